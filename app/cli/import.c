@@ -1,0 +1,73 @@
+#include "import/import.h"
+
+#include "cli/cli.h"
+#include "model/text.h"
+
+#include <signal.h>
+
+enum { OUTPUT, FORCE, SYSROOT, KALLSYMS, N_OPTIONS };
+
+static const FwOption options[N_OPTIONS + 1] = {
+    [OUTPUT] = {"output", 'o', "FILE", N_("The session to write")},
+    [FORCE] = {"force", 0, NULL, N_("Replace FILE if it exists")},
+    [SYSROOT] = {"sysroot", 0, "FOLDER", N_("Where the recorded machine’s binaries are")},
+    [KALLSYMS] = {"kallsyms", 0, "FILE", N_("A copy of its /proc/kallsyms")},
+};
+
+static volatile sig_atomic_t was_interrupted;
+
+static gboolean
+take_option(guint option, const char *value, gpointer values, GError **error)
+{
+  ((const char **)values)[option] = value ? value : "";
+  return TRUE;
+}
+
+static void
+on_interrupt(int number)
+{
+  was_interrupted = TRUE;
+}
+
+static gboolean
+on_progress(double fraction, gpointer shown)
+{
+  g_autofree char *text = NULL;
+
+  if (fraction >= 0 && (int)(100 * fraction) != *(int *)shown) {
+    *(int *)shown = (int)(100 * fraction);
+    fw_show_progress(text = g_strdup_printf(_("Importing… %d%%"), *(int *)shown));
+  }
+  return !was_interrupted;
+}
+
+static int
+run(int argc, char **argv, GError **error)
+{
+  const char *values[N_OPTIONS] = {NULL};
+  const char *input = fw_only_argument(&fw_import_command, fw_parse_options(&fw_import_command, argc, argv, FALSE, take_option, values, error), error);
+  FwProgress progress = {on_progress, &(int){-1}};
+  g_auto(FwImportResult) result = {0};
+  g_autofree char *kept = NULL;
+  g_autofree char *lost = NULL;
+
+  if (input && !values[OUTPUT])
+    g_set_error(error, FW_ERROR, FW_ERROR_INVALID, _("No output was named. Add -o FILE.flamewatch."));
+  if (!input || !values[OUTPUT])
+    return 1;
+  /* Ctrl-C ends the perf that writes to a pipe, and what it wrote until then is still wanted. */
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = strcmp(input, "-") == 0 && !isatty(STDIN_FILENO) ? SIG_IGN : on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+  sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
+  if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL, &(FwImportOptions){values[SYSROOT], values[KALLSYMS], &progress}, &result, error))
+    return 1;
+  if (result.damage)
+    fw_say("%s %s", _("Warning:"), result.damage);
+  for (guint i = 0; i < result.notes->len; i++)
+    fw_say("%s %s", _("Note:"), (char *)result.notes->pdata[i]);
+  kept = fw_format_count(result.counts.kept);
+  lost = fw_format_count(result.counts.lost);
+  fw_say(_("Imported %s samples to “%s”; perf had lost %s."), kept, values[OUTPUT], lost);
+  return 0;
+}
+
+const FwCommand fw_import_command = {"import", "PERF_DATA -o FILE [OPTION…]", N_("Make a session from a perf.data file, or with “-” from a pipe"), options, run};

@@ -1,0 +1,57 @@
+#include "analysis/views.h"
+#include "export/formats.h"
+#include "model/output.h"
+#include "render/flame.h"
+
+const char *const fw_format_names[] = {"text", "csv", "json", "folded", "pprof", "svg", "png", NULL};
+const char *const fw_picture_names[] = {"flame", NULL};
+
+static void
+write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
+{
+  const FwTableView *view = fw_table_views();
+  g_autoptr(FwTable) table = NULL;
+
+  /* One CSV file holds one table, which for the summary is that of the events. */
+  if (strcmp(export->view, "summary") == 0 && export->format != FW_FORMAT_CSV) {
+    fw_write_summary(selection, export->format, out);
+    return;
+  }
+  while (strcmp(view->name, export->view) != 0)
+    view++;
+  table = view->make(selection);
+  fw_write_table(table, export->format, export->max_rows, out);
+}
+
+void
+fw_export_write(const FwExport *export, FwSelection *selection, FILE *out)
+{
+  g_autoptr(FwPicture) picture = NULL;
+
+  if (export->format <= FW_FORMAT_JSON) {
+    write_table_view(export, selection, out);
+  } else if (export->format == FW_FORMAT_FOLDED) {
+    fw_write_folded(selection, out);
+  } else if (export->format == FW_FORMAT_PPROF) {
+    fw_write_pprof(selection, out);
+  } else {
+    picture = fw_flame_picture(selection, export->tree);
+    fw_write_picture(picture, selection, export, out);
+  }
+}
+
+gboolean
+fw_export_save(const FwExport *export, FwSelection *selection, const char *session, const char *path, gboolean replace, GError **error)
+{
+  g_autoptr(FwOutput) output = fw_output_new(path, replace ? FW_OUTPUT_REPLACE : 0, error);
+  gboolean failed;
+  FILE *out;
+
+  if (!output || !fw_output_spares(output, session, error))
+    return FALSE;
+  if (!(out = fopen(output->temporary, "we")))
+    return fw_fail_output(path, error);
+  fw_export_write(export, selection, out);
+  failed = ferror(out);
+  return fclose(out) != 0 || failed ? fw_fail_output(path, error) : fw_output_commit(output, error);
+}

@@ -1,0 +1,3 @@
+subdir('render')
+subdir('export')
+subdir('cli')

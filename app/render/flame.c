@@ -1,0 +1,197 @@
+#include "render/flame.h"
+
+#include "model/text.h"
+
+#include <math.h>
+
+#define NARROWEST 0.6
+#define NARROWEST_LABEL 26
+/* cairo's images end at 32,767 pixels. */
+#define MAX_PICTURE_ROWS 1500
+
+typedef enum { CODE_PROGRAM, CODE_LIBRARY, CODE_KERNEL, CODE_UNKNOWN, CODE_CUT, N_CODES, CODE_GROUP = N_CODES } Code;
+
+/* A function's colour lies between two, by its name, so that neighbours differ and it never changes. */
+static const struct {
+  const char *meaning;
+  guint32 light[2], dark[2];
+} codes[] = {
+    {N_("Program"), {0xff9f6b, 0xffc078}, {0xb8501e, 0xb06a14}},
+    {N_("Library"), {0xf9d566, 0xf7e79a}, {0x84701a, 0x6d6528}},
+    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}, {0x2660a4, 0x2d6f94}},
+    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}, {0x55535a, 0x55535a}},
+    {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}, {0x86427f, 0x86427f}},
+    {NULL, {0xe8e7ea, 0xe8e7ea}, {0x3b3a3f, 0x3b3a3f}},
+};
+
+static Code
+code_of(const FwSymbol *symbol)
+{
+  if (!symbol)
+    return CODE_GROUP;
+  if (!symbol->dso)
+    return fw_symbol_is_truncation(symbol) ? CODE_CUT : CODE_UNKNOWN;
+  if (symbol->dso->is_kernel)
+    return CODE_KERNEL;
+  return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY : CODE_PROGRAM;
+}
+
+static FwColour
+colour_of(const FwPen *pen, Code code, double shade)
+{
+  const guint32 *ends = pen->is_dark ? codes[code].dark : codes[code].light;
+
+  return fw_colour_mix(fw_colour_hex(ends[0]), fw_colour_hex(ends[1]), shade);
+}
+
+typedef struct {
+  guint32 node;
+  guint depth;
+  double x, width;
+} Place;
+
+/* Every node that is wide enough to see, up to @max_depth: the zoom's callers, then its subtree. */
+static GArray *
+lay_out(const FwFlame *flame, double width, guint max_depth)
+{
+  const FwNode *nodes = flame->tree->nodes;
+  GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
+  gboolean by_cost = nodes[flame->zoom].total.cost > 0;
+  double scale = width / (double)(by_cost ? nodes[flame->zoom].total.cost : MAX(nodes[flame->zoom].total.samples, 1));
+  guint depth = 0;
+
+  for (guint32 node = flame->zoom; node; node = nodes[node].parent)
+    depth++;
+  g_array_set_size(places, depth + 1);
+  for (guint32 node = flame->zoom, at = depth + 1; at-- > 0; node = nodes[node].parent)
+    g_array_index(places, Place, at) = (Place){node, at, 0, width};
+  for (guint i = depth; i < places->len && g_array_index(places, Place, i).depth < max_depth; i++) {
+    Place place = g_array_index(places, Place, i);
+
+    place.depth++;
+    for (place.node = nodes[place.node].first_child; place.node; place.node = nodes[place.node].next_sibling) {
+      place.width = (double)(by_cost ? nodes[place.node].total.cost : nodes[place.node].total.samples) * scale;
+      if (place.width >= NARROWEST)
+        g_array_append_val(places, place);
+      place.x += place.width;
+    }
+  }
+  return places;
+}
+
+double
+fw_flame_height(const FwFlame *flame, double width)
+{
+  g_autoptr(GArray) places = lay_out(flame, width, G_MAXUINT);
+
+  return (g_array_index(places, Place, places->len - 1).depth + 1.0) * FW_FLAME_ROW;
+}
+
+static void
+paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboolean is_above_zoom)
+{
+  const char *label = fw_tree_label(flame->tree, place->node);
+  FwColour colour = colour_of(pen, code_of(fw_tree_symbol(flame->tree, place->node)), (g_str_hash(label) * 2654435761U >> 24) / 255.0);
+  gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
+  double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
+
+  if (is_faded)
+    colour = fw_colour_mix(colour, pen->paper, flame->matches ? 0.75 : 0.55);
+  else if (flame->matches)
+    colour = fw_colour_hex(pen->is_dark ? 0x1d8a5a : 0x6fdc9e);
+  fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
+  fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
+  if (width >= NARROWEST_LABEL)
+    fw_pen_text(pen, is_faded ? pen->faint_ink : pen->ink, label, x + 4, y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
+}
+
+void
+fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
+{
+  g_autoptr(GArray) places = lay_out(flame, width, (guint)((flame->scroll + height) / FW_FLAME_ROW));
+  gboolean is_above_zoom = TRUE;
+
+  for (guint i = 0; i < places->len; i++) {
+    const Place *place = &g_array_index(places, Place, i);
+    double from_root = round((double)place->depth * FW_FLAME_ROW - flame->scroll);
+
+    is_above_zoom &= place->node != flame->zoom;
+    if (from_root > -FW_FLAME_ROW && from_root < height)
+      paint_place(flame, pen, place, flame->tree->options.bottom_up ? from_root : height - from_root - FW_FLAME_ROW, is_above_zoom);
+  }
+}
+
+void
+fw_flame_paint_legend(FwPen *pen, double x, double middle)
+{
+  for (Code code = 0; code < N_CODES; code++)
+    x = fw_pen_legend(pen, colour_of(pen, code, 0.3), _(codes[code].meaning), x, middle);
+}
+
+static void
+explain_weight(GString *text, const char *title, const FwTree *tree, FwWeight weight)
+{
+  g_autofree char *cost = fw_event_format_cost(tree->selection->event, weight.cost);
+  g_autofree char *share = fw_format_share(weight.cost, tree->selection->cost);
+  g_autofree char *samples = fw_format_count(weight.samples);
+
+  g_string_append_printf(text, "\n%s: %s (%s), ", title, cost, share);
+  g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
+}
+
+char *
+fw_flame_explain(const FwTree *tree, guint32 node)
+{
+  const FwSymbol *symbol = fw_tree_symbol(tree, node);
+  g_autofree char *name = fw_printable(fw_tree_label(tree, node));
+  g_autofree char *binary = symbol && symbol->dso ? fw_printable(symbol->dso->path) : NULL;
+  GString *text = g_string_new(name);
+
+  if (binary)
+    g_string_append_printf(text, "\n%s", binary);
+  explain_weight(text, _("Total"), tree, tree->nodes[node].total);
+  if (code_of(symbol) == CODE_CUT)
+    g_string_append_printf(text, "\n%s", _("These stacks were cut short, so their outer callers are unknown."));
+  else if (symbol && !tree->options.bottom_up)
+    explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
+  return g_string_free(text, FALSE);
+}
+
+typedef struct {
+  FwPicture picture;
+  FwTree *tree;
+} Picture;
+
+#define LEGEND_HEIGHT 28
+
+static double
+picture_height(FwPicture *picture, double width)
+{
+  return LEGEND_HEIGHT + MIN(fw_flame_height(&(FwFlame){((Picture *)picture)->tree}, width), MAX_PICTURE_ROWS * FW_FLAME_ROW);
+}
+
+static void
+paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
+{
+  fw_flame_paint(&(FwFlame){((Picture *)picture)->tree}, pen, width, height - LEGEND_HEIGHT);
+  fw_flame_paint_legend(pen, 0, height - 10);
+}
+
+static char *
+explain_picture(FwPicture *picture, guint32 node)
+{
+  return fw_flame_explain(((Picture *)picture)->tree, node);
+}
+
+static void
+free_picture(FwPicture *picture)
+{
+  fw_tree_free(((Picture *)picture)->tree);
+  g_free(picture);
+}
+
+FwPicture *
+fw_flame_picture(FwSelection *selection, FwTreeOptions options)
+{
+  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture}, fw_tree_new(selection, options)}, sizeof(Picture));
+}

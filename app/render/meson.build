@@ -1,0 +1,9 @@
+render_uses = [analysis, dependency('pangocairo')]
+render_sources = files(
+  'flame.c',
+  'paint.c',
+  'strip.c',
+)
+render = declare_dependency(
+  link_with: static_library('render', render_sources, dependencies: render_uses),
+  dependencies: render_uses)

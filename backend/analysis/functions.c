@@ -1,0 +1,209 @@
+#include "analysis/functions.h"
+
+typedef struct {
+  const FwSymbol *symbol;
+  const char *file; /* of a line */
+  guint32 line;
+  FwWeight self, total;
+} Row;
+
+static const Row *
+row_of(const FwTable *table, guint row)
+{
+  return &g_array_index(table->rows, Row, row);
+}
+
+static void
+put_weight(const FwTable *table, FwWeight weight, FwCell *cells)
+{
+  cells[0] = FW_SHARE(weight.cost, table->selection->cost);
+  cells[1] = FW_NUMBER(weight.cost);
+  cells[2] = FW_NUMBER(weight.samples);
+}
+
+static void
+put_names(const FwTable *table, const Row *row, FwCell *cells)
+{
+  cells[0] = fw_text_cell(row->symbol->name);
+  cells[1] = fw_text_cell(row->symbol->dso ? row->symbol->dso->name : NULL);
+  cells[2] = fw_text_cell(table->selection->event->unit);
+}
+
+#define NAME_COLUMNS {"symbol", N_("Function"), FW_CELL_TEXT}, {"dso", N_("Binary"), FW_CELL_TEXT}, {"unit", NULL, FW_CELL_TEXT}
+
+static const FwColumn function_columns[] = {
+    {"self_percent", N_("Self %"), FW_CELL_SHARE}, {"self_cost", N_("Self"), FW_CELL_COST}, {"self_samples", N_("Samples"), FW_CELL_COUNT},
+    {"total_percent", N_("Total %"), FW_CELL_SHARE}, {"total_cost", N_("Total"), FW_CELL_COST}, {"total_samples", NULL, FW_CELL_COUNT},
+    NAME_COLUMNS, {NULL},
+};
+
+static void
+get_function(const FwTable *table, guint row, FwCell *cells)
+{
+  put_weight(table, row_of(table, row)->self, cells);
+  put_weight(table, row_of(table, row)->total, cells + 3);
+  put_names(table, row_of(table, row), cells + 6);
+}
+
+static char *
+function_clause(const FwTable *table, guint row)
+{
+  return fw_filter_clause("stack", FW_OP_EQ, row_of(table, row)->symbol->name);
+}
+
+static const FwColumn neighbour_columns[] = {
+    {"percent", N_("Share"), FW_CELL_SHARE}, {"cost", N_("Cost"), FW_CELL_COST}, {"samples", NULL, FW_CELL_COUNT}, NAME_COLUMNS, {NULL},
+};
+
+static void
+get_neighbour(const FwTable *table, guint row, FwCell *cells)
+{
+  put_weight(table, row_of(table, row)->total, cells);
+  put_names(table, row_of(table, row), cells + 3);
+}
+
+static const FwColumn line_columns[] = {
+    {"self_percent", N_("Self %"), FW_CELL_SHARE}, {"self_cost", N_("Self"), FW_CELL_COST}, {"self_samples", N_("Samples"), FW_CELL_COUNT},
+    NAME_COLUMNS, {"line", N_("Line"), FW_CELL_ID}, {"file", N_("File"), FW_CELL_TEXT}, {NULL},
+};
+
+static void
+get_line(const FwTable *table, guint index, FwCell *cells)
+{
+  const Row *row = row_of(table, index);
+
+  put_weight(table, row->self, cells);
+  put_names(table, row, cells + 3);
+  cells[6] = fw_optional_cell(row->file != NULL, row->line);
+  cells[7] = fw_text_cell(row->file);
+}
+
+static int
+compare_rows(gconstpointer left, gconstpointer right)
+{
+  const Row *a = left, *b = right;
+
+  if (a->self.cost != b->self.cost)
+    return FW_COMPARE(b->self.cost, a->self.cost);
+  if (a->total.cost != b->total.cost)
+    return FW_COMPARE(b->total.cost, a->total.cost);
+  return strcmp(a->symbol->name, b->symbol->name);
+}
+
+/* It takes @rows, and leaves out those without samples. */
+static FwTable *
+finish(const FwTableKind *kind, FwSelection *selection, GArray *rows)
+{
+  guint kept = 0;
+
+  for (guint i = 0; i < rows->len; i++) {
+    Row row = g_array_index(rows, Row, i);
+
+    if (row.self.samples + row.total.samples > 0 && !fw_symbol_is_truncation(row.symbol))
+      g_array_index(rows, Row, kept++) = row;
+  }
+  g_array_set_size(rows, kept);
+  g_array_sort(rows, compare_rows);
+  return fw_table_new(kind, selection, rows);
+}
+
+static GArray *
+row_for_each_symbol(const FwProfile *profile)
+{
+  GArray *rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Row)), profile->n_symbols);
+
+  for (guint32 id = 1; id < profile->n_symbols; id++)
+    g_array_index(rows, Row, id).symbol = &profile->symbols[id];
+  return rows;
+}
+
+typedef enum { WALK_ALL, WALK_CALLERS, WALK_CALLEES } Walk;
+
+/* Adds each sampled stack to the total of the functions on it that @walk asks for, once each. */
+static GArray *
+walk_stacks(const FwSelection *selection, Walk walk, const FwSymbol *around)
+{
+  const FwProfile *profile = selection->profile;
+  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
+  g_autofree guint32 *counted_for = g_new0(guint32, profile->n_symbols);
+  GArray *rows = row_for_each_symbol(profile);
+
+  for (guint32 id = 1; id < profile->n_stacks; id++) {
+    const FwSymbol *callee = NULL;
+
+    for (guint32 stack = weights[id].samples ? id : 0; stack; stack = profile->stacks[stack].parent) {
+      const FwSymbol *symbol = fw_profile_leaf(profile, stack);
+      const FwSymbol *counted = walk == WALK_ALL ? symbol : walk == WALK_CALLERS ? (callee == around ? symbol : NULL) : (symbol == around ? callee : NULL);
+
+      if (walk == WALK_ALL && stack == id)
+        fw_weight_add(&g_array_index(rows, Row, symbol->id).self, weights[id]);
+      if (counted && counted_for[counted->id] != id) {
+        counted_for[counted->id] = id;
+        fw_weight_add(&g_array_index(rows, Row, counted->id).total, weights[id]);
+      }
+      callee = symbol;
+    }
+  }
+  return rows;
+}
+
+FwTable *
+fw_functions_table(FwSelection *selection)
+{
+  static const FwTableKind kind = {function_columns, get_function, function_clause};
+
+  return finish(&kind, selection, walk_stacks(selection, WALK_ALL, NULL));
+}
+
+FwTable *
+fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean callees)
+{
+  static const FwTableKind kind = {neighbour_columns, get_neighbour, function_clause};
+
+  return finish(&kind, selection, walk_stacks(selection, callees ? WALK_CALLEES : WALK_CALLERS, symbol));
+}
+
+const FwSymbol *
+fw_functions_symbol(const FwTable *table, guint row)
+{
+  return row_of(table, row)->symbol;
+}
+
+static int
+compare_places(gconstpointer left, gconstpointer right)
+{
+  const Row *a = left, *b = right;
+
+  if (a->symbol != b->symbol)
+    return FW_COMPARE(a->symbol->id, b->symbol->id);
+  return a->file != b->file ? g_strcmp0(a->file, b->file) : FW_COMPARE(a->line, b->line);
+}
+
+FwTable *
+fw_lines_table(FwSelection *selection, const FwSymbol *symbol)
+{
+  static const FwTableKind kind = {line_columns, get_line};
+  const FwProfile *profile = selection->profile;
+  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
+  g_autofree FwWeight *by_frame = g_new0(FwWeight, profile->n_frames);
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+
+  for (guint32 id = 1; id < profile->n_stacks; id++)
+    fw_weight_add(&by_frame[profile->stacks[id].frame], weights[id]);
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    const FwFrame *frame = &profile->frames[id];
+
+    if (by_frame[id].samples && (!symbol || frame->symbol == symbol))
+      g_array_append_vals(rows, &(Row){frame->symbol, frame->file, frame->line, by_frame[id]}, 1);
+  }
+  g_array_sort(rows, compare_places);
+  for (guint i = 1; i < rows->len; i++) {
+    Row *row = &g_array_index(rows, Row, i);
+
+    if (compare_places(row - 1, row) == 0) {
+      fw_weight_add(&row->self, row[-1].self);
+      row[-1].self = (FwWeight){0};
+    }
+  }
+  return finish(&kind, selection, rows);
+}

@@ -1,0 +1,157 @@
+#include "analysis/match.h"
+
+#include "filter/compare.h"
+
+/* Sets each sample's bit to @test, which may use the sample's index `i`. */
+#define FILL(profile, bits, test) \
+  for (gsize start_ = 0, n_ = (profile)->n_samples; start_ < n_; start_ += 64) { \
+    guint64 word_ = 0; \
+ \
+    for (gsize i = MIN(start_ + 64, n_); i-- > start_;) \
+      word_ = word_ * 2 + (test); \
+    (bits)[start_ / 64] = word_; \
+  }
+
+static void
+match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  const struct fw_range range = fw_comparison_range(comparison, profile->start_ns);
+  guint field = comparison->term->field, slot = fw_field_slot(field);
+  const guint64 *column = profile->column[slot];
+  const guint32 *present = profile->present;
+
+  if (column && field == slot)
+    FILL(profile, bits, (present[i] >> slot) & fw_range_has(&range, column[i]))
+  else if (column)
+    FILL(profile, bits, (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
+}
+
+static guint8 *
+judge_tasks(const FwProfile *profile, const FwFilter *comparison)
+{
+  FwField field = comparison->term->field;
+  gboolean is_text = comparison->term->kind == FW_KIND_TEXT;
+  struct fw_range range = is_text ? (struct fw_range){0} : fw_comparison_range(comparison, 0);
+  guint8 *holds = g_new0(guint8, profile->n_tasks);
+
+  for (guint32 id = 1; id < profile->n_tasks; id++) {
+    const FwTask *task = &profile->tasks[id];
+
+    if (is_text)
+      holds[id] = fw_comparison_holds(comparison, field == FW_FIELD_COMM ? task->comm : task->cgroup);
+    else
+      holds[id] = fw_task_number(task, field) >= 0 && fw_range_has(&range, fw_task_number(task, field));
+  }
+  return holds;
+}
+
+static guint8 *
+judge_symbols(const FwProfile *profile, const FwFilter *comparison)
+{
+  gboolean any_frame = comparison->term->field == FW_FIELD_STACK;
+  g_autofree guint8 *by_symbol = g_new0(guint8, profile->n_symbols);
+  g_autofree guint8 *by_frame = g_new0(guint8, profile->n_frames);
+  guint8 *holds = g_new0(guint8, profile->n_stacks);
+
+  for (guint32 id = 1; id < profile->n_symbols; id++) {
+    const char *text = fw_comparison_text_of(comparison, &profile->symbols[id]);
+
+    by_symbol[id] = any_frame ? fw_comparison_finds(comparison, text) : fw_comparison_holds(comparison, text);
+  }
+  for (guint32 id = 1; id < profile->n_frames; id++)
+    by_frame[id] = by_symbol[profile->frames[id].symbol->id];
+  for (guint32 id = 1; id < profile->n_stacks; id++)
+    holds[id] = by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
+  for (guint32 id = 1; any_frame && comparison->op == FW_OP_NE && id < profile->n_stacks; id++)
+    holds[id] = !holds[id];
+  return holds;
+}
+
+/* For each stack, how much of the comparison's plain beginning its path has spelled, or -1 once it
+ * has gone astray. So most paths are refused without being written out. */
+static int *
+follow_prefix(const FwProfile *profile, const char *text, int length)
+{
+  int *spelled = g_new0(int, profile->n_stacks);
+
+  for (guint32 id = 1; id < profile->n_stacks; id++) {
+    guint32 parent = profile->stacks[id].parent;
+    int at = spelled[parent];
+
+    if (at >= 0 && at < length && parent)
+      at = text[at] == ';' ? at + 1 : -1;
+    for (const char *name = at >= 0 ? fw_profile_leaf(profile, id)->name : ""; *name && at >= 0 && at < length; name++)
+      at = text[at] == *name ? at + 1 : -1;
+    spelled[id] = at;
+  }
+  return spelled;
+}
+
+static guint8 *
+judge_paths(const FwProfile *profile, const FwFilter *comparison)
+{
+  const char *text = comparison->value.text;
+  int plain = (int)(comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text));
+  g_autofree int *spelled = follow_prefix(profile, text, plain);
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_autoptr(GString) path = g_string_new(NULL);
+  guint8 *holds = g_new0(guint8, profile->n_stacks);
+
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    holds[profile->stack[i]] = profile->stack[i] != 0;
+  for (guint32 id = 1; id < profile->n_stacks; id++) {
+    if (!holds[id] || spelled[id] != plain) {
+      holds[id] = comparison->op == FW_OP_NE;
+      continue;
+    }
+    g_ptr_array_set_size(names, 0);
+    g_string_truncate(path, 0);
+    for (guint32 stack = id; stack; stack = profile->stacks[stack].parent)
+      g_ptr_array_add(names, (gpointer)fw_profile_leaf(profile, stack)->name);
+    for (guint i = names->len; i-- > 0;)
+      g_string_append(g_string_append(path, names->pdata[i]), i ? ";" : "");
+    holds[id] = fw_comparison_holds(comparison, path->str);
+  }
+  return holds;
+}
+
+static void
+match_comparison(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  FwField field = comparison->term->field;
+  const guint32 *key = FW_HAS(FW_FIELDS_OF_TASK, field) ? profile->task : profile->stack;
+  g_autofree guint8 *holds = NULL;
+
+  if (field == FW_FIELD_EVENT) {
+    holds = g_new0(guint8, profile->events->len);
+    for (guint i = 0; i < profile->events->len; i++)
+      holds[i] = fw_comparison_holds(comparison, ((FwEvent *)profile->events->pdata[i])->name);
+    FILL(profile, bits, holds[profile->event[i]])
+  } else if (FW_HAS(FW_FIELDS_OF_TASK | FW_FIELDS_OF_STACK, field)) {
+    holds = key == profile->task ? judge_tasks(profile, comparison) : field == FW_FIELD_PATH ? judge_paths(profile, comparison) : judge_symbols(profile, comparison);
+    FILL(profile, bits, holds[key[i]])
+  } else {
+    match_column(profile, comparison, bits);
+  }
+}
+
+guint64 *
+fw_match(const FwProfile *profile, const FwFilter *filter)
+{
+  gsize n_words = FW_MATCH_WORDS(profile->n_samples);
+  guint64 *bits = g_new0(guint64, n_words + 1);
+
+  if (filter->kind == FW_FILTER_COMPARISON) {
+    match_comparison(profile, filter, bits);
+    return bits;
+  }
+  if (filter->kind != FW_FILTER_ANY)
+    memset(bits, 0xff, n_words * sizeof *bits);
+  for (guint i = 0; i < filter->children->len; i++) {
+    g_autofree guint64 *part = fw_match(profile, filter->children->pdata[i]);
+
+    for (gsize w = 0; w < n_words; w++)
+      bits[w] = filter->kind == FW_FILTER_ANY ? bits[w] | part[w] : filter->kind == FW_FILTER_NOT ? ~part[w] : bits[w] & part[w];
+  }
+  return bits;
+}

@@ -1,0 +1,16 @@
+analysis_uses = [filter]
+analysis_sources = files(
+  'activity.c',
+  'functions.c',
+  'match.c',
+  'samples.c',
+  'selection.c',
+  'summary.c',
+  'table.c',
+  'tree-query.c',
+  'tree.c',
+  'views.c',
+)
+analysis = declare_dependency(
+  link_with: static_library('analysis', analysis_sources, dependencies: analysis_uses),
+  dependencies: analysis_uses)

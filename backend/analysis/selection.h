@@ -1,0 +1,46 @@
+/* The samples of one event that a filter picks from a profile. Every view is made from one. It
+ * never changes, so any thread may read it, and it is reference counted. */
+#pragma once
+
+#include "filter/filter.h"
+#include "model/profile.h"
+
+typedef struct {
+  FwProfile *profile;
+  const FwEvent *event;
+  char *filter; /* as text; empty for none */
+  FwFields absent; /* terms of the filter that no sample of the profile has */
+  guint32 *samples;
+  guint32 n_samples;
+  guint64 cost;
+  guint32 *matches; /* how many samples match, for each event */
+} FwSelection;
+
+/* A NULL @filter picks all. A NULL @event is the first that has a match. */
+FwSelection *fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event);
+FwSelection *fw_selection_ref(FwSelection *selection);
+void fw_selection_unref(FwSelection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwSelection, fw_selection_unref)
+
+typedef struct {
+  guint64 samples, cost;
+} FwWeight;
+
+static inline void
+fw_weight_add(FwWeight *sum, FwWeight more)
+{
+  sum->samples += more.samples;
+  sum->cost += more.cost;
+}
+
+/* What was sampled in each stack, by its id. */
+FwWeight *fw_selection_weigh_stacks(const FwSelection *selection);
+
+/* The samples that have the same stack and the same key. */
+typedef struct {
+  guint32 key, stack;
+  FwWeight weight;
+} FwBundle;
+
+/* FwBundle, ordered by key. @keys has one for each task, and each is below the number of tasks. */
+GArray *fw_selection_bundle(const FwSelection *selection, const guint32 *keys);

@@ -1,0 +1,78 @@
+/* A table of results, which the window shows and the command line prints. Cells are made when they
+ * are asked for. A table never changes, so any thread may read it, and it is reference counted. */
+#pragma once
+
+#include "analysis/selection.h"
+
+#define FW_MAX_COLUMNS 32
+
+typedef enum {
+  FW_CELL_TEXT,
+  FW_CELL_ID, /* a number that is a name, such as a pid */
+  FW_CELL_COUNT,
+  FW_CELL_ADDRESS,
+  FW_CELL_TIME,  /* the perf clock */
+  FW_CELL_COST,  /* a sum of periods */
+  FW_CELL_SHARE, /* @number out of @whole */
+  FW_CELL_REAL,
+} FwCellType;
+
+typedef struct {
+  const char *key;
+  const char *title; /* untranslated; NULL for a column that only programs get */
+  FwCellType type;
+  FwFields needs; /* people see it only if the profile has one of these; 0 for always */
+} FwColumn;
+
+typedef struct {
+  gboolean is_set;
+  const char *text; /* it lives as long as the table */
+  guint64 number, whole;
+  double real;
+  const FwEvent *event; /* of a cost, if it is not the selection's */
+} FwCell;
+
+#define FW_NUMBER(value) ((FwCell){TRUE, .number = (value)})
+#define FW_SHARE(part, all) ((FwCell){TRUE, .number = (part), .whole = (all)})
+
+static inline FwCell
+fw_text_cell(const char *text)
+{
+  return (FwCell){text != NULL, text};
+}
+
+static inline FwCell
+fw_optional_cell(gboolean is_set, guint64 number)
+{
+  return (FwCell){is_set, .number = is_set ? number : 0};
+}
+
+typedef struct FwTable FwTable;
+
+typedef struct {
+  const FwColumn *columns; /* ends with a NULL key */
+  void (*get_row)(const FwTable *table, guint row, FwCell *cells);
+  char *(*get_clause)(const FwTable *table, guint row); /* a filter for the row's samples; optional */
+} FwTableKind;
+
+struct FwTable {
+  const FwTableKind *kind;
+  FwSelection *selection;
+  guint n_rows;
+  GArray *rows;          /* the kind's own, or NULL */
+  GStringChunk *strings; /* for text that the profile does not have */
+};
+
+/* It takes @rows. Without them, there is a row for each selected sample. */
+FwTable *fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows);
+FwTable *fw_table_ref(FwTable *table);
+void fw_table_unref(FwTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTable, fw_table_unref)
+
+gboolean fw_table_shows(const FwTable *table, const FwColumn *column);
+
+/* For people: printable, in the locale, with its unit. */
+char *fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell);
+
+/* The numbers of the rows, ordered by a column. Empty cells come last. */
+guint32 *fw_table_order(const FwTable *table, guint column, gboolean descending);

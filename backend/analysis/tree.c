@@ -1,0 +1,216 @@
+#include "analysis/tree.h"
+
+#include "model/int-map.h"
+
+typedef struct {
+  FwTree *tree;
+  const FwProfile *profile;
+  guint32 capacity;
+  FwIntMap children;      /* a parent and a symbol to the node */
+  guint32 *frame_symbols; /* kept apart from the frames, to stay in the cache */
+  guint32 *stack_nodes;   /* valid from @first_node on */
+  guint32 first_node;     /* of the current group */
+  GArray *pending;
+} Builder;
+
+static guint32
+add_node(Builder *builder, guint32 parent, guint32 symbol)
+{
+  FwTree *tree = builder->tree;
+
+  if (tree->n_nodes == builder->capacity) {
+    builder->capacity = MAX(2 * builder->capacity, 1024);
+    tree->nodes = g_renew(FwNode, tree->nodes, builder->capacity);
+  }
+  tree->nodes[tree->n_nodes] = (FwNode){.parent = parent, .symbol = symbol};
+  return tree->n_nodes++;
+}
+
+static guint32
+child_for(Builder *builder, guint32 parent, guint32 stack)
+{
+  guint32 symbol = builder->frame_symbols[builder->profile->stacks[stack].frame];
+  FwTree *tree = builder->tree;
+  guint32 node;
+
+  if (tree->options.collapse_recursion && tree->nodes[parent].symbol == symbol)
+    return parent;
+  node = fw_int_map_intern(&builder->children, fw_pair(parent, symbol), tree->n_nodes);
+  return node == tree->n_nodes ? add_node(builder, parent, symbol) : node;
+}
+
+static guint32
+place_stack(Builder *builder, guint32 group, guint32 stack)
+{
+  const FwStack *stacks = builder->profile->stacks;
+  guint32 node = group;
+
+  if (builder->tree->options.bottom_up) {
+    for (; stack; stack = stacks[stack].parent)
+      node = child_for(builder, node, stack);
+    return node;
+  }
+  for (; stack && builder->stack_nodes[stack] < builder->first_node; stack = stacks[stack].parent)
+    g_array_append_val(builder->pending, stack);
+  node = stack ? builder->stack_nodes[stack] : group;
+  for (guint i = builder->pending->len; i-- > 0;) {
+    stack = g_array_index(builder->pending, guint32, i);
+    builder->stack_nodes[stack] = node = child_for(builder, node, stack);
+  }
+  g_array_set_size(builder->pending, 0);
+  return node;
+}
+
+/* Gives each task the id of the first task of its group. Names are interned, so pointers compare. */
+static guint32 *
+group_tasks(const FwProfile *profile, FwGrouping grouping)
+{
+  guint32 *keys = g_new0(guint32, profile->n_tasks);
+  g_auto(FwIntMap) first = {0};
+
+  for (guint32 id = 1; id < profile->n_tasks && grouping != FW_GROUP_NONE; id++) {
+    const FwTask *task = &profile->tasks[id];
+
+    keys[id] = fw_int_map_intern(&first, grouping == FW_GROUP_BY_NAME ? GPOINTER_TO_SIZE(task->comm) : (guint64)(grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid), id);
+  }
+  return keys;
+}
+
+static void
+add_groups(Builder *builder, const GArray *bundles, const guint32 *keys)
+{
+  const FwProfile *profile = builder->profile;
+  FwTree *tree = builder->tree;
+  g_autofree const FwTask **named_after = g_new0(const FwTask *, profile->n_tasks);
+
+  /* A thread goes by its last name, and a process by its first thread's. */
+  for (guint32 id = 1; id < profile->n_tasks; id++)
+    if (!named_after[keys[id]] || tree->options.grouping == FW_GROUP_BY_THREAD || profile->tasks[id].tid == profile->tasks[id].pid)
+      named_after[keys[id]] = &profile->tasks[id];
+  for (guint i = 0; i < bundles->len; i++) {
+    const FwBundle *bundle = &g_array_index(bundles, FwBundle, i);
+    const FwTask *task = named_after[bundle->key];
+    const char *name = task->comm ? task->comm : FW_UNKNOWN;
+    gint64 number = tree->options.grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
+
+    if (i > 0 && bundle[-1].key == bundle->key)
+      continue;
+    add_node(builder, 0, 0);
+    g_ptr_array_add(tree->group_tasks, (gpointer)task);
+    g_ptr_array_add(tree->group_labels, tree->options.grouping == FW_GROUP_BY_NAME || number < 0 ? g_strdup(name) : g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number));
+  }
+}
+
+/* Symbols are numbered as they are, and each group after them. */
+static guint32
+name_number(const FwTree *tree, guint32 node)
+{
+  return tree->nodes[node].symbol ? tree->nodes[node].symbol : tree->selection->profile->n_symbols + node - 1;
+}
+
+static int
+compare_labels(gconstpointer a, gconstpointer b, gpointer tree)
+{
+  return strcmp(fw_tree_label(tree, *(const guint32 *)a), fw_tree_label(tree, *(const guint32 *)b));
+}
+
+/* Sorts each name once, and then takes the nodes name by name, from the last. */
+static void
+link_nodes(FwTree *tree)
+{
+  g_autofree guint32 *latest = g_new0(guint32, tree->selection->profile->n_symbols + tree->group_labels->len);
+  g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(guint32));
+  FwNode *nodes = tree->nodes;
+
+  for (guint32 node = tree->n_nodes - 1; node > 0; node--) {
+    guint32 *chain = &latest[name_number(tree, node)];
+
+    fw_weight_add(&nodes[nodes[node].parent].total, nodes[node].total);
+    if (!*chain)
+      g_array_append_val(named, node);
+    nodes[node].next_sibling = *chain;
+    *chain = node;
+  }
+  g_array_sort_with_data(named, compare_labels, tree);
+  for (guint i = named->len; i-- > 0;) {
+    for (guint32 node = latest[name_number(tree, g_array_index(named, guint32, i))], next; node; node = next) {
+      next = nodes[node].next_sibling;
+      nodes[node].next_sibling = nodes[nodes[node].parent].first_child;
+      nodes[nodes[node].parent].first_child = node;
+    }
+  }
+}
+
+FwTree *
+fw_tree_new(FwSelection *selection, FwTreeOptions options)
+{
+  const FwProfile *profile = selection->profile;
+  FwTree *tree = g_memdup2(&(FwTree){fw_selection_ref(selection), options, .group_labels = g_ptr_array_new_with_free_func(g_free), .group_tasks = g_ptr_array_new()}, sizeof *tree);
+  g_autofree guint32 *keys = group_tasks(profile, options.grouping);
+  g_autoptr(GArray) bundles = fw_selection_bundle(selection, keys);
+  g_autofree guint32 *frame_symbols = g_new0(guint32, profile->n_frames);
+  g_autofree guint32 *stack_nodes = g_new0(guint32, profile->n_stacks);
+  g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint32));
+  Builder builder = {tree, profile, .frame_symbols = frame_symbols, .stack_nodes = stack_nodes, .pending = pending};
+  guint32 group = 0;
+
+  for (guint32 id = 1; id < profile->n_frames; id++)
+    frame_symbols[id] = profile->frames[id].symbol->id;
+  add_node(&builder, 0, 0);
+  if (options.grouping != FW_GROUP_NONE)
+    add_groups(&builder, bundles, keys);
+  for (guint i = 0; i < bundles->len; i++) {
+    const FwBundle *bundle = &g_array_index(bundles, FwBundle, i);
+    guint32 node;
+
+    if (i == 0 || bundle[-1].key != bundle->key) {
+      group += options.grouping != FW_GROUP_NONE;
+      builder.first_node = tree->n_nodes;
+    }
+    node = place_stack(&builder, group, bundle->stack);
+    fw_weight_add(&tree->nodes[node].total, bundle->weight);
+  }
+  fw_int_map_clear(&builder.children);
+  link_nodes(tree);
+  return tree;
+}
+
+void
+fw_tree_free(FwTree *tree)
+{
+  fw_selection_unref(tree->selection);
+  g_ptr_array_unref(tree->group_labels);
+  g_ptr_array_unref(tree->group_tasks);
+  g_free(tree->nodes);
+  g_free(tree);
+}
+
+const char *
+fw_tree_label(const FwTree *tree, guint32 node)
+{
+  const FwSymbol *symbol = fw_tree_symbol(tree, node);
+
+  return symbol ? symbol->name : node ? tree->group_labels->pdata[node - 1] : _("All");
+}
+
+FwWeight
+fw_tree_self(const FwTree *tree, guint32 node)
+{
+  FwWeight self = tree->nodes[node].total;
+
+  for (guint32 child = tree->nodes[node].first_child; child; child = tree->nodes[child].next_sibling) {
+    self.samples -= tree->nodes[child].total.samples;
+    self.cost -= tree->nodes[child].total.cost;
+  }
+  return self;
+}
+
+guint32
+fw_tree_next(const FwTree *tree, guint32 node)
+{
+  if (tree->nodes[node].first_child)
+    return tree->nodes[node].first_child;
+  while (node && !tree->nodes[node].next_sibling)
+    node = tree->nodes[node].parent;
+  return tree->nodes[node].next_sibling;
+}

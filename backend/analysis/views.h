@@ -1,0 +1,13 @@
+/* The tables that have a name, for `report --view` and the window's Export menu. Any thread. */
+#pragma once
+
+#include "analysis/table.h"
+
+typedef struct {
+  const char *name;
+  const char *title; /* untranslated */
+  FwTable *(*make)(FwSelection *selection);
+} FwTableView;
+
+/* It ends with a NULL name. */
+const FwTableView *fw_table_views(void);

@@ -1,0 +1,19 @@
+/* The file that a recording is written to, in place. Until the recording has started, freeing it
+ * leaves everything as it was. Any thread. */
+#pragma once
+
+#include "model/output.h"
+
+typedef struct {
+  FwOutput *output; /* its temporary file holds a replaced session until the new one has started */
+  char *path;       /* where the recorder writes */
+  char *staging;    /* a folder of our own, if the recorder cannot reach the real one */
+  int fd;
+  gboolean has_replaced, has_started;
+} FwDestination;
+
+FwDestination *fw_destination_new(const char *path, gboolean replace, GError **error);
+/* After a recording that started, however it ended. */
+gboolean fw_destination_finish(FwDestination *destination, GError **error);
+void fw_destination_free(FwDestination *destination);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDestination, fw_destination_free)

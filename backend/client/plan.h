@@ -1,0 +1,40 @@
+/* A recording as the user describes it, in the window or on the command line. Any thread. */
+#pragma once
+
+#include "events/pmu.h"
+#include "protocol/request.h"
+
+#define FW_DEFAULT_AUTH_SECONDS 120
+
+typedef struct {
+  FwRequest *request; /* without its descriptors */
+  char **argv;        /* the command to start, or NULL; with a wider target it only sets the length */
+  char *folder;
+  char **environment;
+  char *output;
+  gboolean replace;
+  gboolean unprivileged;
+  guint64 auth_seconds; /* how long a password prompt may stay unanswered */
+} FwPlan;
+
+FwPlan *fw_plan_new(void);
+void fw_plan_free(FwPlan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwPlan, fw_plan_free)
+
+/* @kind is a process or a thread, and @pid is its number in our own namespace. */
+gboolean fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error);
+
+/* All that runs in @cgroup, or with NULL on the machine. */
+void fw_plan_set_machine(FwPlan *plan, const char *cgroup);
+
+/* Seconds, or a number with a unit of time. */
+gboolean fw_plan_set_duration(FwPlan *plan, const char *text, GError **error);
+
+/* Adds the events in perf's comma-separated @list; for NULL, the default one. */
+gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError **error);
+
+/* Narrows an event by @filter, after checking that the event can supply its terms. */
+gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
+
+/* Gives the events that have none a rate, and the choice of sampling the kernel. */
+gboolean fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel, GError **error);

@@ -1,0 +1,13 @@
+events_uses = [model, cc.find_library('pfm')]
+events_sources = files(
+  'attr.c',
+  'catalog.c',
+  'parse.c',
+  'pmu.c',
+  'terms.c',
+  'tracepoints.c',
+  'vendor.c',
+)
+events = declare_dependency(
+  link_with: static_library('events', events_sources, dependencies: events_uses),
+  dependencies: events_uses)

@@ -1,0 +1,27 @@
+/* The kernel's event sources, as sysfs describes them. Any thread. */
+#pragma once
+
+#include "model/event.h"
+
+#define FW_PMU_FOLDER "/sys/bus/event_source/devices"
+
+typedef struct {
+  char *name;
+  char *folder;
+  guint32 type;
+  char *cpus;            /* or NULL for all */
+  gboolean is_core;      /* the CPU's own counters */
+  gboolean machine_wide; /* it counts for a package, not for a thread */
+} FwPmu;
+
+/* The PMUs in @folder, sorted by name. */
+GPtrArray *fw_pmus_load(const char *folder);
+
+/* The names in the PMU's "events" or "format" folder, sorted. */
+GPtrArray *fw_pmu_list(const FwPmu *pmu, const char *kind);
+
+/* That list's own spelling of @name, in any letter case; NULL if it is not there. */
+char *fw_pmu_find(const FwPmu *pmu, const char *kind, const char *name);
+
+/* Puts @value into the bits of @part that the format term @term names. */
+gboolean fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part, GError **error);

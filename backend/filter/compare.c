@@ -1,0 +1,138 @@
+#include "filter/compare.h"
+
+#include <fnmatch.h>
+
+#define ALL_BITS G_MAXUINT64
+
+static const struct fw_range never = {.mask = 0, .low = 1, .span = 0};
+
+static struct fw_range
+between(guint64 mask, FwWide low, FwWide high)
+{
+  low = MAX(low, 0);
+  high = MIN(high, (FwWide)G_MAXUINT64);
+  return low > high ? never : (struct fw_range){mask, (guint64)low, (guint64)(high - low)};
+}
+
+static struct fw_range
+complement(struct fw_range range)
+{
+  return (struct fw_range){range.mask, range.low + range.span + 1, ALL_BITS - range.span - 1};
+}
+
+static FwWide
+number_of(const FwFilter *comparison, const FwLiteral *literal, guint64 start_ns)
+{
+  gboolean from_start = comparison->term->kind == FW_KIND_TIME && literal->is_duration;
+
+  return literal->number + (from_start && comparison->op != FW_OP_BITS ? start_ns : 0);
+}
+
+static struct fw_range
+equal_to(const FwTerm *term, FwWide value)
+{
+  if (term->field == FW_FIELD_MEM_REMOTE && value == 0)
+    return between(1, 0, 0);
+  return between(term->kind == FW_KIND_FLAGS && value != 0 ? (guint64)value : ALL_BITS, value, value);
+}
+
+/* An ordered comparison, which leaves out `na`. That is at one end of each term's numbers. */
+static struct fw_range
+ordered(const FwFilter *comparison, FwWide low, FwWide high)
+{
+  const FwTerm *term = comparison->term;
+  const FwNamedValue *na = fw_term_find_value(term, "na");
+
+  if (!na)
+    return between(ALL_BITS, low, high);
+  if (comparison->op != FW_OP_IN && strcmp(comparison->value.text, na->name) == 0)
+    return never;
+  if (term->field == FW_FIELD_MEM_LVL || term->field == FW_FIELD_MEM_REMOTE)
+    return between(ALL_BITS, low, MIN(high, (FwWide)na->value - 1));
+  return between(ALL_BITS, MAX(low, (FwWide)na->value + 1), high);
+}
+
+struct fw_range
+fw_comparison_range(const FwFilter *comparison, guint64 start_ns)
+{
+  FwWide value = number_of(comparison, &comparison->value, start_ns);
+
+  switch (comparison->op) {
+  case FW_OP_EQ:
+    return equal_to(comparison->term, value);
+  case FW_OP_NE:
+    return complement(equal_to(comparison->term, value));
+  case FW_OP_LT:
+    return ordered(comparison, 0, value - 1);
+  case FW_OP_LE:
+    return ordered(comparison, 0, value);
+  case FW_OP_GT:
+    return ordered(comparison, value + 1, G_MAXUINT64);
+  case FW_OP_GE:
+    return ordered(comparison, value, G_MAXUINT64);
+  case FW_OP_IN:
+    return ordered(comparison, value, number_of(comparison, &comparison->upper, start_ns) - 1);
+  default:
+    return between((guint64)value, 1, G_MAXUINT64);
+  }
+}
+
+gboolean
+fw_comparison_finds(const FwFilter *comparison, const char *text)
+{
+  if (comparison->op == FW_OP_GLOB)
+    return fnmatch(comparison->value.text, text, 0) == 0;
+  return strcmp(comparison->value.text, text) == 0;
+}
+
+gboolean
+fw_comparison_holds(const FwFilter *comparison, const char *text)
+{
+  return text && fw_comparison_finds(comparison, text) != (comparison->op == FW_OP_NE);
+}
+
+const char *
+fw_comparison_text_of(const FwFilter *comparison, const FwSymbol *symbol)
+{
+  if (comparison->term->field != FW_FIELD_DSO)
+    return symbol->name;
+  if (!symbol->dso)
+    return NULL;
+  return strchr(comparison->value.text, '/') ? symbol->dso->path : symbol->dso->name;
+}
+
+static gboolean
+holds_for_stack(const FwFilter *comparison, const FwSample *sample)
+{
+  g_autoptr(GString) path = NULL;
+  gboolean found = FALSE;
+
+  switch (comparison->term->field) {
+  case FW_FIELD_STACK:
+    for (guint i = 0; i < sample->n_frames && !found; i++)
+      found = fw_comparison_finds(comparison, sample->frames[i]->symbol->name);
+    return found != (comparison->op == FW_OP_NE);
+  case FW_FIELD_PATH:
+    path = g_string_new(NULL);
+    for (guint i = sample->n_frames; i-- > 0;)
+      g_string_append(g_string_append(path, sample->frames[i]->symbol->name), i ? ";" : "");
+    return fw_comparison_holds(comparison, path->str);
+  default:
+    return fw_comparison_holds(comparison, fw_comparison_text_of(comparison, sample->frames[0]->symbol));
+  }
+}
+
+gboolean
+fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample)
+{
+  switch (comparison->term->field) {
+  case FW_FIELD_COMM:
+    return fw_comparison_holds(comparison, sample->task->comm);
+  case FW_FIELD_CGROUP:
+    return fw_comparison_holds(comparison, sample->task->cgroup);
+  case FW_FIELD_EVENT:
+    return fw_comparison_holds(comparison, sample->event->name);
+  default:
+    return sample->n_frames > 0 && holds_for_stack(comparison, sample);
+  }
+}

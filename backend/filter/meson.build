@@ -1,0 +1,12 @@
+filter_uses = [model]
+filter_sources = files(
+  'compare.c',
+  'lexer.c',
+  'number.c',
+  'parser.c',
+  'print.c',
+  'program.c',
+)
+filter = declare_dependency(
+  link_with: static_library('filter', filter_sources, dependencies: filter_uses),
+  dependencies: filter_uses)

@@ -1,0 +1,16 @@
+/* Who is calling, and what that user may record. Every call passes through here. Main thread. */
+#pragma once
+
+#include "protocol/grant.h"
+
+typedef struct {
+  /* A private helper serves one caller, whose grant was settled when it was started. */
+  FwCaller *private_caller;
+  FwGrant private_grant;
+} FwGate;
+
+FwCaller *fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error);
+
+/* May prompt the user. @request and @caller stay alive until @callback. */
+void fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller, const FwRequest *request, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data);
+gboolean fw_gate_authorise_finish(GAsyncResult *result, FwGrant *grant, GError **error);

@@ -1,0 +1,26 @@
+/* Finds the binaries and the kernel's names for a recording from another time or machine, and takes
+ * only what it can tell to be the right ones. Private to this folder. One thread. */
+#pragma once
+
+#include "import/import.h"
+#include "records/binaries.h"
+#include "records/layout.h"
+#include "symbols/kernel.h"
+
+typedef struct {
+  FwLocator locator;
+  const FwImportOptions *options;
+  GHashTable *build_ids; /* a recorded path to its id */
+  char *host, *release;  /* of the recorded machine, or NULL */
+  gint64 recorded_by;    /* no file that was sampled changed after this, in seconds */
+  gboolean trusted_sysroot; /* a file was taken from it with no id to check */
+} FwFinder;
+
+void fw_finder_init(FwFinder *finder, const FwImportOptions *options);
+void fw_finder_clear(FwFinder *finder);
+
+/* From a build id record, or an entry of that feature. */
+void fw_finder_add_build_id(FwFinder *finder, FwRecord record);
+
+/* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's record. */
+void fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping);

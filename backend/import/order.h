@@ -1,0 +1,20 @@
+/* Puts records in time order. perf writes each CPU's buffer in turn, so they wait here until no
+ * earlier one can come. Past a fixed amount they wait in a temporary file, because old recordings and
+ * --threads never say when that is. Private to this folder. One thread. */
+#pragma once
+
+#include "records/layout.h"
+
+typedef struct FwOrder FwOrder;
+
+#define FW_ORDER_MEMORY_BYTES (64UL * 1024 * 1024)
+
+FwOrder *fw_order_new(gsize memory_bytes);
+void fw_order_free(FwOrder *order);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwOrder, fw_order_free)
+
+/* It copies @record. */
+gboolean fw_order_push(FwOrder *order, guint64 time, FwRecord record, GError **error);
+
+/* The earliest record, if it is no later than @limit. Valid until the next call. */
+FwRecord fw_order_pop(FwOrder *order, guint64 limit);

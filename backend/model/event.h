@@ -1,0 +1,100 @@
+/* Events: what is asked of the kernel (FwEventSpec), and what came of it (FwEvent). */
+#pragma once
+
+#include "model/fields.h"
+
+/* An event on one PMU. A hybrid CPU has one for each kind of core. */
+typedef struct {
+  guint32 type;
+  guint64 config, config1, config2;
+  guint64 leader_config; /* an event of this PMU that must lead the group, or 0 */
+  char *cpus;            /* the CPUs that this PMU serves, or NULL for all */
+} FwEventPart;
+
+typedef enum {
+  FW_KERNEL_AUTO, /* sampled where that is allowed without asking */
+  FW_KERNEL_YES,
+  FW_KERNEL_NO,
+} FwKernelMode;
+
+typedef enum { FW_CALL_GRAPH_DWARF, FW_CALL_GRAPH_FP, FW_CALL_GRAPH_NONE } FwCallGraph;
+
+/* "dwarf", "fp" and "none", then NULL. */
+extern const char *const fw_call_graph_names[];
+
+#define FW_PRECISE_HIGHEST 4
+
+typedef struct {
+  char *name;
+  char *unit; /* or NULL for a plain count */
+  double scale;
+  GArray *parts;    /* FwEventPart; a tracepoint has one, whose config the recorder fills in */
+  char *tracepoint; /* "system:name", or NULL */
+  FwKernelMode kernel;
+  gboolean exclude_user;
+  guint32 precise;       /* 0 to 3, or FW_PRECISE_HIGHEST */
+  gboolean has_memory;   /* the hardware may give an address, a data source and weights */
+  gboolean machine_wide; /* its PMU counts for a package, not for a thread */
+  gboolean or_cpu_clock; /* if it does not open, cpu-clock takes its place */
+  guint32 frequency;     /* samples a second, or 0 for a fixed period */
+  guint64 period;
+  char *filter; /* or NULL */
+} FwEventSpec;
+
+FwEventSpec *fw_event_spec_new(const char *name);
+FwEventPart *fw_event_spec_add_part(FwEventSpec *spec, guint32 type, guint64 config);
+void fw_event_spec_free(FwEventSpec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwEventSpec, fw_event_spec_free)
+
+/* seen = filtered + kept + lost. */
+typedef struct {
+  guint64 filtered;
+  guint64 filtered_in_kernel; /* a part of @filtered */
+  guint64 kept;
+  guint64 lost;
+} FwCounts;
+
+static inline guint64
+fw_counts_seen(const FwCounts *counts)
+{
+  return counts->filtered + counts->kept + counts->lost;
+}
+
+typedef struct {
+  guint index;
+  char *name;
+  char *unit;   /* of period × scale; NULL for a plain count */
+  double scale;
+  char *filter; /* these five are NULL when there is none */
+  char *kernel_filter; /* the clauses of @filter that the kernel decided alone */
+  char *cpus;
+  char *addr_source;
+  char *call_graph;  /* "dwarf", "fp" or "none" */
+  guint64 frequency; /* both are 0 for an event that was only counted */
+  guint64 period;
+  FwCounts counts;
+  guint64 throttled; /* how often the kernel paused sampling */
+  gboolean has_count;
+  guint64 count, time_enabled, time_running;
+} FwEvent;
+
+FwEvent *fw_event_new(guint index, const char *name);
+FwEvent *fw_event_copy(const FwEvent *event);
+void fw_event_free(FwEvent *event);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwEvent, fw_event_free)
+
+/* Whether it shared a hardware counter, and so missed a part of the recording. */
+gboolean fw_event_is_multiplexed(const FwEvent *event);
+
+/* How long a period of 1 lasts; 0 if the event's unit is not a time. */
+double fw_event_nanoseconds(const FwEvent *event);
+
+/* Views choose an event by name, so a second of one name becomes "name#2". @taken starts empty, and
+ * frees its keys. */
+void fw_event_make_name_unique(GHashTable *taken, char **name);
+
+/* A sum of periods for people to read, in the event's unit: "6.06 s", "12.4 Joules", "1.20 M". */
+char *fw_event_format_cost(const FwEvent *event, guint64 periods);
+
+/* Whether @name has the form "system:name", and so is safe as a path in tracefs. */
+gboolean fw_is_tracepoint_name(const char *name);

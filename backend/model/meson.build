@@ -1,0 +1,17 @@
+model_uses = [declare_dependency(include_directories: includes), glib, cc.find_library('m')]
+model_sources = files(
+  'base.c',
+  'cgroups.c',
+  'cpus.c',
+  'event.c',
+  'fields.c',
+  'generic-events.c',
+  'heap.c',
+  'int-map.c',
+  'output.c',
+  'profile.c',
+  'text.c',
+)
+model = declare_dependency(
+  link_with: static_library('model', model_sources, dependencies: model_uses),
+  dependencies: model_uses)

@@ -1,0 +1,80 @@
+#include "model/profile.h"
+
+#include "model/text.h"
+
+G_STATIC_ASSERT(FW_N_SLOTS <= 32);
+
+FwProfile *
+fw_profile_new(void)
+{
+  FwProfile *profile = g_atomic_rc_box_new0(FwProfile);
+
+  profile->meta = g_hash_table_new(g_str_hash, g_str_equal);
+  profile->notes = g_ptr_array_new();
+  profile->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
+  profile->strings = g_string_chunk_new(65536);
+  return profile;
+}
+
+FwProfile *
+fw_profile_ref(FwProfile *profile)
+{
+  return g_atomic_rc_box_acquire(profile);
+}
+
+static void
+clear(gpointer data)
+{
+  FwProfile *profile = data;
+
+  g_hash_table_unref(profile->meta);
+  g_ptr_array_unref(profile->notes);
+  g_ptr_array_unref(profile->events);
+  g_string_chunk_free(profile->strings);
+  g_free(profile->dsos);
+  g_free(profile->symbols);
+  g_free(profile->frames);
+  g_free(profile->stacks);
+  g_free(profile->tasks);
+  g_free(profile->event);
+  g_free(profile->task);
+  g_free(profile->stack);
+  g_free(profile->present);
+  for (guint slot = 0; slot < FW_N_SLOTS; slot++)
+    g_free(profile->column[slot]);
+}
+
+void
+fw_profile_unref(FwProfile *profile)
+{
+  g_atomic_rc_box_release_full(profile, clear);
+}
+
+const char *
+fw_profile_meta(const FwProfile *profile, const char *key)
+{
+  return g_hash_table_lookup(profile->meta, key);
+}
+
+const FwEvent *
+fw_profile_find_event(const FwProfile *profile, const char *name, GError **error)
+{
+  g_autoptr(GString) known = g_string_new(NULL);
+  g_autofree char *wanted = name ? g_strstrip(g_strdup(name)) : NULL;
+  const FwEvent *loose = NULL;
+
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+    g_autofree char *printable = fw_printable(event->name);
+
+    if (wanted ? strcmp(wanted, event->name) == 0 : event->counts.kept > 0)
+      return event;
+    /* Any letter case, and with or without modifiers. */
+    if (!loose && (!wanted || (g_ascii_strncasecmp(wanted, event->name, strlen(wanted)) == 0 && strchr(":", event->name[strlen(wanted)]))))
+      loose = event;
+    g_string_append_printf(known, "%s%s", i ? ", " : "", printable);
+  }
+  if (loose)
+    return loose;
+  return fw_fail_null(error, FW_ERROR_EVENT, _("This session has no event “%s”. Choose one of: %s."), name ? name : "", known->str);
+}

@@ -1,0 +1,78 @@
+/* A whole session in memory, as columns. It never changes once loaded, so any number of threads may
+ * read it, and it is reference counted.
+ *
+ * Every table is indexed by id, and row 0 means "none". A stack's parent has a lower id than the
+ * stack, so one pass in either direction visits parents or children first. */
+#pragma once
+
+#include "model/sample.h"
+
+typedef struct {
+  guint32 parent; /* the caller's stack */
+  guint32 frame;
+} FwStack;
+
+typedef struct {
+  GHashTable *meta; /* FW_META_* to text */
+  GPtrArray *notes; /* what the user should know about this recording */
+  GPtrArray *events;
+  guint64 start_ns, end_ns;
+  FwFields fields; /* what at least one sample has */
+
+  GStringChunk *strings;
+  FwDso *dsos;
+  FwSymbol *symbols;
+  FwFrame *frames;
+  FwStack *stacks;
+  FwTask *tasks;
+  guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks; /* with row 0 */
+
+  guint32 n_samples;
+  guint16 *event;
+  guint32 *task;
+  guint32 *stack;
+  guint32 *present;            /* a set of slots */
+  guint64 *column[FW_N_SLOTS]; /* NULL for the slots of tasks, and those that no sample has */
+} FwProfile;
+
+#define FW_META_STATE "state" /* "recording" until the file is finished, then "complete" */
+#define FW_META_SOURCE "source" /* "record" or "import" */
+#define FW_META_TARGET "target"
+#define FW_META_HOST "host"
+#define FW_META_KERNEL "kernel"
+#define FW_META_ARCH "arch"
+#define FW_META_CPU "cpu"
+#define FW_META_DATE "date" /* ISO 8601 */
+#define FW_META_START "start_ns"
+#define FW_META_END "end_ns"
+#define FW_META_GRANT "grant"
+#define FW_META_EXIT_STATUS "exit_status"
+#define FW_META_EXIT_SIGNAL "exit_signal"
+#define FW_META_VERSION "version"
+#define FW_META_IMPORTED "imported_from"
+#define FW_META_DAMAGE "damage" /* why an import has only a part of its file */
+
+FwProfile *fw_profile_new(void);
+FwProfile *fw_profile_ref(FwProfile *profile);
+void fw_profile_unref(FwProfile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwProfile, fw_profile_unref)
+
+/* NULL if the session does not say. */
+const char *fw_profile_meta(const FwProfile *profile, const char *key);
+
+/* The event called @name; for NULL, the first that has samples. */
+const FwEvent *fw_profile_find_event(const FwProfile *profile, const char *name, GError **error);
+
+/* @stack must not be 0. */
+static inline const FwSymbol *
+fw_profile_leaf(const FwProfile *profile, guint32 stack)
+{
+  return profile->frames[profile->stacks[stack].frame].symbol;
+}
+
+/* What a sample stands for: its period, or one where that is unknown. */
+static inline guint64
+fw_profile_cost(const FwProfile *profile, guint32 sample)
+{
+  return FW_HAS(profile->present[sample], FW_FIELD_PERIOD) ? profile->column[FW_FIELD_PERIOD][sample] : 1;
+}

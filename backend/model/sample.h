@@ -1,0 +1,75 @@
+/* A sample and the things that it points to, and the sink that samples flow into.
+ *
+ * Whoever produces samples owns the binaries, symbols, frames and tasks behind them, and keeps them
+ * alive and unchanged until the sink is finished. Only their `id` belongs to the session: 0 until
+ * the row is stored. All text is valid UTF-8, and untrusted. */
+#pragma once
+
+#include "model/event.h"
+
+/* The outermost frame of a stack that was cut short. */
+#define FW_TRUNCATED "[truncated]"
+#define FW_UNKNOWN "[unknown]"
+
+typedef struct {
+  const char *name; /* the last part of the path */
+  const char *path;
+  const char *build_id; /* hex, or NULL */
+  gboolean is_kernel;
+  guint32 id;
+} FwDso;
+
+typedef struct {
+  const char *name;
+  FwDso *dso;        /* NULL for FW_TRUNCATED and for addresses in no mapping */
+  gboolean is_named; /* FALSE when the name only says where the code is */
+  guint32 id;
+} FwSymbol;
+
+typedef struct {
+  FwSymbol *symbol;
+  guint64 address;  /* as the binary numbers it; for a caller, inside the call instruction */
+  const char *file; /* or NULL */
+  guint32 line;
+  guint32 id;
+} FwFrame;
+
+/* A thread, for as long as nothing here changes. Numbers are -1 and text is NULL when unknown. */
+typedef struct {
+  gint64 pid, tid, uid, gid;
+  const char *comm;
+  const char *cgroup;
+  guint32 id;
+} FwTask;
+
+typedef struct {
+  FwEvent *event;
+  FwTask *task;
+  FwValues values;
+  FwFrame **frames; /* the leaf first */
+  guint n_frames;
+} FwSample;
+
+/* Called on one thread, in time order. */
+typedef struct FwSink FwSink;
+struct FwSink {
+  /* Optional. Sees each sample before its stack is worked out; FALSE drops it. */
+  gboolean (*wants)(FwSink *sink, const FwSample *sample);
+  void (*add)(FwSink *sink, const FwSample *sample);
+};
+
+/* One of FW_FIELD_PID, _TID, _UID and _GID. */
+static inline gint64
+fw_task_number(const FwTask *task, FwField field)
+{
+  return field == FW_FIELD_PID   ? task->pid
+         : field == FW_FIELD_TID ? task->tid
+         : field == FW_FIELD_UID ? task->uid
+                                 : task->gid;
+}
+
+static inline gboolean
+fw_symbol_is_truncation(const FwSymbol *symbol)
+{
+  return !symbol->dso && strcmp(symbol->name, FW_TRUNCATED) == 0;
+}

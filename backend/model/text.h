@@ -1,0 +1,17 @@
+/* Text and numbers for people to read. Numbers follow the locale. Any thread. */
+#pragma once
+
+#include "model/base.h"
+
+/* @text with control characters, direction overrides and line separators spelled out as escapes,
+ * so that it cannot steer a terminal or break a line. */
+char *fw_printable(const char *text);
+
+char *fw_format_count(guint64 count);
+char *fw_format_duration(double ns);
+/* Three significant digits, never an exponent. @unit may be NULL. */
+char *fw_format_quantity(double value, const char *unit);
+char *fw_format_share(guint64 part, guint64 whole);
+
+/* The one of the NULL-terminated @candidates that @word is most likely a slip for, or NULL. */
+const char *fw_nearest_word(const char *word, const char *const *candidates);

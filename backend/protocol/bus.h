@@ -1,0 +1,24 @@
+/* The helper's names on D-Bus, and its errors. */
+#pragma once
+
+#include "model/base.h"
+
+#include <gio/gio.h>
+
+#define FW_HELPER_NAME "org.flamewatch.Helper1"
+#define FW_HELPER_PATH "/org/flamewatch/Helper1"
+#define FW_HELPER_INTERFACE FW_HELPER_NAME
+
+#define FW_ACTION_OWN "org.flamewatch.record-own"
+#define FW_ACTION_ALL "org.flamewatch.record-all"
+
+/* Makes FW_ERROR cross the bus as org.flamewatch.Error.*. Any thread. */
+void fw_bus_register_errors(void);
+
+const char *fw_bus_error_name(FwError code);
+FwError fw_bus_error_code(const char *name);
+
+const char *fw_dismissed_message(void);
+
+/* The path of another of our programs: beside this one, or in the installation's libexec folder. */
+char *fw_program_path(const char *name);

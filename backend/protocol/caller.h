@@ -1,0 +1,30 @@
+/* The user that a recording is for, and how to act with that user's rights. Any thread. */
+#pragma once
+
+#include "model/base.h"
+
+typedef struct {
+  guint32 uid, gid;
+  GArray *groups; /* guint32 */
+} FwCaller;
+
+FwCaller *fw_caller_new(guint32 uid, guint32 gid, const guint32 *groups, gsize n_groups);
+FwCaller *fw_caller_copy(const FwCaller *caller);
+FwCaller *fw_caller_self(void);
+void fw_caller_free(FwCaller *caller);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwCaller, fw_caller_free)
+
+/* As a floating (uuau). */
+GVariant *fw_caller_write(const FwCaller *caller);
+FwCaller *fw_caller_read(GVariant *value);
+
+/* Calls @func with @caller's ids and no capabilities, and waits for it. Returns NULL without calling
+ * it if those cannot be taken. */
+gpointer fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data);
+
+/* Whether the kernel lets @caller inspect the task whose folder in /proc is open as @task_fd. */
+gboolean fw_caller_may_trace(const FwCaller *caller, int task_fd);
+
+/* Makes this process @caller for good, without capabilities and not dumpable. It must have only one
+ * thread. */
+gboolean fw_caller_become(const FwCaller *caller, GError **error);

@@ -1,0 +1,30 @@
+/* The two sockets between a recorder and root: one to the helper, and one to its file broker. Each
+ * message is one GVariant of a fixed type, with descriptors. One thread for each socket. */
+#pragma once
+
+#include "model/base.h"
+
+#include <gio/gunixfdlist.h>
+
+/* The recorder's standard input leads to the helper, and this descriptor to the broker. */
+#define FW_BROKER_FD 3
+
+/* To a recorder or a broker, first: the grant, the caller, and for a recorder the request. */
+#define FW_MESSAGE_START "(u(uuau)a{sv})"
+#define FW_MESSAGE_START_FORMAT "(u@(uuau)@a{sv})"
+/* To a recorder, later: the options of Stop. */
+#define FW_MESSAGE_STOP "a{sv}"
+/* From a recorder: whether it is the last, and an FwStatus. The first says that it started. */
+#define FW_MESSAGE_STATUS "(ba{sv})"
+/* To a broker: what to open, a pid, and the range of a mapping. */
+#define FW_MESSAGE_OPEN "(uutt)"
+/* From a broker: whether a descriptor comes with it. */
+#define FW_MESSAGE_OPENED "b"
+
+typedef enum { FW_OPEN_KALLSYMS, FW_OPEN_MAPS, FW_OPEN_MAPPED_FILE, FW_OPEN_ROOT } FwOpenKind;
+
+/* It sinks a floating @message. @fds may be NULL. */
+gboolean fw_channel_send(GSocket *channel, GVariant *message, GUnixFDList *fds);
+
+/* NULL once the other end is closed. @fds may be NULL; otherwise it always receives a list. */
+GVariant *fw_channel_receive(GSocket *channel, const char *type, GUnixFDList **fds);

@@ -1,0 +1,30 @@
+/* Copies between a struct and an a{sv}, by a table of its members. Private to this folder. */
+#pragma once
+
+#include "model/base.h"
+
+#include <gio/gunixfdlist.h>
+
+typedef enum {
+  FW_ENTRY_TEXT, /* left out when NULL */
+  FW_ENTRY_BOOLEAN,
+  FW_ENTRY_UINT32,
+  FW_ENTRY_UINT64,
+  FW_ENTRY_DOUBLE,
+  FW_ENTRY_FD,     /* left out when -1 */
+  FW_ENTRY_CHOICE, /* an enum, as one of @choices */
+  FW_ENTRY_OTHER,  /* the caller deals with it */
+} FwEntryType;
+
+/* A table ends with a NULL key. */
+typedef struct {
+  const char *key;
+  FwEntryType type;
+  gsize offset;
+  const char *const *choices;
+} FwEntry;
+
+void fw_dictionary_write(GVariantBuilder *builder, const FwEntry *table, gconstpointer source, GUnixFDList *fds);
+
+/* An unknown key is an error: ignoring it would record something other than what was asked. */
+gboolean fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target, GUnixFDList *fds, GError **error);

@@ -1,0 +1,85 @@
+#include "protocol/grant.h"
+
+#include "model/perf-abi.h"
+#include "protocol/processes.h"
+
+/* Intel's AnyThread bit also counts what the other thread of the core does. */
+#define ANY_THREAD (1ULL << 21)
+
+/* 0 if the process has ended, or is outside our pid namespace. */
+static guint32
+pid_of(int pidfd)
+{
+  g_autofree char *info = fw_read_line("/proc/self/fdinfo/%d", pidfd);
+  const char *line = info ? strstr(info, "\nPid:") : NULL;
+  gint64 pid = line ? g_ascii_strtoll(line + strlen("\nPid:"), NULL, 10) : 0;
+
+  return MAX(pid, 0);
+}
+
+int
+fw_request_open_task(const FwRequest *request, GError **error)
+{
+  guint32 pid = request->pidfd >= 0 ? pid_of(request->pidfd) : request->pid;
+  fw_autofd int fd = fw_task_open(pid);
+  FwTaskStat stat;
+
+  /* Checked after opening, when the number can no longer pass to another task unnoticed. */
+  if (fw_task_stat(fd, &stat) && !stat.has_ended && (request->pidfd >= 0 ? pid_of(request->pidfd) == pid : stat.start_time == request->start_time))
+    return fw_steal_fd(&fd);
+  g_set_error(error, FW_ERROR, FW_ERROR_TARGET, _("The process has ended. Choose one that is running."));
+  return -1;
+}
+
+static gboolean
+is_core_pmu(guint32 type)
+{
+  static const char *const names[] = {"cpu", "cpu_core", "cpu_atom", "cpu_lowpower"};
+
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_autofree char *number = fw_read_line("/sys/bus/event_source/devices/%s/type", names[i]);
+
+    if (number && g_ascii_strtoull(number, NULL, 10) == type)
+      return TRUE;
+  }
+  return type == PERF_TYPE_RAW;
+}
+
+/* A list of what is known to count for one thread alone. */
+static gboolean
+is_private(const FwEventPart *part)
+{
+  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+    return part->leader_config == 0;
+  return is_core_pmu(part->type) && !((part->config | part->leader_config) & ANY_THREAD);
+}
+
+static const char *
+event_exceeds_own(const FwEventSpec *spec)
+{
+  /* The helper has no parser, so the word is enough, also in quotes. The recorder parses. */
+  g_autofree char *filter = g_ascii_strdown(spec->filter ? spec->filter : "", -1);
+
+  if (spec->tracepoint)
+    return _("a tracepoint");
+  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user)
+    return _("the kernel");
+  for (guint i = 0; i < spec->parts->len; i++)
+    if (spec->machine_wide || !is_private(&g_array_index(spec->parts, FwEventPart, i)))
+      return _("an event that counts for more than one thread");
+  return strstr(filter, "phys_addr") ? _("physical addresses") : NULL;
+}
+
+const char *
+fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd)
+{
+  const char *excess = NULL;
+
+  if (!fw_request_has_task(request))
+    return request->target == FW_TARGET_CGROUP ? _("a control group") : _("the whole machine");
+  if (request->fields & FW_BIT(PHYS_ADDR))
+    return _("physical addresses");
+  for (guint i = 0; i < request->events->len && !excess; i++)
+    excess = event_exceeds_own(request->events->pdata[i]);
+  return excess || fw_caller_may_trace(caller, task_fd) ? excess : _("another user’s or a protected process");
+}

@@ -1,0 +1,19 @@
+/* Which polkit action a request needs. The helper asks this to choose the action, and the recorder
+ * asks again before it opens anything. Any thread. */
+#pragma once
+
+#include "protocol/caller.h"
+#include "protocol/request.h"
+
+typedef enum {
+  FW_GRANT_NONE, /* only what the kernel allows the caller by itself */
+  FW_GRANT_OWN,  /* user space of the processes that the caller could trace */
+  FW_GRANT_ALL,
+} FwGrant;
+
+/* The folder in /proc of the process or thread that @request names; -1 if it is gone. */
+int fw_request_open_task(const FwRequest *request, GError **error);
+
+/* What in @request exceeds FW_GRANT_OWN, as a phrase; NULL if nothing does. @task_fd is from
+ * fw_request_open_task(), if the request has a task. */
+const char *fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd);

@@ -1,0 +1,51 @@
+/* What a client asks to have recorded, and its form on D-Bus. A request that was read is within
+ * every limit here. Any thread. */
+#pragma once
+
+#include "model/event.h"
+
+#include <gio/gunixfdlist.h>
+
+#define FW_REQUEST_MAX_BYTES (128 * 1024UL)
+#define FW_REQUEST_MAX_EVENTS 32
+#define FW_MAX_STACK_BYTES 65528
+
+typedef enum {
+  FW_TARGET_COMMAND, /* a process that is held, recorded from its next exec on */
+  FW_TARGET_PROCESS,
+  FW_TARGET_THREAD,
+  FW_TARGET_CGROUP,
+  FW_TARGET_MACHINE,
+} FwTargetKind;
+
+typedef struct {
+  GPtrArray *events; /* FwEventSpec */
+  FwTargetKind target;
+  int pidfd;   /* or -1, and then the next two name the process or thread */
+  guint32 pid;
+  guint64 start_time; /* as in /proc/PID/stat */
+  char *cgroup;
+  char *cpus; /* or NULL for all */
+  FwCallGraph call_graph;
+  guint32 stack_bytes; /* or 0 for the usual */
+  guint64 duration_ns; /* or 0 */
+  FwFields fields;     /* to record although no filter asks for them */
+  char *description;   /* of the target, for people */
+  int session_fd;      /* an empty file */
+  int program_fd;      /* a command's file, in case it is gone before its names are read; or -1 */
+} FwRequest;
+
+FwRequest *fw_request_new(void);
+void fw_request_free(FwRequest *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwRequest, fw_request_free)
+
+/* A floating a{sv}, whose handles are added to @fds. */
+GVariant *fw_request_write(const FwRequest *request, GUnixFDList *fds);
+/* @fds may be NULL. */
+FwRequest *fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error);
+
+static inline gboolean
+fw_request_has_task(const FwRequest *request)
+{
+  return request->target <= FW_TARGET_THREAD;
+}

@@ -1,0 +1,18 @@
+/* Finds the files of running processes, with the recorder's own rights or through the broker.
+ * One thread. */
+#pragma once
+
+#include "protocol/channel.h"
+#include "records/binaries.h"
+
+typedef struct {
+  FwLocator locator;
+  GSocket *broker;
+  int program_fd; /* or -1 */
+} FwLiveLocator;
+
+/* It borrows both. */
+void fw_live_locator_init(FwLiveLocator *live, GSocket *broker, int program_fd);
+
+/* The text of kallsyms, or of @pid's maps. NULL if the broker does not give it. */
+char *fw_live_locator_read(FwLiveLocator *live, FwOpenKind kind, guint32 pid);

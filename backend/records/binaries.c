@@ -1,0 +1,102 @@
+#include "records/binaries.h"
+
+#include <sys/stat.h>
+
+#define MAX_LISTED 20
+
+struct FwBinaries {
+  FwLocator *locator;
+  GHashTable *by_identity;
+};
+
+FwMappedFile *
+fw_mapped_file_new(const char *path)
+{
+  static const char deleted[] = " (deleted)";
+  FwMappedFile *file = g_rc_box_new0(FwMappedFile);
+
+  if (!*path || g_str_has_prefix(path, "//anon"))
+    path = "[anon]";
+  file->path = g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
+  return file;
+}
+
+static void
+clear_file(gpointer data)
+{
+  FwMappedFile *file = data;
+
+  g_free(file->path);
+  g_free(file->build_id);
+}
+
+void
+fw_mapped_file_unref(FwMappedFile *file)
+{
+  g_rc_box_release_full(file, clear_file);
+}
+
+FwBinaries *
+fw_binaries_new(FwLocator *locator)
+{
+  FwBinaries *binaries = g_new0(FwBinaries, 1);
+
+  binaries->locator = locator;
+  binaries->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fw_binary_free);
+  return binaries;
+}
+
+void
+fw_binaries_free(FwBinaries *binaries)
+{
+  g_hash_table_unref(binaries->by_identity);
+  g_free(binaries);
+}
+
+/* With the time and size, because a build may write a new program into the same inode. */
+static char *
+identity_of(const FwMappedFile *file, int fd)
+{
+  struct stat info;
+
+  if (fd < 0 || fstat(fd, &info) != 0)
+    return g_strdup_printf("missing %s %s", file->build_id ? file->build_id : "", file->path);
+  if (file->path[0] == '[')
+    return g_strdup(file->path);
+  return g_strdup_printf("%ju %ju %jd.%ld %jd %s", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino, (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, (intmax_t)info.st_size, file->path);
+}
+
+FwBinary *
+fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
+{
+  FwMappedFile *file = mapping->file;
+  fw_autofd int fd = binaries->locator->open(binaries->locator, pid, mapping);
+  g_autofree char *identity = identity_of(file, fd);
+
+  file->binary = g_hash_table_lookup(binaries->by_identity, identity);
+  if (!file->binary) {
+    file->binary = fw_binary_new(file->path, fd, file->build_id, binaries->locator->root);
+    g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
+  }
+  return file->binary;
+}
+
+char *
+fw_binaries_list_missing(const FwBinaries *binaries)
+{
+  g_autoptr(GPtrArray) paths = g_ptr_array_new();
+  GString *list = g_string_new(NULL);
+  GHashTableIter iter;
+  gpointer binary;
+
+  g_hash_table_iter_init(&iter, binaries->by_identity);
+  while (g_hash_table_iter_next(&iter, NULL, &binary))
+    if (!fw_binary_was_read(binary) && fw_binary_dso(binary)->path[0] == '/')
+      g_ptr_array_add(paths, (gpointer)fw_binary_dso(binary)->path);
+  g_ptr_array_sort(paths, fw_compare_strings);
+  for (guint i = 0; i < MIN(paths->len, MAX_LISTED); i++)
+    g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)paths->pdata[i]);
+  if (paths->len > MAX_LISTED)
+    g_string_append_printf(list, _(", and %u more"), paths->len - MAX_LISTED);
+  return g_string_free(list, paths->len == 0);
+}

@@ -1,0 +1,40 @@
+/* Finds the binary behind a mapping, and reads each one once, when a kept sample first needs it.
+ * One thread at a time. */
+#pragma once
+
+#include "symbols/binary.h"
+
+/* What one mmap(2) mapped. Reference counted, because forked processes share it. */
+typedef struct {
+  char *path;
+  char *build_id;         /* or NULL */
+  guint64 device, inode;  /* or 0 */
+  FwBinary *binary;       /* once a sample needed it */
+} FwMappedFile;
+
+FwMappedFile *fw_mapped_file_new(const char *path);
+void fw_mapped_file_unref(FwMappedFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwMappedFile, fw_mapped_file_unref)
+
+typedef struct {
+  guint64 start, end, offset;
+  FwMappedFile *file;
+} FwMapping;
+
+/* Knows where binaries are: in running processes, or beside a file from another time. */
+typedef struct FwLocator FwLocator;
+struct FwLocator {
+  /* A descriptor for the very file that @pid mapped, or -1. It may fill in the file's build id. */
+  int (*open)(FwLocator *locator, guint32 pid, const FwMapping *mapping);
+  const char *root; /* of separate debug files */
+};
+
+typedef struct FwBinaries FwBinaries;
+
+FwBinaries *fw_binaries_new(FwLocator *locator);
+void fw_binaries_free(FwBinaries *binaries);
+
+FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping);
+
+/* The files that samples needed and that could not be read, as a list for people; NULL if none. */
+char *fw_binaries_list_missing(const FwBinaries *binaries);

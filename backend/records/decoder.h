@@ -1,0 +1,40 @@
+/* Turns perf's records, in time order, into samples for a sink. Live recording and import share all
+ * of it. Free it only after the sink has finished.
+ *
+ * One thread at a time, except that fw_decoder_stream() may be called from another while no stream
+ * or id is being added. */
+#pragma once
+
+#include "records/stacks.h"
+
+/* Records of one layout. An event has several when it was opened on several PMUs. */
+typedef struct {
+  struct perf_event_attr attr;
+  FwEvent *event;    /* borrowed; NULL if it only tracks processes */
+  gboolean with_ids; /* the user and group of its threads are known */
+  guint64 lost_records; /* by PERF_RECORD_LOST */
+  guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */
+  guint64 lost_in_all;  /* perf's own count at the end of a file, which repeats @lost_records */
+} FwStream;
+
+typedef struct FwDecoder FwDecoder;
+
+FwDecoder *fw_decoder_new(FwLocator *locator, FwSink *sink);
+void fw_decoder_free(FwDecoder *decoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDecoder, fw_decoder_free)
+
+FwMachine *fw_decoder_machine(FwDecoder *decoder);
+FwStacks *fw_decoder_stacks(FwDecoder *decoder);
+
+/* Also fills in what @attr says about @event. */
+FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, FwEvent *event);
+void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
+gboolean fw_decoder_has_ids(const FwDecoder *decoder);
+GPtrArray *fw_decoder_streams(FwDecoder *decoder);
+FwStream *fw_decoder_stream_for_id(const FwDecoder *decoder, guint64 id);
+
+/* The stream that wrote @record. NULL for a sample of no known stream. */
+FwStream *fw_decoder_stream(const FwDecoder *decoder, FwRecord record);
+
+/* FALSE if @record is a sample that cannot be read. */
+gboolean fw_decoder_feed(FwDecoder *decoder, FwRecord record);

@@ -1,0 +1,90 @@
+/* Where the fields of perf's records are, which each event's attributes decide. Records may be
+ * unaligned and are untrusted: nothing is read beyond `header.size`. Any thread. */
+#pragma once
+
+#include "model/base.h"
+#include "model/perf-abi.h"
+#include "model/values.h"
+
+/* A record's bytes, from its header on. */
+typedef const guint8 *FwRecord;
+
+static inline struct perf_event_header
+fw_record_header(FwRecord record)
+{
+  struct perf_event_header header;
+
+  memcpy(&header, record, sizeof header);
+  return header;
+}
+
+/* Reads bytes in order. Past the end it gives zeros and remembers the overrun. */
+typedef struct {
+  const guint8 *at, *end;
+  gboolean overrun;
+} FwCursor;
+
+static inline FwCursor
+fw_record_body(FwRecord record)
+{
+  return (FwCursor){record + sizeof(struct perf_event_header), record + fw_record_header(record).size};
+}
+
+/* Steps over @count items, and returns the first; NULL if they are not all there. */
+static inline const guint8 *
+fw_cursor_take(FwCursor *cursor, guint64 count, gsize item_bytes)
+{
+  const guint8 *start = cursor->at;
+
+  if (G_UNLIKELY(count > (gsize)(cursor->end - start) / item_bytes)) {
+    cursor->overrun = TRUE;
+    cursor->at = cursor->end;
+    return NULL;
+  }
+  cursor->at += count * item_bytes;
+  return start;
+}
+
+static inline guint64
+fw_cursor_number(FwCursor *cursor, gsize bytes)
+{
+  const guint8 *start = fw_cursor_take(cursor, 1, bytes);
+  guint64 value = 0;
+
+  if (start)
+    memcpy(&value, start, bytes);
+  return value;
+}
+
+#define fw_cursor_u64(cursor) fw_cursor_number(cursor, 8)
+#define fw_cursor_u32(cursor) ((guint32)fw_cursor_number(cursor, 4))
+#define fw_cursor_u16(cursor) ((guint16)fw_cursor_number(cursor, 2))
+
+/* The text up to the next NUL or the end. The cursor does not move. */
+static inline char *
+fw_cursor_text(const FwCursor *cursor)
+{
+  return g_strndup((const char *)cursor->at, strnlen((const char *)cursor->at, cursor->end - cursor->at));
+}
+
+typedef struct {
+  FwValues values;
+  gboolean in_kernel, in_guest;
+  FwCursor counters; /* PERF_SAMPLE_READ */
+  FwCursor callchain;
+  guint64 regs_abi;
+  FwCursor regs;
+  FwCursor stack;   /* the part that the kernel could copy */
+  gsize stack_room; /* what the snapshot takes in the record */
+} FwRawSample;
+
+/* FALSE if the record is too short for what @attr promises. */
+gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRawSample *sample);
+
+/* These are 0 when the record does not say. */
+guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);
+guint64 fw_layout_time(const struct perf_event_attr *attr, FwRecord record);
+
+/* Copies @record without the unused room of its stack snapshot, and returns the copy's size. If
+ * @stack is not NULL, it takes the snapshot's place. */
+gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, const FwCursor *stack, guint8 *copy);

@@ -1,0 +1,35 @@
+/* The recorded machine's threads and their mapped code, as of the last record. Feed it in time
+ * order. One thread at a time. */
+#pragma once
+
+#include "records/binaries.h"
+
+typedef struct FwMachine FwMachine;
+typedef struct FwProcess FwProcess;
+
+FwMachine *fw_machine_new(void);
+void fw_machine_free(FwMachine *machine);
+
+void fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid, guint32 parent_tid);
+void fw_machine_exec(FwMachine *machine, guint32 pid);
+void fw_machine_exit(FwMachine *machine, guint32 tid);
+void fw_machine_set_comm(FwMachine *machine, guint32 pid, guint32 tid, const char *comm);
+void fw_machine_set_ids(FwMachine *machine, guint32 pid, guint32 tid, guint32 uid, guint32 gid);
+void fw_machine_name_cgroup(FwMachine *machine, guint64 id, const char *path);
+
+/* For a live recording: groups that no record named are looked up on this machine. */
+void fw_machine_use_local_cgroups(FwMachine *machine);
+
+/* It replaces what it overlaps. Without a file, as for data, it leaves a hole. */
+void fw_machine_map(FwMachine *machine, guint32 pid, const FwMapping *mapping);
+
+/* Adds the code in @maps, which is the text of /proc/PID/maps, and is cut into lines. */
+void fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps);
+
+/* The task that @values were sampled in. It lives as long as @machine. With @with_ids, its user and
+ * group are added to @values. */
+FwTask *fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids);
+
+/* NULL if nothing is known of it. Valid until @machine next changes. */
+FwProcess *fw_machine_process(FwMachine *machine, guint32 pid);
+const FwMapping *fw_process_mapping(FwProcess *process, guint64 address);

@@ -1,0 +1,11 @@
+records_uses = [symbols]
+records_sources = files(
+  'binaries.c',
+  'decoder.c',
+  'layout.c',
+  'machine.c',
+  'stacks.c',
+)
+records = declare_dependency(
+  link_with: static_library('records', records_sources, dependencies: records_uses),
+  dependencies: records_uses)

@@ -1,0 +1,175 @@
+#include "records/stacks.h"
+
+#include "symbols/unwind.h"
+
+FwStacks *
+fw_stacks_new(FwLocator *locator)
+{
+  FwStacks *stacks = g_new0(FwStacks, 1);
+
+  stacks->binaries = fw_binaries_new(locator);
+  stacks->kernel = fw_kernel_new();
+  stacks->unknown_symbol.name = FW_UNKNOWN;
+  stacks->unknown.symbol = &stacks->unknown_symbol;
+  stacks->truncated_symbol.name = FW_TRUNCATED;
+  stacks->truncated.symbol = &stacks->truncated_symbol;
+  return stacks;
+}
+
+void
+fw_stacks_free(FwStacks *stacks)
+{
+  fw_binaries_free(stacks->binaries);
+  fw_kernel_free(stacks->kernel);
+  g_free(stacks);
+}
+
+void
+fw_stacks_set_arch(FwStacks *stacks, const char *machine)
+{
+  stacks->arch_32 = fw_arch_find(machine, TRUE);
+  stacks->arch_64 = fw_arch_find(machine, FALSE);
+}
+
+static FwSite *
+user_site(guint64 address, gpointer data)
+{
+  FwStacks *stacks = data;
+  const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
+  FwBinary *binary;
+
+  if (!mapping)
+    return NULL;
+  binary = mapping->file->binary ? mapping->file->binary : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
+  return fw_binary_site(binary, address - mapping->start + mapping->offset);
+}
+
+static void
+push(FwStacks *stacks, FwSite *site)
+{
+  stacks->frames[stacks->n_frames++] = site ? &site->frame : &stacks->unknown;
+}
+
+static gboolean
+is_libc(const FwFrame *frame)
+{
+  const FwDso *dso = frame->symbol->dso;
+
+  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") || g_str_has_prefix(dso->name, "libpthread"));
+}
+
+/* Whether a chain of frame pointers may end at @last. Nothing marks a true end. But most C libraries
+ * keep no frame pointers, so a whole chain stops where the library calls main() or a thread. */
+static gboolean
+is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
+{
+  static const char *const starts[] = {"__libc_start_call_main", "__libc_start_main", "start_thread", "_start", "runtime.goexit", "runtime.goexit.abi0", NULL};
+
+  if (last->is_entry || (last->rule && last->rule->is_outermost))
+    return TRUE;
+  if (last->frame.symbol->is_named)
+    return g_strv_contains(starts, last->frame.symbol->name);
+  return is_libc(&last->frame) && depth > 1 && !is_libc(stacks->frames[stacks->n_frames - 2]);
+}
+
+/* Returns whether the chain is known to be cut short. */
+static gboolean
+add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
+{
+  guint limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
+  guint64 context = raw->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+  FwCursor chain = raw->callchain;
+  FwSite *last = NULL;
+  guint depth = 0;
+
+  while (chain.at < chain.end && stacks->n_frames < FW_MAX_FRAMES) {
+    guint64 address = fw_cursor_u64(&chain);
+
+    if (address >= (guint64)PERF_CONTEXT_MAX) {
+      context = address;
+      depth = 0;
+    } else if (context == (guint64)PERF_CONTEXT_KERNEL) {
+      push(stacks, fw_kernel_site(stacks->kernel, address - (depth++ > 0)));
+    } else if (context == (guint64)PERF_CONTEXT_USER) {
+      FwSite *site = user_site(address - (depth > 0), stacks);
+
+      /* Beyond the first address that is not code, the kernel followed plain data. */
+      if (!site && depth > 0)
+        return !last || !is_plausible_end(stacks, last, depth);
+      push(stacks, site);
+      last = site;
+      depth++;
+    }
+  }
+  if (last && is_plausible_end(stacks, last, depth))
+    return FALSE;
+  return stacks->n_frames >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
+}
+
+static gboolean
+read_register(const struct perf_event_attr *attr, const FwRawSample *raw, guint number, guint64 *value)
+{
+  FwCursor regs = raw->regs;
+
+  fw_cursor_take(&regs, __builtin_popcountll(attr->sample_regs_user & ((1ULL << number) - 1)), 8);
+  *value = FW_HAS(attr->sample_regs_user, number) ? fw_cursor_u64(&regs) : 0;
+  return FW_HAS(attr->sample_regs_user, number);
+}
+
+/* Returns whether the stack is cut short. */
+static gboolean
+add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
+{
+  const FwArch *arch = raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->arch_32 : stacks->arch_64;
+  FwSnapshot snapshot = {.arch = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
+  gboolean is_complete;
+  guint n;
+
+  if (!arch || !read_register(attr, raw, arch->perf_ip, &snapshot.ip))
+    return TRUE;
+  /* A thread that the kernel runs for a process, such as an io_uring worker, has no user stack. */
+  if (snapshot.ip == 0 && raw->in_kernel)
+    return FALSE;
+  for (guint reg = 0; reg < arch->n_registers; reg++)
+    read_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
+  snapshot.stack_start = snapshot.regs[arch->sp];
+  n = fw_unwind(&snapshot, user_site, stacks, stacks->frames + stacks->n_frames, FW_MAX_FRAMES - stacks->n_frames, &is_complete);
+  stacks->n_frames += n;
+  return !is_complete;
+}
+
+/* A precise event knows the instruction better than the interrupt that walked the stack. */
+static void
+set_leaf(FwStacks *stacks, const FwRawSample *raw)
+{
+  guint64 ip = raw->values.slot[FW_FIELD_IP];
+  FwSite *site = raw->in_guest ? NULL : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip) : user_site(ip, stacks);
+  FwFrame *leaf = site ? &site->frame : &stacks->unknown;
+  const FwDso *first = stacks->n_frames ? stacks->frames[0]->symbol->dso : NULL;
+
+  if (stacks->n_frames == 0 || (raw->in_kernel && !(first && first->is_kernel))) {
+    memmove(stacks->frames + 1, stacks->frames, stacks->n_frames++ * sizeof(FwFrame *));
+  }
+  stacks->frames[0] = leaf;
+}
+
+void
+fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw, FwMachine *machine, FwSample *sample)
+{
+  gboolean is_cut = FALSE;
+
+  stacks->pid = sample->task->pid;
+  stacks->process = fw_machine_process(machine, stacks->pid);
+  stacks->n_frames = 0;
+  if (!raw->in_guest) {
+    is_cut = add_callchain(stacks, attr, raw);
+    if (raw->regs.at && (attr->sample_type & PERF_SAMPLE_STACK_USER) && (attr->exclude_callchain_user || !raw->callchain.at))
+      is_cut |= add_snapshot(stacks, attr, raw);
+  }
+  if (raw->values.present & FW_BIT(IP))
+    set_leaf(stacks, raw);
+  if (is_cut && stacks->n_frames > 0)
+    stacks->frames[stacks->n_frames++] = &stacks->truncated;
+  sample->frames = stacks->frames;
+  sample->n_frames = stacks->n_frames;
+}

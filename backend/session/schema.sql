@@ -1,0 +1,71 @@
+-- A session. The three views are public; the tables behind them may change with the format.
+-- Ids count from 1 without gaps, and a row refers only to rows that were stored before it.
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE note (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE event (
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, unit TEXT, scale REAL NOT NULL,
+  filter TEXT, kernel_filter TEXT, cpus TEXT, addr_source TEXT, call_graph TEXT,
+  frequency INTEGER NOT NULL, period INTEGER NOT NULL,
+  filtered INTEGER NOT NULL, filtered_in_kernel INTEGER NOT NULL, kept INTEGER NOT NULL,
+  lost INTEGER NOT NULL, throttled INTEGER NOT NULL,
+  count INTEGER, time_enabled_ns INTEGER, time_running_ns INTEGER);
+CREATE TABLE task (
+  id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, uid INTEGER, gid INTEGER,
+  comm TEXT, cgroup TEXT);
+CREATE TABLE dso (
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, path TEXT NOT NULL, build_id TEXT,
+  is_kernel INTEGER NOT NULL);
+CREATE TABLE symbol (
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, dso_id INTEGER, is_named INTEGER NOT NULL);
+CREATE TABLE source_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
+CREATE TABLE frame (
+  id INTEGER PRIMARY KEY, symbol_id INTEGER NOT NULL, address INTEGER NOT NULL,
+  file_id INTEGER, line INTEGER);
+-- A frame on top of its caller's stack. The outermost has parent 0.
+CREATE TABLE stack (id INTEGER PRIMARY KEY, parent_id INTEGER NOT NULL, frame_id INTEGER NOT NULL);
+-- The stacks that samples have, as opposed to those that are only a caller's.
+CREATE TABLE sampled_stack (id INTEGER PRIMARY KEY);
+CREATE TABLE data_source (data_src INTEGER PRIMARY KEY, mem_op TEXT, mem_lvl TEXT);
+CREATE TABLE sample (
+  id INTEGER PRIMARY KEY, event_id INTEGER NOT NULL, task_id INTEGER NOT NULL, stack_id INTEGER,
+  time_ns INTEGER, cpu INTEGER, period INTEGER, ip INTEGER, counter_id INTEGER,
+  addr INTEGER, data_pgsz INTEGER, data_src INTEGER,
+  weight INTEGER, weight2 INTEGER, weight3 INTEGER,
+  phys_addr INTEGER, code_pgsz INTEGER, txn INTEGER);
+
+CREATE VIEW samples AS
+SELECT s.time_ns, event.name AS event, task.pid, task.tid, task.comm, s.cpu, s.period, s.ip,
+       symbol.name AS symbol, dso.name AS dso, s.stack_id,
+       s.addr, CASE WHEN s.addr IS NOT NULL THEN event.addr_source END AS addr_source,
+       NULL AS data_object, s.data_src, data_source.mem_op, data_source.mem_lvl, s.weight,
+       NULL AS value, NULL AS value_source
+FROM sample AS s
+LEFT JOIN event ON event.id = s.event_id
+LEFT JOIN task ON task.id = s.task_id
+LEFT JOIN stack ON stack.id = s.stack_id
+LEFT JOIN frame ON frame.id = stack.frame_id
+LEFT JOIN symbol ON symbol.id = frame.symbol_id
+LEFT JOIN dso ON dso.id = symbol.dso_id
+LEFT JOIN data_source ON data_source.data_src = s.data_src;
+
+-- The walk is a subquery of each stack, so that asking for one stack does not expand them all.
+CREATE VIEW stack_frames AS
+SELECT s.id AS stack_id, step.key AS depth, symbol.name AS symbol, dso.name AS dso,
+       source_file.path AS file, frame.line, 0 AS inlined
+FROM sampled_stack AS s
+CROSS JOIN json_each((
+  WITH RECURSIVE walk (parent_id, frame_id) AS (
+    SELECT parent_id, frame_id FROM stack WHERE id = s.id
+    UNION ALL
+    SELECT stack.parent_id, stack.frame_id FROM walk JOIN stack ON stack.id = walk.parent_id)
+  SELECT json_group_array(frame_id) FROM walk)) AS step
+CROSS JOIN frame ON frame.id = step.value
+CROSS JOIN symbol ON symbol.id = frame.symbol_id
+LEFT JOIN dso ON dso.id = symbol.dso_id
+LEFT JOIN source_file ON source_file.id = frame.file_id;
+
+CREATE VIEW events AS
+SELECT name, unit, scale, filter, filtered + kept + lost AS seen, filtered, kept, lost,
+       count, time_enabled_ns, time_running_ns, filtered_in_kernel, throttled
+FROM event;

@@ -1,0 +1,34 @@
+/* Puts batches of rows into a session file, each in one transaction. Private to the writer, whose
+ * own thread is the only one that uses a store. */
+#pragma once
+
+#include "session/schema.h"
+
+typedef struct {
+  guint32 event, task, stack;
+  guint32 present;
+  guint64 slot[FW_N_SLOTS];
+} FwSampleRow;
+
+/* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
+typedef struct {
+  GPtrArray *dsos, *symbols, *frames, *tasks;
+  GArray *stacks;         /* FwStack */
+  GArray *sampled_stacks; /* guint32 */
+  GArray *samples;        /* FwSampleRow */
+  GPtrArray *events;      /* copies of all */
+  GPtrArray *meta;        /* a key, then its value */
+  GPtrArray *notes;
+} FwBatch;
+
+FwBatch *fw_batch_new(void);
+void fw_batch_free(FwBatch *batch);
+
+typedef struct FwStore FwStore;
+
+/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a crash. */
+FwStore *fw_store_new(const char *path, gboolean is_live, GError **error);
+gboolean fw_store_write(FwStore *store, const FwBatch *batch, GError **error);
+/* Leaves one file, on the disk. */
+gboolean fw_store_finish(FwStore *store, GError **error);
+void fw_store_free(FwStore *store);

@@ -1,0 +1,234 @@
+#include "session/writer.h"
+
+#include "model/int-map.h"
+#include "session/store.h"
+
+#define BATCH_SAMPLES 16384
+#define MAX_WAITING_BATCHES 4
+
+struct FwWriter {
+  FwSink sink;
+  GPtrArray *events;
+  FwBatch *batch;
+  guint32 n_dsos, n_symbols, n_frames, n_tasks;
+  FwIntMap stacks;     /* a parent and a frame to the stack's id */
+  GByteArray *sampled; /* by stack */
+  GArray *previous;    /* the last sample's stacks from the root: FwStack with its own id as parent */
+
+  FwStore *store;
+  GThreadPool *thread;
+  GMutex lock; /* of what follows */
+  GCond stored;
+  guint waiting;
+  GError *error;
+};
+
+static void
+store_batch(gpointer batch, gpointer data)
+{
+  FwWriter *writer = data;
+  g_autoptr(GError) error = NULL;
+
+  fw_store_write(writer->store, batch, &error);
+  fw_batch_free(batch);
+  g_mutex_lock(&writer->lock);
+  if (!writer->error)
+    writer->error = g_steal_pointer(&error);
+  writer->waiting--;
+  g_cond_signal(&writer->stored);
+  g_mutex_unlock(&writer->lock);
+}
+
+static gboolean
+wait_until(FwWriter *writer, guint waiting, GError **error)
+{
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+
+  while (writer->waiting > waiting)
+    g_cond_wait(&writer->stored, &writer->lock);
+  if (writer->error)
+    g_propagate_error(error, g_error_copy(writer->error));
+  return !writer->error;
+}
+
+gboolean
+fw_writer_commit(FwWriter *writer, GError **error)
+{
+  for (guint i = 0; i < writer->events->len; i++)
+    g_ptr_array_add(writer->batch->events, fw_event_copy(writer->events->pdata[i]));
+  g_mutex_lock(&writer->lock);
+  writer->waiting++;
+  g_mutex_unlock(&writer->lock);
+  g_thread_pool_push(writer->thread, writer->batch, NULL);
+  writer->batch = fw_batch_new();
+  return wait_until(writer, MAX_WAITING_BATCHES, error);
+}
+
+gboolean
+fw_writer_check(FwWriter *writer, GError **error)
+{
+  return wait_until(writer, G_MAXUINT, error);
+}
+
+gboolean
+fw_writer_sync(FwWriter *writer, GError **error)
+{
+  return wait_until(writer, 0, error);
+}
+
+static void
+number_frame(FwWriter *writer, FwFrame *frame)
+{
+  FwSymbol *symbol = frame->symbol;
+
+  if (symbol->dso && !symbol->dso->id) {
+    symbol->dso->id = ++writer->n_dsos;
+    g_ptr_array_add(writer->batch->dsos, symbol->dso);
+  }
+  if (!symbol->id) {
+    symbol->id = ++writer->n_symbols;
+    g_ptr_array_add(writer->batch->symbols, symbol);
+  }
+  frame->id = ++writer->n_frames;
+  g_ptr_array_add(writer->batch->frames, frame);
+}
+
+static guint32
+intern_stack(FwWriter *writer, const FwSample *sample)
+{
+  guint shared = MIN(writer->previous->len, sample->n_frames);
+  guint32 stack = 0;
+
+  g_array_set_size(writer->previous, sample->n_frames);
+  for (guint depth = 0; depth < sample->n_frames; depth++) {
+    FwFrame *frame = sample->frames[sample->n_frames - 1 - depth];
+    FwStack *previous = &g_array_index(writer->previous, FwStack, depth);
+    guint32 next = writer->stacks.used + 1;
+
+    if (G_UNLIKELY(!frame->id))
+      number_frame(writer, frame);
+    /* Neighbouring samples share most callers, which then need no lookup. */
+    if (depth >= shared || previous->frame != frame->id) {
+      shared = 0;
+      *previous = (FwStack){fw_int_map_intern(&writer->stacks, fw_pair(stack, frame->id), next), frame->id};
+      if (previous->parent == next) {
+        g_array_append_vals(writer->batch->stacks, &(FwStack){stack, frame->id}, 1);
+        g_byte_array_append(writer->sampled, &(guint8){FALSE}, 1);
+      }
+    }
+    stack = previous->parent;
+  }
+  return stack;
+}
+
+static void
+add_sample(FwSink *sink, const FwSample *sample)
+{
+  FwWriter *writer = (FwWriter *)sink;
+  FwSampleRow row = {.event = sample->event->index + 1, .stack = intern_stack(writer, sample), .present = sample->values.present};
+
+  if (!sample->task->id) {
+    sample->task->id = ++writer->n_tasks;
+    g_ptr_array_add(writer->batch->tasks, sample->task);
+  }
+  if (row.stack && !writer->sampled->data[row.stack - 1]) {
+    writer->sampled->data[row.stack - 1] = TRUE;
+    g_array_append_val(writer->batch->sampled_stacks, row.stack);
+  }
+  row.task = sample->task->id;
+  memcpy(row.slot, sample->values.slot, sizeof row.slot);
+  g_array_append_val(writer->batch->samples, row);
+  sample->event->counts.kept++;
+  if (writer->batch->samples->len >= BATCH_SAMPLES)
+    fw_writer_commit(writer, NULL);
+}
+
+FwWriter *
+fw_writer_new(const char *path, gboolean is_live, GError **error)
+{
+  FwStore *store = fw_store_new(path, is_live, error);
+  FwWriter *writer;
+
+  if (!store)
+    return NULL;
+  writer = g_new0(FwWriter, 1);
+  writer->sink.add = add_sample;
+  writer->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
+  writer->batch = fw_batch_new();
+  writer->sampled = g_byte_array_new();
+  writer->previous = g_array_new(FALSE, FALSE, sizeof(FwStack));
+  writer->store = store;
+  g_mutex_init(&writer->lock);
+  g_cond_init(&writer->stored);
+  writer->thread = g_thread_pool_new(store_batch, writer, 1, TRUE, NULL);
+  fw_writer_set_meta(writer, FW_META_STATE, "recording");
+  fw_writer_set_meta(writer, FW_META_VERSION, "%s", FW_VERSION);
+  return writer;
+}
+
+void
+fw_writer_free(FwWriter *writer)
+{
+  g_thread_pool_free(writer->thread, FALSE, TRUE);
+  fw_store_free(writer->store);
+  fw_batch_free(writer->batch);
+  g_ptr_array_unref(writer->events);
+  fw_int_map_clear(&writer->stacks);
+  g_byte_array_unref(writer->sampled);
+  g_array_unref(writer->previous);
+  g_clear_error(&writer->error);
+  g_mutex_clear(&writer->lock);
+  g_cond_clear(&writer->stored);
+  g_free(writer);
+}
+
+FwSink *
+fw_writer_sink(FwWriter *writer)
+{
+  return &writer->sink;
+}
+
+FwEvent *
+fw_writer_add_event(FwWriter *writer, const char *name)
+{
+  FwEvent *event = fw_event_new(writer->events->len, name);
+
+  g_ptr_array_add(writer->events, event);
+  return event;
+}
+
+static void G_GNUC_PRINTF(2, 0)
+add_text(GPtrArray *list, const char *format, va_list args)
+{
+  g_autofree char *text = g_strdup_vprintf(format, args);
+
+  g_ptr_array_add(list, g_utf8_make_valid(text, -1));
+}
+
+void
+fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...)
+{
+  va_list args;
+
+  g_ptr_array_add(writer->batch->meta, g_strdup(key));
+  va_start(args, format);
+  add_text(writer->batch->meta, format, args);
+  va_end(args);
+}
+
+void
+fw_writer_add_note(FwWriter *writer, const char *format, ...)
+{
+  va_list args;
+
+  va_start(args, format);
+  add_text(writer->batch->notes, format, args);
+  va_end(args);
+}
+
+gboolean
+fw_writer_finish(FwWriter *writer, GError **error)
+{
+  fw_writer_set_meta(writer, FW_META_STATE, "complete");
+  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error) && fw_store_finish(writer->store, error);
+}

@@ -1,0 +1,34 @@
+/* The sink that makes a session file. It interns stacks on the caller's thread, and leaves SQLite
+ * to a thread of its own, so that a slow disk does not hold up a recording. Each commit has the
+ * events' counts as they were at that moment. One caller thread. */
+#pragma once
+
+#include "model/sample.h"
+
+typedef struct FwWriter FwWriter;
+
+/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a crash. */
+FwWriter *fw_writer_new(const char *path, gboolean is_live, GError **error);
+void fw_writer_free(FwWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwWriter, fw_writer_free)
+
+/* It counts each sample as kept. */
+FwSink *fw_writer_sink(FwWriter *writer);
+
+/* The writer owns the event; the caller fills it in, at any time. */
+FwEvent *fw_writer_add_event(FwWriter *writer, const char *name);
+
+void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void fw_writer_add_note(FwWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Starts a commit. It reports the failure of an earlier one. */
+gboolean fw_writer_commit(FwWriter *writer, GError **error);
+
+/* Reports the failure of an earlier commit. */
+gboolean fw_writer_check(FwWriter *writer, GError **error);
+
+/* Waits until all that was committed is stored. */
+gboolean fw_writer_sync(FwWriter *writer, GError **error);
+
+/* Stores the rest, and marks the session as complete. */
+gboolean fw_writer_finish(FwWriter *writer, GError **error);

@@ -1,0 +1,27 @@
+/* One program or library: names, source lines and unwind rules by offset in its file. The file is
+ * untrusted; what cannot be read from it is simply missing. One thread at a time. */
+#pragma once
+
+#include "symbols/sites.h"
+
+typedef struct FwBinary FwBinary;
+
+/* Reads the ELF file @fd, and keeps no descriptor. With -1, a binary that was not found, which
+ * keeps @build_id. Separate debug files are looked for under @root, such as "/". */
+FwBinary *fw_binary_new(const char *path, int fd, const char *build_id, const char *root);
+void fw_binary_free(FwBinary *binary);
+
+FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
+
+const FwDso *fw_binary_dso(const FwBinary *binary);
+gboolean fw_binary_was_read(const FwBinary *binary);
+
+/* In hex; NULL if @fd has none. */
+char *fw_read_build_id(int fd);
+char *fw_format_build_id(const guint8 *bytes, gsize length);
+
+/* Opens @path for reading if it is a regular file. It never waits, and never opens a device. */
+int fw_open_regular(const char *path);
+
+/* A descriptor with this kernel's vDSO for processes like this one, or -1. */
+int fw_open_own_vdso(void);

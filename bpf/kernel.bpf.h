@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The few kernel types that the programs read. libbpf finds each field in the running kernel, so
+ * building needs no BTF and no kernel headers.
+ */
+#pragma once
+
+typedef unsigned char __u8;
+typedef unsigned short __u16, __be16;
+typedef int __s32;
+typedef unsigned int __u32, __be32, __wsum;
+typedef long long __s64;
+typedef unsigned long long __u64;
+
+#include <bpf/bpf_helpers.h>
+
+#include <bpf/bpf_core_read.h>
+
+enum { BPF_MAP_TYPE_ARRAY = 2, BPF_MAP_TYPE_PERF_EVENT_ARRAY = 4 };
+enum { BPF_F_MMAPABLE = 1 << 10 };
+
+enum {
+	SAMPLE_TIME = 1 << 2,
+	SAMPLE_ADDR = 1 << 3,
+	SAMPLE_WEIGHT = 1 << 14,
+	SAMPLE_DATA_SRC = 1 << 15,
+	SAMPLE_TRANSACTION = 1 << 17,
+	SAMPLE_PHYS_ADDR = 1 << 19,
+	SAMPLE_DATA_PAGE_SIZE = 1 << 22,
+	SAMPLE_CODE_PAGE_SIZE = 1 << 23,
+	SAMPLE_WEIGHT_STRUCT = 1 << 24,
+};
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+union perf_sample_weight {
+	__u64 full;
+};
+
+union perf_mem_data_src {
+	__u64 val;
+};
+
+struct perf_sample_data {
+	__u64 sample_flags, time, txn, phys_addr, data_page_size, code_page_size;
+	union perf_sample_weight weight;
+	union perf_mem_data_src data_src;
+};
+
+struct perf_event {
+	struct perf_event *parent;
+	__u64 id;
+};
+
+struct bpf_perf_event_data_kern {
+	struct perf_sample_data *data;
+	struct perf_event *event;
+};
+
+struct ns_common {
+	unsigned int inum;
+};
+
+struct pid_namespace {
+	struct ns_common ns;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct any_id {
+	__u32 val;
+};
+
+struct any_capabilities {
+	__u64 val;
+};
+
+struct cred {
+	struct any_id uid, gid, suid, sgid, euid, egid;
+	struct any_capabilities cap_permitted;
+	void *user_ns;
+};
+
+struct user_namespace {
+	int level;
+};
+
+struct mm_struct {
+	unsigned long start_stack;
+};
+
+struct thread_struct {
+	unsigned long fsbase;
+	struct {
+		unsigned long tp_value;
+	} uw;
+};
+
+struct task_struct {
+	struct mm_struct *mm;
+	struct thread_struct thread;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+	const struct cred *cred;
+};
+
+#pragma clang attribute pop

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel's loop around the evaluator. The loader writes `program`. */
+#pragma once
+
+#include "bpf/evaluator.h"
+
+struct fw_kernel_program program;
+
+/* Global, so that the verifier checks it once, and not once for each turn of the loop. */
+__noinline int fw_step(unsigned int at, const FwValues *values)
+{
+	if (!values)
+		return FW_KEEP;
+	return fw_test_run(&program.tests[(at - FW_FIRST_TEST) % FW_KERNEL_MAX_TESTS], values);
+}
+
+static __always_inline int fw_may_keep(const FwValues *values)
+{
+	unsigned int at = program.entry;
+
+	for (int turn = 0; turn < FW_KERNEL_MAX_TESTS && at >= FW_FIRST_TEST; turn++)
+		at = fw_step(at, values);
+	return at != FW_DROP;
+}

@@ -1,0 +1,47 @@
+project('flamewatch', 'c',
+  version: '0.1.0',
+  license: 'GPL-2.0-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu17', 'buildtype=debugoptimized', 'warning_level=2', 'b_pie=true'],
+)
+
+app_id = 'org.flamewatch.Flamewatch'
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+i18n = import('i18n')
+
+# Callbacks have the parameters that their library gives them, and tables leave out trailing zeros.
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DG_LOG_DOMAIN="flamewatch"',
+  '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wold-style-definition', '-Wshadow',
+  '-Wformat-security', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  '-fstack-protector-strong',
+  language: 'c')
+add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
+
+prefix = get_option('prefix')
+bindir = prefix / get_option('bindir')
+libexecdir = prefix / get_option('libexecdir')
+datadir = prefix / get_option('datadir')
+
+config = configuration_data()
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+config.set_quoted('FW_APP_ID', app_id)
+config.set_quoted('FW_VERSION', meson.project_version())
+config.set_quoted('FW_LOCALEDIR', prefix / get_option('localedir'))
+config.set_quoted('FW_LIBEXEC_FROM_BIN',
+  run_command('realpath', '-ms', '--relative-to', bindir, libexecdir, check: true).stdout().strip())
+configure_file(output: 'config.h', configuration: config)
+
+includes = include_directories('.', 'backend', 'app')
+
+subdir('bpf')
+subdir('backend')
+subdir('app')
+
+# The programs find each other side by side, so they are all made here, in one build folder.
+helper = executable('flamewatch-helper', helper_sources, interface[0],
+  dependencies: helper_uses, install: true, install_dir: libexecdir)
+recorder = executable('flamewatch-recorder', recorder_sources,
+  dependencies: recorder_uses, install: true, install_dir: libexecdir)
+cli = executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)
