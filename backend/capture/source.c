@@ -96,6 +96,11 @@ prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, G
     return FALSE;
   if (spec->tracepoint && !fw_tracepoint_id(spec->tracepoint, &g_array_index(spec->parts, FwEventPart, 0).config, error))
     return FALSE;
+  /* Without BPF, only an ordinary user's threads are sure to keep their ids: the kernel lets go of
+   * one that executes a setuid program. */
+  source->with_ids = !spec->tracepoint && (options->is_privileged || (options->per_task && options->uid != 0));
+  if (!source->with_ids && (fw_filter_fields(source->filter) & FW_FIELDS_IDENTITY))
+    return fw_fail(error, FW_ERROR_FILTER, _("On this target, uid and gid come from BPF. Record without --unprivileged."));
   source->with_kernel = !options->own_only && (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_probe_kernel()));
   if (probe_parts(source, options, cpus))
     return TRUE;

@@ -34,6 +34,7 @@ typedef struct {
   GArray *counters;              /* FwCounter */
   gboolean per_task;
   gboolean with_kernel;
+  gboolean with_ids; /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
   gboolean fell_back;    /* cpu-clock took its place */
 

@@ -38,10 +38,10 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
 
   g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &who, &dictionary);
   caller = fw_caller_read(who);
-  if (!(request = fw_request_read(dictionary, fds, error)) || (grant == FW_GRANT_NONE && !fw_caller_become(caller, error)))
+  if (!(request = fw_request_read(dictionary, fds, error)))
     return;
   raise_limits(grant != FW_GRANT_NONE);
-  if ((attachment = fw_attach(request, grant, caller, error)) && (grant == FW_GRANT_NONE || fw_caller_become(caller, error)))
+  if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error))
     fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker}, status);
 }
 

@@ -57,8 +57,7 @@ add_event(Recording *recording, const FwSource *source)
   g_ptr_array_add(recording->events, event);
   for (guint i = 0; i < spec->parts->len; i++) {
     streams[i] = fw_decoder_add_stream(recording->decoder, &source->attrs[i], event);
-    /* Without privileges, the kernel lets go of a thread that takes another user's ids. */
-    streams[i]->with_ids = source->sampler || (recording->setup->grant == FW_GRANT_NONE && source->per_task && !spec->tracepoint);
+    streams[i]->with_ids = source->with_ids;
   }
   for (guint i = 0; i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
