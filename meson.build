@@ -45,3 +45,7 @@ helper = executable('flamewatch-helper', helper_sources, interface[0],
 recorder = executable('flamewatch-recorder', recorder_sources,
   dependencies: recorder_uses, install: true, install_dir: libexecdir)
 cli = executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)
+programs = [helper, recorder, cli]
+if get_option('gui')
+  programs += executable('flamewatch', ui_main, dependencies: ui, install: true)
+endif

@@ -1,3 +1,6 @@
 subdir('render')
 subdir('export')
 subdir('cli')
+if get_option('gui')
+  subdir('ui')
+endif

@@ -41,11 +41,13 @@ FW_INLINE int fw_range_has(const struct fw_range *range, unsigned long long valu
 }
 
 /* Whether a time up to @slack after @time could give another answer. */
-FW_INLINE int fw_range_is_close(const struct fw_range *range, unsigned long long time, unsigned long long slack)
+FW_INLINE int fw_range_is_close(const struct fw_range *range, unsigned long long time,
+				unsigned long long slack)
 {
 	if (!slack)
 		return 0;
-	return range->mask != ~0ULL || range->low - time - 1 < slack || range->low + range->span - time < slack;
+	return range->mask != ~0ULL || range->low - time - 1 < slack ||
+	       range->low + range->span - time < slack;
 }
 
 /* Runs one test of a numeric field, and returns where to go next. */
@@ -68,7 +70,8 @@ FW_INLINE unsigned int fw_test_run(const struct fw_test *test, const FwValues *v
 		return test->if_false;
 	if (field != slot)
 		value = fw_data_src_part(value, field);
-	else if (field == FW_FIELD_TIME && fw_range_is_close(&test->range, value, values->time_slack))
+	else if (field == FW_FIELD_TIME &&
+		 fw_range_is_close(&test->range, value, values->time_slack))
 		return test->if_unknown;
 	return fw_range_has(&test->range, value) ? test->if_true : test->if_false;
 }

@@ -47,7 +47,12 @@ struct sampled {
 };
 
 #define WANTED(name) (config.fields & FW_BIT(name))
-#define READ_ID(cred, name) ({ __u32 id_ = -1; bpf_core_read(&id_, sizeof(id_), &(cred)->name); id_; })
+#define READ_ID(cred, name)                                                                        \
+	({                                                                                         \
+		__u32 id_ = -1;                                                                    \
+		bpf_core_read(&id_, sizeof(id_), &(cred)->name);                                   \
+		id_;                                                                               \
+	})
 
 /* A task's number in the recorder's pid namespace, which is what perf's records hold. */
 static __noinline __u32 number_in_namespace(struct task_struct *task)
@@ -72,7 +77,8 @@ static __always_inline __u64 current_pid_and_tid(void)
 	if (!config.pid_namespace)
 		return bpf_get_current_pid_tgid();
 	task = (void *)bpf_get_current_task();
-	return (__u64)number_in_namespace(BPF_CORE_READ(task, group_leader)) << 32 | number_in_namespace(task);
+	return (__u64)number_in_namespace(BPF_CORE_READ(task, group_leader)) << 32 |
+	       number_in_namespace(task);
 }
 
 /*
@@ -98,15 +104,16 @@ static __always_inline int is_own_user_space(struct sampled *ctx)
 }
 
 /* What the kernel has not flagged is uninitialised, and left to the recorder. */
-#define TAKE(name, flag, member) \
-	do { \
-		if (WANTED(name) && (flags & (flag)) && bpf_core_field_exists(data->member)) \
-			fw_values_set(values, FW_FIELD_##name, BPF_CORE_READ(data, member)); \
-		else \
-			values->unknown |= FW_BIT(name); \
+#define TAKE(name, flag, member)                                                                   \
+	do {                                                                                       \
+		if (WANTED(name) && (flags & (flag)) && bpf_core_field_exists(data->member))       \
+			fw_values_set(values, FW_FIELD_##name, BPF_CORE_READ(data, member));       \
+		else                                                                               \
+			values->unknown |= FW_BIT(name);                                           \
 	} while (0)
 
-static __always_inline void read_access(FwValues *values, struct perf_sample_data *data, __u64 flags)
+static __always_inline void read_access(FwValues *values, struct perf_sample_data *data,
+					__u64 flags)
 {
 	const FwFields weights = FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) | FW_BIT(WEIGHT3);
 
@@ -156,7 +163,8 @@ static __always_inline struct perf_sample_data *sample_data(struct sampled *ctx,
 	struct perf_sample_data *data = BPF_CORE_READ((struct bpf_perf_event_data_kern *)ctx, data);
 
 	/* Before Linux 6.1 there are no flags, and only the address is sure to be set. */
-	*flags = bpf_core_field_exists(data->sample_flags) ? BPF_CORE_READ(data, sample_flags) : SAMPLE_ADDR;
+	*flags = bpf_core_field_exists(data->sample_flags) ? BPF_CORE_READ(data, sample_flags)
+							   : SAMPLE_ADDR;
 	return data;
 }
 
@@ -168,19 +176,22 @@ static __always_inline int write_note(struct sampled *ctx, __u32 cpu)
 
 	if (!note)
 		return 0;
-	*note = (struct fw_note){ .event = config.event, .uid = ids, .gid = ids >> 32 };
+	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32};
 	if (config.stack_bytes)
-		copy_stack(note, IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer(), config.stack_bytes);
+		copy_stack(note, IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer(),
+			   config.stack_bytes);
 	size = *(volatile __u64 *)&note->stack_bytes;
 	if (size > FW_NOTE_MAX_STACK)
 		return 0;
-	return bpf_perf_event_output(ctx, &rings, cpu, &note->event, sizeof(*note) - sizeof(note->raw_size) + size) == 0;
+	return bpf_perf_event_output(ctx, &rings, cpu, &note->event,
+				     sizeof(*note) - sizeof(note->raw_size) + size) == 0;
 }
 
 SEC("perf_event")
 int fw_filter(struct sampled *ctx)
 {
-	const FwFields from_data = FW_FIELDS_ZERO_IS_ABSENT | FW_BIT(TIME) | FW_BIT(ADDR) | FW_BIT(TXN) | FW_BIT(DATA_SRC);
+	const FwFields from_data = FW_FIELDS_ZERO_IS_ABSENT | FW_BIT(TIME) | FW_BIT(ADDR) |
+				   FW_BIT(TXN) | FW_BIT(DATA_SRC);
 	__u32 number = bpf_get_smp_processor_id();
 	struct fw_sampler_cpu *cpu = bpf_map_lookup_elem(&cpus, &number);
 	struct perf_sample_data *data = 0;
@@ -192,7 +203,8 @@ int fw_filter(struct sampled *ctx)
 	if (config.own_only || (config.fields & from_data))
 		data = sample_data(ctx, &flags);
 	/* What the caller may not see is not counted either: a count would answer any filter. */
-	if (config.own_only && (!is_own_user_space(ctx) || ((flags & SAMPLE_ADDR) && (__s64)ctx->addr < 0)))
+	if (config.own_only &&
+	    (!is_own_user_space(ctx) || ((flags & SAMPLE_ADDR) && (__s64)ctx->addr < 0)))
 		return 0;
 
 	fw_values_set(&values, FW_FIELD_IP, ctx->regs.ip);
@@ -203,11 +215,13 @@ int fw_filter(struct sampled *ctx)
 	else if (ctx->addr || config.addr_may_be_zero)
 		fw_values_set(&values, FW_FIELD_ADDR, ctx->addr);
 	if (WANTED(TIME)) {
-		fw_values_set(&values, FW_FIELD_TIME, flags & SAMPLE_TIME ? BPF_CORE_READ(data, time) : bpf_ktime_get_ns());
+		fw_values_set(&values, FW_FIELD_TIME,
+			      flags & SAMPLE_TIME ? BPF_CORE_READ(data, time) : bpf_ktime_get_ns());
 		values.time_slack = flags & SAMPLE_TIME ? 0 : TIME_SLACK_NS;
 	}
 	if (WANTED(ID)) {
-		struct perf_event *event = BPF_CORE_READ((struct bpf_perf_event_data_kern *)ctx, event);
+		struct perf_event *event =
+			BPF_CORE_READ((struct bpf_perf_event_data_kern *)ctx, event);
 		struct perf_event *parent = BPF_CORE_READ(event, parent);
 
 		/* An inherited event writes under the id of the one that was opened. */

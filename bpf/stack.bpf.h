@@ -45,8 +45,10 @@ static __always_inline void copy_stack(struct fw_note *note, __u64 sp, __u64 mos
 		asm volatile("" : "+r"(size), "+r"(done));
 		if (size == 0 || size > PAGE_BYTES || done > FW_NOTE_MAX_STACK)
 			break;
-		/* A page that was never touched reads as zeros. It ends only a stack of unknown size. */
-		if (bpf_probe_read_user(note->stack + done, size, (void *)(sp + done)) != 0 && !known)
+		/* A page that was never touched reads as zeros. It ends only a stack of unknown
+		 * size. */
+		if (bpf_probe_read_user(note->stack + done, size, (void *)(sp + done)) != 0 &&
+		    !known)
 			break;
 		note->stack_bytes = done + size;
 	}

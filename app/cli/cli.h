@@ -21,20 +21,24 @@ typedef struct {
   int (*run)(int argc, char **argv, GError **error);
 } FwCommand;
 
-extern const FwCommand fw_record_command, fw_import_command, fw_report_command, fw_export_command, fw_events_command, fw_doctor_command;
+extern const FwCommand fw_record_command, fw_import_command, fw_report_command, fw_export_command,
+    fw_events_command, fw_doctor_command;
 
 /* Gets the index of each option in turn. */
 typedef gboolean (*FwOptionFunc)(guint option, const char *value, gpointer data, GError **error);
 
 /* Returns the arguments that are not options. With @stop_at_first, all from the first of them on.
  * For --help it prints the help and exits. */
-char **fw_parse_options(const FwCommand *command, int argc, char **argv, gboolean stop_at_first, FwOptionFunc func, gpointer data, GError **error);
+char **fw_parse_options(const FwCommand *command, int argc, char **argv, gboolean stop_at_first,
+                        FwOptionFunc func, gpointer data, GError **error);
 
 /* The one file that @arguments must name. */
 const char *fw_only_argument(const FwCommand *command, char **arguments, GError **error);
 
-gboolean fw_parse_number(const char *option, const char *text, guint64 least, guint64 most, guint64 *number, GError **error);
-gboolean fw_parse_choice(const char *option, const char *text, const char *const *choices, guint *choice, GError **error);
+gboolean fw_parse_number(const char *option, const char *text, guint64 least, guint64 most,
+                         guint64 *number, GError **error);
+gboolean fw_parse_choice(const char *option, const char *text, const char *const *choices,
+                         guint *choice, GError **error);
 
 /* A printable line on standard error. */
 void fw_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

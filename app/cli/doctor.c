@@ -13,7 +13,7 @@ typedef enum { WORKS, LIMITED, BROKEN } Verdict;
 static const FwOption options[] = {{NULL}};
 
 static Verdict G_GNUC_PRINTF(3, 4)
-tell(Verdict verdict, const char *subject, const char *format, ...)
+    tell(Verdict verdict, const char *subject, const char *format, ...)
 {
   const char *words[] = {_("ok"), _("limited"), _("missing")};
   va_list args;
@@ -57,8 +57,12 @@ try_recording(const char *subject, const GPtrArray *pmus, gboolean unprivileged)
     return tell(BROKEN, subject, "%s", error->message);
   counts = fw_status_total(outcome.status);
   if (counts.kept == 0)
-    return tell(BROKEN, subject, "%s", _("a trial recording got no samples. This kernel’s perf events may be only a pretence, as under gVisor."));
-  return tell(WORKS, subject, _("a trial recording kept %llu samples, and the kernel filtered %llu"), (unsigned long long)counts.kept, (unsigned long long)counts.filtered_in_kernel);
+    return tell(BROKEN, subject, "%s",
+                _("a trial recording got no samples. This kernel’s perf events may be only a "
+                  "pretence, as under gVisor."));
+  return tell(WORKS, subject,
+              _("a trial recording kept %llu samples, and the kernel filtered %llu"),
+              (unsigned long long)counts.kept, (unsigned long long)counts.filtered_in_kernel);
 }
 
 static Verdict
@@ -68,13 +72,18 @@ check_helper(const GPtrArray *pmus)
   const char *subject = _("Helper");
 
   if (route == FW_ROUTE_NONE)
-    return tell(BROKEN, subject, "%s", _("none is on the system bus, and pkexec is not there to start one. Install pkexec, or use sudo."));
+    return tell(BROKEN, subject, "%s",
+                _("none is on the system bus, and pkexec is not there to start one. Install "
+                  "pkexec, or use sudo."));
   if (route == FW_ROUTE_SYSTEM)
     tell(WORKS, subject, "%s", _("on the system bus; polkit authorises each recording"));
   else if (route == FW_ROUTE_DIRECT)
-    tell(WORKS, subject, "%s", _("none is on the system bus, so a private one is started, as root"));
+    tell(WORKS, subject, "%s",
+         _("none is on the system bus, so a private one is started, as root"));
   else
-    tell(WORKS, subject, "%s", _("none is on the system bus, so a private one is started through pkexec. Install Flamewatch under /usr to be asked for less."));
+    tell(WORKS, subject, "%s",
+         _("none is on the system bus, so a private one is started through pkexec. Install "
+           "Flamewatch under /usr to be asked for less."));
   /* For anyone else, a trial would ask for a password. */
   return geteuid() == 0 ? try_recording(_("Recording with BPF"), pmus, FALSE) : WORKS;
 }
@@ -91,19 +100,27 @@ check_kernel(void)
   uname(&kernel);
   fields = fw_kernel_fields(kernel.release);
   if (access("/sys/kernel/btf/vmlinux", F_OK) != 0)
-    tell(BROKEN, _("BPF filters"), _("Linux %s has no BTF. Use a kernel with CONFIG_DEBUG_INFO_BTF, or record with --unprivileged."), kernel.release);
+    tell(BROKEN, _("BPF filters"),
+         _("Linux %s has no BTF. Use a kernel with CONFIG_DEBUG_INFO_BTF, or record with "
+           "--unprivileged."),
+         kernel.release);
   else if (fields & FW_BIT(PHYS_ADDR))
     tell(WORKS, _("BPF filters"), _("Linux %s gives them every field of a sample"), kernel.release);
   else
-    tell(LIMITED, _("BPF filters"), _("Linux %s keeps some fields from them, such as page sizes; the recorder filters on those. Linux 6.3 gives all."), kernel.release);
+    tell(LIMITED, _("BPF filters"),
+         _("Linux %s keeps some fields from them, such as page sizes; the recorder filters on "
+           "those. Linux 6.3 gives all."),
+         kernel.release);
   if (g_strcmp0(restricted, "2") == 0)
-    tell(LIMITED, _("Kernel names"), "%s", _("kernel.kptr_restrict is 2, which hides them even from root. Set it to 1."));
+    tell(LIMITED, _("Kernel names"), "%s",
+         _("kernel.kptr_restrict is 2, which hides them even from root. Set it to 1."));
   else
     tell(WORKS, _("Kernel names"), "%s", _("the helper can read them"));
   if ((mount = fw_cgroups_mount(&is_unified)))
     tell(WORKS, _("Control groups"), _("mounted on %s"), mount);
   else
-    tell(LIMITED, _("Control groups"), "%s", _("not mounted, so --cgroup and the term cgroup do not work. Mount cgroup2."));
+    tell(LIMITED, _("Control groups"), "%s",
+         _("not mounted, so --cgroup and the term cgroup do not work. Mount cgroup2."));
 }
 
 static void
@@ -115,11 +132,15 @@ check_hardware(const GPtrArray *pmus)
   if (fw_pmus_have_core(pmus))
     tell(WORKS, _("CPU counters"), "%s", _("present, so cycles is the default event"));
   else
-    tell(LIMITED, _("CPU counters"), "%s", _("none, as is usual in a virtual machine, so cpu-clock is the default event. Have the host pass its PMU through to get them."));
+    tell(LIMITED, _("CPU counters"), "%s",
+         _("none, as is usual in a virtual machine, so cpu-clock is the default event. Have the "
+           "host pass its PMU through to get them."));
   if (intel || amd)
     tell(WORKS, _("Memory sampling"), _("with %s"), (intel ? intel : amd)->name);
   else
-    tell(LIMITED, _("Memory sampling"), "%s", _("no Intel PEBS or AMD IBS, so no cache levels or latencies. page-faults gives data addresses."));
+    tell(LIMITED, _("Memory sampling"), "%s",
+         _("no Intel PEBS or AMD IBS, so no cache levels or latencies. page-faults gives data "
+           "addresses."));
 }
 
 static int
@@ -137,4 +158,6 @@ run(int argc, char **argv, GError **error)
   return privileged == BROKEN && unprivileged == BROKEN;
 }
 
-const FwCommand fw_doctor_command = {"doctor", "", N_("Say what works on this machine, what does not, and the remedy"), options, run};
+const FwCommand fw_doctor_command = {
+    "doctor", "", N_("Say what works on this machine, what does not, and the remedy"), options,
+    run};

@@ -26,7 +26,8 @@ run(int argc, char **argv, GError **error)
     return 1;
   for (guint i = 0; i < catalog->len; i++) {
     const FwCatalogEntry *entry = catalog->pdata[i];
-    g_autofree char *line = g_strdup_printf("%-40s %-10s %-6s %s", entry->name, entry->kind, entry->unit ? entry->unit : "", entry->help);
+    g_autofree char *line = g_strdup_printf("%-40s %-10s %-6s %s", entry->name, entry->kind,
+                                            entry->unit ? entry->unit : "", entry->help);
     g_autofree char *printable = fw_printable(g_strchomp(line));
 
     has_tracepoints |= strcmp(entry->kind, "tracepoint") == 0;
@@ -37,10 +38,15 @@ run(int argc, char **argv, GError **error)
   if (!any)
     fw_say("%s", _("No event here has those words in its name."));
   if (!fw_pmus_have_core(pmus))
-    fw_say("%s %s", _("Note:"), _("This machine shows no CPU counters, as is usual in a virtual machine. Use cpu-clock for time, or page-faults for data addresses."));
+    fw_say("%s %s", _("Note:"),
+           _("This machine shows no CPU counters, as is usual in a virtual machine. Use cpu-clock "
+             "for time, or page-faults for data addresses."));
   if (!has_tracepoints)
-    fw_say("%s %s", _("Note:"), _("Tracepoints, such as sched:sched_switch, can be recorded too. Only root can list them."));
+    fw_say("%s %s", _("Note:"),
+           _("Tracepoints, such as sched:sched_switch, can be recorded too. Only root can list "
+             "them."));
   return 0;
 }
 
-const FwCommand fw_events_command = {"events", "[WORD…]", N_("List what this machine can sample"), options, run};
+const FwCommand fw_events_command = {"events", "[WORD…]", N_("List what this machine can sample"),
+                                     options, run};

@@ -45,20 +45,30 @@ static int
 run(int argc, char **argv, GError **error)
 {
   const char *values[N_OPTIONS] = {NULL};
-  const char *input = fw_only_argument(&fw_import_command, fw_parse_options(&fw_import_command, argc, argv, FALSE, take_option, values, error), error);
+  const char *input = fw_only_argument(
+      &fw_import_command,
+      fw_parse_options(&fw_import_command, argc, argv, FALSE, take_option, values, error), error);
   FwProgress progress = {on_progress, &(int){-1}};
   g_auto(FwImportResult) result = {0};
   g_autofree char *kept = NULL;
   g_autofree char *lost = NULL;
 
   if (input && !values[OUTPUT])
-    g_set_error(error, FW_ERROR, FW_ERROR_INVALID, _("No output was named. Add -o FILE.flamewatch."));
+    g_set_error(error, FW_ERROR, FW_ERROR_INVALID,
+                _("No output was named. Add -o FILE.flamewatch."));
   if (!input || !values[OUTPUT])
     return 1;
   /* Ctrl-C ends the perf that writes to a pipe, and what it wrote until then is still wanted. */
-  sigaction(SIGINT, &(struct sigaction){.sa_handler = strcmp(input, "-") == 0 && !isatty(STDIN_FILENO) ? SIG_IGN : on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
-  sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND}, NULL);
-  if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL, &(FwImportOptions){values[SYSROOT], values[KALLSYMS], &progress}, &result, error))
+  sigaction(SIGINT,
+            &(struct sigaction){.sa_handler = strcmp(input, "-") == 0 && !isatty(STDIN_FILENO)
+                                                  ? SIG_IGN
+                                                  : on_interrupt,
+                                .sa_flags = SA_RESETHAND},
+            NULL);
+  sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND},
+            NULL);
+  if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL,
+                 &(FwImportOptions){values[SYSROOT], values[KALLSYMS], &progress}, &result, error))
     return 1;
   if (result.damage)
     fw_say("%s %s", _("Warning:"), result.damage);
@@ -70,4 +80,6 @@ run(int argc, char **argv, GError **error)
   return 0;
 }
 
-const FwCommand fw_import_command = {"import", "PERF_DATA -o FILE [OPTION…]", N_("Make a session from a perf.data file, or with “-” from a pipe"), options, run};
+const FwCommand fw_import_command = {
+    "import", "PERF_DATA -o FILE [OPTION…]",
+    N_("Make a session from a perf.data file, or with “-” from a pipe"), options, run};

@@ -2,7 +2,9 @@
 #include "cli/cli.h"
 #include "model/text.h"
 
-static const FwCommand *const commands[] = {&fw_record_command, &fw_import_command, &fw_report_command, &fw_export_command, &fw_events_command, &fw_doctor_command};
+static const FwCommand *const commands[] = {&fw_record_command, &fw_import_command,
+                                            &fw_report_command, &fw_export_command,
+                                            &fw_events_command, &fw_doctor_command};
 
 void
 fw_show_progress(const char *text)
@@ -52,7 +54,9 @@ run(int argc, char **argv, GError **error)
     return printf("flamewatch-cli %s\n", FW_VERSION) < 0;
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
     names[i] = commands[i]->name;
-  return fw_parse_choice("COMMAND", argv[1], names, &choice, error) ? commands[choice]->run(argc - 1, argv + 1, error) : 1;
+  return fw_parse_choice("COMMAND", argv[1], names, &choice, error)
+             ? commands[choice]->run(argc - 1, argv + 1, error)
+             : 1;
 }
 
 int
@@ -65,7 +69,9 @@ main(int argc, char **argv)
   fw_init_locale();
   status = run(argc, argv, &error);
   if (!error && (fflush(stdout) != 0 || ferror(stdout)))
-    g_set_error(&error, FW_ERROR, FW_ERROR_OUTPUT, _("Standard output cannot be written: %s. Send it somewhere with room."), g_strerror(errno));
+    g_set_error(&error, FW_ERROR, FW_ERROR_OUTPUT,
+                _("Standard output cannot be written: %s. Send it somewhere with room."),
+                g_strerror(errno));
   if (!error)
     return status;
   /* Only a filter's error has more lines, which point at the place. */

@@ -10,7 +10,30 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { OUTPUT, FORCE, PID, TID, ALL, CGROUP, CPUS, EVENT, FILTER, FREQUENCY, PERIOD, DURATION, CALL_GRAPH, STACKS, KERNEL, NO_KERNEL, FIELDS, FOLDER, ENVIRONMENT, UNPRIVILEGED, AUTH_TIMEOUT, N_OPTIONS };
+enum {
+  OUTPUT,
+  FORCE,
+  PID,
+  TID,
+  ALL,
+  CGROUP,
+  CPUS,
+  EVENT,
+  FILTER,
+  FREQUENCY,
+  PERIOD,
+  DURATION,
+  CALL_GRAPH,
+  STACKS,
+  KERNEL,
+  NO_KERNEL,
+  FIELDS,
+  FOLDER,
+  ENVIRONMENT,
+  UNPRIVILEGED,
+  AUTH_TIMEOUT,
+  N_OPTIONS
+};
 
 static const FwOption options[N_OPTIONS + 1] = {
     [OUTPUT] = {"output", 'o', "FILE", N_("The session to write")},
@@ -20,7 +43,8 @@ static const FwOption options[N_OPTIONS + 1] = {
     [ALL] = {"all-cpus", 'a', NULL, N_("The whole machine")},
     [CGROUP] = {"cgroup", 0, "PATH", N_("A control group and those below it")},
     [CPUS] = {"cpu", 'C', "CPUS", N_("Only these CPUs, such as 0-3,8")},
-    [EVENT] = {"event", 'e', "EVENT", N_("In perf’s spelling, repeatable; by default cycles, else cpu-clock")},
+    [EVENT] = {"event", 'e', "EVENT",
+               N_("In perf’s spelling, repeatable; by default cycles, else cpu-clock")},
     [FILTER] = {"filter", 0, "EXPR", N_("For the event before it; before any event, for all")},
     [FREQUENCY] = {"freq", 'F', "HZ", N_("Samples a second; by default 999")},
     [PERIOD] = {"count", 'c', "PERIOD", N_("Sample every so many events")},
@@ -32,8 +56,10 @@ static const FwOption options[N_OPTIONS + 1] = {
     [FIELDS] = {"fields", 0, "TERMS", N_("Also record phys_addr, code_pgsz or txn")},
     [FOLDER] = {"cwd", 0, "FOLDER", N_("Run the command there")},
     [ENVIRONMENT] = {"env", 0, "NAME=VALUE", N_("Add to the command’s environment; repeatable")},
-    [UNPRIVILEGED] = {"unprivileged", 0, NULL, N_("Use only what the kernel allows without the helper")},
-    [AUTH_TIMEOUT] = {"auth-timeout", 0, "SECONDS", N_("How long to wait for a password; by default 120")},
+    [UNPRIVILEGED] = {"unprivileged", 0, NULL,
+                      N_("Use only what the kernel allows without the helper")},
+    [AUTH_TIMEOUT] = {"auth-timeout", 0, "SECONDS",
+                      N_("How long to wait for a password; by default 120")},
 };
 
 typedef struct {
@@ -53,10 +79,14 @@ set_target(Recording *recording, guint option, const char *value, GError **error
   guint64 number;
 
   if (recording->has_target)
-    return fw_fail(error, FW_ERROR_INVALID, _("A recording has one target. Give only one of -p, -t, -a and --cgroup; for several processes, use -a with --filter 'pid == 1 || pid == 2'."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("A recording has one target. Give only one of -p, -t, -a and --cgroup; for "
+                     "several processes, use -a with --filter 'pid == 1 || pid == 2'."));
   recording->has_target = TRUE;
   if (option == PID || option == TID)
-    return fw_parse_number(option == PID ? "-p" : "-t", value, 1, G_MAXINT32, &number, error) && fw_plan_set_task(recording->plan, option == PID ? FW_TARGET_PROCESS : FW_TARGET_THREAD, number, error);
+    return fw_parse_number(option == PID ? "-p" : "-t", value, 1, G_MAXINT32, &number, error) &&
+           fw_plan_set_task(recording->plan, option == PID ? FW_TARGET_PROCESS : FW_TARGET_THREAD,
+                            number, error);
   fw_plan_set_machine(recording->plan, value);
   return TRUE;
 }
@@ -88,8 +118,10 @@ set_call_graph(FwRequest *request, const char *value, GError **error)
   if (!fw_parse_choice("--call-graph", parts[0] ? parts[0] : "", fw_call_graph_names, &mode, error))
     return FALSE;
   if (parts[1] && mode != FW_CALL_GRAPH_DWARF)
-    return fw_fail(error, FW_ERROR_INVALID, _("Only dwarf takes a size. Write --call-graph %s."), fw_call_graph_names[mode]);
-  if (parts[1] && !fw_parse_number("--call-graph dwarf,BYTES", parts[1], 8, FW_MAX_STACK_BYTES, &bytes, error))
+    return fw_fail(error, FW_ERROR_INVALID, _("Only dwarf takes a size. Write --call-graph %s."),
+                   fw_call_graph_names[mode]);
+  if (parts[1] &&
+      !fw_parse_number("--call-graph dwarf,BYTES", parts[1], 8, FW_MAX_STACK_BYTES, &bytes, error))
     return FALSE;
   request->call_graph = mode;
   request->stack_bytes = (bytes + 7) & ~7U;
@@ -175,7 +207,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
 static gboolean
 make_plan(Recording *recording, int argc, char **argv, GError **error)
 {
-  char **command = fw_parse_options(&fw_record_command, argc, argv, TRUE, take_option, recording, error);
+  char **command =
+      fw_parse_options(&fw_record_command, argc, argv, TRUE, take_option, recording, error);
   FwPlan *plan = recording->plan;
   GPtrArray *events = plan->request->events;
 
@@ -185,11 +218,16 @@ make_plan(Recording *recording, int argc, char **argv, GError **error)
   if (!plan->argv && !recording->has_target && plan->request->cpus)
     fw_plan_set_machine(plan, NULL);
   else if (!plan->argv && !recording->has_target)
-    return fw_fail(error, FW_ERROR_INVALID, _("There is nothing to record. Add “-- COMMAND”, -p PID, -t TID, -a or --cgroup PATH."));
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("There is nothing to record. Add “-- COMMAND”, -p PID, -t TID, -a or --cgroup PATH."));
   if (!plan->output)
-    return fw_fail(error, FW_ERROR_INVALID, _("No output was named. Add -o FILE.flamewatch, before any command."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("No output was named. Add -o FILE.flamewatch, before any command."));
   if (recording->frequency && recording->period)
-    return fw_fail(error, FW_ERROR_INVALID, _("-F and -c exclude each other. For different rates, write them in the events, as in -e page-faults/period=1/."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("-F and -c exclude each other. For different rates, write them in the events, "
+                     "as in -e page-faults/period=1/."));
   if (events->len == 0)
     fw_plan_add_events(plan, NULL, recording->pmus, NULL);
   for (guint i = 0; recording->common_filter && i < events->len; i++)
@@ -207,7 +245,8 @@ format_counts(FwCounts counts)
   g_autofree char *lost = fw_format_count(counts.lost);
 
   if (counts.filtered)
-    return g_strdup_printf(_("%s kept, %s filtered (%s in the kernel), %s lost"), kept, filtered, in_kernel, lost);
+    return g_strdup_printf(_("%s kept, %s filtered (%s in the kernel), %s lost"), kept, filtered,
+                           in_kernel, lost);
   return g_strdup_printf(_("%s kept, 0 filtered, %s lost"), kept, lost);
 }
 
@@ -257,7 +296,11 @@ start_terminal_agent(void)
 
   if (geteuid() == 0 || !isatty(STDIN_FILENO) || !g_unix_open_pipe(ready, FD_CLOEXEC, NULL))
     return;
-  g_spawn_async_with_pipes_and_fds(NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_STDERR_TO_DEV_NULL, die_with_parent, NULL, -1, -1, -1, &ready[1], &(int){3}, 1, NULL, NULL, NULL, NULL, NULL);
+  g_spawn_async_with_pipes_and_fds(NULL, argv, NULL,
+                                   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                                       G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_STDERR_TO_DEV_NULL,
+                                   die_with_parent, NULL, -1, -1, -1, &ready[1], &(int){3}, 1, NULL,
+                                   NULL, NULL, NULL, NULL);
   close(ready[1]);
   /* It closes the pipe when it has registered. */
   while (read(ready[0], &byte, 1) > 0)
@@ -281,11 +324,13 @@ conclude(Recording *recording, const FwOutcome *outcome, gboolean was_interrupte
   }
   fw_say(_("Recorded %s to “%s”."), duration, recording->plan->output);
   if (outcome->running_pid)
-    fw_say(_("The command did not end when it was asked to, and still runs as process %d."), outcome->running_pid);
+    fw_say(_("The command did not end when it was asked to, and still runs as process %d."),
+           outcome->running_pid);
   if (!outcome->command_ended || was_interrupted)
     return 0;
   if (WIFSIGNALED(ended))
-    fw_say(_("The command was ended by signal %d (%s)."), WTERMSIG(ended), g_strsignal(WTERMSIG(ended)));
+    fw_say(_("The command was ended by signal %d (%s)."), WTERMSIG(ended),
+           g_strsignal(WTERMSIG(ended)));
   else
     fw_say(_("The command exited with status %d."), WEXITSTATUS(ended));
   return WIFSIGNALED(ended) ? 128 + WTERMSIG(ended) : WEXITSTATUS(ended);
@@ -313,4 +358,6 @@ run(int argc, char **argv, GError **error)
   return outcome.status ? conclude(&recording, &outcome, g_cancellable_is_cancelled(stop)) : 1;
 }
 
-const FwCommand fw_record_command = {"record", "-o FILE [OPTION…] (-- COMMAND… | -p PID | -t TID | -a | --cgroup PATH)", N_("Record a command, a process, a thread, a control group or the machine"), options, run};
+const FwCommand fw_record_command = {
+    "record", "-o FILE [OPTION…] (-- COMMAND… | -p PID | -t TID | -a | --cgroup PATH)",
+    N_("Record a command, a process, a thread, a control group or the machine"), options, run};

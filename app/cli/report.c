@@ -11,8 +11,8 @@ enum { VIEW, FORMAT, EVENT, FILTER, SHARED_OPTIONS };
 enum { LIMIT = SHARED_OPTIONS };
 enum { OUTPUT = SHARED_OPTIONS, FORCE, GROUP, BOTTOM_UP, COLLAPSE, WIDTH, DARK };
 
-#define SELECTING_OPTIONS \
-  [EVENT] = {"event", 'e', "NAME", N_("By default, the first that has matching samples")}, \
+#define SELECTING_OPTIONS                                                                          \
+  [EVENT] = {"event", 'e', "NAME", N_("By default, the first that has matching samples")},         \
   [FILTER] = {"filter", 0, "EXPR", N_("Only the samples that match; repeatable")}
 
 static const FwOption report_options[] = {
@@ -78,13 +78,16 @@ take_report_option(guint option, const char *value, gpointer data, GError **erro
 
   switch (option) {
   case VIEW:
-    for (const FwTableView *view = fw_table_views(); view->name; view++)
+    for (const FwNamedTable *view = fw_named_tables(); view->name; view++)
       g_ptr_array_add(names, (gpointer)view->name);
-    return fw_parse_choice("--view", value, (const char *const *)names->pdata, &choice, error) && (job->export.view = names->pdata[choice]);
+    return fw_parse_choice("--view", value, (const char *const *)names->pdata, &choice, error) &&
+           (job->export.view = names->pdata[choice]);
   case FORMAT:
-    return fw_parse_choice("--format", value, (const char *[]){"text", "csv", "json", NULL}, &job->export.format, error);
+    return fw_parse_choice("--format", value, (const char *[]){"text", "csv", "json", NULL},
+                           &job->export.format, error);
   case LIMIT:
-    return fw_parse_number("--limit", value, 1, G_MAXINT32, &number, error) && (job->export.max_rows = number);
+    return fw_parse_number("--limit", value, 1, G_MAXINT32, &number, error) &&
+           (job->export.max_rows = number);
   default:
     return take_selecting_option(job, option, value, error);
   }
@@ -99,9 +102,11 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
 
   switch (option) {
   case VIEW:
-    return fw_parse_choice("--view", value, fw_picture_names, &choice, error) && (job->export.view = fw_picture_names[choice]);
+    return fw_parse_choice("--view", value, fw_picture_names, &choice, error) &&
+           (job->export.view = fw_picture_names[choice]);
   case FORMAT:
-    job->has_format = fw_parse_choice("--format", value, fw_format_names + FW_FORMAT_FOLDED, &choice, error);
+    job->has_format =
+        fw_parse_choice("--format", value, fw_format_names + FW_FORMAT_FOLDED, &choice, error);
     job->export.format = FW_FORMAT_FOLDED + choice;
     return job->has_format;
   case OUTPUT:
@@ -110,13 +115,16 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
   case FORCE:
     return job->replace = TRUE;
   case GROUP:
-    return fw_parse_choice("--group", value, (const char *[]){"name", "process", "thread", "none", NULL}, &job->export.tree.grouping, error);
+    return fw_parse_choice("--group", value,
+                           (const char *[]){"name", "process", "thread", "none", NULL},
+                           &job->export.tree.grouping, error);
   case BOTTOM_UP:
     return job->export.tree.bottom_up = TRUE;
   case COLLAPSE:
     return job->export.tree.collapse_recursion = TRUE;
   case WIDTH:
-    return fw_parse_number("--width", value, 400, 16000, &number, error) && (job->export.width = number);
+    return fw_parse_number("--width", value, 400, 16000, &number, error) &&
+           (job->export.width = number);
   case DARK:
     return job->export.is_dark = TRUE;
   default:
@@ -132,8 +140,12 @@ select_samples(const Job *job, const char *path, GError **error)
   const FwEvent *event = NULL;
 
   if (filter && fw_is_perf_data(path))
-    return fw_fail_null(error, FW_ERROR_FORMAT, _("“%s” is a perf.data file, not a session. Make one from it with “flamewatch-cli import”."), path);
-  if (!filter || !(profile = fw_session_load(path, NULL, error)) || (job->event && !(event = fw_profile_find_event(profile, job->event, error))))
+    return fw_fail_null(error, FW_ERROR_FORMAT,
+                        _("“%s” is a perf.data file, not a session. Make one from it with "
+                          "“flamewatch-cli import”."),
+                        path);
+  if (!filter || !(profile = fw_session_load(path, NULL, error)) ||
+      (job->event && !(event = fw_profile_find_event(profile, job->event, error))))
     return NULL;
   return fw_selection_new(profile, filter, event);
 }
@@ -153,7 +165,10 @@ static int
 run_report(int argc, char **argv, GError **error)
 {
   g_auto(Job) job = {{FW_FORMAT_TEXT, "summary"}};
-  const char *path = fw_only_argument(&fw_report_command, fw_parse_options(&fw_report_command, argc, argv, FALSE, take_report_option, &job, error), error);
+  const char *path = fw_only_argument(
+      &fw_report_command,
+      fw_parse_options(&fw_report_command, argc, argv, FALSE, take_report_option, &job, error),
+      error);
   g_autoptr(FwSelection) selection = path ? select_samples(&job, path, error) : NULL;
 
   if (!selection)
@@ -170,11 +185,14 @@ settle_export(Job *job, GError **error)
   const char *ending = job->output ? strrchr(job->output, '.') : NULL;
 
   if (!job->output)
-    return fw_fail(error, FW_ERROR_INVALID, _("No output was named. Add -o OUT, or “-o -” for standard output."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("No output was named. Add -o OUT, or “-o -” for standard output."));
   if (!job->has_format && !(ending && take_export_option(FORMAT, ending + 1, job, NULL)))
-    return fw_fail(error, FW_ERROR_INVALID, _("No format was named. Add --format folded, pprof, svg or png."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("No format was named. Add --format folded, pprof, svg or png."));
   if (job->export.format < FW_FORMAT_SVG && strcmp(job->export.view, "flame") != 0)
-    return fw_fail(error, FW_ERROR_INVALID, _("The view %s is a picture. Use --format svg or png."), job->export.view);
+    return fw_fail(error, FW_ERROR_INVALID, _("The view %s is a picture. Use --format svg or png."),
+                   job->export.view);
   return TRUE;
 }
 
@@ -182,26 +200,37 @@ settle_export(Job *job, GError **error)
 static gboolean
 is_stream(const char *path)
 {
-  return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
+  return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+         (g_file_test(path, G_FILE_TEST_EXISTS) &&
+          !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
 }
 
 static int
 run_export(int argc, char **argv, GError **error)
 {
   g_auto(Job) job = {{.view = "flame"}};
-  const char *path = fw_only_argument(&fw_export_command, fw_parse_options(&fw_export_command, argc, argv, FALSE, take_export_option, &job, error), error);
-  g_autoptr(FwSelection) selection = path && settle_export(&job, error) ? select_samples(&job, path, error) : NULL;
+  const char *path = fw_only_argument(
+      &fw_export_command,
+      fw_parse_options(&fw_export_command, argc, argv, FALSE, take_export_option, &job, error),
+      error);
+  g_autoptr(FwSelection) selection =
+      path && settle_export(&job, error) ? select_samples(&job, path, error) : NULL;
 
   if (!selection)
     return 1;
   print_warnings(selection);
   if (strcmp(job.output, "-") != 0 && !is_stream(job.output))
     return !fw_export_save(&job.export, selection, path, job.output, job.replace, error);
-  if (is_stream(job.output) && strcmp(job.output, "/dev/stdout") != 0 && !freopen(job.output, "a", stdout))
+  if (is_stream(job.output) && strcmp(job.output, "/dev/stdout") != 0 &&
+      !freopen(job.output, "a", stdout))
     return !fw_fail_output(job.output, error);
   fw_export_write(&job.export, selection, stdout);
   return 0;
 }
 
-const FwCommand fw_report_command = {"report", "FILE [OPTION…]", N_("Print a session’s summary or one of its tables"), report_options, run_report};
-const FwCommand fw_export_command = {"export", "FILE -o OUT --format FORMAT [OPTION…]", N_("Write a session as folded stacks, pprof or a picture"), export_options, run_export};
+const FwCommand fw_report_command = {"report", "FILE [OPTION…]",
+                                     N_("Print a session’s summary or one of its tables"),
+                                     report_options, run_report};
+const FwCommand fw_export_command = {"export", "FILE -o OUT --format FORMAT [OPTION…]",
+                                     N_("Write a session as folded stacks, pprof or a picture"),
+                                     export_options, run_export};

@@ -3,13 +3,14 @@
 #include "model/output.h"
 #include "render/flame.h"
 
-const char *const fw_format_names[] = {"text", "csv", "json", "folded", "pprof", "svg", "png", NULL};
+const char *const fw_format_names[] = {"text",  "csv", "json", "folded",
+                                       "pprof", "svg", "png",  NULL};
 const char *const fw_picture_names[] = {"flame", NULL};
 
 static void
 write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
 {
-  const FwTableView *view = fw_table_views();
+  const FwNamedTable *view = fw_named_tables();
   g_autoptr(FwTable) table = NULL;
 
   /* One CSV file holds one table, which for the summary is that of the events. */
@@ -41,7 +42,8 @@ fw_export_write(const FwExport *export, FwSelection *selection, FILE *out)
 }
 
 gboolean
-fw_export_save(const FwExport *export, FwSelection *selection, const char *session, const char *path, gboolean replace, GError **error)
+fw_export_save(const FwExport *export, FwSelection *selection, const char *session,
+               const char *path, gboolean replace, GError **error)
 {
   g_autoptr(FwOutput) output = fw_output_new(path, replace ? FW_OUTPUT_REPLACE : 0, error);
   gboolean failed;

@@ -7,14 +7,22 @@
 
 #include <stdio.h>
 
-typedef enum { FW_FORMAT_TEXT, FW_FORMAT_CSV, FW_FORMAT_JSON, FW_FORMAT_FOLDED, FW_FORMAT_PPROF, FW_FORMAT_SVG, FW_FORMAT_PNG } FwFormat;
+typedef enum {
+  FW_FORMAT_TEXT,
+  FW_FORMAT_CSV,
+  FW_FORMAT_JSON,
+  FW_FORMAT_FOLDED,
+  FW_FORMAT_PPROF,
+  FW_FORMAT_SVG,
+  FW_FORMAT_PNG
+} FwFormat;
 
 /* By FwFormat, then NULL. */
 extern const char *const fw_format_names[];
 
 typedef struct {
   FwFormat format;
-  const char *view; /* one of fw_table_views(), or of fw_picture_names, as the format needs */
+  const char *view; /* one of fw_named_tables(), or of fw_picture_names, as the format needs */
   guint max_rows;   /* of text; 0 for all */
   FwTreeOptions tree;
   guint width; /* of a picture; 0 for the usual */
@@ -27,4 +35,5 @@ extern const char *const fw_picture_names[];
 void fw_export_write(const FwExport *export, FwSelection *selection, FILE *out);
 
 /* The file appears whole or not at all, and never in the place of @session. */
-gboolean fw_export_save(const FwExport *export, FwSelection *selection, const char *session, const char *path, gboolean replace, GError **error);
+gboolean fw_export_save(const FwExport *export, FwSelection *selection, const char *session,
+                        const char *path, gboolean replace, GError **error);

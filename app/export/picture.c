@@ -37,11 +37,16 @@ static void
 add_tooltips(GString *svg, FwPicture *picture, const GArray *boxes, double top)
 {
   g_string_truncate(svg, g_strrstr(svg->str, "</svg>") - svg->str);
-  g_string_append_printf(svg, "<style>.tip rect:hover { stroke: #3584e4; stroke-width: 2; }</style>\n<g class=\"tip\" fill-opacity=\"0\" transform=\"translate(%d %d)\">\n", MARGIN, (int)top);
+  g_string_append_printf(svg,
+                         "<style>.tip rect:hover { stroke: #3584e4; stroke-width: 2; }</style>\n<g "
+                         "class=\"tip\" fill-opacity=\"0\" transform=\"translate(%d %d)\">\n",
+                         MARGIN, (int)top);
   for (guint i = 0; i < boxes->len; i++) {
     const FwBox *box = &g_array_index(boxes, FwBox, i);
     g_autofree char *text = picture->explain(picture, box->item);
-    g_autofree char *element = g_markup_printf_escaped("<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>%s</title></rect>\n", (int)box->x, (int)box->y, MAX((int)box->width, 1), MAX((int)box->height, 1), text);
+    g_autofree char *element = g_markup_printf_escaped(
+        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"><title>%s</title></rect>\n",
+        (int)box->x, (int)box->y, MAX((int)box->width, 1), MAX((int)box->height, 1), text);
 
     g_string_append(svg, element);
   }
@@ -49,14 +54,18 @@ add_tooltips(GString *svg, FwPicture *picture, const GArray *boxes, double top)
 }
 
 void
-fw_write_picture(FwPicture *picture, const FwSelection *selection, const FwExport *export, FILE *out)
+fw_write_picture(FwPicture *picture, const FwSelection *selection, const FwExport *export,
+                 FILE *out)
 {
   g_autoptr(GPtrArray) captions = captions_of(selection);
   g_autoptr(GString) bytes = g_string_new(NULL);
   double width = export->width ? export->width : USUAL_WIDTH, inner = width - 2 * MARGIN;
   double top = MARGIN + captions->len * LINE + 8, height = picture->height(picture, inner);
   gboolean is_svg = export->format == FW_FORMAT_SVG;
-  cairo_surface_t *surface = is_svg ? cairo_svg_surface_create_for_stream(collect, bytes, width, top + height + MARGIN) : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)width, (int)(top + height + MARGIN));
+  cairo_surface_t *surface =
+      is_svg ? cairo_svg_surface_create_for_stream(collect, bytes, width, top + height + MARGIN)
+             : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)width,
+                                          (int)(top + height + MARGIN));
   cairo_t *cr = cairo_create(surface);
   g_auto(FwPen) pen = {0};
 
@@ -65,7 +74,8 @@ fw_write_picture(FwPicture *picture, const FwSelection *selection, const FwExpor
   fw_pen_init(&pen, cr, &(FwStyle){export->is_dark});
   fw_pen_fill(&pen, pen.paper, 0, 0, width, top + height + MARGIN);
   for (guint i = 0; i < captions->len; i++)
-    fw_pen_text(&pen, i ? pen.faint_ink : pen.ink, captions->pdata[i], MARGIN, MARGIN + (i + 0.5) * LINE, inner, 0);
+    fw_pen_text(&pen, i ? pen.faint_ink : pen.ink, captions->pdata[i], MARGIN,
+                MARGIN + (i + 0.5) * LINE, inner, 0);
   cairo_translate(cr, MARGIN, top);
   picture->paint(picture, &pen, inner, height);
   cairo_destroy(cr);

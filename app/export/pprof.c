@@ -40,7 +40,8 @@ append(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
   compress_bytes((Writer *)buffer, bytes, length, Z_NO_FLUSH);
 }
 
-#define MESSAGE(type, ...) (&(Fw__Pprof__##type){PROTOBUF_C_MESSAGE_INIT(&DESCRIPTOR_##type), __VA_ARGS__})
+#define MESSAGE(type, ...)                                                                         \
+  (&(Fw__Pprof__##type){PROTOBUF_C_MESSAGE_INIT(&DESCRIPTOR_##type), __VA_ARGS__})
 #define DESCRIPTOR_Profile fw__pprof__profile__descriptor
 #define DESCRIPTOR_Quantity fw__pprof__quantity__descriptor
 #define DESCRIPTOR_Sample fw__pprof__sample__descriptor
@@ -50,7 +51,8 @@ append(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
 #define DESCRIPTOR_Line fw__pprof__line__descriptor
 #define DESCRIPTOR_Function fw__pprof__function__descriptor
 
-#define WRITE(writer, ...) fw__pprof__profile__pack_to_buffer(MESSAGE(Profile, __VA_ARGS__), &(writer)->buffer)
+#define WRITE(writer, ...)                                                                         \
+  fw__pprof__profile__pack_to_buffer(MESSAGE(Profile, __VA_ARGS__), &(writer)->buffer)
 
 static gint64
 string(Writer *writer, const char *text)
@@ -64,7 +66,8 @@ string(Writer *writer, const char *text)
   /* pprof prints names to a terminal as they are. */
   printable = fw_printable(text);
   WRITE(writer, .n_strings = 1, .strings = &printable);
-  g_hash_table_insert(writer->strings, g_strdup(text), GUINT_TO_POINTER(g_hash_table_size(writer->strings)));
+  g_hash_table_insert(writer->strings, g_strdup(text),
+                      GUINT_TO_POINTER(g_hash_table_size(writer->strings)));
   return g_hash_table_size(writer->strings) - 1;
 }
 
@@ -75,15 +78,20 @@ write_frame(Writer *writer, const FwFrame *frame)
   guint32 file = string(writer, frame->file), next = writer->functions.used + 1;
   guint32 id = fw_int_map_intern(&writer->functions, fw_pair(frame->symbol->id, file), next);
   Fw__Pprof__Line *line = MESSAGE(Line, .function = id, .line = frame->line);
-  Fw__Pprof__Location *location = MESSAGE(Location, .id = frame->id, .mapping = dso ? dso->id : 0, .address = frame->address, .n_lines = 1, .lines = &line);
+  Fw__Pprof__Location *location = MESSAGE(Location, .id = frame->id, .mapping = dso ? dso->id : 0,
+                                          .address = frame->address, .n_lines = 1, .lines = &line);
 
   if (id == next) {
-    Fw__Pprof__Function *function = MESSAGE(Function, .id = id, .name = string(writer, frame->symbol->name), .file = file);
+    Fw__Pprof__Function *function =
+        MESSAGE(Function, .id = id, .name = string(writer, frame->symbol->name), .file = file);
 
     WRITE(writer, .n_functions = 1, .functions = &function);
   }
   if (dso && !writer->has_dso[dso->id]) {
-    Fw__Pprof__Mapping *mapping = MESSAGE(Mapping, .id = dso->id, .end = G_MAXUINT64, .path = string(writer, dso->path), .build_id = string(writer, dso->build_id), .has_functions = TRUE, .has_files = TRUE, .has_lines = TRUE);
+    Fw__Pprof__Mapping *mapping =
+        MESSAGE(Mapping, .id = dso->id, .end = G_MAXUINT64, .path = string(writer, dso->path),
+                .build_id = string(writer, dso->build_id), .has_functions = TRUE, .has_files = TRUE,
+                .has_lines = TRUE);
 
     writer->has_dso[dso->id] = TRUE;
     WRITE(writer, .n_mappings = 1, .mappings = &mapping);
@@ -98,13 +106,17 @@ write_bundle(Writer *writer, const FwBundle *bundle, double factor)
   const FwProfile *profile = writer->profile;
   const FwTask *task = &profile->tasks[bundle->key];
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(guint64));
-  gint64 values[] = {(gint64)bundle->weight.samples, factor == 1 ? (gint64)bundle->weight.cost : llround((double)bundle->weight.cost * factor)};
+  gint64 values[] = {(gint64)bundle->weight.samples,
+                     factor == 1 ? (gint64)bundle->weight.cost
+                                 : llround((double)bundle->weight.cost * factor)};
   Fw__Pprof__Label *labels[] = {
-      MESSAGE(Label, .key = string(writer, "thread"), .text = string(writer, task->comm ? task->comm : FW_UNKNOWN)),
+      MESSAGE(Label, .key = string(writer, "thread"),
+              .text = string(writer, task->comm ? task->comm : FW_UNKNOWN)),
       MESSAGE(Label, .key = string(writer, "pid"), .number = task->pid),
       MESSAGE(Label, .key = string(writer, "tid"), .number = task->tid),
   };
-  Fw__Pprof__Sample *sample = MESSAGE(Sample, .n_values = 2, .values = values, .n_labels = task->tid < 0 ? 1 : 3, .labels = labels);
+  Fw__Pprof__Sample *sample = MESSAGE(Sample, .n_values = 2, .values = values,
+                                      .n_labels = task->tid < 0 ? 1 : 3, .labels = labels);
 
   for (guint32 stack = bundle->stack; stack; stack = profile->stacks[stack].parent) {
     guint64 frame = profile->stacks[stack].frame;
@@ -128,13 +140,17 @@ write_heading(Writer *writer, const FwSelection *selection)
   g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
   double ns = fw_event_nanoseconds(event);
   gboolean is_fraction = !ns && event->scale != floor(event->scale);
-  g_autofree char *unit = ns ? g_strdup("nanoseconds") : g_strconcat(is_fraction ? "nano" : "", event->unit ? event->unit : "count", NULL);
+  g_autofree char *unit =
+      ns ? g_strdup("nanoseconds")
+         : g_strconcat(is_fraction ? "nano" : "", event->unit ? event->unit : "count", NULL);
   Fw__Pprof__Quantity *quantities[] = {
       MESSAGE(Quantity, .name = string(writer, "samples"), .unit = string(writer, "count")),
       MESSAGE(Quantity, .name = string(writer, event->name), .unit = string(writer, unit)),
   };
 
-  WRITE(writer, .n_quantities = 2, .quantities = quantities, .time_ns = when ? (gint64)((guint64)g_date_time_to_unix(when) * 1000000000) : 0, .duration_ns = (gint64)(selection->profile->end_ns - selection->profile->start_ns));
+  WRITE(writer, .n_quantities = 2, .quantities = quantities,
+        .time_ns = when ? (gint64)((guint64)g_date_time_to_unix(when) * 1000000000) : 0,
+        .duration_ns = (gint64)(selection->profile->end_ns - selection->profile->start_ns));
   if (*selection->filter)
     g_ptr_array_add(warnings, g_strconcat("filter: ", selection->filter, NULL));
   for (guint i = 0; i < warnings->len; i++) {
@@ -161,7 +177,8 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
     tasks[id] = id;
   bundles = fw_selection_bundle(selection, tasks);
   /* 16 more window bits ask for gzip's framing. */
-  deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+  deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
+               Z_DEFAULT_STRATEGY);
   string(&writer, "");
   factor = write_heading(&writer, selection);
   for (guint i = 0; i < bundles->len; i++)

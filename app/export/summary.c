@@ -10,7 +10,8 @@ static void
 write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
 {
   g_autoptr(FwTable) functions = fw_functions_table(selection);
-  g_autofree char *heading = selection->n_samples ? fw_selection_describe(selection) : fw_selection_why_empty(selection);
+  g_autofree char *heading =
+      selection->n_samples ? fw_selection_describe(selection) : fw_selection_why_empty(selection);
   glong width = 0;
 
   for (guint i = 0; i < summary->facts->len; i++)
@@ -18,7 +19,8 @@ write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
   for (guint i = 0; i < summary->facts->len; i++) {
     const FwFact *fact = &g_array_index(summary->facts, FwFact, i);
 
-    fprintf(out, "%s:%*s %s\n", fact->title, (int)(width - g_utf8_strlen(fact->title, -1)), "", fact->text);
+    fprintf(out, "%s:%*s %s\n", fact->title, (int)(width - g_utf8_strlen(fact->title, -1)), "",
+            fact->text);
   }
   fputc('\n', out);
   fw_write_table(summary->events, FW_FORMAT_TEXT, 0, out);
@@ -46,16 +48,21 @@ write_strings(const char *key, const GPtrArray *strings, FILE *out)
 static void
 write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
 {
-  static const char *const keys[] = {FW_META_TARGET, FW_META_STATE, FW_META_SOURCE, FW_META_DATE, FW_META_HOST, FW_META_KERNEL, FW_META_ARCH, FW_META_CPU, FW_META_GRANT};
+  static const char *const keys[] = {FW_META_TARGET, FW_META_STATE, FW_META_SOURCE,
+                                     FW_META_DATE,   FW_META_HOST,  FW_META_KERNEL,
+                                     FW_META_ARCH,   FW_META_CPU,   FW_META_GRANT};
   static const char *const number_keys[] = {FW_META_EXIT_STATUS, FW_META_EXIT_SIGNAL};
   const FwProfile *profile = selection->profile;
   const struct {
     const char *key;
     guint64 value;
   } numbers[] = {
-      {"duration_ns", profile->end_ns - profile->start_ns}, {"samples", selection->n_samples},
-      {"stacks", summary->stacks}, {"complete_stacks", summary->complete_stacks},
-      {"frames", summary->frames}, {"named_frames", summary->named_frames},
+      {"duration_ns", profile->end_ns - profile->start_ns},
+      {"samples", selection->n_samples},
+      {"stacks", summary->stacks},
+      {"complete_stacks", summary->complete_stacks},
+      {"frames", summary->frames},
+      {"named_frames", summary->named_frames},
   };
 
   fputs("{\n\"event\": ", out);
@@ -69,7 +76,8 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
   for (guint i = 0; i < G_N_ELEMENTS(number_keys); i++) {
     const char *text = fw_profile_meta(profile, number_keys[i]);
 
-    fprintf(out, text ? ",\n\"%s\": %d" : ",\n\"%s\": null", number_keys[i], text ? (int)g_ascii_strtoll(text, NULL, 10) : 0);
+    fprintf(out, text ? ",\n\"%s\": %d" : ",\n\"%s\": null", number_keys[i],
+            text ? (int)g_ascii_strtoll(text, NULL, 10) : 0);
   }
   for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
     fprintf(out, ",\n\"%s\": %" G_GUINT64_FORMAT, numbers[i].key, numbers[i].value);

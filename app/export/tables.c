@@ -10,7 +10,8 @@
 void
 fw_write_json_string(const char *text, FILE *out)
 {
-  g_autoptr(JsonNode) node = text ? json_node_init_string(json_node_alloc(), text) : json_node_init_null(json_node_alloc());
+  g_autoptr(JsonNode) node = text ? json_node_init_string(json_node_alloc(), text)
+                                  : json_node_init_null(json_node_alloc());
   g_autofree char *quoted = json_to_string(node, FALSE);
 
   /* json-glib leaves U+001F as it is, and the controls above ASCII, which terminals obey. */
@@ -28,7 +29,9 @@ write_csv_string(const char *text, FILE *out)
   g_autofree char *printable = fw_printable(text);
   const char *first = printable + strspn(printable, " ");
   /* A spreadsheet would run these as a formula. A negative number is only a number. */
-  gboolean is_formula = *first && strchr("=+-@", *first) && !(*first == '-' && first[1] && first[1 + strspn(first + 1, "0123456789.")] == '\0');
+  gboolean is_formula =
+      *first && strchr("=+-@", *first) &&
+      !(*first == '-' && first[1] && first[1 + strspn(first + 1, "0123456789.")] == '\0');
   gboolean needs_quotes = is_formula || !*printable || strpbrk(printable, ",;\"") != NULL;
 
   fputs(needs_quotes ? "\"" : "", out);
@@ -47,7 +50,8 @@ write_real(const char *format, double value, FILE *out)
 }
 
 static void
-write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gboolean is_json, FILE *out)
+write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gboolean is_json,
+            FILE *out)
 {
   const FwEvent *event = cell->event ? cell->event : table->selection->event;
 
@@ -56,11 +60,14 @@ write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gb
   else if (column->type == FW_CELL_TEXT)
     (is_json ? fw_write_json_string : write_csv_string)(cell->text, out);
   else if (column->type == FW_CELL_ADDRESS) /* as text, because JSON's readers round at 53 bits */
-    fprintf(out, is_json ? "\"0x%" G_GINT64_MODIFIER "x\"" : "0x%" G_GINT64_MODIFIER "x", cell->number);
+    fprintf(out, is_json ? "\"0x%" G_GINT64_MODIFIER "x\"" : "0x%" G_GINT64_MODIFIER "x",
+            cell->number);
   else if (column->type == FW_CELL_SHARE)
     write_real("%.4f", cell->whole ? 100.0 * (double)cell->number / (double)cell->whole : 0, out);
   else if (column->type == FW_CELL_REAL || (column->type == FW_CELL_COST && event->scale != 1))
-    write_real("%.15g", column->type == FW_CELL_REAL ? cell->real : (double)cell->number * event->scale, out);
+    write_real("%.15g",
+               column->type == FW_CELL_REAL ? cell->real : (double)cell->number * event->scale,
+               out);
   else if (column->type == FW_CELL_ID)
     fprintf(out, "%" G_GINT64_FORMAT, (gint64)cell->number);
   else
@@ -100,7 +107,9 @@ write_line(const FwTable *table, gint64 row, int *widths, FILE *out)
   if (row >= 0)
     table->kind->get_row(table, row, cells);
   for (guint i = 0; columns[i].key; i++) {
-    g_autofree char *text = !fw_table_shows(table, &columns[i]) ? NULL : row < 0 ? g_strdup(_(columns[i].title)) : fw_table_format(table, &columns[i], &cells[i]);
+    g_autofree char *text = !fw_table_shows(table, &columns[i]) ? NULL
+                            : row < 0                           ? g_strdup(_(columns[i].title))
+                                      : fw_table_format(table, &columns[i], &cells[i]);
     int length = text ? (int)g_utf8_strlen(text, -1) : 0, padding = MAX(widths[i] - length, 0);
 
     if (text && !out)
@@ -129,7 +138,8 @@ fw_write_table(const FwTable *table, FwFormat format, guint max_rows, FILE *out)
   for (gint64 row = -1; row < n_rows && !ferror(out); row++)
     write_line(table, row, widths, out);
   if (n_rows < table->n_rows) {
-    fprintf(out, ngettext("… and %u more row", "… and %u more rows", table->n_rows - n_rows), table->n_rows - n_rows);
+    fprintf(out, ngettext("… and %u more row", "… and %u more rows", table->n_rows - n_rows),
+            table->n_rows - n_rows);
     fputc('\n', out);
   }
 }

@@ -9,9 +9,18 @@
 /* cairo's images end at 32,767 pixels. */
 #define MAX_PICTURE_ROWS 1500
 
-typedef enum { CODE_PROGRAM, CODE_LIBRARY, CODE_KERNEL, CODE_UNKNOWN, CODE_CUT, N_CODES, CODE_GROUP = N_CODES } Code;
+typedef enum {
+  CODE_PROGRAM,
+  CODE_LIBRARY,
+  CODE_KERNEL,
+  CODE_UNKNOWN,
+  CODE_CUT,
+  N_CODES,
+  CODE_GROUP = N_CODES
+} Code;
 
-/* A function's colour lies between two, by its name, so that neighbours differ and it never changes. */
+/* A function's colour lies between two, by its name, so that neighbours differ and it never
+ * changes. */
 static const struct {
   const char *meaning;
   guint32 light[2], dark[2];
@@ -33,7 +42,8 @@ code_of(const FwSymbol *symbol)
     return fw_symbol_is_truncation(symbol) ? CODE_CUT : CODE_UNKNOWN;
   if (symbol->dso->is_kernel)
     return CODE_KERNEL;
-  return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY : CODE_PROGRAM;
+  return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY
+                                                                         : CODE_PROGRAM;
 }
 
 static FwColour
@@ -57,7 +67,8 @@ lay_out(const FwFlame *flame, double width, guint max_depth)
   const FwNode *nodes = flame->tree->nodes;
   GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
   gboolean by_cost = nodes[flame->zoom].total.cost > 0;
-  double scale = width / (double)(by_cost ? nodes[flame->zoom].total.cost : MAX(nodes[flame->zoom].total.samples, 1));
+  double scale = width / (double)(by_cost ? nodes[flame->zoom].total.cost
+                                          : MAX(nodes[flame->zoom].total.samples, 1));
   guint depth = 0;
 
   for (guint32 node = flame->zoom; node; node = nodes[node].parent)
@@ -69,8 +80,11 @@ lay_out(const FwFlame *flame, double width, guint max_depth)
     Place place = g_array_index(places, Place, i);
 
     place.depth++;
-    for (place.node = nodes[place.node].first_child; place.node; place.node = nodes[place.node].next_sibling) {
-      place.width = (double)(by_cost ? nodes[place.node].total.cost : nodes[place.node].total.samples) * scale;
+    for (place.node = nodes[place.node].first_child; place.node;
+         place.node = nodes[place.node].next_sibling) {
+      place.width =
+          (double)(by_cost ? nodes[place.node].total.cost : nodes[place.node].total.samples) *
+          scale;
       if (place.width >= NARROWEST)
         g_array_append_val(places, place);
       place.x += place.width;
@@ -91,7 +105,8 @@ static void
 paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboolean is_above_zoom)
 {
   const char *label = fw_tree_label(flame->tree, place->node);
-  FwColour colour = colour_of(pen, code_of(fw_tree_symbol(flame->tree, place->node)), (g_str_hash(label) * 2654435761U >> 24) / 255.0);
+  FwColour colour = colour_of(pen, code_of(fw_tree_symbol(flame->tree, place->node)),
+                              (g_str_hash(label) * 2654435761U >> 24) / 255.0);
   gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
   double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
 
@@ -102,13 +117,15 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
   if (width >= NARROWEST_LABEL)
-    fw_pen_text(pen, is_faded ? pen->faint_ink : pen->ink, label, x + 4, y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
+    fw_pen_text(pen, is_faded ? pen->faint_ink : pen->ink, label, x + 4,
+                y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
 }
 
 void
 fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 {
-  g_autoptr(GArray) places = lay_out(flame, width, (guint)((flame->scroll + height) / FW_FLAME_ROW));
+  g_autoptr(GArray) places =
+      lay_out(flame, width, (guint)((flame->scroll + height) / FW_FLAME_ROW));
   gboolean is_above_zoom = TRUE;
 
   for (guint i = 0; i < places->len; i++) {
@@ -117,7 +134,9 @@ fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 
     is_above_zoom &= place->node != flame->zoom;
     if (from_root > -FW_FLAME_ROW && from_root < height)
-      paint_place(flame, pen, place, flame->tree->options.bottom_up ? from_root : height - from_root - FW_FLAME_ROW, is_above_zoom);
+      paint_place(flame, pen, place,
+                  flame->tree->options.bottom_up ? from_root : height - from_root - FW_FLAME_ROW,
+                  is_above_zoom);
   }
 }
 
@@ -151,7 +170,8 @@ fw_flame_explain(const FwTree *tree, guint32 node)
     g_string_append_printf(text, "\n%s", binary);
   explain_weight(text, _("Total"), tree, tree->nodes[node].total);
   if (code_of(symbol) == CODE_CUT)
-    g_string_append_printf(text, "\n%s", _("These stacks were cut short, so their outer callers are unknown."));
+    g_string_append_printf(text, "\n%s",
+                           _("These stacks were cut short, so their outer callers are unknown."));
   else if (symbol && !tree->options.bottom_up)
     explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
   return g_string_free(text, FALSE);
@@ -167,7 +187,8 @@ typedef struct {
 static double
 picture_height(FwPicture *picture, double width)
 {
-  return LEGEND_HEIGHT + MIN(fw_flame_height(&(FwFlame){((Picture *)picture)->tree}, width), MAX_PICTURE_ROWS * FW_FLAME_ROW);
+  return LEGEND_HEIGHT + MIN(fw_flame_height(&(FwFlame){((Picture *)picture)->tree}, width),
+                             MAX_PICTURE_ROWS * FW_FLAME_ROW);
 }
 
 static void
@@ -193,5 +214,7 @@ free_picture(FwPicture *picture)
 FwPicture *
 fw_flame_picture(FwSelection *selection, FwTreeOptions options)
 {
-  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture}, fw_tree_new(selection, options)}, sizeof(Picture));
+  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture},
+                              fw_tree_new(selection, options)},
+                   sizeof(Picture));
 }

@@ -21,7 +21,8 @@ fw_boxes_find(const GArray *boxes, double x, double y)
 void
 fw_pen_init(FwPen *pen, cairo_t *cr, const FwStyle *style)
 {
-  PangoFontDescription *font = style->font ? pango_font_description_copy(style->font) : pango_font_description_from_string("Cantarell, Sans");
+  PangoFontDescription *font = style->font ? pango_font_description_copy(style->font)
+                                           : pango_font_description_from_string("Cantarell, Sans");
 
   *pen = (FwPen){
       .cr = cr,
@@ -57,14 +58,17 @@ fw_colour_hex(guint32 rgb)
 FwColour
 fw_colour_mix(FwColour from, FwColour to, double part)
 {
-  return (FwColour){from.red + (to.red - from.red) * part, from.green + (to.green - from.green) * part, from.blue + (to.blue - from.blue) * part};
+  return (FwColour){from.red + (to.red - from.red) * part,
+                    from.green + (to.green - from.green) * part,
+                    from.blue + (to.blue - from.blue) * part};
 }
 
 FwColour
 fw_colour_series(guint index)
 {
   /* Okabe and Ito's palette. */
-  static const guint32 colours[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0xf0e442};
+  static const guint32 colours[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                    0x56b4e9, 0xd55e00, 0xf0e442};
 
   return fw_colour_hex(colours[index % G_N_ELEMENTS(colours)]);
 }
@@ -86,14 +90,17 @@ fw_pen_fill(FwPen *pen, FwColour colour, double x, double y, double width, doubl
 void
 fw_pen_box(FwPen *pen, double x, double y, double width, double height, guint32 item)
 {
-  g_array_append_vals(pen->boxes, &(FwBox){(float)x, (float)y, (float)width, (float)height, item}, 1);
+  g_array_append_vals(pen->boxes, &(FwBox){(float)x, (float)y, (float)width, (float)height, item},
+                      1);
 }
 
 double
-fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle, double width, double align)
+fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle, double width,
+            double align)
 {
   /* No glyph is narrower than this, so the rest of a long name need not be laid out. */
-  g_autofree char *start = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), (glong)(width / 3) + 2));
+  g_autofree char *start =
+      g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), (glong)(width / 3) + 2));
   g_autofree char *printable = fw_printable(start);
   int text_width, text_height;
 
@@ -101,7 +108,8 @@ fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double midd
   pango_layout_set_text(pen->layout, printable, -1);
   pango_layout_get_pixel_size(pen->layout, &text_width, &text_height);
   fw_pen_colour(pen, colour);
-  cairo_move_to(pen->cr, round(x + (width - text_width) * align), round(middle - text_height / 2.0));
+  cairo_move_to(pen->cr, round(x + (width - text_width) * align),
+                round(middle - text_height / 2.0));
   pango_cairo_show_layout(pen->cr, pen->layout);
   cairo_new_path(pen->cr);
   return text_width;
@@ -119,7 +127,10 @@ fw_pen_time_axis(FwPen *pen, double from_ns, double to_ns, double x, double y, d
 {
   double span = MAX(to_ns - from_ns, 1), least = MAX(span * 90 / MAX(width, 1), 1);
   double decade = pow(10, floor(log10(least)));
-  double step = decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+  double step = decade * (least <= decade       ? 1
+                          : least <= 2 * decade ? 2
+                          : least <= 5 * decade ? 5
+                                                : 10);
   int digits = MAX(0, 9 - (int)floor(log10(step) + 1e-9));
 
   for (gint64 tick = (gint64)ceil(from_ns / step); (double)tick * step <= to_ns; tick++) {

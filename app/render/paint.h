@@ -48,7 +48,8 @@ void fw_pen_box(FwPen *pen, double x, double y, double width, double height, gui
 
 /* One line of untrusted text, cut to @width, around the height @middle. @align is 0 for the left
  * and 1 for the right. Returns the width that it took. */
-double fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle, double width, double align);
+double fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle,
+                   double width, double align);
 
 /* A swatch and its meaning. Returns where the next one starts. */
 double fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#define AXIS_HEIGHT 18
-
 static double
 lane_height(const FwActivity *activity)
 {
@@ -13,7 +11,7 @@ lane_height(const FwActivity *activity)
 double
 fw_strip_height(const FwActivity *activity)
 {
-  return activity->n_lanes * lane_height(activity) + AXIS_HEIGHT;
+  return activity->n_lanes * lane_height(activity);
 }
 
 double
@@ -34,11 +32,14 @@ mean(const guint32 *bins, guint bar, guint n_bars)
 }
 
 static void
-paint_bars(FwPen *pen, const guint32 *bins, guint n_bars, double peak, const cairo_rectangle_t *area)
+paint_bars(FwPen *pen, const guint32 *bins, guint n_bars, double peak,
+           const cairo_rectangle_t *area)
 {
   for (guint bar = 0; bar < n_bars; bar++) {
-    double level = mean(bins, bar, n_bars), height = CLAMP(round(level / peak * area->height), 2, area->height);
-    double left = round(area->x + area->width * bar / n_bars), right = round(area->x + area->width * (bar + 1) / n_bars);
+    double level = mean(bins, bar, n_bars),
+           height = CLAMP(round(level / peak * area->height), 2, area->height);
+    double left = round(area->x + area->width * bar / n_bars),
+           right = round(area->x + area->width * (bar + 1) / n_bars);
 
     if (level > 0)
       cairo_rectangle(pen->cr, left, area->y + area->height - height, MAX(right - left, 1), height);
@@ -62,15 +63,20 @@ fw_strip_paint(const FwActivity *activity, FwPen *pen, double width)
   for (guint i = 0; i < activity->n_lanes; i++) {
     const FwLane *lane = &activity->lanes[i];
     cairo_rectangle_t area = {left, i * height + 1, width - left, height - 2};
-    g_autofree char *name = lane->task ? g_strdup_printf("%s %" G_GINT64_FORMAT, lane->task->comm ? lane->task->comm : FW_UNKNOWN, lane->task->tid) : g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads), lane->n_threads);
+    g_autofree char *name =
+        lane->task
+            ? g_strdup_printf("%s %" G_GINT64_FORMAT,
+                              lane->task->comm ? lane->task->comm : FW_UNKNOWN, lane->task->tid)
+            : g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads),
+                              lane->n_threads);
 
     fw_pen_text(pen, pen->faint_ink, name, 0, area.y + area.height / 2, left - 8, 0);
     fw_pen_box(pen, 0, area.y, left - 4, area.height, i);
-    fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.05), area.x, area.y, area.width, area.height);
+    fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.05), area.x, area.y, area.width,
+                area.height);
     fw_pen_colour(pen, fw_colour_mix(pen->paper, pen->ink, 0.22));
     paint_bars(pen, lane->all, n_bars, peak, &area);
     fw_pen_colour(pen, fw_colour_hex(0x3584e4));
     paint_bars(pen, lane->selected, n_bars, peak, &area);
   }
-  fw_pen_time_axis(pen, 0, (double)activity->duration_ns, left, activity->n_lanes * height, width - left);
 }

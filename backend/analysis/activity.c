@@ -22,7 +22,8 @@ earliest_first(gconstpointer a, gconstpointer b)
 static gboolean
 is_timed(const FwSelection *selection, guint32 sample)
 {
-  return selection->profile->event[sample] == selection->event->index && (selection->profile->present[sample] & FW_BIT(TIME));
+  return selection->profile->event[sample] == selection->event->index &&
+         (selection->profile->present[sample] & FW_BIT(TIME));
 }
 
 static GArray *
@@ -36,7 +37,8 @@ list_threads(const FwSelection *selection)
   for (guint32 i = 0; i < profile->n_samples; i++)
     samples[profile->task[i]] += is_timed(selection, i);
   for (guint32 id = 1; id < profile->n_tasks; id++) {
-    guint32 number = samples[id] ? fw_int_map_intern(&numbers, profile->tasks[id].tid, threads->len + 1) : 0;
+    guint32 number =
+        samples[id] ? fw_int_map_intern(&numbers, profile->tasks[id].tid, threads->len + 1) : 0;
 
     if (number > threads->len)
       g_array_append_vals(threads, &(Thread){id}, 1);
@@ -81,7 +83,8 @@ fw_activity_new(FwSelection *selection, guint max_lanes)
   g_autofree guint32 *lane_of_task = g_new0(guint32, profile->n_tasks);
   g_auto(FwIntMap) lanes = {0};
 
-  *activity = (FwActivity){fw_selection_ref(selection), profile->end_ns - profile->start_ns, n_lanes};
+  *activity =
+      (FwActivity){fw_selection_ref(selection), profile->end_ns - profile->start_ns, n_lanes};
   if (n_own < n_lanes)
     activity->lanes[n_own].n_threads = threads->len - n_own;
   g_array_sort(g_array_set_size(threads, n_own), earliest_first);
@@ -115,5 +118,8 @@ fw_time_clause(guint64 from_ns, guint64 to_ns)
   }
   from_ns /= step;
   to_ns = (to_ns + step - 1) / step;
-  return g_strdup_printf("time in %" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT "s..%" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT "s", from_ns / per_second, digits, from_ns % per_second, to_ns / per_second, digits, to_ns % per_second);
+  return g_strdup_printf("time in %" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT
+                         "s..%" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT "s",
+                         from_ns / per_second, digits, from_ns % per_second, to_ns / per_second,
+                         digits, to_ns % per_second);
 }

@@ -29,12 +29,21 @@ put_names(const FwTable *table, const Row *row, FwCell *cells)
   cells[2] = fw_text_cell(table->selection->event->unit);
 }
 
-#define NAME_COLUMNS {"symbol", N_("Function"), FW_CELL_TEXT}, {"dso", N_("Binary"), FW_CELL_TEXT}, {"unit", NULL, FW_CELL_TEXT}
+#define NAME_COLUMNS                                                                               \
+  {"symbol", N_("Function"), FW_CELL_TEXT}, {"dso", N_("Binary"), FW_CELL_TEXT},                   \
+  {                                                                                                \
+    "unit", NULL, FW_CELL_TEXT                                                                     \
+  }
 
 static const FwColumn function_columns[] = {
-    {"self_percent", N_("Self %"), FW_CELL_SHARE}, {"self_cost", N_("Self"), FW_CELL_COST}, {"self_samples", N_("Samples"), FW_CELL_COUNT},
-    {"total_percent", N_("Total %"), FW_CELL_SHARE}, {"total_cost", N_("Total"), FW_CELL_COST}, {"total_samples", NULL, FW_CELL_COUNT},
-    NAME_COLUMNS, {NULL},
+    {"self_percent", N_("Self %"), FW_CELL_SHARE},
+    {"self_cost", N_("Self"), FW_CELL_COST},
+    {"self_samples", N_("Samples"), FW_CELL_COUNT},
+    {"total_percent", N_("Total %"), FW_CELL_SHARE},
+    {"total_cost", N_("Total"), FW_CELL_COST},
+    {"total_samples", NULL, FW_CELL_COUNT},
+    NAME_COLUMNS,
+    {NULL},
 };
 
 static void
@@ -52,7 +61,11 @@ function_clause(const FwTable *table, guint row)
 }
 
 static const FwColumn neighbour_columns[] = {
-    {"percent", N_("Share"), FW_CELL_SHARE}, {"cost", N_("Cost"), FW_CELL_COST}, {"samples", NULL, FW_CELL_COUNT}, NAME_COLUMNS, {NULL},
+    {"percent", N_("Share"), FW_CELL_SHARE},
+    {"cost", N_("Cost"), FW_CELL_COST},
+    {"samples", NULL, FW_CELL_COUNT},
+    NAME_COLUMNS,
+    {NULL},
 };
 
 static void
@@ -63,8 +76,13 @@ get_neighbour(const FwTable *table, guint row, FwCell *cells)
 }
 
 static const FwColumn line_columns[] = {
-    {"self_percent", N_("Self %"), FW_CELL_SHARE}, {"self_cost", N_("Self"), FW_CELL_COST}, {"self_samples", N_("Samples"), FW_CELL_COUNT},
-    NAME_COLUMNS, {"line", N_("Line"), FW_CELL_ID}, {"file", N_("File"), FW_CELL_TEXT}, {NULL},
+    {"self_percent", N_("Self %"), FW_CELL_SHARE},
+    {"self_cost", N_("Self"), FW_CELL_COST},
+    {"self_samples", N_("Samples"), FW_CELL_COUNT},
+    NAME_COLUMNS,
+    {"line", N_("Line"), FW_CELL_ID},
+    {"file", N_("File"), FW_CELL_TEXT},
+    {NULL},
 };
 
 static void
@@ -131,9 +149,12 @@ walk_stacks(const FwSelection *selection, Walk walk, const FwSymbol *around)
   for (guint32 id = 1; id < profile->n_stacks; id++) {
     const FwSymbol *callee = NULL;
 
-    for (guint32 stack = weights[id].samples ? id : 0; stack; stack = profile->stacks[stack].parent) {
+    for (guint32 stack = weights[id].samples ? id : 0; stack;
+         stack = profile->stacks[stack].parent) {
       const FwSymbol *symbol = fw_profile_leaf(profile, stack);
-      const FwSymbol *counted = walk == WALK_ALL ? symbol : walk == WALK_CALLERS ? (callee == around ? symbol : NULL) : (symbol == around ? callee : NULL);
+      const FwSymbol *counted = walk == WALK_ALL       ? symbol
+                                : walk == WALK_CALLERS ? (callee == around ? symbol : NULL)
+                                                       : (symbol == around ? callee : NULL);
 
       if (walk == WALK_ALL && stack == id)
         fw_weight_add(&g_array_index(rows, Row, symbol->id).self, weights[id]);
@@ -160,7 +181,8 @@ fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean cal
 {
   static const FwTableKind kind = {neighbour_columns, get_neighbour, function_clause};
 
-  return finish(&kind, selection, walk_stacks(selection, callees ? WALK_CALLEES : WALK_CALLERS, symbol));
+  return finish(&kind, selection,
+                walk_stacks(selection, callees ? WALK_CALLEES : WALK_CALLERS, symbol));
 }
 
 const FwSymbol *

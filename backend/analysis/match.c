@@ -3,13 +3,13 @@
 #include "filter/compare.h"
 
 /* Sets each sample's bit to @test, which may use the sample's index `i`. */
-#define FILL(profile, bits, test) \
-  for (gsize start_ = 0, n_ = (profile)->n_samples; start_ < n_; start_ += 64) { \
-    guint64 word_ = 0; \
- \
-    for (gsize i = MIN(start_ + 64, n_); i-- > start_;) \
-      word_ = word_ * 2 + (test); \
-    (bits)[start_ / 64] = word_; \
+#define FILL(profile, bits, test)                                                                  \
+  for (gsize start_ = 0, n_ = (profile)->n_samples; start_ < n_; start_ += 64) {                   \
+    guint64 word_ = 0;                                                                             \
+                                                                                                   \
+    for (gsize i = MIN(start_ + 64, n_); i-- > start_;)                                            \
+      word_ = word_ * 2 + (test);                                                                  \
+    (bits)[start_ / 64] = word_;                                                                   \
   }
 
 static void
@@ -23,7 +23,8 @@ match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits
   if (column && field == slot)
     FILL(profile, bits, (present[i] >> slot) & fw_range_has(&range, column[i]))
   else if (column)
-    FILL(profile, bits, (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
+    FILL(profile, bits,
+         (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
 }
 
 static guint8 *
@@ -38,9 +39,11 @@ judge_tasks(const FwProfile *profile, const FwFilter *comparison)
     const FwTask *task = &profile->tasks[id];
 
     if (is_text)
-      holds[id] = fw_comparison_holds(comparison, field == FW_FIELD_COMM ? task->comm : task->cgroup);
+      holds[id] =
+          fw_comparison_holds(comparison, field == FW_FIELD_COMM ? task->comm : task->cgroup);
     else
-      holds[id] = fw_task_number(task, field) >= 0 && fw_range_has(&range, fw_task_number(task, field));
+      holds[id] =
+          fw_task_number(task, field) >= 0 && fw_range_has(&range, fw_task_number(task, field));
   }
   return holds;
 }
@@ -56,12 +59,14 @@ judge_symbols(const FwProfile *profile, const FwFilter *comparison)
   for (guint32 id = 1; id < profile->n_symbols; id++) {
     const char *text = fw_comparison_text_of(comparison, &profile->symbols[id]);
 
-    by_symbol[id] = any_frame ? fw_comparison_finds(comparison, text) : fw_comparison_holds(comparison, text);
+    by_symbol[id] =
+        any_frame ? fw_comparison_finds(comparison, text) : fw_comparison_holds(comparison, text);
   }
   for (guint32 id = 1; id < profile->n_frames; id++)
     by_frame[id] = by_symbol[profile->frames[id].symbol->id];
   for (guint32 id = 1; id < profile->n_stacks; id++)
-    holds[id] = by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
+    holds[id] =
+        by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
   for (guint32 id = 1; any_frame && comparison->op == FW_OP_NE && id < profile->n_stacks; id++)
     holds[id] = !holds[id];
   return holds;
@@ -80,7 +85,8 @@ follow_prefix(const FwProfile *profile, const char *text, int length)
 
     if (at >= 0 && at < length && parent)
       at = text[at] == ';' ? at + 1 : -1;
-    for (const char *name = at >= 0 ? fw_profile_leaf(profile, id)->name : ""; *name && at >= 0 && at < length; name++)
+    for (const char *name = at >= 0 ? fw_profile_leaf(profile, id)->name : "";
+         *name && at >= 0 && at < length; name++)
       at = text[at] == *name ? at + 1 : -1;
     spelled[id] = at;
   }
@@ -128,7 +134,9 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, guint64 *
       holds[i] = fw_comparison_holds(comparison, ((FwEvent *)profile->events->pdata[i])->name);
     FILL(profile, bits, holds[profile->event[i]])
   } else if (FW_HAS(FW_FIELDS_OF_TASK | FW_FIELDS_OF_STACK, field)) {
-    holds = key == profile->task ? judge_tasks(profile, comparison) : field == FW_FIELD_PATH ? judge_paths(profile, comparison) : judge_symbols(profile, comparison);
+    holds = key == profile->task     ? judge_tasks(profile, comparison)
+            : field == FW_FIELD_PATH ? judge_paths(profile, comparison)
+                                     : judge_symbols(profile, comparison);
     FILL(profile, bits, holds[key[i]])
   } else {
     match_column(profile, comparison, bits);
@@ -151,7 +159,9 @@ fw_match(const FwProfile *profile, const FwFilter *filter)
     g_autofree guint64 *part = fw_match(profile, filter->children->pdata[i]);
 
     for (gsize w = 0; w < n_words; w++)
-      bits[w] = filter->kind == FW_FILTER_ANY ? bits[w] | part[w] : filter->kind == FW_FILTER_NOT ? ~part[w] : bits[w] & part[w];
+      bits[w] = filter->kind == FW_FILTER_ANY   ? bits[w] | part[w]
+                : filter->kind == FW_FILTER_NOT ? ~part[w]
+                                                : bits[w] & part[w];
   }
   return bits;
 }

@@ -5,6 +5,7 @@ analysis_sources = files(
   'match.c',
   'samples.c',
   'selection.c',
+  'suggest.c',
   'summary.c',
   'table.c',
   'tree-query.c',

@@ -31,7 +31,8 @@ get_row(const FwTable *table, guint row, FwCell *cells)
   guint32 sample = table->selection->samples[row], stack = profile->stack[sample];
   const FwTask *task = &profile->tasks[profile->task[sample]];
   const FwSymbol *symbol = stack ? fw_profile_leaf(profile, stack) : NULL;
-  FwCell address = fw_sample_cell(profile, sample, FW_FIELD_ADDR), source = fw_sample_cell(profile, sample, FW_FIELD_DATA_SRC);
+  FwCell address = fw_sample_cell(profile, sample, FW_FIELD_ADDR),
+         source = fw_sample_cell(profile, sample, FW_FIELD_DATA_SRC);
   const FwCell values[] = {
       fw_sample_cell(profile, sample, FW_FIELD_TIME),
       fw_text_cell(event->name),

@@ -9,5 +9,6 @@ FwTable *fw_samples_table(FwSelection *selection);
 static inline FwCell
 fw_sample_cell(const FwProfile *profile, guint32 sample, FwField slot)
 {
-  return FW_HAS(profile->present[sample], slot) ? FW_NUMBER(profile->column[slot][sample]) : (FwCell){0};
+  return FW_HAS(profile->present[sample], slot) ? FW_NUMBER(profile->column[slot][sample])
+                                                : (FwCell){0};
 }

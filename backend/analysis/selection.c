@@ -13,9 +13,11 @@ first_with_matches(const FwSelection *selection)
   return fw_profile_find_event(selection->profile, NULL, NULL);
 }
 
-#define FOR_EACH_MATCH(sample, bits, n_samples) \
-  for (gsize word_ = 0; word_ < FW_MATCH_WORDS(n_samples); word_++) \
-    for (guint64 rest_ = (bits)[word_], sample; rest_ && (sample = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples); rest_ &= rest_ - 1)
+#define FOR_EACH_MATCH(sample, bits, n_samples)                                                    \
+  for (gsize word_ = 0; word_ < FW_MATCH_WORDS(n_samples); word_++)                                \
+    for (guint64 rest_ = (bits)[word_], sample;                                                    \
+         rest_ && (sample = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples);                    \
+         rest_ &= rest_ - 1)
 
 FwSelection *
 fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event)
@@ -28,14 +30,15 @@ fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *even
 
   selection->profile = fw_profile_ref(profile);
   selection->filter = fw_filter_print(filter ? filter : everything);
-  selection->absent = filter && profile->n_samples ? fw_filter_fields(filter) & ~profile->fields : 0;
+  selection->absent =
+      filter && profile->n_samples ? fw_filter_fields(filter) & ~profile->fields : 0;
   selection->matches = g_new0(guint32, profile->events->len);
-  FOR_EACH_MATCH(sample, bits, profile->n_samples) {
+  FOR_EACH_MATCH (sample, bits, profile->n_samples) {
     selection->matches[profile->event[sample]]++;
   }
   selection->event = event = event ? event : first_with_matches(selection);
   selection->samples = g_new(guint32, selection->matches[event->index] + 1);
-  FOR_EACH_MATCH(sample, bits, profile->n_samples) {
+  FOR_EACH_MATCH (sample, bits, profile->n_samples) {
     if (profile->event[sample] == event->index) {
       selection->samples[n++] = sample;
       cost += fw_profile_cost(profile, sample);
@@ -78,7 +81,8 @@ fw_selection_weigh_stacks(const FwSelection *selection)
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
 
-    fw_weight_add(&weights[profile->stack[sample]], (FwWeight){1, fw_profile_cost(profile, sample)});
+    fw_weight_add(&weights[profile->stack[sample]],
+                  (FwWeight){1, fw_profile_cost(profile, sample)});
   }
   return weights;
 }
@@ -120,7 +124,8 @@ fw_selection_bundle(const FwSelection *selection, const guint32 *keys)
       g_array_append_vals(bundles, &(FwBundle){key, stack}, 1);
       latest[stack] = bundles->len;
     }
-    fw_weight_add(&g_array_index(bundles, FwBundle, latest[stack] - 1).weight, (FwWeight){1, fw_profile_cost(profile, sample)});
+    fw_weight_add(&g_array_index(bundles, FwBundle, latest[stack] - 1).weight,
+                  (FwWeight){1, fw_profile_cost(profile, sample)});
   }
   return bundles;
 }

@@ -8,7 +8,7 @@
 typedef struct {
   FwProfile *profile;
   const FwEvent *event;
-  char *filter; /* as text; empty for none */
+  char *filter;    /* as text; empty for none */
   FwFields absent; /* terms of the filter that no sample of the profile has */
   guint32 *samples;
   guint32 n_samples;

@@ -57,11 +57,14 @@ fw_events_table(FwSelection *selection)
 {
   static const FwTableKind kind = {event_columns, get_event};
   const GPtrArray *events = selection->profile->events;
-  FwTable *table = fw_table_new(&kind, selection, g_array_set_size(g_array_new(FALSE, TRUE, sizeof(char *)), events->len));
+  FwTable *table = fw_table_new(
+      &kind, selection, g_array_set_size(g_array_new(FALSE, TRUE, sizeof(char *)), events->len));
 
   for (guint i = 0; i < events->len; i++) {
     const FwEvent *event = events->pdata[i];
-    g_autofree char *rate = event->frequency ? g_strdup_printf("%" G_GUINT64_FORMAT " Hz", event->frequency) : g_strdup_printf("1/%" G_GUINT64_FORMAT, event->period);
+    g_autofree char *rate = event->frequency
+                                ? g_strdup_printf("%" G_GUINT64_FORMAT " Hz", event->frequency)
+                                : g_strdup_printf("1/%" G_GUINT64_FORMAT, event->period);
 
     if (event->frequency || event->period)
       g_array_index(table->rows, char *, i) = g_string_chunk_insert(table->strings, rate);
@@ -69,8 +72,7 @@ fw_events_table(FwSelection *selection)
   return table;
 }
 
-static void G_GNUC_PRINTF(2, 3)
-add_line(GPtrArray *lines, const char *format, ...)
+static void G_GNUC_PRINTF(2, 3) add_line(GPtrArray *lines, const char *format, ...)
 {
   g_autofree char *text = NULL;
   va_list args;
@@ -85,15 +87,25 @@ static void
 warn_of_event(const FwEvent *event, GPtrArray *warnings)
 {
   g_autofree char *lost = fw_format_count(event->counts.lost);
-  g_autofree char *lost_share = fw_format_share(event->counts.lost, event->counts.lost + event->counts.kept);
+  g_autofree char *lost_share =
+      fw_format_share(event->counts.lost, event->counts.lost + event->counts.kept);
   g_autofree char *running = fw_format_share(event->time_running, event->time_enabled);
 
   if (event->counts.lost)
-    add_line(warnings, _("%s samples of %s (%s) were lost to a full buffer. Lower the rate, filter while recording, or use smaller stacks."), lost, event->name, lost_share);
+    add_line(warnings,
+             _("%s samples of %s (%s) were lost to a full buffer. Lower the rate, filter while "
+               "recording, or use smaller stacks."),
+             lost, event->name, lost_share);
   if (event->throttled)
-    add_line(warnings, _("The kernel throttled %s, so busy stretches have too few samples. Lower the rate."), event->name);
+    add_line(warnings,
+             _("The kernel throttled %s, so busy stretches have too few samples. Lower the rate."),
+             event->name);
   if (fw_event_is_multiplexed(event))
-    add_line(warnings, _("%s was counting only %s of the time: it was multiplexed with other events, or its threads ran on other CPUs. Its figures are not scaled up. Record fewer events at once."), event->name, running);
+    add_line(
+        warnings,
+        _("%s was counting only %s of the time: it was multiplexed with other events, or its "
+          "threads ran on other CPUs. Its figures are not scaled up. Record fewer events at once."),
+        event->name, running);
 }
 
 static GPtrArray *
@@ -103,7 +115,8 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
 
   if (g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") != 0)
-    add_line(warnings, _("This recording was interrupted, or is still running. It has everything up to its last commit."));
+    add_line(warnings, _("This recording was interrupted, or is still running. It has everything "
+                         "up to its last commit."));
   if (fw_profile_meta(profile, FW_META_DAMAGE))
     add_line(warnings, "%s", fw_profile_meta(profile, FW_META_DAMAGE));
   for (guint i = 0; i < profile->events->len; i++)
@@ -111,7 +124,9 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
       warn_of_event(profile->events->pdata[i], warnings);
   for (const FwTerm *term = fw_terms(); term->name; term++)
     if (FW_HAS(selection->absent, term->field))
-      add_line(warnings, _("No sample in this session has %s, so every comparison with it is false."), term->name);
+      add_line(warnings,
+               _("No sample in this session has %s, so every comparison with it is false."),
+               term->name);
   return warnings;
 }
 
@@ -135,7 +150,8 @@ fw_selection_describe(const FwSelection *selection)
   if (*selection->filter)
     g_string_append_printf(text, _("%s of %s samples"), matching, kept);
   else
-    g_string_append_printf(text, ngettext("%s sample", "%s samples", selection->n_samples), matching);
+    g_string_append_printf(text, ngettext("%s sample", "%s samples", selection->n_samples),
+                           matching);
   if (event->unit || selection->cost != selection->n_samples)
     g_string_append_printf(text, " · %s", cost);
   if (event->counts.lost)
@@ -151,10 +167,12 @@ fw_selection_why_empty(const FwSelection *selection)
   if (event->counts.kept > 0)
     return g_strdup(_("No sample matches the filter. Remove a clause, or choose another event."));
   if (event->counts.filtered > 0)
-    return g_strdup(_("The recording’s filter dropped every sample. Record again with a wider one."));
+    return g_strdup(
+        _("The recording’s filter dropped every sample. Record again with a wider one."));
   if (!event->frequency && !event->period)
     return g_strdup(_("This event was only counted. Its total is in the summary."));
-  return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record for longer, or at a higher rate."));
+  return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record "
+                    "for longer, or at a higher rate."));
 }
 
 static void
@@ -175,14 +193,19 @@ take_fact(FwSummary *summary, const char *title, char *text)
 static void
 add_origin(FwSummary *summary, const FwProfile *profile)
 {
-  const char *date = fw_profile_meta(profile, FW_META_DATE), *signal = fw_profile_meta(profile, FW_META_EXIT_SIGNAL);
+  const char *date = fw_profile_meta(profile, FW_META_DATE),
+             *signal = fw_profile_meta(profile, FW_META_EXIT_SIGNAL);
   g_autoptr(GDateTime) when = date ? g_date_time_new_from_iso8601(date, NULL) : NULL;
 
   add_fact(summary, _("Target"), fw_profile_meta(profile, FW_META_TARGET));
   add_fact(summary, _("Exit status"), fw_profile_meta(profile, FW_META_EXIT_STATUS));
-  add_fact(summary, _("Ended by"), signal ? g_strsignal((int)g_ascii_strtoll(signal, NULL, 10)) : NULL);
+  add_fact(summary, _("Ended by"),
+           signal ? g_strsignal((int)g_ascii_strtoll(signal, NULL, 10)) : NULL);
   take_fact(summary, _("Recorded"), when ? g_date_time_format(when, "%F %T") : NULL);
-  take_fact(summary, _("Duration"), profile->end_ns > profile->start_ns ? fw_format_duration((double)(profile->end_ns - profile->start_ns)) : NULL);
+  take_fact(summary, _("Duration"),
+            profile->end_ns > profile->start_ns
+                ? fw_format_duration((double)(profile->end_ns - profile->start_ns))
+                : NULL);
   add_fact(summary, _("Imported from"), fw_profile_meta(profile, FW_META_IMPORTED));
   add_fact(summary, _("Machine"), fw_profile_meta(profile, FW_META_HOST));
   add_fact(summary, _("Processor"), fw_profile_meta(profile, FW_META_CPU));
@@ -222,14 +245,26 @@ measure_stacks(FwSummary *summary, const FwSelection *selection)
     summary->frames += samples;
     summary->named_frames += symbol->is_named ? samples : 0;
     unnamed_in[dso] += symbol->is_named ? 0 : samples;
-    cut_in[dso] += parent && fw_symbol_is_truncation(fw_profile_leaf(profile, parent)) ? samples : 0;
+    cut_in[dso] +=
+        parent && fw_symbol_is_truncation(fw_profile_leaf(profile, parent)) ? samples : 0;
   }
   if ((double)summary->complete_stacks < GOOD_SHARE * (double)summary->stacks) {
     culprit = heaviest(profile, cut_in);
-    add_line(summary->warnings, g_strcmp0(selection->event->call_graph, "fp") == 0 ? _("Many stacks are cut short, mostly in %s, and start with [truncated]. Code without frame pointers also hides callers. Record with DWARF stacks.") : _("Many stacks are cut short, mostly in %s, and start with [truncated]. They are deeper than the stack snapshot, or pass through code without unwind rules."), culprit ? culprit->name : FW_UNKNOWN);
+    add_line(
+        summary->warnings,
+        g_strcmp0(selection->event->call_graph, "fp") == 0
+            ? _("Many stacks are cut short, mostly in %s, and start with [truncated]. Code without "
+                "frame pointers also hides callers. Record with DWARF stacks.")
+            : _("Many stacks are cut short, mostly in %s, and start with [truncated]. They are "
+                "deeper than the stack snapshot, or pass through code without unwind rules."),
+        culprit ? culprit->name : FW_UNKNOWN);
   }
-  if ((double)summary->named_frames < GOOD_SHARE * (double)summary->frames && (culprit = heaviest(profile, unnamed_in)))
-    add_line(summary->notes, _("Frames without a function’s name are mostly in %s. Install its debug symbols, or build it unstripped."), culprit->name);
+  if ((double)summary->named_frames < GOOD_SHARE * (double)summary->frames &&
+      (culprit = heaviest(profile, unnamed_in)))
+    add_line(summary->notes,
+             _("Frames without a function’s name are mostly in %s. Install its debug symbols, or "
+               "build it unstripped."),
+             culprit->name);
 }
 
 static void
@@ -245,8 +280,13 @@ add_method(FwSummary *summary, const FwSelection *selection)
   if (g_strcmp0(event->call_graph, "none") == 0)
     add_fact(summary, _("Stacks"), _("Not recorded"));
   else if (summary->stacks)
-    take_fact(summary, _("Stacks"), g_strdup_printf(g_strcmp0(event->call_graph, "fp") == 0 ? _("%s look complete, by frame pointers") : _("%s complete, by unwind rules"), complete));
-  take_fact(summary, _("Names"), summary->frames ? g_strdup_printf(_("%s of frames"), named) : NULL);
+    take_fact(summary, _("Stacks"),
+              g_strdup_printf(g_strcmp0(event->call_graph, "fp") == 0
+                                  ? _("%s look complete, by frame pointers")
+                                  : _("%s complete, by unwind rules"),
+                              complete));
+  take_fact(summary, _("Names"),
+            summary->frames ? g_strdup_printf(_("%s of frames"), named) : NULL);
 }
 
 static void

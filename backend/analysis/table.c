@@ -5,7 +5,8 @@
 FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
-  FwTable table = {kind, fw_selection_ref(selection), rows ? rows->len : selection->n_samples, rows, g_string_chunk_new(1024)};
+  FwTable table = {kind, fw_selection_ref(selection), rows ? rows->len : selection->n_samples, rows,
+                   g_string_chunk_new(1024)};
 
   return g_atomic_rc_box_dup(sizeof table, &table);
 }
@@ -53,7 +54,8 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_ADDRESS:
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", cell->number);
   case FW_CELL_TIME:
-    return g_strdup_printf("%.6f s", (double)(gint64)(cell->number - table->selection->profile->start_ns) / 1e9);
+    return g_strdup_printf(
+        "%.6f s", (double)(gint64)(cell->number - table->selection->profile->start_ns) / 1e9);
   case FW_CELL_COST:
     return fw_event_format_cost(cell->event ? cell->event : table->selection->event, cell->number);
   case FW_CELL_SHARE:
@@ -90,7 +92,8 @@ compare_keys(gconstpointer left, gconstpointer right, gpointer data)
     return order->direction * g_ascii_strcasecmp(a->text, b->text);
   if (order->type == FW_CELL_ID)
     return order->direction * FW_COMPARE((gint64)a->number, (gint64)b->number);
-  return order->direction * (order->type >= FW_CELL_SHARE ? FW_COMPARE(a->real, b->real) : FW_COMPARE(a->number, b->number));
+  return order->direction * (order->type >= FW_CELL_SHARE ? FW_COMPARE(a->real, b->real)
+                                                          : FW_COMPARE(a->number, b->number));
 }
 
 guint32 *
@@ -108,7 +111,9 @@ fw_table_order(const FwTable *table, guint column, gboolean descending)
     if (order.type == FW_CELL_TEXT)
       keys[row].text = cell->text;
     else if (order.type >= FW_CELL_SHARE)
-      keys[row].real = order.type == FW_CELL_REAL ? cell->real : (double)cell->number / (double)MAX(cell->whole, 1);
+      keys[row].real = order.type == FW_CELL_REAL
+                           ? cell->real
+                           : (double)cell->number / (double)MAX(cell->whole, 1);
   }
   g_qsort_with_data(keys, (int)table->n_rows, sizeof *keys, compare_keys, &order);
   for (guint i = 0; i < table->n_rows; i++)

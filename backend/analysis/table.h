@@ -52,7 +52,8 @@ typedef struct FwTable FwTable;
 typedef struct {
   const FwColumn *columns; /* ends with a NULL key */
   void (*get_row)(const FwTable *table, guint row, FwCell *cells);
-  char *(*get_clause)(const FwTable *table, guint row); /* a filter for the row's samples; optional */
+  char *(*get_clause)(const FwTable *table,
+                      guint row); /* a filter for the row's samples; optional */
 } FwTableKind;
 
 struct FwTable {

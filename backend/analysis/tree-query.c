@@ -7,22 +7,27 @@ fw_tree_path(const FwTree *tree, guint32 node, const char *separator)
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(16, NULL, TRUE);
 
   for (; tree->nodes[node].symbol; node = tree->nodes[node].parent)
-    g_ptr_array_insert(names, tree->options.bottom_up ? -1 : 0, (gpointer)fw_tree_label(tree, node));
+    g_ptr_array_insert(names, tree->options.bottom_up ? -1 : 0,
+                       (gpointer)fw_tree_label(tree, node));
   return g_strjoinv(separator, (char **)names->pdata);
 }
 
 char *
 fw_tree_clause(const FwTree *tree, guint32 node)
 {
-  const FwTask *task = node && !tree->nodes[node].symbol ? tree->group_tasks->pdata[node - 1] : NULL;
+  const FwTask *task =
+      node && !tree->nodes[node].symbol ? tree->group_tasks->pdata[node - 1] : NULL;
   FwField field = tree->options.grouping == FW_GROUP_BY_PROCESS ? FW_FIELD_PID : FW_FIELD_TID;
   const char *term = fw_term_for_field(field)->name;
 
   if (!task)
     return node ? fw_filter_clause("stack", FW_OP_EQ, fw_tree_label(tree, node)) : NULL;
   if (tree->options.grouping == FW_GROUP_BY_NAME)
-    return task->comm ? fw_filter_clause("comm", FW_OP_EQ, task->comm) : g_strdup("!(comm ~ \"*\")");
-  return fw_task_number(task, field) < 0 ? g_strdup_printf("!(%s >= 0)", term) : g_strdup_printf("%s == %" G_GINT64_FORMAT, term, fw_task_number(task, field));
+    return task->comm ? fw_filter_clause("comm", FW_OP_EQ, task->comm)
+                      : g_strdup("!(comm ~ \"*\")");
+  return fw_task_number(task, field) < 0
+             ? g_strdup_printf("!(%s >= 0)", term)
+             : g_strdup_printf("%s == %" G_GINT64_FORMAT, term, fw_task_number(task, field));
 }
 
 char *
@@ -42,7 +47,8 @@ fw_tree_path_clause(const FwTree *tree, guint32 node)
   g_string_append(glob, tree->options.bottom_up ? "*;" : "");
   for (const char *p = path; *p; p++)
     g_string_append_c(g_string_append(glob, strchr("*?[\\", *p) ? "\\" : ""), *p);
-  longer = fw_filter_clause("path", FW_OP_GLOB, g_string_append(glob, tree->options.bottom_up ? "" : ";*")->str);
+  longer = fw_filter_clause("path", FW_OP_GLOB,
+                            g_string_append(glob, tree->options.bottom_up ? "" : ";*")->str);
   either = g_strconcat(exact, " || ", longer, NULL);
   while (tree->nodes[node].symbol)
     node = tree->nodes[node].parent;
@@ -93,7 +99,8 @@ fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched)
   for (guint32 id = 1; id < tree->n_nodes; id++) {
     const FwNode *node = &tree->nodes[id];
 
-    matches[id] = node->symbol ? by_symbol[node->symbol] : has_text(fw_tree_label(tree, id), folded);
+    matches[id] =
+        node->symbol ? by_symbol[node->symbol] : has_text(fw_tree_label(tree, id), folded);
     is_under[id] = matches[id] || is_under[node->parent];
     if (matches[id] && !is_under[node->parent])
       fw_weight_add(matched, node->total);

@@ -61,7 +61,8 @@ place_stack(Builder *builder, guint32 group, guint32 stack)
   return node;
 }
 
-/* Gives each task the id of the first task of its group. Names are interned, so pointers compare. */
+/* Gives each task the id of the first task of its group. Names are interned, so pointers compare.
+ */
 static guint32 *
 group_tasks(const FwProfile *profile, FwGrouping grouping)
 {
@@ -71,7 +72,12 @@ group_tasks(const FwProfile *profile, FwGrouping grouping)
   for (guint32 id = 1; id < profile->n_tasks && grouping != FW_GROUP_NONE; id++) {
     const FwTask *task = &profile->tasks[id];
 
-    keys[id] = fw_int_map_intern(&first, grouping == FW_GROUP_BY_NAME ? GPOINTER_TO_SIZE(task->comm) : (guint64)(grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid), id);
+    keys[id] =
+        fw_int_map_intern(&first,
+                          grouping == FW_GROUP_BY_NAME
+                              ? GPOINTER_TO_SIZE(task->comm)
+                              : (guint64)(grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid),
+                          id);
   }
   return keys;
 }
@@ -85,7 +91,8 @@ add_groups(Builder *builder, const GArray *bundles, const guint32 *keys)
 
   /* A thread goes by its last name, and a process by its first thread's. */
   for (guint32 id = 1; id < profile->n_tasks; id++)
-    if (!named_after[keys[id]] || tree->options.grouping == FW_GROUP_BY_THREAD || profile->tasks[id].tid == profile->tasks[id].pid)
+    if (!named_after[keys[id]] || tree->options.grouping == FW_GROUP_BY_THREAD ||
+        profile->tasks[id].tid == profile->tasks[id].pid)
       named_after[keys[id]] = &profile->tasks[id];
   for (guint i = 0; i < bundles->len; i++) {
     const FwBundle *bundle = &g_array_index(bundles, FwBundle, i);
@@ -97,7 +104,10 @@ add_groups(Builder *builder, const GArray *bundles, const guint32 *keys)
       continue;
     add_node(builder, 0, 0);
     g_ptr_array_add(tree->group_tasks, (gpointer)task);
-    g_ptr_array_add(tree->group_labels, tree->options.grouping == FW_GROUP_BY_NAME || number < 0 ? g_strdup(name) : g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number));
+    g_ptr_array_add(tree->group_labels,
+                    tree->options.grouping == FW_GROUP_BY_NAME || number < 0
+                        ? g_strdup(name)
+                        : g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number));
   }
 }
 
@@ -105,7 +115,8 @@ add_groups(Builder *builder, const GArray *bundles, const guint32 *keys)
 static guint32
 name_number(const FwTree *tree, guint32 node)
 {
-  return tree->nodes[node].symbol ? tree->nodes[node].symbol : tree->selection->profile->n_symbols + node - 1;
+  return tree->nodes[node].symbol ? tree->nodes[node].symbol
+                                  : tree->selection->profile->n_symbols + node - 1;
 }
 
 static int
@@ -118,7 +129,8 @@ compare_labels(gconstpointer a, gconstpointer b, gpointer tree)
 static void
 link_nodes(FwTree *tree)
 {
-  g_autofree guint32 *latest = g_new0(guint32, tree->selection->profile->n_symbols + tree->group_labels->len);
+  g_autofree guint32 *latest =
+      g_new0(guint32, tree->selection->profile->n_symbols + tree->group_labels->len);
   g_autoptr(GArray) named = g_array_new(FALSE, FALSE, sizeof(guint32));
   FwNode *nodes = tree->nodes;
 
@@ -133,7 +145,8 @@ link_nodes(FwTree *tree)
   }
   g_array_sort_with_data(named, compare_labels, tree);
   for (guint i = named->len; i-- > 0;) {
-    for (guint32 node = latest[name_number(tree, g_array_index(named, guint32, i))], next; node; node = next) {
+    for (guint32 node = latest[name_number(tree, g_array_index(named, guint32, i))], next; node;
+         node = next) {
       next = nodes[node].next_sibling;
       nodes[node].next_sibling = nodes[nodes[node].parent].first_child;
       nodes[nodes[node].parent].first_child = node;
@@ -145,13 +158,17 @@ FwTree *
 fw_tree_new(FwSelection *selection, FwTreeOptions options)
 {
   const FwProfile *profile = selection->profile;
-  FwTree *tree = g_memdup2(&(FwTree){fw_selection_ref(selection), options, .group_labels = g_ptr_array_new_with_free_func(g_free), .group_tasks = g_ptr_array_new()}, sizeof *tree);
+  FwTree *tree = g_memdup2(&(FwTree){fw_selection_ref(selection), options,
+                                     .group_labels = g_ptr_array_new_with_free_func(g_free),
+                                     .group_tasks = g_ptr_array_new()},
+                           sizeof *tree);
   g_autofree guint32 *keys = group_tasks(profile, options.grouping);
   g_autoptr(GArray) bundles = fw_selection_bundle(selection, keys);
   g_autofree guint32 *frame_symbols = g_new0(guint32, profile->n_frames);
   g_autofree guint32 *stack_nodes = g_new0(guint32, profile->n_stacks);
   g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint32));
-  Builder builder = {tree, profile, .frame_symbols = frame_symbols, .stack_nodes = stack_nodes, .pending = pending};
+  Builder builder = {tree, profile, .frame_symbols = frame_symbols, .stack_nodes = stack_nodes,
+                     .pending = pending};
   guint32 group = 0;
 
   for (guint32 id = 1; id < profile->n_frames; id++)
@@ -198,7 +215,8 @@ fw_tree_self(const FwTree *tree, guint32 node)
 {
   FwWeight self = tree->nodes[node].total;
 
-  for (guint32 child = tree->nodes[node].first_child; child; child = tree->nodes[child].next_sibling) {
+  for (guint32 child = tree->nodes[node].first_child; child;
+       child = tree->nodes[child].next_sibling) {
     self.samples -= tree->nodes[child].total.samples;
     self.cost -= tree->nodes[child].total.cost;
   }

@@ -3,7 +3,12 @@
 
 #include "analysis/selection.h"
 
-typedef enum { FW_GROUP_BY_NAME, FW_GROUP_BY_PROCESS, FW_GROUP_BY_THREAD, FW_GROUP_NONE } FwGrouping;
+typedef enum {
+  FW_GROUP_BY_NAME,
+  FW_GROUP_BY_PROCESS,
+  FW_GROUP_BY_THREAD,
+  FW_GROUP_NONE
+} FwGrouping;
 
 typedef struct {
   FwGrouping grouping;
@@ -36,7 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTree, fw_tree_free)
 static inline const FwSymbol *
 fw_tree_symbol(const FwTree *tree, guint32 node)
 {
-  return tree->nodes[node].symbol ? &tree->selection->profile->symbols[tree->nodes[node].symbol] : NULL;
+  return tree->nodes[node].symbol ? &tree->selection->profile->symbols[tree->nodes[node].symbol]
+                                  : NULL;
 }
 
 const char *fw_tree_label(const FwTree *tree, guint32 node);

@@ -10,10 +10,10 @@ all_lines(FwSelection *selection)
   return fw_lines_table(selection, NULL);
 }
 
-const FwTableView *
-fw_table_views(void)
+const FwNamedTable *
+fw_named_tables(void)
 {
-  static const FwTableView views[] = {
+  static const FwNamedTable views[] = {
       {"summary", N_("Summary"), fw_events_table},
       {"functions", N_("Functions"), fw_functions_table},
       {"lines", N_("Source Lines"), all_lines},

@@ -7,7 +7,7 @@ typedef struct {
   const char *name;
   const char *title; /* untranslated */
   FwTable *(*make)(FwSelection *selection);
-} FwTableView;
+} FwNamedTable;
 
 /* It ends with a NULL name. */
-const FwTableView *fw_table_views(void);
+const FwNamedTable *fw_named_tables(void);

@@ -5,7 +5,6 @@
 #include "model/cpus.h"
 #include "model/int-map.h"
 
-
 #include <sys/ioctl.h>
 
 #define MIB (1024 * 1024UL)
@@ -23,7 +22,8 @@ struct FwCapture {
   FwCaptureFunc func;
   gpointer data;
   guint64 lost_tracking;
-  GHashTable *first_ids; /* a tid to an FwIntMap of an event and a CPU to the counter that is read */
+  GHashTable
+      *first_ids; /* a tid to an FwIntMap of an event and a CPU to the counter that is read */
   gboolean had_doubles;
 };
 
@@ -55,12 +55,14 @@ make_rings(FwCapture *capture, GError **error)
       size = 32 * MIB;
   while (size > MIB && size * capture->cpus->len > ALL_RINGS_BYTES)
     size /= 2;
-  capture->rings = fw_rings_new(capture->cpus, size, capture->sources->len, capture->options.is_privileged, error);
+  capture->rings = fw_rings_new(capture->cpus, size, capture->sources->len,
+                                capture->options.is_privileged, error);
   for (guint i = 0; capture->rings && i < capture->sources->len; i++) {
     FwSource *source = capture->sources->pdata[i];
 
     for (guint c = 0; source->sampler && c < capture->cpus->len; c++)
-      if (!fw_sampler_set_ring(source->sampler, g_array_index(capture->cpus, guint, c), fw_rings_fd(capture->rings, c, TRUE)))
+      if (!fw_sampler_set_ring(source->sampler, g_array_index(capture->cpus, guint, c),
+                               fw_rings_fd(capture->rings, c, TRUE)))
         return fw_fail_to_open(source->spec, TRUE, error);
   }
   return capture->rings != NULL;
@@ -139,7 +141,8 @@ gboolean
 fw_capture_track(FwCapture *capture, int tid, GError **error)
 {
   for (guint c = 0; c < capture->cpus->len; c++) {
-    fw_autofd int fd = fw_perf_open(&capture->tracking, tid, (int)g_array_index(capture->cpus, guint, c), -1, 0);
+    fw_autofd int fd =
+        fw_perf_open(&capture->tracking, tid, (int)g_array_index(capture->cpus, guint, c), -1, 0);
 
     if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, fw_rings_fd(capture->rings, c, FALSE)) != 0)
       return has_ended_or_fail(capture, capture->sources->pdata[0], error);
@@ -161,7 +164,9 @@ open_source(FwCapture *capture, guint index, int pid, unsigned long flags)
         continue;
       if (!fw_source_open(source, part, pid, cpu, flags, fw_rings_fd(capture->rings, c, TRUE)))
         return FALSE;
-      fw_int_map_intern(&capture->ids, g_array_index(source->counters, FwCounter, source->counters->len - 1).id, index + 1);
+      fw_int_map_intern(&capture->ids,
+                        g_array_index(source->counters, FwCounter, source->counters->len - 1).id,
+                        index + 1);
     }
   }
   return TRUE;
@@ -172,7 +177,9 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, GError **error)
 {
   for (guint i = 0; i < capture->sources->len; i++) {
     const FwSource *source = capture->sources->pdata[i];
-    gboolean opened = source->spec->machine_wide ? source->counters->len > 0 || open_source(capture, i, -1, 0) : open_source(capture, i, pid, flags);
+    gboolean opened = source->spec->machine_wide
+                          ? source->counters->len > 0 || open_source(capture, i, -1, 0)
+                          : open_source(capture, i, pid, flags);
 
     if (!opened)
       return has_ended_or_fail(capture, source, error);
@@ -273,10 +280,12 @@ static void
 count_loss(FwCapture *capture, const Record *record)
 {
   int event = event_of(record->lost.id, capture);
-  guint64 *count = event >= 0 ? &((FwSource *)capture->sources->pdata[event])->lost_records : &capture->lost_tracking;
+  guint64 *count = event >= 0 ? &((FwSource *)capture->sources->pdata[event])->lost_records
+                              : &capture->lost_tracking;
 
   /* Of the others, only a tracker's record has a whole trailer. A note's loss is counted in BPF. */
-  if (event >= 0 || record->header.size > offsetof(Record, lost) + sizeof record->lost + sizeof(guint64))
+  if (event >= 0 ||
+      record->header.size > offsetof(Record, lost) + sizeof record->lost + sizeof(guint64))
     __atomic_fetch_add(count, record->lost.count, __ATOMIC_RELAXED);
 }
 

@@ -52,12 +52,14 @@ drop_unknown_features(struct perf_event_attr *attr)
     attr->sample_type &= ~(guint64)PERF_SAMPLE_CGROUP;
   if (!kernel_knows(page_sizes, 0))
     attr->sample_type &= ~page_sizes;
-  if ((attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) && !kernel_knows(PERF_SAMPLE_WEIGHT_STRUCT, 0))
+  if ((attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) &&
+      !kernel_knows(PERF_SAMPLE_WEIGHT_STRUCT, 0))
     attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
 }
 
 gboolean
-fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr, gboolean whole_cpu, guint cpu)
+fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
+         gboolean whole_cpu, guint cpu)
 {
   struct perf_event_attr counter;
   int pid = whole_cpu ? -1 : 0, reason;
@@ -72,9 +74,16 @@ fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_att
       continue;
     }
     /* Counters of energy and of model-specific registers raise no interrupts. */
-    counter = (struct perf_event_attr){.type = attr->type, .config = attr->config, .config1 = attr->config1, .config2 = attr->config2,
-                                       .read_format = attr->read_format, .disabled = 1, .inherit = attr->inherit, .enable_on_exec = attr->enable_on_exec};
-    if (spec->precise || spec->has_memory || spec->or_cpu_clock || attr->exclude_kernel || attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
+    counter = (struct perf_event_attr){.type = attr->type,
+                                       .config = attr->config,
+                                       .config1 = attr->config1,
+                                       .config2 = attr->config2,
+                                       .read_format = attr->read_format,
+                                       .disabled = 1,
+                                       .inherit = attr->inherit,
+                                       .enable_on_exec = attr->enable_on_exec};
+    if (spec->precise || spec->has_memory || spec->or_cpu_clock || attr->exclude_kernel ||
+        attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
       errno = reason;
       return FALSE;
     }
@@ -94,22 +103,43 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
   case EACCES:
   case EPERM:
     if (is_privileged)
-      return fw_fail(error, FW_ERROR_DENIED, _("The kernel does not let even root open %s. Outside a container, check the kernel’s lockdown mode; inside one, grant CAP_PERFMON and CAP_BPF."), name);
-    return fw_fail(error, FW_ERROR_DENIED, _("Without privileges, the kernel does not allow %s on this target (kernel.perf_event_paranoid is %s). Record through the helper, without --unprivileged."), name, paranoid ? paranoid : "?");
+      return fw_fail(error, FW_ERROR_DENIED,
+                     _("The kernel does not let even root open %s. Outside a container, check the "
+                       "kernel’s lockdown mode; inside one, grant CAP_PERFMON and CAP_BPF."),
+                     name);
+    return fw_fail(
+        error, FW_ERROR_DENIED,
+        _("Without privileges, the kernel does not allow %s on this target "
+          "(kernel.perf_event_paranoid is %s). Record through the helper, without --unprivileged."),
+        name, paranoid ? paranoid : "?");
   case ENOENT:
   case ENODEV:
   case ENXIO:
-    return fw_fail(error, FW_ERROR_EVENT, _("This machine has no counter for %s, as is usual in a virtual machine. Use cpu-clock for time, or page-faults for data addresses."), name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This machine has no counter for %s, as is usual in a virtual machine. Use "
+                     "cpu-clock for time, or page-faults for data addresses."),
+                   name);
   case EMFILE:
   case ENFILE:
-    return fw_fail(error, FW_ERROR_LIMIT, _("%s needs a descriptor for each thread on each CPU, and there are no more. Record fewer CPUs, or the whole machine with a filter on the pid."), name);
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("%s needs a descriptor for each thread on each CPU, and there are no more. "
+                     "Record fewer CPUs, or the whole machine with a filter on the pid."),
+                   name);
   case EBUSY:
-    return fw_fail(error, FW_ERROR_EVENT, _("Another program holds the counter for %s. End it, or use cpu-clock."), name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("Another program holds the counter for %s. End it, or use cpu-clock."), name);
   case ENOSYS:
-    return fw_fail(error, FW_ERROR_EVENT, _("This kernel has no perf events. Use one built with CONFIG_PERF_EVENTS."));
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This kernel has no perf events. Use one built with CONFIG_PERF_EVENTS."));
   default:
     if (spec->precise)
-      return fw_fail(error, FW_ERROR_EVENT, _("This CPU cannot sample %s that precisely (%s). Use the modifier P for the best that it has."), name, g_strerror(reason));
-    return fw_fail(error, FW_ERROR_EVENT, _("The kernel refuses %s (%s). Leave out its modifiers and terms, try it on the whole machine, or use cpu-clock."), name, g_strerror(reason));
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("This CPU cannot sample %s that precisely (%s). Use the modifier P for the "
+                       "best that it has."),
+                     name, g_strerror(reason));
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The kernel refuses %s (%s). Leave out its modifiers and terms, try it on the "
+                     "whole machine, or use cpu-clock."),
+                   name, g_strerror(reason));
   }
 }

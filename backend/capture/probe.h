@@ -4,10 +4,11 @@
 
 #include "events/attr.h"
 
-/* Tries @attr on this thread, or with @whole_cpu on all of @cpu. It takes out what the kernel is too
- * old for, lowers FW_PRECISE_HIGHEST, and only counts an event that cannot be sampled, which then
- * has no period. Sets errno. */
-gboolean fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr, gboolean whole_cpu, guint cpu);
+/* Tries @attr on this thread, or with @whole_cpu on all of @cpu. It takes out what the kernel is
+ * too old for, lowers FW_PRECISE_HIGHEST, and only counts an event that cannot be sampled, which
+ * then has no period. Sets errno. */
+gboolean fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
+                  gboolean whole_cpu, guint cpu);
 
 /* Whether this process may sample kernel code. */
 gboolean fw_probe_kernel(void);

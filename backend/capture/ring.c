@@ -7,7 +7,8 @@
 gboolean
 fw_ring_open(FwRing *ring, guint cpu, gsize size, gboolean for_bpf)
 {
-  struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, for_bpf ? PERF_COUNT_SW_BPF_OUTPUT : PERF_COUNT_SW_DUMMY);
+  struct perf_event_attr attr =
+      fw_attr_base(PERF_TYPE_SOFTWARE, for_bpf ? PERF_COUNT_SW_BPF_OUTPUT : PERF_COUNT_SW_DUMMY);
   gsize page = getpagesize();
   guint8 *memory;
 
@@ -19,7 +20,8 @@ fw_ring_open(FwRing *ring, guint cpu, gsize size, gboolean for_bpf)
     attr.disabled = 0;
   }
   *ring = (FwRing){.fd = fw_perf_open(&attr, for_bpf ? -1 : 0, (int)cpu, -1, 0), .size = size};
-  memory = ring->fd >= 0 ? mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0) : MAP_FAILED;
+  memory = ring->fd >= 0 ? mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0)
+                         : MAP_FAILED;
   if (memory == MAP_FAILED) {
     fw_close(&ring->fd);
     return FALSE;

@@ -46,7 +46,8 @@ open_all(FwRings *rings, const GArray *cpus, gsize size, gboolean for_bpf)
 }
 
 FwRings *
-fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean for_bpf, GError **error)
+fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean for_bpf,
+             GError **error)
 {
   FwRings *rings = g_new0(FwRings, 1);
 
@@ -59,7 +60,10 @@ fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean fo
   for (; sample_bytes >= 2 * SMALLEST_RING; sample_bytes /= 2)
     if (open_all(rings, cpus, sample_bytes, for_bpf))
       return rings;
-  g_set_error(error, FW_ERROR, FW_ERROR_LIMIT, _("The ring buffers cannot be made: %s. End other recordings, or raise kernel.perf_event_mlock_kb."), g_strerror(errno));
+  g_set_error(error, FW_ERROR, FW_ERROR_LIMIT,
+              _("The ring buffers cannot be made: %s. End other recordings, or raise "
+                "kernel.perf_event_mlock_kb."),
+              g_strerror(errno));
   fw_rings_free(rings);
   return NULL;
 }
@@ -126,18 +130,22 @@ consume(FwRings *rings, Lane *lane, const FwRingsReader *reader, gpointer data)
 {
   FwRing *ring = &lane->ring;
   const struct perf_event_header *header = fw_ring_word(ring, ring->at);
-  int event = header->type == PERF_RECORD_SAMPLE ? reader->event_of(word(ring, ID_OFFSET), data) : -1;
+  int event =
+      header->type == PERF_RECORD_SAMPLE ? reader->event_of(word(ring, ID_OFFSET), data) : -1;
   const struct fw_note *note = NULL;
 
   if (event >= 0 && lane->notes[event] > ring->released) {
-    note = (const struct fw_note *)(fw_ring_record(ring, lane->notes[event] - 1, rings->spare_note) + NOTE_OFFSET);
+    note =
+        (const struct fw_note *)(fw_ring_record(ring, lane->notes[event] - 1, rings->spare_note) +
+                                 NOTE_OFFSET);
     lane->notes[event] = 0;
   }
   reader->record(fw_ring_record(ring, ring->at, rings->spare_record), event, note, data);
   ring->at += header->size;
   /* A counter's interrupt can come between another event's note and its sample. */
   for (guint i = 0; i < rings->n_events; i++)
-    if (lane->notes[i] > ring->released && ring->at - lane->notes[i] < 2 * sizeof rings->spare_note && ring->at < ring->head)
+    if (lane->notes[i] > ring->released &&
+        ring->at - lane->notes[i] < 2 * sizeof rings->spare_note && ring->at < ring->head)
       return;
   fw_ring_release(ring);
 }

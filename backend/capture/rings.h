@@ -9,7 +9,8 @@
 typedef struct FwRings FwRings;
 
 /* Takes @sample_bytes for each CPU, or less where that much cannot be locked. */
-FwRings *fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean for_bpf, GError **error);
+FwRings *fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean for_bpf,
+                      GError **error);
 void fw_rings_free(FwRings *rings);
 
 /* @index is a place in @cpus. */

@@ -32,12 +32,14 @@ load(FwSampler *sampler, const struct fw_sampler_config *config)
   if (!bpf || stat("/proc/self/ns/pid", &namespace) != 0)
     return FALSE;
   bpf->rodata->config = *config;
-  bpf->rodata->config.pid_namespace = namespace.st_ino == INITIAL_PID_NAMESPACE ? 0 : namespace.st_ino;
+  bpf->rodata->config.pid_namespace =
+      namespace.st_ino == INITIAL_PID_NAMESPACE ? 0 : namespace.st_ino;
   bpf_map__set_max_entries(bpf->maps.cpus, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);
   if (fw_sampler__load(bpf) != 0)
     return FALSE;
-  counters = mmap(NULL, sampler->n_cpus * sizeof *sampler->cpus, PROT_READ, MAP_SHARED, bpf_map__fd(bpf->maps.cpus), 0);
+  counters = mmap(NULL, sampler->n_cpus * sizeof *sampler->cpus, PROT_READ, MAP_SHARED,
+                  bpf_map__fd(bpf->maps.cpus), 0);
   sampler->cpus = counters != MAP_FAILED ? counters : NULL;
   return sampler->cpus != NULL;
 }
@@ -51,7 +53,10 @@ fw_sampler_new(const struct fw_sampler_config *config, GError **error)
   sampler->n_cpus = MAX(libbpf_num_possible_cpus(), 1);
   if (load(sampler, config))
     return sampler;
-  g_set_error(error, FW_ERROR, FW_ERROR_FAILED, _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, with BTF. Record with --unprivileged to do without it."), g_strerror(errno));
+  g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
+              _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, with "
+                "BTF. Record with --unprivileged to do without it."),
+              g_strerror(errno));
   fw_sampler_free(sampler);
   return NULL;
 }
@@ -68,7 +73,8 @@ fw_sampler_free(FwSampler *sampler)
 gboolean
 fw_sampler_set_ring(FwSampler *sampler, guint cpu, int ring_fd)
 {
-  return bpf_map__update_elem(sampler->bpf->maps.rings, &cpu, sizeof cpu, &ring_fd, sizeof ring_fd, 0) == 0;
+  return bpf_map__update_elem(sampler->bpf->maps.rings, &cpu, sizeof cpu, &ring_fd, sizeof ring_fd,
+                              0) == 0;
 }
 
 int

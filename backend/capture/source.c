@@ -2,11 +2,9 @@
 
 #include "capture/probe.h"
 #include "events/tracepoints.h"
-#include "model/cgroups.h"
 #include "model/cpus.h"
 
 #include <sys/ioctl.h>
-#include <sys/utsname.h>
 
 /* Without BPF, each sample takes all of this in its ring. */
 #define PLAIN_STACK_BYTES 32768
@@ -37,7 +35,9 @@ probe_parts(FwSource *source, const FwCaptureOptions *options, const GArray *cho
 {
   const FwEventSpec *spec = source->spec;
   gboolean whole_cpu = !options->per_task || spec->machine_wide, any = FALSE;
-  FwAttrOptions wishes = {options->call_graph, options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES, source->with_kernel, options->fields | fw_filter_fields(source->filter)};
+  FwAttrOptions wishes = {options->call_graph,
+                          options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES,
+                          source->with_kernel, options->fields | fw_filter_fields(source->filter)};
 
   /* The note brings the stack. The sample only keeps a place for it. */
   if (uses_bpf(source, options))
@@ -82,7 +82,10 @@ check_rate(const FwEventSpec *spec, GError **error)
   g_autofree char *limit = fw_read_line("/proc/sys/kernel/perf_event_max_sample_rate");
 
   if (limit && spec->frequency > g_ascii_strtoull(limit, NULL, 10))
-    return fw_fail(error, FW_ERROR_EVENT, _("This kernel takes at most %s samples a second (kernel.perf_event_max_sample_rate). Choose a lower frequency for %s."), limit, spec->name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This kernel takes at most %s samples a second "
+                     "(kernel.perf_event_max_sample_rate). Choose a lower frequency for %s."),
+                   limit, spec->name);
   return TRUE;
 }
 
@@ -92,21 +95,29 @@ prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, G
   FwEventSpec *spec = source->spec;
 
   if (!(source->filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error)) ||
-      !fw_event_check_fields(spec, fw_filter_fields(source->filter), error) || !check_rate(spec, error))
+      !fw_event_check_fields(spec, fw_filter_fields(source->filter), error) ||
+      !check_rate(spec, error))
     return FALSE;
-  if (spec->tracepoint && !fw_tracepoint_id(spec->tracepoint, &g_array_index(spec->parts, FwEventPart, 0).config, error))
+  if (spec->tracepoint &&
+      !fw_tracepoint_id(spec->tracepoint, &g_array_index(spec->parts, FwEventPart, 0).config,
+                        error))
     return FALSE;
   /* Without BPF, only an ordinary user's threads are sure to keep their ids: the kernel lets go of
    * one that executes a setuid program. */
-  source->with_ids = !spec->tracepoint && (options->is_privileged || (options->per_task && options->uid != 0));
+  source->with_ids =
+      !spec->tracepoint && (options->is_privileged || (options->per_task && options->uid != 0));
   if (!source->with_ids && (fw_filter_fields(source->filter) & FW_FIELDS_IDENTITY))
-    return fw_fail(error, FW_ERROR_FILTER, _("On this target, uid and gid come from BPF. Record without --unprivileged."));
-  source->with_kernel = !options->own_only && (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_probe_kernel()));
+    return fw_fail(error, FW_ERROR_FILTER,
+                   _("On this target, uid and gid come from BPF. Record without --unprivileged."));
+  source->with_kernel =
+      !options->own_only &&
+      (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_probe_kernel()));
   if (probe_parts(source, options, cpus))
     return TRUE;
   if (spec->or_cpu_clock)
     fall_back(source);
-  return (source->fell_back && probe_parts(source, options, cpus)) || fw_fail_to_open(spec, options->is_privileged, error);
+  return (source->fell_back && probe_parts(source, options, cpus)) ||
+         fw_fail_to_open(spec, options->is_privileged, error);
 }
 
 static guint64
@@ -126,20 +137,16 @@ static gboolean
 load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GError **error)
 {
   const struct perf_event_attr *attr = &source->attrs[0];
-  guint32 stack_bytes = options->stack_bytes ? MIN(options->stack_bytes, FW_NOTE_MAX_STACK) : FW_NOTE_MAX_STACK;
+  guint32 stack_bytes =
+      options->stack_bytes ? MIN(options->stack_bytes, FW_NOTE_MAX_STACK) : FW_NOTE_MAX_STACK;
   g_autoptr(FwProgram) program = NULL;
-  g_autofree char *mount = NULL;
-  gboolean is_unified;
-  struct utsname kernel;
 
-  uname(&kernel);
-  source->view = (FwKernelView){fw_kernel_fields(kernel.release), source->spec->name};
-  /* BPF knows a thread's group in the unified hierarchy only. */
-  if ((fw_filter_fields(source->filter) & FW_BIT(CGROUP)) && (mount = fw_cgroups_mount(&is_unified)) && is_unified)
-    source->view.cgroups = fw_cgroups_scan();
+  source->view = fw_kernel_view_here(source->spec->name,
+                                     FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP));
   program = fw_program_new(source->filter, 0, &source->view);
   source->kernel_clauses = fw_program_clauses_in(program, FW_PLACE_KERNEL);
-  source->sampler = fw_sampler_new(&(struct fw_sampler_config){
+  source->sampler = fw_sampler_new(
+      &(struct fw_sampler_config){
           .fields = fw_program_slots(program),
           .fixed_period = attr->freq ? 0 : attr->sample_period,
           .newest_cgroup = source->view.cgroups ? newest_of(source->view.cgroups) : 0,
@@ -150,7 +157,8 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
           .own_only = options->own_only,
           .uid = options->uid,
           .gid = options->gid,
-      }, error);
+      },
+      error);
   return source->sampler != NULL;
 }
 
@@ -164,7 +172,8 @@ close_counter(gpointer data)
 }
 
 FwSource *
-fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, const GArray *cpus, GError **error)
+fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, const GArray *cpus,
+              GError **error)
 {
   FwSource *source = g_new0(FwSource, 1);
   g_autoptr(FwProgram) program = NULL;
@@ -176,7 +185,8 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
   source->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   source->counters = g_array_new(FALSE, FALSE, sizeof(FwCounter));
   g_array_set_clear_func(source->counters, close_counter);
-  if (!prepare(source, options, cpus, error) || (uses_bpf(source, options) && !load_sampler(source, index, options, error))) {
+  if (!prepare(source, options, cpus, error) ||
+      (uses_bpf(source, options) && !load_sampler(source, index, options, error))) {
     fw_source_free(source);
     return NULL;
   }
@@ -208,10 +218,14 @@ fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long f
   struct perf_event_attr *attr = &source->attrs[part], leading = fw_attr_leader(attr, description);
   FwCounter counter = {-1, -1, part, pid};
 
-  if (!description->leader_config || (counter.leader_fd = fw_perf_open(&leading, pid, (int)cpu, -1, flags)) >= 0)
+  if (!description->leader_config ||
+      (counter.leader_fd = fw_perf_open(&leading, pid, (int)cpu, -1, flags)) >= 0)
     counter.fd = fw_perf_open(attr, pid, (int)cpu, counter.leader_fd, flags);
-  if (counter.fd < 0 || (source->sampler && ioctl(counter.fd, PERF_EVENT_IOC_SET_BPF, fw_sampler_fd(source->sampler)) != 0) ||
-      (!source->only_counted && ioctl(counter.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0) || ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) != 0) {
+  if (counter.fd < 0 ||
+      (source->sampler &&
+       ioctl(counter.fd, PERF_EVENT_IOC_SET_BPF, fw_sampler_fd(source->sampler)) != 0) ||
+      (!source->only_counted && ioctl(counter.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0) ||
+      ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) != 0) {
     close_counter(&counter);
     return FALSE;
   }
@@ -226,7 +240,8 @@ switch_counters(FwSource *source, unsigned long request, gboolean also_on_exec)
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
 
     if (also_on_exec || !source->attrs[counter->part].enable_on_exec)
-      ioctl(counter->leader_fd >= 0 ? counter->leader_fd : counter->fd, request, PERF_IOC_FLAG_GROUP);
+      ioctl(counter->leader_fd >= 0 ? counter->leader_fd : counter->fd, request,
+            PERF_IOC_FLAG_GROUP);
   }
 }
 
@@ -278,13 +293,15 @@ read_counters(const FwSource *source, FwEvent *event)
 void
 fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
 {
-  struct fw_sampler_cpu bpf = source->sampler ? fw_sampler_counts(source->sampler) : (struct fw_sampler_cpu){0};
+  struct fw_sampler_cpu bpf =
+      source->sampler ? fw_sampler_counts(source->sampler) : (struct fw_sampler_cpu){0};
   FwCounts *counts = &event->counts;
   guint64 lost;
 
   counts->filtered += bpf.dropped - counts->filtered_in_kernel;
   counts->filtered_in_kernel = bpf.dropped;
-  counts->lost = source->sampler ? bpf.lost : __atomic_load_n(&source->lost_records, __ATOMIC_RELAXED);
+  counts->lost =
+      source->sampler ? bpf.lost : __atomic_load_n(&source->lost_records, __ATOMIC_RELAXED);
   if (!has_stopped)
     return;
   lost = read_counters(source, event);

@@ -34,7 +34,7 @@ typedef struct {
   GArray *counters;              /* FwCounter */
   gboolean per_task;
   gboolean with_kernel;
-  gboolean with_ids; /* the user and group of its threads are known */
+  gboolean with_ids;     /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
   gboolean fell_back;    /* cpu-clock took its place */
 
@@ -46,11 +46,13 @@ typedef struct {
 } FwSource;
 
 /* It borrows @spec, and may change it. */
-FwSource *fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, const GArray *cpus, GError **error);
+FwSource *fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options,
+                        const GArray *cpus, GError **error);
 void fw_source_free(FwSource *source);
 
 /* Opens a counter that writes to @ring_fd. Sets errno. */
-gboolean fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long flags, int ring_fd);
+gboolean fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long flags,
+                        int ring_fd);
 
 void fw_source_start(FwSource *source, guint64 start_ns);
 void fw_source_stop(FwSource *source);

@@ -20,5 +20,5 @@ GDBusConnection *fw_helper_connect(FwRoute route, GCancellable *cancellable, GEr
 /* Whom to address on such a connection. */
 const char *fw_helper_destination(GDBusConnection *connection);
 
-/* As FW_PROCESS_LIST, numbered as the helper on @route numbers them. It never prompts. */
+/* As FW_PROCESSES_TYPE, numbered as the helper on @route numbers them. It never prompts. */
 GVariant *fw_helper_list_processes(FwRoute route);

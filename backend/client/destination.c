@@ -25,7 +25,8 @@ needs_staging(const char *path)
 FwDestination *
 fw_destination_new(const char *path, gboolean replace, GError **error)
 {
-  FwOutput *output = fw_output_new(path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error);
+  FwOutput *output =
+      fw_output_new(path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error);
   g_autoptr(FwDestination) destination = NULL;
 
   if (!output)
@@ -33,7 +34,9 @@ fw_destination_new(const char *path, gboolean replace, GError **error)
   destination = g_memdup2(&(FwDestination){output, .fd = -1}, sizeof *destination);
   if (needs_staging(output->path)) {
     destination->staging = g_mkdtemp(g_strdup("/var/tmp/flamewatch-XXXXXX"));
-    destination->path = g_build_filename(destination->staging ? destination->staging : "/var/tmp/flamewatch-XXXXXX", "session", NULL);
+    destination->path =
+        g_build_filename(destination->staging ? destination->staging : "/var/tmp/flamewatch-XXXXXX",
+                         "session", NULL);
   } else {
     destination->path = g_strdup(output->path);
     destination->has_replaced = replace && fw_session_rename(output->path, output->temporary);
@@ -54,7 +57,8 @@ copy_file(const char *from, const char *to, const char *suffix, GError **error)
   g_autoptr(GFile) source = g_file_new_for_path(source_path);
   g_autoptr(GFile) target = g_file_new_for_path(target_path);
 
-  return access(source_path, F_OK) != 0 || g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
+  return access(source_path, F_OK) != 0 ||
+         g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
 }
 
 gboolean
@@ -64,7 +68,9 @@ fw_destination_finish(FwDestination *destination, GError **error)
 
   if (!destination->staging)
     return TRUE;
-  if (copy_file(destination->path, output->temporary, "", error) && copy_file(destination->path, output->temporary, "-wal", error) && fw_output_commit(output, error)) {
+  if (copy_file(destination->path, output->temporary, "", error) &&
+      copy_file(destination->path, output->temporary, "-wal", error) &&
+      fw_output_commit(output, error)) {
     fw_session_remove(destination->path);
     return TRUE;
   }

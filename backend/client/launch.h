@@ -12,8 +12,10 @@ typedef struct {
   int wait_status;
 } FwLaunch;
 
-/* @folder may be NULL. @environment has NAME=VALUE to add to our own, and may be NULL. */
-FwLaunch *fw_launch_hold(char **argv, const char *folder, char **environment, GError **error);
+/* @folder may be NULL. @environment has NAME=VALUE to add to our own, and may be NULL.
+ * Unless @output_fd is -1, it becomes standard output and error. */
+FwLaunch *fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
+                         GError **error);
 gboolean fw_launch_release(FwLaunch *launch, GError **error);
 
 /* Waits up to @timeout_ms for it to end, and returns whether it has. */

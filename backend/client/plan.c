@@ -10,7 +10,9 @@
 FwPlan *
 fw_plan_new(void)
 {
-  return g_memdup2(&(FwPlan){fw_request_new(), .auth_seconds = FW_DEFAULT_AUTH_SECONDS}, sizeof(FwPlan));
+  return g_memdup2(
+      &(FwPlan){fw_request_new(), .terminal_fd = -1, .auth_seconds = FW_DEFAULT_AUTH_SECONDS},
+      sizeof(FwPlan));
 }
 
 void
@@ -19,6 +21,7 @@ fw_plan_free(FwPlan *plan)
   fw_request_free(plan->request);
   g_strfreev(plan->argv);
   g_strfreev(plan->environment);
+  fw_close(&plan->terminal_fd);
   g_free(plan->folder);
   g_free(plan->output);
   g_free(plan);
@@ -27,24 +30,41 @@ fw_plan_free(FwPlan *plan)
 gboolean
 fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
 {
-  FwRequest *request = plan->request;
   fw_autofd int task = fw_task_open(pid);
   guint32 process = fw_task_process(task);
   g_autofree char *command = NULL;
   FwTaskStat stat;
 
   if (!fw_task_stat(task, &stat) || stat.has_ended)
-    return fw_fail(error, FW_ERROR_TARGET, kind == FW_TARGET_THREAD ? _("There is no thread %u; it may have ended. Find its number with “ps -eL”.") : _("There is no process %u; it may have ended. Find its number with ps or pgrep."), pid);
+    return fw_fail(
+        error, FW_ERROR_TARGET,
+        kind == FW_TARGET_THREAD
+            ? _("There is no thread %u; it may have ended. Find its number with “ps -eL”.")
+            : _("There is no process %u; it may have ended. Find its number with ps or pgrep."),
+        pid);
   if (kind == FW_TARGET_PROCESS && process != pid)
-    return fw_fail(error, FW_ERROR_TARGET, _("%u is a thread of process %u. Record that process with -p, or only this thread with -t."), pid, process);
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("%u is a thread of process %u. Record that process with -p, or only this "
+                     "thread with -t."),
+                   pid, process);
   command = fw_task_command(task, &stat);
+  fw_plan_set_listed_task(plan, kind, pid, stat.start_time, command);
+  /* It still names the process if the helper is in another pid namespace. */
+  plan->request->pidfd = kind == FW_TARGET_PROCESS ? pidfd_open((int)pid, 0) : -1;
+  return TRUE;
+}
+
+void
+fw_plan_set_listed_task(FwPlan *plan, FwTargetKind kind, guint32 pid, guint64 start_time,
+                        const char *command)
+{
+  FwRequest *request = plan->request;
+
   request->target = kind;
   request->pid = pid;
-  request->start_time = stat.start_time;
-  /* It still names the process if the helper is in another pid namespace. */
-  request->pidfd = kind == FW_TARGET_PROCESS ? pidfd_open((int)pid, 0) : -1;
-  request->description = g_strdup_printf(kind == FW_TARGET_THREAD ? _("Thread %u of %s") : _("Process %u, %s"), pid, command);
-  return TRUE;
+  request->start_time = start_time;
+  request->description = g_strdup_printf(
+      kind == FW_TARGET_THREAD ? _("Thread %u of %s") : _("Process %u, %s"), pid, command);
 }
 
 void
@@ -54,18 +74,24 @@ fw_plan_set_machine(FwPlan *plan, const char *cgroup)
 
   request->target = cgroup ? FW_TARGET_CGROUP : FW_TARGET_MACHINE;
   request->cgroup = g_strdup(cgroup);
-  request->description = cgroup ? g_strdup_printf(_("Control group %s"), cgroup) : g_strdup(_("The whole machine"));
+  request->description =
+      cgroup ? g_strdup_printf(_("Control group %s"), cgroup) : g_strdup(_("The whole machine"));
 }
 
 gboolean
 fw_plan_set_duration(FwPlan *plan, const char *text, GError **error)
 {
   g_autofree char *number = g_strstrip(g_strdup(text));
-  g_autofree char *clause = g_strconcat("time < ", number, number[strspn(number, "0123456789.")] ? "" : "s", NULL);
+  g_autofree char *clause =
+      g_strconcat("time < ", number, number[strspn(number, "0123456789.")] ? "" : "s", NULL);
   g_autoptr(FwFilter) filter = fw_filter_parse(clause, NULL, NULL);
 
-  if (!filter || filter->kind != FW_FILTER_COMPARISON || !filter->value.is_duration || filter->value.number <= 0)
-    return fw_fail(error, FW_ERROR_INVALID, _("“%s” is not a duration. Write seconds, such as 10 or 0.5, or add a unit, as in 500ms or 2min."), text);
+  if (!filter || filter->kind != FW_FILTER_COMPARISON || !filter->value.is_duration ||
+      filter->value.number <= 0)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("“%s” is not a duration. Write seconds, such as 10 or 0.5, or add a unit, as "
+                     "in 500ms or 2min."),
+                   text);
   plan->request->duration_ns = (guint64)filter->value.number;
   return TRUE;
 }
@@ -82,7 +108,9 @@ fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError
     FwEventSpec *spec;
 
     if (events->len == FW_REQUEST_MAX_EVENTS)
-      return fw_fail(error, FW_ERROR_LIMIT, _("A recording has from 1 to %d events. Record the others separately."), FW_REQUEST_MAX_EVENTS);
+      return fw_fail(error, FW_ERROR_LIMIT,
+                     _("A recording has from 1 to %d events. Record the others separately."),
+                     FW_REQUEST_MAX_EVENTS);
     if (!(spec = fw_event_parse(names[i], pmus, error)))
       return FALSE;
     g_ptr_array_add(events, spec);

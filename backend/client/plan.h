@@ -8,9 +8,10 @@
 
 typedef struct {
   FwRequest *request; /* without its descriptors */
-  char **argv;        /* the command to start, or NULL; with a wider target it only sets the length */
+  char **argv; /* the command to start, or NULL; with a wider target it only sets the length */
   char *folder;
   char **environment;
+  int terminal_fd; /* for what the command prints; -1 for our own output */
   char *output;
   gboolean replace;
   gboolean unprivileged;
@@ -23,6 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwPlan, fw_plan_free)
 
 /* @kind is a process or a thread, and @pid is its number in our own namespace. */
 gboolean fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error);
+
+/* The same, numbered as the helper listed it. */
+void fw_plan_set_listed_task(FwPlan *plan, FwTargetKind kind, guint32 pid, guint64 start_time,
+                             const char *command);
 
 /* All that runs in @cgroup, or with NULL on the machine. */
 void fw_plan_set_machine(FwPlan *plan, const char *cgroup);
@@ -37,4 +42,5 @@ gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmu
 gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
 
 /* Gives the events that have none a rate, and the choice of sampling the kernel. */
-gboolean fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel, GError **error);
+gboolean fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel,
+                        GError **error);

@@ -20,7 +20,7 @@ typedef struct {
   FwDestination *destination;
   FwLaunch *launch;
   GDBusConnection *helper;
-  char *helper_name; /* its unique one on the bus */
+  char *helper_name;     /* its unique one on the bus */
   GCancellable *give_up; /* before the start */
   GAsyncResult *result;
   gboolean timed_out, is_stopping, has_finished;
@@ -64,9 +64,13 @@ stop(Client *client)
   int status = client->outcome->wait_status;
 
   if (client->outcome->command_ended)
-    g_variant_dict_insert(&options, WIFEXITED(status) ? "exit-status" : "exit-signal", "i", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    g_variant_dict_insert(&options, WIFEXITED(status) ? "exit-status" : "exit-signal", "i",
+                          WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
   if (client->id && !client->is_stopping)
-    g_dbus_connection_call(client->helper, fw_helper_destination(client->helper), FW_HELPER_PATH, FW_HELPER_INTERFACE, "Stop", g_variant_new("(u@a{sv})", client->id, g_variant_dict_end(&options)), NULL, G_DBUS_CALL_FLAGS_NO_AUTO_START, -1, NULL, NULL, NULL);
+    g_dbus_connection_call(client->helper, fw_helper_destination(client->helper), FW_HELPER_PATH,
+                           FW_HELPER_INTERFACE, "Stop",
+                           g_variant_new("(u@a{sv})", client->id, g_variant_dict_end(&options)),
+                           NULL, G_DBUS_CALL_FLAGS_NO_AUTO_START, -1, NULL, NULL, NULL);
   g_variant_dict_clear(&options);
   client->is_stopping = client->id != 0;
 }
@@ -101,20 +105,23 @@ on_command_end(int fd, GIOCondition condition, gpointer data)
 }
 
 static void
-on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface, const char *name, GVariant *parameters, gpointer data)
+on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface,
+          const char *name, GVariant *parameters, gpointer data)
 {
   Client *client = data;
   g_autoptr(GVariant) dictionary = NULL;
 
   /* Anybody on the bus can send us a signal; only the helper that answered Start is believed. */
-  if (!g_variant_is_of_type(parameters, G_VARIANT_TYPE("(ua{sv})")) || g_strcmp0(sender, client->helper_name) != 0)
+  if (!g_variant_is_of_type(parameters, G_VARIANT_TYPE("(ua{sv})")) ||
+      g_strcmp0(sender, client->helper_name) != 0)
     return;
   g_variant_get(parameters, "(u@a{sv})", NULL, &dictionary);
   g_clear_pointer(&client->outcome->status, fw_status_free);
   client->outcome->status = fw_status_read(dictionary);
   client->has_finished = strcmp(name, "Finished") == 0;
   if (!client->has_finished)
-    client->observer->progress(client->outcome->status, client->destination->path, client->observer->data);
+    client->observer->progress(client->outcome->status, client->destination->path,
+                               client->observer->data);
 }
 
 static void
@@ -123,7 +130,9 @@ on_helper_gone(GDBusConnection *connection, const char *name, gpointer data)
   Client *client = data;
 
   if (!client->has_finished && !client->error)
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED, _("The helper went away, which ended the recording. The session has what was recorded until then."));
+    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED,
+                _("The helper went away, which ended the recording. The session has what was "
+                  "recorded until then."));
   client->has_finished = TRUE;
 }
 
@@ -131,7 +140,9 @@ static void
 connect_in_thread(GTask *task, gpointer source, gpointer plan, GCancellable *cancellable)
 {
   GError *error = NULL;
-  GDBusConnection *helper = fw_helper_connect(((FwPlan *)plan)->unprivileged ? FW_ROUTE_UNPRIVILEGED : fw_helper_route(), cancellable, &error);
+  GDBusConnection *helper =
+      fw_helper_connect(((FwPlan *)plan)->unprivileged ? FW_ROUTE_UNPRIVILEGED : fw_helper_route(),
+                        cancellable, &error);
 
   if (helper)
     g_task_return_pointer(task, helper, g_object_unref);
@@ -155,7 +166,8 @@ reach_helper(Client *client)
 static gboolean
 call_start(Client *client)
 {
-  g_autoptr(GDBusMessage) call = g_dbus_message_new_method_call(fw_helper_destination(client->helper), FW_HELPER_PATH, FW_HELPER_INTERFACE, "Start");
+  g_autoptr(GDBusMessage) call = g_dbus_message_new_method_call(
+      fw_helper_destination(client->helper), FW_HELPER_PATH, FW_HELPER_INTERFACE, "Start");
   g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
   g_autoptr(GAsyncResult) result = NULL;
   g_autoptr(GDBusMessage) reply = NULL;
@@ -169,7 +181,8 @@ call_start(Client *client)
   g_dbus_message_set_body(call, g_variant_new("(@a{sv})", fw_request_write(&request, fds)));
   g_dbus_message_set_unix_fd_list(call, fds);
   g_dbus_message_set_flags(call, G_DBUS_MESSAGE_FLAGS_ALLOW_INTERACTIVE_AUTHORIZATION);
-  g_dbus_connection_send_message_with_reply(client->helper, call, G_DBUS_SEND_MESSAGE_FLAGS_NONE, G_MAXINT, NULL, client->give_up, keep_result, client);
+  g_dbus_connection_send_message_with_reply(client->helper, call, G_DBUS_SEND_MESSAGE_FLAGS_NONE,
+                                            G_MAXINT, NULL, client->give_up, keep_result, client);
   result = await(client);
   reply = g_dbus_connection_send_message_with_reply_finish(client->helper, result, &client->error);
   if (!reply || g_dbus_message_to_gerror(reply, &client->error))
@@ -187,11 +200,18 @@ explain(Client *client)
 
   g_dbus_error_strip_remote_error(cause);
   if (client->timed_out)
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_UNANSWERED, _("The password prompt was not answered within %u seconds, so nothing was recorded. Start again and authenticate, or record with --unprivileged."), (guint)client->plan->auth_seconds);
+    g_set_error(&client->error, FW_ERROR, FW_ERROR_UNANSWERED,
+                _("The password prompt was not answered within %u seconds, so nothing was "
+                  "recorded. Start again and authenticate, or record with --unprivileged."),
+                (guint)client->plan->auth_seconds);
   else if (g_cancellable_is_cancelled(client->give_up))
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_CANCELLED, _("Cancelled before the recording started."));
+    g_set_error(&client->error, FW_ERROR, FW_ERROR_CANCELLED,
+                _("Cancelled before the recording started."));
   else if (cause->domain != FW_ERROR)
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED, _("The helper could not be reached: %s. “flamewatch-cli doctor” checks what it needs."), cause->message);
+    g_set_error(
+        &client->error, FW_ERROR, FW_ERROR_FAILED,
+        _("The helper could not be reached: %s. “flamewatch-cli doctor” checks what it needs."),
+        cause->message);
   else
     client->error = g_steal_pointer(&cause);
 }
@@ -202,14 +222,19 @@ follow(Client *client)
   guint name = 0;
 
   if (client->helper_name)
-    name = g_bus_watch_name_on_connection(client->helper, client->helper_name, G_BUS_NAME_WATCHER_FLAGS_NONE, NULL, on_helper_gone, client, NULL);
-  if (g_cancellable_is_cancelled(client->observer->stop) || (client->launch && !fw_launch_release(client->launch, &client->error)))
+    name = g_bus_watch_name_on_connection(client->helper, client->helper_name,
+                                          G_BUS_NAME_WATCHER_FLAGS_NONE, NULL, on_helper_gone,
+                                          client, NULL);
+  if (g_cancellable_is_cancelled(client->observer->stop) ||
+      (client->launch && !fw_launch_release(client->launch, &client->error)))
     stop(client);
   else if (client->launch)
-    watch(client, g_unix_fd_source_new(client->launch->pidfd, G_IO_IN), G_SOURCE_FUNC(on_command_end));
+    watch(client, g_unix_fd_source_new(client->launch->pidfd, G_IO_IN),
+          G_SOURCE_FUNC(on_command_end));
   client->destination->has_started = !client->error;
   while (!client->has_finished)
-    if (!g_main_context_iteration(client->context, !g_dbus_connection_is_closed(client->helper)) && g_dbus_connection_is_closed(client->helper))
+    if (!g_main_context_iteration(client->context, !g_dbus_connection_is_closed(client->helper)) &&
+        g_dbus_connection_is_closed(client->helper))
       on_helper_gone(client->helper, NULL, client);
   g_clear_handle_id(&name, g_bus_unwatch_name);
 }
@@ -217,7 +242,9 @@ follow(Client *client)
 static void
 converse(Client *client)
 {
-  guint signals = g_dbus_connection_signal_subscribe(client->helper, NULL, FW_HELPER_INTERFACE, NULL, FW_HELPER_PATH, NULL, G_DBUS_SIGNAL_FLAGS_NO_MATCH_RULE, on_signal, client, NULL);
+  guint signals = g_dbus_connection_signal_subscribe(
+      client->helper, NULL, FW_HELPER_INTERFACE, NULL, FW_HELPER_PATH, NULL,
+      G_DBUS_SIGNAL_FLAGS_NO_MATCH_RULE, on_signal, client, NULL);
 
   if (call_start(client))
     follow(client);
@@ -230,7 +257,8 @@ end_command(Client *client)
 {
   FwLaunch *launch = client->launch;
 
-  if (launch && launch->gate < 0 && !fw_launch_wait(launch, 0) && pidfd_send_signal(launch->pidfd, SIGTERM, NULL, 0) == 0 && !fw_launch_wait(launch, GRACE_MS))
+  if (launch && launch->gate < 0 && !fw_launch_wait(launch, 0) &&
+      pidfd_send_signal(launch->pidfd, SIGTERM, NULL, 0) == 0 && !fw_launch_wait(launch, GRACE_MS))
     client->outcome->running_pid = launch->pid;
 }
 
@@ -263,7 +291,8 @@ describe_command(char **argv)
 
   for (guint i = 0; argv[i] && text->len < 4096; i++) {
     g_autofree char *word = g_strndup(argv[i], 4096);
-    g_autofree char *quoted = !*word || strpbrk(word, " \t\n'\"\\$`*?;&|<>()#") ? g_shell_quote(word) : NULL;
+    g_autofree char *quoted =
+        !*word || strpbrk(word, " \t\n'\"\\$`*?;&|<>()#") ? g_shell_quote(word) : NULL;
 
     g_string_append_printf(text, "%s%s", i ? " " : "", quoted ? quoted : word);
   }
@@ -281,7 +310,8 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   Client client = {plan, observer, outcome, context, sources, .give_up = give_up};
 
   /* The command is forked first, so that it holds none of the descriptors that follow. */
-  if (plan->argv && !(client.launch = launch = fw_launch_hold(plan->argv, plan->folder, plan->environment, error)))
+  if (plan->argv && !(client.launch = launch = fw_launch_hold(
+                          plan->argv, plan->folder, plan->environment, plan->terminal_fd, error)))
     return FALSE;
   if (!(client.destination = destination = fw_destination_new(plan->output, plan->replace, error)))
     return FALSE;

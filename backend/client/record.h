@@ -14,7 +14,7 @@ typedef struct {
 } FwRecordObserver;
 
 typedef struct {
-  FwStatus *status; /* the last one; NULL if it never started, and then there is no file */
+  FwStatus *status;       /* the last one; NULL if it never started, and then there is no file */
   gboolean command_ended; /* by itself */
   int wait_status;
   int running_pid; /* a command that did not end when it was asked to, or 0 */
@@ -23,4 +23,5 @@ typedef struct {
 void fw_outcome_clear(FwOutcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwOutcome, fw_outcome_clear)
 
-gboolean fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GError **error);
+gboolean fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome,
+                   GError **error);

@@ -29,10 +29,16 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
   if (FW_HAS(fw_event_fields(spec), field))
     return NULL;
   if (FW_HAS(FW_FIELDS_IDENTITY, field))
-    return g_strdup_printf(_("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."), spec->name, term);
+    return g_strdup_printf(
+        _("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."),
+        spec->name, term);
   if (FW_HAS(ADDRESS_FIELDS, field))
-    return g_strdup_printf(_("%s has no data addresses, so it cannot supply %s. Record page-faults, or a precise event such as cpu/mem-loads/pp."), spec->name, term);
-  return g_strdup_printf(_("%s cannot supply %s, which comes from the CPU’s memory sampling. Record cpu/mem-loads/pp on Intel or ibs_op// on AMD."), spec->name, term);
+    return g_strdup_printf(_("%s has no data addresses, so it cannot supply %s. Record "
+                             "page-faults, or a precise event such as cpu/mem-loads/pp."),
+                           spec->name, term);
+  return g_strdup_printf(_("%s cannot supply %s, which comes from the CPU’s memory sampling. "
+                           "Record cpu/mem-loads/pp on Intel or ibs_op// on AMD."),
+                         spec->name, term);
 }
 
 gboolean
@@ -96,7 +102,8 @@ fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOpti
   attr.precise_ip = MIN(spec->precise, 3);
   attr.exclude_user = spec->exclude_user;
   attr.exclude_kernel = attr.exclude_hv = !options->with_kernel;
-  attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
+  attr.read_format =
+      PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
   attr.sample_type |= sample_type_for(spec, options->wanted);
   if (options->call_graph != FW_CALL_GRAPH_NONE) {
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN;

@@ -23,10 +23,12 @@ gboolean fw_event_check_fields(const FwEventSpec *spec, FwFields fields, GError 
 /* What every event that shares a ring buffer or its time line must have. */
 struct perf_event_attr fw_attr_base(guint32 type, guint64 config);
 
-struct perf_event_attr fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOptions *options);
+struct perf_event_attr fw_attr_build(const FwEventSpec *spec, const FwEventPart *part,
+                                     const FwAttrOptions *options);
 
 /* The event that must lead @member's group, for a part with a leader_config. */
-struct perf_event_attr fw_attr_leader(const struct perf_event_attr *member, const FwEventPart *part);
+struct perf_event_attr fw_attr_leader(const struct perf_event_attr *member,
+                                      const FwEventPart *part);
 
 /* perf_event_open(2), close-on-exec. */
 int fw_perf_open(struct perf_event_attr *attr, int pid, int cpu, int group, unsigned long flags);

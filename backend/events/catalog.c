@@ -25,7 +25,8 @@ add(GPtrArray *catalog, const char *name, const char *kind, const char *unit, co
   g_ptr_array_add(catalog, g_memdup2(&entry, sizeof entry));
 }
 
-/* Only the kernel knows which generic events a CPU has. Without the right to ask, all are listed. */
+/* Only the kernel knows which generic events a CPU has. Without the right to ask, all are listed.
+ */
 static gboolean
 exists(const char *name, const GPtrArray *pmus)
 {
@@ -33,7 +34,8 @@ exists(const char *name, const GPtrArray *pmus)
 
   for (guint i = 0; spec && i < spec->parts->len && fw_pmus_have_core(pmus); i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
-    struct perf_event_attr attr = {.type = part->type, .config = part->config, .disabled = 1, .exclude_kernel = 1};
+    struct perf_event_attr attr = {
+        .type = part->type, .config = part->config, .disabled = 1, .exclude_kernel = 1};
     fw_autofd int fd = fw_perf_open(&attr, 0, -1, -1, 0);
 
     if (fd >= 0 || errno == EACCES || errno == EPERM)
@@ -80,7 +82,8 @@ fw_event_catalog(const GPtrArray *pmus, FwCatalogFlags flags)
     gboolean is_software = event->type == PERF_TYPE_SOFTWARE;
 
     if (all || is_software || exists(event->name, pmus))
-      add(catalog, event->name, is_software ? "software" : "hardware", fw_perf_is_clock(event->type, event->config) ? "ns" : NULL, _(event->help));
+      add(catalog, event->name, is_software ? "software" : "hardware",
+          fw_perf_is_clock(event->type, event->config) ? "ns" : NULL, _(event->help));
   }
   for (guint i = 0; caches[i]; i++)
     if (all || exists(caches[i], pmus))

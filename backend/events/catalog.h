@@ -11,7 +11,7 @@ typedef struct {
 } FwCatalogEntry;
 
 typedef enum {
-  FW_CATALOG_ABSENT = 1 << 0, /* also the generic events that do not open here */
+  FW_CATALOG_ABSENT = 1 << 0,      /* also the generic events that do not open here */
   FW_CATALOG_TRACEPOINTS = 1 << 1, /* as far as this process may list them */
 } FwCatalogFlags;
 

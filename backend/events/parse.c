@@ -40,11 +40,13 @@ apply_modifiers(FwEventSpec *spec, const char *modifiers, GError **error)
   gsize known = strspn(modifiers, "uUkKpP");
 
   if (modifiers[known])
-    return fw_fail(error, FW_ERROR_EVENT, _("“%s” is not a modifier. Use u, k, p, pp, ppp or P."), modifiers + known);
+    return fw_fail(error, FW_ERROR_EVENT, _("“%s” is not a modifier. Use u, k, p, pp, ppp or P."),
+                   modifiers + known);
   for (const char *p = modifiers; *p; p++)
     spec->precise += *p == 'p';
   if (spec->precise > 3)
-    return fw_fail(error, FW_ERROR_EVENT, _("The highest precision is ppp. Use P for the highest that this CPU has."));
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The highest precision is ppp. Use P for the highest that this CPU has."));
   if (strchr(modifiers, 'P'))
     spec->precise = FW_PRECISE_HIGHEST;
   spec->kernel = kernel ? FW_KERNEL_YES : user ? FW_KERNEL_NO : FW_KERNEL_AUTO;
@@ -62,8 +64,10 @@ add_core_parts(FwEventSpec *spec, const GPtrArray *pmus, guint32 type, guint64 c
 
     if (!pmu->is_core || !pmu->cpus || !*pmu->cpus)
       continue;
-    part = type == PERF_TYPE_RAW ? fw_event_spec_add_part(spec, pmu->type, config)
-                                 : fw_event_spec_add_part(spec, type, config | (guint64)pmu->type << PERF_PMU_TYPE_SHIFT);
+    part = type == PERF_TYPE_RAW
+               ? fw_event_spec_add_part(spec, pmu->type, config)
+               : fw_event_spec_add_part(spec, type,
+                                        config | (guint64)pmu->type << PERF_PMU_TYPE_SHIFT);
     part->cpus = g_strdup(pmu->cpus);
   }
   if (spec->parts->len < 2) {
@@ -115,13 +119,17 @@ fail_unknown(const char *name, const GPtrArray *pmus, GError **error)
     g_ptr_array_add(names, ((FwCatalogEntry *)catalog->pdata[i])->name);
   nearest = fw_nearest_word(name, (const char *const *)names->pdata);
   if (nearest)
-    return fw_fail(error, FW_ERROR_EVENT, _("There is no event “%s”. Did you mean “%s”?"), name, nearest);
-  return fw_fail(error, FW_ERROR_EVENT, _("This machine has no event “%s”. “flamewatch-cli events” lists what it has."), name);
+    return fw_fail(error, FW_ERROR_EVENT, _("There is no event “%s”. Did you mean “%s”?"), name,
+                   nearest);
+  return fw_fail(error, FW_ERROR_EVENT,
+                 _("This machine has no event “%s”. “flamewatch-cli events” lists what it has."),
+                 name);
 }
 
 /* Adds a part on each PMU that @name is an event of. @terms may follow. */
 static gboolean
-add_aliases(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus, GError **error)
+add_aliases(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
+            GError **error)
 {
   g_autofree char *list = g_strconcat(name, ",", terms, NULL);
 
@@ -135,7 +143,8 @@ add_aliases(FwEventSpec *spec, const char *name, const char *terms, const GPtrAr
 }
 
 static gboolean
-add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus, GError **error)
+add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
+          GError **error)
 {
   FwEventPart part;
 
@@ -157,7 +166,8 @@ add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArra
 }
 
 static gboolean
-add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus, GError **error)
+add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
+               GError **error)
 {
   g_autoptr(GError) first_error = NULL;
 
@@ -171,8 +181,11 @@ add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPt
     g_propagate_error(error, g_steal_pointer(&first_error));
     return FALSE;
   }
-  if (g_ascii_strncasecmp(name, "cpu", 3) == 0 && !fw_generic_event_find(name) && !fw_pmus_have_core(pmus))
-    return fw_fail(error, FW_ERROR_EVENT, _("This machine shows no CPU counters, as is usual in a virtual machine. Use cpu-clock for time, or page-faults for data addresses."));
+  if (g_ascii_strncasecmp(name, "cpu", 3) == 0 && !fw_generic_event_find(name) &&
+      !fw_pmus_have_core(pmus))
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This machine shows no CPU counters, as is usual in a virtual machine. Use "
+                     "cpu-clock for time, or page-faults for data addresses."));
   return add_named(spec, name, terms, pmus, error);
 }
 
@@ -190,7 +203,8 @@ finish(FwEventSpec *spec, GError **error)
   if (fw_perf_is_clock(part->type, part->config) && !spec->unit)
     spec->unit = g_strdup("ns");
   if (generic && generic->only_in_kernel && spec->kernel == FW_KERNEL_NO)
-    return fw_fail(error, FW_ERROR_EVENT, _("%s happens only in the kernel. Leave out the modifier u."), generic->name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("%s happens only in the kernel. Leave out the modifier u."), generic->name);
   if ((spec->tracepoint || (generic && generic->only_in_kernel)) && spec->kernel == FW_KERNEL_AUTO)
     spec->kernel = FW_KERNEL_YES;
   return TRUE;
@@ -207,7 +221,8 @@ cut_modifiers(char *name)
   if (!colon)
     return "";
   *colon = '\0';
-  plain = fw_generic_event_find(g_strstrip(name)) || fw_cache_event_parse(name, &config) || fw_raw_event_parse(name, &config);
+  plain = fw_generic_event_find(g_strstrip(name)) || fw_cache_event_parse(name, &config) ||
+          fw_raw_event_parse(name, &config);
   if (plain || colon[1 + strspn(colon + 1, "ukpP")] == '\0')
     return g_strstrip(colon + 1);
   *colon = ':';
@@ -222,19 +237,28 @@ fw_event_parse(const char *text, const GPtrArray *pmus, GError **error)
   gboolean parsed;
 
   if (strlen(text) > FW_EVENT_MAX_BYTES || !g_utf8_validate(text, -1, NULL))
-    return fw_fail_null(error, FW_ERROR_EVENT, _("An event is UTF-8 text of at most %d bytes. “flamewatch-cli events” lists some."), FW_EVENT_MAX_BYTES);
+    return fw_fail_null(
+        error, FW_ERROR_EVENT,
+        _("An event is UTF-8 text of at most %d bytes. “flamewatch-cli events” lists some."),
+        FW_EVENT_MAX_BYTES);
   spec = fw_event_spec_new(text);
   pieces = g_strsplit(g_strstrip(spec->name), "/", 3);
   if (!pieces[0] || !*pieces[0])
-    return fw_fail_null(error, FW_ERROR_EVENT, _("An event has no name. “flamewatch-cli events” lists the names."));
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("An event has no name. “flamewatch-cli events” lists the names."));
   if (strpbrk(pieces[0], "{}"))
-    return fw_fail_null(error, FW_ERROR_EVENT, _("Groups of events cannot be recorded. Leave out the braces to sample each event on its own."));
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("Groups of events cannot be recorded. Leave out the braces to sample "
+                          "each event on its own."));
   if (pieces[1] && !pieces[2])
-    return fw_fail_null(error, FW_ERROR_EVENT, _("“%s” has no closing slash. Write %s/."), spec->name, spec->name);
+    return fw_fail_null(error, FW_ERROR_EVENT, _("“%s” has no closing slash. Write %s/."),
+                        spec->name, spec->name);
   if (pieces[1])
-    parsed = apply_modifiers(spec, pieces[2] + (pieces[2][0] == ':'), error) && add_with_terms(spec, g_strstrip(pieces[0]), pieces[1], pmus, error);
+    parsed = apply_modifiers(spec, pieces[2] + (pieces[2][0] == ':'), error) &&
+             add_with_terms(spec, g_strstrip(pieces[0]), pieces[1], pmus, error);
   else
-    parsed = apply_modifiers(spec, cut_modifiers(pieces[0]), error) && add_named(spec, pieces[0], "", pmus, error);
+    parsed = apply_modifiers(spec, cut_modifiers(pieces[0]), error) &&
+             add_named(spec, pieces[0], "", pmus, error);
   return parsed && finish(spec, error) ? g_steal_pointer(&spec) : NULL;
 }
 

@@ -75,22 +75,27 @@ fw_pmu_find(const FwPmu *pmu, const char *kind, const char *name)
 }
 
 gboolean
-fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part, GError **error)
+fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part,
+                GError **error)
 {
   /* Such as "config:0-7,32-35". The bits are written like a list of CPUs. */
   g_autofree char *format = fw_read_line("%s/format/%s", pmu->folder, term);
   const char *colon = format ? strchr(format, ':') : NULL;
   g_autoptr(GArray) bits = colon ? fw_cpus_parse(colon + 1, NULL) : NULL;
-  guint64 *word = !bits                                   ? NULL
+  guint64 *word = !bits                                  ? NULL
                   : g_str_has_prefix(format, "config:")  ? &part->config
                   : g_str_has_prefix(format, "config1:") ? &part->config1
                   : g_str_has_prefix(format, "config2:") ? &part->config2
                                                          : NULL;
 
   if (!word || g_array_index(bits, guint, bits->len - 1) > 63)
-    return fw_fail(error, FW_ERROR_EVENT, _("The term “%s” of %s has a format that Flamewatch cannot set. Leave it out."), term, pmu->name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The term “%s” of %s has a format that Flamewatch cannot set. Leave it out."),
+                   term, pmu->name);
   if (bits->len < 64 && value >> bits->len)
-    return fw_fail(error, FW_ERROR_EVENT, _("The term “%s” of %s has %u bits. Give it at most %llu."), term, pmu->name, bits->len, (1ULL << bits->len) - 1);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The term “%s” of %s has %u bits. Give it at most %llu."), term, pmu->name,
+                   bits->len, (1ULL << bits->len) - 1);
   for (guint i = 0; i < bits->len; i++) {
     guint bit = g_array_index(bits, guint, i);
 

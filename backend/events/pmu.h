@@ -24,4 +24,5 @@ GPtrArray *fw_pmu_list(const FwPmu *pmu, const char *kind);
 char *fw_pmu_find(const FwPmu *pmu, const char *kind, const char *name);
 
 /* Puts @value into the bits of @part that the format term @term names. */
-gboolean fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part, GError **error);
+gboolean fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part,
+                         GError **error);

@@ -20,7 +20,8 @@ read_number(const char *term, const char *text, guint64 *value, GError **error)
 
   if (g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXUINT64, value, NULL))
     return TRUE;
-  return fw_fail(error, FW_ERROR_EVENT, _("The term “%s” needs a number, such as 30 or 0x1e, not “%s”."), term, text);
+  return fw_fail(error, FW_ERROR_EVENT,
+                 _("The term “%s” needs a number, such as 30 or 0x1e, not “%s”."), term, text);
 }
 
 static gboolean
@@ -38,7 +39,8 @@ apply_alias(Terms *terms, const char *alias, GError **error)
     terms->spec->unit = g_utf8_make_valid(unit, -1);
   }
   /* These exist only as precise events. */
-  if (!terms->spec->precise && (strcmp(alias, "mem-loads") == 0 || strcmp(alias, "mem-stores") == 0))
+  if (!terms->spec->precise &&
+      (strcmp(alias, "mem-loads") == 0 || strcmp(alias, "mem-stores") == 0))
     terms->spec->precise = FW_PRECISE_HIGHEST;
   return apply_list(terms, definition ? definition : "", TRUE, error);
 }
@@ -51,7 +53,8 @@ apply_generic(Terms *terms, const char *name)
   const FwGenericEvent *event = fw_generic_event_find(name);
   guint64 config = event ? event->config : 0;
 
-  if (!terms->pmu->is_core || (event ? event->type != PERF_TYPE_HARDWARE : !fw_cache_event_parse(name, &config)))
+  if (!terms->pmu->is_core ||
+      (event ? event->type != PERF_TYPE_HARDWARE : !fw_cache_event_parse(name, &config)))
     return FALSE;
   terms->part.type = event ? PERF_TYPE_HARDWARE : PERF_TYPE_HW_CACHE;
   terms->part.config = config | pmu;
@@ -66,14 +69,17 @@ fail_unknown(const Terms *terms, const char *name, GError **error)
   const char *nearest;
 
   if (!terms->pmu)
-    return fw_fail(error, FW_ERROR_EVENT, _("This event has no term “%s”. It takes name, period and freq."), name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This event has no term “%s”. It takes name, period and freq."), name);
   names = fw_pmu_list(terms->pmu, "format");
   formats = g_strjoinv(", ", (char **)names->pdata);
   g_ptr_array_extend_and_steal(names, fw_pmu_list(terms->pmu, "events"));
   nearest = fw_nearest_word(name, (const char *const *)names->pdata);
   if (nearest)
-    return fw_fail(error, FW_ERROR_EVENT, _("%s has no term or event “%s”. Did you mean “%s”?"), terms->pmu->name, name, nearest);
-  return fw_fail(error, FW_ERROR_EVENT, _("%s has no term or event “%s”. Its terms are: %s."), terms->pmu->name, name, *formats ? formats : "config");
+    return fw_fail(error, FW_ERROR_EVENT, _("%s has no term or event “%s”. Did you mean “%s”?"),
+                   terms->pmu->name, name, nearest);
+  return fw_fail(error, FW_ERROR_EVENT, _("%s has no term or event “%s”. Its terms are: %s."),
+                 terms->pmu->name, name, *formats ? formats : "config");
 }
 
 static gboolean
@@ -84,7 +90,8 @@ apply_number(Terms *terms, const char *name, guint64 value, GError **error)
 
   if (is_period || strcmp(name, "freq") == 0) {
     if (value == 0 || value > (is_period ? G_MAXINT64 : G_MAXINT32))
-      return fw_fail(error, FW_ERROR_EVENT, _("The term “%s” is out of range. Give it a positive number."), name);
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("The term “%s” is out of range. Give it a positive number."), name);
     terms->spec->period = is_period ? value : 0;
     terms->spec->frequency = is_period ? 0 : value;
     return TRUE;
@@ -128,7 +135,8 @@ apply_term(Terms *terms, const char *name, const char *text, gboolean in_alias, 
     if (apply_generic(terms, name) || fw_raw_event_parse(name, &terms->part.config))
       return TRUE;
   }
-  return (!text || read_number(name, text, &value, error)) && apply_number(terms, name, value, error);
+  return (!text || read_number(name, text, &value, error)) &&
+         apply_number(terms, name, value, error);
 }
 
 static gboolean
@@ -140,7 +148,8 @@ apply_list(Terms *terms, const char *list, gboolean in_alias, GError **error)
     g_auto(GStrv) sides = g_strsplit(items[i], "=", 2);
     g_autofree char *name = sides[0] ? g_ascii_strdown(g_strstrip(sides[0]), -1) : NULL;
 
-    if (name && (*name || sides[1]) && !apply_term(terms, name, sides[1] ? g_strstrip(sides[1]) : NULL, in_alias, error))
+    if (name && (*name || sides[1]) &&
+        !apply_term(terms, name, sides[1] ? g_strstrip(sides[1]) : NULL, in_alias, error))
       return FALSE;
   }
   return TRUE;
@@ -168,9 +177,12 @@ fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError 
   if (!applied)
     return FALSE;
   if (missing)
-    return fw_fail(error, FW_ERROR_EVENT, _("This event needs a value for “%s”. Add %s=NUMBER between the slashes."), missing, missing);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This event needs a value for “%s”. Add %s=NUMBER between the slashes."),
+                   missing, missing);
   /* Where this event exists, loads give no data source unless it leads their group. */
-  if (pmu->is_core && terms.part.type == pmu->type && (terms.part.config & 0xffff) == config_of(pmu, "mem-loads"))
+  if (pmu->is_core && terms.part.type == pmu->type &&
+      (terms.part.config & 0xffff) == config_of(pmu, "mem-loads"))
     terms.part.leader_config = config_of(pmu, "mem-loads-aux");
 
   /* IBS refuses to tell user space from the kernel, unless it may do so in software. */

@@ -46,9 +46,16 @@ fw_tracepoint_id(const char *name, guint64 *id, GError **error)
     return TRUE;
   names = fw_tracepoints_list();
   if (!names)
-    return fw_fail(error, FW_ERROR_EVENT, _("The kernel’s tracepoints cannot be read, so “%s” cannot be recorded. They need tracefs and an administrator’s permission."), name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The kernel’s tracepoints cannot be read, so “%s” cannot be recorded. They "
+                     "need tracefs and an administrator’s permission."),
+                   name);
   nearest = fw_nearest_word(name, (const char *const *)names);
   if (nearest)
-    return fw_fail(error, FW_ERROR_EVENT, _("There is no tracepoint “%s”. Did you mean “%s”?"), name, nearest);
-  return fw_fail(error, FW_ERROR_EVENT, _("This kernel has no tracepoint “%s”. As root, “flamewatch-cli events” lists those it has."), name);
+    return fw_fail(error, FW_ERROR_EVENT, _("There is no tracepoint “%s”. Did you mean “%s”?"),
+                   name, nearest);
+  return fw_fail(
+      error, FW_ERROR_EVENT,
+      _("This kernel has no tracepoint “%s”. As root, “flamewatch-cli events” lists those it has."),
+      name);
 }

@@ -6,7 +6,8 @@ static gboolean
 is_hardware(pfm_pmu_t number, pfm_pmu_info_t *pmu)
 {
   *pmu = (pfm_pmu_info_t){.size = sizeof *pmu};
-  return pfm_get_pmu_info(number, pmu) == PFM_SUCCESS && pmu->is_present && pmu->type == PFM_PMU_TYPE_CORE;
+  return pfm_get_pmu_info(number, pmu) == PFM_SUCCESS && pmu->is_present &&
+         pmu->type == PFM_PMU_TYPE_CORE;
 }
 
 gboolean
@@ -18,10 +19,13 @@ fw_vendor_encode(const char *name, FwEventPart *part)
   pfm_pmu_info_t pmu;
 
   if (pfm_initialize() != PFM_SUCCESS ||
-      pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) != PFM_SUCCESS ||
-      pfm_get_event_info(encoding.idx, PFM_OS_NONE, &event) != PFM_SUCCESS || !is_hardware(event.pmu, &pmu))
+      pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) !=
+          PFM_SUCCESS ||
+      pfm_get_event_info(encoding.idx, PFM_OS_NONE, &event) != PFM_SUCCESS ||
+      !is_hardware(event.pmu, &pmu))
     return FALSE;
-  *part = (FwEventPart){.type = attr.type, .config = attr.config, .config1 = attr.bp_addr, .config2 = attr.bp_len};
+  *part = (FwEventPart){
+      .type = attr.type, .config = attr.config, .config1 = attr.bp_addr, .config2 = attr.bp_len};
   return TRUE;
 }
 
@@ -36,7 +40,8 @@ report_event(int index, FwVendorFunc func, gpointer data)
   for (int i = 0; i < event.nattrs; i++) {
     pfm_event_attr_info_t mask = {.size = sizeof mask};
 
-    if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS && mask.type == PFM_ATTR_UMASK) {
+    if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
+        mask.type == PFM_ATTR_UMASK) {
       g_autofree char *name = g_strconcat(event.name, ":", mask.name, NULL);
 
       has_masks = TRUE;

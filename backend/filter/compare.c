@@ -33,7 +33,8 @@ equal_to(const FwTerm *term, FwWide value)
 {
   if (term->field == FW_FIELD_MEM_REMOTE && value == 0)
     return between(1, 0, 0);
-  return between(term->kind == FW_KIND_FLAGS && value != 0 ? (guint64)value : ALL_BITS, value, value);
+  return between(term->kind == FW_KIND_FLAGS && value != 0 ? (guint64)value : ALL_BITS, value,
+                 value);
 }
 
 /* An ordered comparison, which leaves out `na`. That is at one end of each term's numbers. */
@@ -118,7 +119,8 @@ holds_for_stack(const FwFilter *comparison, const FwSample *sample)
       g_string_append(g_string_append(path, sample->frames[i]->symbol->name), i ? ";" : "");
     return fw_comparison_holds(comparison, path->str);
   default:
-    return fw_comparison_holds(comparison, fw_comparison_text_of(comparison, sample->frames[0]->symbol));
+    return fw_comparison_holds(comparison,
+                               fw_comparison_text_of(comparison, sample->frames[0]->symbol));
   }
 }
 

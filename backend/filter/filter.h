@@ -10,7 +10,18 @@
 #define FW_FILTER_MAX_COMPARISONS 1024
 #define FW_FILTER_MAX_DEPTH 64
 
-typedef enum { FW_OP_EQ, FW_OP_NE, FW_OP_LT, FW_OP_LE, FW_OP_GT, FW_OP_GE, FW_OP_IN, FW_OP_BITS, FW_OP_GLOB, FW_N_OPS } FwOp;
+typedef enum {
+  FW_OP_EQ,
+  FW_OP_NE,
+  FW_OP_LT,
+  FW_OP_LE,
+  FW_OP_GT,
+  FW_OP_GE,
+  FW_OP_IN,
+  FW_OP_BITS,
+  FW_OP_GLOB,
+  FW_N_OPS
+} FwOp;
 
 typedef enum {
   FW_FILTER_CLAUSES, /* all of, joined by commas; with no children it matches everything */

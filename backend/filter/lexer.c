@@ -6,12 +6,15 @@ static const struct {
   FwTokenKind kind;
   FwOp op;
 } symbols[] = {
-    {"==", FW_TOKEN_OP, FW_OP_EQ}, {"!=", FW_TOKEN_OP, FW_OP_NE}, {"<=", FW_TOKEN_OP, FW_OP_LE},
-    {">=", FW_TOKEN_OP, FW_OP_GE}, {"≠", FW_TOKEN_OP, FW_OP_NE}, {"≤", FW_TOKEN_OP, FW_OP_LE},
-    {"≥", FW_TOKEN_OP, FW_OP_GE}, {"||", FW_TOKEN_OR}, {"&&", FW_TOKEN_AND}, {"..", FW_TOKEN_RANGE},
-    {"<", FW_TOKEN_OP, FW_OP_LT}, {">", FW_TOKEN_OP, FW_OP_GT}, {"&", FW_TOKEN_OP, FW_OP_BITS},
-    {"~", FW_TOKEN_OP, FW_OP_GLOB}, {",", FW_TOKEN_COMMA}, {"!", FW_TOKEN_NOT},
-    {"(", FW_TOKEN_OPEN}, {")", FW_TOKEN_CLOSE},
+    {"==", FW_TOKEN_OP, FW_OP_EQ},  {"!=", FW_TOKEN_OP, FW_OP_NE},
+    {"<=", FW_TOKEN_OP, FW_OP_LE},  {">=", FW_TOKEN_OP, FW_OP_GE},
+    {"≠", FW_TOKEN_OP, FW_OP_NE},   {"≤", FW_TOKEN_OP, FW_OP_LE},
+    {"≥", FW_TOKEN_OP, FW_OP_GE},   {"||", FW_TOKEN_OR},
+    {"&&", FW_TOKEN_AND},           {"..", FW_TOKEN_RANGE},
+    {"<", FW_TOKEN_OP, FW_OP_LT},   {">", FW_TOKEN_OP, FW_OP_GT},
+    {"&", FW_TOKEN_OP, FW_OP_BITS}, {"~", FW_TOKEN_OP, FW_OP_GLOB},
+    {",", FW_TOKEN_COMMA},          {"!", FW_TOKEN_NOT},
+    {"(", FW_TOKEN_OPEN},           {")", FW_TOKEN_CLOSE},
 };
 
 static gboolean
@@ -20,7 +23,8 @@ is_space(const char *p)
   gunichar c = g_utf8_get_char(p);
 
   /* Also the invisible characters that come along with pasted text, and a shell's continuation. */
-  return g_unichar_isspace(c) || c == '\v' || c == 0x85 || g_unichar_type(c) == G_UNICODE_FORMAT || (c == '\\' && (p[1] == '\n' || p[1] == '\r'));
+  return g_unichar_isspace(c) || c == '\v' || c == 0x85 || g_unichar_type(c) == G_UNICODE_FORMAT ||
+         (c == '\\' && (p[1] == '\n' || p[1] == '\r'));
 }
 
 /* The quotes that may close a text that @c opens, or NULL if it opens none. */

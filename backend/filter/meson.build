@@ -6,6 +6,7 @@ filter_sources = files(
   'parser.c',
   'print.c',
   'program.c',
+  'rows.c',
 )
 filter = declare_dependency(
   link_with: static_library('filter', filter_sources, dependencies: filter_uses),

@@ -8,17 +8,27 @@ typedef struct {
 } Unit;
 
 static const Unit durations[] = {
-    {"ns", 1}, {"us", 1000}, {"µs", 1000}, {"μs", 1000}, {"ms", 1000000},
+    {"ns", 1},     {"us", 1000},    {"µs", 1000},         {"μs", 1000},         {"ms", 1000000},
     {"s", SECOND}, {"sec", SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}, {NULL},
 };
 
 static const Unit counts[] = {{"k", 1000}, {"m", 1000000}, {"g", 1000000000}, {NULL}};
 
 static const Unit sizes[] = {
-    {"b", 1}, {"k", 1ULL << 10}, {"kb", 1ULL << 10}, {"kib", 1ULL << 10},
-    {"m", 1ULL << 20}, {"mb", 1ULL << 20}, {"mib", 1ULL << 20},
-    {"g", 1ULL << 30}, {"gb", 1ULL << 30}, {"gib", 1ULL << 30},
-    {"t", 1ULL << 40}, {"tb", 1ULL << 40}, {"tib", 1ULL << 40}, {NULL},
+    {"b", 1},
+    {"k", 1ULL << 10},
+    {"kb", 1ULL << 10},
+    {"kib", 1ULL << 10},
+    {"m", 1ULL << 20},
+    {"mb", 1ULL << 20},
+    {"mib", 1ULL << 20},
+    {"g", 1ULL << 30},
+    {"gb", 1ULL << 30},
+    {"gib", 1ULL << 30},
+    {"t", 1ULL << 40},
+    {"tb", 1ULL << 40},
+    {"tib", 1ULL << 40},
+    {NULL},
 };
 
 static guint64
@@ -60,11 +70,16 @@ read_unit(FwLiteral *literal, const FwTerm *term, const char *unit, guint64 *fac
   }
   if (*factor)
     return TRUE;
-  if (strspn(literal->text, "0123456789abcdefABCDEF") == strlen(literal->text) && kind == FW_KIND_ADDRESS)
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a decimal number. For hex, write 0x%s."), literal->text, literal->text);
+  if (strspn(literal->text, "0123456789abcdefABCDEF") == strlen(literal->text) &&
+      kind == FW_KIND_ADDRESS)
+    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a decimal number. For hex, write 0x%s."),
+                   literal->text, literal->text);
   if (choices)
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a unit of %s. Expected one of: %s."), unit, term->name, choices);
-  return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a number. %s takes a whole number with no unit."), literal->text, term->name);
+    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a unit of %s. Expected one of: %s."),
+                   unit, term->name, choices);
+  return fw_fail(error, FW_ERROR_FILTER,
+                 _("“%s” is not a number. %s takes a whole number with no unit."), literal->text,
+                 term->name);
 }
 
 gboolean
@@ -95,17 +110,24 @@ fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
     }
   }
   if (n_digits == 0)
-    return fw_fail(error, FW_ERROR_FILTER, _("Expected a number for %s, such as 42 or 0x2a, but found “%s”."), term->name, literal->text);
+    return fw_fail(error, FW_ERROR_FILTER,
+                   _("Expected a number for %s, such as 42 or 0x2a, but found “%s”."), term->name,
+                   literal->text);
   factor = 1;
-  if (digits <= G_MAXUINT64 && divisor <= G_MAXUINT64 && !read_unit(literal, term, p, &factor, error))
+  if (digits <= G_MAXUINT64 && divisor <= G_MAXUINT64 &&
+      !read_unit(literal, term, p, &factor, error))
     return FALSE;
   digits *= factor;
   if (divisor > G_MAXUINT64 || digits / divisor > (negative ? (FwWide)1 << 63 : G_MAXUINT64))
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” does not fit in 64 bits. Use a shorter number."), literal->text);
+    return fw_fail(error, FW_ERROR_FILTER, _("“%s” does not fit in 64 bits. Use a shorter number."),
+                   literal->text);
   if (digits % divisor != 0 && term->kind == FW_KIND_TIME && !literal->is_duration)
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text, literal->text);
+    return fw_fail(error, FW_ERROR_FILTER,
+                   _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text,
+                   literal->text);
   if (digits % divisor != 0)
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a whole number, which %s needs."), literal->text, term->name);
+    return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a whole number, which %s needs."),
+                   literal->text, term->name);
   literal->number = (negative ? -digits : digits) / divisor;
   if (term->kind == FW_KIND_ADDRESS)
     literal->number = (guint64)literal->number;

@@ -33,15 +33,16 @@ fw_filter_free(FwFilter *filter)
 }
 
 /* Blames the current token. */
-#define fail(parser, ...) ((parser)->place = (parser)->lexer.span, fw_fail(&(parser)->error, FW_ERROR_FILTER, __VA_ARGS__))
+#define fail(parser, ...)                                                                          \
+  ((parser)->place = (parser)->lexer.span, fw_fail(&(parser)->error, FW_ERROR_FILTER, __VA_ARGS__))
 
 /* What people bring along from other languages, and our word for it. */
 static const char *
 replacement_for(const char *token)
 {
   static const char *const habits[][2] = {
-      {"=", "=="}, {"is", "=="}, {"and", "&&"}, {"&", "&&"}, {"or", "||"},
-      {"|", "||"}, {"not", "!"}, {";", ","}, {"like", "~"}, {"contains", "~"},
+      {"=", "=="}, {"is", "=="}, {"and", "&&"}, {"&", "&&"},   {"or", "||"},
+      {"|", "||"}, {"not", "!"}, {";", ","},    {"like", "~"}, {"contains", "~"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(habits); i++)
@@ -97,7 +98,10 @@ parse_term(Parser *parser, FwFilter *node)
   suggestion = replacement_for(word);
   if (!suggestion)
     suggestion = fw_nearest_word(word, (const char *const *)names->pdata);
-  message = g_strdup_printf(suggestion ? _("“%s” is not a term.") : _("“%s” is not a term. Expected one such as comm, symbol, stack, pid or time."), word);
+  message = g_strdup_printf(
+      suggestion ? _("“%s” is not a term.")
+                 : _("“%s” is not a term. Expected one such as comm, symbol, stack, pid or time."),
+      word);
   return fail_suggesting(parser, message, suggestion);
 }
 
@@ -116,7 +120,8 @@ parse_operator(Parser *parser, FwFilter *node)
     if (fw_op_fits(op, node->term))
       g_string_append_printf(fitting, "%s%s", op ? " " : "", fw_op_spelling(op));
   expected = g_strdup_printf(_("an operator for %s (%s)"), node->term->name, fitting->str);
-  return fail_expected(parser, expected, lexer->kind == FW_TOKEN_OP ? NULL : replacement_for(lexer->text->str));
+  return fail_expected(parser, expected,
+                       lexer->kind == FW_TOKEN_OP ? NULL : replacement_for(lexer->text->str));
 }
 
 static gboolean
@@ -132,7 +137,8 @@ parse_text(Parser *parser, const FwFilter *node, FwLiteral *literal)
 
     return fail_expected(parser, _("text in double quotes"), quoted);
   }
-  literal->text = is_cgroup && node->op != FW_OP_GLOB ? fw_cgroup_normalise(lexer->text->str) : g_strdup(lexer->text->str);
+  literal->text = is_cgroup && node->op != FW_OP_GLOB ? fw_cgroup_normalise(lexer->text->str)
+                                                      : g_strdup(lexer->text->str);
   fw_lexer_next(&parser->lexer, FALSE);
   return TRUE;
 }
@@ -149,7 +155,11 @@ fail_named_value(Parser *parser, const FwTerm *term)
       g_ptr_array_add(names, (gpointer)value->name);
   list = g_strjoinv(" ", (char **)names->pdata);
   expected = g_strdup_printf(_("a value of %s (%s)"), term->name, list);
-  return fail_expected(parser, expected, parser->lexer.kind == FW_TOKEN_END ? NULL : fw_nearest_word(parser->lexer.text->str, (const char *const *)names->pdata));
+  return fail_expected(
+      parser, expected,
+      parser->lexer.kind == FW_TOKEN_END
+          ? NULL
+          : fw_nearest_word(parser->lexer.text->str, (const char *const *)names->pdata));
 }
 
 static gboolean
@@ -176,7 +186,8 @@ parse_literal(Parser *parser, const FwFilter *node, FwLiteral *literal)
   literal->text = g_strdup(lexer->text->str);
   parser->place = lexer->span;
   fw_lexer_next(lexer, FALSE);
-  if (lexer->kind == FW_TOKEN_WORD && fw_is_unit(lexer->text->str) && !strpbrk(literal->text, "xX")) {
+  if (lexer->kind == FW_TOKEN_WORD && fw_is_unit(lexer->text->str) &&
+      !strpbrk(literal->text, "xX")) {
     g_autofree char *digits = literal->text;
 
     literal->text = g_strconcat(digits, lexer->text->str, NULL);
@@ -186,7 +197,8 @@ parse_literal(Parser *parser, const FwFilter *node, FwLiteral *literal)
   if (!fw_literal_read_number(literal, term, &parser->error))
     return FALSE;
   if (term->field == FW_FIELD_MEM_REMOTE && literal->number > 1)
-    return fw_fail(&parser->error, FW_ERROR_FILTER, _("mem_remote is one bit. Expected 0, 1, remote or na."));
+    return fw_fail(&parser->error, FW_ERROR_FILTER,
+                   _("mem_remote is one bit. Expected 0, 1, remote or na."));
   return TRUE;
 }
 
@@ -202,9 +214,12 @@ parse_range(Parser *parser, FwFilter *node, guint start)
     return FALSE;
   parser->place = (FwSpan){start, parser->lexer.span.start};
   if (node->term->kind == FW_KIND_TIME && low->is_duration != high->is_duration && low->number != 0)
-    return fw_fail(&parser->error, FW_ERROR_FILTER, _("Only one end of this range has a unit. Give both one, as in 1s..2s."));
+    return fw_fail(&parser->error, FW_ERROR_FILTER,
+                   _("Only one end of this range has a unit. Give both one, as in 1s..2s."));
   if (high->number < low->number)
-    return fw_fail(&parser->error, FW_ERROR_FILTER, _("This range ends before it starts. Did you mean “%s..%s”?"), high->text, low->text);
+    return fw_fail(&parser->error, FW_ERROR_FILTER,
+                   _("This range ends before it starts. Did you mean “%s..%s”?"), high->text,
+                   low->text);
   return TRUE;
 }
 
@@ -215,7 +230,8 @@ parse_comparison(Parser *parser)
   guint start;
 
   if (++parser->n_comparisons > FW_FILTER_MAX_COMPARISONS) {
-    (void)fail(parser, _("A filter can have %d comparisons. Merge some into ranges or globs."), FW_FILTER_MAX_COMPARISONS);
+    (void)fail(parser, _("A filter can have %d comparisons. Merge some into ranges or globs."),
+               FW_FILTER_MAX_COMPARISONS);
     return NULL;
   }
   if (!parse_term(parser, node))
@@ -225,7 +241,8 @@ parse_comparison(Parser *parser)
     return NULL;
   fw_lexer_next(&parser->lexer, node->term->field == FW_FIELD_CGROUP);
   start = parser->lexer.span.start;
-  if (!parse_literal(parser, node, &node->value) || (node->op == FW_OP_IN && !parse_range(parser, node, start)))
+  if (!parse_literal(parser, node, &node->value) ||
+      (node->op == FW_OP_IN && !parse_range(parser, node, start)))
     return NULL;
   return g_steal_pointer(&node);
 }
@@ -240,7 +257,8 @@ parse_operand(Parser *parser, guint depth)
   if (opener != FW_TOKEN_NOT && opener != FW_TOKEN_OPEN)
     return parse_comparison(parser);
   if (depth >= FW_FILTER_MAX_DEPTH) {
-    (void)fail(parser, _("A filter can nest %d deep. Remove some parentheses or negations."), FW_FILTER_MAX_DEPTH);
+    (void)fail(parser, _("A filter can nest %d deep. Remove some parentheses or negations."),
+               FW_FILTER_MAX_DEPTH);
     return NULL;
   }
   fw_lexer_next(&parser->lexer, FALSE);
@@ -267,12 +285,16 @@ parse_operand(Parser *parser, guint depth)
 static FwFilter *
 parse_group(Parser *parser, FwFilterKind kind, guint depth)
 {
-  FwTokenKind joint = kind == FW_FILTER_CLAUSES ? FW_TOKEN_COMMA : kind == FW_FILTER_ANY ? FW_TOKEN_OR : FW_TOKEN_AND;
+  FwTokenKind joint = kind == FW_FILTER_CLAUSES ? FW_TOKEN_COMMA
+                      : kind == FW_FILTER_ANY   ? FW_TOKEN_OR
+                                                : FW_TOKEN_AND;
   g_autoptr(FwFilter) group = new_node(kind);
 
   for (;;) {
-    FwFilter *child = kind == FW_FILTER_ALL ? parse_operand(parser, depth)
-                      : parse_group(parser, kind == FW_FILTER_CLAUSES ? FW_FILTER_ANY : FW_FILTER_ALL, depth);
+    FwFilter *child =
+        kind == FW_FILTER_ALL
+            ? parse_operand(parser, depth)
+            : parse_group(parser, kind == FW_FILTER_CLAUSES ? FW_FILTER_ANY : FW_FILTER_ALL, depth);
 
     if (!child)
       return NULL;
@@ -281,7 +303,8 @@ parse_group(Parser *parser, FwFilterKind kind, guint depth)
       break;
     fw_lexer_next(&parser->lexer, FALSE);
   }
-  return group->children->len == 1 ? g_ptr_array_steal_index(group->children, 0) : g_steal_pointer(&group);
+  return group->children->len == 1 ? g_ptr_array_steal_index(group->children, 0)
+                                   : g_steal_pointer(&group);
 }
 
 static FwFilter *
@@ -291,17 +314,22 @@ parse_all(Parser *parser)
   g_autoptr(FwFilter) filter = NULL;
 
   if (strnlen(text, FW_FILTER_MAX_BYTES + 1) > FW_FILTER_MAX_BYTES)
-    return fw_fail_null(&parser->error, FW_ERROR_FILTER, _("A filter can be %d bytes long. Shorten it with ranges or globs."), FW_FILTER_MAX_BYTES);
+    return fw_fail_null(&parser->error, FW_ERROR_FILTER,
+                        _("A filter can be %d bytes long. Shorten it with ranges or globs."),
+                        FW_FILTER_MAX_BYTES);
   if (!g_utf8_validate(text, -1, &bad)) {
     parser->place = (FwSpan){bad - text, bad - text};
-    return fw_fail_null(&parser->error, FW_ERROR_FILTER, _("This is not UTF-8 text. Type the character again, or match it with ~ and *."));
+    return fw_fail_null(
+        &parser->error, FW_ERROR_FILTER,
+        _("This is not UTF-8 text. Type the character again, or match it with ~ and *."));
   }
   fw_lexer_next(&parser->lexer, FALSE);
   if (parser->lexer.kind == FW_TOKEN_END)
     return new_node(FW_FILTER_CLAUSES);
   filter = parse_group(parser, FW_FILTER_CLAUSES, 0);
   if (filter && parser->lexer.kind != FW_TOKEN_END) {
-    fail_expected(parser, _("“,”, “&&”, “||” or the end"), replacement_for(parser->lexer.text->str));
+    fail_expected(parser, _("“,”, “&&”, “||” or the end"),
+                  replacement_for(parser->lexer.text->str));
     return NULL;
   }
   return g_steal_pointer(&filter);
@@ -333,7 +361,8 @@ fw_filter_parse(const char *text, FwSpan *place, GError **error)
   if (place)
     *place = parser.place;
   if (line_number > 1)
-    g_propagate_prefixed_error(error, parser.error, _("Filter, line %u, column %ld: "), line_number, column);
+    g_propagate_prefixed_error(error, parser.error, _("Filter, line %u, column %ld: "), line_number,
+                               column);
   else
     g_propagate_prefixed_error(error, parser.error, _("Filter, column %ld: "), column);
   return NULL;
@@ -345,7 +374,8 @@ excerpt(const char *start, gsize length, gboolean from_end)
 {
   g_autofree char *valid = g_strdelimit(g_utf8_make_valid(start, (gssize)length), "\t\r", ' ');
   glong total = g_utf8_strlen(valid, -1), kept = MIN(total, 60);
-  g_autofree char *part = g_utf8_substring(valid, from_end ? total - kept : 0, from_end ? total : kept);
+  g_autofree char *part =
+      g_utf8_substring(valid, from_end ? total - kept : 0, from_end ? total : kept);
 
   return fw_printable(part);
 }
@@ -364,7 +394,8 @@ fw_filter_parse_marked(const char *text, GError **error)
     glong width = MIN(g_utf8_strlen(at, place.end - place.start), g_utf8_strlen(after, -1));
     g_autofree char *marker = g_strnfill(MAX(width, 1), '^');
 
-    g_set_error(error, FW_ERROR, FW_ERROR_FILTER, "%s\n  %s%s\n  %*s%s", plain->message, before, after, (int)g_utf8_strlen(before, -1), "", marker);
+    g_set_error(error, FW_ERROR, FW_ERROR_FILTER, "%s\n  %s%s\n  %*s%s", plain->message, before,
+                after, (int)g_utf8_strlen(before, -1), "", marker);
   }
   return filter;
 }

@@ -33,7 +33,10 @@ fw_filter_quote(const char *text)
 static int
 binding(const FwFilter *node)
 {
-  return node->kind == FW_FILTER_CLAUSES ? 0 : node->kind == FW_FILTER_ANY ? 1 : node->kind == FW_FILTER_ALL ? 2 : 3;
+  return node->kind == FW_FILTER_CLAUSES ? 0
+         : node->kind == FW_FILTER_ANY   ? 1
+         : node->kind == FW_FILTER_ALL   ? 2
+                                         : 3;
 }
 
 static void
@@ -42,12 +45,15 @@ print_node(const FwFilter *node, GString *out)
   static const char *const joints[] = {", ", " || ", " && ", ""};
 
   if (node->kind == FW_FILTER_COMPARISON) {
-    g_autofree char *quoted = node->term->kind == FW_KIND_TEXT ? fw_filter_quote(node->value.text) : NULL;
+    g_autofree char *quoted =
+        node->term->kind == FW_KIND_TEXT ? fw_filter_quote(node->value.text) : NULL;
 
-    g_string_append_printf(out, "%s %s %s", node->term_spelling, fw_op_spelling(node->op), quoted ? quoted : node->value.text);
+    g_string_append_printf(out, "%s %s %s", node->term_spelling, fw_op_spelling(node->op),
+                           quoted ? quoted : node->value.text);
     /* "1." would run into the range's own dots. */
     if (node->op == FW_OP_IN)
-      g_string_append_printf(out, "%s..%s", g_str_has_suffix(node->value.text, ".") ? " " : "", node->upper.text);
+      g_string_append_printf(out, "%s..%s", g_str_has_suffix(node->value.text, ".") ? " " : "",
+                             node->upper.text);
     return;
   }
   for (guint i = 0; i < node->children->len; i++) {

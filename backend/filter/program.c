@@ -1,6 +1,9 @@
 #include "filter/program.h"
 
+#include "model/cgroups.h"
+
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 /* A glob over more groups than this is left to the recorder. */
 #define MAX_CGROUP_TESTS 16
@@ -25,7 +28,8 @@ typedef struct {
 FwFields
 fw_kernel_fields(const char *release)
 {
-  FwFields fields = FW_FIELDS_OF_TASK | FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(ADDR) | FW_BIT(PERIOD) | FW_BIT(EVENT);
+  FwFields fields = FW_FIELDS_OF_TASK | FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) |
+                    FW_BIT(ADDR) | FW_BIT(PERIOD) | FW_BIT(EVENT);
   char *rest;
   gulong version = strtoul(release, &rest, 10) * 1000;
 
@@ -36,6 +40,19 @@ fw_kernel_fields(const char *release)
   if (version >= 6003)
     fields |= FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ);
   return fields;
+}
+
+FwKernelView
+fw_kernel_view_here(const char *event, gboolean with_cgroups)
+{
+  gboolean is_unified = FALSE;
+  g_autofree char *mount = with_cgroups ? fw_cgroups_mount(&is_unified) : NULL;
+  struct utsname kernel;
+
+  uname(&kernel);
+  /* BPF knows a thread's group in the unified hierarchy only. */
+  return (FwKernelView){fw_kernel_fields(kernel.release), event,
+                        mount && is_unified ? fw_cgroups_scan() : NULL};
 }
 
 static guint
@@ -51,7 +68,8 @@ swapped(Exits exits)
 }
 
 static guint
-emit(FwProgram *program, const FwFilter *comparison, FwField field, struct fw_range range, Exits exits)
+emit(FwProgram *program, const FwFilter *comparison, FwField field, struct fw_range range,
+     Exits exits)
 {
   struct fw_test test = {range, field, exits.if_true, exits.if_false, if_unknown(exits)};
 
@@ -84,8 +102,10 @@ emit_comm(FwProgram *program, const FwFilter *comparison, Exits exits)
   memcpy(words, comparison->value.text, length);
   memset(masks, 0xff, length);
   if (masks[1])
-    exits.if_true = emit(program, comparison, FW_FIELD_COMM_TAIL, (struct fw_range){masks[1], words[1], 0}, exits);
-  return emit(program, comparison, FW_FIELD_COMM_HEAD, (struct fw_range){masks[0], words[0], 0}, exits);
+    exits.if_true = emit(program, comparison, FW_FIELD_COMM_TAIL,
+                         (struct fw_range){masks[1], words[1], 0}, exits);
+  return emit(program, comparison, FW_FIELD_COMM_HEAD, (struct fw_range){masks[0], words[0], 0},
+              exits);
 }
 
 static GArray *
@@ -114,7 +134,8 @@ emit_cgroups(FwProgram *program, const FwFilter *comparison, Exits exits)
   g_autoptr(GArray) ids = matching_cgroups(program, comparison);
 
   for (guint i = 0; i < ids->len; i++)
-    exits.if_false = emit(program, comparison, FW_FIELD_CGROUP_ID, (struct fw_range){G_MAXUINT64, g_array_index(ids, guint64, i), 0}, exits);
+    exits.if_false = emit(program, comparison, FW_FIELD_CGROUP_ID,
+                          (struct fw_range){G_MAXUINT64, g_array_index(ids, guint64, i), 0}, exits);
   return exits.if_false;
 }
 
@@ -170,7 +191,8 @@ compile_comparison(FwProgram *program, const FwFilter *node, Exits exits)
   /* In the kernel every thread has a name and a group, so `!=` is a plain negation. */
   if (node->op == FW_OP_NE)
     exits = swapped(exits);
-  return field == FW_FIELD_COMM ? emit_comm(program, node, exits) : emit_cgroups(program, node, exits);
+  return field == FW_FIELD_COMM ? emit_comm(program, node, exits)
+                                : emit_cgroups(program, node, exits);
 }
 
 /* Emits from the last comparison to the first, so that each test knows its successors. */

@@ -14,6 +14,9 @@ typedef struct {
 /* The terms that BPF can decide on the kernel with this `uname -r`. */
 FwFields fw_kernel_fields(const char *release);
 
+/* Of the running kernel. @with_cgroups lists the groups, which the caller then frees. */
+FwKernelView fw_kernel_view_here(const char *event, gboolean with_cgroups);
+
 typedef struct FwProgram FwProgram;
 
 /* With a NULL @view, the whole filter. */

@@ -17,14 +17,16 @@ static gpointer
 open_file(gpointer data)
 {
   Errand *errand = data;
-  g_autofree char *mapping = g_strdup_printf("map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", errand->start, errand->end);
+  g_autofree char *mapping = g_strdup_printf(
+      "map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", errand->start, errand->end);
 
   if (errand->kind == FW_OPEN_KALLSYMS)
     errand->fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
   else if (errand->kind == FW_OPEN_MAPS)
     errand->fd = openat(errand->task_fd, "maps", O_RDONLY | O_CLOEXEC);
   else
-    errand->fd = openat(errand->task_fd, errand->kind == FW_OPEN_ROOT ? "root" : mapping, O_PATH | O_CLOEXEC);
+    errand->fd = openat(errand->task_fd, errand->kind == FW_OPEN_ROOT ? "root" : mapping,
+                        O_PATH | O_CLOEXEC);
   return NULL;
 }
 
@@ -74,7 +76,8 @@ fw_broker_run(void)
 {
   g_autoptr(GSocket) recorder = g_socket_new_from_fd(STDIN_FILENO, NULL);
   /* The helper wrote this before the recorder existed. */
-  g_autoptr(GVariant) start = recorder ? fw_channel_receive(recorder, FW_MESSAGE_START, NULL) : NULL;
+  g_autoptr(GVariant) start =
+      recorder ? fw_channel_receive(recorder, FW_MESSAGE_START, NULL) : NULL;
   g_autoptr(GVariant) who = NULL;
   g_autoptr(FwCaller) caller = NULL;
   guint32 grant;

@@ -23,7 +23,7 @@ primary_group(guint32 pid, const guint32 *groups, gsize n_groups)
 FwCaller *
 fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error)
 {
-  
+
   g_autoptr(GVariant) reply = NULL;
   g_autoptr(GVariant) credentials = NULL;
   g_autoptr(GVariant) list = NULL;
@@ -33,8 +33,11 @@ fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error
 
   if (gate->private_caller)
     return fw_caller_copy(gate->private_caller);
-  reply = g_dbus_connection_call_sync(g_dbus_method_invocation_get_connection(call), "org.freedesktop.DBus", "/org/freedesktop/DBus", "org.freedesktop.DBus", "GetConnectionCredentials",
-      g_variant_new("(s)", g_dbus_method_invocation_get_sender(call)), G_VARIANT_TYPE("(a{sv})"), G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
+  reply = g_dbus_connection_call_sync(
+      g_dbus_method_invocation_get_connection(call), "org.freedesktop.DBus",
+      "/org/freedesktop/DBus", "org.freedesktop.DBus", "GetConnectionCredentials",
+      g_variant_new("(s)", g_dbus_method_invocation_get_sender(call)), G_VARIANT_TYPE("(a{sv})"),
+      G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
   if (reply) {
     credentials = g_variant_get_child_value(reply, 0);
     g_variant_lookup(credentials, "ProcessID", "u", &pid);
@@ -42,7 +45,9 @@ fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error
       groups = g_variant_get_fixed_array(list, &n_groups, sizeof *groups);
   }
   if (n_groups == 0 || !g_variant_lookup(credentials, "UnixUserID", "u", &uid))
-    return fw_fail_null(error, FW_ERROR_DENIED, _("The bus does not say who is calling. Use dbus-daemon 1.14 or dbus-broker."));
+    return fw_fail_null(
+        error, FW_ERROR_DENIED,
+        _("The bus does not say who is calling. Use dbus-daemon 1.14 or dbus-broker."));
   return fw_caller_new(uid, primary_group(pid, groups, n_groups), groups, n_groups);
 }
 
@@ -60,14 +65,19 @@ free_question(gpointer question)
 }
 
 static PolkitAuthorizationResult *
-ask(const Question *question, const char *action, gboolean may_prompt, GCancellable *cancellable, GError **error)
+ask(const Question *question, const char *action, gboolean may_prompt, GCancellable *cancellable,
+    GError **error)
 {
   g_autoptr(PolkitAuthority) authority = polkit_authority_get_sync(cancellable, error);
   g_autoptr(PolkitSubject) subject = polkit_system_bus_name_new(question->sender);
 
   if (!authority)
     return NULL;
-  return polkit_authority_check_authorization_sync(authority, subject, action, NULL, may_prompt ? POLKIT_CHECK_AUTHORIZATION_FLAGS_ALLOW_USER_INTERACTION : POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE, cancellable, error);
+  return polkit_authority_check_authorization_sync(
+      authority, subject, action, NULL,
+      may_prompt ? POLKIT_CHECK_AUTHORIZATION_FLAGS_ALLOW_USER_INTERACTION
+                 : POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE,
+      cancellable, error);
 }
 
 static void
@@ -76,26 +86,42 @@ ask_polkit(GTask *task, gpointer source, gpointer data, GCancellable *cancellabl
   const Question *question = data;
   const char *action = question->excess ? FW_ACTION_ALL : FW_ACTION_OWN;
   const char *what = question->excess ? question->excess : _("your own processes");
-  g_autoptr(PolkitAuthorizationResult) wider = !question->excess && question->would_like_kernel ? ask(question, FW_ACTION_ALL, FALSE, cancellable, NULL) : NULL;
+  g_autoptr(PolkitAuthorizationResult) wider =
+      !question->excess && question->would_like_kernel
+          ? ask(question, FW_ACTION_ALL, FALSE, cancellable, NULL)
+          : NULL;
   g_autoptr(PolkitAuthorizationResult) result = NULL;
   g_autoptr(GError) error = NULL;
 
   if (wider && polkit_authorization_result_get_is_authorized(wider))
     g_task_return_int(task, FW_GRANT_ALL);
   else if (!(result = ask(question, action, TRUE, cancellable, &error)))
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_DENIED, _("polkit could not be asked for permission: %s. Check that it runs and has Flamewatch’s policy, or record as root."), error->message);
+    g_task_return_new_error(task, FW_ERROR, FW_ERROR_DENIED,
+                            _("polkit could not be asked for permission: %s. Check that it runs "
+                              "and has Flamewatch’s policy, or record as root."),
+                            error->message);
   else if (polkit_authorization_result_get_is_authorized(result))
     g_task_return_int(task, question->excess ? FW_GRANT_ALL : FW_GRANT_OWN);
   else if (polkit_authorization_result_get_dismissed(result))
     g_task_return_new_error(task, FW_ERROR, FW_ERROR_DISMISSED, "%s", fw_dismissed_message());
   else if (polkit_authorization_result_get_is_challenge(result))
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_UNANSWERED, _("Recording %s needs an administrator’s password, and no authentication agent is there to ask for it. Run it in a desktop session or a terminal, use sudo, or record with --unprivileged."), what);
+    g_task_return_new_error(task, FW_ERROR, FW_ERROR_UNANSWERED,
+                            _("Recording %s needs an administrator’s password, and no "
+                              "authentication agent is there to ask for it. Run it in a desktop "
+                              "session or a terminal, use sudo, or record with --unprivileged."),
+                            what);
   else
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_DENIED, _("Permission to record %s was denied. Try again with an administrator’s password, ask for the polkit action %s, or record with --unprivileged."), what, action);
+    g_task_return_new_error(
+        task, FW_ERROR, FW_ERROR_DENIED,
+        _("Permission to record %s was denied. Try again with an administrator’s password, ask for "
+          "the polkit action %s, or record with --unprivileged."),
+        what, action);
 }
 
 void
-fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller, const FwRequest *request, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data)
+fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller,
+                  const FwRequest *request, GCancellable *cancellable, GAsyncReadyCallback callback,
+                  gpointer data)
 {
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
   GError *error = NULL;
@@ -111,9 +137,12 @@ fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller
     g_task_return_int(task, gate->private_caller ? gate->private_grant : FW_GRANT_ALL);
     return;
   }
-  question = g_memdup2(&(Question){g_strdup(sender), fw_request_exceeds_own(request, caller, task_fd)}, sizeof *question);
+  question =
+      g_memdup2(&(Question){g_strdup(sender), fw_request_exceeds_own(request, caller, task_fd)},
+                sizeof *question);
   for (guint i = 0; i < request->events->len; i++)
-    question->would_like_kernel |= ((FwEventSpec *)request->events->pdata[i])->kernel == FW_KERNEL_AUTO;
+    question->would_like_kernel |=
+        ((FwEventSpec *)request->events->pdata[i])->kernel == FW_KERNEL_AUTO;
   g_task_set_task_data(task, question, free_question);
   g_task_run_in_thread(task, ask_polkit);
 }

@@ -12,5 +12,7 @@ typedef struct {
 FwCaller *fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error);
 
 /* May prompt the user. @request and @caller stay alive until @callback. */
-void fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller, const FwRequest *request, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer data);
+void fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller,
+                       const FwRequest *request, GCancellable *cancellable,
+                       GAsyncReadyCallback callback, gpointer data);
 gboolean fw_gate_authorise_finish(GAsyncResult *result, FwGrant *grant, GError **error);

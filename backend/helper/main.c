@@ -15,9 +15,12 @@ private_caller(GError **error)
   socklen_t groups_size = NGROUPS_MAX * sizeof *groups, size = sizeof(struct ucred);
   struct ucred peer;
 
-  if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERGROUPS, groups, &groups_size) != 0 ||
+  if (getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+      getsockopt(STDIN_FILENO, SOL_SOCKET, SO_PEERGROUPS, groups, &groups_size) != 0 ||
       peer.uid != (authorised ? g_ascii_strtoull(authorised, NULL, 10) : getuid()))
-    return fw_fail_null(error, FW_ERROR_DENIED, _("Standard input is not the caller’s socket. To record, use flamewatch or flamewatch-cli."));
+    return fw_fail_null(error, FW_ERROR_DENIED,
+                        _("Standard input is not the caller’s socket. To record, use flamewatch or "
+                          "flamewatch-cli."));
   return fw_caller_new(peer.uid, peer.gid, groups, groups_size / sizeof *groups);
 }
 
@@ -30,10 +33,14 @@ connect_privately(FwGate *gate, GError **error)
   /* The terminal's Ctrl-C reaches this process too, and is for the client to deal with. */
   signal(SIGINT, SIG_IGN);
   signal(SIGHUP, SIG_IGN);
-  if (!(gate->private_caller = private_caller(error)) || !(socket = g_socket_new_from_fd(STDIN_FILENO, error)))
+  if (!(gate->private_caller = private_caller(error)) ||
+      !(socket = g_socket_new_from_fd(STDIN_FILENO, error)))
     return NULL;
   stream = g_socket_connection_factory_create_connection(socket);
-  return g_dbus_connection_new_sync(G_IO_STREAM(stream), NULL, G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT | G_DBUS_CONNECTION_FLAGS_DELAY_MESSAGE_PROCESSING, NULL, NULL, error);
+  return g_dbus_connection_new_sync(G_IO_STREAM(stream), NULL,
+                                    G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                        G_DBUS_CONNECTION_FLAGS_DELAY_MESSAGE_PROCESSING,
+                                    NULL, NULL, error);
 }
 
 int
@@ -54,7 +61,9 @@ main(int argc, char **argv)
   else if (geteuid() == 0 && argc == 1)
     connection = g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, &error);
   if (!connection) {
-    g_printerr("%s\n", error ? error->message : _("This program is started when it is needed. To record, use flamewatch or flamewatch-cli."));
+    g_printerr("%s\n", error ? error->message
+                             : _("This program is started when it is needed. To record, use "
+                                 "flamewatch or flamewatch-cli."));
     return 2;
   }
   status = fw_service_run(connection, &gate);

@@ -26,7 +26,7 @@ typedef struct {
   char *owner; /* its name on the bus; NULL for a private helper */
   guint owner_watch;
   FwCaller *caller;
-  FwRequest *request;          /* until the recorder has it */
+  FwRequest *request;           /* until the recorder has it */
   GDBusMethodInvocation *start; /* until it is answered */
   GCancellable *abandoned;
   GSocket *recorder;
@@ -69,7 +69,8 @@ on_owner_gone(GDBusConnection *connection, const char *name, gpointer recording)
   abandon(recording, NULL);
 }
 
-/* What a recorder sends is read into a struct and written anew, because it is the caller's process. */
+/* What a recorder sends is read into a struct and written anew, because it is the caller's process.
+ */
 static gboolean
 on_recorder_message(int fd, GIOCondition condition, gpointer data)
 {
@@ -83,14 +84,20 @@ on_recorder_message(int fd, GIOCondition condition, gpointer data)
     g_variant_get(message, "(b@a{sv})", &is_last, &dictionary);
   status = message ? fw_status_read(dictionary) : fw_status_new();
   if (!message)
-    g_set_error(&status->error, FW_ERROR, FW_ERROR_FAILED, _("The recorder ended unexpectedly. What it had committed is in the session. The system’s log may say why."));
+    g_set_error(&status->error, FW_ERROR, FW_ERROR_FAILED,
+                _("The recorder ended unexpectedly. What it had committed is in the session. The "
+                  "system’s log may say why."));
   if (recording->start && status->error) {
     g_dbus_method_invocation_return_gerror(g_steal_pointer(&recording->start), status->error);
     is_last = TRUE;
   } else {
     if (recording->start)
-      g_dbus_method_invocation_return_value(g_steal_pointer(&recording->start), g_variant_new("(u)", recording->id));
-    g_dbus_connection_emit_signal(recording->service->connection, recording->owner, FW_HELPER_PATH, FW_HELPER_INTERFACE, is_last ? "Finished" : "Progress", g_variant_new("(u@a{sv})", recording->id, fw_status_write(status)), NULL);
+      g_dbus_method_invocation_return_value(g_steal_pointer(&recording->start),
+                                            g_variant_new("(u)", recording->id));
+    g_dbus_connection_emit_signal(
+        recording->service->connection, recording->owner, FW_HELPER_PATH, FW_HELPER_INTERFACE,
+        is_last ? "Finished" : "Progress",
+        g_variant_new("(u@a{sv})", recording->id, fw_status_write(status)), NULL);
   }
   if (is_last)
     end_recording(recording);
@@ -108,7 +115,8 @@ on_authorised(GObject *source, GAsyncResult *result, gpointer data)
     recording->recorder = fw_spawn_recorder(recording->request, grant, recording->caller, &error);
   g_clear_pointer(&recording->request, fw_request_free);
   if (recording->recorder) {
-    g_unix_fd_add(g_socket_get_fd(recording->recorder), G_IO_IN | G_IO_HUP, on_recorder_message, recording);
+    g_unix_fd_add(g_socket_get_fd(recording->recorder), G_IO_IN | G_IO_HUP, on_recorder_message,
+                  recording);
   } else {
     g_dbus_method_invocation_take_error(recording->start, error);
     end_recording(recording);
@@ -118,7 +126,8 @@ on_authorised(GObject *source, GAsyncResult *result, gpointer data)
 static gboolean
 handle_start(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
-  g_autoptr(GVariant) dictionary = g_variant_get_child_value(g_dbus_method_invocation_get_parameters(call), 0);
+  g_autoptr(GVariant) dictionary =
+      g_variant_get_child_value(g_dbus_method_invocation_get_parameters(call), 0);
   const char *sender = g_dbus_method_invocation_get_sender(call);
   Recording *recording;
   FwRequest *request;
@@ -127,15 +136,24 @@ handle_start(Service *service, GDBusMethodInvocation *call, const FwCaller *call
   for (guint i = 0; i < service->recordings->len; i++)
     n_own += ((Recording *)service->recordings->pdata[i])->caller->uid == caller->uid;
   if (n_own >= FW_MAX_RECORDINGS_PER_USER)
-    return fw_fail(error, FW_ERROR_LIMIT, _("A user can have %d recordings at once. Stop one first."), FW_MAX_RECORDINGS_PER_USER);
-  if (!(request = fw_request_read(dictionary, g_dbus_message_get_unix_fd_list(g_dbus_method_invocation_get_message(call)), error)))
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("A user can have %d recordings at once. Stop one first."),
+                   FW_MAX_RECORDINGS_PER_USER);
+  if (!(request = fw_request_read(
+            dictionary, g_dbus_message_get_unix_fd_list(g_dbus_method_invocation_get_message(call)),
+            error)))
     return FALSE;
   recording = g_new(Recording, 1);
-  *recording = (Recording){service, ++service->last_id, g_strdup(sender), 0, fw_caller_copy(caller), request, call, g_cancellable_new()};
+  *recording =
+      (Recording){service, ++service->last_id, g_strdup(sender), 0, fw_caller_copy(caller), request,
+                  call,    g_cancellable_new()};
   g_ptr_array_add(service->recordings, recording);
   if (!service->gate->private_caller)
-    recording->owner_watch = g_bus_watch_name_on_connection(service->connection, sender, G_BUS_NAME_WATCHER_FLAGS_NONE, NULL, on_owner_gone, recording, NULL);
-  fw_gate_authorise(service->gate, sender, recording->caller, request, recording->abandoned, on_authorised, recording);
+    recording->owner_watch =
+        g_bus_watch_name_on_connection(service->connection, sender, G_BUS_NAME_WATCHER_FLAGS_NONE,
+                                       NULL, on_owner_gone, recording, NULL);
+  fw_gate_authorise(service->gate, sender, recording->caller, request, recording->abandoned,
+                    on_authorised, recording);
   return TRUE;
 }
 
@@ -149,7 +167,8 @@ handle_stop(Service *service, GDBusMethodInvocation *call, const FwCaller *calle
   for (guint i = 0; i < service->recordings->len; i++) {
     Recording *recording = service->recordings->pdata[i];
 
-    if (recording->id == id && recording->recorder && g_strcmp0(recording->owner, g_dbus_method_invocation_get_sender(call)) == 0) {
+    if (recording->id == id && recording->recorder &&
+        g_strcmp0(recording->owner, g_dbus_method_invocation_get_sender(call)) == 0) {
       fw_channel_send(recording->recorder, options, NULL);
       abandon(recording, NULL);
       g_dbus_method_invocation_return_value(call, NULL);
@@ -157,13 +176,15 @@ handle_stop(Service *service, GDBusMethodInvocation *call, const FwCaller *calle
     }
   }
   /* The same answer whether it is another's or does not exist. */
-  return fw_fail(error, FW_ERROR_DENIED, _("You have no recording %u. Stop a recording from the connection that started it."), id);
+  return fw_fail(
+      error, FW_ERROR_DENIED,
+      _("You have no recording %u. Stop a recording from the connection that started it."), id);
 }
 
 static gpointer
 list_processes(gpointer unused)
 {
-  return fw_process_list();
+  return fw_list_processes();
 }
 
 static void
@@ -171,7 +192,9 @@ answer_with_list(GTask *task, gpointer call, gpointer caller, GCancellable *canc
 {
   GVariant *list = fw_caller_run(caller, list_processes, NULL);
 
-  g_dbus_method_invocation_return_value(call, g_variant_new("(@" FW_PROCESS_LIST ")", list ? list : g_variant_new(FW_PROCESS_LIST, NULL)));
+  g_dbus_method_invocation_return_value(
+      call, g_variant_new("(@" FW_PROCESSES_TYPE ")",
+                          list ? list : g_variant_new(FW_PROCESSES_TYPE, NULL)));
   g_task_return_boolean(task, TRUE);
 }
 
@@ -187,7 +210,8 @@ handle_list(Service *service, GDBusMethodInvocation *call, const FwCaller *calle
 }
 
 static void
-on_call(GDBusConnection *connection, const char *sender, const char *path, const char *interface, const char *method, GVariant *parameters, GDBusMethodInvocation *call, gpointer data)
+on_call(GDBusConnection *connection, const char *sender, const char *path, const char *interface,
+        const char *method, GVariant *parameters, GDBusMethodInvocation *call, gpointer data)
 {
   static const struct {
     const char *name;
@@ -227,7 +251,8 @@ leave_if_idle(gpointer data)
 {
   Service *service = data;
 
-  if (service->recordings->len == 0 && g_get_monotonic_time() - service->last_use > IDLE_SECONDS * G_TIME_SPAN_SECOND)
+  if (service->recordings->len == 0 &&
+      g_get_monotonic_time() - service->last_use > IDLE_SECONDS * G_TIME_SPAN_SECOND)
     leave(service);
   return G_SOURCE_CONTINUE;
 }
@@ -241,13 +266,17 @@ fw_service_run(GDBusConnection *connection, const FwGate *gate)
   guint name = 0;
 
   g_dbus_connection_set_exit_on_close(connection, FALSE);
-  g_dbus_connection_register_object(connection, FW_HELPER_PATH, (GDBusInterfaceInfo *)&fw_helper1_interface, &vtable, &service, NULL, NULL);
+  g_dbus_connection_register_object(connection, FW_HELPER_PATH,
+                                    (GDBusInterfaceInfo *)&fw_helper1_interface, &vtable, &service,
+                                    NULL, NULL);
   g_signal_connect_swapped(connection, "closed", G_CALLBACK(leave), &service);
   g_unix_signal_add(SIGTERM, leave, &service);
   if (gate->private_caller) {
     g_dbus_connection_start_message_processing(connection);
   } else {
-    name = g_bus_own_name_on_connection(connection, FW_HELPER_NAME, G_BUS_NAME_OWNER_FLAGS_DO_NOT_QUEUE, NULL, on_name_lost, &service, NULL);
+    name = g_bus_own_name_on_connection(connection, FW_HELPER_NAME,
+                                        G_BUS_NAME_OWNER_FLAGS_DO_NOT_QUEUE, NULL, on_name_lost,
+                                        &service, NULL);
     g_timeout_add_seconds(1, leave_if_idle, &service);
   }
   while (!service.is_leaving)

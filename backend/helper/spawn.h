@@ -4,4 +4,5 @@
 #include "protocol/grant.h"
 
 /* Returns the socket to the recorder, which has been told what to do. */
-GSocket *fw_spawn_recorder(const FwRequest *request, FwGrant grant, const FwCaller *caller, GError **error);
+GSocket *fw_spawn_recorder(const FwRequest *request, FwGrant grant, const FwCaller *caller,
+                           GError **error);

@@ -12,7 +12,8 @@ is_this_machine(const FwFinder *finder)
   struct utsname here;
 
   uname(&here);
-  return g_strcmp0(finder->host, here.nodename) == 0 && g_strcmp0(finder->release, here.release) == 0;
+  return g_strcmp0(finder->host, here.nodename) == 0 &&
+         g_strcmp0(finder->release, here.release) == 0;
 }
 
 /* Old perf pads a shorter id with zeros, and every perf cuts a longer one at 20 bytes. */
@@ -21,7 +22,8 @@ ids_agree(const char *recorded, const char *actual)
 {
   gsize length = actual ? MIN(strlen(actual), 40) : 0;
 
-  return length > 0 && strncmp(recorded, actual, length) == 0 && recorded[length + strspn(recorded + length, "0")] == '\0';
+  return length > 0 && strncmp(recorded, actual, length) == 0 &&
+         recorded[length + strspn(recorded + length, "0")] == '\0';
 }
 
 /* It takes @fd. */
@@ -40,7 +42,8 @@ path_in_cache(const char *build_id, const char *name)
 {
   g_autofree char *usual = g_build_filename(g_get_home_dir(), ".debug", NULL);
 
-  return g_strdup_printf("%s/.build-id/%.2s/%s%s", g_getenv("PERF_BUILDID_DIR") ?: usual, build_id, build_id + 2, name);
+  return g_strdup_printf("%s/.build-id/%.2s/%s%s", g_getenv("PERF_BUILDID_DIR") ?: usual, build_id,
+                         build_id + 2, name);
 }
 
 static int
@@ -66,7 +69,9 @@ open_by_id(const FwFinder *finder, const FwMappedFile *file)
 static int
 open_without_id(FwFinder *finder, const FwMappedFile *file)
 {
-  g_autofree char *in_sysroot = finder->options->sysroot ? g_build_filename(finder->options->sysroot, file->path, NULL) : NULL;
+  g_autofree char *in_sysroot = finder->options->sysroot
+                                    ? g_build_filename(finder->options->sysroot, file->path, NULL)
+                                    : NULL;
   fw_autofd int fd = -1;
   struct stat info;
 
@@ -79,9 +84,11 @@ open_without_id(FwFinder *finder, const FwMappedFile *file)
     return fw_steal_fd(&fd);
   }
   fd = fw_open_regular(file->path);
-  if (fd < 0 || fstat(fd, &info) != 0 || info.st_ino != file->inode || info.st_mtime > finder->recorded_by)
+  if (fd < 0 || fstat(fd, &info) != 0 || info.st_ino != file->inode ||
+      info.st_mtime > finder->recorded_by)
     return -1;
-  return (finder->host ? is_this_machine(finder) : info.st_dev == file->device) ? fw_steal_fd(&fd) : -1;
+  return (finder->host ? is_this_machine(finder) : info.st_dev == file->device) ? fw_steal_fd(&fd)
+                                                                                : -1;
 }
 
 static int
@@ -98,7 +105,10 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
 void
 fw_finder_init(FwFinder *finder, const FwImportOptions *options)
 {
-  *finder = (FwFinder){{open_mapping, options->sysroot ? options->sysroot : ""}, options, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), .recorded_by = G_MAXINT64};
+  *finder = (FwFinder){{open_mapping, options->sysroot ? options->sysroot : ""},
+                       options,
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       .recorded_by = G_MAXINT64};
 }
 
 void
@@ -119,7 +129,8 @@ fw_finder_add_build_id(FwFinder *finder, FwRecord record)
 
   /* After the pid. A guest's files have the same names as the host's. */
   if (length > 1 && (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) <= PERF_RECORD_MISC_USER)
-    g_hash_table_insert(finder->build_ids, fw_cursor_text(&body), fw_format_build_id(id + 4, length));
+    g_hash_table_insert(finder->build_ids, fw_cursor_text(&body),
+                        fw_format_build_id(id + 4, length));
 }
 
 static char *
@@ -132,8 +143,10 @@ running_kernel_id(void)
   if (!g_file_get_contents("/sys/kernel/notes", &notes, &length, NULL))
     return NULL;
   for (cursor = (FwCursor){(guint8 *)notes, (guint8 *)notes + length}; !cursor.overrun;) {
-    guint64 name_size = fw_cursor_u32(&cursor), size = fw_cursor_u32(&cursor), type = fw_cursor_u32(&cursor);
-    const guint8 *name = fw_cursor_take(&cursor, (name_size + 3) / 4, 4), *bytes = fw_cursor_take(&cursor, (size + 3) / 4, 4);
+    guint64 name_size = fw_cursor_u32(&cursor), size = fw_cursor_u32(&cursor),
+            type = fw_cursor_u32(&cursor);
+    const guint8 *name = fw_cursor_take(&cursor, (name_size + 3) / 4, 4),
+                 *bytes = fw_cursor_take(&cursor, (size + 3) / 4, 4);
 
     if (!cursor.overrun && type == NT_GNU_BUILD_ID && name_size == 4 && memcmp(name, "GNU", 4) == 0)
       return fw_format_build_id(bytes, size);
@@ -147,8 +160,11 @@ fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping)
   struct perf_event_header header = fw_record_header(mapping);
   FwCursor body = fw_record_body(mapping);
   const guint8 *fields = fw_cursor_take(&body, 56, 1);
-  gboolean has_id = fields && header.type == PERF_RECORD_MMAP2 && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) && fields[32] > 1;
-  g_autofree char *build_id = has_id ? fw_format_build_id(fields + 36, MIN(fields[32], 20)) : g_strdup(g_hash_table_lookup(finder->build_ids, FW_KERNEL_DSO));
+  gboolean has_id = fields && header.type == PERF_RECORD_MMAP2 &&
+                    (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) && fields[32] > 1;
+  g_autofree char *build_id = has_id
+                                  ? fw_format_build_id(fields + 36, MIN(fields[32], 20))
+                                  : g_strdup(g_hash_table_lookup(finder->build_ids, FW_KERNEL_DSO));
   g_autofree char *cached = build_id ? path_in_cache(build_id, "/kallsyms") : NULL;
   g_autofree char *running = running_kernel_id();
   char *text = NULL;

@@ -10,9 +10,9 @@
 typedef struct {
   FwLocator locator;
   const FwImportOptions *options;
-  GHashTable *build_ids; /* a recorded path to its id */
-  char *host, *release;  /* of the recorded machine, or NULL */
-  gint64 recorded_by;    /* no file that was sampled changed after this, in seconds */
+  GHashTable *build_ids;    /* a recorded path to its id */
+  char *host, *release;     /* of the recorded machine, or NULL */
+  gint64 recorded_by;       /* no file that was sampled changed after this, in seconds */
   gboolean trusted_sysroot; /* a file was taken from it with no id to check */
 } FwFinder;
 
@@ -22,5 +22,6 @@ void fw_finder_clear(FwFinder *finder);
 /* From a build id record, or an entry of that feature. */
 void fw_finder_add_build_id(FwFinder *finder, FwRecord record);
 
-/* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's record. */
+/* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's
+ * record. */
 void fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping);

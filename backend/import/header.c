@@ -33,7 +33,9 @@ fw_header_add_event(FwHeader *header, FwCursor bytes, FwCursor ids)
     return FALSE;
   memcpy(&attr, bytes.at, MIN(sizeof attr, (gsize)(bytes.end - bytes.at)));
   name = fw_event_name_for(attr.type, attr.config);
-  stream = fw_decoder_add_stream(header->decoder, &attr, strcmp(name, "dummy") == 0 ? NULL : fw_writer_add_event(header->writer, name));
+  stream = fw_decoder_add_stream(
+      header->decoder, &attr,
+      strcmp(name, "dummy") == 0 ? NULL : fw_writer_add_event(header->writer, name));
   while (ids.end - ids.at >= 8)
     fw_decoder_add_id(header->decoder, stream, fw_cursor_u64(&ids));
   return TRUE;
@@ -73,10 +75,13 @@ read_event_names(FwHeader *header, FwCursor *cursor)
   GPtrArray *streams = fw_decoder_streams(header->decoder);
   guint32 n_events = fw_cursor_u32(cursor), attr_size = fw_cursor_u32(cursor);
 
-  for (guint32 i = 0; i < n_events && fw_cursor_take(cursor, attr_size, 1) && !cursor->overrun; i++) {
+  for (guint32 i = 0; i < n_events && fw_cursor_take(cursor, attr_size, 1) && !cursor->overrun;
+       i++) {
     guint64 n_ids = fw_cursor_u32(cursor);
     FwCursor name = take_bytes(cursor, fw_cursor_u32(cursor)), ids = take_bytes(cursor, n_ids * 8);
-    FwStream *stream = fw_decoder_stream_for_id(header->decoder, fw_cursor_u64(&ids)) ?: i < streams->len ? streams->pdata[i] : NULL;
+    FwStream *stream = fw_decoder_stream_for_id(header->decoder, fw_cursor_u64(&ids))
+                           ?: i < streams->len ? streams->pdata[i]
+                                               : NULL;
 
     if (stream && stream->event && !cursor->overrun)
       replace_text(&stream->event->name, &name, FALSE);
@@ -88,7 +93,8 @@ read_command(FwHeader *header, FwCursor *cursor)
 {
   g_autoptr(GString) command = g_string_new(NULL);
 
-  for (guint32 n = fw_cursor_u32(cursor); n > 0 && !cursor->overrun && command->len < MAX_COMMAND_BYTES; n--) {
+  for (guint32 n = fw_cursor_u32(cursor);
+       n > 0 && !cursor->overrun && command->len < MAX_COMMAND_BYTES; n--) {
     g_autofree char *word = take_string(cursor);
 
     g_string_append_printf(command, "%s%s", command->len ? " " : "", word);
@@ -112,20 +118,27 @@ read_build_ids(FwHeader *header, FwCursor *cursor)
 static const char *
 meta_key_of(guint64 feature)
 {
-  return feature == FEATURE_HOSTNAME ? FW_META_HOST : feature == FEATURE_OSRELEASE ? FW_META_KERNEL : feature == FEATURE_ARCH ? FW_META_ARCH : feature == FEATURE_CPUDESC ? FW_META_CPU : NULL;
+  return feature == FEATURE_HOSTNAME    ? FW_META_HOST
+         : feature == FEATURE_OSRELEASE ? FW_META_KERNEL
+         : feature == FEATURE_ARCH      ? FW_META_ARCH
+         : feature == FEATURE_CPUDESC   ? FW_META_CPU
+                                        : NULL;
 }
 
 gboolean
 fw_header_wants_feature(guint64 number)
 {
-  return meta_key_of(number) || number == FEATURE_BUILD_ID || number == FEATURE_CMDLINE || number == FEATURE_EVENT_DESC;
+  return meta_key_of(number) || number == FEATURE_BUILD_ID || number == FEATURE_CMDLINE ||
+         number == FEATURE_EVENT_DESC;
 }
 
 void
 fw_header_add_feature(FwHeader *header, guint64 number, FwCursor contents)
 {
   g_autofree char *text = meta_key_of(number) ? take_string(&contents) : NULL;
-  char **machine = number == FEATURE_HOSTNAME ? &header->finder->host : number == FEATURE_OSRELEASE ? &header->finder->release : NULL;
+  char **machine = number == FEATURE_HOSTNAME    ? &header->finder->host
+                   : number == FEATURE_OSRELEASE ? &header->finder->release
+                                                 : NULL;
 
   if (text && *text)
     fw_writer_set_meta(header->writer, meta_key_of(number), "%s", text);

@@ -28,12 +28,19 @@ static gboolean
 report(Importer *importer, guint64 offset, GError **error)
 {
   /* What was read but still waits is only half done. */
-  double waiting = importer->bytes_queued ? 1 - (double)importer->bytes_decoded / (double)importer->bytes_queued : 0;
+  double waiting = importer->bytes_queued
+                       ? 1 - (double)importer->bytes_decoded / (double)importer->bytes_queued
+                       : 0;
   double total = (double)importer->container.total_bytes;
 
   if (++importer->n_records % RECORDS_PER_REPORT != 0)
     return TRUE;
-  return fw_progress_report(importer->options->progress, total > 0 ? MIN((double)(importer->bytes_done + offset) / total, 1) * (1 - waiting / 2) : -1, error) && fw_writer_check(importer->header.writer, error);
+  return fw_progress_report(importer->options->progress,
+                            total > 0 ? MIN((double)(importer->bytes_done + offset) / total, 1) *
+                                            (1 - waiting / 2)
+                                      : -1,
+                            error) &&
+         fw_writer_check(importer->header.writer, error);
 }
 
 static gboolean
@@ -43,12 +50,16 @@ decode(Importer *importer, FwRecord record, GError **error)
   guint mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
   FwDecoder *decoder = importer->header.decoder;
 
-  if (!importer->has_kernel_names && mode == PERF_RECORD_MISC_KERNEL && (header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2)) {
+  if (!importer->has_kernel_names && mode == PERF_RECORD_MISC_KERNEL &&
+      (header.type == PERF_RECORD_MMAP || header.type == PERF_RECORD_MMAP2)) {
     importer->has_kernel_names = TRUE;
     fw_finder_name_kernel(&importer->finder, fw_decoder_stacks(decoder)->kernel, record);
   }
   importer->has_guests |= header.type == PERF_RECORD_SAMPLE && mode > PERF_RECORD_MISC_USER;
-  return fw_decoder_feed(decoder, record) || fw_container_fail_damaged(importer->container.name, _("a sample belongs to none of its events, or is shorter than its event says"), error);
+  return fw_decoder_feed(decoder, record) ||
+         fw_container_fail_damaged(
+             importer->container.name,
+             _("a sample belongs to none of its events, or is shorter than its event says"), error);
 }
 
 static gboolean
@@ -90,7 +101,10 @@ take_record(Importer *importer, FwRecord record, guint64 offset, GError **error)
     return take_kernel_record(importer, record, error);
   importer->has_trace |= type == FW_PERF_AUXTRACE;
   if (type != FW_PERF_FINISHED_ROUND || importer->container.more_files->len > 0)
-    return fw_header_add_record(&importer->header, record) || fw_container_fail_damaged(importer->container.name, _("an event’s description is not valid, or there are too many"), error);
+    return fw_header_add_record(&importer->header, record) ||
+           fw_container_fail_damaged(
+               importer->container.name,
+               _("an event’s description is not valid, or there are too many"), error);
   /* A round is no barrier: only what was seen before the previous one is safe. */
   importer->latest_before_round = importer->latest;
   return release(importer, limit, offset, error);
@@ -106,7 +120,9 @@ judge_end(Importer *importer, const char *name, const FwRecordStream *stream, GE
   char **damage = &importer->result->damage;
 
   if (end == FW_END_UNREADABLE)
-    return fw_fail(error, FW_ERROR_FORMAT, _("“%s” cannot be opened: %s. Check its name and permissions."), name, g_strerror(errno));
+    return fw_fail(error, FW_ERROR_FORMAT,
+                   _("“%s” cannot be opened: %s. Check its name and permissions."), name,
+                   g_strerror(errno));
   if (end == FW_END_DAMAGED_ZSTD)
     cause = g_strdup_printf(_("the compressed records before byte %llu do not unpack"), offset);
   else if (end == FW_END_DAMAGED || (end == FW_END_TEXT && !is_open_ended))
@@ -116,23 +132,35 @@ judge_end(Importer *importer, const char *name, const FwRecordStream *stream, GE
   if (*damage)
     return TRUE;
   if (importer->container.was_killed)
-    *damage = g_strdup_printf(_("perf did not finish “%s”; it was probably killed. Every whole sample was read, but the build ids are missing. End perf with Ctrl-C next time."), name);
+    *damage = g_strdup_printf(
+        _("perf did not finish “%s”; it was probably killed. Every whole sample was read, but the "
+          "build ids are missing. End perf with Ctrl-C next time."),
+        name);
   else if (end == FW_END_TEXT)
-    *damage = g_strdup_printf(_("“%s” ends with text, probably perf’s own messages. Every sample before it was read. Keep standard error out of the pipe next time."), name);
+    *damage =
+        g_strdup_printf(_("“%s” ends with text, probably perf’s own messages. Every sample before "
+                          "it was read. Keep standard error out of the pipe next time."),
+                        name);
   else if (end != FW_END_CLEAN)
-    *damage = g_strdup_printf(_("“%s” is cut short at byte %llu. Every whole sample before that was read. Copy it again for the rest."), name, offset);
+    *damage = g_strdup_printf(_("“%s” is cut short at byte %llu. Every whole sample before that "
+                                "was read. Copy it again for the rest."),
+                              name, offset);
   else if (importer->container.lacks_features)
-    *damage = g_strdup_printf(_("“%s” is cut short after its samples, so build ids or names of events may be missing. Copy it again."), name);
+    *damage = g_strdup_printf(_("“%s” is cut short after its samples, so build ids or names of "
+                                "events may be missing. Copy it again."),
+                              name);
   return TRUE;
 }
 
 static gboolean
-read_records(Importer *importer, const char *name, int fd, guint64 offset, guint64 length, GError **error)
+read_records(Importer *importer, const char *name, int fd, guint64 offset, guint64 length,
+             GError **error)
 {
   g_autoptr(FwRecordStream) stream = fw_record_stream_new(fd, offset, length);
 
   for (FwRecord record; (record = fw_record_stream_next(stream));)
-    if (!take_record(importer, record, fw_record_stream_offset(stream), error) || !report(importer, fw_record_stream_offset(stream), error))
+    if (!take_record(importer, record, fw_record_stream_offset(stream), error) ||
+        !report(importer, fw_record_stream_offset(stream), error))
       return FALSE;
   importer->bytes_done += fw_record_stream_offset(stream);
   return judge_end(importer, name, stream, error);
@@ -143,13 +171,16 @@ read_all(Importer *importer, GError **error)
 {
   const FwContainer *container = &importer->container;
 
-  if (!read_records(importer, container->name, container->fd, container->offset, container->length, error))
+  if (!read_records(importer, container->name, container->fd, container->offset, container->length,
+                    error))
     return FALSE;
   for (guint i = 0; i < container->more_files->len; i++) {
     fw_autofd int fd = open(container->more_files->pdata[i], O_RDONLY | O_CLOEXEC);
 
     if (fd < 0)
-      return fw_fail(error, FW_ERROR_FORMAT, _("“%s” cannot be opened: %s. Check its name and permissions."), (char *)container->more_files->pdata[i], g_strerror(errno));
+      return fw_fail(error, FW_ERROR_FORMAT,
+                     _("“%s” cannot be opened: %s. Check its name and permissions."),
+                     (char *)container->more_files->pdata[i], g_strerror(errno));
     if (!read_records(importer, container->more_files->pdata[i], fd, 0, G_MAXUINT64, error))
       return FALSE;
   }
@@ -172,7 +203,8 @@ settle_events(Importer *importer)
   for (guint i = 0; i < streams->len; i++) {
     FwStream *stream = streams->pdata[i];
     FwEvent *event = stream->event;
-    guint64 lost = stream->lost_samples + (has_final_counts ? stream->lost_in_all : stream->lost_records);
+    guint64 lost =
+        stream->lost_samples + (has_final_counts ? stream->lost_in_all : stream->lost_records);
 
     /* A loss is reported by whichever event writes next, which may be the one that only tracks. */
     if (!event) {
@@ -202,15 +234,21 @@ add_notes(Importer *importer, guint64 sample_type)
   if (sample_type & PERF_SAMPLE_BRANCH_STACK)
     note(importer, _("The samples’ branch stacks were skipped."));
   if (importer->has_trace)
-    note(importer, _("A hardware trace (Intel PT, Arm SPE or the like) was skipped. “perf inject --itrace” turns it into samples."));
+    note(importer, _("A hardware trace (Intel PT, Arm SPE or the like) was skipped. “perf inject "
+                     "--itrace” turns it into samples."));
   if (importer->has_guests)
     note(importer, _("Samples from inside virtual machines have no names."));
   if (fw_kernel_lacks_names(stacks->kernel))
-    note(importer, _("The kernel’s functions have no names. Import with --kallsyms and a copy of the recorded machine’s /proc/kallsyms."));
+    note(importer, _("The kernel’s functions have no names. Import with --kallsyms and a copy of "
+                     "the recorded machine’s /proc/kallsyms."));
   if (importer->finder.trusted_sysroot)
-    note(importer, _("Some binaries have no build id in the recording, so those in the sysroot were taken unchecked."));
+    note(importer, _("Some binaries have no build id in the recording, so those in the sysroot "
+                     "were taken unchecked."));
   if (missing)
-    note(importer, _("These binaries were not found, or are not the recorded build, so their code has no names: %s. Import with --sysroot, or unpack a “perf archive” into ~/.debug."), missing);
+    note(importer,
+         _("These binaries were not found, or are not the recorded build, so their code has no "
+           "names: %s. Import with --sysroot, or unpack a “perf archive” into ~/.debug."),
+         missing);
 }
 
 static gboolean
@@ -222,9 +260,17 @@ conclude(Importer *importer, GError **error)
   guint64 sample_type = settle_events(importer);
 
   if (result->counts.kept == 0 && importer->has_trace)
-    return fw_fail(error, FW_ERROR_FORMAT, _("“%s” has no samples, only a hardware trace (Intel PT, Arm SPE or the like). “perf inject --itrace” turns that into samples."), name);
+    return fw_fail(error, FW_ERROR_FORMAT,
+                   _("“%s” has no samples, only a hardware trace (Intel PT, Arm SPE or the like). "
+                     "“perf inject --itrace” turns that into samples."),
+                   name);
   if (result->counts.kept == 0)
-    return fw_fail(error, FW_ERROR_FORMAT, result->damage ? _("“%s” ends before its first sample. Copy it again, or record again.") : _("“%s” has no samples. Record for longer, or with an event that happens; “perf stat record” takes none."), name);
+    return fw_fail(error, FW_ERROR_FORMAT,
+                   result->damage
+                       ? _("“%s” ends before its first sample. Copy it again, or record again.")
+                       : _("“%s” has no samples. Record for longer, or with an event that happens; "
+                           "“perf stat record” takes none."),
+                   name);
   add_notes(importer, sample_type);
   for (guint i = 0; i < result->notes->len; i++)
     fw_writer_add_note(writer, "%s", (char *)result->notes->pdata[i]);
@@ -242,20 +288,31 @@ load_given_names(Importer *importer, GError **error)
   char *text;
 
   if (options->sysroot && !g_file_test(options->sysroot, G_FILE_TEST_IS_DIR))
-    return fw_fail(error, FW_ERROR_INVALID, _("The sysroot “%s” is not a folder. Give the one that holds the recorded machine’s usr and lib."), options->sysroot);
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("The sysroot “%s” is not a folder. Give the one that holds the recorded "
+                     "machine’s usr and lib."),
+                   options->sysroot);
   if (!options->kallsyms)
     return TRUE;
   importer->has_kernel_names = TRUE;
   text = fw_read_line("%s", options->kallsyms);
-  return (text && fw_kernel_load_kallsyms(fw_decoder_stacks(importer->header.decoder)->kernel, text)) ||
-         fw_fail(error, FW_ERROR_INVALID, _("“%s” cannot be read, or has no kernel addresses. Copy /proc/kallsyms as root on the recorded machine."), options->kallsyms);
+  return (text &&
+          fw_kernel_load_kallsyms(fw_decoder_stacks(importer->header.decoder)->kernel, text)) ||
+         fw_fail(error, FW_ERROR_INVALID,
+                 _("“%s” cannot be read, or has no kernel addresses. Copy /proc/kallsyms as root "
+                   "on the recorded machine."),
+                 options->kallsyms);
 }
 
 gboolean
-fw_import(const char *input, const char *output_path, gboolean replace, const FwImportOptions *options, FwImportResult *result, GError **error)
+fw_import(const char *input, const char *output_path, gboolean replace,
+          const FwImportOptions *options, FwImportResult *result, GError **error)
 {
-  g_autoptr(FwOutput) output = fw_output_new(output_path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error);
-  FwWriter *writer = output && fw_output_spares(output, input, error) ? fw_writer_new(output->temporary, FALSE, error) : NULL;
+  g_autoptr(FwOutput) output =
+      fw_output_new(output_path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error);
+  FwWriter *writer = output && fw_output_spares(output, input, error)
+                         ? fw_writer_new(output->temporary, FALSE, error)
+                         : NULL;
   g_autofree Importer *importer = g_new0(Importer, 1);
   struct utsname here;
   gboolean imported;
@@ -267,12 +324,15 @@ fw_import(const char *input, const char *output_path, gboolean replace, const Fw
   importer->result = result;
   importer->order = fw_order_new(FW_ORDER_MEMORY_BYTES);
   fw_finder_init(&importer->finder, options);
-  importer->header = (FwHeader){writer, fw_decoder_new(&importer->finder.locator, fw_writer_sink(writer)), &importer->finder};
+  importer->header = (FwHeader){
+      writer, fw_decoder_new(&importer->finder.locator, fw_writer_sink(writer)), &importer->finder};
   /* Until the file says otherwise. Without its header, only this machine's binaries are taken. */
   uname(&here);
   fw_stacks_set_arch(fw_decoder_stacks(importer->header.decoder), here.machine);
 
-  imported = load_given_names(importer, error) && fw_container_open(&importer->container, input, &importer->header, error) && read_all(importer, error) && conclude(importer, error);
+  imported = load_given_names(importer, error) &&
+             fw_container_open(&importer->container, input, &importer->header, error) &&
+             read_all(importer, error) && conclude(importer, error);
 
   fw_writer_free(writer);
   fw_decoder_free(importer->header.decoder);

@@ -1,13 +1,13 @@
-/* Makes a session from what `perf record` wrote: a file, a pipe, or a --threads folder. The input is
- * untrusted. Any thread. */
+/* Makes a session from what `perf record` wrote: a file, a pipe, or a --threads folder. The input
+ * is untrusted. Any thread. */
 #pragma once
 
 #include "model/base.h"
 #include "session/writer.h"
 
 typedef struct {
-  const char *sysroot;  /* where the recorded machine's files are, or NULL */
-  const char *kallsyms; /* its /proc/kallsyms, or NULL */
+  const char *sysroot;        /* where the recorded machine's files are, or NULL */
+  const char *kallsyms;       /* its /proc/kallsyms, or NULL */
   const FwProgress *progress; /* or NULL */
 } FwImportOptions;
 
@@ -24,4 +24,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwImportResult, fw_import_result_clear)
 gboolean fw_is_perf_data(const char *path);
 
 /* @input may be "-" for standard input. The session appears whole or not at all. */
-gboolean fw_import(const char *input, const char *output, gboolean replace, const FwImportOptions *options, FwImportResult *result, GError **error);
+gboolean fw_import(const char *input, const char *output, gboolean replace,
+                   const FwImportOptions *options, FwImportResult *result, GError **error);

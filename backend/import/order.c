@@ -55,7 +55,8 @@ queue_run(FwOrder *order, Run *run)
 
     memmove(run->buffer, run->buffer + run->at, run->filled -= run->at);
     length = MIN(RUN_BUFFER_BYTES - run->filled, run->end - run->offset);
-    if (pread(fileno(order->spill), run->buffer + run->filled, length, (off_t)run->offset) != (gssize)length)
+    if (pread(fileno(order->spill), run->buffer + run->filled, length, (off_t)run->offset) !=
+        (gssize)length)
       g_error("The temporary file cannot be read back: %s", g_strerror(errno));
     run->at = 0;
     run->filled += length;
@@ -108,7 +109,9 @@ FwRecord
 fw_order_pop(FwOrder *order, guint64 limit)
 {
   /* At equal times a spilled record is first, since it came before all that are in memory. */
-  gboolean from_run = order->runs.length > 0 && (order->records.length == 0 || order->runs.items[0].time <= order->records.items[0].time);
+  gboolean from_run =
+      order->runs.length > 0 &&
+      (order->records.length == 0 || order->runs.items[0].time <= order->records.items[0].time);
   FwHeap *heap = from_run ? &order->runs : &order->records;
 
   g_clear_pointer(&order->given, g_free);

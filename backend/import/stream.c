@@ -26,7 +26,12 @@ struct FwRecordStream {
 FwRecordStream *
 fw_record_stream_new(int fd, guint64 offset, guint64 length)
 {
-  FwRecordStream stream = {fd, offset, length, {g_malloc(BUFFER_BYTES)}, {g_malloc(BUFFER_BYTES)}, .zstd = ZSTD_createDStream()};
+  FwRecordStream stream = {fd,
+                           offset,
+                           length,
+                           {g_malloc(BUFFER_BYTES)},
+                           {g_malloc(BUFFER_BYTES)},
+                           .zstd = ZSTD_createDStream()};
 
   return g_memdup2(&stream, sizeof stream);
 }
@@ -58,7 +63,8 @@ fill(FwRecordStream *stream, gsize wanted)
     gssize got;
 
     move_to_front(outer);
-    got = TEMP_FAILURE_RETRY(read(stream->fd, outer->bytes + outer->end, MIN(BUFFER_BYTES - outer->end, stream->unread)));
+    got = TEMP_FAILURE_RETRY(read(stream->fd, outer->bytes + outer->end,
+                                  MIN(BUFFER_BYTES - outer->end, stream->unread)));
     if (got < 0)
       stream->end = FW_END_UNREADABLE;
     if (got <= 0)
@@ -90,8 +96,10 @@ classify_rest(FwRecordStream *stream)
   gboolean is_text = TRUE, is_zeros = TRUE;
   guint64 offset = stream->offset;
 
-  for (gsize length; (is_text || is_zeros) && (length = fill(stream, 4096)) > 0; advance(stream, length)) {
-    for (const guint8 *p = stream->outer.bytes + stream->outer.at, *end = p + length; p < end; p++) {
+  for (gsize length; (is_text || is_zeros) && (length = fill(stream, 4096)) > 0;
+       advance(stream, length)) {
+    for (const guint8 *p = stream->outer.bytes + stream->outer.at, *end = p + length; p < end;
+         p++) {
       is_text &= *p >= ' ' || g_ascii_isspace(*p) || *p == '\033';
       is_zeros &= *p == 0;
     }
@@ -138,7 +146,8 @@ static void
 start_unpacking(FwRecordStream *stream, FwRecord record, gsize length)
 {
   FwCursor body = {record + HEADER_BYTES, record + length};
-  guint64 size = fw_record_header(record).type == FW_PERF_COMPRESSED2 ? fw_cursor_u64(&body) : G_MAXUINT64;
+  guint64 size =
+      fw_record_header(record).type == FW_PERF_COMPRESSED2 ? fw_cursor_u64(&body) : G_MAXUINT64;
 
   stream->packed = (ZSTD_inBuffer){body.at, MIN(size, (gsize)(body.end - body.at))};
   stream->may_unpack = TRUE;
@@ -157,7 +166,10 @@ next_outer(FwRecordStream *stream)
     if ((length = fill(stream, MIN(stream->payload, BUFFER_BYTES))) == 0)
       return finish(stream, FW_END_CUT);
   if ((length = fill(stream, HEADER_BYTES)) < HEADER_BYTES)
-    return finish(stream, length == 0 && stream->inner.at == stream->inner.end && (stream->unread == 0 || stream->unread == G_MAXUINT64) ? FW_END_CLEAN : FW_END_CUT);
+    return finish(stream, length == 0 && stream->inner.at == stream->inner.end &&
+                                  (stream->unread == 0 || stream->unread == G_MAXUINT64)
+                              ? FW_END_CLEAN
+                              : FW_END_CUT);
   header = fw_record_header(stream->outer.bytes + stream->outer.at);
   if (!is_record(header))
     return finish(stream, classify_rest(stream));

@@ -44,11 +44,13 @@ fw_cgroups_scan(void)
 
     /* A group's id is the inode number of its folder. */
     if (stat(folder, &info) == 0)
-      g_hash_table_insert(groups, GSIZE_TO_POINTER(info.st_ino), g_utf8_make_valid(paths->pdata[i], -1));
+      g_hash_table_insert(groups, GSIZE_TO_POINTER(info.st_ino),
+                          g_utf8_make_valid(paths->pdata[i], -1));
     if (!dir)
       continue;
     for (struct dirent *entry; (entry = readdir(dir));)
-      if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+      if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+          strcmp(entry->d_name, "..") != 0)
         g_ptr_array_add(paths, g_build_filename(paths->pdata[i], entry->d_name, NULL));
     closedir(dir);
   }

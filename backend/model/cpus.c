@@ -18,13 +18,17 @@ fw_cpus_parse(const char *text, GError **error)
     g_auto(GStrv) ends = g_strsplit(items[i], "-", 2);
     guint64 first = 0, last = 0;
 
-    valid = ends[0] && g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, MAX_CPU, &first, NULL) &&
-            g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] ? 1 : 0]), 10, first, MAX_CPU, &last, NULL);
+    valid = ends[0] &&
+            g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, MAX_CPU, &first, NULL) &&
+            g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] ? 1 : 0]), 10, first, MAX_CPU, &last,
+                                       NULL);
     edges[first]++;
     edges[last + 1]--;
   }
   if (!valid)
-    return fw_fail_null(error, FW_ERROR_INVALID, _("“%s” is not a list of CPUs. Write numbers and ranges, such as 0-3,8."), text);
+    return fw_fail_null(error, FW_ERROR_INVALID,
+                        _("“%s” is not a list of CPUs. Write numbers and ranges, such as 0-3,8."),
+                        text);
   cpus = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint cpu = 0; cpu <= MAX_CPU; cpu++) {
     depth += edges[cpu];
@@ -71,11 +75,14 @@ fw_cpus_online(const char *text, GError **error)
   g_autoptr(GArray) chosen = NULL;
 
   if (!list)
-    return fw_fail_null(error, FW_ERROR_FAILED, _("The list of CPUs cannot be read. Mount sysfs on /sys."));
-  if (!(online = fw_cpus_parse(list, error)) || !(chosen = fw_cpus_parse(text ? text : list, error)))
+    return fw_fail_null(error, FW_ERROR_FAILED,
+                        _("The list of CPUs cannot be read. Mount sysfs on /sys."));
+  if (!(online = fw_cpus_parse(list, error)) ||
+      !(chosen = fw_cpus_parse(text ? text : list, error)))
     return NULL;
   for (guint i = 0; i < chosen->len; i++)
     if (!fw_cpus_contain(online, g_array_index(chosen, guint, i)))
-      return fw_fail_null(error, FW_ERROR_TARGET, _("CPU %u is not online. Choose among %s."), g_array_index(chosen, guint, i), list);
+      return fw_fail_null(error, FW_ERROR_TARGET, _("CPU %u is not online. Choose among %s."),
+                          g_array_index(chosen, guint, i), list);
   return g_steal_pointer(&chosen);
 }

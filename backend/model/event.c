@@ -92,7 +92,8 @@ fw_event_nanoseconds(const FwEvent *event)
   static const struct {
     const char *unit;
     double ns;
-  } clocks[] = {{"ns", 1}, {"nsec", 1}, {"us", 1e3}, {"usec", 1e3}, {"ms", 1e6}, {"msec", 1e6}, {"s", 1e9}};
+  } clocks[] = {{"ns", 1},   {"nsec", 1},   {"us", 1e3}, {"usec", 1e3},
+                {"ms", 1e6}, {"msec", 1e6}, {"s", 1e9}};
 
   for (guint i = 0; i < G_N_ELEMENTS(clocks); i++)
     if (g_strcmp0(event->unit, clocks[i].unit) == 0)
@@ -105,7 +106,8 @@ fw_event_format_cost(const FwEvent *event, guint64 periods)
 {
   double ns = fw_event_nanoseconds(event);
 
-  return ns ? fw_format_duration((double)periods * ns) : fw_format_quantity((double)periods * event->scale, event->unit);
+  return ns ? fw_format_duration((double)periods * ns)
+            : fw_format_quantity((double)periods * event->scale, event->unit);
 }
 
 void
@@ -125,7 +127,8 @@ fw_event_make_name_unique(GHashTable *taken, char **name)
 gboolean
 fw_is_tracepoint_name(const char *name)
 {
-  return g_regex_match_simple("\\A[A-Za-z0-9_-]{1,100}:[A-Za-z0-9_]{1,100}\\z", name, G_REGEX_RAW, 0);
+  return g_regex_match_simple("\\A[A-Za-z0-9_-]{1,100}:[A-Za-z0-9_]{1,100}\\z", name, G_REGEX_RAW,
+                              0);
 }
 
 const char *const fw_call_graph_names[] = {"dwarf", "fp", "none", NULL};

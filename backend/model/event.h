@@ -63,9 +63,9 @@ fw_counts_seen(const FwCounts *counts)
 typedef struct {
   guint index;
   char *name;
-  char *unit;   /* of period × scale; NULL for a plain count */
+  char *unit; /* of period × scale; NULL for a plain count */
   double scale;
-  char *filter; /* these five are NULL when there is none */
+  char *filter;        /* these five are NULL when there is none */
   char *kernel_filter; /* the clauses of @filter that the kernel decided alone */
   char *cpus;
   char *addr_source;

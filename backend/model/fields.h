@@ -12,8 +12,8 @@ typedef enum {
   FW_KIND_SIZE,    /* takes K, M, G as powers of 1024 */
   FW_KIND_ADDRESS, /* a size; negative numbers wrap, as in the SQL views */
   FW_KIND_TIME,
-  FW_KIND_FLAGS,   /* named sets of bits; `==` means "has these" */
-  FW_KIND_LEVEL,   /* named, ordered numbers */
+  FW_KIND_FLAGS, /* named sets of bits; `==` means "has these" */
+  FW_KIND_LEVEL, /* named, ordered numbers */
   FW_KIND_TEXT,
 } FwFieldKind;
 
@@ -32,11 +32,13 @@ typedef struct {
   const FwNamedValue *values; /* ends with a NULL name */
 } FwTerm;
 
-#define FW_FIELDS_MEM \
-  (FW_BIT(MEM_OP) | FW_BIT(MEM_LVL) | FW_BIT(MEM_SNOOP) | FW_BIT(MEM_REMOTE) | FW_BIT(MEM_LOCK) | FW_BIT(MEM_DTLB) | FW_BIT(MEM_BLK) | FW_BIT(MEM_HOPS) | FW_BIT(DATA_SRC))
+#define FW_FIELDS_MEM                                                                              \
+  (FW_BIT(MEM_OP) | FW_BIT(MEM_LVL) | FW_BIT(MEM_SNOOP) | FW_BIT(MEM_REMOTE) | FW_BIT(MEM_LOCK) |  \
+   FW_BIT(MEM_DTLB) | FW_BIT(MEM_BLK) | FW_BIT(MEM_HOPS) | FW_BIT(DATA_SRC))
 #define FW_FIELDS_WEIGHT (FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) | FW_BIT(WEIGHT3))
 #define FW_FIELDS_IDENTITY (FW_BIT(UID) | FW_BIT(GID))
-#define FW_FIELDS_OF_TASK (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP))
+#define FW_FIELDS_OF_TASK                                                                          \
+  (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP))
 #define FW_FIELDS_OF_STACK (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH))
 
 /* Every term, in the order of menus. The array ends with a NULL name. */

@@ -13,19 +13,26 @@ static const FwGenericEvent events[] = {
     {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS), N_("Retired branches")},
     {"branch-misses", NULL, HARDWARE(BRANCH_MISSES), N_("Mispredicted branches")},
     {"bus-cycles", NULL, HARDWARE(BUS_CYCLES), N_("Bus cycles")},
-    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND), N_("Cycles that waited for instructions")},
-    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND), N_("Cycles that waited for data or execution units")},
+    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND),
+     N_("Cycles that waited for instructions")},
+    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND),
+     N_("Cycles that waited for data or execution units")},
     {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES), N_("Cycles at the CPU’s nominal speed")},
     {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK), N_("CPU time, by a timer")},
     {"task-clock", NULL, SOFTWARE(TASK_CLOCK), N_("CPU time, by the scheduler’s clock")},
     {"page-faults", "faults", SOFTWARE(PAGE_FAULTS), N_("Page faults, with their addresses")},
     {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN), N_("Page faults served from memory")},
     {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ), N_("Page faults that waited for a disk")},
-    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), N_("Places where a thread left the CPU"), TRUE},
-    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS), N_("Moves of a thread to another CPU"), TRUE},
-    {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES), N_("Switches to a thread of another control group"), TRUE},
-    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS), N_("Unaligned accesses that the kernel repaired")},
-    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS), N_("Instructions that the kernel emulated")},
+    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES), N_("Places where a thread left the CPU"),
+     TRUE},
+    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS),
+     N_("Moves of a thread to another CPU"), TRUE},
+    {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES),
+     N_("Switches to a thread of another control group"), TRUE},
+    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS),
+     N_("Unaligned accesses that the kernel repaired")},
+    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS),
+     N_("Instructions that the kernel emulated")},
     {NULL},
 };
 
@@ -62,7 +69,8 @@ const FwGenericEvent *
 fw_generic_event_find(const char *name)
 {
   for (const FwGenericEvent *event = events; event->name; event++)
-    if (g_ascii_strcasecmp(name, event->name) == 0 || (event->alias && g_ascii_strcasecmp(name, event->alias) == 0))
+    if (g_ascii_strcasecmp(name, event->name) == 0 ||
+        (event->alias && g_ascii_strcasecmp(name, event->alias) == 0))
       return event;
   return NULL;
 }
@@ -71,7 +79,8 @@ gboolean
 fw_raw_event_parse(const char *name, guint64 *config)
 {
   return g_ascii_tolower(name[0]) == 'r' &&
-         g_ascii_string_to_unsigned(name + (g_ascii_strncasecmp(name + 1, "0x", 2) == 0 ? 3 : 1), 16, 0, G_MAXUINT64, config, NULL);
+         g_ascii_string_to_unsigned(name + (g_ascii_strncasecmp(name + 1, "0x", 2) == 0 ? 3 : 1),
+                                    16, 0, G_MAXUINT64, config, NULL);
 }
 
 /* The row with the word that @text starts with, which it steps over; -1 if there is none. */
@@ -137,7 +146,8 @@ fw_event_name_for(guint32 type, guint64 config)
       return g_strdup(event->name);
   if (type == PERF_TYPE_SOFTWARE && config == PERF_COUNT_SW_DUMMY)
     return g_strdup("dummy");
-  if (type == PERF_TYPE_HW_CACHE && cache < G_N_ELEMENTS(caches) && operation < G_N_ELEMENTS(operations) && result < G_N_ELEMENTS(results))
+  if (type == PERF_TYPE_HW_CACHE && cache < G_N_ELEMENTS(caches) &&
+      operation < G_N_ELEMENTS(operations) && result < G_N_ELEMENTS(results))
     return cache_event_name(cache, operation, result);
   if (type == PERF_TYPE_RAW)
     return g_strdup_printf("r%" G_GINT64_MODIFIER "x", config);

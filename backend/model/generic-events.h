@@ -8,7 +8,7 @@ typedef struct {
   const char *alias; /* or NULL */
   guint32 type;
   guint64 config;
-  const char *help;      /* untranslated */
+  const char *help;        /* untranslated */
   gboolean only_in_kernel; /* it never happens in user space */
 } FwGenericEvent;
 

@@ -38,8 +38,12 @@ gboolean
 fw_fail_output(const char *path, GError **error)
 {
   if (errno == ENOSPC || errno == EDQUOT)
-    return fw_fail(error, FW_ERROR_OUTPUT, _("The disk with “%s” is full. Free some space, or write to another disk."), path);
-  return fw_fail(error, FW_ERROR_OUTPUT, _("“%s” cannot be written: %s. Choose a file in a folder that you can write to."), path, g_strerror(errno));
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("The disk with “%s” is full. Free some space, or write to another disk."),
+                   path);
+  return fw_fail(error, FW_ERROR_OUTPUT,
+                 _("“%s” cannot be written: %s. Choose a file in a folder that you can write to."),
+                 path, g_strerror(errno));
 }
 
 static gboolean
@@ -48,11 +52,14 @@ check_existing(const char *path, FwOutputFlags flags, GError **error)
   struct stat info;
 
   if (stat(path, &info) != 0)
-    return (errno == ENOENT && *path && !g_str_has_suffix(path, "/")) || fw_fail_output(path, error);
+    return (errno == ENOENT && *path && !g_str_has_suffix(path, "/")) ||
+           fw_fail_output(path, error);
   if (!S_ISREG(info.st_mode))
-    return fw_fail(error, FW_ERROR_OUTPUT, _("“%s” is a folder or a device. Give the name of a file."), path);
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” is a folder or a device. Give the name of a file."), path);
   if (!(flags & FW_OUTPUT_REPLACE))
-    return fw_fail(error, FW_ERROR_OUTPUT, _("“%s” exists. Choose another name, or add --force to replace it."), path);
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” exists. Choose another name, or add --force to replace it."), path);
   return access(path, W_OK) == 0 || fw_fail_output(path, error);
 }
 
@@ -79,7 +86,8 @@ fw_output_new(const char *path, FwOutputFlags flags, GError **error)
     fw_fail_output(path, error);
     return NULL;
   }
-  return g_memdup2(&(FwOutput){g_steal_pointer(&resolved), g_steal_pointer(&temporary), flags}, sizeof(FwOutput));
+  return g_memdup2(&(FwOutput){g_steal_pointer(&resolved), g_steal_pointer(&temporary), flags},
+                   sizeof(FwOutput));
 }
 
 gboolean
@@ -87,8 +95,11 @@ fw_output_spares(const FwOutput *output, const char *input, GError **error)
 {
   struct stat a, b;
 
-  if (stat(output->path, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino)
-    return fw_fail(error, FW_ERROR_OUTPUT, _("“%s” is the input, which would be lost. Choose another name for the output."), input);
+  if (stat(output->path, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
+      a.st_ino == b.st_ino)
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” is the input, which would be lost. Choose another name for the output."),
+                   input);
   return TRUE;
 }
 
@@ -99,7 +110,9 @@ fw_output_commit(FwOutput *output, GError **error)
 
   if (!check_existing(output->path, output->flags, error))
     return FALSE;
-  if (fd < 0 || fsync(fd) != 0 || !(output->flags & FW_OUTPUT_SESSION ? fw_session_rename(output->temporary, output->path) : rename(output->temporary, output->path) == 0))
+  if (fd < 0 || fsync(fd) != 0 ||
+      !(output->flags & FW_OUTPUT_SESSION ? fw_session_rename(output->temporary, output->path)
+                                          : rename(output->temporary, output->path) == 0))
     return fw_fail_output(output->path, error);
   g_clear_pointer(&output->temporary, g_free);
   return TRUE;
@@ -124,7 +137,10 @@ scratch_folder(void)
 gboolean
 fw_fail_scratch(GError **error)
 {
-  return fw_fail(error, FW_ERROR_OUTPUT, _("A temporary file in “%s” cannot be written: %s. Set TMPDIR to a folder with more room."), scratch_folder(), g_strerror(errno));
+  return fw_fail(
+      error, FW_ERROR_OUTPUT,
+      _("A temporary file in “%s” cannot be written: %s. Set TMPDIR to a folder with more room."),
+      scratch_folder(), g_strerror(errno));
 }
 
 FILE *

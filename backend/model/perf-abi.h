@@ -9,7 +9,7 @@
 
 typedef struct {
   struct perf_event_header header;
-  
+
   guint32 pid, tid, uid, gid;
 } FwIdentityRecord;
 
@@ -17,12 +17,15 @@ typedef struct {
 static inline gboolean
 fw_perf_is_fault(guint32 type, guint64 config)
 {
-  return type == PERF_TYPE_SOFTWARE && (config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN || config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+  return type == PERF_TYPE_SOFTWARE &&
+         (config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+          config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
 /* Whether the event counts nanoseconds. */
 static inline gboolean
 fw_perf_is_clock(guint32 type, guint64 config)
 {
-  return type == PERF_TYPE_SOFTWARE && (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK);
+  return type == PERF_TYPE_SOFTWARE &&
+         (config == PERF_COUNT_SW_CPU_CLOCK || config == PERF_COUNT_SW_TASK_CLOCK);
 }

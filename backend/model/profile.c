@@ -70,11 +70,14 @@ fw_profile_find_event(const FwProfile *profile, const char *name, GError **error
     if (wanted ? strcmp(wanted, event->name) == 0 : event->counts.kept > 0)
       return event;
     /* Any letter case, and with or without modifiers. */
-    if (!loose && (!wanted || (g_ascii_strncasecmp(wanted, event->name, strlen(wanted)) == 0 && strchr(":", event->name[strlen(wanted)]))))
+    if (!loose && (!wanted || (g_ascii_strncasecmp(wanted, event->name, strlen(wanted)) == 0 &&
+                               strchr(":", event->name[strlen(wanted)]))))
       loose = event;
     g_string_append_printf(known, "%s%s", i ? ", " : "", printable);
   }
   if (loose)
     return loose;
-  return fw_fail_null(error, FW_ERROR_EVENT, _("This session has no event “%s”. Choose one of: %s."), name ? name : "", known->str);
+  return fw_fail_null(error, FW_ERROR_EVENT,
+                      _("This session has no event “%s”. Choose one of: %s."), name ? name : "",
+                      known->str);
 }

@@ -35,7 +35,7 @@ typedef struct {
   guint64 *column[FW_N_SLOTS]; /* NULL for the slots of tasks, and those that no sample has */
 } FwProfile;
 
-#define FW_META_STATE "state" /* "recording" until the file is finished, then "complete" */
+#define FW_META_STATE "state"   /* "recording" until the file is finished, then "complete" */
 #define FW_META_SOURCE "source" /* "record" or "import" */
 #define FW_META_TARGET "target"
 #define FW_META_HOST "host"
@@ -74,5 +74,7 @@ fw_profile_leaf(const FwProfile *profile, guint32 stack)
 static inline guint64
 fw_profile_cost(const FwProfile *profile, guint32 sample)
 {
-  return FW_HAS(profile->present[sample], FW_FIELD_PERIOD) ? profile->column[FW_FIELD_PERIOD][sample] : 1;
+  return FW_HAS(profile->present[sample], FW_FIELD_PERIOD)
+             ? profile->column[FW_FIELD_PERIOD][sample]
+             : 1;
 }

@@ -13,7 +13,8 @@ fw_printable(const char *text)
 
     if (c < 0x80 && g_ascii_iscntrl(c))
       g_string_append_printf(out, "\\x%02x", c);
-    else if (g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) || c == 0xfffe || c == 0xffff)
+    else if (g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
+             c == 0xfffe || c == 0xffff)
       g_string_append_printf(out, "\\u%04x", c);
     else
       g_string_append_unichar(out, c);
@@ -56,7 +57,8 @@ fw_format_quantity(double value, const char *unit)
   if (value >= 1e6)
     for (; value >= 999.5 && prefix < G_N_ELEMENTS(prefixes) - 1; prefix++)
       value /= 1000;
-  return g_strdup_printf("%'.*f%s%s%s", prefix == 0 && value == floor(value) ? 0 : decimals_for(value), value,
+  return g_strdup_printf("%'.*f%s%s%s",
+                         prefix == 0 && value == floor(value) ? 0 : decimals_for(value), value,
                          prefixes[prefix], unit ? " " : "", unit ? safe_unit : "");
 }
 

@@ -56,8 +56,9 @@ typedef unsigned long long FwFields;
 #define FW_HAS(set, field) ((((set) >> (field)) & 1) != 0)
 
 /* The kernel writes 0 into these when the hardware measured nothing. */
-#define FW_FIELDS_ZERO_IS_ABSENT \
-  (FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ) | FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) | FW_BIT(WEIGHT3))
+#define FW_FIELDS_ZERO_IS_ABSENT                                                                   \
+  (FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ) | FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) |  \
+   FW_BIT(WEIGHT3))
 
 typedef struct {
   FwFields present;

@@ -3,9 +3,10 @@
 #define ENTRY(code, name) [FW_ERROR_##code] = {FW_ERROR_##code, "org.flamewatch.Error." name}
 
 static const GDBusErrorEntry errors[] = {
-    ENTRY(FAILED, "Failed"), ENTRY(INVALID, "Invalid"), ENTRY(FILTER, "Filter"), ENTRY(EVENT, "Event"),
-    ENTRY(TARGET, "Target"), ENTRY(OUTPUT, "Output"), ENTRY(FORMAT, "Format"), ENTRY(DENIED, "Denied"),
-    ENTRY(DISMISSED, "Dismissed"), ENTRY(UNANSWERED, "Unanswered"), ENTRY(LIMIT, "Limit"), ENTRY(CANCELLED, "Cancelled"),
+    ENTRY(FAILED, "Failed"),         ENTRY(INVALID, "Invalid"), ENTRY(FILTER, "Filter"),
+    ENTRY(EVENT, "Event"),           ENTRY(TARGET, "Target"),   ENTRY(OUTPUT, "Output"),
+    ENTRY(FORMAT, "Format"),         ENTRY(DENIED, "Denied"),   ENTRY(DISMISSED, "Dismissed"),
+    ENTRY(UNANSWERED, "Unanswered"), ENTRY(LIMIT, "Limit"),     ENTRY(CANCELLED, "Cancelled"),
 };
 
 void
@@ -13,7 +14,8 @@ fw_bus_register_errors(void)
 {
   static gsize quark;
 
-  g_dbus_error_register_error_domain(g_quark_to_string(FW_ERROR), &quark, errors, G_N_ELEMENTS(errors));
+  g_dbus_error_register_error_domain(g_quark_to_string(FW_ERROR), &quark, errors,
+                                     G_N_ELEMENTS(errors));
 }
 
 const char *
@@ -39,11 +41,13 @@ fw_program_path(const char *name)
   g_autofree char *beside = g_build_filename(folder, name, NULL);
   g_autofree char *installed = g_build_filename(FW_LIBEXEC_FROM_BIN, name, NULL);
 
-  return access(beside, X_OK) == 0 ? g_steal_pointer(&beside) : g_canonicalize_filename(installed, folder);
+  return access(beside, X_OK) == 0 ? g_steal_pointer(&beside)
+                                   : g_canonicalize_filename(installed, folder);
 }
 
 const char *
 fw_dismissed_message(void)
 {
-  return _("The password prompt was dismissed, so nothing was recorded. Start again and authenticate, or record with --unprivileged.");
+  return _("The password prompt was dismissed, so nothing was recorded. Start again and "
+           "authenticate, or record with --unprivileged.");
 }

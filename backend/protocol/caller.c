@@ -18,7 +18,8 @@ fw_caller_new(guint32 uid, guint32 gid, const guint32 *groups, gsize n_groups)
 FwCaller *
 fw_caller_copy(const FwCaller *caller)
 {
-  return fw_caller_new(caller->uid, caller->gid, (const guint32 *)caller->groups->data, caller->groups->len);
+  return fw_caller_new(caller->uid, caller->gid, (const guint32 *)caller->groups->data,
+                       caller->groups->len);
 }
 
 FwCaller *
@@ -41,7 +42,9 @@ fw_caller_free(FwCaller *caller)
 GVariant *
 fw_caller_write(const FwCaller *caller)
 {
-  return g_variant_new("(uu@au)", caller->uid, caller->gid, g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, caller->groups->data, caller->groups->len, sizeof(guint32)));
+  return g_variant_new("(uu@au)", caller->uid, caller->gid,
+                       g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, caller->groups->data,
+                                                 caller->groups->len, sizeof(guint32)));
 }
 
 FwCaller *
@@ -67,9 +70,11 @@ take_ids(const FwCaller *caller, gboolean for_good)
   uid_t other_uid = for_good ? caller->uid : (uid_t)-1;
   gid_t other_gid = for_good ? caller->gid : (gid_t)-1;
 
-  if (geteuid() == 0 && (syscall(SYS_setgroups, caller->groups->len, caller->groups->data) != 0 ||
-                         syscall(SYS_setresgid, other_gid, caller->gid, other_gid) != 0 ||
-                         syscall(SYS_setresuid, other_uid, caller->uid, other_uid) != 0) && caller->uid != 0)
+  if (geteuid() == 0 &&
+      (syscall(SYS_setgroups, caller->groups->len, caller->groups->data) != 0 ||
+       syscall(SYS_setresgid, other_gid, caller->gid, other_gid) != 0 ||
+       syscall(SYS_setresuid, other_uid, caller->uid, other_uid) != 0) &&
+      caller->uid != 0)
     return FALSE;
   return syscall(SYS_capset, &header, none) == 0 && geteuid() == caller->uid;
 }
@@ -115,7 +120,11 @@ gboolean
 fw_caller_become(const FwCaller *caller, GError **error)
 {
   /* Without new privileges, not even uid 0 gets its capabilities back from an exec. */
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !take_ids(caller, TRUE) || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
-    return fw_fail(error, FW_ERROR_FAILED, _("The recorder could not give up its privileges: %s. Check that the helper runs as root, unconfined by other means."), g_strerror(errno));
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !take_ids(caller, TRUE) ||
+      prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+    return fw_fail(error, FW_ERROR_FAILED,
+                   _("The recorder could not give up its privileges: %s. Check that the helper "
+                     "runs as root, unconfined by other means."),
+                   g_strerror(errno));
   return TRUE;
 }

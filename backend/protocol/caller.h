@@ -18,8 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwCaller, fw_caller_free)
 GVariant *fw_caller_write(const FwCaller *caller);
 FwCaller *fw_caller_read(GVariant *value);
 
-/* Calls @func with @caller's ids and no capabilities, and waits for it. Returns NULL without calling
- * it if those cannot be taken. */
+/* Calls @func with @caller's ids and no capabilities, and waits for it. Returns NULL without
+ * calling it if those cannot be taken. */
 gpointer fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data);
 
 /* Whether the kernel lets @caller inspect the task whose folder in /proc is open as @task_fd. */

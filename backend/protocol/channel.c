@@ -11,10 +11,12 @@ fw_channel_send(GSocket *channel, GVariant *message, GUnixFDList *fds)
 {
   /* In a variant, so that no message is empty, which would read as the end. */
   g_autoptr(GVariant) boxed = g_variant_ref_sink(g_variant_new_variant(message));
-  g_autoptr(GSocketControlMessage) rights = fds && g_unix_fd_list_get_length(fds) > 0 ? g_unix_fd_message_new_with_fd_list(fds) : NULL;
+  g_autoptr(GSocketControlMessage) rights =
+      fds && g_unix_fd_list_get_length(fds) > 0 ? g_unix_fd_message_new_with_fd_list(fds) : NULL;
   GOutputVector vector = {g_variant_get_data(boxed), g_variant_get_size(boxed)};
 
-  return g_socket_send_message(channel, NULL, &vector, 1, &rights, rights != NULL, 0, NULL, NULL) >= 0;
+  return g_socket_send_message(channel, NULL, &vector, 1, &rights, rights != NULL, 0, NULL, NULL) >=
+         0;
 }
 
 GVariant *
@@ -28,7 +30,8 @@ fw_channel_receive(GSocket *channel, const char *type, GUnixFDList **fds)
   g_autoptr(GVariant) message = NULL;
   g_autoptr(GBytes) bytes = NULL;
   int n_controls = 0;
-  gssize size = g_socket_receive_message(channel, NULL, &vector, 1, fds ? &controls : NULL, fds ? &n_controls : NULL, NULL, NULL, NULL);
+  gssize size = g_socket_receive_message(channel, NULL, &vector, 1, fds ? &controls : NULL,
+                                         fds ? &n_controls : NULL, NULL, NULL, NULL);
 
   for (int i = 0; i < n_controls; i++) {
     if (G_IS_UNIX_FD_MESSAGE(controls[i]))

@@ -24,7 +24,9 @@ typedef struct {
   const char *const *choices;
 } FwEntry;
 
-void fw_dictionary_write(GVariantBuilder *builder, const FwEntry *table, gconstpointer source, GUnixFDList *fds);
+void fw_dictionary_write(GVariantBuilder *builder, const FwEntry *table, gconstpointer source,
+                         GUnixFDList *fds);
 
 /* An unknown key is an error: ignoring it would record something other than what was asked. */
-gboolean fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target, GUnixFDList *fds, GError **error);
+gboolean fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target,
+                            GUnixFDList *fds, GError **error);

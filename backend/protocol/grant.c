@@ -25,9 +25,12 @@ fw_request_open_task(const FwRequest *request, GError **error)
   FwTaskStat stat;
 
   /* Checked after opening, when the number can no longer pass to another task unnoticed. */
-  if (fw_task_stat(fd, &stat) && !stat.has_ended && (request->pidfd >= 0 ? pid_of(request->pidfd) == pid : stat.start_time == request->start_time))
+  if (fw_task_stat(fd, &stat) && !stat.has_ended &&
+      (request->pidfd >= 0 ? pid_of(request->pidfd) == pid
+                           : stat.start_time == request->start_time))
     return fw_steal_fd(&fd);
-  g_set_error(error, FW_ERROR, FW_ERROR_TARGET, _("The process has ended. Choose one that is running."));
+  g_set_error(error, FW_ERROR, FW_ERROR_TARGET,
+              _("The process has ended. Choose one that is running."));
   return -1;
 }
 
@@ -49,7 +52,8 @@ is_core_pmu(guint32 type)
 static gboolean
 is_private(const FwEventPart *part)
 {
-  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_HARDWARE ||
+      part->type == PERF_TYPE_HW_CACHE)
     return part->leader_config == 0;
   return is_core_pmu(part->type) && !((part->config | part->leader_config) & ANY_THREAD);
 }
@@ -81,5 +85,7 @@ fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int tas
     return _("physical addresses");
   for (guint i = 0; i < request->events->len && !excess; i++)
     excess = event_exceeds_own(request->events->pdata[i]);
-  return excess || fw_caller_may_trace(caller, task_fd) ? excess : _("another user’s or a protected process");
+  return excess || fw_caller_may_trace(caller, task_fd)
+             ? excess
+             : _("another user’s or a protected process");
 }

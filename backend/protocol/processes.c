@@ -102,9 +102,9 @@ fw_thread_ids(int task_fd)
 }
 
 GVariant *
-fw_process_list(void)
+fw_list_processes(void)
 {
-  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FW_PROCESS_LIST));
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FW_PROCESSES_TYPE));
   g_autoptr(GArray) pids = fw_process_ids();
 
   for (guint i = 0; i < pids->len; i++) {
@@ -118,7 +118,8 @@ fw_process_list(void)
       continue;
     name = g_utf8_make_valid(stat.comm, -1);
     command = fw_task_command(fd, &stat);
-    g_variant_builder_add(&list, "(ututss)", stat.pid, stat.start_time, owner.st_uid, stat.cpu_ticks, name, command);
+    g_variant_builder_add(&list, "(ututss)", stat.pid, stat.start_time, owner.st_uid,
+                          stat.cpu_ticks, name, command);
   }
   return g_variant_builder_end(&list);
 }

@@ -25,7 +25,7 @@ char *fw_task_command(int task_fd, const FwTaskStat *stat);
 GArray *fw_process_ids(void);
 GArray *fw_thread_ids(int task_fd);
 
-#define FW_PROCESS_LIST "a(ututss)"
+#define FW_PROCESSES_TYPE "a(ututss)"
 
 /* The result of ListProcesses, floating. It leaves out kernel threads. */
-GVariant *fw_process_list(void);
+GVariant *fw_list_processes(void);

@@ -10,8 +10,14 @@
 static const char *const targets[] = {"command", "process", "thread", "cgroup", "machine", NULL};
 static const char *const kernel_modes[] = {"auto", "yes", "no", NULL};
 
-#define EVENT(key, type, member, ...) {key, FW_ENTRY_##type, offsetof(FwEventSpec, member), __VA_ARGS__}
-#define REQUEST(key, type, member, ...) {key, FW_ENTRY_##type, offsetof(FwRequest, member), __VA_ARGS__}
+#define EVENT(key, type, member, ...)                                                              \
+  {                                                                                                \
+    key, FW_ENTRY_##type, offsetof(FwEventSpec, member), __VA_ARGS__                               \
+  }
+#define REQUEST(key, type, member, ...)                                                            \
+  {                                                                                                \
+    key, FW_ENTRY_##type, offsetof(FwRequest, member), __VA_ARGS__                                 \
+  }
 
 static const FwEntry event_entries[] = {
     EVENT("name", TEXT, name),
@@ -82,7 +88,8 @@ write_event(const FwEventSpec *spec)
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
 
-    g_variant_builder_add(&parts, "(utttts)", part->type, part->config, part->config1, part->config2, part->leader_config, part->cpus ? part->cpus : "");
+    g_variant_builder_add(&parts, "(utttts)", part->type, part->config, part->config1,
+                          part->config2, part->leader_config, part->cpus ? part->cpus : "");
   }
   g_variant_builder_add(&dictionary, "{sv}", "parts", g_variant_builder_end(&parts));
   return g_variant_builder_end(&dictionary);
@@ -110,10 +117,12 @@ static gboolean
 is_consistent(const FwEventSpec *spec)
 {
   for (guint i = 0; i < spec->parts->len; i++)
-    if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) != (spec->tracepoint != NULL))
+    if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) !=
+        (spec->tracepoint != NULL))
       return FALSE;
-  return spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS && isfinite(spec->scale) && spec->scale > 0 &&
-         spec->precise <= FW_PRECISE_HIGHEST && !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
+  return spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
+         isfinite(spec->scale) && spec->scale > 0 && spec->precise <= FW_PRECISE_HIGHEST &&
+         !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
          (!spec->tracepoint || fw_is_tracepoint_name(spec->tracepoint));
 }
 
@@ -128,23 +137,30 @@ read_event(FwRequest *request, GVariant *dictionary, GError **error)
   if (!fw_dictionary_read(dictionary, event_entries, spec, NULL, error))
     return FALSE;
   g_variant_lookup(dictionary, "parts", "a(utttts)", &parts);
-  while (parts && g_variant_iter_next(parts, "(utttts)", &part.type, &part.config, &part.config1, &part.config2, &part.leader_config, &part.cpus)) {
+  while (parts && g_variant_iter_next(parts, "(utttts)", &part.type, &part.config, &part.config1,
+                                      &part.config2, &part.leader_config, &part.cpus)) {
     if (!*part.cpus)
       g_clear_pointer(&part.cpus, g_free);
     g_array_append_val(spec->parts, part);
   }
-  return is_consistent(spec) || fw_fail(error, FW_ERROR_INVALID, _("Event %u of the request is not valid. It needs a name, its parts, and a frequency or a period."), request->events->len);
+  return is_consistent(spec) || fw_fail(error, FW_ERROR_INVALID,
+                                        _("Event %u of the request is not valid. It needs a name, "
+                                          "its parts, and a frequency or a period."),
+                                        request->events->len);
 }
 
 static gboolean
 read_lists(FwRequest *request, GVariant *dictionary, GError **error)
 {
-  g_autoptr(GVariant) events = g_variant_lookup_value(dictionary, "events", G_VARIANT_TYPE("aa{sv}"));
+  g_autoptr(GVariant) events =
+      g_variant_lookup_value(dictionary, "events", G_VARIANT_TYPE("aa{sv}"));
   gsize n_events = events ? g_variant_n_children(events) : 0;
   g_autofree const char **fields = NULL;
 
   if (n_events == 0 || n_events > FW_REQUEST_MAX_EVENTS)
-    return fw_fail(error, FW_ERROR_LIMIT, _("A recording has from 1 to %d events. Record the others separately."), FW_REQUEST_MAX_EVENTS);
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("A recording has from 1 to %d events. Record the others separately."),
+                   FW_REQUEST_MAX_EVENTS);
   for (gsize i = 0; i < n_events; i++) {
     g_autoptr(GVariant) event = g_variant_get_child_value(events, i);
 
@@ -156,7 +172,10 @@ read_lists(FwRequest *request, GVariant *dictionary, GError **error)
     const FwTerm *term = fw_term_find(fields[i], NULL);
 
     if (!term)
-      return fw_fail(error, FW_ERROR_INVALID, _("The helper does not know the field “%s”. Update it to the client’s version."), fields[i]);
+      return fw_fail(
+          error, FW_ERROR_INVALID,
+          _("The helper does not know the field “%s”. Update it to the client’s version."),
+          fields[i]);
     request->fields |= 1ULL << term->field;
   }
   return TRUE;
@@ -168,14 +187,25 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
   g_autoptr(FwRequest) request = fw_request_new();
 
   if (g_variant_get_size(dictionary) > FW_REQUEST_MAX_BYTES)
-    return fw_fail_null(error, FW_ERROR_LIMIT, _("A request can be %lu bytes long. Use fewer events or shorter filters."), FW_REQUEST_MAX_BYTES);
-  if (!fw_dictionary_read(dictionary, request_entries, request, fds, error) || !read_lists(request, dictionary, error))
+    return fw_fail_null(error, FW_ERROR_LIMIT,
+                        _("A request can be %lu bytes long. Use fewer events or shorter filters."),
+                        FW_REQUEST_MAX_BYTES);
+  if (!fw_dictionary_read(dictionary, request_entries, request, fds, error) ||
+      !read_lists(request, dictionary, error))
     return NULL;
   if (request->session_fd < 0)
-    return fw_fail_null(error, FW_ERROR_INVALID, _("The request has no session. Pass the descriptor of an empty file."));
-  if (fw_request_has_task(request) != (request->pidfd >= 0 || request->pid != 0) || (request->target == FW_TARGET_CGROUP) != (request->cgroup != NULL))
-    return fw_fail_null(error, FW_ERROR_INVALID, _("The request does not name one target of the kind “%s”. Pass a pidfd, a pid with its start time, or a cgroup, as that kind needs."), targets[request->target]);
+    return fw_fail_null(error, FW_ERROR_INVALID,
+                        _("The request has no session. Pass the descriptor of an empty file."));
+  if (fw_request_has_task(request) != (request->pidfd >= 0 || request->pid != 0) ||
+      (request->target == FW_TARGET_CGROUP) != (request->cgroup != NULL))
+    return fw_fail_null(error, FW_ERROR_INVALID,
+                        _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
+                          "pid with its start time, or a cgroup, as that kind needs."),
+                        targets[request->target]);
   if (request->stack_bytes > FW_MAX_STACK_BYTES || request->stack_bytes % 8 != 0)
-    return fw_fail_null(error, FW_ERROR_LIMIT, _("A stack snapshot is a multiple of 8 bytes, up to %d. Ask for such a size."), FW_MAX_STACK_BYTES);
+    return fw_fail_null(
+        error, FW_ERROR_LIMIT,
+        _("A stack snapshot is a multiple of 8 bytes, up to %d. Ask for such a size."),
+        FW_MAX_STACK_BYTES);
   return g_steal_pointer(&request);
 }

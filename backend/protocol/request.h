@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
   GPtrArray *events; /* FwEventSpec */
   FwTargetKind target;
-  int pidfd;   /* or -1, and then the next two name the process or thread */
+  int pidfd; /* or -1, and then the next two name the process or thread */
   guint32 pid;
   guint64 start_time; /* as in /proc/PID/stat */
   char *cgroup;

@@ -30,15 +30,22 @@ fw_status_write(const FwStatus *status)
   for (guint i = 0; i < status->events->len; i++) {
     const FwEvent *event = status->events->pdata[i];
 
-    g_variant_builder_add(&events, "(stttt)", event->name, event->counts.kept, event->counts.filtered, event->counts.filtered_in_kernel, event->counts.lost);
+    g_variant_builder_add(&events, "(stttt)", event->name, event->counts.kept,
+                          event->counts.filtered, event->counts.filtered_in_kernel,
+                          event->counts.lost);
   }
   g_variant_dict_insert(&dictionary, "elapsed-ns", "t", status->elapsed_ns);
   g_variant_dict_insert_value(&dictionary, "events", g_variant_builder_end(&events));
-  g_variant_dict_insert_value(&dictionary, "notes", g_variant_new_strv((const char *const *)status->notes->pdata, status->notes->len));
+  g_variant_dict_insert_value(
+      &dictionary, "notes",
+      g_variant_new_strv((const char *const *)status->notes->pdata, status->notes->len));
   if (status->error) {
     g_autofree char *message = g_utf8_make_valid(status->error->message, -1);
 
-    g_variant_dict_insert(&dictionary, "error", "(ss)", fw_bus_error_name(status->error->domain == FW_ERROR ? status->error->code : FW_ERROR_FAILED), message);
+    g_variant_dict_insert(&dictionary, "error", "(ss)",
+                          fw_bus_error_name(status->error->domain == FW_ERROR ? status->error->code
+                                                                              : FW_ERROR_FAILED),
+                          message);
   }
   return g_variant_dict_end(&dictionary);
 }
@@ -54,7 +61,8 @@ fw_status_read(GVariant *dictionary)
 
   g_variant_lookup(dictionary, "elapsed-ns", "t", &status->elapsed_ns);
   g_variant_lookup(dictionary, "events", "a(stttt)", &events);
-  while (events && g_variant_iter_next(events, "(&stttt)", &name, &counts.kept, &counts.filtered, &counts.filtered_in_kernel, &counts.lost)) {
+  while (events && g_variant_iter_next(events, "(&stttt)", &name, &counts.kept, &counts.filtered,
+                                       &counts.filtered_in_kernel, &counts.lost)) {
     FwEvent *event = fw_event_new(status->events->len, name);
 
     event->counts = counts;

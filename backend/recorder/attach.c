@@ -29,7 +29,8 @@ attach_threads(Attacher *attacher, int process_fd, GError **error)
 
     /* Any thread can map code for the one that is sampled, so all are tracked. */
     if (g_hash_table_add(attacher->threads, GINT_TO_POINTER(tid)) &&
-        (!fw_capture_track(capture, tid, error) || (attacher->request->target != FW_TARGET_THREAD && !fw_capture_sample(capture, tid, error))))
+        (!fw_capture_track(capture, tid, error) || (attacher->request->target != FW_TARGET_THREAD &&
+                                                    !fw_capture_sample(capture, tid, error))))
       return FALSE;
   }
   return TRUE;
@@ -54,8 +55,10 @@ attach_process(Attacher *attacher, guint32 pid, GError **error)
   if (!attach_threads(attacher, fd, error))
     return FALSE;
   /* From here on, the kernel detaches the events if it executes a setuid program. */
-  if (attacher->limit && !fw_caller_may_trace(attacher->limit, fd) && fw_task_stat(fd, &stat) && !stat.has_ended)
-    return fw_fail(error, FW_ERROR_DENIED, _("Process %u gained privileges while it was being attached. Try again."), pid);
+  if (attacher->limit && !fw_caller_may_trace(attacher->limit, fd) && fw_task_stat(fd, &stat) &&
+      !stat.has_ended)
+    return fw_fail(error, FW_ERROR_DENIED,
+                   _("Process %u gained privileges while it was being attached. Try again."), pid);
   return TRUE;
 }
 
@@ -63,7 +66,8 @@ attach_process(Attacher *attacher, guint32 pid, GError **error)
 static GArray *
 family_of(guint32 root)
 {
-  g_autoptr(GHashTable) children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
+  g_autoptr(GHashTable) children =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free);
   g_autoptr(GArray) pids = fw_process_ids();
   GArray *family = g_array_new(FALSE, FALSE, sizeof(guint32));
 
@@ -75,11 +79,14 @@ family_of(guint32 root)
     if (!fw_task_stat(fd, &stat) || stat.pid == (guint32)getppid() || stat.pid == root)
       continue;
     g_hash_table_steal_extended(children, GUINT_TO_POINTER(stat.parent), NULL, &siblings);
-    g_hash_table_insert(children, GUINT_TO_POINTER(stat.parent), g_slist_prepend(siblings, GUINT_TO_POINTER(stat.pid)));
+    g_hash_table_insert(children, GUINT_TO_POINTER(stat.parent),
+                        g_slist_prepend(siblings, GUINT_TO_POINTER(stat.pid)));
   }
   g_array_append_val(family, root);
   for (guint i = 0; i < family->len; i++)
-    for (GSList *child = g_hash_table_lookup(children, GUINT_TO_POINTER(g_array_index(family, guint32, i))); child; child = child->next)
+    for (GSList *child =
+             g_hash_table_lookup(children, GUINT_TO_POINTER(g_array_index(family, guint32, i)));
+         child; child = child->next)
       g_array_append_vals(family, &(guint32){GPOINTER_TO_UINT(child->data)}, 1);
   return family;
 }
@@ -103,7 +110,8 @@ attach_family(Attacher *attacher, guint32 root, GError **error)
 }
 
 static gboolean
-attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *limit, GError **error)
+attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *limit,
+            GError **error)
 {
   g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
@@ -113,21 +121,26 @@ attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *
   FwTaskStat stat = {0};
 
   attachment->processes = g_array_new(FALSE, FALSE, sizeof(guint32));
-  if (request->target == FW_TARGET_THREAD && fw_task_stat(attachment->task_fd, &stat) && !fw_capture_sample(attachment->capture, (int)stat.pid, error))
+  if (request->target == FW_TARGET_THREAD && fw_task_stat(attachment->task_fd, &stat) &&
+      !fw_capture_sample(attachment->capture, (int)stat.pid, error))
     return FALSE;
-  if (pid && !(request->target == FW_TARGET_PROCESS ? attach_family(&attacher, pid, error) : attach_process(&attacher, pid, error)))
+  if (pid && !(request->target == FW_TARGET_PROCESS ? attach_family(&attacher, pid, error)
+                                                    : attach_process(&attacher, pid, error)))
     return FALSE;
   /* Events are opened by number, so the number must have been this task's all along. */
   if ((same_task = fw_request_open_task(request, error)) < 0)
     return FALSE;
   return !limit || fw_caller_may_trace(limit, same_task) ||
-         fw_fail(error, FW_ERROR_DENIED, _("The process is another user’s, or is protected. Record it through the helper, as an administrator."));
+         fw_fail(error, FW_ERROR_DENIED,
+                 _("The process is another user’s, or is protected. Record it through the helper, "
+                   "as an administrator."));
 }
 
 static gboolean
 attach_cgroup(FwCapture *capture, const char *name, GError **error)
 {
-  struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV};
+  struct open_how how = {.flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC,
+                         .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV};
   gboolean is_unified;
   g_autofree char *mount = fw_cgroups_mount(&is_unified);
   fw_autofd int root = mount ? open(mount, O_PATH | O_CLOEXEC) : -1;
@@ -135,12 +148,15 @@ attach_cgroup(FwCapture *capture, const char *name, GError **error)
   fw_autofd int folder = (int)syscall(SYS_openat2, root, *path ? path : "/", &how, sizeof how);
 
   if (folder < 0)
-    return fw_fail(error, FW_ERROR_TARGET, _("There is no control group “%s”. Give a path as /proc/PID/cgroup shows it."), name);
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("There is no control group “%s”. Give a path as /proc/PID/cgroup shows it."),
+                   name);
   return fw_capture_sample_cgroup(capture, folder, error);
 }
 
 static gboolean
-attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCaller *caller, GError **error)
+attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCaller *caller,
+       GError **error)
 {
   FwCaptureOptions options = {
       .is_privileged = grant != FW_GRANT_NONE,
@@ -159,15 +175,18 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
 
   if (options.per_task && (attachment->task_fd = fw_request_open_task(request, error)) < 0)
     return FALSE;
-  if (grant == FW_GRANT_OWN && (excess = fw_request_exceeds_own(request, caller, attachment->task_fd)))
-    return fw_fail(error, FW_ERROR_DENIED, _("Recording %s was not authorised. Ask for it again."), excess);
+  if (grant == FW_GRANT_OWN &&
+      (excess = fw_request_exceeds_own(request, caller, attachment->task_fd)))
+    return fw_fail(error, FW_ERROR_DENIED, _("Recording %s was not authorised. Ask for it again."),
+                   excess);
   if (!(attachment->capture = fw_capture_new(request->events, &options, error)))
     return FALSE;
   if (options.per_task)
     return attach_task(attachment, request, grant == FW_GRANT_OWN ? caller : NULL, error);
   /* A process brings its code along when it moves into a group, so all are tracked. */
   return fw_capture_track(attachment->capture, FW_EVERY_THREAD, error) &&
-         (request->cgroup ? attach_cgroup(attachment->capture, request->cgroup, error) : fw_capture_sample(attachment->capture, FW_EVERY_THREAD, error));
+         (request->cgroup ? attach_cgroup(attachment->capture, request->cgroup, error)
+                          : fw_capture_sample(attachment->capture, FW_EVERY_THREAD, error));
 }
 
 FwAttachment *

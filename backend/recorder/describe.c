@@ -36,7 +36,8 @@ describe_source(const FwSource *source, GPtrArray *notes)
   if (source->only_counted)
     note(notes, _("%s cannot be sampled, so it has a total count and no samples."), spec->name);
   else if (source->recorder_clauses)
-    note(notes, _("For %s, the recorder and not the kernel decides: %s"), spec->name, source->recorder_clauses);
+    note(notes, _("For %s, the recorder and not the kernel decides: %s"), spec->name,
+         source->recorder_clauses);
 }
 
 void
@@ -58,13 +59,21 @@ fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *no
     describe_source(source, notes);
   }
   if (setup->grant == FW_GRANT_NONE)
-    note(notes, _("Recorded without privileges: there is no BPF, so filters run in the recorder, and stack snapshots are smaller and cost more."));
+    note(notes, _("Recorded without privileges: there is no BPF, so filters run in the recorder, "
+                  "and stack snapshots are smaller and cost more."));
   if (lacks_kernel && setup->grant == FW_GRANT_NONE)
-    note(notes, _("Only user space was sampled, because kernel.perf_event_paranoid allows no more."));
+    note(notes,
+         _("Only user space was sampled, because kernel.perf_event_paranoid allows no more."));
   else if (lacks_kernel)
-    note(notes, _("Only user space was sampled. To see time in the kernel too, include the kernel (--kernel), which needs the wider permission."));
+    note(notes, _("Only user space was sampled. To see time in the kernel too, include the kernel "
+                  "(--kernel), which needs the wider permission."));
   if (setup->attachment->n_skipped)
-    note(notes, ngettext("%u child process was left out, because it is another user’s or is protected.", "%u child processes were left out, because they are another user’s or are protected.", setup->attachment->n_skipped), setup->attachment->n_skipped);
+    note(notes,
+         ngettext(
+             "%u child process was left out, because it is another user’s or is protected.",
+             "%u child processes were left out, because they are another user’s or are protected.",
+             setup->attachment->n_skipped),
+         setup->attachment->n_skipped);
 }
 
 void
@@ -73,11 +82,18 @@ fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *not
   g_autofree char *missing = fw_binaries_list_missing(stacks->binaries);
 
   if (fw_capture_lost_tracking(capture))
-    note(notes, _("%llu records of processes and their code were lost, so some names may be missing or out of date. Record fewer processes."), (unsigned long long)fw_capture_lost_tracking(capture));
+    note(notes,
+         _("%llu records of processes and their code were lost, so some names may be missing or "
+           "out of date. Record fewer processes."),
+         (unsigned long long)fw_capture_lost_tracking(capture));
   if (fw_capture_had_doubles(capture))
-    note(notes, _("Threads started while the process was being attached. Each of their samples was kept once, but the kernel counted them twice, so the events have no total count and “filtered” may be too high."));
+    note(notes, _("Threads started while the process was being attached. Each of their samples was "
+                  "kept once, but the kernel counted them twice, so the events have no total count "
+                  "and “filtered” may be too high."));
   if (fw_kernel_lacks_names(stacks->kernel))
-    note(notes, _("The kernel’s functions have no names, because kernel.kptr_restrict hides their addresses."));
+    note(notes, _("The kernel’s functions have no names, because kernel.kptr_restrict hides their "
+                  "addresses."));
   if (missing)
-    note(notes, _("These binaries were gone or unreadable, so their code has no names: %s"), missing);
+    note(notes, _("These binaries were gone or unreadable, so their code has no names: %s"),
+         missing);
 }

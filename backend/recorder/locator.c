@@ -32,9 +32,11 @@ open_if_mapped(int handle, const FwMappedFile *file, gboolean same_device)
 {
   struct stat info;
 
-  if (handle < 0 || fstat(handle, &info) != 0 || info.st_ino != file->inode || (same_device && info.st_dev != file->device))
+  if (handle < 0 || fstat(handle, &info) != 0 || info.st_ino != file->inode ||
+      (same_device && info.st_dev != file->device))
     return -1;
-  return fcntl(handle, F_GETFL) & O_PATH ? fw_reopen_regular(handle) : fcntl(handle, F_DUPFD_CLOEXEC, 0);
+  return fcntl(handle, F_GETFL) & O_PATH ? fw_reopen_regular(handle)
+                                         : fcntl(handle, F_DUPFD_CLOEXEC, 0);
 }
 
 static int
@@ -67,7 +69,9 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
     return mapping->start > G_MAXUINT32 ? fw_open_own_vdso() : -1;
   if (file->path[0] != '/')
     return -1;
-  if ((fd = open_if_mapped(handle, file, TRUE)) < 0 && (fd = open_in_process(live, pid, mapping)) < 0 && (fd = open_if_mapped(handle, file, FALSE)) < 0)
+  if ((fd = open_if_mapped(handle, file, TRUE)) < 0 &&
+      (fd = open_in_process(live, pid, mapping)) < 0 &&
+      (fd = open_if_mapped(handle, file, FALSE)) < 0)
     fd = open_if_mapped(live->program_fd, file, FALSE);
   return fd;
 }

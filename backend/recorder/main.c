@@ -42,7 +42,8 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
     return;
   raise_limits(grant != FW_GRANT_NONE);
   if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error))
-    fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker}, status);
+    fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker},
+                     status);
 }
 
 int
@@ -51,12 +52,14 @@ main(void)
   g_autoptr(GSocket) helper = g_socket_new_from_fd(STDIN_FILENO, NULL);
   g_autoptr(GSocket) broker = g_socket_new_from_fd(FW_BROKER_FD, NULL);
   g_autoptr(GUnixFDList) fds = NULL;
-  g_autoptr(GVariant) start = helper && broker ? fw_channel_receive(helper, FW_MESSAGE_START, &fds) : NULL;
+  g_autoptr(GVariant) start =
+      helper && broker ? fw_channel_receive(helper, FW_MESSAGE_START, &fds) : NULL;
   g_autoptr(FwStatus) status = fw_status_new();
 
   fw_init_locale();
   if (!start) {
-    g_printerr("%s\n", _("The helper starts this program. To record, use flamewatch or flamewatch-cli."));
+    g_printerr("%s\n",
+               _("The helper starts this program. To record, use flamewatch or flamewatch-cli."));
     return 2;
   }
   /* Out of reach of the terminal's Ctrl-C, which the client turns into an orderly stop. A file that

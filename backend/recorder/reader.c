@@ -29,7 +29,8 @@ static void
 hand_over(FwReader *reader)
 {
   g_async_queue_push(reader->full, reader->chunk);
-  reader->chunk = reader->n_chunks < MAX_CHUNKS ? g_async_queue_try_pop(reader->empty) : g_async_queue_pop(reader->empty);
+  reader->chunk = reader->n_chunks < MAX_CHUNKS ? g_async_queue_try_pop(reader->empty)
+                                                : g_async_queue_pop(reader->empty);
   if (!reader->chunk) {
     reader->chunk = g_new(Chunk, 1);
     reader->n_chunks++;
@@ -42,7 +43,8 @@ static void
 write_identity(FwReader *reader, FwRecord sample, const struct fw_note *note)
 {
   FwCursor body = fw_record_body(sample);
-  FwIdentityRecord identity = {{FW_RECORD_IDENTITY, 0, sizeof identity}, .uid = note->uid, .gid = note->gid};
+  FwIdentityRecord identity = {
+      {FW_RECORD_IDENTITY, 0, sizeof identity}, .uid = note->uid, .gid = note->gid};
 
   fw_cursor_take(&body, 2, 8);
   identity.pid = fw_cursor_u32(&body);
@@ -67,7 +69,8 @@ enqueue(const guint8 *record, const struct fw_note *note, gpointer data)
     hand_over(reader);
   if (note)
     write_identity(reader, record, note);
-  reader->chunk->used += fw_layout_copy_compact(&stream->attr, record, note ? &stack : NULL, reader->chunk->records + reader->chunk->used);
+  reader->chunk->used += fw_layout_copy_compact(&stream->attr, record, note ? &stack : NULL,
+                                                reader->chunk->records + reader->chunk->used);
 }
 
 static gpointer

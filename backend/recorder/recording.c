@@ -36,9 +36,14 @@ session_path(int fd, GError **error)
   struct stat passed, named;
 
   if (!path || fstat(fd, &passed) != 0 || !S_ISREG(passed.st_mode) || passed.st_size != 0)
-    return fw_fail_null(error, FW_ERROR_OUTPUT, _("The session is not an empty file. Pass a new one."));
-  if (lstat(path, &named) != 0 || named.st_dev != passed.st_dev || named.st_ino != passed.st_ino || access(path, R_OK | W_OK) != 0)
-    return fw_fail_null(error, FW_ERROR_OUTPUT, _("The recorder cannot reach “%s” with your rights. Choose a file in a folder that you can write to."), path);
+    return fw_fail_null(error, FW_ERROR_OUTPUT,
+                        _("The session is not an empty file. Pass a new one."));
+  if (lstat(path, &named) != 0 || named.st_dev != passed.st_dev || named.st_ino != passed.st_ino ||
+      access(path, R_OK | W_OK) != 0)
+    return fw_fail_null(error, FW_ERROR_OUTPUT,
+                        _("The recorder cannot reach “%s” with your rights. Choose a file in a "
+                          "folder that you can write to."),
+                        path);
   return g_steal_pointer(&path);
 }
 
@@ -51,7 +56,8 @@ add_event(Recording *recording, const FwSource *source)
 
   event->unit = g_strdup(spec->unit);
   event->scale = spec->scale;
-  event->filter = spec->filter && fw_filter_fields(source->filter) ? fw_filter_print(source->filter) : NULL;
+  event->filter =
+      spec->filter && fw_filter_fields(source->filter) ? fw_filter_print(source->filter) : NULL;
   event->kernel_filter = g_strdup(source->kernel_clauses);
   event->cpus = g_strdup(recording->setup->request->cpus);
   g_ptr_array_add(recording->events, event);
@@ -138,7 +144,8 @@ account(Recording *recording, guint64 now, gboolean has_stopped)
 static void
 report(const Recording *recording)
 {
-  fw_channel_send(recording->setup->helper, g_variant_new("(b@a{sv})", FALSE, fw_status_write(recording->status)), NULL);
+  fw_channel_send(recording->setup->helper,
+                  g_variant_new("(b@a{sv})", FALSE, fw_status_write(recording->status)), NULL);
 }
 
 /* The helper's end of the socket closes when it dies, which stops the recording too. */
@@ -176,7 +183,9 @@ follow(Recording *recording, FwReader *reader)
   guint64 duration = recording->setup->request->duration_ns;
   guint64 next_commit = recording->start_ns + COMMIT_NS;
 
-  for (guint64 now; (now = fw_now_ns()) - recording->start_ns < (duration ? duration : G_MAXUINT64) && !was_stopped(recording);) {
+  for (guint64 now;
+       (now = fw_now_ns()) - recording->start_ns < (duration ? duration : G_MAXUINT64) &&
+       !was_stopped(recording);) {
     if (now >= next_commit) {
       next_commit = now + COMMIT_NS;
       account(recording, now, FALSE);
@@ -184,7 +193,9 @@ follow(Recording *recording, FwReader *reader)
         return;
       report(recording);
     }
-    fw_reader_feed(reader, (gint64)(MIN(TICK_NS, duration ? duration - (now - recording->start_ns) : TICK_NS) / 1000));
+    fw_reader_feed(
+        reader,
+        (gint64)(MIN(TICK_NS, duration ? duration - (now - recording->start_ns) : TICK_NS) / 1000));
   }
 }
 
@@ -208,7 +219,8 @@ record(Recording *recording, GError **error)
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
   for (guint i = 0; i < recording->sources->len; i++)
-    fw_sieve_add(&recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter, recording->start_ns);
+    fw_sieve_add(&recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter,
+                 recording->start_ns);
   account(recording, recording->start_ns, FALSE);
   report(recording);
 
@@ -227,7 +239,8 @@ record(Recording *recording, GError **error)
 void
 fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
 {
-  Recording recording = {setup, setup->attachment->capture, fw_capture_sources(setup->attachment->capture), status};
+  Recording recording = {setup, setup->attachment->capture,
+                         fw_capture_sources(setup->attachment->capture), status};
   g_autofree char *path = session_path(setup->request->session_fd, &status->error);
   struct utsname kernel;
 

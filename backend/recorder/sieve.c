@@ -27,7 +27,8 @@ add(FwSink *sink, const FwSample *sample)
 void
 fw_sieve_init(FwSieve *sieve)
 {
-  *sieve = (FwSieve){{wants, add}, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free)};
+  *sieve = (FwSieve){
+      {wants, add}, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free)};
 }
 
 void

@@ -17,7 +17,8 @@ fw_mapped_file_new(const char *path)
 
   if (!*path || g_str_has_prefix(path, "//anon"))
     path = "[anon]";
-  file->path = g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
+  file->path =
+      g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
   return file;
 }
 
@@ -42,7 +43,8 @@ fw_binaries_new(FwLocator *locator)
   FwBinaries *binaries = g_new0(FwBinaries, 1);
 
   binaries->locator = locator;
-  binaries->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fw_binary_free);
+  binaries->by_identity =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fw_binary_free);
   return binaries;
 }
 
@@ -63,7 +65,9 @@ identity_of(const FwMappedFile *file, int fd)
     return g_strdup_printf("missing %s %s", file->build_id ? file->build_id : "", file->path);
   if (file->path[0] == '[')
     return g_strdup(file->path);
-  return g_strdup_printf("%ju %ju %jd.%ld %jd %s", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino, (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, (intmax_t)info.st_size, file->path);
+  return g_strdup_printf("%ju %ju %jd.%ld %jd %s", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino,
+                         (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec,
+                         (intmax_t)info.st_size, file->path);
 }
 
 FwBinary *

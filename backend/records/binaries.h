@@ -7,9 +7,9 @@
 /* What one mmap(2) mapped. Reference counted, because forked processes share it. */
 typedef struct {
   char *path;
-  char *build_id;         /* or NULL */
-  guint64 device, inode;  /* or 0 */
-  FwBinary *binary;       /* once a sample needed it */
+  char *build_id;        /* or NULL */
+  guint64 device, inode; /* or 0 */
+  FwBinary *binary;      /* once a sample needed it */
 } FwMappedFile;
 
 FwMappedFile *fw_mapped_file_new(const char *path);

@@ -66,8 +66,9 @@ fw_decoder_streams(FwDecoder *decoder)
 static void
 describe(FwEvent *event, const struct perf_event_attr *attr)
 {
-  FwCallGraph call_graph = attr->sample_type & PERF_SAMPLE_STACK_USER ? FW_CALL_GRAPH_DWARF
-                           : attr->sample_type & PERF_SAMPLE_CALLCHAIN ? FW_CALL_GRAPH_FP : FW_CALL_GRAPH_NONE;
+  FwCallGraph call_graph = attr->sample_type & PERF_SAMPLE_STACK_USER  ? FW_CALL_GRAPH_DWARF
+                           : attr->sample_type & PERF_SAMPLE_CALLCHAIN ? FW_CALL_GRAPH_FP
+                                                                       : FW_CALL_GRAPH_NONE;
 
   event->frequency = attr->freq ? attr->sample_freq : 0;
   event->period = attr->freq ? 0 : attr->sample_period;
@@ -76,7 +77,9 @@ describe(FwEvent *event, const struct perf_event_attr *attr)
   if (!event->unit && fw_perf_is_clock(attr->type, attr->config))
     event->unit = g_strdup("ns");
   if (!event->addr_source && (attr->sample_type & PERF_SAMPLE_ADDR))
-    event->addr_source = g_strdup(attr->type == PERF_TYPE_SOFTWARE ? "fault" : attr->type == PERF_TYPE_BREAKPOINT ? "watchpoint" : "hardware");
+    event->addr_source = g_strdup(attr->type == PERF_TYPE_SOFTWARE     ? "fault"
+                                  : attr->type == PERF_TYPE_BREAKPOINT ? "watchpoint"
+                                                                       : "hardware");
 }
 
 FwStream *
@@ -130,7 +133,8 @@ fw_decoder_stream(const FwDecoder *decoder, FwRecord record)
   /* Where there are several streams, they all keep the id in the same place. */
   id = fw_layout_id(&first->attr, record);
   stream = fw_decoder_stream_for_id(decoder, id);
-  return stream || (id != 0 && fw_record_header(record).type == PERF_RECORD_SAMPLE) ? stream : first;
+  return stream || (id != 0 && fw_record_header(record).type == PERF_RECORD_SAMPLE) ? stream
+                                                                                    : first;
 }
 
 static void
@@ -145,10 +149,12 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
 
 /* A sample that read its group stands for what each member counted since the one before. */
 static void
-deliver_counters(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSample *sample)
+deliver_counters(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw,
+                 FwSample *sample)
 {
   guint64 format = stream->attr.read_format;
-  guint times = __builtin_popcountll(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+  guint times = __builtin_popcountll(
+      format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
   gboolean is_group = (format & PERF_FORMAT_GROUP) != 0;
   FwCursor cursor = raw->counters;
 
@@ -164,7 +170,8 @@ deliver_counters(FwDecoder *decoder, const FwStream *stream, const FwRawSample *
     if (!counter || value == counter->last_value)
       continue;
     /* Each thread that inherited the counter starts again from 0. */
-    fw_values_set(&sample->values, FW_FIELD_PERIOD, value > counter->last_value ? value - counter->last_value : value);
+    fw_values_set(&sample->values, FW_FIELD_PERIOD,
+                  value > counter->last_value ? value - counter->last_value : value);
     fw_values_set(&sample->values, FW_FIELD_ID, id);
     counter->last_value = value;
     sample->event = counter->stream->event;
@@ -230,7 +237,8 @@ feed_mapping(FwDecoder *decoder, struct perf_event_header header, FwCursor *body
   }
   mapping.file = file = is_code ? fw_mapped_file_new(name) : NULL;
   if (file && identity.at && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
-    file->build_id = identity.at[0] ? fw_format_build_id(identity.at + 4, MIN(identity.at[0], 20)) : NULL;
+    file->build_id =
+        identity.at[0] ? fw_format_build_id(identity.at + 4, MIN(identity.at[0], 20)) : NULL;
   } else if (file && identity.at) {
     guint32 major = fw_cursor_u32(&identity), minor = fw_cursor_u32(&identity);
 

@@ -10,8 +10,8 @@
 /* Records of one layout. An event has several when it was opened on several PMUs. */
 typedef struct {
   struct perf_event_attr attr;
-  FwEvent *event;    /* borrowed; NULL if it only tracks processes */
-  gboolean with_ids; /* the user and group of its threads are known */
+  FwEvent *event;       /* borrowed; NULL if it only tracks processes */
+  gboolean with_ids;    /* the user and group of its threads are known */
   guint64 lost_records; /* by PERF_RECORD_LOST */
   guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */
   guint64 lost_in_all;  /* perf's own count at the end of a file, which repeats @lost_records */
@@ -27,7 +27,8 @@ FwMachine *fw_decoder_machine(FwDecoder *decoder);
 FwStacks *fw_decoder_stacks(FwDecoder *decoder);
 
 /* Also fills in what @attr says about @event. */
-FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, FwEvent *event);
+FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr,
+                                FwEvent *event);
 void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);
 GPtrArray *fw_decoder_streams(FwDecoder *decoder);

@@ -45,7 +45,8 @@ parse_fixed(const struct perf_event_attr *attr, FwCursor *cursor, FwValues *valu
 static FwCursor
 take_counters(const struct perf_event_attr *attr, FwCursor *cursor)
 {
-  guint times = __builtin_popcountll(attr->read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+  guint times = __builtin_popcountll(
+      attr->read_format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
   guint each = 1 + __builtin_popcountll(attr->read_format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
   FwCursor peek = *cursor;
   guint64 members = fw_cursor_u64(&peek);
@@ -88,7 +89,8 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
   FwCursor cursor = fw_record_body(record);
   FwValues *values = &sample->values;
 
-  *sample = (FwRawSample){.in_kernel = mode == PERF_RECORD_MISC_KERNEL, .in_guest = mode > PERF_RECORD_MISC_USER};
+  *sample = (FwRawSample){.in_kernel = mode == PERF_RECORD_MISC_KERNEL,
+                          .in_guest = mode > PERF_RECORD_MISC_USER};
   parse_fixed(attr, &cursor, values);
   parse_variable(attr, &cursor, sample);
   if (HAS(WEIGHT_STRUCT))
@@ -127,7 +129,9 @@ fw_layout_id(const struct perf_event_attr *attr, FwRecord record)
 {
   if (HAS(IDENTIFIER))
     return word_at(attr, record, 0, 0);
-  return HAS(ID) ? word_at(attr, record, HAS(IP) + HAS(TID) + HAS(TIME) + HAS(ADDR), HAS(CPU) + HAS(STREAM_ID)) : 0;
+  return HAS(ID) ? word_at(attr, record, HAS(IP) + HAS(TID) + HAS(TIME) + HAS(ADDR),
+                           HAS(CPU) + HAS(STREAM_ID))
+                 : 0;
 }
 
 guint64
@@ -135,18 +139,21 @@ fw_layout_time(const struct perf_event_attr *attr, FwRecord record)
 {
   if (!HAS(TIME))
     return 0;
-  return word_at(attr, record, HAS(IDENTIFIER) + HAS(IP) + HAS(TID), HAS(IDENTIFIER) + HAS(CPU) + HAS(STREAM_ID) + HAS(ID));
+  return word_at(attr, record, HAS(IDENTIFIER) + HAS(IP) + HAS(TID),
+                 HAS(IDENTIFIER) + HAS(CPU) + HAS(STREAM_ID) + HAS(ID));
 }
 
 gsize
-fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, const FwCursor *stack, guint8 *copy)
+fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, const FwCursor *stack,
+                       guint8 *copy)
 {
   struct perf_event_header header = fw_record_header(record);
   FwRawSample sample;
   gsize before, after;
   guint64 room;
 
-  if (header.type != PERF_RECORD_SAMPLE || !HAS(STACK_USER) || !fw_layout_parse_sample(attr, record, &sample) || sample.stack_room < 8) {
+  if (header.type != PERF_RECORD_SAMPLE || !HAS(STACK_USER) ||
+      !fw_layout_parse_sample(attr, record, &sample) || sample.stack_room < 8) {
     memcpy(copy, record, header.size);
     return header.size;
   }

@@ -27,7 +27,8 @@ typedef struct {
 static inline FwCursor
 fw_record_body(FwRecord record)
 {
-  return (FwCursor){record + sizeof(struct perf_event_header), record + fw_record_header(record).size};
+  return (FwCursor){record + sizeof(struct perf_event_header),
+                    record + fw_record_header(record).size};
 }
 
 /* Steps over @count items, and returns the first; NULL if they are not all there. */
@@ -64,7 +65,8 @@ fw_cursor_number(FwCursor *cursor, gsize bytes)
 static inline char *
 fw_cursor_text(const FwCursor *cursor)
 {
-  return g_strndup((const char *)cursor->at, strnlen((const char *)cursor->at, cursor->end - cursor->at));
+  return g_strndup((const char *)cursor->at,
+                   strnlen((const char *)cursor->at, cursor->end - cursor->at));
 }
 
 typedef struct {
@@ -79,7 +81,8 @@ typedef struct {
 } FwRawSample;
 
 /* FALSE if the record is too short for what @attr promises. */
-gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRawSample *sample);
+gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record,
+                                FwRawSample *sample);
 
 /* These are 0 when the record does not say. */
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);
@@ -87,4 +90,5 @@ guint64 fw_layout_time(const struct perf_event_attr *attr, FwRecord record);
 
 /* Copies @record without the unused room of its stack snapshot, and returns the copy's size. If
  * @stack is not NULL, it takes the snapshot's place. */
-gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, const FwCursor *stack, guint8 *copy);
+gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record,
+                             const FwCursor *stack, guint8 *copy);

@@ -58,7 +58,8 @@ hash_task(gconstpointer data)
 {
   const FwTask *task = data;
 
-  return (guint)task->tid * 31 + g_direct_hash(task->comm) + g_direct_hash(task->cgroup) + (guint)task->uid * 7 + (guint)task->gid;
+  return (guint)task->tid * 31 + g_direct_hash(task->comm) + g_direct_hash(task->cgroup) +
+         (guint)task->uid * 7 + (guint)task->gid;
 }
 
 FwMachine *
@@ -138,7 +139,8 @@ ensure_thread(FwMachine *machine, guint32 pid, guint32 tid)
     return thread;
   if (thread)
     forget_thread(machine, thread);
-  thread = g_memdup2(&(Thread){tid, ensure_process(machine, pid), .uid = -1, .gid = -1}, sizeof *thread);
+  thread =
+      g_memdup2(&(Thread){tid, ensure_process(machine, pid), .uid = -1, .gid = -1}, sizeof *thread);
   thread->process->n_threads++;
   g_hash_table_insert(machine->threads, GUINT_TO_POINTER(tid), thread);
   return thread;
@@ -152,7 +154,8 @@ unmap_all(FwProcess *process)
 }
 
 void
-fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid, guint32 parent_tid)
+fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid,
+                guint32 parent_tid)
 {
   Thread *child = ensure_thread(machine, pid, tid);
   const Thread *parent = find_thread(machine, parent_tid);
@@ -324,7 +327,8 @@ fw_process_mapping(FwProcess *process, guint64 address)
   if (mapping && address >= mapping->start && address < mapping->end)
     return mapping;
   index = first_after(process->mappings, address);
-  if (index == process->mappings->len || g_array_index(process->mappings, FwMapping, index).start > address)
+  if (index == process->mappings->len ||
+      g_array_index(process->mappings, FwMapping, index).start > address)
     return NULL;
   process->last_found = &g_array_index(process->mappings, FwMapping, index);
   return process->last_found;
@@ -343,7 +347,9 @@ fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
       .uid = with_ids ? thread->uid : -1,
       .gid = with_ids ? thread->gid : -1,
       .comm = thread->comm,
-      .cgroup = values->present & FW_BIT(CGROUP_ID) ? cgroup_path(machine, values->slot[FW_FIELD_CGROUP_ID]) : NULL,
+      .cgroup = values->present & FW_BIT(CGROUP_ID)
+                    ? cgroup_path(machine, values->slot[FW_FIELD_CGROUP_ID])
+                    : NULL,
   };
 
   values->present &= ~((task.pid < 0 ? FW_BIT(PID) : 0) | (task.tid < 0 ? FW_BIT(TID) : 0));

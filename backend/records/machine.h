@@ -10,7 +10,8 @@ typedef struct FwProcess FwProcess;
 FwMachine *fw_machine_new(void);
 void fw_machine_free(FwMachine *machine);
 
-void fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid, guint32 parent_tid);
+void fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid,
+                     guint32 parent_tid);
 void fw_machine_exec(FwMachine *machine, guint32 pid);
 void fw_machine_exit(FwMachine *machine, guint32 tid);
 void fw_machine_set_comm(FwMachine *machine, guint32 pid, guint32 tid, const char *comm);

@@ -40,7 +40,8 @@ user_site(guint64 address, gpointer data)
 
   if (!mapping)
     return NULL;
-  binary = mapping->file->binary ? mapping->file->binary : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
+  binary = mapping->file->binary ? mapping->file->binary
+                                 : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
   return fw_binary_site(binary, address - mapping->start + mapping->offset);
 }
 
@@ -55,15 +56,23 @@ is_libc(const FwFrame *frame)
 {
   const FwDso *dso = frame->symbol->dso;
 
-  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") || g_str_has_prefix(dso->name, "libpthread"));
+  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") ||
+                 g_str_has_prefix(dso->name, "libpthread"));
 }
 
-/* Whether a chain of frame pointers may end at @last. Nothing marks a true end. But most C libraries
- * keep no frame pointers, so a whole chain stops where the library calls main() or a thread. */
+/* Whether a chain of frame pointers may end at @last. Nothing marks a true end. But most C
+ * libraries keep no frame pointers, so a whole chain stops where the library calls main() or a
+ * thread. */
 static gboolean
 is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
 {
-  static const char *const starts[] = {"__libc_start_call_main", "__libc_start_main", "start_thread", "_start", "runtime.goexit", "runtime.goexit.abi0", NULL};
+  static const char *const starts[] = {"__libc_start_call_main",
+                                       "__libc_start_main",
+                                       "start_thread",
+                                       "_start",
+                                       "runtime.goexit",
+                                       "runtime.goexit.abi0",
+                                       NULL};
 
   if (last->is_entry || (last->rule && last->rule->is_outermost))
     return TRUE;
@@ -107,7 +116,8 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
 }
 
 static gboolean
-read_register(const struct perf_event_attr *attr, const FwRawSample *raw, guint number, guint64 *value)
+read_register(const struct perf_event_attr *attr, const FwRawSample *raw, guint number,
+              guint64 *value)
 {
   FwCursor regs = raw->regs;
 
@@ -121,7 +131,8 @@ static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
 {
   const FwArch *arch = raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->arch_32 : stacks->arch_64;
-  FwSnapshot snapshot = {.arch = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
+  FwSnapshot snapshot = {
+      .arch = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
   gboolean is_complete;
   guint n;
 
@@ -133,7 +144,8 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   for (guint reg = 0; reg < arch->n_registers; reg++)
     read_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
   snapshot.stack_start = snapshot.regs[arch->sp];
-  n = fw_unwind(&snapshot, user_site, stacks, stacks->frames + stacks->n_frames, FW_MAX_FRAMES - stacks->n_frames, &is_complete);
+  n = fw_unwind(&snapshot, user_site, stacks, stacks->frames + stacks->n_frames,
+                FW_MAX_FRAMES - stacks->n_frames, &is_complete);
   stacks->n_frames += n;
   return !is_complete;
 }
@@ -143,7 +155,9 @@ static void
 set_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
   guint64 ip = raw->values.slot[FW_FIELD_IP];
-  FwSite *site = raw->in_guest ? NULL : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip) : user_site(ip, stacks);
+  FwSite *site = raw->in_guest    ? NULL
+                 : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip)
+                                  : user_site(ip, stacks);
   FwFrame *leaf = site ? &site->frame : &stacks->unknown;
   const FwDso *first = stacks->n_frames ? stacks->frames[0]->symbol->dso : NULL;
 
@@ -154,7 +168,8 @@ set_leaf(FwStacks *stacks, const FwRawSample *raw)
 }
 
 void
-fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw, FwMachine *machine, FwSample *sample)
+fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
+                  FwMachine *machine, FwSample *sample)
 {
   gboolean is_cut = FALSE;
 
@@ -163,7 +178,8 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
   stacks->n_frames = 0;
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);
-    if (raw->regs.at && (attr->sample_type & PERF_SAMPLE_STACK_USER) && (attr->exclude_callchain_user || !raw->callchain.at))
+    if (raw->regs.at && (attr->sample_type & PERF_SAMPLE_STACK_USER) &&
+        (attr->exclude_callchain_user || !raw->callchain.at))
       is_cut |= add_snapshot(stacks, attr, raw);
   }
   if (raw->values.present & FW_BIT(IP))

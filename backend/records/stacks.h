@@ -30,4 +30,5 @@ void fw_stacks_free(FwStacks *stacks);
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);
 
 /* Gives @sample its frames, which are valid until the next call. */
-void fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw, FwMachine *machine, FwSample *sample);
+void fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
+                       FwMachine *machine, FwSample *sample);

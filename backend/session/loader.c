@@ -96,7 +96,9 @@ read_event(Loader *loader, guint32 id, sqlite3_value **row)
       .frequency = number(row[9]),
       .period = number(row[10]),
       /* The kept samples are counted as they are read. */
-      .counts = {.filtered = number(row[11]), .filtered_in_kernel = number(row[12]), .lost = number(row[14])},
+      .counts = {.filtered = number(row[11]),
+                 .filtered_in_kernel = number(row[12]),
+                 .lost = number(row[14])},
       .throttled = number(row[15]),
       .has_count = sqlite3_value_type(row[16]) != SQLITE_NULL,
       .count = number(row[16]),
@@ -110,8 +112,13 @@ read_event(Loader *loader, guint32 id, sqlite3_value **row)
 static gboolean
 read_task(Loader *loader, guint32 id, sqlite3_value **row)
 {
-  loader->profile->tasks[id] = (FwTask){number_or_unknown(row[1]), number_or_unknown(row[2]), number_or_unknown(row[3]), number_or_unknown(row[4]),
-                                        text(loader, row[5]), text(loader, row[6]), id};
+  loader->profile->tasks[id] = (FwTask){number_or_unknown(row[1]),
+                                        number_or_unknown(row[2]),
+                                        number_or_unknown(row[3]),
+                                        number_or_unknown(row[4]),
+                                        text(loader, row[5]),
+                                        text(loader, row[6]),
+                                        id};
   return TRUE;
 }
 
@@ -120,7 +127,8 @@ read_dso(Loader *loader, guint32 id, sqlite3_value **row)
 {
   FwDso *dso = &loader->profile->dsos[id];
 
-  *dso = (FwDso){text(loader, row[1]), text(loader, row[2]), text(loader, row[3]), number(row[4]) != 0, id};
+  *dso = (FwDso){text(loader, row[1]), text(loader, row[2]), text(loader, row[3]),
+                 number(row[4]) != 0, id};
   return dso->name && dso->path;
 }
 
@@ -132,7 +140,8 @@ read_symbol(Loader *loader, guint32 id, sqlite3_value **row)
 
   if (dso >= profile->n_dsos)
     return FALSE;
-  profile->symbols[id] = (FwSymbol){text(loader, row[1]), dso ? &profile->dsos[dso] : NULL, number(row[3]) != 0, id};
+  profile->symbols[id] =
+      (FwSymbol){text(loader, row[1]), dso ? &profile->dsos[dso] : NULL, number(row[3]) != 0, id};
   return profile->symbols[id].name != NULL;
 }
 
@@ -151,7 +160,8 @@ read_frame(Loader *loader, guint32 id, sqlite3_value **row)
 
   if (symbol == 0 || symbol >= profile->n_symbols || file >= loader->n_files)
     return FALSE;
-  profile->frames[id] = (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id};
+  profile->frames[id] =
+      (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id};
   return TRUE;
 }
 
@@ -171,7 +181,8 @@ read_sample(Loader *loader, guint32 id, sqlite3_value **row)
   guint64 event = number(row[1]) - 1, task = number(row[2]), stack = number(row[3]);
   guint32 index = id - 1, present = 0;
 
-  if (event >= profile->events->len || task == 0 || task >= profile->n_tasks || stack >= profile->n_stacks)
+  if (event >= profile->events->len || task == 0 || task >= profile->n_tasks ||
+      stack >= profile->n_stacks)
     return FALSE;
   row += 4;
   for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
@@ -200,12 +211,14 @@ on_row(sqlite3_context *context, int n_columns, sqlite3_value **row)
   Loader *loader = sqlite3_user_data(context);
   guint32 id = ++loader->n_read;
 
-  if (id > loader->n_rows || (loader->has_ids && number(row[0]) != id) || !loader->read_row(loader, id, row) || loader->text_bytes > loader->file_bytes) {
+  if (id > loader->n_rows || (loader->has_ids && number(row[0]) != id) ||
+      !loader->read_row(loader, id, row) || loader->text_bytes > loader->file_bytes) {
     g_autofree char *message = g_strdup_printf(_("row %u is not valid"), id);
 
     sqlite3_result_error(context, message, -1);
   } else if (id % 65536 == 0) {
-    double fraction = loader->progress_from + (loader->progress_to - loader->progress_from) * id / loader->n_rows;
+    double fraction =
+        loader->progress_from + (loader->progress_to - loader->progress_from) * id / loader->n_rows;
 
     if (!fw_progress_report(loader->progress, fraction, &loader->cancelled))
       sqlite3_result_error_code(context, SQLITE_INTERRUPT);
@@ -220,7 +233,10 @@ on_last_row(sqlite3_context *context)
 static gboolean
 fail_damaged(const Loader *loader, const char *table, const char *reason, GError **error)
 {
-  return fw_fail(error, FW_ERROR_FORMAT, _("“%s” is damaged (table %s: %s). Copy it again from its source, or make a new recording."), loader->path, table, reason);
+  return fw_fail(
+      error, FW_ERROR_FORMAT,
+      _("“%s” is damaged (table %s: %s). Copy it again from its source, or make a new recording."),
+      loader->path, table, reason);
 }
 
 /* Finds how many rows @table has, and so how long an array with a row 0 must be. */
@@ -231,7 +247,8 @@ measure(Loader *loader, const char *table, guint32 *length, GError **error)
   g_autoptr(sqlite3_stmt) query = NULL;
   guint64 rows;
 
-  if (sqlite3_prepare_v2(loader->db, sql, -1, &query, NULL) != SQLITE_OK || sqlite3_step(query) != SQLITE_ROW)
+  if (sqlite3_prepare_v2(loader->db, sql, -1, &query, NULL) != SQLITE_OK ||
+      sqlite3_step(query) != SQLITE_ROW)
     return fail_damaged(loader, table, sqlite3_errmsg(loader->db), error);
   rows = sqlite3_column_int64(query, 0);
   if (rows > loader->file_bytes / MIN_ROW_BYTES || rows >= G_MAXINT32)
@@ -241,7 +258,8 @@ measure(Loader *loader, const char *table, guint32 *length, GError **error)
 }
 
 static gboolean
-read_table(Loader *loader, const char *table, const char *columns, guint32 length, RowFunc read_row, GError **error)
+read_table(Loader *loader, const char *table, const char *columns, guint32 length, RowFunc read_row,
+           GError **error)
 {
   g_autofree char *sql = g_strdup_printf("SELECT fw_load(%s) FROM %s NOT INDEXED", columns, table);
 
@@ -254,7 +272,8 @@ read_table(Loader *loader, const char *table, const char *columns, guint32 lengt
   loader->progress_from = loader->progress_to;
   loader->progress_to = read_row == read_sample ? 1 : read_row == read_stack ? 0.3 : 0;
   if (sqlite3_exec(loader->db, sql, NULL, NULL, NULL) == SQLITE_OK)
-    return loader->n_read == loader->n_rows || fail_damaged(loader, table, _("rows are missing"), error);
+    return loader->n_read == loader->n_rows ||
+           fail_damaged(loader, table, _("rows are missing"), error);
   if (!loader->cancelled)
     return fail_damaged(loader, table, sqlite3_errmsg(loader->db), error);
   g_propagate_error(error, g_steal_pointer(&loader->cancelled));
@@ -268,9 +287,13 @@ read_tables(Loader *loader, GError **error)
   g_autoptr(GString) sample_columns = g_string_new("id, event_id, task_id, stack_id");
   guint32 samples;
 
-  if (!measure(loader, "task", &profile->n_tasks, error) || !measure(loader, "dso", &profile->n_dsos, error) ||
-      !measure(loader, "symbol", &profile->n_symbols, error) || !measure(loader, "source_file", &loader->n_files, error) ||
-      !measure(loader, "frame", &profile->n_frames, error) || !measure(loader, "stack", &profile->n_stacks, error) || !measure(loader, "sample", &samples, error))
+  if (!measure(loader, "task", &profile->n_tasks, error) ||
+      !measure(loader, "dso", &profile->n_dsos, error) ||
+      !measure(loader, "symbol", &profile->n_symbols, error) ||
+      !measure(loader, "source_file", &loader->n_files, error) ||
+      !measure(loader, "frame", &profile->n_frames, error) ||
+      !measure(loader, "stack", &profile->n_stacks, error) ||
+      !measure(loader, "sample", &samples, error))
     return FALSE;
   profile->tasks = g_new0(FwTask, profile->n_tasks);
   profile->dsos = g_new0(FwDso, profile->n_dsos);
@@ -290,13 +313,19 @@ read_tables(Loader *loader, GError **error)
   return read_table(loader, "meta", "key, value", 0, read_meta, error) &&
          read_table(loader, "note", "id, text", 0, read_note, error) &&
          read_table(loader, "event", FW_EVENT_COLUMNS, 0, read_event, error) &&
-         (profile->events->len > 0 || fail_damaged(loader, "event", _("rows are missing"), error)) &&
-         read_table(loader, "task", "id, pid, tid, uid, gid, comm, cgroup", profile->n_tasks, read_task, error) &&
-         read_table(loader, "dso", "id, name, path, build_id, is_kernel", profile->n_dsos, read_dso, error) &&
-         read_table(loader, "symbol", "id, name, dso_id, is_named", profile->n_symbols, read_symbol, error) &&
+         (profile->events->len > 0 ||
+          fail_damaged(loader, "event", _("rows are missing"), error)) &&
+         read_table(loader, "task", "id, pid, tid, uid, gid, comm, cgroup", profile->n_tasks,
+                    read_task, error) &&
+         read_table(loader, "dso", "id, name, path, build_id, is_kernel", profile->n_dsos, read_dso,
+                    error) &&
+         read_table(loader, "symbol", "id, name, dso_id, is_named", profile->n_symbols, read_symbol,
+                    error) &&
          read_table(loader, "source_file", "id, path", loader->n_files, read_file, error) &&
-         read_table(loader, "frame", "id, symbol_id, address, file_id, line", profile->n_frames, read_frame, error) &&
-         read_table(loader, "stack", "id, parent_id, frame_id", profile->n_stacks, read_stack, error) &&
+         read_table(loader, "frame", "id, symbol_id, address, file_id, line", profile->n_frames,
+                    read_frame, error) &&
+         read_table(loader, "stack", "id, parent_id, frame_id", profile->n_stacks, read_stack,
+                    error) &&
          read_table(loader, "sample", sample_columns->str, samples, read_sample, error);
 }
 
@@ -304,7 +333,8 @@ read_tables(Loader *loader, GError **error)
 static void
 survey(FwProfile *profile)
 {
-  const char *start = fw_profile_meta(profile, FW_META_START), *end = fw_profile_meta(profile, FW_META_END);
+  const char *start = fw_profile_meta(profile, FW_META_START),
+             *end = fw_profile_meta(profile, FW_META_END);
   guint64 first = G_MAXUINT64, last = 0;
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
@@ -316,12 +346,14 @@ survey(FwProfile *profile)
   profile->start_ns = start ? g_ascii_strtoull(start, NULL, 10) : MIN(first, last);
   profile->end_ns = MAX(MAX(end ? g_ascii_strtoull(end, NULL, 10) : 0, last), profile->start_ns);
 
-  profile->fields |= FW_BIT(EVENT) | (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK : 0) | (profile->fields & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
+  profile->fields |= FW_BIT(EVENT) | (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK : 0) |
+                     (profile->fields & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
   for (guint32 i = 1; i < profile->n_tasks; i++) {
     const FwTask *task = &profile->tasks[i];
 
-    profile->fields |= (task->pid >= 0 ? FW_BIT(PID) : 0) | (task->tid >= 0 ? FW_BIT(TID) : 0) | (task->uid >= 0 ? FW_FIELDS_IDENTITY : 0) |
-                       (task->comm ? FW_BIT(COMM) : 0) | (task->cgroup ? FW_BIT(CGROUP) : 0);
+    profile->fields |= (task->pid >= 0 ? FW_BIT(PID) : 0) | (task->tid >= 0 ? FW_BIT(TID) : 0) |
+                       (task->uid >= 0 ? FW_FIELDS_IDENTITY : 0) | (task->comm ? FW_BIT(COMM) : 0) |
+                       (task->cgroup ? FW_BIT(CGROUP) : 0);
   }
 }
 
@@ -345,7 +377,8 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   if (!db)
     return NULL;
   loader.file_bytes = size_of(path, "") + size_of(sqlite3_db_filename(db, "main"), "-wal");
-  sqlite3_create_function(db, "fw_load", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &loader, NULL, on_row, on_last_row);
+  sqlite3_create_function(db, "fw_load", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &loader, NULL, on_row,
+                          on_last_row);
   loaded = read_tables(&loader, error);
   g_free(loader.files);
   if (!loaded)

@@ -17,9 +17,9 @@ const char *fw_schema_sql(void);
 /* The column of the `sample` table that holds @slot, or NULL. */
 const char *fw_schema_column(guint slot);
 
-#define FW_EVENT_COLUMNS \
-  "id, name, unit, scale, filter, kernel_filter, cpus, addr_source, call_graph, frequency, " \
-  "period, filtered, filtered_in_kernel, kept, lost, throttled, count, time_enabled_ns, " \
+#define FW_EVENT_COLUMNS                                                                           \
+  "id, name, unit, scale, filter, kernel_filter, cpus, addr_source, call_graph, frequency, "       \
+  "period, filtered, filtered_in_kernel, kept, lost, throttled, count, time_enabled_ns, "          \
   "time_running_ns"
 
 /* Opens the file @path, whatever its name looks like. */

@@ -36,7 +36,8 @@ fw_batch_new(void)
 void
 fw_batch_free(FwBatch *batch)
 {
-  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks, batch->events, batch->meta, batch->notes};
+  GPtrArray *lists[] = {batch->dsos,   batch->symbols, batch->frames, batch->tasks,
+                        batch->events, batch->meta,    batch->notes};
 
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
     g_ptr_array_unref(lists[i]);
@@ -103,7 +104,8 @@ insert(FwStore *store, const char *sql, const char *types, ...)
 typedef void (*BindFunc)(sqlite3_stmt *statement, int first, guint row, gconstpointer data);
 
 static void
-insert_bulk(FwStore *store, const char *into, int n_columns, guint n_rows, BindFunc bind, gconstpointer data)
+insert_bulk(FwStore *store, const char *into, int n_columns, guint n_rows, BindFunc bind,
+            gconstpointer data)
 {
   for (guint row = 0; row < n_rows && !store->failed;) {
     guint step = n_rows - row >= BULK_ROWS ? BULK_ROWS : 1;
@@ -174,8 +176,10 @@ write_samples(FwStore *store, const GArray *rows)
     guint32 next = store->data_sources.used + 1;
 
     present |= samples.rows[i].present;
-    if ((samples.rows[i].present & FW_BIT(DATA_SRC)) && fw_int_map_intern(&store->data_sources, source, next) == next)
-      insert(store, "INSERT INTO data_source VALUES (?,?,?)", "itt", source, fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
+    if ((samples.rows[i].present & FW_BIT(DATA_SRC)) &&
+        fw_int_map_intern(&store->data_sources, source, next) == next)
+      insert(store, "INSERT INTO data_source VALUES (?,?,?)", "itt", source,
+             fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
   }
   for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
     if (FW_HAS(present, slot) && fw_schema_column(slot)) {
@@ -183,7 +187,8 @@ write_samples(FwStore *store, const GArray *rows)
       g_string_append_printf(into, ", %s", fw_schema_column(slot));
     }
   }
-  insert_bulk(store, g_string_append_c(into, ')')->str, 3 + samples.n_slots, rows->len, bind_sample, &samples);
+  insert_bulk(store, g_string_append_c(into, ')')->str, 3 + samples.n_slots, rows->len, bind_sample,
+              &samples);
 }
 
 static gint64
@@ -205,22 +210,26 @@ write_names(FwStore *store, const FwBatch *batch)
   for (guint i = 0; i < batch->dsos->len; i++) {
     const FwDso *dso = batch->dsos->pdata[i];
 
-    insert(store, "INSERT INTO dso VALUES (NULL,?,?,?,?)", "ttti", dso->name, dso->path, dso->build_id, (gint64)dso->is_kernel);
+    insert(store, "INSERT INTO dso VALUES (NULL,?,?,?,?)", "ttti", dso->name, dso->path,
+           dso->build_id, (gint64)dso->is_kernel);
   }
   for (guint i = 0; i < batch->symbols->len; i++) {
     const FwSymbol *symbol = batch->symbols->pdata[i];
 
-    insert(store, "INSERT INTO symbol VALUES (NULL,?,?,?)", "tni", symbol->name, symbol->dso ? (gint64)symbol->dso->id : -1, (gint64)symbol->is_named);
+    insert(store, "INSERT INTO symbol VALUES (NULL,?,?,?)", "tni", symbol->name,
+           symbol->dso ? (gint64)symbol->dso->id : -1, (gint64)symbol->is_named);
   }
   for (guint i = 0; i < batch->frames->len; i++) {
     const FwFrame *frame = batch->frames->pdata[i];
 
-    insert(store, "INSERT INTO frame VALUES (NULL,?,?,?,?)", "iinn", (gint64)frame->symbol->id, frame->address, file_id(store, frame->file), frame->file ? (gint64)frame->line : -1);
+    insert(store, "INSERT INTO frame VALUES (NULL,?,?,?,?)", "iinn", (gint64)frame->symbol->id,
+           frame->address, file_id(store, frame->file), frame->file ? (gint64)frame->line : -1);
   }
   for (guint i = 0; i < batch->tasks->len; i++) {
     const FwTask *task = batch->tasks->pdata[i];
 
-    insert(store, "INSERT INTO task VALUES (NULL,?,?,?,?,?,?)", "nnnntt", task->pid, task->tid, task->uid, task->gid, task->comm, task->cgroup);
+    insert(store, "INSERT INTO task VALUES (NULL,?,?,?,?,?,?)", "nnnntt", task->pid, task->tid,
+           task->uid, task->gid, task->comm, task->cgroup);
   }
 }
 
@@ -230,10 +239,13 @@ write_event(FwStore *store, const FwEvent *event)
   guint64 unknown = event->has_count ? 0 : G_MAXUINT64;
   const FwCounts *counts = &event->counts;
 
-  insert(store, "REPLACE INTO event (" FW_EVENT_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", "ittdtttttiiiiiiinnn",
-         (gint64)event->index + 1, event->name, event->unit, event->scale, event->filter, event->kernel_filter, event->cpus,
-         event->addr_source, event->call_graph, event->frequency, event->period, counts->filtered, counts->filtered_in_kernel,
-         counts->kept, counts->lost, event->throttled, event->count | unknown, event->time_enabled | unknown, event->time_running | unknown);
+  insert(store,
+         "REPLACE INTO event (" FW_EVENT_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+         "ittdtttttiiiiiiinnn", (gint64)event->index + 1, event->name, event->unit, event->scale,
+         event->filter, event->kernel_filter, event->cpus, event->addr_source, event->call_graph,
+         event->frequency, event->period, counts->filtered, counts->filtered_in_kernel,
+         counts->kept, counts->lost, event->throttled, event->count | unknown,
+         event->time_enabled | unknown, event->time_running | unknown);
 }
 
 gboolean
@@ -241,13 +253,16 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
 {
   execute(store, "BEGIN");
   write_names(store, batch);
-  insert_bulk(store, "stack (parent_id, frame_id)", 2, batch->stacks->len, bind_stack, batch->stacks->data);
-  insert_bulk(store, "sampled_stack", 1, batch->sampled_stacks->len, bind_id, batch->sampled_stacks->data);
+  insert_bulk(store, "stack (parent_id, frame_id)", 2, batch->stacks->len, bind_stack,
+              batch->stacks->data);
+  insert_bulk(store, "sampled_stack", 1, batch->sampled_stacks->len, bind_id,
+              batch->sampled_stacks->data);
   write_samples(store, batch->samples);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
   for (guint i = 0; i < batch->meta->len; i += 2)
-    insert(store, "REPLACE INTO meta VALUES (?,?)", "tt", batch->meta->pdata[i], batch->meta->pdata[i + 1]);
+    insert(store, "REPLACE INTO meta VALUES (?,?)", "tt", batch->meta->pdata[i],
+           batch->meta->pdata[i + 1]);
   for (guint i = 0; i < batch->notes->len; i++)
     insert(store, "INSERT INTO note (text) VALUES (?)", "t", batch->notes->pdata[i]);
   execute(store, "COMMIT");
@@ -264,7 +279,8 @@ FwStore *
 fw_store_new(const char *path, gboolean is_live, GError **error)
 {
   FwStore *store = g_new0(FwStore, 1);
-  g_autofree char *identity = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d", FW_APPLICATION_ID, FW_FORMAT_VERSION);
+  g_autofree char *identity = g_strdup_printf(
+      "PRAGMA application_id = %d; PRAGMA user_version = %d", FW_APPLICATION_ID, FW_FORMAT_VERSION);
 
   store->path = g_strdup(path);
   store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);

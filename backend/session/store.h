@@ -26,7 +26,8 @@ void fw_batch_free(FwBatch *batch);
 
 typedef struct FwStore FwStore;
 
-/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a crash. */
+/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a
+ * crash. */
 FwStore *fw_store_new(const char *path, gboolean is_live, GError **error);
 gboolean fw_store_write(FwStore *store, const FwBatch *batch, GError **error);
 /* Leaves one file, on the disk. */

@@ -13,7 +13,7 @@ struct FwWriter {
   guint32 n_dsos, n_symbols, n_frames, n_tasks;
   FwIntMap stacks;     /* a parent and a frame to the stack's id */
   GByteArray *sampled; /* by stack */
-  GArray *previous;    /* the last sample's stacks from the root: FwStack with its own id as parent */
+  GArray *previous; /* the last sample's stacks from the root: FwStack with its own id as parent */
 
   FwStore *store;
   GThreadPool *thread;
@@ -110,7 +110,8 @@ intern_stack(FwWriter *writer, const FwSample *sample)
     /* Neighbouring samples share most callers, which then need no lookup. */
     if (depth >= shared || previous->frame != frame->id) {
       shared = 0;
-      *previous = (FwStack){fw_int_map_intern(&writer->stacks, fw_pair(stack, frame->id), next), frame->id};
+      *previous =
+          (FwStack){fw_int_map_intern(&writer->stacks, fw_pair(stack, frame->id), next), frame->id};
       if (previous->parent == next) {
         g_array_append_vals(writer->batch->stacks, &(FwStack){stack, frame->id}, 1);
         g_byte_array_append(writer->sampled, &(guint8){FALSE}, 1);
@@ -125,7 +126,9 @@ static void
 add_sample(FwSink *sink, const FwSample *sample)
 {
   FwWriter *writer = (FwWriter *)sink;
-  FwSampleRow row = {.event = sample->event->index + 1, .stack = intern_stack(writer, sample), .present = sample->values.present};
+  FwSampleRow row = {.event = sample->event->index + 1,
+                     .stack = intern_stack(writer, sample),
+                     .present = sample->values.present};
 
   if (!sample->task->id) {
     sample->task->id = ++writer->n_tasks;
@@ -197,8 +200,7 @@ fw_writer_add_event(FwWriter *writer, const char *name)
   return event;
 }
 
-static void G_GNUC_PRINTF(2, 0)
-add_text(GPtrArray *list, const char *format, va_list args)
+static void G_GNUC_PRINTF(2, 0) add_text(GPtrArray *list, const char *format, va_list args)
 {
   g_autofree char *text = g_strdup_vprintf(format, args);
 
@@ -230,5 +232,6 @@ gboolean
 fw_writer_finish(FwWriter *writer, GError **error)
 {
   fw_writer_set_meta(writer, FW_META_STATE, "complete");
-  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error) && fw_store_finish(writer->store, error);
+  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error) &&
+         fw_store_finish(writer->store, error);
 }

@@ -7,7 +7,8 @@
 
 typedef struct FwWriter FwWriter;
 
-/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a crash. */
+/* @path is an empty file. With @is_live, others can read it while it grows, and it survives a
+ * crash. */
 FwWriter *fw_writer_new(const char *path, gboolean is_live, GError **error);
 void fw_writer_free(FwWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwWriter, fw_writer_free)
@@ -18,7 +19,8 @@ FwSink *fw_writer_sink(FwWriter *writer);
 /* The writer owns the event; the caller fills it in, at any time. */
 FwEvent *fw_writer_add_event(FwWriter *writer, const char *name);
 
-void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 void fw_writer_add_note(FwWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Starts a commit. It reports the failure of an earlier one. */

@@ -8,7 +8,7 @@
 
 typedef struct {
   guint word_bytes;
-  guint n_registers;                     /* DWARF's numbers are below this */
+  guint n_registers;                    /* DWARF's numbers are below this */
   guint8 perf_number[FW_MAX_REGISTERS]; /* by DWARF's number */
   guint perf_ip;
   guint sp, fp;      /* DWARF's numbers */

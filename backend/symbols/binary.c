@@ -75,7 +75,8 @@ int
 fw_open_own_vdso(void)
 {
   const ElfW(Ehdr) *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
-  gssize size = header ? (gssize)(header->e_shoff + (gsize)header->e_shnum * header->e_shentsize) : 0;
+  gssize size =
+      header ? (gssize)(header->e_shoff + (gsize)header->e_shnum * header->e_shentsize) : 0;
   fw_autofd int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 
   return fd >= 0 && write(fd, header, size) == size ? fw_steal_fd(&fd) : -1;
@@ -87,7 +88,8 @@ load(FwBinary *binary, const char *root)
   const char *build_id = binary->sites.dso.build_id;
 
   if (build_id) {
-    g_autofree char *path = g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id, build_id + 2);
+    g_autofree char *path =
+        g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id, build_id + 2);
     fw_autofd int fd = fw_open_regular(path);
 
     binary->debug_elf = open_elf(fd);
@@ -167,7 +169,8 @@ add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
 {
   const FwSymtabEntry *entry = fw_symtab_before(binary->symtab, address);
   /* A symbol without a size is believed only if the unwind rules start no other function. */
-  gboolean is_named = entry && (entry->size ? address - entry->address < entry->size : function && function <= entry->address);
+  gboolean is_named = entry && (entry->size ? address - entry->address < entry->size
+                                            : function && function <= entry->address);
   g_autofree char *name = NULL;
 
   if (is_named)
@@ -193,8 +196,10 @@ fw_binary_site(FwBinary *binary, guint64 offset)
   rule = fw_cfi_rule(binary->cfi, address);
   site = add_site(binary, offset, address, rule ? fw_cfi_function_start(binary->cfi, address) : 0);
   site->has_file = TRUE;
-  site->rule = rule || !binary->lines ? rule : fw_rule_new(fw_lines_frame_table(binary->lines), address);
-  site->is_entry = !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry && address - header.e_entry < ENTRY_BYTES &&
+  site->rule =
+      rule || !binary->lines ? rule : fw_rule_new(fw_lines_frame_table(binary->lines), address);
+  site->is_entry = !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry &&
+                   address - header.e_entry < ENTRY_BYTES &&
                    g_str_has_prefix(binary->sites.dso.name, "ld");
   if (binary->lines && (file = fw_lines_find(binary->lines, address, &site->frame.line)))
     site->frame.file = fw_sites_text(&binary->sites, file);

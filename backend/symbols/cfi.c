@@ -16,11 +16,15 @@ struct FwCfi {
 static void
 find_index(FwCfi *cfi, Elf *elf)
 {
-  static const guint8 usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4};
+  static const guint8 usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                 DW_EH_PE_datarel | DW_EH_PE_sdata4};
   GElf_Phdr segment;
 
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-    Elf_Data *data = segment.p_type == PT_GNU_EH_FRAME ? elf_getdata_rawchunk(elf, (gint64)segment.p_offset, segment.p_filesz, ELF_T_BYTE) : NULL;
+    Elf_Data *data =
+        segment.p_type == PT_GNU_EH_FRAME
+            ? elf_getdata_rawchunk(elf, (gint64)segment.p_offset, segment.p_filesz, ELF_T_BYTE)
+            : NULL;
 
     if (!data || data->d_size < 12 || memcmp(data->d_buf, usual, sizeof usual) != 0)
       continue;
@@ -88,8 +92,10 @@ read_registers(Dwarf_Frame *frame, FwRule *rule)
     /* No operations mean "unchanged" with NULL, and "undefined" with the scratch space. */
     if (n_ops == 0)
       rule->is_outermost |= reg == rule->return_reg && ops != NULL;
-    else if (ops[0].atom == DW_OP_call_frame_cfa && (n_ops == 1 || (n_ops == 2 && ops[1].atom == DW_OP_plus_uconst)))
-      rule->saved[rule->n_saved++] = (FwLocation){.reg = reg, .offset = n_ops == 2 ? (gint64)ops[1].number : 0};
+    else if (ops[0].atom == DW_OP_call_frame_cfa &&
+             (n_ops == 1 || (n_ops == 2 && ops[1].atom == DW_OP_plus_uconst)))
+      rule->saved[rule->n_saved++] =
+          (FwLocation){.reg = reg, .offset = n_ops == 2 ? (gint64)ops[1].number : 0};
     else
       rule->saved[rule->n_saved++] = expression(reg, ops, n_ops);
   }
@@ -108,7 +114,8 @@ fw_rule_new(Dwarf_CFI *table, guint64 address)
   if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
     return NULL;
   return_reg = dwarf_frame_info(frame, NULL, NULL, &is_signal);
-  if ((guint)return_reg < FW_MAX_REGISTERS && dwarf_frame_cfa(frame, &ops, &n_ops) == 0 && n_ops > 0) {
+  if ((guint)return_reg < FW_MAX_REGISTERS && dwarf_frame_cfa(frame, &ops, &n_ops) == 0 &&
+      n_ops > 0) {
     rule = g_malloc0(sizeof *rule + FW_MAX_REGISTERS * sizeof(FwLocation));
     rule->return_reg = return_reg;
     rule->is_signal = is_signal;

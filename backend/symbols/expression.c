@@ -94,7 +94,8 @@ run(const Dwarf_Op *op, Stack *stack, const FwSnapshot *snapshot, guint64 cfa, g
 }
 
 gboolean
-fw_expression_evaluate(const FwLocation *location, const FwSnapshot *snapshot, guint64 cfa, guint64 *result, gboolean *is_value)
+fw_expression_evaluate(const FwLocation *location, const FwSnapshot *snapshot, guint64 cfa,
+                       guint64 *result, gboolean *is_value)
 {
   Stack stack = {0};
 

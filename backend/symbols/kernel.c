@@ -8,7 +8,7 @@
 struct FwKernel {
   char *text;
   GArray *symtab;
-  guint64 shift; /* from the samples' addresses to kallsyms' */
+  guint64 shift;   /* from the samples' addresses to kallsyms' */
   GArray *modules; /* a symtab of modules */
   gboolean modules_sorted;
   GHashTable *binaries; /* a name to its FwSites */
@@ -77,8 +77,10 @@ void
 fw_kernel_add_module(FwKernel *kernel, const char *path, guint64 start, guint64 length)
 {
   g_autofree char *file = g_strdelimit(g_path_get_basename(path), "-", '_');
-  g_autofree char *name = path[0] == '[' ? g_strdup(path) : g_strdup_printf("[%.*s]", (int)strcspn(file, "."), file);
-  FwSymtabEntry module = {start, g_string_chunk_insert_const(kernel->names, name), .size = MIN(length, G_MAXUINT32)};
+  g_autofree char *name =
+      path[0] == '[' ? g_strdup(path) : g_strdup_printf("[%.*s]", (int)strcspn(file, "."), file);
+  FwSymtabEntry module = {start, g_string_chunk_insert_const(kernel->names, name),
+                          .size = MIN(length, G_MAXUINT32)};
 
   /* Sorting again for each late module would take quadratic time; kallsyms names those anyway. */
   if (!kernel->modules_sorted)
@@ -110,7 +112,8 @@ fw_kernel_site(FwKernel *kernel, guint64 address)
   module = module_at(kernel, address);
   entry = fw_symtab_before(kernel->symtab, address + kernel->shift);
   /* Modules do not move with the kernel, so another boot's list says nothing about them. */
-  if (entry && (address + kernel->shift - entry->address > MAX_FUNCTION_BYTES || (kernel->shift && (module || entry->module)) || (module && !entry->module)))
+  if (entry && (address + kernel->shift - entry->address > MAX_FUNCTION_BYTES ||
+                (kernel->shift && (module || entry->module)) || (module && !entry->module)))
     entry = NULL;
   if (entry)
     module = entry->module;
@@ -122,7 +125,8 @@ fw_kernel_site(FwKernel *kernel, guint64 address)
     fw_sites_init(sites, module, NULL, TRUE);
     g_hash_table_insert(kernel->binaries, (gpointer)module, sites);
   }
-  g_ptr_array_add(kernel->sites, fw_sites_add(sites, address, address, entry ? entry->name : NULL, entry != NULL));
+  g_ptr_array_add(kernel->sites,
+                  fw_sites_add(sites, address, address, entry ? entry->name : NULL, entry != NULL));
   return kernel->sites->pdata[number - 1];
 }
 

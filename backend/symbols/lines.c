@@ -31,11 +31,14 @@ fw_lines_new(Elf *elf)
   lines = g_new0(FwLines, 1);
   lines->dwarf = dwarf;
   lines->ranges = g_array_new(FALSE, FALSE, sizeof(Range));
-  for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0;) {
+  for (Dwarf_CU *unit = NULL;
+       dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0;) {
     Dwarf_Addr base;
 
     /* Code that the linker discarded stays behind at address 0. */
-    for (ptrdiff_t next = 0; range.unit.addr && (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
+    for (ptrdiff_t next = 0;
+         range.unit.addr &&
+         (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
       if (range.start != 0 && range.start < range.end)
         g_array_append_val(lines->ranges, range);
   }
@@ -63,7 +66,9 @@ locate(gconstpointer key, gconstpointer element)
 char *
 fw_lines_find(FwLines *lines, guint64 address, guint32 *line)
 {
-  Range *range = lines->ranges->len ? bsearch(&address, lines->ranges->data, lines->ranges->len, sizeof(Range), locate) : NULL;
+  Range *range = lines->ranges->len ? bsearch(&address, lines->ranges->data, lines->ranges->len,
+                                              sizeof(Range), locate)
+                                    : NULL;
   Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
   const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
   Dwarf_Attribute attribute;
@@ -74,7 +79,8 @@ fw_lines_find(FwLines *lines, guint64 address, guint32 *line)
     return NULL;
   *line = number;
   folder = dwarf_formstring(dwarf_attr(&range->unit, DW_AT_comp_dir, &attribute));
-  return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder) : g_strdup(file);
+  return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
+                                              : g_strdup(file);
 }
 
 Dwarf_CFI *

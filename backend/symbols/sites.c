@@ -47,7 +47,8 @@ fw_sites_text(FwSites *sites, const char *bytes)
 FwSite *
 fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name, gboolean is_named)
 {
-  g_autofree char *label = name ? NULL : g_strdup_printf(sites->dso.name[0] == '[' ? "%s" : "[%s]", sites->dso.name);
+  g_autofree char *label =
+      name ? NULL : g_strdup_printf(sites->dso.name[0] == '[' ? "%s" : "[%s]", sites->dso.name);
   const char *text = fw_sites_text(sites, name ? name : label);
   FwSymbol *symbol = g_hash_table_lookup(sites->symbols, text);
   FwSite *site = g_new0(FwSite, 1);

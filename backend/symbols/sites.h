@@ -37,4 +37,5 @@ fw_sites_get(const FwSites *sites, guint64 key)
 }
 
 /* With a NULL @name, the site is named after the binary. */
-FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name, gboolean is_named);
+FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name,
+                     gboolean is_named);

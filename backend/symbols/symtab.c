@@ -21,7 +21,8 @@ is_code(Elf *elf, const GElf_Sym *symbol)
     return FALSE;
   if (type == STT_FUNC || type == STT_GNU_IFUNC)
     return TRUE;
-  return type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) && (section.sh_flags & SHF_EXECINSTR) &&
+  return type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
+         (section.sh_flags & SHF_EXECINSTR) &&
          (symbol->st_size > 0 || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
 }
 
@@ -37,7 +38,8 @@ fw_symtab_add_elf(GArray *symtab, Elf *elf)
     GElf_Sym symbol;
     Elf_Data *data;
 
-    if (!gelf_getshdr(scn, &section) || (section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM))
+    if (!gelf_getshdr(scn, &section) ||
+        (section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM))
       continue;
     data = elf_getdata(scn, NULL);
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
@@ -46,7 +48,9 @@ fw_symtab_add_elf(GArray *symtab, Elf *elf)
           .address = symbol.st_value & mask,
           .name = is_code(elf, &symbol) ? elf_strptr(elf, section.sh_link, symbol.st_name) : NULL,
           .size = MIN(symbol.st_size, G_MAXUINT32),
-          .rank = binding == STB_WEAK ? RANK_WEAK : binding == STB_LOCAL ? RANK_LOCAL : RANK_GLOBAL,
+          .rank = binding == STB_WEAK    ? RANK_WEAK
+                  : binding == STB_LOCAL ? RANK_LOCAL
+                                         : RANK_GLOBAL,
       };
 
       if (entry.name && *entry.name)
@@ -63,7 +67,8 @@ fw_symtab_add_kallsyms(GArray *symtab, char *text)
     char *rest;
     FwSymtabEntry entry = {.address = g_ascii_strtoull(line, &rest, 16)};
 
-    if (entry.address == 0 || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) || rest[2] != ' ')
+    if (entry.address == 0 || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) ||
+        rest[2] != ' ')
       continue;
     entry.rank = rest[1] == 'T' ? RANK_GLOBAL : rest[1] == 't' ? RANK_LOCAL : RANK_WEAK;
     rest += 3;

@@ -48,7 +48,9 @@ step_by_frame_pointer(FwSnapshot *snapshot)
   const FwArch *arch = snapshot->arch;
   guint64 *regs = snapshot->regs, fp = regs[arch->fp];
 
-  if (fp < regs[arch->sp] || fp % arch->word_bytes != 0 || !fw_snapshot_read(snapshot, fp + arch->word_bytes, &snapshot->ip) || !fw_snapshot_read(snapshot, fp, &regs[arch->fp]))
+  if (fp < regs[arch->sp] || fp % arch->word_bytes != 0 ||
+      !fw_snapshot_read(snapshot, fp + arch->word_bytes, &snapshot->ip) ||
+      !fw_snapshot_read(snapshot, fp, &regs[arch->fp]))
     return FALSE;
   regs[arch->sp] = fp + 2ULL * arch->word_bytes;
   snapshot->ip &= arch->code_mask;
@@ -56,7 +58,8 @@ step_by_frame_pointer(FwSnapshot *snapshot)
 }
 
 guint
-fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames, guint max_frames, gboolean *is_complete)
+fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames, guint max_frames,
+          gboolean *is_complete)
 {
   gboolean was_called = FALSE, by_frame_pointer = FALSE;
   guint n = 0;
@@ -69,7 +72,9 @@ fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames
     if (!site)
       break;
     frames[n++] = &site->frame;
-    if (site->rule ? site->rule->is_outermost : site->is_entry || (by_frame_pointer && site->has_file && snapshot->regs[snapshot->arch->fp] == 0)) {
+    if (site->rule ? site->rule->is_outermost
+                   : site->is_entry || (by_frame_pointer && site->has_file &&
+                                        snapshot->regs[snapshot->arch->fp] == 0)) {
       *is_complete = TRUE;
       break;
     }

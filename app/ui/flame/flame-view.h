@@ -1,0 +1,12 @@
+/* The flame graph: zoom with a breadcrumb, search, and filters from its context menu. */
+#pragma once
+
+#include "analysis/tree.h"
+#include "ui/session/document.h"
+
+#define FW_TYPE_FLAME_VIEW (fw_flame_view_get_type())
+G_DECLARE_FINAL_TYPE(FwFlameView, fw_flame_view, FW, FLAME_VIEW, GtkBox)
+
+FwFlameView *fw_flame_view_new(FwDocument *document);
+FwTreeOptions fw_flame_view_get_options(FwFlameView *self);
+void fw_flame_view_focus_search(FwFlameView *self);

@@ -1,0 +1,145 @@
+#include "ui/functions/functions-view.h"
+
+#include "analysis/functions.h"
+#include "analysis/summary.h"
+#include "model/text.h"
+#include "ui/common/table-view.h"
+
+enum { CALLERS, CALLEES, LINES, N_DETAILS };
+
+struct _FwFunctionsView {
+  AdwBin parent;
+
+  GtkStack *stack;
+  AdwStatusPage *empty;
+  FwTableView *functions, *callers, *callees, *lines;
+  GtkLabel *name;
+
+  const FwSymbol *symbol;
+  GCancellable *listing, *detailing;
+};
+
+G_DEFINE_FINAL_TYPE(FwFunctionsView, fw_functions_view, ADW_TYPE_BIN)
+
+typedef struct {
+  FwSelection *selection;
+  const FwSymbol *symbol;
+  FwTable *tables[N_DETAILS];
+} Details;
+
+static gpointer
+find_details(gpointer input, GCancellable *cancellable, GError **error)
+{
+  Details *details = input;
+
+  details->tables[CALLERS] = fw_neighbours_table(details->selection, details->symbol, FALSE);
+  details->tables[CALLEES] = fw_neighbours_table(details->selection, details->symbol, TRUE);
+  details->tables[LINES] = fw_lines_table(details->selection, details->symbol);
+  return details;
+}
+
+static void
+show_details(gpointer owner, gpointer result, const GError *error)
+{
+  FwFunctionsView *self = owner;
+  Details *details = result;
+  g_autofree char *name = fw_printable(details->symbol->name);
+
+  gtk_label_set_text(self->name, name);
+  fw_table_view_set_table(self->callers, details->tables[CALLERS], 0);
+  fw_table_view_set_table(self->callees, details->tables[CALLEES], 0);
+  fw_table_view_set_table(self->lines, details->tables[LINES], 0);
+}
+
+static void
+free_details(gpointer input)
+{
+  Details *details = input;
+
+  for (guint i = 0; i < N_DETAILS; i++)
+    g_clear_pointer(&details->tables[i], fw_table_unref);
+  fw_selection_unref(details->selection);
+  g_free(details);
+}
+
+static void
+on_row_selected(FwFunctionsView *self, guint row)
+{
+  static const FwWork work = {find_details, show_details, free_details};
+  FwTable *table = fw_table_view_get_table(self->functions);
+
+  self->symbol = fw_functions_symbol(table, row);
+  fw_work_start(
+      &self->detailing, &work, self,
+      g_memdup2(&(Details){fw_selection_ref(table->selection), self->symbol}, sizeof(Details)));
+}
+
+static gpointer
+list_functions(gpointer selection, GCancellable *cancellable, GError **error)
+{
+  return fw_functions_table(selection);
+}
+
+static void
+show_functions(gpointer owner, gpointer result, const GError *error)
+{
+  FwFunctionsView *self = owner;
+  g_autoptr(FwTable) table = result;
+  g_autofree char *why_empty = fw_selection_why_empty(table->selection);
+  guint selected = 0;
+
+  for (guint row = 0; row < table->n_rows; row++)
+    selected = fw_functions_symbol(table, row) == self->symbol ? row : selected;
+  adw_status_page_set_description(self->empty, why_empty);
+  gtk_stack_set_visible_child_name(self->stack, table->n_rows ? "tables" : "empty");
+  fw_table_view_set_table(self->functions, table, 0);
+  fw_table_view_select(self->functions, selected);
+}
+
+static void
+refresh(gpointer view, FwSelection *selection)
+{
+  static const FwWork work = {list_functions, show_functions, (GDestroyNotify)fw_selection_unref,
+                              (GDestroyNotify)fw_table_unref};
+
+  fw_work_start(&FW_FUNCTIONS_VIEW(view)->listing, &work, view, fw_selection_ref(selection));
+}
+
+GtkWidget *
+fw_functions_view_new(FwDocument *document)
+{
+  GtkWidget *self = g_object_new(FW_TYPE_FUNCTIONS_VIEW, NULL);
+
+  fw_document_watch(document, self, refresh);
+  return self;
+}
+
+static void
+dispose(GObject *object)
+{
+  fw_work_cancel(&FW_FUNCTIONS_VIEW(object)->listing);
+  fw_work_cancel(&FW_FUNCTIONS_VIEW(object)->detailing);
+  G_OBJECT_CLASS(fw_functions_view_parent_class)->dispose(object);
+}
+
+static void
+fw_functions_view_class_init(FwFunctionsViewClass *klass)
+{
+  G_OBJECT_CLASS(klass)->dispose = dispose;
+  g_type_ensure(FW_TYPE_TABLE_VIEW);
+  FW_TEMPLATE("functions/functions-view.ui");
+  FW_CHILD(FwFunctionsView, stack);
+  FW_CHILD(FwFunctionsView, empty);
+  FW_CHILD(FwFunctionsView, functions);
+  FW_CHILD(FwFunctionsView, callers);
+  FW_CHILD(FwFunctionsView, callees);
+  FW_CHILD(FwFunctionsView, lines);
+  FW_CHILD(FwFunctionsView, name);
+  FW_CALLBACK(on_row_selected);
+}
+
+static void
+fw_functions_view_init(FwFunctionsView *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,68 @@
+/* flamewatch: the window. */
+#include "ui/window.h"
+
+static FwWindow *
+present_window(GApplication *app)
+{
+  FwWindow *window = g_object_new(FW_TYPE_WINDOW, "application", app, NULL);
+
+  gtk_window_present(GTK_WINDOW(window));
+  return window;
+}
+
+static void
+on_open(GApplication *app, GFile **files, int n_files)
+{
+  for (int i = 0; i < n_files; i++) {
+    g_autofree char *name = g_file_get_path(files[i]) ?: g_file_get_parse_name(files[i]);
+
+    fw_window_open(present_window(app), name);
+  }
+}
+
+static void
+new_window(GSimpleAction *action, GVariant *parameter, gpointer app)
+{
+  present_window(app);
+}
+
+static void
+show_about(GSimpleAction *action, GVariant *parameter, gpointer app)
+{
+  adw_show_about_window(gtk_application_get_active_window(app), "application-name", "Flamewatch",
+                        "application-icon", FW_APP_ID, "version", FW_VERSION, "license-type",
+                        GTK_LICENSE_GPL_2_0, "comments",
+                        _("A profiler for Linux that filters in the kernel"), NULL);
+}
+
+static int
+on_options(GApplication *app, GVariantDict *options)
+{
+  if (!g_variant_dict_contains(options, "version"))
+    return -1;
+  g_print("flamewatch %s\n", FW_VERSION);
+  return 0;
+}
+
+int
+main(int argc, char **argv)
+{
+  static const GActionEntry actions[] = {{"new-window", new_window}, {"about", show_about}};
+  /* Not unique: a recorded command has the folder and the environment that this was started with.
+   */
+  g_autoptr(AdwApplication) app =
+      adw_application_new(FW_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+
+  fw_init_locale();
+  g_set_application_name("Flamewatch");
+  gtk_window_set_default_icon_name(FW_APP_ID);
+  g_application_set_option_context_parameter_string(G_APPLICATION(app),
+                                                    _("[SESSION or PERF_DATA…]"));
+  g_application_add_main_option(G_APPLICATION(app), "version", 0, 0, G_OPTION_ARG_NONE,
+                                _("Print the version"), NULL);
+  g_action_map_add_action_entries(G_ACTION_MAP(app), actions, G_N_ELEMENTS(actions), app);
+  g_signal_connect(app, "handle-local-options", G_CALLBACK(on_options), NULL);
+  g_signal_connect(app, "activate", G_CALLBACK(present_window), NULL);
+  g_signal_connect(app, "open", G_CALLBACK(on_open), NULL);
+  return g_application_run(G_APPLICATION(app), argc, argv);
+}

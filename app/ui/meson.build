@@ -1,0 +1,39 @@
+# Pinned to the oldest versions that it builds on, so that newer ones neither warn nor offer more.
+toolkit = declare_dependency(
+  compile_args: [
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  ],
+  dependencies: [dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2')])
+
+ui_resources = gnome.compile_resources('resources', 'resources.xml', source_dir: ['.', '../../data/icons'])
+ui_main = files('main.c')
+ui_uses = [client, importer, export, toolkit]
+ui_sources = files(
+  'common/canvas.c',
+  'common/dialogs.c',
+  'common/table-view.c',
+  'common/ui.c',
+  'filter/filter-bar.c',
+  'filter/filter-builder.c',
+  'filter/filter-row.c',
+  'filter/saved-filters.c',
+  'flame/flame-area.c',
+  'flame/flame-view.c',
+  'functions/functions-view.c',
+  'record/event-card.c',
+  'record/live-page.c',
+  'record/process-list.c',
+  'record/record-dialog.c',
+  'session/document.c',
+  'session/loading-page.c',
+  'session/session-page.c',
+  'strip/time-strip.c',
+  'summary/summary-view.c',
+  'welcome/welcome-page.c',
+  'window.c',
+)
+ui = declare_dependency(
+  link_with: static_library('ui', ui_sources, dependencies: ui_uses),
+  sources: ui_resources,
+  dependencies: ui_uses)

@@ -1,0 +1,19 @@
+/* A recording while it runs: its time, its counts, its flame graph so far, and what its command
+ * prints.
+ *
+ * It emits "finished" with the session's path, or NULL if it never started, and an error or NULL.
+ */
+#pragma once
+
+#include "client/plan.h"
+#include "ui/common/ui.h"
+
+#define FW_TYPE_LIVE_PAGE (fw_live_page_get_type())
+G_DECLARE_FINAL_TYPE(FwLivePage, fw_live_page, FW, LIVE_PAGE, GtkBox)
+
+/* It takes @plan, and records into the cache. */
+void fw_live_page_start(FwLivePage *self, FwPlan *plan);
+void fw_live_page_stop(FwLivePage *self);
+
+/* The end of what the last command printed. */
+const char *fw_live_page_get_output(FwLivePage *self);

@@ -1,0 +1,11 @@
+/* The running processes, searchable, the user's own and busiest first. */
+#pragma once
+
+#include "client/plan.h"
+#include "ui/common/ui.h"
+
+#define FW_TYPE_PROCESS_LIST (fw_process_list_get_type())
+G_DECLARE_FINAL_TYPE(FwProcessList, fw_process_list, FW, PROCESS_LIST, GtkBox)
+
+/* Makes the selected process the target. */
+gboolean fw_process_list_fill_plan(FwProcessList *self, FwPlan *plan, GError **error);

@@ -1,0 +1,243 @@
+#include "ui/record/record-dialog.h"
+
+#include "client/launch.h"
+#include "events/catalog.h"
+#include "model/cpus.h"
+#include "ui/common/dialogs.h"
+#include "ui/record/event-card.h"
+#include "ui/record/process-list.h"
+
+struct _FwRecordDialog {
+  AdwWindow parent;
+
+  GtkLabel *problem;
+  GtkStack *targets;
+  GtkEditable *command, *folder, *environment, *thread, *cgroup, *cpus, *duration;
+  FwProcessList *processes;
+  GtkBox *events;
+  AdwComboRow *call_graph, *kernel;
+  GtkSwitch *unprivileged;
+
+  GPtrArray *pmus, *catalog;
+};
+
+G_DEFINE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, ADW_TYPE_WINDOW)
+
+/* Without spaces around it; NULL if that leaves nothing. */
+static char *
+answer(GtkEditable *entry)
+{
+  g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+
+  return *text ? g_steal_pointer(&text) : NULL;
+}
+
+static void
+expand_home(char **path)
+{
+  g_autofree char *old = NULL;
+
+  if (*path && (*path)[0] == '~' && strchr("/", (*path)[1])) {
+    old = *path;
+    *path = g_strconcat(g_get_home_dir(), old + 1, NULL);
+  }
+}
+
+static gboolean
+split_words(const char *text, char ***words, GError **error)
+{
+  return !text || g_shell_parse_argv(text, NULL, words, NULL) ||
+         fw_fail(error, FW_ERROR_INVALID,
+                 _("“%s” has a quote that is not closed. Close it, or put a backslash before it."),
+                 text);
+}
+
+static gboolean
+fill_command(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  static const char *const shell_words[] = {"|", "||", "&&", "&",    ";", "<",
+                                            ">", ">>", "2>", "2>&1", NULL};
+  g_autofree char *command = answer(self->command);
+  g_autofree char *environment = answer(self->environment);
+  g_autofree char *program = NULL;
+
+  if (!command)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("There is no command. Type one as you would in a terminal, or choose a "
+                     "running process."));
+  if (!split_words(command, &plan->argv, error) ||
+      !split_words(environment, &plan->environment, error))
+    return FALSE;
+  plan->folder = answer(self->folder);
+  expand_home(&plan->folder);
+  for (guint i = 0; plan->argv[i]; i++) {
+    if (g_strv_contains(shell_words, plan->argv[i])) {
+      g_strfreev(plan->argv);
+      plan->argv = g_strdupv((char *[]){"/bin/sh", "-c", command, NULL});
+      break;
+    }
+    expand_home(&plan->argv[i]);
+  }
+  program = fw_launch_find(plan->argv[0], plan->folder, plan->environment, error);
+  return program != NULL;
+}
+
+static gboolean
+fill_target(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  const char *target = gtk_stack_get_visible_child_name(self->targets);
+  g_autofree char *thread = answer(self->thread);
+  g_autofree char *cgroup = answer(self->cgroup);
+  guint64 tid;
+
+  if (strcmp(target, "command") == 0)
+    return fill_command(self, plan, error);
+  if (strcmp(target, "machine") == 0) {
+    fw_plan_set_machine(plan, cgroup);
+    return TRUE;
+  }
+  if (!thread)
+    return fw_process_list_fill_plan(self->processes, plan, error);
+  if (!g_ascii_string_to_unsigned(thread, 10, 1, G_MAXINT32, &tid, NULL))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("“%s” is not a thread’s number. Find it with “ps -eL”, or leave it empty for "
+                     "the whole process."),
+                   thread);
+  return fw_plan_set_task(plan, FW_TARGET_THREAD, tid, error);
+}
+
+static gboolean
+fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  g_autofree char *duration = answer(self->duration);
+  g_autoptr(GArray) cpus = NULL;
+
+  plan->request->cpus = answer(self->cpus);
+  plan->request->call_graph = adw_combo_row_get_selected(self->call_graph);
+  plan->unprivileged = gtk_switch_get_active(self->unprivileged);
+  if (!fill_target(self, plan, error) || !(cpus = fw_cpus_online(plan->request->cpus, error)) ||
+      (duration && !fw_plan_set_duration(plan, duration, error)))
+    return FALSE;
+  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
+       card = gtk_widget_get_next_sibling(card))
+    if (!fw_event_card_fill_plan(FW_EVENT_CARD(card), plan, error))
+      return FALSE;
+  if (plan->request->events->len == 0)
+    return fw_fail(error, FW_ERROR_INVALID, _("There is no event to record. Add one."));
+  return fw_plan_settle(plan, 0, 0, adw_combo_row_get_selected(self->kernel), error);
+}
+
+void
+fw_record_dialog_present(FwRecordDialog *self, const GError *error)
+{
+  g_autofree char *message = error ? g_utf8_make_valid(error->message, -1) : NULL;
+
+  fw_label_show(self->problem, message);
+  gtk_window_present(GTK_WINDOW(self));
+  if (!error && strcmp(gtk_stack_get_visible_child_name(self->targets), "command") == 0)
+    gtk_widget_grab_focus(GTK_WIDGET(self->command));
+}
+
+static void
+on_record(FwRecordDialog *self)
+{
+  g_autoptr(FwPlan) plan = fw_plan_new();
+  g_autoptr(GError) error = NULL;
+
+  if (!fill_plan(self, plan, &error)) {
+    fw_record_dialog_present(self, error);
+    return;
+  }
+  gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
+  g_signal_emit_by_name(self, "planned", g_steal_pointer(&plan));
+}
+
+static void
+on_privileges(FwRecordDialog *self)
+{
+  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
+       card = gtk_widget_get_next_sibling(card))
+    fw_event_card_set_has_bpf(FW_EVENT_CARD(card), !gtk_switch_get_active(self->unprivileged));
+}
+
+static void
+on_add_event(FwRecordDialog *self)
+{
+  gtk_box_append(self->events,
+                 GTK_WIDGET(fw_event_card_new(
+                     self->pmus, self->catalog,
+                     gtk_widget_get_first_child(GTK_WIDGET(self->events)) ? "page-faults" : NULL)));
+  on_privileges(self);
+}
+
+static void
+take_file(gpointer widget, const char *path, const char *detail)
+{
+  g_autofree char *quoted = strpbrk(path, " '\"\\#") ? g_shell_quote(path) : g_strdup(path);
+
+  if (strcmp(detail, "folder") == 0)
+    gtk_editable_set_text(FW_RECORD_DIALOG(widget)->folder, path);
+  else
+    gtk_editable_set_text(FW_RECORD_DIALOG(widget)->command, quoted);
+}
+
+static void
+on_choose_program(FwRecordDialog *self)
+{
+  fw_choose_file(self, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, take_file,
+                 "program");
+}
+
+static void
+on_choose_folder(FwRecordDialog *self)
+{
+  fw_choose_file(self, _("Choose a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, take_file,
+                 "folder");
+}
+
+static void
+finalize(GObject *object)
+{
+  g_ptr_array_unref(FW_RECORD_DIALOG(object)->pmus);
+  g_ptr_array_unref(FW_RECORD_DIALOG(object)->catalog);
+  G_OBJECT_CLASS(fw_record_dialog_parent_class)->finalize(object);
+}
+
+static void
+fw_record_dialog_class_init(FwRecordDialogClass *klass)
+{
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  g_signal_new("planned", FW_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 1, G_TYPE_POINTER);
+  g_type_ensure(FW_TYPE_PROCESS_LIST);
+  FW_TEMPLATE("record/record-dialog.ui");
+  FW_CHILD(FwRecordDialog, problem);
+  FW_CHILD(FwRecordDialog, targets);
+  FW_CHILD(FwRecordDialog, command);
+  FW_CHILD(FwRecordDialog, folder);
+  FW_CHILD(FwRecordDialog, environment);
+  FW_CHILD(FwRecordDialog, thread);
+  FW_CHILD(FwRecordDialog, cgroup);
+  FW_CHILD(FwRecordDialog, cpus);
+  FW_CHILD(FwRecordDialog, duration);
+  FW_CHILD(FwRecordDialog, processes);
+  FW_CHILD(FwRecordDialog, events);
+  FW_CHILD(FwRecordDialog, call_graph);
+  FW_CHILD(FwRecordDialog, kernel);
+  FW_CHILD(FwRecordDialog, unprivileged);
+  FW_CALLBACK(on_record);
+  FW_CALLBACK(on_privileges);
+  FW_CALLBACK(on_add_event);
+  FW_CALLBACK(on_choose_program);
+  FW_CALLBACK(on_choose_folder);
+  FW_KEY(GDK_KEY_Escape, 0, "window.close");
+}
+
+static void
+fw_record_dialog_init(FwRecordDialog *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+  self->pmus = fw_pmus_load(FW_PMU_FOLDER);
+  self->catalog = fw_event_catalog(self->pmus, FW_CATALOG_TRACEPOINTS);
+  on_add_event(self);
+}

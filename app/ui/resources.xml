@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/flamewatch/Flamewatch">
+    <file>style.css</file>
+    <file>common/table-view.ui</file>
+    <file>filter/filter-bar.ui</file>
+    <file>filter/filter-builder.ui</file>
+    <file>filter/filter-row.ui</file>
+    <file>flame/flame-area.ui</file>
+    <file>flame/flame-view.ui</file>
+    <file>functions/functions-view.ui</file>
+    <file>gtk/help-overlay.ui</file>
+    <file>record/event-card.ui</file>
+    <file>record/live-page.ui</file>
+    <file>record/process-list.ui</file>
+    <file>record/record-dialog.ui</file>
+    <file>session/loading-page.ui</file>
+    <file>session/session-page.ui</file>
+    <file>strip/time-strip.ui</file>
+    <file>summary/summary-view.ui</file>
+    <file>welcome/welcome-page.ui</file>
+    <file>window.ui</file>
+  </gresource>
+  <gresource prefix="/org/flamewatch/Flamewatch/icons/scalable/actions">
+    <file alias="fw-filter-symbolic.svg">icons/fw-filter-symbolic.svg</file>
+    <file alias="fw-flame-symbolic.svg">icons/fw-flame-symbolic.svg</file>
+    <file alias="fw-functions-symbolic.svg">icons/fw-functions-symbolic.svg</file>
+    <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
+    <file>org.flamewatch.Flamewatch.svg</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,152 @@
+#include "ui/session/loading-page.h"
+
+#include "import/import.h"
+#include "model/output.h"
+#include "session/session.h"
+
+typedef struct {
+  char *path;
+  GCancellable *cancellable;
+  double from, span; /* the current stage's part of the whole */
+  gint thousandths;
+} Load;
+
+struct _FwLoadingPage {
+  GtkBox parent;
+
+  GtkLabel *name;
+  GtkProgressBar *bar;
+
+  Load *load;
+  GCancellable *loading;
+  guint timer;
+};
+
+G_DEFINE_FINAL_TYPE(FwLoadingPage, fw_loading_page, GTK_TYPE_BOX)
+
+static gboolean
+on_progress(double fraction, gpointer data)
+{
+  Load *load = data;
+
+  g_atomic_int_set(&load->thousandths, (int)(1000 * (load->from + load->span * MAX(fraction, 0))));
+  return !g_cancellable_is_cancelled(load->cancellable);
+}
+
+static gpointer
+run(gpointer input, GCancellable *cancellable, GError **error)
+{
+  Load *load = input;
+  FwProgress progress = {on_progress, load};
+  g_autofree char *cache = fw_cache_folder();
+  g_autofree char *folder = g_path_get_dirname(load->path);
+  g_autofree char *imported = fw_is_perf_data(load->path) ? fw_cache_new_path("import") : NULL;
+  g_autofree char *name = g_filename_display_basename(load->path);
+  FwOrigin origin = imported                     ? FW_ORIGIN_IMPORTED
+                    : strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED
+                                                 : FW_ORIGIN_SAVED;
+  g_auto(FwImportResult) result = {0};
+  g_autoptr(FwSelection) selection = NULL;
+  g_autoptr(FwProfile) profile = NULL;
+
+  load->cancellable = cancellable;
+  load->span = imported ? 0.85 : 0;
+  if (imported && !fw_import(load->path, imported, FALSE, &(FwImportOptions){.progress = &progress},
+                             &result, error))
+    return NULL;
+  load->from = load->span;
+  load->span = 1 - load->from;
+  profile = fw_session_load(imported ? imported : load->path, &progress, error);
+  if (!profile && imported)
+    fw_session_remove(imported);
+  if (!profile)
+    return NULL;
+  selection = fw_selection_new(profile, NULL, NULL);
+  return fw_document_new(selection, imported ? imported : load->path,
+                         origin == FW_ORIGIN_RECORDED ? _("Unsaved Recording") : name, origin);
+}
+
+static void
+stop(FwLoadingPage *self)
+{
+  fw_work_cancel(&self->loading);
+  g_clear_handle_id(&self->timer, g_source_remove);
+}
+
+static void
+on_loaded(gpointer owner, gpointer result, const GError *error)
+{
+  g_autoptr(FwDocument) document = result;
+
+  stop(owner);
+  g_signal_emit_by_name(owner, "finished", document, error);
+}
+
+static void
+on_cancel(FwLoadingPage *self)
+{
+  on_loaded(self, NULL, NULL);
+}
+
+static void
+free_load(gpointer load)
+{
+  g_free(((Load *)load)->path);
+  g_free(load);
+}
+
+static void
+drop_document(gpointer document)
+{
+  if (fw_document_get_origin(document) == FW_ORIGIN_IMPORTED)
+    fw_document_discard(document);
+  g_object_unref(document);
+}
+
+static gboolean
+show_progress(gpointer data)
+{
+  FwLoadingPage *self = data;
+
+  gtk_progress_bar_set_fraction(self->bar, g_atomic_int_get(&self->load->thousandths) / 1000.0);
+  return G_SOURCE_CONTINUE;
+}
+
+void
+fw_loading_page_open(FwLoadingPage *self, const char *path)
+{
+  static const FwWork work = {run, on_loaded, free_load, drop_document};
+  g_autofree char *name = g_filename_display_basename(path);
+
+  stop(self);
+  gtk_label_set_text(self->name, name);
+  gtk_progress_bar_set_fraction(self->bar, 0);
+  self->load = g_memdup2(&(Load){g_strdup(path)}, sizeof(Load));
+  self->timer = g_timeout_add(50, show_progress, self);
+  fw_work_start(&self->loading, &work, self, self->load);
+}
+
+static void
+dispose(GObject *object)
+{
+  stop(FW_LOADING_PAGE(object));
+  G_OBJECT_CLASS(fw_loading_page_parent_class)->dispose(object);
+}
+
+static void
+fw_loading_page_class_init(FwLoadingPageClass *klass)
+{
+  G_OBJECT_CLASS(klass)->dispose = dispose;
+  g_signal_new("finished", FW_TYPE_LOADING_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 2, FW_TYPE_DOCUMENT, G_TYPE_POINTER);
+  FW_TEMPLATE("session/loading-page.ui");
+  FW_CHILD(FwLoadingPage, name);
+  FW_CHILD(FwLoadingPage, bar);
+  FW_CALLBACK(on_cancel);
+}
+
+static void
+fw_loading_page_init(FwLoadingPage *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,11 @@
+/* Opens a session, or imports a perf.data file into the cache, with progress and Cancel.
+ *
+ * It emits "finished" with the document and an error; both are NULL if it was cancelled. */
+#pragma once
+
+#include "ui/session/document.h"
+
+#define FW_TYPE_LOADING_PAGE (fw_loading_page_get_type())
+G_DECLARE_FINAL_TYPE(FwLoadingPage, fw_loading_page, FW, LOADING_PAGE, GtkBox)
+
+void fw_loading_page_open(FwLoadingPage *self, const char *path);

@@ -1,0 +1,13 @@
+/* One session: its views, under the filter bar and the time strip. Its actions are "session.*".
+ *
+ * It emits "saved" when the document has a new file, with whether that was "session.save-first". */
+#pragma once
+
+#include "ui/session/document.h"
+
+#define FW_TYPE_SESSION_PAGE (fw_session_page_get_type())
+G_DECLARE_FINAL_TYPE(FwSessionPage, fw_session_page, FW, SESSION_PAGE, GtkBox)
+
+/* @output is what a recorded command printed, or NULL. */
+FwSessionPage *fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *output);
+FwDocument *fw_session_page_get_document(FwSessionPage *self);

@@ -1,0 +1,319 @@
+#include "ui/window.h"
+
+#include "ui/common/dialogs.h"
+#include "ui/record/live-page.h"
+#include "ui/record/record-dialog.h"
+#include "ui/session/loading-page.h"
+#include "ui/session/session-page.h"
+#include "ui/welcome/welcome-page.h"
+
+struct _FwWindow {
+  AdwApplicationWindow parent;
+
+  GtkStack *pages;
+  FwWelcomePage *welcome;
+  FwLoadingPage *loading;
+  FwLivePage *live;
+  GMenuModel *app_menu;
+  FwSessionPage *session;        /* or NULL */
+  FwRecordDialog *record_dialog; /* once it was needed */
+
+  char *opening;
+  gboolean is_opening_recording;
+  /* What the user asked for while a recording was unsaved. */
+  void (*then)(FwWindow *self);
+  FwPlan *plan;
+};
+
+G_DEFINE_FINAL_TYPE(FwWindow, fw_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static FwDocument *
+document_of(FwWindow *self)
+{
+  return self->session ? fw_session_page_get_document(self->session) : NULL;
+}
+
+static gboolean
+is_recording(FwWindow *self)
+{
+  return gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->live);
+}
+
+/* With NULL, the session, or else the welcome page. */
+static void
+show_page(FwWindow *self, gpointer page)
+{
+  g_autofree char *title =
+      !page && self->session
+          ? g_strdup_printf("%s – Flamewatch", fw_document_get_name(document_of(self)))
+          : NULL;
+
+  gtk_stack_set_visible_child(self->pages, page            ? page
+                                           : self->session ? GTK_WIDGET(self->session)
+                                                           : GTK_WIDGET(self->welcome));
+  gtk_window_set_title(GTK_WINDOW(self), title                ? title
+                                         : page == self->live ? _("Recording – Flamewatch")
+                                                              : "Flamewatch");
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record", !page);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.open", !page);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", !page && self->session);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.close-session", !page && self->session);
+}
+
+static void
+close_session(FwWindow *self)
+{
+  FwSessionPage *session = self->session;
+
+  if (!session)
+    return;
+  fw_document_discard(document_of(self));
+  self->session = NULL;
+  show_page(self, NULL);
+  gtk_window_set_focus(GTK_WINDOW(self), NULL);
+  gtk_stack_remove(self->pages, GTK_WIDGET(session));
+}
+
+static void
+go_on(FwWindow *self)
+{
+  void (*then)(FwWindow *) = self->then;
+
+  self->then = NULL;
+  if (then)
+    then(self);
+}
+
+static void
+on_answer(FwWindow *self, const char *response)
+{
+  if (strcmp(response, "discard") == 0)
+    go_on(self);
+  else if (strcmp(response, "save") == 0)
+    gtk_widget_activate_action(GTK_WIDGET(self->session), "session.save-first", NULL);
+  else
+    self->then = NULL;
+}
+
+/* Calls @then once the session may go: at once, or after the user has saved or given it up. */
+static void
+after_leaving(FwWindow *self, void (*then)(FwWindow *))
+{
+  AdwMessageDialog *dialog;
+
+  self->then = then;
+  if (!self->session || fw_document_get_origin(document_of(self)) != FW_ORIGIN_RECORDED) {
+    go_on(self);
+    return;
+  }
+  dialog = ADW_MESSAGE_DIALOG(
+      adw_message_dialog_new(GTK_WINDOW(self), _("Save the Recording?"),
+                             _("It has not been saved. If you discard it, it is gone for good.")));
+  gtk_window_set_title(GTK_WINDOW(dialog), _("Save the Recording?"));
+  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), "save",
+                                   _("_Save…"), NULL);
+  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response(dialog, "save");
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_answer), self, G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void
+on_saved(FwWindow *self, gboolean to_leave)
+{
+  fw_remember_file(fw_document_get_path(document_of(self)));
+  show_page(self, NULL);
+  if (to_leave)
+    go_on(self);
+}
+
+/* The old session stays until the new one is there, so that a failure costs nothing. */
+static void
+on_loaded(FwWindow *self, FwDocument *document, const GError *error)
+{
+  if (document) {
+    close_session(self);
+    self->session = fw_session_page_new(
+        document, self->app_menu,
+        self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL);
+    g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
+    gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
+    if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
+      fw_remember_file(self->opening);
+  }
+  self->is_opening_recording = FALSE;
+  show_page(self, NULL);
+  if (error)
+    fw_show_error(self, _("Could Not Open the File"), error);
+}
+
+static void
+start_loading(FwWindow *self)
+{
+  show_page(self, self->loading);
+  fw_loading_page_open(self->loading, self->opening);
+}
+
+static void
+set_opening(FwWindow *self, const char *path)
+{
+  g_free(self->opening);
+  self->opening = g_strdup(path);
+}
+
+void
+fw_window_open(FwWindow *self, const char *path)
+{
+  if (is_recording(self) ||
+      (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0))
+    return;
+  set_opening(self, path);
+  after_leaving(self, start_loading);
+}
+
+static void
+on_recorded(FwWindow *self, const char *path, const GError *error)
+{
+  if (!path) {
+    show_page(self, NULL);
+    if (error->code != FW_ERROR_CANCELLED)
+      fw_record_dialog_present(self->record_dialog, error);
+    return;
+  }
+  set_opening(self, path);
+  self->is_opening_recording = TRUE;
+  start_loading(self);
+  if (error)
+    fw_show_error(self, _("The Recording Ended Early"), error);
+}
+
+static void
+start_recording(FwWindow *self)
+{
+  show_page(self, self->live);
+  fw_live_page_start(self->live, g_steal_pointer(&self->plan));
+}
+
+static void
+on_planned(FwWindow *self, FwPlan *plan)
+{
+  g_clear_pointer(&self->plan, fw_plan_free);
+  self->plan = plan;
+  after_leaving(self, start_recording);
+}
+
+static void
+record(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwWindow *self = FW_WINDOW(widget);
+
+  if (!self->record_dialog) {
+    self->record_dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", self, NULL);
+    g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
+  }
+  fw_record_dialog_present(self->record_dialog, NULL);
+}
+
+static void
+open_chosen(gpointer widget, const char *path, const char *detail)
+{
+  fw_window_open(widget, path);
+}
+
+static void
+open_file(GtkWidget *widget, const char *action, GVariant *path)
+{
+  if (path)
+    fw_window_open(FW_WINDOW(widget), g_variant_get_bytestring(path));
+  else
+    fw_choose_file(widget, _("Open"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, open_chosen, NULL);
+}
+
+static void
+save(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  gtk_widget_activate_action(GTK_WIDGET(FW_WINDOW(widget)->session), "session.save", NULL);
+}
+
+static void
+ask_to_close_session(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  after_leaving(FW_WINDOW(widget), close_session);
+}
+
+static gboolean
+on_drop(FwWindow *self, const GValue *value)
+{
+  const char *path = g_file_peek_path(g_value_get_object(value));
+
+  if (path)
+    fw_window_open(self, path);
+  return path && !is_recording(self);
+}
+
+static void
+close_for_good(FwWindow *self)
+{
+  close_session(self);
+  gtk_window_destroy(GTK_WINDOW(self));
+}
+
+/* While it records, closing only stops, and so leads to the recording and the question about it. */
+static gboolean
+close_request(GtkWindow *window)
+{
+  if (is_recording(FW_WINDOW(window)))
+    fw_live_page_stop(FW_WINDOW(window)->live);
+  else
+    after_leaving(FW_WINDOW(window), close_for_good);
+  return TRUE;
+}
+
+static void
+finalize(GObject *object)
+{
+  g_free(FW_WINDOW(object)->opening);
+  g_clear_pointer(&FW_WINDOW(object)->plan, fw_plan_free);
+  G_OBJECT_CLASS(fw_window_parent_class)->finalize(object);
+}
+
+static void
+fw_window_class_init(FwWindowClass *klass)
+{
+  G_OBJECT_CLASS(klass)->finalize = finalize;
+  GTK_WINDOW_CLASS(klass)->close_request = close_request;
+  g_type_ensure(FW_TYPE_WELCOME_PAGE);
+  g_type_ensure(FW_TYPE_LOADING_PAGE);
+  g_type_ensure(FW_TYPE_LIVE_PAGE);
+  FW_TEMPLATE("window.ui");
+  FW_CHILD(FwWindow, pages);
+  FW_CHILD(FwWindow, welcome);
+  FW_CHILD(FwWindow, loading);
+  FW_CHILD(FwWindow, live);
+  FW_CHILD(FwWindow, app_menu);
+  FW_CALLBACK(on_loaded);
+  FW_CALLBACK(on_recorded);
+  FW_ACTION("win.record", NULL, record);
+  FW_ACTION("win.open", NULL, open_file);
+  FW_ACTION("win.open-path", "ay", open_file);
+  FW_ACTION("win.save", NULL, save);
+  FW_ACTION("win.close-session", NULL, ask_to_close_session);
+  FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK, "win.record");
+  FW_KEY(GDK_KEY_o, GDK_CONTROL_MASK, "win.open");
+  FW_KEY(GDK_KEY_s, GDK_CONTROL_MASK, "win.save");
+  FW_KEY(GDK_KEY_w, GDK_CONTROL_MASK, "win.close-session");
+  FW_KEY(GDK_KEY_q, GDK_CONTROL_MASK, "window.close");
+}
+
+static void
+fw_window_init(FwWindow *self)
+{
+  GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+
+  gtk_widget_init_template(GTK_WIDGET(self));
+  fw_welcome_page_set_menu(self->welcome, self->app_menu);
+  g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
+  show_page(self, NULL);
+}
