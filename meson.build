@@ -49,3 +49,9 @@ programs = [helper, recorder, cli]
 if get_option('gui')
   programs += executable('flamewatch', ui_main, dependencies: ui, install: true)
 endif
+
+subdir('po')
+subdir('data')
+if get_option('tests')
+  subdir('tests')
+endif

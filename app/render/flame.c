@@ -23,14 +23,13 @@ typedef enum {
  * changes. */
 static const struct {
   const char *meaning;
-  guint32 light[2], dark[2];
+  guint32 ends[2];
 } codes[] = {
-    {N_("Program"), {0xff9f6b, 0xffc078}, {0xb8501e, 0xb06a14}},
-    {N_("Library"), {0xf9d566, 0xf7e79a}, {0x84701a, 0x6d6528}},
-    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}, {0x2660a4, 0x2d6f94}},
-    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}, {0x55535a, 0x55535a}},
-    {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}, {0x86427f, 0x86427f}},
-    {NULL, {0xe8e7ea, 0xe8e7ea}, {0x3b3a3f, 0x3b3a3f}},
+    {N_("Program"), {0xff9f6b, 0xffc078}},
+    {N_("Library"), {0xf9d566, 0xf7e79a}},
+    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},
+    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}},
+    {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}},
 };
 
 static Code
@@ -49,9 +48,12 @@ code_of(const FwSymbol *symbol)
 static FwColour
 colour_of(const FwPen *pen, Code code, double shade)
 {
-  const guint32 *ends = pen->is_dark ? codes[code].dark : codes[code].light;
+  FwColour colour;
 
-  return fw_colour_mix(fw_colour_hex(ends[0]), fw_colour_hex(ends[1]), shade);
+  if (code == CODE_GROUP)
+    return fw_colour_mix(pen->paper, pen->ink, 0.12);
+  colour = fw_colour_mix(fw_colour_hex(codes[code].ends[0]), fw_colour_hex(codes[code].ends[1]), shade);
+  return fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.14 : 0);
 }
 
 typedef struct {
@@ -110,14 +112,16 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
   double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
 
+  FwColour ink = is_faded ? pen->faint_ink : flame->matches || flame->tree->nodes[place->node].symbol ? fw_colour_hex(0x241f31) : pen->ink;
+
   if (is_faded)
-    colour = fw_colour_mix(colour, pen->paper, flame->matches ? 0.75 : 0.55);
+    colour = fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.82 : 0.65);
   else if (flame->matches)
-    colour = fw_colour_hex(pen->is_dark ? 0x1d8a5a : 0x6fdc9e);
+    colour = fw_colour_hex(0x6fdc9e);
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
   if (width >= NARROWEST_LABEL)
-    fw_pen_text(pen, is_faded ? pen->faint_ink : pen->ink, label, x + 4,
+    fw_pen_text(pen, ink, label, x + 4,
                 y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
 }
 

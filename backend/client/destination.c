@@ -49,6 +49,13 @@ fw_destination_new(const char *path, gboolean replace, GError **error)
   return g_steal_pointer(&destination);
 }
 
+void
+fw_destination_start(FwDestination *destination)
+{
+  destination->has_started = TRUE;
+  fw_session_remove(destination->output->temporary);
+}
+
 static gboolean
 copy_file(const char *from, const char *to, const char *suffix, GError **error)
 {

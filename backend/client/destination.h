@@ -13,6 +13,7 @@ typedef struct {
 } FwDestination;
 
 FwDestination *fw_destination_new(const char *path, gboolean replace, GError **error);
+void fw_destination_start(FwDestination *destination);
 /* After a recording that started, however it ended. */
 gboolean fw_destination_finish(FwDestination *destination, GError **error);
 void fw_destination_free(FwDestination *destination);

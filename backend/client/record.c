@@ -23,7 +23,8 @@ typedef struct {
   char *helper_name;     /* its unique one on the bus */
   GCancellable *give_up; /* before the start */
   GAsyncResult *result;
-  gboolean timed_out, is_stopping, has_finished;
+  GQueue signals;
+  gboolean timed_out, is_stopping, has_finished, is_helper_gone;
   guint32 id;
   GError *error;
 } Client;
@@ -104,36 +105,37 @@ on_command_end(int fd, GIOCondition condition, gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* The first signals can overtake the answer to Start, which says whose to believe. */
 static void
-on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface,
-          const char *name, GVariant *parameters, gpointer data)
+on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface, const char *name, GVariant *parameters, gpointer data)
 {
   Client *client = data;
-  g_autoptr(GVariant) dictionary = NULL;
 
-  /* Anybody on the bus can send us a signal; only the helper that answered Start is believed. */
-  if (!g_variant_is_of_type(parameters, G_VARIANT_TYPE("(ua{sv})")) ||
-      g_strcmp0(sender, client->helper_name) != 0)
+  if (g_variant_is_of_type(parameters, G_VARIANT_TYPE("(ua{sv})")))
+    g_queue_push_tail(&client->signals, g_variant_ref_sink(g_variant_new("(mss@(ua{sv}))", sender, name, parameters)));
+}
+
+static void
+take_signal(Client *client)
+{
+  g_autoptr(GVariant) signal = g_queue_pop_head(&client->signals);
+  g_autoptr(GVariant) dictionary = NULL;
+  const char *sender, *name;
+
+  g_variant_get(signal, "(m&s&s(u@a{sv}))", &sender, &name, NULL, &dictionary);
+  if (g_strcmp0(sender, client->helper_name) != 0)
     return;
-  g_variant_get(parameters, "(u@a{sv})", NULL, &dictionary);
   g_clear_pointer(&client->outcome->status, fw_status_free);
   client->outcome->status = fw_status_read(dictionary);
   client->has_finished = strcmp(name, "Finished") == 0;
   if (!client->has_finished)
-    client->observer->progress(client->outcome->status, client->destination->path,
-                               client->observer->data);
+    client->observer->progress(client->outcome->status, client->destination->path, client->observer->data);
 }
 
 static void
-on_helper_gone(GDBusConnection *connection, const char *name, gpointer data)
+on_helper_gone(GDBusConnection *connection, const char *name, gpointer client)
 {
-  Client *client = data;
-
-  if (!client->has_finished && !client->error)
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED,
-                _("The helper went away, which ended the recording. The session has what was "
-                  "recorded until then."));
-  client->has_finished = TRUE;
+  ((Client *)client)->is_helper_gone = TRUE;
 }
 
 static void
@@ -231,11 +233,18 @@ follow(Client *client)
   else if (client->launch)
     watch(client, g_unix_fd_source_new(client->launch->pidfd, G_IO_IN),
           G_SOURCE_FUNC(on_command_end));
-  client->destination->has_started = !client->error;
-  while (!client->has_finished)
-    if (!g_main_context_iteration(client->context, !g_dbus_connection_is_closed(client->helper)) &&
-        g_dbus_connection_is_closed(client->helper))
-      on_helper_gone(client->helper, NULL, client);
+  if (!client->error)
+    fw_destination_start(client->destination);
+  while (!client->has_finished) {
+    gboolean is_gone = client->is_helper_gone || g_dbus_connection_is_closed(client->helper);
+
+    if (!g_queue_is_empty(&client->signals))
+      take_signal(client);
+    else if (!g_main_context_iteration(client->context, !is_gone) && is_gone)
+      break;
+  }
+  if (!client->has_finished && !client->error)
+    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED, _("The helper went away, which ended the recording. The session has what was recorded until then."));
   g_clear_handle_id(&name, g_bus_unwatch_name);
 }
 
@@ -249,6 +258,7 @@ converse(Client *client)
   if (call_start(client))
     follow(client);
   g_dbus_connection_signal_unsubscribe(client->helper, signals);
+  g_queue_clear_full(&client->signals, (GDestroyNotify)g_variant_unref);
   g_dbus_connection_close_sync(client->helper, NULL, NULL);
 }
 

@@ -1,0 +1,44 @@
+subdir('workloads')
+
+support = declare_dependency(
+  compile_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+  ],
+  dependencies: session)
+support = declare_dependency(
+  link_with: static_library('support', 'support/support.c', 'support/script.c', 'import/forge.c',
+    dependencies: support),
+  dependencies: support)
+
+evaluator_object = custom_target(
+  input: 'filter/evaluate.bpf.c', output: 'evaluate.bpf.o', depfile: 'evaluate.d', command: bpf_compile)
+evaluator_skeleton = custom_target(
+  input: evaluator_object, output: 'evaluate.skel.h', capture: true,
+  command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'evaluator'])
+
+# A name, its sources, and the rooms that it links.
+cases = [
+  ['language', ['filter/test-language.c'], [filter]],
+  ['property', ['filter/test-property.c', 'filter/world.c', evaluator_skeleton], [analysis, libbpf]],
+  ['events', ['events/test-events.c'], [events]],
+  ['session', ['session/test-session.c'], []],
+  ['analysis', ['analysis/test-analysis.c'], [render]],
+  ['export', ['export/test-export.c'], []],
+  ['import', ['import/test-import.c'], [importer]],
+  ['record', ['recorder/test-record.c'], []],
+  ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],
+]
+if get_option('gui')
+  cases += [
+    ['builder', ['ui/test-builder.c', 'ui/desktop.c'], [ui]],
+    ['window', ['ui/test-window.c', 'ui/desktop.c'], []],
+    ['install', ['install/test-install.c'], []],
+  ]
+endif
+
+# One at a time: several measure shares of CPU time.
+foreach case : cases
+  test(case[0], executable('test-' + case[0], case[1], dependencies: [support, case[2]]),
+    protocol: 'tap', depends: [programs, workloads, policy], is_parallel: false, timeout: 400)
+endforeach

@@ -1,0 +1,81 @@
+#include "tests/support/script.h"
+#include "tests/support/support.h"
+
+#include "session/session.h"
+
+#define FOLDED "flamewatch-cli export -o - --format folded "
+#define STACKS "ui;main 2\nui;main;f;g 4"
+
+static void
+test_views(void)
+{
+  g_assert_cmpstr(sql("s", "SELECT group_concat(name, ' ') FROM pragma_table_info('samples')"), ==, "time_ns event pid tid comm cpu period ip symbol dso stack_id addr addr_source data_object data_src mem_op mem_lvl weight value value_source");
+  g_assert_cmpstr(sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE time_ns = 5000000)"), ==, "3|0|g|prog|/src/prog.c|11|0\n3|1|f|prog|/src/prog.c|12|0\n3|2|main|prog|/src/prog.c|10|0");
+  g_assert_cmpstr(sql("s", "SELECT name, unit, scale, filter, seen, filtered, kept, lost, count, time_enabled_ns, time_running_ns FROM events"), ==, "cpu-clock|ns|1.0|NULL|6|0|6|0|NULL|NULL|NULL");
+}
+
+/* Each was saved by the release that brought its format, beside what that release printed for it. */
+static void
+test_released_formats(void)
+{
+  shell("for session in " SOURCE_ROOT "/tests/session/formats/*.flamewatch; do cp \"$session\" old && " FOLDED "old | diff - \"${session%%.*}.folded\" && cmp old \"$session\" || exit; done");
+}
+
+static void
+test_odd_names(void)
+{
+  g_assert_cmpstr(shell("for name in ':memory:' 'file:x?mode=rw' \"a b'%%41#\" \"$(printf 'caf\\351')\"; do cp s \"$name\" && " FOLDED "\"$name\" >out || exit; done; cat out"), ==, STACKS);
+  if (geteuid() == 0)
+    g_assert_cmpstr(shell("mkdir locked && cp s locked && unshare -m sh -c 'mount --bind -o ro locked locked && " FOLDED "locked/s'"), ==, STACKS);
+}
+
+static void
+test_damaged(void)
+{
+  static const char *const cases[][2] = {
+      {"PRAGMA application_id = 7", "*not a Flamewatch session*"},
+      {"PRAGMA user_version = 999", "*newer Flamewatch*"},
+      {"UPDATE stack SET parent_id = 3 WHERE id = 1", "*damaged (table stack*"},
+      {"UPDATE sample SET stack_id = 99", "*damaged (table sample*"},
+      {"UPDATE sample SET event_id = 0", "*damaged (table sample*"},
+      {"UPDATE frame SET symbol_id = -1", "*damaged (table frame*"},
+      {"DELETE FROM symbol WHERE id = 1", "*damaged (table symbol*"},
+      {"DROP TABLE task; CREATE VIEW task AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT * FROM n", "*damaged (table task*"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    shell("cp s bad");
+    sql("bad", "%s", cases[i][0]);
+    expect_failure(cases[i][1], "flamewatch-cli report bad");
+  }
+  expect_failure("*cannot be read*", "head -c 9000 s >bad; flamewatch-cli report bad");
+  expect_failure("*not a Flamewatch session*", "echo text >bad; flamewatch-cli report bad");
+  expect_failure("*not a Flamewatch session*", ": >bad; flamewatch-cli report bad");
+  expect_failure("*not a Flamewatch session*", "mkfifo pipe; flamewatch-cli report pipe");
+  expect_failure("*cannot be opened*", "flamewatch-cli report missing");
+}
+
+static void
+test_copy(void)
+{
+  g_autoptr(GError) error = NULL;
+
+  shell("echo old >copy; echo stale >copy-wal; echo text >text");
+  g_assert_false(fw_session_copy("text", "copy", &error));
+  g_assert_cmpstr(shell("cat copy"), ==, "old");
+  g_assert_true(fw_session_copy("s", "copy", NULL) && fw_session_copy("copy", "copy", NULL));
+  g_assert_cmpstr(shell(FOLDED "copy && test ! -e copy-wal"), ==, STACKS);
+}
+
+int
+main(int argc, char **argv)
+{
+  support_init(&argc, &argv);
+  script_session("s", (const char *[]){"2 ui|main", "4 ui|main|f|g", NULL});
+  g_test_add_func("/session/views", test_views);
+  g_test_add_func("/session/released-formats", test_released_formats);
+  g_test_add_func("/session/odd-names", test_odd_names);
+  g_test_add_func("/session/damaged", test_damaged);
+  g_test_add_func("/session/copy", test_copy);
+  return support_run(NULL);
+}

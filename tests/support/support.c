@@ -1,0 +1,228 @@
+#include "tests/support/support.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define FORMAT(format) \
+  ({ \
+    va_list args; \
+    char *text_; \
+    va_start(args, format); \
+    text_ = g_strdup_vprintf(format, args); \
+    va_end(args); \
+    text_; \
+  })
+
+static char *folder;
+
+void
+support_init(int *argc, char ***argv)
+{
+  g_autofree char *path = g_strconcat(BUILD_ROOT ":" BUILD_ROOT "/tests/workloads:", g_getenv("PATH"), NULL);
+
+  g_setenv("PATH", path, TRUE);
+  g_setenv("LC_ALL", "C.UTF-8", TRUE);
+  /* So that no installed helper and none of the user's files take part. */
+  g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent", TRUE);
+  setlocale(LC_ALL, "");
+  g_test_init(argc, argv, NULL);
+  folder = g_dir_make_tmp("flamewatch-test-XXXXXX", NULL);
+  g_assert_true(folder && chmod(folder, 0755) == 0 && chdir(folder) == 0);
+  g_setenv("HOME", folder, TRUE);
+}
+
+int
+support_run(void (*clean_up)(void))
+{
+  int status = g_test_run();
+
+  if (clean_up)
+    clean_up();
+  g_assert_cmpint(chdir("/"), ==, 0);
+  shell("rm -rf '%s'", folder);
+  g_free(folder);
+  return status;
+}
+
+void
+outcome_clear(Outcome *outcome)
+{
+  g_free(outcome->out);
+  g_free(outcome->err);
+}
+
+static int
+status_of(int wait_status)
+{
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
+
+static Outcome
+run(char *command)
+{
+  Outcome outcome;
+
+  g_assert_true(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", command, NULL}, NULL, 0, NULL, NULL, &outcome.out, &outcome.err, &outcome.status, NULL));
+  outcome.status = status_of(outcome.status);
+  return outcome;
+}
+
+Outcome
+attempt(const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+
+  return run(command);
+}
+
+static const char *
+run_or_fail(char *command)
+{
+  g_auto(Outcome) outcome = run(command);
+
+  if (outcome.status != 0)
+    g_error("“%s” ended with %d:\n%s%s", command, outcome.status, outcome.out, outcome.err);
+  return g_intern_string(g_strstrip(outcome.out));
+}
+
+const char *
+shell(const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+
+  return run_or_fail(command);
+}
+
+static gint64
+to_number(const char *text)
+{
+  gint64 number;
+
+  if (!g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, &number, NULL))
+    g_error("“%s” is not a number", text);
+  return number;
+}
+
+gint64
+shell_number(const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+
+  return to_number(run_or_fail(command));
+}
+
+void
+expect_failure(const char *message, const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+  g_auto(Outcome) outcome = run(command);
+
+  if (outcome.status == 0 || outcome.status > 2 || !g_pattern_match_simple(message, outcome.err))
+    g_error("“%s” should fail with “%s”, but ended with %d:\n%s", command, message, outcome.status, outcome.err);
+}
+
+void
+wait_until(const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+
+  for (gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE; g_get_monotonic_time() < end; g_usleep(30000)) {
+    g_auto(Outcome) outcome = run(command);
+
+    if (outcome.status == 0)
+      return;
+    g_main_context_iteration(NULL, FALSE);
+  }
+  run_or_fail(command);
+}
+
+static void
+die_with_test(gpointer unused)
+{
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+Job
+start(const char *format, ...)
+{
+  g_autofree char *command = FORMAT(format);
+  g_autofree char *replacing = g_strconcat("exec ", command, NULL);
+  Job job;
+
+  g_assert_true(g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", replacing, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, die_with_test, NULL, &job.pid, &job.input, NULL, NULL, NULL));
+  return job;
+}
+
+int
+finish(Job *job, int signal)
+{
+  int status;
+
+  fw_close(&job->input);
+  if (signal)
+    kill(job->pid, signal);
+  /* A test's own D-Bus objects keep answering meanwhile. */
+  while (waitpid(job->pid, &status, WNOHANG) == 0)
+    if (!g_main_context_iteration(NULL, FALSE))
+      g_usleep(5000);
+  return status_of(status);
+}
+
+static int
+add_row(gpointer text, int n_columns, char **values, char **names)
+{
+  for (int i = 0; i < n_columns; i++)
+    g_string_append_printf(text, "%s%c", values[i] ? values[i] : "NULL", i + 1 < n_columns ? '|' : '\n');
+  return 0;
+}
+
+static const char *
+query(const char *session, const char *statement)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  sqlite3 *db;
+
+  if (sqlite3_open_v2(session, &db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK || sqlite3_exec(db, statement, add_row, text, NULL) != SQLITE_OK)
+    g_error("%s: %s: %s", session, statement, sqlite3_errmsg(db));
+  sqlite3_close(db);
+  return g_intern_string(g_strstrip(text->str));
+}
+
+const char *
+sql(const char *session, const char *format, ...)
+{
+  g_autofree char *statement = FORMAT(format);
+
+  return query(session, statement);
+}
+
+gint64
+sql_number(const char *session, const char *format, ...)
+{
+  g_autofree char *statement = FORMAT(format);
+
+  return to_number(query(session, statement));
+}
+
+gboolean
+skip_unless_root(void)
+{
+  if (geteuid() != 0)
+    g_test_skip("it needs root");
+  return geteuid() != 0;
+}
+
+char *
+shared_recording(const char *name)
+{
+  g_autofree char *path = g_build_filename(g_getenv("FLAMEWATCH_PERF_DATA") ?: SOURCE_ROOT "/../shared/perf-data", name, NULL);
+
+  if (g_file_test(path, G_FILE_TEST_EXISTS))
+    return g_steal_pointer(&path);
+  g_test_skip("the recordings from real hardware are absent; FLAMEWATCH_PERF_DATA names their folder");
+  return NULL;
+}

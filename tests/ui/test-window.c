@@ -1,0 +1,150 @@
+/* The real program in a real window, driven by keys and the mouse, and judged by its files and pixels. */
+#include "tests/import/forge.h"
+#include "tests/support/script.h"
+#include "tests/ui/desktop.h"
+
+#include <signal.h>
+
+
+static void
+await_window(const char *title)
+{
+  wait_until("xdotool getactivewindow getwindowname | grep -qx '%s'", title);
+  /* It has the focus before it has drawn, and takes keys only then. */
+  g_usleep(400000);
+}
+
+static Job
+open_window(const char *file, const char *title)
+{
+  Job window = start("env G_DEBUG=fatal-criticals flamewatch %s", file);
+
+  await_window(title);
+  return window;
+}
+
+/* Until the row with the most of a program's orange has so many percent of it. */
+static void
+await_orange(int least, int most)
+{
+  wait_until("n=$(import -window root -sample 200x780! -fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ $n -ge %d ] && [ $n -le %d ]", least, most);
+}
+
+static void
+choose_file(const char *title, const char *name)
+{
+  await_window(title);
+  shell("xdotool key ctrl+a type \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
+}
+
+static void
+record(const char *command)
+{
+  shell("xdotool key ctrl+r");
+  await_window("New Recording");
+  shell("xdotool key ctrl+a type '%s'; xdotool key Return", command);
+}
+
+static void
+test_record_save_reopen(void)
+{
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  window = open_window("", "Flamewatch");
+  await_orange(0, 5);
+  record("split 1000");
+  await_window("Unsaved Recording – Flamewatch");
+  await_orange(65, 72);
+
+  shell("xdotool key ctrl+q");
+  await_window("Save the Recording?");
+  shell("xdotool key Escape");
+  await_window("Unsaved Recording – Flamewatch");
+  shell("xdotool key ctrl+s");
+  choose_file("Save Session", "first.flamewatch");
+  await_window("first.flamewatch – Flamewatch");
+  g_assert_cmpint(sql_number("first.flamewatch", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 400);
+  g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
+
+  shell("xdotool key ctrl+w");
+  await_window("Flamewatch");
+  shell("xdotool key ctrl+o");
+  choose_file("Open", "first.flamewatch");
+  await_window("first.flamewatch – Flamewatch");
+  await_orange(65, 72);
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+}
+
+static void
+test_stop_and_discard(void)
+{
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  window = open_window("", "Flamewatch");
+  record("no-such-command");
+  await_window("New Recording");
+  shell("xdotool key ctrl+a type 'split 60000'; xdotool key Return");
+  await_window("Recording – Flamewatch");
+  await_orange(85, 100);
+  shell("xdotool key alt+s");
+  await_window("Unsaved Recording – Flamewatch");
+  shell("! pgrep -P %d split && xdotool key ctrl+q", window.pid);
+  await_window("Save the Recording?");
+  shell("xdotool key alt+d");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+  g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
+}
+
+static void
+test_explore(void)
+{
+  Job window;
+
+  script_session("s.flamewatch", (const char *[]){"60 a|[truncated]", "40 b|main|f", NULL});
+  window = open_window("s.flamewatch", "s.flamewatch – Flamewatch");
+  await_orange(37, 41);
+  shell("xdotool key ctrl+l type 'time >= 50ms'; xdotool key Return");
+  await_orange(76, 81);
+  shell("xdotool key alt+Left");
+  await_orange(37, 41);
+  shell("xdotool mousemove 1000 672 click 1");
+  await_orange(94, 100);
+  shell("xdotool key Escape");
+  await_orange(37, 41);
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+}
+
+static void
+test_open_perf_data(void)
+{
+  g_autoptr(GByteArray) data = forge_new(1, PERF_ATTR_SIZE_VER0);
+  Job window;
+
+  forge_map(data, 1, 0, 0x1000, "/prog");
+  for (guint i = 0; i < 4; i++)
+    forge_sample(data, 1, 1, 1 + i, i ? 0 : 0x1000);
+  forge_save(data, "perf.data");
+  window = open_window("perf.data", "perf.data – Flamewatch");
+  await_orange(22, 26);
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+  g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
+}
+
+int
+main(int argc, char **argv)
+{
+  support_init(&argc, &argv);
+  desktop_start();
+  g_test_add_func("/window/record-save-reopen", test_record_save_reopen);
+  g_test_add_func("/window/stop-and-discard", test_stop_and_discard);
+  g_test_add_func("/window/explore", test_explore);
+  g_test_add_func("/window/open-perf-data", test_open_perf_data);
+  return support_run(NULL);
+}
