@@ -42,3 +42,18 @@ foreach case : cases
   test(case[0], executable('test-' + case[0], case[1], dependencies: [support, case[2]]),
     protocol: 'tap', depends: [programs, workloads, policy], is_parallel: false, timeout: 400)
 endforeach
+
+build_root = meson.project_build_root()
+long = {'protocol': 'tap', 'depends': [programs, workloads], 'timeout': 7200}
+test('guest', files('guest/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+foreach name, uses : {'parsers': [events, filter], 'importer': [importer]}
+  test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
+  if get_option('fuzz')
+    executable('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses, link_args: '-fsanitize=fuzzer')
+  else
+    static_library('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses)
+  endif
+endforeach
+foreach name : ['record', 'import']
+  benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
+endforeach

@@ -27,7 +27,7 @@ open_window(const char *file, const char *title)
 static void
 await_orange(int least, int most)
 {
-  wait_until("n=$(import -window root -sample 200x780! -fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ $n -ge %d ] && [ $n -le %d ]", least, most);
+  wait_until("n=$(import -window root ppm:- | convert - -sample 200x780! -fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ $n -ge %d ] && [ $n -le %d ]", least, most);
 }
 
 static void

@@ -1,0 +1,27 @@
+#!/bin/bash
+# What recording costs the recorded program.
+# shellcheck source=tests/bench/bench.sh
+. "$(dirname "$0")/bench.sh"
+
+clock=(/usr/bin/time -a -f %e -o)
+for _ in $(rounds); do
+  "${clock[@]}" alone maze 1500000
+  flamewatch-cli record --force -o s -F 999 -- "${clock[@]}" recorded maze 1500000 2>/dev/null &
+  recorder_peak $! >>peak
+  wait
+  sqlite3 s 'SELECT lost FROM events' >>lost
+done
+report 'at 999 Hz, time against running alone' '<= 1.05' < <(ratios 'b / a' alone recorded)
+report 'at 999 Hz, samples lost' '== 0' <lost
+report 'at 999 Hz, the recorder’s peak MB' '< 150' <peak
+
+for _ in $(rounds); do
+  refault 1000000 >>bare
+  flamewatch-cli record --force -o s -e page-faults -c 1 --filter 'addr == 1' -- refault 1000000 >>dropped 2>/dev/null
+  perf record -q -o /dev/null -e page-faults -c 1 --call-graph dwarf refault 1000000 >>perf
+  sqlite3 s 'SELECT count(*) FROM samples' >>stored
+done
+echo "# ns a fault: alone $(xargs <bare); dropped in BPF $(xargs <dropped); under perf $(xargs <perf)"
+report 'a dropped fault’s added time against perf’s with DWARF stacks' '<= 0.2' < <(ratios '(b - a) / (c - a)' bare dropped perf)
+report 'dropped faults stored' '== 0' <stored
+finish

@@ -1,0 +1,46 @@
+#!/bin/sh
+# run.sh BUILD TARGET: fuzzes under ASan and UBSan for FUZZ_SECONDS. The corpus stays in the build
+# folder, and so does any input that fails.
+set -eu
+top=$(cd "$(dirname "$0")/../.." && pwd)
+build=$1/fuzz
+corpus=$build/corpus-$2
+work=$(mktemp -d -p /dev/shm)
+trap 'rm -rf "$work"' EXIT
+
+[ -e "$build/build.ninja" ] || CC=clang meson setup "$build" "$top" -Dgui=false -Dfuzz=true -Db_lundef=false \
+  -Db_sanitize=address,undefined -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all' >&2
+ninja -C "$build" "tests/fuzz-$2" >&2
+mkdir -p "$corpus"
+cd "$work"
+if [ "$2" = parsers ]; then
+  "$top/tests/events/make-sysfs.sh"
+  n=0
+  for seed in 'mem_op == load, mem_lvl <= l2 || !(weight in 1K..0x7ff)' 'time > 1.5 s && comm ~ “a\x1b*”' \
+    'cgroup == /a/b, addr & -1, data_pgsz != 2MiB' '@cpu_core/mem-loads,ldlat=30,name=x/pp,cs' \
+    '@L1-dcache-load-misses:uk' '@sched:sched_switch' '@r21d0:P' '@page-faults/period=1/'; do
+    n=$((n + 1))
+    printf %s "$seed" >"$corpus/seed-$n"
+  done
+else
+  seed() {
+    name=$1
+    shift
+    perf record -q -N -F 500 -e cpu-clock "$@" "$build/../tests/workloads/split-fp" 12 >out
+    if [ -s out ]; then mv out "$corpus/$name"; else mv perf.data "$corpus/$name"; fi
+  }
+  seed plain -d -W
+  seed chains -g -o -
+  seed snapshots --call-graph dwarf,512 --buildid-mmap
+  seed compressed -z -g
+  seed groups --per-thread -T -e '{task-clock,faults}:S'
+fi
+# Under another host name, so that no input makes the importer read this kernel's symbols.
+if G_SLICE=always-malloc unshare -u sh -c 'hostname fuzz; exec "$@"' sh "$build/tests/fuzz-$2" "$corpus" \
+  -max_total_time="${FUZZ_SECONDS:-600}" -timeout=20 -max_len=32768 -artifact_prefix="$build/" 2>"$build/$2.log"; then
+  echo "ok 1 fuzz $2"
+else
+  echo "not ok 1 fuzz $2"
+fi
+echo 1..1
+tail -n 40 "$build/$2.log" | sed 's/^/# /'

@@ -1,0 +1,52 @@
+#!/bin/busybox sh
+# shellcheck shell=sh
+# The guest's only process: records on its kernel, and prints TAP.
+/bin/busybox --install -s /bin
+mount -t proc none /proc
+mount -t sysfs none /sys
+mount -t devtmpfs none /dev
+mount -t cgroup2 none /sys/fs/cgroup
+cd /tmp || exit
+echo
+echo "# Linux $(uname -r)"
+
+n=0
+# check NAME EXPECTED SQL OPTION...
+check() {
+  name=$1 expected=$2 query=$3
+  shift 3
+  n=$((n + 1))
+  flamewatch-cli record --force -o s "$@" 2>log
+  actual=$(sqlite3 s "$query")
+  if [ "$actual" = "$expected" ]; then
+    echo "ok $n $name"
+  else
+    echo "not ok $n $name"
+    echo "# expected $expected, and got $actual"
+    sed 's/^/# /' log
+  fi
+}
+
+counts='SELECT kept, seen = count, filtered > 0, filtered_in_kernel = filtered FROM events'
+pages='addr in 0x500000000000..0x500100000000'
+faults() {
+  check "$1" "$2" "$counts" -e page-faults -c 1 --filter "$1" -- pages 100
+}
+
+faults 'addr in 0x500000010000..0x500000040000' '48|1|1|1'
+faults "$pages, comm == \"early\" || comm ~ \"chi*\"" '200|1|1|1'
+faults "$pages, !(pid == 1), uid == 0, cgroup == /, period == 1, ip > 0, id > 0, cpu < 2, time < 1h" '400|1|1|1'
+many='addr == 0x500000000000'
+for page in $(seq 255); do
+  many="$many || addr == $((0x500000000000 + page * 4096))"
+done
+check '256 comparisons' '256|1|1|1' "$counts" -e page-faults -c 1 --filter "$many" -- pages 100
+# This kernel keeps page sizes from BPF, so the recorder drops those.
+faults "!($pages, data_pgsz != 1G), $pages" '0|1|1|0'
+check 'stacks, in the kernel and out' '1|1' \
+  "SELECT sum(f.symbol = 'main') > 0.6 * sum(depth = 0), sum(f.dso = '[kernel.kallsyms]') > 0
+   FROM samples JOIN stack_frames AS f USING (stack_id)" -- split 1000
+check 'the whole machine' '400' "SELECT count(*) FROM samples WHERE symbol = 'touch'" -a -e page-faults -c 1 --filter "$pages" -- pages 100
+
+echo "1..$n"
+poweroff -f
