@@ -53,7 +53,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [STACKS] = {"stacks", 'g', NULL, N_("Record stacks, as is the default")},
     [KERNEL] = {"kernel", 0, NULL, N_("Sample the kernel too, asking for that permission")},
     [NO_KERNEL] = {"no-kernel", 0, NULL, N_("Sample only user space")},
-    [FIELDS] = {"fields", 0, "TERMS", N_("Also record phys_addr, code_pgsz or txn")},
+    [FIELDS] = {"fields", 0, "TERMS", N_("Also record phys_addr, code_pgsz, data_pgsz or txn")},
     [FOLDER] = {"cwd", 0, "FOLDER", N_("Run the command there")},
     [ENVIRONMENT] = {"env", 0, "NAME=VALUE", N_("Add to the command’s environment; repeatable")},
     [UNPRIVILEGED] = {"unprivileged", 0, NULL,
@@ -131,7 +131,7 @@ set_call_graph(FwRequest *request, const char *value, GError **error)
 static gboolean
 add_fields(FwRequest *request, const char *list, GError **error)
 {
-  static const char *const optional[] = {"phys_addr", "code_pgsz", "txn", NULL};
+  static const char *const optional[] = {"phys_addr", "code_pgsz", "data_pgsz", "txn", NULL};
   g_auto(GStrv) names = g_strsplit(list, ",", -1);
   guint choice;
 

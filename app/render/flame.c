@@ -25,10 +25,8 @@ static const struct {
   const char *meaning;
   guint32 ends[2];
 } codes[] = {
-    {N_("Program"), {0xff9f6b, 0xffc078}},
-    {N_("Library"), {0xf9d566, 0xf7e79a}},
-    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},
-    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}},
+    {N_("Program"), {0xff9f6b, 0xffc078}},   {N_("Library"), {0xf9d566, 0xf7e79a}},
+    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}},
     {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}},
 };
 
@@ -52,7 +50,8 @@ colour_of(const FwPen *pen, Code code, double shade)
 
   if (code == CODE_GROUP)
     return fw_colour_mix(pen->paper, pen->ink, 0.12);
-  colour = fw_colour_mix(fw_colour_hex(codes[code].ends[0]), fw_colour_hex(codes[code].ends[1]), shade);
+  colour =
+      fw_colour_mix(fw_colour_hex(codes[code].ends[0]), fw_colour_hex(codes[code].ends[1]), shade);
   return fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.14 : 0);
 }
 
@@ -112,7 +111,10 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
   double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
 
-  FwColour ink = is_faded ? pen->faint_ink : flame->matches || flame->tree->nodes[place->node].symbol ? fw_colour_hex(0x241f31) : pen->ink;
+  FwColour ink = is_faded ? pen->faint_ink
+                 : flame->matches || flame->tree->nodes[place->node].symbol
+                     ? fw_colour_hex(0x241f31)
+                     : pen->ink;
 
   if (is_faded)
     colour = fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.82 : 0.65);
@@ -121,8 +123,7 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
   if (width >= NARROWEST_LABEL)
-    fw_pen_text(pen, ink, label, x + 4,
-                y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
+    fw_pen_text(pen, ink, label, x + 4, y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
 }
 
 void

@@ -85,8 +85,10 @@ go_on(FwWindow *self)
 }
 
 static void
-on_answer(FwWindow *self, const char *response)
+on_answer(FwWindow *self, const char *response, GtkWindow *dialog)
 {
+  /* The dialog may outlive the window. */
+  gtk_window_set_transient_for(dialog, NULL);
   if (strcmp(response, "discard") == 0)
     go_on(self);
   else if (strcmp(response, "save") == 0)

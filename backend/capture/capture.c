@@ -320,5 +320,7 @@ fw_capture_read(FwCapture *capture, FwCaptureFunc func, gpointer data)
 
   capture->func = func;
   capture->data = data;
-  fw_rings_read(capture->rings, &reader, capture);
+  if (fw_rings_read(capture->rings, &reader, capture))
+    for (guint i = 0; i < capture->sources->len; i++)
+      ((FwSource *)capture->sources->pdata[i])->ring_was_full = TRUE;
 }

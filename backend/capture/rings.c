@@ -150,14 +150,18 @@ consume(FwRings *rings, Lane *lane, const FwRingsReader *reader, gpointer data)
   fw_ring_release(ring);
 }
 
-void
+gboolean
 fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
 {
   /* Read before the heads, so that whatever caused a record that is taken is in its ring too. */
   guint64 limit = fw_now_ns(), time;
+  gboolean was_full = FALSE;
 
   for (guint i = 0; i < rings->n_lanes; i++) {
-    fw_ring_refresh(&rings->lanes[i].ring);
+    FwRing *ring = &rings->lanes[i].ring;
+
+    fw_ring_refresh(ring);
+    was_full |= i % 2 && ring->size - (ring->head - ring->released) <= G_MAXUINT16;
     if (peek(rings, &rings->lanes[i], &time) && time <= limit)
       fw_heap_push(&rings->heap, time, &rings->lanes[i]);
   }
@@ -168,4 +172,5 @@ fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
     if (peek(rings, lane, &time) && time <= limit)
       fw_heap_push(&rings->heap, time, lane);
   }
+  return was_full;
 }

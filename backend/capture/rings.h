@@ -25,5 +25,5 @@ typedef struct {
   void (*record)(const guint8 *record, int event, const struct fw_note *note, gpointer data);
 } FwRingsReader;
 
-/* Hands over all that happened before the call. */
-void fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data);
+/* Hands over all that happened before the call. Returns whether a ring was about full. */
+gboolean fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data);

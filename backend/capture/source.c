@@ -306,7 +306,9 @@ fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
     return;
   lost = read_counters(source, event);
   if (source->sampler)
-    counts->lost = MAX(bpf.lost + lost, bpf.passed - MIN(bpf.passed, source->received));
-  else if (source->attrs[0].read_format & PERF_FORMAT_LOST)
+    counts->lost = bpf.passed - MIN(bpf.passed, source->received);
+  /* Newer kernels also count a timer's missed ticks here, which no buffer cost. */
+  else if ((source->attrs[0].read_format & PERF_FORMAT_LOST) &&
+           (source->ring_was_full || counts->lost))
     counts->lost = lost;
 }

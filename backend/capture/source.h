@@ -42,7 +42,9 @@ typedef struct {
   FwKernelView view;
   char *kernel_clauses, *recorder_clauses; /* of the filter; NULL for none */
 
-  guint64 received, lost_records; /* the reader's */
+  /* The reader's. */
+  guint64 received, lost_records;
+  gboolean ring_was_full;
 } FwSource;
 
 /* It borrows @spec, and may change it. */

@@ -107,12 +107,14 @@ on_command_end(int fd, GIOCondition condition, gpointer data)
 
 /* The first signals can overtake the answer to Start, which says whose to believe. */
 static void
-on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface, const char *name, GVariant *parameters, gpointer data)
+on_signal(GDBusConnection *connection, const char *sender, const char *path, const char *interface,
+          const char *name, GVariant *parameters, gpointer data)
 {
   Client *client = data;
 
   if (g_variant_is_of_type(parameters, G_VARIANT_TYPE("(ua{sv})")))
-    g_queue_push_tail(&client->signals, g_variant_ref_sink(g_variant_new("(mss@(ua{sv}))", sender, name, parameters)));
+    g_queue_push_tail(&client->signals, g_variant_ref_sink(g_variant_new("(mss@(ua{sv}))", sender,
+                                                                         name, parameters)));
 }
 
 static void
@@ -129,7 +131,8 @@ take_signal(Client *client)
   client->outcome->status = fw_status_read(dictionary);
   client->has_finished = strcmp(name, "Finished") == 0;
   if (!client->has_finished)
-    client->observer->progress(client->outcome->status, client->destination->path, client->observer->data);
+    client->observer->progress(client->outcome->status, client->destination->path,
+                               client->observer->data);
 }
 
 static void
@@ -244,7 +247,9 @@ follow(Client *client)
       break;
   }
   if (!client->has_finished && !client->error)
-    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED, _("The helper went away, which ended the recording. The session has what was recorded until then."));
+    g_set_error(&client->error, FW_ERROR, FW_ERROR_FAILED,
+                _("The helper went away, which ended the recording. The session has what was "
+                  "recorded until then."));
   g_clear_handle_id(&name, g_bus_unwatch_name);
 }
 

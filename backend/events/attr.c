@@ -78,7 +78,10 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
   if (spec->frequency)
     type |= PERF_SAMPLE_PERIOD;
   if (supplied & FW_BIT(ADDR))
-    type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
+    type |= PERF_SAMPLE_ADDR;
+  /* Each of these costs a walk of the page tables, even for a sample that the filter drops. */
+  if (wanted & FW_BIT(DATA_PGSZ))
+    type |= PERF_SAMPLE_DATA_PAGE_SIZE;
   if (spec->has_memory)
     type |= PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT;
   if (wanted & FW_BIT(PHYS_ADDR))
@@ -105,7 +108,8 @@ fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOpti
   attr.read_format =
       PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
   attr.sample_type |= sample_type_for(spec, options->wanted);
-  if (options->call_graph != FW_CALL_GRAPH_NONE) {
+  if (options->call_graph == FW_CALL_GRAPH_FP ||
+      (options->call_graph == FW_CALL_GRAPH_DWARF && options->with_kernel)) {
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
     attr.exclude_callchain_kernel = !options->with_kernel;
   }

@@ -1,28 +1,35 @@
 #include "import/order.h"
 
 #include "model/heap.h"
-
 #include "model/output.h"
 
-/* What a waiting record costs beside its own bytes. */
-#define OVERHEAD_BYTES 48
+/* Before each record that waits: its time and its arrival, as in an FwHeapItem. */
 #define STAMP_BYTES 16
-#define RUN_BUFFER_BYTES (2 * (G_MAXUINT16 + STAMP_BYTES))
+#define MAX_ENTRY_BYTES (STAMP_BYTES + G_MAXUINT16)
+#define RUN_BYTES (2UL * MAX_ENTRY_BYTES)
+/* What a run costs beside its records. */
+#define RUN_OVERHEAD_BYTES 160
 
-/* A sorted stretch of the temporary file. Each record follows its time and its arrival. */
+/* Records in time order. One CPU's buffer is such a run, so there are far fewer runs than records.
+ */
 typedef struct {
-  guint64 offset, end; /* of what is not buffered */
-  gsize at, filled;
-  guint8 buffer[RUN_BUFFER_BYTES];
+  GByteArray *entries;
+  guint at;
+  guint64 offset, end; /* the rest of it, in the temporary file */
 } Run;
 
 struct FwOrder {
-  FwHeap records; /* copies */
-  FwHeap runs;    /* by their next record */
+  FwHeap runs[2]; /* by their next record: those in memory, and those in the file */
+  Run *growing;   /* or NULL */
+  guint64 latest; /* in @growing */
+  guint64 arrivals;
+  Run *popped; /* it holds the record that was given out last */
+  FwHeap *popped_from;
   gsize bytes, max_bytes;
   FILE *spill;
-  gpointer given; /* the last record that was popped */
 };
+
+enum { IN_MEMORY, IN_FILE };
 
 FwOrder *
 fw_order_new(gsize memory_bytes)
@@ -30,103 +37,120 @@ fw_order_new(gsize memory_bytes)
   return g_memdup2(&(FwOrder){.max_bytes = memory_bytes}, sizeof(FwOrder));
 }
 
+static void
+free_run(Run *run)
+{
+  g_byte_array_unref(run->entries);
+  g_free(run);
+}
+
 void
 fw_order_free(FwOrder *order)
 {
-  for (gsize i = 0; i < order->records.length; i++)
-    g_free(order->records.items[i].data);
-  for (gsize i = 0; i < order->runs.length; i++)
-    g_free(order->runs.items[i].data);
-  fw_heap_clear(&order->records);
-  fw_heap_clear(&order->runs);
+  for (FwHeap *heap = order->runs; heap < order->runs + G_N_ELEMENTS(order->runs); heap++) {
+    for (gsize i = 0; i < heap->length; i++)
+      free_run(heap->items[i].data);
+    fw_heap_clear(heap);
+  }
+  g_clear_pointer(&order->popped, free_run);
   if (order->spill)
     fclose(order->spill);
-  g_free(order->given);
   g_free(order);
 }
 
 static void
-queue_run(FwOrder *order, Run *run)
+queue_run(FwOrder *order, FwHeap *heap, Run *run)
 {
   FwHeapItem item = {.data = run};
 
-  if (run->filled - run->at < RUN_BUFFER_BYTES / 2 && run->offset < run->end) {
-    gsize length;
+  if (run->offset < run->end && run->entries->len - run->at < MAX_ENTRY_BYTES) {
+    guint kept = g_byte_array_remove_range(run->entries, 0, run->at)->len;
+    gsize length = MIN(RUN_BYTES - kept, run->end - run->offset);
 
-    memmove(run->buffer, run->buffer + run->at, run->filled -= run->at);
-    length = MIN(RUN_BUFFER_BYTES - run->filled, run->end - run->offset);
-    if (pread(fileno(order->spill), run->buffer + run->filled, length, (off_t)run->offset) !=
-        (gssize)length)
+    if (pread(fileno(order->spill), g_byte_array_set_size(run->entries, kept + length)->data + kept,
+              length, (off_t)run->offset) != (gssize)length)
       g_error("The temporary file cannot be read back: %s", g_strerror(errno));
     run->at = 0;
-    run->filled += length;
     run->offset += length;
   }
-  if (run->at == run->filled) {
-    g_free(run);
+  if (run->at < run->entries->len) {
+    memcpy(&item, run->entries->data + run->at, STAMP_BYTES);
+    fw_heap_push_item(heap, item);
     return;
   }
-  memcpy(&item, run->buffer + run->at, STAMP_BYTES);
-  fw_heap_push_item(&order->runs, item);
+  order->bytes -= heap == &order->runs[IN_MEMORY] ? run->entries->len + RUN_OVERHEAD_BYTES : 0;
+  order->growing = order->growing == run ? NULL : order->growing;
+  free_run(run);
+}
+
+static void
+return_popped(FwOrder *order)
+{
+  if (order->popped)
+    queue_run(order, order->popped_from, g_steal_pointer(&order->popped));
+}
+
+static FwRecord
+pop_from(FwOrder *order, FwHeap *heap)
+{
+  Run *run = order->popped = fw_heap_pop(heap).data;
+  FwRecord record = run->entries->data + run->at + STAMP_BYTES;
+
+  order->popped_from = heap;
+  run->at += STAMP_BYTES + fw_record_header(record).size;
+  return record;
 }
 
 static gboolean
 spill(FwOrder *order, GError **error)
 {
-  Run *run;
+  Run run = {0};
 
   if (!order->spill && !(order->spill = fw_open_scratch(error)))
     return FALSE;
-  run = g_new0(Run, 1);
-  run->offset = ftello(order->spill);
-  for (order->bytes = 0; order->records.length > 0;) {
-    FwHeapItem item = fw_heap_pop(&order->records);
+  run.offset = ftello(order->spill);
+  for (; order->runs[IN_MEMORY].length > 0; return_popped(order)) {
+    FwRecord record = pop_from(order, &order->runs[IN_MEMORY]);
 
-    fwrite(&item, 1, STAMP_BYTES, order->spill);
-    fwrite(item.data, 1, fw_record_header(item.data).size, order->spill);
-    g_free(item.data);
+    fwrite(record - STAMP_BYTES, 1, STAMP_BYTES + fw_record_header(record).size, order->spill);
   }
-  run->end = ftello(order->spill);
-  if (fflush(order->spill) != 0 || ferror(order->spill)) {
-    g_free(run);
+  run.end = ftello(order->spill);
+  if (fflush(order->spill) != 0 || ferror(order->spill))
     return fw_fail_scratch(error);
-  }
-  queue_run(order, run);
+  run.entries = g_byte_array_new();
+  queue_run(order, &order->runs[IN_FILE], g_memdup2(&run, sizeof run));
   return TRUE;
 }
 
 gboolean
 fw_order_push(FwOrder *order, guint64 time, FwRecord record, GError **error)
 {
-  gsize size = fw_record_header(record).size;
+  FwHeapItem item = {time, order->arrivals++};
+  guint size = fw_record_header(record).size;
 
-  fw_heap_push(&order->records, time, g_memdup2(record, size));
-  order->bytes += size + OVERHEAD_BYTES;
+  return_popped(order);
+  if (!order->growing || time < order->latest ||
+      order->growing->entries->len > RUN_BYTES - MAX_ENTRY_BYTES) {
+    item.data = order->growing = g_memdup2(&(Run){g_byte_array_new()}, sizeof(Run));
+    order->bytes += RUN_OVERHEAD_BYTES;
+    fw_heap_push_item(&order->runs[IN_MEMORY], item);
+  }
+  g_byte_array_append(g_byte_array_append(order->growing->entries, (guint8 *)&item, STAMP_BYTES),
+                      record, size);
+  order->latest = time;
+  order->bytes += STAMP_BYTES + size;
   return order->bytes <= order->max_bytes || spill(order, error);
 }
 
 FwRecord
 fw_order_pop(FwOrder *order, guint64 limit)
 {
-  /* At equal times a spilled record is first, since it came before all that are in memory. */
-  gboolean from_run =
-      order->runs.length > 0 &&
-      (order->records.length == 0 || order->runs.items[0].time <= order->records.items[0].time);
-  FwHeap *heap = from_run ? &order->runs : &order->records;
+  FwHeap *memory = &order->runs[IN_MEMORY], *file = &order->runs[IN_FILE], *heap;
 
-  g_clear_pointer(&order->given, g_free);
-  if (heap->length == 0 || heap->items[0].time > limit)
-    return NULL;
-  if (from_run) {
-    Run *run = fw_heap_pop(heap).data;
-    FwRecord record = run->buffer + run->at + STAMP_BYTES;
-
-    order->given = g_memdup2(record, fw_record_header(record).size);
-    run->at += STAMP_BYTES + fw_record_header(record).size;
-    queue_run(order, run);
-  } else {
-    order->given = fw_heap_pop(heap).data;
-    order->bytes -= fw_record_header(order->given).size + OVERHEAD_BYTES;
-  }
-  return order->given;
+  return_popped(order);
+  /* At equal times a record in the file is first, since it came before all that are in memory. */
+  heap = file->length > 0 && (memory->length == 0 || file->items[0].time <= memory->items[0].time)
+             ? file
+             : memory;
+  return heap->length > 0 && heap->items[0].time <= limit ? pop_from(order, heap) : NULL;
 }

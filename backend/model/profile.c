@@ -71,7 +71,7 @@ fw_profile_find_event(const FwProfile *profile, const char *name, GError **error
       return event;
     /* Any letter case, and with or without modifiers. */
     if (!loose && (!wanted || (g_ascii_strncasecmp(wanted, event->name, strlen(wanted)) == 0 &&
-                               strchr(":", event->name[strlen(wanted)]))))
+                               strchr(":/", event->name[strlen(wanted)]))))
       loose = event;
     g_string_append_printf(known, "%s%s", i ? ", " : "", printable);
   }

@@ -12,7 +12,7 @@ struct FwProcess {
   guint32 pid;
   guint n_threads;
   GArray *mappings; /* sorted, and without overlaps */
-  FwMapping *last_found;
+  guint64 layout;
 };
 
 typedef struct {
@@ -29,7 +29,7 @@ struct FwMachine {
   GHashTable *tasks;
   GStringChunk *strings;
   guint32 exited[KEPT_EXITS];
-  guint64 n_exits;
+  guint64 n_exits, n_layouts;
   gboolean is_local;
 };
 
@@ -147,10 +147,10 @@ ensure_thread(FwMachine *machine, guint32 pid, guint32 tid)
 }
 
 static void
-unmap_all(FwProcess *process)
+unmap_all(FwMachine *machine, FwProcess *process)
 {
   g_array_set_size(process->mappings, 0);
-  process->last_found = NULL;
+  process->layout = ++machine->n_layouts;
 }
 
 void
@@ -167,7 +167,8 @@ fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid
   child->gid = parent ? parent->gid : -1;
   if (pid == parent_pid)
     return;
-  unmap_all(child->process);
+  unmap_all(machine, child->process);
+  child->process->layout = source ? source->layout : 0;
   for (guint i = 0; source && i < source->mappings->len; i++) {
     g_rc_box_acquire(g_array_index(source->mappings, FwMapping, i).file);
     g_array_append_val(child->process->mappings, g_array_index(source->mappings, FwMapping, i));
@@ -181,7 +182,7 @@ fw_machine_exec(FwMachine *machine, guint32 pid)
 
   /* When another thread executes a program, it takes the number of the leader, which exited. */
   leader->exit_number = 0;
-  unmap_all(leader->process);
+  unmap_all(machine, leader->process);
 }
 
 void
@@ -289,7 +290,7 @@ fw_machine_map(FwMachine *machine, guint32 pid, const FwMapping *mapping)
   if (end > first)
     g_array_remove_range(mappings, first, end - first);
   g_array_insert_vals(mappings, first, pieces, n);
-  process->last_found = NULL;
+  process->layout = ++machine->n_layouts;
 }
 
 void
@@ -319,19 +320,19 @@ fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps)
 }
 
 const FwMapping *
-fw_process_mapping(FwProcess *process, guint64 address)
+fw_process_mapping(const FwProcess *process, guint64 address)
 {
-  FwMapping *mapping = process->last_found;
-  guint index;
+  guint index = first_after(process->mappings, address);
+  const FwMapping *mapping =
+      index < process->mappings->len ? &g_array_index(process->mappings, FwMapping, index) : NULL;
 
-  if (mapping && address >= mapping->start && address < mapping->end)
-    return mapping;
-  index = first_after(process->mappings, address);
-  if (index == process->mappings->len ||
-      g_array_index(process->mappings, FwMapping, index).start > address)
-    return NULL;
-  process->last_found = &g_array_index(process->mappings, FwMapping, index);
-  return process->last_found;
+  return mapping && mapping->start <= address ? mapping : NULL;
+}
+
+guint64
+fw_process_layout(const FwProcess *process)
+{
+  return process->layout;
 }
 
 FwTask *

@@ -33,4 +33,7 @@ FwTask *fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
 
 /* NULL if nothing is known of it. Valid until @machine next changes. */
 FwProcess *fw_machine_process(FwMachine *machine, guint32 pid);
-const FwMapping *fw_process_mapping(FwProcess *process, guint64 address);
+const FwMapping *fw_process_mapping(const FwProcess *process, guint64 address);
+
+/* Processes with the same number here have the same mappings. It is 0 for none. */
+guint64 fw_process_layout(const FwProcess *process);

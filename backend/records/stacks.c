@@ -31,10 +31,9 @@ fw_stacks_set_arch(FwStacks *stacks, const char *machine)
   stacks->arch_64 = fw_arch_find(machine, FALSE);
 }
 
-static FwSite *
-user_site(guint64 address, gpointer data)
+static G_GNUC_NO_INLINE FwSite *
+find_site(FwStacks *stacks, guint64 address)
 {
-  FwStacks *stacks = data;
   const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
   FwBinary *binary;
 
@@ -43,6 +42,18 @@ user_site(guint64 address, gpointer data)
   binary = mapping->file->binary ? mapping->file->binary
                                  : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
   return fw_binary_site(binary, address - mapping->start + mapping->offset);
+}
+
+static inline FwSite *
+user_site(guint64 address, gpointer data)
+{
+  FwStacks *stacks = data;
+  __auto_type recent = &stacks->recent[(address + stacks->layout) * 0x9e3779b97f4a7c15ULL >>
+                                       (64 - FW_RECENT_SITES_BITS)];
+
+  if (G_UNLIKELY(recent->address != address || recent->layout != stacks->layout))
+    *recent = (__typeof__(*recent)){stacks->layout, address, find_site(stacks, address)};
+  return recent->site;
 }
 
 static void
@@ -175,6 +186,7 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
 
   stacks->pid = sample->task->pid;
   stacks->process = fw_machine_process(machine, stacks->pid);
+  stacks->layout = stacks->process ? fw_process_layout(stacks->process) : 0;
   stacks->n_frames = 0;
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);

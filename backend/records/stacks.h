@@ -8,6 +8,7 @@
 #include "symbols/kernel.h"
 
 #define FW_MAX_FRAMES 4096
+#define FW_RECENT_SITES_BITS 14
 
 typedef struct {
   FwBinaries *binaries;
@@ -19,6 +20,11 @@ typedef struct {
 
   guint32 pid;
   FwProcess *process;
+  guint64 layout;
+  struct {
+    guint64 layout, address;
+    FwSite *site;
+  } recent[1 << FW_RECENT_SITES_BITS];
   FwFrame *frames[FW_MAX_FRAMES + 2];
   guint n_frames;
 } FwStacks;

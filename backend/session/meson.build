@@ -7,6 +7,7 @@ session_sources = files(
   'copy.c',
   'loader.c',
   'schema.c',
+  'stack-set.c',
   'store.c',
   'writer.c',
 )

@@ -1,6 +1,6 @@
 #include "session/writer.h"
 
-#include "model/int-map.h"
+#include "session/stack-set.h"
 #include "session/store.h"
 
 #define BATCH_SAMPLES 16384
@@ -11,9 +11,9 @@ struct FwWriter {
   GPtrArray *events;
   FwBatch *batch;
   guint32 n_dsos, n_symbols, n_frames, n_tasks;
-  FwIntMap stacks;     /* a parent and a frame to the stack's id */
-  GByteArray *sampled; /* by stack */
-  GArray *previous; /* the last sample's stacks from the root: FwStack with its own id as parent */
+  FwStackSet stacks;
+  GArray *sampled; /* guint8, by stack */
+  GArray *frames;  /* room for the ids of one sample's */
 
   FwStore *store;
   GThreadPool *thread;
@@ -42,7 +42,7 @@ store_batch(gpointer batch, gpointer data)
 static gboolean
 wait_until(FwWriter *writer, guint waiting, GError **error)
 {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&writer->lock);
 
   while (writer->waiting > waiting)
     g_cond_wait(&writer->stored, &writer->lock);
@@ -96,29 +96,17 @@ number_frame(FwWriter *writer, FwFrame *frame)
 static guint32
 intern_stack(FwWriter *writer, const FwSample *sample)
 {
-  guint shared = MIN(writer->previous->len, sample->n_frames);
-  guint32 stack = 0;
+  guint32 *ids = (guint32 *)g_array_set_size(writer->frames, sample->n_frames)->data, stack;
 
-  g_array_set_size(writer->previous, sample->n_frames);
   for (guint depth = 0; depth < sample->n_frames; depth++) {
     FwFrame *frame = sample->frames[sample->n_frames - 1 - depth];
-    FwStack *previous = &g_array_index(writer->previous, FwStack, depth);
-    guint32 next = writer->stacks.used + 1;
 
     if (G_UNLIKELY(!frame->id))
       number_frame(writer, frame);
-    /* Neighbouring samples share most callers, which then need no lookup. */
-    if (depth >= shared || previous->frame != frame->id) {
-      shared = 0;
-      *previous =
-          (FwStack){fw_int_map_intern(&writer->stacks, fw_pair(stack, frame->id), next), frame->id};
-      if (previous->parent == next) {
-        g_array_append_vals(writer->batch->stacks, &(FwStack){stack, frame->id}, 1);
-        g_byte_array_append(writer->sampled, &(guint8){FALSE}, 1);
-      }
-    }
-    stack = previous->parent;
+    ids[depth] = frame->id;
   }
+  stack = fw_stack_set_intern(&writer->stacks, ids, sample->n_frames, writer->batch->stacks);
+  g_array_set_size(writer->sampled, writer->stacks.used);
   return stack;
 }
 
@@ -158,8 +146,8 @@ fw_writer_new(const char *path, gboolean is_live, GError **error)
   writer->sink.add = add_sample;
   writer->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
   writer->batch = fw_batch_new();
-  writer->sampled = g_byte_array_new();
-  writer->previous = g_array_new(FALSE, FALSE, sizeof(FwStack));
+  writer->sampled = g_array_new(FALSE, TRUE, 1);
+  writer->frames = g_array_new(FALSE, FALSE, sizeof(guint32));
   writer->store = store;
   g_mutex_init(&writer->lock);
   g_cond_init(&writer->stored);
@@ -176,9 +164,9 @@ fw_writer_free(FwWriter *writer)
   fw_store_free(writer->store);
   fw_batch_free(writer->batch);
   g_ptr_array_unref(writer->events);
-  fw_int_map_clear(&writer->stacks);
-  g_byte_array_unref(writer->sampled);
-  g_array_unref(writer->previous);
+  g_free(writer->stacks.slots);
+  g_array_unref(writer->sampled);
+  g_array_unref(writer->frames);
   g_clear_error(&writer->error);
   g_mutex_clear(&writer->lock);
   g_cond_clear(&writer->stored);

@@ -29,8 +29,10 @@ assert_tree(FwTreeOptions options, const char *expected)
     g_autofree char *clause = fw_tree_path_clause(tree, node);
     g_autoptr(FwSelection) under = clause ? select_by(clause) : NULL;
 
-    g_string_append_printf(text, "%s%s=%u", text->len ? " " : "", fw_tree_label(tree, node), (guint)tree->nodes[node].total.samples);
-    g_assert_true(options.collapse_recursion || (under && under->n_samples == tree->nodes[node].total.samples));
+    g_string_append_printf(text, "%s%s=%u", text->len ? " " : "", fw_tree_label(tree, node),
+                           (guint)tree->nodes[node].total.samples);
+    g_assert_true(options.collapse_recursion ||
+                  (under && under->n_samples == tree->nodes[node].total.samples));
   }
   g_assert_cmpstr(text->str, ==, expected);
 }
@@ -38,10 +40,14 @@ assert_tree(FwTreeOptions options, const char *expected)
 static void
 test_trees(void)
 {
-  assert_tree((FwTreeOptions){FW_GROUP_BY_NAME}, "io=40 [truncated]=10 f*=10 main=30 g=30 ui=60 main=60 f*=50 f*=20 g=20");
-  assert_tree((FwTreeOptions){FW_GROUP_BY_PROCESS}, "ui (100)=100 [truncated]=10 f*=10 main=90 f*=50 f*=20 g=20 g=30");
-  assert_tree((FwTreeOptions){FW_GROUP_NONE, .bottom_up = TRUE}, "f*=40 [truncated]=10 main=30 g=50 f*=20 f*=20 main=20 main=30 main=10");
-  assert_tree((FwTreeOptions){FW_GROUP_NONE, .collapse_recursion = TRUE}, "[truncated]=10 f*=10 main=90 f*=50 g=20 g=30");
+  assert_tree((FwTreeOptions){FW_GROUP_BY_NAME},
+              "io=40 [truncated]=10 f*=10 main=30 g=30 ui=60 main=60 f*=50 f*=20 g=20");
+  assert_tree((FwTreeOptions){FW_GROUP_BY_PROCESS},
+              "ui (100)=100 [truncated]=10 f*=10 main=90 f*=50 f*=20 g=20 g=30");
+  assert_tree((FwTreeOptions){FW_GROUP_NONE, .bottom_up = TRUE},
+              "f*=40 [truncated]=10 main=30 g=50 f*=20 f*=20 main=20 main=30 main=10");
+  assert_tree((FwTreeOptions){FW_GROUP_NONE, .collapse_recursion = TRUE},
+              "[truncated]=10 f*=10 main=90 f*=50 g=20 g=30");
 }
 
 static void
@@ -64,7 +70,8 @@ assert_rows(FwTable *given, guint name, guint count, const char *expected)
 
   for (guint row = 0; row < table->n_rows; row++) {
     table->kind->get_row(table, row, cells);
-    g_string_append_printf(text, "%s%s=%u", row ? " " : "", cells[name].text, (guint)cells[count].number);
+    g_string_append_printf(text, "%s%s=%u", row ? " " : "", cells[name].text,
+                           (guint)cells[count].number);
   }
   g_assert_cmpstr(text->str, ==, expected);
 }
@@ -78,8 +85,10 @@ test_functions(void)
 
   assert_rows(fw_table_ref(table), 6, 2, "g=50 f*=40 main=10");
   assert_rows(fw_table_ref(table), 6, 5, "g=50 f*=60 main=90");
-  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 1), FALSE), 3, 2, "main=50 f*=20");
-  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 2), TRUE), 3, 2, "f*=50 g=30");
+  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 1), FALSE), 3, 2,
+              "main=50 f*=20");
+  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 2), TRUE), 3, 2,
+              "f*=50 g=30");
   assert_rows(fw_lines_table(selection, NULL), 3, 2, "g=50 f*=40 main=10");
   g_assert_cmpmem(by_total, 3 * sizeof *by_total, ((guint32[]){2, 1, 0}), 3 * sizeof *by_total);
 }
@@ -142,7 +151,8 @@ int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
-  script_session("s", (const char *[]){"10 ui|main", "30 ui|main|f*", "20 ui|main|f*|f*|g", "30 io|main|g", "10 io|[truncated]|f*", NULL});
+  script_session("s", (const char *[]){"10 ui|main", "30 ui|main|f*", "20 ui|main|f*|f*|g",
+                                       "30 io|main|g", "10 io|[truncated]|f*", NULL});
   profile = fw_session_load("s", NULL, NULL);
   g_test_add_func("/analysis/trees", test_trees);
   g_test_add_func("/analysis/search", test_search);

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/bench.sh"
 
 parser=$(dpkg -L hotspot | grep 'hotspot-perfparser$')
-perf record -q -g -m 4096 -e cpu-clock -c 25000 -o perf.data -- sh -c 'timeout 15 maze-fp 1000000000 & timeout 15 maze-fp 1000000000; wait' || true
+perf record -q -g -m 4096 -e cpu-clock -c 50000 -o perf.data -- sh -c 'timeout 27 maze-fp 1000000000 & timeout 27 maze-fp 1000000000; wait' || true
 for _ in $(rounds); do
   timed ours flamewatch-cli import perf.data -o s --force 2>/dev/null
   timed theirs "$parser" --input perf.data --output /dev/null 2>/dev/null

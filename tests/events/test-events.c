@@ -24,11 +24,15 @@ describe(const FwEventSpec *spec)
 
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
-    struct perf_event_attr attr = fw_attr_build(spec, part, &(FwAttrOptions){.with_kernel = spec->kernel == FW_KERNEL_YES});
+    struct perf_event_attr attr =
+        fw_attr_build(spec, part, &(FwAttrOptions){.with_kernel = spec->kernel == FW_KERNEL_YES});
 
     /* Either of these would let PEBS batch samples past the filter. */
     g_assert_true(attr.use_clockid && (attr.sample_type & PERF_SAMPLE_TIME));
-    g_string_append_printf(text, "%s%u:%llx:%llx:%llx p%u%s%s%s", i ? "; " : "", attr.type, attr.config, attr.config1, attr.config2, (guint)attr.precise_ip, (attr.sample_type & MEMORY) == MEMORY ? " memory" : "", attr.exclude_kernel ? "" : " kernel", attr.exclude_user ? " only" : "");
+    g_string_append_printf(text, "%s%u:%llx:%llx:%llx p%u%s%s%s", i ? "; " : "", attr.type,
+                           attr.config, attr.config1, attr.config2, (guint)attr.precise_ip,
+                           (attr.sample_type & MEMORY) == MEMORY ? " memory" : "",
+                           attr.exclude_kernel ? "" : " kernel", attr.exclude_user ? " only" : "");
     if (part->leader_config)
       g_string_append_printf(text, " led by %llx", fw_attr_leader(&attr, part).config);
     if (part->cpus)
@@ -56,7 +60,8 @@ test_attributes(void)
       {"hybrid", "cycles", "0:a00000000:0:0 p0 on 16-23; 0:400000000:0:0 p0 on 0-15"},
       {"hybrid", "rc0", "10:c0:0:0 p0 on 16-23; 4:c0:0:0 p0 on 0-15"},
       {"hybrid", "cpu_atom/cycles/", "0:a00000000:0:0 p0 on 16-23"},
-      {"hybrid", "cpu/mem-loads/pp", "10:5d0:3:0 p2 memory on 16-23; 4:1cd:3:0 p2 memory led by 8203 on 0-15"},
+      {"hybrid", "cpu/mem-loads/pp",
+       "10:5d0:3:0 p2 memory on 16-23; 4:1cd:3:0 p2 memory led by 8203 on 0-15"},
       {"hybrid", "cpu_core/mem-stores/pp", "4:2cd:0:0 p2 memory on 0-15"},
       {"amd", "cpu/event=0x1c2,umask=4/", "4:1000004c2:0:0 p0"},
       {"amd", "ibs_op//", "11:0:0:0 p0 memory kernel"},
@@ -83,19 +88,24 @@ test_sample_fields(void)
   g_autoptr(FwEventSpec) spec = parse("intel", "page-faults/period=10/", NULL);
   const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
   struct perf_event_attr plain = fw_attr_build(spec, part, &(FwAttrOptions){0});
-  struct perf_event_attr filtered = fw_attr_build(spec, part, &(FwAttrOptions){.wanted = FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ)});
+  struct perf_event_attr filtered =
+      fw_attr_build(spec, part, &(FwAttrOptions){.wanted = FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ)});
 
   g_assert_cmpuint(plain.sample_period, ==, 10);
   g_assert_false(plain.sample_type & PERF_SAMPLE_PERIOD);
-  g_assert_cmphex(plain.sample_type ^ filtered.sample_type, ==, PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CODE_PAGE_SIZE);
+  g_assert_cmphex(plain.sample_type ^ filtered.sample_type, ==,
+                  PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_CODE_PAGE_SIZE);
 }
 
 static void
 test_units(void)
 {
-  g_autoptr(FwEventSpec) energy = parse("intel", "power/energy-pkg/", NULL), clock = parse("intel", "task-clock", NULL);
-  g_autofree char *joules = fw_event_format_cost(&(FwEvent){.unit = energy->unit, .scale = energy->scale}, 53257594470);
-  g_autofree char *seconds = fw_event_format_cost(&(FwEvent){.unit = clock->unit, .scale = clock->scale}, 6058000000);
+  g_autoptr(FwEventSpec) energy = parse("intel", "power/energy-pkg/", NULL),
+                         clock = parse("intel", "task-clock", NULL);
+  g_autofree char *joules =
+      fw_event_format_cost(&(FwEvent){.unit = energy->unit, .scale = energy->scale}, 53257594470);
+  g_autofree char *seconds =
+      fw_event_format_cost(&(FwEvent){.unit = clock->unit, .scale = clock->scale}, 6058000000);
   g_autofree char *cycles = fw_event_format_cost(&(FwEvent){.scale = 1}, 6058000000);
 
   g_assert_cmpstr(joules, ==, "12.4 Joules");

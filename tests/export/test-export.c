@@ -10,8 +10,12 @@
 static void
 test_folded(void)
 {
-  g_assert_cmpstr(shell(EXPORT "plain -o out --format FOLDED && cat out"), ==, "io;[truncated];f 1\nio;main;g 3\nui;main 2\nui;main;f;g 4");
-  g_assert_cmpstr(shell(EXPORT "plain -o /dev/stdout --format folded --filter 'stack == \"f\"' --filter 'tid == 100'"), ==, "ui;main;f;g 4");
+  g_assert_cmpstr(shell(EXPORT "plain -o out --format FOLDED && cat out"), ==,
+                  "io;[truncated];f 1\nio;main;g 3\nui;main 2\nui;main;f;g 4");
+  g_assert_cmpstr(
+      shell(EXPORT
+            "plain -o /dev/stdout --format folded --filter 'stack == \"f\"' --filter 'tid == 100'"),
+      ==, "ui;main;f;g 4");
   expect_failure("*exists*--force*", EXPORT "plain -o out --format folded");
   expect_failure("*is the input*", EXPORT "plain -o plain --format folded --force");
   expect_failure("*No format*", EXPORT "plain -o other");
@@ -22,32 +26,52 @@ test_folded(void)
 static void
 test_tables(void)
 {
-  g_assert_cmpstr(shell("flamewatch-cli report plain --view functions --format csv --filter 'comm == \"ui\"'"), ==,
-                  "self_percent,self_cost,self_samples,total_percent,total_cost,total_samples,symbol,dso,unit\n"
-                  "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns\n33.3333,2000000,2,100.0000,6000000,6,main,prog,ns\n0.0000,0,0,66.6667,4000000,4,f,prog,ns");
-  g_assert_cmpstr(shell("flamewatch-cli report plain --view samples --format json | jq -c 'length, (.[9] | [.time_ns, .comm, .symbol, .addr])'"), ==, "10\n[9000000,\"io\",\"f\",null]");
-  g_assert_cmpstr(shell("flamewatch-cli report plain --view lines --format json --filter 'pid == 0' | jq -c ."), ==, "[]");
-  g_assert_cmpstr(shell("flamewatch-cli report plain --format json | jq -c '[.samples, .complete_stacks, .events[0].kept]'"), ==, "[10,9,10]");
+  g_assert_cmpstr(
+      shell("flamewatch-cli report plain --view functions --format csv --filter 'comm == \"ui\"'"),
+      ==,
+      "self_percent,self_cost,self_samples,total_percent,total_cost,total_samples,symbol,dso,unit\n"
+      "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns\n33.3333,2000000,2,100.0000,6000000,6,main,"
+      "prog,ns\n0.0000,0,0,66.6667,4000000,4,f,prog,ns");
+  g_assert_cmpstr(shell("flamewatch-cli report plain --view samples --format json | jq -c 'length, "
+                        "(.[9] | [.time_ns, .comm, .symbol, .addr])'"),
+                  ==, "10\n[9000000,\"io\",\"f\",null]");
+  g_assert_cmpstr(
+      shell("flamewatch-cli report plain --view lines --format json --filter 'pid == 0' | jq -c ."),
+      ==, "[]");
+  g_assert_cmpstr(shell("flamewatch-cli report plain --format json | jq -c '[.samples, "
+                        ".complete_stacks, .events[0].kept]'"),
+                  ==, "[10,9,10]");
 }
 
 static void
 test_pprof(void)
 {
   shell(EXPORT "plain -o out.pprof");
-  assert_matches(shell(PPROF "-top out.pprof"), "*Type: cpu-clock*of 10ms total*7ms*7ms*g\n*2ms*9ms*main\n*1ms*5ms*f\n*");
-  assert_matches(shell(PPROF "-top -lines -sample_index=samples -tagfocus=thread=io out.pprof"), "*accounting for 4, 40.00% of 10 total*3 *g /src/prog.c:11*");
-  assert_matches(shell(EXPORT "plain -o part.pprof --filter 'symbol == \"g\"' && " PPROF "-top part.pprof"), "*of 7ms total*");
+  assert_matches(shell(PPROF "-top out.pprof"),
+                 "*Type: cpu-clock*of 10ms total*7ms*7ms*g\n*2ms*9ms*main\n*1ms*5ms*f\n*");
+  assert_matches(shell(PPROF "-top -lines -sample_index=samples -tagfocus=thread=io out.pprof"),
+                 "*accounting for 4, 40.00% of 10 total*3 *g /src/prog.c:11*");
+  assert_matches(
+      shell(EXPORT "plain -o part.pprof --filter 'symbol == \"g\"' && " PPROF "-top part.pprof"),
+      "*of 7ms total*");
 }
 
 static void
 test_pictures(void)
 {
-  shell(EXPORT "plain -o out.svg --width 1032 && " EXPORT "plain -o out.png --width 1032 --dark --filter 'tid == 100'");
-  g_assert_cmpstr(shell("xmllint --xpath 'string(//*[*[local-name() = \"title\" and starts-with(., \"ui\")]]/@width)' out.svg"), ==, "600");
-  assert_matches(shell("xmllint --xpath '//*[local-name() = \"title\"]/text()' out.svg"), "*main\n/bin/prog\nTotal: 6.00 ms (60.0%), 6 samples\nSelf: 2.00 ms*");
-  g_assert_cmpstr(shell("identify -format '%%m %%w %%[pixel:p{2,2}]' out.png"), ==, "PNG 1032 srgb(30,30,30)");
+  shell(EXPORT "plain -o out.svg --width 1032 && " EXPORT
+               "plain -o out.png --width 1032 --dark --filter 'tid == 100'");
+  g_assert_cmpstr(shell("xmllint --xpath 'string(//*[*[local-name() = \"title\" and starts-with(., "
+                        "\"ui\")]]/@width)' out.svg"),
+                  ==, "600");
+  assert_matches(shell("xmllint --xpath '//*[local-name() = \"title\"]/text()' out.svg"),
+                 "*main\n/bin/prog\nTotal: 6.00 ms (60.0%), 6 samples\nSelf: 2.00 ms*");
+  g_assert_cmpstr(shell("identify -format '%%m %%w %%[pixel:p{2,2}]' out.png"), ==,
+                  "PNG 1032 srgb(30,30,30)");
   /* The top row is g, which has two thirds of the filtered samples. */
-  g_assert_cmpstr(shell("convert out.png -crop 1000x1+16+85 -format '%%[fx:round(100 * mean.r)]' -channel R -threshold 50%% info:"), ==, "67");
+  g_assert_cmpstr(shell("convert out.png -crop 1000x1+16+85 -format '%%[fx:round(100 * mean.r)]' "
+                        "-channel R -threshold 50%% info:"),
+                  ==, "67");
 }
 
 static void
@@ -57,18 +81,29 @@ test_hostile_names(void)
 
   script_session("s", (const char *[]){"1 " HOSTILE "|" HOSTILE, NULL});
   g_assert_cmpstr(sql("s", "SELECT comm || '|' || symbol FROM samples"), ==, HOSTILE "|" HOSTILE);
-  g_assert_cmpstr(shell("flamewatch-cli report s --view samples --format json | jq -r '.[0].comm'"), ==, HOSTILE);
-  g_assert_cmpstr(shell("flamewatch-cli report s --view samples --format csv >out.csv && sqlite3 :memory: '.import --csv out.csv t' 'SELECT symbol FROM t'"), ==, "'" SHOWN);
+  g_assert_cmpstr(shell("flamewatch-cli report s --view samples --format json | jq -r '.[0].comm'"),
+                  ==, HOSTILE);
+  g_assert_cmpstr(shell("flamewatch-cli report s --view samples --format csv >out.csv && sqlite3 "
+                        ":memory: '.import --csv out.csv t' 'SELECT symbol FROM t'"),
+                  ==, "'" SHOWN);
   assert_matches(shell("flamewatch-cli report s"), "*" SHOWN "*");
   g_assert_cmpstr(shell(EXPORT "s -o - --format folded | tr -cd ';\\n' | wc -c"), ==, "2");
-  assert_matches(shell(EXPORT "s -o - --format svg | xmllint --xpath 'string((//*[local-name() = \"title\"])[2])' -"), SHOWN "\n*");
+  assert_matches(
+      shell(EXPORT
+            "s -o - --format svg | xmllint --xpath 'string((//*[local-name() = \"title\"])[2])' -"),
+      SHOWN "\n*");
   assert_matches(shell(EXPORT "s -o s.pprof && " PPROF "-raw s.pprof"), "*" SHOWN "*");
-  shell("for view in summary functions lines samples; do for format in text csv json; do flamewatch-cli report s --view $view --format $format; done; done >all; ! grep -P '[\\x00-\\x09\\x0b-\\x1f\\x{80}-\\x{9f}]' all");
+  shell("for view in summary functions lines samples; do for format in text csv json; do "
+        "flamewatch-cli report s --view $view --format $format; done; done >all; ! grep -P "
+        "'[\\x00-\\x09\\x0b-\\x1f\\x{80}-\\x{9f}]' all");
 
   forge_comm(data, 1, 0, "half \342\202", FALSE);
   forge_sample(data, 1, 1, 1, 1);
   forge_save(data, "p.data");
-  assert_matches(shell("flamewatch-cli import p.data -o half && " EXPORT "half -o - --format svg | xmllint --noout - && " EXPORT "half -o - --format folded"), "half \ufffd*;[unknown] 1");
+  assert_matches(shell("flamewatch-cli import p.data -o half && " EXPORT
+                       "half -o - --format svg | xmllint --noout - && " EXPORT
+                       "half -o - --format folded"),
+                 "half \ufffd*;[unknown] 1");
 }
 
 int
@@ -76,8 +111,10 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   /* Debian ships Google's pprof as source only. */
-  shell("GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=" BUILD_ROOT "/tests/go-cache /usr/bin/go build -o pprof github.com/google/pprof");
-  script_session("plain", (const char *[]){"2 ui|main", "4 ui|main|f|g", "3 io|main|g", "1 io|[truncated]|f", NULL});
+  shell("GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=" BUILD_ROOT
+        "/tests/go-cache /usr/bin/go build -o pprof github.com/google/pprof");
+  script_session("plain", (const char *[]){"2 ui|main", "4 ui|main|f|g", "3 io|main|g",
+                                           "1 io|[truncated]|f", NULL});
   g_test_add_func("/export/folded", test_folded);
   g_test_add_func("/export/tables", test_tables);
   g_test_add_func("/export/pprof", test_pprof);

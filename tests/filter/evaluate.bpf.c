@@ -9,9 +9,10 @@ char LICENSE[] SEC("license") = "GPL";
 FwValues given;
 
 SEC("raw_tp")
-int evaluate(void)
+int
+evaluate(void)
 {
-	FwValues values = given;
+  FwValues values = given;
 
-	return fw_may_keep(&values);
+  return fw_may_keep(&values);
 }

@@ -47,10 +47,15 @@ test_known_values(void)
     g_assert_false(keeps("mem_dtlb == l2_miss, mem_hops > hops1", access_of(loads[i].source, 1)));
   }
   g_assert_false(keeps(slow, access_of(0x10668100842, 30)));
-  g_assert_true(keeps("mem_dtlb == l2_miss, mem_hops > hops1", access_of(0x10650100842 | 3ULL << 43, 1)));
+  g_assert_true(
+      keeps("mem_dtlb == l2_miss, mem_hops > hops1", access_of(0x10650100842 | 3ULL << 43, 1)));
   /* What software events report; remote RAM as older Intel CPUs do; a store that missed L1. */
-  g_assert_true(keeps("mem_op == na, mem_lvl == na, mem_snoop == na, mem_lock == na, mem_dtlb == na, mem_blk == na, mem_hops == na, mem_remote == na, !(mem_lvl > l1), !(weight < 1)", access_of(0x1e05080021, 0)));
-  g_assert_true(keeps("mem_lvl == ram, mem_remote == 1", access_of(0x2 | 0x102 << 5 | 3ULL << 33 | 1ULL << 37, 1)));
+  g_assert_true(
+      keeps("mem_op == na, mem_lvl == na, mem_snoop == na, mem_lock == na, mem_dtlb == na, mem_blk "
+            "== na, mem_hops == na, mem_remote == na, !(mem_lvl > l1), !(weight < 1)",
+            access_of(0x1e05080021, 0)));
+  g_assert_true(keeps("mem_lvl == ram, mem_remote == 1",
+                      access_of(0x2 | 0x102 << 5 | 3ULL << 33 | 1ULL << 37, 1)));
   g_assert_true(keeps("mem_op == store, mem_lvl != l1", access_of(0x4 | 0xc << 5, 1)));
 }
 
@@ -64,7 +69,9 @@ test_numbers(void)
   fw_values_set(&values, FW_FIELD_TIME, 1500001000);
   fw_values_set(&values, FW_FIELD_IP, G_MAXUINT64);
   fw_values_set(&values, FW_FIELD_CPU, 0);
-  g_assert_true(keeps("data_pgsz == 2M, data_pgsz == 2048 KiB, period == 2M, period == 2ms, time == 1.5s, time == 1500001000, ip == -1, cpu > -1", values));
+  g_assert_true(keeps("data_pgsz == 2M, data_pgsz == 2048 KiB, period == 2M, period == 2ms, time "
+                      "== 1.5s, time == 1500001000, ip == -1, cpu > -1",
+                      values));
   g_assert_true(keeps("time in 1.5s..2s, !(time in 0..1.5s), !(addr == 0), !(addr != 0)", values));
   g_assert_false(keeps("cpu == 0 || cpu == 1, cpu == 2", values));
   g_assert_true(keeps("cpu == 0 || cpu == 1 && cpu == 2", values));
@@ -77,7 +84,8 @@ test_spellings(void)
       {"  MEM_LVL==L2\r\n||\tWeight>30 ", "mem_lvl == l2 || weight > 30"},
       {"comm == “a b”\u00a0&& pid\u202f≥ 7", "comm == \"a b\" && pid >= 7"},
       {"\ufeffcomm ~ 'x*', \\\n symbol != ‘y’", "comm ~ \"x*\", symbol != \"y\""},
-      {"cgroup == /user.slice/a-b.scope/, tid IN 1 .. 9", "cgroup == \"/user.slice/a-b.scope\", tid in 1..9"},
+      {"cgroup == /user.slice/a-b.scope/, tid IN 1 .. 9",
+       "cgroup == \"/user.slice/a-b.scope\", tid in 1..9"},
       {"comm == \"a\\x1b\\\"\\\\\"", "comm == \"a\\x1b\\\"\\\\\""},
       {"((pid == 1)), !!(cpu == 2 || cpu == 3)", "pid == 1, !(!(cpu == 2 || cpu == 3))"},
       {" \n", ""},
@@ -136,9 +144,11 @@ test_limits(void)
   g_autoptr(GString) in_kernel = repeat("pid==1", "||pid==2", FW_KERNEL_MAX_TESTS - 1);
   g_autoptr(GString) deep = repeat("", "(", 10000);
   g_autoptr(GString) huge = repeat("", " ", 1 << 24);
-  g_autoptr(FwFilter) large = fw_filter_parse(most->str, NULL, NULL), fitting = fw_filter_parse(in_kernel->str, NULL, NULL);
+  g_autoptr(FwFilter) large = fw_filter_parse(most->str, NULL, NULL),
+                      fitting = fw_filter_parse(in_kernel->str, NULL, NULL);
   FwKernelView view = {fw_kernel_fields("6.1.0-13-amd64")};
-  g_autoptr(FwProgram) split = fw_program_new(large, 0, &view), whole = fw_program_new(fitting, 0, &view);
+  g_autoptr(FwProgram) split = fw_program_new(large, 0, &view),
+                       whole = fw_program_new(fitting, 0, &view);
 
   g_assert_cmpint(fw_program_place(whole, fitting), ==, FW_PLACE_KERNEL);
   g_assert_cmpint(fw_program_place(split, large), ==, FW_PLACE_BOTH);
@@ -150,8 +160,10 @@ test_limits(void)
 static void
 test_places(void)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse("weight > 3, data_pgsz == 2M, pid == 1 || stack == \"f\"", NULL, NULL);
-  g_autoptr(FwProgram) program = fw_program_new(filter, 0, &(FwKernelView){fw_kernel_fields("6.1.0")});
+  g_autoptr(FwFilter) filter =
+      fw_filter_parse("weight > 3, data_pgsz == 2M, pid == 1 || stack == \"f\"", NULL, NULL);
+  g_autoptr(FwProgram) program =
+      fw_program_new(filter, 0, &(FwKernelView){fw_kernel_fields("6.1.0")});
   g_autofree char *kernel = fw_program_clauses_in(program, FW_PLACE_KERNEL);
   g_autofree char *recorder = fw_program_clauses_in(program, FW_PLACE_RECORDER);
 

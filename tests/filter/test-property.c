@@ -19,7 +19,8 @@
 static Specimen specimens[N_SPECIMENS];
 static FwProfile *profile;
 
-typedef void (*Check)(const Question *question, const FwFilter *filter, const char *text, GRand *random);
+typedef void (*Check)(const Question *question, const FwFilter *filter, const char *text,
+                      GRand *random);
 
 static void
 for_each_question(Check check)
@@ -49,7 +50,9 @@ check_evaluators(const Question *question, const FwFilter *filter, const char *t
     gboolean truth = question_holds(question, &specimens[i]);
 
     ++*(truth ? &n_kept : &n_dropped);
-    if (FW_HAS(bits[i / 64], i % 64) != truth || fw_program_may_keep(program, &specimens[i].sample, TRUE) != truth || (truth && !fw_program_may_keep(program, &specimens[i].sample, FALSE)))
+    if (FW_HAS(bits[i / 64], i % 64) != truth ||
+        fw_program_may_keep(program, &specimens[i].sample, TRUE) != truth ||
+        (truth && !fw_program_may_keep(program, &specimens[i].sample, FALSE)))
       g_error("sample %u should be %d for: %s", i, truth, text);
   }
 }
@@ -68,13 +71,15 @@ static void
 check_kernel(const Question *question, const FwFilter *filter, const char *text, GRand *random)
 {
   g_autoptr(GHashTable) cgroups = world_cgroups();
-  FwKernelView view = {fw_kernel_fields(g_rand_int_range(random, 0, 4) ? "6.8.0" : "5.15.0"), "a", cgroups};
+  FwKernelView view = {fw_kernel_fields(g_rand_int_range(random, 0, 4) ? "6.8.0" : "5.15.0"), "a",
+                       cgroups};
   g_autoptr(FwProgram) program = fw_program_new(filter, WORLD_START_NS, &view);
 
   fw_program_export(program, &bpf->bss->program);
   for (guint i = 0; i < N_SPECIMENS; i++) {
     const Specimen *specimen = &specimens[i];
-    gboolean truth = question_holds(question, specimen), is_exact = fw_program_place(program, filter) == FW_PLACE_KERNEL && i % 3 != 0;
+    gboolean truth = question_holds(question, specimen),
+             is_exact = fw_program_place(program, filter) == FW_PLACE_KERNEL && i % 3 != 0;
     FwValues *given = &bpf->bss->given;
     struct bpf_test_run_opts run = {sizeof run};
 

@@ -10,9 +10,11 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
   g_autoptr(FwProfile) profile = NULL;
   g_autoptr(GError) error = NULL;
 
-  g_file_set_contents_full("input", (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+  g_file_set_contents_full("input", (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE,
+                           0600, NULL);
   if (fw_import("input", "session", TRUE, &(FwImportOptions){0}, &result, &error))
-    g_assert((profile = fw_session_load("session", NULL, NULL)) && profile->n_samples == result.counts.kept && profile->n_samples > 0);
+    g_assert((profile = fw_session_load("session", NULL, NULL)) &&
+             profile->n_samples == result.counts.kept && profile->n_samples > 0);
   else
     g_assert(error);
   return 0;

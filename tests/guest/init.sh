@@ -42,7 +42,7 @@ for page in $(seq 255); do
 done
 check '256 comparisons' '256|1|1|1' "$counts" -e page-faults -c 1 --filter "$many" -- pages 100
 # This kernel keeps page sizes from BPF, so the recorder drops those.
-faults "!($pages, data_pgsz != 1G), $pages" '0|1|1|0'
+faults "$pages, data_pgsz == 1G" '0|1|1|0'
 check 'stacks, in the kernel and out' '1|1' \
   "SELECT sum(f.symbol = 'main') > 0.6 * sum(depth = 0), sum(f.dso = '[kernel.kallsyms]') > 0
    FROM samples JOIN stack_frames AS f USING (stack_id)" -- split 1000

@@ -17,7 +17,8 @@ bus_enter_namespaces(char **argv)
     return;
   g_setenv("FLAMEWATCH_TEST_INSIDE", "1", TRUE);
   /* A shell is the first process, which reaps the orphans. */
-  g_strv_builder_add_many(command, "unshare", "-m", "-p", "-f", "--mount-proc", "--kill-child", "sh", "-c", "\"$@\"; exit", "sh", NULL);
+  g_strv_builder_add_many(command, "unshare", "-m", "-p", "-f", "--mount-proc", "--kill-child",
+                          "sh", "-c", "\"$@\"; exit", "sh", NULL);
   g_strv_builder_addv(command, (const char **)argv);
   execvp("unshare", g_strv_builder_end(command));
   g_error("unshare: %s", g_strerror(errno));
@@ -28,31 +29,37 @@ bus_install_helper(gboolean is_installed)
 {
   shell("pkill -x flamewatch-help; rm -f %s/services/*", home);
   if (is_installed)
-    shell("sed 's|^Exec=.*/|Exec=%s/bin/|' " BUILD_ROOT "/data/" SERVICE " >%s/services/" SERVICE, home, home);
+    shell("sed 's|^Exec=.*/|Exec=%s/bin/|' " BUILD_ROOT "/data/" SERVICE " >%s/services/" SERVICE,
+          home, home);
   shell("gdbus call --system -d org.freedesktop.DBus -o / -m org.freedesktop.DBus.ReloadConfig");
 }
 
 static void
 write_configuration(void)
 {
-  static const char rules[] =
-      "polkit.addRule(function(action, subject) {\n"
-      "  if (subject.user == 'daemon') return polkit.Result.YES;\n"
-      "  if (subject.user == 'bin') return polkit.Result.NO;\n"
-      "  if (subject.user == 'nobody')\n"
-      "    return action.id == 'org.flamewatch.record-own' ? polkit.Result.YES : polkit.Result.NO;\n"
-      "});\n";
+  static const char rules[] = "polkit.addRule(function(action, subject) {\n"
+                              "  if (subject.user == 'daemon') return polkit.Result.YES;\n"
+                              "  if (subject.user == 'bin') return polkit.Result.NO;\n"
+                              "  if (subject.user == 'nobody')\n"
+                              "    return action.id == 'org.flamewatch.record-own' ? "
+                              "polkit.Result.YES : polkit.Result.NO;\n"
+                              "});\n";
   /* The stock system bus's default policy, without its user and its activation helper. */
   g_autofree char *bus = g_strdup_printf(
-      "<busconfig><type>system</type><listen>unix:path=/run/dbus/system_bus_socket</listen><auth>EXTERNAL</auth>"
+      "<busconfig><type>system</type><listen>unix:path=/run/dbus/system_bus_socket</"
+      "listen><auth>EXTERNAL</auth>"
       "<servicedir>%s/services</servicedir>"
-      "<policy context='default'><allow user='*'/><deny own='*'/><deny send_type='method_call'/><allow send_type='signal'/>"
-      "<allow send_requested_reply='true' send_type='method_return'/><allow send_requested_reply='true' send_type='error'/>"
+      "<policy context='default'><allow user='*'/><deny own='*'/><deny "
+      "send_type='method_call'/><allow send_type='signal'/>"
+      "<allow send_requested_reply='true' send_type='method_return'/><allow "
+      "send_requested_reply='true' send_type='error'/>"
       "<allow receive_type='*'/><allow send_destination='org.freedesktop.DBus'/></policy>"
       "<include>/usr/share/dbus-1/system.d/org.freedesktop.PolicyKit1.conf</include>"
-      "<include>" SOURCE_ROOT "/data/org.flamewatch.Helper1.conf</include></busconfig>", home);
+      "<include>" SOURCE_ROOT "/data/org.flamewatch.Helper1.conf</include></busconfig>",
+      home);
 
-  g_assert_true(g_file_set_contents("rules/10-test.rules", rules, -1, NULL) && g_file_set_contents("bus.conf", bus, -1, NULL));
+  g_assert_true(g_file_set_contents("rules/10-test.rules", rules, -1, NULL) &&
+                g_file_set_contents("bus.conf", bus, -1, NULL));
 }
 
 void
@@ -66,11 +73,18 @@ bus_start(void)
   /* A file system of its own, because /tmp may not honour setuid. */
   shell("mount -t tmpfs -o mode=755 none .");
   g_assert_cmpint(chdir(home), ==, 0);
-  shell("mkdir bin actions rules empty services && mkdir -m 777 work && cd " BUILD_ROOT " && cp flamewatch-cli flamewatch-helper flamewatch-recorder tests/workloads/split tests/workloads/pages %s/bin", home);
+  shell("mkdir bin actions rules empty services && mkdir -m 777 work && cd " BUILD_ROOT
+        " && cp flamewatch-cli flamewatch-helper flamewatch-recorder tests/workloads/split "
+        "tests/workloads/pages %s/bin",
+        home);
   write_configuration();
-  shell("cp " BUILD_ROOT "/data/org.flamewatch.policy /usr/share/polkit-1/actions/org.freedesktop.policykit.policy actions && chmod -R a+rX . && "
-        "mount --bind actions /usr/share/polkit-1/actions && mount --bind rules /etc/polkit-1/rules.d && "
-        "mount --bind empty /usr/share/polkit-1/rules.d && mount -t tmpfs -o mode=755 none /run && mkdir -m 755 /run/dbus");
+  shell("cp " BUILD_ROOT
+        "/data/org.flamewatch.policy /usr/share/polkit-1/actions/org.freedesktop.policykit.policy "
+        "actions && chmod -R a+rX . && "
+        "mount --bind actions /usr/share/polkit-1/actions && mount --bind rules "
+        "/etc/polkit-1/rules.d && "
+        "mount --bind empty /usr/share/polkit-1/rules.d && mount -t tmpfs -o mode=755 none /run && "
+        "mkdir -m 755 /run/dbus");
   path = g_strdup_printf("%s/bin:/usr/bin:/bin:/usr/sbin", home);
   g_setenv("PATH", path, TRUE);
   g_setenv("SHELL", "/bin/sh", TRUE);
@@ -91,20 +105,26 @@ bus_stop(void)
 }
 
 static void
-on_prompt(GDBusConnection *bus, const char *sender, const char *path, const char *interface, const char *method, GVariant *parameters, GDBusMethodInvocation *call, gpointer data)
+on_prompt(GDBusConnection *bus, const char *sender, const char *path, const char *interface,
+          const char *method, GVariant *parameters, GDBusMethodInvocation *call, gpointer data)
 {
   g_autoptr(GVariant) identities = NULL;
   g_autoptr(GVariant) identity = NULL;
   g_autoptr(GVariant) reply = NULL;
   const char *action, *cookie;
 
-  g_variant_get(parameters, "(&sssa{ss}&s@a(sa{sv}))", &action, NULL, NULL, NULL, &cookie, &identities);
+  g_variant_get(parameters, "(&sssa{ss}&s@a(sa{sv}))", &action, NULL, NULL, NULL, &cookie,
+                &identities);
   asked_action = g_intern_string(action);
   identity = g_variant_get_child_value(identities, 0);
   if (next_answer == AGENT_ACCEPTS)
-    reply = g_dbus_connection_call_sync(bus, "org.freedesktop.PolicyKit1", "/org/freedesktop/PolicyKit1/Authority", "org.freedesktop.PolicyKit1.Authority", "AuthenticationAgentResponse2", g_variant_new("(us@(sa{sv}))", 0, cookie, identity), NULL, 0, -1, NULL, NULL);
+    reply = g_dbus_connection_call_sync(
+        bus, "org.freedesktop.PolicyKit1", "/org/freedesktop/PolicyKit1/Authority",
+        "org.freedesktop.PolicyKit1.Authority", "AuthenticationAgentResponse2",
+        g_variant_new("(us@(sa{sv}))", 0, cookie, identity), NULL, 0, -1, NULL, NULL);
   if (next_answer == AGENT_DISMISSES)
-    g_dbus_method_invocation_return_dbus_error(call, "org.freedesktop.PolicyKit1.Error.Cancelled", "dismissed");
+    g_dbus_method_invocation_return_dbus_error(call, "org.freedesktop.PolicyKit1.Error.Cancelled",
+                                               "dismissed");
   else if (next_answer != AGENT_WAITS)
     g_dbus_method_invocation_return_value(call, NULL);
 }
@@ -119,15 +139,20 @@ bus_add_agent(GPid pid, Answer answer)
 
   if (!authority) {
     g_autoptr(GDBusNodeInfo) node = g_dbus_node_info_new_for_xml(
-        "<node><interface name='org.freedesktop.PolicyKit1.AuthenticationAgent'><method name='BeginAuthentication'>"
-        "<arg type='s'/><arg type='s'/><arg type='s'/><arg type='a{ss}'/><arg type='s'/><arg type='a(sa{sv})'/></method></interface></node>", NULL);
+        "<node><interface name='org.freedesktop.PolicyKit1.AuthenticationAgent'><method "
+        "name='BeginAuthentication'>"
+        "<arg type='s'/><arg type='s'/><arg type='s'/><arg type='a{ss}'/><arg type='s'/><arg "
+        "type='a(sa{sv})'/></method></interface></node>",
+        NULL);
 
     authority = polkit_authority_get_sync(NULL, NULL);
-    g_dbus_connection_register_object(g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL), "/agent", node->interfaces[0], &vtable, NULL, NULL, NULL);
+    g_dbus_connection_register_object(g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL), "/agent",
+                                      node->interfaces[0], &vtable, NULL, NULL, NULL);
   }
   next_answer = answer;
   asked_action = NULL;
-  polkit_authority_register_authentication_agent_sync(authority, subject, "C", "/agent", NULL, &error);
+  polkit_authority_register_authentication_agent_sync(authority, subject, "C", "/agent", NULL,
+                                                      &error);
   g_assert_no_error(error);
   return &asked_action;
 }

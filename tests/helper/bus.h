@@ -4,7 +4,8 @@
 
 #include "tests/support/support.h"
 
-/* Prefixes for a command: users with a rule that allows the first action, both, none; and no rule. */
+/* Prefixes for a command: users with a rule that allows the first action, both, none; and no rule.
+ */
 #define AS_OWNER "setpriv --reuid 65534 --regid 65534 --clear-groups "
 #define AS_ADMIN "setpriv --reuid 1 --regid 1 --clear-groups "
 #define AS_REFUSED "setpriv --reuid 2 --regid 2 --clear-groups "
@@ -21,5 +22,6 @@ void bus_install_helper(gboolean is_installed);
 
 typedef enum { AGENT_ACCEPTS, AGENT_FAILS, AGENT_DISMISSES, AGENT_WAITS } Answer;
 
-/* Stands in for the password dialog of process @pid. Returns where it puts the last action asked. */
+/* Stands in for the password dialog of process @pid. Returns where it puts the last action asked.
+ */
 const char **bus_add_agent(GPid pid, Answer answer);

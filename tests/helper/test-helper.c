@@ -6,7 +6,8 @@
 #include <signal.h>
 
 #define RECORD "flamewatch-cli record -o s "
-#define CALL "gdbus call --system -d " FW_HELPER_NAME " -o " FW_HELPER_PATH " -m " FW_HELPER_INTERFACE "."
+#define CALL                                                                                       \
+  "gdbus call --system -d " FW_HELPER_NAME " -o " FW_HELPER_PATH " -m " FW_HELPER_INTERFACE "."
 #define WORK "dd if=/dev/zero of=/dev/null bs=64 count=500000"
 
 static void
@@ -45,12 +46,17 @@ start_recording(const char *user, const char *name, GPid target)
 static void
 test_own(void)
 {
-  assert_matches(shell(AS_OWNER RECORD "--filter 'time > 5ms' -- " WORK " 2>&1"), "*Only user space was sampled*");
+  assert_matches(shell(AS_OWNER RECORD "--filter 'time > 5ms' -- " WORK " 2>&1"),
+                 "*Only user space was sampled*");
   g_assert_cmpstr(shell("stat -c '%%u %%g %%a' s"), ==, "65534 65534 600");
   g_assert_cmpstr(sql("s", "SELECT count(*) > 0, sum(ip < 0) FROM samples"), ==, "1|0");
-  g_assert_cmpstr(sql("s", "SELECT count(*) FROM stack_frames WHERE dso LIKE '[kernel%%'"), ==, "0");
-  shell("rm s && " AS_OWNER RECORD "-e page-faults -c 1 --filter 'addr in 0x500000000000..0x500000028000' -- pages 100");
-  g_assert_cmpstr(sql("s", "SELECT kept, filtered_in_kernel >= 360, filtered = filtered_in_kernel FROM events"), ==, "40|1|1");
+  g_assert_cmpstr(sql("s", "SELECT count(*) FROM stack_frames WHERE dso LIKE '[kernel%%'"), ==,
+                  "0");
+  shell("rm s && " AS_OWNER RECORD
+        "-e page-faults -c 1 --filter 'addr in 0x500000000000..0x500000028000' -- pages 100");
+  g_assert_cmpstr(
+      sql("s", "SELECT kept, filtered_in_kernel >= 360, filtered = filtered_in_kernel FROM events"),
+      ==, "40|1|1");
 }
 
 static void
@@ -62,7 +68,8 @@ test_all(void)
   g_assert_cmpint(finish(&recorder, 0), ==, 0);
   g_assert_cmpint(sql_number("other", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 0);
   shell(AS_ADMIN RECORD "-- " WORK);
-  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM stack_frames WHERE symbol = 'vfs_read'"), >, 0);
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM stack_frames WHERE symbol = 'vfs_read'"), >,
+                  0);
   g_assert_cmpstr(shell("stat -c %%u s other | xargs"), ==, "1 1");
 }
 
@@ -70,15 +77,20 @@ static void
 test_beyond_own(void)
 {
   static const char *const cases[][2] = {
-      {"--kernel", "the kernel"}, {"-e cpu-clock:k", "the kernel"}, {"-e cs", "the kernel"},
-      {"-e sched:sched_switch", "a tracepoint"}, {"-e page-faults --filter 'PHYS_ADDR > 0'", "physical addresses"},
-      {"-e page-faults --fields phys_addr", "physical addresses"}, {"-a --filter 'pid == 1'", "the whole machine"},
+      {"--kernel", "the kernel"},
+      {"-e cpu-clock:k", "the kernel"},
+      {"-e cs", "the kernel"},
+      {"-e sched:sched_switch", "a tracepoint"},
+      {"-e page-faults --filter 'PHYS_ADDR > 0'", "physical addresses"},
+      {"-e page-faults --fields phys_addr", "physical addresses"},
+      {"-a --filter 'pid == 1'", "the whole machine"},
       {"--cgroup / --filter 'pid == 1'", "a control group"},
   };
   Job other = start_idle(AS_ADMIN);
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autofree char *message = g_strdup_printf("*Permission to record %s was denied*" FW_ACTION_ALL "*", cases[i][1]);
+    g_autofree char *message =
+        g_strdup_printf("*Permission to record %s was denied*" FW_ACTION_ALL "*", cases[i][1]);
 
     expect_failure(message, AS_OWNER RECORD "%s -- touch ran", cases[i][0]);
   }
@@ -101,14 +113,20 @@ test_setuid(void)
   Job parent, recorder;
 
   shell("cp ../bin/pages ../bin/secret && chmod 4755 ../bin/secret");
-  shell(AS_OWNER RECORD "-e page-faults -c 1 -e cpu-clock -- sh -c 'pages 10; secret 1000; exec secret 1000'");
-  g_assert_cmpstr(sql("s", "SELECT count(*) FROM samples WHERE event = 'page-faults' AND symbol = 'touch' AND addr >> 32 = 0x5000"), ==, "40");
+  shell(AS_OWNER RECORD
+        "-e page-faults -c 1 -e cpu-clock -- sh -c 'pages 10; secret 1000; exec secret 1000'");
+  g_assert_cmpstr(sql("s", "SELECT count(*) FROM samples WHERE event = 'page-faults' AND symbol = "
+                           "'touch' AND addr >> 32 = 0x5000"),
+                  ==, "40");
   g_assert_cmpstr(sql("s", "SELECT count(*) FROM stack_frames WHERE dso = 'secret'"), ==, "0");
-  g_assert_cmpstr(sql("s", "SELECT count < 1000 AND seen < 1000 FROM events WHERE name = 'page-faults'"), ==, "1");
+  g_assert_cmpstr(
+      sql("s", "SELECT count < 1000 AND seen < 1000 FROM events WHERE name = 'page-faults'"), ==,
+      "1");
 
   parent = start(AS_OWNER "sh -c 'secret 1000 wait; true'");
   wait_until("pgrep -u 0 -x secret");
-  expect_failure("*protected process*denied*", AS_OWNER "flamewatch-cli record -o t -p $(pgrep -x secret)");
+  expect_failure("*protected process*denied*",
+                 AS_OWNER "flamewatch-cli record -o t -p $(pgrep -x secret)");
   recorder = start_recording(AS_OWNER, "t", parent.pid);
   finish(&parent, 0);
   g_assert_cmpint(finish(&recorder, 0), ==, 0);
@@ -120,7 +138,8 @@ test_setuid(void)
 static int
 record_with_agent(Answer answer, const char *options, const char *expected_action)
 {
-  Job client = start(AS_PROMPTED "sh -c 'read -r line; exec " RECORD "%s -- split 100' 2>log", options);
+  Job client =
+      start(AS_PROMPTED "sh -c 'read -r line; exec " RECORD "%s -- split 100' 2>log", options);
   const char **action;
   int status;
 
@@ -149,7 +168,8 @@ test_prompts(void)
 }
 
 static void
-count_signal(GDBusConnection *bus, const char *sender, const char *path, const char *interface, const char *name, GVariant *parameters, gpointer count)
+count_signal(GDBusConnection *bus, const char *sender, const char *path, const char *interface,
+             const char *name, GVariant *parameters, gpointer count)
 {
   ++*(guint *)count;
 }
@@ -158,11 +178,17 @@ static void
 test_ownership(void)
 {
   g_autoptr(GDBusConnection) bus = g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL);
-  guint overheard = 0, listener = g_dbus_connection_signal_subscribe(bus, NULL, FW_HELPER_INTERFACE, NULL, NULL, NULL, 0, count_signal, &overheard, NULL);
+  guint overheard = 0,
+        listener = g_dbus_connection_signal_subscribe(bus, NULL, FW_HELPER_INTERFACE, NULL, NULL,
+                                                      NULL, 0, count_signal, &overheard, NULL);
   Job workload = start_idle(AS_OWNER), client = start_recording(AS_OWNER, "s", workload.pid);
   gint64 recorder = shell_number("pgrep -x flamewatch-reco");
 
-  assert_matches(shell("grep -h '^Uid\\|^Gid\\|^CapPrm\\|^CapEff\\|^NoNewPrivs' /proc/%d/task/*/status | sort -u | xargs", (int)recorder), "CapEff: 0000000000000000 CapPrm: 0000000000000000 Gid: 65534 65534 65534 65534 NoNewPrivs: 1 Uid: 65534 65534 65534 65534");
+  assert_matches(shell("grep -h '^Uid\\|^Gid\\|^CapPrm\\|^CapEff\\|^NoNewPrivs' "
+                       "/proc/%d/task/*/status | sort -u | xargs",
+                       (int)recorder),
+                 "CapEff: 0000000000000000 CapPrm: 0000000000000000 Gid: 65534 65534 65534 65534 "
+                 "NoNewPrivs: 1 Uid: 65534 65534 65534 65534");
   expect_failure("*Permission denied*", AS_OWNER "cat /proc/%d/maps", (int)recorder);
   for (int id = 1; id < 40; id++)
     expect_failure("*org.flamewatch.Error.Denied*", AS_OWNER CALL "Stop %d {}", id);
@@ -194,7 +220,9 @@ test_limit(void)
 static void
 test_requests(void)
 {
-#define EVENT "'events': <[{'name': <'x'>, 'frequency': <uint32 9>, 'parts': <[(uint32 1, uint64 0, uint64 0, uint64 0, uint64 0, '')]>}]>"
+#define EVENT                                                                                      \
+  "'events': <[{'name': <'x'>, 'frequency': <uint32 9>, 'parts': <[(uint32 1, uint64 0, uint64 "   \
+  "0, uint64 0, uint64 0, '')]>}]>"
   static const char *const cases[][2] = {
       {"", "*from 1 to 32 events*"},
       {"'bpf': <'code'>", "*does not know “bpf”*"},
@@ -206,7 +234,8 @@ test_requests(void)
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
     expect_failure(cases[i][1], AS_OWNER CALL "Start \"{%s}\"", cases[i][0]);
-  assert_matches(shell(AS_REFUSED CALL "ListProcesses"), "*'dbus-daemon', 'dbus-daemon --config-file*");
+  assert_matches(shell(AS_REFUSED CALL "ListProcesses"),
+                 "*'dbus-daemon', 'dbus-daemon --config-file*");
   expect_failure("*cannot be written*", AS_OWNER "flamewatch-cli record -o ../bin/s -- true");
 }
 
@@ -216,7 +245,8 @@ test_idle_exit(void)
   shell(AS_OWNER RECORD "-- true && pgrep -x flamewatch-help");
   wait_until("! pgrep -x flamewatch-help");
   shell(AS_OWNER RECORD "--force -- true");
-  g_assert_cmpstr(shell("ldd ../bin/flamewatch-helper | grep -c 'sqlite\\|libdw\\|gtk' || true"), ==, "0");
+  g_assert_cmpstr(shell("ldd ../bin/flamewatch-helper | grep -c 'sqlite\\|libdw\\|gtk' || true"),
+                  ==, "0");
 }
 
 static void
@@ -226,12 +256,14 @@ test_pkexec(void)
   expect_failure("*pkexec did not get permission*", AS_REFUSED RECORD "-- touch ran");
   g_assert_cmpint(record_with_agent(AGENT_DISMISSES, "", "org.freedesktop.policykit.exec"), ==, 1);
   assert_matches(shell("cat log"), "*prompt was dismissed*");
-  g_assert_cmpint(record_with_agent(AGENT_WAITS, "--auth-timeout 2", "org.freedesktop.policykit.exec"), ==, 1);
+  g_assert_cmpint(
+      record_with_agent(AGENT_WAITS, "--auth-timeout 2", "org.freedesktop.policykit.exec"), ==, 1);
   assert_matches(shell("cat log"), "*not answered*");
   assert_no_file();
   shell(AS_ADMIN RECORD "-- " WORK);
   g_assert_cmpstr(shell("stat -c %%u s"), ==, "1");
-  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM stack_frames WHERE symbol = 'vfs_read'"), >, 0);
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM stack_frames WHERE symbol = 'vfs_read'"), >,
+                  0);
   bus_install_helper(TRUE);
 }
 
@@ -242,9 +274,14 @@ test_unprivileged(void)
     g_test_skip("kernel.perf_event_paranoid is not 2");
     return;
   }
-  assert_matches(shell(AS_REFUSED RECORD "--unprivileged --filter 'comm == \"latecomer\", uid == 2' -- split 300 2>&1"), "*recorder and not the kernel decides*no BPF*Only user space*");
-  g_assert_cmpstr(sql("s", "SELECT kept > 0, filtered > kept, filtered_in_kernel FROM events"), ==, "1|1|0");
-  expect_failure("*perf_event_paranoid is 2*", AS_REFUSED RECORD "--force --unprivileged -a --filter 'pid == 1' -- true");
+  assert_matches(
+      shell(AS_REFUSED RECORD
+            "--unprivileged --filter 'comm == \"latecomer\", uid == 2' -- split 300 2>&1"),
+      "*recorder and not the kernel decides*no BPF*Only user space*");
+  g_assert_cmpstr(sql("s", "SELECT kept > 0, filtered > kept, filtered_in_kernel FROM events"), ==,
+                  "1|1|0");
+  expect_failure("*perf_event_paranoid is 2*",
+                 AS_REFUSED RECORD "--force --unprivileged -a --filter 'pid == 1' -- true");
   expect_failure("*does not allow*", AS_REFUSED RECORD "--force --unprivileged -p 1");
 }
 
@@ -257,7 +294,8 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/own", test_own, run_test);
   g_test_add_data_func("/helper/all", test_all, run_test);
   g_test_add_data_func("/helper/beyond-own", test_beyond_own, run_test);
-  g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing, run_test);
+  g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing,
+                       run_test);
   g_test_add_data_func("/helper/setuid", test_setuid, run_test);
   g_test_add_data_func("/helper/prompts", test_prompts, run_test);
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);

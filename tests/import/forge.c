@@ -14,7 +14,13 @@ forge_record(GByteArray *data, guint32 type, guint16 misc, gconstpointer body, g
 void
 forge_event(GByteArray *data, guint64 config, guint64 id, gsize attr_size)
 {
-  struct perf_event_attr attr = {.size = attr_size, .config = config, .sample_period = 1000, .sample_id_all = 1, .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD};
+  struct perf_event_attr attr = {.size = attr_size,
+                                 .config = config,
+                                 .sample_period = 1000,
+                                 .sample_id_all = 1,
+                                 .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP |
+                                                PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                                PERF_SAMPLE_PERIOD};
   guint8 body[1024] = {0};
 
   memcpy(body, &attr, MIN(sizeof attr, attr_size));
@@ -25,7 +31,8 @@ forge_event(GByteArray *data, guint64 config, guint64 id, gsize attr_size)
 GByteArray *
 forge_new(guint64 id, gsize attr_size)
 {
-  GByteArray *data = g_byte_array_append(g_byte_array_new(), (const guint8 *)"PERFILE2\x10\0\0\0\0\0\0\0", 16);
+  GByteArray *data =
+      g_byte_array_append(g_byte_array_new(), (const guint8 *)"PERFILE2\x10\0\0\0\0\0\0\0", 16);
 
   forge_event(data, PERF_COUNT_HW_CPU_CYCLES, id, attr_size);
   return data;

@@ -1,5 +1,5 @@
-/* Writes perf.data streams record by record, for what no local perf would write. Samples have an id,
- * an instruction, a thread, a time and a period. */
+/* Writes perf.data streams record by record, for what no local perf would write. Samples have an
+ * id, an instruction, a thread, a time and a period. */
 #pragma once
 
 #include "model/perf-abi.h"

@@ -14,15 +14,26 @@ static gboolean
 compare_with_perf(const char *file)
 {
   gboolean has_memory = sql_number("s", "SELECT count(data_src) FROM samples") > 0;
-  g_auto(Outcome) perf = attempt("perf script -f --no-itrace --ns -G -i '%s' -F pid,tid,time,period,ip%s", file, has_memory ? ",addr,data_src,weight" : "");
-  g_autoptr(GRegex) noise = g_regex_new("\\|.*?(?= +[0-9]+ +[0-9a-f]+$)|^ +", G_REGEX_MULTILINE, 0, NULL);
+  g_auto(Outcome) perf =
+      attempt("perf script -f --no-itrace --ns -G -i '%s' -F pid,tid,time,period,ip%s", file,
+              has_memory ? ",addr,data_src,weight" : "");
+  g_autoptr(GRegex) noise =
+      g_regex_new("\\|.*?(?= +[0-9]+ +[0-9a-f]+$)|^ +", G_REGEX_MULTILINE, 0, NULL);
   g_autofree char *theirs = g_regex_replace_literal(noise, perf.out, -1, 0, " ", 0, NULL);
 
   if (perf.status != 0 || !*perf.out)
     return FALSE;
   g_assert_true(g_file_set_contents("theirs", theirs, -1, NULL));
-  g_assert_true(g_file_set_contents("ours", sql("s", "SELECT printf('%%d/%%d %%d.%%09d: %%d %%s%%x', ifnull(pid, -1), ifnull(tid, -1), time_ns / 1000000000, time_ns %% 1000000000, period, iif(%d, printf('%%x %%x %%d ', addr, data_src, weight), ''), ip) FROM samples", has_memory), -1, NULL));
-  shell("for f in theirs ours; do awk '{$1 = $1; print}' $f | sort >$f.sorted; done; diff theirs.sorted ours.sorted >differences || { head differences; false; }");
+  g_assert_true(g_file_set_contents(
+      "ours",
+      sql("s",
+          "SELECT printf('%%d/%%d %%d.%%09d: %%d %%s%%x', ifnull(pid, -1), ifnull(tid, -1), "
+          "time_ns / 1000000000, time_ns %% 1000000000, period, iif(%d, printf('%%x %%x %%d ', "
+          "addr, data_src, weight), ''), ip) FROM samples",
+          has_memory),
+      -1, NULL));
+  shell("for f in theirs ours; do awk '{$1 = $1; print}' $f | sort >$f.sorted; done; diff "
+        "theirs.sorted ours.sorted >differences || { head differences; false; }");
   return TRUE;
 }
 
@@ -48,7 +59,8 @@ test_real_files(void)
     shell(IMPORT "'%s'", file);
     g_assert_cmpstr(sql("s", COUNT), ==, cells[1]);
     n_compared += compare_with_perf(file);
-    g_assert_cmpint(sql_number("s", COUNT " WHERE dso = '[kernel.kallsyms]' AND symbol != dso"), ==, 0);
+    g_assert_cmpint(sql_number("s", COUNT " WHERE dso = '[kernel.kallsyms]' AND symbol != dso"), ==,
+                    0);
     shell("cat '%s' | " IMPORT "-", file);
     g_assert_cmpstr(sql("s", COUNT), ==, cells[1]);
   }
@@ -64,7 +76,10 @@ test_real_filters(void)
     g_auto(GStrv) cells = g_strsplit(rows[i], "\t", -1);
     g_autofree char *file = shared_recording(cells[0]);
 
-    g_assert_cmpstr(shell(IMPORT "'%s' && flamewatch-cli report s --format json --filter '%s' | jq .samples", file, cells[1]), ==, cells[2]);
+    g_assert_cmpstr(
+        shell(IMPORT "'%s' && flamewatch-cli report s --format json --filter '%s' | jq .samples",
+              file, cells[1]),
+        ==, cells[2]);
   }
 }
 
@@ -75,9 +90,12 @@ test_what_was_skipped(void)
 
   if (!folder)
     return;
-  assert_matches(shell(IMPORT "%s/perf.data.branch-4.14 2>&1", folder), "*branch stacks were skipped*--kallsyms*were not found*/lib*");
-  assert_matches(shell(IMPORT "%s/perf.data.intel_pt-4.14 2>&1", folder), "*hardware trace*was skipped*");
-  assert_matches(shell(IMPORT "%s/perf.data.throttle-3.8 && flamewatch-cli report s", folder), "*kernel throttled*");
+  assert_matches(shell(IMPORT "%s/perf.data.branch-4.14 2>&1", folder),
+                 "*branch stacks were skipped*--kallsyms*were not found*/lib*");
+  assert_matches(shell(IMPORT "%s/perf.data.intel_pt-4.14 2>&1", folder),
+                 "*hardware trace*was skipped*");
+  assert_matches(shell(IMPORT "%s/perf.data.throttle-3.8 && flamewatch-cli report s", folder),
+                 "*kernel throttled*");
   shell(IMPORT "%s/perf.data.lost_samples-4.4", folder);
   g_assert_cmpstr(sql("s", "SELECT sum(seen), sum(lost) FROM events"), ==, "193|2");
 }
@@ -90,11 +108,17 @@ test_local_perf(gconstpointer command)
   if (skip_unless_root())
     return;
   shell("rm -rf p && %s && " IMPORT "p", (const char *)command);
-  g_assert_cmpstr(sql("s", "SELECT count(*) || ' ' || symbol FROM samples WHERE event LIKE 'cpu-clock%%' GROUP BY symbol ORDER BY count(*) DESC LIMIT 3"), ==,
-                  shell("perf report -i p --stdio -q -n --no-children --no-group -g none --sort symbol 2>/dev/null | awk '/%%/ && n++ < 3 {print $2, $4}'"));
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT comm FROM samples WHERE symbol = 'late'"), ==, "latecomer");
+  g_assert_cmpstr(sql("s", "SELECT count(*) || ' ' || symbol FROM samples WHERE event LIKE "
+                           "'cpu-clock%%' GROUP BY symbol ORDER BY count(*) DESC LIMIT 3"),
+                  ==,
+                  shell("perf report -i p --stdio -q -n --no-children --no-group -g none --sort "
+                        "symbol 2>/dev/null | awk '/%%/ && n++ < 3 {print $2, $4}'"));
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT comm FROM samples WHERE symbol = 'late'"), ==,
+                  "latecomer");
   if (has_stacks)
-    g_assert_cmpstr(sql("s", "SELECT DISTINCT f.symbol FROM samples AS s JOIN stack_frames AS f USING (stack_id) WHERE s.symbol = 'heavy' AND depth = 1"), ==, "main");
+    g_assert_cmpstr(sql("s", "SELECT DISTINCT f.symbol FROM samples AS s JOIN stack_frames AS f "
+                             "USING (stack_id) WHERE s.symbol = 'heavy' AND depth = 1"),
+                    ==, "main");
   else if (!strstr(command, ":S"))
     g_assert_true(compare_with_perf("p"));
 }
@@ -104,7 +128,8 @@ test_group_reads(void)
 {
   if (skip_unless_root())
     return;
-  shell("perf record -q -o p --per-thread -T -e '{cpu-clock,page-faults}:S' -- xz -k -c \"$(command -v perf)\" -0 >/dev/null && " IMPORT "p");
+  shell("perf record -q -o p --per-thread -T -e '{cpu-clock,page-faults}:S' -- xz -k -c "
+        "\"$(command -v perf)\" -0 >/dev/null && " IMPORT "p");
   g_assert_true(compare_with_perf("p"));
   g_assert_cmpint(sql_number("s", "SELECT count(DISTINCT event) FROM samples"), ==, 2);
 }
@@ -116,7 +141,8 @@ test_names_need_the_same_build(void)
 
   if (skip_unless_root())
     return;
-  shell("cp \"$(command -v split)\" prog && " PERF "-N -o p ./prog 100 && " PERF "-o - ./prog 100 >piped && " PERF "-o cached ./prog 100 && mv .debug cache");
+  shell("cp \"$(command -v split)\" prog && " PERF "-N -o p ./prog 100 && " PERF
+        "-o - ./prog 100 >piped && " PERF "-o cached ./prog 100 && mv .debug cache");
   shell("mkdir -p \"root$PWD\" && mv prog \"root$PWD\" && cp \"$(command -v pages)\" prog");
   assert_matches(shell(IMPORT "p 2>&1"), "*not the recorded build*/prog*");
   g_assert_cmpint(sql_number("s", COUNT " WHERE dso = 'prog' AND symbol != '[prog]'"), ==, 0);
@@ -139,7 +165,8 @@ test_kernel_names(void)
   g_assert_cmpint(sql_number("s", "%s", named), >, 0);
   shell("rm -rf .debug; unshare -u sh -c 'hostname elsewhere; " IMPORT "p'");
   g_assert_cmpint(sql_number("s", "%s", named), ==, 0);
-  shell("cat /proc/kallsyms >kallsyms; unshare -u sh -c 'hostname elsewhere; " IMPORT "p --kallsyms kallsyms'");
+  shell("cat /proc/kallsyms >kallsyms; unshare -u sh -c 'hostname elsewhere; " IMPORT
+        "p --kallsyms kallsyms'");
   g_assert_cmpint(sql_number("s", "%s", named), >, 0);
 }
 
@@ -180,7 +207,8 @@ test_time_order(void)
   forge_record(data, 68, 0, NULL, 0);
   forge_save(data, "p.data");
   shell(IMPORT "p.data");
-  g_assert_cmpstr(sql("s", "SELECT time_ns, comm, dso FROM samples"), ==, "10|running|own\n25|NULL|parent\n40|new|executed\n60|new|remapped");
+  g_assert_cmpstr(sql("s", "SELECT time_ns, comm, dso FROM samples"), ==,
+                  "10|running|own\n25|NULL|parent\n40|new|executed\n60|new|remapped");
 }
 
 static void
@@ -189,7 +217,10 @@ test_event_updates(void)
   static const struct {
     guint16 words[10];
     const char *cpus;
-  } forms[] = {{{0, 3, 1, 2, 7}, "1-2,7"}, {{1, 1, 4, 0x0d}, "0,2-3"}, {{1, 1, 8, 0, 0, 0, 0, 1}, "32"}, {{2, 0, 4, 9}, "4-9"}};
+  } forms[] = {{{0, 3, 1, 2, 7}, "1-2,7"},
+               {{1, 1, 4, 0x0d}, "0,2-3"},
+               {{1, 1, 8, 0, 0, 0, 0, 1}, "32"},
+               {{2, 0, 4, 9}, "4-9"}};
 
   for (guint i = 0; i < G_N_ELEMENTS(forms); i++) {
     g_autoptr(GByteArray) data = forge_new(7, PERF_ATTR_SIZE_VER0);
@@ -203,11 +234,15 @@ test_event_updates(void)
     forge_sample(data, 123, 1, 5, 0x10);
     forge_save(data, "p.data");
     shell(IMPORT "p.data");
-    g_assert_cmpstr(sql("s", "SELECT name, unit, scale FROM events"), ==, "cycles|NULL|1.0\nmoo|KRAVA|0.123");
+    g_assert_cmpstr(sql("s", "SELECT name, unit, scale FROM events"), ==,
+                    "cycles|NULL|1.0\nmoo|KRAVA|0.123");
     g_assert_cmpstr(shell("flamewatch-cli report s | sed -n 's/^CPUs: *//p'"), ==, forms[i].cpus);
   }
-  shell("for view in summary functions lines samples; do for format in text csv json; do flamewatch-cli report s --view $view --format $format | grep -q KRAVA || exit; done; done");
-  shell("flamewatch-cli export s -o - --format svg | grep -q '123 KRAVA' && flamewatch-cli export s -o - --format pprof | gunzip | grep -q KRAVA");
+  shell(
+      "for view in summary functions lines samples; do for format in text csv json; do "
+      "flamewatch-cli report s --view $view --format $format | grep -q KRAVA || exit; done; done");
+  shell("flamewatch-cli export s -o - --format svg | grep -q '123 KRAVA' && flamewatch-cli export "
+        "s -o - --format pprof | gunzip | grep -q KRAVA");
 }
 
 static void
@@ -223,7 +258,10 @@ test_cut_and_damaged(void)
     assert_matches(shell("head -c %u whole | " IMPORT "- 2>&1", length), "Warning:*cut short*");
     g_assert_cmpint(sql_number("s", COUNT), ==, (length - start) / 48);
   }
-  assert_matches(shell("(cat whole; echo '[ perf record: Woken up 1 times to write data ]') | " IMPORT "- 2>/dev/null && flamewatch-cli report s"), "*Warning:*ends with text*");
+  assert_matches(
+      shell("(cat whole; echo '[ perf record: Woken up 1 times to write data ]') | " IMPORT
+            "- 2>/dev/null && flamewatch-cli report s"),
+      "*Warning:*ends with text*");
   g_assert_cmpint(sql_number("s", COUNT), ==, 10);
 
   shell("cp s before");
@@ -232,10 +270,14 @@ test_cut_and_damaged(void)
   expect_failure("*big-endian*", "printf 2ELIFREP12345678 | " IMPORT "-");
   expect_failure("*has no samples*", "head -c %u whole | " IMPORT "-", start);
   expect_failure("*ends before its first sample*", "head -c %u whole | " IMPORT "-", start + 9);
-  expect_failure("*is not a record*", "(cat whole; printf '\\1\\0\\0\\0\\0\\0\\3\\0'; cat whole) | " IMPORT "-");
-  expect_failure("*shorter than its event says*", "(cat whole; printf '\\11\\0\\0\\0\\0\\0\\10\\0') | " IMPORT "-");
-  expect_failure("*do not unpack*", "(cat whole; printf '\\121\\0\\0\\0\\0\\0\\20\\0notzstd!') | " IMPORT "-");
-  expect_failure("*ends before its list of events*", "(printf 'PERFILE2h\\0\\0\\0\\0\\0\\0\\0'; yes | head -c 200) | " IMPORT "-");
+  expect_failure("*is not a record*",
+                 "(cat whole; printf '\\1\\0\\0\\0\\0\\0\\3\\0'; cat whole) | " IMPORT "-");
+  expect_failure("*shorter than its event says*",
+                 "(cat whole; printf '\\11\\0\\0\\0\\0\\0\\10\\0') | " IMPORT "-");
+  expect_failure("*do not unpack*",
+                 "(cat whole; printf '\\121\\0\\0\\0\\0\\0\\20\\0notzstd!') | " IMPORT "-");
+  expect_failure("*ends before its list of events*",
+                 "(printf 'PERFILE2h\\0\\0\\0\\0\\0\\0\\0'; yes | head -c 200) | " IMPORT "-");
   expect_failure("*cannot be opened*", IMPORT "missing");
   expect_failure("*is the input*", "flamewatch-cli import whole -o whole --force");
   expect_failure("*is a perf.data file*flamewatch-cli import*", "flamewatch-cli report whole");
@@ -252,7 +294,9 @@ test_spilling(void)
   guint n = 0;
 
   for (guint i = 1; i <= 20000; i++) {
-    memcpy(record, &(struct perf_event_header){9, 0, 8 * g_rand_int_range(random, 3, i % 50 ? 30 : 1000)}, 8);
+    memcpy(record,
+           &(struct perf_event_header){9, 0, 8 * g_rand_int_range(random, 3, i % 50 ? 30 : 1000)},
+           8);
     record[1] = g_rand_int_range(random, 1, 3000);
     record[2] = i;
     g_assert_true(fw_order_push(order, record[1], (FwRecord)record, NULL));
@@ -275,11 +319,14 @@ main(int argc, char **argv)
   g_test_add_func("/import/what-was-skipped", test_what_was_skipped);
   g_test_add_data_func("/import/perf/plain", PERF "-o p split 400", test_local_perf);
   g_test_add_data_func("/import/perf/frame-pointers", PERF "-g -o p split-fp 400", test_local_perf);
-  g_test_add_data_func("/import/perf/dwarf", PERF "--call-graph dwarf -o p split 400", test_local_perf);
+  g_test_add_data_func("/import/perf/dwarf", PERF "--call-graph dwarf -o p split 400",
+                       test_local_perf);
   g_test_add_data_func("/import/perf/compressed", PERF "-z -m 8 -o p split 400", test_local_perf);
-  g_test_add_data_func("/import/perf/piped", PERF "-e sched:sched_process_exit -o - split 400 >p", test_local_perf);
+  g_test_add_data_func("/import/perf/piped", PERF "-e sched:sched_process_exit -o - split 400 >p",
+                       test_local_perf);
   g_test_add_data_func("/import/perf/threads", PERF "--threads -o p split 400", test_local_perf);
-  g_test_add_data_func("/import/perf/threads-compressed", PERF "--threads -z -o p split 400", test_local_perf);
+  g_test_add_data_func("/import/perf/threads-compressed", PERF "--threads -z -o p split 400",
+                       test_local_perf);
   g_test_add_func("/import/perf/group-reads", test_group_reads);
   g_test_add_func("/import/names-need-the-same-build", test_names_need_the_same_build);
   g_test_add_func("/import/kernel-names", test_kernel_names);

@@ -19,7 +19,10 @@ static void
 assert_accounted(void)
 {
   g_assert_cmpstr(sql("s", "PRAGMA integrity_check"), ==, "ok");
-  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM events WHERE seen != filtered + kept + lost OR kept != (SELECT count(*) FROM samples WHERE event = name)"), ==, 0);
+  g_assert_cmpint(
+      sql_number("s", "SELECT count(*) FROM events WHERE seen != filtered + kept + lost OR kept != "
+                      "(SELECT count(*) FROM samples WHERE event = name)"),
+      ==, 0);
   g_assert_cmpstr(shell("ls -A | grep '^s-\\|^.flamewatch' || true"), ==, "");
 }
 
@@ -28,7 +31,8 @@ assert_split(void)
 {
   g_assert_cmpfloat_with_epsilon(percent(HAS_FRAME("heavy") " AND " HAS_FRAME("main")), 50, 3);
   g_assert_cmpfloat_with_epsilon(percent(HAS_FRAME("light") " AND " HAS_FRAME("main")), 20, 3);
-  g_assert_cmpfloat_with_epsilon(percent(HAS_FRAME("late") " AND " HAS_FRAME("thread_main") " AND comm = 'latecomer'"), 30, 3);
+  g_assert_cmpfloat_with_epsilon(
+      percent(HAS_FRAME("late") " AND " HAS_FRAME("thread_main") " AND comm = 'latecomer'"), 30, 3);
   assert_accounted();
 }
 
@@ -57,7 +61,10 @@ start_pages(void)
 static const char *
 pages_by_thread(void)
 {
-  return sql("s", "SELECT comm, count(*) FROM samples WHERE addr >= %lld AND addr < %lld GROUP BY comm ORDER BY comm", BASE, BASE + 400 * 4096LL);
+  return sql("s",
+             "SELECT comm, count(*) FROM samples WHERE addr >= %lld AND addr < %lld GROUP BY comm "
+             "ORDER BY comm",
+             BASE, BASE + 400 * 4096LL);
 }
 
 static void
@@ -68,7 +75,9 @@ test_split(gconstpointer options)
   shell(RECORD "%s -- split 1500", (const char *)options);
   assert_split();
   g_assert_cmpfloat(percent(HAS_FRAME("[truncated]")), <, 1);
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT file LIKE '%%/split.c' FROM stack_frames WHERE symbol = 'heavy'"), ==, "1");
+  g_assert_cmpstr(
+      sql("s", "SELECT DISTINCT file LIKE '%%/split.c' FROM stack_frames WHERE symbol = 'heavy'"),
+      ==, "1");
 }
 
 static void
@@ -97,7 +106,9 @@ test_call_graphs(void)
   g_assert_cmpint(sql_number("s", "SELECT max(depth) FROM stack_frames"), ==, 0);
   shell(RECORD "--call-graph dwarf,64 -- maze 60000");
   g_assert_cmpfloat(percent(HAS_FRAME("[truncated]")), >, 95);
-  assert_matches(shell("flamewatch-cli export s -o - --format folded | sort -t' ' -k2 -n | tail -1"), "maze;[truncated];room_*");
+  assert_matches(
+      shell("flamewatch-cli export s -o - --format folded | sort -t' ' -k2 -n | tail -1"),
+      "maze;[truncated];room_*");
 }
 
 static void
@@ -106,7 +117,9 @@ test_kernel_stacks(void)
   if (skip_unless_root())
     return;
   shell(RECORD "-- dd if=/dev/zero of=/dev/null bs=1M count=8000");
-  g_assert_cmpfloat(percent("dso = '[kernel.kallsyms]' AND " HAS_FRAME("vfs_read") " AND " HAS_FRAME("__libc_start_main")), >, 70);
+  g_assert_cmpfloat(percent("dso = '[kernel.kallsyms]' AND " HAS_FRAME(
+                        "vfs_read") " AND " HAS_FRAME("__libc_start_main")),
+                    >, 70);
   shell(RECORD "--no-kernel -- dd if=/dev/zero of=/dev/null bs=1 count=400000");
   g_assert_cmpstr(sql("s", "SELECT count(*) > 0, sum(ip < 0) FROM samples"), ==, "1|0");
 }
@@ -118,7 +131,8 @@ test_debian_stacks(gconstpointer command)
     return;
   shell("seq 1 500000 >numbers && " RECORD "-- %s", (const char *)command);
   g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples"), >, 200);
-  g_assert_cmpfloat(percent(HAS_FRAME("__libc_start_main") " AND NOT " HAS_FRAME("[truncated]")), >=, 99);
+  g_assert_cmpfloat(percent(HAS_FRAME("__libc_start_main") " AND NOT " HAS_FRAME("[truncated]")),
+                    >=, 99);
 }
 
 static void
@@ -127,9 +141,14 @@ test_address_range(void)
   if (skip_unless_root())
     return;
   shell(RECORD FAULTS "--filter 'addr in 0x500000010000..0x500000200000' -- pages 500");
-  g_assert_cmpstr(sql("s", "SELECT count(*), count(DISTINCT addr), printf('%%x %%x', min(addr), max(addr)), min(symbol), max(addr_source) FROM samples"), ==, "496|496|500000010000 5000001ff000|touch|fault");
+  g_assert_cmpstr(sql("s", "SELECT count(*), count(DISTINCT addr), printf('%%x %%x', min(addr), "
+                           "max(addr)), min(symbol), max(addr_source) FROM samples"),
+                  ==, "496|496|500000010000 5000001ff000|touch|fault");
   /* `count` is the kernel's own count of faults, which BPF does not touch. */
-  g_assert_cmpstr(sql("s", "SELECT seen = count, filtered_in_kernel = count - 496, count > 2000, lost FROM events"), ==, "1|1|1|0");
+  g_assert_cmpstr(
+      sql("s",
+          "SELECT seen = count, filtered_in_kernel = count - 496, count > 2000, lost FROM events"),
+      ==, "1|1|1|0");
   assert_accounted();
 }
 
@@ -149,12 +168,19 @@ test_targets(void)
 
   for (guint i = 0; i < G_N_ELEMENTS(cases) && !skip_unless_root(); i++) {
     Job workload = start_pages();
-    Job recorder = start_recording(cases[i].options, cases[i].of_thread ? (int)shell_number("grep -l early /proc/%d/task/*/comm | cut -d/ -f5", workload.pid) : workload.pid);
+    Job recorder = start_recording(
+        cases[i].options,
+        cases[i].of_thread
+            ? (int)shell_number("grep -l early /proc/%d/task/*/comm | cut -d/ -f5", workload.pid)
+            : workload.pid);
 
     finish(&workload, 0);
     g_assert_cmpint(finish(&recorder, strstr(cases[i].options, "-a") ? SIGINT : 0), ==, 0);
     g_assert_cmpstr(pages_by_thread(), ==, cases[i].pages);
-    g_assert_cmpstr(sql("s", "SELECT DISTINCT symbol FROM samples WHERE addr - %lld BETWEEN 0 AND 1638399", BASE), ==, "touch");
+    g_assert_cmpstr(
+        sql("s", "SELECT DISTINCT symbol FROM samples WHERE addr - %lld BETWEEN 0 AND 1638399",
+            BASE),
+        ==, "touch");
     assert_accounted();
   }
 }
@@ -177,7 +203,8 @@ test_cgroup(void)
 {
   const char *mount = shell("findmnt -n -o TARGET -t cgroup2 | head -1");
   g_autofree char *group = g_strdup_printf("%s/flamewatch-test-%d", mount, getpid());
-  g_autofree char *inside = g_strdup_printf("sh -c 'pages 7; echo $$ >%s/cgroup.procs; exec pages 100'", group);
+  g_autofree char *inside =
+      g_strdup_printf("sh -c 'pages 7; echo $$ >%s/cgroup.procs; exec pages 100'", group);
 
   if (skip_unless_root())
     return;
@@ -190,11 +217,13 @@ test_cgroup(void)
   g_assert_cmpstr(pages_by_thread(), ==, "child|100\nearly|100\nlater|100\npages|100");
   shell(RECORD FAULTS "--filter 'cgroup == /flamewatch-test-%d' -- %s", getpid(), inside);
   g_assert_cmpstr(pages_by_thread(), ==, "child|100\nearly|100\nlater|100\npages|100");
-  g_assert_cmpstr(sql("s", "SELECT filtered = filtered_in_kernel AND filtered > 28 FROM events"), ==, "1");
+  g_assert_cmpstr(sql("s", "SELECT filtered = filtered_in_kernel AND filtered > 28 FROM events"),
+                  ==, "1");
   wait_until("rmdir %s", group);
 }
 
-/* Two counters of one event see the same faults, so the unfiltered one is the truth for the other. */
+/* Two counters of one event see the same faults, so the unfiltered one is the truth for the other.
+ */
 static void
 test_each_term(void)
 {
@@ -202,12 +231,27 @@ test_each_term(void)
     const char *filter;
     gboolean in_kernel;
   } cases[] = {
-      {"ip & 0x10 && ip < 0x8000000000000000", TRUE}, {"id & 1 || addr & 0x1000", TRUE}, {"pid & 1 || addr & 0x1000", TRUE},
-      {"tid & 1", TRUE}, {"cpu == 0 && addr & 0x2000 || cpu > 0 && addr & 0x1000", TRUE}, {"time > 40ms", TRUE},
-      {"!(" ALL_PAGES ")", TRUE}, {"period == 1, addr & 0x1000", TRUE}, {"phys_addr > 0", TRUE}, {"code_pgsz == 4K && addr & 0x1000", TRUE},
-      {"data_pgsz == 4K", TRUE}, {"uid == 65534", TRUE}, {"gid != 65534", TRUE}, {"comm == \"early\"", TRUE}, {"comm ~ \"la*\"", TRUE},
-      {"comm ~ \"*l*\"", FALSE}, {"event ~ \"page*\" && addr & 0x1000", TRUE}, {"symbol == \"touch\"", FALSE}, {"dso ~ \"libc*\"", FALSE},
-      {"!(stack == \"main\") || addr & 0x1000", FALSE}, {"path ~ \"*;later;touch\"", FALSE},
+      {"ip & 0x10 && ip < 0x8000000000000000", TRUE},
+      {"id & 1 || addr & 0x1000", TRUE},
+      {"pid & 1 || addr & 0x1000", TRUE},
+      {"tid & 1", TRUE},
+      {"cpu == 0 && addr & 0x2000 || cpu > 0 && addr & 0x1000", TRUE},
+      {"time > 40ms", TRUE},
+      {"!(" ALL_PAGES ")", TRUE},
+      {"period == 1, addr & 0x1000", TRUE},
+      {"phys_addr > 0", TRUE},
+      {"code_pgsz == 4K && addr & 0x1000", TRUE},
+      {"data_pgsz == 4K", TRUE},
+      {"uid == 65534", TRUE},
+      {"gid != 65534", TRUE},
+      {"comm == \"early\"", TRUE},
+      {"comm ~ \"la*\"", TRUE},
+      {"comm ~ \"*l*\"", FALSE},
+      {"event ~ \"page*\" && addr & 0x1000", TRUE},
+      {"symbol == \"touch\"", FALSE},
+      {"dso ~ \"libc*\"", FALSE},
+      {"!(stack == \"main\") || addr & 0x1000", FALSE},
+      {"path ~ \"*;later;touch\"", FALSE},
   };
 
   if (skip_unless_root())
@@ -217,17 +261,24 @@ test_each_term(void)
     const char *filter = cases[i].filter;
     gint64 kept;
 
-    shell(RECORD "--fields phys_addr,code_pgsz -c 1 -e page-faults -e page-faults --filter '%s' -- sh -c './pages 50; sleep 0.1; setpriv --reuid 65534 --regid 65534 --clear-groups ./pages 50'", filter);
+    shell(RECORD "--fields phys_addr,code_pgsz,data_pgsz -c 1 -e page-faults -e page-faults "
+                 "--filter '%s' -- sh -c './pages 50; sleep 0.1; setpriv --reuid 65534 --regid "
+                 "65534 --clear-groups ./pages 50'",
+          filter);
     kept = sql_number("s", "SELECT kept FROM events WHERE name = 'page-faults#2'");
     g_test_message("%s keeps %d", filter, (int)kept);
     g_assert_cmpint(kept, >, 0);
     g_assert_cmpint(kept, <, sql_number("s", "SELECT kept FROM events WHERE name = 'page-faults'"));
     g_assert_cmpstr(sql("s", "SELECT count(DISTINCT seen), sum(lost) FROM events"), ==, "1|0");
-    shell("flamewatch-cli report s --view samples --format csv -e page-faults#2 | cut -d, -f3-6,10-12,14 | sort >kept");
+    shell("flamewatch-cli report s --view samples --format csv -e page-faults#2 | cut -d, "
+          "-f3-6,10-12,14 | sort >kept");
     /* The two counters have ids of their own, so there the truth is that all kept samples match. */
-    shell("flamewatch-cli report s --view samples --format csv -e %s --filter '%s' | cut -d, -f3-6,10-12,14 | sort | diff - kept", g_str_has_prefix(filter, "id ") ? "page-faults#2" : "page-faults", filter);
+    shell("flamewatch-cli report s --view samples --format csv -e %s --filter '%s' | cut -d, "
+          "-f3-6,10-12,14 | sort | diff - kept",
+          g_str_has_prefix(filter, "id ") ? "page-faults#2" : "page-faults", filter);
     if (cases[i].in_kernel && g_ascii_strtod(shell("uname -r"), NULL) >= 6.3)
-      g_assert_cmpstr(sql("s", "SELECT sum(filtered) = sum(filtered_in_kernel) FROM events"), ==, "1");
+      g_assert_cmpstr(sql("s", "SELECT sum(filtered) = sum(filtered_in_kernel) FROM events"), ==,
+                      "1");
   }
 }
 
@@ -236,17 +287,28 @@ test_events(void)
 {
   if (skip_unless_root())
     return;
-  shell(RECORD "-e task-clock/period=2000000/ -e page-faults/period=10/u -e sched:sched_process_fork --filter 'comm == \"pages\"' -e cs -- sh -c 'pages 500; split 200'");
-  g_assert_cmpstr(sql("s", "SELECT kept, filtered_in_kernel FROM events WHERE name LIKE 'sched:%%'"), ==, "3|0");
-  g_assert_cmpstr(sql("s", "SELECT abs(count / 10 - kept) < 20, unit FROM events WHERE name LIKE 'page%%'"), ==, "1|NULL");
-  g_assert_cmpstr(sql("s", "SELECT count > 200e6, unit, time_running_ns > 0 FROM events WHERE name LIKE 'task%%'"), ==, "1|ns|1");
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT period FROM samples WHERE event LIKE 'task%%'"), ==, "2000000");
+  shell(RECORD
+        "-e task-clock/period=2000000/ -e page-faults/period=10/u -e sched:sched_process_fork "
+        "--filter 'comm == \"pages\"' -e cs -- sh -c 'pages 500; split 200'");
+  g_assert_cmpstr(
+      sql("s", "SELECT kept, filtered_in_kernel FROM events WHERE name LIKE 'sched:%%'"), ==,
+      "3|0");
+  g_assert_cmpstr(
+      sql("s", "SELECT abs(count / 10 - kept) < 20, unit FROM events WHERE name LIKE 'page%%'"), ==,
+      "1|NULL");
+  g_assert_cmpstr(
+      sql("s",
+          "SELECT count > 200e6, unit, time_running_ns > 0 FROM events WHERE name LIKE 'task%%'"),
+      ==, "1|ns|1");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT period FROM samples WHERE event LIKE 'task%%'"), ==,
+                  "2000000");
   assert_matches(shell("flamewatch-cli report s --view functions -n 1"), "* ms *heavy*");
   assert_matches(shell("flamewatch-cli events sched_switch"), "sched:sched_switch *tracepoint");
   assert_accounted();
   if (g_file_test("/sys/bus/event_source/devices/msr/events/tsc", G_FILE_TEST_EXISTS)) {
     shell(RECORD "-e msr/tsc/ -e cpu-clock -- split 100");
-    g_assert_cmpstr(sql("s", "SELECT seen, count > 1e7 FROM events WHERE name = 'msr/tsc/'"), ==, "0|1");
+    g_assert_cmpstr(sql("s", "SELECT seen, count > 1e7 FROM events WHERE name = 'msr/tsc/'"), ==,
+                    "0|1");
   }
 }
 
@@ -278,7 +340,9 @@ test_command(void)
 
   if (skip_unless_root())
     return;
-  outcome = attempt("mkdir 'a b' && echo in | " RECORD "--cwd 'a b' --env 'X=1 2' -- sh -c 'echo \"${PWD##*/}|$X|$1|$(cat)\"; ls /proc/$$/fd | xargs; exit 7' sh \"it's\"");
+  outcome = attempt("mkdir 'a b' && echo in | " RECORD
+                    "--cwd 'a b' --env 'X=1 2' -- sh -c 'echo \"${PWD##*/}|$X|$1|$(cat)\"; ls "
+                    "/proc/$$/fd | xargs; exit 7' sh \"it's\"");
   g_assert_cmpstr(outcome.out, ==, "a b|1 2|it's|in\n0 1 2\n");
   g_assert_cmpint(outcome.status, ==, 7);
   assert_matches(outcome.err, "*exited with status 7*");
@@ -300,7 +364,8 @@ test_stopping(void)
     workload = shell_number("pgrep -P %d split", recorder.pid);
     g_assert_cmpint(finish(&recorder, signals[i]), ==, signals[i] == SIGKILL ? 137 : 0);
     /* Even when its client is killed, the recorder finishes the file. */
-    wait_until("[ ! -e s-wal ] && [ \"$(flamewatch-cli report s --format json | jq -r .state)\" = complete ]");
+    wait_until("[ ! -e s-wal ] && [ \"$(flamewatch-cli report s --format json | jq -r .state)\" = "
+               "complete ]");
     assert_accounted();
     g_assert_cmpint(kill((int)workload, SIGKILL), ==, signals[i] == SIGKILL ? 0 : -1);
   }
@@ -313,7 +378,8 @@ test_private_folder(void)
 {
   if (skip_unless_root())
     return;
-  shell("mkdir -m 700 theirs && cp \"$(command -v pages)\" theirs && chown -R 65534 theirs && flamewatch-cli record -o theirs/s " FAULTS "-- theirs/pages 1");
+  shell("mkdir -m 700 theirs && cp \"$(command -v pages)\" theirs && chown -R 65534 theirs && "
+        "flamewatch-cli record -o theirs/s " FAULTS "-- theirs/pages 1");
   g_assert_cmpstr(sql("theirs/s", "SELECT count(*) FROM samples WHERE symbol = 'touch'"), ==, "4");
   g_assert_cmpstr(shell("ls -A theirs | xargs"), ==, "pages s");
 }
@@ -330,7 +396,8 @@ test_bad_input(void)
       {"-p 4194304", "*no process 4194304*"},
       {"-p 1 -a", "*one target*"},
       {"--cgroup /no/such/group", "*no control group*"},
-      {"--filter 'pid == 1 && cpux > 2' -- true", "*column 13*Did you mean “cpu”?\n*pid == 1 && cpux > 2\n              ^^^^\n"},
+      {"--filter 'pid == 1 && cpux > 2' -- true",
+       "*column 13*Did you mean “cpu”?\n*pid == 1 && cpux > 2\n              ^^^^\n"},
       {"-e cpu-clock --filter 'mem_lvl == l1' -- true", "*cpu-clock cannot supply mem_lvl*"},
       {"-e page-fautls -- true", "*Did you mean “page-faults”*"},
       {"-e sched:sched_swich -- true", "*Did you mean “sched:sched_switch”*"},
@@ -345,7 +412,8 @@ test_bad_input(void)
 
   if (skip_unless_root())
     return;
-  shell("mkdir bad && cd bad && printf '#!/no/shell\\n' >broken && chmod +x broken && echo precious >old");
+  shell("mkdir bad && cd bad && printf '#!/no/shell\\n' >broken && chmod +x broken && echo "
+        "precious >old");
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     expect_failure(cases[i][1], "cd bad && flamewatch-cli record -o new %s", cases[i][0]);
     expect_failure(cases[i][1], "cd bad && flamewatch-cli record -o old --force %s", cases[i][0]);
@@ -361,8 +429,12 @@ test_full_disk(void)
   if (skip_unless_root())
     return;
   shell("mkdir small");
-  expect_failure("*is full*", "unshare -m sh -c 'mount -t tmpfs -o size=600k none small; flamewatch-cli record -o small/s " FAULTS "-- sh -c \"sleep 0.6; pages 30000\"; status=$?; cp small/s* .; exit $status'");
-  assert_matches(shell("flamewatch-cli report s"), "*page-faults*Warning: This recording was interrupted*");
+  expect_failure("*is full*",
+                 "unshare -m sh -c 'mount -t tmpfs -o size=600k none small; flamewatch-cli record "
+                 "-o small/s " FAULTS
+                 "-- sh -c \"sleep 0.6; pages 30000\"; status=$?; cp small/s* .; exit $status'");
+  assert_matches(shell("flamewatch-cli report s"),
+                 "*page-faults*Warning: This recording was interrupted*");
   shell("rm s s-*");
 }
 
@@ -370,7 +442,8 @@ static void
 test_doctor(void)
 {
   if (!skip_unless_root())
-    assert_matches(shell("flamewatch-cli doctor"), "ok *Helper*ok *Recording with BPF: a trial recording kept*CPU counters*");
+    assert_matches(shell("flamewatch-cli doctor"),
+                   "ok *Helper*ok *Recording with BPF: a trial recording kept*CPU counters*");
 }
 
 int
@@ -383,7 +456,10 @@ main(int argc, char **argv)
   g_test_add_func("/record/call-graphs", test_call_graphs);
   g_test_add_func("/record/kernel-stacks", test_kernel_stacks);
   g_test_add_data_func("/record/stacks-of-xz", "/usr/bin/xz -T1 -k -f numbers", test_debian_stacks);
-  g_test_add_data_func("/record/stacks-of-sqlite3", "/usr/bin/sqlite3 :memory: 'CREATE TABLE t(n)' '.import numbers t' 'CREATE INDEX i ON t(hex(n))' 'SELECT count(*) FROM t a JOIN t b ON a.n = b.n'", test_debian_stacks);
+  g_test_add_data_func("/record/stacks-of-sqlite3",
+                       "/usr/bin/sqlite3 :memory: 'CREATE TABLE t(n)' '.import numbers t' 'CREATE "
+                       "INDEX i ON t(hex(n))' 'SELECT count(*) FROM t a JOIN t b ON a.n = b.n'",
+                       test_debian_stacks);
   g_test_add_func("/record/address-range", test_address_range);
   g_test_add_func("/record/targets", test_targets);
   g_test_add_func("/record/cpus", test_cpus);

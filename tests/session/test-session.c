@@ -9,24 +9,40 @@
 static void
 test_views(void)
 {
-  g_assert_cmpstr(sql("s", "SELECT group_concat(name, ' ') FROM pragma_table_info('samples')"), ==, "time_ns event pid tid comm cpu period ip symbol dso stack_id addr addr_source data_object data_src mem_op mem_lvl weight value value_source");
-  g_assert_cmpstr(sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE time_ns = 5000000)"), ==, "3|0|g|prog|/src/prog.c|11|0\n3|1|f|prog|/src/prog.c|12|0\n3|2|main|prog|/src/prog.c|10|0");
-  g_assert_cmpstr(sql("s", "SELECT name, unit, scale, filter, seen, filtered, kept, lost, count, time_enabled_ns, time_running_ns FROM events"), ==, "cpu-clock|ns|1.0|NULL|6|0|6|0|NULL|NULL|NULL");
+  g_assert_cmpstr(sql("s", "SELECT group_concat(name, ' ') FROM pragma_table_info('samples')"), ==,
+                  "time_ns event pid tid comm cpu period ip symbol dso stack_id addr addr_source "
+                  "data_object data_src mem_op mem_lvl weight value value_source");
+  g_assert_cmpstr(
+      sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE "
+               "time_ns = 5000000)"),
+      ==,
+      "3|0|g|prog|/src/prog.c|11|0\n3|1|f|prog|/src/prog.c|12|0\n3|2|main|prog|/src/prog.c|10|0");
+  g_assert_cmpstr(sql("s", "SELECT name, unit, scale, filter, seen, filtered, kept, lost, count, "
+                           "time_enabled_ns, time_running_ns FROM events"),
+                  ==, "cpu-clock|ns|1.0|NULL|6|0|6|0|NULL|NULL|NULL");
 }
 
-/* Each was saved by the release that brought its format, beside what that release printed for it. */
+/* Each was saved by the release that brought its format, beside what that release printed for it.
+ */
 static void
 test_released_formats(void)
 {
-  shell("for session in " SOURCE_ROOT "/tests/session/formats/*.flamewatch; do cp \"$session\" old && " FOLDED "old | diff - \"${session%%.*}.folded\" && cmp old \"$session\" || exit; done");
+  shell("for session in " SOURCE_ROOT
+        "/tests/session/formats/*.flamewatch; do cp \"$session\" old && " FOLDED
+        "old | diff - \"${session%%.*}.folded\" && cmp old \"$session\" || exit; done");
 }
 
 static void
 test_odd_names(void)
 {
-  g_assert_cmpstr(shell("for name in ':memory:' 'file:x?mode=rw' \"a b'%%41#\" \"$(printf 'caf\\351')\"; do cp s \"$name\" && " FOLDED "\"$name\" >out || exit; done; cat out"), ==, STACKS);
+  g_assert_cmpstr(
+      shell("for name in ':memory:' 'file:x?mode=rw' \"a b'%%41#\" \"$(printf 'caf\\351')\"; do cp "
+            "s \"$name\" && " FOLDED "\"$name\" >out || exit; done; cat out"),
+      ==, STACKS);
   if (geteuid() == 0)
-    g_assert_cmpstr(shell("mkdir locked && cp s locked && unshare -m sh -c 'mount --bind -o ro locked locked && " FOLDED "locked/s'"), ==, STACKS);
+    g_assert_cmpstr(shell("mkdir locked && cp s locked && unshare -m sh -c 'mount --bind -o ro "
+                          "locked locked && " FOLDED "locked/s'"),
+                    ==, STACKS);
 }
 
 static void
@@ -40,7 +56,9 @@ test_damaged(void)
       {"UPDATE sample SET event_id = 0", "*damaged (table sample*"},
       {"UPDATE frame SET symbol_id = -1", "*damaged (table frame*"},
       {"DELETE FROM symbol WHERE id = 1", "*damaged (table symbol*"},
-      {"DROP TABLE task; CREATE VIEW task AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT * FROM n", "*damaged (table task*"},
+      {"DROP TABLE task; CREATE VIEW task AS WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id "
+       "+ 1 FROM n) SELECT * FROM n",
+       "*damaged (table task*"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {

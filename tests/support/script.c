@@ -20,7 +20,8 @@ frame_named(GHashTable *frames, const char *name, FwDso *dso)
 
     both = g_malloc(sizeof *both);
     both->symbol = (FwSymbol){kept, strcmp(name, FW_TRUNCATED) != 0 ? dso : NULL, TRUE};
-    both->frame = (FwFrame){&both->symbol, 0x1000 + g_hash_table_size(frames), "/src/prog.c", 10 + g_hash_table_size(frames)};
+    both->frame = (FwFrame){&both->symbol, 0x1000 + g_hash_table_size(frames), "/src/prog.c",
+                            10 + g_hash_table_size(frames)};
     g_hash_table_insert(frames, kept, both);
   }
   return &both->frame;
@@ -31,7 +32,8 @@ script_session(const char *path, const char *const *lines)
 {
   g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GHashTable) tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(FwWriter) writer = g_file_set_contents(path, "", 0, NULL) ? fw_writer_new(path, FALSE, NULL) : NULL;
+  g_autoptr(FwWriter) writer =
+      g_file_set_contents(path, "", 0, NULL) ? fw_writer_new(path, FALSE, NULL) : NULL;
   FwFrame *stack[64];
   FwSample sample = {fw_writer_add_event(writer, "cpu-clock"), .frames = stack};
   FwDso dso = {"prog", "/bin/prog"};
@@ -46,7 +48,9 @@ script_session(const char *path, const char *const *lines)
     g_auto(GStrv) names = g_strsplit(rest + 1, "|", -1);
 
     if (!(sample.task = g_hash_table_lookup(tasks, names[0]))) {
-      sample.task = g_memdup2(&(FwTask){100, 100 + g_hash_table_size(tasks), -1, -1, g_strdup(names[0])}, sizeof(FwTask));
+      sample.task =
+          g_memdup2(&(FwTask){100, 100 + g_hash_table_size(tasks), -1, -1, g_strdup(names[0])},
+                    sizeof(FwTask));
       g_hash_table_insert(tasks, (gpointer)sample.task->comm, sample.task);
     }
     sample.n_frames = g_strv_length(names) - 1;

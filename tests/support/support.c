@@ -7,14 +7,14 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#define FORMAT(format) \
-  ({ \
-    va_list args; \
-    char *text_; \
-    va_start(args, format); \
-    text_ = g_strdup_vprintf(format, args); \
-    va_end(args); \
-    text_; \
+#define FORMAT(format)                                                                             \
+  ({                                                                                               \
+    va_list args;                                                                                  \
+    char *text_;                                                                                   \
+    va_start(args, format);                                                                        \
+    text_ = g_strdup_vprintf(format, args);                                                        \
+    va_end(args);                                                                                  \
+    text_;                                                                                         \
   })
 
 static char *folder;
@@ -22,7 +22,8 @@ static char *folder;
 void
 support_init(int *argc, char ***argv)
 {
-  g_autofree char *path = g_strconcat(BUILD_ROOT ":" BUILD_ROOT "/tests/workloads:", g_getenv("PATH"), NULL);
+  g_autofree char *path =
+      g_strconcat(BUILD_ROOT ":" BUILD_ROOT "/tests/workloads:", g_getenv("PATH"), NULL);
 
   g_setenv("PATH", path, TRUE);
   g_setenv("LC_ALL", "C.UTF-8", TRUE);
@@ -66,7 +67,8 @@ run(char *command)
 {
   Outcome outcome;
 
-  g_assert_true(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", command, NULL}, NULL, 0, NULL, NULL, &outcome.out, &outcome.err, &outcome.status, NULL));
+  g_assert_true(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", command, NULL}, NULL, 0, NULL, NULL,
+                             &outcome.out, &outcome.err, &outcome.status, NULL));
   outcome.status = status_of(outcome.status);
   return outcome;
 }
@@ -122,7 +124,8 @@ expect_failure(const char *message, const char *format, ...)
   g_auto(Outcome) outcome = run(command);
 
   if (outcome.status == 0 || outcome.status > 2 || !g_pattern_match_simple(message, outcome.err))
-    g_error("“%s” should fail with “%s”, but ended with %d:\n%s", command, message, outcome.status, outcome.err);
+    g_error("“%s” should fail with “%s”, but ended with %d:\n%s", command, message, outcome.status,
+            outcome.err);
 }
 
 void
@@ -130,7 +133,8 @@ wait_until(const char *format, ...)
 {
   g_autofree char *command = FORMAT(format);
 
-  for (gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE; g_get_monotonic_time() < end; g_usleep(30000)) {
+  for (gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE; g_get_monotonic_time() < end;
+       g_usleep(30000)) {
     g_auto(Outcome) outcome = run(command);
 
     if (outcome.status == 0)
@@ -153,7 +157,10 @@ start(const char *format, ...)
   g_autofree char *replacing = g_strconcat("exec ", command, NULL);
   Job job;
 
-  g_assert_true(g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", replacing, NULL}, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, die_with_test, NULL, &job.pid, &job.input, NULL, NULL, NULL));
+  g_assert_true(g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", replacing, NULL}, NULL,
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                                         die_with_test, NULL, &job.pid, &job.input, NULL, NULL,
+                                         NULL));
   return job;
 }
 
@@ -176,7 +183,8 @@ static int
 add_row(gpointer text, int n_columns, char **values, char **names)
 {
   for (int i = 0; i < n_columns; i++)
-    g_string_append_printf(text, "%s%c", values[i] ? values[i] : "NULL", i + 1 < n_columns ? '|' : '\n');
+    g_string_append_printf(text, "%s%c", values[i] ? values[i] : "NULL",
+                           i + 1 < n_columns ? '|' : '\n');
   return 0;
 }
 
@@ -186,7 +194,8 @@ query(const char *session, const char *statement)
   g_autoptr(GString) text = g_string_new(NULL);
   sqlite3 *db;
 
-  if (sqlite3_open_v2(session, &db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK || sqlite3_exec(db, statement, add_row, text, NULL) != SQLITE_OK)
+  if (sqlite3_open_v2(session, &db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
+      sqlite3_exec(db, statement, add_row, text, NULL) != SQLITE_OK)
     g_error("%s: %s: %s", session, statement, sqlite3_errmsg(db));
   sqlite3_close(db);
   return g_intern_string(g_strstrip(text->str));
@@ -219,10 +228,12 @@ skip_unless_root(void)
 char *
 shared_recording(const char *name)
 {
-  g_autofree char *path = g_build_filename(g_getenv("FLAMEWATCH_PERF_DATA") ?: SOURCE_ROOT "/../shared/perf-data", name, NULL);
+  g_autofree char *path = g_build_filename(
+      g_getenv("FLAMEWATCH_PERF_DATA") ?: SOURCE_ROOT "/../shared/perf-data", name, NULL);
 
   if (g_file_test(path, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&path);
-  g_test_skip("the recordings from real hardware are absent; FLAMEWATCH_PERF_DATA names their folder");
+  g_test_skip(
+      "the recordings from real hardware are absent; FLAMEWATCH_PERF_DATA names their folder");
   return NULL;
 }

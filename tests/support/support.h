@@ -18,8 +18,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
 Outcome attempt(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* These fail the test unless the command succeeds. The text is valid until the program ends, and has
- * no white space around it. */
+/* These fail the test unless the command succeeds. The text is valid until the program ends, and
+ * has no white space around it. */
 const char *shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 gint64 shell_number(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
@@ -42,12 +42,14 @@ int finish(Job *job, int signal);
 const char *sql(const char *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 gint64 sql_number(const char *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-#define assert_matches(text, glob) \
-  G_STMT_START { \
-    const char *text_ = (text); \
-    if (!g_pattern_match_simple(glob, text_)) \
-      g_error("“%s” does not fit “%s”", text_, glob); \
-  } G_STMT_END
+#define assert_matches(text, glob)                                                                 \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    const char *text_ = (text);                                                                    \
+    if (!g_pattern_match_simple(glob, text_))                                                      \
+      g_error("“%s” does not fit “%s”", text_, glob);                                              \
+  }                                                                                                \
+  G_STMT_END
 
 /* These mark the test as skipped when they return TRUE or NULL. */
 gboolean skip_unless_root(void);

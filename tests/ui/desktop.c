@@ -3,7 +3,12 @@
 void
 desktop_start(void)
 {
-  static const char *const settings[][2] = {{"GSK_RENDERER", "cairo"}, {"GTK_A11Y", "none"}, {"GSETTINGS_BACKEND", "memory"}, {"GDK_BACKEND", "x11"}, {"DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent"}, {"GIO_USE_VFS", "local"}};
+  static const char *const settings[][2] = {{"GSK_RENDERER", "cairo"},
+                                            {"GTK_A11Y", "none"},
+                                            {"GSETTINGS_BACKEND", "memory"},
+                                            {"GDK_BACKEND", "x11"},
+                                            {"DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent"},
+                                            {"GIO_USE_VFS", "local"}};
   static const char *const folders[] = {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"};
 
   for (guint i = 0; i < G_N_ELEMENTS(settings); i++)

@@ -11,9 +11,11 @@
 static void
 collect(GtkWidget *widget, const char *id, GPtrArray *found)
 {
-  if (g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0 || (GTK_IS_BUTTON(widget) && g_strcmp0(gtk_button_get_label(GTK_BUTTON(widget)), id) == 0))
+  if (g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0 ||
+      (GTK_IS_BUTTON(widget) && g_strcmp0(gtk_button_get_label(GTK_BUTTON(widget)), id) == 0))
     g_ptr_array_add(found, widget);
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child; child = gtk_widget_get_next_sibling(child))
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
     if (gtk_widget_get_visible(child))
       collect(child, id, found);
 }
@@ -34,7 +36,8 @@ choose(GtkDropDown *menu, const char *word)
 {
   guint index = 0;
 
-  while (strcmp(gtk_string_list_get_string(GTK_STRING_LIST(gtk_drop_down_get_model(menu)), index), word) != 0)
+  while (strcmp(gtk_string_list_get_string(GTK_STRING_LIST(gtk_drop_down_get_model(menu)), index),
+                word) != 0)
     index++;
   gtk_drop_down_set_selected(menu, index);
 }
@@ -119,7 +122,9 @@ await_count(FwFilterBar *bar, const char *glob)
 static void
 test_over_session(void)
 {
-  g_autoptr(FwProfile) profile = (script_session("s", (const char *[]){"6 ui|main|parse", "4 io|main|reparse", NULL}), fw_session_load("s", NULL, NULL));
+  g_autoptr(FwProfile) profile =
+      (script_session("s", (const char *[]){"6 ui|main|parse", "4 io|main|reparse", NULL}),
+       fw_session_load("s", NULL, NULL));
   g_autoptr(FwSelection) all = fw_selection_new(profile, NULL, NULL);
   g_autoptr(FwDocument) document = fw_document_new(all, "s", "s", FW_ORIGIN_SAVED);
   FwFilterBar *bar = fw_filter_bar_new(document);
@@ -129,10 +134,14 @@ test_over_session(void)
   click(bar, "Add Condition");
   choose(last(bar, "term"), "symbol");
   gtk_editable_set_text(last(bar, "value"), "PARS");
-  g_assert_cmpint(gtk_tree_model_iter_n_children(gtk_entry_completion_get_model(gtk_entry_get_completion(last(bar, "value"))), NULL), ==, 2);
+  g_assert_cmpint(
+      gtk_tree_model_iter_n_children(
+          gtk_entry_completion_get_model(gtk_entry_get_completion(last(bar, "value"))), NULL),
+      ==, 2);
   gtk_editable_set_text(last(bar, "value"), "parse");
   await_count(bar, "*6 of 10 samples*");
-  g_assert_true(fw_document_narrow(document, "time in 0..5ms", NULL) && fw_document_narrow(document, "time in 0..2ms", NULL));
+  g_assert_true(fw_document_narrow(document, "time in 0..5ms", NULL) &&
+                fw_document_narrow(document, "time in 0..2ms", NULL));
   assert_text(last(bar, "builder"), "symbol == \"parse\", time in 0..2ms");
   g_signal_emit_by_name(gtk_widget_get_first_child(last(bar, "chips")), "clicked");
   g_assert_cmpstr(fw_document_get_filter(document), ==, "time in 0..2ms");
@@ -145,7 +154,9 @@ test_over_session(void)
 static void
 test_saved_filters(void)
 {
-  g_autoptr(GMenuModel) menu = fw_saved_filters_set("[my] name = ü", "comm == \"a\\\\b\"", NULL) ? fw_saved_filters_menu() : NULL;
+  g_autoptr(GMenuModel) menu = fw_saved_filters_set("[my] name = ü", "comm == \"a\\\\b\"", NULL)
+                                   ? fw_saved_filters_menu()
+                                   : NULL;
   g_autoptr(GMenuModel) saved = g_menu_model_get_item_link(menu, 1, G_MENU_LINK_SECTION);
   g_autofree char *label = NULL;
   g_autofree char *filter = NULL;

@@ -1,10 +1,10 @@
-/* The real program in a real window, driven by keys and the mouse, and judged by its files and pixels. */
+/* The real program in a real window, driven by keys and the mouse, and judged by its files and
+ * pixels. */
 #include "tests/import/forge.h"
 #include "tests/support/script.h"
 #include "tests/ui/desktop.h"
 
 #include <signal.h>
-
 
 static void
 await_window(const char *title)
@@ -27,7 +27,10 @@ open_window(const char *file, const char *title)
 static void
 await_orange(int least, int most)
 {
-  wait_until("n=$(import -window root ppm:- | convert - -sample 200x780! -fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ $n -ge %d ] && [ $n -le %d ]", least, most);
+  wait_until("n=$(import -window root ppm:- | convert - -sample 200x780! -fx 'r > 0.98 && g > 0.6 "
+             "&& g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ "
+             "$n -ge %d ] && [ $n -le %d ]",
+             least, most);
 }
 
 static void
@@ -56,7 +59,7 @@ test_record_save_reopen(void)
   await_orange(0, 5);
   record("split 1000");
   await_window("Unsaved Recording – Flamewatch");
-  await_orange(65, 72);
+  await_orange(90, 100);
 
   shell("xdotool key ctrl+q");
   await_window("Save the Recording?");
@@ -65,7 +68,9 @@ test_record_save_reopen(void)
   shell("xdotool key ctrl+s");
   choose_file("Save Session", "first.flamewatch");
   await_window("first.flamewatch – Flamewatch");
-  g_assert_cmpint(sql_number("first.flamewatch", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 400);
+  g_assert_cmpint(
+      sql_number("first.flamewatch", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >,
+      400);
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 
   shell("xdotool key ctrl+w");
@@ -73,7 +78,7 @@ test_record_save_reopen(void)
   shell("xdotool key ctrl+o");
   choose_file("Open", "first.flamewatch");
   await_window("first.flamewatch – Flamewatch");
-  await_orange(65, 72);
+  await_orange(90, 100);
   shell("xdotool key ctrl+q");
   g_assert_cmpint(finish(&window, 0), ==, 0);
 }

@@ -8,20 +8,22 @@ typedef unsigned long (*Room)(unsigned long route, int depth);
 
 extern const Room rooms[1024];
 
-#define ROOM(n) \
-  static __attribute__((noinline)) unsigned long room_##n(unsigned long route, int depth) \
-  { \
-    unsigned long next = route * 6364136223846793005UL + 0x##n; \
- \
-    if (depth > 0) \
-      return rooms[(next >> 33) % (depth > 4 ? 3 : 1024)](next, depth - 1) ^ 0x##n; \
-    for (volatile int i = 0; i < 2000; i++) \
-      continue; \
-    return next; \
+#define ROOM(n)                                                                                    \
+  static __attribute__((noinline)) unsigned long room_##n(unsigned long route, int depth)          \
+  {                                                                                                \
+    unsigned long next = route * 6364136223846793005UL + 0x##n;                                    \
+                                                                                                   \
+    if (depth > 0)                                                                                 \
+      return rooms[(next >> 33) % (depth > 4 ? 3 : 1024)](next, depth - 1) ^ 0x##n;                \
+    for (volatile int i = 0; i < 2000; i++)                                                        \
+      continue;                                                                                    \
+    return next;                                                                                   \
   }
 #define ENTRY(n) room_##n,
 
-#define EACH_16(m, p) m(p##0) m(p##1) m(p##2) m(p##3) m(p##4) m(p##5) m(p##6) m(p##7) m(p##8) m(p##9) m(p##a) m(p##b) m(p##c) m(p##d) m(p##e) m(p##f)
+#define EACH_16(m, p)                                                                              \
+  m(p##0) m(p##1) m(p##2) m(p##3) m(p##4) m(p##5) m(p##6) m(p##7) m(p##8) m(p##9) m(p##a) m(p##b)  \
+      m(p##c) m(p##d) m(p##e) m(p##f)
 #define EACH_64(m, p) EACH_16(m, p##0) EACH_16(m, p##1) EACH_16(m, p##2) EACH_16(m, p##3)
 #define EACH_256(m, p) EACH_64(m, p##0) EACH_64(m, p##1) EACH_64(m, p##2) EACH_64(m, p##3)
 #define EACH(m) EACH_256(m, 0) EACH_256(m, 1) EACH_256(m, 2) EACH_256(m, 3)

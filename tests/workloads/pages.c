@@ -45,7 +45,8 @@ main(int argc, char **argv)
   char byte;
 
   n_pages = strtol(argv[1], NULL, 10);
-  if (mmap(BASE, 4 * n_pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != BASE)
+  if (mmap(BASE, 4 * n_pages * PAGE, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != BASE)
     return 1;
   madvise(BASE, 4 * n_pages * PAGE, MADV_NOHUGEPAGE);
   pthread_barrier_init(&go, NULL, 2);

@@ -1,26 +1,43 @@
-/* refault N: takes N page faults, and prints the nanoseconds that each took. */
+/* refault N: takes N page faults in batches, and prints the nanoseconds of a fault in the median
+ * batch, which the machine's other work disturbs least. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
 
 #define PAGE 4096L
-#define PAGES 256
+#define BATCH 256
+
+static long
+now(void)
+{
+  struct timespec time;
+
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int
+compare(const void *a, const void *b)
+{
+  return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
+}
 
 int
 main(int argc, char **argv)
 {
-  char *memory = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  long n = strtol(argv[1], NULL, 10);
-  struct timespec start, end;
+  char *memory =
+      mmap(NULL, BATCH * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  long n_batches = strtol(argv[1], NULL, 10) / BATCH, *times = calloc(n_batches, sizeof *times);
 
-  clock_gettime(CLOCK_MONOTONIC, &start);
-  for (long i = 0; i < n; i++) {
-    if (i % PAGES == 0)
-      madvise(memory, PAGES * PAGE, MADV_DONTNEED);
-    *(volatile char *)(memory + i % PAGES * PAGE) = 1;
+  for (long batch = 0; batch < n_batches; batch++) {
+    times[batch] = -now();
+    for (long i = 0; i < BATCH; i++)
+      *(volatile char *)(memory + i * PAGE) = 1;
+    times[batch] += now();
+    madvise(memory, BATCH * PAGE, MADV_DONTNEED);
   }
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  printf("%ld\n", ((end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec) / n);
+  qsort(times, n_batches, sizeof *times, compare);
+  printf("%ld\n", times[n_batches / 2] / BATCH);
   return 0;
 }

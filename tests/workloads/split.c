@@ -19,8 +19,8 @@ cpu_ms(void)
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-#define BURN(share) \
-  for (double end = cpu_ms() + (share) * total_ms; cpu_ms() < end;) \
+#define BURN(share)                                                                                \
+  for (double end = cpu_ms() + (share)*total_ms; cpu_ms() < end;)                                  \
     for (volatile int i = 0; i < 200000; i++)
 
 static OWN_FRAME void

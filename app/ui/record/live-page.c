@@ -52,7 +52,7 @@ static void
 on_progress(const FwStatus *status, const char *path, gpointer data)
 {
   Run *run = data;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
 
   run->path = run->path ? run->path : g_strdup(path);
   run->counts = fw_status_total(status);
@@ -169,7 +169,7 @@ tick(gpointer data)
   static const FwWork preview = {load_preview, show_preview, g_free, (GDestroyNotify)fw_tree_free};
   FwLivePage *self = data;
   Run *run = self->run;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
   guint seconds = run->elapsed_ns / 1000000000;
   g_autofree char *elapsed = g_strdup_printf("%u:%02u", seconds / 60, seconds % 60);
 
