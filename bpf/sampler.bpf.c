@@ -6,6 +6,7 @@
 #include "bpf/run.bpf.h"
 #include "bpf/sampler.h"
 #include "bpf/stack.bpf.h"
+#include "bpf/watch.bpf.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -169,14 +170,14 @@ static __always_inline struct perf_sample_data *sample_data(struct sampled *ctx,
 }
 
 /* Returns whether there was room for it. */
-static __always_inline int write_note(struct sampled *ctx, __u32 cpu)
+static __always_inline int write_note(struct sampled *ctx, __u32 cpu, const struct fw_hit *hit)
 {
 	struct fw_note *note = bpf_map_lookup_elem(&drafts, &cpu);
 	__u64 ids = bpf_get_current_uid_gid(), size;
 
 	if (!note)
 		return 0;
-	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32};
+	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32, .hit = *hit };
 	if (config.stack_bytes)
 		copy_stack(note, IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer(),
 			   config.stack_bytes);
@@ -195,6 +196,7 @@ int fw_filter(struct sampled *ctx)
 	__u32 number = bpf_get_smp_processor_id();
 	struct fw_sampler_cpu *cpu = bpf_map_lookup_elem(&cpus, &number);
 	struct perf_sample_data *data = 0;
+	struct fw_hit hit = {};
 	FwValues values = {};
 	__u64 flags = 0;
 
@@ -231,13 +233,18 @@ int fw_filter(struct sampled *ctx)
 	read_task(&values);
 	read_access(&values, data, flags);
 
-	if (!fw_may_keep(&values)) {
+	if (config.watches_data)
+		observe_hit(&hit, &values, &ctx->regs, config.scalar_bytes ? config.scalar_address : ctx->addr & ~7ULL, config.scalar_bytes ?: 8, config.scalar_bytes, config.scalar_is_signed);
+
+	if (fw_may_keep(&values)) {
+		cpu->passed++;
+		if (write_note(ctx, number, &hit))
+			return 1;
+		cpu->lost++;
+	} else {
 		cpu->dropped++;
-		return 0;
 	}
-	cpu->passed++;
-	if (write_note(ctx, number))
-		return 1;
-	cpu->lost++;
+	if (config.watches_data)
+		watch.skipped++;
 	return 0;
 }

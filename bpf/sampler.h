@@ -16,6 +16,40 @@ struct fw_sampler_config {
 	unsigned int split_weight;
 	unsigned int own_only; /* hide all but user space of the following user and group */
 	unsigned int uid, gid;
+	unsigned long long scalar_address; /* of a watched variable that is one number */
+	unsigned int scalar_bytes, scalar_is_signed;
+	unsigned int watches_data;
+};
+
+#define FW_STORES 256
+#define FW_STORE_PROBES 4
+#define FW_STORE_REGISTERS 15
+
+/* A store that the recorder has decoded. Registers are in the kernel's order; a higher one is 0. */
+struct fw_store {
+	unsigned long long ip;	/* after it; 0 for a free slot. It is written last */
+	unsigned long long sum; /* of base + index * scale, when it hits the variable as it did then */
+	unsigned long long immediate;
+	unsigned char base, index, scale, source, shift;
+};
+
+FW_INLINE unsigned int fw_store_slot(unsigned long long ip, unsigned int step)
+{
+	return ((ip * 0x9e3779b97f4a7c15ULL >> 56) + step) % FW_STORES;
+}
+
+struct fw_watch_state {
+	unsigned long long thread, previous; /* of the last hit */
+	unsigned long long last_turn;	     /* when a hit last followed another thread's */
+	unsigned long long skipped;	     /* hits that were dropped or lost */
+	struct fw_store stores[FW_STORES];
+};
+
+struct fw_hit {
+	unsigned long long memory;   /* the scalar, or else the aligned word with the debug register */
+	unsigned long long previous; /* a scalar at the hit before, even if that was dropped */
+	unsigned long long skipped;
+	unsigned int has_memory, has_previous;
 };
 
 /* One for each CPU, a cache line apart. */
@@ -35,6 +69,7 @@ struct fw_note {
 	unsigned int raw_size; /* the kernel's own word; the program writes from the next one on */
 	unsigned int event;
 	unsigned int uid, gid;
+	struct fw_hit hit;
 	unsigned long long stack_start, stack_bytes;
 	unsigned char stack[];
 };

@@ -3,7 +3,7 @@
 #include "model/int-map.h"
 
 typedef struct {
-  guint32 first_task, last_task;
+  guint32 last_task;
   guint32 samples;
 } Thread;
 
@@ -11,12 +11,6 @@ static int
 busiest_first(gconstpointer a, gconstpointer b)
 {
   return FW_COMPARE(((const Thread *)b)->samples, ((const Thread *)a)->samples);
-}
-
-static int
-earliest_first(gconstpointer a, gconstpointer b)
-{
-  return FW_COMPARE(((const Thread *)a)->first_task, ((const Thread *)b)->first_task);
 }
 
 static gboolean
@@ -87,7 +81,7 @@ fw_activity_new(FwSelection *selection, guint max_lanes)
       (FwActivity){fw_selection_ref(selection), profile->end_ns - profile->start_ns, n_lanes};
   if (n_own < n_lanes)
     activity->lanes[n_own].n_threads = threads->len - n_own;
-  g_array_sort(g_array_set_size(threads, n_own), earliest_first);
+  
   for (guint i = 0; i < n_own; i++) {
     activity->lanes[i].task = &profile->tasks[g_array_index(threads, Thread, i).last_task];
     activity->lanes[i].n_threads = 1;

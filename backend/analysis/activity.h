@@ -15,7 +15,7 @@ typedef struct {
   FwSelection *selection;
   guint64 duration_ns;
   guint n_lanes;
-  FwLane lanes[]; /* the busiest threads, in the order in which they first ran */
+  FwLane lanes[]; /* the busiest thread first */
 } FwActivity;
 
 /* It has no lanes if the samples have no time. */

@@ -15,7 +15,7 @@
 static void
 match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
 {
-  const struct fw_range range = fw_comparison_range(comparison, profile->start_ns);
+  const struct fw_range range = fw_comparison_range(comparison, (FwBasis){profile->start_ns});
   guint field = comparison->term->field, slot = fw_field_slot(field);
   const guint64 *column = profile->column[slot];
   const guint32 *present = profile->present;
@@ -27,12 +27,29 @@ match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits
          (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
 }
 
+/* A hit whose value is uncertain, or was not learnt, goes the way that keeps it, as while recording. */
+static void
+match_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated, guint64 *bits)
+{
+  g_autofree struct fw_range *ranges = g_new0(struct fw_range, profile->events->len);
+  g_autofree guint8 *has_values = g_new0(guint8, profile->events->len);
+  const guint64 *column = profile->column[comparison->term->field], *source = profile->column[FW_FIELD_VALUE_SOURCE];
+
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwWatch *watch = &((FwEvent *)profile->events->pdata[i])->watch;
+
+    ranges[i] = fw_comparison_range(comparison, (FwBasis){0, watch->type});
+    has_values[i] = fw_watch_has_values(watch);
+  }
+  FILL(profile, bits, has_values[profile->event[i]] && (!source || !source[i] || (source[i] & FW_SOURCE_UNCERTAIN) ? !is_negated : FW_HAS(profile->present[i], comparison->term->field) && fw_range_has(&ranges[profile->event[i]], column[i])))
+}
+
 static guint8 *
 judge_tasks(const FwProfile *profile, const FwFilter *comparison)
 {
   FwField field = comparison->term->field;
   gboolean is_text = comparison->term->kind == FW_KIND_TEXT;
-  struct fw_range range = is_text ? (struct fw_range){0} : fw_comparison_range(comparison, 0);
+  struct fw_range range = is_text ? (struct fw_range){0} : fw_comparison_range(comparison, (FwBasis){0});
   guint8 *holds = g_new0(guint8, profile->n_tasks);
 
   for (guint32 id = 1; id < profile->n_tasks; id++) {
@@ -52,18 +69,15 @@ static guint8 *
 judge_symbols(const FwProfile *profile, const FwFilter *comparison)
 {
   gboolean any_frame = comparison->term->field == FW_FIELD_STACK;
+  gboolean by_name = !FW_HAS(FW_BIT(FILE) | FW_BIT(LINE), comparison->term->field);
   g_autofree guint8 *by_symbol = g_new0(guint8, profile->n_symbols);
   g_autofree guint8 *by_frame = g_new0(guint8, profile->n_frames);
   guint8 *holds = g_new0(guint8, profile->n_stacks);
 
-  for (guint32 id = 1; id < profile->n_symbols; id++) {
-    const char *text = fw_comparison_text_of(comparison, &profile->symbols[id]);
-
-    by_symbol[id] =
-        any_frame ? fw_comparison_finds(comparison, text) : fw_comparison_holds(comparison, text);
-  }
+  for (guint32 id = 1; by_name && id < profile->n_symbols; id++)
+    by_symbol[id] = any_frame ? fw_comparison_finds(comparison, profile->symbols[id].name) : fw_comparison_holds_for_frame(comparison, &(FwFrame){&profile->symbols[id]});
   for (guint32 id = 1; id < profile->n_frames; id++)
-    by_frame[id] = by_symbol[profile->frames[id].symbol->id];
+    by_frame[id] = by_name ? by_symbol[profile->frames[id].symbol->id] : fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
   for (guint32 id = 1; id < profile->n_stacks; id++)
     holds[id] =
         by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
@@ -122,7 +136,7 @@ judge_paths(const FwProfile *profile, const FwFilter *comparison)
 }
 
 static void
-match_comparison(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated, guint64 *bits)
 {
   FwField field = comparison->term->field;
   const guint32 *key = FW_HAS(FW_FIELDS_OF_TASK, field) ? profile->task : profile->stack;
@@ -138,25 +152,27 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, guint64 *
             : field == FW_FIELD_PATH ? judge_paths(profile, comparison)
                                      : judge_symbols(profile, comparison);
     FILL(profile, bits, holds[key[i]])
+  } else if (FW_HAS(FW_FIELDS_VALUE, field)) {
+    match_value(profile, comparison, is_negated, bits);
   } else {
     match_column(profile, comparison, bits);
   }
 }
 
-guint64 *
-fw_match(const FwProfile *profile, const FwFilter *filter)
+static guint64 *
+match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
 {
   gsize n_words = FW_MATCH_WORDS(profile->n_samples);
   guint64 *bits = g_new0(guint64, n_words + 1);
 
   if (filter->kind == FW_FILTER_COMPARISON) {
-    match_comparison(profile, filter, bits);
+    match_comparison(profile, filter, is_negated, bits);
     return bits;
   }
   if (filter->kind != FW_FILTER_ANY)
     memset(bits, 0xff, n_words * sizeof *bits);
   for (guint i = 0; i < filter->children->len; i++) {
-    g_autofree guint64 *part = fw_match(profile, filter->children->pdata[i]);
+    g_autofree guint64 *part = match(profile, filter->children->pdata[i], is_negated != (filter->kind == FW_FILTER_NOT));
 
     for (gsize w = 0; w < n_words; w++)
       bits[w] = filter->kind == FW_FILTER_ANY   ? bits[w] | part[w]
@@ -164,4 +180,10 @@ fw_match(const FwProfile *profile, const FwFilter *filter)
                                                 : bits[w] & part[w];
   }
   return bits;
+}
+
+guint64 *
+fw_match(const FwProfile *profile, const FwFilter *filter)
+{
+  return match(profile, filter, FALSE);
 }

@@ -44,6 +44,8 @@ offer_all(Search *search, const FwProfile *profile, FwField field)
     offer(search, profile->symbols[id].name);
   for (guint32 id = 1; field == FW_FIELD_DSO && id < profile->n_dsos; id++)
     offer(search, profile->dsos[id].name);
+  for (guint32 id = 1; field == FW_FIELD_FILE && id < profile->n_frames; id++)
+    offer(search, profile->frames[id].file);
   for (guint i = 0; field == FW_FIELD_EVENT && i < profile->events->len; i++)
     offer(search, ((FwEvent *)profile->events->pdata[i])->name);
 }

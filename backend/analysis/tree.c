@@ -97,7 +97,7 @@ add_groups(Builder *builder, const GArray *bundles, const guint32 *keys)
   for (guint i = 0; i < bundles->len; i++) {
     const FwBundle *bundle = &g_array_index(bundles, FwBundle, i);
     const FwTask *task = named_after[bundle->key];
-    const char *name = task->comm ? task->comm : FW_UNKNOWN;
+    const char *name = task->comm && *task->comm ? task->comm : FW_UNKNOWN;
     gint64 number = tree->options.grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
 
     if (i > 0 && bundle[-1].key == bundle->key)

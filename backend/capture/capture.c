@@ -7,6 +7,10 @@
 
 #include <sys/ioctl.h>
 
+/* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a
+ * context switch may then hand that copy to the parent. Enabling again reaches it. */
+#define ENABLE_ROUNDS 4
+
 #define MIB (1024 * 1024UL)
 #define ALL_RINGS_BYTES (512 * MIB)
 
@@ -173,13 +177,13 @@ open_source(FwCapture *capture, guint index, int pid, unsigned long flags)
 }
 
 static gboolean
-open_sources(FwCapture *capture, int pid, unsigned long flags, GError **error)
+open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watched, GError **error)
 {
   for (guint i = 0; i < capture->sources->len; i++) {
     const FwSource *source = capture->sources->pdata[i];
     gboolean opened = source->spec->machine_wide
                           ? source->counters->len > 0 || open_source(capture, i, -1, 0)
-                          : open_source(capture, i, pid, flags);
+                          : (source->spec->watch.access && !is_watched) || open_source(capture, i, pid, flags);
 
     if (!opened)
       return has_ended_or_fail(capture, source, error);
@@ -188,15 +192,15 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, GError **error)
 }
 
 gboolean
-fw_capture_sample(FwCapture *capture, int tid, GError **error)
+fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error)
 {
-  return open_sources(capture, tid, 0, error);
+  return open_sources(capture, tid, 0, is_watched, error);
 }
 
 gboolean
 fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 {
-  return open_sources(capture, folder_fd, PERF_FLAG_PID_CGROUP, error);
+  return open_sources(capture, folder_fd, PERF_FLAG_PID_CGROUP, TRUE, error);
 }
 
 static void
@@ -228,8 +232,8 @@ fw_capture_lost_tracking(const FwCapture *capture)
 void
 fw_capture_start_tracking(FwCapture *capture)
 {
-  for (guint i = 0; i < capture->trackers->len && !capture->options.on_exec; i++)
-    ioctl(g_array_index(capture->trackers, int, i), PERF_EVENT_IOC_ENABLE, 0);
+  for (guint i = 0; i < ENABLE_ROUNDS * capture->trackers->len && !capture->options.on_exec; i++)
+    ioctl(g_array_index(capture->trackers, int, i % capture->trackers->len), PERF_EVENT_IOC_ENABLE, 0);
 }
 
 guint64
@@ -238,7 +242,9 @@ fw_capture_start(FwCapture *capture)
   guint64 start_ns = fw_now_ns();
 
   for (guint i = 0; i < capture->sources->len; i++)
-    fw_source_start(capture->sources->pdata[i], start_ns);
+    fw_source_set_start(capture->sources->pdata[i], start_ns);
+  for (guint i = 0; i < ENABLE_ROUNDS * capture->sources->len; i++)
+    fw_source_enable(capture->sources->pdata[i % capture->sources->len]);
   return start_ns;
 }
 

@@ -20,7 +20,8 @@ GPtrArray *fw_capture_sources(FwCapture *capture);
 /* Follows the names, code and children of @tid, or of FW_EVERY_THREAD. A thread that has ended is
  * no error, here or below. */
 gboolean fw_capture_track(FwCapture *capture, int tid, GError **error);
-gboolean fw_capture_sample(FwCapture *capture, int tid, GError **error);
+/* Watchpoints are left out unless it @is_watched. */
+gboolean fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error);
 gboolean fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error);
 
 /* Says that a thread may have inherited counters and been given its own too. Each of its samples is

@@ -101,3 +101,9 @@ fw_sampler_counts(const FwSampler *sampler)
   }
   return sum;
 }
+
+struct fw_watch_state *
+fw_sampler_watch(FwSampler *sampler)
+{
+  return &sampler->bpf->bss->watch;
+}

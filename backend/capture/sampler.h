@@ -17,5 +17,7 @@ int fw_sampler_fd(const FwSampler *sampler);
 /* The kernel's own copy, to be written while the event is disabled. */
 struct fw_kernel_program *fw_sampler_filter(FwSampler *sampler);
 
+struct fw_watch_state *fw_sampler_watch(FwSampler *sampler);
+
 /* The sum over all CPUs. Any thread. */
 struct fw_sampler_cpu fw_sampler_counts(const FwSampler *sampler);

@@ -53,6 +53,8 @@ probe_parts(FwSource *source, const FwCaptureOptions *options, const GArray *cho
     *attr = fw_attr_build(spec, part, &wishes);
     attr->inherit = options->inherit && !whole_cpu;
     attr->enable_on_exec = options->on_exec && !whole_cpu;
+    /* In another program, the address is something else. */
+    attr->remove_on_exec = spec->watch.access && !whole_cpu && !attr->enable_on_exec;
     if (cpus->len > 0 && !fw_probe(spec, part, attr, whole_cpu, g_array_index(cpus, guint, 0)))
       return FALSE;
     any |= cpus->len > 0;
@@ -141,9 +143,9 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
       options->stack_bytes ? MIN(options->stack_bytes, FW_NOTE_MAX_STACK) : FW_NOTE_MAX_STACK;
   g_autoptr(FwProgram) program = NULL;
 
-  source->view = fw_kernel_view_here(source->spec->name,
+  source->view = fw_kernel_view_here(source->spec,
                                      FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP));
-  program = fw_program_new(source->filter, 0, &source->view);
+  program = fw_program_new(source->filter, (FwBasis){0}, &source->view);
   source->kernel_clauses = fw_program_clauses_in(program, FW_PLACE_KERNEL);
   source->sampler = fw_sampler_new(
       &(struct fw_sampler_config){
@@ -157,6 +159,10 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
           .own_only = options->own_only,
           .uid = options->uid,
           .gid = options->gid,
+          .scalar_address = source->spec->watch.address,
+          .scalar_bytes = fw_watch_is_scalar(&source->spec->watch) ? source->spec->watch.value_bytes : 0,
+          .scalar_is_signed = source->spec->watch.type == FW_VALUE_SIGNED,
+          .watches_data = fw_watch_has_values(&source->spec->watch),
       },
       error);
   return source->sampler != NULL;
@@ -190,7 +196,7 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
     fw_source_free(source);
     return NULL;
   }
-  program = fw_program_new(source->filter, 0, &source->view);
+  program = fw_program_new(source->filter, (FwBasis){0}, &source->view);
   both = fw_program_clauses_in(program, FW_PLACE_BOTH);
   later = fw_program_clauses_in(program, FW_PLACE_RECORDER);
   source->recorder_clauses = both || later ? fw_filter_join(both, later) : NULL;
@@ -246,12 +252,17 @@ switch_counters(FwSource *source, unsigned long request, gboolean also_on_exec)
 }
 
 void
-fw_source_start(FwSource *source, guint64 start_ns)
+fw_source_set_start(FwSource *source, guint64 start_ns)
 {
-  g_autoptr(FwProgram) program = fw_program_new(source->filter, start_ns, &source->view);
+  g_autoptr(FwProgram) program = fw_program_new(source->filter, (FwBasis){start_ns, source->spec->watch.type}, &source->view);
 
   if (source->sampler)
     fw_program_export(program, fw_sampler_filter(source->sampler));
+  }
+
+void
+fw_source_enable(FwSource *source)
+{
   switch_counters(source, PERF_EVENT_IOC_ENABLE, FALSE);
 }
 

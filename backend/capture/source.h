@@ -56,7 +56,9 @@ void fw_source_free(FwSource *source);
 gboolean fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long flags,
                         int ring_fd);
 
-void fw_source_start(FwSource *source, guint64 start_ns);
+/* Gives the kernel its filter, in which times count from @start_ns. */
+void fw_source_set_start(FwSource *source, guint64 start_ns);
+void fw_source_enable(FwSource *source);
 void fw_source_stop(FwSource *source);
 
 /* Sets @event's losses, and adds what the kernel has filtered since the last call. Once the source

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
+#include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -106,6 +107,11 @@ fw_launch_release(FwLaunch *launch, GError **error)
 {
   int reason = 0;
 
+  if (launch->is_traced) {
+    launch->is_traced = FALSE;
+    ptrace(PTRACE_DETACH, launch->pid, NULL, NULL);
+    return TRUE;
+  }
   /* A successful exec closes the other end. */
   if (send(launch->gate, "", 1, MSG_NOSIGNAL) != 1 ||
       TEMP_FAILURE_RETRY(read(launch->gate, &reason, sizeof reason)) < 0)
@@ -139,7 +145,7 @@ on_late_end(GPid pid, int status, gpointer data)
 void
 fw_launch_free(FwLaunch *launch)
 {
-  if (launch->gate >= 0 && !launch->has_ended) {
+  if ((launch->gate >= 0 || launch->is_traced) && !launch->has_ended) {
     kill(launch->pid, SIGKILL);
     fw_launch_wait(launch, -1);
   }

@@ -8,6 +8,7 @@ typedef struct {
   char *path; /* of the program */
   int pid, pidfd;
   int gate;
+  gboolean is_traced; /* it is held after its exec, and not at the gate */
   gboolean has_ended;
   int wait_status;
 } FwLaunch;

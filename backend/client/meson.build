@@ -1,10 +1,13 @@
-client_uses = [protocol, events, filter]
+client_uses = [protocol, events, filter, symbols]
 client_sources = files(
   'connect.c',
   'destination.c',
   'launch.c',
+  'load.c',
+  'place.c',
   'plan.c',
   'record.c',
+  'watch.c',
 )
 client = declare_dependency(
   link_with: static_library('client', client_sources, dependencies: client_uses),

@@ -2,6 +2,7 @@
 
 #include "events/attr.h"
 #include "events/parse.h"
+#include "events/watch.h"
 #include "filter/filter.h"
 #include "protocol/processes.h"
 
@@ -116,6 +117,16 @@ fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError
     g_ptr_array_add(events, spec);
   }
   return TRUE;
+}
+
+gboolean
+fw_plan_add_watch(FwPlan *plan, const char *text, GError **error)
+{
+  FwEventSpec *spec = fw_watch_parse_name(text, error);
+
+  if (spec)
+    g_ptr_array_add(plan->request->events, spec);
+  return spec != NULL;
 }
 
 gboolean

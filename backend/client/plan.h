@@ -38,6 +38,9 @@ gboolean fw_plan_set_duration(FwPlan *plan, const char *text, GError **error);
 /* Adds the events in perf's comma-separated @list; for NULL, the default one. */
 gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError **error);
 
+/* NAME[/LEN][:ACCESS], which is resolved when the recording starts. */
+gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);
+
 /* Narrows an event by @filter, after checking that the event can supply its terms. */
 gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
 

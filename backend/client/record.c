@@ -2,7 +2,7 @@
 
 #include "client/connect.h"
 #include "client/destination.h"
-#include "client/launch.h"
+#include "client/place.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -272,7 +272,7 @@ end_command(Client *client)
 {
   FwLaunch *launch = client->launch;
 
-  if (launch && launch->gate < 0 && !fw_launch_wait(launch, 0) &&
+  if (launch && launch->gate < 0 && !launch->is_traced && !fw_launch_wait(launch, 0) &&
       pidfd_send_signal(launch->pidfd, SIGTERM, NULL, 0) == 0 && !fw_launch_wait(launch, GRACE_MS))
     client->outcome->running_pid = launch->pid;
 }
@@ -329,6 +329,8 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
                           plan->argv, plan->folder, plan->environment, plan->terminal_fd, error)))
     return FALSE;
   if (!(client.destination = destination = fw_destination_new(plan->output, plan->replace, error)))
+    return FALSE;
+  if (!fw_place_watches(plan->request, launch, error))
     return FALSE;
   if (!plan->request->description && plan->argv)
     plan->request->description = describe_command(plan->argv);

@@ -6,14 +6,21 @@
 #include <time.h>
 
 #define ADDRESS_FIELDS (FW_BIT(ADDR) | FW_BIT(PHYS_ADDR) | FW_BIT(DATA_PGSZ))
+#define WATCH_FIELDS (FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE))
 #define ACCESS_FIELDS (FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN))
 
 FwFields
 fw_event_fields(const FwEventSpec *spec)
 {
-  const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
   FwFields all = (1ULL << FW_N_FIELDS) - 1;
+  const FwEventPart *part;
 
+  if (fw_event_spec_is_watch(spec) && spec->watch.access != FW_ACCESS_EXECUTE)
+    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | FW_BIT(ADDR) | FW_BIT(MEM_OP);
+  all &= ~WATCH_FIELDS;
+  if (fw_event_spec_is_watch(spec))
+    return all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS;
+  part = &g_array_index(spec->parts, FwEventPart, 0);
   if (spec->tracepoint)
     all &= ~FW_FIELDS_IDENTITY;
   if (spec->has_memory)
@@ -28,6 +35,8 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
 
   if (FW_HAS(fw_event_fields(spec), field))
     return NULL;
+  if (FW_HAS(WATCH_FIELDS, field))
+    return g_strdup_printf(_("%s is not a watchpoint on data, so it has no %s. Put the filter after the --watch that it is for."), spec->name, term);
   if (FW_HAS(FW_FIELDS_IDENTITY, field))
     return g_strdup_printf(
         _("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."),
@@ -112,6 +121,11 @@ fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOpti
       (options->call_graph == FW_CALL_GRAPH_DWARF && options->with_kernel)) {
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
     attr.exclude_callchain_kernel = !options->with_kernel;
+  }
+  if (spec->watch.access) {
+    attr.bp_type = spec->watch.access;
+    attr.sample_type |= PERF_SAMPLE_REGS_USER;
+    attr.sample_regs_user = FW_SAMPLED_REGISTERS;
   }
   if (options->call_graph == FW_CALL_GRAPH_DWARF) {
     attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;

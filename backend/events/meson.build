@@ -7,6 +7,7 @@ events_sources = files(
   'terms.c',
   'tracepoints.c',
   'vendor.c',
+  'watch.c',
 )
 events = declare_dependency(
   link_with: static_library('events', events_sources, dependencies: events_uses),

@@ -3,9 +3,16 @@
 #include "events/catalog.h"
 #include "events/terms.h"
 #include "events/vendor.h"
+#include "events/watch.h"
 #include "model/generic-events.h"
 #include "model/perf-abi.h"
 #include "model/text.h"
+
+static gboolean
+is_watchpoint(const char *text)
+{
+  return g_ascii_strncasecmp(text + strspn(text, " \t"), "mem:", 4) == 0;
+}
 
 GStrv
 fw_event_split(const char *list)
@@ -14,7 +21,7 @@ fw_event_split(const char *list)
   gboolean in_terms = FALSE;
 
   for (const char *start = list, *p = list;; p++) {
-    in_terms ^= *p == '/';
+    in_terms ^= *p == '/' && !is_watchpoint(start);
     if (*p == '\0' || (*p == ',' && !in_terms)) {
       g_ptr_array_add(events, g_strstrip(g_strndup(start, p - start)));
       start = p + 1;
@@ -241,6 +248,8 @@ fw_event_parse(const char *text, const GPtrArray *pmus, GError **error)
         error, FW_ERROR_EVENT,
         _("An event is UTF-8 text of at most %d bytes. “flamewatch-cli events” lists some."),
         FW_EVENT_MAX_BYTES);
+  if (is_watchpoint(text))
+    return fw_watch_parse_address(text, error);
   spec = fw_event_spec_new(text);
   pieces = g_strsplit(g_strstrip(spec->name), "/", 3);
   if (!pieces[0] || !*pieces[0])

@@ -53,10 +53,37 @@ ordered(const FwFilter *comparison, FwWide low, FwWide high)
   return between(ALL_BITS, MAX(low, (FwWide)na->value + 1), high);
 }
 
-struct fw_range
-fw_comparison_range(const FwFilter *comparison, guint64 start_ns)
+/* The least value that is not below @literal; or with @above, that is above it. */
+static FwWide
+value_from(const FwLiteral *literal, FwValueType type, gboolean above)
 {
+  if (type == FW_VALUE_REAL)
+    return (FwWide)(gint64)fw_value_from_real(literal->real) + above;
+  return literal->number + (above || literal->is_fraction);
+}
+
+/* A signed range wraps round, which is all that the evaluator needs. */
+static struct fw_range
+value_range(const FwFilter *comparison, FwValueType type)
+{
+  FwOp op = comparison->op;
+  FwWide shift = type == FW_VALUE_SIGNED || type == FW_VALUE_REAL ? (FwWide)1 << 63 : 0;
+  FwWide low = op == FW_OP_LT || op == FW_OP_LE ? -shift : value_from(&comparison->value, type, op == FW_OP_GT);
+  FwWide end = op == FW_OP_GT || op == FW_OP_GE ? (FwWide)1 << 64 : op == FW_OP_IN ? value_from(&comparison->upper, type, FALSE) : value_from(&comparison->value, type, op != FW_OP_LT);
+  struct fw_range range = between(ALL_BITS, low + shift, end - 1 + shift);
+
+  range.low -= range.mask ? (guint64)shift : 0;
+  return op == FW_OP_NE ? complement(range) : range;
+}
+
+struct fw_range
+fw_comparison_range(const FwFilter *comparison, FwBasis basis)
+{
+  guint64 start_ns = basis.start_ns;
   FwWide value = number_of(comparison, &comparison->value, start_ns);
+
+  if (comparison->term->kind == FW_KIND_VALUE && comparison->op != FW_OP_BITS)
+    return value_range(comparison, basis.value_type);
 
   switch (comparison->op) {
   case FW_OP_EQ:
@@ -92,14 +119,25 @@ fw_comparison_holds(const FwFilter *comparison, const char *text)
   return text && fw_comparison_finds(comparison, text) != (comparison->op == FW_OP_NE);
 }
 
-const char *
-fw_comparison_text_of(const FwFilter *comparison, const FwSymbol *symbol)
+gboolean
+fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame)
 {
-  if (comparison->term->field != FW_FIELD_DSO)
-    return symbol->name;
-  if (!symbol->dso)
-    return NULL;
-  return strchr(comparison->value.text, '/') ? symbol->dso->path : symbol->dso->name;
+  FwField field = comparison->term->field;
+  const FwDso *dso = frame->symbol->dso;
+  const char *path = field == FW_FIELD_DSO ? (dso ? dso->path : NULL) : frame->file;
+  struct fw_range range;
+
+  if (field == FW_FIELD_SYMBOL)
+    return fw_comparison_holds(comparison, frame->symbol->name);
+  if (!path)
+    return FALSE;
+  if (field == FW_FIELD_LINE) {
+    range = fw_comparison_range(comparison, (FwBasis){0});
+    return fw_range_has(&range, frame->line);
+  }
+  if (strchr(comparison->value.text, '/'))
+    return fw_comparison_holds(comparison, path);
+  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name : strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
 }
 
 static gboolean
@@ -119,8 +157,7 @@ holds_for_stack(const FwFilter *comparison, const FwSample *sample)
       g_string_append(g_string_append(path, sample->frames[i]->symbol->name), i ? ";" : "");
     return fw_comparison_holds(comparison, path->str);
   default:
-    return fw_comparison_holds(comparison,
-                               fw_comparison_text_of(comparison, sample->frames[0]->symbol));
+    return fw_comparison_holds_for_frame(comparison, sample->frames[0]);
   }
 }
 

@@ -6,8 +6,13 @@
 #include "filter/filter.h"
 #include "model/sample.h"
 
-/* @start_ns is the perf clock at the recording's start. */
-struct fw_range fw_comparison_range(const FwFilter *comparison, guint64 start_ns);
+/* What the meaning of a number depends on. */
+typedef struct {
+  guint64 start_ns;       /* the perf clock at the recording's start */
+  FwValueType value_type; /* of the event's watched variable */
+} FwBasis;
+
+struct fw_range fw_comparison_range(const FwFilter *comparison, FwBasis basis);
 
 /* Whether @text is the comparison's text, or fits its glob. It ignores that `!=` negates. */
 gboolean fw_comparison_finds(const FwFilter *comparison, const char *text);
@@ -15,8 +20,8 @@ gboolean fw_comparison_finds(const FwFilter *comparison, const char *text);
 /* The whole comparison for a text that a sample has, or lacks (NULL). */
 gboolean fw_comparison_holds(const FwFilter *comparison, const char *text);
 
-/* The text that `symbol` or `dso` compares when @symbol is running; NULL if there is none. */
-const char *fw_comparison_text_of(const FwFilter *comparison, const FwSymbol *symbol);
+/* The whole comparison on `symbol`, `dso`, `file` or `line`, when @frame is running. */
+gboolean fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame);
 
 /* The whole comparison, on any term that is text. */
 gboolean fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample);

@@ -38,6 +38,8 @@ typedef struct {
   char *text; /* the spelling of a number or name; the contents of a text */
   FwWide number;
   gboolean is_duration; /* it had a unit of time */
+  gboolean is_fraction; /* only a watched value can be; then @number is rounded down */
+  double real;
 } FwLiteral;
 
 /* Byte offsets into the text that was parsed. */

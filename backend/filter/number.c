@@ -60,9 +60,9 @@ read_unit(FwLiteral *literal, const FwTerm *term, const char *unit, guint64 *fac
     literal->is_duration = *factor != 0;
     choices = "ns, us, ms, s, min, h";
   }
-  if (!*factor && (kind == FW_KIND_COUNT || kind == FW_KIND_PERIOD)) {
+  if (!*factor && (kind == FW_KIND_COUNT || kind == FW_KIND_PERIOD || kind == FW_KIND_VALUE)) {
     *factor = factor_in(counts, unit);
-    choices = kind == FW_KIND_COUNT ? "K, M, G" : "K, M, G, ns, us, ms, s";
+    choices = kind != FW_KIND_PERIOD ? "K, M, G" : "K, M, G, ns, us, ms, s";
   }
   if (kind == FW_KIND_SIZE || kind == FW_KIND_ADDRESS) {
     *factor = factor_in(sizes, unit);
@@ -125,10 +125,12 @@ fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
     return fw_fail(error, FW_ERROR_FILTER,
                    _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text,
                    literal->text);
-  if (digits % divisor != 0)
+  literal->is_fraction = digits % divisor != 0;
+  if (literal->is_fraction && term->kind != FW_KIND_VALUE)
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a whole number, which %s needs."),
                    literal->text, term->name);
-  literal->number = (negative ? -digits : digits) / divisor;
+  literal->number = (negative ? -digits : digits) / divisor - (negative && literal->is_fraction);
+  literal->real = (double)(negative ? -digits : digits) / (double)divisor;
   if (term->kind == FW_KIND_ADDRESS)
     literal->number = (guint64)literal->number;
   return TRUE;

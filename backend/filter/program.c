@@ -12,7 +12,7 @@
 struct FwProgram {
   const FwFilter *filter;
   const FwKernelView *view; /* only while compiling */
-  guint64 start_ns;
+  FwBasis basis;
   guint entry;
   GArray *tests;          /* struct fw_test */
   GPtrArray *comparisons; /* the one behind each test */
@@ -43,15 +43,22 @@ fw_kernel_fields(const char *release)
 }
 
 FwKernelView
-fw_kernel_view_here(const char *event, gboolean with_cgroups)
+fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups)
 {
   gboolean is_unified = FALSE;
   g_autofree char *mount = with_cgroups ? fw_cgroups_mount(&is_unified) : NULL;
   struct utsname kernel;
 
+  FwFields fields;
+
   uname(&kernel);
+  fields = fw_kernel_fields(kernel.release);
+  /* The kernel has only the trap; the access itself comes from decoding. It knows a value once the
+   * recorder has decoded that store. */
+  if (fw_event_spec_is_watch(event) && event->watch.access != FW_ACCESS_EXECUTE)
+    fields = (fields & ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM)) | (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL ? FW_BIT(VALUE) : 0);
   /* BPF knows a thread's group in the unified hierarchy only. */
-  return (FwKernelView){fw_kernel_fields(kernel.release), event,
+  return (FwKernelView){fields, event->name,
                         mount && is_unified ? fw_cgroups_scan() : NULL};
 }
 
@@ -183,7 +190,7 @@ compile_comparison(FwProgram *program, const FwFilter *node, Exits exits)
   if (g_hash_table_contains(program->deferred, node))
     return if_unknown(exits);
   if (node->term->kind != FW_KIND_TEXT)
-    return emit(program, node, field, fw_comparison_range(node, program->start_ns), exits);
+    return emit(program, node, field, fw_comparison_range(node, program->basis), exits);
   if (!program->view)
     return emit(program, node, field, (struct fw_range){0}, exits);
   if (field == FW_FIELD_EVENT)
@@ -211,14 +218,14 @@ compile(FwProgram *program, const FwFilter *node, Exits exits)
 }
 
 FwProgram *
-fw_program_new(const FwFilter *filter, guint64 start_ns, const FwKernelView *view)
+fw_program_new(const FwFilter *filter, FwBasis basis, const FwKernelView *view)
 {
   FwProgram *program = g_new0(FwProgram, 1);
   guint budget = FW_KERNEL_MAX_TESTS;
 
   program->filter = filter;
   program->view = view;
-  program->start_ns = start_ns;
+  program->basis = basis;
   program->tests = g_array_new(FALSE, FALSE, sizeof(struct fw_test));
   program->comparisons = g_ptr_array_new();
   program->deferred = g_hash_table_new(NULL, NULL);

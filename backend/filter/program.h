@@ -15,12 +15,12 @@ typedef struct {
 FwFields fw_kernel_fields(const char *release);
 
 /* Of the running kernel. @with_cgroups lists the groups, which the caller then frees. */
-FwKernelView fw_kernel_view_here(const char *event, gboolean with_cgroups);
+FwKernelView fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups);
 
 typedef struct FwProgram FwProgram;
 
 /* With a NULL @view, the whole filter. */
-FwProgram *fw_program_new(const FwFilter *filter, guint64 start_ns, const FwKernelView *view);
+FwProgram *fw_program_new(const FwFilter *filter, FwBasis basis, const FwKernelView *view);
 void fw_program_free(FwProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwProgram, fw_program_free)
 

@@ -211,6 +211,11 @@ settle_events(Importer *importer)
       unowned += has_final_counts ? 0 : lost;
       continue;
     }
+    /* Without periods, a sample is only one sample, and not one of the event's unit. */
+    if (stream->attr.freq && !(stream->attr.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ))) {
+      g_clear_pointer(&event->unit, g_free);
+      event->scale = 1;
+    }
     fw_event_make_name_unique(names, &event->name);
     event->counts.lost = lost;
     total->kept += event->counts.kept;

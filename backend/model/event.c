@@ -37,6 +37,7 @@ fw_event_spec_free(FwEventSpec *spec)
   g_array_unref(spec->parts);
   g_free(spec->tracepoint);
   g_free(spec->filter);
+  fw_watch_clear(&spec->watch);
   g_free(spec);
 }
 
@@ -63,6 +64,7 @@ fw_event_copy(const FwEvent *event)
   copy->cpus = g_strdup(event->cpus);
   copy->addr_source = g_strdup(event->addr_source);
   copy->call_graph = g_strdup(event->call_graph);
+  fw_watch_copy(&copy->watch, &event->watch);
   return copy;
 }
 
@@ -76,6 +78,7 @@ fw_event_free(FwEvent *event)
   g_free(event->cpus);
   g_free(event->addr_source);
   g_free(event->call_graph);
+  fw_watch_clear(&event->watch);
   g_free(event);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/fields.h"
+#include "model/watch.h"
 
 /* An event on one PMU. A hybrid CPU has one for each kind of core. */
 typedef struct {
@@ -39,7 +40,19 @@ typedef struct {
   guint32 frequency;     /* samples a second, or 0 for a fixed period */
   guint64 period;
   char *filter; /* or NULL */
+
+  FwWatch watch;
+  gboolean watch_is_masked, watch_has_type; /* until it is placed */
+  gboolean has_initial;
+  guint64 initial; /* what a watched scalar holds at the start */
 } FwEventSpec;
+
+/* Also while its name is not yet resolved. */
+static inline gboolean
+fw_event_spec_is_watch(const FwEventSpec *spec)
+{
+  return spec->watch.access || spec->watch.object;
+}
 
 FwEventSpec *fw_event_spec_new(const char *name);
 FwEventPart *fw_event_spec_add_part(FwEventSpec *spec, guint32 type, guint64 config);
@@ -76,6 +89,7 @@ typedef struct {
   guint64 throttled; /* how often the kernel paused sampling */
   gboolean has_count;
   guint64 count, time_enabled, time_running;
+  FwWatch watch;
 } FwEvent;
 
 FwEvent *fw_event_new(guint index, const char *name);

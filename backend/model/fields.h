@@ -12,6 +12,7 @@ typedef enum {
   FW_KIND_SIZE,    /* takes K, M, G as powers of 1024 */
   FW_KIND_ADDRESS, /* a size; negative numbers wrap, as in the SQL views */
   FW_KIND_TIME,
+  FW_KIND_VALUE, /* a count, with the type of the watched variable */
   FW_KIND_FLAGS, /* named sets of bits; `==` means "has these" */
   FW_KIND_LEVEL, /* named, ordered numbers */
   FW_KIND_TEXT,
@@ -39,7 +40,8 @@ typedef struct {
 #define FW_FIELDS_IDENTITY (FW_BIT(UID) | FW_BIT(GID))
 #define FW_FIELDS_OF_TASK                                                                          \
   (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP))
-#define FW_FIELDS_OF_STACK (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH))
+#define FW_FIELDS_OF_STACK (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH) | FW_BIT(FILE) | FW_BIT(LINE))
+#define FW_FIELDS_VALUE (FW_BIT(VALUE) | FW_BIT(OLD_VALUE) | FW_BIT(CHANGED))
 
 /* Every term, in the order of menus. The array ends with a NULL name. */
 const FwTerm *fw_terms(void);

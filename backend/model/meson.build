@@ -11,6 +11,7 @@ model_sources = files(
   'output.c',
   'profile.c',
   'text.c',
+  'watch.c',
 )
 model = declare_dependency(
   link_with: static_library('model', model_sources, dependencies: model_uses),

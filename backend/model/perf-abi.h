@@ -13,6 +13,9 @@ typedef struct {
   guint32 pid, tid, uid, gid;
 } FwIdentityRecord;
 
+/* Our own record: a counter's id, and the struct fw_hit for its next sample. */
+#define FW_RECORD_HIT 0x4658
+
 /* Whether the event is a page fault, whose address is real even when it is 0. */
 static inline gboolean
 fw_perf_is_fault(guint32 type, guint64 config)

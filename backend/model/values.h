@@ -23,6 +23,10 @@ typedef enum {
   FW_FIELD_WEIGHT2,
   FW_FIELD_WEIGHT3,
   FW_FIELD_DATA_SRC,
+  FW_FIELD_VALUE,
+  FW_FIELD_OLD_VALUE,
+  FW_FIELD_CHANGED,
+  FW_FIELD_VALUE_SOURCE,
   /* The forms in which the kernel sees `comm` and `cgroup`. */
   FW_FIELD_COMM_HEAD,
   FW_FIELD_COMM_TAIL,
@@ -39,7 +43,7 @@ typedef enum {
   FW_FIELD_MEM_BLK,
   FW_FIELD_MEM_HOPS,
 
-  /* Text. */
+  /* Text, and what else comes from names. */
   FW_FIELD_COMM,
   FW_FIELD_CGROUP,
   FW_FIELD_EVENT,
@@ -47,6 +51,8 @@ typedef enum {
   FW_FIELD_DSO,
   FW_FIELD_STACK,
   FW_FIELD_PATH,
+  FW_FIELD_FILE,
+  FW_FIELD_LINE,
   FW_N_FIELDS,
 } FwField;
 
@@ -84,6 +90,18 @@ fw_values_set_weights(FwValues *values, unsigned long long packed)
   fw_values_set(values, FW_FIELD_WEIGHT, packed & 0xffffffff);
   fw_values_set(values, FW_FIELD_WEIGHT2, (packed >> 32) & 0xffff);
   fw_values_set(values, FW_FIELD_WEIGHT3, packed >> 48);
+}
+
+/* Where a watchpoint's value is from. It is uncertain if another thread may have written it. */
+enum { FW_SOURCE_INSTRUCTION = 1, FW_SOURCE_MEMORY = 2, FW_SOURCE_UNCERTAIN = 4 };
+
+/* The number in the low @n_bytes of @bytes. */
+FW_INLINE unsigned long long
+fw_value_extend(unsigned long long bytes, unsigned n_bytes, int is_signed)
+{
+  unsigned unused = (64 - 8 * n_bytes) & 63;
+
+  return is_signed ? (unsigned long long)((long long)(bytes << unused) >> unused) : bytes << unused >> unused;
 }
 
 /* The kernel's numbers for memory levels. */

@@ -33,12 +33,22 @@ static const FwEntry event_entries[] = {
     EVENT("frequency", UINT32, frequency),
     EVENT("period", UINT64, period),
     EVENT("filter", TEXT, filter),
+    EVENT("watch-access", CHOICE, watch.access, fw_access_names),
+    EVENT("watch-address", UINT64, watch.address),
+    EVENT("watch-length", UINT64, watch.length),
+    EVENT("watch-object", TEXT, watch.object),
+    EVENT("value-type", CHOICE, watch.type, fw_value_type_names),
+    EVENT("value-bytes", UINT32, watch.value_bytes),
+    EVENT("value-labels", TEXT, watch.labels),
+    EVENT("has-initial", BOOLEAN, has_initial),
+    EVENT("initial", UINT64, initial),
     {"parts", FW_ENTRY_OTHER},
     {NULL},
 };
 
 static const FwEntry request_entries[] = {
     REQUEST("target", CHOICE, target, targets),
+    REQUEST("loaded", BOOLEAN, is_loaded),
     REQUEST("pidfd", FD, pidfd),
     REQUEST("pid", UINT32, pid),
     REQUEST("start-time", UINT64, start_time),
@@ -113,6 +123,26 @@ fw_request_write(const FwRequest *request, GUnixFDList *fds)
   return g_variant_builder_end(&dictionary);
 }
 
+/* A watchpoint's parts are debug registers that cover its range in order, and no other event has any. */
+static gboolean
+is_consistent_watch(const FwEventSpec *spec)
+{
+  const FwWatch *watch = &spec->watch;
+  guint64 covered = 0;
+
+  for (guint i = 0; i < spec->parts->len; i++) {
+    const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+
+    if ((part->type == PERF_TYPE_BREAKPOINT) != (watch->access != 0) || (watch->access && (part->config1 != watch->address + covered || part->config2 == 0 || part->config2 > G_MAXUINT32)))
+      return FALSE;
+    covered += part->config2;
+  }
+  if (!watch->access)
+    return !watch->object;
+  return spec->parts->len <= FW_DEBUG_REGISTERS && watch->address + covered > watch->address && watch->value_bytes <= 8 &&
+         (watch->access == FW_ACCESS_EXECUTE || (covered == watch->length && watch->length % MAX(watch->value_bytes, 1) == 0));
+}
+
 static gboolean
 is_consistent(const FwEventSpec *spec)
 {
@@ -120,7 +150,7 @@ is_consistent(const FwEventSpec *spec)
     if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) !=
         (spec->tracepoint != NULL))
       return FALSE;
-  return spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
+  return is_consistent_watch(spec) && spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
          isfinite(spec->scale) && spec->scale > 0 && spec->precise <= FW_PRECISE_HIGHEST &&
          !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
          (!spec->tracepoint || fw_is_tracepoint_name(spec->tracepoint));

@@ -18,11 +18,23 @@ typedef struct {
   GHashTable *processes; /* attached or skipped */
 } Attacher;
 
+/* A child that has not executed anything still has the vector that its parent started with. */
+static gboolean
+runs_same_program(int task_fd, int other_fd)
+{
+  gsize length = 0, other_length = 0;
+  g_autofree char *vector = fw_task_read(task_fd, "auxv", &length);
+  g_autofree char *other = fw_task_read(other_fd, "auxv", &other_length);
+
+  return length == other_length && (length == 0 || memcmp(vector, other, length) == 0);
+}
+
 static gboolean
 attach_threads(Attacher *attacher, int process_fd, GError **error)
 {
   FwCapture *capture = attacher->attachment->capture;
   g_autoptr(GArray) tids = fw_thread_ids(process_fd);
+  gboolean is_watched = runs_same_program(attacher->attachment->task_fd, process_fd);
 
   for (guint i = 0; i < tids->len; i++) {
     int tid = (int)g_array_index(tids, guint32, i);
@@ -30,7 +42,7 @@ attach_threads(Attacher *attacher, int process_fd, GError **error)
     /* Any thread can map code for the one that is sampled, so all are tracked. */
     if (g_hash_table_add(attacher->threads, GINT_TO_POINTER(tid)) &&
         (!fw_capture_track(capture, tid, error) || (attacher->request->target != FW_TARGET_THREAD &&
-                                                    !fw_capture_sample(capture, tid, error))))
+                                                    !fw_capture_sample(capture, tid, is_watched, error))))
       return FALSE;
   }
   return TRUE;
@@ -122,7 +134,7 @@ attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *
 
   attachment->processes = g_array_new(FALSE, FALSE, sizeof(guint32));
   if (request->target == FW_TARGET_THREAD && fw_task_stat(attachment->task_fd, &stat) &&
-      !fw_capture_sample(attachment->capture, (int)stat.pid, error))
+      !fw_capture_sample(attachment->capture, (int)stat.pid, TRUE, error))
     return FALSE;
   if (pid && !(request->target == FW_TARGET_PROCESS ? attach_family(&attacher, pid, error)
                                                     : attach_process(&attacher, pid, error)))
@@ -165,7 +177,7 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
       .gid = caller->gid,
       .per_task = fw_request_has_task(request),
       .inherit = request->target != FW_TARGET_THREAD,
-      .on_exec = request->target == FW_TARGET_COMMAND,
+      .on_exec = request->target == FW_TARGET_COMMAND && !request->is_loaded,
       .cpus = request->cpus,
       .call_graph = request->call_graph,
       .stack_bytes = request->stack_bytes,
@@ -186,7 +198,7 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
   /* A process brings its code along when it moves into a group, so all are tracked. */
   return fw_capture_track(attachment->capture, FW_EVERY_THREAD, error) &&
          (request->cgroup ? attach_cgroup(attachment->capture, request->cgroup, error)
-                          : fw_capture_sample(attachment->capture, FW_EVERY_THREAD, error));
+                          : fw_capture_sample(attachment->capture, FW_EVERY_THREAD, TRUE, error));
 }
 
 FwAttachment *

@@ -1,6 +1,7 @@
 #include "recorder/describe.h"
 
 #include "model/profile.h"
+#include "model/text.h"
 
 #include <sys/utsname.h>
 
@@ -31,6 +32,13 @@ describe_source(const FwSource *source, GPtrArray *notes)
 {
   const FwEventSpec *spec = source->spec;
 
+  if (spec->watch.access) {
+    g_autofree char *range = fw_watch_describe(&spec->watch);
+
+    note(notes, ngettext("%s watches %s, with %u debug register.", "%s watches %s, with %u debug registers.", spec->parts->len), spec->name, range, spec->parts->len);
+    if (spec->watch.type == FW_VALUE_HEX && (fw_filter_fields(source->filter) & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE))))
+      note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."), spec->name);
+  }
   if (source->fell_back)
     note(notes, _("The CPU’s cycle counter did not open, so cpu-clock was recorded instead."));
   if (source->only_counted)
@@ -74,6 +82,20 @@ fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *no
              "%u child processes were left out, because they are another user’s or are protected.",
              setup->attachment->n_skipped),
          setup->attachment->n_skipped);
+}
+
+void
+fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *notes)
+{
+  double period = event->frequency ? 1e9 / (double)event->frequency : (double)event->period;
+  double sampled = (double)fw_counts_seen(&event->counts) * period;
+  g_autofree char *counted_text = fw_format_duration((double)event->count);
+  g_autofree char *sampled_text = fw_format_duration(sampled);
+
+  if (event->watch.access && fw_counts_seen(&event->counts) == 0)
+    note(notes, _("The watchpoint %s had no hits."), event->name);
+  if (source->per_task && source->with_kernel && !source->spec->exclude_user && fw_perf_is_clock(source->attrs[0].type, source->attrs[0].config) && (double)event->count > 2 * sampled + 20 * period)
+    note(notes, _("%s counted %s, but its samples stand for only %s. A thread that runs for less than one period is never sampled. Raise the rate, or record the whole machine with a filter on the pid."), event->name, counted_text, sampled_text);
 }
 
 void

@@ -7,4 +7,5 @@
 #include "session/writer.h"
 
 void fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *notes);
+void fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *notes);
 void fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *notes);

@@ -2,9 +2,15 @@
 
 #define CHUNK_BYTES (256 * 1024UL)
 #define MAX_CHUNKS 256
-#define RECORD_ROOM (sizeof(FwIdentityRecord) + G_MAXUINT16)
+#define RECORD_ROOM (sizeof(FwIdentityRecord) + sizeof(HitRecord) + G_MAXUINT16)
 /* Short, so that the files of a short-lived process are looked for while it still runs. */
 #define POLL_MS 20
+
+typedef struct {
+  struct perf_event_header header;
+  guint64 id;
+  struct fw_hit hit;
+} HitRecord;
 
 typedef struct {
   gsize used;
@@ -69,6 +75,12 @@ enqueue(const guint8 *record, const struct fw_note *note, gpointer data)
     hand_over(reader);
   if (note)
     write_identity(reader, record, note);
+  if (note && stream->hits) {
+    HitRecord hit = {{FW_RECORD_HIT, 0, sizeof hit}, fw_layout_id(&stream->attr, record), note->hit};
+
+    memcpy(reader->chunk->records + reader->chunk->used, &hit, sizeof hit);
+    reader->chunk->used += sizeof hit;
+  }
   reader->chunk->used += fw_layout_copy_compact(&stream->attr, record, note ? &stack : NULL,
                                                 reader->chunk->records + reader->chunk->used);
 }

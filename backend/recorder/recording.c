@@ -21,6 +21,7 @@ typedef struct {
   FwStatus *status;
   FwWriter *writer;
   GPtrArray *events; /* the writer's */
+  GPtrArray *hits;
   FwLiveLocator locator;
   FwSieve sieve;
   FwDecoder *decoder;
@@ -47,6 +48,18 @@ session_path(int fd, GError **error)
   return g_steal_pointer(&path);
 }
 
+static FwHits *
+add_hits(Recording *recording, const FwSource *source)
+{
+  const FwEventSpec *spec = source->spec;
+  FwHits *hits = fw_hits_new(&spec->watch, source->sampler ? fw_sampler_watch(source->sampler) : NULL, source->per_task);
+
+  if (spec->has_initial)
+    fw_hits_set_initial(hits, fw_task_process(recording->setup->attachment->task_fd), spec->initial);
+  g_ptr_array_add(recording->hits, hits);
+  return hits;
+}
+
 static void
 add_event(Recording *recording, const FwSource *source)
 {
@@ -54,6 +67,9 @@ add_event(Recording *recording, const FwSource *source)
   FwEvent *event = fw_writer_add_event(recording->writer, spec->name);
   g_autofree FwStream **streams = g_new(FwStream *, spec->parts->len);
 
+  FwHits *hits = fw_watch_has_values(&spec->watch) ? add_hits(recording, source) : NULL;
+
+  fw_watch_copy(&event->watch, &spec->watch);
   event->unit = g_strdup(spec->unit);
   event->scale = spec->scale;
   event->filter =
@@ -63,6 +79,7 @@ add_event(Recording *recording, const FwSource *source)
   g_ptr_array_add(recording->events, event);
   for (guint i = 0; i < spec->parts->len; i++) {
     streams[i] = fw_decoder_add_stream(recording->decoder, &source->attrs[i], event);
+    streams[i]->hits = hits;
     streams[i]->with_ids = source->with_ids;
   }
   for (guint i = 0; i < source->counters->len; i++) {
@@ -80,7 +97,7 @@ seed_process(Recording *recording, guint32 pid)
   FwMachine *machine = fw_decoder_machine(recording->decoder);
   fw_autofd int fd = fw_task_open(pid);
   g_autoptr(GArray) tids = fw_thread_ids(fd);
-  g_autofree char *maps = fw_live_locator_read(&recording->locator, FW_OPEN_MAPS, pid);
+  g_autofree char *maps = NULL;
 
   for (guint i = 0; i < tids->len; i++) {
     guint32 tid = g_array_index(tids, guint32, i);
@@ -88,6 +105,11 @@ seed_process(Recording *recording, guint32 pid)
     gsize length = 0;
     g_autofree char *comm = fw_task_read(fd, name, &length);
 
+    /* The first thread has none once it has ended. */
+    if (i < 2 && (!maps || !*maps)) {
+      g_free(maps);
+      maps = fw_live_locator_read(&recording->locator, FW_OPEN_MAPS, tid);
+    }
     if (!comm || length == 0)
       continue;
     /* Without the line's end, and without what /proc adds to a kernel worker's 15 bytes. */
@@ -219,8 +241,7 @@ record(Recording *recording, GError **error)
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
   for (guint i = 0; i < recording->sources->len; i++)
-    fw_sieve_add(&recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter,
-                 recording->start_ns);
+    fw_sieve_add(&recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter, (FwBasis){recording->start_ns, ((FwEvent *)recording->events->pdata[i])->watch.type});
   account(recording, recording->start_ns, FALSE);
   report(recording);
 
@@ -231,6 +252,8 @@ record(Recording *recording, GError **error)
   fw_reader_finish(reader);
   account(recording, end_ns, TRUE);
   n_notes = status->notes->len;
+  for (guint i = 0; i < recording->sources->len; i++)
+    fw_describe_outcome(recording->sources->pdata[i], recording->events->pdata[i], status->notes);
   fw_describe_end(recording->capture, fw_decoder_stacks(recording->decoder), status->notes);
   store_notes(recording, n_notes);
   return fw_writer_finish(recording->writer, error);
@@ -251,6 +274,7 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   fw_sieve_init(&recording.sieve);
   recording.sieve.next = fw_writer_sink(recording.writer);
   recording.events = g_ptr_array_new();
+  recording.hits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_hits_free);
   recording.decoder = fw_decoder_new(&recording.locator.locator, &recording.sieve.sink);
   fw_stacks_set_arch(fw_decoder_stacks(recording.decoder), kernel.machine);
   fw_machine_use_local_cgroups(fw_decoder_machine(recording.decoder));
@@ -264,4 +288,5 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   fw_decoder_free(recording.decoder);
   fw_sieve_clear(&recording.sieve);
   g_ptr_array_unref(recording.events);
+  g_ptr_array_unref(recording.hits);
 }

@@ -38,7 +38,7 @@ fw_sieve_clear(FwSieve *sieve)
 }
 
 void
-fw_sieve_add(FwSieve *sieve, const FwFilter *filter, guint64 start_ns)
+fw_sieve_add(FwSieve *sieve, const FwFilter *filter, FwBasis basis)
 {
-  g_ptr_array_add(sieve->programs, fw_program_new(filter, start_ns, NULL));
+  g_ptr_array_add(sieve->programs, fw_program_new(filter, basis, NULL));
 }

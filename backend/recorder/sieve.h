@@ -14,4 +14,4 @@ void fw_sieve_init(FwSieve *sieve);
 void fw_sieve_clear(FwSieve *sieve);
 
 /* For the next event. It borrows @filter. */
-void fw_sieve_add(FwSieve *sieve, const FwFilter *filter, guint64 start_ns);
+void fw_sieve_add(FwSieve *sieve, const FwFilter *filter, FwBasis basis);

@@ -143,7 +143,7 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
   if (!sample->event || (decoder->sink->wants && !decoder->sink->wants(decoder->sink, sample)))
     return;
   if (!sample->frames)
-    fw_stacks_resolve(decoder->stacks, &stream->attr, raw, decoder->machine, sample);
+    fw_stacks_resolve(decoder->stacks, &stream->attr, raw, sample);
   decoder->sink->add(decoder->sink, sample);
 }
 
@@ -185,11 +185,15 @@ feed_sample(FwDecoder *decoder, FwRecord record)
   const FwStream *stream = fw_decoder_stream(decoder, record);
   FwRawSample raw;
   FwSample sample;
+  FwTask *task;
 
   if (!stream || !fw_layout_parse_sample(&stream->attr, record, &raw))
     return FALSE;
-  sample = (FwSample){.event = stream->event, .values = raw.values};
-  sample.task = fw_machine_task(decoder->machine, &sample.values, stream->with_ids);
+  task = fw_machine_task(decoder->machine, &raw.values, stream->with_ids);
+  fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
+  if (stream->hits && !fw_hits_complete(stream->hits, decoder->stacks, &stream->attr, &raw))
+    return TRUE;
+  sample = (FwSample){stream->event, task, raw.values};
   if (raw.counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
     deliver_counters(decoder, stream, &raw, &sample);
   else
@@ -324,6 +328,15 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
     g_autofree char *path = fw_cursor_text(&body);
 
     fw_machine_name_cgroup(decoder->machine, id, path);
+    break;
+  }
+  case FW_RECORD_HIT: {
+    const FwStream *stream = fw_decoder_stream_for_id(decoder, fw_cursor_u64(&body));
+    const guint8 *note = fw_cursor_take(&body, 1, sizeof(struct fw_hit));
+
+    /* Only the recorder has hits, and its records are aligned. */
+    if (stream && stream->hits && note)
+      fw_hits_note(stream->hits, (const struct fw_hit *)note);
     break;
   }
   case FW_RECORD_IDENTITY: {

@@ -1,5 +1,7 @@
 #include "records/layout.h"
 
+#include "model/watch.h"
+
 /* The kernel's newer PERF_SAMPLE_BRANCH_COUNTERS: one more word for each branch. */
 #define BRANCH_COUNTERS (1ULL << 19)
 
@@ -91,6 +93,7 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
 
   *sample = (FwRawSample){.in_kernel = mode == PERF_RECORD_MISC_KERNEL,
                           .in_guest = mode > PERF_RECORD_MISC_USER};
+  sample->ip_is_after = attr->type == PERF_TYPE_BREAKPOINT && attr->bp_type != FW_ACCESS_EXECUTE;
   parse_fixed(attr, &cursor, values);
   parse_variable(attr, &cursor, sample);
   if (HAS(WEIGHT_STRUCT))
@@ -106,6 +109,16 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
   take_value(&cursor, HAS(DATA_PAGE_SIZE), values, FW_FIELD_DATA_PGSZ);
   take_value(&cursor, HAS(CODE_PAGE_SIZE), values, FW_FIELD_CODE_PGSZ);
   return !cursor.overrun;
+}
+
+gboolean
+fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample, guint number, guint64 *value)
+{
+  FwCursor regs = sample->regs;
+
+  fw_cursor_take(&regs, __builtin_popcountll(attr->sample_regs_user & ((1ULL << number) - 1)), 8);
+  *value = FW_HAS(attr->sample_regs_user, number) ? fw_cursor_u64(&regs) : 0;
+  return FW_HAS(attr->sample_regs_user, number);
 }
 
 /* A sample's fields count from its start. Other records have theirs in a trailer, from the end. */

@@ -72,6 +72,7 @@ fw_cursor_text(const FwCursor *cursor)
 typedef struct {
   FwValues values;
   gboolean in_kernel, in_guest;
+  gboolean ip_is_after; /* the instruction that caused the sample */
   FwCursor counters; /* PERF_SAMPLE_READ */
   FwCursor callchain;
   guint64 regs_abi;
@@ -83,6 +84,9 @@ typedef struct {
 /* FALSE if the record is too short for what @attr promises. */
 gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record,
                                 FwRawSample *sample);
+
+/* One of the user registers, by perf's number; 0 and FALSE if the sample lacks it. */
+gboolean fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample, guint number, guint64 *value);
 
 /* These are 0 when the record does not say. */
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);

@@ -2,6 +2,7 @@ records_uses = [symbols]
 records_sources = files(
   'binaries.c',
   'decoder.c',
+  'hits.c',
   'layout.c',
   'machine.c',
   'stacks.c',

@@ -126,17 +126,6 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
   return stacks->n_frames >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
 }
 
-static gboolean
-read_register(const struct perf_event_attr *attr, const FwRawSample *raw, guint number,
-              guint64 *value)
-{
-  FwCursor regs = raw->regs;
-
-  fw_cursor_take(&regs, __builtin_popcountll(attr->sample_regs_user & ((1ULL << number) - 1)), 8);
-  *value = FW_HAS(attr->sample_regs_user, number) ? fw_cursor_u64(&regs) : 0;
-  return FW_HAS(attr->sample_regs_user, number);
-}
-
 /* Returns whether the stack is cut short. */
 static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
@@ -147,13 +136,13 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   gboolean is_complete;
   guint n;
 
-  if (!arch || !read_register(attr, raw, arch->perf_ip, &snapshot.ip))
+  if (!arch || !fw_layout_register(attr, raw, arch->perf_ip, &snapshot.ip))
     return TRUE;
   /* A thread that the kernel runs for a process, such as an io_uring worker, has no user stack. */
   if (snapshot.ip == 0 && raw->in_kernel)
     return FALSE;
   for (guint reg = 0; reg < arch->n_registers; reg++)
-    read_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
+    fw_layout_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
   snapshot.stack_start = snapshot.regs[arch->sp];
   n = fw_unwind(&snapshot, user_site, stacks, stacks->frames + stacks->n_frames,
                 FW_MAX_FRAMES - stacks->n_frames, &is_complete);
@@ -165,7 +154,7 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
 static void
 set_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
-  guint64 ip = raw->values.slot[FW_FIELD_IP];
+  guint64 ip = raw->values.slot[FW_FIELD_IP] - raw->ip_is_after;
   FwSite *site = raw->in_guest    ? NULL
                  : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip)
                                   : user_site(ip, stacks);
@@ -179,14 +168,29 @@ set_leaf(FwStacks *stacks, const FwRawSample *raw)
 }
 
 void
-fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
-                  FwMachine *machine, FwSample *sample)
+fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid)
+{
+  stacks->pid = pid;
+  stacks->process = fw_machine_process(machine, pid);
+  stacks->layout = stacks->process ? fw_process_layout(stacks->process) : 0;
+}
+
+const FwSite *
+fw_stacks_decode(FwStacks *stacks, guint64 address)
+{
+  FwSite *site = user_site(address, stacks);
+  const FwMapping *mapping = site && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
+
+  if (mapping)
+    fw_binary_decode(mapping->file->binary, address - mapping->start + mapping->offset, site);
+  return site;
+}
+
+void
+fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw, FwSample *sample)
 {
   gboolean is_cut = FALSE;
 
-  stacks->pid = sample->task->pid;
-  stacks->process = fw_machine_process(machine, stacks->pid);
-  stacks->layout = stacks->process ? fw_process_layout(stacks->process) : 0;
   stacks->n_frames = 0;
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);

@@ -35,6 +35,12 @@ void fw_stacks_free(FwStacks *stacks);
 /* @machine is as from `uname -m`. */
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);
 
+/* The process that the next two are about, until @machine changes. */
+void fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid);
+
+/* The site of a user address, with its `code`; NULL if no code is mapped there. */
+const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
+
 /* Gives @sample its frames, which are valid until the next call. */
 void fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
-                       FwMachine *machine, FwSample *sample);
+                       FwSample *sample);

@@ -10,6 +10,11 @@ CREATE TABLE event (
   filtered INTEGER NOT NULL, filtered_in_kernel INTEGER NOT NULL, kept INTEGER NOT NULL,
   lost INTEGER NOT NULL, throttled INTEGER NOT NULL,
   count INTEGER, time_enabled_ns INTEGER, time_running_ns INTEGER);
+-- The events that are watchpoints. `access` and `value_type` are FwAccessKind and FwValueType.
+CREATE TABLE watch (
+  event_id INTEGER PRIMARY KEY, access INTEGER NOT NULL, address INTEGER NOT NULL,
+  length INTEGER NOT NULL, value_type INTEGER NOT NULL, value_bytes INTEGER NOT NULL,
+  object TEXT, labels TEXT);
 CREATE TABLE task (
   id INTEGER PRIMARY KEY, pid INTEGER, tid INTEGER, uid INTEGER, gid INTEGER,
   comm TEXT, cgroup TEXT);
@@ -32,16 +37,25 @@ CREATE TABLE sample (
   time_ns INTEGER, cpu INTEGER, period INTEGER, ip INTEGER, counter_id INTEGER,
   addr INTEGER, data_pgsz INTEGER, data_src INTEGER,
   weight INTEGER, weight2 INTEGER, weight3 INTEGER,
-  phys_addr INTEGER, code_pgsz INTEGER, txn INTEGER);
+  phys_addr INTEGER, code_pgsz INTEGER, txn INTEGER,
+  value, old_value, changed INTEGER, value_source INTEGER);
 
 CREATE VIEW samples AS
 SELECT s.time_ns, event.name AS event, task.pid, task.tid, task.comm, s.cpu, s.period, s.ip,
        symbol.name AS symbol, dso.name AS dso, s.stack_id,
        s.addr, CASE WHEN s.addr IS NOT NULL THEN event.addr_source END AS addr_source,
-       NULL AS data_object, s.data_src, data_source.mem_op, data_source.mem_lvl, s.weight,
-       NULL AS value, NULL AS value_source
+       watch.object || CASE
+         WHEN s.addr IS NULL THEN NULL
+         WHEN watch.value_bytes = watch.length THEN ''
+         WHEN watch.value_bytes THEN '[' || ((s.addr - watch.address) / watch.value_bytes) || ']'
+         WHEN s.addr != watch.address THEN '+' || (s.addr - watch.address)
+         ELSE '' END AS data_object,
+       s.data_src, data_source.mem_op, data_source.mem_lvl, s.weight, s.value,
+       CASE s.value_source & 3 WHEN 1 THEN 'instruction' WHEN 2 THEN 'memory' END AS value_source,
+       s.old_value, s.value_source & 4 != 0 AS value_uncertain
 FROM sample AS s
 LEFT JOIN event ON event.id = s.event_id
+LEFT JOIN watch ON watch.event_id = s.event_id
 LEFT JOIN task ON task.id = s.task_id
 LEFT JOIN stack ON stack.id = s.stack_id
 LEFT JOIN frame ON frame.id = stack.frame_id

@@ -7,6 +7,7 @@
 typedef struct {
   guint32 event, task, stack;
   guint32 present;
+  gboolean has_real_values;
   guint64 slot[FW_N_SLOTS];
 } FwSampleRow;
 

@@ -1,11 +1,10 @@
 #include "symbols/binary.h"
 
+#include "symbols/elf-file.h"
 #include "symbols/lines.h"
 #include "symbols/symtab.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <libiberty/demangle.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -13,6 +12,7 @@
 
 /* The dynamic loader's first instructions have no unwind rules. They are shorter than this. */
 #define ENTRY_BYTES 128
+#define MAX_FUNCTION_BYTES (1024 * 1024UL)
 
 struct FwBinary {
   FwSites sites;
@@ -21,18 +21,6 @@ struct FwBinary {
   FwCfi *cfi;
   FwLines *lines;
 };
-
-static Elf *
-open_elf(int fd)
-{
-  Elf *elf;
-
-  elf_version(EV_CURRENT);
-  elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
-  if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
-    g_clear_pointer(&elf, elf_end);
-  return elf;
-}
 
 char *
 fw_format_build_id(const guint8 *bytes, gsize length)
@@ -44,20 +32,11 @@ fw_format_build_id(const guint8 *bytes, gsize length)
   return g_string_free(hex, FALSE);
 }
 
-static char *
-build_id_of(Elf *elf)
-{
-  const void *bytes;
-  gssize length = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-
-  return length > 1 ? fw_format_build_id(bytes, length) : NULL;
-}
-
 char *
 fw_read_build_id(int fd)
 {
-  Elf *elf = open_elf(fd);
-  char *build_id = build_id_of(elf);
+  Elf *elf = fw_elf_open(fd);
+  char *build_id = fw_elf_build_id(elf);
 
   elf_end(elf);
   return build_id;
@@ -85,15 +64,7 @@ fw_open_own_vdso(void)
 static void
 load(FwBinary *binary, const char *root)
 {
-  const char *build_id = binary->sites.dso.build_id;
-
-  if (build_id) {
-    g_autofree char *path =
-        g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id, build_id + 2);
-    fw_autofd int fd = fw_open_regular(path);
-
-    binary->debug_elf = open_elf(fd);
-  }
+  binary->debug_elf = fw_elf_open_debug(binary->elf, root);
   binary->symtab = fw_symtab_new();
   fw_symtab_add_elf(binary->symtab, binary->elf);
   if (binary->debug_elf)
@@ -109,8 +80,8 @@ fw_binary_new(const char *path, int fd, const char *build_id, const char *root)
   FwBinary *binary = g_new0(FwBinary, 1);
   g_autofree char *own_id = NULL;
 
-  binary->elf = open_elf(fd);
-  own_id = build_id_of(binary->elf);
+  binary->elf = fw_elf_open(fd);
+  own_id = fw_elf_build_id(binary->elf);
   fw_sites_init(&binary->sites, path, own_id ? own_id : build_id, FALSE);
   if (binary->elf)
     load(binary, root);
@@ -155,14 +126,6 @@ address_of(Elf *elf, guint64 offset, guint64 *address)
   return FALSE;
 }
 
-static char *
-readable_name(const char *symbol)
-{
-  g_autofree char *plain = g_strndup(symbol, MAX(strcspn(symbol, "@"), 1));
-
-  return cplus_demangle(plain, DMGL_AUTO) ?: g_steal_pointer(&plain);
-}
-
 /* @function is where the unwind rules say that the function starts, or 0. */
 static FwSite *
 add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
@@ -174,7 +137,7 @@ add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
   g_autofree char *name = NULL;
 
   if (is_named)
-    name = readable_name(entry->name);
+    name = fw_readable_name(entry->name);
   else if (function)
     name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->sites.dso.name, function);
   return fw_sites_add(&binary->sites, offset, address, name, is_named);
@@ -204,4 +167,25 @@ fw_binary_site(FwBinary *binary, guint64 offset)
   if (binary->lines && (file = fw_lines_find(binary->lines, address, &site->frame.line)))
     site->frame.file = fw_sites_text(&binary->sites, file);
   return site;
+}
+
+void
+fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
+{
+  guint64 address = site->frame.address, start;
+  const FwSymtabEntry *entry;
+  const guint8 *file;
+  GElf_Ehdr header;
+  gsize size = 0;
+
+  site->code = g_new0(FwCode, 1);
+  file = site->has_file && gelf_getehdr(binary->elf, &header) && header.e_machine == EM_X86_64 ? (const guint8 *)elf_rawfile(binary->elf, &size) : NULL;
+  if (!file || offset >= size)
+    return;
+  site->code->here = fw_instruction_decode(file + offset, size - offset);
+  /* Instructions can be told apart only from a known start, such as their function's. */
+  entry = fw_symtab_before(binary->symtab, address);
+  start = MAX(site->rule ? fw_cfi_function_start(binary->cfi, address) : 0, entry && address - entry->address < entry->size ? entry->address : 0);
+  if (start && address - start <= MIN(offset, MAX_FUNCTION_BYTES))
+    site->code->before = fw_instruction_decode_last(file + offset - (address - start), address - start);
 }

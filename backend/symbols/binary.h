@@ -13,6 +13,9 @@ void fw_binary_free(FwBinary *binary);
 
 FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
 
+/* Gives the site at @offset its `code`. */
+void fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site);
+
 const FwDso *fw_binary_dso(const FwBinary *binary);
 gboolean fw_binary_was_read(const FwBinary *binary);
 

@@ -1,13 +1,19 @@
-symbols_uses = [model, dependency('libelf'), dependency('libdw'), cc.find_library('iberty')]
+symbols_uses = [
+  model, dependency('libelf'), dependency('libdw'), cc.find_library('iberty'), cc.find_library('Zydis'),
+]
 symbols_sources = files(
   'arch.c',
   'binary.c',
   'cfi.c',
+  'elf-file.c',
   'expression.c',
+  'instruction.c',
   'kernel.c',
   'lines.c',
+  'objects.c',
   'sites.c',
   'symtab.c',
+  'types.c',
   'unwind.c',
 )
 symbols = declare_dependency(

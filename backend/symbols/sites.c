@@ -6,6 +6,7 @@ free_site(gpointer data)
   FwSite *site = data;
 
   g_clear_pointer(&site->rule, fw_rule_free);
+  g_free(site->code);
   g_free(site);
 }
 

@@ -5,9 +5,15 @@
 #include "model/int-map.h"
 #include "model/sample.h"
 #include "symbols/cfi.h"
+#include "symbols/instruction.h"
+
+typedef struct {
+  FwInstruction before, here;
+} FwCode;
 
 typedef struct {
   FwFrame frame;
+  FwCode *code; /* NULL until it is asked for */
   FwRule *rule;      /* or NULL */
   gboolean is_entry; /* the code where a process starts, which may have no rule */
   gboolean has_file; /* its binary was read, so having no rule means that there is none */

@@ -13,20 +13,20 @@ for _ in $(rounds); do
 done
 report 'at 999 Hz, time against running alone' '<= 1.05' < <(ratios 'b / a' alone recorded)
 report 'at 999 Hz, samples lost' '== 0' <lost
-report 'at 999 Hz, the recorder’s peak MB' '< 150' <peak
+report 'at 999 Hz, the peak MB of the recorder' '< 150' <peak
 
 for _ in $(rounds); do
   refault 1000000 >>bare
   flamewatch-cli record --force -o s -e page-faults -c 1 --filter 'addr == 1' -- refault 1000000 >>dropped 2>/dev/null
-  perf record -q -o perf.data -e page-faults -c 1 --call-graph dwarf refault 300000 >>perf
+  perf record -q -o perf.data -e page-faults -c 1 --call-graph dwarf refault 300000 >>to-disk
   perf report --stats | awk '/SAMPLE events/ {print 1 - $3 / 300000; exit}' >>perf-lost
   rm perf.data
   sync
   perf record -q -o /dev/null -m 64M -e page-faults -c 1 --call-graph dwarf refault 300000 >>lossless
   sqlite3 s 'SELECT count(*) FROM samples' >>stored
 done
-echo "# ns a fault: alone $(xargs <bare); dropped in BPF $(xargs <dropped); under perf $(xargs <perf), which lost $(xargs <perf-lost); under perf without a disk $(xargs <lossless)"
-report 'a dropped fault’s added time against perf’s with DWARF stacks' '<= 0.2' < <(ratios '(b - a) / (c - a)' bare dropped perf)
+echo "# ns a fault: alone $(xargs <bare); dropped in BPF $(xargs <dropped); under perf $(xargs <to-disk), which lost $(xargs <perf-lost); under perf without a disk $(xargs <lossless)"
+report 'time added to a dropped fault, against perf with DWARF stacks' '<= 0.2' < <(ratios '(b - a) / (c - a)' bare dropped to-disk)
 report 'the same, where perf writes to /dev/null and so keeps up' '<= 0.2' < <(ratios '(b - a) / (c - a)' bare dropped lossless)
 report 'dropped faults stored' '== 0' <stored
 finish

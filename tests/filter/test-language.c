@@ -11,7 +11,7 @@ keeps(const char *text, FwValues values)
   g_autoptr(FwProgram) program = NULL;
 
   g_assert_no_error(error);
-  program = fw_program_new(filter, 1000, NULL);
+  program = fw_program_new(filter, (FwBasis){1000}, NULL);
   return fw_program_may_keep(program, &(FwSample){.values = values}, TRUE);
 }
 
@@ -147,8 +147,8 @@ test_limits(void)
   g_autoptr(FwFilter) large = fw_filter_parse(most->str, NULL, NULL),
                       fitting = fw_filter_parse(in_kernel->str, NULL, NULL);
   FwKernelView view = {fw_kernel_fields("6.1.0-13-amd64")};
-  g_autoptr(FwProgram) split = fw_program_new(large, 0, &view),
-                       whole = fw_program_new(fitting, 0, &view);
+  g_autoptr(FwProgram) split = fw_program_new(large, (FwBasis){0}, &view),
+                       whole = fw_program_new(fitting, (FwBasis){0}, &view);
 
   g_assert_cmpint(fw_program_place(whole, fitting), ==, FW_PLACE_KERNEL);
   g_assert_cmpint(fw_program_place(split, large), ==, FW_PLACE_BOTH);
@@ -163,7 +163,7 @@ test_places(void)
   g_autoptr(FwFilter) filter =
       fw_filter_parse("weight > 3, data_pgsz == 2M, pid == 1 || stack == \"f\"", NULL, NULL);
   g_autoptr(FwProgram) program =
-      fw_program_new(filter, 0, &(FwKernelView){fw_kernel_fields("6.1.0")});
+      fw_program_new(filter, (FwBasis){0}, &(FwKernelView){fw_kernel_fields("6.1.0")});
   g_autofree char *kernel = fw_program_clauses_in(program, FW_PLACE_KERNEL);
   g_autofree char *recorder = fw_program_clauses_in(program, FW_PLACE_RECORDER);
 

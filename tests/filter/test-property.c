@@ -44,7 +44,7 @@ static void
 check_evaluators(const Question *question, const FwFilter *filter, const char *text, GRand *random)
 {
   g_autofree guint64 *bits = fw_match(profile, filter);
-  g_autoptr(FwProgram) program = fw_program_new(filter, WORLD_START_NS, NULL);
+  g_autoptr(FwProgram) program = fw_program_new(filter, (FwBasis){WORLD_START_NS}, NULL);
 
   for (guint i = 0; i < N_SPECIMENS; i++) {
     gboolean truth = question_holds(question, &specimens[i]);
@@ -73,7 +73,7 @@ check_kernel(const Question *question, const FwFilter *filter, const char *text,
   g_autoptr(GHashTable) cgroups = world_cgroups();
   FwKernelView view = {fw_kernel_fields(g_rand_int_range(random, 0, 4) ? "6.8.0" : "5.15.0"), "a",
                        cgroups};
-  g_autoptr(FwProgram) program = fw_program_new(filter, WORLD_START_NS, &view);
+  g_autoptr(FwProgram) program = fw_program_new(filter, (FwBasis){WORLD_START_NS}, &view);
 
   fw_program_export(program, &bpf->bss->program);
   for (guint i = 0; i < N_SPECIMENS; i++) {

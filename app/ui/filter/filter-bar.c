@@ -125,6 +125,14 @@ on_key(FwFilterBar *self, guint key)
   return TRUE;
 }
 
+static gboolean
+on_builder_key(FwFilterBar *self, guint key)
+{
+  if (key == GDK_KEY_Escape)
+    gtk_toggle_button_set_active(self->toggle, FALSE);
+  return key == GDK_KEY_Escape;
+}
+
 static void
 on_event(FwFilterBar *self)
 {
@@ -191,6 +199,7 @@ fw_filter_bar_class_init(FwFilterBarClass *klass)
   FW_CALLBACK(on_typed);
   FW_CALLBACK(on_key);
   FW_CALLBACK(on_event);
+  FW_CALLBACK(on_builder_key);
 }
 
 static void

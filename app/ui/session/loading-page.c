@@ -57,6 +57,8 @@ run(gpointer input, GCancellable *cancellable, GError **error)
   load->from = load->span;
   load->span = 1 - load->from;
   profile = fw_session_load(imported ? imported : load->path, &progress, error);
+  if (!profile && (*error)->code == FW_ERROR_FORMAT && !g_str_has_suffix(load->path, ".flamewatch"))
+    g_prefix_error(error, _("This is not a perf.data file. "));
   if (!profile && imported)
     fw_session_remove(imported);
   if (!profile)

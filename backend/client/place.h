@@ -1,0 +1,8 @@
+/* Gives a request's watchpoints their addresses in its target. */
+#pragma once
+
+#include "client/launch.h"
+#include "protocol/request.h"
+
+/* If there are any and the target is a command, @launch is loaded first. */
+gboolean fw_place_watches(FwRequest *request, FwLaunch *launch, GError **error);

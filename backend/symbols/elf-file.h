@@ -1,0 +1,18 @@
+/* Opening ELF files, which are untrusted. Private to this folder. */
+#pragma once
+
+#include "model/base.h"
+
+#include <libelf.h>
+
+/* It keeps no descriptor. NULL for -1, and for any other kind of file. */
+Elf *fw_elf_open(int fd);
+
+/* Its separate debug file under @root, by build id; or NULL. */
+Elf *fw_elf_open_debug(Elf *elf, const char *root);
+
+/* In hex, or NULL. @elf may be NULL. */
+char *fw_elf_build_id(Elf *elf);
+
+/* Demangled, and without its version. */
+char *fw_readable_name(const char *symbol);

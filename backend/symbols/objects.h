@@ -1,0 +1,45 @@
+/* The variables and functions of one binary by name, for watchpoints. The file is untrusted. One
+ * thread at a time. */
+#pragma once
+
+#include "model/watch.h"
+
+typedef struct {
+  char *name;         /* demangled */
+  const char *source; /* the file that a static one is in, or NULL */
+  guint64 address, size;
+  gboolean is_function, is_thread_local;
+  gboolean is_exported; /* another binary's object of this name may take its place */
+} FwObject;
+
+typedef struct FwObjects FwObjects;
+
+/* NULL if @fd is not an ELF file. */
+FwObjects *fw_objects_new(int fd);
+void fw_objects_free(FwObjects *objects);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwObjects, fw_objects_free)
+
+/* FwObject, each once. */
+const GArray *fw_objects_all(const FwObjects *objects);
+gboolean fw_objects_are_stripped(const FwObjects *objects);
+
+/* The address that the binary gives its own first byte. */
+guint64 fw_objects_base(const FwObjects *objects);
+
+/* Whether it is @name, or a function's static variable of that name. */
+gboolean fw_object_is_called(const FwObject *object, const char *name);
+
+typedef struct {
+  guint64 offset, size;
+  gboolean has_type;
+  FwValueType type;
+  guint32 value_bytes;
+  char *labels;       /* as in FwWatch */
+  GPtrArray *members; /* the names that may follow a dot */
+} FwShape;
+
+void fw_shape_clear(FwShape *shape);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwShape, fw_shape_clear)
+
+/* Follows @path, such as ".field[3]" or "", from @object through its DWARF type. */
+gboolean fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path, FwShape *shape, GError **error);
