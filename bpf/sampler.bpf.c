@@ -177,7 +177,7 @@ static __always_inline int write_note(struct sampled *ctx, __u32 cpu, const stru
 
 	if (!note)
 		return 0;
-	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32, .hit = *hit };
+	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32, .hit = *hit};
 	if (config.stack_bytes)
 		copy_stack(note, IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer(),
 			   config.stack_bytes);
@@ -234,7 +234,9 @@ int fw_filter(struct sampled *ctx)
 	read_access(&values, data, flags);
 
 	if (config.watches_data)
-		observe_hit(&hit, &values, &ctx->regs, config.scalar_bytes ? config.scalar_address : ctx->addr & ~7ULL, config.scalar_bytes ?: 8, config.scalar_bytes, config.scalar_is_signed);
+		observe_hit(&hit, &values, &ctx->regs,
+			    config.scalar_bytes ? config.scalar_address : ctx->addr & ~7ULL,
+			    config.scalar_bytes ?: 8, config.scalar_bytes, config.scalar_is_signed);
 
 	if (fw_may_keep(&values)) {
 		cpu->passed++;

@@ -27,8 +27,9 @@ struct fw_sampler_config {
 
 /* A store that the recorder has decoded. Registers are in the kernel's order; a higher one is 0. */
 struct fw_store {
-	unsigned long long ip;	/* after it; 0 for a free slot. It is written last */
-	unsigned long long sum; /* of base + index * scale, when it hits the variable as it did then */
+	unsigned long long ip; /* after it; 0 for a free slot. It is written last */
+	unsigned long long
+		sum; /* of base + index * scale, when it hits the variable as it did then */
 	unsigned long long immediate;
 	unsigned char base, index, scale, source, shift;
 };
@@ -46,7 +47,8 @@ struct fw_watch_state {
 };
 
 struct fw_hit {
-	unsigned long long memory;   /* the scalar, or else the aligned word with the debug register */
+	unsigned long long
+		memory; /* the scalar, or else the aligned word with the debug register */
 	unsigned long long previous; /* a scalar at the hit before, even if that was dropped */
 	unsigned long long skipped;
 	unsigned int has_memory, has_previous;

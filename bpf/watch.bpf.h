@@ -24,16 +24,21 @@ static __always_inline int find_stored(const struct sampled_regs *live, __u64 *b
 #pragma unroll
 		for (int i = 0; i < FW_STORE_REGISTERS; i++)
 			regs[i] = *(const volatile __u64 *)&live->general[i];
-		if (register_at(regs, store->base) + register_at(regs, store->index) * store->scale != store->sum)
+		if (register_at(regs, store->base) +
+			    register_at(regs, store->index) * store->scale !=
+		    store->sum)
 			return 0;
-		*bytes = (register_at(regs, store->source) | store->immediate) >> (store->shift & 63);
+		*bytes = (register_at(regs, store->source) | store->immediate) >>
+			 (store->shift & 63);
 		return 1;
 	}
 	return 0;
 }
 
 /* @address and @size are what to read; a scalar is all of the watched variable. */
-static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values, const struct sampled_regs *regs, __u64 address, __u32 size, int is_scalar, int is_signed)
+static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values,
+					const struct sampled_regs *regs, __u64 address, __u32 size,
+					int is_scalar, int is_signed)
 {
 	__u64 thread = bpf_get_current_pid_tgid(), bytes = 0;
 

@@ -27,6 +27,7 @@ cases = [
   ['export', ['export/test-export.c'], []],
   ['import', ['import/test-import.c'], [importer]],
   ['record', ['recorder/test-record.c'], []],
+  ['watch', ['recorder/test-watch.c'], [events]],
   ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],
 ]
 if get_option('gui')
@@ -54,6 +55,7 @@ foreach name, uses : {'parsers': [events, filter], 'importer': [importer]}
     static_library('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses)
   endif
 endforeach
-foreach name : ['record', 'import']
+executable('bench-timeline', 'bench/timeline.c', dependencies: [render, session])
+foreach name : ['record', 'import', 'watch']
   benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
 endforeach

@@ -46,7 +46,8 @@ static const FwOption options[N_OPTIONS + 1] = {
     [CPUS] = {"cpu", 'C', "CPUS", N_("Only these CPUs, such as 0-3,8")},
     [EVENT] = {"event", 'e', "EVENT",
                N_("In perf’s spelling, repeatable; by default cycles, else cpu-clock")},
-    [WATCH] = {"watch", 0, "NAME[/LEN][:ACCESS]", N_("Record every write to a variable, or call of a function")},
+    [WATCH] = {"watch", 0, "NAME[/LEN][:ACCESS]",
+               N_("Record every write to a variable, or call of a function")},
     [FILTER] = {"filter", 0, "EXPR", N_("For the event before it; before any event, for all")},
     [FREQUENCY] = {"freq", 'F', "HZ", N_("Samples a second; by default 999")},
     [PERIOD] = {"count", 'c', "PERIOD", N_("Sample every so many events")},
@@ -115,9 +116,13 @@ set_rate(Recording *recording, guint option, const char *value, GError **error)
 {
   guint64 *rate = option == PERIOD ? &recording->period : &recording->frequency, before = *rate;
 
-  if (!fw_parse_number(option == PERIOD ? "-c" : "-F", value, 1, option == PERIOD ? G_MAXINT64 : G_MAXINT32, rate, error))
+  if (!fw_parse_number(option == PERIOD ? "-c" : "-F", value, 1,
+                       option == PERIOD ? G_MAXINT64 : G_MAXINT32, rate, error))
     return FALSE;
-  return ((!before || before == *rate) && !(recording->frequency && recording->period)) || fw_fail(error, FW_ERROR_INVALID, _("-F or -c sets one rate for all events. For different rates, write them in the events, as in -e page-faults/period=1/ -e cpu-clock/freq=99/."));
+  return ((!before || before == *rate) && !(recording->frequency && recording->period)) ||
+         fw_fail(error, FW_ERROR_INVALID,
+                 _("-F or -c sets one rate for all events. For different rates, write them in the "
+                   "events, as in -e page-faults/period=1/ -e cpu-clock/freq=99/."));
 }
 
 static gboolean
@@ -239,7 +244,8 @@ make_plan(Recording *recording, int argc, char **argv, GError **error)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("No output was named. Add -o FILE.flamewatch, before any command."));
   if (strcmp(plan->output, "-") == 0)
-    return fw_fail(error, FW_ERROR_INVALID, _("A session cannot go to standard output. Name a file."));
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("A session cannot go to standard output. Name a file."));
   if (events->len == 0)
     fw_plan_add_events(plan, NULL, recording->pmus, NULL);
   for (guint i = 0; recording->common_filter && i < events->len; i++)

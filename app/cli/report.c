@@ -1,4 +1,5 @@
 /* `report` and `export`: the same selection, as a table or for another tool. */
+#include "analysis/hits.h"
 #include "analysis/summary.h"
 #include "analysis/views.h"
 #include "cli/cli.h"
@@ -16,7 +17,8 @@ enum { OUTPUT = SHARED_OPTIONS, FORCE, GROUP, BOTTOM_UP, COLLAPSE, WIDTH, DARK }
   [FILTER] = {"filter", 0, "EXPR", N_("Only the samples that match; repeatable")}
 
 static const FwOption report_options[] = {
-    [VIEW] = {"view", 0, "VIEW", N_("summary, functions, lines or samples; by default summary")},
+    [VIEW] = {"view", 0, "VIEW",
+              N_("summary, functions, lines, hits, writers or samples; by default summary")},
     [FORMAT] = {"format", 0, "FORMAT", N_("text, csv or json; by default text")},
     SELECTING_OPTIONS,
     [LIMIT] = {"limit", 'n', "ROWS", N_("Show only so many rows of text")},
@@ -24,7 +26,7 @@ static const FwOption report_options[] = {
 };
 
 static const FwOption export_options[] = {
-    [VIEW] = {"view", 0, "VIEW", N_("What a picture shows: flame")},
+    [VIEW] = {"view", 0, "VIEW", N_("What a picture shows: flame or timeline")},
     [FORMAT] = {"format", 0, "FORMAT", N_("folded, pprof, svg or png; by default as OUT ends")},
     SELECTING_OPTIONS,
     [OUTPUT] = {"output", 'o', "OUT", N_("The file to write, or “-” for standard output")},
@@ -137,6 +139,7 @@ select_samples(const Job *job, const char *path, GError **error)
 {
   g_autoptr(FwFilter) filter = fw_filter_parse(job->filter ? job->filter : "", NULL, error);
   g_autoptr(FwProfile) profile = NULL;
+  g_autoptr(FwSelection) selection = NULL;
   const FwEvent *event = NULL;
 
   if (filter && fw_is_perf_data(path))
@@ -147,7 +150,15 @@ select_samples(const Job *job, const char *path, GError **error)
   if (!filter || !(profile = fw_session_load(path, NULL, error)) ||
       (job->event && !(event = fw_profile_find_event(profile, job->event, error))))
     return NULL;
-  return fw_selection_new(profile, filter, event);
+  selection = fw_selection_new(profile, filter, event);
+  if (!g_strv_contains((const char *[]){"hits", "writers", "timeline", NULL}, job->export.view))
+    return g_steal_pointer(&selection);
+  if (event ? !event->watch.access : !fw_profile_has_watchpoints(profile))
+    return fw_fail_null(
+        error, FW_ERROR_EVENT,
+        _("The view %s needs a watchpoint, and %s is none. Record with --watch NAME."),
+        job->export.view, selection->event->name);
+  return fw_selection_for_watchpoint(selection);
 }
 
 static void

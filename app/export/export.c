@@ -2,10 +2,11 @@
 #include "export/formats.h"
 #include "model/output.h"
 #include "render/flame.h"
+#include "render/timeline.h"
 
 const char *const fw_format_names[] = {"text",  "csv", "json", "folded",
                                        "pprof", "svg", "png",  NULL};
-const char *const fw_picture_names[] = {"flame", NULL};
+const char *const fw_picture_names[] = {"flame", "timeline", NULL};
 
 static void
 write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
@@ -36,7 +37,8 @@ fw_export_write(const FwExport *export, FwSelection *selection, FILE *out)
   } else if (export->format == FW_FORMAT_PPROF) {
     fw_write_pprof(selection, out);
   } else {
-    picture = fw_flame_picture(selection, export->tree);
+    picture = strcmp(export->view, "timeline") == 0 ? fw_timeline_picture(selection)
+                                                    : fw_flame_picture(selection, export->tree);
     fw_write_picture(picture, selection, export, out);
   }
 }

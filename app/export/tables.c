@@ -46,7 +46,9 @@ write_real(const char *format, double value, FILE *out)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  fputs(g_ascii_formatd(text, sizeof text, format, isfinite(value) ? value : G_MAXDOUBLE), out);
+  fputs(g_ascii_formatd(text, sizeof text, format,
+                        isfinite(value) ? value : copysign(G_MAXDOUBLE, value)),
+        out);
 }
 
 static void
@@ -57,18 +59,21 @@ write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gb
 
   if (!cell->is_set)
     fputs(is_json ? "null" : "", out);
-  else if (column->type == FW_CELL_TEXT)
+  else if (fw_cell_type_is_text(column->type))
     (is_json ? fw_write_json_string : write_csv_string)(cell->text, out);
   else if (column->type == FW_CELL_ADDRESS) /* as text, because JSON's readers round at 53 bits */
     fprintf(out, is_json ? "\"0x%" G_GINT64_MODIFIER "x\"" : "0x%" G_GINT64_MODIFIER "x",
             cell->number);
+  else if (column->type == FW_CELL_VALUE && event->watch.type == FW_VALUE_REAL)
+    write_real("%.17g", fw_value_to_real(FW_VALUE_REAL, cell->number), out);
   else if (column->type == FW_CELL_SHARE)
     write_real("%.4f", cell->whole ? 100.0 * (double)cell->number / (double)cell->whole : 0, out);
   else if (column->type == FW_CELL_REAL || (column->type == FW_CELL_COST && event->scale != 1))
     write_real("%.15g",
                column->type == FW_CELL_REAL ? cell->real : (double)cell->number * event->scale,
                out);
-  else if (column->type == FW_CELL_ID)
+  else if (column->type == FW_CELL_ID ||
+           (column->type == FW_CELL_VALUE && event->watch.type == FW_VALUE_SIGNED))
     fprintf(out, "%" G_GINT64_FORMAT, (gint64)cell->number);
   else
     fprintf(out, "%" G_GUINT64_FORMAT, cell->number);
@@ -114,7 +119,7 @@ write_line(const FwTable *table, gint64 row, int *widths, FILE *out)
 
     if (text && !out)
       widths[i] = MAX(widths[i], MIN(length, MAX_PADDED_WIDTH));
-    else if (text && columns[i].type == FW_CELL_TEXT)
+    else if (text && fw_cell_type_is_text(columns[i].type))
       g_string_append_printf(line, "%s%*s  ", text, padding, "");
     else if (text)
       g_string_append_printf(line, "%*s%s  ", padding, "", text);

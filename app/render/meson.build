@@ -3,6 +3,7 @@ render_sources = files(
   'flame.c',
   'paint.c',
   'strip.c',
+  'timeline.c',
 )
 render = declare_dependency(
   link_with: static_library('render', render_sources, dependencies: render_uses),

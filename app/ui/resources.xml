@@ -14,10 +14,14 @@
     <file>record/live-page.ui</file>
     <file>record/process-list.ui</file>
     <file>record/record-dialog.ui</file>
+    <file>record/watch-card.ui</file>
+    <file>record/watch-list.ui</file>
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>strip/time-strip.ui</file>
     <file>summary/summary-view.ui</file>
+    <file>watch/timeline-area.ui</file>
+    <file>watch/watch-view.ui</file>
     <file>welcome/welcome-page.ui</file>
     <file>window.ui</file>
   </gresource>
@@ -26,6 +30,7 @@
     <file alias="fw-flame-symbolic.svg">icons/fw-flame-symbolic.svg</file>
     <file alias="fw-functions-symbolic.svg">icons/fw-functions-symbolic.svg</file>
     <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
+    <file alias="fw-watch-symbolic.svg">icons/fw-watch-symbolic.svg</file>
     <file>org.flamewatch.Flamewatch.svg</file>
   </gresource>
 </gresources>

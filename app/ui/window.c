@@ -215,6 +215,8 @@ record(GtkWidget *widget, const char *action, GVariant *parameter)
     g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
   }
   fw_record_dialog_present(self->record_dialog, NULL);
+  if (strcmp(action, "win.record-watch") == 0)
+    fw_record_dialog_add_watchpoint(self->record_dialog);
 }
 
 static void
@@ -297,6 +299,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_CALLBACK(on_loaded);
   FW_CALLBACK(on_recorded);
   FW_ACTION("win.record", NULL, record);
+  FW_ACTION("win.record-watch", NULL, record);
   FW_ACTION("win.open", NULL, open_file);
   FW_ACTION("win.open-path", "ay", open_file);
   FW_ACTION("win.save", NULL, save);

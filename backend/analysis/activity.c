@@ -81,7 +81,7 @@ fw_activity_new(FwSelection *selection, guint max_lanes)
       (FwActivity){fw_selection_ref(selection), profile->end_ns - profile->start_ns, n_lanes};
   if (n_own < n_lanes)
     activity->lanes[n_own].n_threads = threads->len - n_own;
-  
+
   for (guint i = 0; i < n_own; i++) {
     activity->lanes[i].task = &profile->tasks[g_array_index(threads, Thread, i).last_task];
     activity->lanes[i].n_threads = 1;

@@ -27,13 +27,16 @@ match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits
          (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
 }
 
-/* A hit whose value is uncertain, or was not learnt, goes the way that keeps it, as while recording. */
+/* A hit whose value is uncertain, or was not learnt, goes the way that keeps it, as while
+ * recording. */
 static void
-match_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated, guint64 *bits)
+match_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
+            guint64 *bits)
 {
   g_autofree struct fw_range *ranges = g_new0(struct fw_range, profile->events->len);
   g_autofree guint8 *has_values = g_new0(guint8, profile->events->len);
-  const guint64 *column = profile->column[comparison->term->field], *source = profile->column[FW_FIELD_VALUE_SOURCE];
+  const guint64 *column = profile->column[comparison->term->field],
+                *source = profile->column[FW_FIELD_VALUE_SOURCE];
 
   for (guint i = 0; i < profile->events->len; i++) {
     const FwWatch *watch = &((FwEvent *)profile->events->pdata[i])->watch;
@@ -41,7 +44,12 @@ match_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_ne
     ranges[i] = fw_comparison_range(comparison, (FwBasis){0, watch->type});
     has_values[i] = fw_watch_has_values(watch);
   }
-  FILL(profile, bits, has_values[profile->event[i]] && (!source || !source[i] || (source[i] & FW_SOURCE_UNCERTAIN) ? !is_negated : FW_HAS(profile->present[i], comparison->term->field) && fw_range_has(&ranges[profile->event[i]], column[i])))
+  FILL(profile, bits,
+       has_values[profile->event[i]] &&
+           (!source || !source[i] || (source[i] & FW_SOURCE_UNCERTAIN)
+                ? !is_negated
+                : FW_HAS(profile->present[i], comparison->term->field) &&
+                      fw_range_has(&ranges[profile->event[i]], column[i])))
 }
 
 static guint8 *
@@ -49,7 +57,8 @@ judge_tasks(const FwProfile *profile, const FwFilter *comparison)
 {
   FwField field = comparison->term->field;
   gboolean is_text = comparison->term->kind == FW_KIND_TEXT;
-  struct fw_range range = is_text ? (struct fw_range){0} : fw_comparison_range(comparison, (FwBasis){0});
+  struct fw_range range =
+      is_text ? (struct fw_range){0} : fw_comparison_range(comparison, (FwBasis){0});
   guint8 *holds = g_new0(guint8, profile->n_tasks);
 
   for (guint32 id = 1; id < profile->n_tasks; id++) {
@@ -75,9 +84,12 @@ judge_symbols(const FwProfile *profile, const FwFilter *comparison)
   guint8 *holds = g_new0(guint8, profile->n_stacks);
 
   for (guint32 id = 1; by_name && id < profile->n_symbols; id++)
-    by_symbol[id] = any_frame ? fw_comparison_finds(comparison, profile->symbols[id].name) : fw_comparison_holds_for_frame(comparison, &(FwFrame){&profile->symbols[id]});
+    by_symbol[id] =
+        any_frame ? fw_comparison_finds(comparison, profile->symbols[id].name)
+                  : fw_comparison_holds_for_frame(comparison, &(FwFrame){&profile->symbols[id]});
   for (guint32 id = 1; id < profile->n_frames; id++)
-    by_frame[id] = by_name ? by_symbol[profile->frames[id].symbol->id] : fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
+    by_frame[id] = by_name ? by_symbol[profile->frames[id].symbol->id]
+                           : fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
   for (guint32 id = 1; id < profile->n_stacks; id++)
     holds[id] =
         by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
@@ -113,7 +125,7 @@ judge_paths(const FwProfile *profile, const FwFilter *comparison)
   const char *text = comparison->value.text;
   int plain = (int)(comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text));
   g_autofree int *spelled = follow_prefix(profile, text, plain);
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
+
   g_autoptr(GString) path = g_string_new(NULL);
   guint8 *holds = g_new0(guint8, profile->n_stacks);
 
@@ -124,19 +136,14 @@ judge_paths(const FwProfile *profile, const FwFilter *comparison)
       holds[id] = comparison->op == FW_OP_NE;
       continue;
     }
-    g_ptr_array_set_size(names, 0);
-    g_string_truncate(path, 0);
-    for (guint32 stack = id; stack; stack = profile->stacks[stack].parent)
-      g_ptr_array_add(names, (gpointer)fw_profile_leaf(profile, stack)->name);
-    for (guint i = names->len; i-- > 0;)
-      g_string_append(g_string_append(path, names->pdata[i]), i ? ";" : "");
-    holds[id] = fw_comparison_holds(comparison, path->str);
+    holds[id] = fw_comparison_holds(comparison, fw_profile_write_path(profile, id, path));
   }
   return holds;
 }
 
 static void
-match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated, guint64 *bits)
+match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
+                 guint64 *bits)
 {
   FwField field = comparison->term->field;
   const guint32 *key = FW_HAS(FW_FIELDS_OF_TASK, field) ? profile->task : profile->stack;
@@ -172,7 +179,8 @@ match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
   if (filter->kind != FW_FILTER_ANY)
     memset(bits, 0xff, n_words * sizeof *bits);
   for (guint i = 0; i < filter->children->len; i++) {
-    g_autofree guint64 *part = match(profile, filter->children->pdata[i], is_negated != (filter->kind == FW_FILTER_NOT));
+    g_autofree guint64 *part =
+        match(profile, filter->children->pdata[i], is_negated != (filter->kind == FW_FILTER_NOT));
 
     for (gsize w = 0; w < n_words; w++)
       bits[w] = filter->kind == FW_FILTER_ANY   ? bits[w] | part[w]

@@ -108,6 +108,28 @@ warn_of_event(const FwEvent *event, GPtrArray *warnings)
         event->name, running);
 }
 
+static void
+warn_of_uncertain(const FwSelection *selection, GPtrArray *warnings)
+{
+  const guint64 *sources = selection->profile->column[FW_FIELD_VALUE_SOURCE];
+  guint count = 0;
+
+  for (guint32 i = 0; i < selection->n_samples && fw_watch_has_values(&selection->event->watch);
+       i++)
+    count += !sources || !sources[selection->samples[i]] ||
+             (sources[selection->samples[i]] & FW_SOURCE_UNCERTAIN);
+  if (count)
+    add_line(
+        warnings,
+        ngettext(
+            "%u hit has no certain value, so no filter on values drops it. Its instruction does "
+            "not tell the value, and memory was unreadable or being written by another thread.",
+            "%u hits have no certain value, so no filter on values drops them. Their instructions "
+            "do not tell the value, and memory was unreadable or being written by another thread.",
+            count),
+        count);
+}
+
 static GPtrArray *
 list_warnings(const FwSelection *selection, gboolean of_all_events)
 {
@@ -123,10 +145,12 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
     if (of_all_events || i == selection->event->index)
       warn_of_event(profile->events->pdata[i], warnings);
   for (const FwTerm *term = fw_terms(); term->name; term++)
-    if (FW_HAS(selection->absent, term->field))
+    if (FW_HAS(selection->absent & ~(selection->event->watch.access ? FW_FIELDS_VALUE : 0),
+               term->field))
       add_line(warnings,
                _("No sample in this session has %s, so every comparison with it is false."),
                term->name);
+  warn_of_uncertain(selection, warnings);
   return warnings;
 }
 
@@ -169,6 +193,8 @@ fw_selection_why_empty(const FwSelection *selection)
   if (event->counts.filtered > 0)
     return g_strdup(
         _("The recording’s filter dropped every sample. Record again with a wider one."));
+  if (event->watch.access)
+    return g_strdup(_("The watchpoint had no hits: nothing touched those bytes in that way."));
   if (!event->frequency && !event->period)
     return g_strdup(_("This event was only counted. Its total is in the summary."));
   return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record "
@@ -274,6 +300,7 @@ add_method(FwSummary *summary, const FwSelection *selection)
   g_autofree char *complete = fw_format_share(summary->complete_stacks, summary->stacks);
   g_autofree char *named = fw_format_share(summary->named_frames, summary->frames);
 
+  take_fact(summary, _("Watching"), event->watch.access ? fw_watch_describe(&event->watch) : NULL);
   add_fact(summary, _("CPUs"), event->cpus);
   add_fact(summary, _("Recording filter"), event->filter);
   add_fact(summary, _("Run in the kernel"), event->kernel_filter);

@@ -6,7 +6,7 @@ FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
   FwTable table = {kind, fw_selection_ref(selection), rows ? rows->len : selection->n_samples, rows,
-                   g_string_chunk_new(1024)};
+                   NULL, g_string_chunk_new(1024)};
 
   return g_atomic_rc_box_dup(sizeof table, &table);
 }
@@ -24,6 +24,7 @@ clear(gpointer data)
 
   fw_selection_unref(table->selection);
   g_clear_pointer(&table->rows, g_array_unref);
+  g_free(table->texts);
   g_string_chunk_free(table->strings);
 }
 
@@ -47,6 +48,13 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   switch (column->type) {
   case FW_CELL_TEXT:
     return fw_printable(cell->text);
+  case FW_CELL_PATH:
+    return fw_printable(strrchr(cell->text, '/') ? strrchr(cell->text, '/') + 1 : cell->text);
+  case FW_CELL_VALUE: {
+    g_autofree char *value = fw_value_format(&table->selection->event->watch, cell->number);
+
+    return fw_printable(value);
+  }
   case FW_CELL_ID:
     return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)cell->number);
   case FW_CELL_COUNT:
@@ -88,7 +96,7 @@ compare_keys(gconstpointer left, gconstpointer right, gpointer data)
 
   if (!a->is_set || !b->is_set)
     return b->is_set - a->is_set;
-  if (order->type == FW_CELL_TEXT)
+  if (fw_cell_type_is_text(order->type))
     return order->direction * g_ascii_strcasecmp(a->text, b->text);
   if (order->type == FW_CELL_ID)
     return order->direction * FW_COMPARE((gint64)a->number, (gint64)b->number);
@@ -108,8 +116,10 @@ fw_table_order(const FwTable *table, guint column, gboolean descending)
 
     table->kind->get_row(table, row, cells);
     keys[row] = (Key){row, cell->is_set, .number = cell->number};
-    if (order.type == FW_CELL_TEXT)
+    if (fw_cell_type_is_text(order.type))
       keys[row].text = cell->text;
+    else if (order.type == FW_CELL_VALUE)
+      keys[row].real = fw_value_to_real(table->selection->event->watch.type, cell->number);
     else if (order.type >= FW_CELL_SHARE)
       keys[row].real = order.type == FW_CELL_REAL
                            ? cell->real

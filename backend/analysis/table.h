@@ -8,14 +8,22 @@
 
 typedef enum {
   FW_CELL_TEXT,
-  FW_CELL_ID, /* a number that is a name, such as a pid */
+  FW_CELL_PATH, /* text, of which people see only the file's name */
+  FW_CELL_ID,   /* a number that is a name, such as a pid */
   FW_CELL_COUNT,
   FW_CELL_ADDRESS,
   FW_CELL_TIME,  /* the perf clock */
   FW_CELL_COST,  /* a sum of periods */
   FW_CELL_SHARE, /* @number out of @whole */
   FW_CELL_REAL,
+  FW_CELL_VALUE, /* of the selection's watchpoint */
 } FwCellType;
+
+static inline gboolean
+fw_cell_type_is_text(FwCellType type)
+{
+  return type <= FW_CELL_PATH;
+}
 
 typedef struct {
   const char *key;
@@ -61,6 +69,7 @@ struct FwTable {
   FwSelection *selection;
   guint n_rows;
   GArray *rows;          /* the kind's own, or NULL */
+  const char **texts;    /* the kind's own, or NULL */
   GStringChunk *strings; /* for text that the profile does not have */
 };
 

@@ -7,6 +7,7 @@ typedef struct {
   const char *name;
   const char *title; /* untranslated */
   FwTable *(*make)(FwSelection *selection);
+  gboolean needs_watchpoint;
 } FwNamedTable;
 
 /* It ends with a NULL name. */

@@ -181,9 +181,10 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
 {
   for (guint i = 0; i < capture->sources->len; i++) {
     const FwSource *source = capture->sources->pdata[i];
-    gboolean opened = source->spec->machine_wide
-                          ? source->counters->len > 0 || open_source(capture, i, -1, 0)
-                          : (source->spec->watch.access && !is_watched) || open_source(capture, i, pid, flags);
+    gboolean opened =
+        source->spec->machine_wide
+            ? source->counters->len > 0 || open_source(capture, i, -1, 0)
+            : (source->spec->watch.access && !is_watched) || open_source(capture, i, pid, flags);
 
     if (!opened)
       return has_ended_or_fail(capture, source, error);
@@ -233,7 +234,8 @@ void
 fw_capture_start_tracking(FwCapture *capture)
 {
   for (guint i = 0; i < ENABLE_ROUNDS * capture->trackers->len && !capture->options.on_exec; i++)
-    ioctl(g_array_index(capture->trackers, int, i % capture->trackers->len), PERF_EVENT_IOC_ENABLE, 0);
+    ioctl(g_array_index(capture->trackers, int, i % capture->trackers->len), PERF_EVENT_IOC_ENABLE,
+          0);
 }
 
 guint64

@@ -82,8 +82,8 @@ fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_att
                                        .disabled = 1,
                                        .inherit = attr->inherit,
                                        .enable_on_exec = attr->enable_on_exec};
-    if (spec->precise || spec->has_memory || spec->watch.access || spec->or_cpu_clock || attr->exclude_kernel ||
-        attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
+    if (spec->precise || spec->has_memory || spec->watch.access || spec->or_cpu_clock ||
+        attr->exclude_kernel || attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
       errno = reason;
       return FALSE;
     }
@@ -126,7 +126,10 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
                      "Record fewer CPUs, or the whole machine with a filter on the pid."),
                    name);
   case ENOSPC:
-    return fw_fail(error, FW_ERROR_LIMIT, _("No debug register is free for %s. End the debugger or the other recording that uses them, or watch less."), name);
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("No debug register is free for %s. End the debugger or the other recording "
+                     "that uses them, or watch less."),
+                   name);
   case EBUSY:
     return fw_fail(error, FW_ERROR_EVENT,
                    _("Another program holds the counter for %s. End it, or use cpu-clock."), name);
@@ -135,7 +138,10 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
                    _("This kernel has no perf events. Use one built with CONFIG_PERF_EVENTS."));
   default:
     if (spec->watch.access)
-      return fw_fail(error, FW_ERROR_EVENT, _("The kernel refuses to watch %s (%s). An address in the kernel needs --kernel, and some cannot be watched at all."), name, g_strerror(reason));
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("The kernel refuses to watch %s (%s). An address in the kernel needs "
+                       "--kernel, and some cannot be watched at all."),
+                     name, g_strerror(reason));
     if (spec->precise)
       return fw_fail(error, FW_ERROR_EVENT,
                      _("This CPU cannot sample %s that precisely (%s). Use the modifier P for the "

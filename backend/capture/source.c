@@ -143,8 +143,8 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
       options->stack_bytes ? MIN(options->stack_bytes, FW_NOTE_MAX_STACK) : FW_NOTE_MAX_STACK;
   g_autoptr(FwProgram) program = NULL;
 
-  source->view = fw_kernel_view_here(source->spec,
-                                     FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP));
+  source->view =
+      fw_kernel_view_here(source->spec, FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP));
   program = fw_program_new(source->filter, (FwBasis){0}, &source->view);
   source->kernel_clauses = fw_program_clauses_in(program, FW_PLACE_KERNEL);
   source->sampler = fw_sampler_new(
@@ -160,7 +160,8 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
           .uid = options->uid,
           .gid = options->gid,
           .scalar_address = source->spec->watch.address,
-          .scalar_bytes = fw_watch_is_scalar(&source->spec->watch) ? source->spec->watch.value_bytes : 0,
+          .scalar_bytes =
+              fw_watch_is_scalar(&source->spec->watch) ? source->spec->watch.value_bytes : 0,
           .scalar_is_signed = source->spec->watch.type == FW_VALUE_SIGNED,
           .watches_data = fw_watch_has_values(&source->spec->watch),
       },
@@ -254,11 +255,12 @@ switch_counters(FwSource *source, unsigned long request, gboolean also_on_exec)
 void
 fw_source_set_start(FwSource *source, guint64 start_ns)
 {
-  g_autoptr(FwProgram) program = fw_program_new(source->filter, (FwBasis){start_ns, source->spec->watch.type}, &source->view);
+  g_autoptr(FwProgram) program =
+      fw_program_new(source->filter, (FwBasis){start_ns, source->spec->watch.type}, &source->view);
 
   if (source->sampler)
     fw_program_export(program, fw_sampler_filter(source->sampler));
-  }
+}
 
 void
 fw_source_enable(FwSource *source)

@@ -16,7 +16,8 @@ resume(FwLaunch *launch, enum __ptrace_request how)
 {
   for (long signal = 0;; signal = WSTOPSIG(launch->wait_status)) {
     ptrace(how, launch->pid, NULL, signal);
-    launch->has_ended = TEMP_FAILURE_RETRY(waitpid(launch->pid, &launch->wait_status, 0)) < 0 || !WIFSTOPPED(launch->wait_status);
+    launch->has_ended = TEMP_FAILURE_RETRY(waitpid(launch->pid, &launch->wait_status, 0)) < 0 ||
+                        !WIFSTOPPED(launch->wait_status);
     if (launch->has_ended || WSTOPSIG(launch->wait_status) == SIGTRAP)
       return !launch->has_ended;
   }
@@ -38,7 +39,8 @@ run_to(FwLaunch *launch, guint64 address)
   return ptrace(PTRACE_SETREGSET, launch->pid, NT_PRSTATUS, &all) == 0;
 }
 
-/* The loader calls this function for debuggers before it maps libraries, and again when they are ready. */
+/* The loader calls this function for debuggers before it maps libraries, and again when they are
+ * ready. */
 static gboolean
 run_loader(FwLaunch *launch)
 {
@@ -47,7 +49,10 @@ run_loader(FwLaunch *launch)
   guint64 state = hook ? fw_image_loader_symbol(image, "_r_debug") : 0;
 
   while (hook && run_to(launch, hook))
-    if (!state || (int)ptrace(PTRACE_PEEKDATA, launch->pid, state + offsetof(struct r_debug, r_state), NULL) == RT_CONSISTENT || !resume(launch, PTRACE_SINGLESTEP))
+    if (!state ||
+        (int)ptrace(PTRACE_PEEKDATA, launch->pid, state + offsetof(struct r_debug, r_state),
+                    NULL) == RT_CONSISTENT ||
+        !resume(launch, PTRACE_SINGLESTEP))
       break;
   return !launch->has_ended;
 }
@@ -56,10 +61,18 @@ gboolean
 fw_launch_load(FwLaunch *launch, GError **error)
 {
   if (ptrace(PTRACE_SEIZE, launch->pid, NULL, PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC) != 0)
-    return fw_fail(error, FW_ERROR_TARGET, _("“%s” cannot be stopped at its start to set the watchpoints: %s. Lower kernel.yama.ptrace_scope to 1, or start it yourself and record it with -p."), launch->path, g_strerror(errno));
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("“%s” cannot be stopped at its start to set the watchpoints: %s. Lower "
+                     "kernel.yama.ptrace_scope to 1, or start it yourself and record it with -p."),
+                   launch->path, g_strerror(errno));
   if (!fw_launch_release(launch, error))
     return FALSE;
   launch->is_traced = TRUE;
-  launch->has_ended = TEMP_FAILURE_RETRY(waitpid(launch->pid, &launch->wait_status, 0)) < 0 || !WIFSTOPPED(launch->wait_status);
-  return (!launch->has_ended && run_loader(launch)) || fw_fail(error, FW_ERROR_TARGET, _("“%s” ended while its libraries were being loaded. Check that it runs from a shell."), launch->path);
+  launch->has_ended = TEMP_FAILURE_RETRY(waitpid(launch->pid, &launch->wait_status, 0)) < 0 ||
+                      !WIFSTOPPED(launch->wait_status);
+  return (!launch->has_ended && run_loader(launch)) ||
+         fw_fail(error, FW_ERROR_TARGET,
+                 _("“%s” ended while its libraries were being loaded. Check that it runs from a "
+                   "shell."),
+                 launch->path);
 }

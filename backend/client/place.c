@@ -14,8 +14,12 @@ resolve(FwEventSpec *spec, guint32 pid, FwImage **image, GError **error)
   g_autoptr(FwFilter) filter = NULL;
 
   if (pid == 0)
-    return fw_fail(error, FW_ERROR_INVALID, _("The name %s means something only in one program. Watch it in a command, or with -p in a process."), spec->name);
-  if ((!*image && !(*image = fw_image_of_process(pid, error))) || !fw_image_resolve(*image, spec, error))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("The name %s means something only in one program. Watch it in a command, or "
+                     "with -p in a process."),
+                   spec->name);
+  if ((!*image && !(*image = fw_image_of_process(pid, error))) ||
+      !fw_image_resolve(*image, spec, error))
     return FALSE;
   /* Only now is it known whether the name is a function, which has no values. */
   filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error);
@@ -32,13 +36,19 @@ fw_place_watches(FwRequest *request, FwLaunch *launch, GError **error)
 
     if (!fw_event_spec_is_watch(spec))
       continue;
-    if (request->target == FW_TARGET_COMMAND && !request->is_loaded && !(request->is_loaded = fw_launch_load(launch, error)))
+    if (request->target == FW_TARGET_COMMAND && !request->is_loaded &&
+        !(request->is_loaded = fw_launch_load(launch, error)))
       return FALSE;
-    if (spec->parts->len == 0 && !resolve(spec, request->is_loaded ? (guint32)launch->pid : request->pid, &image, error))
+    if (spec->parts->len == 0 &&
+        !resolve(spec, request->is_loaded ? (guint32)launch->pid : request->pid, &image, error))
       return FALSE;
     /* A running process may write before the watch begins, so only a held one has a known start. */
     if (request->is_loaded && fw_watch_is_scalar(&spec->watch))
-      spec->has_initial = process_vm_readv(launch->pid, &(struct iovec){&spec->initial, spec->watch.length}, 1, &(struct iovec){GSIZE_TO_POINTER(spec->watch.address), spec->watch.length}, 1, 0) == (gssize)spec->watch.length;
+      spec->has_initial =
+          process_vm_readv(
+              launch->pid, &(struct iovec){&spec->initial, spec->watch.length}, 1,
+              &(struct iovec){GSIZE_TO_POINTER(spec->watch.address), spec->watch.length}, 1,
+              0) == (gssize)spec->watch.length;
   }
   return fw_watch_check_registers(request->events, error);
 }

@@ -36,7 +36,9 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
   if (FW_HAS(fw_event_fields(spec), field))
     return NULL;
   if (FW_HAS(WATCH_FIELDS, field))
-    return g_strdup_printf(_("%s is not a watchpoint on data, so it has no %s. Put the filter after the --watch that it is for."), spec->name, term);
+    return g_strdup_printf(_("%s is not a watchpoint on data, so it has no %s. Put the filter "
+                             "after the --watch that it is for."),
+                           spec->name, term);
   if (FW_HAS(FW_FIELDS_IDENTITY, field))
     return g_strdup_printf(
         _("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."),

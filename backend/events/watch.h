@@ -6,15 +6,16 @@
 /* `mem:ADDR[/N][:ACCESS]`. */
 FwEventSpec *fw_watch_parse_address(const char *text, GError **error);
 
-/* `NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until fw_watch_place(). */
+/* `NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until fw_watch_place().
+ */
 FwEventSpec *fw_watch_parse_name(const char *text, GError **error);
 
 /* Gives @spec the debug registers for the object of @size bytes at @address, or for the length that
  * the user gave. */
 gboolean fw_watch_place(FwEventSpec *spec, guint64 address, guint64 size, GError **error);
 
-/* The same for a range that is already set. With @has_mask, one register covers any aligned power of
- * two, and otherwise at most 8 bytes. */
+/* The same for a range that is already set. With @has_mask, one register covers any aligned power
+ * of two, and otherwise at most 8 bytes. */
 gboolean fw_watch_split(FwEventSpec *spec, gboolean has_mask, GError **error);
 
 /* Refuses FwEventSpec that together need more debug registers than there are. */

@@ -68,8 +68,12 @@ value_range(const FwFilter *comparison, FwValueType type)
 {
   FwOp op = comparison->op;
   FwWide shift = type == FW_VALUE_SIGNED || type == FW_VALUE_REAL ? (FwWide)1 << 63 : 0;
-  FwWide low = op == FW_OP_LT || op == FW_OP_LE ? -shift : value_from(&comparison->value, type, op == FW_OP_GT);
-  FwWide end = op == FW_OP_GT || op == FW_OP_GE ? (FwWide)1 << 64 : op == FW_OP_IN ? value_from(&comparison->upper, type, FALSE) : value_from(&comparison->value, type, op != FW_OP_LT);
+  FwWide low = op == FW_OP_LT || op == FW_OP_LE
+                   ? -shift
+                   : value_from(&comparison->value, type, op == FW_OP_GT);
+  FwWide end = op == FW_OP_GT || op == FW_OP_GE ? (FwWide)1 << 64
+               : op == FW_OP_IN                 ? value_from(&comparison->upper, type, FALSE)
+                                : value_from(&comparison->value, type, op != FW_OP_LT);
   struct fw_range range = between(ALL_BITS, low + shift, end - 1 + shift);
 
   range.low -= range.mask ? (guint64)shift : 0;
@@ -137,7 +141,9 @@ fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame)
   }
   if (strchr(comparison->value.text, '/'))
     return fw_comparison_holds(comparison, path);
-  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name : strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name
+                                         : strrchr(path, '/')  ? strrchr(path, '/') + 1
+                                                               : path);
 }
 
 static gboolean

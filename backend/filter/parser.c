@@ -237,7 +237,8 @@ parse_comparison(Parser *parser)
   if (!parse_term(parser, node))
     return NULL;
   fw_lexer_next(&parser->lexer, FALSE);
-  if (node->term->field == FW_FIELD_CHANGED && parser->lexer.kind != FW_TOKEN_OP && parser->lexer.kind != FW_TOKEN_WORD) {
+  if (node->term->field == FW_FIELD_CHANGED && parser->lexer.kind != FW_TOKEN_OP &&
+      parser->lexer.kind != FW_TOKEN_WORD) {
     node->value = (FwLiteral){g_strdup("true"), 1};
     return g_steal_pointer(&node);
   }

@@ -56,10 +56,12 @@ fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups)
   /* The kernel has only the trap; the access itself comes from decoding. It knows a value once the
    * recorder has decoded that store. */
   if (fw_event_spec_is_watch(event) && event->watch.access != FW_ACCESS_EXECUTE)
-    fields = (fields & ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM)) | (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL ? FW_BIT(VALUE) : 0);
+    fields =
+        (fields & ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM)) |
+        (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL ? FW_BIT(VALUE)
+                                                                                 : 0);
   /* BPF knows a thread's group in the unified hierarchy only. */
-  return (FwKernelView){fields, event->name,
-                        mount && is_unified ? fw_cgroups_scan() : NULL};
+  return (FwKernelView){fields, event->name, mount && is_unified ? fw_cgroups_scan() : NULL};
 }
 
 static guint

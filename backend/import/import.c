@@ -212,7 +212,8 @@ settle_events(Importer *importer)
       continue;
     }
     /* Without periods, a sample is only one sample, and not one of the event's unit. */
-    if (stream->attr.freq && !(stream->attr.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ))) {
+    if (stream->attr.freq &&
+        !(stream->attr.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ))) {
       g_clear_pointer(&event->unit, g_free);
       event->scale = 1;
     }

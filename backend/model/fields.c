@@ -47,7 +47,10 @@ static const FwNamedValue hops[] = {
 static const FwNamedValue truths[] = {{"true", 1}, {"false", 0}, {NULL}};
 
 static const FwNamedValue sources[] = {
-    {"instruction", FW_SOURCE_INSTRUCTION}, {"memory", FW_SOURCE_MEMORY}, {"uncertain", FW_SOURCE_UNCERTAIN}, {NULL},
+    {"instruction", FW_SOURCE_INSTRUCTION},
+    {"memory", FW_SOURCE_MEMORY},
+    {"uncertain", FW_SOURCE_UNCERTAIN},
+    {NULL},
 };
 
 static const FwTerm terms[] = {
@@ -59,7 +62,8 @@ static const FwTerm terms[] = {
      N_("The call path from the root, functions joined by semicolons")},
     {"dso", FW_FIELD_DSO, FW_KIND_TEXT,
      N_("The running binary’s file name, or its path if the text has a slash")},
-    {"file", FW_FIELD_FILE, FW_KIND_TEXT, N_("The running code’s source file name, or its path if the text has a slash")},
+    {"file", FW_FIELD_FILE, FW_KIND_TEXT,
+     N_("The running code’s source file name, or its path if the text has a slash")},
     {"line", FW_FIELD_LINE, FW_KIND_NUMBER, N_("The running code’s source line")},
     {"pid", FW_FIELD_PID, FW_KIND_NUMBER, N_("The process, with all its threads")},
     {"tid", FW_FIELD_TID, FW_KIND_NUMBER, N_("One thread")},
@@ -79,10 +83,22 @@ static const FwTerm terms[] = {
     {"uid", FW_FIELD_UID, FW_KIND_NUMBER, N_("The thread’s real user id")},
     {"gid", FW_FIELD_GID, FW_KIND_NUMBER, N_("The thread’s real group id")},
     {"cgroup", FW_FIELD_CGROUP, FW_KIND_TEXT, N_("The path of the thread’s control group")},
-    {"value", FW_FIELD_VALUE, FW_KIND_VALUE, N_("What a watchpoint’s hit wrote or read; signed if the variable is")},
-    {"old_value", FW_FIELD_OLD_VALUE, FW_KIND_VALUE, N_("What those bytes held after the hit before")},
-    {"changed", FW_FIELD_CHANGED, FW_KIND_LEVEL, N_("Whether value differs from old_value; alone, it means true"), {NULL}, truths},
-    {"value_source", FW_FIELD_VALUE_SOURCE, FW_KIND_FLAGS, N_("Where value is from; uncertain is memory that another thread may have written"), {NULL}, sources},
+    {"value", FW_FIELD_VALUE, FW_KIND_VALUE,
+     N_("What a watchpoint’s hit wrote or read; signed if the variable is")},
+    {"old_value", FW_FIELD_OLD_VALUE, FW_KIND_VALUE,
+     N_("What those bytes held after the hit before")},
+    {"changed",
+     FW_FIELD_CHANGED,
+     FW_KIND_LEVEL,
+     N_("Whether value differs from old_value; alone, it means true"),
+     {NULL},
+     truths},
+    {"value_source",
+     FW_FIELD_VALUE_SOURCE,
+     FW_KIND_FLAGS,
+     N_("Where value is from; uncertain is memory that another thread may have written"),
+     {NULL},
+     sources},
     {"mem_op", FW_FIELD_MEM_OP, FW_KIND_FLAGS, N_("The kind of memory access"), {NULL}, operations},
     {"mem_lvl",
      FW_FIELD_MEM_LVL,

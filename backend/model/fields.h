@@ -40,7 +40,8 @@ typedef struct {
 #define FW_FIELDS_IDENTITY (FW_BIT(UID) | FW_BIT(GID))
 #define FW_FIELDS_OF_TASK                                                                          \
   (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP))
-#define FW_FIELDS_OF_STACK (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH) | FW_BIT(FILE) | FW_BIT(LINE))
+#define FW_FIELDS_OF_STACK                                                                         \
+  (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH) | FW_BIT(FILE) | FW_BIT(LINE))
 #define FW_FIELDS_VALUE (FW_BIT(VALUE) | FW_BIT(OLD_VALUE) | FW_BIT(CHANGED))
 
 /* Every term, in the order of menus. The array ends with a NULL name. */

@@ -81,3 +81,23 @@ fw_profile_find_event(const FwProfile *profile, const char *name, GError **error
                       _("This session has no event “%s”. Choose one of: %s."), name ? name : "",
                       known->str);
 }
+
+const char *
+fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path)
+{
+  gsize length = 0;
+
+  for (guint32 at = stack; at; at = profile->stacks[at].parent)
+    length += strlen(fw_profile_leaf(profile, at)->name) + (at != stack);
+  g_string_set_size(path, length);
+  for (; stack; stack = profile->stacks[stack].parent) {
+    const char *name = fw_profile_leaf(profile, stack)->name;
+    gsize size = strlen(name);
+
+    length -= size;
+    g_string_overwrite_len(path, length, name, (gssize)size);
+    if (profile->stacks[stack].parent)
+      path->str[--length] = ';';
+  }
+  return path->str;
+}

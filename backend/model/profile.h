@@ -63,6 +63,9 @@ const char *fw_profile_meta(const FwProfile *profile, const char *key);
 /* The event called @name; for NULL, the first that has samples. */
 const FwEvent *fw_profile_find_event(const FwProfile *profile, const char *name, GError **error);
 
+/* Makes @path the functions of @stack from the root, joined by semicolons, and returns its text. */
+const char *fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path);
+
 /* @stack must not be 0. */
 static inline const FwSymbol *
 fw_profile_leaf(const FwProfile *profile, guint32 stack)

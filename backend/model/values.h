@@ -101,7 +101,8 @@ fw_value_extend(unsigned long long bytes, unsigned n_bytes, int is_signed)
 {
   unsigned unused = (64 - 8 * n_bytes) & 63;
 
-  return is_signed ? (unsigned long long)((long long)(bytes << unused) >> unused) : bytes << unused >> unused;
+  return is_signed ? (unsigned long long)((long long)(bytes << unused) >> unused)
+                   : bytes << unused >> unused;
 }
 
 /* The kernel's numbers for memory levels. */

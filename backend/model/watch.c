@@ -22,11 +22,15 @@ char *
 fw_watch_describe(const FwWatch *watch)
 {
   unsigned long long start = watch->address, length = watch->length;
-  const char *what = watch->access == FW_ACCESS_WRITE ? _("writes to") : watch->access == FW_ACCESS_READ ? _("reads of") : _("reads and writes of");
+  const char *what = watch->access == FW_ACCESS_WRITE  ? _("writes to")
+                     : watch->access == FW_ACCESS_READ ? _("reads of")
+                                                       : _("reads and writes of");
 
   if (watch->access == FW_ACCESS_EXECUTE)
     return g_strdup_printf(_("execution of 0x%llx"), start);
-  return g_strdup_printf(ngettext("%s [0x%llx, 0x%llx), %llu byte", "%s [0x%llx, 0x%llx), %llu bytes", length), what, start, start + length, length);
+  return g_strdup_printf(
+      ngettext("%s [0x%llx, 0x%llx), %llu byte", "%s [0x%llx, 0x%llx), %llu bytes", length), what,
+      start, start + length, length);
 }
 
 char *
@@ -36,7 +40,8 @@ fw_watch_object_at(const FwWatch *watch, guint64 address)
 
   if (!watch->object || watch->value_bytes == watch->length || (!watch->value_bytes && offset == 0))
     return g_strdup(watch->object);
-  return g_strdup_printf(watch->value_bytes ? "%s[%llu]" : "%s+%llu", watch->object, offset / MAX(watch->value_bytes, 1));
+  return g_strdup_printf(watch->value_bytes ? "%s[%llu]" : "%s+%llu", watch->object,
+                         offset / MAX(watch->value_bytes, 1));
 }
 
 /* Negative doubles order backwards as integers. This turns them round, and is its own inverse. */
@@ -75,21 +80,28 @@ fw_value_to_real(FwValueType type, guint64 value)
   double real;
 
   memcpy(&real, &(guint64){mirror(value)}, sizeof real);
-  return type == FW_VALUE_REAL ? real : type == FW_VALUE_SIGNED ? (double)(gint64)value : (double)value;
+  return type == FW_VALUE_REAL     ? real
+         : type == FW_VALUE_SIGNED ? (double)(gint64)value
+                                   : (double)value;
 }
 
 char *
-fw_value_format(const FwWatch *watch, guint64 value, gboolean for_people)
+fw_value_format(const FwWatch *watch, guint64 value)
 {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
   g_autofree char *key = NULL;
   const char *label;
 
   if (watch->type == FW_VALUE_REAL)
-    g_ascii_formatd(number, sizeof number, !for_people ? "%.17g" : watch->value_bytes == sizeof(float) ? "%.7g" : "%.15g", fw_value_to_real(watch->type, value));
+    g_ascii_formatd(number, sizeof number, watch->value_bytes == sizeof(float) ? "%.7g" : "%.15g",
+                    fw_value_to_real(watch->type, value));
   else
-    g_snprintf(number, sizeof number, watch->type == FW_VALUE_SIGNED ? "%" G_GINT64_FORMAT : watch->type == FW_VALUE_HEX && for_people ? "0x%" G_GINT64_MODIFIER "x" : "%" G_GUINT64_FORMAT, value);
-  key = for_people && watch->labels ? g_strdup_printf(" %s=", number) : NULL;
+    g_snprintf(number, sizeof number,
+               watch->type == FW_VALUE_SIGNED ? "%" G_GINT64_FORMAT
+               : watch->type == FW_VALUE_HEX  ? "0x%" G_GINT64_MODIFIER "x"
+                                              : "%" G_GUINT64_FORMAT,
+               value);
+  key = watch->labels ? g_strdup_printf(" %s=", number) : NULL;
   label = key ? strstr(watch->labels, key) : NULL;
   if (!label)
     return g_strdup(number);
@@ -100,5 +112,7 @@ fw_value_format(const FwWatch *watch, guint64 value, gboolean for_people)
 const char *
 fw_value_source_describe(guint64 source)
 {
-  return source & FW_SOURCE_UNCERTAIN ? _("memory, uncertain") : source & FW_SOURCE_MEMORY ? _("memory") : _("instruction");
+  return source & FW_SOURCE_UNCERTAIN ? _("memory, uncertain")
+         : source & FW_SOURCE_MEMORY  ? _("memory")
+                                      : _("instruction");
 }

@@ -7,7 +7,12 @@
 #define FW_DEBUG_REGISTERS 4
 
 /* The kernel's numbers. */
-typedef enum { FW_ACCESS_READ = 1, FW_ACCESS_WRITE, FW_ACCESS_BOTH, FW_ACCESS_EXECUTE } FwAccessKind;
+typedef enum {
+  FW_ACCESS_READ = 1,
+  FW_ACCESS_WRITE,
+  FW_ACCESS_BOTH,
+  FW_ACCESS_EXECUTE
+} FwAccessKind;
 
 typedef enum { FW_VALUE_HEX, FW_VALUE_SIGNED, FW_VALUE_UNSIGNED, FW_VALUE_REAL } FwValueType;
 
@@ -45,13 +50,15 @@ char *fw_watch_describe(const FwWatch *watch);
 /* Such as "table[3]" or "config+8"; NULL if it has no name. */
 char *fw_watch_object_at(const FwWatch *watch, guint64 address);
 
-/* A value is kept in 64 bits that order like a signed number, unless its type is hex or unsigned. */
+/* A value is kept in 64 bits that order like a signed number, unless its type is hex or unsigned.
+ */
 guint64 fw_value_from_bytes(FwValueType type, guint64 bytes, guint n_bytes);
 guint64 fw_value_from_real(double real);
 double fw_value_to_real(FwValueType type, guint64 value);
 
-/* It never follows the locale. With @for_people, also with its label. */
-char *fw_value_format(const FwWatch *watch, guint64 value, gboolean for_people);
+/* For people, with its label. It never follows the locale, so that it can be pasted into a filter.
+ */
+char *fw_value_format(const FwWatch *watch, guint64 value);
 
 /* "instruction", "memory" or "memory, uncertain", translated. */
 const char *fw_value_source_describe(guint64 source);

@@ -52,8 +52,8 @@ is_core_pmu(guint32 type)
 static gboolean
 is_private(const FwEventPart *part)
 {
-  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_BREAKPOINT || part->type == PERF_TYPE_HARDWARE ||
-      part->type == PERF_TYPE_HW_CACHE)
+  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_BREAKPOINT ||
+      part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
     return part->leader_config == 0;
   return is_core_pmu(part->type) && !((part->config | part->leader_config) & ANY_THREAD);
 }
@@ -66,7 +66,8 @@ event_exceeds_own(const FwEventSpec *spec)
 
   if (spec->tracepoint)
     return _("a tracepoint");
-  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user || (spec->watch.address | (spec->watch.address + spec->watch.length)) >> 56)
+  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user ||
+      (spec->watch.address | (spec->watch.address + spec->watch.length)) >> 56)
     return _("the kernel");
   for (guint i = 0; i < spec->parts->len; i++)
     if (spec->machine_wide || !is_private(&g_array_index(spec->parts, FwEventPart, i)))

@@ -123,7 +123,8 @@ fw_request_write(const FwRequest *request, GUnixFDList *fds)
   return g_variant_builder_end(&dictionary);
 }
 
-/* A watchpoint's parts are debug registers that cover its range in order, and no other event has any. */
+/* A watchpoint's parts are debug registers that cover its range in order, and no other event has
+ * any. */
 static gboolean
 is_consistent_watch(const FwEventSpec *spec)
 {
@@ -133,14 +134,18 @@ is_consistent_watch(const FwEventSpec *spec)
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
 
-    if ((part->type == PERF_TYPE_BREAKPOINT) != (watch->access != 0) || (watch->access && (part->config1 != watch->address + covered || part->config2 == 0 || part->config2 > G_MAXUINT32)))
+    if ((part->type == PERF_TYPE_BREAKPOINT) != (watch->access != 0) ||
+        (watch->access && (part->config1 != watch->address + covered || part->config2 == 0 ||
+                           part->config2 > G_MAXUINT32)))
       return FALSE;
     covered += part->config2;
   }
   if (!watch->access)
     return !watch->object;
-  return spec->parts->len <= FW_DEBUG_REGISTERS && watch->address + covered > watch->address && watch->value_bytes <= 8 &&
-         (watch->access == FW_ACCESS_EXECUTE || (covered == watch->length && watch->length % MAX(watch->value_bytes, 1) == 0));
+  return spec->parts->len <= FW_DEBUG_REGISTERS && watch->address + covered > watch->address &&
+         watch->value_bytes <= 8 &&
+         (watch->access == FW_ACCESS_EXECUTE ||
+          (covered == watch->length && watch->length % MAX(watch->value_bytes, 1) == 0));
 }
 
 static gboolean
@@ -150,9 +155,10 @@ is_consistent(const FwEventSpec *spec)
     if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) !=
         (spec->tracepoint != NULL))
       return FALSE;
-  return is_consistent_watch(spec) && spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
-         isfinite(spec->scale) && spec->scale > 0 && spec->precise <= FW_PRECISE_HIGHEST &&
-         !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
+  return is_consistent_watch(spec) && spec->name && *spec->name && spec->parts->len > 0 &&
+         spec->parts->len <= MAX_PARTS && isfinite(spec->scale) && spec->scale > 0 &&
+         spec->precise <= FW_PRECISE_HIGHEST && !spec->frequency != !spec->period &&
+         spec->period <= G_MAXINT64 &&
          (!spec->tracepoint || fw_is_tracepoint_name(spec->tracepoint));
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   GPtrArray *events; /* FwEventSpec */
   FwTargetKind target;
   gboolean is_loaded; /* a command that is held after its exec, and recorded from now on */
-  int pidfd; /* or -1, and then the next two name the process or thread */
+  int pidfd;          /* or -1, and then the next two name the process or thread */
   guint32 pid;
   guint64 start_time; /* as in /proc/PID/stat */
   char *cgroup;

@@ -41,8 +41,9 @@ attach_threads(Attacher *attacher, int process_fd, GError **error)
 
     /* Any thread can map code for the one that is sampled, so all are tracked. */
     if (g_hash_table_add(attacher->threads, GINT_TO_POINTER(tid)) &&
-        (!fw_capture_track(capture, tid, error) || (attacher->request->target != FW_TARGET_THREAD &&
-                                                    !fw_capture_sample(capture, tid, is_watched, error))))
+        (!fw_capture_track(capture, tid, error) ||
+         (attacher->request->target != FW_TARGET_THREAD &&
+          !fw_capture_sample(capture, tid, is_watched, error))))
       return FALSE;
   }
   return TRUE;

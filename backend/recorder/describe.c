@@ -35,9 +35,14 @@ describe_source(const FwSource *source, GPtrArray *notes)
   if (spec->watch.access) {
     g_autofree char *range = fw_watch_describe(&spec->watch);
 
-    note(notes, ngettext("%s watches %s, with %u debug register.", "%s watches %s, with %u debug registers.", spec->parts->len), spec->name, range, spec->parts->len);
-    if (spec->watch.type == FW_VALUE_HEX && (fw_filter_fields(source->filter) & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE))))
-      note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."), spec->name);
+    note(notes,
+         ngettext("%s watches %s, with %u debug register.",
+                  "%s watches %s, with %u debug registers.", spec->parts->len),
+         spec->name, range, spec->parts->len);
+    if (spec->watch.type == FW_VALUE_HEX &&
+        (fw_filter_fields(source->filter) & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE))))
+      note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."),
+           spec->name);
   }
   if (source->fell_back)
     note(notes, _("The CPU’s cycle counter did not open, so cpu-clock was recorded instead."));
@@ -94,8 +99,14 @@ fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *not
 
   if (event->watch.access && fw_counts_seen(&event->counts) == 0)
     note(notes, _("The watchpoint %s had no hits."), event->name);
-  if (source->per_task && source->with_kernel && !source->spec->exclude_user && fw_perf_is_clock(source->attrs[0].type, source->attrs[0].config) && (double)event->count > 2 * sampled + 20 * period)
-    note(notes, _("%s counted %s, but its samples stand for only %s. A thread that runs for less than one period is never sampled. Raise the rate, or record the whole machine with a filter on the pid."), event->name, counted_text, sampled_text);
+  if (source->per_task && source->with_kernel && !source->spec->exclude_user &&
+      fw_perf_is_clock(source->attrs[0].type, source->attrs[0].config) &&
+      (double)event->count > 2 * sampled + 20 * period)
+    note(notes,
+         _("%s counted %s, but its samples stand for only %s. A thread that runs for less than one "
+           "period is never sampled. Raise the rate, or record the whole machine with a filter on "
+           "the pid."),
+         event->name, counted_text, sampled_text);
 }
 
 void

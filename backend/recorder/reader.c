@@ -76,7 +76,8 @@ enqueue(const guint8 *record, const struct fw_note *note, gpointer data)
   if (note)
     write_identity(reader, record, note);
   if (note && stream->hits) {
-    HitRecord hit = {{FW_RECORD_HIT, 0, sizeof hit}, fw_layout_id(&stream->attr, record), note->hit};
+    HitRecord hit = {
+        {FW_RECORD_HIT, 0, sizeof hit}, fw_layout_id(&stream->attr, record), note->hit};
 
     memcpy(reader->chunk->records + reader->chunk->used, &hit, sizeof hit);
     reader->chunk->used += sizeof hit;

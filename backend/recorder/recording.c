@@ -52,10 +52,12 @@ static FwHits *
 add_hits(Recording *recording, const FwSource *source)
 {
   const FwEventSpec *spec = source->spec;
-  FwHits *hits = fw_hits_new(&spec->watch, source->sampler ? fw_sampler_watch(source->sampler) : NULL, source->per_task);
+  FwHits *hits = fw_hits_new(
+      &spec->watch, source->sampler ? fw_sampler_watch(source->sampler) : NULL, source->per_task);
 
   if (spec->has_initial)
-    fw_hits_set_initial(hits, fw_task_process(recording->setup->attachment->task_fd), spec->initial);
+    fw_hits_set_initial(hits, fw_task_process(recording->setup->attachment->task_fd),
+                        spec->initial);
   g_ptr_array_add(recording->hits, hits);
   return hits;
 }
@@ -241,7 +243,9 @@ record(Recording *recording, GError **error)
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
   for (guint i = 0; i < recording->sources->len; i++)
-    fw_sieve_add(&recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter, (FwBasis){recording->start_ns, ((FwEvent *)recording->events->pdata[i])->watch.type});
+    fw_sieve_add(
+        &recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter,
+        (FwBasis){recording->start_ns, ((FwEvent *)recording->events->pdata[i])->watch.type});
   account(recording, recording->start_ns, FALSE);
   report(recording);
 

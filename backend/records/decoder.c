@@ -72,6 +72,9 @@ describe(FwEvent *event, const struct perf_event_attr *attr)
 
   event->frequency = attr->freq ? attr->sample_freq : 0;
   event->period = attr->freq ? 0 : attr->sample_period;
+  if (attr->type == PERF_TYPE_BREAKPOINT && !event->watch.access &&
+      attr->bp_type - 1 < FW_ACCESS_EXECUTE)
+    event->watch = (FwWatch){attr->bp_type, attr->bp_addr, attr->bp_len};
   if (!event->call_graph)
     event->call_graph = g_strdup(fw_call_graph_names[call_graph]);
   if (!event->unit && fw_perf_is_clock(attr->type, attr->config))

@@ -11,7 +11,7 @@
 typedef struct {
   struct perf_event_attr attr;
   FwEvent *event;       /* borrowed; NULL if it only tracks processes */
-  FwHits *hits; /* borrowed; NULL unless it is a live watchpoint on data */
+  FwHits *hits;         /* borrowed; NULL unless it is a live watchpoint on data */
   gboolean with_ids;    /* the user and group of its threads are known */
   guint64 lost_records; /* by PERF_RECORD_LOST */
   guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */

@@ -42,7 +42,10 @@ typedef struct {
 FwHits *
 fw_hits_new(const FwWatch *watch, struct fw_watch_state *state, gboolean may_teach)
 {
-  return g_memdup2(&(FwHits){watch, state, may_teach, .shadows = g_hash_table_new_full(NULL, NULL, NULL, g_free), g_hash_table_new_full(NULL, NULL, NULL, g_free)}, sizeof(FwHits));
+  return g_memdup2(&(FwHits){watch, state, may_teach,
+                             .shadows = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                             g_hash_table_new_full(NULL, NULL, NULL, g_free)},
+                   sizeof(FwHits));
 }
 
 void
@@ -66,7 +69,9 @@ ensure(GHashTable *table, guint64 key, gsize size)
 static guint64
 shadow_bits(const FwHits *hits, Cell cell)
 {
-  return hits->watch->length <= SHADOW_BYTES ? ((1ULL << cell.size) - 1) << (cell.address - hits->watch->address) : 0;
+  return hits->watch->length <= SHADOW_BYTES
+             ? ((1ULL << cell.size) - 1) << (cell.address - hits->watch->address)
+             : 0;
 }
 
 static void
@@ -93,7 +98,8 @@ void
 fw_hits_set_initial(FwHits *hits, guint32 pid, guint64 bytes)
 {
   if (fw_watch_is_scalar(hits->watch))
-    remember(hits, ensure(hits->shadows, pid, sizeof(Shadow)), (Cell){hits->watch->address, hits->watch->length, bytes});
+    remember(hits, ensure(hits->shadows, pid, sizeof(Shadow)),
+             (Cell){hits->watch->address, hits->watch->length, bytes});
 }
 
 void
@@ -108,7 +114,8 @@ static gboolean
 is_repeat(FwHits *hits, guint64 tid, const guint64 *regs, guint64 part)
 {
   Trap *trap = ensure(hits->traps, tid, sizeof(Trap));
-  gboolean is_same = trap->n_parts > 0 && trap->n_parts < FW_DEBUG_REGISTERS && memcmp(trap->regs, regs, sizeof trap->regs) == 0;
+  gboolean is_same = trap->n_parts > 0 && trap->n_parts < FW_DEBUG_REGISTERS &&
+                     memcmp(trap->regs, regs, sizeof trap->regs) == 0;
 
   for (guint i = 0; i < trap->n_parts; i++)
     is_same &= trap->parts[i] != part;
@@ -127,14 +134,16 @@ register_at(const guint64 *regs, guint8 number)
 static guint64
 register_sum(const FwInstruction *instruction, const guint64 *regs)
 {
-  return register_at(regs, instruction->base) + register_at(regs, instruction->index) * instruction->scale;
+  return register_at(regs, instruction->base) +
+         register_at(regs, instruction->index) * instruction->scale;
 }
 
 /* Where the kernel keeps each of perf's registers; anything above 15 reads as 0. */
 static guint8
 kernel_number(guint8 number)
 {
-  static const guint8 numbers[PERF_REGISTERS] = {10, 5, 11, 12, 13, 14, 4, 0xff, [16] = 9, 8, 7, 6, 3, 2, 1, 0};
+  static const guint8 numbers[PERF_REGISTERS] = {
+      10, 5, 11, 12, 13, 14, 4, 0xff, [16] = 9, 8, 7, 6, 3, 2, 1, 0};
 
   return number < PERF_REGISTERS ? numbers[number] : 0xff;
 }
@@ -145,13 +154,21 @@ teach(FwHits *hits, const FwInstruction *instruction, const guint64 *regs, guint
   const guint8 stack_pointer = 7;
   guint64 ip = regs[PERF_REGISTER_IP];
 
-  if (!hits->state || !hits->may_teach || hits->watch->type == FW_VALUE_REAL || instruction->base == stack_pointer || instruction->source == stack_pointer)
+  if (!hits->state || !hits->may_teach || hits->watch->type == FW_VALUE_REAL ||
+      instruction->base == stack_pointer || instruction->source == stack_pointer)
     return;
   for (int step = 0; step < FW_STORE_PROBES; step++) {
     struct fw_store *store = &hits->state->stores[fw_store_slot(ip, step)];
 
     if (store->ip == 0) {
-      *store = (struct fw_store){0, register_sum(instruction, regs), instruction->immediate, kernel_number(instruction->base), kernel_number(instruction->index), instruction->scale, kernel_number(instruction->source), shift};
+      *store = (struct fw_store){0,
+                                 register_sum(instruction, regs),
+                                 instruction->immediate,
+                                 kernel_number(instruction->base),
+                                 kernel_number(instruction->index),
+                                 instruction->scale,
+                                 kernel_number(instruction->source),
+                                 shift};
       __atomic_store_n(&store->ip, ip, __ATOMIC_RELEASE);
     }
     if (store->ip == ip)
@@ -173,7 +190,8 @@ cell_in(const FwWatch *watch, guint64 start, guint64 end)
 static gboolean
 read_memory(const FwHits *hits, guint64 part, Cell *cell)
 {
-  guint64 offset = cell->address - (fw_watch_is_scalar(hits->watch) ? hits->watch->address : part & ~7ULL);
+  guint64 offset =
+      cell->address - (fw_watch_is_scalar(hits->watch) ? hits->watch->address : part & ~7ULL);
 
   if (!hits->note.has_memory || offset > 8 || offset + cell->size > 8)
     return FALSE;
@@ -187,10 +205,12 @@ changed_cell(const FwHits *hits, const Shadow *shadow, const struct perf_event_a
 {
   Cell first = cell_in(hits->watch, attr->bp_addr, attr->bp_addr + attr->bp_len);
 
-  for (Cell now = first; now.address < attr->bp_addr + MIN(attr->bp_len, 8); now.address += now.size) {
+  for (Cell now = first; now.address < attr->bp_addr + MIN(attr->bp_len, 8);
+       now.address += now.size) {
     Cell before = now;
 
-    if (read_memory(hits, attr->bp_addr, &now) && recall(hits, shadow, &before) && before.bytes != now.bytes)
+    if (read_memory(hits, attr->bp_addr, &now) && recall(hits, shadow, &before) &&
+        before.bytes != now.bytes)
       return now;
   }
   return first;
@@ -227,27 +247,36 @@ static guint64
 blame(const FwSite *site, const struct perf_event_attr *attr, const guint64 *regs, FwRawSample *raw)
 {
   const FwInstruction *before = &site->code->before;
-  guint64 address = register_sum(before, regs) + before->displacement + (before->from_ip ? regs[PERF_REGISTER_IP] : 0);
-  gboolean overlaps = before->has_address && address < attr->bp_addr + attr->bp_len && attr->bp_addr < address + before->size;
-  const FwInstruction *cause = !overlaps && site->code->here.repeats ? &site->code->here : overlaps || (before->size && !before->has_address) ? before : NULL;
+  guint64 address = register_sum(before, regs) + before->displacement +
+                    (before->from_ip ? regs[PERF_REGISTER_IP] : 0);
+  gboolean overlaps = before->has_address && address < attr->bp_addr + attr->bp_len &&
+                      attr->bp_addr < address + before->size;
+  const FwInstruction *cause = !overlaps && site->code->here.repeats ? &site->code->here
+                               : overlaps || (before->size && !before->has_address) ? before
+                                                                                    : NULL;
 
-  /* A repeated move traps while it is still at itself. A jump through memory traps at its target. */
+  /* A repeated move traps while it is still at itself. A jump through memory traps at its target.
+   */
   if (cause == before)
     raw->values.slot[FW_FIELD_IP] -= before->length;
   if (cause || before->length)
     raw->ip_is_after = FALSE;
   if (cause && cause->is_simple && attr->bp_type != FW_ACCESS_WRITE)
-    fw_values_set(&raw->values, FW_FIELD_DATA_SRC, DATA_SRC_UNKNOWN | (cause->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD));
+    fw_values_set(&raw->values, FW_FIELD_DATA_SRC,
+                  DATA_SRC_UNKNOWN | (cause->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD));
   return overlaps ? address : 0;
 }
 
 gboolean
-fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *attr, FwRawSample *raw)
+fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *attr,
+                 FwRawSample *raw)
 {
   const FwWatch *watch = hits->watch;
   FwValues *values = &raw->values;
   Shadow *shadow = ensure(hits->shadows, values->slot[FW_FIELD_PID], sizeof(Shadow));
-  const FwSite *site = raw->in_kernel || raw->regs_abi != PERF_SAMPLE_REGS_ABI_64 ? NULL : fw_stacks_decode(stacks, values->slot[FW_FIELD_IP]);
+  const FwSite *site = raw->in_kernel || raw->regs_abi != PERF_SAMPLE_REGS_ABI_64
+                           ? NULL
+                           : fw_stacks_decode(stacks, values->slot[FW_FIELD_IP]);
   guint64 regs[PERF_REGISTERS], address, source = 0;
   gboolean is_new;
   Cell cell;
@@ -256,7 +285,8 @@ fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *a
     fw_layout_register(attr, raw, i, &regs[i]);
   /* In the kernel, the user's registers say nothing of the access. */
   regs[PERF_REGISTER_IP] = values->slot[FW_FIELD_IP];
-  is_new = attr->bp_len == watch->length || !is_repeat(hits, values->slot[FW_FIELD_TID], regs, attr->bp_addr);
+  is_new = attr->bp_len == watch->length ||
+           !is_repeat(hits, values->slot[FW_FIELD_TID], regs, attr->bp_addr);
   if (hits->note.skipped != shadow->skipped) {
     *shadow = (Shadow){.skipped = hits->note.skipped};
     if (hits->note.has_previous)
@@ -266,17 +296,22 @@ fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *a
     fw_values_set(values, FW_FIELD_DATA_SRC, DATA_SRC_UNKNOWN | PERF_MEM_OP_STORE);
 
   address = site ? blame(site, attr, regs, raw) : 0;
-  cell = address ? cell_in(watch, MAX(address, attr->bp_addr), MIN(address + site->code->before.size, attr->bp_addr + attr->bp_len)) : changed_cell(hits, shadow, attr);
-  if (address && site->code->before.has_value && address <= cell.address && cell.address + cell.size <= address + site->code->before.size) {
+  cell = address ? cell_in(watch, MAX(address, attr->bp_addr),
+                           MIN(address + site->code->before.size, attr->bp_addr + attr->bp_len))
+                 : changed_cell(hits, shadow, attr);
+  if (address && site->code->before.has_value && address <= cell.address &&
+      cell.address + cell.size <= address + site->code->before.size) {
     const FwInstruction *move = &site->code->before;
     guint shift = move->source_shift + 8 * (cell.address - address);
 
     source = FW_SOURCE_INSTRUCTION;
-    cell.bytes = fw_value_extend((register_at(regs, move->source) | move->immediate) >> shift, cell.size, FALSE);
+    cell.bytes = fw_value_extend((register_at(regs, move->source) | move->immediate) >> shift,
+                                 cell.size, FALSE);
     if (fw_watch_is_scalar(watch))
       teach(hits, move, regs, shift);
   } else if ((address || attr->bp_len <= 8) && read_memory(hits, attr->bp_addr, &cell)) {
-    source = FW_SOURCE_MEMORY | (was_raced(hits, values->slot[FW_FIELD_TIME]) ? FW_SOURCE_UNCERTAIN : 0);
+    source =
+        FW_SOURCE_MEMORY | (was_raced(hits, values->slot[FW_FIELD_TIME]) ? FW_SOURCE_UNCERTAIN : 0);
   } else {
     shadow->known = 0;
   }

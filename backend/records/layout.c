@@ -112,7 +112,8 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
 }
 
 gboolean
-fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample, guint number, guint64 *value)
+fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample, guint number,
+                   guint64 *value)
 {
   FwCursor regs = sample->regs;
 

@@ -73,7 +73,7 @@ typedef struct {
   FwValues values;
   gboolean in_kernel, in_guest;
   gboolean ip_is_after; /* the instruction that caused the sample */
-  FwCursor counters; /* PERF_SAMPLE_READ */
+  FwCursor counters;    /* PERF_SAMPLE_READ */
   FwCursor callchain;
   guint64 regs_abi;
   FwCursor regs;
@@ -86,7 +86,8 @@ gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord rec
                                 FwRawSample *sample);
 
 /* One of the user registers, by perf's number; 0 and FALSE if the sample lacks it. */
-gboolean fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample, guint number, guint64 *value);
+gboolean fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample,
+                            guint number, guint64 *value);
 
 /* These are 0 when the record does not say. */
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);

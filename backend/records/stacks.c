@@ -179,7 +179,8 @@ const FwSite *
 fw_stacks_decode(FwStacks *stacks, guint64 address)
 {
   FwSite *site = user_site(address, stacks);
-  const FwMapping *mapping = site && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
+  const FwMapping *mapping =
+      site && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
 
   if (mapping)
     fw_binary_decode(mapping->file->binary, address - mapping->start + mapping->offset, site);
@@ -187,7 +188,8 @@ fw_stacks_decode(FwStacks *stacks, guint64 address)
 }
 
 void
-fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw, FwSample *sample)
+fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
+                  FwSample *sample)
 {
   gboolean is_cut = FALSE;
 

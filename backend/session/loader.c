@@ -114,11 +114,16 @@ static gboolean
 read_watch(Loader *loader, guint32 id, sqlite3_value **row)
 {
   GPtrArray *events = loader->profile->events;
-  FwWatch *watch = number(row[0]) - 1 < events->len ? &((FwEvent *)events->pdata[number(row[0]) - 1])->watch : NULL;
+  FwWatch *watch = number(row[0]) - 1 < events->len
+                       ? &((FwEvent *)events->pdata[number(row[0]) - 1])->watch
+                       : NULL;
 
-  if (!watch || watch->access || number(row[1]) - 1 >= FW_ACCESS_EXECUTE || number(row[4]) > FW_VALUE_REAL)
+  if (!watch || watch->access || number(row[1]) - 1 >= FW_ACCESS_EXECUTE ||
+      number(row[4]) > FW_VALUE_REAL)
     return FALSE;
-  *watch = (FwWatch){number(row[1]), number(row[2]), number(row[3]), number(row[4]), number(row[5]), copy_text(loader, row[6]), copy_text(loader, row[7])};
+  *watch = (FwWatch){number(row[1]),           number(row[2]), number(row[3]),
+                     number(row[4]),           number(row[5]), copy_text(loader, row[6]),
+                     copy_text(loader, row[7])};
   return TRUE;
 }
 
@@ -174,7 +179,8 @@ read_frame(Loader *loader, guint32 id, sqlite3_value **row)
   if (symbol == 0 || symbol >= profile->n_symbols || file >= loader->n_files)
     return FALSE;
   profile->fields |= file ? FW_BIT(FILE) | FW_BIT(LINE) : 0;
-  profile->frames[id] = (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id};
+  profile->frames[id] =
+      (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id};
   return TRUE;
 }
 
@@ -206,7 +212,8 @@ read_sample(Loader *loader, guint32 id, sqlite3_value **row)
       continue;
     if (G_UNLIKELY(!profile->column[slot]))
       profile->column[slot] = g_new0(guint64, loader->n_rows);
-    profile->column[slot][index] = type == SQLITE_FLOAT ? fw_value_from_real(sqlite3_value_double(value)) : number(value);
+    profile->column[slot][index] =
+        type == SQLITE_FLOAT ? fw_value_from_real(sqlite3_value_double(value)) : number(value);
     present |= 1U << slot;
   }
   profile->event[index] = event;
@@ -301,7 +308,8 @@ read_tables(Loader *loader, GError **error)
   g_autoptr(GString) sample_columns = g_string_new("id, event_id, task_id, stack_id");
   guint32 samples, n_watches;
 
-  if (!measure(loader, "watch", &n_watches, error) || !measure(loader, "task", &profile->n_tasks, error) ||
+  if (!measure(loader, "watch", &n_watches, error) ||
+      !measure(loader, "task", &profile->n_tasks, error) ||
       !measure(loader, "dso", &profile->n_dsos, error) ||
       !measure(loader, "symbol", &profile->n_symbols, error) ||
       !measure(loader, "source_file", &loader->n_files, error) ||
@@ -321,7 +329,8 @@ read_tables(Loader *loader, GError **error)
   profile->stack = g_new(guint32, samples);
   profile->present = g_new(guint32, samples);
   for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    if (fw_schema_column(slot) && (n_watches > 1 || !FW_HAS(FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE), slot))) {
+    if (fw_schema_column(slot) &&
+        (n_watches > 1 || !FW_HAS(FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE), slot))) {
       g_string_append_printf(sample_columns, ", %s", fw_schema_column(slot));
       loader->stored_slots |= 1ULL << slot;
     }
@@ -332,7 +341,9 @@ read_tables(Loader *loader, GError **error)
          read_table(loader, "event", FW_EVENT_COLUMNS, 0, read_event, error) &&
          (profile->events->len > 0 ||
           fail_damaged(loader, "event", _("rows are missing"), error)) &&
-         read_table(loader, "watch", "event_id, access, address, length, value_type, value_bytes, object, labels", 0, read_watch, error) &&
+         read_table(loader, "watch",
+                    "event_id, access, address, length, value_type, value_bytes, object, labels", 0,
+                    read_watch, error) &&
          read_table(loader, "task", "id, pid, tid, uid, gid, comm, cgroup", profile->n_tasks,
                     read_task, error) &&
          read_table(loader, "dso", "id, name, path, build_id, is_kernel", profile->n_dsos, read_dso,
@@ -364,8 +375,10 @@ survey(FwProfile *profile)
   profile->start_ns = start ? g_ascii_strtoull(start, NULL, 10) : MIN(first, last);
   profile->end_ns = MAX(MAX(end ? g_ascii_strtoull(end, NULL, 10) : 0, last), profile->start_ns);
 
-  profile->fields |= FW_BIT(EVENT) | (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK & ~(FW_BIT(FILE) | FW_BIT(LINE)) : 0) |
-                     (profile->fields & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
+  profile->fields |=
+      FW_BIT(EVENT) |
+      (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK & ~(FW_BIT(FILE) | FW_BIT(LINE)) : 0) |
+      (profile->fields & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
   for (guint32 i = 1; i < profile->n_tasks; i++) {
     const FwTask *task = &profile->tasks[i];
 

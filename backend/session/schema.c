@@ -30,7 +30,10 @@ fw_schema_column(guint slot)
       [FW_FIELD_WEIGHT2] = "weight2",
       [FW_FIELD_WEIGHT3] = "weight3",
       [FW_FIELD_DATA_SRC] = "data_src",
-      [FW_FIELD_VALUE] = "value", [FW_FIELD_OLD_VALUE] = "old_value", [FW_FIELD_CHANGED] = "changed", [FW_FIELD_VALUE_SOURCE] = "value_source",
+      [FW_FIELD_VALUE] = "value",
+      [FW_FIELD_OLD_VALUE] = "old_value",
+      [FW_FIELD_CHANGED] = "changed",
+      [FW_FIELD_VALUE_SOURCE] = "value_source",
   };
 
   return columns[slot];

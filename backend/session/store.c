@@ -157,8 +157,10 @@ bind_sample(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
   else
     sqlite3_bind_null(statement, first + 2);
   for (int i = 0; i < samples->n_slots; i++) {
-    if (G_UNLIKELY(row->has_real_values) && FW_HAS(row->present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)), samples->slots[i]))
-      sqlite3_bind_double(statement, first + 3 + i, fw_value_to_real(FW_VALUE_REAL, row->slot[samples->slots[i]]));
+    if (G_UNLIKELY(row->has_real_values) &&
+        FW_HAS(row->present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)), samples->slots[i]))
+      sqlite3_bind_double(statement, first + 3 + i,
+                          fw_value_to_real(FW_VALUE_REAL, row->slot[samples->slots[i]]));
     else if (FW_HAS(row->present, samples->slots[i]))
       sqlite3_bind_int64(statement, first + 3 + i, (gint64)row->slot[samples->slots[i]]);
     else
@@ -243,7 +245,9 @@ write_event(FwStore *store, const FwEvent *event)
   const FwWatch *watch = &event->watch;
 
   if (watch->access)
-    insert(store, "REPLACE INTO watch VALUES (?,?,?,?,?,?,?,?)", "iiiiiitt", (gint64)event->index + 1, (gint64)watch->access, watch->address, watch->length, (gint64)watch->type, (gint64)watch->value_bytes, watch->object, watch->labels);
+    insert(store, "REPLACE INTO watch VALUES (?,?,?,?,?,?,?,?)", "iiiiiitt",
+           (gint64)event->index + 1, (gint64)watch->access, watch->address, watch->length,
+           (gint64)watch->type, (gint64)watch->value_bytes, watch->object, watch->labels);
 
   insert(store,
          "REPLACE INTO event (" FW_EVENT_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",

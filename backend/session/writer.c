@@ -116,7 +116,8 @@ add_sample(FwSink *sink, const FwSample *sample)
   FwWriter *writer = (FwWriter *)sink;
   FwSampleRow row = {.event = sample->event->index + 1,
                      .stack = intern_stack(writer, sample),
-                     .present = sample->values.present, .has_real_values = sample->event->watch.type == FW_VALUE_REAL};
+                     .present = sample->values.present,
+                     .has_real_values = sample->event->watch.type == FW_VALUE_REAL};
 
   if (!sample->task->id) {
     sample->task->id = ++writer->n_tasks;

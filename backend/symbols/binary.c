@@ -179,13 +179,17 @@ fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
   gsize size = 0;
 
   site->code = g_new0(FwCode, 1);
-  file = site->has_file && gelf_getehdr(binary->elf, &header) && header.e_machine == EM_X86_64 ? (const guint8 *)elf_rawfile(binary->elf, &size) : NULL;
+  file = site->has_file && gelf_getehdr(binary->elf, &header) && header.e_machine == EM_X86_64
+             ? (const guint8 *)elf_rawfile(binary->elf, &size)
+             : NULL;
   if (!file || offset >= size)
     return;
   site->code->here = fw_instruction_decode(file + offset, size - offset);
   /* Instructions can be told apart only from a known start, such as their function's. */
   entry = fw_symtab_before(binary->symtab, address);
-  start = MAX(site->rule ? fw_cfi_function_start(binary->cfi, address) : 0, entry && address - entry->address < entry->size ? entry->address : 0);
+  start = MAX(site->rule ? fw_cfi_function_start(binary->cfi, address) : 0,
+              entry && address - entry->address < entry->size ? entry->address : 0);
   if (start && address - start <= MIN(offset, MAX_FUNCTION_BYTES))
-    site->code->before = fw_instruction_decode_last(file + offset - (address - start), address - start);
+    site->code->before =
+        fw_instruction_decode_last(file + offset - (address - start), address - start);
 }

@@ -30,7 +30,9 @@ Elf *
 fw_elf_open_debug(Elf *elf, const char *root)
 {
   g_autofree char *build_id = fw_elf_build_id(elf);
-  g_autofree char *path = build_id ? g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, build_id, build_id + 2) : NULL;
+  g_autofree char *path = build_id ? g_strdup_printf("%s/usr/lib/debug/.build-id/%.2s/%s.debug",
+                                                     root, build_id, build_id + 2)
+                                   : NULL;
   fw_autofd int fd = path ? fw_open_regular(path) : -1;
 
   return fw_elf_open(fd);

@@ -9,22 +9,31 @@ perf_number(ZydisRegister reg)
   static const guint8 numbers[] = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
   ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
 
-  return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15 ? numbers[whole - ZYDIS_REGISTER_RAX] : FW_NO_REGISTER;
+  return whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15
+             ? numbers[whole - ZYDIS_REGISTER_RAX]
+             : FW_NO_REGISTER;
 }
 
 static void
-read_address(FwInstruction *result, const ZydisDecodedInstruction *instruction, const ZydisDecodedOperand *operands, const ZydisDecodedOperand *memory)
+read_address(FwInstruction *result, const ZydisDecodedInstruction *instruction,
+             const ZydisDecodedOperand *operands, const ZydisDecodedOperand *memory)
 {
   result->base = perf_number(memory->mem.base);
   result->index = perf_number(memory->mem.index);
   result->scale = memory->mem.scale;
   result->displacement = memory->mem.disp.value;
   result->from_ip = memory->mem.base == ZYDIS_REGISTER_RIP;
-  result->has_address = instruction->address_width == 64 && memory->mem.type == ZYDIS_MEMOP_TYPE_MEM && memory->mem.segment != ZYDIS_REGISTER_FS && memory->mem.segment != ZYDIS_REGISTER_GS;
+  result->has_address =
+      instruction->address_width == 64 && memory->mem.type == ZYDIS_MEMOP_TYPE_MEM &&
+      memory->mem.segment != ZYDIS_REGISTER_FS && memory->mem.segment != ZYDIS_REGISTER_GS;
   for (guint i = 0; i < instruction->operand_count; i++) {
-    guint8 changed = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER && (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) ? perf_number(operands[i].reg.value) : FW_NO_REGISTER;
+    guint8 changed = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                             (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+                         ? perf_number(operands[i].reg.value)
+                         : FW_NO_REGISTER;
 
-    result->has_address &= changed == FW_NO_REGISTER || (changed != result->base && changed != result->index);
+    result->has_address &=
+        changed == FW_NO_REGISTER || (changed != result->base && changed != result->index);
   }
 }
 
@@ -32,15 +41,19 @@ read_address(FwInstruction *result, const ZydisDecodedInstruction *instruction, 
 static void
 read_value(FwInstruction *result, ZydisMnemonic mnemonic, const ZydisDecodedOperand *other)
 {
-  if (mnemonic != ZYDIS_MNEMONIC_MOV && mnemonic != ZYDIS_MNEMONIC_MOVNTI && mnemonic != ZYDIS_MNEMONIC_MOVZX && mnemonic != ZYDIS_MNEMONIC_MOVSX && mnemonic != ZYDIS_MNEMONIC_MOVSXD)
+  if (mnemonic != ZYDIS_MNEMONIC_MOV && mnemonic != ZYDIS_MNEMONIC_MOVNTI &&
+      mnemonic != ZYDIS_MNEMONIC_MOVZX && mnemonic != ZYDIS_MNEMONIC_MOVSX &&
+      mnemonic != ZYDIS_MNEMONIC_MOVSXD)
     return;
   if (other->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
     result->immediate = other->imm.value.u;
   } else if (other->type == ZYDIS_OPERAND_TYPE_REGISTER) {
     result->source = perf_number(other->reg.value);
-    result->source_shift = other->reg.value >= ZYDIS_REGISTER_AH && other->reg.value <= ZYDIS_REGISTER_BH ? 8 : 0;
+    result->source_shift =
+        other->reg.value >= ZYDIS_REGISTER_AH && other->reg.value <= ZYDIS_REGISTER_BH ? 8 : 0;
   }
-  result->has_value = other->type == ZYDIS_OPERAND_TYPE_IMMEDIATE || result->source != FW_NO_REGISTER;
+  result->has_value =
+      other->type == ZYDIS_OPERAND_TYPE_IMMEDIATE || result->source != FW_NO_REGISTER;
 }
 
 FwInstruction
@@ -56,8 +69,10 @@ fw_instruction_decode(const guint8 *code, gsize length)
   if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, length, &instruction, operands)))
     return result;
   result.length = instruction.length;
-  result.repeats = (instruction.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
-  for (guint i = 0; i < instruction.operand_count && instruction.mnemonic != ZYDIS_MNEMONIC_NOP; i++) {
+  result.repeats = (instruction.attributes &
+                    (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
+  for (guint i = 0; i < instruction.operand_count && instruction.mnemonic != ZYDIS_MNEMONIC_NOP;
+       i++) {
     const ZydisDecodedOperand *operand = &operands[i];
 
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || !operand->actions)
@@ -82,7 +97,9 @@ fw_instruction_decode_last(const guint8 *code, gsize length)
 
   ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
   ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-  for (; length > 0 && ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, length, &instruction)); code += instruction.length, length -= instruction.length)
+  for (; length > 0 &&
+         ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, length, &instruction));
+       code += instruction.length, length -= instruction.length)
     if (instruction.length == length)
       return fw_instruction_decode(code, length);
   return (FwInstruction){0};

@@ -7,11 +7,11 @@
 
 /* Registers are numbered as perf samples them. */
 typedef struct {
-  guint8 length;      /* of the instruction; 0 if none was found */
-  guint8 size;        /* of the access; 0 if it touches no memory */
+  guint8 length; /* of the instruction; 0 if none was found */
+  guint8 size;   /* of the access; 0 if it touches no memory */
   gboolean reads, writes;
-  gboolean is_simple; /* it makes exactly one access */
-  gboolean repeats;   /* a string instruction with a repeat prefix */
+  gboolean is_simple;   /* it makes exactly one access */
+  gboolean repeats;     /* a string instruction with a repeat prefix */
   gboolean has_address; /* the next four give it, from the registers after the instruction */
   guint8 base, index, scale;
   gboolean from_ip; /* the displacement counts from the instruction's end */

@@ -19,19 +19,30 @@ add_symbols(FwObjects *objects, Elf *elf, guint table_type, GHashTable *seen)
     const char *source = NULL;
     GElf_Shdr section;
     GElf_Sym symbol;
-    Elf_Data *data = gelf_getshdr(scn, &section) && section.sh_type == table_type ? elf_getdata(scn, NULL) : NULL;
+    Elf_Data *data = gelf_getshdr(scn, &section) && section.sh_type == table_type
+                         ? elf_getdata(scn, NULL)
+                         : NULL;
 
     objects->has_symtab |= data && table_type == SHT_SYMTAB;
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
       const char *name = elf_strptr(elf, section.sh_link, symbol.st_name);
       guint type = GELF_ST_TYPE(symbol.st_info);
-      FwObject object = {NULL, GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL, symbol.st_value, symbol.st_size, type == STT_FUNC, type == STT_TLS, table_type == SHT_DYNSYM && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT};
+      FwObject object = {NULL,
+                         GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL,
+                         symbol.st_value,
+                         symbol.st_size,
+                         type == STT_FUNC,
+                         type == STT_TLS,
+                         table_type == SHT_DYNSYM &&
+                             GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT};
 
       source = type == STT_FILE ? (name && *name ? name : NULL) : source;
-      if (!name || !*name || symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS || (type != STT_OBJECT && type != STT_FUNC && type != STT_TLS))
+      if (!name || !*name || symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS ||
+          (type != STT_OBJECT && type != STT_FUNC && type != STT_TLS))
         continue;
       object.name = fw_readable_name(name);
-      if (g_hash_table_add(seen, g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.name)))
+      if (g_hash_table_add(
+              seen, g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.name)))
         g_array_append_val(objects->all, object);
       else
         g_free(object.name);
@@ -54,7 +65,9 @@ fw_objects_new(int fd)
 
   if (!elf)
     return NULL;
-  objects = g_memdup2(&(FwObjects){elf, fw_elf_open_debug(elf, ""), .all = g_array_new(FALSE, FALSE, sizeof(FwObject))}, sizeof *objects);
+  objects = g_memdup2(&(FwObjects){elf, fw_elf_open_debug(elf, ""),
+                                   .all = g_array_new(FALSE, FALSE, sizeof(FwObject))},
+                      sizeof *objects);
   g_array_set_clear_func(objects->all, clear_object);
   add_symbols(objects, elf, SHT_DYNSYM, seen);
   add_symbols(objects, elf, SHT_SYMTAB, seen);
@@ -104,20 +117,28 @@ fw_object_is_called(const FwObject *object, const char *name)
   if (strcmp(own, name) == 0 || (scope && !object->is_function && strcmp(scope + 2, name) == 0))
     return TRUE;
   /* GCC calls it "name.3", and Clang "function.name". */
-  return dot && (g_ascii_isdigit(dot[1]) ? strlen(name) == (gsize)(dot - own) && g_str_has_prefix(own, name) : strcmp(dot + 1, name) == 0);
+  return dot && (g_ascii_isdigit(dot[1])
+                     ? strlen(name) == (gsize)(dot - own) && g_str_has_prefix(own, name)
+                     : strcmp(dot + 1, name) == 0);
 }
 
 gboolean
-fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path, FwShape *shape, GError **error)
+fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path, FwShape *shape,
+                  GError **error)
 {
   Dwarf_Die type;
 
-  *shape = (FwShape){.size = object->size, .members = g_ptr_array_new_null_terminated(0, g_free, TRUE)};
+  *shape =
+      (FwShape){.size = object->size, .members = g_ptr_array_new_null_terminated(0, g_free, TRUE)};
   if (!objects->dwarf && !object->is_function)
-    objects->dwarf = dwarf_begin_elf(objects->debug_elf ? objects->debug_elf : objects->elf, DWARF_C_READ, NULL);
+    objects->dwarf =
+        dwarf_begin_elf(objects->debug_elf ? objects->debug_elf : objects->elf, DWARF_C_READ, NULL);
   if (!object->is_function && objects->dwarf && fw_type_of_variable(objects->dwarf, object, &type))
     return fw_type_follow(type, object->name, path, shape, error);
-  return !*path || fw_fail(error, FW_ERROR_EVENT, _("There is no debug information for %s, so “%s” cannot be found in it. Build with -g, or give an offset and a length, as in %s+8/4."), object->name, path, object->name);
+  return !*path || fw_fail(error, FW_ERROR_EVENT,
+                           _("There is no debug information for %s, so “%s” cannot be found in it. "
+                             "Build with -g, or give an offset and a length, as in %s+8/4."),
+                           object->name, path, object->name);
 }
 
 void

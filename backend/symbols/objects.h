@@ -42,4 +42,5 @@ void fw_shape_clear(FwShape *shape);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwShape, fw_shape_clear)
 
 /* Follows @path, such as ".field[3]" or "", from @object through its DWARF type. */
-gboolean fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path, FwShape *shape, GError **error);
+gboolean fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path,
+                           FwShape *shape, GError **error);

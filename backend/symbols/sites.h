@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   FwFrame frame;
-  FwCode *code; /* NULL until it is asked for */
+  FwCode *code;      /* NULL until it is asked for */
   FwRule *rule;      /* or NULL */
   gboolean is_entry; /* the code where a process starts, which may have no rule */
   gboolean has_file; /* its binary was read, so having no rule means that there is none */

@@ -6,8 +6,9 @@
 #define MAX_DEPTH 32
 #define MAX_LABEL_BYTES 4096
 
-#define FOR_EACH_CHILD(child, parent) \
-  for (int more_ = dwarf_child(parent, &(child)); more_ == 0; more_ = dwarf_siblingof(&(child), &(child)))
+#define FOR_EACH_CHILD(child, parent)                                                              \
+  for (int more_ = dwarf_child(parent, &(child)); more_ == 0;                                      \
+       more_ = dwarf_siblingof(&(child), &(child)))
 
 /* Without typedefs and qualifiers. */
 static gboolean
@@ -16,7 +17,8 @@ type_of(Dwarf_Die *die, Dwarf_Die *type)
   Dwarf_Attribute attribute;
   Dwarf_Die named;
 
-  return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &named) && dwarf_peel_type(&named, type) == 0;
+  return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &named) &&
+         dwarf_peel_type(&named, type) == 0;
 }
 
 static guint64
@@ -46,27 +48,32 @@ is_at(Dwarf_Die *variable, guint64 address)
   Dwarf_Op *ops;
   gsize n_ops;
 
-  if (!dwarf_attr(variable, DW_AT_location, &location) || dwarf_getlocation(&location, &ops, &n_ops) != 0 || n_ops != 1)
+  if (!dwarf_attr(variable, DW_AT_location, &location) ||
+      dwarf_getlocation(&location, &ops, &n_ops) != 0 || n_ops != 1)
     return FALSE;
   if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indirect) == 0)
     dwarf_formaddr(&indirect, &found);
   return (ops->atom == DW_OP_addr ? ops->number : found) == address;
 }
 
-/* A library's variable that the program has a copy of is only declared there; that is second best. */
+/* A library's variable that the program has a copy of is only declared there; that is second best.
+ */
 static gboolean
-search(Dwarf_Die *scope, const FwObject *object, guint depth, Dwarf_Die *type, gboolean *is_declared)
+search(Dwarf_Die *scope, const FwObject *object, guint depth, Dwarf_Die *type,
+       gboolean *is_declared)
 {
   Dwarf_Die child;
 
-  FOR_EACH_CHILD(child, scope) {
+  FOR_EACH_CHILD (child, scope) {
     int tag = dwarf_tag(&child);
 
     if (tag == DW_TAG_variable && is_at(&child, object->address))
       return type_of(&child, type);
-    if (tag == DW_TAG_variable && object->is_exported && dwarf_hasattr(&child, DW_AT_declaration) && g_strcmp0(dwarf_diename(&child), object->name) == 0)
+    if (tag == DW_TAG_variable && object->is_exported && dwarf_hasattr(&child, DW_AT_declaration) &&
+        g_strcmp0(dwarf_diename(&child), object->name) == 0)
       *is_declared = type_of(&child, type);
-    if ((tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) && depth < MAX_DEPTH && search(&child, object, depth + 1, type, is_declared))
+    if ((tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) &&
+        depth < MAX_DEPTH && search(&child, object, depth + 1, type, is_declared))
       return TRUE;
   }
   return FALSE;
@@ -94,33 +101,41 @@ typedef struct {
 static gboolean
 is_record(Dwarf_Die *type)
 {
-  return dwarf_tag(type) == DW_TAG_structure_type || dwarf_tag(type) == DW_TAG_union_type || dwarf_tag(type) == DW_TAG_class_type;
+  return dwarf_tag(type) == DW_TAG_structure_type || dwarf_tag(type) == DW_TAG_union_type ||
+         dwarf_tag(type) == DW_TAG_class_type;
 }
 
 static void
 enter_member(Place *place, Dwarf_Die *member, Dwarf_Die type)
 {
-  guint64 bits = number_of(member, DW_AT_bit_size), first_bit = number_of(member, DW_AT_data_bit_offset);
+  guint64 bits = number_of(member, DW_AT_bit_size),
+          first_bit = number_of(member, DW_AT_data_bit_offset);
 
-  *place = (Place){type, 0, place->offset + number_of(member, DW_AT_data_member_location) + first_bit / 8, size_of(&type), bits > 0};
+  *place = (Place){type, 0,
+                   place->offset + number_of(member, DW_AT_data_member_location) + first_bit / 8,
+                   size_of(&type), bits > 0};
   if (bits && dwarf_hasattr(member, DW_AT_data_bit_offset))
     place->size = (first_bit % 8 + bits + 7) / 8;
 }
 
-/* Moves to the member @name, also of a base class or a nameless member; and lists those that it passes. */
+/* Moves to the member @name, also of a base class or a nameless member; and lists those that it
+ * passes. */
 static gboolean
 find_member(Place *place, const char *name, GPtrArray *passed, guint depth)
 {
   Dwarf_Die child, type;
 
-  FOR_EACH_CHILD(child, &place->type) {
+  FOR_EACH_CHILD (child, &place->type) {
     const char *own = dwarf_diename(&child);
     Place inner = *place;
 
-    if ((dwarf_tag(&child) != DW_TAG_member && dwarf_tag(&child) != DW_TAG_inheritance) || dwarf_hasattr(&child, DW_AT_declaration) || !type_of(&child, &type))
+    if ((dwarf_tag(&child) != DW_TAG_member && dwarf_tag(&child) != DW_TAG_inheritance) ||
+        dwarf_hasattr(&child, DW_AT_declaration) || !type_of(&child, &type))
       continue;
     enter_member(&inner, &child, type);
-    if (own ? strcmp(own, name) == 0 : is_record(&type) && depth < MAX_DEPTH && find_member(&inner, name, passed, depth + 1)) {
+    if (own ? strcmp(own, name) == 0
+            : is_record(&type) && depth < MAX_DEPTH &&
+                  find_member(&inner, name, passed, depth + 1)) {
       *place = inner;
       return TRUE;
     }
@@ -137,11 +152,14 @@ step_into_member(Place *place, const char *so_far, const char *name, GError **er
   g_autofree char *list = NULL;
 
   if (!is_record(&place->type))
-    return fw_fail(error, FW_ERROR_EVENT, _("%s is not a struct or a union, so it has no field “%s”. Watch it whole."), so_far, name);
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("%s is not a struct or a union, so it has no field “%s”. Watch it whole."),
+                   so_far, name);
   if (find_member(place, name, names, 0))
     return TRUE;
   list = g_strjoinv(", ", (char **)names->pdata);
-  return fw_fail(error, FW_ERROR_EVENT, _("%s has no field “%s”. Its fields are: %s."), so_far, name, list);
+  return fw_fail(error, FW_ERROR_EVENT, _("%s has no field “%s”. Its fields are: %s."), so_far,
+                 name, list);
 }
 
 static gboolean
@@ -152,13 +170,18 @@ step_into_element(Place *place, const char *so_far, guint64 index, GError **erro
   Dwarf_Die range, element;
 
   if (dwarf_tag(&place->type) != DW_TAG_array_type || !type_of(&place->type, &element))
-    return fw_fail(error, FW_ERROR_EVENT, _("%s is not an array. To watch what a pointer points to, give that address, as in mem:0x1000/8:w."), so_far);
-  FOR_EACH_CHILD(range, &place->type) {
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("%s is not an array. To watch what a pointer points to, give that address, as "
+                     "in mem:0x1000/8:w."),
+                   so_far);
+  FOR_EACH_CHILD (range, &place->type) {
     if (n_dimensions++ == place->dimension)
-      count = dwarf_hasattr(&range, DW_AT_upper_bound) ? number_of(&range, DW_AT_upper_bound) + 1 : number_of(&range, DW_AT_count);
+      count = dwarf_hasattr(&range, DW_AT_upper_bound) ? number_of(&range, DW_AT_upper_bound) + 1
+                                                       : number_of(&range, DW_AT_count);
   }
   if (count && index >= count)
-    return fw_fail(error, FW_ERROR_EVENT, _("%s has %llu elements. Give an index below that."), so_far, (unsigned long long)count);
+    return fw_fail(error, FW_ERROR_EVENT, _("%s has %llu elements. Give an index below that."),
+                   so_far, (unsigned long long)count);
   place->size = count ? place->size / count : size_of(&element);
   place->offset += index * place->size;
   if (++place->dimension >= n_dimensions)
@@ -173,11 +196,12 @@ describe_enumeration(Dwarf_Die *type, FwShape *shape)
   Dwarf_Attribute attribute;
   Dwarf_Die child;
 
-  FOR_EACH_CHILD(child, type) {
+  FOR_EACH_CHILD (child, type) {
     Dwarf_Sword value = (Dwarf_Sword)number_of(&child, DW_AT_const_value);
     g_autofree char *name = g_utf8_make_valid(dwarf_diename(&child) ?: "?", -1);
 
-    if (dwarf_attr(&child, DW_AT_const_value, &attribute) && dwarf_whatform(&attribute) == DW_FORM_sdata && value < 0)
+    if (dwarf_attr(&child, DW_AT_const_value, &attribute) &&
+        dwarf_whatform(&attribute) == DW_FORM_sdata && value < 0)
       shape->type = FW_VALUE_SIGNED;
     if (labels->len < MAX_LABEL_BYTES)
       g_string_append_printf(labels, "%" G_GINT64_FORMAT "=%s ", (gint64)value, name);
@@ -193,13 +217,16 @@ describe(Place *place, FwShape *shape)
 
   if (is_record(type))
     find_member(place, "", shape->members, 0);
-  for (guint depth = 0; depth < MAX_DEPTH && dwarf_tag(type) == DW_TAG_array_type && type_of(type, type);)
+  for (guint depth = 0;
+       depth < MAX_DEPTH && dwarf_tag(type) == DW_TAG_array_type && type_of(type, type);)
     depth++;
   if (is_record(type) || size_of(type) > 8 || place->is_bit_field)
     return;
   encoding = number_of(type, DW_AT_encoding);
   shape->value_bytes = size_of(type);
-  shape->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? FW_VALUE_SIGNED : encoding == DW_ATE_float && shape->value_bytes >= 4 ? FW_VALUE_REAL : FW_VALUE_UNSIGNED;
+  shape->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? FW_VALUE_SIGNED
+                : encoding == DW_ATE_float && shape->value_bytes >= 4       ? FW_VALUE_REAL
+                                                                            : FW_VALUE_UNSIGNED;
   if (dwarf_tag(type) == DW_TAG_enumeration_type)
     describe_enumeration(type, shape);
   else if (dwarf_tag(type) != DW_TAG_base_type)
@@ -221,8 +248,12 @@ fw_type_follow(Dwarf_Die type, const char *name, const char *path, FwShape *shap
     guint64 index = g_ascii_strtoull(word, &end, g_ascii_strncasecmp(word, "0x", 2) == 0 ? 16 : 10);
 
     if (*p != '.' && (*p != '[' || *next++ != ']' || !g_ascii_isdigit(*word) || *end))
-      return fw_fail(error, FW_ERROR_EVENT, _("“%s” cannot follow %s. Write fields and numbered elements, as in table[3].count; pointers are not followed."), p, so_far);
-    if (!(*p == '.' ? step_into_member(&place, so_far, word, error) : step_into_element(&place, so_far, index, error)))
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("“%s” cannot follow %s. Write fields and numbered elements, as in "
+                       "table[3].count; pointers are not followed."),
+                     p, so_far);
+    if (!(*p == '.' ? step_into_member(&place, so_far, word, error)
+                    : step_into_element(&place, so_far, index, error)))
       return FALSE;
     p = next;
   }

@@ -78,6 +78,38 @@ test_numbers(void)
 }
 
 static void
+test_values(void)
+{
+  static const struct {
+    FwValueType type;
+    guint64 bytes;
+    guint size;
+    const char *truth;
+  } cases[] = {
+      {FW_VALUE_SIGNED, 0xfffe, 2,
+       "value == -2, value < 0, value in -2..3, value > -2.5, value < -1.5, value != -2.5, value & "
+       "0x10000, !(value > 0xffffffffffffff00)"},
+      {FW_VALUE_UNSIGNED, 0xfffe, 2,
+       "value == 65534, !(value < 0), value != -2, value > -1, value >= 65.534K"},
+      {FW_VALUE_HEX, G_MAXUINT64, 8, "value > 0x8000000000000000, !(value == -1)"},
+      {FW_VALUE_REAL, 0xbe800000, 4,
+       "value == -0.25, value < 0, value > -1, value in -0.25..0, !(value <= -0.3)"},
+      {FW_VALUE_REAL, 1ULL << 63, 8, "value == 0, !(value < 0)"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(FwFilter) filter = fw_filter_parse(cases[i].truth, NULL, NULL);
+    g_autoptr(FwProgram) program = fw_program_new(filter, (FwBasis){0, cases[i].type}, NULL);
+    FwSample sample = {0};
+
+    g_assert_false(fw_program_may_keep(program, &sample, TRUE));
+    fw_values_set(&sample.values, FW_FIELD_VALUE,
+                  fw_value_from_bytes(cases[i].type, cases[i].bytes, cases[i].size));
+    g_assert_true(fw_program_may_keep(program, &sample, TRUE));
+  }
+}
+
+static void
 test_spellings(void)
 {
   static const char *const cases[][2] = {
@@ -194,6 +226,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   g_test_add_func("/filter/known-values", test_known_values);
   g_test_add_func("/filter/numbers", test_numbers);
+  g_test_add_func("/filter/values", test_values);
   g_test_add_func("/filter/spellings", test_spellings);
   g_test_add_func("/filter/errors", test_errors);
   g_test_add_func("/filter/limits", test_limits);

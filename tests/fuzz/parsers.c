@@ -16,7 +16,9 @@ try_filter(const char *text)
   g_autoptr(FwRow) rows = filter ? fw_rows_new(filter) : NULL;
   g_autofree char *from_rows = rows ? fw_row_print(rows) : NULL;
   g_autoptr(FwProgram) program =
-      filter ? fw_program_new(filter, (FwBasis){1}, &(FwKernelView){fw_kernel_fields("6.3"), "event"}) : NULL;
+      filter
+          ? fw_program_new(filter, (FwBasis){1}, &(FwKernelView){fw_kernel_fields("6.3"), "event"})
+          : NULL;
   static struct fw_kernel_program exported;
 
   g_assert(filter ? !error : g_utf8_validate(error->message, -1, NULL));

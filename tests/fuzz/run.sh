@@ -18,7 +18,7 @@ if [ "$2" = parsers ]; then
   n=0
   for seed in 'mem_op == load, mem_lvl <= l2 || !(weight in 1K..0x7ff)' 'time > 1.5 s && comm ~ “a\x1b*”' \
     'cgroup == /a/b, addr & -1, data_pgsz != 2MiB' '@cpu_core/mem-loads,ldlat=30,name=x/pp,cs' \
-    '@L1-dcache-load-misses:uk' '@sched:sched_switch' '@r21d0:P' '@page-faults/period=1/'; do
+    '@L1-dcache-load-misses:uk' '@sched:sched_switch' '@r21d0:P' '@mem:0x1003/0xf:w' 'changed || value > -1.5K' '@page-faults/period=1/'; do
     n=$((n + 1))
     printf %s "$seed" >"$corpus/seed-$n"
   done

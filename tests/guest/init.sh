@@ -48,5 +48,9 @@ check 'stacks, in the kernel and out' '1|1' \
    FROM samples JOIN stack_frames AS f USING (stack_id)" -- split 1000
 check 'the whole machine' '400' "SELECT count(*) FROM samples WHERE symbol = 'touch'" -a -e page-faults -c 1 --filter "$pages" -- pages 100
 
+check 'a watchpoint' '1|w3|instruction|1' \
+  'SELECT count(*), comm, value_source, (SELECT seen = 6001 AND filtered_in_kernel > 0 FROM events) FROM samples' \
+  --watch shared --filter 'value < 0' -- race 3 2000 store
+
 echo "1..$n"
 poweroff -f

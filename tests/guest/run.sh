@@ -14,7 +14,7 @@ fi
 rm -rf root
 mkdir -p root/bin root/proc root/sys root/dev root/tmp
 cp /bin/busybox /usr/bin/sqlite3 "$1"/flamewatch-cli "$1"/flamewatch-helper "$1"/flamewatch-recorder root/bin
-find "$1/tests/workloads" -maxdepth 1 -type f -executable -exec cp {} root/bin \;
+find "$1/tests/workloads" -maxdepth 1 -type f -executable ! -name '*watched*' -exec cp {} root/bin \;
 ldd root/bin/* 2>/dev/null | grep -o '/[^ :]*\.so[^ :]* ' | sort -u | xargs cp -L --parents -t root
 cp "$here/init.sh" root/init
 (cd root && find . | cpio --quiet -o -H newc) >initrd

@@ -60,6 +60,14 @@ test_own(void)
 }
 
 static void
+test_own_watchpoint(void)
+{
+  shell(AS_OWNER RECORD "--watch shared --filter 'value < 0' -- race 2 3000 store");
+  g_assert_cmpstr(sql("s", "SELECT symbol, value, (SELECT seen FROM events) FROM samples"), ==,
+                  "rogue|-1|6001");
+}
+
+static void
 test_all(void)
 {
   Job other = start_idle(AS_OWNER), recorder = start_recording(AS_ADMIN, "other", other.pid);
@@ -84,6 +92,7 @@ test_beyond_own(void)
       {"-e page-faults --filter 'PHYS_ADDR > 0'", "physical addresses"},
       {"-e page-faults --fields phys_addr", "physical addresses"},
       {"-a --filter 'pid == 1'", "the whole machine"},
+      {"-e mem:0xffffffff81000000/8:w", "the kernel"},
       {"--cgroup / --filter 'pid == 1'", "a control group"},
   };
   Job other = start_idle(AS_ADMIN);
@@ -292,6 +301,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   bus_start();
   g_test_add_data_func("/helper/own", test_own, run_test);
+  g_test_add_data_func("/helper/own-watchpoint", test_own_watchpoint, run_test);
   g_test_add_data_func("/helper/all", test_all, run_test);
   g_test_add_data_func("/helper/beyond-own", test_beyond_own, run_test);
   g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing,

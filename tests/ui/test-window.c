@@ -106,6 +106,29 @@ test_stop_and_discard(void)
 }
 
 static void
+test_watchpoint(void)
+{
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  window = open_window("", "Flamewatch");
+  shell("xdotool key ctrl+r");
+  await_window("New Recording");
+  shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; sleep 0.5; xdotool type shared; "
+        "sleep 0.5; xdotool key Return");
+  await_window("Unsaved Recording – Flamewatch");
+  /* The colour of a hit from rare code. */
+  wait_until("import -window root ppm:- | convert - -crop 800x+200+0 -format %%c histogram:info: | "
+             "grep -q 'E6E661610000\\|E66100'");
+  g_assert_cmpint(
+      sql_number(shell("ls .cache/flamewatch/*"), "SELECT kept FROM events WHERE name = 'shared'"),
+      ==, 6001);
+  finish(&window, SIGKILL);
+  shell("rm .cache/flamewatch/*");
+}
+
+static void
 test_explore(void)
 {
   Job window;
@@ -149,6 +172,7 @@ main(int argc, char **argv)
   desktop_start();
   g_test_add_func("/window/record-save-reopen", test_record_save_reopen);
   g_test_add_func("/window/stop-and-discard", test_stop_and_discard);
+  g_test_add_func("/window/watchpoint", test_watchpoint);
   g_test_add_func("/window/explore", test_explore);
   g_test_add_func("/window/open-perf-data", test_open_perf_data);
   return support_run(NULL);

@@ -8,3 +8,14 @@ foreach name : ['split', 'pages', 'maze', 'refault']
   workloads += executable(name + '-fp', name + '.c',
     c_args: '-fno-omit-frame-pointer', dependencies: threads, override_options: as_shipped)
 endforeach
+
+fixed = {'pie': false, 'dependencies': threads, 'override_options': as_shipped + 'b_pie=false'}
+watched = files('watched.c', 'watched-twin.c')
+library = shared_library('watched', 'watched-library.c', override_options: as_shipped)
+workloads += [
+  executable('watched', watched, link_with: library, dependencies: threads, override_options: as_shipped),
+  executable('watched-fixed', watched, link_with: library, link_args: '-no-pie', kwargs: fixed),
+  executable('watched-static', watched, 'watched-library.c', link_args: '-static', kwargs: fixed),
+  executable('race', 'race.c', dependencies: threads, override_options: as_shipped),
+  executable('race-fixed', 'race.c', link_args: '-no-pie', kwargs: fixed),
+]

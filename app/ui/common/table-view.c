@@ -77,7 +77,7 @@ column_of(gpointer object)
 static void
 set_up_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
 {
-  gboolean is_text = self->kind->columns[column_of(factory)].type == FW_CELL_TEXT;
+  gboolean is_text = fw_cell_type_is_text(self->kind->columns[column_of(factory)].type);
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", is_text ? 0.0 : 1.0, "ellipsize",
                                   is_text ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE, NULL);
 
@@ -211,8 +211,8 @@ make_columns(FwTableView *self, gboolean can_sort)
     g_signal_connect(factory, "bind", G_CALLBACK(bind_cell), self);
     column = gtk_column_view_column_new(_(spec->title), factory);
     sorter = can_sort ? gtk_custom_sorter_new(reveal_column, GUINT_TO_POINTER(i), NULL) : NULL;
-    g_object_set(column, "sorter", sorter, "resizable", TRUE, "expand", spec->type == FW_CELL_TEXT,
-                 NULL);
+    g_object_set(column, "sorter", sorter, "resizable", TRUE, "expand",
+                 fw_cell_type_is_text(spec->type), NULL);
     gtk_column_view_append_column(self->view, column);
   }
 }

@@ -232,8 +232,8 @@ fw_filter_builder_set_event(FwFilterBuilder *self, const FwEventSpec *event, gbo
 
   self->subject.event = event;
   g_clear_pointer(&view->cgroups, g_hash_table_unref);
-  *view = event && has_bpf && !event->tracepoint ? fw_kernel_view_here(event, TRUE)
-                                                 : (FwKernelView){0};
+  *view =
+      event && has_bpf && !event->tracepoint ? fw_kernel_view_here(event, TRUE) : (FwKernelView){0};
   show_rows(self);
 }
 

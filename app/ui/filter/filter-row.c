@@ -31,8 +31,9 @@ find_problem(FwFilterRow *self, const char **place)
   g_autofree char *text = fw_row_print(self->row);
   g_autoptr(GError) error = NULL;
   g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, &error);
-  g_autoptr(FwProgram) program =
-      filter && *text && subject->event ? fw_program_new(filter, (FwBasis){0}, &subject->kernel) : NULL;
+  g_autoptr(FwProgram) program = filter && *text && subject->event
+                                     ? fw_program_new(filter, (FwBasis){0}, &subject->kernel)
+                                     : NULL;
   char *reason = subject->event ? fw_event_why_not(subject->event, term->field) : NULL;
 
   *place = !program || reason                                     ? NULL

@@ -143,6 +143,13 @@ on_map(FwProcessList *self)
 }
 
 static void
+on_selected(FwProcessList *self)
+{
+  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+    g_signal_emit_by_name(self, "changed");
+}
+
+static void
 on_activate(FwProcessList *self)
 {
   gtk_widget_activate_action(GTK_WIDGET(self), "default.activate", NULL);
@@ -202,11 +209,14 @@ static void
 fw_process_list_class_init(FwProcessListClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+  g_signal_new("changed", FW_TYPE_PROCESS_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               0);
   FW_TEMPLATE("record/process-list.ui");
   FW_CHILD(FwProcessList, search);
   FW_CHILD(FwProcessList, view);
   FW_CHILD(FwProcessList, selection);
   FW_CALLBACK(refresh);
+  FW_CALLBACK(on_selected);
   FW_CALLBACK(on_map);
   FW_CALLBACK(on_activate);
   FW_CALLBACK(set_up_row);

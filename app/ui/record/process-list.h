@@ -1,4 +1,5 @@
-/* The running processes, searchable, the user's own and busiest first. */
+/* The running processes, searchable, the user's own and busiest first. It emits "changed" when
+ * another is selected. */
 #pragma once
 
 #include "client/plan.h"

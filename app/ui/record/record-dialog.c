@@ -6,6 +6,7 @@
 #include "ui/common/dialogs.h"
 #include "ui/record/event-card.h"
 #include "ui/record/process-list.h"
+#include "ui/record/watch-list.h"
 
 struct _FwRecordDialog {
   AdwWindow parent;
@@ -15,6 +16,7 @@ struct _FwRecordDialog {
   GtkEditable *command, *folder, *environment, *thread, *cgroup, *cpus, *duration;
   FwProcessList *processes;
   GtkBox *events;
+  FwWatchList *watches;
   AdwComboRow *call_graph, *kernel;
   GtkSwitch *unprivileged;
 
@@ -122,6 +124,8 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
        card = gtk_widget_get_next_sibling(card))
     if (!fw_event_card_fill_plan(FW_EVENT_CARD(card), plan, error))
       return FALSE;
+  if (!fw_watch_list_fill_plan(self->watches, plan, error))
+    return FALSE;
   if (plan->request->events->len == 0)
     return fw_fail(error, FW_ERROR_INVALID, _("There is no event to record. Add one."));
   return fw_plan_settle(plan, 0, 0, adw_combo_row_get_selected(self->kernel), error);
@@ -153,8 +157,29 @@ on_record(FwRecordDialog *self)
 }
 
 static void
+on_target(FwRecordDialog *self)
+{
+  g_autoptr(FwPlan) plan = fw_plan_new();
+  g_autofree char *program = NULL;
+
+  if (!self->pmus || !gtk_widget_get_visible(GTK_WIDGET(self)))
+    return;
+  if (fill_target(self, plan, NULL) && fw_request_has_task(plan->request))
+    program = plan->argv ? fw_launch_find(plan->argv[0], plan->folder, plan->environment, NULL)
+                         : g_strdup_printf("/proc/%u/exe", plan->request->pid);
+  fw_watch_list_set_target(self->watches, program, !gtk_switch_get_active(self->unprivileged));
+}
+
+void
+fw_record_dialog_add_watchpoint(FwRecordDialog *self)
+{
+  fw_watch_list_add(self->watches);
+}
+
+static void
 on_privileges(FwRecordDialog *self)
 {
+  on_target(self);
   for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
        card = gtk_widget_get_next_sibling(card))
     fw_event_card_set_has_bpf(FW_EVENT_CARD(card), !gtk_switch_get_active(self->unprivileged));
@@ -210,6 +235,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   g_signal_new("planned", FW_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_type_ensure(FW_TYPE_PROCESS_LIST);
+  g_type_ensure(FW_TYPE_WATCH_LIST);
   FW_TEMPLATE("record/record-dialog.ui");
   FW_CHILD(FwRecordDialog, problem);
   FW_CHILD(FwRecordDialog, targets);
@@ -222,6 +248,8 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, duration);
   FW_CHILD(FwRecordDialog, processes);
   FW_CHILD(FwRecordDialog, events);
+  FW_CHILD(FwRecordDialog, watches);
+  FW_CALLBACK(on_target);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
   FW_CHILD(FwRecordDialog, unprivileged);

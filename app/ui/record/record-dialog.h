@@ -11,3 +11,4 @@ G_DECLARE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, FW, RECORD_DIALOG, AdwWin
 
 /* With @error, it says why the last plan did not start. */
 void fw_record_dialog_present(FwRecordDialog *self, const GError *error);
+void fw_record_dialog_add_watchpoint(FwRecordDialog *self);

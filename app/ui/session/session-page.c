@@ -1,5 +1,6 @@
 #include "ui/session/session-page.h"
 
+#include "analysis/hits.h"
 #include "analysis/summary.h"
 #include "analysis/views.h"
 #include "export/export.h"
@@ -10,6 +11,7 @@
 #include "ui/functions/functions-view.h"
 #include "ui/strip/time-strip.h"
 #include "ui/summary/summary-view.h"
+#include "ui/watch/watch-view.h"
 
 struct _FwSessionPage {
   GtkBox parent;
@@ -221,7 +223,7 @@ on_filter_changed(FwSessionPage *self)
 }
 
 static GMenuModel *
-make_export_menu(void)
+make_export_menu(gboolean has_watchpoints)
 {
   GMenu *menu = g_menu_new();
   g_autoptr(GMenu) stacks = g_menu_new();
@@ -230,12 +232,18 @@ make_export_menu(void)
 
   fw_menu_add(stacks, _("Flame Graph as _SVG…"), "session.export", "flame.svg");
   fw_menu_add(stacks, _("Flame Graph as _PNG…"), "session.export", "flame.png");
+  if (has_watchpoints) {
+    fw_menu_add(stacks, _("_Timeline as SVG…"), "session.export", "timeline.svg");
+    fw_menu_add(stacks, _("T_imeline as PNG…"), "session.export", "timeline.png");
+  }
   fw_menu_add(stacks, _("_Folded Stacks…"), "session.export", "stacks.folded");
   fw_menu_add(stacks, _("p_prof Profile…"), "session.export", "stacks.pprof");
   for (const FwNamedTable *view = fw_named_tables(); view->name; view++) {
     g_autofree char *as_csv = g_strconcat(view->name, ".csv", NULL);
     g_autofree char *as_json = g_strconcat(view->name, ".json", NULL);
 
+    if (view->needs_watchpoint && !has_watchpoints)
+      continue;
     fw_menu_add(csv, _(view->title), "session.export", as_csv);
     fw_menu_add(json, _(view->title), "session.export", as_json);
   }
@@ -249,7 +257,9 @@ FwSessionPage *
 fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *output)
 {
   FwSessionPage *self = g_object_new(FW_TYPE_SESSION_PAGE, NULL);
-  g_autoptr(GMenuModel) export_menu = make_export_menu();
+  const FwSelection *all = fw_document_get_selection(document);
+  gboolean has_watchpoints = fw_profile_has_watchpoints(all->profile);
+  g_autoptr(GMenuModel) export_menu = make_export_menu(has_watchpoints);
 
   self->document = g_object_ref(document);
   self->filter_bar = fw_filter_bar_new(document);
@@ -262,8 +272,11 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
                                       _("Flame Graph"), "fw-flame-symbolic");
   adw_view_stack_add_titled_with_icon(self->views, fw_functions_view_new(document), "functions",
                                       _("Functions"), "fw-functions-symbolic");
-  adw_view_stack_set_visible_child_name(
-      self->views, fw_document_get_selection(document)->n_samples ? "flame" : "summary");
+  adw_view_stack_add_titled_with_icon(self->views, fw_watch_view_new(document), "watchpoints",
+                                      _("Watchpoints"), "fw-watch-symbolic");
+  adw_view_stack_set_visible_child_name(self->views, has_watchpoints  ? "watchpoints"
+                                                     : all->n_samples ? "flame"
+                                                                      : "summary");
   gtk_menu_button_set_menu_model(self->menu_button, app_menu);
   gtk_menu_button_set_menu_model(self->export_button, export_menu);
   g_signal_connect_object(document, "filter-changed", G_CALLBACK(on_filter_changed), self,

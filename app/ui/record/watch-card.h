@@ -1,0 +1,21 @@
+/* One watchpoint of the record dialog: its name, completed from the program, its access and its
+ * filter.
+ *
+ * It emits "changed" when it may need another number of debug registers. */
+#pragma once
+
+#include "client/plan.h"
+#include "client/watch.h"
+#include "ui/common/ui.h"
+
+#define FW_TYPE_WATCH_CARD (fw_watch_card_get_type())
+G_DECLARE_FINAL_TYPE(FwWatchCard, fw_watch_card, FW, WATCH_CARD, GtkBox)
+
+/* It borrows @program, which may be NULL. */
+void fw_watch_card_set_target(FwWatchCard *self, FwImage *program, gboolean has_bpf);
+
+/* 0 until its name is known. */
+guint fw_watch_card_get_registers(FwWatchCard *self);
+
+/* A card without a name adds nothing. */
+gboolean fw_watch_card_fill_plan(FwWatchCard *self, FwPlan *plan, GError **error);

@@ -1,0 +1,16 @@
+/* The record dialog's watchpoints, and the debug registers that they use. */
+#pragma once
+
+#include "client/plan.h"
+#include "ui/common/ui.h"
+
+#define FW_TYPE_WATCH_LIST (fw_watch_list_get_type())
+G_DECLARE_FINAL_TYPE(FwWatchList, fw_watch_list, FW, WATCH_LIST, AdwBin)
+
+void fw_watch_list_add(FwWatchList *self);
+
+/* Names come from the file @program, which may be NULL. It is read only once there is a watchpoint.
+ */
+void fw_watch_list_set_target(FwWatchList *self, const char *program, gboolean has_bpf);
+
+gboolean fw_watch_list_fill_plan(FwWatchList *self, FwPlan *plan, GError **error);

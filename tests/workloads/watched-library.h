@@ -1,0 +1,5 @@
+#pragma once
+
+extern volatile long library_count;
+
+void library_work(void);
