@@ -236,7 +236,8 @@ run_export(int argc, char **argv, GError **error)
       !freopen(job.output, "a", stdout))
     return !fw_fail_output(job.output, error);
   fw_export_write(&job.export, selection, stdout);
-  return 0;
+  return is_stream(job.output) && (fflush(stdout) != 0 || ferror(stdout)) &&
+         !fw_fail_output(job.output, error);
 }
 
 const FwCommand fw_report_command = {"report", "FILE [OPTION…]",

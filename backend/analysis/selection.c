@@ -15,8 +15,8 @@ first_with_matches(const FwSelection *selection)
 
 #define FOR_EACH_MATCH(sample, bits, n_samples)                                                    \
   for (gsize word_ = 0; word_ < FW_MATCH_WORDS(n_samples); word_++)                                \
-    for (guint64 rest_ = (bits)[word_], sample;                                                    \
-         rest_ && (sample = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples);                    \
+    for (guint64 rest_ = (bits)[word_], (sample);                                                  \
+         rest_ && ((sample) = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples);                  \
          rest_ &= rest_ - 1)
 
 FwSelection *

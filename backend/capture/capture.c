@@ -21,7 +21,8 @@ struct FwCapture {
   FwRings *rings;
   struct perf_event_attr tracking;
   GArray *trackers; /* descriptors */
-  FwIntMap ids;     /* a counter's id to 1 + its source's index */
+  guint marked_trackers;
+  FwIntMap ids; /* a counter's id to 1 + its source's index */
 
   FwCaptureFunc func;
   gpointer data;
@@ -202,6 +203,28 @@ gboolean
 fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 {
   return open_sources(capture, folder_fd, PERF_FLAG_PID_CGROUP, TRUE, error);
+}
+
+void
+fw_capture_mark(FwCapture *capture)
+{
+  capture->marked_trackers = capture->trackers->len;
+  for (guint i = 0; i < capture->sources->len; i++) {
+    FwSource *source = capture->sources->pdata[i];
+
+    source->marked_counters = source->counters->len;
+  }
+}
+
+void
+fw_capture_undo(FwCapture *capture)
+{
+  g_array_set_size(capture->trackers, capture->marked_trackers);
+  for (guint i = 0; i < capture->sources->len; i++) {
+    FwSource *source = capture->sources->pdata[i];
+
+    g_array_set_size(source->counters, source->marked_counters);
+  }
 }
 
 static void

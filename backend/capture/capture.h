@@ -23,6 +23,9 @@ gboolean fw_capture_track(FwCapture *capture, int tid, GError **error);
 /* Watchpoints are left out unless it @is_watched. */
 gboolean fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error);
 gboolean fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error);
+/* Closes all that was opened since the last mark, also for the threads that inherited it. */
+void fw_capture_mark(FwCapture *capture);
+void fw_capture_undo(FwCapture *capture);
 
 /* Says that a thread may have inherited counters and been given its own too. Each of its samples is
  * then still read once. */

@@ -32,6 +32,7 @@ typedef struct {
   struct perf_event_attr *attrs; /* for each part */
   GPtrArray *cpus;               /* for each part, those that it is opened on */
   GArray *counters;              /* FwCounter */
+  guint marked_counters;
   gboolean per_task;
   gboolean with_kernel;
   gboolean with_ids;     /* the user and group of its threads are known */

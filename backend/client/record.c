@@ -68,8 +68,8 @@ stop(Client *client)
     g_variant_dict_insert(&options, WIFEXITED(status) ? "exit-status" : "exit-signal", "i",
                           WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
   if (client->id && !client->is_stopping)
-    g_dbus_connection_call(client->helper, fw_helper_destination(client->helper), FW_HELPER_PATH,
-                           FW_HELPER_INTERFACE, "Stop",
+    g_dbus_connection_call(client->helper, client->helper_name, FW_HELPER_PATH, FW_HELPER_INTERFACE,
+                           "Stop",
                            g_variant_new("(u@a{sv})", client->id, g_variant_dict_end(&options)),
                            NULL, G_DBUS_CALL_FLAGS_NO_AUTO_START, -1, NULL, NULL, NULL);
   g_variant_dict_clear(&options);
@@ -181,7 +181,7 @@ call_start(Client *client)
 
   request.session_fd = client->destination->fd;
   request.program_fd = program;
-  if (request.target == FW_TARGET_COMMAND)
+  if (client->launch && request.target == FW_TARGET_COMMAND)
     request.pidfd = client->launch->pidfd;
   g_dbus_message_set_body(call, g_variant_new("(@a{sv})", fw_request_write(&request, fds)));
   g_dbus_message_set_unix_fd_list(call, fds);
@@ -221,6 +221,13 @@ explain(Client *client)
     client->error = g_steal_pointer(&cause);
 }
 
+/* A private helper's end is announced in another main context, and wakes nothing in ours. */
+static gboolean
+look_again(gpointer client)
+{
+  return G_SOURCE_CONTINUE;
+}
+
 static void
 follow(Client *client)
 {
@@ -238,6 +245,7 @@ follow(Client *client)
           G_SOURCE_FUNC(on_command_end));
   if (!client->error)
     fw_destination_start(client->destination);
+  watch(client, g_timeout_source_new_seconds(1), look_again);
   while (!client->has_finished) {
     gboolean is_gone = client->is_helper_gone || g_dbus_connection_is_closed(client->helper);
 

@@ -321,14 +321,15 @@ fw_image_complete(FwImage *image, const char *typed, guint most)
   g_auto(FwShape) shape = {0};
   Candidate found = {0};
 
-  if (parent && look_up(image, parent, &found, &path, NULL) &&
+  if (parent && look_up(image, parent, &found, &path, NULL) && found.module &&
       fw_objects_follow(found.module->objects, found.object, path, &shape, NULL))
     for (guint i = 0; i < shape.members->len && names->len < most; i++)
       if (g_str_has_prefix(shape.members->pdata[i], dot + 1))
         g_ptr_array_add(names, g_strconcat(parent, ".", shape.members->pdata[i], NULL));
   /* Variables first. */
   for (guint i = 0; i < 2 * objects->len && names->len < most && !dot; i++) {
-    const FwObject *object = &g_array_index(objects, FwObject, i % objects->len);
+    const FwObject *object =
+        &g_array_index(objects, FwObject, i < objects->len ? i : i - objects->len);
 
     if (object->is_function == (i >= objects->len) && !object->is_thread_local &&
         g_ascii_strncasecmp(object->name, typed, strlen(typed)) == 0)

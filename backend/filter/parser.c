@@ -234,7 +234,7 @@ parse_comparison(Parser *parser)
                FW_FILTER_MAX_COMPARISONS);
     return NULL;
   }
-  if (!parse_term(parser, node))
+  if (!parse_term(parser, node) || !node->term)
     return NULL;
   fw_lexer_next(&parser->lexer, FALSE);
   if (node->term->field == FW_FIELD_CHANGED && parser->lexer.kind != FW_TOKEN_OP &&

@@ -35,6 +35,8 @@ serve(Errand *errand, FwGrant grant, const FwCaller *caller)
 {
   fw_autofd int handle = -1;
 
+  if (grant == FW_GRANT_OWN && errand->kind == FW_OPEN_KALLSYMS)
+    return -1;
   if (grant == FW_GRANT_ALL || caller->uid == 0) {
     open_file(errand);
     if (errand->kind != FW_OPEN_MAPPED_FILE)
@@ -53,8 +55,26 @@ serve(Errand *errand, FwGrant grant, const FwCaller *caller)
   return handle >= 0 && fw_caller_may_trace(caller, errand->task_fd) ? fw_steal_fd(&handle) : -1;
 }
 
+/* Whether @task_fd is in the process @root_fd, or one that descends from it. */
 static gboolean
-answer(GSocket *recorder, FwGrant grant, const FwCaller *caller)
+is_in_family(int task_fd, int root_fd)
+{
+  guint32 pid = fw_task_process(task_fd);
+  FwTaskStat root, stat;
+
+  while (pid && fw_task_stat(root_fd, &root)) {
+    fw_autofd int fd = fw_task_open(pid);
+
+    if (pid == root.pid)
+      return TRUE;
+    pid = fw_task_stat(fd, &stat) ? stat.parent : 0;
+  }
+  return FALSE;
+}
+
+/* @root_fd is NULL if any process may be a target. */
+static gboolean
+answer(GSocket *recorder, FwGrant grant, const FwCaller *caller, const int *root_fd)
 {
   g_autoptr(GVariant) question = fw_channel_receive(recorder, FW_MESSAGE_OPEN, NULL);
   g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
@@ -66,7 +86,11 @@ answer(GSocket *recorder, FwGrant grant, const FwCaller *caller)
     return FALSE;
   g_variant_get(question, FW_MESSAGE_OPEN, &errand.kind, &pid, &errand.start, &errand.end);
   errand.task_fd = task_fd = fw_task_open(pid);
-  if (errand.kind <= FW_OPEN_ROOT && (fd = serve(&errand, grant, caller)) >= 0)
+  /* Outside the target, such as for a daemon that left it, only the caller's own rights count. */
+  if (errand.kind != FW_OPEN_KALLSYMS && root_fd && !is_in_family(task_fd, *root_fd))
+    grant = FW_GRANT_NONE;
+  if (errand.kind <= FW_OPEN_ROOT && fw_task_process(task_fd) != (guint32)getpid() &&
+      (fd = serve(&errand, grant, caller)) >= 0)
     g_unix_fd_list_append(fds, fd, NULL);
   return fw_channel_send(recorder, g_variant_new_boolean(fd >= 0), fds);
 }
@@ -80,14 +104,19 @@ fw_broker_run(void)
       recorder ? fw_channel_receive(recorder, FW_MESSAGE_START, NULL) : NULL;
   g_autoptr(GVariant) who = NULL;
   g_autoptr(FwCaller) caller = NULL;
-  guint32 grant;
+  g_autoptr(GVariant) target = NULL;
+  fw_autofd int root = -1;
+  guint32 grant, pid = 0;
+  gboolean has_root;
 
   if (!start)
     return 2;
   setsid();
-  g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &who, NULL);
+  g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &who, &target);
+  has_root = g_variant_lookup(target, "pid", "u", &pid);
+  root = fw_task_open(pid);
   caller = fw_caller_read(who);
-  while (answer(recorder, grant, caller))
+  while (answer(recorder, grant, caller, has_root ? &root : NULL))
     continue;
   return 0;
 }

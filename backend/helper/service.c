@@ -15,6 +15,7 @@ typedef struct {
   GDBusConnection *connection;
   const FwGate *gate;
   GPtrArray *recordings;
+  GHashTable *listing; /* the users whose list of processes is being made */
   guint32 last_id;
   gint64 last_use;
   gboolean is_leaving;
@@ -198,11 +199,25 @@ answer_with_list(GTask *task, gpointer call, gpointer caller, GCancellable *canc
   g_task_return_boolean(task, TRUE);
 }
 
+static void
+on_listed(GObject *call, GAsyncResult *task, gpointer service)
+{
+  const FwCaller *caller = g_task_get_task_data(G_TASK(task));
+
+  g_hash_table_remove(((Service *)service)->listing, GUINT_TO_POINTER(caller->uid));
+}
+
 /* In a thread, because reading a command line waits for that process's memory. */
 static gboolean
 handle_list(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
-  g_autoptr(GTask) task = g_task_new(call, NULL, NULL, NULL);
+  g_autoptr(GTask) task = NULL;
+
+  /* Anyone may ask, so nobody may take up more than one of the threads that ask polkit too. */
+  if (!g_hash_table_add(service->listing, GUINT_TO_POINTER(caller->uid)))
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("Your last list of processes is not ready. Wait for it."));
+  task = g_task_new(call, NULL, on_listed, service);
 
   g_task_set_task_data(task, fw_caller_copy(caller), (GDestroyNotify)fw_caller_free);
   g_task_run_in_thread(task, answer_with_list);
@@ -262,7 +277,8 @@ fw_service_run(GDBusConnection *connection, const FwGate *gate)
 {
   static const GDBusInterfaceVTable vtable = {on_call};
   g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(free_recording);
-  Service service = {connection, gate, recordings, .last_use = g_get_monotonic_time()};
+  g_autoptr(GHashTable) listing = g_hash_table_new(NULL, NULL);
+  Service service = {connection, gate, recordings, listing, .last_use = g_get_monotonic_time()};
   guint name = 0;
 
   g_dbus_connection_set_exit_on_close(connection, FALSE);

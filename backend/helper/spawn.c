@@ -2,6 +2,7 @@
 
 #include "protocol/bus.h"
 #include "protocol/channel.h"
+#include "protocol/processes.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -48,11 +49,16 @@ fw_spawn_recorder(const FwRequest *request, FwGrant grant, const FwCaller *calle
   g_autoptr(GSocket) recorder = open_channel(&recorder_input, error);
   g_autoptr(GSocket) broker = recorder ? open_channel(&broker_input, error) : NULL;
 
-  if (!broker)
+  fw_autofd int task =
+      broker && fw_request_has_task(request) ? fw_request_open_task(request, error) : -1;
+
+  if (!broker || (fw_request_has_task(request) && task < 0))
     return NULL;
   fw_channel_send(broker,
                   g_variant_new(FW_MESSAGE_START_FORMAT, grant, fw_caller_write(caller),
-                                g_variant_new("a{sv}", NULL)),
+                                task < 0
+                                    ? g_variant_new("a{sv}", NULL)
+                                    : g_variant_new_parsed("{'pid': <%u>}", fw_task_process(task))),
                   NULL);
   if (!spawn((const char *[]){broker_path, "--broker", NULL}, fw_steal_fd(&broker_input), -1,
              error) ||

@@ -1,5 +1,7 @@
 #include "protocol/caller.h"
 
+#include "protocol/processes.h"
+
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
@@ -101,19 +103,33 @@ fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data)
   return g_thread_join(g_thread_new("as-caller", run_errand, &errand));
 }
 
+/* Following this link takes the same check as reading the task's memory map. */
 static gpointer
-inspect(gpointer task_fd)
+inspect(gpointer data)
 {
-  /* Following this link takes the same check as reading the task's memory map. */
-  fw_autofd int root = openat(GPOINTER_TO_INT(task_fd), "root", O_PATH | O_CLOEXEC);
+  int task_fd = GPOINTER_TO_INT(data);
+  fw_autofd int root = openat(task_fd, "root", O_PATH | O_CLOEXEC);
+  /* A first thread that has ended has no such link, and the next one speaks for the process. */
+  g_autoptr(GArray) tids = root < 0 && errno == ENOENT ? fw_thread_ids(task_fd) : NULL;
+  g_autofree char *other = tids && tids->len > 1
+                               ? g_strdup_printf("task/%u/root", g_array_index(tids, guint32, 1))
+                               : NULL;
 
+  if (other)
+    root = openat(task_fd, other, O_PATH | O_CLOEXEC);
   return GINT_TO_POINTER(root >= 0);
 }
 
 gboolean
 fw_caller_may_trace(const FwCaller *caller, int task_fd)
 {
-  return fw_caller_run(caller, inspect, GINT_TO_POINTER(task_fd)) != NULL;
+  g_autofree char *status = fw_task_read(task_fd, "status", NULL);
+  g_autofree char *uids = g_strdup_printf("\nUid:\t%1$u\t%1$u\t%1$u\t", caller->uid);
+  g_autofree char *gids = g_strdup_printf("\nGid:\t%1$u\t%1$u\t%1$u\t", caller->gid);
+
+  /* The kernel also lets the owner of a user namespace in, which the BPF program does not. */
+  return status && strstr(status, uids) && strstr(status, gids) &&
+         fw_caller_run(caller, inspect, GINT_TO_POINTER(task_fd)) != NULL;
 }
 
 gboolean

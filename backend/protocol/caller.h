@@ -22,7 +22,8 @@ FwCaller *fw_caller_read(GVariant *value);
  * calling it if those cannot be taken. */
 gpointer fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data);
 
-/* Whether the kernel lets @caller inspect the task whose folder in /proc is open as @task_fd. */
+/* Whether the task whose folder in /proc is open as @task_fd has @caller's ids, and the kernel lets
+ * @caller inspect it. */
 gboolean fw_caller_may_trace(const FwCaller *caller, int task_fd);
 
 /* Makes this process @caller for good, without capabilities and not dumpable. It must have only one

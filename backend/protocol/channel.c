@@ -30,9 +30,13 @@ fw_channel_receive(GSocket *channel, const char *type, GUnixFDList **fds)
   g_autoptr(GVariant) message = NULL;
   g_autoptr(GBytes) bytes = NULL;
   int n_controls = 0;
+  g_autoptr(GError) error = NULL;
   gssize size = g_socket_receive_message(channel, NULL, &vector, 1, fds ? &controls : NULL,
-                                         fds ? &n_controls : NULL, NULL, NULL, NULL);
+                                         fds ? &n_controls : NULL, NULL, NULL, &error);
 
+  /* If the other end left with our message unread, this is said once, before what it had sent. */
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED))
+    return fw_channel_receive(channel, type, fds);
   for (int i = 0; i < n_controls; i++) {
     if (G_IS_UNIX_FD_MESSAGE(controls[i]))
       g_set_object(&received, g_unix_fd_message_get_fd_list(G_UNIX_FD_MESSAGE(controls[i])));

@@ -9,7 +9,8 @@
 /* The recorder's standard input leads to the helper, and this descriptor to the broker. */
 #define FW_BROKER_FD 3
 
-/* To a recorder or a broker, first: the grant, the caller, and for a recorder the request. */
+/* To a recorder or a broker, first: the grant, the caller, and for a recorder the request. A broker
+ * gets the "pid" of a target that is one process or thread. */
 #define FW_MESSAGE_START "(u(uuau)a{sv})"
 #define FW_MESSAGE_START_FORMAT "(u@(uuau)@a{sv})"
 /* To a recorder, later: the options of Stop. */

@@ -5,6 +5,8 @@
 
 /* Intel's AnyThread bit also counts what the other thread of the core does. */
 #define ANY_THREAD (1ULL << 21)
+/* Each part is a counter for each thread on each CPU. No CPU has more kinds of core than this. */
+#define MAX_OWN_PARTS 4
 
 /* 0 if the process has ended, or is outside our pid namespace. */
 static guint32
@@ -69,6 +71,8 @@ event_exceeds_own(const FwEventSpec *spec)
   if (spec->kernel == FW_KERNEL_YES || spec->exclude_user ||
       (spec->watch.address | (spec->watch.address + spec->watch.length)) >> 56)
     return _("the kernel");
+  if (spec->parts->len > MAX_OWN_PARTS)
+    return _("an event with this many counters");
   for (guint i = 0; i < spec->parts->len; i++)
     if (spec->machine_wide || !is_private(&g_array_index(spec->parts, FwEventPart, i)))
       return _("an event that counts for more than one thread");

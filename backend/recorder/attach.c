@@ -63,15 +63,15 @@ attach_process(Attacher *attacher, guint32 pid, GError **error)
     attachment->n_skipped += is_new;
     return TRUE;
   }
-  if (is_new)
-    g_array_append_val(attachment->processes, pid);
+  fw_capture_mark(attachment->capture);
   if (!attach_threads(attacher, fd, error))
     return FALSE;
-  /* From here on, the kernel detaches the events if it executes a setuid program. */
-  if (attacher->limit && !fw_caller_may_trace(attacher->limit, fd) && fw_task_stat(fd, &stat) &&
-      !stat.has_ended)
-    return fw_fail(error, FW_ERROR_DENIED,
-                   _("Process %u gained privileges while it was being attached. Try again."), pid);
+  /* From here on, the kernel detaches the events if it executes a setuid program. It may have done
+   * so just before, and if it has ended, passed the events on to a child. */
+  if (attacher->limit && !fw_caller_may_trace(attacher->limit, fd))
+    fw_capture_undo(attachment->capture);
+  else if (is_new)
+    g_array_append_val(attachment->processes, pid);
   return TRUE;
 }
 

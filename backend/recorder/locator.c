@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+/* A file system that does not answer costs names, and not the recording. */
+#define BROKER_SECONDS 10
+
 static int
 ask_broker(FwLiveLocator *live, FwOpenKind kind, guint32 pid, guint64 start, guint64 end)
 {
@@ -13,6 +16,9 @@ ask_broker(FwLiveLocator *live, FwOpenKind kind, guint32 pid, guint64 start, gui
 
   if (fw_channel_send(live->broker, g_variant_new(FW_MESSAGE_OPEN, kind, pid, start, end), NULL))
     answer = fw_channel_receive(live->broker, FW_MESSAGE_OPENED, &fds);
+  /* A late answer would be taken for the next one. */
+  if (!answer)
+    g_socket_close(live->broker, NULL);
   return answer && g_unix_fd_list_get_length(fds) == 1 ? g_unix_fd_list_get(fds, 0, NULL) : -1;
 }
 
@@ -79,5 +85,6 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
 void
 fw_live_locator_init(FwLiveLocator *live, GSocket *broker, int program_fd)
 {
+  g_socket_set_timeout(broker, BROKER_SECONDS);
   *live = (FwLiveLocator){{open_mapping, ""}, broker, program_fd};
 }

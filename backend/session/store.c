@@ -285,6 +285,16 @@ finalize(gpointer statement)
   sqlite3_finalize(statement);
 }
 
+static gboolean
+is_empty(sqlite3 *db)
+{
+  sqlite3_file *file = NULL;
+  sqlite3_int64 size = -1;
+
+  sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  return file && file->pMethods->xFileSize(file, &size) == SQLITE_OK && size == 0;
+}
+
 FwStore *
 fw_store_new(const char *path, gboolean is_live, GError **error)
 {
@@ -295,7 +305,10 @@ fw_store_new(const char *path, gboolean is_live, GError **error)
   store->path = g_strdup(path);
   store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
   store->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  store->failed = fw_sqlite_open(path, SQLITE_OPEN_READWRITE, &store->db) != SQLITE_OK;
+  /* The recorder's path has no links, and whatever else takes its place must stay as it is. */
+  store->failed = fw_sqlite_open(path, SQLITE_OPEN_READWRITE | (is_live ? SQLITE_OPEN_NOFOLLOW : 0),
+                                 &store->db) != SQLITE_OK ||
+                  !is_empty(store->db);
   execute(store, "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; BEGIN");
   execute(store, identity);
   execute(store, fw_schema_sql());

@@ -87,7 +87,8 @@ check_kernel(const Question *question, const FwFilter *filter, const char *text,
     if (specimen->sample.event->index != 0 || !specimen->task.comm)
       continue;
     *given = specimen->sample.values;
-    given->unknown = i % 3 ? 0 : g_rand_int(random) & g_rand_int(random);
+    given->unknown = i % 3 ? 0 : g_rand_int(random);
+    given->unknown &= g_rand_int(random);
     for (guint slot = 0; slot < FW_N_SLOTS; slot++)
       given->slot[slot] = FW_HAS(given->unknown, slot) ? g_rand_int(random) : given->slot[slot];
     g_assert_cmpint(bpf_prog_test_run_opts(bpf_program__fd(bpf->progs.evaluate), &run), ==, 0);

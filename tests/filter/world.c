@@ -52,7 +52,7 @@ index_of(const char *const *words, const char *word)
 {
   int index = 0;
 
-  while (strcmp(words[index], word) != 0)
+  while (strcmp(words[index], word) != 0) // NOLINT(clang-analyzer-core.CallAndMessage)
     index++;
   return index;
 }

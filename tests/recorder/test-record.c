@@ -232,8 +232,8 @@ test_each_term(void)
     gboolean in_kernel;
   } cases[] = {
       {"ip & 0x10 && ip < 0x8000000000000000", TRUE},
-      {"id & 1 || addr & 0x1000", TRUE},
-      {"pid & 1 || addr & 0x1000", TRUE},
+      {"id & 1 && addr & 0x2000 || addr & 0x1000", TRUE},
+      {"pid & 1 && addr & 0x2000 || addr & 0x1000", TRUE},
       {"tid & 1", TRUE},
       {"cpu == 0 && addr & 0x2000 || cpu > 0 && addr & 0x1000", TRUE},
       {"time > 40ms", TRUE},

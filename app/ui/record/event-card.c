@@ -37,7 +37,7 @@ static void
 on_name(FwEventCard *self)
 {
   g_autoptr(GError) error = NULL;
-  g_autoptr(FwEventSpec) old = self->spec;
+  G_GNUC_UNUSED g_autoptr(FwEventSpec) old = self->spec;
   const char *help = NULL;
 
   self->spec = fw_event_parse(text_of(self->name), self->pmus, &error);

@@ -50,7 +50,7 @@ describe(const FwEventSpec *spec)
 static void
 on_changed(FwWatchCard *self)
 {
-  g_autoptr(FwEventSpec) old = self->spec;
+  G_GNUC_UNUSED g_autoptr(FwEventSpec) old = self->spec;
   g_autofree char *text = text_of(self);
   g_autofree char *help = NULL;
   g_autoptr(GError) error = NULL;

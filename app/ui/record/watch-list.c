@@ -42,7 +42,7 @@ static void
 take_program(gpointer owner, gpointer program, const GError *error)
 {
   FwWatchList *self = owner;
-  g_autoptr(FwImage) old = self->program;
+  G_GNUC_UNUSED g_autoptr(FwImage) old = self->program;
 
   self->program = program;
   FOR_EACH_CARD (card, self) {

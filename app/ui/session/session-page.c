@@ -77,7 +77,7 @@ on_written(gpointer owner, gpointer result, const GError *error)
   gtk_widget_action_set_enabled(owner, "session.save", TRUE);
   gtk_widget_action_set_enabled(owner, "session.export", TRUE);
   gtk_widget_set_cursor(owner, NULL);
-  if (error) {
+  if (!writing) {
     fw_show_error(self, _("Could Not Save"), error);
     return;
   }
