@@ -9,3 +9,10 @@ struct sampled_regs {
 
 #define IN_USER_MODE(regs) (((regs).pstate & 0xf) == 0)
 #define THREAD_POINTER(task) BPF_CORE_READ(task, thread.uw.tp_value)
+
+#define ARGUMENT(regs, number) ((regs).general[number])
+#define RETURN_VALUE(regs) ((regs).general[0])
+#define RETURN_ADDRESS_BYTES 0
+
+#define PERF_REGISTERS 33
+#define PERF_REGISTER_WORD(index) (index)

@@ -16,8 +16,8 @@ typedef unsigned long long __u64;
 
 #include <bpf/bpf_core_read.h>
 
-enum { BPF_MAP_TYPE_ARRAY = 2, BPF_MAP_TYPE_PERF_EVENT_ARRAY = 4 };
-enum { BPF_F_MMAPABLE = 1 << 10 };
+enum { BPF_MAP_TYPE_HASH = 1, BPF_MAP_TYPE_ARRAY = 2, BPF_MAP_TYPE_PERF_EVENT_ARRAY = 4 };
+enum { BPF_F_NO_PREALLOC = 1, BPF_F_MMAPABLE = 1 << 10 };
 
 enum {
 	SAMPLE_TIME = 1 << 2,
@@ -94,7 +94,7 @@ struct user_namespace {
 };
 
 struct mm_struct {
-	unsigned long start_stack;
+	unsigned long start_stack, start_brk;
 };
 
 struct thread_struct {
@@ -104,12 +104,22 @@ struct thread_struct {
 	} uw;
 };
 
+struct return_instance {
+	unsigned long stack, orig_ret_vaddr;
+	struct return_instance *next;
+};
+
+struct uprobe_task {
+	struct return_instance *return_instances;
+};
+
 struct task_struct {
 	struct mm_struct *mm;
 	struct thread_struct thread;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	const struct cred *cred;
+	struct uprobe_task *utask;
 };
 
 #pragma clang attribute pop

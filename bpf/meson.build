@@ -3,7 +3,7 @@ bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'])
 libbpf = dependency('libbpf', version: '>= 1.1')
 
 bpf_compile = [
-  clang, '-target', 'bpf', '-O2', '-g', '-Wall', '-Wextra', '-Werror',
+  clang, '-target', 'bpf', '-mcpu=v3', '-O2', '-g', '-Wall', '-Wextra', '-Wno-missing-field-initializers', '-Werror',
   '-DFW_ARCH_HEADER="bpf/arch-@0@.bpf.h"'.format(host_machine.cpu_family()),
   '-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'backend',
   '-idirafter', libbpf.get_variable('includedir'),
@@ -11,8 +11,11 @@ bpf_compile = [
   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
 
-sampler_object = custom_target(
-  input: 'sampler.bpf.c', output: 'sampler.bpf.o', depfile: 'sampler.d', command: bpf_compile)
-sampler_skeleton = custom_target(
-  input: sampler_object, output: 'sampler.skel.h', capture: true,
-  command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'fw_sampler'])
+skeletons = []
+foreach name : ['sampler', 'allocator']
+  object = custom_target(
+    input: name + '.bpf.c', output: name + '.bpf.o', depfile: name + '.d', command: bpf_compile)
+  skeletons += custom_target(
+    input: object, output: name + '.skel.h', capture: true,
+    command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'fw_' + name])
+endforeach

@@ -6,13 +6,13 @@
 #include "bpf/run.bpf.h"
 #include "bpf/sampler.h"
 #include "bpf/stack.bpf.h"
+#include "bpf/task.bpf.h"
 #include "bpf/watch.bpf.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
 /* Before Linux 6.3 a sample is stamped after this program ran, at most this much later. */
 #define TIME_SLACK_NS 1000000
-#define MAX_PID_LEVELS 33
 
 const volatile struct fw_sampler_config config;
 
@@ -24,15 +24,9 @@ struct {
 	__type(value, struct fw_sampler_cpu);
 } cpus SEC(".maps");
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__type(key, __u32);
-	__type(value, __u32);
-} rings SEC(".maps");
-
 /* Where each CPU builds its note. The last page is room that the verifier insists on. */
 struct draft {
-	__u64 words[(sizeof(struct fw_note) + FW_NOTE_MAX_STACK + PAGE_BYTES) / 8];
+	__u64 words[(sizeof(struct fw_note) + FW_RED_ZONE + FW_NOTE_MAX_STACK + PAGE_BYTES) / 8];
 };
 
 struct {
@@ -54,33 +48,6 @@ struct sampled {
 		bpf_core_read(&id_, sizeof(id_), &(cred)->name);                                   \
 		id_;                                                                               \
 	})
-
-/* A task's number in the recorder's pid namespace, which is what perf's records hold. */
-static __noinline __u32 number_in_namespace(struct task_struct *task)
-{
-	struct pid *pid = BPF_CORE_READ(task, thread_pid);
-	unsigned int levels = BPF_CORE_READ(pid, level);
-	void *numbers = __builtin_preserve_access_index(&pid->numbers);
-
-	for (unsigned int level = 0; level < MAX_PID_LEVELS && level <= levels; level++) {
-		struct upid *upid = numbers + (__u64)level * bpf_core_type_size(struct upid);
-
-		if (BPF_CORE_READ(upid, ns, ns.inum) == config.pid_namespace)
-			return BPF_CORE_READ(upid, nr);
-	}
-	return 0;
-}
-
-static __always_inline __u64 current_pid_and_tid(void)
-{
-	struct task_struct *task;
-
-	if (!config.pid_namespace)
-		return bpf_get_current_pid_tgid();
-	task = (void *)bpf_get_current_task();
-	return (__u64)number_in_namespace(BPF_CORE_READ(task, group_leader)) << 32 |
-	       number_in_namespace(task);
-}
 
 /*
  * The kernel detaches events from a task that executes a setuid program. This also covers a task
@@ -134,7 +101,7 @@ static __always_inline void read_access(FwValues *values, struct perf_sample_dat
 static __always_inline void read_task(FwValues *values)
 {
 	if (WANTED(PID) || WANTED(TID)) {
-		__u64 both = current_pid_and_tid();
+		__u64 both = current_pid_and_tid(config.pid_namespace);
 
 		fw_values_set(values, FW_FIELD_PID, both >> 32);
 		fw_values_set(values, FW_FIELD_TID, (__u32)both);
@@ -178,11 +145,20 @@ static __always_inline int write_note(struct sampled *ctx, __u32 cpu, const stru
 	if (!note)
 		return 0;
 	*note = (struct fw_note){.event = config.event, .uid = ids, .gid = ids >> 32, .hit = *hit};
-	if (config.stack_bytes)
-		copy_stack(note, IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer(),
-			   config.stack_bytes);
+	note->heap_start =
+		BPF_CORE_READ((struct task_struct *)bpf_get_current_task(), mm, start_brk);
+	if (config.stack_bytes) {
+		__u64 sp = IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer();
+		__u64 below = config.with_red_zone ? FW_RED_ZONE : 0;
+
+		if (below)
+			bpf_probe_read_user(note->stack, FW_RED_ZONE, (void *)(sp - below));
+		copy_stack(note->stack + below, &note->stack_bytes, sp, config.stack_bytes,
+			   FW_NOTE_MAX_STACK);
+		note->stack_bytes += below;
+	}
 	size = *(volatile __u64 *)&note->stack_bytes;
-	if (size > FW_NOTE_MAX_STACK)
+	if (size > FW_RED_ZONE + FW_NOTE_MAX_STACK)
 		return 0;
 	return bpf_perf_event_output(ctx, &rings, cpu, &note->event,
 				     sizeof(*note) - sizeof(note->raw_size) + size) == 0;

@@ -19,6 +19,7 @@ struct fw_sampler_config {
 	unsigned long long scalar_address; /* of a watched variable that is one number */
 	unsigned int scalar_bytes, scalar_is_signed;
 	unsigned int watches_data;
+	unsigned int with_red_zone;
 };
 
 #define FW_STORES 256
@@ -62,6 +63,8 @@ struct fw_sampler_cpu {
 };
 
 #define FW_NOTE_MAX_STACK (60 * 1024)
+/* Below the stack pointer, where a function that calls no other may keep its variables. */
+#define FW_RED_ZONE 128
 
 /*
  * What a perf sample cannot hold, written to the same ring buffer just before it. The stack is here
@@ -72,6 +75,6 @@ struct fw_note {
 	unsigned int event;
 	unsigned int uid, gid;
 	struct fw_hit hit;
-	unsigned long long stack_start, stack_bytes;
+	unsigned long long heap_start, stack_bytes;
 	unsigned char stack[];
 };

@@ -1,8 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Copies the part of the current thread's user stack that is in use. */
+/* Copies the part of the current thread's user stack that is in use, for one of the rings. */
 #pragma once
 
 #define PAGE_BYTES 4096
+#define MAX_RETURN_PROBES 4
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__type(key, __u32);
+	__type(value, __u32);
+} rings SEC(".maps");
 
 /* Of a thread that is in the kernel; 0 for a kernel thread. */
 static __always_inline __u64 user_stack_pointer(void)
@@ -30,26 +37,46 @@ static __always_inline __u64 stack_in_use(__u64 sp, __u64 most)
 	return bytes > most ? 0 : bytes;
 }
 
-static __always_inline void copy_stack(struct fw_note *note, __u64 sp, __u64 most)
+/* A probe on a function's return has put its own address in the place of the caller's. */
+static __always_inline void restore_callers(unsigned char *copy, __u64 sp, __u64 room)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+	struct return_instance *probe;
+
+	if (!RETURN_ADDRESS_BYTES || !bpf_core_field_exists(task->utask))
+		return;
+	probe = (void *)BPF_CORE_READ(task, utask);
+	probe = probe ? BPF_CORE_READ((struct uprobe_task *)probe, return_instances) : 0;
+	for (int i = 0; probe && i < MAX_RETURN_PROBES; i++, probe = BPF_CORE_READ(probe, next)) {
+		__u64 offset = BPF_CORE_READ(probe, stack) - sp;
+
+		asm volatile("" : "+r"(offset));
+		if (offset < room)
+			bpf_core_read(copy + offset, 8, &probe->orig_ret_vaddr);
+	}
+}
+
+/* @bytes starts as 0. @copy has @room, which is at least @most, and a page more. */
+static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *bytes, __u64 sp,
+				       __u64 most, __u64 room)
 {
 	__u64 known = stack_in_use(sp, most), total = known ?: most;
 
-	note->stack_start = sp;
-	for (int page = 0; sp && page <= FW_NOTE_MAX_STACK / PAGE_BYTES; page++) {
+	for (__u64 page = 0; sp && page <= room / PAGE_BYTES; page++) {
 		/* Read back from memory, so that the verifier sees every turn as the same. */
-		__u64 done = *(volatile __u64 *)&note->stack_bytes;
+		__u64 done = *bytes;
 		__u64 size = PAGE_BYTES - (sp + done) % PAGE_BYTES;
 
 		if (size > total - done)
 			size = total - done;
 		asm volatile("" : "+r"(size), "+r"(done));
-		if (size == 0 || size > PAGE_BYTES || done > FW_NOTE_MAX_STACK)
+		if (size == 0 || size > PAGE_BYTES || done > room)
 			break;
 		/* A page that was never touched reads as zeros. It ends only a stack of unknown
 		 * size. */
-		if (bpf_probe_read_user(note->stack + done, size, (void *)(sp + done)) != 0 &&
-		    !known)
+		if (bpf_probe_read_user(copy + done, size, (void *)(sp + done)) != 0 && !known)
 			break;
-		note->stack_bytes = done + size;
+		*bytes = done + size;
 	}
+	restore_callers(copy, sp, room);
 }

@@ -24,10 +24,12 @@ cases = [
   ['events', ['events/test-events.c'], [events]],
   ['session', ['session/test-session.c'], []],
   ['analysis', ['analysis/test-analysis.c'], [render]],
+  ['heatmap', ['analysis/test-heatmap.c'], [analysis]],
   ['export', ['export/test-export.c'], []],
   ['import', ['import/test-import.c'], [importer]],
   ['record', ['recorder/test-record.c'], []],
   ['watch', ['recorder/test-watch.c'], [events]],
+  ['memory', ['recorder/test-memory.c'], []],
   ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],
 ]
 if get_option('gui')
@@ -56,6 +58,7 @@ foreach name, uses : {'parsers': [events, filter], 'importer': [importer]}
   endif
 endforeach
 executable('bench-timeline', 'bench/timeline.c', dependencies: [render, session])
-foreach name : ['record', 'import', 'watch']
+executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
+foreach name : ['record', 'import', 'watch', 'memory']
   benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
 endforeach

@@ -126,8 +126,8 @@ check_kernel(void)
 static void
 check_hardware(const GPtrArray *pmus)
 {
-  g_autoptr(FwEventSpec) intel = fw_event_parse("cpu/mem-loads/P", pmus, NULL);
-  g_autoptr(FwEventSpec) amd = fw_event_parse("ibs_op//", pmus, NULL);
+  const char *reason;
+  FwMemorySource source = fw_memory_choose(pmus, &reason);
 
   if (fw_pmus_have_core(pmus))
     tell(WORKS, _("CPU counters"), "%s", _("present, so cycles is the default event"));
@@ -135,12 +135,7 @@ check_hardware(const GPtrArray *pmus)
     tell(LIMITED, _("CPU counters"), "%s",
          _("none, as is usual in a virtual machine, so cpu-clock is the default event. Have the "
            "host pass its PMU through to get them."));
-  if (intel || amd)
-    tell(WORKS, _("Memory sampling"), _("with %s"), (intel ? intel : amd)->name);
-  else
-    tell(LIMITED, _("Memory sampling"), "%s",
-         _("no Intel PEBS or AMD IBS, so no cache levels or latencies. page-faults gives data "
-           "addresses."));
+  tell(source == FW_MEMORY_HARDWARE ? WORKS : LIMITED, _("Memory sampling"), "%s", reason);
 }
 
 static int

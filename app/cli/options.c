@@ -12,9 +12,11 @@ print_help(const FwCommand *command)
   printf("%s flamewatch-cli %s %s\n\n%s\n\n", _("Usage:"), command->name, command->usage,
          _(command->help));
   for (const FwOption *option = command->options; option->name; option++) {
-    g_autofree char *spelling = g_strdup_printf(
-        "%c%c%c --%s %s", option->letter ? '-' : ' ', option->letter ? option->letter : ' ',
-        option->letter ? ',' : ' ', option->name, option->argument ? option->argument : "");
+    g_autofree char *spelling =
+        g_strdup_printf("%c%c%c --%s%s%s", option->letter ? '-' : ' ',
+                        option->letter ? option->letter : ' ', option->letter ? ',' : ' ',
+                        option->name, option->argument && option->argument[0] == '[' ? "" : " ",
+                        option->argument ? option->argument : "");
 
     printf("  %-30s %s\n", spelling, _(option->help));
   }

@@ -19,6 +19,9 @@ enum {
   CGROUP,
   CPUS,
   EVENT,
+  MEMORY,
+  LATENCY,
+  ALLOCATIONS,
   WATCH,
   FILTER,
   FREQUENCY,
@@ -46,6 +49,10 @@ static const FwOption options[N_OPTIONS + 1] = {
     [CPUS] = {"cpu", 'C', "CPUS", N_("Only these CPUs, such as 0-3,8")},
     [EVENT] = {"event", 'e', "EVENT",
                N_("In perf’s spelling, repeatable; by default cycles, else cpu-clock")},
+    [MEMORY] = {"mem", 0, "[=SOURCE]", N_("Data addresses: auto, hardware, decoded or faults")},
+    [LATENCY] = {"ldlat", 0, "CYCLES", N_("Intel samples loads slower than this; by default 30")},
+    [ALLOCATIONS] = {"allocations", 0, "[=MIN_BYTES]",
+                     N_("Name heap blocks by their stack; by default from 1024 bytes")},
     [WATCH] = {"watch", 0, "NAME[/LEN][:ACCESS]",
                N_("Record every write to a variable, or call of a function")},
     [FILTER] = {"filter", 0, "EXPR", N_("For the event before it; before any event, for all")},
@@ -70,7 +77,8 @@ typedef struct {
   GPtrArray *pmus;
   char *common_filter;
   guint first_of_last; /* the events of the last -e start here */
-  guint64 frequency, period;
+  guint64 frequency, period, latency;
+  guint first_of_memory; /* 1 + the first event of --mem, or 0 */
   FwKernelMode kernel;
   gboolean has_target;
   guint n_notes; /* printed */
@@ -161,6 +169,44 @@ add_fields(FwRequest *request, const char *list, GError **error)
 }
 
 static gboolean
+add_memory(Recording *recording, const char *value, GError **error)
+{
+  guint source;
+
+  if (recording->first_of_memory && !value)
+    return TRUE;
+  recording->first_of_last = recording->plan->request->events->len;
+  recording->first_of_memory =
+      recording->first_of_memory ? recording->first_of_memory : recording->first_of_last + 1;
+  return fw_parse_choice("--mem", value ? value : "auto", fw_memory_source_names, &source, error) &&
+         fw_plan_add_memory(recording->plan, source, FW_DEFAULT_LOAD_LATENCY, recording->pmus,
+                            error);
+}
+
+/* Only now, because --ldlat may come on either side of --mem. */
+static gboolean
+apply_latency(Recording *recording, GError **error)
+{
+  g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_spec_free);
+  FwEventSpec **loads =
+      recording->first_of_memory
+          ? (FwEventSpec **)&recording->plan->request->events->pdata[recording->first_of_memory - 1]
+          : NULL;
+  g_autoptr(FwEventSpec) usual = NULL;
+
+  if (!loads || !strstr((*loads)->name, "ldlat"))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--ldlat is for --mem on Intel’s hardware, which this recording does not use. "
+                     "Leave it out."));
+  if (!fw_memory_add_events(others, FW_MEMORY_HARDWARE, recording->latency, recording->pmus, error))
+    return FALSE;
+  usual = *loads;
+  *loads = g_ptr_array_steal_index(others, 0);
+  (*loads)->filter = g_steal_pointer(&usual->filter);
+  return TRUE;
+}
+
+static gboolean
 replace(char **text, const char *value)
 {
   g_free(*text);
@@ -186,6 +232,14 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case EVENT:
     recording->first_of_last = plan->request->events->len;
     return fw_plan_add_events(plan, value, recording->pmus, error);
+  case MEMORY:
+    return add_memory(recording, value, error);
+  case LATENCY:
+    return fw_parse_number("--ldlat", value, 3, G_MAXUINT16, &recording->latency, error);
+  case ALLOCATIONS:
+    plan->request->allocator.least_bytes = FW_DEFAULT_ALLOCATION_BYTES;
+    return !value || fw_parse_number("--allocations", value, 1, G_MAXINT64,
+                                     &plan->request->allocator.least_bytes, error);
   case WATCH:
     recording->first_of_last = plan->request->events->len;
     return fw_plan_add_watch(plan, value, error);
@@ -233,6 +287,10 @@ make_plan(Recording *recording, int argc, char **argv, GError **error)
 
   if (!command)
     return FALSE;
+  if (command[0] && recording->first_of_memory &&
+      g_strv_contains(fw_memory_source_names, command[0]) && strcmp(command[-1], "--mem") == 0)
+    return fw_fail(error, FW_ERROR_INVALID, _("The source follows an equals sign. Write --mem=%s."),
+                   command[0]);
   plan->argv = command[0] ? g_strdupv(command) : NULL;
   if (!plan->argv && !recording->has_target && plan->request->cpus)
     fw_plan_set_machine(plan, NULL);
@@ -246,6 +304,11 @@ make_plan(Recording *recording, int argc, char **argv, GError **error)
   if (strcmp(plan->output, "-") == 0)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("A session cannot go to standard output. Name a file."));
+  if (events->len == 0 && plan->request->allocator.least_bytes &&
+      !add_memory(recording, NULL, error))
+    return FALSE;
+  if (recording->latency && !apply_latency(recording, error))
+    return FALSE;
   if (events->len == 0)
     fw_plan_add_events(plan, NULL, recording->pmus, NULL);
   for (guint i = 0; recording->common_filter && i < events->len; i++)

@@ -1,5 +1,6 @@
 /* `report` and `export`: the same selection, as a table or for another tool. */
 #include "analysis/hits.h"
+#include "analysis/memory.h"
 #include "analysis/summary.h"
 #include "analysis/views.h"
 #include "cli/cli.h"
@@ -10,15 +11,27 @@
 
 enum { VIEW, FORMAT, EVENT, FILTER, SHARED_OPTIONS };
 enum { LIMIT = SHARED_OPTIONS };
-enum { OUTPUT = SHARED_OPTIONS, FORCE, GROUP, BOTTOM_UP, COLLAPSE, WIDTH, DARK };
+enum {
+  OUTPUT = SHARED_OPTIONS,
+  FORCE,
+  GROUP,
+  BOTTOM_UP,
+  COLLAPSE,
+  LATENCY,
+  MAP,
+  COLOUR,
+  WIDTH,
+  DARK
+};
 
 #define SELECTING_OPTIONS                                                                          \
   [EVENT] = {"event", 'e', "NAME", N_("By default, the first that has matching samples")},         \
   [FILTER] = {"filter", 0, "EXPR", N_("Only the samples that match; repeatable")}
 
 static const FwOption report_options[] = {
-    [VIEW] = {"view", 0, "VIEW",
-              N_("summary, functions, lines, hits, writers or samples; by default summary")},
+    [VIEW] =
+        {"view", 0, "VIEW",
+         N_("summary, functions, lines, levels, objects, cachelines, hits, writers or samples")},
     [FORMAT] = {"format", 0, "FORMAT", N_("text, csv or json; by default text")},
     SELECTING_OPTIONS,
     [LIMIT] = {"limit", 'n', "ROWS", N_("Show only so many rows of text")},
@@ -26,7 +39,7 @@ static const FwOption report_options[] = {
 };
 
 static const FwOption export_options[] = {
-    [VIEW] = {"view", 0, "VIEW", N_("What a picture shows: flame or timeline")},
+    [VIEW] = {"view", 0, "VIEW", N_("What a picture shows: flame, heatmap or timeline")},
     [FORMAT] = {"format", 0, "FORMAT", N_("folded, pprof, svg or png; by default as OUT ends")},
     SELECTING_OPTIONS,
     [OUTPUT] = {"output", 'o', "OUT", N_("The file to write, or “-” for standard output")},
@@ -34,6 +47,11 @@ static const FwOption export_options[] = {
     [GROUP] = {"group", 0, "BY", N_("Group a flame graph by name, process, thread or none")},
     [BOTTOM_UP] = {"bottom-up", 0, NULL, N_("Start a flame graph from the running functions")},
     [COLLAPSE] = {"collapse-recursion", 0, NULL, N_("Draw a function that calls itself once")},
+    [LATENCY] = {"by-latency", 0, NULL, N_("Make a flame graph’s boxes as wide as their latency")},
+    [MAP] = {"map", 0, "ROWS",
+             N_("A heatmap’s addresses, levels, functions, objects or latencies")},
+    [COLOUR] = {"colour", 0, "BY",
+                N_("samples, latency, level, access or thread; for a flame graph, level")},
     [WIDTH] = {"width", 0, "PIXELS", N_("A picture’s width; by default 1400")},
     [DARK] = {"dark", 0, NULL, N_("Draw on a dark background")},
     {NULL},
@@ -124,6 +142,13 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
     return job->export.tree.bottom_up = TRUE;
   case COLLAPSE:
     return job->export.tree.collapse_recursion = TRUE;
+  case LATENCY:
+    return job->export.tree.by_latency = TRUE;
+  case MAP:
+    return fw_parse_choice("--map", value, fw_heat_kind_names, &job->export.heat.kind, error);
+  case COLOUR:
+    return fw_parse_choice("--colour", value, fw_heat_colour_names, &job->export.heat.colour,
+                           error);
   case WIDTH:
     return fw_parse_number("--width", value, 400, 16000, &number, error) &&
            (job->export.width = number);
@@ -132,6 +157,29 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
   default:
     return take_selecting_option(job, option, value, error);
   }
+}
+
+static FwSelection *
+select_memory(const Job *job, FwSelection *selection, GError **error)
+{
+  g_autofree char *clause = fw_filter_clause("event", FW_OP_EQ, selection->event->name);
+  g_autofree char *text = fw_filter_join(selection->filter, clause);
+  g_autoptr(FwFilter) filter = NULL;
+  FwSelection *chosen;
+  g_autofree char *description = NULL;
+
+  if (!fw_profile_has_addresses(selection->profile) ||
+      (job->event && !fw_event_has_addresses(selection->event)))
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("The view %s needs data addresses, and %s has none. Record with --mem."),
+                        job->export.view, selection->event->name);
+  /* Otherwise the hardware's events are taken together. */
+  if (job->event && !(filter = fw_filter_parse(text, NULL, error)))
+    return NULL;
+  chosen = filter ? fw_selection_new(selection->profile, filter, selection->event)
+                  : fw_selection_for_memory(selection);
+  fw_say("%s", description = fw_memory_describe(chosen));
+  return chosen;
 }
 
 static FwSelection *
@@ -151,7 +199,13 @@ select_samples(const Job *job, const char *path, GError **error)
       (job->event && !(event = fw_profile_find_event(profile, job->event, error))))
     return NULL;
   selection = fw_selection_new(profile, filter, event);
-  if (!g_strv_contains((const char *[]){"hits", "writers", "timeline", NULL}, job->export.view))
+  if (job->export.tree.by_latency && !(profile->fields & FW_BIT(WEIGHT)))
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("No sample in this session has a latency. Leave out --by-latency, or "
+                          "record with --mem=hardware."));
+  if (fw_view_need(job->export.view) == FW_NEEDS_ADDRESSES)
+    return select_memory(job, selection, error);
+  if (fw_view_need(job->export.view) == FW_NEEDS_NOTHING)
     return g_steal_pointer(&selection);
   if (event ? !event->watch.access : !fw_profile_has_watchpoints(profile))
     return fw_fail_null(
@@ -201,6 +255,10 @@ settle_export(Job *job, GError **error)
   if (!job->has_format && !(ending && take_export_option(FORMAT, ending + 1, job, NULL)))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("No format was named. Add --format folded, pprof, svg or png."));
+  job->export.tree.with_tiers = job->export.heat.colour == FW_COLOUR_LEVEL;
+  if (job->export.tree.by_latency && job->export.format < FW_FORMAT_SVG)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--by-latency is for a picture. Use --format svg or png."));
   if (job->export.format < FW_FORMAT_SVG && strcmp(job->export.view, "flame") != 0)
     return fw_fail(error, FW_ERROR_INVALID, _("The view %s is a picture. Use --format svg or png."),
                    job->export.view);

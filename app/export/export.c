@@ -1,12 +1,14 @@
+#include "analysis/memory.h"
 #include "analysis/views.h"
 #include "export/formats.h"
 #include "model/output.h"
 #include "render/flame.h"
+#include "render/heatmap.h"
 #include "render/timeline.h"
 
 const char *const fw_format_names[] = {"text",  "csv", "json", "folded",
                                        "pprof", "svg", "png",  NULL};
-const char *const fw_picture_names[] = {"flame", "timeline", NULL};
+const char *const fw_picture_names[] = {"flame", "heatmap", "timeline", NULL};
 
 static void
 write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
@@ -26,8 +28,12 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
 }
 
 void
-fw_export_write(const FwExport *export, FwSelection *selection, FILE *out)
+fw_export_write(const FwExport *export, FwSelection *given, FILE *out)
 {
+  g_autoptr(FwSelection) selection =
+      fw_view_need(export->view) == FW_NEEDS_ADDRESSES             ? fw_selection_for_memory(given)
+      : export->tree.by_latency && export->format >= FW_FORMAT_SVG ? fw_selection_by_latency(given)
+                                                                   : fw_selection_ref(given);
   g_autoptr(FwPicture) picture = NULL;
 
   if (export->format <= FW_FORMAT_JSON) {
@@ -37,8 +43,9 @@ fw_export_write(const FwExport *export, FwSelection *selection, FILE *out)
   } else if (export->format == FW_FORMAT_PPROF) {
     fw_write_pprof(selection, out);
   } else {
-    picture = strcmp(export->view, "timeline") == 0 ? fw_timeline_picture(selection)
-                                                    : fw_flame_picture(selection, export->tree);
+    picture = strcmp(export->view, "timeline") == 0  ? fw_timeline_picture(selection)
+              : strcmp(export->view, "heatmap") == 0 ? fw_heatmap_picture(selection, export->heat)
+                                                     : fw_flame_picture(selection, export->tree);
     fw_write_picture(picture, selection, export, out);
   }
 }

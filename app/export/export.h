@@ -2,6 +2,7 @@
  * follow the locale only in FW_FORMAT_TEXT. A failure to write is left in @out. Any thread. */
 #pragma once
 
+#include "analysis/heatmap.h"
 #include "analysis/table.h"
 #include "analysis/tree.h"
 
@@ -25,6 +26,7 @@ typedef struct {
   const char *view; /* one of fw_named_tables(), or of fw_picture_names, as the format needs */
   guint max_rows;   /* of text; 0 for all */
   FwTreeOptions tree;
+  FwHeatOptions heat;
   guint width; /* of a picture; 0 for the usual */
   gboolean is_dark;
 } FwExport;

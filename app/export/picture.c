@@ -1,3 +1,4 @@
+#include "analysis/memory.h"
 #include "analysis/summary.h"
 #include "export/formats.h"
 
@@ -9,14 +10,15 @@
 
 /* What a reader who has only the picture needs to know. */
 static GPtrArray *
-captions_of(const FwSelection *selection)
+captions_of(const FwSelection *selection, const FwExport *export)
 {
   const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
   GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 
   if (target)
     g_ptr_array_add(lines, g_strdup(target));
-  g_ptr_array_add(lines, fw_selection_describe(selection));
+  g_ptr_array_add(lines, strcmp(export->view, "heatmap") == 0 ? fw_memory_describe(selection)
+                                                              : fw_selection_describe(selection));
   if (*selection->filter)
     g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
   g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
@@ -57,7 +59,7 @@ void
 fw_write_picture(FwPicture *picture, const FwSelection *selection, const FwExport *export,
                  FILE *out)
 {
-  g_autoptr(GPtrArray) captions = captions_of(selection);
+  g_autoptr(GPtrArray) captions = captions_of(selection, export);
   g_autoptr(GString) bytes = g_string_new(NULL);
   double width = export->width ? export->width : USUAL_WIDTH, inner = width - 2 * MARGIN;
   double top = MARGIN + captions->len * LINE + 8, height = picture->height(picture, inner);

@@ -1,6 +1,8 @@
 #include "analysis/summary.h"
 
 #include "analysis/functions.h"
+#include "analysis/memory.h"
+#include "analysis/objects.h"
 #include "export/formats.h"
 #include "model/text.h"
 
@@ -27,6 +29,12 @@ write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
   fprintf(out, "\n%s\n", heading);
   if (functions->n_rows)
     fw_write_table(functions, FW_FORMAT_TEXT, HOTTEST, out);
+  if (fw_profile_has_addresses(selection->profile)) {
+    g_autoptr(FwTable) objects = fw_objects_table(selection);
+
+    fputc('\n', out);
+    fw_write_table(objects, FW_FORMAT_TEXT, HOTTEST, out);
+  }
   fputs(summary->warnings->len + summary->notes->len ? "\n" : "", out);
   for (guint i = 0; i < summary->warnings->len; i++)
     fprintf(out, "%s %s\n", _("Warning:"), (char *)summary->warnings->pdata[i]);

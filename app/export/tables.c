@@ -56,11 +56,12 @@ write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gb
             FILE *out)
 {
   const FwEvent *event = cell->event ? cell->event : table->selection->event;
+  g_autofree char *text = NULL;
 
   if (!cell->is_set)
     fputs(is_json ? "null" : "", out);
   else if (fw_cell_type_is_text(column->type))
-    (is_json ? fw_write_json_string : write_csv_string)(cell->text, out);
+    (is_json ? fw_write_json_string : write_csv_string)(text = fw_cell_text(cell), out);
   else if (column->type == FW_CELL_ADDRESS) /* as text, because JSON's readers round at 53 bits */
     fprintf(out, is_json ? "\"0x%" G_GINT64_MODIFIER "x\"" : "0x%" G_GINT64_MODIFIER "x",
             cell->number);

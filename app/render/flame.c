@@ -1,6 +1,7 @@
 #include "render/flame.h"
 
 #include "model/text.h"
+#include "render/heatmap.h"
 
 #include <math.h>
 
@@ -41,6 +42,13 @@ code_of(const FwSymbol *symbol)
     return CODE_KERNEL;
   return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY
                                                                          : CODE_PROGRAM;
+}
+
+/* Light enough for dark text. */
+static FwColour
+tier_colour(FwTier tier)
+{
+  return fw_colour_mix(fw_tier_colour(tier), fw_colour_hex(0xffffff), 0.35);
 }
 
 static FwColour
@@ -102,6 +110,23 @@ fw_flame_height(const FwFlame *flame, double width)
   return (g_array_index(places, Place, places->len - 1).depth + 1.0) * FW_FLAME_ROW;
 }
 
+/* Each level gets as much of the box as it has of its samples. */
+static void
+paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, double width)
+{
+  guint64 done = 0;
+
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
+    double left = round(width * (double)done / (double)tree->nodes[node].total.samples);
+
+    done += tree->tiers[node][tier];
+    if (tree->tiers[node][tier])
+      fw_pen_fill(pen, tier_colour(tier), x + left, y,
+                  round(width * (double)done / (double)tree->nodes[node].total.samples) - left,
+                  FW_FLAME_ROW - 1);
+  }
+}
+
 static void
 paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboolean is_above_zoom)
 {
@@ -121,6 +146,10 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   else if (flame->matches)
     colour = fw_colour_hex(0x6fdc9e);
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
+  if (flame->tree->tiers && !is_faded && !flame->matches) {
+    paint_tiers(flame->tree, pen, place->node, x, y, width > 2 ? width - 1 : width);
+    ink = fw_colour_hex(0x241f31);
+  }
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
   if (width >= NARROWEST_LABEL)
     fw_pen_text(pen, ink, label, x + 4, y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
@@ -146,9 +175,12 @@ fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 }
 
 void
-fw_flame_paint_legend(FwPen *pen, double x, double middle)
+fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
 {
-  for (Code code = 0; code < N_CODES; code++)
+  for (FwTier tier = 0; tree->tiers && tier < FW_N_TIERS; tier++)
+    if (tree->tiers[0][tier])
+      x = fw_pen_legend(pen, tier_colour(tier), fw_tier_title(tier), x, middle);
+  for (Code code = 0; !tree->tiers && code < N_CODES; code++)
     x = fw_pen_legend(pen, colour_of(pen, code, 0.3), _(codes[code].meaning), x, middle);
 }
 
@@ -179,6 +211,9 @@ fw_flame_explain(const FwTree *tree, guint32 node)
                            _("These stacks were cut short, so their outer callers are unknown."));
   else if (symbol && !tree->options.bottom_up)
     explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
+  for (FwTier tier = 0; tree->tiers && tier < FW_N_TIERS; tier++)
+    if (tree->tiers[node][tier])
+      g_string_append_printf(text, "\n%s: %u", fw_tier_title(tier), tree->tiers[node][tier]);
   return g_string_free(text, FALSE);
 }
 
@@ -200,7 +235,7 @@ static void
 paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
 {
   fw_flame_paint(&(FwFlame){((Picture *)picture)->tree}, pen, width, height - LEGEND_HEIGHT);
-  fw_flame_paint_legend(pen, 0, height - 10);
+  fw_flame_paint_legend(((Picture *)picture)->tree, pen, 0, height - 10);
 }
 
 static char *

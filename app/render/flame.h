@@ -18,7 +18,7 @@ double fw_flame_height(const FwFlame *flame, double width);
 
 /* The root is at the bottom, or for a bottom-up tree at the top. */
 void fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height);
-void fw_flame_paint_legend(FwPen *pen, double x, double middle);
+void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle);
 
 char *fw_flame_explain(const FwTree *tree, guint32 node);
 

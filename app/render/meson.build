@@ -1,6 +1,7 @@
 render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
   'flame.c',
+  'heatmap.c',
   'paint.c',
   'strip.c',
   'timeline.c',

@@ -10,8 +10,11 @@
     <file>flame/flame-view.ui</file>
     <file>functions/functions-view.ui</file>
     <file>gtk/help-overlay.ui</file>
+    <file>memory/heatmap-area.ui</file>
+    <file>memory/memory-view.ui</file>
     <file>record/event-card.ui</file>
     <file>record/live-page.ui</file>
+    <file>record/memory-group.ui</file>
     <file>record/process-list.ui</file>
     <file>record/record-dialog.ui</file>
     <file>record/watch-card.ui</file>
@@ -29,6 +32,7 @@
     <file alias="fw-filter-symbolic.svg">icons/fw-filter-symbolic.svg</file>
     <file alias="fw-flame-symbolic.svg">icons/fw-flame-symbolic.svg</file>
     <file alias="fw-functions-symbolic.svg">icons/fw-functions-symbolic.svg</file>
+    <file alias="fw-memory-symbolic.svg">icons/fw-memory-symbolic.svg</file>
     <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
     <file alias="fw-watch-symbolic.svg">icons/fw-watch-symbolic.svg</file>
     <file>org.flamewatch.Flamewatch.svg</file>

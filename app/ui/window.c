@@ -209,14 +209,22 @@ static void
 record(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
+  const char *command =
+      self->session
+          ? fw_profile_meta(fw_document_get_selection(document_of(self))->profile, FW_META_COMMAND)
+          : NULL;
 
   if (!self->record_dialog) {
     self->record_dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", self, NULL);
     g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
   }
   fw_record_dialog_present(self->record_dialog, NULL);
-  if (strcmp(action, "win.record-watch") == 0)
-    fw_record_dialog_add_watchpoint(self->record_dialog);
+  if (command)
+    fw_record_dialog_suggest_command(self->record_dialog, command);
+  if (strcmp(action, "win.watch") == 0)
+    fw_record_dialog_add_watchpoint(self->record_dialog, g_variant_get_string(parameter, NULL));
+  else if (strcmp(action, "win.record-memory") == 0)
+    fw_record_dialog_add_memory(self->record_dialog);
 }
 
 static void
@@ -299,7 +307,8 @@ fw_window_class_init(FwWindowClass *klass)
   FW_CALLBACK(on_loaded);
   FW_CALLBACK(on_recorded);
   FW_ACTION("win.record", NULL, record);
-  FW_ACTION("win.record-watch", NULL, record);
+  FW_ACTION("win.watch", "s", record);
+  FW_ACTION("win.record-memory", NULL, record);
   FW_ACTION("win.open", NULL, open_file);
   FW_ACTION("win.open-path", "ay", open_file);
   FW_ACTION("win.save", NULL, save);

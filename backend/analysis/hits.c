@@ -4,8 +4,6 @@
 #include "model/int-map.h"
 #include "model/text.h"
 
-#define MAX_NAMED_BYTES 4096
-
 gboolean
 fw_profile_has_watchpoints(const FwProfile *profile)
 {
@@ -18,10 +16,8 @@ fw_profile_has_watchpoints(const FwProfile *profile)
 FwSelection *
 fw_selection_for_event(FwSelection *selection, const FwEvent *event)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse(selection->filter, NULL, NULL);
-
   return event == selection->event ? fw_selection_ref(selection)
-                                   : fw_selection_new(selection->profile, filter, event);
+                                   : fw_selection_of_events(selection, event, NULL);
 }
 
 FwSelection *
@@ -93,7 +89,7 @@ static const FwColumn hit_columns[] = {
     {NULL},
 };
 
-/* The table's own text: a path for each stack, then a name for each watched byte. */
+/* The table's own text is a path for each stack. */
 static void
 get_hit(const FwTable *table, guint row, FwCell *cells)
 {
@@ -104,7 +100,6 @@ get_hit(const FwTable *table, guint row, FwCell *cells)
   FwCell address = fw_sample_cell(profile, sample, FW_FIELD_ADDR),
          access = fw_sample_cell(profile, sample, FW_FIELD_DATA_SRC);
   FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE);
-  guint64 offset = address.is_set ? address.number - table->selection->event->watch.address : 0;
   const FwCell values[] = {
       fw_sample_cell(profile, sample, FW_FIELD_TIME),
       fw_text_cell(table->selection->event->name),
@@ -113,7 +108,7 @@ get_hit(const FwTable *table, guint row, FwCell *cells)
       fw_text_cell(task->comm),
       fw_text_cell(access.is_set ? fw_data_src_word(access.number, FW_FIELD_MEM_OP) : NULL),
       address,
-      fw_text_cell(offset < MAX_NAMED_BYTES ? texts[profile->n_stacks + offset] : NULL),
+      fw_data_cell(profile, sample),
       fw_sample_cell(profile, sample, FW_FIELD_OLD_VALUE),
       fw_sample_cell(profile, sample, FW_FIELD_VALUE),
       fw_text_cell(!source.is_set                     ? NULL
@@ -135,23 +130,17 @@ fw_hits_table(FwSelection *given)
   static const FwTableKind kind = {hit_columns, get_hit};
   g_autoptr(FwSelection) selection = fw_selection_for_watchpoint(given);
   const FwProfile *profile = selection->profile;
-  const FwWatch *watch = &selection->event->watch;
+
   FwTable *table = fw_table_new(&kind, selection, NULL);
   g_autoptr(GString) path = g_string_new(NULL);
 
-  table->texts = g_new0(const char *, profile->n_stacks + MAX_NAMED_BYTES);
+  table->texts = g_new0(const char *, profile->n_stacks);
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 stack = profile->stack[selection->samples[i]];
 
     if (stack && !table->texts[stack])
       table->texts[stack] =
           g_string_chunk_insert(table->strings, fw_profile_write_path(profile, stack, path));
-  }
-  for (guint64 offset = 0; watch->object && offset < MIN(watch->length, MAX_NAMED_BYTES);
-       offset++) {
-    g_autofree char *name = fw_watch_object_at(watch, watch->address + offset);
-
-    table->texts[profile->n_stacks + offset] = g_string_chunk_insert_const(table->strings, name);
   }
   return table;
 }
@@ -275,10 +264,8 @@ fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack)
 {
   const FwEvent *event = profile->events->pdata[profile->event[sample]];
   const FwTask *task = &profile->tasks[profile->task[sample]];
-  FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE),
-         address = fw_sample_cell(profile, sample, FW_FIELD_ADDR);
-  g_autofree char *object =
-      fw_watch_object_at(&event->watch, address.is_set ? address.number : event->watch.address);
+  FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE);
+  g_autofree char *object = fw_profile_data_name(profile, sample);
   g_autofree char *before = format_value(profile, sample, FW_FIELD_OLD_VALUE);
   g_autofree char *after = format_value(profile, sample, FW_FIELD_VALUE);
   g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(16, g_free, TRUE);
@@ -306,10 +293,5 @@ fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack)
                     file ? g_strdup_printf("%s  %s:%u", frame->symbol->name, file, frame->line)
                          : g_strdup(frame->symbol->name));
   }
-  for (guint i = 0; i < lines->len; i++) {
-    g_autofree char *raw = lines->pdata[i];
-
-    lines->pdata[i] = fw_printable(raw);
-  }
-  return g_strjoinv("\n", (char **)lines->pdata);
+  return fw_printable_lines(lines);
 }

@@ -141,6 +141,39 @@ judge_paths(const FwProfile *profile, const FwFilter *comparison)
   return holds;
 }
 
+enum { NEVER, ALWAYS, BY_ADDRESS };
+
+/* The address matters only where the comparison's text reaches as far as an index. */
+static guint8
+judge_data(const FwFilter *comparison, const FwData *data)
+{
+  const char *text = comparison->value.text;
+  g_autofree char *stem = g_strconcat(data->object, data->path, NULL);
+  gsize plain = comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text);
+  gboolean may_reach = comparison->op == FW_OP_GLOB ? !fw_comparison_finds(comparison, data->object)
+                                                    : plain >= strlen(stem) + (data->stride != 0);
+
+  if (data->base && may_reach && strncmp(text, stem, MIN(plain, strlen(stem))) == 0)
+    return BY_ADDRESS;
+  return fw_comparison_holds_for_data(comparison, data, data->base) ? ALWAYS : NEVER;
+}
+
+static void
+match_data(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  g_autofree guint8 *verdicts = g_new0(guint8, profile->n_data);
+  const guint32 *datum = profile->datum;
+
+  for (guint32 id = 1; id < profile->n_data; id++)
+    verdicts[id] = judge_data(comparison, &profile->data[id]);
+  if (datum)
+    FILL(profile, bits,
+         verdicts[datum[i]] == BY_ADDRESS
+             ? fw_comparison_holds_for_data(comparison, &profile->data[datum[i]],
+                                            profile->column[FW_FIELD_ADDR][i])
+             : verdicts[datum[i]])
+}
+
 static void
 match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
                  guint64 *bits)
@@ -159,6 +192,8 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean 
             : field == FW_FIELD_PATH ? judge_paths(profile, comparison)
                                      : judge_symbols(profile, comparison);
     FILL(profile, bits, holds[key[i]])
+  } else if (field == FW_FIELD_DATA_OBJECT) {
+    match_data(profile, comparison, bits);
   } else if (FW_HAS(FW_FIELDS_VALUE, field)) {
     match_value(profile, comparison, is_negated, bits);
   } else {

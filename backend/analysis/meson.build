@@ -1,11 +1,18 @@
 analysis_uses = [filter]
 analysis_sources = files(
   'activity.c',
+  'bands.c',
   'functions.c',
+  'heat-axes.c',
+  'heatmap.c',
   'hits.c',
+  'levels.c',
   'match.c',
+  'memory.c',
+  'objects.c',
   'samples.c',
   'selection.c',
+  'sharing.c',
   'suggest.c',
   'summary.c',
   'table.c',

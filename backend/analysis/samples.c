@@ -20,6 +20,8 @@ static const FwColumn columns[] = {
     {"mem_op", N_("Access"), FW_CELL_TEXT, FW_BIT(DATA_SRC)},
     {"mem_lvl", N_("Level"), FW_CELL_TEXT, FW_BIT(DATA_SRC)},
     {"weight", N_("Latency"), FW_CELL_COUNT, FW_BIT(WEIGHT)},
+    {"data_object", N_("Data"), FW_CELL_TEXT, FW_BIT(DATA_OBJECT)},
+    {"data_pgsz", N_("Page Size"), FW_CELL_COUNT, FW_BIT(DATA_PGSZ)},
     {NULL},
 };
 
@@ -53,6 +55,8 @@ get_row(const FwTable *table, guint row, FwCell *cells)
       fw_text_cell(source.is_set ? fw_data_src_word(source.number, FW_FIELD_MEM_OP) : NULL),
       fw_text_cell(source.is_set ? fw_data_src_word(source.number, FW_FIELD_MEM_LVL) : NULL),
       fw_sample_cell(profile, sample, FW_FIELD_WEIGHT),
+      fw_data_cell(profile, sample),
+      fw_sample_cell(profile, sample, FW_FIELD_DATA_PGSZ),
   };
 
   G_STATIC_ASSERT(G_N_ELEMENTS(values) + 1 == G_N_ELEMENTS(columns));

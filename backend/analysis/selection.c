@@ -19,13 +19,15 @@ first_with_matches(const FwSelection *selection)
          rest_ && ((sample) = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples);                  \
          rest_ &= rest_ - 1)
 
-FwSelection *
-fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event)
+static FwSelection *
+select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
+               gboolean (*wanted)(const FwEvent *event))
 {
   g_autoptr(FwFilter) everything = filter ? NULL : fw_filter_parse("", NULL, NULL);
   g_autofree guint64 *bits = fw_match(profile, filter ? filter : everything);
   FwSelection *selection = g_atomic_rc_box_new0(FwSelection);
-  guint32 n = 0;
+  g_autofree guint8 *is_wanted = g_new0(guint8, profile->events->len);
+  guint32 n = 0, total = 0;
   guint64 cost = 0;
 
   selection->profile = fw_profile_ref(profile);
@@ -37,9 +39,13 @@ fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *even
     selection->matches[profile->event[sample]]++;
   }
   selection->event = event = event ? event : first_with_matches(selection);
-  selection->samples = g_new(guint32, selection->matches[event->index] + 1);
+  for (guint i = 0; i < profile->events->len; i++) {
+    is_wanted[i] = wanted ? wanted(profile->events->pdata[i]) : i == event->index;
+    total += is_wanted[i] ? selection->matches[i] : 0;
+  }
+  selection->samples = g_new(guint32, total + 1);
   FOR_EACH_MATCH (sample, bits, profile->n_samples) {
-    if (profile->event[sample] == event->index) {
+    if (is_wanted[profile->event[sample]]) {
       selection->samples[n++] = sample;
       cost += fw_profile_cost(profile, sample);
     }
@@ -47,6 +53,40 @@ fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *even
   selection->n_samples = n;
   selection->cost = cost;
   return selection;
+}
+
+FwSelection *
+fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event)
+{
+  return select_samples(profile, filter, event, NULL);
+}
+
+FwSelection *
+fw_selection_of_events(const FwSelection *like, const FwEvent *event,
+                       gboolean (*wanted)(const FwEvent *event))
+{
+  g_autoptr(FwFilter) filter = fw_filter_parse(like->filter, NULL, NULL);
+
+  return select_samples(like->profile, filter, event, wanted);
+}
+
+FwSelection *
+fw_selection_by_latency(FwSelection *selection)
+{
+  FwSelection *copy = g_atomic_rc_box_dup(sizeof *selection, selection);
+
+  fw_profile_ref(copy->profile);
+  copy->filter = g_strdup(selection->filter);
+  copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
+  copy->matches = g_memdup2(selection->matches, selection->profile->events->len * sizeof(guint32));
+  copy->event = copy->in_cycles = fw_event_copy(selection->event);
+  g_free(copy->in_cycles->unit);
+  copy->in_cycles->unit = g_strdup(_("cycles"));
+  copy->in_cycles->scale = 1;
+  copy->cost = 0;
+  for (guint32 i = 0; i < copy->n_samples; i++)
+    copy->cost += fw_selection_cost(copy, copy->samples[i]);
+  return copy;
 }
 
 FwSelection *
@@ -64,6 +104,7 @@ clear(gpointer data)
   g_free(selection->filter);
   g_free(selection->samples);
   g_free(selection->matches);
+  g_clear_pointer(&selection->in_cycles, fw_event_free);
 }
 
 void
@@ -82,7 +123,7 @@ fw_selection_weigh_stacks(const FwSelection *selection)
     guint32 sample = selection->samples[i];
 
     fw_weight_add(&weights[profile->stack[sample]],
-                  (FwWeight){1, fw_profile_cost(profile, sample)});
+                  (FwWeight){1, fw_selection_cost(selection, sample)});
   }
   return weights;
 }
@@ -125,7 +166,7 @@ fw_selection_bundle(const FwSelection *selection, const guint32 *keys)
       latest[stack] = bundles->len;
     }
     fw_weight_add(&g_array_index(bundles, FwBundle, latest[stack] - 1).weight,
-                  (FwWeight){1, fw_profile_cost(profile, sample)});
+                  (FwWeight){1, fw_selection_cost(selection, sample)});
   }
   return bundles;
 }

@@ -13,14 +13,30 @@ typedef struct {
   guint32 *samples;
   guint32 n_samples;
   guint64 cost;
-  guint32 *matches; /* how many samples match, for each event */
+  guint32 *matches;   /* how many samples match, for each event */
+  FwEvent *in_cycles; /* if it is weighed by latency, what @event points to */
 } FwSelection;
 
 /* A NULL @filter picks all. A NULL @event is the first that has a match. */
 FwSelection *fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event);
+/* The samples of all events that @wanted accepts, or with NULL of @event, that match the filter of
+ * @like. */
+FwSelection *fw_selection_of_events(const FwSelection *like, const FwEvent *event,
+                                    gboolean (*wanted)(const FwEvent *event));
+/* The same samples, each costing its latency. One without any costs nothing. */
+FwSelection *fw_selection_by_latency(FwSelection *selection);
 FwSelection *fw_selection_ref(FwSelection *selection);
 void fw_selection_unref(FwSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwSelection, fw_selection_unref)
+
+static inline guint64
+fw_selection_cost(const FwSelection *selection, guint32 sample)
+{
+  const FwProfile *profile = selection->profile;
+
+  return selection->in_cycles ? fw_profile_latency(profile, sample)
+                              : fw_profile_cost(profile, sample);
+}
 
 typedef struct {
   guint64 samples, cost;

@@ -46,6 +46,13 @@ offer_all(Search *search, const FwProfile *profile, FwField field)
     offer(search, profile->dsos[id].name);
   for (guint32 id = 1; field == FW_FIELD_FILE && id < profile->n_frames; id++)
     offer(search, profile->frames[id].file);
+  for (guint32 id = 1; field == FW_FIELD_DATA_OBJECT && id < profile->n_data; id++) {
+    g_autofree char *field_name =
+        g_strconcat(profile->data[id].object, profile->data[id].path, NULL);
+
+    offer(search, profile->data[id].object);
+    offer(search, field_name);
+  }
   for (guint i = 0; field == FW_FIELD_EVENT && i < profile->events->len; i++)
     offer(search, ((FwEvent *)profile->events->pdata[i])->name);
 }

@@ -1,5 +1,6 @@
 #include "analysis/summary.h"
 
+#include "analysis/memory.h"
 #include "model/text.h"
 
 /* Below this share of complete stacks or named frames, the summary names the cause. */
@@ -130,11 +131,25 @@ warn_of_uncertain(const FwSelection *selection, GPtrArray *warnings)
         count);
 }
 
+char *
+fw_selection_weightless(const FwSelection *selection)
+{
+  guint count = 0;
+
+  for (guint32 i = 0; i < selection->n_samples && selection->in_cycles; i++)
+    count += fw_selection_cost(selection, selection->samples[i]) == 0;
+  return count ? g_strdup_printf(_("%u of %u samples have no latency, and so no width here. Do not "
+                                   "weigh by latency to see them."),
+                                 count, selection->n_samples)
+               : NULL;
+}
+
 static GPtrArray *
 list_warnings(const FwSelection *selection, gboolean of_all_events)
 {
   const FwProfile *profile = selection->profile;
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
+  char *weightless;
 
   if (g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") != 0)
     add_line(warnings, _("This recording was interrupted, or is still running. It has everything "
@@ -151,6 +166,8 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
                _("No sample in this session has %s, so every comparison with it is false."),
                term->name);
   warn_of_uncertain(selection, warnings);
+  if ((weightless = fw_selection_weightless(selection)))
+    g_ptr_array_add(warnings, weightless);
   return warnings;
 }
 
@@ -301,6 +318,10 @@ add_method(FwSummary *summary, const FwSelection *selection)
   g_autofree char *named = fw_format_share(summary->named_frames, summary->frames);
 
   take_fact(summary, _("Watching"), event->watch.access ? fw_watch_describe(&event->watch) : NULL);
+  take_fact(summary, _("Data addresses"),
+            fw_event_has_addresses(event) && fw_profile_has_addresses(selection->profile)
+                ? fw_memory_describe(selection)
+                : NULL);
   add_fact(summary, _("CPUs"), event->cpus);
   add_fact(summary, _("Recording filter"), event->filter);
   add_fact(summary, _("Run in the kernel"), event->kernel_filter);

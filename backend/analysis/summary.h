@@ -26,6 +26,9 @@ FwTable *fw_events_table(FwSelection *selection);
 /* The printable warnings that go with any view of @selection. */
 GPtrArray *fw_selection_warnings(const FwSelection *selection);
 
+/* Of those, the one for samples that weighing by latency hides; or NULL. */
+char *fw_selection_weightless(const FwSelection *selection);
+
 /* Such as "cpu-clock · 1,200 of 3,000 samples · 1.20 s · 4 lost". */
 char *fw_selection_describe(const FwSelection *selection);
 

@@ -6,7 +6,7 @@ FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
   FwTable table = {kind, fw_selection_ref(selection), rows ? rows->len : selection->n_samples, rows,
-                   NULL, g_string_chunk_new(1024)};
+                   .strings = g_string_chunk_new(1024)};
 
   return g_atomic_rc_box_dup(sizeof table, &table);
 }
@@ -25,6 +25,7 @@ clear(gpointer data)
   fw_selection_unref(table->selection);
   g_clear_pointer(&table->rows, g_array_unref);
   g_free(table->texts);
+  g_free(table->samples);
   g_string_chunk_free(table->strings);
 }
 
@@ -32,6 +33,14 @@ void
 fw_table_unref(FwTable *table)
 {
   g_atomic_rc_box_release_full(table, clear);
+}
+
+const char *
+fw_table_keep(FwTable *table, char *text)
+{
+  g_autofree char *taken = text;
+
+  return text ? g_string_chunk_insert_const(table->strings, taken) : NULL;
 }
 
 gboolean
@@ -46,10 +55,13 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   if (!cell->is_set)
     return g_strdup("–");
   switch (column->type) {
-  case FW_CELL_TEXT:
-    return fw_printable(cell->text);
+  case FW_CELL_TEXT: {
+    g_autofree char *text = fw_cell_text(cell);
+
+    return fw_printable(text);
+  }
   case FW_CELL_PATH:
-    return fw_printable(strrchr(cell->text, '/') ? strrchr(cell->text, '/') + 1 : cell->text);
+    return fw_printable(fw_file_name(cell->text));
   case FW_CELL_VALUE: {
     g_autofree char *value = fw_value_format(&table->selection->event->watch, cell->number);
 

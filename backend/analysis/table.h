@@ -38,6 +38,7 @@ typedef struct {
   guint64 number, whole;
   double real;
   const FwEvent *event; /* of a cost, if it is not the selection's */
+  const FwData *data;   /* if @text is only its object's name; then @number is the address */
 } FwCell;
 
 #define FW_NUMBER(value) ((FwCell){TRUE, .number = (value)})
@@ -55,6 +56,13 @@ fw_optional_cell(gboolean is_set, guint64 number)
   return (FwCell){is_set, .number = is_set ? number : 0};
 }
 
+/* The whole text of a cell, in a new string. */
+static inline char *
+fw_cell_text(const FwCell *cell)
+{
+  return cell->data ? fw_data_name(cell->data, cell->number) : g_strdup(cell->text);
+}
+
 typedef struct FwTable FwTable;
 
 typedef struct {
@@ -70,6 +78,7 @@ struct FwTable {
   guint n_rows;
   GArray *rows;          /* the kind's own, or NULL */
   const char **texts;    /* the kind's own, or NULL */
+  guint32 *samples;      /* the kind's own, or NULL */
   GStringChunk *strings; /* for text that the profile does not have */
 };
 
@@ -78,6 +87,9 @@ FwTable *fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *r
 FwTable *fw_table_ref(FwTable *table);
 void fw_table_unref(FwTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTable, fw_table_unref)
+
+/* While the table is made: frees @text, and returns a copy that lives as long as the table. */
+const char *fw_table_keep(FwTable *table, char *text);
 
 gboolean fw_table_shows(const FwTable *table, const FwColumn *column);
 

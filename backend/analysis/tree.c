@@ -154,14 +154,36 @@ link_nodes(FwTree *tree)
   }
 }
 
+/* @nodes maps a group's key and a stack to 1 + its node. */
+static void
+count_tiers(FwTree *tree, const guint32 *keys, const FwIntMap *nodes)
+{
+  const FwSelection *selection = tree->selection;
+  const FwProfile *profile = selection->profile;
+
+  tree->tiers = g_malloc0_n(tree->n_nodes, sizeof *tree->tiers);
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    tree->tiers[fw_int_map_get(nodes,
+                               fw_pair(keys[profile->task[sample]], profile->stack[sample])) -
+                1][fw_tier_of(fw_profile_data_src(profile, sample))]++;
+  }
+  for (guint32 node = tree->n_nodes - 1; node > 0; node--)
+    for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+      tree->tiers[tree->nodes[node].parent][tier] += tree->tiers[node][tier];
+}
+
 FwTree *
 fw_tree_new(FwSelection *selection, FwTreeOptions options)
 {
   const FwProfile *profile = selection->profile;
-  FwTree *tree = g_memdup2(&(FwTree){fw_selection_ref(selection), options,
-                                     .group_labels = g_ptr_array_new_with_free_func(g_free),
-                                     .group_tasks = g_ptr_array_new()},
-                           sizeof *tree);
+  FwTree *tree =
+      g_memdup2(&(FwTree){selection = options.by_latency ? fw_selection_by_latency(selection)
+                                                         : fw_selection_ref(selection),
+                          options, .group_labels = g_ptr_array_new_with_free_func(g_free),
+                          .group_tasks = g_ptr_array_new()},
+                sizeof *tree);
   g_autofree guint32 *keys = group_tasks(profile, options.grouping);
   g_autoptr(GArray) bundles = fw_selection_bundle(selection, keys);
   g_autofree guint32 *frame_symbols = g_new0(guint32, profile->n_frames);
@@ -169,6 +191,7 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
   g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(guint32));
   Builder builder = {tree, profile, .frame_symbols = frame_symbols, .stack_nodes = stack_nodes,
                      .pending = pending};
+  g_auto(FwIntMap) sampled = {0};
   guint32 group = 0;
 
   for (guint32 id = 1; id < profile->n_frames; id++)
@@ -186,9 +209,13 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
     }
     node = place_stack(&builder, group, bundle->stack);
     fw_weight_add(&tree->nodes[node].total, bundle->weight);
+    if (options.with_tiers)
+      fw_int_map_intern(&sampled, fw_pair(bundle->key, bundle->stack), node + 1);
   }
   fw_int_map_clear(&builder.children);
   link_nodes(tree);
+  if (options.with_tiers)
+    count_tiers(tree, keys, &sampled);
   return tree;
 }
 
@@ -199,6 +226,7 @@ fw_tree_free(FwTree *tree)
   g_ptr_array_unref(tree->group_labels);
   g_ptr_array_unref(tree->group_tasks);
   g_free(tree->nodes);
+  g_free(tree->tiers);
   g_free(tree);
 }
 

@@ -1,7 +1,7 @@
 /* The call tree of a selection, by function. It never changes, so any thread may read it. */
 #pragma once
 
-#include "analysis/selection.h"
+#include "analysis/levels.h"
 
 typedef enum {
   FW_GROUP_BY_NAME,
@@ -14,6 +14,8 @@ typedef struct {
   FwGrouping grouping;
   gboolean bottom_up; /* the running function first, then its callers */
   gboolean collapse_recursion;
+  gboolean by_latency; /* in place of the event's cost */
+  gboolean with_tiers;
 } FwTreeOptions;
 
 /* Node 0 is the root. A parent comes before its children, which are linked in order of name. */
@@ -28,6 +30,7 @@ typedef struct {
   FwTreeOptions options;
   FwNode *nodes;
   guint32 n_nodes;
+  guint32 (*tiers)[FW_N_TIERS]; /* the samples under each node, by memory level; or NULL */
   /* The groups are the nodes from 1 on. */
   GPtrArray *group_labels;
   GPtrArray *group_tasks; /* one FwTask of each */

@@ -1,5 +1,6 @@
 #include "capture/capture.h"
 
+#include "capture/allocations.h"
 #include "capture/probe.h"
 #include "capture/rings.h"
 #include "model/cpus.h"
@@ -19,6 +20,7 @@ struct FwCapture {
   GArray *cpus; /* online */
   GPtrArray *sources;
   FwRings *rings;
+  FwAllocations *allocations; /* or NULL */
   struct perf_event_attr tracking;
   GArray *trackers; /* descriptors */
   guint marked_trackers;
@@ -91,6 +93,8 @@ set_up(FwCapture *capture, GPtrArray *specs, GError **error)
   }
   *tracking = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
   tracking->mmap = tracking->mmap2 = tracking->comm = tracking->comm_exec = tracking->task = 1;
+  for (guint i = 0; i < specs->len; i++)
+    tracking->mmap_data |= FW_HAS(fw_event_fields(specs->pdata[i]), FW_FIELD_ADDR);
   tracking->cgroup = fw_probe_cgroups();
   tracking->inherit = options->per_task;
   tracking->enable_on_exec = options->on_exec;
@@ -114,6 +118,7 @@ fw_capture_new(GPtrArray *specs, const FwCaptureOptions *options, GError **error
 void
 fw_capture_free(FwCapture *capture)
 {
+  g_clear_pointer(&capture->allocations, fw_allocations_free);
   g_ptr_array_unref(capture->sources);
   g_array_unref(capture->trackers);
   g_clear_pointer(&capture->rings, fw_rings_free);
@@ -203,6 +208,23 @@ gboolean
 fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 {
   return open_sources(capture, folder_fd, PERF_FLAG_PID_CGROUP, TRUE, error);
+}
+
+gboolean
+fw_capture_follow_allocations(FwCapture *capture, const FwAllocator *allocator, int pid,
+                              GError **error)
+{
+  if (!capture->options.is_privileged)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Allocations are followed with BPF. Record without --unprivileged."));
+  capture->allocations = fw_allocations_new(allocator, pid, capture->rings, capture->cpus, error);
+  return capture->allocations != NULL;
+}
+
+guint64
+fw_capture_lost_allocations(const FwCapture *capture)
+{
+  return capture->allocations ? fw_allocations_lost(capture->allocations) : 0;
 }
 
 void

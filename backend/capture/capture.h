@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture/source.h"
+#include "model/allocator.h"
 
 typedef struct FwCapture FwCapture;
 
@@ -23,6 +24,11 @@ gboolean fw_capture_track(FwCapture *capture, int tid, GError **error);
 /* Watchpoints are left out unless it @is_watched. */
 gboolean fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error);
 gboolean fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error);
+/* Of one process, with all its threads. */
+gboolean fw_capture_follow_allocations(FwCapture *capture, const FwAllocator *allocator, int pid,
+                                       GError **error);
+guint64 fw_capture_lost_allocations(const FwCapture *capture);
+
 /* Closes all that was opened since the last mark, also for the threads that inherited it. */
 void fw_capture_mark(FwCapture *capture);
 void fw_capture_undo(FwCapture *capture);

@@ -1,5 +1,6 @@
 capture_uses = [events, filter, libbpf]
 capture_sources = files(
+  'allocations.c',
   'capture.c',
   'probe.c',
   'ring.c',
@@ -8,5 +9,5 @@ capture_sources = files(
   'source.c',
 )
 capture = declare_dependency(
-  link_with: static_library('capture', capture_sources, sampler_skeleton, dependencies: capture_uses),
+  link_with: static_library('capture', capture_sources, skeletons, dependencies: capture_uses),
   dependencies: capture_uses)

@@ -118,11 +118,29 @@ peek(const FwRings *rings, Lane *lane, guint64 *time)
       *time = word(ring, TIME_OFFSET);
       return TRUE;
     }
+    if (note->event == FW_ALLOCATION_EVENT) {
+      *time = word(ring, NOTE_OFFSET + offsetof(struct fw_allocation, time));
+      return TRUE;
+    }
     if (note->event < rings->n_events)
       lane->notes[note->event] = ring->at + 1;
     ring->at += header->size;
   }
   return FALSE;
+}
+
+static const guint8 *
+next_record(FwRings *rings, const Lane *lane)
+{
+  const guint8 *record = fw_ring_record(&lane->ring, lane->ring.at, rings->spare_record);
+  struct perf_event_header header = *(const struct perf_event_header *)record;
+
+  if (header.type != PERF_RECORD_SAMPLE || word(&lane->ring, ID_OFFSET) != lane->owner_id)
+    return record;
+  header = (struct perf_event_header){FW_RECORD_ALLOCATION, 0,
+                                      header.size - NOTE_OFFSET + sizeof header};
+  memmove(rings->spare_record + sizeof header, record + NOTE_OFFSET, header.size - sizeof header);
+  return memcpy(rings->spare_record, &header, sizeof header);
 }
 
 static void
@@ -140,7 +158,7 @@ consume(FwRings *rings, Lane *lane, const FwRingsReader *reader, gpointer data)
                                  NOTE_OFFSET);
     lane->notes[event] = 0;
   }
-  reader->record(fw_ring_record(ring, ring->at, rings->spare_record), event, note, data);
+  reader->record(next_record(rings, lane), event, note, data);
   ring->at += header->size;
   /* A counter's interrupt can come between another event's note and its sample. */
   for (guint i = 0; i < rings->n_events; i++)

@@ -3,6 +3,7 @@
  * Private to this folder. One thread at a time. */
 #pragma once
 
+#include "bpf/allocator.h"
 #include "bpf/sampler.h"
 #include "capture/ring.h"
 
@@ -21,7 +22,8 @@ void fw_rings_wait(FwRings *rings, int timeout_ms);
 typedef struct {
   /* The event that has the counter @id, or -1. */
   int (*event_of)(guint64 id, gpointer data);
-  /* @event is -1 and @note is NULL unless it is a sample that has them. */
+  /* @event is -1 and @note is NULL unless it is a sample that has them. An allocation comes as a
+   * record of the type FW_RECORD_ALLOCATION. */
   void (*record)(const guint8 *record, int event, const struct fw_note *note, gpointer data);
 } FwRingsReader;
 

@@ -22,18 +22,25 @@ log_libbpf(enum libbpf_print_level level, const char *format, va_list args)
   return 0;
 }
 
+guint32
+fw_own_pid_namespace(void)
+{
+  struct stat namespace = {.st_ino = INITIAL_PID_NAMESPACE};
+
+  stat("/proc/self/ns/pid", &namespace);
+  return namespace.st_ino == INITIAL_PID_NAMESPACE ? 0 : namespace.st_ino;
+}
+
 static gboolean
 load(FwSampler *sampler, const struct fw_sampler_config *config)
 {
   struct fw_sampler *bpf = sampler->bpf = fw_sampler__open();
-  struct stat namespace;
   gpointer counters;
 
-  if (!bpf || stat("/proc/self/ns/pid", &namespace) != 0)
+  if (!bpf)
     return FALSE;
   bpf->rodata->config = *config;
-  bpf->rodata->config.pid_namespace =
-      namespace.st_ino == INITIAL_PID_NAMESPACE ? 0 : namespace.st_ino;
+  bpf->rodata->config.pid_namespace = fw_own_pid_namespace();
   bpf_map__set_max_entries(bpf->maps.cpus, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);
   if (fw_sampler__load(bpf) != 0)

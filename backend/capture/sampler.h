@@ -21,3 +21,6 @@ struct fw_watch_state *fw_sampler_watch(FwSampler *sampler);
 
 /* The sum over all CPUs. Any thread. */
 struct fw_sampler_cpu fw_sampler_counts(const FwSampler *sampler);
+
+/* As the BPF programs take it. */
+guint32 fw_own_pid_namespace(void);

@@ -164,6 +164,7 @@ load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GEr
               fw_watch_is_scalar(&source->spec->watch) ? source->spec->watch.value_bytes : 0,
           .scalar_is_signed = source->spec->watch.type == FW_VALUE_SIGNED,
           .watches_data = fw_watch_has_values(&source->spec->watch),
+          .with_red_zone = source->spec->is_decoded,
       },
       error);
   return source->sampler != NULL;

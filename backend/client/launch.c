@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -70,7 +71,8 @@ run_child(int gate, const char *path, char **argv, const char *folder, char **en
 }
 
 FwLaunch *
-fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd, GError **error)
+fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
+               gboolean forgo_privileges, GError **error)
 {
   g_autofree char *path = fw_launch_find(argv[0], folder, environment, error);
   g_auto(GStrv) merged = g_get_environ();
@@ -88,6 +90,8 @@ fw_launch_hold(char **argv, const char *folder, char **environment, int output_f
   }
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 && (pid = fork()) == 0) {
     close(gate[0]);
+    if (forgo_privileges)
+      prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     if (output_fd >= 0 &&
         (dup2(output_fd, STDOUT_FILENO) < 0 || dup2(output_fd, STDERR_FILENO) < 0))
       _exit(127);

@@ -14,9 +14,10 @@ typedef struct {
 } FwLaunch;
 
 /* @folder may be NULL. @environment has NAME=VALUE to add to our own, and may be NULL.
- * Unless @output_fd is -1, it becomes standard output and error. */
+ * Unless @output_fd is -1, it becomes standard output and error. With @forgo_privileges, no setuid
+ * program gains any in it. */
 FwLaunch *fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
-                         GError **error);
+                         gboolean forgo_privileges, GError **error);
 gboolean fw_launch_release(FwLaunch *launch, GError **error);
 
 /* Waits up to @timeout_ms for it to end, and returns whether it has. */

@@ -62,7 +62,7 @@ fw_launch_load(FwLaunch *launch, GError **error)
 {
   if (ptrace(PTRACE_SEIZE, launch->pid, NULL, PTRACE_O_EXITKILL | PTRACE_O_TRACEEXEC) != 0)
     return fw_fail(error, FW_ERROR_TARGET,
-                   _("“%s” cannot be stopped at its start to set the watchpoints: %s. Lower "
+                   _("“%s” cannot be stopped at its start to find its names: %s. Lower "
                      "kernel.yama.ptrace_scope to 1, or start it yourself and record it with -p."),
                    launch->path, g_strerror(errno));
   if (!fw_launch_release(launch, error))

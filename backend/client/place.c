@@ -26,6 +26,25 @@ resolve(FwEventSpec *spec, guint32 pid, FwImage **image, GError **error)
   return filter && fw_event_check_fields(spec, fw_filter_fields(filter), error);
 }
 
+static gboolean
+load(FwRequest *request, FwLaunch *launch, GError **error)
+{
+  return request->target != FW_TARGET_COMMAND || request->is_loaded ||
+         (request->is_loaded = fw_launch_load(launch, error));
+}
+
+gboolean
+fw_place_allocator(FwRequest *request, FwLaunch *launch, GError **error)
+{
+  g_autoptr(FwImage) image = NULL;
+
+  return !request->allocator.least_bytes ||
+         (load(request, launch, error) &&
+          (image = fw_image_of_process(request->is_loaded ? (guint32)launch->pid : request->pid,
+                                       error)) &&
+          fw_image_find_allocator(image, &request->allocator, error));
+}
+
 gboolean
 fw_place_watches(FwRequest *request, FwLaunch *launch, GError **error)
 {
@@ -36,8 +55,7 @@ fw_place_watches(FwRequest *request, FwLaunch *launch, GError **error)
 
     if (!fw_event_spec_is_watch(spec))
       continue;
-    if (request->target == FW_TARGET_COMMAND && !request->is_loaded &&
-        !(request->is_loaded = fw_launch_load(launch, error)))
+    if (!load(request, launch, error))
       return FALSE;
     if (spec->parts->len == 0 &&
         !resolve(spec, request->is_loaded ? (guint32)launch->pid : request->pid, &image, error))

@@ -120,6 +120,22 @@ fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError
 }
 
 gboolean
+fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPtrArray *pmus,
+                   GError **error)
+{
+  const char *reason = NULL;
+
+  if (source == FW_MEMORY_AUTO) {
+    source = fw_memory_choose(pmus, &reason);
+    g_free(plan->request->note);
+    plan->request->note = g_strdup(reason);
+  }
+  if (source == FW_MEMORY_FAULTS)
+    plan->request->fields |= FW_BIT(DATA_PGSZ);
+  return fw_memory_add_events(plan->request->events, source, latency, pmus, error);
+}
+
+gboolean
 fw_plan_add_watch(FwPlan *plan, const char *text, GError **error)
 {
   FwEventSpec *spec = fw_watch_parse_name(text, error);
@@ -158,5 +174,13 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
     fw_event_make_name_unique(names, &spec->name);
     supplied |= fw_event_fields(spec);
   }
+  if (plan->request->allocator.least_bytes && !(supplied & FW_BIT(ADDR)))
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("Allocations name data addresses, and none of these events has any. Add --mem."));
+  if (plan->request->allocator.least_bytes && !fw_request_has_task(plan->request))
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("Allocations are followed in one process. Record a command, or a process with -p."));
   return fw_event_check_fields(events->pdata[0], plan->request->fields & ~supplied, error);
 }

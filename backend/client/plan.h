@@ -1,7 +1,7 @@
 /* A recording as the user describes it, in the window or on the command line. Any thread. */
 #pragma once
 
-#include "events/pmu.h"
+#include "events/memory.h"
 #include "protocol/request.h"
 
 #define FW_DEFAULT_AUTH_SECONDS 120
@@ -37,6 +37,10 @@ gboolean fw_plan_set_duration(FwPlan *plan, const char *text, GError **error);
 
 /* Adds the events in perf's comma-separated @list; for NULL, the default one. */
 gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError **error);
+
+/* The events that give data addresses from @source; see fw_memory_add_events(). */
+gboolean fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency,
+                            const GPtrArray *pmus, GError **error);
 
 /* NAME[/LEN][:ACCESS], which is resolved when the recording starts. */
 gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);

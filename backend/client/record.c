@@ -334,11 +334,13 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
 
   /* The command is forked first, so that it holds none of the descriptors that follow. */
   if (plan->argv && !(client.launch = launch = fw_launch_hold(
-                          plan->argv, plan->folder, plan->environment, plan->terminal_fd, error)))
+                          plan->argv, plan->folder, plan->environment, plan->terminal_fd,
+                          plan->request->allocator.least_bytes && geteuid() != 0, error)))
     return FALSE;
   if (!(client.destination = destination = fw_destination_new(plan->output, plan->replace, error)))
     return FALSE;
-  if (!fw_place_watches(plan->request, launch, error))
+  if (!fw_place_watches(plan->request, launch, error) ||
+      !fw_place_allocator(plan->request, launch, error))
     return FALSE;
   if (!plan->request->description && plan->argv)
     plan->request->description = describe_command(plan->argv);

@@ -171,6 +171,44 @@ fw_image_loader_symbol(FwImage *image, const char *name)
 }
 
 static gboolean
+read_allocator(Module *module, FwAllocator *allocator)
+{
+  static const char *const names[] = {"malloc",   "calloc",         "realloc", "aligned_alloc",
+                                      "memalign", "posix_memalign", "free"};
+  const GArray *objects = objects_of(module);
+
+  memset(allocator->offsets, 0, sizeof allocator->offsets);
+  for (guint i = 0; i < objects->len; i++) {
+    const FwObject *object = &g_array_index(objects, FwObject, i);
+
+    for (guint f = 0; object->is_function && f < G_N_ELEMENTS(names); f++)
+      if (!allocator->offsets[f] && strcmp(object->name, names[f]) == 0)
+        allocator->offsets[f] = fw_objects_offset(module->objects, object->address);
+  }
+  return allocator->offsets[FW_MALLOC] && allocator->offsets[FW_FREE] &&
+         (allocator->fd = fw_open_regular(module->path)) >= 0;
+}
+
+gboolean
+fw_image_find_allocator(FwImage *image, FwAllocator *allocator, GError **error)
+{
+  /* Any other takes the place of the C library's. The loader's own serves only itself. */
+  for (int is_libc = 0; is_libc < 2; is_libc++) {
+    for (guint i = 0; i < image->modules->len; i++) {
+      Module *module = &g_array_index(image->modules, Module, i);
+
+      if (is_libc == (module_is_called(module, "libc") || module_is_called(module, "ld-musl")) &&
+          !module_is_called(module, "ld-linux") && read_allocator(module, allocator))
+        return TRUE;
+    }
+  }
+  return fw_fail(error, FW_ERROR_TARGET,
+                 _("Neither %s nor its libraries have symbols for malloc and free. Do not strip a "
+                   "static program, or record without allocations."),
+                 g_array_index(image->modules, Module, 0).name);
+}
+
+static gboolean
 fail_unknown(FwImage *image, const char *qualifier, const char *name, GError **error)
 {
   Module *program = &g_array_index(image->modules, Module, 0);

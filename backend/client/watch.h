@@ -1,6 +1,7 @@
-/* Finds what a watchpoint's name means. One thread at a time. */
+/* Finds names in a process: a watchpoint's, and its allocator's. One thread at a time. */
 #pragma once
 
+#include "model/allocator.h"
 #include "model/event.h"
 
 typedef struct FwImage FwImage;
@@ -14,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwImage, fw_image_free)
 
 /* Gives a watchpoint from fw_watch_parse_name() its range, type and registers. */
 gboolean fw_image_resolve(FwImage *image, FwEventSpec *spec, GError **error);
+
+/* Fills in the file and the offsets. */
+gboolean fw_image_find_allocator(FwImage *image, FwAllocator *allocator, GError **error);
 
 /* The address of a symbol of the dynamic loader, or 0. */
 guint64 fw_image_loader_symbol(FwImage *image, const char *name);

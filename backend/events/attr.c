@@ -5,19 +5,23 @@
 #include <sys/syscall.h>
 #include <time.h>
 
-#define ADDRESS_FIELDS (FW_BIT(ADDR) | FW_BIT(PHYS_ADDR) | FW_BIT(DATA_PGSZ))
+#define NAMED_ADDRESS (FW_BIT(ADDR) | FW_BIT(DATA_OBJECT))
+#define ADDRESS_FIELDS (NAMED_ADDRESS | FW_BIT(PHYS_ADDR) | FW_BIT(DATA_PGSZ))
 #define WATCH_FIELDS (FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE))
 #define ACCESS_FIELDS (FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN))
 
 FwFields
 fw_event_fields(const FwEventSpec *spec)
 {
-  FwFields all = (1ULL << FW_N_FIELDS) - 1;
+  FwFields all = ((1ULL << FW_N_FIELDS) - 1) & ~FW_BIT(ACCESS_SIZE);
   const FwEventPart *part;
 
   if (fw_event_spec_is_watch(spec) && spec->watch.access != FW_ACCESS_EXECUTE)
-    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | FW_BIT(ADDR) | FW_BIT(MEM_OP);
+    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | NAMED_ADDRESS | FW_BIT(MEM_OP);
   all &= ~WATCH_FIELDS;
+  if (spec->is_decoded)
+    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | NAMED_ADDRESS | FW_BIT(MEM_OP) |
+           FW_BIT(MEM_LOCK) | FW_BIT(ACCESS_SIZE);
   if (fw_event_spec_is_watch(spec))
     return all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS;
   part = &g_array_index(spec->parts, FwEventPart, 0);
@@ -43,10 +47,18 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
     return g_strdup_printf(
         _("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."),
         spec->name, term);
-  if (FW_HAS(ADDRESS_FIELDS, field))
-    return g_strdup_printf(_("%s has no data addresses, so it cannot supply %s. Record "
-                             "page-faults, or a precise event such as cpu/mem-loads/pp."),
+  if (spec->is_decoded)
+    return g_strdup_printf(
+        _("Decoded addresses come without %s: a timer cannot tell which cache or page served an "
+          "access. Record with --mem=hardware on a machine with Intel PEBS or AMD IBS."),
+        term);
+  if (field == FW_FIELD_ACCESS_SIZE)
+    return g_strdup_printf(_("%s has no %s, which comes from decoding. Record with --mem=decoded."),
                            spec->name, term);
+  if (FW_HAS(ADDRESS_FIELDS, field))
+    return g_strdup_printf(
+        _("%s has no data addresses, so it cannot supply %s. Record with --mem."), spec->name,
+        term);
   return g_strdup_printf(_("%s cannot supply %s, which comes from the CPU’s memory sampling. "
                            "Record cpu/mem-loads/pp on Intel or ibs_op// on AMD."),
                          spec->name, term);
@@ -88,7 +100,7 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
   /* With a fixed period, asking for the period would make software events sample every hit. */
   if (spec->frequency)
     type |= PERF_SAMPLE_PERIOD;
-  if (supplied & FW_BIT(ADDR))
+  if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded)
     type |= PERF_SAMPLE_ADDR;
   /* Each of these costs a walk of the page tables, even for a sample that the filter drops. */
   if (wanted & FW_BIT(DATA_PGSZ))
@@ -124,8 +136,8 @@ fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOpti
     attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
     attr.exclude_callchain_kernel = !options->with_kernel;
   }
-  if (spec->watch.access) {
-    attr.bp_type = spec->watch.access;
+  attr.bp_type = spec->watch.access;
+  if (spec->watch.access || spec->is_decoded) {
     attr.sample_type |= PERF_SAMPLE_REGS_USER;
     attr.sample_regs_user = FW_SAMPLED_REGISTERS;
   }

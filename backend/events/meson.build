@@ -2,6 +2,7 @@ events_uses = [model, cc.find_library('pfm')]
 events_sources = files(
   'attr.c',
   'catalog.c',
+  'memory.c',
   'parse.c',
   'pmu.c',
   'terms.c',

@@ -286,6 +286,10 @@ fw_event_default_rate(FwEventSpec *spec, guint32 frequency, guint64 period)
 {
   if (spec->frequency || spec->period)
     return;
-  spec->period = period || frequency ? period : spec->tracepoint != NULL;
+  if (!period && !frequency) {
+    period = spec->tracepoint ? 1 : spec->usual_period;
+    frequency = spec->usual_frequency;
+  }
+  spec->period = period;
   spec->frequency = spec->period ? 0 : frequency ? frequency : FW_DEFAULT_FREQUENCY;
 }

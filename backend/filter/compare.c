@@ -1,5 +1,7 @@
 #include "filter/compare.h"
 
+#include "model/text.h"
+
 #include <fnmatch.h>
 
 #define ALL_BITS G_MAXUINT64
@@ -141,9 +143,19 @@ fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame)
   }
   if (strchr(comparison->value.text, '/'))
     return fw_comparison_holds(comparison, path);
-  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name
-                                         : strrchr(path, '/')  ? strrchr(path, '/') + 1
-                                                               : path);
+  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name : fw_file_name(path));
+}
+
+gboolean
+fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data, guint64 address)
+{
+  g_autofree char *name = fw_data_name(data, address);
+
+  if (comparison->op == FW_OP_GLOB)
+    return fw_comparison_finds(comparison, data->object) || fw_comparison_finds(comparison, name);
+  return (fw_comparison_finds(comparison, name) ||
+          (strlen(comparison->value.text) >= strlen(data->object) &&
+           fw_data_name_is_within(name, comparison->value.text))) == (comparison->op == FW_OP_EQ);
 }
 
 static gboolean
@@ -177,6 +189,9 @@ fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sampl
     return fw_comparison_holds(comparison, sample->task->cgroup);
   case FW_FIELD_EVENT:
     return fw_comparison_holds(comparison, sample->event->name);
+  case FW_FIELD_DATA_OBJECT:
+    return sample->data && fw_comparison_holds_for_data(comparison, sample->data,
+                                                        sample->values.slot[FW_FIELD_ADDR]);
   default:
     return sample->n_frames > 0 && holds_for_stack(comparison, sample);
   }

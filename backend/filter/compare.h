@@ -23,5 +23,9 @@ gboolean fw_comparison_holds(const FwFilter *comparison, const char *text);
 /* The whole comparison on `symbol`, `dso`, `file` or `line`, when @frame is running. */
 gboolean fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame);
 
+/* The whole comparison on `data_object`. */
+gboolean fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data,
+                                      guint64 address);
+
 /* The whole comparison, on any term that is text. */
 gboolean fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample);

@@ -60,6 +60,8 @@ fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups)
         (fields & ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM)) |
         (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL ? FW_BIT(VALUE)
                                                                                  : 0);
+  if (event->is_decoded)
+    fields &= ~(FW_BIT(ADDR) | FW_FIELDS_MEM);
   /* BPF knows a thread's group in the unified hierarchy only. */
   return (FwKernelView){fields, event->name, mount && is_unified ? fw_cgroups_scan() : NULL};
 }
@@ -258,7 +260,7 @@ fw_program_may_keep(const FwProgram *program, const FwSample *sample, gboolean h
 
     if (test->field < FW_FIELD_COMM)
       at = fw_test_run(test, &sample->values);
-    else if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK, test->field))
+    else if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK | FW_BIT(DATA_OBJECT), test->field))
       at = test->if_unknown;
     else
       at = fw_comparison_holds_for_sample(comparison, sample) ? test->if_true : test->if_false;

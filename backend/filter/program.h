@@ -24,7 +24,8 @@ FwProgram *fw_program_new(const FwFilter *filter, FwBasis basis, const FwKernelV
 void fw_program_free(FwProgram *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwProgram, fw_program_free)
 
-/* FALSE if @sample certainly fails the filter. Until @has_stack, terms of the stack are unknown. */
+/* FALSE if @sample certainly fails the filter. Until @has_stack, terms of the stack and
+ * `data_object` are unknown. */
 gboolean fw_program_may_keep(const FwProgram *program, const FwSample *sample, gboolean has_stack);
 
 /* The rest is for a program that was compiled for a view. */

@@ -35,10 +35,13 @@ typedef struct {
   gboolean exclude_user;
   guint32 precise;       /* 0 to 3, or FW_PRECISE_HIGHEST */
   gboolean has_memory;   /* the hardware may give an address, a data source and weights */
+  gboolean is_decoded;   /* its addresses come from its registers and the code around it */
   gboolean machine_wide; /* its PMU counts for a package, not for a thread */
   gboolean or_cpu_clock; /* if it does not open, cpu-clock takes its place */
   guint32 frequency;     /* samples a second, or 0 for a fixed period */
   guint64 period;
+  guint32 usual_frequency; /* the rate if the user gives none */
+  guint64 usual_period;
   char *filter; /* or NULL */
 
   FwWatch watch;

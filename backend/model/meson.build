@@ -3,6 +3,7 @@ model_sources = files(
   'base.c',
   'cgroups.c',
   'cpus.c',
+  'data.c',
   'event.c',
   'fields.c',
   'generic-events.c',

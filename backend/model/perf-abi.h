@@ -11,10 +11,14 @@ typedef struct {
   struct perf_event_header header;
 
   guint32 pid, tid, uid, gid;
+  guint64 heap_start; /* of its process */
 } FwIdentityRecord;
 
 /* Our own record: a counter's id, and the struct fw_hit for its next sample. */
 #define FW_RECORD_HIT 0x4658
+
+/* Our own record: a struct fw_allocation. */
+#define FW_RECORD_ALLOCATION 0x4659
 
 /* Whether the event is a page fault, whose address is real even when it is 0. */
 static inline gboolean

@@ -36,6 +36,8 @@ clear(gpointer data)
   g_free(profile->frames);
   g_free(profile->stacks);
   g_free(profile->tasks);
+  g_free(profile->data);
+  g_free(profile->datum);
   g_free(profile->event);
   g_free(profile->task);
   g_free(profile->stack);
@@ -100,4 +102,12 @@ fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path)
       path->str[--length] = ';';
   }
   return path->str;
+}
+
+char *
+fw_profile_data_name(const FwProfile *profile, guint32 sample)
+{
+  const FwData *data = fw_profile_data(profile, sample);
+
+  return data ? fw_data_name(data, profile->column[FW_FIELD_ADDR][sample]) : NULL;
 }

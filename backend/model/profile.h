@@ -25,12 +25,14 @@ typedef struct {
   FwFrame *frames;
   FwStack *stacks;
   FwTask *tasks;
-  guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks; /* with row 0 */
+  FwData *data;
+  guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks, n_data; /* with row 0 */
 
   guint32 n_samples;
   guint16 *event;
   guint32 *task;
   guint32 *stack;
+  guint32 *datum;              /* a row of @data; NULL if there are none */
   guint32 *present;            /* a set of slots */
   guint64 *column[FW_N_SLOTS]; /* NULL for the slots of tasks, and those that no sample has */
 } FwProfile;
@@ -38,6 +40,7 @@ typedef struct {
 #define FW_META_STATE "state"   /* "recording" until the file is finished, then "complete" */
 #define FW_META_SOURCE "source" /* "record" or "import" */
 #define FW_META_TARGET "target"
+#define FW_META_COMMAND "command" /* if that is the target */
 #define FW_META_HOST "host"
 #define FW_META_KERNEL "kernel"
 #define FW_META_ARCH "arch"
@@ -80,4 +83,21 @@ fw_profile_cost(const FwProfile *profile, guint32 sample)
   return FW_HAS(profile->present[sample], FW_FIELD_PERIOD)
              ? profile->column[FW_FIELD_PERIOD][sample]
              : 1;
+}
+
+/* What lies at a sample's address, or NULL. */
+static inline const FwData *
+fw_profile_data(const FwProfile *profile, guint32 sample)
+{
+  return profile->datum && profile->datum[sample] ? &profile->data[profile->datum[sample]] : NULL;
+}
+
+/* Its full name, or NULL. */
+char *fw_profile_data_name(const FwProfile *profile, guint32 sample);
+
+/* In cycles; 0 if none was measured. */
+static inline guint64
+fw_profile_latency(const FwProfile *profile, guint32 sample)
+{
+  return profile->column[FW_FIELD_WEIGHT] ? profile->column[FW_FIELD_WEIGHT][sample] : 0;
 }

@@ -1,10 +1,11 @@
 /* A sample and the things that it points to, and the sink that samples flow into.
  *
- * Whoever produces samples owns the binaries, symbols, frames and tasks behind them, and keeps them
+ * Whoever produces samples owns the binaries, frames, tasks and data behind them, and keeps them
  * alive and unchanged until the sink is finished. Only their `id` belongs to the session: 0 until
  * the row is stored. All text is valid UTF-8, and untrusted. */
 #pragma once
 
+#include "model/data.h"
 #include "model/event.h"
 
 /* The outermost frame of a stack that was cut short. */
@@ -32,6 +33,7 @@ typedef struct {
   const char *file; /* or NULL */
   guint32 line;
   guint32 id;
+  gboolean is_inlined; /* into the next frame, so it made no call */
 } FwFrame;
 
 /* A thread, for as long as nothing here changes. Numbers are -1 and text is NULL when unknown. */
@@ -48,12 +50,13 @@ typedef struct {
   FwValues values;
   FwFrame **frames; /* the leaf first */
   guint n_frames;
+  FwData *data; /* at its address, or NULL */
 } FwSample;
 
 /* Called on one thread, in time order. */
 typedef struct FwSink FwSink;
 struct FwSink {
-  /* Optional. Sees each sample before its stack is worked out; FALSE drops it. */
+  /* Optional. Sees each sample before its stack and its data are named; FALSE drops it. */
   gboolean (*wants)(FwSink *sink, const FwSample *sample);
   void (*add)(FwSink *sink, const FwSample *sample);
 };

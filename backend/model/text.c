@@ -23,6 +23,19 @@ fw_printable(const char *text)
 }
 
 char *
+fw_printable_lines(const GPtrArray *lines)
+{
+  GString *text = g_string_new(NULL);
+
+  for (guint i = 0; i < lines->len; i++) {
+    g_autofree char *line = fw_printable(lines->pdata[i]);
+
+    g_string_append(g_string_append(text, i ? "\n" : ""), line);
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *
 fw_format_count(guint64 count)
 {
   return g_strdup_printf("%'" G_GUINT64_FORMAT, count);

@@ -6,6 +6,15 @@
 /* @text with control characters, direction overrides and line separators spelled out as escapes,
  * so that it cannot steer a terminal or break a line. */
 char *fw_printable(const char *text);
+/* The same for each of @lines, joined by line ends. */
+char *fw_printable_lines(const GPtrArray *lines);
+
+/* The last part of @path. */
+static inline const char *
+fw_file_name(const char *path)
+{
+  return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
 
 char *fw_format_count(guint64 count);
 char *fw_format_duration(double ns);

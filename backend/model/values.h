@@ -27,6 +27,7 @@ typedef enum {
   FW_FIELD_OLD_VALUE,
   FW_FIELD_CHANGED,
   FW_FIELD_VALUE_SOURCE,
+  FW_FIELD_ACCESS_SIZE,
   /* The forms in which the kernel sees `comm` and `cgroup`. */
   FW_FIELD_COMM_HEAD,
   FW_FIELD_COMM_TAIL,
@@ -53,6 +54,7 @@ typedef enum {
   FW_FIELD_PATH,
   FW_FIELD_FILE,
   FW_FIELD_LINE,
+  FW_FIELD_DATA_OBJECT,
   FW_N_FIELDS,
 } FwField;
 
@@ -123,6 +125,11 @@ enum {
   FW_LEVEL_PMEM,
   FW_LEVEL_NA,
 };
+
+/* A data source that says nothing, not even the kind of access; and its bits for the lock. */
+#define FW_DATA_SRC_UNKNOWN 0x1e05080020ULL
+#define FW_DATA_SRC_LOCK_UNKNOWN (1ULL << 24)
+#define FW_DATA_SRC_LOCKED (1ULL << 25)
 
 /* The level that served the access. A miss only says "beyond this level", so it is unknown. */
 FW_INLINE unsigned

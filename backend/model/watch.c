@@ -33,17 +33,6 @@ fw_watch_describe(const FwWatch *watch)
       start, start + length, length);
 }
 
-char *
-fw_watch_object_at(const FwWatch *watch, guint64 address)
-{
-  unsigned long long offset = address - watch->address;
-
-  if (!watch->object || watch->value_bytes == watch->length || (!watch->value_bytes && offset == 0))
-    return g_strdup(watch->object);
-  return g_strdup_printf(watch->value_bytes ? "%s[%llu]" : "%s+%llu", watch->object,
-                         offset / MAX(watch->value_bytes, 1));
-}
-
 /* Negative doubles order backwards as integers. This turns them round, and is its own inverse. */
 static guint64
 mirror(guint64 bits)

@@ -47,9 +47,6 @@ fw_watch_is_scalar(const FwWatch *watch)
 /* Such as "writes to [0x1000, 0x1010), 16 bytes". */
 char *fw_watch_describe(const FwWatch *watch);
 
-/* Such as "table[3]" or "config+8"; NULL if it has no name. */
-char *fw_watch_object_at(const FwWatch *watch, guint64 address);
-
 /* A value is kept in 64 bits that order like a signed number, unless its type is hex or unsigned.
  */
 guint64 fw_value_from_bytes(FwValueType type, guint64 bytes, guint n_bytes);

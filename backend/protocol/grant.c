@@ -79,6 +79,15 @@ event_exceeds_own(const FwEventSpec *spec)
   return strstr(filter, "phys_addr") ? _("physical addresses") : NULL;
 }
 
+/* The kernel leaves probes in a process that executes a setuid program. */
+static gboolean
+can_gain_privileges(int task_fd)
+{
+  g_autofree char *status = fw_task_read(task_fd, "status", NULL);
+
+  return !status || !strstr(status, "\nNoNewPrivs:\t1");
+}
+
 const char *
 fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd)
 {
@@ -88,6 +97,8 @@ fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int tas
     return request->target == FW_TARGET_CGROUP ? _("a control group") : _("the whole machine");
   if (request->fields & FW_BIT(PHYS_ADDR))
     return _("physical addresses");
+  if (request->allocator.least_bytes && can_gain_privileges(task_fd))
+    return _("the allocations of a process that could gain privileges");
   for (guint i = 0; i < request->events->len && !excess; i++)
     excess = event_exceeds_own(request->events->pdata[i]);
   return excess || fw_caller_may_trace(caller, task_fd)

@@ -28,6 +28,7 @@ static const FwEntry event_entries[] = {
     EVENT("exclude-user", BOOLEAN, exclude_user),
     EVENT("precise", UINT32, precise),
     EVENT("memory", BOOLEAN, has_memory),
+    EVENT("decoded", BOOLEAN, is_decoded),
     EVENT("machine-wide", BOOLEAN, machine_wide),
     EVENT("or-cpu-clock", BOOLEAN, or_cpu_clock),
     EVENT("frequency", UINT32, frequency),
@@ -60,6 +61,16 @@ static const FwEntry request_entries[] = {
     REQUEST("description", TEXT, description),
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),
+    REQUEST("note", TEXT, note),
+    REQUEST("allocation-bytes", UINT64, allocator.least_bytes),
+    REQUEST("allocator", FD, allocator.fd),
+    REQUEST("malloc", UINT64, allocator.offsets[FW_MALLOC]),
+    REQUEST("calloc", UINT64, allocator.offsets[FW_CALLOC]),
+    REQUEST("realloc", UINT64, allocator.offsets[FW_REALLOC]),
+    REQUEST("aligned-alloc", UINT64, allocator.offsets[FW_ALIGNED_ALLOC]),
+    REQUEST("memalign", UINT64, allocator.offsets[FW_MEMALIGN]),
+    REQUEST("posix-memalign", UINT64, allocator.offsets[FW_POSIX_MEMALIGN]),
+    REQUEST("free", UINT64, allocator.offsets[FW_FREE]),
     {"fields", FW_ENTRY_OTHER},
     {"events", FW_ENTRY_OTHER},
     {NULL},
@@ -71,7 +82,7 @@ fw_request_new(void)
   FwRequest *request = g_new0(FwRequest, 1);
 
   request->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_spec_free);
-  request->pidfd = request->session_fd = request->program_fd = -1;
+  request->pidfd = request->session_fd = request->program_fd = request->allocator.fd = -1;
   return request;
 }
 
@@ -82,6 +93,8 @@ fw_request_free(FwRequest *request)
   fw_close(&request->pidfd);
   fw_close(&request->session_fd);
   fw_close(&request->program_fd);
+  fw_close(&request->allocator.fd);
+  g_free(request->note);
   g_free(request->cgroup);
   g_free(request->cpus);
   g_free(request->description);
@@ -155,10 +168,11 @@ is_consistent(const FwEventSpec *spec)
     if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) !=
         (spec->tracepoint != NULL))
       return FALSE;
-  return is_consistent_watch(spec) && spec->name && *spec->name && spec->parts->len > 0 &&
-         spec->parts->len <= MAX_PARTS && isfinite(spec->scale) && spec->scale > 0 &&
-         spec->precise <= FW_PRECISE_HIGHEST && !spec->frequency != !spec->period &&
-         spec->period <= G_MAXINT64 &&
+  return is_consistent_watch(spec) &&
+         !(spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint)) &&
+         spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
+         isfinite(spec->scale) && spec->scale > 0 && spec->precise <= FW_PRECISE_HIGHEST &&
+         !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
          (!spec->tracepoint || fw_is_tracepoint_name(spec->tracepoint));
 }
 
@@ -238,6 +252,11 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
                         _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
                           "pid with its start time, or a cgroup, as that kind needs."),
                         targets[request->target]);
+  if (request->allocator.least_bytes &&
+      (request->allocator.fd < 0 || !fw_request_has_task(request)))
+    return fw_fail_null(
+        error, FW_ERROR_INVALID,
+        _("Allocations are followed in one process. Pass its allocator's file, and that target."));
   if (request->stack_bytes > FW_MAX_STACK_BYTES || request->stack_bytes % 8 != 0)
     return fw_fail_null(
         error, FW_ERROR_LIMIT,

@@ -2,6 +2,7 @@
  * every limit here. Any thread. */
 #pragma once
 
+#include "model/allocator.h"
 #include "model/event.h"
 
 #include <gio/gunixfdlist.h>
@@ -32,8 +33,10 @@ typedef struct {
   guint64 duration_ns; /* or 0 */
   FwFields fields;     /* to record although no filter asks for them */
   char *description;   /* of the target, for people */
-  int session_fd;      /* an empty file */
-  int program_fd;      /* a command's file, in case it is gone before its names are read; or -1 */
+  char *note;          /* of the client, for the session to keep; or NULL */
+  FwAllocator allocator;
+  int session_fd; /* an empty file */
+  int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */
 } FwRequest;
 
 FwRequest *fw_request_new(void);

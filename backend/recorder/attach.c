@@ -140,6 +140,9 @@ attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *
   if (pid && !(request->target == FW_TARGET_PROCESS ? attach_family(&attacher, pid, error)
                                                     : attach_process(&attacher, pid, error)))
     return FALSE;
+  if (pid && request->allocator.least_bytes &&
+      !fw_capture_follow_allocations(attachment->capture, &request->allocator, (int)pid, error))
+    return FALSE;
   /* Events are opened by number, so the number must have been this task's all along. */
   if ((same_task = fw_request_open_task(request, error)) < 0)
     return FALSE;

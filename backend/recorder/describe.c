@@ -64,7 +64,16 @@ fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *no
   fw_writer_set_meta(writer, FW_META_GRANT, "%s", grants[setup->grant]);
   if (setup->request->description)
     fw_writer_set_meta(writer, FW_META_TARGET, "%s", setup->request->description);
+  if (setup->request->description && setup->request->target == FW_TARGET_COMMAND)
+    fw_writer_set_meta(writer, FW_META_COMMAND, "%s", setup->request->description);
   describe_machine(writer);
+  if (setup->request->note)
+    note(notes, "%s", setup->request->note);
+  if (setup->request->allocator.least_bytes)
+    note(notes,
+         _("Heap blocks of at least %llu bytes are named by where they were allocated. Every call "
+           "of the allocator is slower by microseconds, which the profile shows too."),
+         (unsigned long long)setup->request->allocator.least_bytes);
   for (guint i = 0; i < sources->len; i++) {
     const FwSource *source = sources->pdata[i];
 
@@ -119,6 +128,11 @@ fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *not
          _("%llu records of processes and their code were lost, so some names may be missing or "
            "out of date. Record fewer processes."),
          (unsigned long long)fw_capture_lost_tracking(capture));
+  if (fw_capture_lost_allocations(capture))
+    note(notes,
+         _("%llu records of allocations were lost, so some blocks have no name, or an earlier "
+           "block’s. Follow only larger blocks."),
+         (unsigned long long)fw_capture_lost_allocations(capture));
   if (fw_capture_had_doubles(capture))
     note(notes, _("Threads started while the process was being attached. Each of their samples was "
                   "kept once, but the kernel counted them twice, so the events have no total count "

@@ -49,8 +49,10 @@ static void
 write_identity(FwReader *reader, FwRecord sample, const struct fw_note *note)
 {
   FwCursor body = fw_record_body(sample);
-  FwIdentityRecord identity = {
-      {FW_RECORD_IDENTITY, 0, sizeof identity}, .uid = note->uid, .gid = note->gid};
+  FwIdentityRecord identity = {{FW_RECORD_IDENTITY, 0, sizeof identity},
+                               .uid = note->uid,
+                               .gid = note->gid,
+                               note->heap_start};
 
   fw_cursor_take(&body, 2, 8);
   identity.pid = fw_cursor_u32(&body);

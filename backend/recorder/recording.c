@@ -1,5 +1,6 @@
 #include "recorder/recording.h"
 
+#include "events/registers.h"
 #include "model/profile.h"
 #include "protocol/processes.h"
 #include "recorder/describe.h"
@@ -72,6 +73,7 @@ add_event(Recording *recording, const FwSource *source)
   FwHits *hits = fw_watch_has_values(&spec->watch) ? add_hits(recording, source) : NULL;
 
   fw_watch_copy(&event->watch, &spec->watch);
+  event->addr_source = spec->is_decoded ? g_strdup("decoded") : NULL;
   event->unit = g_strdup(spec->unit);
   event->scale = spec->scale;
   event->filter =
@@ -82,6 +84,8 @@ add_event(Recording *recording, const FwSource *source)
   for (guint i = 0; i < spec->parts->len; i++) {
     streams[i] = fw_decoder_add_stream(recording->decoder, &source->attrs[i], event);
     streams[i]->hits = hits;
+    streams[i]->is_decoded = spec->is_decoded;
+    streams[i]->red_zone = source->sampler ? FW_RED_ZONE : 0;
     streams[i]->with_ids = source->with_ids;
   }
   for (guint i = 0; i < source->counters->len; i++) {
@@ -286,6 +290,7 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   for (guint i = 0; i < recording.sources->len; i++)
     add_event(&recording, recording.sources->pdata[i]);
 
+  fw_decoder_follow_allocations(recording.decoder, FW_SAMPLED_REGISTERS);
   record(&recording, &status->error);
 
   fw_writer_free(recording.writer);

@@ -1,5 +1,7 @@
 #include "records/binaries.h"
 
+#include "records/space.h"
+
 #include <sys/stat.h>
 
 #define MAX_LISTED 20
@@ -16,7 +18,7 @@ fw_mapped_file_new(const char *path)
   FwMappedFile *file = g_rc_box_new0(FwMappedFile);
 
   if (!*path || g_str_has_prefix(path, "//anon"))
-    path = "[anon]";
+    path = FW_ANONYMOUS;
   file->path =
       g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
   return file;

@@ -1,5 +1,8 @@
 #include "records/decoder.h"
 
+#include "records/access.h"
+#include "records/atlas.h"
+
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
@@ -15,6 +18,8 @@ struct FwDecoder {
   FwSink *sink;
   FwMachine *machine;
   FwStacks *stacks;
+  FwAtlas *atlas;               /* NULL until a stream has addresses */
+  guint64 allocation_registers; /* 0 unless allocations are followed */
   GPtrArray *streams;
   GArray *counters;
   FwIntMap ids; /* to 1 + the index in @counters */
@@ -37,6 +42,7 @@ fw_decoder_new(FwLocator *locator, FwSink *sink)
 void
 fw_decoder_free(FwDecoder *decoder)
 {
+  g_clear_pointer(&decoder->atlas, fw_atlas_free);
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
   g_ptr_array_unref(decoder->streams);
@@ -92,8 +98,18 @@ fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, Fw
 
   if (event)
     describe(event, attr);
+  if (event && event->addr_source && !decoder->atlas) {
+    decoder->atlas = fw_atlas_new(decoder->machine, decoder->stacks);
+    fw_machine_follow_data(decoder->machine);
+  }
   g_ptr_array_add(decoder->streams, stream);
   return stream;
+}
+
+void
+fw_decoder_follow_allocations(FwDecoder *decoder, guint64 registers)
+{
+  decoder->allocation_registers = decoder->atlas ? registers : 0;
 }
 
 void
@@ -147,6 +163,8 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
     return;
   if (!sample->frames)
     fw_stacks_resolve(decoder->stacks, &stream->attr, raw, sample);
+  if (decoder->atlas && (sample->values.present & FW_BIT(ADDR)))
+    sample->data = fw_atlas_find(decoder->atlas, sample->values.slot[FW_FIELD_ADDR]);
   decoder->sink->add(decoder->sink, sample);
 }
 
@@ -196,6 +214,14 @@ feed_sample(FwDecoder *decoder, FwRecord record)
   fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
   if (stream->hits && !fw_hits_complete(stream->hits, decoder->stacks, &stream->attr, &raw))
     return TRUE;
+  if (stream->is_decoded) {
+    gsize red_zone = raw.stack.end - raw.stack.at >= stream->red_zone ? stream->red_zone : 0;
+
+    raw.stack.at += red_zone;
+    fw_access_decode(decoder->stacks, &stream->attr, &raw, red_zone);
+  }
+  if (decoder->atlas)
+    fw_atlas_observe(decoder->atlas, &stream->attr, &raw);
   sample = (FwSample){stream->event, task, raw.values};
   if (raw.counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
     deliver_counters(decoder, stream, &raw, &sample);
@@ -228,12 +254,14 @@ feed_mapping(FwDecoder *decoder, struct perf_event_header header, FwCursor *body
   g_autoptr(FwMappedFile) file = NULL;
   g_autofree char *name = NULL;
   FwCursor identity = {0};
+  gboolean is_guard = FALSE;
 
   mapping.end = mapping.start + fw_cursor_u64(body);
   mapping.offset = fw_cursor_u64(body);
   if (header.type == PERF_RECORD_MMAP2) {
     identity = *body;
-    fw_cursor_take(body, 32, 1);
+    fw_cursor_take(body, 24, 1);
+    is_guard = (guint32)fw_cursor_u64(body) == PROT_NONE && !is_code;
   }
   name = fw_cursor_text(body);
   if (body->overrun || mode > PERF_RECORD_MISC_USER)
@@ -242,17 +270,20 @@ feed_mapping(FwDecoder *decoder, struct perf_event_header header, FwCursor *body
     map_kernel(decoder, name, &mapping);
     return;
   }
-  mapping.file = file = is_code ? fw_mapped_file_new(name) : NULL;
-  if (file && identity.at && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+  file = fw_mapped_file_new(name);
+  mapping.file = is_code ? file : NULL;
+  if (identity.at && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
     file->build_id =
         identity.at[0] ? fw_format_build_id(identity.at + 4, MIN(identity.at[0], 20)) : NULL;
-  } else if (file && identity.at) {
+  } else if (identity.at) {
     guint32 major = fw_cursor_u32(&identity), minor = fw_cursor_u32(&identity);
 
     file->device = makedev(major, minor);
     file->inode = fw_cursor_u64(&identity);
   }
   fw_machine_map(decoder->machine, pid, &mapping);
+  fw_machine_map_region(decoder->machine, pid,
+                        (FwRange){mapping.start, mapping.end, file->path, is_guard});
 }
 
 static void
@@ -342,11 +373,22 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
       fw_hits_note(stream->hits, (const struct fw_hit *)note);
     break;
   }
+  case FW_RECORD_ALLOCATION:
+    /* As for hits, only the recorder has these. */
+    if (decoder->allocation_registers) {
+      const struct fw_allocation *allocation = (const struct fw_allocation *)body.at;
+
+      fw_stacks_enter(decoder->stacks, decoder->machine, allocation->pid);
+      fw_atlas_allocate(decoder->atlas, allocation, decoder->allocation_registers);
+    }
+    break;
   case FW_RECORD_IDENTITY: {
     FwIdentityRecord identity = {0};
 
     memcpy(&identity, record, MIN(header.size, sizeof identity));
     fw_machine_set_ids(decoder->machine, identity.pid, identity.tid, identity.uid, identity.gid);
+    fw_process_space(fw_machine_process(decoder->machine, identity.pid))->heap_start =
+        identity.heap_start;
     break;
   }
   default:

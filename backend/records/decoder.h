@@ -13,6 +13,8 @@ typedef struct {
   FwEvent *event;       /* borrowed; NULL if it only tracks processes */
   FwHits *hits;         /* borrowed; NULL unless it is a live watchpoint on data */
   gboolean with_ids;    /* the user and group of its threads are known */
+  gboolean is_decoded;  /* its addresses come from its registers */
+  gssize red_zone;      /* bytes from below the stack pointer that its snapshots start with */
   guint64 lost_records; /* by PERF_RECORD_LOST */
   guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */
   guint64 lost_in_all;  /* perf's own count at the end of a file, which repeats @lost_records */
@@ -34,6 +36,9 @@ void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);
 GPtrArray *fw_decoder_streams(FwDecoder *decoder);
 FwStream *fw_decoder_stream_for_id(const FwDecoder *decoder, guint64 id);
+
+/* After the streams are added. @registers are those that each struct fw_allocation has. */
+void fw_decoder_follow_allocations(FwDecoder *decoder, guint64 registers);
 
 /* The stream that wrote @record. NULL for a sample of no known stream. */
 FwStream *fw_decoder_stream(const FwDecoder *decoder, FwRecord record);

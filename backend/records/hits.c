@@ -6,7 +6,6 @@
 #define SETTLE_NS 1000000
 #define PERF_REGISTER_IP 8
 #define PERF_REGISTERS 24
-#define DATA_SRC_UNKNOWN 0x1e05080020ULL
 
 /* The watched bytes of one process, as the last hits left them. A longer range has none. */
 #define SHADOW_BYTES 64
@@ -263,7 +262,7 @@ blame(const FwSite *site, const struct perf_event_attr *attr, const guint64 *reg
     raw->ip_is_after = FALSE;
   if (cause && cause->is_simple && attr->bp_type != FW_ACCESS_WRITE)
     fw_values_set(&raw->values, FW_FIELD_DATA_SRC,
-                  DATA_SRC_UNKNOWN | (cause->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD));
+                  FW_DATA_SRC_UNKNOWN | (cause->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD));
   return overlaps ? address : 0;
 }
 
@@ -293,7 +292,7 @@ fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *a
       remember(hits, shadow, (Cell){watch->address, watch->length, hits->note.previous});
   }
   if (watch->access == FW_ACCESS_WRITE)
-    fw_values_set(values, FW_FIELD_DATA_SRC, DATA_SRC_UNKNOWN | PERF_MEM_OP_STORE);
+    fw_values_set(values, FW_FIELD_DATA_SRC, FW_DATA_SRC_UNKNOWN | PERF_MEM_OP_STORE);
 
   address = site ? blame(site, attr, regs, raw) : 0;
   cell = address ? cell_in(watch, MAX(address, attr->bp_addr),

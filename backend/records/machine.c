@@ -13,6 +13,7 @@ struct FwProcess {
   guint n_threads;
   GArray *mappings; /* sorted, and without overlaps */
   guint64 layout;
+  FwSpace space;
 };
 
 typedef struct {
@@ -30,7 +31,7 @@ struct FwMachine {
   GStringChunk *strings;
   guint32 exited[KEPT_EXITS];
   guint64 n_exits, n_layouts;
-  gboolean is_local;
+  gboolean is_local, follows_data;
 };
 
 static void
@@ -43,6 +44,7 @@ static void
 free_process(gpointer process)
 {
   g_array_unref(((FwProcess *)process)->mappings);
+  fw_space_clear(&((FwProcess *)process)->space);
   g_free(process);
 }
 
@@ -150,6 +152,7 @@ static void
 unmap_all(FwMachine *machine, FwProcess *process)
 {
   g_array_set_size(process->mappings, 0);
+  fw_space_clear(&process->space);
   process->layout = ++machine->n_layouts;
 }
 
@@ -169,6 +172,8 @@ fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid
     return;
   unmap_all(machine, child->process);
   child->process->layout = source ? source->layout : 0;
+  if (source)
+    fw_space_inherit(&child->process->space, &source->space);
   for (guint i = 0; source && i < source->mappings->len; i++) {
     g_rc_box_acquire(g_array_index(source->mappings, FwMapping, i).file);
     g_array_append_val(child->process->mappings, g_array_index(source->mappings, FwMapping, i));
@@ -274,6 +279,8 @@ fw_machine_map(FwMachine *machine, guint32 pid, const FwMapping *mapping)
     return;
   while (end < mappings->len && g_array_index(mappings, FwMapping, end).start < mapping->end)
     end++;
+  if (end == first && !mapping->file)
+    return;
   if (end > first && g_array_index(mappings, FwMapping, first).start < mapping->start) {
     pieces[n] = g_array_index(mappings, FwMapping, first);
     pieces[n++].end = mapping->start;
@@ -294,6 +301,29 @@ fw_machine_map(FwMachine *machine, guint32 pid, const FwMapping *mapping)
 }
 
 void
+fw_machine_follow_data(FwMachine *machine)
+{
+  machine->follows_data = TRUE;
+}
+
+void
+fw_machine_map_region(FwMachine *machine, guint32 pid, FwRange region)
+{
+  if (machine->follows_data) {
+    region.name = intern(machine, region.name);
+    fw_space_map(&ensure_process(machine, pid)->space, region);
+  }
+}
+
+gboolean
+fw_machine_has_thread(FwMachine *machine, guint32 pid, guint32 tid)
+{
+  const Thread *thread = find_thread(machine, tid);
+
+  return thread && !thread->exit_number && thread->process->pid == pid;
+}
+
+void
 fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps)
 {
   /* Each line is "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE   PATH". */
@@ -304,7 +334,7 @@ fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps)
     guint64 major, minor, inode;
     char *rest;
 
-    if (g_strv_length(fields) < 3 || strlen(fields[2]) < 5 || fields[2][2] != 'x')
+    if (g_strv_length(fields) < 3 || strlen(fields[2]) < 5)
       continue;
     mapping.start = g_ascii_strtoull(fields[0], NULL, 16);
     mapping.end = g_ascii_strtoull(fields[1], NULL, 16);
@@ -312,10 +342,14 @@ fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps)
     major = g_ascii_strtoull(rest, &rest, 16);
     minor = g_ascii_strtoull(rest + (*rest == ':'), &rest, 16);
     inode = g_ascii_strtoull(rest, &rest, 10);
-    mapping.file = file = fw_mapped_file_new(g_strchug(rest));
+    file = fw_mapped_file_new(g_strchug(rest));
+    mapping.file = fields[2][2] == 'x' ? file : NULL;
     file->device = makedev(major, minor);
     file->inode = inode;
     fw_machine_map(machine, pid, &mapping);
+    fw_machine_map_region(
+        machine, pid,
+        (FwRange){mapping.start, mapping.end, file->path, g_str_has_prefix(fields[2], "---")});
   }
 }
 
@@ -327,6 +361,21 @@ fw_process_mapping(const FwProcess *process, guint64 address)
       index < process->mappings->len ? &g_array_index(process->mappings, FwMapping, index) : NULL;
 
   return mapping && mapping->start <= address ? mapping : NULL;
+}
+
+const FwMapping *
+fw_process_mapping_beside(const FwProcess *process, guint64 address, gboolean is_above)
+{
+  guint index = first_after(process->mappings, address) - !is_above;
+
+  return index < process->mappings->len ? &g_array_index(process->mappings, FwMapping, index)
+                                        : NULL;
+}
+
+FwSpace *
+fw_process_space(FwProcess *process)
+{
+  return &process->space;
 }
 
 guint64

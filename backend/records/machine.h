@@ -3,6 +3,7 @@
 #pragma once
 
 #include "records/binaries.h"
+#include "records/space.h"
 
 typedef struct FwMachine FwMachine;
 typedef struct FwProcess FwProcess;
@@ -24,7 +25,14 @@ void fw_machine_use_local_cgroups(FwMachine *machine);
 /* It replaces what it overlaps. Without a file, as for data, it leaves a hole. */
 void fw_machine_map(FwMachine *machine, guint32 pid, const FwMapping *mapping);
 
-/* Adds the code in @maps, which is the text of /proc/PID/maps, and is cut into lines. */
+/* From here on it keeps each process's FwSpace, which gets code and data alike. */
+void fw_machine_follow_data(FwMachine *machine);
+void fw_machine_map_region(FwMachine *machine, guint32 pid, FwRange region);
+
+/* Whether it has not ended. */
+gboolean fw_machine_has_thread(FwMachine *machine, guint32 pid, guint32 tid);
+
+/* Adds what is in @maps, which is the text of /proc/PID/maps, and is cut into lines. */
 void fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps);
 
 /* The task that @values were sampled in. It lives as long as @machine. With @with_ids, its user and
@@ -34,6 +42,10 @@ FwTask *fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
 /* NULL if nothing is known of it. Valid until @machine next changes. */
 FwProcess *fw_machine_process(FwMachine *machine, guint32 pid);
 const FwMapping *fw_process_mapping(const FwProcess *process, guint64 address);
+/* The nearest code that ends after @address, or with !@is_above that does not. */
+const FwMapping *fw_process_mapping_beside(const FwProcess *process, guint64 address,
+                                           gboolean is_above);
+FwSpace *fw_process_space(FwProcess *process);
 
 /* Processes with the same number here have the same mappings. It is 0 for none. */
 guint64 fw_process_layout(const FwProcess *process);

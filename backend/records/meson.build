@@ -1,10 +1,13 @@
 records_uses = [symbols]
 records_sources = files(
+  'access.c',
+  'atlas.c',
   'binaries.c',
   'decoder.c',
   'hits.c',
   'layout.c',
   'machine.c',
+  'space.c',
   'stacks.c',
 )
 records = declare_dependency(

@@ -31,17 +31,21 @@ fw_stacks_set_arch(FwStacks *stacks, const char *machine)
   stacks->arch_64 = fw_arch_find(machine, FALSE);
 }
 
+FwBinary *
+fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping)
+{
+  return mapping->file->binary ? mapping->file->binary
+                               : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
+}
+
 static G_GNUC_NO_INLINE FwSite *
 find_site(FwStacks *stacks, guint64 address)
 {
   const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
-  FwBinary *binary;
 
-  if (!mapping)
-    return NULL;
-  binary = mapping->file->binary ? mapping->file->binary
-                                 : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
-  return fw_binary_site(binary, address - mapping->start + mapping->offset);
+  return mapping ? fw_binary_site(fw_stacks_binary(stacks, mapping),
+                                  address - mapping->start + mapping->offset)
+                 : NULL;
 }
 
 static inline FwSite *
@@ -126,11 +130,17 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
   return stacks->n_frames >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
 }
 
+const FwArch *
+fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw)
+{
+  return raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->arch_32 : stacks->arch_64;
+}
+
 /* Returns whether the stack is cut short. */
 static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
 {
-  const FwArch *arch = raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->arch_32 : stacks->arch_64;
+  const FwArch *arch = fw_stacks_arch(stacks, raw);
   FwSnapshot snapshot = {
       .arch = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
   gboolean is_complete;

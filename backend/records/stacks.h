@@ -35,8 +35,13 @@ void fw_stacks_free(FwStacks *stacks);
 /* @machine is as from `uname -m`. */
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);
 
-/* The process that the next two are about, until @machine changes. */
+/* That of a sample's registers, or NULL. */
+const FwArch *fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw);
+
+/* The process that the rest is about, until @machine changes. */
 void fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid);
+
+FwBinary *fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping);
 
 /* The site of a user address, with its `code`; NULL if no code is mapped there. */
 const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);

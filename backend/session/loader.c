@@ -20,7 +20,7 @@ struct Loader {
   FwProfile *profile;
   const char **files;
   guint32 n_files;
-  FwFields stored_slots;
+
   guint64 file_bytes, text_bytes;
   const FwProgress *progress;
   GError *cancelled;
@@ -180,7 +180,8 @@ read_frame(Loader *loader, guint32 id, sqlite3_value **row)
     return FALSE;
   profile->fields |= file ? FW_BIT(FILE) | FW_BIT(LINE) : 0;
   profile->frames[id] =
-      (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id};
+      (FwFrame){&profile->symbols[symbol], number(row[2]), loader->files[file], number(row[4]), id,
+                number(row[5]) != 0};
   return TRUE;
 }
 
@@ -194,35 +195,73 @@ read_stack(Loader *loader, guint32 id, sqlite3_value **row)
 }
 
 static gboolean
-read_sample(Loader *loader, guint32 id, sqlite3_value **row)
+read_data(Loader *loader, guint32 id, sqlite3_value **row)
 {
-  FwProfile *profile = loader->profile;
-  guint64 event = number(row[1]) - 1, task = number(row[2]), stack = number(row[3]);
-  guint32 index = id - 1, present = 0;
+  FwData *data = &loader->profile->data[id];
 
-  if (event >= profile->events->len || task == 0 || task >= profile->n_tasks ||
-      stack >= profile->n_stacks)
-    return FALSE;
-  row += 4;
-  for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    sqlite3_value *value = FW_HAS(loader->stored_slots, slot) ? *row++ : NULL;
-    int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
+  *data = (FwData){text(loader, row[2]), text(loader, row[3]), text(loader, row[4]), number(row[5]),
+                   number(row[6]),       number(row[7]),       number(row[1]),       id};
+  return data->object && data->path && data->rest && number(row[1]) < FW_N_DATA_KINDS;
+}
+
+/* @row has a value for each of @slots. */
+static inline void
+read_slots(FwProfile *profile, guint32 sample, FwFields slots, sqlite3_value **row)
+{
+  for (; slots; slots &= slots - 1, row++) {
+    guint slot = __builtin_ctzll(slots);
+    int type = sqlite3_value_type(*row);
 
     if (type == SQLITE_NULL)
       continue;
     if (G_UNLIKELY(!profile->column[slot]))
-      profile->column[slot] = g_new0(guint64, loader->n_rows);
-    profile->column[slot][index] =
-        type == SQLITE_FLOAT ? fw_value_from_real(sqlite3_value_double(value)) : number(value);
-    present |= 1U << slot;
+      profile->column[slot] = g_new0(guint64, profile->n_samples);
+    profile->column[slot][sample] =
+        type == SQLITE_FLOAT ? fw_value_from_real(sqlite3_value_double(*row)) : number(*row);
+    profile->present[sample] |= 1U << slot;
   }
-  profile->event[index] = event;
-  profile->task[index] = task;
-  profile->stack[index] = stack;
-  profile->present[index] = present;
-  profile->fields |= present;
+  profile->fields |= profile->present[sample];
+}
+
+static gboolean
+read_sample(Loader *loader, guint32 id, sqlite3_value **row)
+{
+  FwProfile *profile = loader->profile;
+  guint64 event = number(row[1]) - 1, task = number(row[2]), stack = number(row[3]);
+
+  if (event >= profile->events->len || task == 0 || task >= profile->n_tasks ||
+      stack >= profile->n_stacks)
+    return FALSE;
+  profile->event[id - 1] = event;
+  profile->task[id - 1] = task;
+  profile->stack[id - 1] = stack;
+  read_slots(profile, id - 1, FW_SAMPLE_SLOTS, row + 4);
   ((FwEvent *)profile->events->pdata[event])->counts.kept++;
   return TRUE;
+}
+
+static gboolean
+read_detail(Loader *loader, guint32 id, sqlite3_value **row)
+{
+  FwProfile *profile = loader->profile;
+  guint64 sample = number(row[0]) - 1, data = number(row[1]);
+
+  if (sample >= profile->n_samples || data >= profile->n_data)
+    return FALSE;
+  read_slots(profile, sample, FW_DETAIL_SLOTS, row + 2);
+  if (data)
+    profile->datum[sample] = data;
+  return !data || (profile->present[sample] & FW_BIT(ADDR));
+}
+
+static char *
+list_columns(const char *first, FwFields slots)
+{
+  GString *list = g_string_new(first);
+
+  for (; slots; slots &= slots - 1)
+    g_string_append_printf(list, ", %s", fw_schema_column(__builtin_ctzll(slots)));
+  return g_string_free(list, FALSE);
 }
 
 /* Rows arrive through an SQL aggregate, which is twice as fast as stepping a query. */
@@ -291,7 +330,10 @@ read_table(Loader *loader, const char *table, const char *columns, guint32 lengt
   loader->n_read = 0;
   loader->n_rows = length - 1;
   loader->progress_from = loader->progress_to;
-  loader->progress_to = read_row == read_sample ? 1 : read_row == read_stack ? 0.3 : 0;
+  loader->progress_to = read_row == read_detail   ? 1
+                        : read_row == read_sample ? 0.8
+                        : read_row == read_stack  ? 0.3
+                                                  : 0;
   if (sqlite3_exec(loader->db, sql, NULL, NULL, NULL) == SQLITE_OK)
     return loader->n_read == loader->n_rows ||
            fail_damaged(loader, table, _("rows are missing"), error);
@@ -305,10 +347,12 @@ static gboolean
 read_tables(Loader *loader, GError **error)
 {
   FwProfile *profile = loader->profile;
-  g_autoptr(GString) sample_columns = g_string_new("id, event_id, task_id, stack_id");
-  guint32 samples, n_watches;
+  g_autofree char *sample_columns =
+      list_columns("id, event_id, task_id, stack_id", FW_SAMPLE_SLOTS);
+  g_autofree char *detail_columns = list_columns("sample_id, data_id", FW_DETAIL_SLOTS);
+  guint32 samples;
 
-  if (!measure(loader, "watch", &n_watches, error) ||
+  if (!measure(loader, "data", &profile->n_data, error) ||
       !measure(loader, "task", &profile->n_tasks, error) ||
       !measure(loader, "dso", &profile->n_dsos, error) ||
       !measure(loader, "symbol", &profile->n_symbols, error) ||
@@ -327,15 +371,9 @@ read_tables(Loader *loader, GError **error)
   profile->event = g_new(guint16, samples);
   profile->task = g_new(guint32, samples);
   profile->stack = g_new(guint32, samples);
-  profile->present = g_new(guint32, samples);
-  for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    if (fw_schema_column(slot) &&
-        (n_watches > 1 || !FW_HAS(FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE), slot))) {
-      g_string_append_printf(sample_columns, ", %s", fw_schema_column(slot));
-      loader->stored_slots |= 1ULL << slot;
-    }
-  }
-
+  profile->present = g_new0(guint32, samples);
+  profile->data = g_new0(FwData, profile->n_data);
+  profile->datum = profile->n_data > 1 ? g_new0(guint32, samples) : NULL;
   return read_table(loader, "meta", "key, value", 0, read_meta, error) &&
          read_table(loader, "note", "id, text", 0, read_note, error) &&
          read_table(loader, "event", FW_EVENT_COLUMNS, 0, read_event, error) &&
@@ -351,11 +389,14 @@ read_tables(Loader *loader, GError **error)
          read_table(loader, "symbol", "id, name, dso_id, is_named", profile->n_symbols, read_symbol,
                     error) &&
          read_table(loader, "source_file", "id, path", loader->n_files, read_file, error) &&
-         read_table(loader, "frame", "id, symbol_id, address, file_id, line", profile->n_frames,
-                    read_frame, error) &&
+         read_table(loader, "frame", "id, symbol_id, address, file_id, line, inlined",
+                    profile->n_frames, read_frame, error) &&
          read_table(loader, "stack", "id, parent_id, frame_id", profile->n_stacks, read_stack,
                     error) &&
-         read_table(loader, "sample", sample_columns->str, samples, read_sample, error);
+         read_table(loader, "data", "id, kind, object, path, rest, base, stride, size",
+                    profile->n_data, read_data, error) &&
+         read_table(loader, "sample", sample_columns, samples, read_sample, error) &&
+         read_table(loader, "detail", detail_columns, 0, read_detail, error);
 }
 
 /* Works out what the samples have, and when they begin and end. */
@@ -376,7 +417,7 @@ survey(FwProfile *profile)
   profile->end_ns = MAX(MAX(end ? g_ascii_strtoull(end, NULL, 10) : 0, last), profile->start_ns);
 
   profile->fields |=
-      FW_BIT(EVENT) |
+      FW_BIT(EVENT) | (profile->datum ? FW_BIT(DATA_OBJECT) : 0) |
       (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK & ~(FW_BIT(FILE) | FW_BIT(LINE)) : 0) |
       (profile->fields & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
   for (guint32 i = 1; i < profile->n_tasks; i++) {

@@ -34,6 +34,7 @@ fw_schema_column(guint slot)
       [FW_FIELD_OLD_VALUE] = "old_value",
       [FW_FIELD_CHANGED] = "changed",
       [FW_FIELD_VALUE_SOURCE] = "value_source",
+      [FW_FIELD_ACCESS_SIZE] = "access_size",
   };
 
   return columns[slot];

@@ -14,7 +14,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 /* The statements that make an empty session. */
 const char *fw_schema_sql(void);
 
-/* The column of the `sample` table that holds @slot, or NULL. */
+/* The slots in the table `sample`, and those in `detail`. */
+#define FW_SAMPLE_SLOTS (FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(PERIOD))
+#define FW_DETAIL_SLOTS                                                                            \
+  (FW_FIELDS_ZERO_IS_ABSENT | FW_FIELDS_VALUE | FW_BIT(ADDR) | FW_BIT(TXN) | FW_BIT(DATA_SRC) |    \
+   FW_BIT(VALUE_SOURCE) | FW_BIT(ACCESS_SIZE))
+
+/* The column that holds one of those. */
 const char *fw_schema_column(guint slot);
 
 #define FW_EVENT_COLUMNS                                                                           \

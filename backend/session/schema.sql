@@ -26,47 +26,52 @@ CREATE TABLE symbol (
 CREATE TABLE source_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
 CREATE TABLE frame (
   id INTEGER PRIMARY KEY, symbol_id INTEGER NOT NULL, address INTEGER NOT NULL,
-  file_id INTEGER, line INTEGER);
+  file_id INTEGER, line INTEGER, inlined INTEGER NOT NULL);
 -- A frame on top of its caller's stack. The outermost has parent 0.
 CREATE TABLE stack (id INTEGER PRIMARY KEY, parent_id INTEGER NOT NULL, frame_id INTEGER NOT NULL);
 -- The stacks that samples have, as opposed to those that are only a caller's.
 CREATE TABLE sampled_stack (id INTEGER PRIMARY KEY);
 CREATE TABLE data_source (data_src INTEGER PRIMARY KEY, mem_op TEXT, mem_lvl TEXT);
+-- The name of some data, as FwData describes it. `kind` is an FwDataKind.
+CREATE TABLE data (
+  id INTEGER PRIMARY KEY, kind INTEGER NOT NULL, object TEXT NOT NULL, path TEXT NOT NULL,
+  rest TEXT NOT NULL, base INTEGER NOT NULL, stride INTEGER NOT NULL, size INTEGER NOT NULL);
 CREATE TABLE sample (
   id INTEGER PRIMARY KEY, event_id INTEGER NOT NULL, task_id INTEGER NOT NULL, stack_id INTEGER,
-  time_ns INTEGER, cpu INTEGER, period INTEGER, ip INTEGER, counter_id INTEGER,
-  addr INTEGER, data_pgsz INTEGER, data_src INTEGER,
-  weight INTEGER, weight2 INTEGER, weight3 INTEGER,
+  time_ns INTEGER, cpu INTEGER, period INTEGER, ip INTEGER, counter_id INTEGER);
+-- What only some samples have. It is apart, because even a NULL takes a byte in every row.
+CREATE TABLE detail (
+  sample_id INTEGER PRIMARY KEY, data_id INTEGER, addr INTEGER, access_size INTEGER,
+  data_pgsz INTEGER, data_src INTEGER, weight INTEGER, weight2 INTEGER, weight3 INTEGER,
   phys_addr INTEGER, code_pgsz INTEGER, txn INTEGER,
   value, old_value, changed INTEGER, value_source INTEGER);
 
 CREATE VIEW samples AS
 SELECT s.time_ns, event.name AS event, task.pid, task.tid, task.comm, s.cpu, s.period, s.ip,
        symbol.name AS symbol, dso.name AS dso, s.stack_id,
-       s.addr, CASE WHEN s.addr IS NOT NULL THEN event.addr_source END AS addr_source,
-       watch.object || CASE
-         WHEN s.addr IS NULL THEN NULL
-         WHEN watch.value_bytes = watch.length THEN ''
-         WHEN watch.value_bytes THEN '[' || ((s.addr - watch.address) / watch.value_bytes) || ']'
-         WHEN s.addr != watch.address THEN '+' || (s.addr - watch.address)
-         ELSE '' END AS data_object,
-       s.data_src, data_source.mem_op, data_source.mem_lvl, s.weight, s.value,
-       CASE s.value_source & 3 WHEN 1 THEN 'instruction' WHEN 2 THEN 'memory' END AS value_source,
-       s.old_value, s.value_source & 4 != 0 AS value_uncertain
+       d.addr, CASE WHEN d.addr IS NOT NULL THEN event.addr_source END AS addr_source,
+       data.object || data.path || CASE
+         WHEN data.stride THEN '[' || ((d.addr - data.base) / data.stride) || ']'
+         WHEN data.base NOT IN (0, d.addr) THEN '+' || (d.addr - data.base)
+         ELSE '' END || data.rest AS data_object,
+       d.data_src, data_source.mem_op, data_source.mem_lvl, d.weight, d.value,
+       CASE d.value_source & 3 WHEN 1 THEN 'instruction' WHEN 2 THEN 'memory' END AS value_source,
+       d.old_value, d.value_source & 4 != 0 AS value_uncertain, d.access_size, d.data_pgsz
 FROM sample AS s
+LEFT JOIN detail AS d ON d.sample_id = s.id
+LEFT JOIN data ON data.id = d.data_id
 LEFT JOIN event ON event.id = s.event_id
-LEFT JOIN watch ON watch.event_id = s.event_id
 LEFT JOIN task ON task.id = s.task_id
 LEFT JOIN stack ON stack.id = s.stack_id
 LEFT JOIN frame ON frame.id = stack.frame_id
 LEFT JOIN symbol ON symbol.id = frame.symbol_id
 LEFT JOIN dso ON dso.id = symbol.dso_id
-LEFT JOIN data_source ON data_source.data_src = s.data_src;
+LEFT JOIN data_source ON data_source.data_src = d.data_src;
 
 -- The walk is a subquery of each stack, so that asking for one stack does not expand them all.
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, step.key AS depth, symbol.name AS symbol, dso.name AS dso,
-       source_file.path AS file, frame.line, 0 AS inlined
+       source_file.path AS file, frame.line, frame.inlined
 FROM sampled_stack AS s
 CROSS JOIN json_each((
   WITH RECURSIVE walk (parent_id, frame_id) AS (

@@ -22,9 +22,11 @@ fw_batch_new(void)
       .symbols = g_ptr_array_new(),
       .frames = g_ptr_array_new(),
       .tasks = g_ptr_array_new(),
+      .data = g_ptr_array_new(),
       .stacks = g_array_new(FALSE, FALSE, sizeof(FwStack)),
       .sampled_stacks = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
+      .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
       .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
       .meta = g_ptr_array_new_with_free_func(g_free),
       .notes = g_ptr_array_new_with_free_func(g_free),
@@ -36,14 +38,15 @@ fw_batch_new(void)
 void
 fw_batch_free(FwBatch *batch)
 {
-  GPtrArray *lists[] = {batch->dsos,   batch->symbols, batch->frames, batch->tasks,
-                        batch->events, batch->meta,    batch->notes};
+  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks,
+                        batch->data, batch->events,  batch->meta,   batch->notes};
 
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
     g_ptr_array_unref(lists[i]);
   g_array_unref(batch->stacks);
   g_array_unref(batch->sampled_stacks);
   g_array_unref(batch->samples);
+  g_array_unref(batch->details);
   g_free(batch);
 }
 
@@ -139,60 +142,93 @@ bind_id(sqlite3_stmt *statement, int first, guint row, gconstpointer ids)
 }
 
 typedef struct {
-  const FwSampleRow *rows;
+  const GArray *rows;
   guint slots[FW_N_SLOTS]; /* those that some row has */
   int n_slots;
-} Samples;
+} Rows;
+
+static void
+bind_optional(sqlite3_stmt *statement, int index, gboolean is_set, guint64 number)
+{
+  if (is_set)
+    sqlite3_bind_int64(statement, index, (gint64)number);
+  else
+    sqlite3_bind_null(statement, index);
+}
 
 static void
 bind_sample(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
 {
-  const Samples *samples = data;
-  const FwSampleRow *row = &samples->rows[index];
+  const Rows *rows = data;
+  const FwSampleRow *row = &g_array_index(rows->rows, FwSampleRow, index);
 
   sqlite3_bind_int64(statement, first, row->event);
   sqlite3_bind_int64(statement, first + 1, row->task);
-  if (row->stack)
-    sqlite3_bind_int64(statement, first + 2, row->stack);
-  else
-    sqlite3_bind_null(statement, first + 2);
-  for (int i = 0; i < samples->n_slots; i++) {
-    if (G_UNLIKELY(row->has_real_values) &&
-        FW_HAS(row->present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)), samples->slots[i]))
-      sqlite3_bind_double(statement, first + 3 + i,
-                          fw_value_to_real(FW_VALUE_REAL, row->slot[samples->slots[i]]));
-    else if (FW_HAS(row->present, samples->slots[i]))
-      sqlite3_bind_int64(statement, first + 3 + i, (gint64)row->slot[samples->slots[i]]);
-    else
-      sqlite3_bind_null(statement, first + 3 + i);
-  }
+  bind_optional(statement, first + 2, row->stack != 0, row->stack);
+  for (int i = 0; i < rows->n_slots; i++)
+    bind_optional(statement, first + 3 + i, FW_HAS(row->present, rows->slots[i]),
+                  row->slot[rows->slots[i]]);
 }
 
 static void
-write_samples(FwStore *store, const GArray *rows)
+bind_detail(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
 {
-  g_autoptr(GString) into = g_string_new("sample (event_id, task_id, stack_id");
-  Samples samples = {(const FwSampleRow *)rows->data};
-  guint32 present = 0;
+  const Rows *rows = data;
+  const FwDetailRow *row = &g_array_index(rows->rows, FwDetailRow, index);
 
-  for (guint i = 0; i < rows->len; i++) {
-    guint64 source = samples.rows[i].slot[FW_FIELD_DATA_SRC];
-    guint32 next = store->data_sources.used + 1;
+  sqlite3_bind_int64(statement, first, row->sample);
+  bind_optional(statement, first + 1, row->data != 0, row->data);
+  for (int i = 0; i < rows->n_slots; i++) {
+    guint slot = rows->slots[i];
 
-    present |= samples.rows[i].present;
-    if ((samples.rows[i].present & FW_BIT(DATA_SRC)) &&
-        fw_int_map_intern(&store->data_sources, source, next) == next)
-      insert(store, "INSERT INTO data_source VALUES (?,?,?)", "itt", source,
-             fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
+    if (row->has_real_values &&
+        FW_HAS(row->values.present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)), slot))
+      sqlite3_bind_double(statement, first + 2 + i,
+                          fw_value_to_real(FW_VALUE_REAL, row->values.slot[slot]));
+    else
+      bind_optional(statement, first + 2 + i, FW_HAS(row->values.present, slot),
+                    row->values.slot[slot]);
   }
+}
+
+/* @start has the table and the @n_fixed columns that come before those of @slots. */
+static void
+insert_slots(FwStore *store, const char *start, int n_fixed, FwFields slots, const GArray *array,
+             BindFunc bind)
+{
+  g_autoptr(GString) into = g_string_new(start);
+  Rows rows = {array};
+
   for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    if (FW_HAS(present, slot) && fw_schema_column(slot)) {
-      samples.slots[samples.n_slots++] = slot;
+    if (FW_HAS(slots, slot)) {
+      rows.slots[rows.n_slots++] = slot;
       g_string_append_printf(into, ", %s", fw_schema_column(slot));
     }
   }
-  insert_bulk(store, g_string_append_c(into, ')')->str, 3 + samples.n_slots, rows->len, bind_sample,
-              &samples);
+  insert_bulk(store, g_string_append_c(into, ')')->str, n_fixed + rows.n_slots, array->len, bind,
+              &rows);
+}
+
+static void
+write_samples(FwStore *store, const FwBatch *batch)
+{
+  FwFields present = 0;
+
+  for (guint i = 0; i < batch->details->len; i++) {
+    const FwValues *values = &g_array_index(batch->details, FwDetailRow, i).values;
+    guint64 source = values->slot[FW_FIELD_DATA_SRC];
+    guint32 next = store->data_sources.used + 1;
+
+    present |= values->present;
+    if ((values->present & FW_BIT(DATA_SRC)) &&
+        fw_int_map_intern(&store->data_sources, source, next) == next)
+      insert(store, "INSERT INTO data_source VALUES (?, ?, ?)", "itt", source,
+             fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
+  }
+  insert_slots(store, "sample (event_id, task_id, stack_id", 3, FW_SAMPLE_SLOTS, batch->samples,
+               bind_sample);
+  insert_slots(store, "detail (sample_id, data_id", 2, present & FW_DETAIL_SLOTS, batch->details,
+               bind_detail);
 }
 
 static gint64
@@ -226,8 +262,16 @@ write_names(FwStore *store, const FwBatch *batch)
   for (guint i = 0; i < batch->frames->len; i++) {
     const FwFrame *frame = batch->frames->pdata[i];
 
-    insert(store, "INSERT INTO frame VALUES (NULL,?,?,?,?)", "iinn", (gint64)frame->symbol->id,
-           frame->address, file_id(store, frame->file), frame->file ? (gint64)frame->line : -1);
+    insert(store, "INSERT INTO frame VALUES (NULL, ?, ?, ?, ?, ?)", "iinni",
+           (gint64)frame->symbol->id, frame->address, file_id(store, frame->file),
+           frame->file ? (gint64)frame->line : -1, (gint64)frame->is_inlined);
+  }
+  for (guint i = 0; i < batch->data->len; i++) {
+    const FwData *data = batch->data->pdata[i];
+
+    insert(store, "INSERT INTO data VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", "itttiii",
+           (gint64)data->kind, data->object, data->path, data->rest, data->base, data->stride,
+           data->size);
   }
   for (guint i = 0; i < batch->tasks->len; i++) {
     const FwTask *task = batch->tasks->pdata[i];
@@ -267,7 +311,7 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
               batch->stacks->data);
   insert_bulk(store, "sampled_stack", 1, batch->sampled_stacks->len, bind_id,
               batch->sampled_stacks->data);
-  write_samples(store, batch->samples);
+  write_samples(store, batch);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
   for (guint i = 0; i < batch->meta->len; i += 2)

@@ -7,16 +7,22 @@
 typedef struct {
   guint32 event, task, stack;
   guint32 present;
-  gboolean has_real_values;
-  guint64 slot[FW_N_SLOTS];
+  guint64 slot[FW_FIELD_PERIOD + 1];
 } FwSampleRow;
+
+typedef struct {
+  guint32 sample, data;
+  gboolean has_real_values;
+  FwValues values;
+} FwDetailRow;
 
 /* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
 typedef struct {
-  GPtrArray *dsos, *symbols, *frames, *tasks;
+  GPtrArray *dsos, *symbols, *frames, *tasks, *data;
   GArray *stacks;         /* FwStack */
   GArray *sampled_stacks; /* guint32 */
   GArray *samples;        /* FwSampleRow */
+  GArray *details;        /* FwDetailRow */
   GPtrArray *events;      /* copies of all */
   GPtrArray *meta;        /* a key, then its value */
   GPtrArray *notes;

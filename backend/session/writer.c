@@ -10,7 +10,7 @@ struct FwWriter {
   FwSink sink;
   GPtrArray *events;
   FwBatch *batch;
-  guint32 n_dsos, n_symbols, n_frames, n_tasks;
+  guint32 n_dsos, n_symbols, n_frames, n_tasks, n_data, n_samples;
   FwStackSet stacks;
   GArray *sampled; /* guint8, by stack */
   GArray *frames;  /* room for the ids of one sample's */
@@ -111,13 +111,25 @@ intern_stack(FwWriter *writer, const FwSample *sample)
 }
 
 static void
+add_detail(FwWriter *writer, const FwSample *sample)
+{
+  if (sample->data && !sample->data->id) {
+    sample->data->id = ++writer->n_data;
+    g_ptr_array_add(writer->batch->data, sample->data);
+  }
+  g_array_append_vals(writer->batch->details,
+                      &(FwDetailRow){writer->n_samples, sample->data ? sample->data->id : 0,
+                                     sample->event->watch.type == FW_VALUE_REAL, sample->values},
+                      1);
+}
+
+static void
 add_sample(FwSink *sink, const FwSample *sample)
 {
   FwWriter *writer = (FwWriter *)sink;
   FwSampleRow row = {.event = sample->event->index + 1,
                      .stack = intern_stack(writer, sample),
-                     .present = sample->values.present,
-                     .has_real_values = sample->event->watch.type == FW_VALUE_REAL};
+                     .present = sample->values.present};
 
   if (!sample->task->id) {
     sample->task->id = ++writer->n_tasks;
@@ -130,6 +142,9 @@ add_sample(FwSink *sink, const FwSample *sample)
   row.task = sample->task->id;
   memcpy(row.slot, sample->values.slot, sizeof row.slot);
   g_array_append_val(writer->batch->samples, row);
+  writer->n_samples++;
+  if (sample->values.present & FW_DETAIL_SLOTS)
+    add_detail(writer, sample);
   sample->event->counts.kept++;
   if (writer->batch->samples->len >= BATCH_SAMPLES)
     fw_writer_commit(writer, NULL);

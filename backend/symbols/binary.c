@@ -3,6 +3,8 @@
 #include "symbols/elf-file.h"
 #include "symbols/lines.h"
 #include "symbols/symtab.h"
+#include "symbols/translate.h"
+#include "symbols/variables.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -20,6 +22,8 @@ struct FwBinary {
   GArray *symtab;
   FwCfi *cfi;
   FwLines *lines;
+  FwVariables *variables; /* once they are needed */
+  GHashTable *flows;      /* by a function's address */
 };
 
 char *
@@ -61,15 +65,23 @@ fw_open_own_vdso(void)
   return fd >= 0 && write(fd, header, size) == size ? fw_steal_fd(&fd) : -1;
 }
 
+static GArray *
+read_symbols(const FwBinary *binary, FwSymbolKind kind)
+{
+  GArray *symtab = fw_symtab_new();
+
+  fw_symtab_add_elf(symtab, binary->elf, kind);
+  fw_symtab_add_elf(symtab, binary->debug_elf, kind);
+  fw_symtab_sort(symtab);
+  return symtab;
+}
+
 static void
 load(FwBinary *binary, const char *root)
 {
   binary->debug_elf = fw_elf_open_debug(binary->elf, root);
-  binary->symtab = fw_symtab_new();
-  fw_symtab_add_elf(binary->symtab, binary->elf);
-  if (binary->debug_elf)
-    fw_symtab_add_elf(binary->symtab, binary->debug_elf);
-  fw_symtab_sort(binary->symtab);
+  binary->symtab = read_symbols(binary, FW_SYMBOLS_OF_CODE);
+  binary->flows = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_flow_free);
   binary->cfi = fw_cfi_new(binary->elf);
   binary->lines = fw_lines_new(binary->debug_elf ? binary->debug_elf : binary->elf);
 }
@@ -93,6 +105,8 @@ fw_binary_free(FwBinary *binary)
 {
   fw_sites_clear(&binary->sites);
   g_clear_pointer(&binary->symtab, g_array_unref);
+  g_clear_pointer(&binary->variables, fw_variables_free);
+  g_clear_pointer(&binary->flows, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
   g_clear_pointer(&binary->lines, fw_lines_free);
   elf_end(binary->debug_elf);
@@ -157,10 +171,12 @@ fw_binary_site(FwBinary *binary, guint64 offset)
   if (!address_of(binary->elf, offset, &address))
     return fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
   rule = fw_cfi_rule(binary->cfi, address);
-  site = add_site(binary, offset, address, rule ? fw_cfi_function_start(binary->cfi, address) : 0);
+  site = add_site(binary, offset, address,
+                  rule ? fw_cfi_function_start(binary->cfi, address, &(guint64){0}) : 0);
   site->has_file = TRUE;
-  site->rule =
-      rule || !binary->lines ? rule : fw_rule_new(fw_lines_frame_table(binary->lines), address);
+  site->rule = rule || !binary->lines
+                   ? rule
+                   : fw_rule_new(dwarf_getcfi(fw_lines_dwarf(binary->lines)), address);
   site->is_entry = !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry &&
                    address - header.e_entry < ENTRY_BYTES &&
                    g_str_has_prefix(binary->sites.dso.name, "ld");
@@ -169,14 +185,38 @@ fw_binary_site(FwBinary *binary, guint64 offset)
   return site;
 }
 
+/* Instructions can be told apart only from a known start, such as their function's. @code is the
+ * site's own, with @before bytes of the file before it and @after from it on. */
+static const FwFlow *
+flow_around(FwBinary *binary, const FwSite *site, const guint8 *code, gsize before, gsize after)
+{
+  guint64 address = site->frame.address, end = address + MIN(after, MAX_FUNCTION_BYTES);
+  guint64 start = site->rule ? fw_cfi_function_start(binary->cfi, address, &end) : 0;
+  const FwSymtabEntry *entry = fw_symtab_before(binary->symtab, address);
+  FwFlow *flow;
+
+  if (entry && address - entry->address < entry->size && entry->address >= start) {
+    start = entry->address;
+    end = start + entry->size;
+  }
+  if (!start || address - start > MIN(before, MAX_FUNCTION_BYTES) || end <= address)
+    return NULL;
+  if (!(flow = g_hash_table_lookup(binary->flows, GSIZE_TO_POINTER(start)))) {
+    flow = fw_flow_new(code - (address - start),
+                       address - start + MIN(end - address, MIN(after, MAX_FUNCTION_BYTES)));
+    g_hash_table_insert(binary->flows, GSIZE_TO_POINTER(start), flow);
+  }
+  return flow->code == code - (address - start) ? flow : NULL;
+}
+
 void
 fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
 {
-  guint64 address = site->frame.address, start;
-  const FwSymtabEntry *entry;
   const guint8 *file;
+  const FwFlow *flow;
   GElf_Ehdr header;
   gsize size = 0;
+  gint64 above;
 
   site->code = g_new0(FwCode, 1);
   file = site->has_file && gelf_getehdr(binary->elf, &header) && header.e_machine == EM_X86_64
@@ -185,11 +225,47 @@ fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
   if (!file || offset >= size)
     return;
   site->code->here = fw_instruction_decode(file + offset, size - offset);
-  /* Instructions can be told apart only from a known start, such as their function's. */
-  entry = fw_symtab_before(binary->symtab, address);
-  start = MAX(site->rule ? fw_cfi_function_start(binary->cfi, address) : 0,
-              entry && address - entry->address < entry->size ? entry->address : 0);
-  if (start && address - start <= MIN(offset, MAX_FUNCTION_BYTES))
-    site->code->before =
-        fw_instruction_decode_last(file + offset - (address - start), address - start);
+  if (!(flow = flow_around(binary, site, file + offset, offset, size - offset)))
+    return;
+  offset = file + offset - flow->code;
+  if ((above = fw_flow_above(flow, offset)) >= 0)
+    site->code->before = fw_instruction_decode(flow->code + above, offset - above);
+  site->code->recipe = fw_translate(flow, offset);
+}
+
+gboolean
+fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guint64 offset, guint64 *bias)
+{
+  GElf_Phdr segment;
+
+  for (int i = 0; binary->elf && gelf_getphdr(binary->elf, i, &segment); i++) {
+    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+        offset < segment.p_offset + segment.p_filesz && segment.p_offset < offset + (end - start)) {
+      *bias = start - offset + segment.p_offset - segment.p_vaddr;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+gboolean
+fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data)
+{
+  g_autofree char *name = NULL;
+  GElf_Phdr segment = {0};
+
+  for (int i = 0; segment.p_type != PT_LOAD || address - bias - segment.p_vaddr >= segment.p_memsz;
+       i++)
+    if (!gelf_getphdr(binary->elf, i, &segment))
+      return FALSE;
+  if (!binary->variables)
+    binary->variables = fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA),
+                                         binary->lines ? fw_lines_dwarf(binary->lines) : NULL);
+  if (fw_variables_find(binary->variables, address - bias, data)) {
+    data->base += data->base ? bias : 0;
+    return TRUE;
+  }
+  name = g_strdup_printf(binary->sites.dso.name[0] == '[' ? "%s" : "[%s]", binary->sites.dso.name);
+  *data = (FwData){fw_sites_text(&binary->sites, name), "", "", .kind = FW_DATA_BINARY};
+  return TRUE;
 }

@@ -16,6 +16,15 @@ FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
 /* Gives the site at @offset its `code`. */
 void fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site);
 
+/* What a process adds to the binary's addresses, given that it has this range of the code mapped.
+ */
+gboolean fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guint64 offset,
+                        guint64 *bias);
+
+/* Names the data at @address in such a process. FALSE if it is outside the binary. The text lives
+ * as long as @binary. */
+gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data);
+
 const FwDso *fw_binary_dso(const FwBinary *binary);
 gboolean fw_binary_was_read(const FwBinary *binary);
 

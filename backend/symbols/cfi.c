@@ -54,7 +54,7 @@ fw_cfi_free(FwCfi *cfi)
 }
 
 guint64
-fw_cfi_function_start(const FwCfi *cfi, guint64 address)
+fw_cfi_function_start(const FwCfi *cfi, guint64 address, guint64 *next)
 {
   guint32 low = 0, high = cfi->n_functions;
   guint64 found = 0;
@@ -68,6 +68,7 @@ fw_cfi_function_start(const FwCfi *cfi, guint64 address)
       found = cfi->index_base + offset;
       low = middle + 1;
     } else {
+      *next = cfi->index_base + offset;
       high = middle;
     }
   }

@@ -35,5 +35,6 @@ FwRule *fw_cfi_rule(FwCfi *cfi, guint64 address);
 /* From any table, such as .debug_frame. */
 FwRule *fw_rule_new(Dwarf_CFI *table, guint64 address);
 
-/* The start of the function around an address that has a rule, or 0 if there is no index. */
-guint64 fw_cfi_function_start(const FwCfi *cfi, guint64 address);
+/* The start of the function around an address that has a rule, or 0 if there is no index. If
+ * another follows, @next becomes its start. */
+guint64 fw_cfi_function_start(const FwCfi *cfi, guint64 address, guint64 *next);

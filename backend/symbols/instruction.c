@@ -2,8 +2,8 @@
 
 #include <Zydis/Zydis.h>
 
-static guint8
-perf_number(ZydisRegister reg)
+guint8
+fw_register_number(guint reg)
 {
   /* From the order of the encoding: ax, cx, dx, bx, sp, bp, si, di. */
   static const guint8 numbers[] = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
@@ -18,8 +18,8 @@ static void
 read_address(FwInstruction *result, const ZydisDecodedInstruction *instruction,
              const ZydisDecodedOperand *operands, const ZydisDecodedOperand *memory)
 {
-  result->base = perf_number(memory->mem.base);
-  result->index = perf_number(memory->mem.index);
+  result->base = fw_register_number(memory->mem.base);
+  result->index = fw_register_number(memory->mem.index);
   result->scale = memory->mem.scale;
   result->displacement = memory->mem.disp.value;
   result->from_ip = memory->mem.base == ZYDIS_REGISTER_RIP;
@@ -29,7 +29,7 @@ read_address(FwInstruction *result, const ZydisDecodedInstruction *instruction,
   for (guint i = 0; i < instruction->operand_count; i++) {
     guint8 changed = operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                              (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
-                         ? perf_number(operands[i].reg.value)
+                         ? fw_register_number(operands[i].reg.value)
                          : FW_NO_REGISTER;
 
     result->has_address &=
@@ -48,7 +48,7 @@ read_value(FwInstruction *result, ZydisMnemonic mnemonic, const ZydisDecodedOper
   if (other->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
     result->immediate = other->imm.value.u;
   } else if (other->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-    result->source = perf_number(other->reg.value);
+    result->source = fw_register_number(other->reg.value);
     result->source_shift =
         other->reg.value >= ZYDIS_REGISTER_AH && other->reg.value <= ZYDIS_REGISTER_BH ? 8 : 0;
   }
@@ -87,20 +87,4 @@ fw_instruction_decode(const guint8 *code, gsize length)
   }
   result.is_simple = n_accesses == 1;
   return result;
-}
-
-FwInstruction
-fw_instruction_decode_last(const guint8 *code, gsize length)
-{
-  ZydisDecodedInstruction instruction;
-  ZydisDecoder decoder;
-
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-  for (; length > 0 &&
-         ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, length, &instruction));
-       code += instruction.length, length -= instruction.length)
-    if (instruction.length == length)
-      return fw_instruction_decode(code, length);
-  return (FwInstruction){0};
 }

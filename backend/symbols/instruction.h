@@ -24,5 +24,5 @@ typedef struct {
 /* The instruction that @code starts with. */
 FwInstruction fw_instruction_decode(const guint8 *code, gsize length);
 
-/* The one that ends exactly at @length, given that @code starts with an instruction. */
-FwInstruction fw_instruction_decode_last(const guint8 *code, gsize length);
+/* Of the general register that a ZydisRegister is a part of, or FW_NO_REGISTER. */
+guint8 fw_register_number(guint reg);

@@ -83,8 +83,8 @@ fw_lines_find(FwLines *lines, guint64 address, guint32 *line)
                                               : g_strdup(file);
 }
 
-Dwarf_CFI *
-fw_lines_frame_table(FwLines *lines)
+Dwarf *
+fw_lines_dwarf(FwLines *lines)
 {
-  return dwarf_getcfi(lines->dwarf);
+  return lines->dwarf;
 }

@@ -14,5 +14,4 @@ void fw_lines_free(FwLines *lines);
 /* The file's path, or NULL if the address has no line. */
 char *fw_lines_find(FwLines *lines, guint64 address, guint32 *line);
 
-/* .debug_frame, or NULL. */
-Dwarf_CFI *fw_lines_frame_table(FwLines *lines);
+Dwarf *fw_lines_dwarf(FwLines *lines);

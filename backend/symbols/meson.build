@@ -7,14 +7,18 @@ symbols_sources = files(
   'cfi.c',
   'elf-file.c',
   'expression.c',
+  'flow.c',
   'instruction.c',
   'kernel.c',
   'lines.c',
   'objects.c',
+  'recipe.c',
   'sites.c',
   'symtab.c',
+  'translate.c',
   'types.c',
   'unwind.c',
+  'variables.c',
 )
 symbols = declare_dependency(
   link_with: static_library('symbols', symbols_sources, dependencies: symbols_uses),

@@ -108,6 +108,17 @@ fw_objects_base(const FwObjects *objects)
   return 0;
 }
 
+guint64
+fw_objects_offset(const FwObjects *objects, guint64 address)
+{
+  GElf_Phdr segment;
+
+  for (int i = 0; gelf_getphdr(objects->elf, i, &segment); i++)
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+      return address - segment.p_vaddr + segment.p_offset;
+  return 0;
+}
+
 gboolean
 fw_object_is_called(const FwObject *object, const char *name)
 {

@@ -25,6 +25,8 @@ gboolean fw_objects_are_stripped(const FwObjects *objects);
 
 /* The address that the binary gives its own first byte. */
 guint64 fw_objects_base(const FwObjects *objects);
+/* Where in the file @address is, or 0. */
+guint64 fw_objects_offset(const FwObjects *objects, guint64 address);
 
 /* Whether it is @name, or a function's static variable of that name. */
 gboolean fw_object_is_called(const FwObject *object, const char *name);

@@ -6,6 +6,8 @@ free_site(gpointer data)
   FwSite *site = data;
 
   g_clear_pointer(&site->rule, fw_rule_free);
+  if (site->code)
+    g_free(site->code->recipe);
   g_free(site->code);
   g_free(site);
 }

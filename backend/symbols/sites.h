@@ -6,9 +6,11 @@
 #include "model/sample.h"
 #include "symbols/cfi.h"
 #include "symbols/instruction.h"
+#include "symbols/recipe.h"
 
 typedef struct {
   FwInstruction before, here;
+  FwRecipe *recipe; /* or NULL */
 } FwCode;
 
 typedef struct {

@@ -12,13 +12,15 @@ fw_symtab_new(void)
 
 /* Assembly often leaves its functions without a type. */
 static gboolean
-is_code(Elf *elf, const GElf_Sym *symbol)
+is_wanted(Elf *elf, const GElf_Sym *symbol, FwSymbolKind kind)
 {
   guint type = GELF_ST_TYPE(symbol->st_info);
   GElf_Shdr section;
 
   if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
     return FALSE;
+  if (kind == FW_SYMBOLS_OF_DATA)
+    return type == STT_OBJECT && symbol->st_size > 0;
   if (type == STT_FUNC || type == STT_GNU_IFUNC)
     return TRUE;
   return type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
@@ -27,13 +29,16 @@ is_code(Elf *elf, const GElf_Sym *symbol)
 }
 
 void
-fw_symtab_add_elf(GArray *symtab, Elf *elf)
+fw_symtab_add_elf(GArray *symtab, Elf *elf, FwSymbolKind kind)
 {
   GElf_Ehdr header;
   /* On 32-bit Arm, bit 0 of a function's address marks Thumb code. */
-  guint64 mask = gelf_getehdr(elf, &header) && header.e_machine == EM_ARM ? ~1ULL : ~0ULL;
+  guint64 mask =
+      gelf_getehdr(elf, &header) && header.e_machine == EM_ARM && kind == FW_SYMBOLS_OF_CODE
+          ? ~1ULL
+          : ~0ULL;
 
-  for (Elf_Scn *scn = NULL; (scn = elf_nextscn(elf, scn));) {
+  for (Elf_Scn *scn = NULL; elf && (scn = elf_nextscn(elf, scn));) {
     GElf_Shdr section;
     GElf_Sym symbol;
     Elf_Data *data;
@@ -46,7 +51,8 @@ fw_symtab_add_elf(GArray *symtab, Elf *elf)
       guint binding = GELF_ST_BIND(symbol.st_info);
       FwSymtabEntry entry = {
           .address = symbol.st_value & mask,
-          .name = is_code(elf, &symbol) ? elf_strptr(elf, section.sh_link, symbol.st_name) : NULL,
+          .name = is_wanted(elf, &symbol, kind) ? elf_strptr(elf, section.sh_link, symbol.st_name)
+                                                : NULL,
           .size = MIN(symbol.st_size, G_MAXUINT32),
           .rank = binding == STB_WEAK    ? RANK_WEAK
                   : binding == STB_LOCAL ? RANK_LOCAL

@@ -1,4 +1,4 @@
-/* Function names by address, from ELF symbol tables or kallsyms. Names are borrowed from the Elf or
+/* Names by address, from ELF symbol tables or kallsyms. Names are borrowed from the Elf or
  * the text that they were read from. */
 #pragma once
 
@@ -14,9 +14,12 @@ typedef struct {
   guint32 rank;       /* of its binding; the highest names an address that has several symbols */
 } FwSymtabEntry;
 
+typedef enum { FW_SYMBOLS_OF_CODE, FW_SYMBOLS_OF_DATA } FwSymbolKind;
+
 /* An array of FwSymtabEntry. Add to it, then sort it once. */
 GArray *fw_symtab_new(void);
-void fw_symtab_add_elf(GArray *symtab, Elf *elf);
+/* @elf may be NULL. */
+void fw_symtab_add_elf(GArray *symtab, Elf *elf, FwSymbolKind kind);
 /* Cuts @text into strings. */
 void fw_symtab_add_kallsyms(GArray *symtab, char *text);
 void fw_symtab_sort(GArray *symtab);

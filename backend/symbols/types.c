@@ -1,60 +1,8 @@
 #include "symbols/types.h"
 
-#include <dwarf.h>
+#include "symbols/dies.h"
 
-/* Deeper than any real program nests; a damaged file may have cycles. */
-#define MAX_DEPTH 32
 #define MAX_LABEL_BYTES 4096
-
-#define FOR_EACH_CHILD(child, parent)                                                              \
-  for (int more_ = dwarf_child(parent, &(child)); more_ == 0;                                      \
-       more_ = dwarf_siblingof(&(child), &(child)))
-
-/* Without typedefs and qualifiers. */
-static gboolean
-type_of(Dwarf_Die *die, Dwarf_Die *type)
-{
-  Dwarf_Attribute attribute;
-  Dwarf_Die named;
-
-  return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &named) &&
-         dwarf_peel_type(&named, type) == 0;
-}
-
-static guint64
-number_of(Dwarf_Die *die, guint name)
-{
-  Dwarf_Attribute attribute;
-  Dwarf_Word number = 0;
-
-  dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
-  return number;
-}
-
-static guint64
-size_of(Dwarf_Die *type)
-{
-  Dwarf_Word size = 0;
-
-  dwarf_aggregate_size(type, &size);
-  return size;
-}
-
-static gboolean
-is_at(Dwarf_Die *variable, guint64 address)
-{
-  Dwarf_Attribute location, indirect;
-  Dwarf_Addr found = 0;
-  Dwarf_Op *ops;
-  gsize n_ops;
-
-  if (!dwarf_attr(variable, DW_AT_location, &location) ||
-      dwarf_getlocation(&location, &ops, &n_ops) != 0 || n_ops != 1)
-    return FALSE;
-  if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indirect) == 0)
-    dwarf_formaddr(&indirect, &found);
-  return (ops->atom == DW_OP_addr ? ops->number : found) == address;
-}
 
 /* A library's variable that the program has a copy of is only declared there; that is second best.
  */
@@ -64,16 +12,16 @@ search(Dwarf_Die *scope, const FwObject *object, guint depth, Dwarf_Die *type,
 {
   Dwarf_Die child;
 
-  FOR_EACH_CHILD (child, scope) {
+  FW_FOR_EACH_CHILD (child, scope) {
     int tag = dwarf_tag(&child);
 
-    if (tag == DW_TAG_variable && is_at(&child, object->address))
-      return type_of(&child, type);
+    if (tag == DW_TAG_variable && fw_die_address(&child) == object->address)
+      return fw_die_type(&child, type);
     if (tag == DW_TAG_variable && object->is_exported && dwarf_hasattr(&child, DW_AT_declaration) &&
         g_strcmp0(dwarf_diename(&child), object->name) == 0)
-      *is_declared = type_of(&child, type);
-    if ((tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) &&
-        depth < MAX_DEPTH && search(&child, object, depth + 1, type, is_declared))
+      *is_declared = fw_die_type(&child, type);
+    if (fw_die_may_hold_variables(&child) && depth < FW_MAX_DIE_DEPTH &&
+        search(&child, object, depth + 1, type, is_declared))
       return TRUE;
   }
   return FALSE;
@@ -108,12 +56,12 @@ is_record(Dwarf_Die *type)
 static void
 enter_member(Place *place, Dwarf_Die *member, Dwarf_Die type)
 {
-  guint64 bits = number_of(member, DW_AT_bit_size),
-          first_bit = number_of(member, DW_AT_data_bit_offset);
+  guint64 bits = fw_die_number(member, DW_AT_bit_size),
+          first_bit = fw_die_number(member, DW_AT_data_bit_offset);
 
-  *place = (Place){type, 0,
-                   place->offset + number_of(member, DW_AT_data_member_location) + first_bit / 8,
-                   size_of(&type), bits > 0};
+  *place = (Place){
+      type, 0, place->offset + fw_die_number(member, DW_AT_data_member_location) + first_bit / 8,
+      fw_die_size(&type), bits > 0};
   if (bits && dwarf_hasattr(member, DW_AT_data_bit_offset))
     place->size = (first_bit % 8 + bits + 7) / 8;
 }
@@ -125,16 +73,15 @@ find_member(Place *place, const char *name, GPtrArray *passed, guint depth)
 {
   Dwarf_Die child, type;
 
-  FOR_EACH_CHILD (child, &place->type) {
+  FW_FOR_EACH_CHILD (child, &place->type) {
     const char *own = dwarf_diename(&child);
     Place inner = *place;
 
-    if ((dwarf_tag(&child) != DW_TAG_member && dwarf_tag(&child) != DW_TAG_inheritance) ||
-        dwarf_hasattr(&child, DW_AT_declaration) || !type_of(&child, &type))
+    if (!fw_die_is_member(&child, &type))
       continue;
     enter_member(&inner, &child, type);
     if (own ? strcmp(own, name) == 0
-            : is_record(&type) && depth < MAX_DEPTH &&
+            : is_record(&type) && depth < FW_MAX_DIE_DEPTH &&
                   find_member(&inner, name, passed, depth + 1)) {
       *place = inner;
       return TRUE;
@@ -169,20 +116,19 @@ step_into_element(Place *place, const char *so_far, guint64 index, GError **erro
   guint n_dimensions = 0;
   Dwarf_Die range, element;
 
-  if (dwarf_tag(&place->type) != DW_TAG_array_type || !type_of(&place->type, &element))
+  if (dwarf_tag(&place->type) != DW_TAG_array_type || !fw_die_type(&place->type, &element))
     return fw_fail(error, FW_ERROR_EVENT,
                    _("%s is not an array. To watch what a pointer points to, give that address, as "
                      "in mem:0x1000/8:w."),
                    so_far);
-  FOR_EACH_CHILD (range, &place->type) {
+  FW_FOR_EACH_CHILD (range, &place->type) {
     if (n_dimensions++ == place->dimension)
-      count = dwarf_hasattr(&range, DW_AT_upper_bound) ? number_of(&range, DW_AT_upper_bound) + 1
-                                                       : number_of(&range, DW_AT_count);
+      count = fw_die_count(&range);
   }
   if (count && index >= count)
     return fw_fail(error, FW_ERROR_EVENT, _("%s has %llu elements. Give an index below that."),
                    so_far, (unsigned long long)count);
-  place->size = count ? place->size / count : size_of(&element);
+  place->size = count ? place->size / count : fw_die_size(&element);
   place->offset += index * place->size;
   if (++place->dimension >= n_dimensions)
     *place = (Place){element, 0, place->offset, place->size};
@@ -196,8 +142,8 @@ describe_enumeration(Dwarf_Die *type, FwShape *shape)
   Dwarf_Attribute attribute;
   Dwarf_Die child;
 
-  FOR_EACH_CHILD (child, type) {
-    Dwarf_Sword value = (Dwarf_Sword)number_of(&child, DW_AT_const_value);
+  FW_FOR_EACH_CHILD (child, type) {
+    Dwarf_Sword value = (Dwarf_Sword)fw_die_number(&child, DW_AT_const_value);
     g_autofree char *name = g_utf8_make_valid(dwarf_diename(&child) ?: "?", -1);
 
     if (dwarf_attr(&child, DW_AT_const_value, &attribute) &&
@@ -218,12 +164,12 @@ describe(Place *place, FwShape *shape)
   if (is_record(type))
     find_member(place, "", shape->members, 0);
   for (guint depth = 0;
-       depth < MAX_DEPTH && dwarf_tag(type) == DW_TAG_array_type && type_of(type, type);)
+       depth < FW_MAX_DIE_DEPTH && dwarf_tag(type) == DW_TAG_array_type && fw_die_type(type, type);)
     depth++;
-  if (is_record(type) || size_of(type) > 8 || place->is_bit_field)
+  if (is_record(type) || fw_die_size(type) > 8 || place->is_bit_field)
     return;
-  encoding = number_of(type, DW_AT_encoding);
-  shape->value_bytes = size_of(type);
+  encoding = fw_die_number(type, DW_AT_encoding);
+  shape->value_bytes = fw_die_size(type);
   shape->type = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? FW_VALUE_SIGNED
                 : encoding == DW_ATE_float && shape->value_bytes >= 4       ? FW_VALUE_REAL
                                                                             : FW_VALUE_UNSIGNED;

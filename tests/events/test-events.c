@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include "events/attr.h"
+#include "events/memory.h"
 #include "events/parse.h"
 
 #define MEMORY (PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT)
@@ -83,6 +84,35 @@ test_attributes(void)
 }
 
 static void
+test_memory(void)
+{
+  static const char *const cases[][2] = {
+      {"intel", "4:1cd:32:0 p3 memory | 4:82d0:0:0 p3 memory | "},
+      {"hybrid", "10:5d0:32:0 p3 memory on 16-23; 4:1cd:32:0 p3 memory led by 8203 on 0-15 | "
+                 "*4:2cd:0:0 p3 memory on 0-15 | "},
+      {"amd", "11:0:0:0 p0 memory kernel | mem_op == load || mem_op == store"},
+      {"none", "1:0:0:0 p0 | "},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GPtrArray) pmus = fw_pmus_load(cases[i][0]);
+    g_autoptr(GPtrArray) events =
+        g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_spec_free);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *reason;
+
+    g_assert_true(fw_memory_add_events(events, fw_memory_choose(pmus, &reason), 50, pmus, NULL));
+    for (guint e = 0; e < events->len; e++) {
+      g_autofree char *parts = describe(events->pdata[e]);
+
+      g_string_append_printf(text, "%s | %s", parts,
+                             ((FwEventSpec *)events->pdata[e])->filter ?: "");
+    }
+    assert_matches(text->str, cases[i][1]);
+  }
+}
+
+static void
 test_sample_fields(void)
 {
   g_autoptr(FwEventSpec) spec = parse("intel", "page-faults/period=10/", NULL);
@@ -143,6 +173,7 @@ main(int argc, char **argv)
   shell(SOURCE_ROOT "/tests/events/make-sysfs.sh");
   g_test_add_func("/events/attributes", test_attributes);
   g_test_add_func("/events/sample-fields", test_sample_fields);
+  g_test_add_func("/events/memory", test_memory);
   g_test_add_func("/events/units", test_units);
   g_test_add_func("/events/errors", test_errors);
   return support_run(NULL);

@@ -75,7 +75,7 @@ bus_start(void)
   g_assert_cmpint(chdir(home), ==, 0);
   shell("mkdir bin actions rules empty services && mkdir -m 777 work && cd " BUILD_ROOT
         " && cp flamewatch-cli flamewatch-helper flamewatch-recorder tests/workloads/split "
-        "tests/workloads/pages tests/workloads/race %s/bin",
+        "tests/workloads/pages tests/workloads/race tests/workloads/places %s/bin",
         home);
   write_configuration();
   shell("cp " BUILD_ROOT

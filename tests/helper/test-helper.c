@@ -67,6 +67,21 @@ test_own_watchpoint(void)
                   "rogue|-1|6001");
 }
 
+/* Probes would stay in a process that executed a setuid program, so it must be unable to. */
+static void
+test_own_allocations(void)
+{
+  Job running = start_idle(AS_OWNER);
+
+  expect_failure("*could gain privileges was denied*", AS_OWNER RECORD "--allocations -p %d",
+                 running.pid);
+  finish(&running, SIGKILL);
+  shell("head -c 65536 /dev/zero >f && chmod 644 f && " AS_OWNER RECORD
+        "--mem=decoded --allocations -- places f");
+  assert_matches(sql("s", "SELECT max(data_object) FROM samples WHERE symbol = 'in_second'"),
+                 "heap: make_second*");
+}
+
 static void
 test_all(void)
 {
@@ -302,6 +317,7 @@ main(int argc, char **argv)
   bus_start();
   g_test_add_data_func("/helper/own", test_own, run_test);
   g_test_add_data_func("/helper/own-watchpoint", test_own_watchpoint, run_test);
+  g_test_add_data_func("/helper/own-allocations", test_own_allocations, run_test);
   g_test_add_data_func("/helper/all", test_all, run_test);
   g_test_add_data_func("/helper/beyond-own", test_beyond_own, run_test);
   g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing,

@@ -9,7 +9,7 @@ test_prefix(void)
         " --prefix \"$PWD/my prefix\" --libexecdir lib/flamewatch -Dtests=false -Doptimization=0 "
         "-Ddebug=false && meson install -C build");
   g_assert_cmpstr(
-      shell("grep -v -e '^#' -e \"^$PWD/my prefix/\" build/meson-logs/install-log.txt || true"), ==,
+      shell("grep -v -e '^#' -e \"^$PWD/my prefix\" build/meson-logs/install-log.txt || true"), ==,
       "");
   shell("rm -r build && 'my prefix/bin/flamewatch-cli' record -o s -- split 100 && 'my "
         "prefix/bin/flamewatch' --version");

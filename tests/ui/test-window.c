@@ -148,6 +148,23 @@ test_explore(void)
   g_assert_cmpint(finish(&window, 0), ==, 0);
 }
 
+/* The heatmap's right part is dragged over, and then only the functions of that time are left. */
+static void
+test_heatmap(void)
+{
+  Job window;
+
+  script_memory_session("m.flamewatch", 20000);
+  window = open_window("m.flamewatch", "m.flamewatch – Flamewatch");
+  shell("sleep 1; xdotool mousemove 1100 300 mousedown 1 mousemove 1130 340 mousemove 1170 400 "
+        "mouseup 1; sleep 0.5; xdotool key alt+2 ctrl+f type rehash");
+  /* The colour of a match, across the whole graph. */
+  wait_until("[ $(import -window root ppm:- | convert - -format %%c histogram:info: | awk "
+             "'/6F6FDCDC9E9E|#6FDC9E/ {print $1 + 0}') -gt 17000 ]");
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+}
+
 static void
 test_open_perf_data(void)
 {
@@ -174,6 +191,7 @@ main(int argc, char **argv)
   g_test_add_func("/window/stop-and-discard", test_stop_and_discard);
   g_test_add_func("/window/watchpoint", test_watchpoint);
   g_test_add_func("/window/explore", test_explore);
+  g_test_add_func("/window/heatmap", test_heatmap);
   g_test_add_func("/window/open-perf-data", test_open_perf_data);
   return support_run(NULL);
 }

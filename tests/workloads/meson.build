@@ -19,3 +19,6 @@ workloads += [
   executable('race', 'race.c', dependencies: threads, override_options: as_shipped),
   executable('race-fixed', 'race.c', link_args: '-no-pie', kwargs: fixed),
 ]
+foreach name : ['phases', 'neighbours', 'places']
+  workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
+endforeach

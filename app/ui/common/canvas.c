@@ -125,9 +125,11 @@ on_drag(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 
   *drag = (cairo_rectangle_t){0};
   gtk_gesture_drag_get_start_point(gesture, &drag->x, &drag->y);
-  if (!self->painter->drags_x || fabs(dx) < DRAG_THRESHOLD)
+  if (!self->painter->drags_x ||
+      MAX(fabs(dx), self->painter->drags_y ? fabs(dy) : 0) < DRAG_THRESHOLD)
     return;
-  *drag = (cairo_rectangle_t){drag->x + MIN(dx, 0), drag->y + MIN(dy, 0), fabs(dx), fabs(dy)};
+  *drag =
+      (cairo_rectangle_t){drag->x + MIN(dx, 0), drag->y + MIN(dy, 0), MAX(fabs(dx), 1), fabs(dy)};
   if (!self->painter->drags_y) {
     drag->y = 0;
     drag->height = gtk_widget_get_height(GTK_WIDGET(self));

@@ -70,6 +70,15 @@ fw_label_show(GtkLabel *label, const char *text)
 }
 
 void
+fw_label_set_line(GtkLabel *label, const char *text)
+{
+  g_autoptr(GString) line = g_string_new(text);
+
+  g_string_replace(line, "\n", " · ", 0);
+  gtk_label_set_text(label, line->str);
+}
+
+void
 fw_set_css_class(gpointer widget, const char *name, gboolean is_set)
 {
   (is_set ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, name);

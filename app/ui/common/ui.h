@@ -36,6 +36,9 @@ void fw_box_clear(GtkBox *box);
 /* Shows @text, or hides the label for NULL. */
 void fw_label_show(GtkLabel *label, const char *text);
 
+/* Shows the lines of @text side by side. */
+void fw_label_set_line(GtkLabel *label, const char *text);
+
 void fw_set_css_class(gpointer widget, const char *name, gboolean is_set);
 
 /* Pops up @menu at a point of @parent. */

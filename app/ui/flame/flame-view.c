@@ -10,9 +10,9 @@ struct _FwFlameView {
   GtkBox parent;
 
   GtkEditable *search;
-  GtkLabel *matched, *details;
+  GtkLabel *matched, *details, *weightless;
   GtkToggleButton *bottom_up;
-  GtkCheckButton *collapse;
+  GtkCheckButton *collapse, *by_latency, *by_level;
   GtkDropDown *grouping;
   GtkBox *crumbs;
   GtkStack *stack;
@@ -29,9 +29,10 @@ G_DEFINE_FINAL_TYPE(FwFlameView, fw_flame_view, GTK_TYPE_BOX)
 FwTreeOptions
 fw_flame_view_get_options(FwFlameView *self)
 {
-  return (FwTreeOptions){gtk_drop_down_get_selected(self->grouping),
-                         gtk_toggle_button_get_active(self->bottom_up),
-                         gtk_check_button_get_active(self->collapse)};
+  return (FwTreeOptions){
+      gtk_drop_down_get_selected(self->grouping), gtk_toggle_button_get_active(self->bottom_up),
+      gtk_check_button_get_active(self->collapse), gtk_check_button_get_active(self->by_latency),
+      gtk_check_button_get_active(self->by_level)};
 }
 
 void
@@ -109,10 +110,8 @@ static void
 on_pointed(FwFlameView *self, guint node)
 {
   g_autofree char *text = fw_flame_explain(fw_flame_area_get(self->area)->tree, node);
-  g_autoptr(GString) line = g_string_new(text);
 
-  g_string_replace(line, "\n", "  ·  ", 0);
-  gtk_label_set_text(self->details, line->str);
+  fw_label_set_line(self->details, text);
 }
 
 typedef struct {
@@ -132,10 +131,13 @@ show_tree(gpointer owner, gpointer result, const GError *error)
   FwFlameView *self = owner;
   FwTree *tree = result;
   g_autofree char *why_empty = fw_selection_why_empty(tree->selection);
+  g_autofree char *weightless = fw_selection_weightless(tree->selection);
 
   adw_status_page_set_description(self->empty, why_empty);
   gtk_stack_set_visible_child_name(self->stack, tree->selection->n_samples ? "graph" : "empty");
   fw_flame_area_take_tree(self->area, tree);
+  fw_canvas_repaint(self->legend);
+  fw_label_show(self->weightless, weightless);
   on_search(self);
 }
 
@@ -166,13 +168,22 @@ on_options(FwFlameView *self)
 static void
 paint_legend(gpointer owner, FwPen *pen, double width, double height)
 {
-  fw_flame_paint_legend(pen, 0, height / 2);
+  const FwTree *tree = fw_flame_area_get(FW_FLAME_VIEW(owner)->area)->tree;
+
+  if (tree)
+    fw_flame_paint_legend(tree, pen, 0, height / 2);
 }
 
 FwFlameView *
 fw_flame_view_new(FwDocument *document)
 {
   FwFlameView *self = g_object_new(FW_TYPE_FLAME_VIEW, NULL);
+  const FwSelection *all = fw_document_get_selection(document);
+
+  gtk_widget_set_sensitive(GTK_WIDGET(self->by_latency),
+                           FW_HAS(all->profile->fields, FW_FIELD_WEIGHT));
+  gtk_widget_set_sensitive(GTK_WIDGET(self->by_level),
+                           FW_HAS(all->profile->fields, FW_FIELD_DATA_SRC));
 
   self->document = document;
   fw_document_watch(document, self, refresh);
@@ -199,6 +210,9 @@ fw_flame_view_class_init(FwFlameViewClass *klass)
   FW_CHILD(FwFlameView, details);
   FW_CHILD(FwFlameView, bottom_up);
   FW_CHILD(FwFlameView, collapse);
+  FW_CHILD(FwFlameView, by_latency);
+  FW_CHILD(FwFlameView, by_level);
+  FW_CHILD(FwFlameView, weightless);
   FW_CHILD(FwFlameView, grouping);
   FW_CHILD(FwFlameView, crumbs);
   FW_CHILD(FwFlameView, stack);

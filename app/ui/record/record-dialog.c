@@ -5,6 +5,7 @@
 #include "model/cpus.h"
 #include "ui/common/dialogs.h"
 #include "ui/record/event-card.h"
+#include "ui/record/memory-group.h"
 #include "ui/record/process-list.h"
 #include "ui/record/watch-list.h"
 
@@ -17,6 +18,7 @@ struct _FwRecordDialog {
   FwProcessList *processes;
   GtkBox *events;
   FwWatchList *watches;
+  FwMemoryGroup *memory;
   AdwComboRow *call_graph, *kernel;
   GtkSwitch *unprivileged;
 
@@ -120,6 +122,8 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
   if (!fill_target(self, plan, error) || !(cpus = fw_cpus_online(plan->request->cpus, error)) ||
       (duration && !fw_plan_set_duration(plan, duration, error)))
     return FALSE;
+  if (!fw_memory_group_fill_plan(self->memory, plan, error))
+    return FALSE;
   for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
        card = gtk_widget_get_next_sibling(card))
     if (!fw_event_card_fill_plan(FW_EVENT_CARD(card), plan, error))
@@ -171,9 +175,22 @@ on_target(FwRecordDialog *self)
 }
 
 void
-fw_record_dialog_add_watchpoint(FwRecordDialog *self)
+fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name)
 {
-  fw_watch_list_add(self->watches);
+  fw_watch_list_add(self->watches, name);
+}
+
+void
+fw_record_dialog_add_memory(FwRecordDialog *self)
+{
+  fw_memory_group_switch_on(self->memory);
+}
+
+void
+fw_record_dialog_suggest_command(FwRecordDialog *self, const char *command)
+{
+  if (!*gtk_editable_get_text(self->command))
+    gtk_editable_set_text(self->command, command);
 }
 
 static void
@@ -236,6 +253,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
                G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_type_ensure(FW_TYPE_PROCESS_LIST);
   g_type_ensure(FW_TYPE_WATCH_LIST);
+  g_type_ensure(FW_TYPE_MEMORY_GROUP);
   FW_TEMPLATE("record/record-dialog.ui");
   FW_CHILD(FwRecordDialog, problem);
   FW_CHILD(FwRecordDialog, targets);
@@ -249,6 +267,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, processes);
   FW_CHILD(FwRecordDialog, events);
   FW_CHILD(FwRecordDialog, watches);
+  FW_CHILD(FwRecordDialog, memory);
   FW_CALLBACK(on_target);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);

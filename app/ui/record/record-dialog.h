@@ -11,4 +11,7 @@ G_DECLARE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, FW, RECORD_DIALOG, AdwWin
 
 /* With @error, it says why the last plan did not start. */
 void fw_record_dialog_present(FwRecordDialog *self, const GError *error);
-void fw_record_dialog_add_watchpoint(FwRecordDialog *self);
+void fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name);
+void fw_record_dialog_add_memory(FwRecordDialog *self);
+/* It does not replace one that is there. */
+void fw_record_dialog_suggest_command(FwRecordDialog *self, const char *command);

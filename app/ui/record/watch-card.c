@@ -90,6 +90,12 @@ suggest(const char *typed, gpointer data)
 }
 
 void
+fw_watch_card_set_name(FwWatchCard *self, const char *name)
+{
+  gtk_editable_set_text(GTK_EDITABLE(self->name), name);
+}
+
+void
 fw_watch_card_set_target(FwWatchCard *self, FwImage *program, gboolean has_bpf)
 {
   self->program = program;

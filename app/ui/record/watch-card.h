@@ -11,6 +11,8 @@
 #define FW_TYPE_WATCH_CARD (fw_watch_card_get_type())
 G_DECLARE_FINAL_TYPE(FwWatchCard, fw_watch_card, FW, WATCH_CARD, GtkBox)
 
+void fw_watch_card_set_name(FwWatchCard *self, const char *name);
+
 /* It borrows @program, which may be NULL. */
 void fw_watch_card_set_target(FwWatchCard *self, FwImage *program, gboolean has_bpf);
 

@@ -81,14 +81,21 @@ fw_watch_list_set_target(FwWatchList *self, const char *program, gboolean has_bp
 }
 
 void
-fw_watch_list_add(FwWatchList *self)
+fw_watch_list_add(FwWatchList *self, const char *name)
 {
   GtkWidget *card = g_object_new(FW_TYPE_WATCH_CARD, NULL);
 
   g_signal_connect_object(card, "changed", G_CALLBACK(count_registers), self, G_CONNECT_SWAPPED);
   gtk_box_append(self->cards, card);
   refresh(self);
+  fw_watch_card_set_name(FW_WATCH_CARD(card), name);
   gtk_widget_grab_focus(card);
+}
+
+static void
+on_add(FwWatchList *self)
+{
+  fw_watch_list_add(self, "");
 }
 
 gboolean
@@ -124,7 +131,7 @@ fw_watch_list_class_init(FwWatchListClass *klass)
   FW_TEMPLATE("record/watch-list.ui");
   FW_CHILD(FwWatchList, group);
   FW_CHILD(FwWatchList, cards);
-  FW_CALLBACK(fw_watch_list_add);
+  FW_CALLBACK(on_add);
 }
 
 static void

@@ -7,7 +7,7 @@
 #define FW_TYPE_WATCH_LIST (fw_watch_list_get_type())
 G_DECLARE_FINAL_TYPE(FwWatchList, fw_watch_list, FW, WATCH_LIST, AdwBin)
 
-void fw_watch_list_add(FwWatchList *self);
+void fw_watch_list_add(FwWatchList *self, const char *name);
 
 /* Names come from the file @program, which may be NULL. It is read only once there is a watchpoint.
  */

@@ -1,6 +1,7 @@
 #include "ui/session/session-page.h"
 
 #include "analysis/hits.h"
+#include "analysis/memory.h"
 #include "analysis/summary.h"
 #include "analysis/views.h"
 #include "export/export.h"
@@ -9,6 +10,7 @@
 #include "ui/filter/filter-bar.h"
 #include "ui/flame/flame-view.h"
 #include "ui/functions/functions-view.h"
+#include "ui/memory/memory-view.h"
 #include "ui/strip/time-strip.h"
 #include "ui/summary/summary-view.h"
 #include "ui/watch/watch-view.h"
@@ -25,6 +27,7 @@ struct _FwSessionPage {
   AdwToastOverlay *toasts;
   FwFilterBar *filter_bar;
   FwFlameView *flame;
+  FwMemoryView *memory;
 
   FwDocument *document;
   GCancellable *writing;
@@ -116,6 +119,7 @@ write_to(gpointer widget, const char *path, const char *what)
     writing.export =
         (FwExport){.view = g_intern_string(parts[0]),
                    .tree = fw_flame_view_get_options(self->flame),
+                   .heat = fw_memory_view_get_options(self->memory),
                    .is_dark = adw_style_manager_get_dark(adw_style_manager_get_default())};
     while (strcmp(fw_format_names[writing.export.format], parts[1]) != 0)
       writing.export.format++;
@@ -184,8 +188,14 @@ copy_text(GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 show_view(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  adw_view_stack_set_visible_child_name(FW_SESSION_PAGE(widget)->views,
-                                        g_variant_get_string(parameter, NULL));
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+  const char *name = g_variant_get_string(parameter, NULL);
+
+  if (fw_view_need(name) == FW_NEEDS_ADDRESSES) {
+    fw_memory_view_show(self->memory, name);
+    name = "memory";
+  }
+  adw_view_stack_set_visible_child_name(self->views, name);
 }
 
 static void
@@ -223,7 +233,7 @@ on_filter_changed(FwSessionPage *self)
 }
 
 static GMenuModel *
-make_export_menu(gboolean has_watchpoints)
+make_export_menu(const FwProfile *profile)
 {
   GMenu *menu = g_menu_new();
   g_autoptr(GMenu) stacks = g_menu_new();
@@ -232,7 +242,11 @@ make_export_menu(gboolean has_watchpoints)
 
   fw_menu_add(stacks, _("Flame Graph as _SVG…"), "session.export", "flame.svg");
   fw_menu_add(stacks, _("Flame Graph as _PNG…"), "session.export", "flame.png");
-  if (has_watchpoints) {
+  if (fw_profile_has_addresses(profile)) {
+    fw_menu_add(stacks, _("_Heatmap as SVG…"), "session.export", "heatmap.svg");
+    fw_menu_add(stacks, _("H_eatmap as PNG…"), "session.export", "heatmap.png");
+  }
+  if (fw_profile_has_watchpoints(profile)) {
     fw_menu_add(stacks, _("_Timeline as SVG…"), "session.export", "timeline.svg");
     fw_menu_add(stacks, _("T_imeline as PNG…"), "session.export", "timeline.png");
   }
@@ -242,7 +256,7 @@ make_export_menu(gboolean has_watchpoints)
     g_autofree char *as_csv = g_strconcat(view->name, ".csv", NULL);
     g_autofree char *as_json = g_strconcat(view->name, ".json", NULL);
 
-    if (view->needs_watchpoint && !has_watchpoints)
+    if (!fw_profile_meets(profile, view->need))
       continue;
     fw_menu_add(csv, _(view->title), "session.export", as_csv);
     fw_menu_add(json, _(view->title), "session.export", as_json);
@@ -259,11 +273,12 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   FwSessionPage *self = g_object_new(FW_TYPE_SESSION_PAGE, NULL);
   const FwSelection *all = fw_document_get_selection(document);
   gboolean has_watchpoints = fw_profile_has_watchpoints(all->profile);
-  g_autoptr(GMenuModel) export_menu = make_export_menu(has_watchpoints);
+  g_autoptr(GMenuModel) export_menu = make_export_menu(all->profile);
 
   self->document = g_object_ref(document);
   self->filter_bar = fw_filter_bar_new(document);
   self->flame = fw_flame_view_new(document);
+  self->memory = fw_memory_view_new(document);
   gtk_box_append(self->top, GTK_WIDGET(self->filter_bar));
   gtk_box_append(self->top, fw_time_strip_new(document));
   adw_view_stack_add_titled_with_icon(self->views, fw_summary_view_new(document, output), "summary",
@@ -272,9 +287,14 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
                                       _("Flame Graph"), "fw-flame-symbolic");
   adw_view_stack_add_titled_with_icon(self->views, fw_functions_view_new(document), "functions",
                                       _("Functions"), "fw-functions-symbolic");
+  adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->memory), "memory", _("Memory"),
+                                      "fw-memory-symbolic");
   adw_view_stack_add_titled_with_icon(self->views, fw_watch_view_new(document), "watchpoints",
                                       _("Watchpoints"), "fw-watch-symbolic");
-  adw_view_stack_set_visible_child_name(self->views, has_watchpoints  ? "watchpoints"
+  adw_view_stack_set_visible_child_name(self->views, has_watchpoints ? "watchpoints"
+                                                     : fw_event_has_addresses(all->event) &&
+                                                             fw_profile_has_addresses(all->profile)
+                                                         ? "memory"
                                                      : all->n_samples ? "flame"
                                                                       : "summary");
   gtk_menu_button_set_menu_model(self->menu_button, app_menu);

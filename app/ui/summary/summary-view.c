@@ -1,6 +1,8 @@
 #include "ui/summary/summary-view.h"
 
 #include "analysis/functions.h"
+#include "analysis/memory.h"
+#include "analysis/objects.h"
 #include "analysis/summary.h"
 #include "ui/common/table-view.h"
 
@@ -11,9 +13,9 @@ struct _FwSummaryView {
 
   GtkGrid *facts;
   GtkBox *remarks;
-  FwTableView *events, *functions;
+  FwTableView *events, *functions, *objects;
   GtkLabel *empty, *output;
-  GtkWidget *output_group;
+  GtkWidget *output_group, *objects_group;
 
   GCancellable *working;
 };
@@ -23,12 +25,16 @@ G_DEFINE_FINAL_TYPE(FwSummaryView, fw_summary_view, ADW_TYPE_BIN)
 typedef struct {
   FwSummary *summary;
   FwTable *functions;
+  FwTable *objects; /* or NULL */
 } Result;
 
 static gpointer
 analyse(gpointer selection, GCancellable *cancellable, GError **error)
 {
-  return g_memdup2(&(Result){fw_summary_new(selection), fw_functions_table(selection)},
+  return g_memdup2(&(Result){fw_summary_new(selection), fw_functions_table(selection),
+                             fw_profile_has_addresses(((FwSelection *)selection)->profile)
+                                 ? fw_objects_table(selection)
+                                 : NULL},
                    sizeof(Result));
 }
 
@@ -39,6 +45,7 @@ free_result(gpointer data)
 
   fw_summary_free(result->summary);
   fw_table_unref(result->functions);
+  g_clear_pointer(&result->objects, fw_table_unref);
   g_free(result);
 }
 
@@ -95,6 +102,8 @@ show(gpointer owner, gpointer data, const GError *error)
   fw_table_view_set_table(self->events, summary->events, 64);
   fw_table_view_set_table(self->functions, result->functions, HOTTEST);
   gtk_widget_set_visible(GTK_WIDGET(self->functions), !why_empty);
+  fw_table_view_set_table(self->objects, result->objects, HOTTEST);
+  gtk_widget_set_visible(self->objects_group, result->objects && result->objects->n_rows);
   fw_label_show(self->empty, why_empty);
   free_result(result);
 }
@@ -135,6 +144,8 @@ fw_summary_view_class_init(FwSummaryViewClass *klass)
   FW_CHILD(FwSummaryView, remarks);
   FW_CHILD(FwSummaryView, events);
   FW_CHILD(FwSummaryView, functions);
+  FW_CHILD(FwSummaryView, objects);
+  FW_CHILD(FwSummaryView, objects_group);
   FW_CHILD(FwSummaryView, empty);
   FW_CHILD(FwSummaryView, output);
   FW_CHILD(FwSummaryView, output_group);

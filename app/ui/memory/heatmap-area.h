@@ -1,0 +1,17 @@
+/* A heatmap that can be zoomed and panned. Dragging or clicking adds its cells to the filter. It
+ * emits "explained" with the text for the cell that the keyboard has moved to. */
+#pragma once
+
+#include "analysis/heatmap.h"
+#include "ui/common/ui.h"
+
+#define FW_TYPE_HEATMAP_AREA (fw_heatmap_area_get_type())
+G_DECLARE_FINAL_TYPE(FwHeatmapArea, fw_heatmap_area, FW, HEATMAP_AREA, AdwBin)
+
+/* New samples are shown whole. */
+void fw_heatmap_area_take_bands(FwHeatmapArea *self, FwBands *bands);
+void fw_heatmap_area_choose(FwHeatmapArea *self, FwHeatKind kind, FwHeatColour colour);
+FwHeatOptions fw_heatmap_area_get_options(FwHeatmapArea *self);
+
+/* What is in sight becomes @factor times as much, around the keyboard's cell or the middle. */
+void fw_heatmap_area_zoom(FwHeatmapArea *self, double factor);

@@ -1,0 +1,15 @@
+/* The data that was accessed: heatmaps, and the tables of objects, shared cache lines and levels.
+ */
+#pragma once
+
+#include "analysis/heatmap.h"
+#include "ui/session/document.h"
+
+#define FW_TYPE_MEMORY_VIEW (fw_memory_view_get_type())
+G_DECLARE_FINAL_TYPE(FwMemoryView, fw_memory_view, FW, MEMORY_VIEW, AdwBin)
+
+FwMemoryView *fw_memory_view_new(FwDocument *document);
+FwHeatOptions fw_memory_view_get_options(FwMemoryView *self);
+
+/* "heatmap", or the name of a table. */
+void fw_memory_view_show(FwMemoryView *self, const char *page);

@@ -1,0 +1,42 @@
+/* What one process has mapped and allocated, as of the last record.
+ *
+ * The kernel reports neither munmap(2) nor mremap(2), so a region stays until another takes its
+ * place. Names are borrowed. One thread at a time. */
+#pragma once
+
+#include "model/data.h"
+
+/* What a mapping without a file is called, until the process's own name for it is known. */
+#define FW_ANONYMOUS "[anon]"
+
+typedef struct {
+  guint64 start, end;
+  const char *name;
+  gboolean is_guard; /* it cannot be accessed */
+  guint32 stack_of;  /* the thread that last ran on it, or 0 */
+  guint64 stack_end;
+} FwRange;
+
+/* A zeroed struct is empty. */
+typedef struct {
+  GTree *regions, *blocks;
+  guint64 heap_start; /* or 0 */
+} FwSpace;
+
+void fw_space_clear(FwSpace *space);
+
+/* A child has its parent's regions. It does not get the blocks, because nothing sees it free them.
+ */
+void fw_space_inherit(FwSpace *space, const FwSpace *parent);
+
+void fw_space_map(FwSpace *space, FwRange region);
+void fw_space_allocate(FwSpace *space, FwRange block);
+void fw_space_release(FwSpace *space, guint64 address);
+
+/* These are NULL if there is none. */
+const FwRange *fw_space_block(const FwSpace *space, guint64 address);
+const FwRange *fw_space_region(const FwSpace *space, guint64 address);
+
+/* Says that the thread @tid, which is not a process's first, uses its stack from @pointer to @end.
+ */
+void fw_space_see_stack(FwSpace *space, guint32 tid, guint64 pointer, guint64 end);

@@ -1,0 +1,16 @@
+/* A binary's global and static variables by address, down to the field and the element. Private to
+ * this folder. One thread at a time. */
+#pragma once
+
+#include "model/data.h"
+
+#include <elfutils/libdw.h>
+
+typedef struct FwVariables FwVariables;
+
+/* It takes @symtab, which has the variables, and borrows @dwarf, which may be NULL. */
+FwVariables *fw_variables_new(GArray *symtab, Dwarf *dwarf);
+void fw_variables_free(FwVariables *variables);
+
+/* Addresses are the binary's own. The text in @data lives as long as @variables. */
+gboolean fw_variables_find(FwVariables *variables, guint64 address, FwData *data);
