@@ -28,6 +28,7 @@ cases = [
   ['export', ['export/test-export.c'], []],
   ['import', ['import/test-import.c'], [importer]],
   ['record', ['recorder/test-record.c'], []],
+  ['names', ['symbols/test-names.c'], []],
   ['watch', ['recorder/test-watch.c'], [events]],
   ['memory', ['recorder/test-memory.c'], []],
   ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],

@@ -22,10 +22,13 @@ typedef struct {
 } FwCommand;
 
 extern const FwCommand fw_record_command, fw_import_command, fw_report_command, fw_export_command,
-    fw_events_command, fw_doctor_command;
+    fw_diff_command, fw_names_command, fw_events_command, fw_doctor_command;
 
 /* Gets the index of each option in turn. */
 typedef gboolean (*FwOptionFunc)(guint option, const char *value, gpointer data, GError **error);
+
+/* One that only puts each value, or "", into an array of text. */
+gboolean fw_keep_option(guint option, const char *value, gpointer values, GError **error);
 
 /* Returns the arguments that are not options. With @stop_at_first, all from the first of them on.
  * For --help it prints the help and exits. */
@@ -45,3 +48,7 @@ void fw_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* A line on standard error that the next one replaces; only on a terminal. NULL removes it. */
 void fw_show_progress(const char *text);
+
+/* Shows @title and a percentage that way. From now on, Ctrl-C cancels the work that reports to it.
+ */
+FwProgress fw_terminal_progress(const char *title);

@@ -14,41 +14,15 @@ static const FwOption options[N_OPTIONS + 1] = {
     [KALLSYMS] = {"kallsyms", 0, "FILE", N_("A copy of its /proc/kallsyms")},
 };
 
-static volatile sig_atomic_t was_interrupted;
-
-static gboolean
-take_option(guint option, const char *value, gpointer values, GError **error)
-{
-  ((const char **)values)[option] = value ? value : "";
-  return TRUE;
-}
-
-static void
-on_interrupt(int number)
-{
-  was_interrupted = TRUE;
-}
-
-static gboolean
-on_progress(double fraction, gpointer shown)
-{
-  g_autofree char *text = NULL;
-
-  if (fraction >= 0 && (int)(100 * fraction) != *(int *)shown) {
-    *(int *)shown = (int)(100 * fraction);
-    fw_show_progress(text = g_strdup_printf(_("Importing… %d%%"), *(int *)shown));
-  }
-  return !was_interrupted;
-}
-
 static int
 run(int argc, char **argv, GError **error)
 {
   const char *values[N_OPTIONS] = {NULL};
   const char *input = fw_only_argument(
       &fw_import_command,
-      fw_parse_options(&fw_import_command, argc, argv, FALSE, take_option, values, error), error);
-  FwProgress progress = {on_progress, &(int){-1}};
+      fw_parse_options(&fw_import_command, argc, argv, FALSE, fw_keep_option, values, error),
+      error);
+  FwProgress progress = fw_terminal_progress(_("Importing…"));
   g_auto(FwImportResult) result = {0};
   g_autofree char *kept = NULL;
   g_autofree char *lost = NULL;
@@ -59,14 +33,8 @@ run(int argc, char **argv, GError **error)
   if (!input || !values[OUTPUT])
     return 1;
   /* Ctrl-C ends the perf that writes to a pipe, and what it wrote until then is still wanted. */
-  sigaction(SIGINT,
-            &(struct sigaction){.sa_handler = strcmp(input, "-") == 0 && !isatty(STDIN_FILENO)
-                                                  ? SIG_IGN
-                                                  : on_interrupt,
-                                .sa_flags = SA_RESETHAND},
-            NULL);
-  sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND},
-            NULL);
+  if (strcmp(input, "-") == 0 && !isatty(STDIN_FILENO))
+    signal(SIGINT, SIG_IGN);
   if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL,
                  &(FwImportOptions){values[SYSROOT], values[KALLSYMS], &progress}, &result, error))
     return 1;

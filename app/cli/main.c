@@ -2,9 +2,11 @@
 #include "cli/cli.h"
 #include "model/text.h"
 
-static const FwCommand *const commands[] = {&fw_record_command, &fw_import_command,
-                                            &fw_report_command, &fw_export_command,
-                                            &fw_events_command, &fw_doctor_command};
+#include <signal.h>
+
+static const FwCommand *const commands[] = {
+    &fw_record_command, &fw_import_command, &fw_report_command, &fw_export_command,
+    &fw_diff_command,   &fw_names_command,  &fw_events_command, &fw_doctor_command};
 
 void
 fw_show_progress(const char *text)
@@ -14,6 +16,36 @@ fw_show_progress(const char *text)
   if ((text || is_shown) && isatty(STDERR_FILENO))
     fprintf(stderr, "\r\033[K%s", text ? text : "");
   is_shown = text != NULL;
+}
+
+static volatile sig_atomic_t was_interrupted;
+
+static void
+on_interrupt(int number)
+{
+  was_interrupted = TRUE;
+}
+
+static gboolean
+on_progress(double fraction, gpointer title)
+{
+  static int shown = -1;
+  g_autofree char *text = NULL;
+
+  if (fraction >= 0 && (int)(100 * fraction) != shown)
+    fw_show_progress(text =
+                         g_strdup_printf("%s %d%%", (char *)title, shown = (int)(100 * fraction)));
+  return !was_interrupted;
+}
+
+FwProgress
+fw_terminal_progress(const char *title)
+{
+  struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
+
+  sigaction(SIGINT, &once, NULL);
+  sigaction(SIGTERM, &once, NULL);
+  return (FwProgress){on_progress, (gpointer)title};
 }
 
 void

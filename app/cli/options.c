@@ -86,6 +86,13 @@ fw_parse_options(const FwCommand *command, int argc, char **argv, gboolean stop_
   return argv + optind;
 }
 
+gboolean
+fw_keep_option(guint option, const char *value, gpointer values, GError **error)
+{
+  ((const char **)values)[option] = value ? value : "";
+  return TRUE;
+}
+
 const char *
 fw_only_argument(const FwCommand *command, char **arguments, GError **error)
 {

@@ -4,10 +4,7 @@
 #include "analysis/summary.h"
 #include "analysis/views.h"
 #include "cli/cli.h"
-#include "export/export.h"
-#include "import/import.h"
-#include "model/output.h"
-#include "session/session.h"
+#include "cli/sessions.h"
 
 enum { VIEW, FORMAT, EVENT, FILTER, SHARED_OPTIONS };
 enum { LIMIT = SHARED_OPTIONS };
@@ -50,8 +47,9 @@ static const FwOption export_options[] = {
     [LATENCY] = {"by-latency", 0, NULL, N_("Make a flame graph’s boxes as wide as their latency")},
     [MAP] = {"map", 0, "ROWS",
              N_("A heatmap’s addresses, levels, functions, objects or latencies")},
-    [COLOUR] = {"colour", 0, "BY",
-                N_("samples, latency, level, access or thread; for a flame graph, level")},
+    [COLOUR] =
+        {"colour", 0, "BY",
+         N_("kind, binary or level; for a heatmap, samples, latency, level, access or thread")},
     [WIDTH] = {"width", 0, "PIXELS", N_("A picture’s width; by default 1400")},
     [DARK] = {"dark", 0, NULL, N_("Draw on a dark background")},
     {NULL},
@@ -59,7 +57,7 @@ static const FwOption export_options[] = {
 
 typedef struct {
   FwExport export;
-  const char *event, *output;
+  const char *event, *output, *colour;
   char *filter;
   gboolean has_format, replace;
 } Job;
@@ -147,8 +145,8 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
   case MAP:
     return fw_parse_choice("--map", value, fw_heat_kind_names, &job->export.heat.kind, error);
   case COLOUR:
-    return fw_parse_choice("--colour", value, fw_heat_colour_names, &job->export.heat.colour,
-                           error);
+    job->colour = value;
+    return TRUE;
   case WIDTH:
     return fw_parse_number("--width", value, 400, 16000, &number, error) &&
            (job->export.width = number);
@@ -185,20 +183,11 @@ select_memory(const Job *job, FwSelection *selection, GError **error)
 static FwSelection *
 select_samples(const Job *job, const char *path, GError **error)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse(job->filter ? job->filter : "", NULL, error);
-  g_autoptr(FwProfile) profile = NULL;
-  g_autoptr(FwSelection) selection = NULL;
-  const FwEvent *event = NULL;
+  g_autoptr(FwSelection) selection = fw_open_selection(path, job->filter, job->event, NULL, error);
+  const FwProfile *profile = selection ? selection->profile : NULL;
 
-  if (filter && fw_is_perf_data(path))
-    return fw_fail_null(error, FW_ERROR_FORMAT,
-                        _("“%s” is a perf.data file, not a session. Make one from it with "
-                          "“flamewatch-cli import”."),
-                        path);
-  if (!filter || !(profile = fw_session_load(path, NULL, error)) ||
-      (job->event && !(event = fw_profile_find_event(profile, job->event, error))))
+  if (!selection)
     return NULL;
-  selection = fw_selection_new(profile, filter, event);
   if (job->export.tree.by_latency && !(profile->fields & FW_BIT(WEIGHT)))
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("No sample in this session has a latency. Leave out --by-latency, or "
@@ -207,23 +196,12 @@ select_samples(const Job *job, const char *path, GError **error)
     return select_memory(job, selection, error);
   if (fw_view_need(job->export.view) == FW_NEEDS_NOTHING)
     return g_steal_pointer(&selection);
-  if (event ? !event->watch.access : !fw_profile_has_watchpoints(profile))
+  if (job->event ? !selection->event->watch.access : !fw_profile_has_watchpoints(profile))
     return fw_fail_null(
         error, FW_ERROR_EVENT,
         _("The view %s needs a watchpoint, and %s is none. Record with --watch NAME."),
         job->export.view, selection->event->name);
   return fw_selection_for_watchpoint(selection);
-}
-
-static void
-print_warnings(const FwSelection *selection)
-{
-  g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
-
-  if (selection->n_samples == 0)
-    g_ptr_array_add(warnings, fw_selection_why_empty(selection));
-  for (guint i = 0; i < warnings->len; i++)
-    fw_say("%s %s", _("Warning:"), (char *)warnings->pdata[i]);
 }
 
 static int
@@ -239,7 +217,7 @@ run_report(int argc, char **argv, GError **error)
   if (!selection)
     return 1;
   if (strcmp(job.export.view, "summary") != 0 || job.export.format == FW_FORMAT_CSV)
-    print_warnings(selection);
+    fw_print_warnings(selection);
   fw_export_write(&job.export, selection, stdout);
   return 0;
 }
@@ -255,7 +233,13 @@ settle_export(Job *job, GError **error)
   if (!job->has_format && !(ending && take_export_option(FORMAT, ending + 1, job, NULL)))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("No format was named. Add --format folded, pprof, svg or png."));
-  job->export.tree.with_tiers = job->export.heat.colour == FW_COLOUR_LEVEL;
+  if (job->colour && !(strcmp(job->export.view, "heatmap") == 0
+                           ? fw_parse_choice("--colour", job->colour, fw_heat_colour_names,
+                                             &job->export.heat.colour, error)
+                           : fw_parse_choice("--colour", job->colour,
+                                             (const char *[]){"kind", "binary", "level", NULL},
+                                             &job->export.tree.colour, error)))
+    return FALSE;
   if (job->export.tree.by_latency && job->export.format < FW_FORMAT_SVG)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("--by-latency is for a picture. Use --format svg or png."));
@@ -263,15 +247,6 @@ settle_export(Job *job, GError **error)
     return fw_fail(error, FW_ERROR_INVALID, _("The view %s is a picture. Use --format svg or png."),
                    job->export.view);
   return TRUE;
-}
-
-/* A name such as /dev/stdout or a shell's >(…) cannot be replaced by renaming. */
-static gboolean
-is_stream(const char *path)
-{
-  return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
-         (g_file_test(path, G_FILE_TEST_EXISTS) &&
-          !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
 }
 
 static int
@@ -287,15 +262,8 @@ run_export(int argc, char **argv, GError **error)
 
   if (!selection)
     return 1;
-  print_warnings(selection);
-  if (strcmp(job.output, "-") != 0 && !is_stream(job.output))
-    return !fw_export_save(&job.export, selection, path, job.output, job.replace, error);
-  if (is_stream(job.output) && strcmp(job.output, "/dev/stdout") != 0 &&
-      !freopen(job.output, "a", stdout))
-    return !fw_fail_output(job.output, error);
-  fw_export_write(&job.export, selection, stdout);
-  return is_stream(job.output) && (fflush(stdout) != 0 || ferror(stdout)) &&
-         !fw_fail_output(job.output, error);
+  fw_print_warnings(selection);
+  return !fw_write_output(&job.export, selection, path, job.output, job.replace, error);
 }
 
 const FwCommand fw_report_command = {"report", "FILE [OPTION…]",

@@ -1,3 +1,4 @@
+#include "analysis/changes.h"
 #include "analysis/memory.h"
 #include "analysis/views.h"
 #include "export/formats.h"
@@ -21,9 +22,9 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
     fw_write_summary(selection, export->format, out);
     return;
   }
-  while (strcmp(view->name, export->view) != 0)
+  while (view->name && strcmp(view->name, export->view) != 0)
     view++;
-  table = view->make(selection);
+  table = view->name ? view->make(selection) : fw_changes_table(selection);
   fw_write_table(table, export->format, export->max_rows, out);
 }
 

@@ -23,8 +23,9 @@ extern const char *const fw_format_names[];
 
 typedef struct {
   FwFormat format;
-  const char *view; /* one of fw_named_tables(), or of fw_picture_names, as the format needs */
-  guint max_rows;   /* of text; 0 for all */
+  const char
+      *view; /* "changes", one of fw_named_tables(), or of fw_picture_names, as the format needs */
+  guint max_rows; /* of text; 0 for all */
   FwTreeOptions tree;
   FwHeatOptions heat;
   guint width; /* of a picture; 0 for the usual */

@@ -1,3 +1,4 @@
+#include "analysis/changes.h"
 #include "analysis/memory.h"
 #include "analysis/summary.h"
 #include "export/formats.h"
@@ -21,6 +22,8 @@ captions_of(const FwSelection *selection, const FwExport *export)
                                                               : fw_selection_describe(selection));
   if (*selection->filter)
     g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
+  if (selection->baseline && strcmp(export->view, "flame") == 0)
+    g_ptr_array_add(lines, fw_baseline_describe(selection));
   g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
   if (selection->n_samples == 0)
     g_ptr_array_add(lines, fw_selection_why_empty(selection));

@@ -67,6 +67,9 @@ write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gb
             cell->number);
   else if (column->type == FW_CELL_VALUE && event->watch.type == FW_VALUE_REAL)
     write_real("%.17g", fw_value_to_real(FW_VALUE_REAL, cell->number), out);
+  else if (column->type == FW_CELL_CHANGE || column->type == FW_CELL_POINTS)
+    write_real(column->type == FW_CELL_POINTS ? "%.4f" : "%.15g",
+               cell->real * (column->type == FW_CELL_POINTS ? 1 : event->scale), out);
   else if (column->type == FW_CELL_SHARE)
     write_real("%.4f", cell->whole ? 100.0 * (double)cell->number / (double)cell->whole : 0, out);
   else if (column->type == FW_CELL_REAL || (column->type == FW_CELL_COST && event->scale != 1))

@@ -13,6 +13,7 @@
 typedef enum {
   CODE_PROGRAM,
   CODE_LIBRARY,
+  CODE_JIT,
   CODE_KERNEL,
   CODE_UNKNOWN,
   CODE_CUT,
@@ -26,9 +27,9 @@ static const struct {
   const char *meaning;
   guint32 ends[2];
 } codes[] = {
-    {N_("Program"), {0xff9f6b, 0xffc078}},   {N_("Library"), {0xf9d566, 0xf7e79a}},
-    {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}},
-    {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}},
+    {N_("Program"), {0xff9f6b, 0xffc078}},      {N_("Library"), {0xf9d566, 0xf7e79a}},
+    {N_("JIT"), {0xa9e3a0, 0xc9efb9}},          {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},
+    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}}, {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}},
 };
 
 static Code
@@ -40,6 +41,8 @@ code_of(const FwSymbol *symbol)
     return fw_symbol_is_truncation(symbol) ? CODE_CUT : CODE_UNKNOWN;
   if (symbol->dso->is_kernel)
     return CODE_KERNEL;
+  if (g_str_has_prefix(symbol->dso->name, "perf-") && g_str_has_suffix(symbol->dso->name, ".map"))
+    return CODE_JIT;
   return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY
                                                                          : CODE_PROGRAM;
 }
@@ -110,6 +113,39 @@ fw_flame_height(const FwFlame *flame, double width)
   return (g_array_index(places, Place, places->len - 1).depth + 1.0) * FW_FLAME_ROW;
 }
 
+static FwColour
+binary_colour(guint rank)
+{
+  return rank < FW_COLOURED_BINARIES
+             ? fw_colour_mix(fw_colour_series(rank), fw_colour_hex(0xffffff), 0.45)
+             : fw_colour_hex(codes[CODE_UNKNOWN].ends[0]);
+}
+
+/* @change is from -1, for gone, to 1, for new. */
+static FwColour
+change_colour(double change)
+{
+  return fw_colour_mix(fw_colour_hex(0xe4e3e6), fw_colour_hex(change > 0 ? 0xf66151 : 0x5a9cea),
+                       MIN(1.6 * fabs(change), 1));
+}
+
+static FwColour
+node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
+{
+  const FwSymbol *symbol = fw_tree_symbol(tree, node);
+  double cost = (double)tree->nodes[node].total.cost;
+  guint rank = 0;
+
+  if (tree->before)
+    return change_colour((cost - tree->before[node]) / MAX(MAX(cost, tree->before[node]), 1));
+  if (tree->options.colour != FW_FLAME_BY_BINARY || !symbol || !symbol->dso)
+    return colour_of(pen, code_of(symbol),
+                     (g_str_hash(fw_tree_label(tree, node)) * 2654435761U >> 24) / 255.0);
+  while (rank < FW_COLOURED_BINARIES && tree->binaries[rank] != symbol->dso->name)
+    rank++;
+  return binary_colour(rank);
+}
+
 /* Each level gets as much of the box as it has of its samples. */
 static void
 paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, double width)
@@ -130,14 +166,13 @@ paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, do
 static void
 paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboolean is_above_zoom)
 {
-  const char *label = fw_tree_label(flame->tree, place->node);
-  FwColour colour = colour_of(pen, code_of(fw_tree_symbol(flame->tree, place->node)),
-                              (g_str_hash(label) * 2654435761U >> 24) / 255.0);
+  FwColour colour = node_colour(flame->tree, pen, place->node);
+  g_autofree char *label = NULL;
   gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
   double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
 
   FwColour ink = is_faded ? pen->faint_ink
-                 : flame->matches || flame->tree->nodes[place->node].symbol
+                 : flame->matches || flame->tree->before || flame->tree->nodes[place->node].symbol
                      ? fw_colour_hex(0x241f31)
                      : pen->ink;
 
@@ -146,13 +181,18 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   else if (flame->matches)
     colour = fw_colour_hex(0x6fdc9e);
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
-  if (flame->tree->tiers && !is_faded && !flame->matches) {
+  if (flame->tree->tiers && !flame->tree->before && !is_faded && !flame->matches) {
     paint_tiers(flame->tree, pen, place->node, x, y, width > 2 ? width - 1 : width);
     ink = fw_colour_hex(0x241f31);
   }
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
+  /* An inlined function is underlined. */
+  if (!flame->tree->was_called[place->node] && width > 4)
+    fw_pen_fill(pen, fw_colour_mix(colour, fw_colour_hex(0), is_faded ? 0.1 : 0.35), x,
+                y + FW_FLAME_ROW - 3, width - 1, 2);
   if (width >= NARROWEST_LABEL)
-    fw_pen_text(pen, ink, label, x + 4, y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
+    fw_pen_text(pen, ink, label = fw_short_name(fw_tree_label(flame->tree, place->node)), x + 4,
+                y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
 }
 
 void
@@ -177,11 +217,27 @@ fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 void
 fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
 {
-  for (FwTier tier = 0; tree->tiers && tier < FW_N_TIERS; tier++)
+  const char *const changes[] = {_("Much less"), _("Less"), _("The same"), _("More"),
+                                 _("Much more, or new")};
+  FwFlameColour by = tree->options.colour;
+
+  for (guint i = 0; tree->before && i < G_N_ELEMENTS(changes); i++)
+    x = fw_pen_legend(pen, change_colour((i - 2.0) * 0.3), changes[i], x, middle);
+  for (FwTier tier = 0; !tree->before && by == FW_FLAME_BY_LEVEL && tier < FW_N_TIERS; tier++)
     if (tree->tiers[0][tier])
       x = fw_pen_legend(pen, tier_colour(tier), fw_tier_title(tier), x, middle);
-  for (Code code = 0; !tree->tiers && code < N_CODES; code++)
+  for (guint rank = 0; !tree->before && by == FW_FLAME_BY_BINARY && rank <= FW_COLOURED_BINARIES;
+       rank++)
+    if (tree->binaries[MIN(rank, FW_COLOURED_BINARIES - 1)])
+      x = fw_pen_legend(pen, binary_colour(rank),
+                        rank < FW_COLOURED_BINARIES ? tree->binaries[rank] : _("Others"), x,
+                        middle);
+  for (Code code = 0; !tree->before && by == FW_FLAME_BY_KIND && code < N_CODES; code++)
     x = fw_pen_legend(pen, colour_of(pen, code, 0.3), _(codes[code].meaning), x, middle);
+  if (memchr(tree->was_called, FALSE, tree->n_nodes)) {
+    fw_pen_fill(pen, pen->faint_ink, round(x), round(middle + 3), 10, 2);
+    fw_pen_text(pen, pen->faint_ink, _("Inlined"), x + 15, middle, 200, 0);
+  }
 }
 
 static void
@@ -204,8 +260,17 @@ fw_flame_explain(const FwTree *tree, guint32 node)
   GString *text = g_string_new(name);
 
   if (binary)
-    g_string_append_printf(text, "\n%s", binary);
+    g_string_append_printf(text, tree->was_called[node] ? "\n%s" : _("\nInlined, in %s"), binary);
   explain_weight(text, _("Total"), tree, tree->nodes[node].total);
+  if (tree->before) {
+    g_autofree char *before =
+        fw_event_format_cost(tree->selection->event, (guint64)MIN(tree->before[node], 0x1p63));
+
+    g_string_append_printf(text,
+                           tree->selection->by_share ? _("\nBefore, scaled to this total: %s")
+                                                     : _("\nBefore: %s"),
+                           before);
+  }
   if (code_of(symbol) == CODE_CUT)
     g_string_append_printf(text, "\n%s",
                            _("These stacks were cut short, so their outer callers are unknown."));

@@ -30,6 +30,7 @@ ui_sources = files(
   'record/record-dialog.c',
   'record/watch-card.c',
   'record/watch-list.c',
+  'session/baseline-bar.c',
   'session/document.c',
   'session/loading-page.c',
   'session/session-page.c',

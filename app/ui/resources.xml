@@ -19,6 +19,7 @@
     <file>record/record-dialog.ui</file>
     <file>record/watch-card.ui</file>
     <file>record/watch-list.ui</file>
+    <file>session/baseline-bar.ui</file>
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>strip/time-strip.ui</file>

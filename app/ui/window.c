@@ -1,5 +1,6 @@
 #include "ui/window.h"
 
+#include "client/download.h"
 #include "ui/common/dialogs.h"
 #include "ui/record/live-page.h"
 #include "ui/record/record-dialog.h"
@@ -147,7 +148,7 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
   self->is_opening_recording = FALSE;
   show_page(self, NULL);
   if (error)
-    fw_show_error(self, _("Could Not Open the File"), error);
+    fw_show_error(self, self->opening ? _("Could Not Open the File") : _("No Better Names"), error);
 }
 
 static void
@@ -249,6 +250,36 @@ save(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+on_names_answer(FwWindow *self, const char *response)
+{
+  if (strcmp(response, "close") != 0 && self->session) {
+    g_clear_pointer(&self->opening, g_free);
+    show_page(self, self->loading);
+    fw_loading_page_rename(self->loading, fw_document_get_path(document_of(self)),
+                           strcmp(response, "download") == 0);
+  }
+}
+
+static void
+find_names(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  g_autoptr(GError) error = NULL;
+  const char *servers = fw_download_servers(&error);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
+      GTK_WINDOW(widget), _("Find Better Names?"), servers ? NULL : error->message));
+
+  if (servers)
+    adw_message_dialog_format_body(dialog, _("Downloading sends the binaries’ build ids to %s."),
+                                   servers);
+  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "local",
+                                   _("_Look on This Computer"), "download", _("_Download"), NULL);
+  adw_message_dialog_set_response_enabled(dialog, "download", servers != NULL);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_names_answer), widget,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void
 ask_to_close_session(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   after_leaving(FW_WINDOW(widget), close_session);
@@ -311,6 +342,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.record-memory", NULL, record);
   FW_ACTION("win.open", NULL, open_file);
   FW_ACTION("win.open-path", "ay", open_file);
+  FW_ACTION("win.names", NULL, find_names);
   FW_ACTION("win.save", NULL, save);
   FW_ACTION("win.close-session", NULL, ask_to_close_session);
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK, "win.record");

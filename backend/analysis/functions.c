@@ -2,9 +2,9 @@
 
 typedef struct {
   const FwSymbol *symbol;
-  const char *file; /* of a line */
-  guint32 line;
+
   FwWeight self, total;
+  gboolean was_called, was_inlined;
 } Row;
 
 static const Row *
@@ -30,7 +30,7 @@ put_names(const FwTable *table, const Row *row, FwCell *cells)
 }
 
 #define NAME_COLUMNS                                                                               \
-  {"symbol", N_("Function"), FW_CELL_TEXT}, {"dso", N_("Binary"), FW_CELL_TEXT},                   \
+  {"symbol", N_("Function"), FW_CELL_FUNCTION}, {"dso", N_("Binary"), FW_CELL_TEXT},               \
   {                                                                                                \
     "unit", NULL, FW_CELL_TEXT                                                                     \
   }
@@ -43,6 +43,7 @@ static const FwColumn function_columns[] = {
     {"total_cost", N_("Total"), FW_CELL_COST},
     {"total_samples", NULL, FW_CELL_COUNT},
     NAME_COLUMNS,
+    {"inlined", N_("Inlined"), FW_CELL_TEXT, FW_BIT(LINE)},
     {NULL},
 };
 
@@ -52,6 +53,9 @@ get_function(const FwTable *table, guint row, FwCell *cells)
   put_weight(table, row_of(table, row)->self, cells);
   put_weight(table, row_of(table, row)->total, cells + 3);
   put_names(table, row_of(table, row), cells + 6);
+  cells[9] = fw_text_cell(!row_of(table, row)->was_inlined ? NULL
+                          : row_of(table, row)->was_called ? "partly"
+                                                           : "always");
 }
 
 static char *
@@ -73,27 +77,6 @@ get_neighbour(const FwTable *table, guint row, FwCell *cells)
 {
   put_weight(table, row_of(table, row)->total, cells);
   put_names(table, row_of(table, row), cells + 3);
-}
-
-static const FwColumn line_columns[] = {
-    {"self_percent", N_("Self %"), FW_CELL_SHARE},
-    {"self_cost", N_("Self"), FW_CELL_COST},
-    {"self_samples", N_("Samples"), FW_CELL_COUNT},
-    NAME_COLUMNS,
-    {"line", N_("Line"), FW_CELL_ID},
-    {"file", N_("File"), FW_CELL_TEXT},
-    {NULL},
-};
-
-static void
-get_line(const FwTable *table, guint index, FwCell *cells)
-{
-  const Row *row = row_of(table, index);
-
-  put_weight(table, row->self, cells);
-  put_names(table, row, cells + 3);
-  cells[6] = fw_optional_cell(row->file != NULL, row->line);
-  cells[7] = fw_text_cell(row->file);
 }
 
 static int
@@ -132,6 +115,11 @@ row_for_each_symbol(const FwProfile *profile)
 
   for (guint32 id = 1; id < profile->n_symbols; id++)
     g_array_index(rows, Row, id).symbol = &profile->symbols[id];
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    Row *row = &g_array_index(rows, Row, profile->frames[id].symbol->id);
+
+    *(profile->frames[id].is_inlined ? &row->was_inlined : &row->was_called) = TRUE;
+  }
   return rows;
 }
 
@@ -191,41 +179,9 @@ fw_functions_symbol(const FwTable *table, guint row)
   return row_of(table, row)->symbol;
 }
 
-static int
-compare_places(gconstpointer left, gconstpointer right)
+void
+fw_functions_weights(const FwTable *table, guint row, FwWeight *self, FwWeight *total)
 {
-  const Row *a = left, *b = right;
-
-  if (a->symbol != b->symbol)
-    return FW_COMPARE(a->symbol->id, b->symbol->id);
-  return a->file != b->file ? g_strcmp0(a->file, b->file) : FW_COMPARE(a->line, b->line);
-}
-
-FwTable *
-fw_lines_table(FwSelection *selection, const FwSymbol *symbol)
-{
-  static const FwTableKind kind = {line_columns, get_line};
-  const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
-  g_autofree FwWeight *by_frame = g_new0(FwWeight, profile->n_frames);
-  GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
-
-  for (guint32 id = 1; id < profile->n_stacks; id++)
-    fw_weight_add(&by_frame[profile->stacks[id].frame], weights[id]);
-  for (guint32 id = 1; id < profile->n_frames; id++) {
-    const FwFrame *frame = &profile->frames[id];
-
-    if (by_frame[id].samples && (!symbol || frame->symbol == symbol))
-      g_array_append_vals(rows, &(Row){frame->symbol, frame->file, frame->line, by_frame[id]}, 1);
-  }
-  g_array_sort(rows, compare_places);
-  for (guint i = 1; i < rows->len; i++) {
-    Row *row = &g_array_index(rows, Row, i);
-
-    if (compare_places(row - 1, row) == 0) {
-      fw_weight_add(&row->self, row[-1].self);
-      row[-1].self = (FwWeight){0};
-    }
-  }
-  return finish(&kind, selection, rows);
+  *self = row_of(table, row)->self;
+  *total = row_of(table, row)->total;
 }

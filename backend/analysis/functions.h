@@ -12,5 +12,5 @@ FwTable *fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gbo
 /* The function of a row in either of those. */
 const FwSymbol *fw_functions_symbol(const FwTable *table, guint row);
 
-/* Self cost by source line, of one function or with NULL of all. */
-FwTable *fw_lines_table(FwSelection *selection, const FwSymbol *symbol);
+/* Its self and total cost. */
+void fw_functions_weights(const FwTable *table, guint row, FwWeight *self, FwWeight *total);

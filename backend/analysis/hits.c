@@ -41,8 +41,9 @@ fw_blamed_frame(const FwProfile *profile, guint32 stack)
   for (guint32 at = stack; at; at = profile->stacks[at].parent) {
     const FwDso *dso = fw_profile_leaf(profile, at)->dso;
 
-    if (dso && !dso->is_kernel && !g_str_has_prefix(dso->path, "/usr/lib") &&
-        !g_str_has_prefix(dso->path, "/lib"))
+    if (dso && !dso->is_kernel &&
+        !fw_frame_is_from_header(&profile->frames[profile->stacks[at].frame]) &&
+        !g_str_has_prefix(dso->path, "/usr/lib") && !g_str_has_prefix(dso->path, "/lib"))
       return &profile->frames[profile->stacks[at].frame];
   }
   return &profile->frames[profile->stacks[stack].frame];
@@ -63,7 +64,7 @@ put_blame(const FwProfile *profile, guint32 stack, FwCell *cells)
 }
 
 #define BLAME_COLUMNS                                                                              \
-  {"symbol", N_("Function"), FW_CELL_TEXT}, {"line", N_("Line"), FW_CELL_ID},                      \
+  {"symbol", N_("Function"), FW_CELL_FUNCTION}, {"line", N_("Line"), FW_CELL_ID},                  \
       {"file", N_("File"), FW_CELL_PATH},                                                          \
   {                                                                                                \
     "inside", N_("Inside"), FW_CELL_TEXT                                                           \

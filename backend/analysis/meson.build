@@ -2,11 +2,13 @@ analysis_uses = [filter]
 analysis_sources = files(
   'activity.c',
   'bands.c',
+  'changes.c',
   'functions.c',
   'heat-axes.c',
   'heatmap.c',
   'hits.c',
   'levels.c',
+  'lines.c',
   'match.c',
   'memory.c',
   'objects.c',

@@ -11,7 +11,7 @@ static const FwColumn columns[] = {
     {"cost", N_("Cost"), FW_CELL_COST},
     {"unit", NULL, FW_CELL_TEXT},
     {"ip", N_("Instruction"), FW_CELL_ADDRESS},
-    {"symbol", N_("Function"), FW_CELL_TEXT},
+    {"symbol", N_("Function"), FW_CELL_FUNCTION},
     {"dso", N_("Binary"), FW_CELL_TEXT},
     {"stack_id", NULL, FW_CELL_ID},
     {"addr", N_("Address"), FW_CELL_ADDRESS, FW_BIT(ADDR)},

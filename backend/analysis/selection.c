@@ -76,6 +76,7 @@ fw_selection_by_latency(FwSelection *selection)
   FwSelection *copy = g_atomic_rc_box_dup(sizeof *selection, selection);
 
   fw_profile_ref(copy->profile);
+  copy->baseline = NULL;
   copy->filter = g_strdup(selection->filter);
   copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
   copy->matches = g_memdup2(selection->matches, selection->profile->events->len * sizeof(guint32));
@@ -104,6 +105,7 @@ clear(gpointer data)
   g_free(selection->filter);
   g_free(selection->samples);
   g_free(selection->matches);
+  g_clear_pointer(&selection->baseline, fw_selection_unref);
   g_clear_pointer(&selection->in_cycles, fw_event_free);
 }
 

@@ -5,7 +5,7 @@
 #include "filter/filter.h"
 #include "model/profile.h"
 
-typedef struct {
+typedef struct FwSelection {
   FwProfile *profile;
   const FwEvent *event;
   char *filter;    /* as text; empty for none */
@@ -13,8 +13,10 @@ typedef struct {
   guint32 *samples;
   guint32 n_samples;
   guint64 cost;
-  guint32 *matches;   /* how many samples match, for each event */
-  FwEvent *in_cycles; /* if it is weighed by latency, what @event points to */
+  guint32 *matches;             /* how many samples match, for each event */
+  FwEvent *in_cycles;           /* if it is weighed by latency, what @event points to */
+  struct FwSelection *baseline; /* to compare it with, or NULL */
+  gboolean by_share;
 } FwSelection;
 
 /* A NULL @filter picks all. A NULL @event is the first that has a match. */

@@ -300,7 +300,7 @@ static const FwColumn use_columns[] = {
     {"comm", N_("Thread"), FW_CELL_TEXT},
     {"tid", N_("TID"), FW_CELL_ID},
     FW_TALLY_COLUMNS,
-    {"symbol", N_("Function"), FW_CELL_TEXT},
+    {"symbol", N_("Function"), FW_CELL_FUNCTION},
     {"file", N_("File"), FW_CELL_PATH},
     {"line", N_("Line"), FW_CELL_ID},
     {NULL},

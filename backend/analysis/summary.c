@@ -255,14 +255,22 @@ add_origin(FwSummary *summary, const FwProfile *profile)
   add_fact(summary, _("Kernel"), fw_profile_meta(profile, FW_META_KERNEL));
 }
 
-static const FwDso *
-heaviest(const FwProfile *profile, const guint64 *by_dso)
+/* The few binaries with the most of @weights, each with its share of @whole. */
+static char *
+list_culprits(const FwProfile *profile, guint64 *weights, guint64 whole)
 {
-  guint32 best = 0;
+  g_autofree guint64 *shares = g_memdup2(weights, profile->n_dsos * sizeof *weights);
+  GString *list = g_string_new(NULL);
+  const FwDso *dso;
 
-  for (guint32 id = 1; id < profile->n_dsos; id++)
-    best = by_dso[id] > by_dso[best] ? id : best;
-  return best ? &profile->dsos[best] : NULL;
+  for (guint n = 0; n < 3 && (dso = fw_profile_take_heaviest(profile, weights)) &&
+                    (n == 0 || shares[dso->id] > whole / 200);
+       n++) {
+    g_autofree char *share = fw_format_share(shares[dso->id], whole);
+
+    g_string_append_printf(list, "%s%s (%s)", n ? ", " : "", dso->name, share);
+  }
+  return g_string_free(list->len ? list : g_string_append(list, FW_UNKNOWN), FALSE);
 }
 
 static void
@@ -272,7 +280,8 @@ measure_stacks(FwSummary *summary, const FwSelection *selection)
   g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
   g_autofree guint64 *cut_in = g_new0(guint64, profile->n_dsos);
   g_autofree guint64 *unnamed_in = g_new0(guint64, profile->n_dsos);
-  const FwDso *culprit;
+  g_autofree char *cutters = NULL;
+  g_autofree char *unnamed = NULL;
 
   /* Callees first, so that each stack has the samples of all that pass through it. */
   for (guint32 id = profile->n_stacks - 1; id > 0; id--) {
@@ -292,22 +301,23 @@ measure_stacks(FwSummary *summary, const FwSelection *selection)
         parent && fw_symbol_is_truncation(fw_profile_leaf(profile, parent)) ? samples : 0;
   }
   if ((double)summary->complete_stacks < GOOD_SHARE * (double)summary->stacks) {
-    culprit = heaviest(profile, cut_in);
+    cutters = list_culprits(profile, cut_in, summary->stacks);
     add_line(
         summary->warnings,
         g_strcmp0(selection->event->call_graph, "fp") == 0
             ? _("Many stacks are cut short, mostly in %s, and start with [truncated]. Code without "
                 "frame pointers also hides callers. Record with DWARF stacks.")
             : _("Many stacks are cut short, mostly in %s, and start with [truncated]. They are "
-                "deeper than the stack snapshot, or pass through code without unwind rules."),
-        culprit ? culprit->name : FW_UNKNOWN);
+                "deeper than the stack snapshot, or pass through code without unwind rules. Use "
+                "the largest snapshot, or build that code with unwind tables or frame pointers."),
+        cutters);
   }
-  if ((double)summary->named_frames < GOOD_SHARE * (double)summary->frames &&
-      (culprit = heaviest(profile, unnamed_in)))
+  if ((double)summary->named_frames < GOOD_SHARE * (double)summary->frames)
     add_line(summary->notes,
-             _("Frames without a function’s name are mostly in %s. Install its debug symbols, or "
-               "build it unstripped."),
-             culprit->name);
+             _("Frames without a function’s name are mostly in %s. Install or download their debug "
+               "symbols, and then use Find Better Names or “flamewatch-cli names”. A JIT must "
+               "write a perf map, as with node --perf-basic-prof."),
+             unnamed = list_culprits(profile, unnamed_in, summary->frames));
 }
 
 static void

@@ -2,6 +2,8 @@
 
 #include "model/text.h"
 
+#include <math.h>
+
 FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
@@ -55,8 +57,11 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   if (!cell->is_set)
     return g_strdup("–");
   switch (column->type) {
-  case FW_CELL_TEXT: {
-    g_autofree char *text = fw_cell_text(cell);
+  case FW_CELL_TEXT:
+  case FW_CELL_CODE:
+  case FW_CELL_FUNCTION: {
+    g_autofree char *text =
+        column->type == FW_CELL_FUNCTION ? fw_short_name(cell->text) : fw_cell_text(cell);
 
     return fw_printable(text);
   }
@@ -80,6 +85,18 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
     return fw_event_format_cost(cell->event ? cell->event : table->selection->event, cell->number);
   case FW_CELL_SHARE:
     return fw_format_share(cell->number, cell->whole);
+  case FW_CELL_CHANGE: {
+    g_autofree char *cost =
+        fw_event_format_cost(table->selection->event, (guint64)MIN(fabs(cell->real), 0x1p63));
+
+    return g_strconcat(cell->real > 0 ? "+" : cell->real < 0 ? "−" : "", cost, NULL);
+  }
+  case FW_CELL_POINTS:
+    return g_strdup_printf("%s%.1f",
+                           cell->real > 0   ? "+"
+                           : cell->real < 0 ? "−"
+                                            : "",
+                           fabs(cell->real));
   default:
     return fw_format_quantity(cell->real, NULL);
   }
@@ -133,7 +150,7 @@ fw_table_order(const FwTable *table, guint column, gboolean descending)
     else if (order.type == FW_CELL_VALUE)
       keys[row].real = fw_value_to_real(table->selection->event->watch.type, cell->number);
     else if (order.type >= FW_CELL_SHARE)
-      keys[row].real = order.type == FW_CELL_REAL
+      keys[row].real = order.type != FW_CELL_SHARE
                            ? cell->real
                            : (double)cell->number / (double)MAX(cell->whole, 1);
   }

@@ -8,15 +8,19 @@
 
 typedef enum {
   FW_CELL_TEXT,
-  FW_CELL_PATH, /* text, of which people see only the file's name */
-  FW_CELL_ID,   /* a number that is a name, such as a pid */
+  FW_CELL_FUNCTION, /* text, which people see shortened */
+  FW_CELL_CODE,     /* a line of source */
+  FW_CELL_PATH,     /* text, of which people see only the file's name */
+  FW_CELL_ID,       /* a number that is a name, such as a pid */
   FW_CELL_COUNT,
   FW_CELL_ADDRESS,
   FW_CELL_TIME,  /* the perf clock */
   FW_CELL_COST,  /* a sum of periods */
   FW_CELL_SHARE, /* @number out of @whole */
   FW_CELL_REAL,
-  FW_CELL_VALUE, /* of the selection's watchpoint */
+  FW_CELL_CHANGE, /* @real periods more or fewer */
+  FW_CELL_POINTS, /* @real percentage points more or fewer */
+  FW_CELL_VALUE,  /* of the selection's watchpoint */
 } FwCellType;
 
 static inline gboolean

@@ -1,15 +1,17 @@
 #include "analysis/tree.h"
 
+#include "analysis/changes.h"
 #include "model/int-map.h"
 
 typedef struct {
   FwTree *tree;
   const FwProfile *profile;
   guint32 capacity;
-  FwIntMap children;      /* a parent and a symbol to the node */
-  guint32 *frame_symbols; /* kept apart from the frames, to stay in the cache */
-  guint32 *stack_nodes;   /* valid from @first_node on */
-  guint32 first_node;     /* of the current group */
+  FwIntMap children; /* a parent and a symbol to the node */
+  guint32
+      *frame_symbols;   /* twice the symbol, and 1 if it was called; apart, to stay in the cache */
+  guint32 *stack_nodes; /* valid from @first_node on */
+  guint32 first_node;   /* of the current group */
   GArray *pending;
 } Builder;
 
@@ -21,22 +23,27 @@ add_node(Builder *builder, guint32 parent, guint32 symbol)
   if (tree->n_nodes == builder->capacity) {
     builder->capacity = MAX(2 * builder->capacity, 1024);
     tree->nodes = g_renew(FwNode, tree->nodes, builder->capacity);
+    tree->was_called = g_realloc(tree->was_called, builder->capacity);
   }
   tree->nodes[tree->n_nodes] = (FwNode){.parent = parent, .symbol = symbol};
+  tree->was_called[tree->n_nodes] = symbol == 0;
   return tree->n_nodes++;
 }
 
 static guint32
 child_for(Builder *builder, guint32 parent, guint32 stack)
 {
-  guint32 symbol = builder->frame_symbols[builder->profile->stacks[stack].frame];
+  guint32 both = builder->frame_symbols[builder->profile->stacks[stack].frame], symbol = both / 2;
   FwTree *tree = builder->tree;
   guint32 node;
 
   if (tree->options.collapse_recursion && tree->nodes[parent].symbol == symbol)
     return parent;
   node = fw_int_map_intern(&builder->children, fw_pair(parent, symbol), tree->n_nodes);
-  return node == tree->n_nodes ? add_node(builder, parent, symbol) : node;
+  if (node == tree->n_nodes)
+    add_node(builder, parent, symbol);
+  tree->was_called[node] |= both % 2;
+  return node;
 }
 
 static guint32
@@ -174,6 +181,56 @@ count_tiers(FwTree *tree, const guint32 *keys, const FwIntMap *nodes)
       tree->tiers[tree->nodes[node].parent][tier] += tree->tiers[node][tier];
 }
 
+/* By what runs in them and under them, counted where the stack enters them. */
+static void
+rank_binaries(FwTree *tree)
+{
+  const FwProfile *profile = tree->selection->profile;
+  g_autofree guint64 *samples = g_new0(guint64, profile->n_dsos);
+  g_auto(FwIntMap) firsts = {0};
+
+  for (guint32 node = 1; node < tree->n_nodes; node++) {
+    const FwSymbol *symbol = fw_tree_symbol(tree, node),
+                   *caller = fw_tree_symbol(tree, tree->nodes[node].parent);
+
+    if (symbol && symbol->dso && (!caller || caller->dso != symbol->dso))
+      samples[fw_int_map_intern(&firsts, GPOINTER_TO_SIZE(symbol->dso->name), symbol->dso->id)] +=
+          tree->nodes[node].total.samples;
+  }
+  for (guint rank = 0; rank < FW_COLOURED_BINARIES; rank++) {
+    const FwDso *best = fw_profile_take_heaviest(profile, samples);
+
+    tree->binaries[rank] = best ? best->name : NULL;
+  }
+}
+
+/* Children are in order of name in both, and parents come first. */
+static void
+compare_with_baseline(FwTree *tree)
+{
+  g_autoptr(FwTree) old = fw_tree_new(
+      tree->selection->baseline, (FwTreeOptions){tree->options.grouping, tree->options.bottom_up,
+                                                 tree->options.collapse_recursion});
+  g_autofree guint32 *twins = g_new0(guint32, tree->n_nodes);
+  double factor = fw_baseline_factor(tree->selection);
+
+  tree->before = g_new0(double, tree->n_nodes);
+  for (guint32 node = 0; node < tree->n_nodes; node++) {
+    guint32 other = old->nodes[twins[node]].first_child;
+
+    if (node && !twins[node])
+      continue;
+    tree->before[node] = factor * (double)old->nodes[twins[node]].total.cost;
+    for (guint32 child = tree->nodes[node].first_child; child && other;) {
+      int order = strcmp(fw_tree_label(tree, child), fw_tree_label(old, other));
+
+      twins[child] = order == 0 ? other : 0;
+      child = order <= 0 ? tree->nodes[child].next_sibling : child;
+      other = order >= 0 ? old->nodes[other].next_sibling : other;
+    }
+  }
+}
+
 FwTree *
 fw_tree_new(FwSelection *selection, FwTreeOptions options)
 {
@@ -195,7 +252,7 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
   guint32 group = 0;
 
   for (guint32 id = 1; id < profile->n_frames; id++)
-    frame_symbols[id] = profile->frames[id].symbol->id;
+    frame_symbols[id] = 2 * profile->frames[id].symbol->id + !profile->frames[id].is_inlined;
   add_node(&builder, 0, 0);
   if (options.grouping != FW_GROUP_NONE)
     add_groups(&builder, bundles, keys);
@@ -209,13 +266,17 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
     }
     node = place_stack(&builder, group, bundle->stack);
     fw_weight_add(&tree->nodes[node].total, bundle->weight);
-    if (options.with_tiers)
+    if (options.colour == FW_FLAME_BY_LEVEL)
       fw_int_map_intern(&sampled, fw_pair(bundle->key, bundle->stack), node + 1);
   }
   fw_int_map_clear(&builder.children);
   link_nodes(tree);
-  if (options.with_tiers)
+  if (options.colour == FW_FLAME_BY_LEVEL)
     count_tiers(tree, keys, &sampled);
+  if (options.colour == FW_FLAME_BY_BINARY)
+    rank_binaries(tree);
+  if (selection->baseline)
+    compare_with_baseline(tree);
   return tree;
 }
 
@@ -227,6 +288,8 @@ fw_tree_free(FwTree *tree)
   g_ptr_array_unref(tree->group_tasks);
   g_free(tree->nodes);
   g_free(tree->tiers);
+  g_free(tree->was_called);
+  g_free(tree->before);
   g_free(tree);
 }
 

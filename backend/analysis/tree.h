@@ -10,12 +10,16 @@ typedef enum {
   FW_GROUP_NONE
 } FwGrouping;
 
+typedef enum { FW_FLAME_BY_KIND, FW_FLAME_BY_BINARY, FW_FLAME_BY_LEVEL } FwFlameColour;
+
+#define FW_COLOURED_BINARIES 7
+
 typedef struct {
   FwGrouping grouping;
   gboolean bottom_up; /* the running function first, then its callers */
   gboolean collapse_recursion;
   gboolean by_latency; /* in place of the event's cost */
-  gboolean with_tiers;
+  FwFlameColour colour;
 } FwTreeOptions;
 
 /* Node 0 is the root. A parent comes before its children, which are linked in order of name. */
@@ -31,6 +35,10 @@ typedef struct {
   FwNode *nodes;
   guint32 n_nodes;
   guint32 (*tiers)[FW_N_TIERS]; /* the samples under each node, by memory level; or NULL */
+  guint8 *was_called;           /* for each node; FALSE if it was only ever inlined there */
+  const char
+      *binaries[FW_COLOURED_BINARIES]; /* the names of the costliest, if it is coloured by them */
+  double *before;                      /* each node's cost in the selection's baseline, or NULL */
   /* The groups are the nodes from 1 on. */
   GPtrArray *group_labels;
   GPtrArray *group_tasks; /* one FwTask of each */

@@ -3,17 +3,12 @@
 #include "analysis/functions.h"
 #include "analysis/hits.h"
 #include "analysis/levels.h"
+#include "analysis/lines.h"
 #include "analysis/memory.h"
 #include "analysis/objects.h"
 #include "analysis/samples.h"
 #include "analysis/sharing.h"
 #include "analysis/summary.h"
-
-static FwTable *
-all_lines(FwSelection *selection)
-{
-  return fw_lines_table(selection, NULL);
-}
 
 const FwNamedTable *
 fw_named_tables(void)
@@ -21,7 +16,7 @@ fw_named_tables(void)
   static const FwNamedTable views[] = {
       {"summary", N_("Summary"), fw_events_table},
       {"functions", N_("Functions"), fw_functions_table},
-      {"lines", N_("Source Lines"), all_lines},
+      {"lines", N_("Source Lines"), fw_lines_table},
       {"levels", N_("Memory Levels"), fw_levels_table, FW_NEEDS_ADDRESSES},
       {"objects", N_("Data Objects"), fw_objects_table, FW_NEEDS_ADDRESSES},
       {"cachelines", N_("Cache Lines"), fw_cachelines_table, FW_NEEDS_ADDRESSES},

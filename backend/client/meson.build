@@ -1,7 +1,8 @@
-client_uses = [protocol, events, filter, symbols]
+client_uses = [protocol, events, filter, symbols, dependency('libdebuginfod')]
 client_sources = files(
   'connect.c',
   'destination.c',
+  'download.c',
   'launch.c',
   'load.c',
   'place.c',

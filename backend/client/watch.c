@@ -104,7 +104,9 @@ objects_of(Module *module)
   if (!module->was_read) {
     fw_autofd int fd = fw_open_regular(module->path);
 
-    module->objects = fw_objects_new(fd);
+    g_autofree char *real = realpath(module->path, NULL);
+
+    module->objects = fw_objects_new(fd, real ? real : module->path);
     module->was_read = TRUE;
   }
   return module->objects ? fw_objects_all(module->objects) : &none;

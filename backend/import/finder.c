@@ -26,9 +26,8 @@ ids_agree(const char *recorded, const char *actual)
          recorded[length + strspn(recorded + length, "0")] == '\0';
 }
 
-/* It takes @fd. */
-static int
-if_id_agrees(int fd, const char *build_id)
+int
+fw_if_id_agrees(int fd, const char *build_id)
 {
   g_autofree char *actual = fw_read_build_id(fd);
 
@@ -51,7 +50,7 @@ open_by_id(const FwFinder *finder, const FwMappedFile *file)
 {
   gboolean is_vdso = strcmp(file->path, "[vdso]") == 0;
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  int fd = is_vdso ? if_id_agrees(fw_open_own_vdso(), file->build_id) : -1;
+  int fd = is_vdso ? fw_if_id_agrees(fw_open_own_vdso(), file->build_id) : -1;
 
   if (file->path[0] == '/' && finder->options->sysroot)
     g_ptr_array_add(paths, g_build_filename(finder->options->sysroot, file->path, NULL));
@@ -60,7 +59,7 @@ open_by_id(const FwFinder *finder, const FwMappedFile *file)
   g_ptr_array_add(paths, path_in_cache(file->build_id, is_vdso ? "/vdso" : "/elf"));
   g_ptr_array_add(paths, path_in_cache(file->build_id, ""));
   for (guint i = 0; i < paths->len && fd < 0; i++)
-    fd = if_id_agrees(fw_open_regular(paths->pdata[i]), file->build_id);
+    fd = fw_if_id_agrees(fw_open_regular(paths->pdata[i]), file->build_id);
   return fd;
 }
 
@@ -102,10 +101,36 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
   return file->build_id ? open_by_id(finder, file) : open_without_id(finder, file);
 }
 
+/* A debug file must prove itself, so this machine's may serve too. */
+static int
+open_path(FwLocator *locator, guint32 pid, const char *path)
+{
+  const char *sysroot = ((FwFinder *)locator)->options->sysroot;
+  g_autofree char *inside = sysroot ? g_build_filename(sysroot, path, NULL) : NULL;
+  int fd = inside ? fw_open_regular(inside) : -1;
+
+  return fd >= 0 ? fd : fw_open_regular(path);
+}
+
+/* Nothing can prove a map, but one from this machine must not be newer than the recording. */
+static int
+open_jit_map(FwLocator *locator, guint32 pid)
+{
+  const FwFinder *finder = (FwFinder *)locator;
+  const char *sysroot = finder->options->sysroot;
+  g_autofree char *path = g_strdup_printf("%s" FW_JIT_MAP_FORMAT, sysroot ? sysroot : "", pid);
+  fw_autofd int fd = sysroot || is_this_machine(finder) ? fw_open_regular(path) : -1;
+  struct stat info;
+
+  return fd >= 0 && (sysroot || (fstat(fd, &info) == 0 && info.st_mtime <= finder->recorded_by))
+             ? fw_steal_fd(&fd)
+             : -1;
+}
+
 void
 fw_finder_init(FwFinder *finder, const FwImportOptions *options)
 {
-  *finder = (FwFinder){{open_mapping, options->sysroot ? options->sysroot : ""},
+  *finder = (FwFinder){{open_mapping, open_path, open_jit_map},
                        options,
                        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        .recorded_by = G_MAXINT64};

@@ -25,3 +25,6 @@ void fw_finder_add_build_id(FwFinder *finder, FwRecord record);
 /* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's
  * record. */
 void fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping);
+
+/* It takes @fd, and returns it or -1. */
+int fw_if_id_agrees(int fd, const char *build_id);

@@ -5,6 +5,7 @@ importer_sources = files(
   'header.c',
   'import.c',
   'order.c',
+  'rename.c',
   'stream.c',
 )
 importer = declare_dependency(

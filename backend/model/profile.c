@@ -111,3 +111,15 @@ fw_profile_data_name(const FwProfile *profile, guint32 sample)
 
   return data ? fw_data_name(data, profile->column[FW_FIELD_ADDR][sample]) : NULL;
 }
+
+const FwDso *
+fw_profile_take_heaviest(const FwProfile *profile, guint64 *weights)
+{
+  guint32 best = 0;
+
+  weights[0] = 0;
+  for (guint32 id = 1; id < profile->n_dsos; id++)
+    best = weights[id] > weights[best] ? id : best;
+  weights[best] = 0;
+  return best ? &profile->dsos[best] : NULL;
+}

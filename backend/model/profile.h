@@ -101,3 +101,6 @@ fw_profile_latency(const FwProfile *profile, guint32 sample)
 {
   return profile->column[FW_FIELD_WEIGHT] ? profile->column[FW_FIELD_WEIGHT][sample] : 0;
 }
+
+/* The binary with the greatest of @weights, which then becomes 0; NULL if all are. */
+const FwDso *fw_profile_take_heaviest(const FwProfile *profile, guint64 *weights);

@@ -18,6 +18,7 @@ typedef struct {
   const char *build_id; /* hex, or NULL */
   gboolean is_kernel;
   guint32 id;
+  gboolean was_read; /* else its frames have offsets in its file for addresses */
 } FwDso;
 
 typedef struct {
@@ -75,4 +76,13 @@ static inline gboolean
 fw_symbol_is_truncation(const FwSymbol *symbol)
 {
   return !symbol->dso && strcmp(symbol->name, FW_TRUNCATED) == 0;
+}
+
+/* Whether it is a system library's code that was compiled into its user. */
+static inline gboolean
+fw_frame_is_from_header(const FwFrame *frame)
+{
+  return frame->file &&
+         (g_str_has_prefix(frame->file, "/usr/include/") ||
+          g_str_has_prefix(frame->file, "/usr/lib/") || g_str_has_prefix(frame->file, "/rustc/"));
 }

@@ -35,6 +35,40 @@ fw_printable_lines(const GPtrArray *lines)
   return g_string_free(text, FALSE);
 }
 
+#define LONG_NAME 48
+
+char *
+fw_short_name(const char *name)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint depth = 0, hidden_from = 0; /* the depth inside which nothing is shown, or 0 */
+
+  if (strlen(name) <= LONG_NAME)
+    return g_strdup(name);
+  for (const char *p = name; *p; p++) {
+    gsize signs = p - name >= 8 && strncmp(p - 8, "operator", 8) == 0 ? strspn(p, "<>=-")
+                  : p[0] == '-' && p[1] == '>'                        ? 2
+                                                                      : 0;
+
+    if (signs) {
+      g_string_append_len(text, p, hidden_from ? 0 : (gssize)signs);
+      p += signs - 1;
+      continue;
+    }
+    if (*p == '>' && depth > 0 && depth-- == hidden_from)
+      hidden_from = 0;
+    if (!hidden_from)
+      g_string_append_c(text, *p);
+    depth += *p == '<';
+    /* Rust's "<Type as Trait>::method" and "::<impl Trait>" are the name itself. */
+    if (*p == '<' && !hidden_from && p > name && !g_str_has_prefix(p, "<impl ")) {
+      hidden_from = depth;
+      g_string_append(text, "…");
+    }
+  }
+  return depth == 0 ? g_strdup(text->str) : g_strdup(name);
+}
+
 char *
 fw_format_count(guint64 count)
 {

@@ -9,6 +9,9 @@ char *fw_printable(const char *text);
 /* The same for each of @lines, joined by line ends. */
 char *fw_printable_lines(const GPtrArray *lines);
 
+/* A long function's name without the arguments of its templates, as in "std::sort<…>". */
+char *fw_short_name(const char *name);
+
 /* The last part of @path. */
 static inline const char *
 fw_file_name(const char *path)

@@ -82,7 +82,7 @@ name_site(FwAtlas *atlas, const FwSample *sample)
 
     if (fw_symbol_is_truncation(frame->symbol) || (n > 0 && strcmp(function, "start_thread") == 0))
       break;
-    if (is_wrapper(function) && depth + 1 < sample->n_frames)
+    if ((is_wrapper(function) || fw_frame_is_from_header(frame)) && depth + 1 < sample->n_frames)
       continue;
     g_string_append(g_string_append(name, n++ ? " < " : ""), function);
     if (frame->file)

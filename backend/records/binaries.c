@@ -39,6 +39,18 @@ fw_mapped_file_unref(FwMappedFile *file)
   g_rc_box_release_full(file, clear_file);
 }
 
+gboolean
+fw_path_is_anonymous(const char *path)
+{
+  static const char *const starts[] = {
+      "[anon", "[heap]", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"};
+
+  for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+    if (g_str_has_prefix(path, starts[i]))
+      return TRUE;
+  return FALSE;
+}
+
 FwBinaries *
 fw_binaries_new(FwLocator *locator)
 {
@@ -72,6 +84,19 @@ identity_of(const FwMappedFile *file, int fd)
                          (intmax_t)info.st_size, file->path);
 }
 
+typedef struct {
+  FwLocator *locator;
+  guint32 pid;
+} Viewpoint;
+
+static int
+open_path(const char *path, gpointer data)
+{
+  const Viewpoint *viewpoint = data;
+
+  return viewpoint->locator->open_path(viewpoint->locator, viewpoint->pid, path);
+}
+
 FwBinary *
 fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 {
@@ -81,7 +106,8 @@ fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 
   file->binary = g_hash_table_lookup(binaries->by_identity, identity);
   if (!file->binary) {
-    file->binary = fw_binary_new(file->path, fd, file->build_id, binaries->locator->root);
+    file->binary = fw_binary_new(file->path, fd, file->build_id,
+                                 &(FwOpener){open_path, &(Viewpoint){binaries->locator, pid}});
     g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
   }
   return file->binary;
@@ -97,7 +123,8 @@ fw_binaries_list_missing(const FwBinaries *binaries)
 
   g_hash_table_iter_init(&iter, binaries->by_identity);
   while (g_hash_table_iter_next(&iter, NULL, &binary))
-    if (!fw_binary_was_read(binary) && fw_binary_dso(binary)->path[0] == '/')
+    if (!fw_binary_dso(binary)->was_read && !fw_path_is_anonymous(fw_binary_dso(binary)->path) &&
+        fw_binary_dso(binary)->path[0] == '/')
       g_ptr_array_add(paths, (gpointer)fw_binary_dso(binary)->path);
   g_ptr_array_sort(paths, fw_compare_strings);
   for (guint i = 0; i < MIN(paths->len, MAX_LISTED); i++)

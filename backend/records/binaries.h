@@ -9,6 +9,7 @@ typedef struct {
   char *path;
   char *build_id;        /* or NULL */
   guint64 device, inode; /* or 0 */
+  guint64 time;          /* when it was mapped, or 0 */
   FwBinary *binary;      /* once a sample needed it */
 } FwMappedFile;
 
@@ -21,12 +22,20 @@ typedef struct {
   FwMappedFile *file;
 } FwMapping;
 
+/* Whether a mapping of this name is only memory, where a JIT may have put code. */
+gboolean fw_path_is_anonymous(const char *path);
+
+#define FW_JIT_MAP_FORMAT "/tmp/perf-%u.map"
+
 /* Knows where binaries are: in running processes, or beside a file from another time. */
 typedef struct FwLocator FwLocator;
 struct FwLocator {
   /* A descriptor for the very file that @pid mapped, or -1. It may fill in the file's build id. */
   int (*open)(FwLocator *locator, guint32 pid, const FwMapping *mapping);
-  const char *root; /* of separate debug files */
+  /* Any other file that @pid has at @path, such as a debug file; or -1. */
+  int (*open_path)(FwLocator *locator, guint32 pid, const char *path);
+  /* The file in which a JIT in @pid lists its code, or -1. */
+  int (*open_jit_map)(FwLocator *locator, guint32 pid);
 };
 
 typedef struct FwBinaries FwBinaries;

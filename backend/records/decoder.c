@@ -245,8 +245,10 @@ map_kernel(FwDecoder *decoder, const char *name, const FwMapping *mapping)
 }
 
 static void
-feed_mapping(FwDecoder *decoder, struct perf_event_header header, FwCursor *body)
+feed_mapping(FwDecoder *decoder, FwRecord record, FwCursor *body)
 {
+  struct perf_event_header header = fw_record_header(record);
+  const FwStream *stream = fw_decoder_stream(decoder, record);
   guint mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
   gboolean is_code = !(header.misc & PERF_RECORD_MISC_MMAP_DATA);
   guint32 pid = (guint32)fw_cursor_u64(body);
@@ -272,6 +274,7 @@ feed_mapping(FwDecoder *decoder, struct perf_event_header header, FwCursor *body
   }
   file = fw_mapped_file_new(name);
   mapping.file = is_code ? file : NULL;
+  file->time = stream ? fw_layout_time(&stream->attr, record) : 0;
   if (identity.at && (header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
     file->build_id =
         identity.at[0] ? fw_format_build_id(identity.at + 4, MIN(identity.at[0], 20)) : NULL;
@@ -343,7 +346,7 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
     return feed_sample(decoder, record);
   case PERF_RECORD_MMAP:
   case PERF_RECORD_MMAP2:
-    feed_mapping(decoder, header, &body);
+    feed_mapping(decoder, record, &body);
     break;
   case PERF_RECORD_COMM:
     feed_comm(decoder, header, &body);

@@ -14,6 +14,7 @@ struct FwProcess {
   GArray *mappings; /* sorted, and without overlaps */
   guint64 layout;
   FwSpace space;
+  FwJit *jit; /* borrowed, or NULL */
 };
 
 typedef struct {
@@ -44,6 +45,7 @@ static void
 free_process(gpointer process)
 {
   g_array_unref(((FwProcess *)process)->mappings);
+  g_clear_pointer(&((FwProcess *)process)->jit, fw_jit_retire);
   fw_space_clear(&((FwProcess *)process)->space);
   g_free(process);
 }
@@ -152,6 +154,7 @@ static void
 unmap_all(FwMachine *machine, FwProcess *process)
 {
   g_array_set_size(process->mappings, 0);
+  g_clear_pointer(&process->jit, fw_jit_retire);
   fw_space_clear(&process->space);
   process->layout = ++machine->n_layouts;
 }
@@ -370,6 +373,12 @@ fw_process_mapping_beside(const FwProcess *process, guint64 address, gboolean is
 
   return index < process->mappings->len ? &g_array_index(process->mappings, FwMapping, index)
                                         : NULL;
+}
+
+FwJit **
+fw_process_jit(FwProcess *process)
+{
+  return &process->jit;
 }
 
 FwSpace *

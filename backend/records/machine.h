@@ -3,6 +3,7 @@
 #pragma once
 
 #include "records/binaries.h"
+#include "records/jit.h"
 #include "records/space.h"
 
 typedef struct FwMachine FwMachine;
@@ -46,6 +47,8 @@ const FwMapping *fw_process_mapping(const FwProcess *process, guint64 address);
 const FwMapping *fw_process_mapping_beside(const FwProcess *process, guint64 address,
                                            gboolean is_above);
 FwSpace *fw_process_space(FwProcess *process);
+/* Where it keeps its JIT's names, which it retires when it executes a program or is forgotten. */
+FwJit **fw_process_jit(FwProcess *process);
 
 /* Processes with the same number here have the same mappings. It is 0 for none. */
 guint64 fw_process_layout(const FwProcess *process);

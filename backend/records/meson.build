@@ -5,6 +5,7 @@ records_sources = files(
   'binaries.c',
   'decoder.c',
   'hits.c',
+  'jit.c',
   'layout.c',
   'machine.c',
   'space.c',

@@ -7,10 +7,12 @@ fw_stacks_new(FwLocator *locator)
 {
   FwStacks *stacks = g_new0(FwStacks, 1);
 
+  stacks->locator = locator;
   stacks->binaries = fw_binaries_new(locator);
+  stacks->jits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_jit_free);
   stacks->kernel = fw_kernel_new();
   stacks->unknown_symbol.name = FW_UNKNOWN;
-  stacks->unknown.symbol = &stacks->unknown_symbol;
+  stacks->unknown.frame.symbol = &stacks->unknown_symbol;
   stacks->truncated_symbol.name = FW_TRUNCATED;
   stacks->truncated.symbol = &stacks->truncated_symbol;
   return stacks;
@@ -21,6 +23,7 @@ fw_stacks_free(FwStacks *stacks)
 {
   fw_binaries_free(stacks->binaries);
   fw_kernel_free(stacks->kernel);
+  g_ptr_array_unref(stacks->jits);
   g_free(stacks);
 }
 
@@ -38,14 +41,21 @@ fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping)
                                : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
 }
 
+/* What a JIT's code is called changes without a record, so only the rest @is_lasting. */
 static G_GNUC_NO_INLINE FwSite *
-find_site(FwStacks *stacks, guint64 address)
+find_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
 {
   const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
+  FwBinary *binary = mapping ? fw_stacks_binary(stacks, mapping) : NULL;
+  FwJit **jit;
 
-  return mapping ? fw_binary_site(fw_stacks_binary(stacks, mapping),
-                                  address - mapping->start + mapping->offset)
-                 : NULL;
+  *is_lasting =
+      !binary || fw_binary_dso(binary)->was_read || !fw_path_is_anonymous(mapping->file->path);
+  if (*is_lasting)
+    return binary ? fw_binary_site(binary, address - mapping->start + mapping->offset) : NULL;
+  if (!*(jit = fw_process_jit(stacks->process)))
+    g_ptr_array_add(stacks->jits, *jit = fw_jit_new(stacks->locator, stacks->pid));
+  return fw_jit_site(*jit, address, stacks->time) ?: fw_binary_site(binary, 0);
 }
 
 static inline FwSite *
@@ -55,15 +65,21 @@ user_site(guint64 address, gpointer data)
   __auto_type recent = &stacks->recent[(address + stacks->layout) * 0x9e3779b97f4a7c15ULL >>
                                        (64 - FW_RECENT_SITES_BITS)];
 
-  if (G_UNLIKELY(recent->address != address || recent->layout != stacks->layout))
-    *recent = (__typeof__(*recent)){stacks->layout, address, find_site(stacks, address)};
-  return recent->site;
+  gboolean is_lasting;
+  FwSite *site;
+
+  if (G_LIKELY(recent->address == address && recent->layout == stacks->layout))
+    return recent->site;
+  site = find_site(stacks, address, &is_lasting);
+  if (is_lasting)
+    *recent = (__typeof__(*recent)){stacks->layout, address, site};
+  return site;
 }
 
 static void
 push(FwStacks *stacks, FwSite *site)
 {
-  stacks->frames[stacks->n_frames++] = site ? &site->frame : &stacks->unknown;
+  stacks->sites[stacks->n_sites++] = site ? site : &stacks->unknown;
 }
 
 static gboolean
@@ -81,19 +97,14 @@ is_libc(const FwFrame *frame)
 static gboolean
 is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
 {
-  static const char *const starts[] = {"__libc_start_call_main",
-                                       "__libc_start_main",
-                                       "start_thread",
-                                       "_start",
-                                       "runtime.goexit",
-                                       "runtime.goexit.abi0",
-                                       NULL};
+  static const char *const starts[] = {"__libc_start_call_main", "__libc_start_main",
+                                       "start_thread", "_start", NULL};
 
   if (last->is_entry || (last->rule && last->rule->is_outermost))
     return TRUE;
   if (last->frame.symbol->is_named)
     return g_strv_contains(starts, last->frame.symbol->name);
-  return is_libc(&last->frame) && depth > 1 && !is_libc(stacks->frames[stacks->n_frames - 2]);
+  return is_libc(&last->frame) && depth > 1 && !is_libc(&stacks->sites[stacks->n_sites - 2]->frame);
 }
 
 /* Returns whether the chain is known to be cut short. */
@@ -106,7 +117,7 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
   FwSite *last = NULL;
   guint depth = 0;
 
-  while (chain.at < chain.end && stacks->n_frames < FW_MAX_FRAMES) {
+  while (chain.at < chain.end && stacks->n_sites < FW_MAX_FRAMES) {
     guint64 address = fw_cursor_u64(&chain);
 
     if (address >= (guint64)PERF_CONTEXT_MAX) {
@@ -127,7 +138,7 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
   }
   if (last && is_plausible_end(stacks, last, depth))
     return FALSE;
-  return stacks->n_frames >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
+  return stacks->n_sites >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
 }
 
 const FwArch *
@@ -154,9 +165,9 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   for (guint reg = 0; reg < arch->n_registers; reg++)
     fw_layout_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
   snapshot.stack_start = snapshot.regs[arch->sp];
-  n = fw_unwind(&snapshot, user_site, stacks, stacks->frames + stacks->n_frames,
-                FW_MAX_FRAMES - stacks->n_frames, &is_complete);
-  stacks->n_frames += n;
+  n = fw_unwind(&snapshot, user_site, stacks, stacks->sites + stacks->n_sites,
+                FW_MAX_FRAMES - stacks->n_sites, &is_complete);
+  stacks->n_sites += n;
   return !is_complete;
 }
 
@@ -168,13 +179,11 @@ set_leaf(FwStacks *stacks, const FwRawSample *raw)
   FwSite *site = raw->in_guest    ? NULL
                  : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip)
                                   : user_site(ip, stacks);
-  FwFrame *leaf = site ? &site->frame : &stacks->unknown;
-  const FwDso *first = stacks->n_frames ? stacks->frames[0]->symbol->dso : NULL;
+  const FwDso *first = stacks->n_sites ? stacks->sites[0]->frame.symbol->dso : NULL;
 
-  if (stacks->n_frames == 0 || (raw->in_kernel && !(first && first->is_kernel))) {
-    memmove(stacks->frames + 1, stacks->frames, stacks->n_frames++ * sizeof(FwFrame *));
-  }
-  stacks->frames[0] = leaf;
+  if (stacks->n_sites == 0 || (raw->in_kernel && !(first && first->is_kernel)))
+    memmove(stacks->sites + 1, stacks->sites, stacks->n_sites++ * sizeof(FwSite *));
+  stacks->sites[0] = site ? site : &stacks->unknown;
 }
 
 void
@@ -190,11 +199,11 @@ fw_stacks_decode(FwStacks *stacks, guint64 address)
 {
   FwSite *site = user_site(address, stacks);
   const FwMapping *mapping =
-      site && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
+      site && site->has_file && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
 
   if (mapping)
     fw_binary_decode(mapping->file->binary, address - mapping->start + mapping->offset, site);
-  return site;
+  return site && site->code ? site : NULL;
 }
 
 void
@@ -202,8 +211,10 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
                   FwSample *sample)
 {
   gboolean is_cut = FALSE;
+  guint n = 0;
 
-  stacks->n_frames = 0;
+  stacks->n_sites = 0;
+  stacks->time = raw->values.slot[FW_FIELD_TIME];
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);
     if (raw->regs.at && (attr->sample_type & PERF_SAMPLE_STACK_USER) &&
@@ -212,8 +223,19 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
   }
   if (raw->values.present & FW_BIT(IP))
     set_leaf(stacks, raw);
-  if (is_cut && stacks->n_frames > 0)
-    stacks->frames[stacks->n_frames++] = &stacks->truncated;
+  for (guint i = 0; i < stacks->n_sites; i++) {
+    FwSite *site = stacks->sites[i];
+
+    if (G_UNLIKELY(site->n_inlined >= 2 * FW_MAX_FRAMES - n)) {
+      is_cut = TRUE;
+      break;
+    }
+    for (guint inner = 0; inner < site->n_inlined; inner++)
+      stacks->frames[n++] = &site->inlined[inner];
+    stacks->frames[n++] = &site->frame;
+  }
+  if (is_cut && n > 0)
+    stacks->frames[n++] = &stacks->truncated;
   sample->frames = stacks->frames;
-  sample->n_frames = stacks->n_frames;
+  sample->n_frames = n;
 }

@@ -11,22 +11,26 @@
 #define FW_RECENT_SITES_BITS 14
 
 typedef struct {
+  FwLocator *locator;
   FwBinaries *binaries;
+  GPtrArray *jits;
   FwKernel *kernel;
   const FwArch *arch_32, *arch_64; /* NULL where snapshots cannot be unwound */
 
   FwSymbol unknown_symbol, truncated_symbol;
-  FwFrame unknown, truncated;
+  FwSite unknown;
+  FwFrame truncated;
 
   guint32 pid;
   FwProcess *process;
-  guint64 layout;
+  guint64 layout, time;
   struct {
     guint64 layout, address;
     FwSite *site;
   } recent[1 << FW_RECENT_SITES_BITS];
-  FwFrame *frames[FW_MAX_FRAMES + 2];
-  guint n_frames;
+  FwSite *sites[FW_MAX_FRAMES + 1];
+  guint n_sites;
+  FwFrame *frames[2 * FW_MAX_FRAMES + 1];
 } FwStacks;
 
 FwStacks *fw_stacks_new(FwLocator *locator);
@@ -43,7 +47,7 @@ void fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid);
 
 FwBinary *fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping);
 
-/* The site of a user address, with its `code`; NULL if no code is mapped there. */
+/* The site of a user address, with its `code`; NULL if no binary that was read is there. */
 const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
 
 /* Gives @sample its frames, which are valid until the next call. */

@@ -145,8 +145,9 @@ read_dso(Loader *loader, guint32 id, sqlite3_value **row)
 {
   FwDso *dso = &loader->profile->dsos[id];
 
-  *dso = (FwDso){text(loader, row[1]), text(loader, row[2]), text(loader, row[3]),
-                 number(row[4]) != 0, id};
+  *dso = (FwDso){
+      text(loader, row[1]), text(loader, row[2]), text(loader, row[3]), number(row[4]) != 0, id,
+      number(row[5]) != 0};
   return dso->name && dso->path;
 }
 
@@ -384,8 +385,8 @@ read_tables(Loader *loader, GError **error)
                     read_watch, error) &&
          read_table(loader, "task", "id, pid, tid, uid, gid, comm, cgroup", profile->n_tasks,
                     read_task, error) &&
-         read_table(loader, "dso", "id, name, path, build_id, is_kernel", profile->n_dsos, read_dso,
-                    error) &&
+         read_table(loader, "dso", "id, name, path, build_id, is_kernel, was_read", profile->n_dsos,
+                    read_dso, error) &&
          read_table(loader, "symbol", "id, name, dso_id, is_named", profile->n_symbols, read_symbol,
                     error) &&
          read_table(loader, "source_file", "id, path", loader->n_files, read_file, error) &&

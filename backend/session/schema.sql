@@ -20,7 +20,7 @@ CREATE TABLE task (
   comm TEXT, cgroup TEXT);
 CREATE TABLE dso (
   id INTEGER PRIMARY KEY, name TEXT NOT NULL, path TEXT NOT NULL, build_id TEXT,
-  is_kernel INTEGER NOT NULL);
+  is_kernel INTEGER NOT NULL, was_read INTEGER NOT NULL);
 CREATE TABLE symbol (
   id INTEGER PRIMARY KEY, name TEXT NOT NULL, dso_id INTEGER, is_named INTEGER NOT NULL);
 CREATE TABLE source_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);

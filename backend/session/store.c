@@ -250,8 +250,8 @@ write_names(FwStore *store, const FwBatch *batch)
   for (guint i = 0; i < batch->dsos->len; i++) {
     const FwDso *dso = batch->dsos->pdata[i];
 
-    insert(store, "INSERT INTO dso VALUES (NULL,?,?,?,?)", "ttti", dso->name, dso->path,
-           dso->build_id, (gint64)dso->is_kernel);
+    insert(store, "INSERT INTO dso VALUES (NULL, ?, ?, ?, ?, ?)", "tttii", dso->name, dso->path,
+           dso->build_id, (gint64)dso->is_kernel, (gint64)dso->was_read);
   }
   for (guint i = 0; i < batch->symbols->len; i++) {
     const FwSymbol *symbol = batch->symbols->pdata[i];

@@ -196,6 +196,17 @@ fw_writer_sink(FwWriter *writer)
 }
 
 FwEvent *
+fw_writer_copy_event(FwWriter *writer, const FwEvent *model)
+{
+  FwEvent *event = fw_event_copy(model);
+
+  event->index = writer->events->len;
+  event->counts.kept = 0;
+  g_ptr_array_add(writer->events, event);
+  return event;
+}
+
+FwEvent *
 fw_writer_add_event(FwWriter *writer, const char *name)
 {
   FwEvent *event = fw_event_new(writer->events->len, name);

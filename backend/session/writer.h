@@ -18,6 +18,8 @@ FwSink *fw_writer_sink(FwWriter *writer);
 
 /* The writer owns the event; the caller fills it in, at any time. */
 FwEvent *fw_writer_add_event(FwWriter *writer, const char *name);
+/* One like @model, which has kept no sample yet. */
+FwEvent *fw_writer_copy_event(FwWriter *writer, const FwEvent *model);
 
 void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

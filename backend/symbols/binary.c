@@ -1,7 +1,10 @@
 #include "symbols/binary.h"
 
+#include "symbols/debug-file.h"
 #include "symbols/elf-file.h"
+#include "symbols/go-table.h"
 #include "symbols/lines.h"
+#include "symbols/plt.h"
 #include "symbols/symtab.h"
 #include "symbols/translate.h"
 #include "symbols/variables.h"
@@ -19,8 +22,10 @@
 struct FwBinary {
   FwSites sites;
   Elf *elf, *debug_elf;
+  GByteArray *unpacked; /* what @debug_elf is in, if it is MiniDebugInfo */
   GArray *symtab;
   FwCfi *cfi;
+  FwGoTable *go; /* or NULL */
   FwLines *lines;
   FwVariables *variables; /* once they are needed */
   GHashTable *flows;      /* by a function's address */
@@ -77,17 +82,25 @@ read_symbols(const FwBinary *binary, FwSymbolKind kind)
 }
 
 static void
-load(FwBinary *binary, const char *root)
+load(FwBinary *binary, const char *path, const FwOpener *opener)
 {
-  binary->debug_elf = fw_elf_open_debug(binary->elf, root);
+  Elf *separate = fw_debug_file_open(binary->elf, path, opener);
+
+  binary->unpacked = g_byte_array_new();
+  binary->debug_elf = separate ? separate : fw_debug_file_unpack(binary->elf, binary->unpacked);
   binary->symtab = read_symbols(binary, FW_SYMBOLS_OF_CODE);
+  fw_symtab_add_plt(binary->symtab, binary->elf, binary->sites.strings);
+  binary->go = fw_go_table_new(binary->elf);
+  if (binary->go && !separate && !fw_elf_section(binary->elf, ".symtab"))
+    fw_go_table_add_symbols(binary->go, binary->symtab);
+  fw_symtab_sort(binary->symtab);
   binary->flows = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_flow_free);
   binary->cfi = fw_cfi_new(binary->elf);
-  binary->lines = fw_lines_new(binary->debug_elf ? binary->debug_elf : binary->elf);
+  binary->lines = (separate ? fw_lines_new(separate) : NULL) ?: fw_lines_new(binary->elf);
 }
 
 FwBinary *
-fw_binary_new(const char *path, int fd, const char *build_id, const char *root)
+fw_binary_new(const char *path, int fd, const char *build_id, const FwOpener *opener)
 {
   FwBinary *binary = g_new0(FwBinary, 1);
   g_autofree char *own_id = NULL;
@@ -95,8 +108,9 @@ fw_binary_new(const char *path, int fd, const char *build_id, const char *root)
   binary->elf = fw_elf_open(fd);
   own_id = fw_elf_build_id(binary->elf);
   fw_sites_init(&binary->sites, path, own_id ? own_id : build_id, FALSE);
+  binary->sites.dso.was_read = binary->elf != NULL;
   if (binary->elf)
-    load(binary, root);
+    load(binary, path, opener);
   return binary;
 }
 
@@ -109,8 +123,10 @@ fw_binary_free(FwBinary *binary)
   g_clear_pointer(&binary->flows, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
   g_clear_pointer(&binary->lines, fw_lines_free);
+  g_free(binary->go);
   elf_end(binary->debug_elf);
   elf_end(binary->elf);
+  g_clear_pointer(&binary->unpacked, g_byte_array_unref);
   g_free(binary);
 }
 
@@ -118,12 +134,6 @@ const FwDso *
 fw_binary_dso(const FwBinary *binary)
 {
   return &binary->sites.dso;
-}
-
-gboolean
-fw_binary_was_read(const FwBinary *binary)
-{
-  return binary->elf != NULL;
 }
 
 static gboolean
@@ -157,32 +167,76 @@ add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
   return fw_sites_add(&binary->sites, offset, address, name, is_named);
 }
 
+/* For code that .eh_frame does not cover. */
+static FwRule *
+find_other_rule(FwBinary *binary, const FwFrame *frame)
+{
+  FwRule *rule = binary->lines
+                     ? fw_rule_new(dwarf_getcfi(fw_lines_dwarf(binary->lines)), frame->address)
+                     : NULL;
+  GElf_Ehdr header;
+
+  if (rule || !gelf_getehdr(binary->elf, &header) || header.e_machine != EM_X86_64)
+    return rule;
+  /* lld writes none for its stubs, which only jump. */
+  if (g_str_has_suffix(frame->symbol->name, "@plt"))
+    return fw_rule_new_x86(0);
+  return binary->go ? fw_go_table_rule(binary->go, frame->address) : NULL;
+}
+
+static gboolean
+is_entry(FwBinary *binary, const FwSite *site)
+{
+  /* Go's rules do not mark where its stacks end, or where it changes to another. */
+  static const char *const go_starts[] = {"runtime.goexit",
+                                          "runtime.goexit.abi0",
+                                          "runtime.mstart",
+                                          "runtime.mstart.abi0",
+                                          "runtime.rt0_go",
+                                          "runtime.rt0_go.abi0",
+                                          NULL};
+  GElf_Ehdr header;
+
+  if (g_str_has_prefix(site->frame.symbol->name, "runtime."))
+    return g_strv_contains(go_starts, site->frame.symbol->name);
+  return !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry &&
+         site->frame.address - header.e_entry < ENTRY_BYTES &&
+         g_str_has_prefix(binary->sites.dso.name, "ld");
+}
+
+FwSite *
+fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address)
+{
+  FwSite *site = fw_sites_get(&binary->sites, key);
+  FwRule *rule;
+
+  if (site)
+    return site;
+  rule = fw_cfi_rule(binary->cfi, address);
+  site = rule && rule->is_signal
+             ? fw_sites_add(&binary->sites, key, address, "[signal]", TRUE)
+             : add_site(binary, key, address,
+                        rule ? fw_cfi_function_start(binary->cfi, address, &(guint64){0}) : 0);
+  site->has_file = TRUE;
+  site->rule = rule ? rule : find_other_rule(binary, &site->frame);
+
+  site->is_entry = is_entry(binary, site);
+  if (binary->lines)
+    fw_lines_describe(binary->lines, &binary->sites, site);
+  return site;
+}
+
 FwSite *
 fw_binary_site(FwBinary *binary, guint64 offset)
 {
   FwSite *site = fw_sites_get(&binary->sites, offset);
-  g_autofree char *file = NULL;
-  GElf_Ehdr header;
   guint64 address;
-  FwRule *rule;
 
   if (G_LIKELY(site))
     return site;
-  if (!address_of(binary->elf, offset, &address))
-    return fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
-  rule = fw_cfi_rule(binary->cfi, address);
-  site = add_site(binary, offset, address,
-                  rule ? fw_cfi_function_start(binary->cfi, address, &(guint64){0}) : 0);
-  site->has_file = TRUE;
-  site->rule = rule || !binary->lines
-                   ? rule
-                   : fw_rule_new(dwarf_getcfi(fw_lines_dwarf(binary->lines)), address);
-  site->is_entry = !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry &&
-                   address - header.e_entry < ENTRY_BYTES &&
-                   g_str_has_prefix(binary->sites.dso.name, "ld");
-  if (binary->lines && (file = fw_lines_find(binary->lines, address, &site->frame.line)))
-    site->frame.file = fw_sites_text(&binary->sites, file);
-  return site;
+  return address_of(binary->elf, offset, &address)
+             ? fw_binary_site_at(binary, offset, address)
+             : fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
 }
 
 /* Instructions can be told apart only from a known start, such as their function's. @code is the

@@ -6,12 +6,21 @@
 
 typedef struct FwBinary FwBinary;
 
+/* Opens a path as the binary's own machine would see it, or gives -1. */
+typedef struct {
+  int (*open)(const char *path, gpointer data);
+  gpointer data;
+} FwOpener;
+
 /* Reads the ELF file @fd, and keeps no descriptor. With -1, a binary that was not found, which
- * keeps @build_id. Separate debug files are looked for under @root, such as "/". */
-FwBinary *fw_binary_new(const char *path, int fd, const char *build_id, const char *root);
+ * keeps
+ * @build_id. @opener is for its separate debug file. */
+FwBinary *fw_binary_new(const char *path, int fd, const char *build_id, const FwOpener *opener);
 void fw_binary_free(FwBinary *binary);
 
 FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
+/* By its own address, in a binary that was read. The same @key gives the same site. */
+FwSite *fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address);
 
 /* Gives the site at @offset its `code`. */
 void fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site);
@@ -26,7 +35,6 @@ gboolean fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guin
 gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data);
 
 const FwDso *fw_binary_dso(const FwBinary *binary);
-gboolean fw_binary_was_read(const FwBinary *binary);
 
 /* In hex; NULL if @fd has none. */
 char *fw_read_build_id(int fd);

@@ -137,6 +137,17 @@ fw_cfi_rule(FwCfi *cfi, guint64 address)
   return fw_rule_new(cfi->table, address);
 }
 
+FwRule *
+fw_rule_new_x86(gint64 stack_bytes)
+{
+  const guint stack_pointer = 7, return_address = 16;
+  FwRule *rule = g_malloc(sizeof *rule + sizeof(FwLocation));
+
+  *rule = (FwRule){{.reg = stack_pointer, .offset = stack_bytes + 8}, return_address, .n_saved = 1};
+  rule->saved[0] = (FwLocation){.reg = return_address, .offset = -8};
+  return rule;
+}
+
 void
 fw_rule_free(FwRule *rule)
 {

@@ -22,6 +22,8 @@ typedef struct {
   FwLocation saved[]; /* the caller's `reg` is in memory at the CFA plus `offset` */
 } FwRule;
 
+/* For x86-64 code that has put so many bytes below its return address. */
+FwRule *fw_rule_new_x86(gint64 stack_bytes);
 void fw_rule_free(FwRule *rule);
 
 typedef struct FwCfi FwCfi;

@@ -8,8 +8,8 @@
 /* It keeps no descriptor. NULL for -1, and for any other kind of file. */
 Elf *fw_elf_open(int fd);
 
-/* Its separate debug file under @root, by build id; or NULL. */
-Elf *fw_elf_open_debug(Elf *elf, const char *root);
+/* Or NULL. */
+Elf_Scn *fw_elf_section(Elf *elf, const char *name);
 
 /* In hex, or NULL. @elf may be NULL. */
 char *fw_elf_build_id(Elf *elf);

@@ -1,86 +1,132 @@
 #include "symbols/lines.h"
 
-#include <dwarf.h>
-#include <stdlib.h>
-
-typedef struct {
-  guint64 start, end;
-  Dwarf_Die unit;
-} Range;
+#include "symbols/dies.h"
+#include "symbols/elf-file.h"
+#include "symbols/inlines.h"
 
 struct FwLines {
   Dwarf *dwarf;
-  GArray *ranges; /* our own index, because clang writes no .debug_aranges */
+  GArray *units;       /* FwScope; our own index, because clang writes no .debug_aranges */
+  GHashTable *inlines; /* by a unit's entry */
+  GHashTable *texts;   /* a name or a file in the DWARF, to ours for it */
 };
-
-static int
-compare_starts(gconstpointer a, gconstpointer b)
-{
-  return FW_COMPARE(((const Range *)a)->start, ((const Range *)b)->start);
-}
 
 FwLines *
 fw_lines_new(Elf *elf)
 {
   Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-  FwLines *lines;
-  Range range;
+  FwLines lines = {dwarf};
+  Dwarf_Die root;
 
   if (!dwarf)
     return NULL;
-  lines = g_new0(FwLines, 1);
-  lines->dwarf = dwarf;
-  lines->ranges = g_array_new(FALSE, FALSE, sizeof(Range));
-  for (Dwarf_CU *unit = NULL;
-       dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0;) {
-    Dwarf_Addr base;
-
-    /* Code that the linker discarded stays behind at address 0. */
-    for (ptrdiff_t next = 0;
-         range.unit.addr &&
-         (next = dwarf_ranges(&range.unit, next, &base, &range.start, &range.end)) > 0;)
-      if (range.start != 0 && range.start < range.end)
-        g_array_append_val(lines->ranges, range);
-  }
-  g_array_sort(lines->ranges, compare_starts);
-  return lines;
+  lines.units = g_array_new(FALSE, FALSE, sizeof(FwScope));
+  lines.inlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_inlines_free);
+  lines.texts = g_hash_table_new(NULL, NULL);
+  for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
+    if (root.addr)
+      fw_scopes_add(lines.units, &root);
+  fw_scopes_sort(lines.units);
+  return g_memdup2(&lines, sizeof lines);
 }
 
 void
 fw_lines_free(FwLines *lines)
 {
+  g_hash_table_unref(lines->inlines);
+  g_hash_table_unref(lines->texts);
+  g_array_unref(lines->units);
   dwarf_end(lines->dwarf);
-  g_array_unref(lines->ranges);
   g_free(lines);
 }
 
-static int
-locate(gconstpointer key, gconstpointer element)
+static const char *
+remember(FwLines *lines, FwSites *sites, const char *raw, char *text)
 {
-  guint64 address = *(const guint64 *)key;
-  const Range *range = element;
+  g_autofree char *taken = text;
+  const char *kept = fw_sites_text(sites, taken);
 
-  return address < range->start ? -1 : address >= range->end;
+  g_hash_table_insert(lines->texts, (gpointer)raw, (gpointer)kept);
+  return kept;
 }
 
-char *
-fw_lines_find(FwLines *lines, guint64 address, guint32 *line)
+static void
+set_place(FwLines *lines, FwSites *sites, Dwarf_Die *unit, FwFrame *frame, const char *file,
+          guint64 line)
 {
-  Range *range = lines->ranges->len ? bsearch(&address, lines->ranges->data, lines->ranges->len,
-                                              sizeof(Range), locate)
-                                    : NULL;
-  Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
-  const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
   Dwarf_Attribute attribute;
   const char *folder;
-  int number;
 
-  if (!file || dwarf_lineno(row, &number) != 0 || number <= 0)
-    return NULL;
-  *line = number;
-  folder = dwarf_formstring(dwarf_attr(&range->unit, DW_AT_comp_dir, &attribute));
-  return folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
-                                              : g_strdup(file);
+  if (!file || line == 0 || line > G_MAXINT32)
+    return;
+  frame->line = line;
+  if ((frame->file = g_hash_table_lookup(lines->texts, file)))
+    return;
+  folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+  frame->file =
+      remember(lines, sites, file,
+               folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
+                                                    : g_strdup(file));
+}
+
+static FwSymbol *
+symbol_of(FwLines *lines, FwSites *sites, Dwarf_Die *call)
+{
+  Dwarf_Attribute attribute;
+  const char *raw = dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute))
+                        ?: dwarf_diename(call);
+
+  if (!raw || !*raw)
+    return fw_sites_symbol(sites, NULL, FALSE);
+  return fw_sites_symbol(sites,
+                         g_hash_table_lookup(lines->texts, raw)
+                             ?: remember(lines, sites, raw, fw_readable_name(raw)),
+                         TRUE);
+}
+
+static FwInlines *
+inlines_of(FwLines *lines, Dwarf_Die *unit)
+{
+  FwInlines *inlines = g_hash_table_lookup(lines->inlines, unit->addr);
+  Dwarf_Die split = {0};
+  guint8 type = 0;
+
+  if (!inlines) {
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    inlines = fw_inlines_new(type == DW_UT_skeleton && split.addr ? &split : unit);
+    g_hash_table_insert(lines->inlines, unit->addr, inlines);
+  }
+  return inlines;
+}
+
+void
+fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site)
+{
+  FwScope *scope = fw_scopes_find(lines->units, site->frame.address);
+  Dwarf_Line *row = scope ? dwarf_getsrc_die(&scope->entry, site->frame.address) : NULL;
+  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+  FwFrame *frame = &site->frame;
+  Dwarf_Files *files = NULL;
+  int line = 0;
+
+  if (!row)
+    return;
+  fw_inlines_find(inlines_of(lines, &scope->entry), site->frame.address, calls);
+  dwarf_getsrcfiles(&scope->entry, &files, NULL);
+  site->n_inlined = calls->len;
+  site->inlined = g_new(FwFrame, calls->len);
+  /* Each frame is at the line of the next call, and only the last at that of the address. */
+  for (guint i = 0; i < calls->len; i++) {
+    Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i);
+
+    set_place(lines, sites, &scope->entry, frame,
+              dwarf_filesrc(files, fw_die_number(call, DW_AT_call_file), NULL, NULL),
+              fw_die_number(call, DW_AT_call_line));
+    frame = &site->inlined[calls->len - 1 - i];
+    *frame = (FwFrame){symbol_of(lines, sites, call), site->frame.address, .is_inlined = TRUE};
+  }
+  dwarf_lineno(row, &line);
+  set_place(lines, sites, &scope->entry, frame, dwarf_linesrc(row, NULL, NULL), line);
 }
 
 Dwarf *

@@ -1,7 +1,7 @@
-/* Source lines by address, from DWARF. */
+/* Source lines and inlined functions by address, from DWARF. */
 #pragma once
 
-#include "model/base.h"
+#include "symbols/sites.h"
 
 #include <elfutils/libdw.h>
 
@@ -11,7 +11,7 @@ typedef struct FwLines FwLines;
 FwLines *fw_lines_new(Elf *elf);
 void fw_lines_free(FwLines *lines);
 
-/* The file's path, or NULL if the address has no line. */
-char *fw_lines_find(FwLines *lines, guint64 address, guint32 *line);
+/* Gives a new site its source line and its inlined frames. */
+void fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site);
 
 Dwarf *fw_lines_dwarf(FwLines *lines);

@@ -1,5 +1,6 @@
 #include "symbols/objects.h"
 
+#include "symbols/debug-file.h"
 #include "symbols/elf-file.h"
 #include "symbols/types.h"
 
@@ -57,7 +58,7 @@ clear_object(gpointer object)
 }
 
 FwObjects *
-fw_objects_new(int fd)
+fw_objects_new(int fd, const char *path)
 {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Elf *elf = fw_elf_open(fd);
@@ -65,7 +66,7 @@ fw_objects_new(int fd)
 
   if (!elf)
     return NULL;
-  objects = g_memdup2(&(FwObjects){elf, fw_elf_open_debug(elf, ""),
+  objects = g_memdup2(&(FwObjects){elf, fw_debug_file_open(elf, path, NULL),
                                    .all = g_array_new(FALSE, FALSE, sizeof(FwObject))},
                       sizeof *objects);
   g_array_set_clear_func(objects->all, clear_object);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct FwObjects FwObjects;
 
 /* NULL if @fd is not an ELF file. */
-FwObjects *fw_objects_new(int fd);
+FwObjects *fw_objects_new(int fd, const char *path);
 void fw_objects_free(FwObjects *objects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwObjects, fw_objects_free)
 

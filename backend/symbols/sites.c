@@ -9,6 +9,7 @@ free_site(gpointer data)
   if (site->code)
     g_free(site->code->recipe);
   g_free(site->code);
+  g_free(site->inlined);
   g_free(site);
 }
 
@@ -47,20 +48,27 @@ fw_sites_text(FwSites *sites, const char *bytes)
   return g_string_chunk_insert_const(sites->strings, valid);
 }
 
-FwSite *
-fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name, gboolean is_named)
+FwSymbol *
+fw_sites_symbol(FwSites *sites, const char *name, gboolean is_named)
 {
   g_autofree char *label =
       name ? NULL : g_strdup_printf(sites->dso.name[0] == '[' ? "%s" : "[%s]", sites->dso.name);
-  const char *text = fw_sites_text(sites, name ? name : label);
-  FwSymbol *symbol = g_hash_table_lookup(sites->symbols, text);
-  FwSite *site = g_new0(FwSite, 1);
+  FwSymbol *symbol = g_hash_table_lookup(sites->symbols, name ? name : label);
+  const char *text = symbol ? NULL : fw_sites_text(sites, name ? name : label);
 
-  if (!symbol) {
+  if (!symbol && !(symbol = g_hash_table_lookup(sites->symbols, text))) {
     symbol = g_memdup2(&(FwSymbol){text, &sites->dso, is_named}, sizeof *symbol);
     g_hash_table_insert(sites->symbols, (gpointer)text, symbol);
   }
-  site->frame = (FwFrame){.symbol = symbol, .address = address};
+  return symbol;
+}
+
+FwSite *
+fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name, gboolean is_named)
+{
+  FwSite *site = g_new0(FwSite, 1);
+
+  site->frame = (FwFrame){.symbol = fw_sites_symbol(sites, name, is_named), .address = address};
   g_ptr_array_add(sites->sites, site);
   fw_int_map_intern(&sites->numbers, key, sites->sites->len);
   return site;

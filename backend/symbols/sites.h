@@ -15,9 +15,11 @@ typedef struct {
 
 typedef struct {
   FwFrame frame;
+  FwFrame *inlined; /* into that, the innermost first */
+  guint n_inlined;
   FwCode *code;      /* NULL until it is asked for */
   FwRule *rule;      /* or NULL */
-  gboolean is_entry; /* the code where a process starts, which may have no rule */
+  gboolean is_entry; /* the code where a thread starts, whatever its rule says */
   gboolean has_file; /* its binary was read, so having no rule means that there is none */
 } FwSite;
 
@@ -44,6 +46,7 @@ fw_sites_get(const FwSites *sites, guint64 key)
   return number ? sites->sites->pdata[number - 1] : NULL;
 }
 
-/* With a NULL @name, the site is named after the binary. */
+/* With a NULL @name, these are named after the binary. */
+FwSymbol *fw_sites_symbol(FwSites *sites, const char *name, gboolean is_named);
 FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name,
                      gboolean is_named);

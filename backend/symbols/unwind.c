@@ -58,7 +58,7 @@ step_by_frame_pointer(FwSnapshot *snapshot)
 }
 
 guint
-fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames, guint max_frames,
+fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwSite **frames, guint max_frames,
           gboolean *is_complete)
 {
   gboolean was_called = FALSE, by_frame_pointer = FALSE;
@@ -71,10 +71,10 @@ fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames
 
     if (!site)
       break;
-    frames[n++] = &site->frame;
-    if (site->rule ? site->rule->is_outermost
-                   : site->is_entry || (by_frame_pointer && site->has_file &&
-                                        snapshot->regs[snapshot->arch->fp] == 0)) {
+    frames[n++] = site;
+    if (site->is_entry || (site->rule ? site->rule->is_outermost
+                                      : by_frame_pointer && site->has_file &&
+                                            snapshot->regs[snapshot->arch->fp] == 0)) {
       *is_complete = TRUE;
       break;
     }

@@ -19,7 +19,7 @@ typedef FwSite *(*FwSiteFunc)(guint64 address, gpointer data);
 
 /* Writes up to @max_frames frames, the leaf first, and returns how many. @is_complete says whether
  * the last one is where the thread started. The walk uses up @snapshot's registers. */
-guint fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwFrame **frames,
+guint fw_unwind(FwSnapshot *snapshot, FwSiteFunc find, gpointer data, FwSite **frames,
                 guint max_frames, gboolean *is_complete);
 
 static inline gboolean

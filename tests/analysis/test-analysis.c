@@ -3,7 +3,9 @@
 
 #include "analysis/activity.h"
 #include "analysis/functions.h"
+#include "analysis/lines.h"
 #include "analysis/summary.h"
+#include "model/text.h"
 #include "render/flame.h"
 #include "session/session.h"
 
@@ -89,7 +91,7 @@ test_functions(void)
               "main=50 f*=20");
   assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 2), TRUE), 3, 2,
               "f*=50 g=30");
-  assert_rows(fw_lines_table(selection, NULL), 3, 2, "g=50 f*=40 main=10");
+  assert_rows(fw_lines_table(selection), 5, 2, "g=50 f*=40 main=10");
   g_assert_cmpmem(by_total, 3 * sizeof *by_total, ((guint32[]){2, 1, 0}), 3 * sizeof *by_total);
 }
 
@@ -147,6 +149,28 @@ test_flame_boxes(void)
   cairo_surface_destroy(surface);
 }
 
+static void
+test_short_names(void)
+{
+  static const char *const cases[][2] = {
+      {"std::max<int>", "std::max<int>"},
+      {"std::vector<std::pair<int, int>, std::allocator<int> >::push_back",
+       "std::vector<…>::push_back"},
+      {"std::operator<< <char, std::char_traits<char>, std::allocator<char> >",
+       "std::operator<< <…>"},
+      {"<alloc::vec::Vec<T, A> as core::ops::drop::Drop>::drop",
+       "<alloc::vec::Vec<…> as core::ops::drop::Drop>::drop"},
+      {"a name of more than fifty bytes, whose bracket<never closes",
+       "a name of more than fifty bytes, whose bracket<never closes"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *name = fw_short_name(cases[i][0]);
+
+    g_assert_cmpstr(name, ==, cases[i][1]);
+  }
+}
+
 int
 main(int argc, char **argv)
 {
@@ -160,5 +184,6 @@ main(int argc, char **argv)
   g_test_add_func("/analysis/summary", test_summary);
   g_test_add_func("/analysis/activity", test_activity);
   g_test_add_func("/analysis/flame-boxes", test_flame_boxes);
+  g_test_add_func("/analysis/short-names", test_short_names);
   return support_run(NULL);
 }

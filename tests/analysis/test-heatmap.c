@@ -147,7 +147,7 @@ test_flame(void)
 {
   g_autoptr(FwSelection) all = select_by("");
   g_autoptr(FwTree) tree =
-      fw_tree_new(all, (FwTreeOptions){.by_latency = TRUE, .with_tiers = TRUE});
+      fw_tree_new(all, (FwTreeOptions){.by_latency = TRUE, .colour = FW_FLAME_BY_LEVEL});
 
   g_assert_cmpint(tree->nodes[0].total.cost, ==,
                   sql_number("s", "SELECT sum(weight) FROM samples"));

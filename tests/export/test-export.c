@@ -29,9 +29,10 @@ test_tables(void)
   g_assert_cmpstr(
       shell("flamewatch-cli report plain --view functions --format csv --filter 'comm == \"ui\"'"),
       ==,
-      "self_percent,self_cost,self_samples,total_percent,total_cost,total_samples,symbol,dso,unit\n"
-      "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns\n33.3333,2000000,2,100.0000,6000000,6,main,"
-      "prog,ns\n0.0000,0,0,66.6667,4000000,4,f,prog,ns");
+      "self_percent,self_cost,self_samples,total_percent,total_cost,total_samples,symbol,dso,unit,"
+      "inlined\n"
+      "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns,\n33.3333,2000000,2,100.0000,6000000,6,main,"
+      "prog,ns,\n0.0000,0,0,66.6667,4000000,4,f,prog,ns,");
   g_assert_cmpstr(shell("flamewatch-cli report plain --view samples --format json | jq -c 'length, "
                         "(.[9] | [.time_ns, .comm, .symbol, .addr])'"),
                   ==, "10\n[9000000,\"io\",\"f\",null]");
@@ -106,6 +107,30 @@ test_hostile_names(void)
                  "half \ufffd*;[unknown] 1");
 }
 
+static void
+test_diff(void)
+{
+#define CHANGES                                                                                    \
+  " --format json | jq -r 'map(\"\\(.symbol) \\(.self_change / 1e6) \\(.total_change / 1e6)\") | " \
+  "join(\", \")'"
+  script_session("a", (const char *[]){"10 ui|main|old", "10 ui|main|same", NULL});
+  script_session("b", (const char *[]){"30 ui|main|new", "10 ui|main|same", NULL});
+  g_assert_cmpstr(shell("flamewatch-cli diff a b" CHANGES), ==,
+                  "new 30 30, old -10 -10, main 0 20, same 0 0");
+  g_assert_cmpstr(shell("flamewatch-cli diff a b --shares" CHANGES), ==,
+                  "new 30 30, old -20 -20, same -10 -10, main 0 0");
+  g_assert_cmpstr(
+      shell("flamewatch-cli diff b b --filter-a 'time < 5ms' --filter-b 'time >= 28ms'" CHANGES),
+      ==, "same 10 10, new -3 -3, main 0 7");
+  assert_matches(shell("flamewatch-cli diff a b -o d.svg && xmllint --xpath '//*[local-name() = "
+                       "\"title\"]/text()' d.svg"),
+                 "*\nnew\n*Total: 30.0 ms*Before: 0 ns\nSelf*\nsame\n*Before: 10.0 ms*");
+  expect_failure("*takes two sessions*", "flamewatch-cli diff a");
+  expect_failure("*is the input*", "flamewatch-cli diff a b -o a --force");
+  sql("a", "UPDATE event SET name = 'page-faults', unit = NULL");
+  expect_failure("*no event like cpu-clock*", "flamewatch-cli diff a b");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -120,5 +145,6 @@ main(int argc, char **argv)
   g_test_add_func("/export/pprof", test_pprof);
   g_test_add_func("/export/pictures", test_pictures);
   g_test_add_func("/export/hostile-names", test_hostile_names);
+  g_test_add_func("/export/diff", test_diff);
   return support_run(NULL);
 }

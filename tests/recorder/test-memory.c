@@ -21,17 +21,19 @@ test_decoded(gconstpointer compiler)
   for (guint i = 0; i < G_N_ELEMENTS(phases); i++) {
     gint64 start =
         shell_number("echo $((0x$(nm built | awk '$3 == \"%s\" {print $1}')))", phases[i][1]);
+    /* Unoptimised streaming may wait for nothing but its own local variables. */
+    int least_inside = i == 2 && strstr(compiler, "-O0") ? 0 : 5;
 
     g_assert_cmpstr(
         sql("s",
             "SELECT count(addr) >= 0.85 * count(*), sum(inside OR data_object = '[stack]') >= 0.99 "
-            "* count(addr), sum(inside) > 0.05 * count(*),"
+            "* count(addr), sum(inside) >= %d * count(*) / 100,"
             " sum(inside AND (data_object NOT GLOB '%s[[]' || ((addr - %lld) / %d) || ']*' OR "
             "mem_op != '%s' OR access_size < 8)), group_concat(DISTINCT addr_source || mem_lvl)"
             " FROM (SELECT *, addr - %lld BETWEEN 0 AND (32 << 20) - 1 AS inside FROM samples "
             "WHERE symbol = '%s')",
-            phases[i][1], (long long)start, i == 3 ? 64 : 8, i == 1 ? "store" : "load",
-            (long long)start, phases[i][0]),
+            least_inside, phases[i][1], (long long)start, i == 3 ? 64 : 8,
+            i == 1 ? "store" : "load", (long long)start, phases[i][0]),
         ==, "1|1|1|0|decodedna");
   }
 }

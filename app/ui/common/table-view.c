@@ -1,5 +1,7 @@
 #include "ui/common/table-view.h"
 
+#include "model/text.h"
+
 struct _FwTableView {
   AdwBin parent;
 
@@ -78,10 +80,14 @@ static void
 set_up_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
 {
   gboolean is_text = fw_cell_type_is_text(self->kind->columns[column_of(factory)].type);
+  gboolean is_code = self->kind->columns[column_of(factory)].type == FW_CELL_CODE;
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", is_text ? 0.0 : 1.0, "ellipsize",
-                                  is_text ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE, NULL);
+                                  is_code   ? PANGO_ELLIPSIZE_END
+                                  : is_text ? PANGO_ELLIPSIZE_MIDDLE
+                                            : PANGO_ELLIPSIZE_NONE,
+                                  NULL);
 
-  gtk_widget_add_css_class(label, "numeric");
+  gtk_widget_add_css_class(label, is_code ? "monospace" : "numeric");
   gtk_list_item_set_child(item, label);
 }
 
@@ -92,12 +98,19 @@ bind_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
   guint column = column_of(factory);
   FwCell cells[FW_MAX_COLUMNS];
   g_autofree char *text = NULL;
+  g_autofree char *whole = NULL;
 
   self->kind->get_row(self->table, row_at(self, gtk_list_item_get_position(item)), cells);
   text = fw_table_format(self->table, &self->kind->columns[column], &cells[column]);
   gtk_label_set_text(label, text);
   gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), 14));
-  gtk_widget_set_tooltip_text(GTK_WIDGET(label), strlen(text) > 14 ? text : NULL);
+  whole =
+      cells[column].text && !cells[column].data ? fw_printable(cells[column].text) : g_strdup(text);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(label), strlen(whole) > 14 ? whole : NULL);
+  fw_set_css_class(label, "more",
+                   self->kind->columns[column].type >= FW_CELL_CHANGE && cells[column].real > 0);
+  fw_set_css_class(label, "less",
+                   self->kind->columns[column].type >= FW_CELL_CHANGE && cells[column].real < 0);
 }
 
 static void

@@ -12,8 +12,8 @@ struct _FwFlameView {
   GtkEditable *search;
   GtkLabel *matched, *details, *weightless;
   GtkToggleButton *bottom_up;
-  GtkCheckButton *collapse, *by_latency, *by_level;
-  GtkDropDown *grouping;
+  GtkCheckButton *collapse, *by_latency;
+  GtkDropDown *grouping, *colour;
   GtkBox *crumbs;
   GtkStack *stack;
   AdwStatusPage *empty;
@@ -32,7 +32,7 @@ fw_flame_view_get_options(FwFlameView *self)
   return (FwTreeOptions){
       gtk_drop_down_get_selected(self->grouping), gtk_toggle_button_get_active(self->bottom_up),
       gtk_check_button_get_active(self->collapse), gtk_check_button_get_active(self->by_latency),
-      gtk_check_button_get_active(self->by_level)};
+      gtk_drop_down_get_selected(self->colour)};
 }
 
 void
@@ -75,7 +75,8 @@ on_crumb(GtkButton *button, FwFlameView *self)
 static void
 prepend_crumb(FwFlameView *self, const char *text, guint32 node)
 {
-  g_autofree char *printable = fw_printable(text);
+  g_autofree char *shortened = fw_short_name(text);
+  g_autofree char *printable = fw_printable(shortened);
   GtkWidget *button = gtk_button_new();
 
   gtk_button_set_child(GTK_BUTTON(button),
@@ -182,8 +183,6 @@ fw_flame_view_new(FwDocument *document)
 
   gtk_widget_set_sensitive(GTK_WIDGET(self->by_latency),
                            FW_HAS(all->profile->fields, FW_FIELD_WEIGHT));
-  gtk_widget_set_sensitive(GTK_WIDGET(self->by_level),
-                           FW_HAS(all->profile->fields, FW_FIELD_DATA_SRC));
 
   self->document = document;
   fw_document_watch(document, self, refresh);
@@ -211,7 +210,7 @@ fw_flame_view_class_init(FwFlameViewClass *klass)
   FW_CHILD(FwFlameView, bottom_up);
   FW_CHILD(FwFlameView, collapse);
   FW_CHILD(FwFlameView, by_latency);
-  FW_CHILD(FwFlameView, by_level);
+  FW_CHILD(FwFlameView, colour);
   FW_CHILD(FwFlameView, weightless);
   FW_CHILD(FwFlameView, grouping);
   FW_CHILD(FwFlameView, crumbs);

@@ -1,6 +1,8 @@
 #include "ui/functions/functions-view.h"
 
+#include "analysis/changes.h"
 #include "analysis/functions.h"
+#include "analysis/lines.h"
 #include "analysis/summary.h"
 #include "model/text.h"
 #include "ui/common/table-view.h"
@@ -34,7 +36,7 @@ find_details(gpointer input, GCancellable *cancellable, GError **error)
 
   details->tables[CALLERS] = fw_neighbours_table(details->selection, details->symbol, FALSE);
   details->tables[CALLEES] = fw_neighbours_table(details->selection, details->symbol, TRUE);
-  details->tables[LINES] = fw_lines_table(details->selection, details->symbol);
+  details->tables[LINES] = fw_source_table(details->selection, details->symbol);
   return details;
 }
 
@@ -62,13 +64,27 @@ free_details(gpointer input)
   g_free(details);
 }
 
+static const FwSymbol *
+symbol_in(const FwTable *table, guint row)
+{
+  return table->selection->baseline ? fw_changes_symbol(table, row)
+                                    : fw_functions_symbol(table, row);
+}
+
 static void
 on_row_selected(FwFunctionsView *self, guint row)
 {
   static const FwWork work = {find_details, show_details, free_details};
   FwTable *table = fw_table_view_get_table(self->functions);
 
-  self->symbol = fw_functions_symbol(table, row);
+  if (!(self->symbol = symbol_in(table, row))) {
+    fw_work_cancel(&self->detailing);
+    gtk_label_set_text(self->name, _("Only in the baseline"));
+    fw_table_view_set_table(self->callers, NULL, 0);
+    fw_table_view_set_table(self->callees, NULL, 0);
+    fw_table_view_set_table(self->lines, NULL, 0);
+    return;
+  }
   fw_work_start(
       &self->detailing, &work, self,
       g_memdup2(&(Details){fw_selection_ref(table->selection), self->symbol}, sizeof(Details)));
@@ -77,7 +93,8 @@ on_row_selected(FwFunctionsView *self, guint row)
 static gpointer
 list_functions(gpointer selection, GCancellable *cancellable, GError **error)
 {
-  return fw_functions_table(selection);
+  return ((FwSelection *)selection)->baseline ? fw_changes_table(selection)
+                                              : fw_functions_table(selection);
 }
 
 static void
@@ -89,7 +106,7 @@ show_functions(gpointer owner, gpointer result, const GError *error)
   guint selected = 0;
 
   for (guint row = 0; row < table->n_rows; row++)
-    selected = fw_functions_symbol(table, row) == self->symbol ? row : selected;
+    selected = self->symbol && symbol_in(table, row) == self->symbol ? row : selected;
   adw_status_page_set_description(self->empty, why_empty);
   gtk_stack_set_visible_child_name(self->stack, table->n_rows ? "tables" : "empty");
   fw_table_view_set_table(self->functions, table, 0);

@@ -1,5 +1,6 @@
 #include "ui/session/document.h"
 
+#include "analysis/changes.h"
 #include "model/output.h"
 
 struct _FwDocument {
@@ -12,6 +13,8 @@ struct _FwDocument {
   const FwEvent *event; /* NULL until the user chooses one */
   FwSelection *selection;
   GCancellable *selecting;
+  FwSelection *baseline; /* or NULL */
+  gboolean by_share;
 };
 
 G_DEFINE_FINAL_TYPE(FwDocument, fw_document, G_TYPE_OBJECT)
@@ -82,14 +85,27 @@ typedef struct {
   FwProfile *profile;
   FwFilter *filter;
   const FwEvent *event;
+  FwSelection *baseline;
+  gboolean by_share;
 } Query;
 
 static gpointer
 run_query(gpointer input, GCancellable *cancellable, GError **error)
 {
   const Query *query = input;
+  FwSelection *selection = fw_selection_new(query->profile, query->filter, query->event),
+              *baseline = query->baseline;
+  const FwEvent *event =
+      baseline ? fw_comparable_event(baseline->profile, selection->event, NULL) : NULL;
+  g_autoptr(FwSelection) before = NULL;
 
-  return fw_selection_new(query->profile, query->filter, query->event);
+  if (event)
+    fw_selection_compare(selection,
+                         before = baseline->profile == query->profile
+                                      ? fw_selection_of_events(baseline, event, NULL)
+                                      : fw_selection_new(baseline->profile, query->filter, event),
+                         query->by_share);
+  return selection;
 }
 
 static void
@@ -109,6 +125,7 @@ free_query(gpointer input)
 
   fw_profile_unref(query->profile);
   fw_filter_free(query->filter);
+  g_clear_pointer(&query->baseline, fw_selection_unref);
   g_free(query);
 }
 
@@ -118,7 +135,8 @@ select_again(FwDocument *self)
   static const FwWork work = {run_query, on_selected, free_query,
                               (GDestroyNotify)fw_selection_unref};
   Query query = {fw_profile_ref(self->selection->profile),
-                 fw_filter_parse(fw_document_get_filter(self), NULL, NULL), self->event};
+                 fw_filter_parse(fw_document_get_filter(self), NULL, NULL), self->event,
+                 self->baseline ? fw_selection_ref(self->baseline) : NULL, self->by_share};
 
   fw_work_start(&self->selecting, &work, self, g_memdup2(&query, sizeof query));
   g_signal_emit_by_name(self, "filter-changed");
@@ -128,6 +146,22 @@ void
 fw_document_set_event(FwDocument *self, const FwEvent *event)
 {
   self->event = event;
+  select_again(self);
+}
+
+void
+fw_document_set_baseline(FwDocument *self, FwSelection *baseline)
+{
+  G_GNUC_UNUSED g_autoptr(FwSelection) old = self->baseline;
+
+  self->baseline = baseline ? fw_selection_ref(baseline) : NULL;
+  select_again(self);
+}
+
+void
+fw_document_compare_shares(FwDocument *self, gboolean by_share)
+{
+  self->by_share = by_share;
   select_again(self);
 }
 
@@ -270,6 +304,7 @@ finalize(GObject *object)
 
   fw_work_cancel(&self->selecting);
   fw_selection_unref(self->selection);
+  g_clear_pointer(&self->baseline, fw_selection_unref);
   g_ptr_array_unref(self->history);
   g_free(self->path);
   g_free(self->name);

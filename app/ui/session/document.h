@@ -31,6 +31,11 @@ void fw_document_discard(FwDocument *self);
 FwSelection *fw_document_get_selection(FwDocument *self);
 void fw_document_set_event(FwDocument *self, const FwEvent *event);
 
+/* What each selection is compared with, or NULL. One from this session keeps its own filter, and
+ * one from another follows ours. */
+void fw_document_set_baseline(FwDocument *self, FwSelection *baseline);
+void fw_document_compare_shares(FwDocument *self, gboolean by_share);
+
 const char *fw_document_get_filter(FwDocument *self);
 /* With @amend, it takes the place of the last step in the history. */
 gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error);

@@ -1,6 +1,8 @@
 #include "ui/session/loading-page.h"
 
+#include "client/download.h"
 #include "import/import.h"
+#include "import/rename.h"
 #include "model/output.h"
 #include "session/session.h"
 
@@ -9,6 +11,7 @@ typedef struct {
   GCancellable *cancellable;
   double from, span; /* the current stage's part of the whole */
   gint thousandths;
+  gboolean renames, downloads;
 } Load;
 
 struct _FwLoadingPage {
@@ -33,6 +36,23 @@ on_progress(double fraction, gpointer data)
   return !g_cancellable_is_cancelled(load->cancellable);
 }
 
+static gboolean
+find_names(const Load *load, const char *output, const FwProgress *progress, GError **error)
+{
+  FwRenameResult result;
+
+  if (!fw_rename(load->path, output, FALSE,
+                 &(FwRenameOptions){NULL, load->downloads ? fw_download : NULL, progress}, &result,
+                 error))
+    return FALSE;
+  if (result.improved == 0)
+    fw_session_remove(output);
+  return result.improved > 0 ||
+         fw_fail(error, FW_ERROR_FAILED,
+                 _("No file with more names was found for these binaries’ build ids. Install their "
+                   "debug symbols, or try another server."));
+}
+
 static gpointer
 run(gpointer input, GCancellable *cancellable, GError **error)
 {
@@ -40,19 +60,24 @@ run(gpointer input, GCancellable *cancellable, GError **error)
   FwProgress progress = {on_progress, load};
   g_autofree char *cache = fw_cache_folder();
   g_autofree char *folder = g_path_get_dirname(load->path);
-  g_autofree char *imported = fw_is_perf_data(load->path) ? fw_cache_new_path("import") : NULL;
+  g_autofree char *imported = load->renames                 ? fw_cache_new_path("recording")
+                              : fw_is_perf_data(load->path) ? fw_cache_new_path("import")
+                                                            : NULL;
   g_autofree char *name = g_filename_display_basename(load->path);
-  FwOrigin origin = imported                     ? FW_ORIGIN_IMPORTED
-                    : strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED
-                                                 : FW_ORIGIN_SAVED;
+  FwOrigin origin = imported && !load->renames                    ? FW_ORIGIN_IMPORTED
+                    : load->renames || strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED
+                                                                  : FW_ORIGIN_SAVED;
   g_auto(FwImportResult) result = {0};
   g_autoptr(FwSelection) selection = NULL;
   g_autoptr(FwProfile) profile = NULL;
 
   load->cancellable = cancellable;
   load->span = imported ? 0.85 : 0;
-  if (imported && !fw_import(load->path, imported, FALSE, &(FwImportOptions){.progress = &progress},
-                             &result, error))
+  if (load->renames && !find_names(load, imported, &progress, error))
+    return NULL;
+  if (imported && !load->renames &&
+      !fw_import(load->path, imported, FALSE, &(FwImportOptions){.progress = &progress}, &result,
+                 error))
     return NULL;
   load->from = load->span;
   load->span = 1 - load->from;
@@ -114,18 +139,31 @@ show_progress(gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
+static void
+start(FwLoadingPage *self, Load load, const char *title)
+{
+  static const FwWork work = {run, on_loaded, free_load, drop_document};
+
+  stop(self);
+  gtk_label_set_text(self->name, title);
+  gtk_progress_bar_set_fraction(self->bar, 0);
+  self->load = g_memdup2(&load, sizeof load);
+  self->timer = g_timeout_add(50, show_progress, self);
+  fw_work_start(&self->loading, &work, self, self->load);
+}
+
 void
 fw_loading_page_open(FwLoadingPage *self, const char *path)
 {
-  static const FwWork work = {run, on_loaded, free_load, drop_document};
   g_autofree char *name = g_filename_display_basename(path);
 
-  stop(self);
-  gtk_label_set_text(self->name, name);
-  gtk_progress_bar_set_fraction(self->bar, 0);
-  self->load = g_memdup2(&(Load){g_strdup(path)}, sizeof(Load));
-  self->timer = g_timeout_add(50, show_progress, self);
-  fw_work_start(&self->loading, &work, self, self->load);
+  start(self, (Load){g_strdup(path)}, name);
+}
+
+void
+fw_loading_page_rename(FwLoadingPage *self, const char *path, gboolean downloads)
+{
+  start(self, (Load){g_strdup(path), .renames = TRUE, downloads}, _("Finding names…"));
 }
 
 static void

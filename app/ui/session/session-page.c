@@ -11,6 +11,7 @@
 #include "ui/flame/flame-view.h"
 #include "ui/functions/functions-view.h"
 #include "ui/memory/memory-view.h"
+#include "ui/session/baseline-bar.h"
 #include "ui/strip/time-strip.h"
 #include "ui/summary/summary-view.h"
 #include "ui/watch/watch-view.h"
@@ -20,7 +21,8 @@ struct _FwSessionPage {
 
   AdwViewSwitcherTitle *title;
   GtkWidget *save_button;
-  GtkMenuButton *menu_button, *export_button;
+  GtkMenuButton *export_button;
+  GMenu *session_menu;
   GtkBox *top;
   GtkLabel *warning;
   AdwViewStack *views;
@@ -28,6 +30,7 @@ struct _FwSessionPage {
   FwFilterBar *filter_bar;
   FwFlameView *flame;
   FwMemoryView *memory;
+  FwBaselineBar *baseline;
 
   FwDocument *document;
   GCancellable *writing;
@@ -180,6 +183,22 @@ go(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+compare(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+
+  if (g_strcmp0(adw_view_stack_get_visible_child_name(self->views), "functions") != 0)
+    adw_view_stack_set_visible_child_name(self->views, "flame");
+  if (strcmp(action, "session.compare") == 0) {
+    fw_baseline_bar_choose(self->baseline);
+  } else {
+    fw_document_set_baseline(self->document, fw_document_get_selection(self->document));
+    adw_toast_overlay_add_toast(self->toasts,
+                                adw_toast_new(_("Now change the filter to see what differs")));
+  }
+}
+
+static void
 copy_text(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), g_variant_get_string(parameter, NULL));
@@ -233,7 +252,7 @@ on_filter_changed(FwSessionPage *self)
 }
 
 static GMenuModel *
-make_export_menu(const FwProfile *profile)
+make_export_menu(const FwProfile *profile, gboolean has_baseline)
 {
   GMenu *menu = g_menu_new();
   g_autoptr(GMenu) stacks = g_menu_new();
@@ -261,10 +280,23 @@ make_export_menu(const FwProfile *profile)
     fw_menu_add(csv, _(view->title), "session.export", as_csv);
     fw_menu_add(json, _(view->title), "session.export", as_json);
   }
+  if (has_baseline) {
+    fw_menu_add(csv, _("Changes"), "session.export", "changes.csv");
+    fw_menu_add(json, _("Changes"), "session.export", "changes.json");
+  }
   g_menu_append_section(menu, NULL, G_MENU_MODEL(stacks));
   g_menu_append_submenu(menu, _("Table as _CSV"), G_MENU_MODEL(csv));
   g_menu_append_submenu(menu, _("Table as _JSON"), G_MENU_MODEL(json));
   return G_MENU_MODEL(menu);
+}
+
+static void
+on_export_menu(GtkMenuButton *button, gpointer self)
+{
+  const FwSelection *selection = fw_document_get_selection(FW_SESSION_PAGE(self)->document);
+  g_autoptr(GMenuModel) menu = make_export_menu(selection->profile, selection->baseline != NULL);
+
+  gtk_menu_button_set_menu_model(button, menu);
 }
 
 FwSessionPage *
@@ -273,7 +305,6 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   FwSessionPage *self = g_object_new(FW_TYPE_SESSION_PAGE, NULL);
   const FwSelection *all = fw_document_get_selection(document);
   gboolean has_watchpoints = fw_profile_has_watchpoints(all->profile);
-  g_autoptr(GMenuModel) export_menu = make_export_menu(all->profile);
 
   self->document = g_object_ref(document);
   self->filter_bar = fw_filter_bar_new(document);
@@ -281,6 +312,7 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   self->memory = fw_memory_view_new(document);
   gtk_box_append(self->top, GTK_WIDGET(self->filter_bar));
   gtk_box_append(self->top, fw_time_strip_new(document));
+  gtk_box_append(self->top, GTK_WIDGET(self->baseline = fw_baseline_bar_new(document)));
   adw_view_stack_add_titled_with_icon(self->views, fw_summary_view_new(document, output), "summary",
                                       _("Summary"), "fw-summary-symbolic");
   adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->flame), "flame",
@@ -297,8 +329,8 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
                                                          ? "memory"
                                                      : all->n_samples ? "flame"
                                                                       : "summary");
-  gtk_menu_button_set_menu_model(self->menu_button, app_menu);
-  gtk_menu_button_set_menu_model(self->export_button, export_menu);
+  g_menu_append_section(self->session_menu, NULL, app_menu);
+  gtk_menu_button_set_create_popup_func(self->export_button, on_export_menu, self, NULL);
   g_signal_connect_object(document, "filter-changed", G_CALLBACK(on_filter_changed), self,
                           G_CONNECT_SWAPPED);
   fw_document_watch(document, self, refresh);
@@ -324,7 +356,7 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   FW_TEMPLATE("session/session-page.ui");
   FW_CHILD(FwSessionPage, title);
   FW_CHILD(FwSessionPage, save_button);
-  FW_CHILD(FwSessionPage, menu_button);
+  FW_CHILD(FwSessionPage, session_menu);
   FW_CHILD(FwSessionPage, export_button);
   FW_CHILD(FwSessionPage, top);
   FW_CHILD(FwSessionPage, warning);
@@ -334,6 +366,8 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   FW_ACTION("session.save-first", NULL, save);
   FW_ACTION("session.export", "s", export);
   FW_ACTION("session.narrow", "s", narrow);
+  FW_ACTION("session.compare", NULL, compare);
+  FW_ACTION("session.baseline", NULL, compare);
   FW_ACTION("session.copy", "s", copy_text);
   FW_ACTION("session.view", "s", show_view);
   FW_ACTION("session.back", NULL, go);

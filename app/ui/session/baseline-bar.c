@@ -1,0 +1,124 @@
+#include "ui/session/baseline-bar.h"
+
+#include "analysis/changes.h"
+#include "session/session.h"
+#include "ui/common/dialogs.h"
+
+struct _FwBaselineBar {
+  AdwBin parent;
+  GtkWidget *bar, *spinner;
+  GtkLabel *label;
+  GtkCheckButton *shares;
+
+  FwDocument *document;
+  GCancellable *loading;
+};
+
+G_DEFINE_FINAL_TYPE(FwBaselineBar, fw_baseline_bar, ADW_TYPE_BIN)
+
+static void
+refresh(gpointer view, FwSelection *selection)
+{
+  FwBaselineBar *self = view;
+  g_autofree char *text = selection->baseline ? fw_baseline_describe(selection) : NULL;
+
+  gtk_label_set_text(self->label, text ? text : "");
+  gtk_widget_set_visible(self->bar, text != NULL);
+  gtk_widget_set_visible(self->spinner, FALSE);
+}
+
+static void
+on_shares(FwBaselineBar *self)
+{
+  fw_document_compare_shares(self->document, gtk_check_button_get_active(self->shares));
+}
+
+static void
+on_close(FwBaselineBar *self)
+{
+  fw_work_cancel(&self->loading);
+  fw_document_set_baseline(self->document, NULL);
+}
+
+static gboolean
+goes_on(double fraction, gpointer cancellable)
+{
+  return !g_cancellable_is_cancelled(cancellable);
+}
+
+static gpointer
+load(gpointer path, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(FwProfile) profile = fw_session_load(path, &(FwProgress){goes_on, cancellable}, error);
+
+  return profile ? fw_selection_new(profile, NULL, NULL) : NULL;
+}
+
+static void
+on_loaded(gpointer owner, gpointer result, const GError *error)
+{
+  FwBaselineBar *self = owner;
+  FwSelection *current = fw_document_get_selection(self->document);
+  g_autoptr(FwSelection) baseline = result;
+  g_autoptr(GError) mismatch = NULL;
+
+  if (baseline && fw_comparable_event(baseline->profile, current->event, &mismatch)) {
+    fw_document_set_baseline(self->document, baseline);
+  } else {
+    refresh(self, current);
+    fw_show_error(self, _("Could Not Compare"), error ? error : mismatch);
+  }
+}
+
+static void
+on_chosen(gpointer widget, const char *path, const char *detail)
+{
+  static const FwWork work = {load, on_loaded, g_free, (GDestroyNotify)fw_selection_unref};
+  FwBaselineBar *self = widget;
+
+  gtk_label_set_text(self->label, _("Opening the other session…"));
+  gtk_widget_set_visible(self->bar, TRUE);
+  gtk_widget_set_visible(self->spinner, TRUE);
+  fw_work_start(&self->loading, &work, self, g_strdup(path));
+}
+
+void
+fw_baseline_bar_choose(FwBaselineBar *self)
+{
+  fw_choose_file(self, _("Compare With"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_chosen, NULL);
+}
+
+FwBaselineBar *
+fw_baseline_bar_new(FwDocument *document)
+{
+  FwBaselineBar *self = g_object_new(FW_TYPE_BASELINE_BAR, NULL);
+
+  fw_document_watch(self->document = document, self, refresh);
+  return self;
+}
+
+static void
+dispose(GObject *object)
+{
+  fw_work_cancel(&FW_BASELINE_BAR(object)->loading);
+  G_OBJECT_CLASS(fw_baseline_bar_parent_class)->dispose(object);
+}
+
+static void
+fw_baseline_bar_class_init(FwBaselineBarClass *klass)
+{
+  G_OBJECT_CLASS(klass)->dispose = dispose;
+  FW_TEMPLATE("session/baseline-bar.ui");
+  FW_CHILD(FwBaselineBar, bar);
+  FW_CHILD(FwBaselineBar, spinner);
+  FW_CHILD(FwBaselineBar, label);
+  FW_CHILD(FwBaselineBar, shares);
+  FW_CALLBACK(on_shares);
+  FW_CALLBACK(on_close);
+}
+
+static void
+fw_baseline_bar_init(FwBaselineBar *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+}

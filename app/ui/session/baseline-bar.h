@@ -1,0 +1,12 @@
+/* Says what a session is compared with, while it is. */
+#pragma once
+
+#include "ui/session/document.h"
+
+#define FW_TYPE_BASELINE_BAR (fw_baseline_bar_get_type())
+G_DECLARE_FINAL_TYPE(FwBaselineBar, fw_baseline_bar, FW, BASELINE_BAR, AdwBin)
+
+FwBaselineBar *fw_baseline_bar_new(FwDocument *document);
+
+/* Asks for another session, and compares with that. */
+void fw_baseline_bar_choose(FwBaselineBar *self);

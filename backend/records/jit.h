@@ -1,0 +1,17 @@
+/* Names for the code that one process generated, from its perf map file, as far as that is written.
+ * The file is untrusted. One thread at a time. */
+#pragma once
+
+#include "records/binaries.h"
+
+typedef struct FwJit FwJit;
+
+/* The file need not exist yet. */
+FwJit *fw_jit_new(FwLocator *locator, guint32 pid);
+void fw_jit_free(FwJit *jit);
+
+/* NULL if the file does not name @address. @time is the sample's. */
+FwSite *fw_jit_site(FwJit *jit, guint64 address, guint64 time);
+
+/* Closes the file. The sites stay. */
+void fw_jit_retire(FwJit *jit);
