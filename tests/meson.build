@@ -58,8 +58,12 @@ foreach name, uses : {'parsers': [events, filter], 'importer': [importer]}
     static_library('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses)
   endif
 endforeach
-executable('bench-timeline', 'bench/timeline.c', dependencies: [render, session])
+executable('bench-ready', 'bench/ready.c', dependencies: protocol)
+executable('bench-match', 'bench/match.c', dependencies: [analysis, session])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
-foreach name : ['record', 'import', 'watch', 'memory']
-  benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
-endforeach
+if get_option('gui')
+  executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
+  foreach name : ['record', 'open', 'endurance', 'watch', 'memory']
+    benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
+  endforeach
+endif

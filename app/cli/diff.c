@@ -65,7 +65,7 @@ plan_export(const char *const *values, FwExport *export, GError **error)
   *export = (FwExport){choice < 3 ? choice : FW_FORMAT_SVG + choice - 3,
                        choice < 3 ? "changes" : "flame",
                        rows,
-                       {FW_GROUP_NONE},
+                       {{FW_GROUP_NONE}},
                        .is_dark = values[DARK] != NULL};
   return TRUE;
 }

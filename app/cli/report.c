@@ -14,6 +14,7 @@ enum {
   GROUP,
   BOTTOM_UP,
   COLLAPSE,
+  NO_INLINED,
   LATENCY,
   MAP,
   COLOUR,
@@ -44,6 +45,8 @@ static const FwOption export_options[] = {
     [GROUP] = {"group", 0, "BY", N_("Group a flame graph by name, process, thread or none")},
     [BOTTOM_UP] = {"bottom-up", 0, NULL, N_("Start a flame graph from the running functions")},
     [COLLAPSE] = {"collapse-recursion", 0, NULL, N_("Draw a function that calls itself once")},
+    [NO_INLINED] = {"hide-inlined", 0, NULL,
+                    N_("Draw inlined functions as a part of their callers")},
     [LATENCY] = {"by-latency", 0, NULL, N_("Make a flame graph’s boxes as wide as their latency")},
     [MAP] = {"map", 0, "ROWS",
              N_("A heatmap’s addresses, levels, functions, objects or latencies")},
@@ -135,11 +138,13 @@ take_export_option(guint option, const char *value, gpointer data, GError **erro
   case GROUP:
     return fw_parse_choice("--group", value,
                            (const char *[]){"name", "process", "thread", "none", NULL},
-                           &job->export.tree.grouping, error);
+                           &job->export.tree.outline.grouping, error);
   case BOTTOM_UP:
-    return job->export.tree.bottom_up = TRUE;
+    return job->export.tree.outline.bottom_up = TRUE;
   case COLLAPSE:
-    return job->export.tree.collapse_recursion = TRUE;
+    return job->export.tree.outline.collapse_recursion = TRUE;
+  case NO_INLINED:
+    return job->export.tree.outline.hide_inlined = TRUE;
   case LATENCY:
     return job->export.tree.by_latency = TRUE;
   case MAP:

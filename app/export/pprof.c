@@ -1,5 +1,6 @@
 /* Protocol buffers merge when they are joined, so each row is written as a profile of its own, and
  * the whole is never in memory. */
+#include "analysis/bundles.h"
 #include "analysis/summary.h"
 #include "export/formats.h"
 #include "export/pprof.pb-c.h"
@@ -101,14 +102,13 @@ write_frame(Writer *writer, const FwFrame *frame)
 }
 
 static void
-write_bundle(Writer *writer, const FwBundle *bundle, double factor)
+write_bundle(Writer *writer, const FwBundle *bundle, FwWeight weight, double factor)
 {
   const FwProfile *profile = writer->profile;
-  const FwTask *task = &profile->tasks[bundle->key];
+  const FwTask *task = &profile->tasks[bundle->group];
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(guint64));
-  gint64 values[] = {(gint64)bundle->weight.samples,
-                     factor == 1 ? (gint64)bundle->weight.cost
-                                 : llround((double)bundle->weight.cost * factor)};
+  gint64 values[] = {(gint64)weight.samples,
+                     factor == 1 ? (gint64)weight.cost : llround((double)weight.cost * factor)};
   Fw__Pprof__Label *labels[] = {
       MESSAGE(Label, .key = string(writer, "thread"),
               .text = string(writer, task->comm ? task->comm : FW_UNKNOWN)),
@@ -170,19 +170,22 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   g_autofree guint8 *has_dso = g_new0(guint8, profile->n_dsos);
   g_autofree guint32 *tasks = g_new(guint32, profile->n_tasks);
   Writer writer = {{append}, .out = out, profile, strings, has_frame, has_dso};
-  g_autoptr(GArray) bundles = NULL;
+  g_auto(FwBundles) bundles = {NULL};
+  g_autofree FwWeight *weights = NULL;
   double factor;
 
   for (guint32 id = 0; id < profile->n_tasks; id++)
     tasks[id] = id;
-  bundles = fw_selection_bundle(selection, tasks);
+  bundles = fw_bundles_find(profile, tasks);
+  weights = fw_selection_weigh(selection, bundles.of_sample, bundles.list->len);
   /* 16 more window bits ask for gzip's framing. */
   deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
                Z_DEFAULT_STRATEGY);
   string(&writer, "");
   factor = write_heading(&writer, selection);
-  for (guint i = 0; i < bundles->len; i++)
-    write_bundle(&writer, &g_array_index(bundles, FwBundle, i), factor);
+  for (guint i = 0; i < bundles.list->len; i++)
+    if (weights[i].samples)
+      write_bundle(&writer, &g_array_index(bundles.list, FwBundle, i), weights[i], factor);
   compress_bytes(&writer, NULL, 0, Z_FINISH);
   deflateEnd(&writer.gzip);
   fw_int_map_clear(&writer.functions);

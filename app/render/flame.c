@@ -78,9 +78,10 @@ lay_out(const FwFlame *flame, double width, guint max_depth)
 {
   const FwNode *nodes = flame->tree->nodes;
   GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
-  gboolean by_cost = nodes[flame->zoom].total.cost > 0;
-  double scale = width / (double)(by_cost ? nodes[flame->zoom].total.cost
-                                          : MAX(nodes[flame->zoom].total.samples, 1));
+  gboolean by_cost = fw_tree_total(flame->tree, flame->zoom).cost > 0;
+  double scale =
+      width / (double)(by_cost ? fw_tree_total(flame->tree, flame->zoom).cost
+                               : MAX(fw_tree_total(flame->tree, flame->zoom).samples, 1));
   guint depth = 0;
 
   for (guint32 node = flame->zoom; node; node = nodes[node].parent)
@@ -92,11 +93,11 @@ lay_out(const FwFlame *flame, double width, guint max_depth)
     Place place = g_array_index(places, Place, i);
 
     place.depth++;
-    for (place.node = nodes[place.node].first_child; place.node;
-         place.node = nodes[place.node].next_sibling) {
-      place.width =
-          (double)(by_cost ? nodes[place.node].total.cost : nodes[place.node].total.samples) *
-          scale;
+    for (place.node = fw_tree_first_child(flame->tree, place.node); place.node;
+         place.node = fw_tree_next_sibling(flame->tree, place.node)) {
+      place.width = (double)(by_cost ? fw_tree_total(flame->tree, place.node).cost
+                                     : fw_tree_total(flame->tree, place.node).samples) *
+                    scale;
       if (place.width >= NARROWEST)
         g_array_append_val(places, place);
       place.x += place.width;
@@ -133,7 +134,7 @@ static FwColour
 node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 {
   const FwSymbol *symbol = fw_tree_symbol(tree, node);
-  double cost = (double)tree->nodes[node].total.cost;
+  double cost = (double)fw_tree_total(tree, node).cost;
   guint rank = 0;
 
   if (tree->before)
@@ -153,12 +154,12 @@ paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, do
   guint64 done = 0;
 
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
-    double left = round(width * (double)done / (double)tree->nodes[node].total.samples);
+    double left = round(width * (double)done / (double)fw_tree_total(tree, node).samples);
 
-    done += tree->tiers[node][tier];
-    if (tree->tiers[node][tier])
+    done += fw_tree_tier(tree, node, tier);
+    if (fw_tree_tier(tree, node, tier))
       fw_pen_fill(pen, tier_colour(tier), x + left, y,
-                  round(width * (double)done / (double)tree->nodes[node].total.samples) - left,
+                  round(width * (double)done / (double)fw_tree_total(tree, node).samples) - left,
                   FW_FLAME_ROW - 1);
   }
 }
@@ -168,11 +169,12 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
 {
   FwColour colour = node_colour(flame->tree, pen, place->node);
   g_autofree char *label = NULL;
-  gboolean is_faded = flame->matches ? !flame->matches[place->node] : is_above_zoom;
+  gboolean is_faded =
+      flame->matches ? !flame->matches[flame->tree->nodes[place->node].name] : is_above_zoom;
   double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
 
   FwColour ink = is_faded ? pen->faint_ink
-                 : flame->matches || flame->tree->before || flame->tree->nodes[place->node].symbol
+                 : flame->matches || flame->tree->before || fw_tree_symbol(flame->tree, place->node)
                      ? fw_colour_hex(0x241f31)
                      : pen->ink;
 
@@ -181,14 +183,14 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
   else if (flame->matches)
     colour = fw_colour_hex(0x6fdc9e);
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
-  if (flame->tree->tiers && !flame->tree->before && !is_faded && !flame->matches) {
+  if (flame->tree->tier_sums && !flame->tree->before && !is_faded && !flame->matches) {
     paint_tiers(flame->tree, pen, place->node, x, y, width > 2 ? width - 1 : width);
     ink = fw_colour_hex(0x241f31);
   }
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
   /* An inlined function is underlined. */
-  if (!flame->tree->was_called[place->node] && width > 4)
-    fw_pen_fill(pen, fw_colour_mix(colour, fw_colour_hex(0), is_faded ? 0.1 : 0.35), x,
+  if (!flame->tree->nodes[place->node].was_called && width > 4)
+    fw_pen_fill(pen, fw_colour_mix(colour, fw_colour_hex(0), is_faded ? 0.08 : 0.2), x,
                 y + FW_FLAME_ROW - 3, width - 1, 2);
   if (width >= NARROWEST_LABEL)
     fw_pen_text(pen, ink, label = fw_short_name(fw_tree_label(flame->tree, place->node)), x + 4,
@@ -209,7 +211,8 @@ fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
     is_above_zoom &= place->node != flame->zoom;
     if (from_root > -FW_FLAME_ROW && from_root < height)
       paint_place(flame, pen, place,
-                  flame->tree->options.bottom_up ? from_root : height - from_root - FW_FLAME_ROW,
+                  flame->tree->options.outline.bottom_up ? from_root
+                                                         : height - from_root - FW_FLAME_ROW,
                   is_above_zoom);
   }
 }
@@ -224,7 +227,7 @@ fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
   for (guint i = 0; tree->before && i < G_N_ELEMENTS(changes); i++)
     x = fw_pen_legend(pen, change_colour((i - 2.0) * 0.3), changes[i], x, middle);
   for (FwTier tier = 0; !tree->before && by == FW_FLAME_BY_LEVEL && tier < FW_N_TIERS; tier++)
-    if (tree->tiers[0][tier])
+    if (fw_tree_tier(tree, 0, tier))
       x = fw_pen_legend(pen, tier_colour(tier), fw_tier_title(tier), x, middle);
   for (guint rank = 0; !tree->before && by == FW_FLAME_BY_BINARY && rank <= FW_COLOURED_BINARIES;
        rank++)
@@ -234,7 +237,7 @@ fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
                         middle);
   for (Code code = 0; !tree->before && by == FW_FLAME_BY_KIND && code < N_CODES; code++)
     x = fw_pen_legend(pen, colour_of(pen, code, 0.3), _(codes[code].meaning), x, middle);
-  if (memchr(tree->was_called, FALSE, tree->n_nodes)) {
+  if (tree->outline->has_inlined) {
     fw_pen_fill(pen, pen->faint_ink, round(x), round(middle + 3), 10, 2);
     fw_pen_text(pen, pen->faint_ink, _("Inlined"), x + 15, middle, 200, 0);
   }
@@ -260,8 +263,9 @@ fw_flame_explain(const FwTree *tree, guint32 node)
   GString *text = g_string_new(name);
 
   if (binary)
-    g_string_append_printf(text, tree->was_called[node] ? "\n%s" : _("\nInlined, in %s"), binary);
-  explain_weight(text, _("Total"), tree, tree->nodes[node].total);
+    g_string_append_printf(text, tree->nodes[node].was_called ? "\n%s" : _("\nInlined, in %s"),
+                           binary);
+  explain_weight(text, _("Total"), tree, fw_tree_total(tree, node));
   if (tree->before) {
     g_autofree char *before =
         fw_event_format_cost(tree->selection->event, (guint64)MIN(tree->before[node], 0x1p63));
@@ -274,11 +278,11 @@ fw_flame_explain(const FwTree *tree, guint32 node)
   if (code_of(symbol) == CODE_CUT)
     g_string_append_printf(text, "\n%s",
                            _("These stacks were cut short, so their outer callers are unknown."));
-  else if (symbol && !tree->options.bottom_up)
+  else if (symbol && !tree->options.outline.bottom_up)
     explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
-  for (FwTier tier = 0; tree->tiers && tier < FW_N_TIERS; tier++)
-    if (tree->tiers[node][tier])
-      g_string_append_printf(text, "\n%s: %u", fw_tier_title(tier), tree->tiers[node][tier]);
+  for (FwTier tier = 0; tree->tier_sums && tier < FW_N_TIERS; tier++)
+    if (fw_tree_tier(tree, node, tier))
+      g_string_append_printf(text, "\n%s: %u", fw_tier_title(tier), fw_tree_tier(tree, node, tier));
   return g_string_free(text, FALSE);
 }
 

@@ -63,12 +63,7 @@ fw_strip_paint(const FwActivity *activity, FwPen *pen, double width)
   for (guint i = 0; i < activity->n_lanes; i++) {
     const FwLane *lane = &activity->lanes[i];
     cairo_rectangle_t area = {left, i * height + 1, width - left, height - 2};
-    g_autofree char *name =
-        lane->task
-            ? g_strdup_printf("%s %" G_GINT64_FORMAT,
-                              lane->task->comm ? lane->task->comm : FW_UNKNOWN, lane->task->tid)
-            : g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads),
-                              lane->n_threads);
+    g_autofree char *name = fw_lane_title(lane);
 
     fw_pen_text(pen, pen->faint_ink, name, 0, area.y + area.height / 2, left - 8, 0);
     fw_pen_box(pen, 0, area.y, left - 4, area.height, i);

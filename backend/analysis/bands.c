@@ -2,6 +2,7 @@
 
 #include "analysis/memory.h"
 #include "analysis/sharing.h"
+#include "model/bulk.h"
 #include "model/int-map.h"
 
 #include <math.h>
@@ -29,48 +30,115 @@ group_processes(const FwProfile *profile)
   return first.used > 1 ? processes : memset(processes, 0, profile->n_tasks * sizeof *processes);
 }
 
-/* The first chunk is for samples without an address. It leaves each sample's number in `band_of`.
- */
-static GArray *
-find_chunks(FwBands *bands)
+/* Each part of the samples numbers its own chunks. The first is for samples without an address. */
+typedef struct {
+  FwBands *bands;
+  const guint32 *groups, *processes, *band_of_chunk;
+  struct {
+    GArray *chunks;
+    guint64 from_ns, to_ns;
+    guint32 *numbers; /* from its own chunks to the joined ones, and later to the bands */
+  } parts[FW_MAX_PARTS];
+} Search;
+
+static inline guint32
+add_to_chunk(const FwProfile *profile, GArray *chunks, FwIntMap *numbers, Chunk more,
+             gboolean has_address)
 {
-  const FwSelection *selection = bands->selection;
+  guint32 number = !has_address
+                       ? 0
+                       : fw_int_map_intern(numbers,
+                                           fw_pair(more.process * profile->n_data + more.group,
+                                                   more.first >> CHUNK_BITS),
+                                           chunks->len);
+  Chunk *chunk;
+
+  if (G_UNLIKELY(number == chunks->len))
+    g_array_append_vals(chunks,
+                        &(Chunk){more.first, more.last, 0, number, more.group, more.process}, 1);
+  chunk = &g_array_index(chunks, Chunk, number);
+  chunk->first = MIN(chunk->first, more.first);
+  chunk->last = MAX(chunk->last, more.last);
+  chunk->samples += more.samples;
+  return number;
+}
+
+static GArray *
+new_chunks(void)
+{
+  return g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Chunk)), 1);
+}
+
+/* It leaves each sample's number in `band_of`. */
+static void
+search_part(gpointer data, guint part, gsize first, gsize end)
+{
+  Search *search = data;
+  const FwSelection *selection = search->bands->selection;
   const FwProfile *profile = selection->profile;
   const guint64 *addresses = profile->column[FW_FIELD_ADDR],
                 *times = profile->column[FW_FIELD_TIME];
-  g_autofree guint32 *groups = fw_profile_group_data(profile);
-  g_autofree guint32 *processes = group_processes(profile);
-  GArray *chunks = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Chunk)), 1);
+  GArray *chunks = search->parts[part].chunks = new_chunks();
   guint64 from = G_MAXUINT64, to = 0;
   g_auto(FwIntMap) numbers = {0};
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 sample = selection->samples[i], number = 0;
+  for (gsize i = first; i < end; i++) {
+    guint32 sample = selection->samples[i];
     guint64 address = addresses ? addresses[sample] : 0, time = times ? times[sample] : 0;
-    Chunk *chunk;
 
-    if (FW_HAS(profile->present[sample], FW_FIELD_ADDR)) {
-      guint32 group = profile->datum ? groups[profile->datum[sample]] : 0;
-      guint32 process = (gint64)address < 0 ? 0 : processes[profile->task[sample]];
-
-      number = fw_int_map_intern(
-          &numbers, fw_pair(process * profile->n_data + group, address >> CHUNK_BITS), chunks->len);
-      if (G_UNLIKELY(number == chunks->len))
-        g_array_append_vals(chunks, &(Chunk){address, address, 0, number, group, process}, 1);
-    }
-    chunk = &g_array_index(chunks, Chunk, number);
-    chunk->first = MIN(chunk->first, address);
-    chunk->last = MAX(chunk->last, address);
-    chunk->samples++;
-    bands->band_of[i] = number;
+    search->bands->band_of[i] = add_to_chunk(
+        profile, chunks, &numbers,
+        (Chunk){address, address, 1, 0, profile->datum ? search->groups[profile->datum[sample]] : 0,
+                (gint64)address < 0 ? 0 : search->processes[profile->task[sample]]},
+        FW_HAS(profile->present[sample], FW_FIELD_ADDR));
     from = MIN(from, time);
     to = MAX(to, time);
+  }
+  search->parts[part].from_ns = from;
+  search->parts[part].to_ns = to;
+}
+
+static GArray *
+find_chunks(Search *search, guint n_parts)
+{
+  FwBands *bands = search->bands;
+  const FwProfile *profile = bands->selection->profile;
+  g_autofree guint32 *groups = fw_profile_group_data(profile);
+  g_autofree guint32 *processes = group_processes(profile);
+  GArray *chunks = new_chunks();
+  guint64 from = G_MAXUINT64, to = 0;
+  g_auto(FwIntMap) numbers = {0};
+
+  search->groups = groups;
+  search->processes = processes;
+  fw_bulk_run(bands->selection->n_samples, n_parts, search_part, search);
+  for (__auto_type part = &search->parts[0]; part < search->parts + n_parts; part++) {
+    part->numbers = g_new(guint32, part->chunks->len);
+    for (guint i = 0; i < part->chunks->len; i++)
+      part->numbers[i] =
+          add_to_chunk(profile, chunks, &numbers, g_array_index(part->chunks, Chunk, i), i > 0);
+    from = MIN(from, part->from_ns);
+    to = MAX(to, part->to_ns);
   }
   bands->from_ns = MAX(MIN(from, to), profile->start_ns) - profile->start_ns;
   bands->to_ns = MAX(to, profile->start_ns) - profile->start_ns + 1;
   if (bands->from_ns < bands->to_ns / 100)
     bands->from_ns = 0;
   return chunks;
+}
+
+static void
+renumber_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Search *search = data;
+  g_autoptr(GArray) chunks = search->parts[part].chunks;
+  g_autofree guint32 *numbers = search->parts[part].numbers;
+  guint32 *band_of = search->bands->band_of;
+
+  for (guint i = 0; i < chunks->len; i++)
+    numbers[i] = search->band_of_chunk[numbers[i]];
+  for (gsize i = from; i < to; i++)
+    band_of[i] = numbers[band_of[i]];
 }
 
 static int
@@ -175,15 +243,16 @@ fw_bands_new(FwSelection *selection)
   g_autoptr(GArray) drafts = NULL;
   g_autofree guint32 *band_of_chunk = NULL;
   double total = 0, top = 0, room;
-  guint32 unplaced;
+  Search search = {bands};
+  guint32 unplaced, n_parts;
 
   bands->selection = selection = fw_selection_for_memory(selection);
   bands->bands = g_array_new(FALSE, FALSE, sizeof(FwBand));
-  bands->band_of = g_new(guint32, selection->n_samples + 1);
-  chunks = find_chunks(bands);
+  bands->band_of = fw_bulk_new(guint32, selection->n_samples);
+  chunks = find_chunks(&search, n_parts = fw_bulk_parts(selection->n_samples));
   unplaced = g_array_index(chunks, Chunk, 0).samples;
   drafts = join_chunks(selection->profile, (Chunk *)chunks->data + 1, chunks->len - 1);
-  band_of_chunk = g_new(guint32, chunks->len);
+  search.band_of_chunk = band_of_chunk = g_new(guint32, chunks->len);
   room = unplaced ? 1 - NO_ADDRESS_HEIGHT : 1;
   for (guint i = 0; i < drafts->len; i++)
     total += weight_of(&g_array_index(drafts, Draft, i).band);
@@ -199,8 +268,7 @@ fw_bands_new(FwSelection *selection)
   band_of_chunk[0] = drafts->len;
   if (unplaced)
     g_array_append_vals(bands->bands, &(FwBand){-1, .samples = unplaced, top, 1}, 1);
-  for (guint32 i = 0; i < selection->n_samples; i++)
-    bands->band_of[i] = band_of_chunk[bands->band_of[i]];
+  fw_bulk_run(selection->n_samples, n_parts, renumber_part, &search);
   return bands;
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/functions.h"
+#include "analysis/tree.h"
 
 typedef struct {
   const FwSymbol *symbol;
@@ -123,54 +124,42 @@ row_for_each_symbol(const FwProfile *profile)
   return rows;
 }
 
-typedef enum { WALK_ALL, WALK_CALLERS, WALK_CALLEES } Walk;
-
-/* Adds each sampled stack to the total of the functions on it that @walk asks for, once each. */
-static GArray *
-walk_stacks(const FwSelection *selection, Walk walk, const FwSymbol *around)
-{
-  const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
-  g_autofree guint32 *counted_for = g_new0(guint32, profile->n_symbols);
-  GArray *rows = row_for_each_symbol(profile);
-
-  for (guint32 id = 1; id < profile->n_stacks; id++) {
-    const FwSymbol *callee = NULL;
-
-    for (guint32 stack = weights[id].samples ? id : 0; stack;
-         stack = profile->stacks[stack].parent) {
-      const FwSymbol *symbol = fw_profile_leaf(profile, stack);
-      const FwSymbol *counted = walk == WALK_ALL       ? symbol
-                                : walk == WALK_CALLERS ? (callee == around ? symbol : NULL)
-                                                       : (symbol == around ? callee : NULL);
-
-      if (walk == WALK_ALL && stack == id)
-        fw_weight_add(&g_array_index(rows, Row, symbol->id).self, weights[id]);
-      if (counted && counted_for[counted->id] != id) {
-        counted_for[counted->id] = id;
-        fw_weight_add(&g_array_index(rows, Row, counted->id).total, weights[id]);
-      }
-      callee = symbol;
-    }
-  }
-  return rows;
-}
-
 FwTable *
 fw_functions_table(FwSelection *selection)
 {
   static const FwTableKind kind = {function_columns, get_function, function_clause};
+  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
+  GArray *rows = row_for_each_symbol(selection->profile);
 
-  return finish(&kind, selection, walk_stacks(selection, WALK_ALL, NULL));
+  for (guint32 id = 1; id < rows->len; id++) {
+    g_array_index(rows, Row, id).self = weights[id].self;
+    g_array_index(rows, Row, id).total = weights[id].total;
+  }
+  return finish(&kind, selection, rows);
 }
 
 FwTable *
 fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean callees)
 {
   static const FwTableKind kind = {neighbour_columns, get_neighbour, function_clause};
+  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  const FwNode *nodes = tree->nodes;
+  GArray *rows = row_for_each_symbol(selection->profile);
+  /* A sample counts once for each neighbour, so subtrees inside its last one do not. */
+  g_autofree guint32 *counted_until = g_new0(guint32, rows->len);
 
-  return finish(&kind, selection,
-                walk_stacks(selection, callees ? WALK_CALLEES : WALK_CALLERS, symbol));
+  for (guint32 node = 1; node < nodes[0].end; node++) {
+    guint32 inner = nodes[node].name, outer = nodes[nodes[node].parent].name,
+            other = callees ? inner : outer;
+
+    if ((callees ? outer : inner) == symbol->id && other < rows->len &&
+        node >= counted_until[other]) {
+      counted_until[other] = nodes[node].end;
+      fw_weight_add(&g_array_index(rows, Row, other).total, fw_tree_total(tree, node));
+    }
+  }
+  return finish(&kind, selection, rows);
 }
 
 const FwSymbol *

@@ -3,6 +3,7 @@
 #include "analysis/levels.h"
 #include "analysis/memory.h"
 #include "analysis/objects.h"
+#include "model/bulk.h"
 #include "model/int-map.h"
 
 #include <math.h>
@@ -60,12 +61,38 @@ place_band(const FwBand *band, double top, double height, guint most, GArray *li
   return placement;
 }
 
+typedef struct {
+  const FwHeatmap *heatmap;
+  guint16 *places;
+  const Placement *placements;
+  guint n_columns;
+} Axis;
+
+static void
+place_addresses(gpointer data, guint part, gsize from, gsize to)
+{
+  const Axis axis = *(Axis *)data;
+  const guint32 *band_of = axis.heatmap->bands->band_of,
+                *samples = axis.heatmap->bands->selection->samples;
+  const guint64 *addresses = axis.heatmap->bands->selection->profile->column[FW_FIELD_ADDR];
+
+  for (gsize i = from; i < to; i++) {
+    const Placement *placement = &axis.placements[band_of[i]];
+    guint64 address = addresses ? addresses[samples[i]] : 0;
+    guint shift = placement->shift % 64;
+    /* Without a branch, since the bands of neighbouring samples are as good as random. */
+    guint16 row = placement->row + (((address >> shift) - (placement->first >> shift)) &
+                                    (placement->shift / 64 - 1ULL));
+
+    axis.places[i] = row | -(address - placement->first > placement->span);
+  }
+}
+
 void
 fw_axis_of_addresses(const FwHeatmap *heatmap, guint most, GArray *lines, guint16 *places)
 {
   const FwBands *bands = heatmap->bands;
-  const FwSelection *selection = bands->selection;
-  const guint64 *addresses = selection->profile->column[FW_FIELD_ADDR];
+
   g_autofree Placement *placements = g_new0(Placement, bands->bands->len + 1);
   double top = heatmap->options.top, bottom = 1 - heatmap->options.bottom;
 
@@ -76,16 +103,7 @@ fw_axis_of_addresses(const FwHeatmap *heatmap, guint most, GArray *lines, guint1
                         ? place_band(band, top, bottom - top, most, lines)
                         : (Placement){0, G_MAXUINT64, 64, FW_OUT_OF_SIGHT};
   }
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    const Placement *placement = &placements[bands->band_of[i]];
-    guint64 address = addresses ? addresses[selection->samples[i]] : 0;
-
-    places[i] = placement->shift == 64 ? placement->row
-                : address - placement->first > placement->span
-                    ? FW_OUT_OF_SIGHT
-                    : placement->row + (address >> placement->shift) -
-                          (placement->first >> placement->shift);
-  }
+  fw_bulk_pass(bands->selection->n_samples, place_addresses, &(Axis){heatmap, places, placements});
 }
 
 static void
@@ -97,22 +115,30 @@ spread_evenly(GArray *lines)
   }
 }
 
-void
-fw_axis_of_time(const FwHeatmap *heatmap, guint count, GArray *lines, guint16 *places)
+static void
+place_times(gpointer data, guint part, gsize first, gsize end)
 {
-  const FwSelection *selection = heatmap->bands->selection;
+  const Axis axis = *(Axis *)data;
+  const FwSelection *selection = axis.heatmap->bands->selection;
   const guint64 *times = selection->profile->column[FW_FIELD_TIME],
                 start = selection->profile->start_ns;
-  double from = heatmap->from_ns, per_ns = count / (heatmap->to_ns - from);
+  double from = axis.heatmap->from_ns, per_ns = axis.n_columns / (axis.heatmap->to_ns - from);
 
-  spread_evenly(g_array_set_size(lines, count));
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (gsize i = first; i < end; i++) {
     double column =
         ((double)(gint64)(times ? MAX(times[selection->samples[i]], start) - start : 0) - from) *
         per_ns;
 
-    places[i] = column >= 0 && column < count ? (guint16)column : FW_OUT_OF_SIGHT;
+    axis.places[i] = column >= 0 && column < axis.n_columns ? (guint16)column : FW_OUT_OF_SIGHT;
   }
+}
+
+void
+fw_axis_of_time(const FwHeatmap *heatmap, guint count, GArray *lines, guint16 *places)
+{
+  spread_evenly(g_array_set_size(lines, count));
+  fw_bulk_pass(heatmap->bands->selection->n_samples, place_times,
+               &(Axis){heatmap, places, .n_columns = count});
 }
 
 /* Turns keys into lines, for only those keys that occur. */

@@ -4,6 +4,7 @@
 #include "analysis/heat-axes.h"
 #include "analysis/levels.h"
 #include "analysis/memory.h"
+#include "model/bulk.h"
 #include "model/text.h"
 
 #include <math.h>
@@ -98,10 +99,10 @@ fw_heatmap_new(FwBands *bands, FwHeatOptions options, double width, double heigh
   /* Cells with hardly any samples would show the sampling, and not the program. */
   double side = CLAMP(round(sqrt(width * height / (selection->n_samples * share + 1))),
                       SMALLEST_CELL, LARGEST_CELL);
-  g_autofree guint16 *rows = g_new(guint16, selection->n_samples + 1);
-  g_autofree guint16 *columns = g_new(guint16, selection->n_samples + 1);
+  g_autofree guint16 *rows = fw_bulk_new(guint16, selection->n_samples);
+  g_autofree guint16 *columns = fw_bulk_new(guint16, selection->n_samples);
   g_autofree guint16 *classes =
-      options.colour >= FW_COLOUR_LEVEL ? g_new(guint16, selection->n_samples + 1) : NULL;
+      options.colour >= FW_COLOUR_LEVEL ? fw_bulk_new(guint16, selection->n_samples) : NULL;
 
   if (options.kind == FW_HEAT_ADDRESSES)
     fw_axis_of_addresses(heatmap, (guint)CLAMP(1.4 * height / side, 1, 4000), heatmap->rows, rows);

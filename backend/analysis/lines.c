@@ -75,7 +75,7 @@ static GArray *
 weigh_lines(const FwSelection *selection, const FwSymbol *only)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
+  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->stack, profile->n_stacks);
   g_autofree guint32 *numbers = g_new0(guint32, profile->n_frames); /* 1 + its row */
   g_autofree guint32 *counted_for = g_new0(guint32, profile->n_frames + 1);
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));

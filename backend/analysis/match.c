@@ -1,30 +1,68 @@
 #include "analysis/match.h"
 
 #include "filter/compare.h"
+#include "model/bulk.h"
 
 /* Sets each sample's bit to @test, which may use the sample's index `i`. */
-#define FILL(profile, bits, test)                                                                  \
-  for (gsize start_ = 0, n_ = (profile)->n_samples; start_ < n_; start_ += 64) {                   \
+#define FILL_PART(bits, from, to, test)                                                            \
+  for (gsize start_ = (from); start_ < (to); start_ += 64) {                                       \
     guint64 word_ = 0;                                                                             \
                                                                                                    \
-    for (gsize i = MIN(start_ + 64, n_); i-- > start_;)                                            \
-      word_ = word_ * 2 + (test);                                                                  \
+    _Pragma("GCC unroll 8") for (gsize i = start_, end_ = MIN(start_ + 64, to); i < end_; i++)     \
+        word_ |= (guint64)(test) << (i - start_);                                                  \
     (bits)[start_ / 64] = word_;                                                                   \
   }
+#define FILL(profile, bits, test) FILL_PART(bits, 0, (profile)->n_samples, test)
+
+typedef struct {
+  const FwProfile *profile;
+  struct fw_range range;
+  guint field;
+  guint64 *bits;
+} Numbers;
+
+static void
+match_numbers(gpointer data, guint part, gsize from, gsize to)
+{
+  const Numbers numbers = *(Numbers *)data;
+  guint slot = fw_field_slot(numbers.field);
+  const guint64 *column = numbers.profile->column[slot];
+  const guint32 *present = numbers.profile->present;
+
+  if (numbers.field != slot)
+    FILL_PART(numbers.bits, from, to,
+              (present[i] >> slot) &
+                  fw_range_has(&numbers.range, fw_data_src_part(column[i], numbers.field)))
+  else if (FW_HAS(numbers.profile->common, slot))
+    FILL_PART(numbers.bits, from, to, fw_range_has(&numbers.range, column[i]))
+  else
+    FILL_PART(numbers.bits, from, to,
+              (present[i] >> slot) & fw_range_has(&numbers.range, column[i]))
+}
 
 static void
 match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
 {
-  const struct fw_range range = fw_comparison_range(comparison, (FwBasis){profile->start_ns});
-  guint field = comparison->term->field, slot = fw_field_slot(field);
-  const guint64 *column = profile->column[slot];
-  const guint32 *present = profile->present;
+  guint field = comparison->term->field;
 
-  if (column && field == slot)
-    FILL(profile, bits, (present[i] >> slot) & fw_range_has(&range, column[i]))
-  else if (column)
-    FILL(profile, bits,
-         (present[i] >> slot) & fw_range_has(&range, fw_data_src_part(column[i], field)))
+  if (profile->column[fw_field_slot(field)])
+    fw_bulk_pass(profile->n_samples, match_numbers,
+                 &(Numbers){profile, fw_comparison_range(comparison, (FwBasis){profile->start_ns}),
+                            field, bits});
+}
+
+typedef struct {
+  const guint8 *holds;
+  const guint32 *keys;
+  guint64 *bits;
+} Verdicts;
+
+static void
+match_keys(gpointer data, guint part, gsize from, gsize to)
+{
+  const Verdicts verdicts = *(Verdicts *)data;
+
+  FILL_PART(verdicts.bits, from, to, verdicts.holds[verdicts.keys[i]])
 }
 
 /* A hit whose value is uncertain, or was not learnt, goes the way that keeps it, as while
@@ -103,7 +141,7 @@ judge_symbols(const FwProfile *profile, const FwFilter *comparison)
 static int *
 follow_prefix(const FwProfile *profile, const char *text, int length)
 {
-  int *spelled = g_new0(int, profile->n_stacks);
+  int *spelled = fw_bulk_new(int, profile->n_stacks);
 
   for (guint32 id = 1; id < profile->n_stacks; id++) {
     guint32 parent = profile->stacks[id].parent;
@@ -117,6 +155,17 @@ follow_prefix(const FwProfile *profile, const char *text, int length)
     spelled[id] = at;
   }
   return spelled;
+}
+
+/* Whether a path whose last function is @leaf can end with the plain end of @glob. */
+static gboolean
+may_end_with(const char *glob, const char *leaf)
+{
+  for (const char *p = glob + strlen(glob), *q = leaf + strlen(leaf);
+       p > glob && q > leaf && !strchr("*?[]\\", p[-1]);)
+    if (*--p != *--q)
+      return FALSE;
+  return TRUE;
 }
 
 static guint8 *
@@ -136,7 +185,11 @@ judge_paths(const FwProfile *profile, const FwFilter *comparison)
       holds[id] = comparison->op == FW_OP_NE;
       continue;
     }
-    holds[id] = fw_comparison_holds(comparison, fw_profile_write_path(profile, id, path));
+    if (comparison->op == FW_OP_GLOB &&
+        (strcmp(text + plain, "*") == 0 || !may_end_with(text, fw_profile_leaf(profile, id)->name)))
+      holds[id] = strcmp(text + plain, "*") == 0;
+    else
+      holds[id] = fw_comparison_holds(comparison, fw_profile_write_path(profile, id, path));
   }
   return holds;
 }
@@ -191,7 +244,7 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean 
     holds = key == profile->task     ? judge_tasks(profile, comparison)
             : field == FW_FIELD_PATH ? judge_paths(profile, comparison)
                                      : judge_symbols(profile, comparison);
-    FILL(profile, bits, holds[key[i]])
+    fw_bulk_pass(profile->n_samples, match_keys, &(Verdicts){holds, key, bits});
   } else if (field == FW_FIELD_DATA_OBJECT) {
     match_data(profile, comparison, bits);
   } else if (FW_HAS(FW_FIELDS_VALUE, field)) {

@@ -2,6 +2,7 @@ analysis_uses = [filter]
 analysis_sources = files(
   'activity.c',
   'bands.c',
+  'bundles.c',
   'changes.c',
   'functions.c',
   'heat-axes.c',
@@ -12,6 +13,7 @@ analysis_sources = files(
   'match.c',
   'memory.c',
   'objects.c',
+  'outline.c',
   'samples.c',
   'selection.c',
   'sharing.c',

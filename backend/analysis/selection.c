@@ -1,6 +1,9 @@
 #include "analysis/selection.h"
 
 #include "analysis/match.h"
+#include "model/bulk.h"
+
+static gint n_selections;
 
 static const FwEvent *
 first_with_matches(const FwSelection *selection)
@@ -13,11 +16,59 @@ first_with_matches(const FwSelection *selection)
   return fw_profile_find_event(selection->profile, NULL, NULL);
 }
 
-#define FOR_EACH_MATCH(sample, bits, n_samples)                                                    \
-  for (gsize word_ = 0; word_ < FW_MATCH_WORDS(n_samples); word_++)                                \
+#define FOR_EACH_MATCH(sample, bits, from, to)                                                     \
+  for (gsize word_ = (from) / 64; (from) < (to) && word_ < FW_MATCH_WORDS(to); word_++)            \
     for (guint64 rest_ = (bits)[word_], (sample);                                                  \
-         rest_ && ((sample) = word_ * 64 + __builtin_ctzll(rest_)) < (n_samples);                  \
-         rest_ &= rest_ - 1)
+         rest_ && ((sample) = word_ * 64 + __builtin_ctzll(rest_)) < (to); rest_ &= rest_ - 1)
+
+/* Each part first counts its matches, and so learns where in the list they go. */
+typedef struct {
+  FwSelection *selection;
+  const guint64 *bits;
+  const guint8 *is_wanted; /* by event */
+  struct {
+    guint32 *matches; /* by event */
+    guint32 first;
+    guint64 cost;
+  } parts[FW_MAX_PARTS];
+} Picking;
+
+static void
+count_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Picking *picking = data;
+  const FwProfile *profile = picking->selection->profile;
+  guint32 *matches = picking->parts[part].matches = g_new0(guint32, profile->events->len), run = 0;
+  const guint16 *events = profile->event;
+  guint16 event = 0;
+
+  FOR_EACH_MATCH (sample, picking->bits, from, to) {
+    if (G_UNLIKELY(events[sample] != event)) {
+      matches[event] += run;
+      event = events[sample];
+      run = 0;
+    }
+    run++;
+  }
+  matches[event] += run;
+}
+
+static void
+list_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Picking *picking = data;
+  const FwProfile *profile = picking->selection->profile;
+  guint32 *restrict next = picking->selection->samples + picking->parts[part].first;
+  guint64 cost = 0;
+
+  FOR_EACH_MATCH (sample, picking->bits, from, to) {
+    if (picking->is_wanted[profile->event[sample]]) {
+      *next++ = sample;
+      cost += fw_profile_cost(profile, sample);
+    }
+  }
+  picking->parts[part].cost = cost;
+}
 
 static FwSelection *
 select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
@@ -27,31 +78,32 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
   g_autofree guint64 *bits = fw_match(profile, filter ? filter : everything);
   FwSelection *selection = g_atomic_rc_box_new0(FwSelection);
   g_autofree guint8 *is_wanted = g_new0(guint8, profile->events->len);
-  guint32 n = 0, total = 0;
-  guint64 cost = 0;
+  Picking picking = {selection, bits, is_wanted};
+  guint n_parts = fw_bulk_parts(profile->n_samples);
 
   selection->profile = fw_profile_ref(profile);
+  selection->serial = g_atomic_int_add(&n_selections, 1);
   selection->filter = fw_filter_print(filter ? filter : everything);
   selection->absent =
       filter && profile->n_samples ? fw_filter_fields(filter) & ~profile->fields : 0;
   selection->matches = g_new0(guint32, profile->events->len);
-  FOR_EACH_MATCH (sample, bits, profile->n_samples) {
-    selection->matches[profile->event[sample]]++;
-  }
+  fw_bulk_run(profile->n_samples, n_parts, count_part, &picking);
+  for (guint part = 0; part < n_parts; part++)
+    for (guint i = 0; i < profile->events->len; i++)
+      selection->matches[i] += picking.parts[part].matches[i];
   selection->event = event = event ? event : first_with_matches(selection);
-  for (guint i = 0; i < profile->events->len; i++) {
+  for (guint i = 0; i < profile->events->len; i++)
     is_wanted[i] = wanted ? wanted(profile->events->pdata[i]) : i == event->index;
-    total += is_wanted[i] ? selection->matches[i] : 0;
+  for (guint part = 0; part < n_parts; part++) {
+    picking.parts[part].first = selection->n_samples;
+    for (guint i = 0; i < profile->events->len; i++)
+      selection->n_samples += is_wanted[i] ? picking.parts[part].matches[i] : 0;
+    g_free(picking.parts[part].matches);
   }
-  selection->samples = g_new(guint32, total + 1);
-  FOR_EACH_MATCH (sample, bits, profile->n_samples) {
-    if (is_wanted[profile->event[sample]]) {
-      selection->samples[n++] = sample;
-      cost += fw_profile_cost(profile, sample);
-    }
-  }
-  selection->n_samples = n;
-  selection->cost = cost;
+  selection->samples = fw_bulk_new(guint32, selection->n_samples + 1);
+  fw_bulk_run(profile->n_samples, n_parts, list_part, &picking);
+  for (guint part = 0; part < n_parts; part++)
+    selection->cost += picking.parts[part].cost;
   return selection;
 }
 
@@ -76,6 +128,7 @@ fw_selection_by_latency(FwSelection *selection)
   FwSelection *copy = g_atomic_rc_box_dup(sizeof *selection, selection);
 
   fw_profile_ref(copy->profile);
+  copy->serial = g_atomic_int_add(&n_selections, 1);
   copy->baseline = NULL;
   copy->filter = g_strdup(selection->filter);
   copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
@@ -115,60 +168,41 @@ fw_selection_unref(FwSelection *selection)
   g_atomic_rc_box_release_full(selection, clear);
 }
 
+typedef struct {
+  const FwSelection *selection;
+  const guint32 *keys;
+  guint32 n_keys;
+  FwWeight *weights[FW_MAX_PARTS];
+} Weighing;
+
+static void
+weigh_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Weighing *weighing = data;
+  const FwSelection selection = *weighing->selection;
+  const guint32 *keys = weighing->keys;
+  FwWeight *restrict weights = weighing->weights[part] =
+      fw_bulk_new(FwWeight, weighing->n_keys + 1);
+
+  for (gsize i = from; i < to; i++) {
+    __builtin_prefetch(&weights[keys[selection.samples[MIN(i + 24, to - 1)]]]);
+    fw_weight_add(&weights[keys[selection.samples[i]]],
+                  (FwWeight){1, fw_selection_cost(&selection, selection.samples[i])});
+  }
+}
+
 FwWeight *
-fw_selection_weigh_stacks(const FwSelection *selection)
+fw_selection_weigh(const FwSelection *selection, const guint32 *keys, guint32 n_keys)
 {
-  const FwProfile *profile = selection->profile;
-  FwWeight *weights = g_new0(FwWeight, profile->n_stacks);
+  Weighing weighing = {selection, keys, n_keys};
+  guint n_parts =
+      MIN(fw_bulk_parts(selection->n_samples), selection->n_samples / 4 / (n_keys + 1) + 1);
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 sample = selection->samples[i];
-
-    fw_weight_add(&weights[profile->stack[sample]],
-                  (FwWeight){1, fw_selection_cost(selection, sample)});
+  fw_bulk_run(selection->n_samples, n_parts, weigh_part, &weighing);
+  for (guint part = 1; part < n_parts; part++) {
+    for (guint32 key = 0; key < n_keys; key++)
+      fw_weight_add(&weighing.weights[0][key], weighing.weights[part][key]);
+    g_free(weighing.weights[part]);
   }
-  return weights;
-}
-
-/* The selected samples, ordered by key, and within a key as they were. */
-static guint32 *
-sort_by_key(const FwSelection *selection, const guint32 *keys)
-{
-  const FwProfile *profile = selection->profile;
-  g_autofree guint32 *next = g_new0(guint32, profile->n_tasks + 1);
-  guint32 *sorted = g_new0(guint32, selection->n_samples + 1);
-
-  for (guint32 i = 0; i < selection->n_samples; i++)
-    next[keys[profile->task[selection->samples[i]]] + 1]++;
-  for (guint32 key = 1; key < profile->n_tasks; key++)
-    next[key] += next[key - 1];
-  for (guint32 i = 0; i < selection->n_samples; i++)
-    sorted[next[keys[profile->task[selection->samples[i]]]]++] = selection->samples[i];
-  return sorted;
-}
-
-GArray *
-fw_selection_bundle(const FwSelection *selection, const guint32 *keys)
-{
-  const FwProfile *profile = selection->profile;
-  g_autofree guint32 *sorted = sort_by_key(selection, keys);
-  g_autofree guint32 *latest = g_new0(guint32, profile->n_stacks); /* 1 + a stack's last bundle */
-  GArray *bundles = g_array_new(FALSE, FALSE, sizeof(FwBundle));
-  guint32 key = 0, first_of_key = 0;
-
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 sample = sorted[i], stack = profile->stack[sample];
-
-    if (keys[profile->task[sample]] != key) {
-      key = keys[profile->task[sample]];
-      first_of_key = bundles->len;
-    }
-    if (latest[stack] <= first_of_key) {
-      g_array_append_vals(bundles, &(FwBundle){key, stack}, 1);
-      latest[stack] = bundles->len;
-    }
-    fw_weight_add(&g_array_index(bundles, FwBundle, latest[stack] - 1).weight,
-                  (FwWeight){1, fw_selection_cost(selection, sample)});
-  }
-  return bundles;
+  return weighing.weights[0];
 }

@@ -7,6 +7,7 @@
 
 typedef struct FwSelection {
   FwProfile *profile;
+  guint serial; /* no other has it */
   const FwEvent *event;
   char *filter;    /* as text; empty for none */
   FwFields absent; /* terms of the filter that no sample of the profile has */
@@ -51,14 +52,6 @@ fw_weight_add(FwWeight *sum, FwWeight more)
   sum->cost += more.cost;
 }
 
-/* What was sampled in each stack, by its id. */
-FwWeight *fw_selection_weigh_stacks(const FwSelection *selection);
-
-/* The samples that have the same stack and the same key. */
-typedef struct {
-  guint32 key, stack;
-  FwWeight weight;
-} FwBundle;
-
-/* FwBundle, ordered by key. @keys has one for each task, and each is below the number of tasks. */
-GArray *fw_selection_bundle(const FwSelection *selection, const guint32 *keys);
+/* What was sampled under each key, and then one empty weight. @keys has one for every sample, such
+ * as the profile's stacks. */
+FwWeight *fw_selection_weigh(const FwSelection *selection, const guint32 *keys, guint32 n_keys);

@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "analysis/memory.h"
+#include "analysis/tree.h"
 #include "model/text.h"
 
 /* Below this share of complete stacks or named frames, the summary names the cause. */
@@ -274,31 +275,35 @@ list_culprits(const FwProfile *profile, guint64 *weights, guint64 whole)
 }
 
 static void
-measure_stacks(FwSummary *summary, const FwSelection *selection)
+measure_stacks(FwSummary *summary, FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
+  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
   g_autofree guint64 *cut_in = g_new0(guint64, profile->n_dsos);
   g_autofree guint64 *unnamed_in = g_new0(guint64, profile->n_dsos);
   g_autofree char *cutters = NULL;
   g_autofree char *unnamed = NULL;
 
-  /* Callees first, so that each stack has the samples of all that pass through it. */
-  for (guint32 id = profile->n_stacks - 1; id > 0; id--) {
-    const FwSymbol *symbol = fw_profile_leaf(profile, id);
-    guint32 parent = profile->stacks[id].parent, dso = symbol->dso ? symbol->dso->id : 0;
-    guint64 samples = weights[id].samples;
+  for (const FwSymbol *symbol = profile->symbols + 1;
+       symbol < profile->symbols + profile->n_symbols; symbol++) {
+    guint64 frames = fw_symbol_is_truncation(symbol) ? 0 : weights[symbol->id].frames;
 
-    weights[parent].samples += samples;
-    summary->stacks += parent ? 0 : samples;
-    if (fw_symbol_is_truncation(symbol))
-      continue;
-    summary->complete_stacks += parent ? 0 : samples;
-    summary->frames += samples;
-    summary->named_frames += symbol->is_named ? samples : 0;
-    unnamed_in[dso] += symbol->is_named ? 0 : samples;
-    cut_in[dso] +=
-        parent && fw_symbol_is_truncation(fw_profile_leaf(profile, parent)) ? samples : 0;
+    summary->frames += frames;
+    *(symbol->is_named ? &summary->named_frames : &unnamed_in[symbol->dso ? symbol->dso->id : 0]) +=
+        frames;
+  }
+  /* The outermost functions, and those that a cut leaves outermost. */
+  for (guint32 node = 1; node < tree->nodes[0].end;) {
+    const FwSymbol *symbol = fw_tree_symbol(tree, node);
+    gboolean is_cut = fw_tree_symbol(tree, tree->nodes[node].parent) != NULL,
+             goes_on = !symbol || fw_symbol_is_truncation(symbol);
+    guint64 samples = fw_tree_total(tree, node).samples;
+
+    summary->stacks += symbol && !is_cut ? samples : 0;
+    if (!goes_on)
+      *(is_cut ? &cut_in[symbol->dso ? symbol->dso->id : 0] : &summary->complete_stacks) += samples;
+    node = goes_on ? node + 1 : tree->nodes[node].end;
   }
   if ((double)summary->complete_stacks < GOOD_SHARE * (double)summary->stacks) {
     cutters = list_culprits(profile, cut_in, summary->stacks);

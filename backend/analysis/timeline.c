@@ -71,7 +71,7 @@ add_hits(const FwTimeline *timeline, FwTrack *track, const FwSelection *selectio
 {
   const FwProfile *profile = selection->profile;
   g_autofree guint32 *samples = in_time_order(timeline, selection);
-  g_autofree FwWeight *weights = fw_selection_weigh_stacks(selection);
+  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->stack, profile->n_stacks);
   g_autofree guint64 *by_frame = g_new0(guint64, profile->n_frames);
   g_autofree guint32 *blamed = g_new0(guint32, profile->n_stacks);
   g_auto(FwIntMap) threads = {0};

@@ -2,49 +2,36 @@
 #pragma once
 
 #include "analysis/levels.h"
-
-typedef enum {
-  FW_GROUP_BY_NAME,
-  FW_GROUP_BY_PROCESS,
-  FW_GROUP_BY_THREAD,
-  FW_GROUP_NONE
-} FwGrouping;
+#include "analysis/outline.h"
 
 typedef enum { FW_FLAME_BY_KIND, FW_FLAME_BY_BINARY, FW_FLAME_BY_LEVEL } FwFlameColour;
 
 #define FW_COLOURED_BINARIES 7
 
 typedef struct {
-  FwGrouping grouping;
-  gboolean bottom_up; /* the running function first, then its callers */
-  gboolean collapse_recursion;
+  FwOutlineOptions outline;
   gboolean by_latency; /* in place of the event's cost */
   FwFlameColour colour;
 } FwTreeOptions;
 
-/* Node 0 is the root. A parent comes before its children, which are linked in order of name. */
-typedef struct {
-  guint32 parent, first_child, next_sibling;
-  guint32 symbol; /* its id; 0 for the root and for a group of threads */
-  FwWeight total;
-} FwNode;
-
 typedef struct {
   FwSelection *selection;
   FwTreeOptions options;
-  FwNode *nodes;
-  guint32 n_nodes;
-  guint32 (*tiers)[FW_N_TIERS]; /* the samples under each node, by memory level; or NULL */
-  guint8 *was_called;           /* for each node; FALSE if it was only ever inlined there */
+  FwOutline *outline;
+  const FwNode *nodes; /* the outline's; those without samples are not in this tree */
+  FwWeight **shared_sums;
+  const FwWeight *sums;             /* of the bundles before each */
+  guint32 (*tier_sums)[FW_N_TIERS]; /* the same by memory level, or NULL */
   const char
       *binaries[FW_COLOURED_BINARIES]; /* the names of the costliest, if it is coloured by them */
   double *before;                      /* each node's cost in the selection's baseline, or NULL */
-  /* The groups are the nodes from 1 on. */
-  GPtrArray *group_labels;
-  GPtrArray *group_tasks; /* one FwTask of each */
+
 } FwTree;
 
 FwTree *fw_tree_new(FwSelection *selection, FwTreeOptions options);
+
+/* With the usual options, and no baseline: for tables. */
+FwTree *fw_tree_new_plain(FwSelection *selection);
 void fw_tree_free(FwTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTree, fw_tree_free)
 
@@ -52,15 +39,55 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTree, fw_tree_free)
 static inline const FwSymbol *
 fw_tree_symbol(const FwTree *tree, guint32 node)
 {
-  return tree->nodes[node].symbol ? &tree->selection->profile->symbols[tree->nodes[node].symbol]
-                                  : NULL;
+  const FwProfile *profile = tree->selection->profile;
+
+  return node && tree->nodes[node].name < profile->n_symbols
+             ? &profile->symbols[tree->nodes[node].name]
+             : NULL;
 }
 
 const char *fw_tree_label(const FwTree *tree, guint32 node);
-FwWeight fw_tree_self(const FwTree *tree, guint32 node);
 
-/* The node after @node in a depth-first walk, or 0 at the end. */
-guint32 fw_tree_next(const FwTree *tree, guint32 node);
+/* Of the nodes from @from up to @to, without their subtrees. */
+static inline FwWeight
+fw_tree_between(const FwTree *tree, guint32 from, guint32 to)
+{
+  FwWeight before = tree->sums[tree->nodes[from].first], after = tree->sums[tree->nodes[to].first];
+
+  return (FwWeight){after.samples - before.samples, after.cost - before.cost};
+}
+
+#define fw_tree_total(tree, node) fw_tree_between(tree, node, (tree)->nodes[node].end)
+#define fw_tree_self(tree, node) fw_tree_between(tree, node, (node) + 1)
+
+/* The samples under @node that one level served. */
+guint32 fw_tree_tier(const FwTree *tree, guint32 node, FwTier tier);
+
+/* The first node from @node on that has samples, or 0 if none is before @end. */
+static inline guint32
+fw_tree_skip(const FwTree *tree, guint32 node, guint32 end)
+{
+  while (node < end && fw_tree_total(tree, node).samples == 0)
+    node = tree->nodes[node].end;
+  return node < end ? node : 0;
+}
+
+/* These are 0 at the end. The first is a depth-first walk. */
+#define fw_tree_next(tree, node) fw_tree_skip(tree, (node) + 1, (tree)->nodes[0].end)
+#define fw_tree_first_child(tree, node) fw_tree_skip(tree, (node) + 1, (tree)->nodes[node].end)
+#define fw_tree_next_sibling(tree, node)                                                           \
+  fw_tree_skip(tree, (tree)->nodes[node].end, (tree)->nodes[(tree)->nodes[node].parent].end)
+
+typedef struct {
+  FwWeight self, total; /* a recursive function counts once in each sample */
+  guint64 frames;       /* and here each time */
+} FwNameWeight;
+
+/* For each of the outline's names. */
+FwNameWeight *fw_tree_weigh_names(const FwTree *tree);
+
+/* 0 if it has none. */
+guint32 fw_tree_widest_child(const FwTree *tree, guint32 node);
 
 /* The functions from the outermost to @node, joined by @separator. */
 char *fw_tree_path(const FwTree *tree, guint32 node, const char *separator);
@@ -74,5 +101,5 @@ char *fw_tree_path_clause(const FwTree *tree, guint32 node);
 /* The deepest node of @tree on the way that leads to @node in @other. */
 guint32 fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node);
 
-/* Which nodes have @text in their name, in any letter case; and what lies under them. */
+/* Which of the nodes' names have @text in them, in any letter case; and what lies under those. */
 guint8 *fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched);

@@ -1,4 +1,5 @@
 #include "model/int-map.h"
+#include "model/bulk.h"
 
 void
 fw_int_map_grow(FwIntMap *map)
@@ -6,7 +7,7 @@ fw_int_map_grow(FwIntMap *map)
   FwIntMap old = *map;
 
   map->capacity = MAX(old.capacity * 2, 16);
-  map->entries = g_new0(FwIntMapEntry, map->capacity);
+  map->entries = fw_bulk_new(FwIntMapEntry, map->capacity);
   for (gsize i = 0; i < old.capacity; i++)
     if (old.entries[i].value)
       *fw_int_map_probe(map, old.entries[i].key) = old.entries[i];

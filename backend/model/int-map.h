@@ -19,12 +19,17 @@ void fw_int_map_grow(FwIntMap *map);
 void fw_int_map_clear(FwIntMap *map);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwIntMap, fw_int_map_clear)
 
+/* Where the search for @key starts. */
+static inline gsize
+fw_int_map_place(const FwIntMap *map, guint64 key)
+{
+  return ((key ^ (key >> 29)) * 0x9e3779b97f4a7c15ULL >> 32) & (map->capacity - 1);
+}
+
 static inline FwIntMapEntry *
 fw_int_map_probe(const FwIntMap *map, guint64 key)
 {
-  guint64 hash = (key ^ (key >> 29)) * 0x9e3779b97f4a7c15ULL;
-
-  for (gsize i = hash >> 32;; i++) {
+  for (gsize i = fw_int_map_place(map, key);; i++) {
     FwIntMapEntry *entry = &map->entries[i & (map->capacity - 1)];
 
     if (entry->value == 0 || entry->key == key)

@@ -1,6 +1,7 @@
 model_uses = [declare_dependency(include_directories: includes), glib, cc.find_library('m')]
 model_sources = files(
   'base.c',
+  'bulk.c',
   'cgroups.c',
   'cpus.c',
   'data.c',

@@ -23,10 +23,19 @@ fw_profile_ref(FwProfile *profile)
 }
 
 static void
+forget(FwMemo *memo)
+{
+  if (memo->value)
+    g_atomic_rc_box_release_full(g_steal_pointer(&memo->value), memo->clear);
+}
+
+static void
 clear(gpointer data)
 {
   FwProfile *profile = data;
 
+  for (FwMemoSlot slot = 0; slot < FW_N_MEMOS; slot++)
+    forget(&profile->memos[slot]);
   g_hash_table_unref(profile->meta);
   g_ptr_array_unref(profile->notes);
   g_ptr_array_unref(profile->events);
@@ -50,6 +59,23 @@ void
 fw_profile_unref(FwProfile *profile)
 {
   g_atomic_rc_box_release_full(profile, clear);
+}
+
+gpointer
+fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
+                gpointer (*make)(const FwProfile *profile, gconstpointer data),
+                GDestroyNotify clear_value, gconstpointer data)
+{
+  FwMemo *memo = &profile->memos[slot];
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
+
+  if (!memo->value || memo->key != key) {
+    forget(memo);
+    memo->value = make(profile, data);
+    memo->key = key;
+    memo->clear = clear_value;
+  }
+  return g_atomic_rc_box_acquire(memo->value);
 }
 
 const char *

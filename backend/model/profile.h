@@ -12,12 +12,32 @@ typedef struct {
   guint32 frame;
 } FwStack;
 
+/* No stack is deeper. */
+#define FW_MAX_DEPTH 10000
+
+/* What is worked out once, and then serves several selections or views. */
+typedef enum {
+  FW_MEMO_USUAL_OUTLINE,
+  FW_MEMO_OTHER_OUTLINE,
+  FW_MEMO_SUMS,
+  FW_MEMO_LANES,
+  FW_N_MEMOS
+} FwMemoSlot;
+
+typedef struct {
+  GMutex lock;
+  guint64 key;
+  gpointer value;
+  GDestroyNotify clear;
+} FwMemo;
+
 typedef struct {
   GHashTable *meta; /* FW_META_* to text */
   GPtrArray *notes; /* what the user should know about this recording */
   GPtrArray *events;
   guint64 start_ns, end_ns;
   FwFields fields; /* what at least one sample has */
+  FwFields common; /* the slots that all have */
 
   GStringChunk *strings;
   FwDso *dsos;
@@ -35,6 +55,8 @@ typedef struct {
   guint32 *datum;              /* a row of @data; NULL if there are none */
   guint32 *present;            /* a set of slots */
   guint64 *column[FW_N_SLOTS]; /* NULL for the slots of tasks, and those that no sample has */
+
+  FwMemo memos[FW_N_MEMOS];
 } FwProfile;
 
 #define FW_META_STATE "state"   /* "recording" until the file is finished, then "complete" */
@@ -59,6 +81,12 @@ FwProfile *fw_profile_new(void);
 FwProfile *fw_profile_ref(FwProfile *profile);
 void fw_profile_unref(FwProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwProfile, fw_profile_unref)
+
+/* A new reference to what @slot holds for @key; @make fills an empty slot, or one with another key.
+ * The value is an atomic reference-counted box, and @clear is for its contents. */
+gpointer fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
+                         gpointer (*make)(const FwProfile *profile, gconstpointer data),
+                         GDestroyNotify clear, gconstpointer data);
 
 /* NULL if the session does not say. */
 const char *fw_profile_meta(const FwProfile *profile, const char *key);

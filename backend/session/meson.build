@@ -4,8 +4,10 @@ schema_bytes = custom_target(
 
 session_uses = [model, dependency('sqlite3', version: '>= 3.38')]
 session_sources = files(
+  'columns.c',
   'copy.c',
   'loader.c',
+  'scan.c',
   'schema.c',
   'stack-set.c',
   'store.c',

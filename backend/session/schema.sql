@@ -1,7 +1,7 @@
 -- A session. The three views are public; the tables behind them may change with the format.
 -- Ids count from 1 without gaps, and a row refers only to rows that were stored before it.
 
-CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE note (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE event (
   id INTEGER PRIMARY KEY, name TEXT NOT NULL, unit TEXT, scale REAL NOT NULL,
@@ -27,10 +27,12 @@ CREATE TABLE source_file (id INTEGER PRIMARY KEY, path TEXT NOT NULL);
 CREATE TABLE frame (
   id INTEGER PRIMARY KEY, symbol_id INTEGER NOT NULL, address INTEGER NOT NULL,
   file_id INTEGER, line INTEGER, inlined INTEGER NOT NULL);
--- A frame on top of its caller's stack. The outermost has parent 0.
-CREATE TABLE stack (id INTEGER PRIMARY KEY, parent_id INTEGER NOT NULL, frame_id INTEGER NOT NULL);
--- The stacks that samples have, as opposed to those that are only a caller's.
-CREATE TABLE sampled_stack (id INTEGER PRIMARY KEY);
+-- A stack that samples have, without what it shares with an earlier one. Each frame in it has a
+-- number: `id` is that of the running one, and its `callers`, a JSON array of frames with the
+-- nearest first, count down from there. The last of them was called by the number `parent_id`, or 0.
+CREATE TABLE stack (
+  id INTEGER PRIMARY KEY, parent_id INTEGER NOT NULL, frame_id INTEGER NOT NULL,
+  callers TEXT NOT NULL);
 CREATE TABLE data_source (data_src INTEGER PRIMARY KEY, mem_op TEXT, mem_lvl TEXT);
 -- The name of some data, as FwData describes it. `kind` is an FwDataKind.
 CREATE TABLE data (
@@ -72,13 +74,16 @@ LEFT JOIN data_source ON data_source.data_src = d.data_src;
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, step.key AS depth, symbol.name AS symbol, dso.name AS dso,
        source_file.path AS file, frame.line, frame.inlined
-FROM sampled_stack AS s
+FROM stack AS s
 CROSS JOIN json_each((
-  WITH RECURSIVE walk (parent_id, frame_id) AS (
-    SELECT parent_id, frame_id FROM stack WHERE id = s.id
+  WITH RECURSIVE walk (parent_id, callers, skipped) AS (
+    SELECT s.parent_id, s.callers, 0
     UNION ALL
-    SELECT stack.parent_id, stack.frame_id FROM walk JOIN stack ON stack.id = walk.parent_id)
-  SELECT json_group_array(frame_id) FROM walk)) AS step
+    SELECT stack.parent_id, stack.callers, stack.id - 1 - walk.parent_id
+    FROM walk JOIN stack ON stack.id = (SELECT min(id) FROM stack WHERE id > walk.parent_id)
+    WHERE walk.parent_id != 0)
+  SELECT '[' || s.frame_id || coalesce(',' || group_concat(caller.value), '') || ']'
+  FROM walk CROSS JOIN json_each(walk.callers) AS caller WHERE caller.key >= skipped)) AS step
 CROSS JOIN frame ON frame.id = step.value
 CROSS JOIN symbol ON symbol.id = frame.symbol_id
 LEFT JOIN dso ON dso.id = symbol.dso_id

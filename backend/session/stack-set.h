@@ -1,22 +1,29 @@
 /* Numbers each distinct stack, and each of its callers' stacks, from 1. Private to the writer.
  *
- * A stack is its parent and a frame, and that is what is compared. But its place in the table comes
- * from a hash of all its frames, which needs no lookup; so the places of a whole stack are fetched
- * from memory at once, and not one after the other. */
+ * The frames that are new in a stack get consecutive numbers. So only the first of them is in the
+ * hash table, and the rest of a known stack is read in a row. */
 #pragma once
 
-#include "model/profile.h"
-
-typedef struct {
-  FwStack stack;
-  guint32 id, hash;
-} FwStackSlot;
+#include "model/int-map.h"
 
 /* A zeroed struct is an empty set. */
 typedef struct {
-  FwStackSlot *slots;
-  guint32 capacity, used;
+  FwIntMap forks;  /* a number and the frame that it calls, to the next number */
+  guint32 *frames; /* by number, after @forgotten */
+  guint32 used, capacity, forgotten;
 } FwStackSet;
 
-/* @frames are ids, the outermost first. The stacks that are new are added to @added. */
-guint32 fw_stack_set_intern(FwStackSet *set, const guint32 *frames, guint n_frames, GArray *added);
+void fw_stack_set_clear(FwStackSet *set);
+
+/* One sample's stack. */
+typedef struct {
+  const guint32 *frames; /* ids, the outermost first */
+  guint n_frames;
+
+  /* The results, which start as 0. The frames from @n_known on are new, and @parent calls them. */
+  guint n_known;
+  guint32 id, parent;
+} FwStackQuery;
+
+/* Many at once, so that their waits for memory overlap. */
+void fw_stack_set_intern(FwStackSet *set, FwStackQuery *queries, guint n_queries);

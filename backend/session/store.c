@@ -1,6 +1,7 @@
 #include "session/store.h"
 
 #include "model/int-map.h"
+#include "session/stack-set.h"
 
 /* Rows in one INSERT. Running a statement costs as much as storing a few rows. */
 #define BULK_ROWS 64
@@ -11,6 +12,7 @@ struct FwStore {
   GHashTable *statements; /* by their SQL */
   GHashTable *files;      /* a source file's path to its id */
   FwIntMap data_sources;
+  FwStackSet stacks;
   gboolean failed;
 };
 
@@ -23,8 +25,8 @@ fw_batch_new(void)
       .frames = g_ptr_array_new(),
       .tasks = g_ptr_array_new(),
       .data = g_ptr_array_new(),
-      .stacks = g_array_new(FALSE, FALSE, sizeof(FwStack)),
-      .sampled_stacks = g_array_new(FALSE, FALSE, sizeof(guint32)),
+
+      .stack_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
       .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
       .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
@@ -43,8 +45,8 @@ fw_batch_free(FwBatch *batch)
 
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
     g_ptr_array_unref(lists[i]);
-  g_array_unref(batch->stacks);
-  g_array_unref(batch->sampled_stacks);
+
+  g_array_unref(batch->stack_frames);
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
   g_free(batch);
@@ -103,12 +105,12 @@ insert(FwStore *store, const char *sql, const char *types, ...)
   run(store, statement);
 }
 
-/* Binds row @row from parameter @first on. */
-typedef void (*BindFunc)(sqlite3_stmt *statement, int first, guint row, gconstpointer data);
+/* Binds row @row from parameter @first on. It gets each row once, in order. */
+typedef void (*BindFunc)(sqlite3_stmt *statement, int first, guint row, gpointer data);
 
 static void
 insert_bulk(FwStore *store, const char *into, int n_columns, guint n_rows, BindFunc bind,
-            gconstpointer data)
+            gpointer data)
 {
   for (guint row = 0; row < n_rows && !store->failed;) {
     guint step = n_rows - row >= BULK_ROWS ? BULK_ROWS : 1;
@@ -128,22 +130,64 @@ insert_bulk(FwStore *store, const char *into, int n_columns, guint n_rows, BindF
   }
 }
 
+/* A frame's id and a comma. */
+#define ID_BYTES 11
+
+typedef struct {
+  const FwStackQuery *next;
+  char *text; /* room for the next array */
+} Stacks;
+
+/* The array is written backwards, as digits are. printf would take longer than SQLite. */
 static void
-bind_stack(sqlite3_stmt *statement, int first, guint row, gconstpointer stacks)
+bind_stack(sqlite3_stmt *statement, int first, guint index, gpointer data)
 {
-  sqlite3_bind_int64(statement, first, ((const FwStack *)stacks)[row].parent);
-  sqlite3_bind_int64(statement, first + 1, ((const FwStack *)stacks)[row].frame);
+  Stacks *stacks = data;
+  const FwStackQuery *row = stacks->next;
+  char *end, *start;
+
+  while (row->n_known == row->n_frames)
+    row++;
+  stacks->next = row + 1;
+  start = end = stacks->text += (gsize)(row->n_frames - row->n_known) * ID_BYTES;
+
+  *--start = ']';
+  for (guint i = row->n_known; i + 1 < row->n_frames; i++) {
+    for (guint32 frame = row->frames[i]; frame; frame /= 10)
+      *--start = (char)('0' + frame % 10);
+    *--start = ',';
+  }
+  start -= row->n_frames - row->n_known == 1;
+  *start = '[';
+  sqlite3_bind_int64(statement, first, row->id);
+  sqlite3_bind_int64(statement, first + 1, row->parent);
+  sqlite3_bind_int64(statement, first + 2, row->frames[row->n_frames - 1]);
+  sqlite3_bind_text(statement, first + 3, start, (int)(end - start), SQLITE_STATIC);
 }
 
-static void
-bind_id(sqlite3_stmt *statement, int first, guint row, gconstpointer ids)
+/* Returns each sample's. */
+static FwStackQuery *
+write_stacks(FwStore *store, const FwBatch *batch)
 {
-  sqlite3_bind_int64(statement, first, ((const guint32 *)ids)[row]);
+  FwStackQuery *queries = g_new(FwStackQuery, batch->samples->len + 1);
+  g_autofree char *text = g_malloc_n(batch->stack_frames->len, ID_BYTES);
+  guint n_new = 0;
+
+  for (guint i = 0, first = 0; i < batch->samples->len; first += queries[i++].n_frames)
+    queries[i] = (FwStackQuery){first ? &g_array_index(batch->stack_frames, guint32, first)
+                                      : (guint32 *)batch->stack_frames->data,
+                                g_array_index(batch->samples, FwSampleRow, i).n_frames};
+  fw_stack_set_intern(&store->stacks, queries, batch->samples->len);
+  for (guint i = 0; i < batch->samples->len; i++)
+    n_new += queries[i].n_known < queries[i].n_frames;
+  insert_bulk(store, "stack", 4, n_new, bind_stack, &(Stacks){queries, text});
+  return queries;
 }
 
 typedef struct {
   const GArray *rows;
-  guint slots[FW_N_SLOTS]; /* those that some row has */
+  const FwStackQuery *stacks; /* of samples */
+  guint slots[FW_N_SLOTS];    /* those that some row has */
   int n_slots;
 } Rows;
 
@@ -157,21 +201,21 @@ bind_optional(sqlite3_stmt *statement, int index, gboolean is_set, guint64 numbe
 }
 
 static void
-bind_sample(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
+bind_sample(sqlite3_stmt *statement, int first, guint index, gpointer data)
 {
   const Rows *rows = data;
   const FwSampleRow *row = &g_array_index(rows->rows, FwSampleRow, index);
 
   sqlite3_bind_int64(statement, first, row->event);
   sqlite3_bind_int64(statement, first + 1, row->task);
-  bind_optional(statement, first + 2, row->stack != 0, row->stack);
+  bind_optional(statement, first + 2, row->n_frames != 0, rows->stacks[index].id);
   for (int i = 0; i < rows->n_slots; i++)
     bind_optional(statement, first + 3 + i, FW_HAS(row->present, rows->slots[i]),
                   row->slot[rows->slots[i]]);
 }
 
 static void
-bind_detail(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
+bind_detail(sqlite3_stmt *statement, int first, guint index, gpointer data)
 {
   const Rows *rows = data;
   const FwDetailRow *row = &g_array_index(rows->rows, FwDetailRow, index);
@@ -193,11 +237,10 @@ bind_detail(sqlite3_stmt *statement, int first, guint index, gconstpointer data)
 
 /* @start has the table and the @n_fixed columns that come before those of @slots. */
 static void
-insert_slots(FwStore *store, const char *start, int n_fixed, FwFields slots, const GArray *array,
+insert_slots(FwStore *store, const char *start, int n_fixed, FwFields slots, Rows rows,
              BindFunc bind)
 {
   g_autoptr(GString) into = g_string_new(start);
-  Rows rows = {array};
 
   for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
     if (FW_HAS(slots, slot)) {
@@ -205,13 +248,14 @@ insert_slots(FwStore *store, const char *start, int n_fixed, FwFields slots, con
       g_string_append_printf(into, ", %s", fw_schema_column(slot));
     }
   }
-  insert_bulk(store, g_string_append_c(into, ')')->str, n_fixed + rows.n_slots, array->len, bind,
-              &rows);
+  insert_bulk(store, g_string_append_c(into, ')')->str, n_fixed + rows.n_slots, rows.rows->len,
+              bind, &rows);
 }
 
 static void
 write_samples(FwStore *store, const FwBatch *batch)
 {
+  g_autofree FwStackQuery *stacks = write_stacks(store, batch);
   FwFields present = 0;
 
   for (guint i = 0; i < batch->details->len; i++) {
@@ -225,10 +269,10 @@ write_samples(FwStore *store, const FwBatch *batch)
       insert(store, "INSERT INTO data_source VALUES (?, ?, ?)", "itt", source,
              fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
   }
-  insert_slots(store, "sample (event_id, task_id, stack_id", 3, FW_SAMPLE_SLOTS, batch->samples,
-               bind_sample);
-  insert_slots(store, "detail (sample_id, data_id", 2, present & FW_DETAIL_SLOTS, batch->details,
-               bind_detail);
+  insert_slots(store, "sample (event_id, task_id, stack_id", 3, FW_SAMPLE_SLOTS,
+               (Rows){batch->samples, stacks}, bind_sample);
+  insert_slots(store, "detail (sample_id, data_id", 2, present & FW_DETAIL_SLOTS,
+               (Rows){batch->details}, bind_detail);
 }
 
 static gint64
@@ -307,16 +351,12 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
 {
   execute(store, "BEGIN");
   write_names(store, batch);
-  insert_bulk(store, "stack (parent_id, frame_id)", 2, batch->stacks->len, bind_stack,
-              batch->stacks->data);
-  insert_bulk(store, "sampled_stack", 1, batch->sampled_stacks->len, bind_id,
-              batch->sampled_stacks->data);
   write_samples(store, batch);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
   for (guint i = 0; i < batch->meta->len; i += 2)
-    insert(store, "REPLACE INTO meta VALUES (?,?)", "tt", batch->meta->pdata[i],
-           batch->meta->pdata[i + 1]);
+    insert(store, "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+           "tt", batch->meta->pdata[i], batch->meta->pdata[i + 1]);
   for (guint i = 0; i < batch->notes->len; i++)
     insert(store, "INSERT INTO note (text) VALUES (?)", "t", batch->notes->pdata[i]);
   execute(store, "COMMIT");
@@ -390,6 +430,7 @@ fw_store_free(FwStore *store)
 {
   g_hash_table_unref(store->statements);
   g_hash_table_unref(store->files);
+  fw_stack_set_clear(&store->stacks);
   fw_int_map_clear(&store->data_sources);
   sqlite3_close_v2(store->db);
   g_free(store->path);

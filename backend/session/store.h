@@ -5,7 +5,7 @@
 #include "session/schema.h"
 
 typedef struct {
-  guint32 event, task, stack;
+  guint32 event, task, n_frames;
   guint32 present;
   guint64 slot[FW_FIELD_PERIOD + 1];
 } FwSampleRow;
@@ -19,12 +19,11 @@ typedef struct {
 /* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
 typedef struct {
   GPtrArray *dsos, *symbols, *frames, *tasks, *data;
-  GArray *stacks;         /* FwStack */
-  GArray *sampled_stacks; /* guint32 */
-  GArray *samples;        /* FwSampleRow */
-  GArray *details;        /* FwDetailRow */
-  GPtrArray *events;      /* copies of all */
-  GPtrArray *meta;        /* a key, then its value */
+  GArray *stack_frames; /* guint32: each sample's in turn, the outermost first */
+  GArray *samples;      /* FwSampleRow */
+  GArray *details;      /* FwDetailRow */
+  GPtrArray *events;    /* copies of all */
+  GPtrArray *meta;      /* a key, then its value */
   GPtrArray *notes;
 } FwBatch;
 

@@ -1,9 +1,9 @@
 #include "session/writer.h"
 
-#include "session/stack-set.h"
 #include "session/store.h"
 
 #define BATCH_SAMPLES 16384
+#define BATCH_FRAMES 500000
 #define MAX_WAITING_BATCHES 4
 
 struct FwWriter {
@@ -11,9 +11,6 @@ struct FwWriter {
   GPtrArray *events;
   FwBatch *batch;
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_data, n_samples;
-  FwStackSet stacks;
-  GArray *sampled; /* guint8, by stack */
-  GArray *frames;  /* room for the ids of one sample's */
 
   FwStore *store;
   GThreadPool *thread;
@@ -93,21 +90,20 @@ number_frame(FwWriter *writer, FwFrame *frame)
   g_ptr_array_add(writer->batch->frames, frame);
 }
 
-static guint32
-intern_stack(FwWriter *writer, const FwSample *sample)
+static void
+add_frames(FwWriter *writer, const FwSample *sample)
 {
-  guint32 *ids = (guint32 *)g_array_set_size(writer->frames, sample->n_frames)->data, stack;
+  GArray *all = writer->batch->stack_frames;
+  guint end = g_array_set_size(all, all->len + sample->n_frames)->len;
+  guint32 *ids = (guint32 *)all->data;
 
   for (guint depth = 0; depth < sample->n_frames; depth++) {
-    FwFrame *frame = sample->frames[sample->n_frames - 1 - depth];
+    FwFrame *frame = sample->frames[depth];
 
     if (G_UNLIKELY(!frame->id))
       number_frame(writer, frame);
-    ids[depth] = frame->id;
+    ids[end - 1 - depth] = frame->id;
   }
-  stack = fw_stack_set_intern(&writer->stacks, ids, sample->n_frames, writer->batch->stacks);
-  g_array_set_size(writer->sampled, writer->stacks.used);
-  return stack;
 }
 
 static void
@@ -128,17 +124,15 @@ add_sample(FwSink *sink, const FwSample *sample)
 {
   FwWriter *writer = (FwWriter *)sink;
   FwSampleRow row = {.event = sample->event->index + 1,
-                     .stack = intern_stack(writer, sample),
+                     .n_frames = sample->n_frames,
                      .present = sample->values.present};
 
   if (!sample->task->id) {
     sample->task->id = ++writer->n_tasks;
     g_ptr_array_add(writer->batch->tasks, sample->task);
   }
-  if (row.stack && !writer->sampled->data[row.stack - 1]) {
-    writer->sampled->data[row.stack - 1] = TRUE;
-    g_array_append_val(writer->batch->sampled_stacks, row.stack);
-  }
+
+  add_frames(writer, sample);
   row.task = sample->task->id;
   memcpy(row.slot, sample->values.slot, sizeof row.slot);
   g_array_append_val(writer->batch->samples, row);
@@ -146,7 +140,8 @@ add_sample(FwSink *sink, const FwSample *sample)
   if (sample->values.present & FW_DETAIL_SLOTS)
     add_detail(writer, sample);
   sample->event->counts.kept++;
-  if (writer->batch->samples->len >= BATCH_SAMPLES)
+  if (writer->batch->samples->len >= BATCH_SAMPLES ||
+      writer->batch->stack_frames->len >= BATCH_FRAMES)
     fw_writer_commit(writer, NULL);
 }
 
@@ -162,8 +157,7 @@ fw_writer_new(const char *path, gboolean is_live, GError **error)
   writer->sink.add = add_sample;
   writer->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
   writer->batch = fw_batch_new();
-  writer->sampled = g_array_new(FALSE, TRUE, 1);
-  writer->frames = g_array_new(FALSE, FALSE, sizeof(guint32));
+
   writer->store = store;
   g_mutex_init(&writer->lock);
   g_cond_init(&writer->stored);
@@ -180,9 +174,7 @@ fw_writer_free(FwWriter *writer)
   fw_store_free(writer->store);
   fw_batch_free(writer->batch);
   g_ptr_array_unref(writer->events);
-  g_free(writer->stacks.slots);
-  g_array_unref(writer->sampled);
-  g_array_unref(writer->frames);
+
   g_clear_error(&writer->error);
   g_mutex_clear(&writer->lock);
   g_cond_clear(&writer->stored);

@@ -1,4 +1,4 @@
-/* The sink that makes a session file. It interns stacks on the caller's thread, and leaves SQLite
+/* The sink that makes a session file. It leaves the interning of stacks, and SQLite,
  * to a thread of its own, so that a slow disk does not hold up a recording. Each commit has the
  * events' counts as they were at that moment. One caller thread. */
 #pragma once

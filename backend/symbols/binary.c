@@ -25,7 +25,8 @@ struct FwBinary {
   GByteArray *unpacked; /* what @debug_elf is in, if it is MiniDebugInfo */
   GArray *symtab;
   FwCfi *cfi;
-  FwGoTable *go; /* or NULL */
+  const char *short_name; /* "liblzma.so.5" for the file liblzma.so.5.4.1 */
+  FwGoTable *go;          /* or NULL */
   FwLines *lines;
   FwVariables *variables; /* once they are needed */
   GHashTable *flows;      /* by a function's address */
@@ -85,7 +86,11 @@ static void
 load(FwBinary *binary, const char *path, const FwOpener *opener)
 {
   Elf *separate = fw_debug_file_open(binary->elf, path, opener);
+  const char *soname = fw_elf_soname(binary->elf);
 
+  binary->short_name = soname && *soname && g_str_has_prefix(binary->sites.dso.name, soname)
+                           ? soname
+                           : binary->sites.dso.name;
   binary->unpacked = g_byte_array_new();
   binary->debug_elf = separate ? separate : fw_debug_file_unpack(binary->elf, binary->unpacked);
   binary->symtab = read_symbols(binary, FW_SYMBOLS_OF_CODE);
@@ -163,7 +168,7 @@ add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
   if (is_named)
     name = fw_readable_name(entry->name);
   else if (function)
-    name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->sites.dso.name, function);
+    name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->short_name, function);
   return fw_sites_add(&binary->sites, offset, address, name, is_named);
 }
 

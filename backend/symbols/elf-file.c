@@ -58,6 +58,20 @@ fw_elf_section(Elf *elf, const char *name)
   return NULL;
 }
 
+const char *
+fw_elf_soname(Elf *elf)
+{
+  Elf_Scn *section = fw_elf_section(elf, ".dynamic");
+  Elf_Data *data = elf_getdata(section, NULL);
+  GElf_Shdr header;
+  GElf_Dyn entry;
+
+  for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++)
+    if (entry.d_tag == DT_SONAME)
+      return elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+  return NULL;
+}
+
 char *
 fw_readable_name(const char *symbol)
 {

@@ -10,6 +10,7 @@ Elf *fw_elf_open(int fd);
 
 /* Or NULL. */
 Elf_Scn *fw_elf_section(Elf *elf, const char *name);
+const char *fw_elf_soname(Elf *elf);
 
 /* In hex, or NULL. @elf may be NULL. */
 char *fw_elf_build_id(Elf *elf);

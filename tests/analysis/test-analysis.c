@@ -32,9 +32,9 @@ assert_tree(FwTreeOptions options, const char *expected)
     g_autoptr(FwSelection) under = clause ? select_by(clause) : NULL;
 
     g_string_append_printf(text, "%s%s=%u", text->len ? " " : "", fw_tree_label(tree, node),
-                           (guint)tree->nodes[node].total.samples);
-    g_assert_true(options.collapse_recursion ||
-                  (under && under->n_samples == tree->nodes[node].total.samples));
+                           (guint)fw_tree_total(tree, node).samples);
+    g_assert_true(options.outline.collapse_recursion ||
+                  (under && under->n_samples == fw_tree_total(tree, node).samples));
   }
   g_assert_cmpstr(text->str, ==, expected);
 }
@@ -42,13 +42,13 @@ assert_tree(FwTreeOptions options, const char *expected)
 static void
 test_trees(void)
 {
-  assert_tree((FwTreeOptions){FW_GROUP_BY_NAME},
+  assert_tree((FwTreeOptions){{FW_GROUP_BY_NAME}},
               "io=40 [truncated]=10 f*=10 main=30 g=30 ui=60 main=60 f*=50 f*=20 g=20");
-  assert_tree((FwTreeOptions){FW_GROUP_BY_PROCESS},
+  assert_tree((FwTreeOptions){{FW_GROUP_BY_PROCESS}},
               "ui (100)=100 [truncated]=10 f*=10 main=90 f*=50 f*=20 g=20 g=30");
-  assert_tree((FwTreeOptions){FW_GROUP_NONE, .bottom_up = TRUE},
+  assert_tree((FwTreeOptions){{FW_GROUP_NONE, .bottom_up = TRUE}},
               "f*=40 [truncated]=10 main=30 g=50 f*=20 f*=20 main=20 main=30 main=10");
-  assert_tree((FwTreeOptions){FW_GROUP_NONE, .collapse_recursion = TRUE},
+  assert_tree((FwTreeOptions){{FW_GROUP_NONE, .collapse_recursion = TRUE}},
               "[truncated]=10 f*=10 main=90 f*=50 g=20 g=30");
 }
 
@@ -113,7 +113,7 @@ test_activity(void)
 {
   g_autofree char *clause = fw_time_clause(50123456, 70123456);
   g_autoptr(FwSelection) selection = select_by(clause);
-  g_autoptr(FwActivity) activity = fw_activity_new(selection, 8);
+  g_autoptr(FwActivity) activity = fw_activity_new(selection);
   guint all[2] = {0}, selected[2] = {0};
 
   g_assert_cmpstr(clause, ==, "time in 0.0501s..0.0702s");

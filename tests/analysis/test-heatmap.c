@@ -149,9 +149,9 @@ test_flame(void)
   g_autoptr(FwTree) tree =
       fw_tree_new(all, (FwTreeOptions){.by_latency = TRUE, .colour = FW_FLAME_BY_LEVEL});
 
-  g_assert_cmpint(tree->nodes[0].total.cost, ==,
+  g_assert_cmpint(fw_tree_total(tree, 0).cost, ==,
                   sql_number("s", "SELECT sum(weight) FROM samples"));
-  g_assert_cmpint(tree->tiers[1][FW_TIER_L3], ==,
+  g_assert_cmpint(fw_tree_tier(tree, 1, FW_TIER_L3), ==,
                   sql_number("s",
                              "SELECT count(*) FROM samples WHERE mem_lvl = 'l3' AND comm = '%s'",
                              fw_tree_label(tree, 1)));

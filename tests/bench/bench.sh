@@ -1,15 +1,15 @@
 # shellcheck shell=bash
 # What the benchmarks share. Each gets the build folder, and runs in a folder of its own.
 set -euo pipefail
-PATH=$1:$1/tests/workloads:$PATH
+PATH=$1:$1/tests:$1/tests/workloads:$PATH
 export DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent LC_ALL=C
 work=$(mktemp -d -p /var/tmp)
-trap 'rm -rf "$work"' EXIT
+trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
 cd "$work"
 HOME=$work
 lines=0
 
-# A prefix for a command, which appends its seconds and peak megabytes to the file NAME.
+# A prefix for a command, which appends its seconds and peak kilobytes to the file NAME.
 timed() {
   local name=$1
   shift
@@ -44,16 +44,54 @@ rounds() {
   seq "${BENCH_ROUNDS:-5}"
 }
 
-# The peak megabytes of the recorder that process PID starts.
-recorder_peak() {
-  local recorder='' peak=0 now
-  until [ -n "$recorder" ]; do
+# The recorder that process PID starts.
+recorder_of() {
+  until pgrep -P "$(pgrep -d, -P "$1")" flamewatch-reco 2>/dev/null; do
     sleep 0.1
-    recorder=$(pgrep -P "$(pgrep -d, -P "$1")" flamewatch-reco || true)
   done
+}
+
+# Its peak megabytes.
+recorder_peak() {
+  local recorder peak=0 now
+  recorder=$(recorder_of "$1")
   while now=$(awk '/VmHWM/ {print $2}' "/proc/$recorder/status" 2>/dev/null) && [ -n "$now" ]; do
     peak=$now
-    sleep 0.25
+    sleep 0.1
   done
   echo $((peak / 1024))
+}
+
+median() {
+  sort -g | awk '{v[NR] = $1} END {printf "%.3g", v[int((NR + 1) / 2)]}'
+}
+
+megabytes() {
+  awk '{print $2 / 1024}' "$1"
+}
+
+start_display() {
+  Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x780x24 3>display 2>/dev/null &
+  until [ -s display ]; do sleep 0.1; done
+  DISPLAY=:$(<display)
+  export DISPLAY GSK_RENDERER=cairo GTK_A11Y=none GSETTINGS_BACKEND=memory DBUS_SESSION_BUS_ADDRESS=unix:path=/nonexistent
+  unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
+  mkdir -p .local/share
+}
+
+# ready NAME COMMAND...: appends a window's seconds until it is ready, and its peak kilobytes.
+ready() {
+  bench-ready "${@:2}" >>"$1" 2>/dev/null
+}
+
+# use_window SESSION VIEW MILLISECONDS FILTER...: the last is the target for a filter.
+use_window() {
+  local title
+  title="$2 of $(sqlite3 "$1" 'SELECT printf("%.0f", sum(kept) / 1e6) FROM events') million"
+  bench-window "$1" "$2" "${@:4}" >used 2>/dev/null
+  report "$title, ms from a filter to the drawing" "<= $3" < <(sed -n 's/^filter //p' used)
+  for frame in hover zoom; do
+    ! grep -q $frame used || report "$title, ms for a frame of $frame" '<= 16' < <(sed -n "s/^$frame //p" used)
+  done
+  report "$title, most ms that the main thread was busy" '< 50' < <(sed -n 's/^blocked //p' used)
 }

@@ -10,6 +10,9 @@ for _ in $(rounds); do
 done
 report 'at 4 kHz, the workload with decoding against without' '<= 1.05' < <(ratios 'b / a' plain decoded)
 report 'the same until the session is finished' '<= 1.05' < <(ratios 'b / a' plain-all decoded-all)
-report 'ms to bin a million samples' '< 30' < <("$1/tests/bench-heatmap" 1000000)
-report 'ms to bin ten million samples' '< 200' < <("$1/tests/bench-heatmap" 10000000)
+start_display
+report 'ms to bin a million samples' '< 30' < <(bench-heatmap 1000000)
+use_window synthetic memory 50 'time > 1ms' 'mem_op == load'
+report 'ms to bin ten million samples' '< 200' < <(bench-heatmap 10000000)
+use_window synthetic memory 200 'time > 1ms' 'mem_op == load'
 finish

@@ -17,5 +17,6 @@ report 'of 500,000 hits, lost or cut short' '== 0' <missing
 report 'a filtered-out hit, times cheaper than with a condition in gdb' '>= 15' < <(ratios 'b / a' dropped debugger)
 
 flamewatch-cli record --force -o s --watch shared -- race 3 333334 store >/dev/null 2>&1
-report 'ms to draw a million hits' '< 16' < <("$1/tests/bench-timeline" s)
+start_display
+use_window s watchpoints 50 'value < 0' 'time > 1ms'
 finish

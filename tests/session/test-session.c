@@ -17,7 +17,7 @@ test_views(void)
       sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE "
                "time_ns = 5000000)"),
       ==,
-      "3|0|g|prog|/src/prog.c|11|0\n3|1|f|prog|/src/prog.c|12|0\n3|2|main|prog|/src/prog.c|10|0");
+      "4|0|g|prog|/src/prog.c|11|0\n4|1|f|prog|/src/prog.c|12|0\n4|2|main|prog|/src/prog.c|10|0");
   g_assert_cmpstr(sql("s", "SELECT name, unit, scale, filter, seen, filtered, kept, lost, count, "
                            "time_enabled_ns, time_running_ns FROM events"),
                   ==, "cpu-clock|ns|1.0|NULL|6|0|6|0|NULL|NULL|NULL");
@@ -53,6 +53,16 @@ test_damaged(void)
       {"PRAGMA application_id = 7", "*not a Flamewatch session*"},
       {"PRAGMA user_version = 999", "*newer Flamewatch*"},
       {"UPDATE stack SET parent_id = 3 WHERE id = 1", "*damaged (table stack*"},
+      {"UPDATE stack SET callers = '[1,99]' WHERE id = 4", "*damaged (table stack*"},
+      {"UPDATE stack SET id = 4000000000 WHERE id = 4", "*damaged (table stack*"},
+      {"UPDATE stack SET id = 20002, callers = '[1' || replace(hex(zeroblob(19999)), '00', ',1') "
+       "|| ']' WHERE id = 4",
+       "*damaged (table stack*"},
+      {"INSERT INTO detail (sample_id) VALUES (7)", "*damaged (table detail*"},
+      {"DELETE FROM sample WHERE id = 2", "*damaged (table sample*"},
+      {"ALTER TABLE task DROP COLUMN cgroup; ALTER TABLE task ADD cgroup AS "
+       "(hex(zeroblob(8000000)))",
+       "*damaged (table task*"},
       {"UPDATE sample SET stack_id = 99", "*damaged (table sample*"},
       {"UPDATE sample SET event_id = 0", "*damaged (table sample*"},
       {"UPDATE frame SET symbol_id = -1", "*damaged (table frame*"},

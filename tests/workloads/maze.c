@@ -1,12 +1,12 @@
-/* maze ROUNDS: a fixed amount of work in 1,024 functions that call each other along pseudo-random
+/* maze ROUNDS: a fixed amount of work in 3,072 functions that call each other along pseudo-random
  * ways about 26 deep, for profiles with very many distinct stacks. */
 #include <stdlib.h>
 
-#define ROUTES 40000
+#define ROUTES 120000
 
 typedef unsigned long (*Room)(unsigned long route, int depth);
 
-extern const Room rooms[1024];
+extern const Room rooms[3072];
 
 #define ROOM(n)                                                                                    \
   static __attribute__((noinline)) unsigned long room_##n(unsigned long route, int depth)          \
@@ -14,7 +14,7 @@ extern const Room rooms[1024];
     unsigned long next = route * 6364136223846793005UL + 0x##n;                                    \
                                                                                                    \
     if (depth > 0)                                                                                 \
-      return rooms[(next >> 33) % (depth > 4 ? 3 : 1024)](next, depth - 1) ^ 0x##n;                \
+      return rooms[(next >> 33) % (depth > 4 ? 3 : 3072)](next, depth - 1) ^ (1 + 0x##n);          \
     for (volatile int i = 0; i < 2000; i++)                                                        \
       continue;                                                                                    \
     return next;                                                                                   \
@@ -26,11 +26,12 @@ extern const Room rooms[1024];
       m(p##c) m(p##d) m(p##e) m(p##f)
 #define EACH_64(m, p) EACH_16(m, p##0) EACH_16(m, p##1) EACH_16(m, p##2) EACH_16(m, p##3)
 #define EACH_256(m, p) EACH_64(m, p##0) EACH_64(m, p##1) EACH_64(m, p##2) EACH_64(m, p##3)
-#define EACH(m) EACH_256(m, 0) EACH_256(m, 1) EACH_256(m, 2) EACH_256(m, 3)
+#define EACH_1024(m, p) EACH_256(m, p##0) EACH_256(m, p##1) EACH_256(m, p##2) EACH_256(m, p##3)
+#define EACH(m) EACH_1024(m, 0) EACH_1024(m, 1) EACH_1024(m, 2)
 
 EACH(ROOM)
 
-const Room rooms[1024] = {EACH(ENTRY)};
+const Room rooms[3072] = {EACH(ENTRY)};
 
 int
 main(int argc, char **argv)
@@ -38,6 +39,6 @@ main(int argc, char **argv)
   unsigned long sum = 0;
 
   for (long round = strtol(argv[1], NULL, 10); round > 0; round--)
-    sum += rooms[0](round % ROUTES, 18 + round % ROUTES % 9);
+    sum += rooms[0](round % ROUTES, 19 + round % ROUTES % 9);
   return sum == 1;
 }

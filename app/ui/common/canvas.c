@@ -103,8 +103,8 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
   cairo_stroke(cr);
 }
 
-static void
-on_motion(FwCanvas *self, double x, double y)
+void
+fw_canvas_point(FwCanvas *self, double x, double y)
 {
   if (fw_canvas_box_at(self, x, y) != fw_canvas_box_at(self, self->pointer_x, self->pointer_y))
     gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -115,7 +115,7 @@ on_motion(FwCanvas *self, double x, double y)
 static void
 on_leave(FwCanvas *self)
 {
-  on_motion(self, -1, -1);
+  fw_canvas_point(self, -1, -1);
 }
 
 static void
@@ -202,7 +202,7 @@ fw_canvas_init(FwCanvas *self)
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(fw_canvas_repaint), NULL);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                           G_CALLBACK(fw_canvas_repaint), self, G_CONNECT_SWAPPED);
-  g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
+  g_signal_connect_swapped(motion, "motion", G_CALLBACK(fw_canvas_point), self);
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag), self);
   g_signal_connect_swapped(drag, "drag-end", G_CALLBACK(on_drag_end), self);

@@ -20,6 +20,9 @@ typedef struct {
 void fw_canvas_set_painter(FwCanvas *self, const FwPainter *painter, gpointer owner);
 void fw_canvas_repaint(FwCanvas *self);
 
+/* Outlines the box that is there, as the pointer does. */
+void fw_canvas_point(FwCanvas *self, double x, double y);
+
 /* Of the last painting; NULL if there is none. */
 const FwBox *fw_canvas_box_at(FwCanvas *self, double x, double y);
 const FwBox *fw_canvas_box_of(FwCanvas *self, guint32 item);

@@ -2,6 +2,12 @@
 
 #include "model/text.h"
 
+/* GTK makes widgets for this many rows, whatever is in sight, and that takes many frames. So they
+ * are kept from table to table, made a few at a time, and get their text only near the view. */
+#define ROWS_WITH_WIDGETS 210
+#define ROWS_AT_ONCE 12
+#define MARGIN_ROWS 4
+
 struct _FwTableView {
   AdwBin parent;
 
@@ -14,6 +20,11 @@ struct _FwTableView {
   guint32 *order; /* or NULL */
   int sort_column;
   GCancellable *sorting;
+
+  GtkSingleSelection *selection; /* the view's */
+  GHashTable *cells;             /* a bound GtkListItem to 1 + the position that it shows, or 0 */
+  guint wanted;                  /* a position to select once it is there */
+  guint growing, filling;
 };
 
 /* The view's model: a position's item is an empty object, and the cells go by the position. */
@@ -76,6 +87,16 @@ column_of(gpointer object)
   return GPOINTER_TO_UINT(g_object_get_data(object, "column"));
 }
 
+static gboolean
+on_tooltip(GtkLabel *label, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+  const char *whole = g_object_get_data(G_OBJECT(label), "whole");
+
+  gtk_tooltip_set_text(tooltip, whole);
+  return whole && (strcmp(whole, gtk_label_get_text(label)) != 0 ||
+                   pango_layout_is_ellipsized(gtk_label_get_layout(label)));
+}
+
 static void
 set_up_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
 {
@@ -88,38 +109,87 @@ set_up_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
                                   NULL);
 
   gtk_widget_add_css_class(label, is_code ? "monospace" : "numeric");
+  g_object_set_data(G_OBJECT(label), "column", GUINT_TO_POINTER(column_of(factory)));
+  gtk_widget_set_has_tooltip(label, is_text);
+  g_signal_connect(label, "query-tooltip", G_CALLBACK(on_tooltip), NULL);
   gtk_list_item_set_child(item, label);
+}
+
+static void
+fill_cell(FwTableView *self, GtkListItem *item)
+{
+  GtkLabel *label = GTK_LABEL(gtk_list_item_get_child(item));
+  const FwColumn *column = &self->kind->columns[column_of(label)];
+  FwCell cells[FW_MAX_COLUMNS], *cell = &cells[column_of(label)];
+  g_autofree char *text = NULL;
+  g_autofree char *whole = NULL;
+
+  self->kind->get_row(self->table, row_at(self, gtk_list_item_get_position(item)), cells);
+  text = fw_table_format(self->table, column, cell);
+  if (strcmp(text, gtk_label_get_text(label)) != 0)
+    gtk_label_set_text(label, text);
+  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), 14));
+  whole = cell->text && !cell->data ? fw_printable(cell->text) : g_strdup(text);
+  g_object_set_data_full(G_OBJECT(label), "whole", g_steal_pointer(&whole), g_free);
+  fw_set_css_class(label, "more", column->type >= FW_CELL_CHANGE && cell->real > 0);
+  fw_set_css_class(label, "less", column->type >= FW_CELL_CHANGE && cell->real < 0);
+}
+
+static gboolean
+fill(gpointer data)
+{
+  FwTableView *self = data;
+  GtkAdjustment *scroll = gtk_scrolled_window_get_vadjustment(self->scroller);
+  double upper = gtk_adjustment_get_upper(scroll), page = gtk_adjustment_get_page_size(scroll);
+  double per_pixel = g_list_model_get_n_items(G_LIST_MODEL(self->selection)) / MAX(upper, 1);
+  double top = gtk_adjustment_get_value(scroll) * per_pixel - MARGIN_ROWS;
+  double bottom = top + MAX(page * per_pixel, ROWS_AT_ONCE) + 2 * MARGIN_ROWS;
+  GHashTableIter iter;
+  gpointer item, shown;
+
+  self->filling = 0;
+  for (g_hash_table_iter_init(&iter, self->cells); g_hash_table_iter_next(&iter, &item, &shown);) {
+    guint position = gtk_list_item_get_position(item);
+
+    if (position >= top && position <= bottom && position < self->n_rows &&
+        GPOINTER_TO_UINT(shown) != position + 1) {
+      fill_cell(self, item);
+      g_hash_table_iter_replace(&iter, GUINT_TO_POINTER(position + 1));
+    }
+  }
+  return G_SOURCE_REMOVE;
+}
+
+/* Not at once, because GTK may be laying out. */
+static void
+fill_soon(FwTableView *self)
+{
+  if (!self->filling && self->table)
+    self->filling = g_idle_add_full(G_PRIORITY_HIGH, fill, self, NULL);
 }
 
 static void
 bind_cell(GtkListItemFactory *factory, GtkListItem *item, FwTableView *self)
 {
-  GtkLabel *label = GTK_LABEL(gtk_list_item_get_child(item));
-  guint column = column_of(factory);
-  FwCell cells[FW_MAX_COLUMNS];
-  g_autofree char *text = NULL;
-  g_autofree char *whole = NULL;
-
-  self->kind->get_row(self->table, row_at(self, gtk_list_item_get_position(item)), cells);
-  text = fw_table_format(self->table, &self->kind->columns[column], &cells[column]);
-  gtk_label_set_text(label, text);
-  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), 14));
-  whole =
-      cells[column].text && !cells[column].data ? fw_printable(cells[column].text) : g_strdup(text);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(label), strlen(whole) > 14 ? whole : NULL);
-  fw_set_css_class(label, "more",
-                   self->kind->columns[column].type >= FW_CELL_CHANGE && cells[column].real > 0);
-  fw_set_css_class(label, "less",
-                   self->kind->columns[column].type >= FW_CELL_CHANGE && cells[column].real < 0);
+  g_hash_table_insert(self->cells, item, NULL);
+  fill_soon(self);
 }
 
 static void
-on_selected(GtkSingleSelection *selection, GParamSpec *spec, FwTableView *self)
+unbind_cell(GHashTable *cells, GtkListItem *item)
 {
-  guint position = gtk_single_selection_get_selected(selection);
+  g_hash_table_remove(cells, item);
+}
 
-  if (position < self->n_rows)
+static void
+on_selected(FwTableView *self)
+{
+  guint position = gtk_single_selection_get_selected(self->selection);
+
+  if (position < self->n_rows && position != self->wanted) {
+    self->wanted = position;
     g_signal_emit_by_name(self, "row-selected", row_at(self, position));
+  }
 }
 
 static void
@@ -133,17 +203,53 @@ on_activate(FwTableView *self, guint position)
 }
 
 static void
+set_count(FwTableView *self, guint count)
+{
+  FwPositions *positions = FW_POSITIONS(gtk_single_selection_get_model(self->selection));
+  guint before = positions->count, kept = MIN(before, count);
+
+  positions->count = count;
+  if (count != before)
+    g_list_model_items_changed(G_LIST_MODEL(positions), kept, before - kept, count - kept);
+  gtk_single_selection_set_selected(
+      self->selection, self->wanted < count ? self->wanted : GTK_INVALID_LIST_POSITION);
+}
+
+static gboolean
+grow(gpointer data)
+{
+  FwTableView *self = data;
+  guint count = g_list_model_get_n_items(G_LIST_MODEL(self->selection));
+
+  count = count >= ROWS_WITH_WIDGETS
+              ? self->n_rows
+              : MIN(self->n_rows, count + (gtk_widget_get_mapped(data) ? ROWS_AT_ONCE : 0));
+  set_count(self, count);
+  if (count < self->n_rows && gtk_widget_get_mapped(data))
+    return G_SOURCE_CONTINUE;
+  self->growing = 0;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+start_growing(FwTableView *self)
+{
+  g_clear_handle_id(&self->growing, g_source_remove);
+  if (grow(self))
+    self->growing = g_timeout_add_full(G_PRIORITY_LOW, 15, grow, self, NULL);
+}
+
+static void
 show_rows(FwTableView *self)
 {
-  FwPositions *positions = g_object_new(FW_TYPE_POSITIONS, NULL);
-  g_autoptr(GtkSingleSelection) selection =
-      g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, NULL);
+  GHashTableIter iter;
 
-  positions->count = self->n_rows;
-  gtk_single_selection_set_model(selection, G_LIST_MODEL(positions));
-  g_object_unref(positions);
-  g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self, 0);
-  gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(selection));
+  for (g_hash_table_iter_init(&iter, self->cells); g_hash_table_iter_next(&iter, NULL, NULL);)
+    g_hash_table_iter_replace(&iter, NULL);
+  self->wanted = GTK_INVALID_LIST_POSITION;
+  start_growing(self);
+  gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
+  fill_soon(self);
 }
 
 typedef struct {
@@ -165,7 +271,6 @@ on_sorted(gpointer owner, gpointer order, const GError *error)
 {
   FwTableView *self = owner;
 
-  gtk_column_view_set_model(self->view, NULL);
   g_free(self->order);
   self->order = order;
   show_rows(self);
@@ -202,6 +307,12 @@ sort(FwTableView *self)
 }
 
 static void
+release_cells(gpointer cells, GClosure *closure)
+{
+  g_hash_table_unref(cells);
+}
+
+static void
 make_columns(FwTableView *self, gboolean can_sort)
 {
   GListModel *columns = gtk_column_view_get_columns(self->view);
@@ -222,6 +333,8 @@ make_columns(FwTableView *self, gboolean can_sort)
     g_object_set_data(G_OBJECT(factory), "column", GUINT_TO_POINTER(i));
     g_signal_connect(factory, "setup", G_CALLBACK(set_up_cell), self);
     g_signal_connect(factory, "bind", G_CALLBACK(bind_cell), self);
+    g_signal_connect_data(factory, "unbind", G_CALLBACK(unbind_cell), g_hash_table_ref(self->cells),
+                          release_cells, G_CONNECT_SWAPPED);
     column = gtk_column_view_column_new(_(spec->title), factory);
     sorter = can_sort ? gtk_custom_sorter_new(reveal_column, GUINT_TO_POINTER(i), NULL) : NULL;
     g_object_set(column, "sorter", sorter, "resizable", TRUE, "expand",
@@ -234,10 +347,11 @@ void
 fw_table_view_set_table(FwTableView *self, FwTable *table, guint max_rows)
 {
   fw_work_cancel(&self->sorting);
-  gtk_column_view_set_model(self->view, NULL);
   g_clear_pointer(&self->order, g_free);
   g_clear_pointer(&self->table, fw_table_unref);
   self->n_rows = 0;
+  if (!table || self->kind != table->kind)
+    show_rows(self);
   if (!table)
     return;
   self->table = fw_table_ref(table);
@@ -259,9 +373,13 @@ fw_table_view_get_table(FwTableView *self)
 void
 fw_table_view_select(FwTableView *self, guint row)
 {
-  for (guint position = 0; position < self->n_rows; position++)
-    if (row_at(self, position) == row)
-      gtk_selection_model_select_item(gtk_column_view_get_model(self->view), position, TRUE);
+  for (guint position = 0; position < self->n_rows; position++) {
+    if (row_at(self, position) == row) {
+      self->wanted = position;
+      set_count(self, g_list_model_get_n_items(G_LIST_MODEL(self->selection)));
+      g_signal_emit_by_name(self, "row-selected", row);
+    }
+  }
 }
 
 static void
@@ -271,6 +389,9 @@ dispose(GObject *object)
 
   if (self->table)
     fw_table_view_set_table(self, NULL, 0);
+  g_clear_handle_id(&self->filling, g_source_remove);
+  g_clear_handle_id(&self->growing, g_source_remove);
+  g_clear_pointer(&self->cells, g_hash_table_unref);
   G_OBJECT_CLASS(fw_table_view_parent_class)->dispose(object);
 }
 
@@ -289,7 +410,21 @@ fw_table_view_class_init(FwTableViewClass *klass)
 static void
 fw_table_view_init(FwTableView *self)
 {
+  g_autoptr(GListModel) positions = g_object_new(FW_TYPE_POSITIONS, NULL);
+  g_autoptr(GtkSingleSelection) selection =
+      g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", positions, NULL);
+
   gtk_widget_init_template(GTK_WIDGET(self));
+  self->cells = g_hash_table_new(NULL, NULL);
+  self->wanted = GTK_INVALID_LIST_POSITION;
+  gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(self->selection = selection));
+  g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(gtk_scrolled_window_get_vadjustment(self->scroller), "changed",
+                          G_CALLBACK(fill_soon), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(gtk_scrolled_window_get_vadjustment(self->scroller), "value-changed",
+                          G_CALLBACK(fill_soon), self, G_CONNECT_SWAPPED);
+  g_signal_connect_after(self, "map", G_CALLBACK(start_growing), NULL);
   g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed", G_CALLBACK(sort), self,
                           G_CONNECT_SWAPPED);
 }

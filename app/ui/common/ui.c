@@ -5,6 +5,14 @@ typedef struct {
   gpointer owner, input;
 } Job;
 
+static guint n_jobs;
+
+guint
+fw_work_count(void)
+{
+  return n_jobs;
+}
+
 static void
 run_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
@@ -33,6 +41,7 @@ finish_job(GObject *source, GAsyncResult *task, gpointer data)
   }
   if (job->work->free_input)
     job->work->free_input(job->input);
+  n_jobs--;
 }
 
 void
@@ -45,6 +54,7 @@ fw_work_start(GCancellable **slot, const FwWork *work, gpointer owner, gpointer 
   *slot = g_cancellable_new();
   task = g_task_new(NULL, *slot, finish_job, job);
   g_task_set_task_data(task, job, NULL);
+  n_jobs++;
   g_task_run_in_thread(task, run_job);
 }
 

@@ -31,6 +31,9 @@ typedef struct {
 void fw_work_start(GCancellable **slot, const FwWork *work, gpointer owner, gpointer input);
 void fw_work_cancel(GCancellable **slot);
 
+/* How much has been started and is not yet done. */
+guint fw_work_count(void);
+
 void fw_box_clear(GtkBox *box);
 
 /* Shows @text, or hides the label for NULL. */

@@ -35,6 +35,8 @@ fw_filter_bar_focus(FwFilterBar *self, gboolean builder)
 static void
 on_toggled(FwFilterBar *self)
 {
+  if (gtk_toggle_button_get_active(self->toggle))
+    fw_filter_builder_set_text(self->builder, fw_document_get_filter(self->document));
   gtk_widget_grab_focus(gtk_toggle_button_get_active(self->toggle) ? GTK_WIDGET(self->builder)
                                                                    : GTK_WIDGET(self->entry));
 }
@@ -79,7 +81,7 @@ on_filter_changed(FwFilterBar *self)
     add_chip(self, clauses->pdata[self->n_chips]);
   gtk_widget_set_visible(self->chip_row, self->n_chips > 0);
   self->has_built = self->is_building;
-  if (!self->is_building)
+  if (!self->is_building && gtk_toggle_button_get_active(self->toggle))
     fw_filter_builder_set_text(self->builder, text);
 }
 

@@ -12,6 +12,7 @@ struct _FwFlameArea {
   FwFlame flame;
   guint32 cursor; /* the keyboard's node */
   gboolean is_adjusting;
+  gboolean skips_trunk; /* as soon as it has a size */
 };
 
 G_DEFINE_FINAL_TYPE(FwFlameArea, fw_flame_area, ADW_TYPE_BIN)
@@ -26,20 +27,50 @@ fw_flame_area_get(FwFlameArea *self)
 static double
 mirror(FwFlameArea *self, double offset)
 {
-  return self->tree->options.bottom_up ? offset
-                                       : gtk_adjustment_get_upper(self->scroll) -
-                                             gtk_adjustment_get_page_size(self->scroll) - offset;
+  return self->tree->options.outline.bottom_up
+             ? offset
+             : gtk_adjustment_get_upper(self->scroll) - gtk_adjustment_get_page_size(self->scroll) -
+                   offset;
+}
+
+/* Such as a runtime's frames before main(), which would fill the view. */
+static guint32
+end_of_trunk(const FwTree *tree, guint32 node)
+{
+  guint64 most = fw_tree_total(tree, node).cost / 3 * 2;
+
+  for (guint32 child;
+       (child = fw_tree_widest_child(tree, node)) && fw_tree_total(tree, child).cost > most;)
+    node = child;
+  return node;
+}
+
+static double
+distance_from_root(const FwTree *tree, guint32 node)
+{
+  double distance = 0;
+
+  for (; node; node = tree->nodes[node].parent)
+    distance += FW_FLAME_ROW;
+  return distance;
 }
 
 static void
 update(FwFlameArea *self)
 {
   double page = gtk_widget_get_height(GTK_WIDGET(self->canvas)), total;
+  guint32 trunk;
 
   fw_canvas_repaint(self->canvas);
   if (!self->tree || page == 0)
     return;
   total = MAX(fw_flame_height(&self->flame, gtk_widget_get_width(GTK_WIDGET(self->canvas))), page);
+  if (self->skips_trunk &&
+      distance_from_root(self->tree, trunk = end_of_trunk(self->tree, 0)) > page / 2) {
+    self->flame.scroll = distance_from_root(self->tree, trunk) - round(page / 3);
+    self->cursor = trunk;
+  }
+  self->skips_trunk = FALSE;
   self->flame.scroll = CLAMP(self->flame.scroll, 0, total - page);
   self->is_adjusting = TRUE;
   gtk_adjustment_configure(self->scroll, 0, 0, total, FW_FLAME_ROW, page, page);
@@ -68,16 +99,6 @@ on_wheel(FwFlameArea *self, double dx, double dy, GtkEventControllerScroll *whee
   return TRUE;
 }
 
-static double
-distance_from_root(const FwTree *tree, guint32 node)
-{
-  double distance = 0;
-
-  for (; node; node = tree->nodes[node].parent)
-    distance += FW_FLAME_ROW;
-  return distance;
-}
-
 static void
 move_cursor(FwFlameArea *self, guint32 node)
 {
@@ -96,16 +117,20 @@ fw_flame_area_zoom(FwFlameArea *self, guint32 node)
   self->flame.zoom = node;
   /* What it calls is the point of zooming, so that gets most of the room. */
   self->flame.scroll = distance_from_root(self->tree, node) - 3 * FW_FLAME_ROW;
-  move_cursor(self, node);
+  self->skips_trunk = node == 0 && !self->tree->options.outline.bottom_up;
+  self->cursor = node;
+  update(self);
+  g_signal_emit_by_name(self, "pointed", node);
   g_signal_emit_by_name(self, "zoomed");
 }
 
 void
 fw_flame_area_take_tree(FwFlameArea *self, FwTree *tree)
 {
-  guint32 zoom = tree && self->tree && tree->options.bottom_up == self->tree->options.bottom_up
-                     ? fw_tree_find_like(tree, self->tree, self->flame.zoom)
-                     : 0;
+  guint32 zoom =
+      tree && self->tree && tree->options.outline.bottom_up == self->tree->options.outline.bottom_up
+          ? fw_tree_find_like(tree, self->tree, self->flame.zoom)
+          : 0;
 
   g_clear_pointer(&self->tree, fw_tree_free);
   self->flame.tree = self->tree = tree;
@@ -168,7 +193,7 @@ open_menu(FwFlameArea *self, guint32 node, double x, double y)
   g_autofree char *clause = fw_tree_clause(self->tree, node);
   g_autofree char *without = clause ? g_strdup_printf("!(%s)", clause) : NULL;
   g_autofree char *exact =
-      self->tree->nodes[node].symbol ? fw_tree_path_clause(self->tree, node) : NULL;
+      fw_tree_symbol(self->tree, node) ? fw_tree_path_clause(self->tree, node) : NULL;
   g_autofree char *stack = fw_tree_path(self->tree, node, "\n");
   g_autoptr(GMenu) menu = g_menu_new();
   g_autoptr(GMenu) copies = g_menu_new();
@@ -213,14 +238,13 @@ static guint32
 widest_child(FwFlameArea *self)
 {
   const FwNode *nodes = self->tree->nodes;
-  guint32 widest = nodes[self->cursor].first_child;
+  guint32 widest = fw_tree_widest_child(self->tree, self->cursor);
 
   /* Below the zoom, only the way to it is in sight. */
   for (guint32 node = self->flame.zoom; node; node = nodes[node].parent)
     if (nodes[node].parent == self->cursor)
       return node;
-  for (guint32 child = widest; child; child = nodes[child].next_sibling)
-    widest = nodes[child].total.cost > nodes[widest].total.cost ? child : widest;
+
   return widest ? widest : self->cursor;
 }
 
@@ -232,7 +256,7 @@ on_key(FwFlameArea *self, guint key, guint code, GdkModifierType state)
   if (!self->tree || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
     return FALSE;
   if (key == GDK_KEY_Up || key == GDK_KEY_Down)
-    move_cursor(self, (key == GDK_KEY_Up) == self->tree->options.bottom_up
+    move_cursor(self, (key == GDK_KEY_Up) == self->tree->options.outline.bottom_up
                           ? self->tree->nodes[self->cursor].parent
                           : widest_child(self));
   else if (key == GDK_KEY_Left || key == GDK_KEY_Right)

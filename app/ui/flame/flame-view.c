@@ -12,7 +12,7 @@ struct _FwFlameView {
   GtkEditable *search;
   GtkLabel *matched, *details, *weightless;
   GtkToggleButton *bottom_up;
-  GtkCheckButton *collapse, *by_latency;
+  GtkCheckButton *collapse, *hide_inlined, *by_latency;
   GtkDropDown *grouping, *colour;
   GtkBox *crumbs;
   GtkStack *stack;
@@ -29,10 +29,12 @@ G_DEFINE_FINAL_TYPE(FwFlameView, fw_flame_view, GTK_TYPE_BOX)
 FwTreeOptions
 fw_flame_view_get_options(FwFlameView *self)
 {
-  return (FwTreeOptions){
-      gtk_drop_down_get_selected(self->grouping), gtk_toggle_button_get_active(self->bottom_up),
-      gtk_check_button_get_active(self->collapse), gtk_check_button_get_active(self->by_latency),
-      gtk_drop_down_get_selected(self->colour)};
+  return (FwTreeOptions){{gtk_drop_down_get_selected(self->grouping),
+                          gtk_toggle_button_get_active(self->bottom_up),
+                          gtk_check_button_get_active(self->collapse),
+                          gtk_check_button_get_active(self->hide_inlined)},
+                         gtk_check_button_get_active(self->by_latency),
+                         gtk_drop_down_get_selected(self->colour)};
 }
 
 void
@@ -209,6 +211,7 @@ fw_flame_view_class_init(FwFlameViewClass *klass)
   FW_CHILD(FwFlameView, details);
   FW_CHILD(FwFlameView, bottom_up);
   FW_CHILD(FwFlameView, collapse);
+  FW_CHILD(FwFlameView, hide_inlined);
   FW_CHILD(FwFlameView, by_latency);
   FW_CHILD(FwFlameView, colour);
   FW_CHILD(FwFlameView, weightless);

@@ -7,12 +7,10 @@
 #include "model/text.h"
 #include "ui/common/table-view.h"
 
-enum { CALLERS, CALLEES, LINES, N_DETAILS };
-
 struct _FwFunctionsView {
   AdwBin parent;
 
-  GtkStack *stack;
+  GtkStack *stack, *details;
   AdwStatusPage *empty;
   FwTableView *functions, *callers, *callees, *lines;
   GtkLabel *name;
@@ -26,31 +24,26 @@ G_DEFINE_FINAL_TYPE(FwFunctionsView, fw_functions_view, ADW_TYPE_BIN)
 typedef struct {
   FwSelection *selection;
   const FwSymbol *symbol;
-  FwTable *tables[N_DETAILS];
+  FwTableView *view;
+  gboolean of_lines, of_callees;
+  FwTable *table;
 } Details;
 
 static gpointer
-find_details(gpointer input, GCancellable *cancellable, GError **error)
+make_details(gpointer input, GCancellable *cancellable, GError **error)
 {
   Details *details = input;
 
-  details->tables[CALLERS] = fw_neighbours_table(details->selection, details->symbol, FALSE);
-  details->tables[CALLEES] = fw_neighbours_table(details->selection, details->symbol, TRUE);
-  details->tables[LINES] = fw_source_table(details->selection, details->symbol);
+  details->table = details->of_lines ? fw_source_table(details->selection, details->symbol)
+                                     : fw_neighbours_table(details->selection, details->symbol,
+                                                           details->of_callees);
   return details;
 }
 
 static void
-show_details(gpointer owner, gpointer result, const GError *error)
+show_details(gpointer owner, gpointer details, const GError *error)
 {
-  FwFunctionsView *self = owner;
-  Details *details = result;
-  g_autofree char *name = fw_printable(details->symbol->name);
-
-  gtk_label_set_text(self->name, name);
-  fw_table_view_set_table(self->callers, details->tables[CALLERS], 0);
-  fw_table_view_set_table(self->callees, details->tables[CALLEES], 0);
-  fw_table_view_set_table(self->lines, details->tables[LINES], 0);
+  fw_table_view_set_table(((Details *)details)->view, ((Details *)details)->table, 0);
 }
 
 static void
@@ -58,10 +51,25 @@ free_details(gpointer input)
 {
   Details *details = input;
 
-  for (guint i = 0; i < N_DETAILS; i++)
-    g_clear_pointer(&details->tables[i], fw_table_unref);
+  g_clear_pointer(&details->table, fw_table_unref);
   fw_selection_unref(details->selection);
   g_free(details);
+}
+
+/* Only those that are in sight. */
+static void
+find_details(FwFunctionsView *self)
+{
+  static const FwWork work = {make_details, show_details, free_details};
+  FwTableView *view =
+      self->symbol ? FW_TABLE_VIEW(gtk_stack_get_visible_child(self->details)) : NULL;
+
+  if (view)
+    fw_work_start(
+        &self->detailing, &work, self,
+        g_memdup2(&(Details){fw_selection_ref(fw_table_view_get_table(self->functions)->selection),
+                             self->symbol, view, view == self->lines, view == self->callees},
+                  sizeof(Details)));
 }
 
 static const FwSymbol *
@@ -74,20 +82,13 @@ symbol_in(const FwTable *table, guint row)
 static void
 on_row_selected(FwFunctionsView *self, guint row)
 {
-  static const FwWork work = {find_details, show_details, free_details};
-  FwTable *table = fw_table_view_get_table(self->functions);
+  g_autofree char *name = NULL;
 
-  if (!(self->symbol = symbol_in(table, row))) {
-    fw_work_cancel(&self->detailing);
-    gtk_label_set_text(self->name, _("Only in the baseline"));
-    fw_table_view_set_table(self->callers, NULL, 0);
-    fw_table_view_set_table(self->callees, NULL, 0);
-    fw_table_view_set_table(self->lines, NULL, 0);
-    return;
-  }
-  fw_work_start(
-      &self->detailing, &work, self,
-      g_memdup2(&(Details){fw_selection_ref(table->selection), self->symbol}, sizeof(Details)));
+  self->symbol = symbol_in(fw_table_view_get_table(self->functions), row);
+  gtk_label_set_text(self->name, self->symbol ? name = fw_printable(self->symbol->name)
+                                              : _("Only in the baseline"));
+  gtk_widget_set_child_visible(GTK_WIDGET(self->details), self->symbol != NULL);
+  find_details(self);
 }
 
 static gpointer
@@ -134,6 +135,7 @@ fw_functions_view_new(FwDocument *document)
 static void
 dispose(GObject *object)
 {
+  FW_FUNCTIONS_VIEW(object)->symbol = NULL;
   fw_work_cancel(&FW_FUNCTIONS_VIEW(object)->listing);
   fw_work_cancel(&FW_FUNCTIONS_VIEW(object)->detailing);
   G_OBJECT_CLASS(fw_functions_view_parent_class)->dispose(object);
@@ -146,6 +148,7 @@ fw_functions_view_class_init(FwFunctionsViewClass *klass)
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("functions/functions-view.ui");
   FW_CHILD(FwFunctionsView, stack);
+  FW_CHILD(FwFunctionsView, details);
   FW_CHILD(FwFunctionsView, empty);
   FW_CHILD(FwFunctionsView, functions);
   FW_CHILD(FwFunctionsView, callers);
@@ -153,6 +156,7 @@ fw_functions_view_class_init(FwFunctionsViewClass *klass)
   FW_CHILD(FwFunctionsView, lines);
   FW_CHILD(FwFunctionsView, name);
   FW_CALLBACK(on_row_selected);
+  FW_CALLBACK(find_details);
 }
 
 static void

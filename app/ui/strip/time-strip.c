@@ -4,8 +4,6 @@
 #include "render/strip.h"
 #include "ui/common/canvas.h"
 
-#define MAX_LANES 48
-
 struct _FwTimeStrip {
   AdwBin parent;
 
@@ -36,15 +34,14 @@ paint_axis(gpointer owner, FwPen *pen, double width, double height)
 }
 
 static char *
-explain(gpointer owner, guint32 lane)
+explain(gpointer owner, guint32 index)
 {
-  const FwTask *task = FW_TIME_STRIP(owner)->activity->lanes[lane].task;
-  g_autofree char *name = task ? fw_printable(task->comm ? task->comm : FW_UNKNOWN) : NULL;
+  const FwLane *lane = &FW_TIME_STRIP(owner)->activity->lanes[index];
+  g_autofree char *clause = fw_lane_clause(lane);
+  g_autofree char *title = fw_lane_title(lane);
+  g_autofree char *name = fw_printable(title);
 
-  return task
-             ? g_strdup_printf(_("%s, thread %lld of process %lld\nClick to see only this thread."),
-                               name, (long long)task->tid, (long long)task->pid)
-             : NULL;
+  return clause ? g_strdup_printf(_("%s\nClick to see only this lane."), name) : NULL;
 }
 
 static void
@@ -52,7 +49,7 @@ pick(gpointer owner, const cairo_rectangle_t *area)
 {
   FwTimeStrip *self = owner;
   const FwBox *box = fw_canvas_box_at(self->canvas, area->x, area->y);
-  const FwTask *task = box ? self->activity->lanes[box->item].task : NULL;
+
   double width = gtk_widget_get_width(GTK_WIDGET(self->canvas)), left = fw_strip_left(width);
   double from = CLAMP((area->x - left) / (width - left), 0, 1),
          to = CLAMP((area->x + area->width - left) / (width - left), 0, 1);
@@ -61,8 +58,8 @@ pick(gpointer owner, const cairo_rectangle_t *area)
   if (to > from)
     clause = fw_time_clause((guint64)(from * (double)self->activity->duration_ns),
                             (guint64)(to * (double)self->activity->duration_ns) + 1);
-  else if (task && task->tid >= 0)
-    clause = g_strdup_printf("tid == %" G_GINT64_FORMAT, task->tid);
+  else if (box)
+    clause = fw_lane_clause(&self->activity->lanes[box->item]);
   if (clause)
     gtk_widget_activate_action(owner, "session.narrow", "s", clause);
 }
@@ -70,7 +67,7 @@ pick(gpointer owner, const cairo_rectangle_t *area)
 static gpointer
 analyse(gpointer selection, GCancellable *cancellable, GError **error)
 {
-  return fw_activity_new(selection, MAX_LANES);
+  return fw_activity_new(selection);
 }
 
 static void

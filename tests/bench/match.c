@@ -1,0 +1,23 @@
+/* bench-match SESSION: prints, for each round, how long a filter on two columns takes, as a
+ * multiple of summing them. */
+#include "analysis/match.h"
+#include "session/session.h"
+
+int
+main(int argc, char **argv)
+{
+  g_autoptr(FwProfile) profile = fw_session_load(argv[1], NULL, NULL);
+  g_autoptr(FwFilter) filter = fw_filter_parse("time > 1s && ip & 0x10", NULL, NULL);
+
+  for (int round = 0; round < 9; round++) {
+    guint64 start = fw_now_ns(), sum = 0, middle;
+
+    for (guint32 i = 0; i < profile->n_samples; i++)
+      sum += profile->column[FW_FIELD_TIME][i] + profile->column[FW_FIELD_IP][i];
+    __asm__ volatile("" : : "r"(sum) : "memory");
+    middle = fw_now_ns();
+    g_free(fw_match(profile, filter));
+    g_print("%.2f\n", (double)(fw_now_ns() - middle) / (double)(middle - start));
+  }
+  return 0;
+}

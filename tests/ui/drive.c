@@ -1,0 +1,50 @@
+#include "tests/ui/drive.h"
+
+FwWindow *
+drive_new_window(void)
+{
+  FwWindow *window;
+
+  if (!g_application_get_default())
+    g_assert_true(g_application_register(
+        G_APPLICATION(adw_application_new(FW_APP_ID, G_APPLICATION_NON_UNIQUE)), NULL, NULL));
+  window = g_object_new(FW_TYPE_WINDOW, "application", g_application_get_default(), NULL);
+  gtk_window_present(GTK_WINDOW(window));
+  return window;
+}
+
+static void
+on_painted(gboolean *was_painted)
+{
+  *was_painted = TRUE;
+}
+
+void
+drive_settle(gpointer window)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(window);
+  gboolean was_painted;
+  gulong handler =
+      g_signal_connect_swapped(clock, "after-paint", G_CALLBACK(on_painted), &was_painted);
+
+  /* A frame may bring a view into sight, which starts more work. */
+  do {
+    while (fw_work_count() > 0)
+      g_main_context_iteration(NULL, TRUE);
+    gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+    for (was_painted = FALSE; !was_painted;)
+      g_main_context_iteration(NULL, TRUE);
+  } while (fw_work_count() > 0);
+  g_signal_handler_disconnect(clock, handler);
+}
+
+gpointer
+drive_find(gpointer root, GType type)
+{
+  gpointer found = G_TYPE_CHECK_INSTANCE_TYPE(root, type) ? root : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child(root); child && !found;
+       child = gtk_widget_get_next_sibling(child))
+    found = gtk_widget_get_mapped(child) ? drive_find(child, type) : NULL;
+  return found;
+}
