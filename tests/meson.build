@@ -24,6 +24,7 @@ cases = [
   ['events', ['events/test-events.c'], [events]],
   ['session', ['session/test-session.c'], []],
   ['analysis', ['analysis/test-analysis.c'], [render]],
+  ['scale', ['analysis/test-scale.c'], [analysis]],
   ['heatmap', ['analysis/test-heatmap.c'], [analysis]],
   ['export', ['export/test-export.c'], []],
   ['import', ['import/test-import.c'], [importer]],

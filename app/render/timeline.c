@@ -30,7 +30,7 @@ static double
 track_height(const FwTimelineSight *sight, const FwTrack *track)
 {
   return HEADING + LANE + (sight->by_thread ? track->threads->len * THREAD_LANE : 0) +
-         (track->values->len ? sight->plot_height : 0) + GAP;
+         (track->history->valued.length ? sight->plot_height : 0) + GAP;
 }
 
 double
@@ -63,7 +63,7 @@ add_box(const Painter *painter, const FwHitList *list, const guint *firsts, int 
                       firsts[MIN(x + 3, painter->columns)] == firsts[x + 1];
 
   fw_pen_box(painter->pen, painter->left + x - (is_alone ? 3 : 0), y, is_alone ? 8 : 1, height,
-             g_array_index(list->samples, guint32, firsts[x]));
+             list->samples[firsts[x]]);
 }
 
 /* A column is darker the more hits it has, but one hit alone is never faint. */
@@ -99,7 +99,7 @@ paint_rare(const Painter *painter, const FwHitList *list, double y)
   g_autofree guint *firsts = find_columns(painter, list);
   cairo_t *cr = painter->pen->cr;
 
-  for (int x = 0; x < painter->columns && list->times->len; x++) {
+  for (int x = 0; x < painter->columns && list->length; x++) {
     double at = painter->left + x;
 
     if (firsts[x] == firsts[x + 1])
@@ -133,7 +133,7 @@ static void
 paint_values(const Painter *painter, const FwTrack *track, double y)
 {
   FwPen *pen = painter->pen;
-  g_autofree guint *firsts = find_columns(painter, &track->valued);
+  g_autofree guint *firsts = find_columns(painter, &track->history->valued);
   /* Where hits are missing, what the variable held between the others is not known. */
   guint joins = track->event->counts.filtered + track->event->counts.lost == 0;
   guint first = firsts[0] - (firsts[0] ? joins : 0), end = firsts[painter->columns];
@@ -176,10 +176,10 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
              fw_pen_text(pen, pen->ink, track->event->name, 0, y + HEADING / 2.0, width / 2, 0) +
              12;
   g_autofree char *range = fw_watch_describe(&track->event->watch);
-  g_autofree char *hits = fw_format_count(track->hits.times->len);
+  g_autofree char *hits = fw_format_count(track->hits.length);
   g_autofree char *label =
       fw_counts_seen(counts)
-          ? g_strdup_printf(ngettext("%s hit", "%s hits", track->hits.times->len), hits)
+          ? g_strdup_printf(ngettext("%s hit", "%s hits", track->hits.length), hits)
           : g_strdup(_("No hits"));
   g_autoptr(GString) details = g_string_new(range);
 
@@ -189,7 +189,7 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
   if (counts->lost)
     g_string_append_printf(details, _(" · %llu lost"), (unsigned long long)counts->lost);
   fw_pen_text(pen, pen->faint_ink, details->str, taken, y + HEADING / 2.0, width - taken - 130, 0);
-  if (track->rare.times->len)
+  if (track->rare.length)
     fw_pen_legend(pen, fw_colour_hex(RARE_COLOUR), _("From rare code"), width - 110,
                   y + HEADING / 2.0 - 2);
   paint_lane(painter, label, &track->hits, y += HEADING, LANE);
@@ -206,7 +206,7 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
     paint_lane(painter, name, &thread->hits, y, THREAD_LANE);
     y += THREAD_LANE;
   }
-  if (track->values->len)
+  if (track->history->valued.length)
     paint_values(painter, track, y);
 }
 

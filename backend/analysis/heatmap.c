@@ -58,29 +58,78 @@ classify(FwHeatmap *heatmap, guint16 *classes)
                                  : g_strdup(by_level ? fw_tier_title(i) : fw_access_title(i)));
 }
 
-static void
-count(FwHeatmap *heatmap, const guint16 *rows, const guint16 *columns, const guint16 *classes)
-{
-  const FwSelection *selection = heatmap->bands->selection;
-  const guint64 *weights = selection->profile->column[FW_FIELD_WEIGHT];
-  gsize n_columns = heatmap->columns->len, n_cells = heatmap->rows->len * n_columns + 1;
+typedef struct {
+  const FwSelection *selection;
+  const guint16 *rows, *columns, *classes;
+  gsize n_columns, n_cells;
+  struct {
+    FwHeatCell *cells;
+    FwHeatLatency *latencies;
+    guint32 *by_class;
+  } parts[FW_MAX_PARTS];
+} Counting;
 
-  heatmap->cells = g_new0(FwHeatCell, n_cells);
-  heatmap->latencies = weights ? g_new0(FwHeatLatency, n_cells) : NULL;
-  heatmap->by_class = classes ? g_new0(guint32, n_cells * FW_HEAT_CLASSES) : NULL;
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+static void
+count_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Counting *counting = data;
+  const guint16 *rows = counting->rows, *columns = counting->columns, *classes = counting->classes;
+  const guint64 *weights = counting->selection->profile->column[FW_FIELD_WEIGHT];
+  const guint32 *samples = counting->selection->samples;
+  gsize n_columns = counting->n_columns, n_cells = counting->n_cells;
+  FwHeatCell *cells = counting->parts[part].cells = g_new0(FwHeatCell, n_cells);
+  FwHeatLatency *latencies = counting->parts[part].latencies =
+      weights ? g_new0(FwHeatLatency, n_cells) : NULL;
+  guint32 *by_class = counting->parts[part].by_class =
+      classes ? g_new0(guint32, n_cells * FW_HEAT_CLASSES) : NULL;
+
+  for (gsize i = from; i < to; i++) {
     gsize cell = rows[i] * n_columns + columns[i];
-    guint32 sample = selection->samples[i];
 
     if (rows[i] == FW_OUT_OF_SIGHT || columns[i] == FW_OUT_OF_SIGHT)
       continue;
-    heatmap->cells[cell] = (FwHeatCell){heatmap->cells[cell].samples + 1, sample};
+    cells[cell] = (FwHeatCell){cells[cell].samples + 1, samples[i]};
     if (weights) {
-      heatmap->latencies[cell].sum += weights[sample];
-      heatmap->latencies[cell].count += weights[sample] != 0;
+      latencies[cell].sum += weights[samples[i]];
+      latencies[cell].count += weights[samples[i]] != 0;
     }
     if (classes)
-      heatmap->by_class[cell * FW_HEAT_CLASSES + classes[i]]++;
+      by_class[cell * FW_HEAT_CLASSES + classes[i]]++;
+  }
+}
+
+static void
+count(FwHeatmap *heatmap, const guint16 *rows, const guint16 *columns, const guint16 *classes)
+{
+  Counting counting = {heatmap->bands->selection,
+                       rows,
+                       columns,
+                       classes,
+                       heatmap->columns->len,
+                       (gsize)heatmap->rows->len * heatmap->columns->len + 1};
+
+  fw_bulk_pass(counting.selection->n_samples, count_part, &counting);
+  heatmap->cells = counting.parts[0].cells;
+  heatmap->latencies = counting.parts[0].latencies;
+  heatmap->by_class = counting.parts[0].by_class;
+  for (__auto_type part = &counting.parts[1]; part < counting.parts + FW_MAX_PARTS && part->cells;
+       part++) {
+    for (gsize cell = 0; cell < counting.n_cells; cell++) {
+      if (!part->cells[cell].samples)
+        continue;
+      heatmap->cells[cell] = (FwHeatCell){heatmap->cells[cell].samples + part->cells[cell].samples,
+                                          part->cells[cell].example};
+      if (heatmap->latencies)
+        heatmap->latencies[cell] =
+            (FwHeatLatency){heatmap->latencies[cell].sum + part->latencies[cell].sum,
+                            heatmap->latencies[cell].count + part->latencies[cell].count};
+      for (gsize i = cell * FW_HEAT_CLASSES; heatmap->by_class && i < (cell + 1) * FW_HEAT_CLASSES;
+           i++)
+        heatmap->by_class[i] += part->by_class[i];
+    }
+    g_free(part->cells);
+    g_free(part->latencies);
+    g_free(part->by_class);
   }
 }
 

@@ -37,20 +37,16 @@ static void
 count_part(gpointer data, guint part, gsize from, gsize to)
 {
   Picking *picking = data;
-  const FwProfile *profile = picking->selection->profile;
-  guint32 *matches = picking->parts[part].matches = g_new0(guint32, profile->events->len), run = 0;
-  const guint16 *events = profile->event;
-  guint16 event = 0;
+  const guint16 *events = picking->selection->profile->event;
+  guint n_events = picking->selection->profile->events->len;
+  /* Four for each event, so that an increment need not wait for the last. */
+  guint32 *restrict matches = picking->parts[part].matches = g_new0(guint32, 4UL * n_events);
 
   FOR_EACH_MATCH (sample, picking->bits, from, to) {
-    if (G_UNLIKELY(events[sample] != event)) {
-      matches[event] += run;
-      event = events[sample];
-      run = 0;
-    }
-    run++;
+    matches[sample % 4 * n_events + events[sample]]++;
   }
-  matches[event] += run;
+  for (guint i = n_events; i < 4 * n_events; i++)
+    matches[i % n_events] += matches[i];
 }
 
 static void
@@ -58,14 +54,15 @@ list_part(gpointer data, guint part, gsize from, gsize to)
 {
   Picking *picking = data;
   const FwProfile *profile = picking->selection->profile;
-  guint32 *restrict next = picking->selection->samples + picking->parts[part].first;
+  guint32 *next = picking->selection->samples + picking->parts[part].first, unwanted;
   guint64 cost = 0;
 
   FOR_EACH_MATCH (sample, picking->bits, from, to) {
-    if (picking->is_wanted[profile->event[sample]]) {
-      *next++ = sample;
-      cost += fw_profile_cost(profile, sample);
-    }
+    guint64 is_wanted = picking->is_wanted[profile->event[sample]];
+
+    *(is_wanted ? next : &unwanted) = sample;
+    next += is_wanted;
+    cost += fw_profile_cost(profile, sample) & -is_wanted;
   }
   picking->parts[part].cost = cost;
 }
@@ -93,7 +90,7 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
       selection->matches[i] += picking.parts[part].matches[i];
   selection->event = event = event ? event : first_with_matches(selection);
   for (guint i = 0; i < profile->events->len; i++)
-    is_wanted[i] = wanted ? wanted(profile->events->pdata[i]) : i == event->index;
+    is_wanted[i] = wanted ? wanted(profile->events->pdata[i]) != 0 : i == event->index;
   for (guint part = 0; part < n_parts; part++) {
     picking.parts[part].first = selection->n_samples;
     for (guint i = 0; i < profile->events->len; i++)

@@ -5,8 +5,9 @@
 #include "analysis/selection.h"
 
 typedef struct {
-  GArray *times;   /* guint64, since the start; sorted */
-  GArray *samples; /* guint32 */
+  guint64 *times; /* since the start; sorted */
+  guint32 *samples;
+  guint length;
 } FwHitList;
 
 typedef struct {
@@ -14,22 +15,28 @@ typedef struct {
   FwHitList hits;
 } FwThreadHits;
 
+/* Every hit of a watchpoint, selected or not. */
+typedef struct {
+  FwHitList hits;
+  FwHitList valued; /* those that have a value; empty unless it is a scalar */
+  double *values;
+  struct FwValueBlock *blocks; /* the least and the greatest of each run of values */
+} FwHistory;
+
 typedef struct {
   const FwEvent *event;
+  const FwHistory *history;
   FwHitList hits;  /* those that are selected */
   FwHitList rare;  /* of those, the ones from code that makes hardly any */
   GArray *threads; /* FwThreadHits, the first to hit first */
 
-  /* Every hit that has a value, selected or not; empty unless the watchpoint is a scalar. */
-  FwHitList valued;
-  GArray *values; /* double */
-  GArray *blocks; /* the least and the greatest of each run of values */
 } FwTrack;
 
 typedef struct {
   FwSelection *selection;
   guint64 duration_ns;
-  GArray *tracks; /* FwTrack */
+  GArray *tracks;       /* FwTrack */
+  FwHistory *histories; /* by event */
 } FwTimeline;
 
 FwTimeline *fw_timeline_new(FwSelection *selection);

@@ -21,6 +21,7 @@ typedef enum {
   FW_MEMO_OTHER_OUTLINE,
   FW_MEMO_SUMS,
   FW_MEMO_LANES,
+  FW_MEMO_HITS,
   FW_N_MEMOS
 } FwMemoSlot;
 

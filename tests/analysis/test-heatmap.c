@@ -9,7 +9,7 @@
 #include "analysis/tree.h"
 #include "session/session.h"
 
-#define SAMPLES 20000
+#define SAMPLES 140000
 
 static FwProfile *profile;
 

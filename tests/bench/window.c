@@ -7,6 +7,7 @@
 #include "ui/flame/flame-area.h"
 #include "ui/memory/heatmap-area.h"
 #include "ui/watch/timeline-area.h"
+#include <math.h>
 
 #define ROUNDS 5
 #define FRAMES 20
@@ -66,12 +67,19 @@ zoom(GtkWidget *area, int step)
 static void
 explore(FwWindow *window, GtkWidget *area)
 {
+  FwCanvas *canvas = drive_find(area, FW_TYPE_CANVAS);
+
   for (int step = 0; step < 2 * FRAMES; step++) {
+    double x = 300 + 40 * step, y = gtk_widget_get_height(GTK_WIDGET(canvas)) / 2.0;
     guint64 busy;
 
+    for (int i = 0; i < 1000 && !fw_canvas_box_at(canvas, x, y); i++)
+      y = fmod(y + 7, gtk_widget_get_height(GTK_WIDGET(canvas)));
+    fw_canvas_point(canvas, -1, -1);
+    drive_settle(window);
     rest();
     if (step < FRAMES)
-      fw_canvas_point(drive_find(area, FW_TYPE_CANVAS), 300 + 40 * step, 50 + 10 * step);
+      fw_canvas_point(canvas, x, y);
     else
       zoom(area, step);
     busy = fw_now_ns() - woke;

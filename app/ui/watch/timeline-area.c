@@ -90,8 +90,8 @@ fw_timeline_area_take(FwTimelineArea *self, FwTimeline *timeline)
   self->timeline = timeline;
   zoom(self, is_first ? INFINITY : 1, gtk_adjustment_get_value(self->pan));
   for (guint i = timeline->tracks->len; i-- > 0;)
-    if (g_array_index(timeline->tracks, FwTrack, i).rare.samples->len)
-      first = g_array_index(g_array_index(timeline->tracks, FwTrack, i).rare.samples, guint32, 0);
+    if (g_array_index(timeline->tracks, FwTrack, i).rare.length)
+      first = g_array_index(timeline->tracks, FwTrack, i).rare.samples[0];
   select_hit(self, first);
 }
 
