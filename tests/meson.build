@@ -26,6 +26,7 @@ cases = [
   ['analysis', ['analysis/test-analysis.c'], [render]],
   ['scale', ['analysis/test-scale.c'], [analysis]],
   ['heatmap', ['analysis/test-heatmap.c'], [analysis]],
+  ['crew', ['records/test-crew.c'], [records]],
   ['export', ['export/test-export.c'], []],
   ['import', ['import/test-import.c'], [importer]],
   ['record', ['recorder/test-record.c'], []],

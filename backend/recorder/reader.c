@@ -2,6 +2,8 @@
 
 #define CHUNK_BYTES (256 * 1024UL)
 #define MAX_CHUNKS 256
+#define MOST_CHUNKS_AT_ONCE 64
+#define CHUNKS_FOR_A_THREAD 8
 #define RECORD_ROOM (sizeof(FwIdentityRecord) + sizeof(HitRecord) + G_MAXUINT16)
 /* Short, so that the files of a short-lived process are looked for while it still runs. */
 #define POLL_MS 20
@@ -24,6 +26,7 @@ struct FwReader {
   GThread *thread;
   GAsyncQueue *full, *empty;
   gint is_ending;
+  guint n_cpus;
 
   /* The reading thread's own. */
   Chunk *chunk;
@@ -113,6 +116,7 @@ fw_reader_start(FwCapture *capture, FwDecoder *decoder)
 
   reader->capture = capture;
   reader->decoder = decoder;
+  reader->n_cpus = g_get_num_processors();
   reader->full = g_async_queue_new();
   reader->empty = g_async_queue_new_full(g_free);
   reader->chunk = g_new0(Chunk, 1);
@@ -120,15 +124,25 @@ fw_reader_start(FwCapture *capture, FwDecoder *decoder)
   return reader;
 }
 
-/* Returns whether more can come. */
+/* With those that wait behind it. Returns whether more can come. */
 static gboolean
-feed_chunk(FwReader *reader, Chunk *chunk)
+feed_chunks(FwReader *reader, Chunk *first)
 {
-  gboolean is_last = chunk->is_last;
+  g_autoptr(GPtrArray) records = g_ptr_array_new();
+  Chunk *chunks[MOST_CHUNKS_AT_ONCE] = {first};
+  guint n_chunks = 1;
+  gboolean is_last;
 
-  for (gsize at = 0; at < chunk->used; at += fw_record_header(chunk->records + at).size)
-    fw_decoder_feed(reader->decoder, chunk->records + at);
-  g_async_queue_push_front(reader->empty, chunk);
+  while (n_chunks < MOST_CHUNKS_AT_ONCE && (chunks[n_chunks] = g_async_queue_try_pop(reader->full)))
+    n_chunks++;
+  is_last = chunks[n_chunks - 1]->is_last;
+  for (guint i = 0; i < n_chunks; i++)
+    for (gsize at = 0; at < chunks[i]->used; at += fw_record_header(chunks[i]->records + at).size)
+      g_ptr_array_add(records, chunks[i]->records + at);
+  fw_decoder_feed_many(reader->decoder, (const FwRecord *)records->pdata, records->len,
+                       MIN(n_chunks / CHUNKS_FOR_A_THREAD, reader->n_cpus));
+  for (guint i = 0; i < n_chunks; i++)
+    g_async_queue_push_front(reader->empty, chunks[i]);
   return !is_last;
 }
 
@@ -138,14 +152,14 @@ fw_reader_feed(FwReader *reader, gint64 timeout_us)
   Chunk *chunk = g_async_queue_timeout_pop(reader->full, MAX(timeout_us, 0));
 
   if (chunk)
-    feed_chunk(reader, chunk);
+    feed_chunks(reader, chunk);
 }
 
 void
 fw_reader_finish(FwReader *reader)
 {
   g_atomic_int_set(&reader->is_ending, TRUE);
-  while (feed_chunk(reader, g_async_queue_pop(reader->full)))
+  while (feed_chunks(reader, g_async_queue_pop(reader->full)))
     continue;
   g_thread_join(reader->thread);
   g_async_queue_unref(reader->full);

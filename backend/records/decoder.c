@@ -2,6 +2,7 @@
 
 #include "records/access.h"
 #include "records/atlas.h"
+#include "records/crew.h"
 
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
@@ -24,6 +25,8 @@ struct FwDecoder {
   GArray *counters;
   FwIntMap ids; /* to 1 + the index in @counters */
   gboolean relocated;
+  FwCrew *crew; /* once there was a backlog */
+  guint turn;   /* 1 + the index of the record in that, or 0 */
 };
 
 FwDecoder *
@@ -43,6 +46,7 @@ void
 fw_decoder_free(FwDecoder *decoder)
 {
   g_clear_pointer(&decoder->atlas, fw_atlas_free);
+  g_clear_pointer(&decoder->crew, fw_crew_free);
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
   g_ptr_array_unref(decoder->streams);
@@ -200,6 +204,19 @@ deliver_counters(FwDecoder *decoder, const FwStream *stream, const FwRawSample *
   }
 }
 
+/* Returns how many bytes from below the stack pointer it stepped over. */
+static gsize
+skip_red_zone(const FwStream *stream, FwRawSample *raw)
+{
+  gsize red_zone = stream->is_decoded && raw->stack.end - raw->stack.at >= stream->red_zone
+                       ? stream->red_zone
+                       : 0;
+
+  if (red_zone)
+    raw->stack.at += red_zone;
+  return red_zone;
+}
+
 static gboolean
 feed_sample(FwDecoder *decoder, FwRecord record)
 {
@@ -214,15 +231,13 @@ feed_sample(FwDecoder *decoder, FwRecord record)
   fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
   if (stream->hits && !fw_hits_complete(stream->hits, decoder->stacks, &stream->attr, &raw))
     return TRUE;
-  if (stream->is_decoded) {
-    gsize red_zone = raw.stack.end - raw.stack.at >= stream->red_zone ? stream->red_zone : 0;
-
-    raw.stack.at += red_zone;
-    fw_access_decode(decoder->stacks, &stream->attr, &raw, red_zone);
-  }
+  if (stream->is_decoded)
+    fw_access_decode(decoder->stacks, &stream->attr, &raw, skip_red_zone(stream, &raw));
   if (decoder->atlas)
     fw_atlas_observe(decoder->atlas, &stream->attr, &raw);
   sample = (FwSample){stream->event, task, raw.values};
+  if (decoder->turn)
+    fw_crew_deliver(decoder->crew, decoder->turn - 1, &sample);
   if (raw.counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
     deliver_counters(decoder, stream, &raw, &sample);
   else
@@ -398,4 +413,32 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
     break;
   }
   return TRUE;
+}
+
+/* A hit's instruction is known only in its turn. */
+static const struct perf_event_attr *
+parse_ahead(gconstpointer decoder, FwRecord record, FwRawSample *raw)
+{
+  const FwStream *stream = fw_record_header(record).type == PERF_RECORD_SAMPLE
+                               ? fw_decoder_stream(decoder, record)
+                               : NULL;
+
+  if (!stream || stream->hits || !fw_layout_parse_sample(&stream->attr, record, raw))
+    return NULL;
+  skip_red_zone(stream, raw);
+  return &stream->attr;
+}
+
+void
+fw_decoder_feed_many(FwDecoder *decoder, const FwRecord *records, guint n_records, guint n_threads)
+{
+  if (n_threads > 1 && !decoder->crew)
+    decoder->crew = fw_crew_new(decoder->machine, decoder->stacks, parse_ahead, decoder);
+  if (n_threads > 1)
+    fw_crew_unwind(decoder->crew, records, n_records, n_threads);
+  for (guint i = 0; i < n_records; i++) {
+    decoder->turn = n_threads > 1 ? i + 1 : 0;
+    fw_decoder_feed(decoder, records[i]);
+  }
+  decoder->turn = 0;
 }

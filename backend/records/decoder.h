@@ -45,3 +45,7 @@ FwStream *fw_decoder_stream(const FwDecoder *decoder, FwRecord record);
 
 /* FALSE if @record is a sample that cannot be read. */
 gboolean fw_decoder_feed(FwDecoder *decoder, FwRecord record);
+
+/* The same for each of a backlog, with up to @n_threads for the stacks. */
+void fw_decoder_feed_many(FwDecoder *decoder, const FwRecord *records, guint n_records,
+                          guint n_threads);

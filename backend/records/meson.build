@@ -3,6 +3,7 @@ records_sources = files(
   'access.c',
   'atlas.c',
   'binaries.c',
+  'crew.c',
   'decoder.c',
   'hits.c',
   'jit.c',

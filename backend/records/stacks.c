@@ -7,6 +7,7 @@ fw_stacks_new(FwLocator *locator)
 {
   FwStacks *stacks = g_new0(FwStacks, 1);
 
+  stacks->leader = stacks;
   stacks->locator = locator;
   stacks->binaries = fw_binaries_new(locator);
   stacks->jits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_jit_free);
@@ -16,6 +17,12 @@ fw_stacks_new(FwLocator *locator)
   stacks->truncated_symbol.name = FW_TRUNCATED;
   stacks->truncated.symbol = &stacks->truncated_symbol;
   return stacks;
+}
+
+FwStacks *
+fw_stacks_new_follower(FwStacks *leader)
+{
+  return g_memdup2(leader, sizeof *leader);
 }
 
 void
@@ -58,6 +65,30 @@ find_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
   return fw_jit_site(*jit, address, stacks->time) ?: fw_binary_site(binary, 0);
 }
 
+static G_GNUC_NO_INLINE FwSite *
+find_known_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
+{
+  const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
+  const FwBinary *binary = mapping ? mapping->file->binary : NULL;
+  FwSite *site = binary && fw_binary_dso(binary)->was_read
+                     ? fw_binary_known_site(binary, address - mapping->start + mapping->offset)
+                     : NULL;
+
+  *is_lasting = site || !mapping;
+  stacks->has_missed |= !*is_lasting;
+  return site;
+}
+
+static FwSite *
+kernel_site(FwStacks *stacks, guint64 address)
+{
+  FwSite *site = stacks->leader == stacks ? fw_kernel_site(stacks->kernel, address)
+                                          : fw_kernel_known_site(stacks->kernel, address);
+
+  stacks->has_missed |= !site;
+  return site;
+}
+
 static inline FwSite *
 user_site(guint64 address, gpointer data)
 {
@@ -70,7 +101,7 @@ user_site(guint64 address, gpointer data)
 
   if (G_LIKELY(recent->address == address && recent->layout == stacks->layout))
     return recent->site;
-  site = find_site(stacks, address, &is_lasting);
+  site = (stacks->leader == stacks ? find_site : find_known_site)(stacks, address, &is_lasting);
   if (is_lasting)
     *recent = (__typeof__(*recent)){stacks->layout, address, site};
   return site;
@@ -79,7 +110,7 @@ user_site(guint64 address, gpointer data)
 static void
 push(FwStacks *stacks, FwSite *site)
 {
-  stacks->sites[stacks->n_sites++] = site ? site : &stacks->unknown;
+  stacks->sites[stacks->n_sites++] = site ? site : &stacks->leader->unknown;
 }
 
 static gboolean
@@ -124,7 +155,7 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
       context = address;
       depth = 0;
     } else if (context == (guint64)PERF_CONTEXT_KERNEL) {
-      push(stacks, fw_kernel_site(stacks->kernel, address - (depth++ > 0)));
+      push(stacks, kernel_site(stacks, address - (depth++ > 0)));
     } else if (context == (guint64)PERF_CONTEXT_USER) {
       FwSite *site = user_site(address - (depth > 0), stacks);
 
@@ -177,13 +208,13 @@ set_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
   guint64 ip = raw->values.slot[FW_FIELD_IP] - raw->ip_is_after;
   FwSite *site = raw->in_guest    ? NULL
-                 : raw->in_kernel ? fw_kernel_site(stacks->kernel, ip)
+                 : raw->in_kernel ? kernel_site(stacks, ip)
                                   : user_site(ip, stacks);
   const FwDso *first = stacks->n_sites ? stacks->sites[0]->frame.symbol->dso : NULL;
 
   if (stacks->n_sites == 0 || (raw->in_kernel && !(first && first->is_kernel)))
     memmove(stacks->sites + 1, stacks->sites, stacks->n_sites++ * sizeof(FwSite *));
-  stacks->sites[0] = site ? site : &stacks->unknown;
+  stacks->sites[0] = site ? site : &stacks->leader->unknown;
 }
 
 void
@@ -214,6 +245,7 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
   guint n = 0;
 
   stacks->n_sites = 0;
+  stacks->has_missed = FALSE;
   stacks->time = raw->values.slot[FW_FIELD_TIME];
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);
@@ -235,7 +267,7 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
     stacks->frames[n++] = &site->frame;
   }
   if (is_cut && n > 0)
-    stacks->frames[n++] = &stacks->truncated;
+    stacks->frames[n++] = &stacks->leader->truncated;
   sample->frames = stacks->frames;
   sample->n_frames = n;
 }

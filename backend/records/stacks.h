@@ -10,7 +10,9 @@
 #define FW_MAX_FRAMES 4096
 #define FW_RECENT_SITES_BITS 14
 
-typedef struct {
+typedef struct FwStacks {
+  struct FwStacks *leader; /* itself, unless it is a follower */
+  gboolean has_missed;     /* a follower met code that its leader has not */
   FwLocator *locator;
   FwBinaries *binaries;
   GPtrArray *jits;
@@ -35,6 +37,10 @@ typedef struct {
 
 FwStacks *fw_stacks_new(FwLocator *locator);
 void fw_stacks_free(FwStacks *stacks);
+
+/* It only reads what @leader knows, so several can work at once while that rests. Its result holds
+ * unless it `has_missed`. Free it with g_free(). */
+FwStacks *fw_stacks_new_follower(FwStacks *leader);
 
 /* @machine is as from `uname -m`. */
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);

@@ -232,6 +232,12 @@ fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address)
 }
 
 FwSite *
+fw_binary_known_site(const FwBinary *binary, guint64 offset)
+{
+  return fw_sites_get(&binary->sites, offset);
+}
+
+FwSite *
 fw_binary_site(FwBinary *binary, guint64 offset)
 {
   FwSite *site = fw_sites_get(&binary->sites, offset);

@@ -19,6 +19,9 @@ FwBinary *fw_binary_new(const char *path, int fd, const char *build_id, const Fw
 void fw_binary_free(FwBinary *binary);
 
 FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
+
+/* NULL unless that was asked for before. It changes nothing, so several threads may call it. */
+FwSite *fw_binary_known_site(const FwBinary *binary, guint64 offset);
 /* By its own address, in a binary that was read. The same @key gives the same site. */
 FwSite *fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address);
 

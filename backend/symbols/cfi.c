@@ -97,7 +97,8 @@ read_registers(Dwarf_Frame *frame, FwRule *rule)
              (n_ops == 1 || (n_ops == 2 && ops[1].atom == DW_OP_plus_uconst)))
       rule->saved[rule->n_saved++] =
           (FwLocation){.reg = reg, .offset = n_ops == 2 ? (gint64)ops[1].number : 0};
-    else
+    /* That the stack pointer becomes the CFA goes without saying. */
+    else if (n_ops != 2 || ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_stack_value)
       rule->saved[rule->n_saved++] = expression(reg, ops, n_ops);
   }
 }

@@ -130,6 +130,14 @@ fw_kernel_site(FwKernel *kernel, guint64 address)
   return kernel->sites->pdata[number - 1];
 }
 
+FwSite *
+fw_kernel_known_site(const FwKernel *kernel, guint64 address)
+{
+  guint32 number = fw_int_map_get(&kernel->numbers, address);
+
+  return number ? kernel->sites->pdata[number - 1] : NULL;
+}
+
 gboolean
 fw_kernel_lacks_names(const FwKernel *kernel)
 {

@@ -21,5 +21,8 @@ void fw_kernel_add_module(FwKernel *kernel, const char *path, guint64 start, gui
 
 FwSite *fw_kernel_site(FwKernel *kernel, guint64 address);
 
+/* NULL unless that was asked for before. It changes nothing, so several threads may call it. */
+FwSite *fw_kernel_known_site(const FwKernel *kernel, guint64 address);
+
 /* Whether a sample met kernel code while there was no kallsyms. */
 gboolean fw_kernel_lacks_names(const FwKernel *kernel);

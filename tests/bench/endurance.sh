@@ -52,9 +52,6 @@ for _ in $(seq 9); do
   sleep $((seconds / 10))
   awk '/VmRSS/ {print int($2 / 1024)}' "/proc/$recorder/status" >>memory
 done
-# What each thread spends on a sample, in the order of their start.
-sqlite3 s 'SELECT kept FROM events' | awk -v tasks="$(cat "/proc/$recorder"/task/*/schedstat | cut -d' ' -f1 | xargs)" \
-  '{printf "# ns a sample in each thread of the recorder:"; for (i = 1; i <= split(tasks, ns); i++) printf " %d", ns[i] / $1; print ""}'
 wait $client
 finished=$(echo "$EPOCHREALTIME $(<end)" | awk '{print $1 - $2}')
 ready window flamewatch s

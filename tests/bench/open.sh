@@ -30,7 +30,13 @@ report 'session to flame graph, peak MB' '< 300' < <(megabytes window)
 report 'session to folded stacks, times faster than perf' '>= 10' < <(ratios 'b / a' folded report)
 report 'session size against perf record -g' '<= 0.25' < <(stat -c %s s perf.data | xargs | awk '{print $1 / $2}')
 
-flamewatch-cli record -o large -e cpu-clock -c 20000 -- on-every-core $((202 / $(nproc))) maze 1000000000 2>/dev/null
+flamewatch-cli record -o large -e cpu-clock -c 20000 -- on-every-core $((202 / $(nproc))) maze 1000000000 2>/dev/null &
+client=$!
+sleep $((180 / $(nproc)))
+for thread in /proc/"$(recorder_of $client)"/task/*; do
+  echo "# the recorder's thread $(<"$thread/comm"): $(($(cut -d' ' -f1 "$thread/schedstat") / $(samples large))) ns a sample"
+done
+wait $client
 for _ in $(rounds); do
   ready large-window flamewatch large
 done

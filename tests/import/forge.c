@@ -62,9 +62,10 @@ forge_comm(GByteArray *data, guint32 tid, guint64 time, const char *comm, gboole
 }
 
 void
-forge_map(GByteArray *data, guint32 tid, guint64 time, guint64 start, const char *path)
+forge_map(GByteArray *data, guint32 tid, guint64 time, guint64 start, guint64 offset,
+          const char *path)
 {
-  guint64 body[] = {both(tid, tid), start, 0x1000, 0, 0, 0, 0, 0, both(tid, tid), time, 0};
+  guint64 body[] = {both(tid, tid), start, 0x1000, offset, 0, 0, 0, 0, both(tid, tid), time, 0};
 
   g_strlcpy((char *)&body[4], path, 32);
   forge_record(data, PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, body, sizeof body);

@@ -10,7 +10,8 @@ GByteArray *forge_new(guint64 id, gsize attr_size);
 void forge_event(GByteArray *data, guint64 config, guint64 id, gsize attr_size);
 void forge_sample(GByteArray *data, guint64 id, guint32 tid, guint64 time, guint64 ip);
 void forge_comm(GByteArray *data, guint32 tid, guint64 time, const char *comm, gboolean is_exec);
-void forge_map(GByteArray *data, guint32 tid, guint64 time, guint64 start, const char *path);
+void forge_map(GByteArray *data, guint32 tid, guint64 time, guint64 start, guint64 offset,
+               const char *path);
 void forge_fork(GByteArray *data, guint32 tid, guint32 parent, guint64 time);
 void forge_update(GByteArray *data, guint64 kind, guint64 id, gconstpointer payload, gsize size);
 void forge_record(GByteArray *data, guint32 type, guint16 misc, gconstpointer body, gsize size);

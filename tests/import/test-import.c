@@ -192,9 +192,9 @@ test_time_order(void)
 {
   g_autoptr(GByteArray) data = forge_new(1, 200);
 
-  forge_map(data, 10, 0, 0x1000, "/parent");
+  forge_map(data, 10, 0, 0x1000, 0, "/parent");
   forge_comm(data, 11, 0, "running", FALSE);
-  forge_map(data, 11, 0, 0x1000, "/own");
+  forge_map(data, 11, 0, 0x1000, 0, "/own");
   forge_fork(data, 11, 10, 0);
   forge_sample(data, 1, 12, 60, 0x1800);
   forge_sample(data, 1, 12, 40, 0x1800);
@@ -204,8 +204,8 @@ test_time_order(void)
   forge_fork(data, 12, 10, 20);
   forge_sample(data, 1, 12, 25, 0x1800);
   forge_comm(data, 12, 30, "new", TRUE);
-  forge_map(data, 12, 31, 0x1000, "/executed");
-  forge_map(data, 12, 50, 0x1400, "/remapped");
+  forge_map(data, 12, 31, 0x1000, 0, "/executed");
+  forge_map(data, 12, 50, 0x1400, 0, "/remapped");
   forge_record(data, 68, 0, NULL, 0);
   forge_save(data, "p.data");
   shell(IMPORT "p.data");

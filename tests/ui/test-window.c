@@ -171,7 +171,7 @@ test_open_perf_data(void)
   g_autoptr(GByteArray) data = forge_new(1, PERF_ATTR_SIZE_VER0);
   Job window;
 
-  forge_map(data, 1, 0, 0x1000, "/prog");
+  forge_map(data, 1, 0, 0x1000, 0, "/prog");
   for (guint i = 0; i < 4; i++)
     forge_sample(data, 1, 1, 1 + i, i ? 0 : 0x1000);
   forge_save(data, "perf.data");
