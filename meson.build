@@ -29,29 +29,35 @@ config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('FW_APP_ID', app_id)
 config.set_quoted('FW_VERSION', meson.project_version())
 config.set_quoted('FW_LOCALEDIR', prefix / get_option('localedir'))
+config.set_quoted('FW_SCHEMADIR', datadir / 'glib-2.0/schemas')
 config.set_quoted('FW_LIBEXEC_FROM_BIN',
   run_command('realpath', '-ms', '--relative-to', bindir, libexecdir, check: true).stdout().strip())
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'backend', 'app')
 
-subdir('bpf')
+if get_option('helper')
+  subdir('bpf')
+endif
 subdir('backend')
 subdir('app')
 
 # The programs find each other side by side, so they are all made here, in one build folder.
-helper = executable('flamewatch-helper', helper_sources, interface[0],
-  dependencies: helper_uses, install: true, install_dir: libexecdir)
-recorder = executable('flamewatch-recorder', recorder_sources,
-  dependencies: recorder_uses, install: true, install_dir: libexecdir)
-cli = executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)
-programs = [helper, recorder, cli]
+programs = [executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)]
+if get_option('helper')
+  programs += executable('flamewatch-helper', helper_sources, interface[0],
+    dependencies: helper_uses, install: true, install_dir: libexecdir)
+  programs += executable('flamewatch-recorder', recorder_sources,
+    dependencies: recorder_uses, install: true, install_dir: libexecdir)
+endif
 if get_option('gui')
   programs += executable('flamewatch', ui_main, dependencies: ui, install: true)
+  programs += executable('flamewatch-demo', demo_source, kwargs: demo_options)
 endif
 
 subdir('po')
 subdir('data')
-if get_option('tests')
+if get_option('tests') and get_option('helper')
   subdir('tests')
 endif
+alias_target('runnable', programs, runtime_data)

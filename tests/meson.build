@@ -46,7 +46,7 @@ endif
 # One at a time: several measure shares of CPU time.
 foreach case : cases
   test(case[0], executable('test-' + case[0], case[1], dependencies: [support, case[2]]),
-    protocol: 'tap', depends: [programs, workloads, policy], is_parallel: false, timeout: 400)
+    protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)
 endforeach
 
 build_root = meson.project_build_root()

@@ -72,9 +72,7 @@ check_helper(const GPtrArray *pmus)
   const char *subject = _("Helper");
 
   if (route == FW_ROUTE_NONE)
-    return tell(BROKEN, subject, "%s",
-                _("none is on the system bus, and pkexec is not there to start one. Install "
-                  "pkexec, or use sudo."));
+    return tell(BROKEN, subject, "%s", fw_no_route_message());
   if (route == FW_ROUTE_SYSTEM)
     tell(WORKS, subject, "%s", _("on the system bus; polkit authorises each recording"));
   else if (route == FW_ROUTE_DIRECT)
@@ -85,7 +83,8 @@ check_helper(const GPtrArray *pmus)
          _("none is on the system bus, so a private one is started through pkexec. Install "
            "Flamewatch under /usr to be asked for less."));
   /* For anyone else, a trial would ask for a password. */
-  return geteuid() == 0 ? try_recording(_("Recording with BPF"), pmus, FALSE) : WORKS;
+  return geteuid() == 0 && !fw_is_sandboxed() ? try_recording(_("Recording with BPF"), pmus, FALSE)
+                                              : WORKS;
 }
 
 static void

@@ -27,9 +27,9 @@ enum {
   [FILTER] = {"filter", 0, "EXPR", N_("Only the samples that match; repeatable")}
 
 static const FwOption report_options[] = {
-    [VIEW] =
-        {"view", 0, "VIEW",
-         N_("summary, functions, lines, levels, objects, cachelines, hits, writers or samples")},
+    [VIEW] = {"view", 0, "VIEW",
+              N_("summary, functions, lines, threads, levels, objects, cachelines, hits, writers "
+                 "or samples")},
     [FORMAT] = {"format", 0, "FORMAT", N_("text, csv or json; by default text")},
     SELECTING_OPTIONS,
     [LIMIT] = {"limit", 'n', "ROWS", N_("Show only so many rows of text")},

@@ -182,6 +182,8 @@ paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboo
     colour = fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.82 : 0.65);
   else if (flame->matches)
     colour = fw_colour_hex(0x6fdc9e);
+  if (pen->is_high_contrast && !is_faded && width > 2)
+    fw_pen_fill(pen, pen->ink, x - 1, y - 1, width + 1, FW_FLAME_ROW + 1);
   fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
   if (flame->tree->tier_sums && !flame->tree->before && !is_faded && !flame->matches) {
     paint_tiers(flame->tree, pen, place->node, x, y, width > 2 ? width - 1 : width);

@@ -28,6 +28,7 @@ fw_pen_init(FwPen *pen, cairo_t *cr, const FwStyle *style)
       .cr = cr,
       .layout = pango_cairo_create_layout(cr),
       .is_dark = style->is_dark,
+      .is_high_contrast = style->is_high_contrast,
       .ink = fw_colour_hex(style->is_dark ? 0xffffff : 0x241f31),
       .faint_ink = fw_colour_hex(style->is_dark ? 0xb0afb4 : 0x5e5c64),
       .paper = fw_colour_hex(style->is_dark ? 0x1e1e1e : 0xffffff),
@@ -35,6 +36,8 @@ fw_pen_init(FwPen *pen, cairo_t *cr, const FwStyle *style)
       .line_height = 18,
       .boxes = g_array_new(FALSE, FALSE, sizeof(FwBox)),
   };
+  if (style->is_high_contrast)
+    pen->faint_ink = pen->ink;
   pango_font_description_set_absolute_size(font, FONT_PIXELS * PANGO_SCALE);
   pango_layout_set_font_description(pen->layout, font);
   pango_layout_set_ellipsize(pen->layout, PANGO_ELLIPSIZE_END);

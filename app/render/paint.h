@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   gboolean is_dark;
   const PangoFontDescription *font; /* or NULL */
+  gboolean is_high_contrast;
 } FwStyle;
 
 /* A rectangle that explains itself when the pointer is over it. */
@@ -27,7 +28,7 @@ const FwBox *fw_boxes_find(const GArray *boxes, double x, double y);
 typedef struct {
   cairo_t *cr;
   PangoLayout *layout;
-  gboolean is_dark;
+  gboolean is_dark, is_high_contrast;
   FwColour ink, faint_ink, paper, accent;
   double line_height;
   GArray *boxes; /* FwBox */

@@ -69,7 +69,7 @@ fw_strip_paint(const FwActivity *activity, FwPen *pen, double width)
     fw_pen_box(pen, 0, area.y, left - 4, area.height, i);
     fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.05), area.x, area.y, area.width,
                 area.height);
-    fw_pen_colour(pen, fw_colour_mix(pen->paper, pen->ink, 0.22));
+    fw_pen_colour(pen, fw_colour_mix(pen->paper, pen->ink, pen->is_high_contrast ? 0.5 : 0.22));
     paint_bars(pen, lane->all, n_bars, peak, &area);
     fw_pen_colour(pen, fw_colour_hex(0x3584e4));
     paint_bars(pen, lane->selected, n_bars, peak, &area);

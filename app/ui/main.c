@@ -31,8 +31,18 @@ show_about(GSimpleAction *action, GVariant *parameter, gpointer app)
 {
   adw_show_about_window(gtk_application_get_active_window(app), "application-name", "Flamewatch",
                         "application-icon", FW_APP_ID, "version", FW_VERSION, "license-type",
-                        GTK_LICENSE_GPL_2_0, "comments",
-                        _("A profiler for Linux that filters in the kernel"), NULL);
+                        GTK_LICENSE_GPL_2_0, "translator-credits", _("translator-credits"),
+                        "comments", _("A profiler for Linux that filters in the kernel"), NULL);
+}
+
+/* Without a graphics card, as in most virtual machines, emulated OpenGL takes several frames for
+ * what cairo draws in one. $GSK_RENDERER still decides, and recorded commands inherit nothing. */
+static void
+on_startup(void)
+{
+  if (!g_getenv("GSK_RENDERER") && access("/dev/dri/renderD128", F_OK) != 0 &&
+      access("/dev/nvidiactl", F_OK) != 0)
+    g_object_set_data(G_OBJECT(gdk_display_get_default()), "gsk-renderer", "cairo");
 }
 
 static int
@@ -62,6 +72,7 @@ main(int argc, char **argv)
                                 _("Print the version"), NULL);
   g_action_map_add_action_entries(G_ACTION_MAP(app), actions, G_N_ELEMENTS(actions), app);
   g_signal_connect(app, "handle-local-options", G_CALLBACK(on_options), NULL);
+  g_signal_connect(app, "startup", on_startup, NULL);
   g_signal_connect(app, "activate", G_CALLBACK(present_window), NULL);
   g_signal_connect(app, "open", G_CALLBACK(on_open), NULL);
   return g_application_run(G_APPLICATION(app), argc, argv);

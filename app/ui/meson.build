@@ -12,6 +12,7 @@ ui_uses = [client, importer, export, toolkit]
 ui_sources = files(
   'common/canvas.c',
   'common/dialogs.c',
+  'common/settings.c',
   'common/table-view.c',
   'common/ui.c',
   'filter/filter-bar.c',
@@ -38,6 +39,7 @@ ui_sources = files(
   'summary/summary-view.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',
+  'welcome/demo.c',
   'welcome/welcome-page.c',
   'window.c',
 )

@@ -2,10 +2,12 @@
 
 #include "client/download.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/settings.h"
 #include "ui/record/live-page.h"
 #include "ui/record/record-dialog.h"
 #include "ui/session/loading-page.h"
 #include "ui/session/session-page.h"
+#include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
 
 struct _FwWindow {
@@ -20,7 +22,7 @@ struct _FwWindow {
   FwRecordDialog *record_dialog; /* once it was needed */
 
   char *opening;
-  gboolean is_opening_recording;
+  gboolean is_opening_recording, is_demo;
   /* What the user asked for while a recording was unsaved. */
   void (*then)(FwWindow *self);
   FwPlan *plan;
@@ -56,6 +58,8 @@ show_page(FwWindow *self, gpointer page)
                                          : page == self->live ? _("Recording – Flamewatch")
                                                               : "Flamewatch");
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record", !page);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record-again", !page);
+  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.demo", !page);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.open", !page);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", !page && self->session);
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.close-session", !page && self->session);
@@ -142,6 +146,9 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
         self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL);
     g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
     gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
+    if (self->is_opening_recording && self->is_demo)
+      fw_session_page_introduce(self->session,
+                                _("Time goes to find_customer. Then see Memory and Watchpoints."));
     if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
       fw_remember_file(self->opening);
   }
@@ -180,7 +187,9 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
 {
   if (!path) {
     show_page(self, NULL);
-    if (error->code != FW_ERROR_CANCELLED)
+    if (error->code != FW_ERROR_CANCELLED && self->is_demo)
+      fw_show_error(self, _("Could Not Record"), error);
+    else if (error->code != FW_ERROR_CANCELLED)
       fw_record_dialog_present(self->record_dialog, error);
     return;
   }
@@ -203,29 +212,57 @@ on_planned(FwWindow *self, FwPlan *plan)
 {
   g_clear_pointer(&self->plan, fw_plan_free);
   self->plan = plan;
+  self->is_demo = FALSE;
   after_leaving(self, start_recording);
 }
 
+static FwRecordDialog *
+record_dialog_of(FwWindow *self)
+{
+  if (!self->record_dialog) {
+    self->record_dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", self, NULL);
+    g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
+  }
+  return self->record_dialog;
+}
+
+/* A view's offer is about the session's own command. */
 static void
 record(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
+  FwRecordDialog *dialog = record_dialog_of(self);
   const char *command =
       self->session
           ? fw_profile_meta(fw_document_get_selection(document_of(self))->profile, FW_META_COMMAND)
           : NULL;
 
-  if (!self->record_dialog) {
-    self->record_dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", self, NULL);
-    g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
-  }
-  fw_record_dialog_present(self->record_dialog, NULL);
-  if (command)
-    fw_record_dialog_suggest_command(self->record_dialog, command);
+  fw_record_dialog_present(dialog, NULL);
+  if (command && strcmp(action, "win.record") != 0)
+    fw_record_dialog_set_command(dialog, command);
   if (strcmp(action, "win.watch") == 0)
-    fw_record_dialog_add_watchpoint(self->record_dialog, g_variant_get_string(parameter, NULL));
+    fw_record_dialog_add_watchpoint(dialog, g_variant_get_string(parameter, NULL));
   else if (strcmp(action, "win.record-memory") == 0)
-    fw_record_dialog_add_memory(self->record_dialog);
+    fw_record_dialog_add_memory(dialog);
+}
+
+static void
+record_again(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fw_record_dialog_submit(record_dialog_of(FW_WINDOW(widget)));
+}
+
+static void
+record_demo(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  g_autoptr(GError) error = NULL;
+  FwPlan *plan = fw_demo_plan(&error);
+
+  if (plan)
+    on_planned(FW_WINDOW(widget), plan);
+  else
+    fw_show_error(widget, _("Could Not Record"), error);
+  FW_WINDOW(widget)->is_demo = plan != NULL;
 }
 
 static void
@@ -338,6 +375,8 @@ fw_window_class_init(FwWindowClass *klass)
   FW_CALLBACK(on_loaded);
   FW_CALLBACK(on_recorded);
   FW_ACTION("win.record", NULL, record);
+  FW_ACTION("win.record-again", NULL, record_again);
+  FW_ACTION("win.demo", NULL, record_demo);
   FW_ACTION("win.watch", "s", record);
   FW_ACTION("win.record-memory", NULL, record);
   FW_ACTION("win.open", NULL, open_file);
@@ -346,6 +385,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.save", NULL, save);
   FW_ACTION("win.close-session", NULL, ask_to_close_session);
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK, "win.record");
+  FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "win.record-again");
   FW_KEY(GDK_KEY_o, GDK_CONTROL_MASK, "win.open");
   FW_KEY(GDK_KEY_s, GDK_CONTROL_MASK, "win.save");
   FW_KEY(GDK_KEY_w, GDK_CONTROL_MASK, "win.close-session");
@@ -356,8 +396,12 @@ static void
 fw_window_init(FwWindow *self)
 {
   GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+  g_autoptr(GSettings) settings = fw_settings_new("window");
+  static const char *const remembered[] = {"default-width", "default-height", "maximized"};
 
   gtk_widget_init_template(GTK_WIDGET(self));
+  for (guint i = 0; i < G_N_ELEMENTS(remembered); i++)
+    g_settings_bind(settings, remembered[i], self, remembered[i], FW_BIND_OWN);
   fw_welcome_page_set_menu(self->welcome, self->app_menu);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));

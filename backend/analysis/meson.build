@@ -20,6 +20,7 @@ analysis_sources = files(
   'suggest.c',
   'summary.c',
   'table.c',
+  'threads.c',
   'timeline.c',
   'tree-query.c',
   'tree.c',

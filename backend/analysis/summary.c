@@ -3,6 +3,7 @@
 #include "analysis/memory.h"
 #include "analysis/tree.h"
 #include "model/text.h"
+#include <signal.h>
 
 /* Below this share of complete stacks or named frames, the summary names the cause. */
 #define GOOD_SHARE 0.95
@@ -155,6 +156,12 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
   if (g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") != 0)
     add_line(warnings, _("This recording was interrupted, or is still running. It has everything "
                          "up to its last commit."));
+  if (fw_profile_meta(profile, FW_META_ABANDONED))
+    add_line(warnings, _("This recording was interrupted, because its window, its terminal or the "
+                         "helper went away. It has everything until then."));
+  if (g_strcmp0(fw_profile_meta(profile, FW_META_EXIT_SIGNAL), G_STRINGIFY(SIGKILL)) == 0)
+    add_line(warnings, _("This recording was interrupted, because its command was killed. It has "
+                         "everything until then."));
   if (fw_profile_meta(profile, FW_META_DAMAGE))
     add_line(warnings, "%s", fw_profile_meta(profile, FW_META_DAMAGE));
   for (guint i = 0; i < profile->events->len; i++)

@@ -9,6 +9,7 @@
 #include "analysis/samples.h"
 #include "analysis/sharing.h"
 #include "analysis/summary.h"
+#include "analysis/threads.h"
 
 const FwNamedTable *
 fw_named_tables(void)
@@ -17,6 +18,7 @@ fw_named_tables(void)
       {"summary", N_("Summary"), fw_events_table},
       {"functions", N_("Functions"), fw_functions_table},
       {"lines", N_("Source Lines"), fw_lines_table},
+      {"threads", N_("Threads"), fw_threads_table},
       {"levels", N_("Memory Levels"), fw_levels_table, FW_NEEDS_ADDRESSES},
       {"objects", N_("Data Objects"), fw_objects_table, FW_NEEDS_ADDRESSES},
       {"cachelines", N_("Cache Lines"), fw_cachelines_table, FW_NEEDS_ADDRESSES},

@@ -36,6 +36,22 @@ is_on_system_bus(void)
   return answer != NULL;
 }
 
+gboolean
+fw_is_sandboxed(void)
+{
+  return g_file_test("/.flatpak-info", G_FILE_TEST_EXISTS);
+}
+
+const char *
+fw_no_route_message(void)
+{
+  return fw_is_sandboxed()
+             ? _("Flamewatch runs in a sandbox, and no helper is installed outside it. Install "
+                 "Flamewatch’s own package there to record. Files open without it.")
+             : _("No helper is installed, and pkexec is not there to start one. Install pkexec, "
+                 "use sudo, or record with --unprivileged.");
+}
+
 FwRoute
 fw_helper_route(void)
 {
@@ -43,6 +59,8 @@ fw_helper_route(void)
 
   if (is_on_system_bus())
     return FW_ROUTE_SYSTEM;
+  if (fw_is_sandboxed())
+    return FW_ROUTE_NONE;
   return geteuid() == 0 ? FW_ROUTE_DIRECT : pkexec ? FW_ROUTE_PKEXEC : FW_ROUTE_NONE;
 }
 
@@ -112,9 +130,7 @@ fw_helper_connect(FwRoute route, GCancellable *cancellable, GError **error)
 {
   fw_bus_register_errors();
   if (route == FW_ROUTE_NONE)
-    return fw_fail_null(error, FW_ERROR_DENIED,
-                        _("No helper is installed, and pkexec is not there to start one. Install "
-                          "pkexec, use sudo, or record with --unprivileged."));
+    return fw_fail_null(error, FW_ERROR_DENIED, "%s", fw_no_route_message());
   return route == FW_ROUTE_SYSTEM ? connect_to_bus(cancellable, error)
                                   : connect_privately(route, cancellable, error);
 }

@@ -11,6 +11,13 @@ typedef enum {
   FW_ROUTE_NONE,
 } FwRoute;
 
+/* Whether this runs in a Flatpak, where only the host's helper can record, and only the host's
+ * processes. */
+gboolean fw_is_sandboxed(void);
+
+/* What to say where there is no route. */
+const char *fw_no_route_message(void);
+
 /* How a privileged recording would reach its helper. */
 FwRoute fw_helper_route(void);
 

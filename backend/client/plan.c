@@ -1,5 +1,6 @@
 #include "client/plan.h"
 
+#include "client/connect.h"
 #include "events/attr.h"
 #include "events/parse.h"
 #include "events/watch.h"
@@ -28,6 +29,41 @@ fw_plan_free(FwPlan *plan)
   g_free(plan);
 }
 
+/* A sandbox has other numbers, and sees none of the host's processes. */
+static gboolean
+set_host_task(FwPlan *plan, guint32 wanted, GError **error)
+{
+  FwRoute route = fw_helper_route();
+  g_autoptr(GVariant) list = fw_helper_list_processes(route);
+  const char *command;
+  guint64 start_time;
+  GVariantIter iter;
+  guint32 pid;
+
+  if (route == FW_ROUTE_NONE)
+    return fw_fail(error, FW_ERROR_DENIED, "%s", fw_no_route_message());
+  for (g_variant_iter_init(&iter, list);
+       g_variant_iter_next(&iter, "(utut&s&s)", &pid, &start_time, NULL, NULL, NULL, &command);) {
+    if (pid == wanted) {
+      fw_plan_set_listed_task(plan, FW_TARGET_PROCESS, pid, start_time, command);
+      return TRUE;
+    }
+  }
+  return fw_fail(error, FW_ERROR_TARGET,
+                 _("There is no process %u; it may have ended. Find its number with ps or pgrep."),
+                 wanted);
+}
+
+static gboolean
+fail_in_sandbox(GError **error)
+{
+  return fw_fail(error, FW_ERROR_TARGET,
+                 _("From its sandbox, Flamewatch can record a running process or the whole "
+                   "machine. To start a command, "
+                   "record one thread, watch a name, follow allocations or do without privileges, "
+                   "use the Flamewatch that is installed outside it."));
+}
+
 gboolean
 fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
 {
@@ -36,6 +72,8 @@ fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
   g_autofree char *command = NULL;
   FwTaskStat stat;
 
+  if (fw_is_sandboxed())
+    return kind == FW_TARGET_PROCESS ? set_host_task(plan, pid, error) : fail_in_sandbox(error);
   if (!fw_task_stat(task, &stat) || stat.has_ended)
     return fw_fail(
         error, FW_ERROR_TARGET,
@@ -163,6 +201,8 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
 {
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   GPtrArray *events = plan->request->events;
+  gboolean needs_host = plan->request->target == FW_TARGET_COMMAND ||
+                        plan->request->allocator.least_bytes || plan->unprivileged;
   FwFields supplied = 0;
 
   for (guint i = 0; i < events->len; i++) {
@@ -173,7 +213,10 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
       spec->kernel = kernel;
     fw_event_make_name_unique(names, &spec->name);
     supplied |= fw_event_fields(spec);
+    needs_host |= spec->watch.object && spec->parts->len == 0;
   }
+  if (needs_host && fw_is_sandboxed())
+    return fail_in_sandbox(error);
   if (plan->request->allocator.least_bytes && !(supplied & FW_BIT(ADDR)))
     return fw_fail(
         error, FW_ERROR_INVALID,

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <locale.h>
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
@@ -179,6 +180,7 @@ call_start(Client *client)
   FwRequest request = *client->plan->request;
   fw_autofd int program = client->launch ? open(client->launch->path, O_RDONLY | O_CLOEXEC) : -1;
 
+  request.locale = setlocale(LC_MESSAGES, NULL);
   request.session_fd = client->destination->fd;
   request.program_fd = program;
   if (client->launch && request.target == FW_TARGET_COMMAND)

@@ -3,6 +3,7 @@
 #include "protocol/bus.h"
 #include "protocol/processes.h"
 
+#include <locale.h>
 #include <polkit/polkit.h>
 #include <sys/stat.h>
 
@@ -52,7 +53,7 @@ fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error
 }
 
 typedef struct {
-  char *sender;
+  char *sender, *locale;
   const char *excess; /* over the first action, or NULL */
   gboolean would_like_kernel;
 } Question;
@@ -61,8 +62,27 @@ static void
 free_question(gpointer question)
 {
   g_free(((Question *)question)->sender);
+  g_free(((Question *)question)->locale);
   g_free(question);
 }
+
+/* Until the scope ends, this thread's messages are in the caller's language. */
+static locale_t
+speak(const char *name)
+{
+  locale_t language = name ? newlocale(LC_MESSAGES_MASK, name, NULL) : NULL;
+
+  uselocale(language);
+  return language;
+}
+
+static void
+stop_speaking(locale_t language)
+{
+  uselocale(LC_GLOBAL_LOCALE);
+  freelocale(language);
+}
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(locale_t, stop_speaking, NULL)
 
 static PolkitAuthorizationResult *
 ask(const Question *question, const char *action, gboolean may_prompt, GCancellable *cancellable,
@@ -84,6 +104,7 @@ static void
 ask_polkit(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   const Question *question = data;
+  G_GNUC_UNUSED g_auto(locale_t) language = speak(question->locale);
   const char *action = question->excess ? FW_ACTION_ALL : FW_ACTION_OWN;
   const char *what = question->excess ? question->excess : _("your own processes");
   g_autoptr(PolkitAuthorizationResult) wider =
@@ -124,6 +145,7 @@ fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller
                   gpointer data)
 {
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
+  G_GNUC_UNUSED g_auto(locale_t) language = speak(request->locale);
   GError *error = NULL;
   fw_autofd int task_fd = fw_request_has_task(request) ? fw_request_open_task(request, &error) : -1;
   Question *question;
@@ -137,9 +159,9 @@ fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller
     g_task_return_int(task, gate->private_caller ? gate->private_grant : FW_GRANT_ALL);
     return;
   }
-  question =
-      g_memdup2(&(Question){g_strdup(sender), fw_request_exceeds_own(request, caller, task_fd)},
-                sizeof *question);
+  question = g_memdup2(&(Question){g_strdup(sender), g_strdup(request->locale),
+                                   fw_request_exceeds_own(request, caller, task_fd)},
+                       sizeof *question);
   for (guint i = 0; i < request->events->len; i++)
     question->would_like_kernel |=
         ((FwEventSpec *)request->events->pdata[i])->kernel == FW_KERNEL_AUTO;

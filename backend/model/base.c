@@ -11,11 +11,22 @@ fw_error_quark(void)
   return g_quark_from_static_string("fw-error-quark");
 }
 
+char *
+fw_path_beside_program(const char *name)
+{
+  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname(self ? self : "/");
+
+  return g_canonicalize_filename(name, folder);
+}
+
 void
 fw_init_locale(void)
 {
+  g_autofree char *built = fw_path_beside_program("po");
+
   setlocale(LC_ALL, "");
-  bindtextdomain(GETTEXT_PACKAGE, FW_LOCALEDIR);
+  bindtextdomain(GETTEXT_PACKAGE, g_file_test(built, G_FILE_TEST_IS_DIR) ? built : FW_LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
 }

@@ -35,6 +35,9 @@ GQuark fw_error_quark(void);
 #define fw_fail(error, code, ...) (g_set_error(error, FW_ERROR, code, __VA_ARGS__), FALSE)
 #define fw_fail_null(error, code, ...) (g_set_error(error, FW_ERROR, code, __VA_ARGS__), NULL)
 
+/* In the build folder, all that a program needs is beside it. */
+char *fw_path_beside_program(const char *name);
+
 /* Takes the user's locale and finds the translations. */
 void fw_init_locale(void);
 

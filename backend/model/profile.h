@@ -74,6 +74,7 @@ typedef struct {
 #define FW_META_GRANT "grant"
 #define FW_META_EXIT_STATUS "exit_status"
 #define FW_META_EXIT_SIGNAL "exit_signal"
+#define FW_META_ABANDONED "abandoned" /* nobody stopped it: its client or the helper went away */
 #define FW_META_VERSION "version"
 #define FW_META_IMPORTED "imported_from"
 #define FW_META_DAMAGE "damage" /* why an import has only a part of its file */

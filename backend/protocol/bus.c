@@ -36,13 +36,10 @@ fw_bus_error_code(const char *name)
 char *
 fw_program_path(const char *name)
 {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(self ? self : "/");
-  g_autofree char *beside = g_build_filename(folder, name, NULL);
+  g_autofree char *beside = fw_path_beside_program(name);
   g_autofree char *installed = g_build_filename(FW_LIBEXEC_FROM_BIN, name, NULL);
 
-  return access(beside, X_OK) == 0 ? g_steal_pointer(&beside)
-                                   : g_canonicalize_filename(installed, folder);
+  return access(beside, X_OK) == 0 ? g_steal_pointer(&beside) : fw_path_beside_program(installed);
 }
 
 const char *

@@ -62,6 +62,7 @@ static const FwEntry request_entries[] = {
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),
     REQUEST("note", TEXT, note),
+    REQUEST("locale", TEXT, locale),
     REQUEST("allocation-bytes", UINT64, allocator.least_bytes),
     REQUEST("allocator", FD, allocator.fd),
     REQUEST("malloc", UINT64, allocator.offsets[FW_MALLOC]),
@@ -95,6 +96,7 @@ fw_request_free(FwRequest *request)
   fw_close(&request->program_fd);
   fw_close(&request->allocator.fd);
   g_free(request->note);
+  g_free(request->locale);
   g_free(request->cgroup);
   g_free(request->cpus);
   g_free(request->description);
@@ -243,6 +245,10 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
   if (!fw_dictionary_read(dictionary, request_entries, request, fds, error) ||
       !read_lists(request, dictionary, error))
     return NULL;
+  /* The C library takes any other name for a path. */
+  if (request->locale &&
+      !g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9_.@-]{0,40}\\z", request->locale, G_REGEX_RAW, 0))
+    g_clear_pointer(&request->locale, g_free);
   if (request->session_fd < 0)
     return fw_fail_null(error, FW_ERROR_INVALID,
                         _("The request has no session. Pass the descriptor of an empty file."));

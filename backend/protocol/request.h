@@ -34,6 +34,7 @@ typedef struct {
   FwFields fields;     /* to record although no filter asks for them */
   char *description;   /* of the target, for people */
   char *note;          /* of the client, for the session to keep; or NULL */
+  char *locale;        /* for messages, such as "de_DE.UTF-8"; or NULL */
   FwAllocator allocator;
   int session_fd; /* an empty file */
   int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */

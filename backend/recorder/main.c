@@ -1,8 +1,10 @@
 /* flamewatch-recorder: one recording. The helper starts it as root, and it gives that up as soon as
  * the events are open. */
 #include "protocol/channel.h"
+#include "recorder/confine.h"
 #include "recorder/recording.h"
 
+#include <locale.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -40,8 +42,11 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   caller = fw_caller_read(who);
   if (!(request = fw_request_read(dictionary, fds, error)))
     return;
+  if (request->locale)
+    setlocale(LC_MESSAGES, request->locale);
   raise_limits(grant != FW_GRANT_NONE);
-  if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error))
+  if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error) &&
+      fw_confine(error))
     fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker},
                      status);
 }

@@ -186,6 +186,8 @@ was_stopped(Recording *recording)
   if (!g_socket_condition_check(recording->setup->helper, G_IO_IN | G_IO_HUP))
     return FALSE;
   options = fw_channel_receive(recording->setup->helper, FW_MESSAGE_STOP, NULL);
+  if (!options)
+    fw_writer_set_meta(recording->writer, FW_META_ABANDONED, "1");
   if (options && g_variant_lookup(options, "exit-status", "i", &number))
     fw_writer_set_meta(recording->writer, FW_META_EXIT_STATUS, "%d", number);
   if (options && g_variant_lookup(options, "exit-signal", "i", &number))

@@ -5,6 +5,7 @@
 #include "analysis/functions.h"
 #include "analysis/lines.h"
 #include "analysis/summary.h"
+#include "analysis/threads.h"
 #include "model/text.h"
 #include "render/flame.h"
 #include "session/session.h"
@@ -91,6 +92,7 @@ test_functions(void)
               "main=50 f*=20");
   assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 2), TRUE), 3, 2,
               "f*=50 g=30");
+  assert_rows(fw_threads_table(selection), 7, 2, "ui=60 io=40");
   assert_rows(fw_lines_table(selection), 5, 2, "g=50 f*=40 main=10");
   g_assert_cmpmem(by_total, 3 * sizeof *by_total, ((guint32[]){2, 1, 0}), 3 * sizeof *by_total);
 }

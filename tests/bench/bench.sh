@@ -2,7 +2,7 @@
 # What the benchmarks share. Each gets the build folder, and runs in a folder of its own.
 set -euo pipefail
 PATH=$1:$1/tests:$1/tests/workloads:$PATH
-export DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent LC_ALL=C
+export GSETTINGS_SCHEMA_DIR=$1/data DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent LC_ALL=C
 work=$(mktemp -d -p /var/tmp)
 trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
 cd "$work"

@@ -15,6 +15,7 @@ desktop_start(void)
     g_setenv(settings[i][0], settings[i][1], TRUE);
   for (guint i = 0; i < G_N_ELEMENTS(folders); i++)
     g_unsetenv(folders[i]);
+  g_setenv("GSETTINGS_SCHEMA_DIR", BUILD_ROOT "/data", TRUE);
   shell("mkdir -p .local/share");
   start("Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x780x24 3>display 2>/dev/null");
   wait_until("test -s display");

@@ -57,7 +57,8 @@ take_pen(FwCanvas *self, FwPen *pen, cairo_t *cr)
 {
   FwStyle style = {
       adw_style_manager_get_dark(adw_style_manager_get_default()),
-      pango_context_get_font_description(gtk_widget_get_pango_context(GTK_WIDGET(self)))};
+      pango_context_get_font_description(gtk_widget_get_pango_context(GTK_WIDGET(self))),
+      adw_style_manager_get_high_contrast(adw_style_manager_get_default())};
 
   fw_pen_init(pen, cr, &style);
 }
@@ -200,8 +201,8 @@ fw_canvas_init(FwCanvas *self)
   gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
   g_signal_connect(self, "resize", G_CALLBACK(fw_canvas_repaint), NULL);
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(fw_canvas_repaint), NULL);
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
-                          G_CALLBACK(fw_canvas_repaint), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(adw_style_manager_get_default(), "notify", G_CALLBACK(fw_canvas_repaint),
+                          self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped(motion, "motion", G_CALLBACK(fw_canvas_point), self);
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag), self);

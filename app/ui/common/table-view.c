@@ -416,6 +416,8 @@ fw_table_view_init(FwTableView *self)
 
   gtk_widget_init_template(GTK_WIDGET(self));
   self->cells = g_hash_table_new(NULL, NULL);
+  gtk_accessible_update_relation(GTK_ACCESSIBLE(self->view), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                 self, NULL, -1);
   self->wanted = GTK_INVALID_LIST_POSITION;
   gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(self->selection = selection));
   g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,

@@ -152,6 +152,30 @@ fw_event_card_fill_plan(FwEventCard *self, FwPlan *plan, GError **error)
   return TRUE;
 }
 
+GVariant *
+fw_event_card_save(FwEventCard *self)
+{
+  return g_variant_new("(sdus)", text_of(self->name), gtk_spin_button_get_value(self->rate),
+                       gtk_drop_down_get_selected(self->rate_kind),
+                       fw_filter_builder_get_text(self->builder));
+}
+
+void
+fw_event_card_restore(FwEventCard *self, GVariant *saved)
+{
+  const char *name, *filter;
+  double rate;
+  guint kind;
+
+  g_variant_get(saved, "(&sdu&s)", &name, &rate, &kind, &filter);
+  gtk_editable_set_text(GTK_EDITABLE(self->name), name);
+  gtk_drop_down_set_selected(self->rate_kind, MIN(kind, PER_EVENTS));
+  gtk_spin_button_set_value(self->rate, rate);
+  fw_filter_builder_set_text(self->builder, filter);
+  gtk_expander_set_expanded(self->expander, *filter != '\0');
+  on_filter(self);
+}
+
 static void
 finalize(GObject *object)
 {

@@ -13,3 +13,7 @@ FwEventCard *fw_event_card_new(GPtrArray *pmus, GPtrArray *catalog, const char *
 
 void fw_event_card_set_has_bpf(FwEventCard *self, gboolean has_bpf);
 gboolean fw_event_card_fill_plan(FwEventCard *self, FwPlan *plan, GError **error);
+
+/* As "(sdus)". */
+GVariant *fw_event_card_save(FwEventCard *self);
+void fw_event_card_restore(FwEventCard *self, GVariant *saved);

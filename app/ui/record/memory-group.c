@@ -74,6 +74,30 @@ fw_memory_group_fill_plan(FwMemoryGroup *self, FwPlan *plan, GError **error)
   return TRUE;
 }
 
+GVariant *
+fw_memory_group_save(FwMemoryGroup *self)
+{
+  return g_variant_new(
+      "(ubds)", adw_combo_row_get_selected(self->source), gtk_switch_get_active(self->allocations),
+      gtk_spin_button_get_value(self->least), fw_filter_builder_get_text(self->builder));
+}
+
+void
+fw_memory_group_restore(FwMemoryGroup *self, GVariant *saved)
+{
+  gboolean allocations;
+  const char *filter;
+  guint source;
+  double least;
+
+  g_variant_get(saved, "(ubd&s)", &source, &allocations, &least, &filter);
+  adw_combo_row_set_selected(self->source, MIN(source, FW_MEMORY_FAULTS + 1));
+  gtk_switch_set_active(self->allocations, allocations);
+  gtk_spin_button_set_value(self->least, least);
+  fw_filter_builder_set_text(self->builder, filter);
+  gtk_expander_set_expanded(self->expander, *filter != '\0');
+}
+
 static void
 finalize(GObject *object)
 {

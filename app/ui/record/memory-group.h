@@ -9,3 +9,7 @@ G_DECLARE_FINAL_TYPE(FwMemoryGroup, fw_memory_group, FW, MEMORY_GROUP, AdwBin)
 
 void fw_memory_group_switch_on(FwMemoryGroup *self);
 gboolean fw_memory_group_fill_plan(FwMemoryGroup *self, FwPlan *plan, GError **error);
+
+/* As "(ubds)". */
+GVariant *fw_memory_group_save(FwMemoryGroup *self);
+void fw_memory_group_restore(FwMemoryGroup *self, GVariant *saved);

@@ -1,9 +1,12 @@
 #include "ui/record/record-dialog.h"
 
+#include "client/connect.h"
 #include "client/launch.h"
 #include "events/catalog.h"
 #include "model/cpus.h"
+#include "model/text.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/settings.h"
 #include "ui/record/event-card.h"
 #include "ui/record/memory-group.h"
 #include "ui/record/process-list.h"
@@ -22,7 +25,9 @@ struct _FwRecordDialog {
   AdwComboRow *call_graph, *kernel;
   GtkSwitch *unprivileged;
 
+  GtkWidget *sandbox;
   GPtrArray *pmus, *catalog;
+  GSettings *settings; /* changes wait until a recording starts */
 };
 
 G_DEFINE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, ADW_TYPE_WINDOW)
@@ -135,19 +140,45 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
   return fw_plan_settle(plan, 0, 0, adw_combo_row_get_selected(self->kernel), error);
 }
 
+static void on_target(FwRecordDialog *self);
+
 void
 fw_record_dialog_present(FwRecordDialog *self, const GError *error)
 {
   g_autofree char *message = error ? g_utf8_make_valid(error->message, -1) : NULL;
 
   fw_label_show(self->problem, message);
+  if (!gtk_widget_get_realized(GTK_WIDGET(self)))
+    gtk_window_set_default_size(
+        GTK_WINDOW(self), 720,
+        CLAMP(gtk_widget_get_height(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(self)))) -
+                  40,
+              400, 740));
   gtk_window_present(GTK_WINDOW(self));
+  on_target(self);
   if (!error && strcmp(gtk_stack_get_visible_child_name(self->targets), "command") == 0)
     gtk_widget_grab_focus(GTK_WIDGET(self->command));
 }
 
 static void
-on_record(FwRecordDialog *self)
+remember(FwRecordDialog *self, const FwPlan *plan)
+{
+  GVariantBuilder events = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sdus)"));
+  g_autofree char *title =
+      fw_printable(plan->argv ? gtk_editable_get_text(self->command) : plan->request->description);
+
+  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
+       card = gtk_widget_get_next_sibling(card))
+    g_variant_builder_add_value(&events, fw_event_card_save(FW_EVENT_CARD(card)));
+  g_settings_set_string(self->settings, "title", title);
+  g_settings_set_value(self->settings, "events", g_variant_builder_end(&events));
+  g_settings_set_value(self->settings, "memory", fw_memory_group_save(self->memory));
+  g_settings_set_value(self->settings, "watchpoints", fw_watch_list_save(self->watches));
+  g_settings_apply(self->settings);
+}
+
+void
+fw_record_dialog_submit(FwRecordDialog *self)
 {
   g_autoptr(FwPlan) plan = fw_plan_new();
   g_autoptr(GError) error = NULL;
@@ -156,6 +187,7 @@ on_record(FwRecordDialog *self)
     fw_record_dialog_present(self, error);
     return;
   }
+  remember(self, plan);
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
   g_signal_emit_by_name(self, "planned", g_steal_pointer(&plan));
 }
@@ -187,10 +219,17 @@ fw_record_dialog_add_memory(FwRecordDialog *self)
 }
 
 void
-fw_record_dialog_suggest_command(FwRecordDialog *self, const char *command)
+fw_record_dialog_set_command(FwRecordDialog *self, const char *command)
 {
-  if (!*gtk_editable_get_text(self->command))
+  g_autoptr(GVariant) none = g_variant_ref_sink(g_variant_new("a(sus)", NULL));
+
+  if (fw_is_sandboxed())
+    return;
+  gtk_stack_set_visible_child_name(self->targets, "command");
+  if (strcmp(gtk_editable_get_text(self->command), command) != 0) {
+    fw_watch_list_restore(self->watches, none);
     gtk_editable_set_text(self->command, command);
+  }
 }
 
 static void
@@ -238,8 +277,49 @@ on_choose_folder(FwRecordDialog *self)
 }
 
 static void
+restore(FwRecordDialog *self)
+{
+  const struct {
+    const char *key;
+    gpointer object;
+    const char *property;
+  } bound[] = {
+      {"target", self->targets, "visible-child-name"},
+      {"command", self->command, "text"},
+      {"folder", self->folder, "text"},
+      {"environment", self->environment, "text"},
+      {"cgroup", self->cgroup, "text"},
+      {"cpus", self->cpus, "text"},
+      {"duration", self->duration, "text"},
+      {"call-graph", self->call_graph, "selected"},
+      {"kernel", self->kernel, "selected"},
+      {"unprivileged", self->unprivileged, "active"},
+  };
+  g_autoptr(GVariant) events = g_settings_get_value(self->settings, "events");
+  g_autoptr(GVariant) memory = g_settings_get_value(self->settings, "memory");
+  g_autoptr(GVariant) watches = g_settings_get_value(self->settings, "watchpoints");
+  g_autoptr(GVariant) title = g_settings_get_user_value(self->settings, "title");
+
+  g_settings_delay(self->settings);
+  for (guint i = 0; i < G_N_ELEMENTS(bound); i++)
+    g_settings_bind(self->settings, bound[i].key, bound[i].object, bound[i].property, FW_BIND_OWN);
+  if (!title)
+    on_add_event(self);
+  for (gsize i = 0; i < g_variant_n_children(events); i++) {
+    g_autoptr(GVariant) event = g_variant_get_child_value(events, i);
+
+    on_add_event(self);
+    fw_event_card_restore(FW_EVENT_CARD(gtk_widget_get_last_child(GTK_WIDGET(self->events))),
+                          event);
+  }
+  fw_memory_group_restore(self->memory, memory);
+  fw_watch_list_restore(self->watches, watches);
+}
+
+static void
 finalize(GObject *object)
 {
+  g_object_unref(FW_RECORD_DIALOG(object)->settings);
   g_ptr_array_unref(FW_RECORD_DIALOG(object)->pmus);
   g_ptr_array_unref(FW_RECORD_DIALOG(object)->catalog);
   G_OBJECT_CLASS(fw_record_dialog_parent_class)->finalize(object);
@@ -256,6 +336,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   g_type_ensure(FW_TYPE_MEMORY_GROUP);
   FW_TEMPLATE("record/record-dialog.ui");
   FW_CHILD(FwRecordDialog, problem);
+  FW_CHILD(FwRecordDialog, sandbox);
   FW_CHILD(FwRecordDialog, targets);
   FW_CHILD(FwRecordDialog, command);
   FW_CHILD(FwRecordDialog, folder);
@@ -272,7 +353,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
   FW_CHILD(FwRecordDialog, unprivileged);
-  FW_CALLBACK(on_record);
+  FW_CALLBACK(fw_record_dialog_submit);
   FW_CALLBACK(on_privileges);
   FW_CALLBACK(on_add_event);
   FW_CALLBACK(on_choose_program);
@@ -286,5 +367,8 @@ fw_record_dialog_init(FwRecordDialog *self)
   gtk_widget_init_template(GTK_WIDGET(self));
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   self->catalog = fw_event_catalog(self->pmus, FW_CATALOG_TRACEPOINTS);
-  on_add_event(self);
+  self->settings = fw_settings_new("recording");
+  restore(self);
+  gtk_widget_set_visible(self->sandbox, fw_is_sandboxed());
+  gtk_widget_set_visible(gtk_stack_get_child_by_name(self->targets, "command"), !fw_is_sandboxed());
 }

@@ -13,5 +13,8 @@ G_DECLARE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, FW, RECORD_DIALOG, AdwWin
 void fw_record_dialog_present(FwRecordDialog *self, const GError *error);
 void fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name);
 void fw_record_dialog_add_memory(FwRecordDialog *self);
-/* It does not replace one that is there. */
-void fw_record_dialog_suggest_command(FwRecordDialog *self, const char *command);
+/* One that differs takes the place of the last, and of its watchpoints. */
+void fw_record_dialog_set_command(FwRecordDialog *self, const char *command);
+
+/* As its Record button does. It shows itself if something is wrong. */
+void fw_record_dialog_submit(FwRecordDialog *self);

@@ -126,6 +126,27 @@ fw_watch_card_fill_plan(FwWatchCard *self, FwPlan *plan, GError **error)
   return FALSE;
 }
 
+GVariant *
+fw_watch_card_save(FwWatchCard *self)
+{
+  return g_variant_new("(sus)", gtk_editable_get_text(GTK_EDITABLE(self->name)),
+                       gtk_drop_down_get_selected(self->access),
+                       fw_filter_builder_get_text(self->builder));
+}
+
+void
+fw_watch_card_restore(FwWatchCard *self, GVariant *saved)
+{
+  const char *name, *filter;
+  guint access;
+
+  g_variant_get(saved, "(&su&s)", &name, &access, &filter);
+  fw_watch_card_set_name(self, name);
+  gtk_drop_down_set_selected(self->access, access != 0);
+  fw_filter_builder_set_text(self->builder, filter);
+  gtk_expander_set_expanded(self->expander, *filter != '\0');
+}
+
 static gboolean
 grab_focus(GtkWidget *widget)
 {

@@ -21,3 +21,7 @@ guint fw_watch_card_get_registers(FwWatchCard *self);
 
 /* A card without a name adds nothing. */
 gboolean fw_watch_card_fill_plan(FwWatchCard *self, FwPlan *plan, GError **error);
+
+/* As "(sus)". */
+GVariant *fw_watch_card_save(FwWatchCard *self);
+void fw_watch_card_restore(FwWatchCard *self, GVariant *saved);

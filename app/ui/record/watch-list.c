@@ -108,6 +108,30 @@ fw_watch_list_fill_plan(FwWatchList *self, FwPlan *plan, GError **error)
   return TRUE;
 }
 
+GVariant *
+fw_watch_list_save(FwWatchList *self)
+{
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sus)"));
+
+  FOR_EACH_CARD (card, self) {
+    g_variant_builder_add_value(&list, fw_watch_card_save(card));
+  }
+  return g_variant_builder_end(&list);
+}
+
+void
+fw_watch_list_restore(FwWatchList *self, GVariant *saved)
+{
+  fw_box_clear(self->cards);
+  for (gsize i = 0; i < g_variant_n_children(saved); i++) {
+    g_autoptr(GVariant) card = g_variant_get_child_value(saved, i);
+
+    on_add(self);
+    fw_watch_card_restore(FW_WATCH_CARD(gtk_widget_get_last_child(GTK_WIDGET(self->cards))), card);
+  }
+  count_registers(self);
+}
+
 static void
 dispose(GObject *object)
 {

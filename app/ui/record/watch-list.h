@@ -14,3 +14,7 @@ void fw_watch_list_add(FwWatchList *self, const char *name);
 void fw_watch_list_set_target(FwWatchList *self, const char *program, gboolean has_bpf);
 
 gboolean fw_watch_list_fill_plan(FwWatchList *self, FwPlan *plan, GError **error);
+
+/* As "a(sus)". */
+GVariant *fw_watch_list_save(FwWatchList *self);
+void fw_watch_list_restore(FwWatchList *self, GVariant *saved);

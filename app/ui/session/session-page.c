@@ -45,6 +45,14 @@ fw_session_page_get_document(FwSessionPage *self)
   return self->document;
 }
 
+void
+fw_session_page_introduce(FwSessionPage *self, const char *hint)
+{
+  adw_view_stack_set_visible_child_name(self->views, "flame");
+  adw_toast_overlay_add_toast(self->toasts,
+                              g_object_new(ADW_TYPE_TOAST, "title", hint, "timeout", 10, NULL));
+}
+
 static void
 show_name(FwSessionPage *self)
 {

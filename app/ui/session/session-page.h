@@ -11,3 +11,6 @@ G_DECLARE_FINAL_TYPE(FwSessionPage, fw_session_page, FW, SESSION_PAGE, GtkBox)
 /* @output is what a recorded command printed, or NULL. */
 FwSessionPage *fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *output);
 FwDocument *fw_session_page_get_document(FwSessionPage *self);
+
+/* Shows the flame graph, with a hint. */
+void fw_session_page_introduce(FwSessionPage *self, const char *hint);

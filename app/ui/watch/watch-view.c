@@ -11,7 +11,7 @@ struct _FwWatchView {
   GtkStack *stack;
   FwTimelineArea *area;
   FwTableView *writers;
-  GtkToggleButton *rarest;
+  GtkToggleButton *rarest, *every;
   GtkLabel *writers_title, *change, *details;
 
   FwDocument *document;
@@ -46,6 +46,12 @@ count_rare_writers(gpointer selection, GCancellable *cancellable, GError **error
   return fw_rare_writers_table(selection);
 }
 
+static gpointer
+list_hits(gpointer selection, GCancellable *cancellable, GError **error)
+{
+  return fw_hits_table(selection);
+}
+
 static void
 show_writers(gpointer owner, gpointer result, const GError *error)
 {
@@ -53,7 +59,7 @@ show_writers(gpointer owner, gpointer result, const GError *error)
   const FwEvent *event = table->selection->event;
   g_autofree char *name = fw_printable(event->name);
   g_autofree char *title = g_strdup_printf(
-      event->watch.access == FW_ACCESS_WRITE ? _("Writers of %s") : _("Hits of %s by Line"), name);
+      event->watch.access == FW_ACCESS_WRITE ? _("Writers of %s") : _("Hits of %s"), name);
 
   gtk_label_set_text(FW_WATCH_VIEW(owner)->writers_title, title);
   fw_table_view_set_table(FW_WATCH_VIEW(owner)->writers, table, 0);
@@ -67,10 +73,14 @@ list_writers(FwWatchView *self)
        (GDestroyNotify)fw_table_unref},
       {count_rare_writers, show_writers, (GDestroyNotify)fw_selection_unref,
        (GDestroyNotify)fw_table_unref},
+      {list_hits, show_writers, (GDestroyNotify)fw_selection_unref, (GDestroyNotify)fw_table_unref},
   };
+  gboolean every = gtk_toggle_button_get_active(self->every);
 
-  fw_work_start(&self->counting, &works[gtk_toggle_button_get_active(self->rarest)], self,
-                fw_selection_ref(fw_document_get_selection(self->document)));
+  gtk_widget_set_sensitive(GTK_WIDGET(self->rarest), !every);
+
+  fw_work_start(&self->counting, &works[every ? 2 : gtk_toggle_button_get_active(self->rarest)],
+                self, fw_selection_ref(fw_document_get_selection(self->document)));
 }
 
 static gpointer
@@ -127,6 +137,7 @@ fw_watch_view_class_init(FwWatchViewClass *klass)
   FW_CHILD(FwWatchView, area);
   FW_CHILD(FwWatchView, writers);
   FW_CHILD(FwWatchView, rarest);
+  FW_CHILD(FwWatchView, every);
   FW_CHILD(FwWatchView, writers_title);
   FW_CHILD(FwWatchView, change);
   FW_CHILD(FwWatchView, details);

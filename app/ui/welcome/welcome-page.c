@@ -1,6 +1,7 @@
 #include "ui/welcome/welcome-page.h"
 
 #include "model/text.h"
+#include "ui/common/settings.h"
 #include "ui/session/document.h"
 
 #include <sys/stat.h>
@@ -14,6 +15,7 @@ struct _FwWelcomePage {
   GtkMenuButton *menu_button;
   GtkListBox *recent;
   GtkWidget *recent_group;
+  AdwActionRow *again;
 };
 
 G_DEFINE_FINAL_TYPE(FwWelcomePage, fw_welcome_page, GTK_TYPE_BOX)
@@ -78,7 +80,13 @@ refresh(FwWelcomePage *self)
 {
   GList *items =
       g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), newest_first);
+  g_autoptr(GSettings) settings = fw_settings_new("recording");
+  g_autofree char *last = g_settings_get_string(settings, "title");
+  g_autofree char *safe_last = g_markup_escape_text(last, -1);
   guint n = 0;
+
+  adw_action_row_set_subtitle(self->again, safe_last);
+  gtk_widget_set_visible(GTK_WIDGET(self->again), *last != '\0');
 
   for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->recent, 0));)
     gtk_list_box_remove(self->recent, GTK_WIDGET(row));
@@ -116,6 +124,7 @@ fw_welcome_page_class_init(FwWelcomePageClass *klass)
   FW_CHILD(FwWelcomePage, menu_button);
   FW_CHILD(FwWelcomePage, recent);
   FW_CHILD(FwWelcomePage, recent_group);
+  FW_CHILD(FwWelcomePage, again);
   FW_CALLBACK(refresh);
 }
 

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Completion for flamewatch-cli. The options come from its own help.
+
+_flamewatch_cli() {
+  local cur prev words cword split program=$1 choices i
+  _init_completion -s -n : || return
+
+  for ((i = 2; i < cword; i++)); do
+    if [[ ${words[i]} == -- && ${words[1]} == record ]]; then
+      _command_offset $((i + 1))
+      return
+    fi
+  done
+
+  case "$cword ${words[1]} $prev" in
+  "1 "*) choices=$("$program" --help | awk '/^  / {print $1}') ;;
+  *"record -e" | *"record --event") choices=$("$program" events 2>/dev/null | cut -d' ' -f1) ;;
+  *" -p" | *" --pid") _pids && return ;;
+  *" --cwd" | *" --sysroot") _filedir -d && return ;;
+  *"report --view") choices="summary functions lines threads levels objects cachelines hits writers samples" ;;
+  *"export --view") choices="flame heatmap timeline" ;;
+  *"report --format") choices="text csv json" ;;
+  *"export --format") choices="folded pprof svg png" ;;
+  *"diff --format") choices="text csv json svg png" ;;
+  *" --call-graph") choices="dwarf fp none" ;;
+  *" --group") choices="name process thread none" ;;
+  *" --map") choices="addresses levels functions objects latencies" ;;
+  *" --colour") choices="kind binary level samples latency access thread" ;;
+  *" --mem") "$split" && choices="auto hardware decoded faults" ;;
+  esac
+  if [[ -z ${choices-} && $cur == -* ]]; then
+    choices=$("$program" "${words[1]}" --help 2>/dev/null | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p')
+  fi
+
+  if [[ -n ${choices-} ]]; then
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$cur")
+    __ltrim_colon_completions "$cur"
+  else
+    _filedir
+  fi
+}
+complete -F _flamewatch_cli flamewatch-cli
