@@ -33,12 +33,16 @@ cases = [
   ['names', ['symbols/test-names.c'], []],
   ['watch', ['recorder/test-watch.c'], [events]],
   ['memory', ['recorder/test-memory.c'], []],
+  ['confine', ['recorder/test-confine.c', '../backend/recorder/confine.c'], [dependency('libseccomp')]],
   ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],
 ]
 if get_option('gui')
   cases += [
     ['builder', ['ui/test-builder.c', 'ui/desktop.c'], [ui]],
+    ['access', ['ui/test-access.c', 'ui/desktop.c', 'ui/drive.c'], [ui]],
     ['window', ['ui/test-window.c', 'ui/desktop.c'], []],
+    ['faults', ['helper/test-faults.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
+    ['sandbox', ['helper/test-sandbox.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
     ['install', ['install/test-install.c'], []],
   ]
 endif
@@ -52,7 +56,7 @@ endforeach
 build_root = meson.project_build_root()
 long = {'protocol': 'tap', 'depends': [programs, workloads], 'timeout': 7200}
 test('guest', files('guest/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
-foreach name, uses : {'parsers': [events, filter], 'importer': [importer]}
+foreach name, uses : {'parsers': [events, filter], 'importer': [importer], 'loader': [analysis, session], 'request': [protocol]}
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
   if get_option('fuzz')
     executable('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses, link_args: '-fsanitize=fuzzer')

@@ -22,6 +22,22 @@ if [ "$2" = parsers ]; then
     n=$((n + 1))
     printf %s "$seed" >"$corpus/seed-$n"
   done
+elif [ "$2" = request ]; then
+  event="'name': <'x'>, 'filter': <'pid == 1'>, 'unit': <'ns'>, 'scale': <0.5>, 'kernel': <'no'>"
+  part="'parts': <[(uint32 5, uint64 0, uint64 4096, uint64 8, uint64 0, '0-1')]>"
+  echo "{'session': <handle 0>, 'target': <'machine'>, 'cpus': <'0'>, 'fields': <['txn']>, 'locale': <'de_DE.UTF-8'>,
+    'call-graph': <'fp'>, 'events': <[{$event, $part, 'frequency': <uint32 9>, 'precise': <uint32 1>}]>}" >"$corpus/machine"
+  echo "{'session': <handle 0>, 'target': <'command'>, 'pidfd': <handle 1>, 'stack-bytes': <uint32 512>, 'loaded': <true>,
+    'allocation-bytes': <uint64 9>, 'allocator': <handle 2>, 'malloc': <uint64 1>, 'free': <uint64 2>,
+    'events': <[{$event, $part, 'period': <uint64 1>, 'watch-access': <'w'>, 'watch-address': <uint64 4096>,
+    'watch-length': <uint64 8>, 'value-type': <'signed'>, 'value-bytes': <uint32 4>, 'value-labels': <' 0=A '>}]>}" >"$corpus/watch"
+elif [ "$2" = loader ]; then
+  # Small pages, so that most bytes matter.
+  for session in "$top"/tests/session/formats/*.flamewatch; do
+    cp "$session" seed
+    sqlite3 seed 'PRAGMA page_size = 512; VACUUM'
+    mv seed "$corpus/${session##*/}"
+  done
 else
   seed() {
     name=$1

@@ -5,6 +5,7 @@
 #define SERVICE "org.flamewatch.Helper1.service"
 
 static char *home;
+static Job bus_daemon, polkit_daemon;
 static Answer next_answer;
 static const char *asked_action;
 
@@ -62,6 +63,25 @@ write_configuration(void)
                 g_file_set_contents("bus.conf", bus, -1, NULL));
 }
 
+static void
+start_daemons(void)
+{
+  bus_daemon =
+      start("dbus-daemon --config-file=%s/bus.conf --nofork --nosyslog 2>%s/bus.log", home, home);
+  wait_until("test -S /run/dbus/system_bus_socket");
+  polkit_daemon = start("/usr/lib/polkit-1/polkitd --no-debug");
+  shell("gdbus wait --system --timeout 60 org.freedesktop.PolicyKit1");
+}
+
+void
+bus_restart(void)
+{
+  finish(&bus_daemon, SIGKILL);
+  finish(&polkit_daemon, SIGKILL);
+  shell("rm /run/dbus/system_bus_socket");
+  start_daemons();
+}
+
 void
 bus_start(void)
 {
@@ -89,10 +109,7 @@ bus_start(void)
   g_setenv("PATH", path, TRUE);
   g_setenv("SHELL", "/bin/sh", TRUE);
   g_unsetenv("DBUS_SYSTEM_BUS_ADDRESS");
-  start("dbus-daemon --config-file=bus.conf --nofork --nosyslog 2>bus.log");
-  wait_until("test -S /run/dbus/system_bus_socket");
-  start("/usr/lib/polkit-1/polkitd --no-debug");
-  shell("gdbus wait --system --timeout 60 org.freedesktop.PolicyKit1");
+  start_daemons();
   bus_install_helper(TRUE);
   g_assert_cmpint(chdir("work"), ==, 0);
 }

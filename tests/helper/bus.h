@@ -16,6 +16,7 @@
 void bus_enter_namespaces(char **argv);
 /* After support_init(). It changes to a folder that all can write. */
 void bus_start(void);
+void bus_restart(void);
 void bus_stop(void);
 
 void bus_install_helper(gboolean is_installed);

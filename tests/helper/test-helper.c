@@ -208,11 +208,11 @@ test_ownership(void)
   Job workload = start_idle(AS_OWNER), client = start_recording(AS_OWNER, "s", workload.pid);
   gint64 recorder = shell_number("pgrep -x flamewatch-reco");
 
-  assert_matches(shell("grep -h '^Uid\\|^Gid\\|^CapPrm\\|^CapEff\\|^NoNewPrivs' "
+  assert_matches(shell("grep -h '^Uid\\|^Gid\\|^CapPrm\\|^CapEff\\|^NoNewPrivs\\|^Seccomp:' "
                        "/proc/%d/task/*/status | sort -u | xargs",
                        (int)recorder),
                  "CapEff: 0000000000000000 CapPrm: 0000000000000000 Gid: 65534 65534 65534 65534 "
-                 "NoNewPrivs: 1 Uid: 65534 65534 65534 65534");
+                 "NoNewPrivs: 1 Seccomp: 2 Uid: 65534 65534 65534 65534");
   expect_failure("*Permission denied*", AS_OWNER "cat /proc/%d/maps", (int)recorder);
   for (int id = 1; id < 40; id++)
     expect_failure("*org.flamewatch.Error.Denied*", AS_OWNER CALL "Stop %d {}", id);

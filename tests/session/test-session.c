@@ -1,5 +1,8 @@
 #include "tests/support/script.h"
+
 #include "tests/support/support.h"
+#include <signal.h>
+#include <sys/resource.h>
 
 #include "session/session.h"
 
@@ -96,6 +99,32 @@ test_copy(void)
   g_assert_cmpstr(shell(FOLDED "copy && test ! -e copy-wal"), ==, STACKS);
 }
 
+/* A limit on the size of files stands in for a disk that fills up. */
+static void
+test_copy_cut_short(void)
+{
+  g_autoptr(GError) error = NULL;
+  struct rlimit usual;
+
+  shell("mkdir saved && echo old >saved/copy");
+  signal(SIGXFSZ, SIG_IGN);
+  getrlimit(RLIMIT_FSIZE, &usual);
+  setrlimit(RLIMIT_FSIZE, &(struct rlimit){16384, usual.rlim_max});
+  fw_session_copy("s", "saved/copy", &error);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  g_assert_nonnull(error);
+  g_assert_cmpstr(shell("cat saved/* && ls -A saved"), ==, "old\ncopy");
+}
+
+static void
+test_opening_changes_nothing(void)
+{
+  static const char state[] = "stat -c '%n %y %z' kept kept/* && cksum kept/*";
+  const char *before = shell("mkdir kept && cp s kept && %s", state);
+
+  g_assert_cmpstr(shell("flamewatch-cli report kept/s >/dev/null && %s", state), ==, before);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -106,5 +135,7 @@ main(int argc, char **argv)
   g_test_add_func("/session/odd-names", test_odd_names);
   g_test_add_func("/session/damaged", test_damaged);
   g_test_add_func("/session/copy", test_copy);
+  g_test_add_func("/session/copy-cut-short", test_copy_cut_short);
+  g_test_add_func("/session/opening-changes-nothing", test_opening_changes_nothing);
   return support_run(NULL);
 }

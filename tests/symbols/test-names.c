@@ -56,7 +56,10 @@ test_system_code(void)
   assert_matches(record("scenes interrupted"),
                  "*;_start;*;main;interrupted;[signal];on_signal;burn");
   for (guint i = 0; i < G_N_ELEMENTS(builds); i++) {
-    shell(CC "%s -o p && " RECORD "-F 20000 -- ./p linkage", builds[i]);
+    /* A timer hardly ever lands on a lone jump, so a breakpoint stops there. */
+    shell(CC "%s -no-pie -o p && " RECORD
+             "-e mem:0x$(objdump -d p | awk '/<rand_r@plt>:/ {print $1}'):x -- ./p linkage",
+          builds[i]);
     assert_matches(hottest("symbol ~ \"rand*@plt\""), "*;_start;*;main;linkage;rand_r@plt");
   }
 }

@@ -16,10 +16,33 @@ desktop_start(void)
   for (guint i = 0; i < G_N_ELEMENTS(folders); i++)
     g_unsetenv(folders[i]);
   g_setenv("GSETTINGS_SCHEMA_DIR", BUILD_ROOT "/data", TRUE);
-  shell("mkdir -p .local/share");
+  shell("mkdir -p $HOME/.local/share");
   start("Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x780x24 3>display 2>/dev/null");
   wait_until("test -s display");
   g_setenv("DISPLAY", shell("echo :$(cat display)"), TRUE);
-  start("openbox --startup 'touch managed' 2>/dev/null");
+  start("openbox --startup \"touch $PWD/managed\" 2>/dev/null");
   wait_until("test -e managed");
+}
+
+void
+desktop_await(const char *title)
+{
+  wait_until("xdotool getactivewindow getwindowname | grep -qx '%s'", title);
+  /* It has the focus before it has drawn, and takes keys only then. */
+  g_usleep(400000);
+}
+
+void
+desktop_choose_file(const char *title, const char *name)
+{
+  desktop_await(title);
+  shell("xdotool key ctrl+a type \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
+}
+
+void
+desktop_record(const char *command)
+{
+  shell("xdotool key ctrl+r");
+  desktop_await("New Recording");
+  shell("xdotool key ctrl+a type '%s'; xdotool key Return", command);
 }

@@ -6,20 +6,12 @@
 
 #include <signal.h>
 
-static void
-await_window(const char *title)
-{
-  wait_until("xdotool getactivewindow getwindowname | grep -qx '%s'", title);
-  /* It has the focus before it has drawn, and takes keys only then. */
-  g_usleep(400000);
-}
-
 static Job
 open_window(const char *file, const char *title)
 {
   Job window = start("env G_DEBUG=fatal-criticals flamewatch %s", file);
 
-  await_window(title);
+  desktop_await(title);
   return window;
 }
 
@@ -34,21 +26,6 @@ await_orange(int least, int most)
 }
 
 static void
-choose_file(const char *title, const char *name)
-{
-  await_window(title);
-  shell("xdotool key ctrl+a type \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
-}
-
-static void
-record(const char *command)
-{
-  shell("xdotool key ctrl+r");
-  await_window("New Recording");
-  shell("xdotool key ctrl+a type '%s'; xdotool key Return", command);
-}
-
-static void
 test_record_save_reopen(void)
 {
   Job window;
@@ -57,27 +34,27 @@ test_record_save_reopen(void)
     return;
   window = open_window("", "Flamewatch");
   await_orange(0, 5);
-  record("split 1000");
-  await_window("Unsaved Recording – Flamewatch");
+  desktop_record("split 1000");
+  desktop_await("Unsaved Recording – Flamewatch");
   await_orange(90, 100);
 
   shell("xdotool key ctrl+q");
-  await_window("Save the Recording?");
+  desktop_await("Save the Recording?");
   shell("xdotool key Escape");
-  await_window("Unsaved Recording – Flamewatch");
+  desktop_await("Unsaved Recording – Flamewatch");
   shell("xdotool key ctrl+s");
-  choose_file("Save Session", "first.flamewatch");
-  await_window("first.flamewatch – Flamewatch");
+  desktop_choose_file("Save Session", "first.flamewatch");
+  desktop_await("first.flamewatch – Flamewatch");
   g_assert_cmpint(
       sql_number("first.flamewatch", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >,
       400);
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 
   shell("xdotool key ctrl+w");
-  await_window("Flamewatch");
+  desktop_await("Flamewatch");
   shell("xdotool key ctrl+o");
-  choose_file("Open", "first.flamewatch");
-  await_window("first.flamewatch – Flamewatch");
+  desktop_choose_file("Open", "first.flamewatch");
+  desktop_await("first.flamewatch – Flamewatch");
   await_orange(90, 100);
   shell("xdotool key ctrl+q");
   g_assert_cmpint(finish(&window, 0), ==, 0);
@@ -91,15 +68,15 @@ test_stop_and_discard(void)
   if (skip_unless_root())
     return;
   window = open_window("", "Flamewatch");
-  record("no-such-command");
-  await_window("New Recording");
+  desktop_record("no-such-command");
+  desktop_await("New Recording");
   shell("xdotool key ctrl+a type 'split 60000'; xdotool key Return");
-  await_window("Recording – Flamewatch");
+  desktop_await("Recording – Flamewatch");
   await_orange(85, 100);
   shell("xdotool key alt+s");
-  await_window("Unsaved Recording – Flamewatch");
+  desktop_await("Unsaved Recording – Flamewatch");
   shell("! pgrep -P %d split && xdotool key ctrl+q", window.pid);
-  await_window("Save the Recording?");
+  desktop_await("Save the Recording?");
   shell("xdotool key alt+d");
   g_assert_cmpint(finish(&window, 0), ==, 0);
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
@@ -114,10 +91,10 @@ test_watchpoint(void)
     return;
   window = open_window("", "Flamewatch");
   shell("xdotool key ctrl+r");
-  await_window("New Recording");
+  desktop_await("New Recording");
   shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; sleep 0.5; xdotool type shared; "
         "sleep 0.5; xdotool key Return");
-  await_window("Unsaved Recording – Flamewatch");
+  desktop_await("Unsaved Recording – Flamewatch");
   /* The colour of a hit from rare code. */
   wait_until("import -window root ppm:- | convert - -crop 800x+200+0 -format %%c histogram:info: | "
              "grep -q 'E6E661610000\\|E66100'");
@@ -182,6 +159,52 @@ test_open_perf_data(void)
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 }
 
+/* Every view of it has something to find. */
+static void
+test_demo(void)
+{
+  const char *session;
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  window = open_window("", "Flamewatch");
+  shell("xdotool key alt+d");
+  desktop_await("Unsaved Recording – Flamewatch");
+  session = shell("ls .cache/flamewatch/*");
+  assert_matches(shell("flamewatch-cli report %s --view lines", session), "*find_customer*");
+  assert_matches(shell("flamewatch-cli report %s --view objects", session), "*ledger*");
+  assert_matches(shell("flamewatch-cli report %s --view cachelines", session), "*totals.*");
+  g_assert_cmpstr(sql(session, "SELECT symbol FROM samples WHERE value < 0"), ==,
+                  "clear_discounts");
+  finish(&window, SIGKILL);
+  shell("rm .cache/flamewatch/*");
+}
+
+static void
+test_remembered(void)
+{
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  g_setenv("GSETTINGS_BACKEND", "keyfile", TRUE);
+  window = open_window("", "Flamewatch");
+  shell("xdotool getactivewindow windowsize 900 700");
+  desktop_record("sh -c \"echo ran >>runs; split 50\"");
+  desktop_await("Unsaved Recording – Flamewatch");
+  finish(&window, SIGKILL);
+
+  window = open_window("", "Flamewatch");
+  assert_matches(shell("xdotool getactivewindow getwindowgeometry"), "*900x700");
+  shell("xdotool key ctrl+shift+r");
+  desktop_await("Unsaved Recording – Flamewatch");
+  g_assert_cmpstr(shell("cat runs"), ==, "ran\nran");
+  finish(&window, SIGKILL);
+  shell("rm .cache/flamewatch/*");
+  g_setenv("GSETTINGS_BACKEND", "memory", TRUE);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -193,5 +216,7 @@ main(int argc, char **argv)
   g_test_add_func("/window/explore", test_explore);
   g_test_add_func("/window/heatmap", test_heatmap);
   g_test_add_func("/window/open-perf-data", test_open_perf_data);
+  g_test_add_func("/window/demo", test_demo);
+  g_test_add_func("/window/remembered", test_remembered);
   return support_run(NULL);
 }

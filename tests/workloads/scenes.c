@@ -70,9 +70,8 @@ linkage(void)
 {
   unsigned seed = 0;
 
-  FOR_A_WHILE
-    for (int i = 0; i < 100000; i++)
-      sink = rand_r(&seed);
+  for (int i = 0; i < 10; i++)
+    sink = rand_r(&seed);
 }
 
 static void

@@ -33,7 +33,7 @@ fw_remember_file(const char *path)
     gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
 
-static void
+static GtkWidget *
 add_row(FwWelcomePage *self, const char *path, const char *title, const char *subtitle)
 {
   g_autofree char *safe_title = g_markup_escape_text(title, -1);
@@ -45,6 +45,7 @@ add_row(FwWelcomePage *self, const char *path, const char *title, const char *su
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-path");
   adw_action_row_add_suffix(ADW_ACTION_ROW(row), gtk_image_new_from_icon_name("go-next-symbolic"));
   gtk_list_box_append(self->recent, row);
+  return row;
 }
 
 static void
@@ -64,7 +65,8 @@ add_unsaved(FwWelcomePage *self)
       continue;
     time = g_date_time_new_from_unix_local(info.st_mtime);
     when = g_date_time_format(time, "%x %X");
-    add_row(self, path, _("Recover an Unsaved Recording"), when);
+    g_object_set(add_row(self, path, _("Re_cover an Unsaved Recording"), when), "use-underline",
+                 TRUE, NULL);
   }
 }
 

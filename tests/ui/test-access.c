@@ -1,0 +1,141 @@
+/* Every control in the real window has a name for screen readers, takes the keyboard's focus, and
+ * fits a small screen. */
+#include "tests/ui/desktop.h"
+#include "tests/ui/drive.h"
+#include "ui/common/canvas.h"
+
+static gboolean
+is_control(gpointer widget)
+{
+  static const char *const captions[] = {"axis", "legend", NULL};
+
+  return GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) ||
+         GTK_IS_EDITABLE(widget) || GTK_IS_DROP_DOWN(widget) || GTK_IS_SWITCH(widget) ||
+         GTK_IS_COLUMN_VIEW(widget) || GTK_IS_TEXT_VIEW(widget) ||
+         (FW_IS_CANVAS(widget) &&
+          !g_strv_contains(captions, gtk_buildable_get_buildable_id(widget) ?: ""));
+}
+
+/* Its own label, or the text inside it. */
+static gboolean
+has_name(GtkWidget *widget)
+{
+  gboolean found =
+      gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+      gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+
+  return found || ((GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget)) &&
+                   drive_find(widget, GTK_TYPE_LABEL));
+}
+
+/* Appends what is wrong to @faults, and returns how many controls are in sight. */
+static guint
+inspect(GtkWidget *widget, GString *faults)
+{
+  guint n = 0;
+
+  if (!gtk_widget_get_mapped(widget) || GTK_IS_WINDOW_CONTROLS(widget))
+    return 0;
+  if (is_control(widget)) {
+    const char *id = gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget));
+    GtkWidget *row = gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW);
+
+    if (!has_name(widget))
+      g_string_append_printf(faults, "%s %s has no name; ", G_OBJECT_TYPE_NAME(widget), id);
+    gtk_root_set_focus(gtk_widget_get_root(widget), NULL);
+    if (gtk_widget_is_sensitive(widget) && !gtk_widget_grab_focus(widget) &&
+        !GTK_IS_COLUMN_VIEW(widget) &&
+        !(row && gtk_list_box_row_get_activatable(GTK_LIST_BOX_ROW(row))))
+      g_string_append_printf(faults, "%s %s takes no focus; ", G_OBJECT_TYPE_NAME(widget), id);
+    return 1;
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    n += inspect(child, faults);
+  return n;
+}
+
+static void
+assert_accessible(gpointer window)
+{
+  g_autoptr(GString) faults = g_string_new(NULL);
+  GtkRequisition least;
+
+  drive_settle(window);
+  g_assert_cmpuint(inspect(window, faults), >, 2);
+  g_assert_cmpstr(faults->str, ==, "");
+  gtk_widget_get_preferred_size(window, &least, NULL);
+  g_assert_cmpint(least.width, <=, 800);
+  g_assert_cmpint(least.height, <=, 600);
+}
+
+/* Each page of the first stack of views in @window. */
+static void
+assert_pages_accessible(gpointer window)
+{
+  AdwViewStack *stack = drive_find(window, ADW_TYPE_VIEW_STACK);
+
+  for (GtkWidget *page = gtk_widget_get_first_child(GTK_WIDGET(stack)); page;
+       page = gtk_widget_get_next_sibling(page)) {
+    adw_view_stack_set_visible_child(stack, page);
+    assert_accessible(window);
+  }
+}
+
+static void
+test_planted_fault(void)
+{
+  GtkWidget *window = g_object_new(GTK_TYPE_WINDOW, "child",
+                                   g_object_new(GTK_TYPE_ENTRY, "can-focus", FALSE, NULL), NULL);
+  g_autoptr(GString) faults = g_string_new(NULL);
+
+  gtk_window_present(GTK_WINDOW(window));
+  inspect(window, faults);
+  assert_matches(faults->str, "*no name*no focus*");
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void
+test_record_dialog(void)
+{
+  FwWindow *window = drive_new_window();
+  GListModel *windows = gtk_window_get_toplevels();
+  GtkWindow *dialog;
+
+  assert_accessible(window);
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.watch", "s", "variable");
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.record-memory", NULL);
+  dialog = g_list_model_get_item(windows, g_list_model_get_n_items(windows) - 1);
+  g_object_unref(dialog);
+  g_assert_cmpstr(gtk_window_get_title(dialog), ==, "New Recording");
+  assert_accessible(dialog);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static void
+test_views(void)
+{
+  FwWindow *window;
+
+  if (skip_unless_root())
+    return;
+  shell("flamewatch-cli record -o s --mem --watch config.limit --duration 1s -- flamewatch-demo");
+  window = drive_new_window();
+  fw_window_open(window, "s");
+  drive_settle(window);
+  assert_pages_accessible(window);
+  gtk_window_destroy(GTK_WINDOW(window));
+}
+
+int
+main(int argc, char **argv)
+{
+  support_init(&argc, &argv);
+  desktop_start();
+  g_setenv("GTK_A11Y", "test", TRUE);
+  adw_init();
+  g_test_add_func("/access/planted-fault", test_planted_fault);
+  g_test_add_func("/access/record-dialog", test_record_dialog);
+  g_test_add_func("/access/views", test_views);
+  return support_run(NULL);
+}
