@@ -48,14 +48,26 @@ if get_option('gui')
 endif
 
 # One at a time: several measure shares of CPU time.
+executables = {}
 foreach case : cases
-  test(case[0], executable('test-' + case[0], case[1], dependencies: [support, case[2]]),
+  executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
+  test(case[0], executables[case[0]],
     protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)
 endforeach
 
 build_root = meson.project_build_root()
 long = {'protocol': 'tap', 'depends': [programs, workloads], 'timeout': 7200}
 test('guest', files('guest/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+foreach name : ['package', 'aarch64']
+  test(name, files('build' / name + '.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+endforeach
+foreach name : ['address', 'thread', 'current-gtk']
+  test(name, files('build/variant.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
+endforeach
+if get_option('gui')
+  test('hundred-kills', executables['faults'], args: ['-p', '/faults/kills'], env: {'FLAMEWATCH_KILLS': '100'},
+    suite: 'slow', is_parallel: false, kwargs: long)
+endif
 foreach name, uses : {'parsers': [events, filter], 'importer': [importer], 'loader': [analysis, session], 'request': [protocol]}
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
   if get_option('fuzz')

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#define OWN_FRAME __attribute__((noinline))
+#define OWN_FRAME __attribute__((noinline, used))
 #define FOR_MILLISECONDS(ms) for (long end = cpu_ms() + (ms); cpu_ms() < end;)
 
 #define PRODUCTS (1 << 21)
@@ -86,7 +86,7 @@ price_basket(unsigned long *random)
 {
   long price = 0;
 
-  for (int i = 0; i < 300; i++)
+  for (int i = 0; i < 100; i++)
     price += catalog[next_random(random) % PRODUCTS].price;
   return price;
 }
@@ -96,7 +96,7 @@ take_orders(void)
 {
   unsigned long random = 1;
 
-  FOR_MILLISECONDS (1800) {
+  FOR_MILLISECONDS (2000) {
     for (int order = 0; order < 1000; order++)
       result = find_customer(7 * (long)(next_random(&random) % CUSTOMERS)) + price_basket(&random);
     set_limit(100 + (int)(cpu_ms() / 25 % 40));
@@ -120,7 +120,7 @@ static OWN_FRAME void *
 count(void *total)
 {
   pthread_setname_np(pthread_self(), total == &totals.sold ? "sales" : "returns");
-  FOR_MILLISECONDS (700)
+  FOR_MILLISECONDS (500)
     for (int i = 0; i < 100000; i++)
       __atomic_fetch_add((long *)total, 1, __ATOMIC_RELAXED);
   return NULL;

@@ -145,7 +145,8 @@ find_candidates(const FwSelection *selection, guint32 *room)
   return lines;
 }
 
-/* The samples of a line that have the same offset, thread, kind and instruction. */
+/* The samples of a line that have the same offset, thread and source line, or without lines
+ * the same instruction. */
 typedef struct {
   guint32 sample;
   FwTally tally;
@@ -166,13 +167,17 @@ list_uses(const FwProfile *profile, const Line *line)
 {
   GArray *uses = g_array_new(FALSE, FALSE, sizeof(Use));
   g_auto(FwIntMap) numbers = {0};
+  g_auto(FwIntMap) places = {0};
 
   for (guint32 i = 0; i < line->n_samples; i++) {
     guint32 sample = line->samples[i];
     guint32 who =
         profile->task[sample] * FW_LINE_BYTES + address_of(profile, sample) % FW_LINE_BYTES;
-    guint32 number = fw_int_map_intern(
-        &numbers, fw_pair(profile->stacks[profile->stack[sample]].frame, who), uses->len + 1);
+    guint32 id = profile->stacks[profile->stack[sample]].frame;
+    const FwFrame *frame = &profile->frames[id];
+    guint32 place =
+        frame->line ? fw_int_map_intern(&places, fw_pair(frame->symbol->id, frame->line), id) : id;
+    guint32 number = fw_int_map_intern(&numbers, fw_pair(place, who), uses->len + 1);
 
     if (number > uses->len)
       g_array_append_vals(uses, &(Use){sample}, 1);

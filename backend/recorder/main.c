@@ -51,6 +51,16 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
                      status);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* The leak check needs ptrace, which the recorder has given up. */
+int __lsan_is_turned_off(void);
+int
+__lsan_is_turned_off(void)
+{
+  return 1;
+}
+#endif
+
 int
 main(void)
 {
