@@ -43,6 +43,7 @@ if get_option('gui')
     ['window', ['ui/test-window.c', 'ui/desktop.c'], []],
     ['faults', ['helper/test-faults.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
     ['sandbox', ['helper/test-sandbox.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
+    ['manual', ['install/test-manual.c'], []],
     ['install', ['install/test-install.c'], []],
   ]
 endif

@@ -153,11 +153,11 @@ typedef struct {
 
 static const FwColumn writer_columns[] = {
     {"hits", N_("Hits"), FW_CELL_COUNT},
+    {"last_value", N_("Last Value"), FW_CELL_VALUE},
+    BLAME_COLUMNS,
     {"percent", N_("Share"), FW_CELL_SHARE},
     {"threads", N_("Threads"), FW_CELL_COUNT},
-    {"last_value", N_("Last Value"), FW_CELL_VALUE},
     {"uncertain", N_("Uncertain"), FW_CELL_COUNT},
-    BLAME_COLUMNS,
     {NULL},
 };
 
@@ -168,11 +168,11 @@ get_writer(const FwTable *table, guint row, FwCell *cells)
   const Writer *writer = &g_array_index(table->rows, Writer, row);
 
   cells[0] = FW_NUMBER(writer->hits);
-  cells[1] = FW_SHARE(writer->hits, table->selection->n_samples);
-  cells[2] = FW_NUMBER(writer->threads);
-  cells[3] = fw_sample_cell(profile, writer->last, FW_FIELD_VALUE);
-  cells[4] = FW_NUMBER(writer->uncertain);
-  put_blame(profile, profile->stack[writer->last], cells + 5);
+  cells[1] = fw_sample_cell(profile, writer->last, FW_FIELD_VALUE);
+  put_blame(profile, profile->stack[writer->last], cells + 2);
+  cells[6] = FW_SHARE(writer->hits, table->selection->n_samples);
+  cells[7] = FW_NUMBER(writer->threads);
+  cells[8] = FW_NUMBER(writer->uncertain);
 }
 
 static char *
