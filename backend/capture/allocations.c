@@ -37,10 +37,11 @@ load(FwAllocations *allocations, guint64 least_bytes, const FwRings *rings, cons
 /* A probe for one thread serves all that share its memory. It cannot be inherited: the kernel would
  * look for the path again, in the child's memory, and fail the fork. */
 static gboolean
-open_probe(FwAllocations *allocations, struct perf_event_attr attr, int pid,
+open_probe(FwAllocations *allocations, struct perf_event_attr attr, int pid, int task_fd,
            const struct bpf_program *program)
 {
-  int fd = fw_perf_open(&attr, pid, -1, -1, 0);
+  /* A probe is live at once, so the number must still be this process's. */
+  int fd = faccessat(task_fd, "stat", F_OK, 0) == 0 ? fw_perf_open(&attr, pid, -1, -1, 0) : -1;
 
   if (fd >= 0)
     g_array_append_val(allocations->probes, fd);
@@ -48,7 +49,7 @@ open_probe(FwAllocations *allocations, struct perf_event_attr attr, int pid,
 }
 
 static gboolean
-attach(FwAllocations *allocations, const FwAllocator *allocator, int pid)
+attach(FwAllocations *allocations, const FwAllocator *allocator, int pid, int task_fd)
 {
   const __auto_type progs = allocations->bpf->progs;
   const struct bpf_program *entries[] = {
@@ -70,22 +71,23 @@ attach(FwAllocations *allocations, const FwAllocator *allocator, int pid)
         (i == FW_ALIGNED_ALLOC && attr.probe_offset == allocator->offsets[FW_MEMALIGN]))
       continue;
     on_return.config = ON_RETURN;
-    if ((i != FW_FREE && !open_probe(allocations, on_return, pid, progs.fw_return)) ||
-        !open_probe(allocations, attr, pid, entries[i]))
+    if ((i != FW_FREE && !open_probe(allocations, on_return, pid, task_fd, progs.fw_return)) ||
+        !open_probe(allocations, attr, pid, task_fd, entries[i]))
       return FALSE;
   }
   return TRUE;
 }
 
 FwAllocations *
-fw_allocations_new(const FwAllocator *allocator, int pid, const FwRings *rings, const GArray *cpus,
-                   GError **error)
+fw_allocations_new(const FwAllocator *allocator, int pid, int task_fd, const FwRings *rings,
+                   const GArray *cpus, GError **error)
 {
   FwAllocations *allocations = g_memdup2(
       &(FwAllocations){NULL, g_array_new(FALSE, FALSE, sizeof(int))}, sizeof *allocations);
 
   g_array_set_clear_func(allocations->probes, (GDestroyNotify)fw_close);
-  if (load(allocations, allocator->least_bytes, rings, cpus) && attach(allocations, allocator, pid))
+  if (load(allocations, allocator->least_bytes, rings, cpus) &&
+      attach(allocations, allocator, pid, task_fd))
     return allocations;
   g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
               _("The allocator cannot be probed: %s. That needs a kernel with "

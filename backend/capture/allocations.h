@@ -7,8 +7,8 @@
 typedef struct FwAllocations FwAllocations;
 
 /* They write to @rings, which are those of @cpus, from now until they are freed. */
-FwAllocations *fw_allocations_new(const FwAllocator *allocator, int pid, const FwRings *rings,
-                                  const GArray *cpus, GError **error);
+FwAllocations *fw_allocations_new(const FwAllocator *allocator, int pid, int task_fd,
+                                  const FwRings *rings, const GArray *cpus, GError **error);
 void fw_allocations_free(FwAllocations *allocations);
 
 guint64 fw_allocations_lost(const FwAllocations *allocations);

@@ -23,7 +23,7 @@ struct FwCapture {
   FwAllocations *allocations; /* or NULL */
   struct perf_event_attr tracking;
   GArray *trackers; /* descriptors */
-  guint marked_trackers;
+  guint marked_trackers[FW_N_MARKS];
   FwIntMap ids; /* a counter's id to 1 + its source's index */
 
   FwCaptureFunc func;
@@ -212,12 +212,13 @@ fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 
 gboolean
 fw_capture_follow_allocations(FwCapture *capture, const FwAllocator *allocator, int pid,
-                              GError **error)
+                              int task_fd, GError **error)
 {
   if (!capture->options.is_privileged)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("Allocations are followed with BPF. Record without --unprivileged."));
-  capture->allocations = fw_allocations_new(allocator, pid, capture->rings, capture->cpus, error);
+  capture->allocations =
+      fw_allocations_new(allocator, pid, task_fd, capture->rings, capture->cpus, error);
   return capture->allocations != NULL;
 }
 
@@ -228,24 +229,24 @@ fw_capture_lost_allocations(const FwCapture *capture)
 }
 
 void
-fw_capture_mark(FwCapture *capture)
+fw_capture_mark(FwCapture *capture, FwMark mark)
 {
-  capture->marked_trackers = capture->trackers->len;
+  capture->marked_trackers[mark] = capture->trackers->len;
   for (guint i = 0; i < capture->sources->len; i++) {
     FwSource *source = capture->sources->pdata[i];
 
-    source->marked_counters = source->counters->len;
+    source->marked_counters[mark] = source->counters->len;
   }
 }
 
 void
-fw_capture_undo(FwCapture *capture)
+fw_capture_undo(FwCapture *capture, FwMark mark)
 {
-  g_array_set_size(capture->trackers, capture->marked_trackers);
+  g_array_set_size(capture->trackers, capture->marked_trackers[mark]);
   for (guint i = 0; i < capture->sources->len; i++) {
     FwSource *source = capture->sources->pdata[i];
 
-    g_array_set_size(source->counters, source->marked_counters);
+    g_array_set_size(source->counters, source->marked_counters[mark]);
   }
 }
 

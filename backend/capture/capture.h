@@ -24,14 +24,14 @@ gboolean fw_capture_track(FwCapture *capture, int tid, GError **error);
 /* Watchpoints are left out unless it @is_watched. */
 gboolean fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error);
 gboolean fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error);
-/* Of one process, with all its threads. */
+/* Of one process, with all its threads. @task_fd is the /proc folder of one of them. */
 gboolean fw_capture_follow_allocations(FwCapture *capture, const FwAllocator *allocator, int pid,
-                                       GError **error);
+                                       int task_fd, GError **error);
 guint64 fw_capture_lost_allocations(const FwCapture *capture);
 
 /* Closes all that was opened since the last mark, also for the threads that inherited it. */
-void fw_capture_mark(FwCapture *capture);
-void fw_capture_undo(FwCapture *capture);
+void fw_capture_mark(FwCapture *capture, FwMark mark);
+void fw_capture_undo(FwCapture *capture, FwMark mark);
 
 /* Says that a thread may have inherited counters and been given its own too. Each of its samples is
  * then still read once. */

@@ -6,6 +6,8 @@
 #include "events/attr.h"
 #include "filter/program.h"
 
+typedef enum { FW_MARK_PROCESS, FW_MARK_THREAD, FW_N_MARKS } FwMark;
+
 typedef struct {
   gboolean is_privileged; /* so it has BPF */
   gboolean own_only;      /* nothing but user space of the following user and group may be seen */
@@ -32,7 +34,7 @@ typedef struct {
   struct perf_event_attr *attrs; /* for each part */
   GPtrArray *cpus;               /* for each part, those that it is opened on */
   GArray *counters;              /* FwCounter */
-  guint marked_counters;
+  guint marked_counters[FW_N_MARKS];
   gboolean per_task;
   gboolean with_kernel;
   gboolean with_ids;     /* the user and group of its threads are known */

@@ -52,6 +52,8 @@ fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error
   return fw_caller_new(uid, primary_group(pid, groups, n_groups), groups, n_groups);
 }
 
+#define MAX_LANGUAGES 16
+
 typedef struct {
   char *sender, *locale;
   const char *excess; /* over the first action, or NULL */
@@ -70,7 +72,15 @@ free_question(gpointer question)
 static locale_t
 speak(const char *name)
 {
-  locale_t language = name ? newlocale(LC_MESSAGES_MASK, name, NULL) : NULL;
+  static GHashTable *names;
+  locale_t language = NULL;
+
+  /* The C library keeps every name that it is asked for. */
+  names = names ? names : g_hash_table_new(g_str_hash, g_str_equal);
+  if (name && g_hash_table_size(names) < MAX_LANGUAGES)
+    g_hash_table_add(names, (char *)g_intern_string(name));
+  if (name && g_hash_table_contains(names, name))
+    language = newlocale(LC_MESSAGES_MASK, name, NULL);
 
   uselocale(language);
   return language;

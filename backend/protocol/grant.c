@@ -79,13 +79,20 @@ event_exceeds_own(const FwEventSpec *spec)
   return strstr(filter, "phys_addr") ? _("physical addresses") : NULL;
 }
 
-/* The kernel leaves probes in a process that executes a setuid program. */
+/* The kernel leaves probes in a process that executes a setuid program, which any thread may do. */
 static gboolean
 can_gain_privileges(int task_fd)
 {
-  g_autofree char *status = fw_task_read(task_fd, "status", NULL);
+  g_autoptr(GArray) tids = fw_thread_ids(task_fd);
 
-  return !status || !strstr(status, "\nNoNewPrivs:\t1");
+  for (guint i = 0; i < tids->len; i++) {
+    fw_autofd int thread_fd = fw_thread_open(task_fd, g_array_index(tids, guint32, i));
+    g_autofree char *status = fw_task_read(thread_fd, "status", NULL);
+
+    if (status && !strstr(status, "\nNoNewPrivs:\t1"))
+      return TRUE;
+  }
+  return tids->len == 0;
 }
 
 const char *

@@ -16,6 +16,15 @@ fw_task_open(guint32 pid)
   return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+int
+fw_thread_open(int task_fd, guint32 tid)
+{
+  char path[32];
+
+  g_snprintf(path, sizeof path, "task/%u", tid);
+  return openat(task_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
 char *
 fw_task_read(int task_fd, const char *name, gsize *length)
 {

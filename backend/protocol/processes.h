@@ -14,6 +14,8 @@ typedef struct {
 
 /* The folder of a process or thread. It stays tied to that task, even if the number is reused. */
 int fw_task_open(guint32 pid);
+/* Only if it is a thread of the same process. */
+int fw_thread_open(int task_fd, guint32 tid);
 char *fw_task_read(int task_fd, const char *name, gsize *length);
 gboolean fw_task_stat(int task_fd, FwTaskStat *stat);
 /* The process that a thread belongs to, or 0. */

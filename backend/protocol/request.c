@@ -219,7 +219,12 @@ read_lists(FwRequest *request, GVariant *dictionary, GError **error)
     if (!read_event(request, event, error))
       return FALSE;
   }
-  g_variant_lookup(dictionary, "fields", "^a&s", &fields);
+  if (!g_variant_lookup(dictionary, "fields", "^a&s", &fields) &&
+      g_variant_lookup(dictionary, "fields", "*", NULL))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("“%s” in the request has the wrong type or value. See the description of the "
+                     "helper’s interface."),
+                   "fields");
   for (guint i = 0; fields && fields[i]; i++) {
     const FwTerm *term = fw_term_find(fields[i], NULL);
 

@@ -38,13 +38,19 @@ attach_threads(Attacher *attacher, int process_fd, GError **error)
 
   for (guint i = 0; i < tids->len; i++) {
     int tid = (int)g_array_index(tids, guint32, i);
+    fw_autofd int thread_fd = fw_thread_open(process_fd, tid);
 
+    if (thread_fd < 0 || !g_hash_table_add(attacher->threads, GINT_TO_POINTER(tid)))
+      continue;
+    fw_capture_mark(capture, FW_MARK_THREAD);
     /* Any thread can map code for the one that is sampled, so all are tracked. */
-    if (g_hash_table_add(attacher->threads, GINT_TO_POINTER(tid)) &&
-        (!fw_capture_track(capture, tid, error) ||
-         (attacher->request->target != FW_TARGET_THREAD &&
-          !fw_capture_sample(capture, tid, is_watched, error))))
+    if (!fw_capture_track(capture, tid, error) ||
+        (attacher->request->target != FW_TARGET_THREAD &&
+         !fw_capture_sample(capture, tid, is_watched, error)))
       return FALSE;
+    /* If it has ended, its number may have been another user's meanwhile. */
+    if (attacher->limit && faccessat(thread_fd, "stat", F_OK, 0) != 0)
+      fw_capture_undo(capture, FW_MARK_THREAD);
   }
   return TRUE;
 }
@@ -63,13 +69,13 @@ attach_process(Attacher *attacher, guint32 pid, GError **error)
     attachment->n_skipped += is_new;
     return TRUE;
   }
-  fw_capture_mark(attachment->capture);
+  fw_capture_mark(attachment->capture, FW_MARK_PROCESS);
   if (!attach_threads(attacher, fd, error))
     return FALSE;
   /* From here on, the kernel detaches the events if it executes a setuid program. It may have done
    * so just before, and if it has ended, passed the events on to a child. */
   if (attacher->limit && !fw_caller_may_trace(attacher->limit, fd))
-    fw_capture_undo(attachment->capture);
+    fw_capture_undo(attachment->capture, FW_MARK_PROCESS);
   else if (is_new)
     g_array_append_val(attachment->processes, pid);
   return TRUE;
@@ -141,12 +147,13 @@ attach_task(FwAttachment *attachment, const FwRequest *request, const FwCaller *
                                                     : attach_process(&attacher, pid, error)))
     return FALSE;
   if (pid && request->allocator.least_bytes &&
-      !fw_capture_follow_allocations(attachment->capture, &request->allocator, (int)pid, error))
+      !fw_capture_follow_allocations(attachment->capture, &request->allocator, (int)pid,
+                                     attachment->task_fd, error))
     return FALSE;
   /* Events are opened by number, so the number must have been this task's all along. */
   if ((same_task = fw_request_open_task(request, error)) < 0)
     return FALSE;
-  return !limit || fw_caller_may_trace(limit, same_task) ||
+  return !limit || !fw_request_exceeds_own(request, limit, same_task) ||
          fw_fail(error, FW_ERROR_DENIED,
                  _("The process is another user’s, or is protected. Record it through the helper, "
                    "as an administrator."));

@@ -10,14 +10,18 @@
 
 /* It needs little time, but needs that at once, or the rings overflow. */
 #define NICENESS (-10)
+#define MAX_OWN_DESCRIPTORS (1 << 18)
 
 static void
-raise_limits(gboolean is_privileged)
+raise_limits(FwGrant grant)
 {
+  gboolean is_privileged = grant != FW_GRANT_NONE;
   g_autofree char *most = fw_read_line("/proc/sys/fs/nr_open");
   rlim_t ceiling = most ? g_ascii_strtoull(most, NULL, 10) : 0;
-  struct rlimit files = {ceiling, ceiling};
+  struct rlimit files;
 
+  ceiling = grant == FW_GRANT_OWN ? MIN(ceiling, MAX_OWN_DESCRIPTORS) : ceiling;
+  files = (struct rlimit){ceiling, ceiling};
   if (!is_privileged || !ceiling || setrlimit(RLIMIT_NOFILE, &files) != 0) {
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
@@ -44,7 +48,7 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
     return;
   if (request->locale)
     setlocale(LC_MESSAGES, request->locale);
-  raise_limits(grant != FW_GRANT_NONE);
+  raise_limits(grant);
   if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error) &&
       fw_confine(error))
     fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker},

@@ -12,7 +12,7 @@ git -c safe.directory='*' clone -q "file://$here/../.." clone
 clone/build-aux/deb . >&2
 rm -rf clone
 lintian --fail-on error --suppress-tags bogus-mail-host ./flamewatch_*.deb >&2
-mmdebstrap --quiet --variant=apt --aptopt='Acquire::Check-Valid-Until "false"' \
+mmdebstrap --variant=apt --hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount --aptopt='Acquire::Check-Valid-Until "false"' \
   --include="systemd-sysv,udev,procps,sqlite3,$(echo "$PWD"/flamewatch_*.deb)" bookworm root >&2
 cp "$here/installed.sh" "$1/tests/workloads/split" root/usr/local/bin
 mkfs.ext4 -q -d root disk 2G >&2

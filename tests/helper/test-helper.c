@@ -253,6 +253,7 @@ test_requests(void)
       {"'target': <7>", "*wrong type*"},
       {"'session': <handle 5>", "*wrong type or value*"},
       {"'events': <[{'name': <'x'>}]>", "*Event 1 of the request is not valid*"},
+      {EVENT ", 'fields': <7>", "*wrong type*"},
       {EVENT, "*has no session*"},
   };
 
