@@ -42,7 +42,7 @@ main(int argc, char **argv)
         "_build/flamewatch-demo $name; done && "
         "printf '#!/bin/sh\\nshift; exec \"$@\"\\n' >ssh && chmod +x ssh");
   if (geteuid() == 0)
-    shell("cd given && perf record -q -N -e cpu-clock split 50");
+    shell("cd given && perf record -q -N -o perf.data -e cpu-clock split 50");
   pages = g_strsplit(shell("grep -lE '^    (flamewatch-cli|build-aux/run|sqlite3) ' " SOURCE_ROOT
                            "/README.md " SOURCE_ROOT "/docs/*.md"),
                      "\n", -1);

@@ -148,6 +148,7 @@ on_drag_end(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
   self->drag = (cairo_rectangle_t){0};
   gtk_widget_queue_draw(GTK_WIDGET(self));
   gtk_widget_grab_focus(GTK_WIDGET(self));
+  gtk_window_set_focus_visible(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), FALSE);
   if (self->painter->pick)
     self->painter->pick(self->owner, &area);
 }
