@@ -231,8 +231,9 @@ join_chunks(const FwProfile *profile, Chunk *chunks, guint n_chunks)
 static double
 weight_of(const FwBand *band)
 {
-  return pow(band->samples, 0.6) *
-         MIN(1, 0.3 + log2((double)((band->last - band->first) / FW_LINE_BYTES + 1)) / 10);
+  guint64 lines = (band->last - band->first) / FW_LINE_BYTES + 1;
+
+  return pow(band->samples, 0.6) * MIN(1, 0.3 + log2((double)lines) / 10);
 }
 
 FwBands *

@@ -69,9 +69,8 @@ judge(const FwProfile *profile, Line *line)
             number = fw_int_map_intern(&numbers, tid_of(profile, sample), users->len + 1);
     guint64 time = fw_sample_cell(profile, sample, FW_FIELD_TIME).number;
     /* The hardware does not give the size, so only the first byte is sure. */
-    guint64 size =
-        CLAMP(fw_sample_cell(profile, sample, FW_FIELD_ACCESS_SIZE).number, 1, FW_LINE_BYTES);
-    guint64 bytes = G_MAXUINT64 >> (FW_LINE_BYTES - size)
+    guint64 size = fw_sample_cell(profile, sample, FW_FIELD_ACCESS_SIZE).number;
+    guint64 bytes = G_MAXUINT64 >> (FW_LINE_BYTES - CLAMP(size, 1, FW_LINE_BYTES))
                                        << address_of(profile, sample) % FW_LINE_BYTES;
     User *user;
 

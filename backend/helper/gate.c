@@ -94,11 +94,24 @@ stop_speaking(locale_t language)
 }
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(locale_t, stop_speaking, NULL)
 
+/* It is kept for good: libpolkit delivers signals to one that another thread has freed. */
+static PolkitAuthority *
+get_authority(GError **error)
+{
+  static GMutex mutex;
+  static PolkitAuthority *authority;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+
+  if (!authority)
+    authority = polkit_authority_get_sync(NULL, error);
+  return authority;
+}
+
 static PolkitAuthorizationResult *
 ask(const Question *question, const char *action, gboolean may_prompt, GCancellable *cancellable,
     GError **error)
 {
-  g_autoptr(PolkitAuthority) authority = polkit_authority_get_sync(cancellable, error);
+  PolkitAuthority *authority = get_authority(error);
   g_autoptr(PolkitSubject) subject = polkit_system_bus_name_new(question->sender);
 
   if (!authority)

@@ -63,5 +63,5 @@ fw_int_map_intern(FwIntMap *map, guint64 key, guint32 value)
 static inline guint64
 fw_pair(guint32 high, guint32 low)
 {
-  return (guint64)high << 32 | low;
+  return high * (G_GUINT64_CONSTANT(1) << 32) | low;
 }

@@ -39,6 +39,6 @@ allow flamewatch
 check 'the kernel' 1 "$record -o s -a --kernel -- split 500 >&2 && $(count "samples WHERE ip < 0 AND symbol GLOB '[a-z]*'")"
 check 'a tracepoint' 1 "$record -o s -e sched:sched_switch -- sleep 0.1 >&2 && $(count samples)"
 split 60000 &
-check 'another user’s process' 1 "$record -o s -p $! --duration 2s >&2 && $(count "samples WHERE symbol = 'heavy'")"
+check 'a process of another user' 1 "$record -o s -p $! --duration 2s >&2 && $(count "samples WHERE symbol = 'heavy'")"
 check 'the window starts' flamewatch "flamewatch --version | cut -d' ' -f1"
 echo "1..$n"

@@ -17,7 +17,7 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     g_autoptr(FwSelection) selection = fw_selection_new(profile, NULL, NULL);
 
     for (const FwNamedTable *named = fw_named_tables(); named->name; named++) {
-      g_autoptr(FwTable) table =
+      G_GNUC_UNUSED g_autoptr(FwTable) table =
           fw_profile_meets(profile, named->need) ? named->make(selection) : NULL;
     }
   }

@@ -170,6 +170,7 @@ record_with_agent(Answer answer, const char *options, const char *expected_actio
   wait_until("[ $(stat -c %%u /proc/%d) = %d ]", client.pid, PROMPTED_UID);
   action = bus_add_agent(client.pid, answer);
   status = finish(&client, 0);
+  g_test_message("%s", shell("cat log"));
   g_assert_cmpstr(*action, ==, expected_action);
   return status;
 }

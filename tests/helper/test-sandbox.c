@@ -9,7 +9,8 @@
 #define SANDBOX                                                                                    \
   AS_OWNER "bwrap --unshare-all --share-net --die-with-parent --ro-bind /usr /usr --symlink "      \
            "usr/lib /lib --symlink usr/lib64 /lib64 "                                              \
-           "--ro-bind /etc/fonts /etc/fonts --proc /proc --dev /dev --ro-bind /tmp/.X11-unix "     \
+           "--ro-bind /sys/bus /sys/bus --ro-bind /sys/devices /sys/devices --ro-bind /etc/fonts " \
+           "/etc/fonts --proc /proc --dev /dev --ro-bind /tmp/.X11-unix "                          \
            "/tmp/.X11-unix --ro-bind $PWD/app /app --ro-bind $PWD/info /.flatpak-info "            \
            "--bind $PWD/own $PWD/own --chdir $PWD/own --setenv HOME $PWD/own --bind $PWD/proxy "   \
            "/run/dbus/system_bus_socket "                                                          \

@@ -20,7 +20,8 @@ desktop_start(void)
   start("Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x780x24 3>display 2>/dev/null");
   wait_until("test -s display");
   g_setenv("DISPLAY", shell("echo :$(cat display)"), TRUE);
-  start("openbox --startup \"touch $PWD/managed\" 2>/dev/null");
+  /* It uses memory that it has freed, which only GLib's own allocator forgives. */
+  start("env -u G_SLICE openbox --startup \"touch $PWD/managed\" 2>/dev/null");
   wait_until("test -e managed");
 }
 

@@ -32,7 +32,8 @@ drive_settle(gpointer window)
     while (fw_work_count() > 0)
       g_main_context_iteration(NULL, TRUE);
     gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
-    for (was_painted = FALSE; !was_painted;)
+    was_painted = FALSE;
+    while (!was_painted)
       g_main_context_iteration(NULL, TRUE);
   } while (fw_work_count() > 0);
   g_signal_handler_disconnect(clock, handler);

@@ -23,6 +23,7 @@
         bytes[i * 67 & (length - 1)]++;                                                            \
   }
 
+/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): only the accesses matter. */
 WORKER(in_first)
 WORKER(in_second)
 WORKER(in_small)
@@ -33,6 +34,7 @@ WORKER(in_thread)
 WORKER(in_file)
 WORKER(in_anonymous)
 WORKER(in_field)
+/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 
 static struct {
   int count;
