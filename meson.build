@@ -12,7 +12,7 @@ i18n = import('i18n')
 
 # Callbacks have the parameters that their library gives them, and tables leave out trailing zeros.
 add_project_arguments(
-  '-D_GNU_SOURCE', '-DG_LOG_DOMAIN="flamewatch"',
+  '-D_GNU_SOURCE', '-DG_LOG_DOMAIN="flamewatch"', '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wold-style-definition', '-Wshadow',
   '-Wformat-security', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
   '-fstack-protector-strong',

@@ -171,8 +171,10 @@ holds_for_stack(const FwFilter *comparison, const FwSample *sample)
     return found != (comparison->op == FW_OP_NE);
   case FW_FIELD_PATH:
     path = g_string_new(NULL);
-    for (guint i = sample->n_frames; i-- > 0;)
-      g_string_append(g_string_append(path, sample->frames[i]->symbol->name), i ? ";" : "");
+    for (guint i = sample->n_frames; i-- > 0;) {
+      g_string_append(path, sample->frames[i]->symbol->name);
+      g_string_append(path, i ? ";" : "");
+    }
     return fw_comparison_holds(comparison, path->str);
   default:
     return fw_comparison_holds_for_frame(comparison, sample->frames[0]);

@@ -30,7 +30,7 @@ fw_printable_lines(const GPtrArray *lines)
   for (guint i = 0; i < lines->len; i++) {
     g_autofree char *line = fw_printable(lines->pdata[i]);
 
-    g_string_append(g_string_append(text, i ? "\n" : ""), line);
+    g_string_append_printf(text, "%s%s", i ? "\n" : "", line);
   }
   return g_string_free(text, FALSE);
 }

@@ -84,7 +84,7 @@ name_site(FwAtlas *atlas, const FwSample *sample)
       break;
     if ((is_wrapper(function) || fw_frame_is_from_header(frame)) && depth + 1 < sample->n_frames)
       continue;
-    g_string_append(g_string_append(name, n++ ? " < " : ""), function);
+    g_string_append_printf(name, "%s%s", n++ ? " < " : "", function);
     if (frame->file)
       g_string_append_printf(name, " (%s:%u)", fw_file_name(frame->file), frame->line);
     else if (frame->symbol->dso)

@@ -7,6 +7,18 @@ name=$2
 stop='-fno-sanitize-recover=all'
 export G_SLICE=always-malloc
 
+# TSan sees GLib's locks only if GLib is built with it.
+build_glib() (
+  mkdir -p "$1/lists/partial" "$1/sources"
+  cd "$1"
+  sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >sources/debian.sources
+  set -- -qq -o Dir::Etc::SourceList=- -o Dir::Etc::SourceParts="$1/sources" -o Dir::State::Lists="$1/lists" -o Dir::Cache="$1"
+  apt-get "$@" update
+  apt-get "$@" source glib2.0
+  meson setup build glib2.0-*/ -Db_sanitize=thread -Dtests=false -Dbuildtype=debugoptimized
+  ninja -C build "$(ninja -C build -t targets all | sed -n 's|^\(glib/libglib-2.0.so.0.[0-9.]*\): c_LINKER|\1|p')"
+)
+
 case $name in
 address)
   set -- -Db_sanitize=address,undefined -Dc_args="$stop"
@@ -14,9 +26,10 @@ address)
   export LSAN_OPTIONS="suppressions=$top/tests/build/leaks.txt:print_suppressions=0"
   ;;
 thread)
-  set -- -Db_sanitize=thread -Dgui=false
+  [ -e "$build-glib/build/glib/libglib-2.0.so" ] || build_glib "$build-glib" >&2
+  set -- -Db_sanitize=thread -Dgui=false -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$build-glib/build/glib"
   tests='session scale heatmap crew import record'
-  export TSAN_OPTIONS=halt_on_error=1
+  export TSAN_OPTIONS="halt_on_error=1:suppressions=$top/tests/build/races.txt"
   ;;
 current-gtk)
   if ! command -v micromamba >/dev/null; then
@@ -25,8 +38,10 @@ current-gtk)
   fi
   toolkit=$build-prefix
   [ -d "$toolkit" ] || micromamba create -q -y -p "$toolkit" -c conda-forge gtk4 libadwaita glib expat zlib >&2
-  set -- -Dpkg_config_path="$toolkit/lib/pkgconfig:$toolkit/share/pkgconfig" -Dc_link_args="-Wl,-rpath,$toolkit/lib"
+  set -- -Dpkg_config_path="$toolkit/lib/pkgconfig:$toolkit/share/pkgconfig" -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$toolkit/lib"
   tests='builder access window'
+  glib-compile-schemas "$toolkit/share/glib-2.0/schemas"
+  export XDG_DATA_DIRS="$toolkit/share:/usr/share"
   ;;
 esac
 

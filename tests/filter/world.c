@@ -218,8 +218,8 @@ spell_word(GString *text, const char *word, GRand *random)
   static const char *const spaces[] = {" ", " ", "  ", "\t", "\r\n", "\u00a0"};
   g_autofree char *upper = g_ascii_strup(word, -1);
 
-  g_string_append(g_string_append(text, g_rand_int_range(random, 0, 5) ? word : upper),
-                  PICK(random, spaces));
+  g_string_append(text, g_rand_int_range(random, 0, 5) ? word : upper);
+  g_string_append(text, PICK(random, spaces));
 }
 
 static void

@@ -37,7 +37,7 @@ void
 desktop_choose_file(const char *title, const char *name)
 {
   desktop_await(title);
-  shell("xdotool key ctrl+a type \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
+  shell("xdotool key ctrl+a type --delay 40 \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
 }
 
 void

@@ -9,7 +9,7 @@
 static Job
 open_window(const char *file, const char *title)
 {
-  Job window = start("env G_DEBUG=fatal-criticals flamewatch %s", file);
+  Job window = start("env G_DEBUG=fatal-warnings flamewatch %s", file);
 
   desktop_await(title);
   return window;

@@ -23,4 +23,4 @@ foreach name : ['phases', 'neighbours', 'places', 'scenes']
   workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
 endforeach
 workloads += shared_module('scenes-plugin', 'scenes-plugin.c', override_options: as_shipped)
-configure_file(input: 'on-every-core', output: 'on-every-core', copy: true)
+workloads += import('fs').copyfile('on-every-core')
