@@ -176,7 +176,9 @@ fw_lines_table(FwSelection *selection)
   FwTable *table = fw_table_new(&kind, selection, g_array_new(FALSE, FALSE, sizeof(Row)));
   g_auto(Source) source = {0};
 
-  for (Row *row = (Row *)all->data; row < (Row *)all->data + all->len; row++) {
+  for (guint index = 0; index < all->len; index++) {
+    Row *row = &g_array_index(all, Row, index);
+
     if (!row->self.samples)
       continue;
     open_source(&source, selection->profile, row->file);

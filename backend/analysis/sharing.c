@@ -126,7 +126,9 @@ find_candidates(const FwSelection *selection, guint32 *room)
     line->has_hitm |= fw_is_hitm(source);
   }
   /* From here on, `count` is 1 + its index in @lines, or 0. */
-  for (Seen *line = (Seen *)seen->data; line < (Seen *)seen->data + seen->len; line++) {
+  for (guint n = 0; n < seen->len; n++) {
+    Seen *line = &g_array_index(seen, Seen, n);
+
     gboolean is_candidate = line->has_hitm || (line->has_others && line->is_written);
 
     if (is_candidate)
@@ -284,7 +286,9 @@ fw_cachelines_table(FwSelection *given)
   FwTable *table;
   guint kept = 0;
 
-  for (Line *line = (Line *)lines->data; line < (Line *)lines->data + lines->len; line++) {
+  for (guint i = 0; i < lines->len; i++) {
+    Line *line = &g_array_index(lines, Line, i);
+
     judge(selection->profile, line);
     if (line->sharing || line->tally.hitm)
       g_array_index(lines, Line, kept++) = *line;

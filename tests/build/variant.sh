@@ -16,7 +16,9 @@ build_glib() (
   apt-get "$@" update
   apt-get "$@" source glib2.0
   meson setup build glib2.0-*/ -Db_sanitize=thread -Dtests=false -Dbuildtype=debugoptimized
-  ninja -C build "$(ninja -C build -t targets all | sed -n 's|^\(glib/libglib-2.0.so.0.[0-9.]*\): c_LINKER|\1|p')"
+  ninja -C build -t targets all | sed -n 's|^\(g[a-z]*/libg[a-z]*-2.0.so.0.[0-9.]*\): c_LINKER|\1|p' | xargs ninja -C build
+  mkdir -p lib
+  cp -a build/g*/libg*.so* lib
 )
 
 case $name in
@@ -26,8 +28,8 @@ address)
   export LSAN_OPTIONS="suppressions=$top/tests/build/leaks.txt:print_suppressions=0"
   ;;
 thread)
-  [ -e "$build-glib/build/glib/libglib-2.0.so" ] || build_glib "$build-glib" >&2
-  set -- -Db_sanitize=thread -Dgui=false -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$build-glib/build/glib"
+  [ -e "$build-glib/lib" ] || build_glib "$build-glib" >&2
+  set -- -Db_sanitize=thread -Dgui=false -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$build-glib/lib"
   tests='session scale heatmap crew import record'
   export TSAN_OPTIONS="halt_on_error=1:suppressions=$top/tests/build/races.txt"
   ;;

@@ -26,7 +26,8 @@ elif [ "$2" = request ]; then
   event="'name': <'x'>, 'filter': <'pid == 1'>, 'unit': <'ns'>, 'scale': <0.5>, 'kernel': <'no'>"
   part="'parts': <[(uint32 5, uint64 0, uint64 4096, uint64 8, uint64 0, '0-1')]>"
   echo "{'session': <handle 0>, 'target': <'machine'>, 'cpus': <'0'>, 'fields': <['txn']>, 'locale': <'de_DE.UTF-8'>,
-    'call-graph': <'fp'>, 'events': <[{$event, $part, 'frequency': <uint32 9>, 'precise': <uint32 1>}]>}" >"$corpus/machine"
+    'call-graph': <'fp'>, 'events': <[{$event, 'parts': <[(uint32 1, uint64 0, uint64 0, uint64 0, uint64 0, '')]>,
+    'frequency': <uint32 9>, 'precise': <uint32 1>}]>}" >"$corpus/machine"
   echo "{'session': <handle 0>, 'target': <'command'>, 'pidfd': <handle 1>, 'stack-bytes': <uint32 512>, 'loaded': <true>,
     'allocation-bytes': <uint64 9>, 'allocator': <handle 2>, 'malloc': <uint64 1>, 'free': <uint64 2>,
     'events': <[{$event, $part, 'period': <uint64 1>, 'watch-access': <'w'>, 'watch-address': <uint64 4096>,
