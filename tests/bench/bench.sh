@@ -4,7 +4,7 @@ set -euo pipefail
 PATH=$1:$1/tests:$1/tests/workloads:$PATH
 export GSETTINGS_SCHEMA_DIR=$1/data DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent LC_ALL=C
 work=$(mktemp -d -p /var/tmp)
-trap 'jobs -p | xargs -r kill; rm -rf "$work"' EXIT
+trap 'jobs -rp | xargs -r kill; rm -rf "$work"' EXIT
 cd "$work"
 HOME=$work
 lines=0

@@ -30,13 +30,16 @@ report 'session to flame graph, peak MB' '< 300' < <(megabytes window)
 report 'session to folded stacks, times faster than perf' '>= 10' < <(ratios 'b / a' folded report)
 report 'session size against perf record -g' '<= 0.25' < <(stat -c %s s perf.data | xargs | awk '{print $1 / $2}')
 
-flamewatch-cli record -o large -e cpu-clock -c 20000 -- on-every-core $((202 / $(nproc))) maze 1000000000 2>/dev/null &
+flamewatch-cli record -o large -e cpu-clock -c 20000 -- on-every-core 900 maze 1000000000 2>/dev/null &
 client=$!
-sleep $((180 / $(nproc)))
+sleep 5
+until [ "$(samples large)" -ge 10000000 ]; do sleep 1; done
 for thread in /proc/"$(recorder_of $client)"/task/*; do
   echo "# the recorder's thread $(<"$thread/comm"): $(($(cut -d' ' -f1 "$thread/schedstat") / $(samples large))) ns a sample"
 done
+pkill -P "$(pgrep -d, -P "$(pgrep -P $client on-every-core)")"
 wait $client
+echo "# lost: $(sqlite3 large 'SELECT lost FROM events'); throttled: $(sqlite3 large 'SELECT throttled FROM events')"
 for _ in $(rounds); do
   ready large-window flamewatch large
 done

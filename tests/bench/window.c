@@ -73,7 +73,7 @@ explore(FwWindow *window, GtkWidget *area)
     double x = 300 + 40 * step, y = gtk_widget_get_height(GTK_WIDGET(canvas)) / 2.0;
     guint64 busy;
 
-    for (int i = 0; i < 1000 && !fw_canvas_box_at(canvas, x, y); i++)
+    for (int i = 0; step < FRAMES && i < 1000 && !fw_canvas_box_at(canvas, x, y); i++)
       y = fmod(y + 7, gtk_widget_get_height(GTK_WIDGET(canvas)));
     fw_canvas_point(canvas, -1, -1);
     drive_settle(window);
