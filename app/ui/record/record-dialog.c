@@ -370,6 +370,7 @@ fw_record_dialog_init(FwRecordDialog *self)
   self->settings = fw_settings_new("recording");
   restore(self);
   gtk_widget_set_visible(self->sandbox, fw_is_sandboxed());
+  gtk_widget_set_visible(gtk_stack_get_child_by_name(self->targets, "command"), !fw_is_sandboxed());
   gtk_stack_page_set_visible(
       gtk_stack_get_page(self->targets, gtk_stack_get_child_by_name(self->targets, "command")),
       !fw_is_sandboxed());
