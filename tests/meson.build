@@ -51,9 +51,11 @@ endif
 # One at a time: several measure shares of CPU time.
 executables = {}
 foreach case : cases
+  # Mesa and GTK's file chooser leak, so tests with a display look only for other faults.
+  env = case[1].contains('ui/desktop.c') ? {'ASAN_OPTIONS': 'detect_leaks=0'} : {}
   executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
   test(case[0], executables[case[0]],
-    protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)
+    env: env, protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)
 endforeach
 
 build_root = meson.project_build_root()

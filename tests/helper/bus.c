@@ -144,6 +144,8 @@ on_prompt(GDBusConnection *bus, const char *sender, const char *path, const char
                                                "dismissed");
   else if (next_answer != AGENT_WAITS)
     g_dbus_method_invocation_return_value(call, NULL);
+  else
+    g_object_unref(call);
 }
 
 const char **
