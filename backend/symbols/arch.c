@@ -1,5 +1,6 @@
 #include "symbols/arch.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 static const FwArch x86_64 = {
@@ -36,7 +37,7 @@ static const FwArch aarch64 = {
 const FwArch *
 fw_arch_find(const char *machine, gboolean is_32_bit)
 {
-  if (strcmp(machine, "x86_64") == 0 || g_pattern_match_simple("i?86", machine))
+  if (strcmp(machine, "x86_64") == 0 || fnmatch("i?86", machine, 0) == 0)
     return is_32_bit ? &x86_32 : &x86_64;
   if (strcmp(machine, "aarch64") == 0 || strcmp(machine, "arm64") == 0)
     return is_32_bit ? NULL : &aarch64;

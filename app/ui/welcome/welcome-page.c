@@ -4,6 +4,7 @@
 #include "ui/common/settings.h"
 #include "ui/session/document.h"
 
+#include <fnmatch.h>
 #include <sys/stat.h>
 
 #define MAX_ROWS 6
@@ -60,7 +61,7 @@ add_unsaved(FwWelcomePage *self)
     g_autofree char *when = NULL;
     struct stat info;
 
-    if (!g_pattern_match_simple("recording-*.flamewatch", name) || stat(path, &info) != 0 ||
+    if (fnmatch("recording-*.flamewatch", name, 0) != 0 || stat(path, &info) != 0 ||
         info.st_size == 0)
       continue;
     time = g_date_time_new_from_unix_local(info.st_mtime);
