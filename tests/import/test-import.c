@@ -113,7 +113,7 @@ test_local_perf(gconstpointer command)
                "WHERE f.stack_id = s.stack_id AND NOT inlined ORDER BY depth) AS name FROM samples "
                "AS s WHERE event LIKE 'cpu-clock%%') GROUP BY name ORDER BY count(*) DESC LIMIT 3"),
       ==,
-      shell("perf report -i p --stdio -q -n --no-children --no-group -g none --sort "
+      shell("perf report -i p --stdio -q -n --no-children -g none --sort "
             "symbol 2>/dev/null | awk '/%%/ && n++ < 3 {print $2, $4}'"));
   g_assert_cmpstr(sql("s", "SELECT DISTINCT comm FROM samples WHERE symbol = 'late'"), ==,
                   "latecomer");
