@@ -72,7 +72,9 @@ free_question(gpointer question)
 static locale_t
 speak(const char *name)
 {
+  static GMutex mutex;
   static GHashTable *names;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
   locale_t language = NULL;
 
   /* The C library keeps every name that it is asked for. */

@@ -89,7 +89,7 @@ can_gain_privileges(int task_fd)
     fw_autofd int thread_fd = fw_thread_open(task_fd, g_array_index(tids, guint32, i));
     g_autofree char *status = fw_task_read(thread_fd, "status", NULL);
 
-    if (status && !strstr(status, "\nNoNewPrivs:\t1"))
+    if (!status || !strstr(status, "\nNoNewPrivs:\t1"))
       return TRUE;
   }
   return tids->len == 0;
