@@ -23,6 +23,7 @@ cases = [
   ['property', ['filter/test-property.c', 'filter/world.c', evaluator_skeleton], [analysis, libbpf]],
   ['events', ['events/test-events.c'], [events]],
   ['session', ['session/test-session.c'], []],
+  ['formats', ['session/test-formats.c'], []],
   ['analysis', ['analysis/test-analysis.c'], [render]],
   ['scale', ['analysis/test-scale.c'], [analysis]],
   ['heatmap', ['analysis/test-heatmap.c'], [analysis]],

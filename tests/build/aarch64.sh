@@ -31,6 +31,6 @@ endian = 'little'
 END
 [ -e "$build/build.ninja" ] || meson setup "$build" "$top" --cross-file "$root/cross.ini" -Dgui=false -Dtests=false -Dwerror=true >&2
 ninja -C "$build" >&2
-known=$top/tests/session/formats/1
+known=$top/tests/session/formats/1/combined
 qemu-aarch64 -L "$root" "$build/flamewatch-cli" export "$known.flamewatch" --format folded -o - | diff "$known.folded" - >&2
 printf 'ok 1 aarch64\n1..1\n'

@@ -34,7 +34,7 @@ elif [ "$2" = request ]; then
     'watch-length': <uint64 8>, 'value-type': <'signed'>, 'value-bytes': <uint32 4>, 'value-labels': <' 0=A '>}]>}" >"$corpus/watch"
 elif [ "$2" = loader ]; then
   # Small pages, so that most bytes matter.
-  for session in "$top"/tests/session/formats/*.flamewatch; do
+  for session in "$top"/tests/session/formats/*/*.flamewatch; do
     cp "$session" seed
     sqlite3 seed 'PRAGMA page_size = 512; VACUUM'
     mv seed "$corpus/${session##*/}"

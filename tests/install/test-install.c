@@ -44,8 +44,9 @@ test_metadata(void)
 static void
 test_mime_types(void)
 {
-  shell("cp " SOURCE_ROOT
-        "/tests/session/formats/1.flamewatch session && printf 'PERFILE2\\0\\0' >recording");
+  shell(
+      "cp " SOURCE_ROOT
+      "/tests/session/formats/1/combined.flamewatch session && printf 'PERFILE2\\0\\0' >recording");
   g_assert_cmpstr(shell("XDG_DATA_DIRS=\"$PWD/my prefix/share:/usr/share\" gio info -a "
                         "standard::content-type session recording | "
                         "sed -n 's/.*content-type: //p' | xargs"),
@@ -105,7 +106,7 @@ test_german(void)
       "report --view samples --format csv --filter 'time < 1.5s'", "export -o - --format folded"};
 
   shell("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8 && cp " SOURCE_ROOT
-        "/tests/session/formats/1.flamewatch known");
+        "/tests/session/formats/1/combined.flamewatch known");
   assert_matches(shell(GERMAN CLI "report known --view functions"), "*Funktion*,?*%*");
   for (guint i = 0; i < G_N_ELEMENTS(formats); i++)
     g_assert_cmpstr(shell(GERMAN CLI "%s known", formats[i]), ==,

@@ -26,16 +26,6 @@ test_views(void)
                   ==, "cpu-clock|ns|1.0|NULL|6|0|6|0|NULL|NULL|NULL");
 }
 
-/* Each was saved by the release that brought its format, beside what that release printed for it.
- */
-static void
-test_released_formats(void)
-{
-  shell("for session in " SOURCE_ROOT
-        "/tests/session/formats/*.flamewatch; do cp \"$session\" old && " FOLDED
-        "old | diff - \"${session%%.*}.folded\" && cmp old \"$session\" || exit; done");
-}
-
 static void
 test_odd_names(void)
 {
@@ -131,7 +121,6 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   script_session("s", (const char *[]){"2 ui|main", "4 ui|main|f|g", NULL});
   g_test_add_func("/session/views", test_views);
-  g_test_add_func("/session/released-formats", test_released_formats);
   g_test_add_func("/session/odd-names", test_odd_names);
   g_test_add_func("/session/damaged", test_damaged);
   g_test_add_func("/session/copy", test_copy);
