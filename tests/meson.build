@@ -11,49 +11,19 @@ support = declare_dependency(
     dependencies: support),
   dependencies: support)
 
-evaluator_object = custom_target(
-  input: 'filter/evaluate.bpf.c', output: 'evaluate.bpf.o', depfile: 'evaluate.d', command: bpf_compile)
-evaluator_skeleton = custom_target(
-  input: evaluator_object, output: 'evaluate.skel.h', capture: true,
-  command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'evaluator'])
-
-# A name, its sources, and the rooms that it links.
-cases = [
-  ['language', ['filter/test-language.c'], [filter]],
-  ['property', ['filter/test-property.c', 'filter/world.c', evaluator_skeleton], [analysis, libbpf]],
-  ['events', ['events/test-events.c'], [events]],
-  ['session', ['session/test-session.c'], []],
-  ['formats', ['session/test-formats.c'], []],
-  ['analysis', ['analysis/test-analysis.c'], [render]],
-  ['scale', ['analysis/test-scale.c'], [analysis]],
-  ['heatmap', ['analysis/test-heatmap.c'], [analysis]],
-  ['crew', ['records/test-crew.c'], [records]],
-  ['export', ['export/test-export.c'], []],
-  ['import', ['import/test-import.c'], [importer]],
-  ['record', ['recorder/test-record.c'], []],
-  ['names', ['symbols/test-names.c'], []],
-  ['watch', ['recorder/test-watch.c'], [events]],
-  ['memory', ['recorder/test-memory.c'], []],
-  ['confine', ['recorder/test-confine.c', '../backend/recorder/confine.c'], [dependency('libseccomp')]],
-  ['helper', ['helper/test-helper.c', 'helper/bus.c'], helper_uses],
-]
-if get_option('gui')
-  cases += [
-    ['builder', ['ui/test-builder.c', 'ui/desktop.c'], [ui]],
-    ['access', ['ui/test-access.c', 'ui/desktop.c', 'ui/drive.c'], [ui]],
-    ['window', ['ui/test-window.c', 'ui/desktop.c'], []],
-    ['faults', ['helper/test-faults.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
-    ['sandbox', ['helper/test-sandbox.c', 'helper/bus.c', 'ui/desktop.c'], helper_uses],
-    ['manual', ['install/test-manual.c'], []],
-    ['install', ['install/test-install.c'], []],
-  ]
-endif
+# Each folder adds its test programs to this: a name, its sources, and the rooms that it links.
+cases = []
+desktop = files('ui/desktop.c')
+foreach folder : ['system', 'filter', 'events', 'session', 'analysis', 'memory', 'records', 'export', 'import',
+                  'recorder', 'symbols', 'helper', 'ui', 'install']
+  subdir(folder)
+endforeach
 
 # One at a time: several measure shares of CPU time.
 executables = {}
 foreach case : cases
   # Mesa and GTK's file chooser leak, so tests with a display look only for other faults.
-  env = case[1].contains('ui/desktop.c') ? {'ASAN_OPTIONS': 'detect_leaks=0'} : {}
+  env = case[1].contains(desktop[0]) ? {'ASAN_OPTIONS': 'detect_leaks=0'} : {}
   executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
   test(case[0], executables[case[0]],
     env: env, protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)

@@ -1,7 +1,7 @@
 /* What the subcommands share. Results go to standard output, all else to standard error. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <stdio.h>
 

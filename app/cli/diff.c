@@ -1,8 +1,8 @@
-#include "analysis/changes.h"
-#include "analysis/summary.h"
+#include "analysis/calls/changes.h"
+#include "analysis/summary/summary.h"
+#include "base/output.h"
 #include "cli/cli.h"
 #include "cli/sessions.h"
-#include "model/output.h"
 
 enum { EVENT, FILTER, FILTER_A, FILTER_B, SHARES, FORMAT, LIMIT, OUTPUT, FORCE, DARK, N_OPTIONS };
 

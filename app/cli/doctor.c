@@ -1,10 +1,10 @@
+#include "base/output.h"
 #include "cli/cli.h"
 #include "client/connect.h"
 #include "client/record.h"
 #include "events/parse.h"
 #include "filter/program.h"
-#include "model/cgroups.h"
-#include "model/output.h"
+#include "system/cgroups.h"
 
 #include <sys/utsname.h>
 

@@ -1,7 +1,7 @@
+#include "base/text.h"
 #include "cli/cli.h"
 #include "events/catalog.h"
 #include "events/parse.h"
-#include "model/text.h"
 
 static const FwOption options[] = {{NULL}};
 

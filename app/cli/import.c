@@ -1,7 +1,7 @@
 #include "import/import.h"
 
+#include "base/text.h"
 #include "cli/cli.h"
-#include "model/text.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 /* flamewatch-cli: everything that the window does, without a display. */
+#include "base/text.h"
 #include "cli/cli.h"
-#include "model/text.h"
 
 #include <signal.h>
 

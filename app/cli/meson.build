@@ -1,4 +1,4 @@
-cli_uses = [client, importer, export]
+cli_uses = [client, importer, naming, export]
 cli_sources = files(
   'diff.c',
   'doctor.c',

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "client/download.h"
-#include "import/rename.h"
+#include "naming/rename.h"
 
 enum { OUTPUT, FORCE, SYSROOT, DEBUGINFOD, N_OPTIONS };
 

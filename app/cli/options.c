@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "cli/cli.h"
-#include "model/text.h"
 
 #include <getopt.h>
 #include <stdlib.h>

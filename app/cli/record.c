@@ -1,10 +1,10 @@
 #include "client/record.h"
 
+#include "base/text.h"
 #include "cli/cli.h"
 #include "events/attr.h"
 #include "filter/filter.h"
-#include "model/cpus.h"
-#include "model/text.h"
+#include "system/cpus.h"
 
 #include <glib-unix.h>
 #include <sys/prctl.h>

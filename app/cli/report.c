@@ -1,8 +1,8 @@
 /* `report` and `export`: the same selection, as a table or for another tool. */
-#include "analysis/hits.h"
-#include "analysis/memory.h"
-#include "analysis/summary.h"
+#include "analysis/memory/memory.h"
+#include "analysis/summary/summary.h"
 #include "analysis/views.h"
+#include "analysis/watch/hits.h"
 #include "cli/cli.h"
 #include "cli/sessions.h"
 

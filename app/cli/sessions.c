@@ -1,10 +1,10 @@
 #include "cli/sessions.h"
 
-#include "analysis/changes.h"
-#include "analysis/summary.h"
+#include "analysis/calls/changes.h"
+#include "analysis/summary/summary.h"
+#include "base/output.h"
 #include "cli/cli.h"
 #include "import/import.h"
-#include "model/output.h"
 #include "session/session.h"
 
 FwSelection *

@@ -2,9 +2,9 @@
  * follow the locale only in FW_FORMAT_TEXT. A failure to write is left in @out. Any thread. */
 #pragma once
 
-#include "analysis/heatmap.h"
-#include "analysis/table.h"
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
+#include "analysis/memory/heatmap.h"
+#include "analysis/tables/table.h"
 
 #include <stdio.h>
 

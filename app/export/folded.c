@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "export/formats.h"
-#include "model/text.h"
 
 /* The format has no escapes, so a semicolon in a name becomes a colon. */
 static char *

@@ -1,6 +1,6 @@
-#include "analysis/changes.h"
-#include "analysis/memory.h"
-#include "analysis/summary.h"
+#include "analysis/calls/changes.h"
+#include "analysis/memory/memory.h"
+#include "analysis/summary/summary.h"
 #include "export/formats.h"
 
 #include <cairo-svg.h>

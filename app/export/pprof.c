@@ -1,11 +1,11 @@
 /* Protocol buffers merge when they are joined, so each row is written as a profile of its own, and
  * the whole is never in memory. */
-#include "analysis/bundles.h"
-#include "analysis/summary.h"
+#include "analysis/calls/stack-groups.h"
+#include "analysis/summary/summary.h"
+#include "base/int-map.h"
+#include "base/text.h"
 #include "export/formats.h"
 #include "export/pprof.pb-c.h"
-#include "model/int-map.h"
-#include "model/text.h"
 
 #include <math.h>
 #include <zlib.h>

@@ -1,10 +1,10 @@
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
-#include "analysis/functions.h"
-#include "analysis/memory.h"
-#include "analysis/objects.h"
+#include "analysis/calls/functions.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/objects.h"
+#include "base/text.h"
 #include "export/formats.h"
-#include "model/text.h"
 
 #define HOTTEST 10
 

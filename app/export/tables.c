@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "export/formats.h"
-#include "model/text.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "render/flame.h"
 
-#include "model/text.h"
+#include "base/text.h"
 #include "render/heatmap.h"
 
 #include <math.h>

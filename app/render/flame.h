@@ -1,7 +1,7 @@
 /* Paints a call tree as a flame graph. The items of its boxes are the tree's nodes. */
 #pragma once
 
-#include "analysis/tree.h"
+#include "analysis/calls/tree.h"
 #include "render/paint.h"
 
 #define FW_FLAME_ROW 20

@@ -1,8 +1,8 @@
 /* Paints a heatmap with its axes and its legend. The items of its boxes are cells. */
 #pragma once
 
-#include "analysis/heatmap.h"
-#include "analysis/levels.h"
+#include "analysis/memory/heatmap.h"
+#include "analysis/memory/levels.h"
 #include "render/paint.h"
 
 /* Where the cells go, in a view of this size. */

@@ -2,7 +2,7 @@
  * one thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <pango/pangocairo.h>
 

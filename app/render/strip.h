@@ -2,7 +2,7 @@
  * boxes, which lie over the lanes' names, are the lanes. */
 #pragma once
 
-#include "analysis/activity.h"
+#include "analysis/tables/activity.h"
 #include "render/paint.h"
 
 double fw_strip_height(const FwActivity *activity);

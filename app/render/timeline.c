@@ -1,7 +1,7 @@
 #include "render/timeline.h"
 
-#include "analysis/hits.h"
-#include "model/text.h"
+#include "analysis/watch/hits.h"
+#include "base/text.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
  * a rare hit if there is one, else the first. */
 #pragma once
 
-#include "analysis/timeline.h"
+#include "analysis/watch/timeline.h"
 #include "render/paint.h"
 
 typedef struct {

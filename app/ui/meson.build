@@ -8,7 +8,7 @@ toolkit = declare_dependency(
 
 ui_resources = gnome.compile_resources('resources', 'resources.xml', source_dir: ['.', '../../data/icons'])
 ui_main = files('main.c')
-ui_uses = [client, importer, export, toolkit]
+ui_uses = [client, importer, naming, export, toolkit]
 ui_sources = files(
   'common/canvas.c',
   'common/dialogs.c',
@@ -32,7 +32,7 @@ ui_sources = files(
   'record/watch-card.c',
   'record/watch-list.c',
   'session/baseline-bar.c',
-  'session/document.c',
+  'document/document.c',
   'session/loading-page.c',
   'session/session-page.c',
   'strip/time-strip.c',

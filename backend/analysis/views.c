@@ -1,15 +1,15 @@
 #include "analysis/views.h"
 
-#include "analysis/functions.h"
-#include "analysis/hits.h"
-#include "analysis/levels.h"
-#include "analysis/lines.h"
-#include "analysis/memory.h"
-#include "analysis/objects.h"
-#include "analysis/samples.h"
-#include "analysis/sharing.h"
-#include "analysis/summary.h"
-#include "analysis/threads.h"
+#include "analysis/calls/functions.h"
+#include "analysis/calls/lines.h"
+#include "analysis/memory/levels.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/objects.h"
+#include "analysis/memory/sharing.h"
+#include "analysis/summary/summary.h"
+#include "analysis/tables/samples.h"
+#include "analysis/tables/threads.h"
+#include "analysis/watch/hits.h"
 
 const FwNamedTable *
 fw_named_tables(void)

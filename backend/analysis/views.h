@@ -1,7 +1,7 @@
 /* The tables that have a name, for `report --view` and the window's Export menu. Any thread. */
 #pragma once
 
-#include "analysis/table.h"
+#include "analysis/tables/table.h"
 
 typedef enum { FW_NEEDS_NOTHING, FW_NEEDS_WATCHPOINT, FW_NEEDS_ADDRESSES } FwNeed;
 

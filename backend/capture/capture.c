@@ -1,10 +1,10 @@
 #include "capture/capture.h"
 
-#include "capture/allocations.h"
-#include "capture/probe.h"
+#include "base/int-map.h"
+#include "capture/allocations/allocations.h"
 #include "capture/rings.h"
-#include "model/cpus.h"
-#include "model/int-map.h"
+#include "capture/trial.h"
+#include "system/cpus.h"
 
 #include <sys/ioctl.h>
 

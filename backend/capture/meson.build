@@ -1,12 +1,12 @@
 capture_uses = [events, filter, libbpf]
 capture_sources = files(
-  'allocations.c',
+  'allocations/allocations.c',
   'capture.c',
-  'probe.c',
   'ring.c',
   'rings.c',
-  'sampler.c',
+  'sampler/sampler.c',
   'source.c',
+  'trial.c',
 )
 capture = declare_dependency(
   link_with: static_library('capture', capture_sources, skeletons, dependencies: capture_uses),

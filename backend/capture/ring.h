@@ -1,7 +1,7 @@
 /* One perf ring buffer, which all events of a CPU write to. Private to this folder. One thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 #include "model/perf-abi.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "capture/rings.h"
 
-#include "model/heap.h"
+#include "base/time-queue.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>

@@ -1,8 +1,8 @@
 #include "capture/source.h"
 
-#include "capture/probe.h"
+#include "capture/trial.h"
 #include "events/tracepoints.h"
-#include "model/cpus.h"
+#include "system/cpus.h"
 
 #include <sys/ioctl.h>
 

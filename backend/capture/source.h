@@ -2,7 +2,7 @@
  * Outside this folder it is only read. */
 #pragma once
 
-#include "capture/sampler.h"
+#include "capture/sampler/sampler.h"
 #include "events/attr.h"
 #include "filter/program.h"
 

@@ -1,6 +1,6 @@
 #include "client/connect.h"
 
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

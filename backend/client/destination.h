@@ -2,7 +2,7 @@
  * leaves everything as it was. Any thread. */
 #pragma once
 
-#include "model/output.h"
+#include "base/output.h"
 
 typedef struct {
   FwOutput *output; /* its temporary file holds a replaced session until the new one has started */

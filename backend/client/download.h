@@ -1,7 +1,7 @@
 /* Files by build id, from the debuginfod servers that the user has named. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* As in $DEBUGINFOD_URLS; NULL and an error if there are none. */
 const char *fw_download_servers(GError **error);

@@ -2,7 +2,7 @@
  * are armed. If this process dies first, the command never runs. One thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 typedef struct {
   char *path; /* of the program */

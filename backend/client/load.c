@@ -1,7 +1,7 @@
 #include "client/load.h"
 
-#include "client/trap.h"
 #include "client/watch.h"
+#include "isa/trap.h"
 
 #include <elf.h>
 #include <link.h>

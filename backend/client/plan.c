@@ -5,7 +5,7 @@
 #include "events/parse.h"
 #include "events/watch.h"
 #include "filter/filter.h"
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <sys/pidfd.h>
 

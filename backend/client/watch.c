@@ -1,7 +1,7 @@
 #include "client/watch.h"
 
+#include "base/text.h"
 #include "events/watch.h"
-#include "model/text.h"
 #include "symbols/binary.h"
 #include "symbols/objects.h"
 

@@ -1,6 +1,6 @@
 #include "events/attr.h"
 
-#include "events/registers.h"
+#include "isa/sampled-registers.h"
 
 #include <sys/syscall.h>
 #include <time.h>

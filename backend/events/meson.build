@@ -1,4 +1,4 @@
-events_uses = [model, cc.find_library('pfm')]
+events_uses = [model, system, isa, cc.find_library('pfm')]
 events_sources = files(
   'attr.c',
   'catalog.c',

@@ -1,12 +1,12 @@
 #include "events/parse.h"
 
+#include "base/text.h"
 #include "events/catalog.h"
 #include "events/terms.h"
 #include "events/vendor.h"
 #include "events/watch.h"
 #include "model/generic-events.h"
 #include "model/perf-abi.h"
-#include "model/text.h"
 
 static gboolean
 is_watchpoint(const char *text)

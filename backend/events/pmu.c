@@ -1,6 +1,6 @@
 #include "events/pmu.h"
 
-#include "model/cpus.h"
+#include "system/cpus.h"
 
 static void
 free_pmu(gpointer data)

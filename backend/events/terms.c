@@ -1,8 +1,8 @@
 #include "events/terms.h"
 
+#include "base/text.h"
 #include "model/generic-events.h"
 #include "model/perf-abi.h"
-#include "model/text.h"
 
 typedef struct {
   FwEventSpec *spec;

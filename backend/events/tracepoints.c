@@ -1,6 +1,6 @@
 #include "events/tracepoints.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fcntl.h>
 #include <sys/mount.h>

@@ -1,6 +1,6 @@
 #include "filter/compare.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-filter_uses = [model]
+filter_uses = [model, system]
 filter_sources = files(
   'compare.c',
   'lexer.c',

@@ -1,7 +1,7 @@
+#include "base/text.h"
 #include "filter/lexer.h"
 #include "filter/number.h"
-#include "model/cgroups.h"
-#include "model/text.h"
+#include "system/cgroups.h"
 
 typedef struct {
   FwLexer lexer;

@@ -1,6 +1,6 @@
 #include "filter/filter.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 const char *
 fw_op_spelling(FwOp op)

@@ -1,6 +1,6 @@
 #include "filter/program.h"
 
-#include "model/cgroups.h"
+#include "system/cgroups.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>

@@ -2,7 +2,7 @@
 
 #include "protocol/channel.h"
 #include "protocol/grant.h"
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 

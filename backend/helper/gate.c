@@ -1,7 +1,7 @@
 #include "helper/gate.h"
 
 #include "protocol/bus.h"
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <locale.h>
 #include <polkit/polkit.h>

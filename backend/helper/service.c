@@ -4,8 +4,8 @@
 #include "protocol/bus.h"
 #include "protocol/channel.h"
 #include "protocol/interface.h"
-#include "protocol/processes.h"
 #include "protocol/status.h"
+#include "system/processes.h"
 
 #include <glib-unix.h>
 

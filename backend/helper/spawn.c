@@ -2,7 +2,7 @@
 
 #include "protocol/bus.h"
 #include "protocol/channel.h"
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>

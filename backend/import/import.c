@@ -1,7 +1,7 @@
-#include "import/container.h"
-#include "import/order.h"
-#include "import/stream.h"
-#include "model/output.h"
+#include "base/output.h"
+#include "import/perf/container.h"
+#include "import/perf/order.h"
+#include "import/perf/stream.h"
 #include "model/profile.h"
 
 #include <fcntl.h>

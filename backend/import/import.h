@@ -2,7 +2,7 @@
  * is untrusted. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 #include "session/writer.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Where an allocator's functions are, for probes that follow its blocks. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #define FW_DEFAULT_ALLOCATION_BYTES 1024
 

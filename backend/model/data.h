@@ -4,7 +4,7 @@
  * thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* Sessions store these numbers. */
 typedef enum {

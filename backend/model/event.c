@@ -1,6 +1,6 @@
 #include "model/event.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 static void
 clear_part(gpointer part)

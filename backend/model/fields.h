@@ -2,7 +2,7 @@
  * completion and the reference page. Constant, so any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 #include "model/values.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 /* The events that the kernel numbers alike on every machine, under perf's names. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 typedef struct {
   const char *name;

@@ -1,18 +1,10 @@
-model_uses = [declare_dependency(include_directories: includes), glib, cc.find_library('m')]
+model_uses = [base]
 model_sources = files(
-  'base.c',
-  'bulk.c',
-  'cgroups.c',
-  'cpus.c',
   'data.c',
   'event.c',
   'fields.c',
   'generic-events.c',
-  'heap.c',
-  'int-map.c',
-  'output.c',
   'profile.c',
-  'text.c',
   'watch.c',
 )
 model = declare_dependency(

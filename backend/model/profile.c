@@ -1,6 +1,6 @@
 #include "model/profile.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 G_STATIC_ASSERT(FW_N_SLOTS <= 32);
 

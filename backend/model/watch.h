@@ -1,7 +1,7 @@
 /* Watchpoints: what is watched, and what its values mean. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 #include "model/values.h"
 
 #define FW_DEBUG_REGISTERS 4

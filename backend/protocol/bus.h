@@ -1,7 +1,7 @@
 /* The helper's names on D-Bus, and its errors. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <gio/gio.h>
 

@@ -1,6 +1,6 @@
 #include "protocol/caller.h"
 
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <grp.h>

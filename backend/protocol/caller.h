@@ -1,7 +1,7 @@
 /* The user that a recording is for, and how to act with that user's rights. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 typedef struct {
   guint32 uid, gid;

@@ -2,7 +2,7 @@
  * message is one GVariant of a fixed type, with descriptors. One thread for each socket. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <gio/gunixfdlist.h>
 

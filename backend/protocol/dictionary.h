@@ -1,7 +1,7 @@
 /* Copies between a struct and an a{sv}, by a table of its members. Private to this folder. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <gio/gunixfdlist.h>
 

@@ -1,7 +1,7 @@
 #include "protocol/grant.h"
 
 #include "model/perf-abi.h"
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 /* Intel's AnyThread bit also counts what the other thread of the core does. */
 #define ANY_THREAD (1ULL << 21)

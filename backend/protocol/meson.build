@@ -6,14 +6,13 @@ foreach part : [['header', 'interface.h'], ['body', 'interface.c']]
     command: [gdbus_codegen, '--interface-info-' + part[0], '--output', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-protocol_uses = [model, gio]
+protocol_uses = [model, system, filter, gio]
 protocol_sources = files(
   'bus.c',
   'caller.c',
   'channel.c',
   'dictionary.c',
   'grant.c',
-  'processes.c',
   'request.c',
   'status.c',
 )

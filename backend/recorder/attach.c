@@ -1,7 +1,7 @@
 #include "recorder/attach.h"
 
-#include "model/cgroups.h"
-#include "protocol/processes.h"
+#include "system/cgroups.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <linux/openat2.h>

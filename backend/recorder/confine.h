@@ -3,7 +3,7 @@
  * and give no event more than it has. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* For good, and for every later thread. */
 gboolean fw_confine(GError **error);

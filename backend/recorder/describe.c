@@ -1,7 +1,7 @@
 #include "recorder/describe.h"
 
+#include "base/text.h"
 #include "model/profile.h"
-#include "model/text.h"
 
 #include <sys/utsname.h>
 

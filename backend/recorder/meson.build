@@ -3,9 +3,9 @@ recorder_sources = files(
   'attach.c',
   'confine.c',
   'describe.c',
-  'locator.c',
+  'filter-sink.c',
+  'live-files.c',
   'main.c',
   'reader.c',
   'recording.c',
-  'sieve.c',
 )

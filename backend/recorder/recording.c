@@ -1,12 +1,12 @@
 #include "recorder/recording.h"
 
-#include "events/registers.h"
+#include "isa/sampled-registers.h"
 #include "model/profile.h"
-#include "protocol/processes.h"
 #include "recorder/describe.h"
-#include "recorder/locator.h"
+#include "recorder/filter-sink.h"
+#include "recorder/live-files.h"
 #include "recorder/reader.h"
-#include "recorder/sieve.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

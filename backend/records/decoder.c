@@ -1,8 +1,8 @@
 #include "records/decoder.h"
 
 #include "records/access.h"
-#include "records/atlas.h"
-#include "records/crew.h"
+#include "records/data-names.h"
+#include "records/parallel-unwind.h"
 
 #include <sys/mman.h>
 #include <sys/sysmacros.h>

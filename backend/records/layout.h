@@ -2,7 +2,7 @@
  * unaligned and are untrusted: nothing is read beyond `header.size`. Any thread. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 #include "model/perf-abi.h"
 #include "model/values.h"
 

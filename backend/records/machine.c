@@ -1,6 +1,6 @@
 #include "records/machine.h"
 
-#include "model/cgroups.h"
+#include "system/cgroups.h"
 
 #include <stdlib.h>
 #include <sys/sysmacros.h>

@@ -1,14 +1,14 @@
-records_uses = [symbols]
+records_uses = [symbols, system]
 records_sources = files(
   'access.c',
-  'atlas.c',
   'binaries.c',
-  'crew.c',
+  'data-names.c',
   'decoder.c',
   'hits.c',
   'jit.c',
   'layout.c',
   'machine.c',
+  'parallel-unwind.c',
   'space.c',
   'stacks.c',
 )

@@ -1,6 +1,6 @@
 #include "records/stacks.h"
 
-#include "symbols/unwind.h"
+#include "symbols/unwind/unwind.h"
 
 FwStacks *
 fw_stacks_new(FwLocator *locator)

@@ -2,9 +2,9 @@
  * named frames. One thread at a time. */
 #pragma once
 
+#include "isa/arch.h"
 #include "records/layout.h"
 #include "records/machine.h"
-#include "symbols/arch.h"
 #include "symbols/kernel.h"
 
 #define FW_MAX_FRAMES 4096

@@ -1,6 +1,6 @@
 #include "session/columns.h"
 
-#include "model/bulk.h"
+#include "base/bulk.h"
 
 #define STRETCH_SAMPLES 32768U
 

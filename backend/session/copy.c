@@ -1,6 +1,6 @@
 #include "session/session.h"
 
-#include "model/output.h"
+#include "base/output.h"
 #include "session/schema.h"
 
 static gboolean

@@ -1,5 +1,5 @@
 #include "session/stack-set.h"
-#include "model/bulk.h"
+#include "base/bulk.h"
 
 /* A running frame is never the same as a caller, so each stack ends a row of its own. */
 #define RUNNING (1U << 31)

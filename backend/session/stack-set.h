@@ -4,7 +4,7 @@
  * hash table, and the rest of a known stack is read in a row. */
 #pragma once
 
-#include "model/int-map.h"
+#include "base/int-map.h"
 
 /* A zeroed struct is an empty set. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "session/store.h"
 
-#include "model/int-map.h"
+#include "base/int-map.h"
 #include "session/stack-set.h"
 
 /* Rows in one INSERT. Running a statement costs as much as storing a few rows. */

@@ -1,13 +1,13 @@
 #include "symbols/binary.h"
 
-#include "symbols/debug-file.h"
-#include "symbols/elf-file.h"
-#include "symbols/go-table.h"
-#include "symbols/lines.h"
-#include "symbols/plt.h"
-#include "symbols/symtab.h"
-#include "symbols/translate.h"
-#include "symbols/variables.h"
+#include "isa/x86/translate.h"
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/variables.h"
+#include "symbols/elf/debug-file.h"
+#include "symbols/elf/elf-file.h"
+#include "symbols/elf/go-table.h"
+#include "symbols/elf/plt.h"
+#include "symbols/elf/symtab.h"
 
 #include <fcntl.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 #include "symbols/kernel.h"
 
-#include "symbols/symtab.h"
+#include "symbols/elf/symtab.h"
 
 /* kallsyms has no sizes. Further than this from a symbol is code that it does not list. */
 #define MAX_FUNCTION_BYTES (256 * 1024ULL)

@@ -1,8 +1,8 @@
 #include "symbols/objects.h"
 
-#include "symbols/debug-file.h"
-#include "symbols/elf-file.h"
-#include "symbols/types.h"
+#include "symbols/dwarf/types.h"
+#include "symbols/elf/debug-file.h"
+#include "symbols/elf/elf-file.h"
 
 #include <gelf.h>
 

@@ -2,11 +2,11 @@
  * that it points to, lives as long as its FwSites. One thread at a time. */
 #pragma once
 
-#include "model/int-map.h"
+#include "base/int-map.h"
+#include "isa/address-equations.h"
+#include "isa/instruction.h"
 #include "model/sample.h"
-#include "symbols/cfi.h"
-#include "symbols/instruction.h"
-#include "symbols/recipe.h"
+#include "symbols/unwind/cfi.h"
 
 typedef struct {
   FwInstruction before, here;

@@ -1,12 +1,12 @@
 #include "tests/support/script.h"
 #include "tests/support/support.h"
 
-#include "analysis/activity.h"
-#include "analysis/functions.h"
-#include "analysis/lines.h"
-#include "analysis/summary.h"
-#include "analysis/threads.h"
-#include "model/text.h"
+#include "analysis/calls/functions.h"
+#include "analysis/calls/lines.h"
+#include "analysis/summary/summary.h"
+#include "analysis/tables/activity.h"
+#include "analysis/tables/threads.h"
+#include "base/text.h"
 #include "render/flame.h"
 #include "session/session.h"
 

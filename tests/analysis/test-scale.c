@@ -1,10 +1,10 @@
 /* The fast paths, on enough random samples to use several cores, against a plain count. */
 #include "tests/support/support.h"
 
-#include "analysis/activity.h"
-#include "analysis/functions.h"
-#include "analysis/summary.h"
-#include "analysis/tree.h"
+#include "analysis/calls/functions.h"
+#include "analysis/calls/tree.h"
+#include "analysis/summary/summary.h"
+#include "analysis/tables/activity.h"
 #include "session/session.h"
 #include "session/writer.h"
 

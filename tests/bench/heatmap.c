@@ -2,8 +2,8 @@
  * take from a selection to the cells of the address heatmap, in a window 1,920 pixels wide. */
 #include "tests/support/script.h"
 
-#include "analysis/heatmap.h"
-#include "analysis/memory.h"
+#include "analysis/memory/heatmap.h"
+#include "analysis/memory/memory.h"
 #include "session/session.h"
 
 int

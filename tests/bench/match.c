@@ -1,6 +1,6 @@
 /* bench-match SESSION: prints, for each round, how long a filter on two columns takes, as a
  * multiple of summing them. */
-#include "analysis/match.h"
+#include "analysis/select/match.h"
 #include "session/session.h"
 
 int

@@ -1,6 +1,6 @@
 /* bench-ready COMMAND…: starts a window, and prints the seconds until it is ready and its peak
  * kilobytes. It is ready when it and its children were last busy before a quiet second. */
-#include "protocol/processes.h"
+#include "system/processes.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -2,13 +2,13 @@
 #include "tests/filter/world.h"
 #include "tests/support/support.h"
 
-#include "analysis/match.h"
+#include "analysis/select/match.h"
 #include "filter/program.h"
 #include "filter/rows.h"
 #include "session/session.h"
 #include "session/writer.h"
 
-#include "tests/evaluate.skel.h"
+#include "tests/filter/evaluate.skel.h"
 
 #include <bpf/bpf.h>
 

@@ -1,7 +1,7 @@
 #include "tests/import/forge.h"
 #include "tests/support/support.h"
 
-#include "import/order.h"
+#include "import/perf/order.h"
 
 #include <signal.h>
 

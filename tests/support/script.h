@@ -1,7 +1,7 @@
 /* Writes a session whose every number is known. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* Each line is "COUNT comm|root|…|leaf", until a NULL. Samples are a millisecond apart, and each
  * costs a millisecond of cpu-clock. Each name is a thread, numbered from 100. */

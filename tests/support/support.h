@@ -2,7 +2,7 @@
  * workloads in PATH. Commands are lines for /bin/sh, in printf's format. */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 /* In place of g_test_init() and g_test_run(). @clean_up may be NULL. */
 void support_init(int *argc, char ***argv);

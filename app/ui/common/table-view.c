@@ -1,6 +1,6 @@
 #include "ui/common/table-view.h"
 
-#include "model/text.h"
+#include "base/text.h"
 
 /* GTK makes widgets for this many rows, whatever is in sight, and that takes many frames. So they
  * are kept from table to table, made a few at a time, and get their text only near the view. */

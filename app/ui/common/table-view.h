@@ -3,7 +3,7 @@
  * It emits "row-selected" with a row's number. Activating a row adds its clause to the filter. */
 #pragma once
 
-#include "analysis/table.h"
+#include "analysis/tables/table.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_TABLE_VIEW (fw_table_view_get_type())

@@ -2,7 +2,7 @@
  * that are handed to fw_work_start(). */
 #pragma once
 
-#include "model/base.h"
+#include "base/base.h"
 
 #include <adwaita.h>
 

@@ -1,7 +1,7 @@
 #include "ui/filter/filter-bar.h"
 
-#include "analysis/summary.h"
-#include "model/text.h"
+#include "analysis/summary/summary.h"
+#include "base/text.h"
 #include "ui/filter/filter-builder.h"
 
 struct _FwFilterBar {

@@ -2,7 +2,7 @@
  * samples match. */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_FILTER_BAR (fw_filter_bar_get_type())
 G_DECLARE_FINAL_TYPE(FwFilterBar, fw_filter_bar, FW, FILTER_BAR, GtkBox)

@@ -1,6 +1,6 @@
 #include "ui/filter/filter-row.h"
 
-#include "analysis/suggest.h"
+#include "analysis/select/suggest.h"
 #include "events/attr.h"
 
 #define MAX_SUGGESTIONS 12

@@ -1,7 +1,7 @@
 #include "ui/flame/flame-view.h"
 
-#include "analysis/summary.h"
-#include "model/text.h"
+#include "analysis/summary/summary.h"
+#include "base/text.h"
 #include "ui/flame/flame-area.h"
 
 #define MAX_CRUMBS 5

@@ -1,8 +1,8 @@
 /* The flame graph: zoom with a breadcrumb, search, and filters from its context menu. */
 #pragma once
 
-#include "analysis/tree.h"
-#include "ui/session/document.h"
+#include "analysis/calls/tree.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_FLAME_VIEW (fw_flame_view_get_type())
 G_DECLARE_FINAL_TYPE(FwFlameView, fw_flame_view, FW, FLAME_VIEW, GtkBox)

@@ -1,10 +1,10 @@
 #include "ui/functions/functions-view.h"
 
-#include "analysis/changes.h"
-#include "analysis/functions.h"
-#include "analysis/lines.h"
-#include "analysis/summary.h"
-#include "model/text.h"
+#include "analysis/calls/changes.h"
+#include "analysis/calls/functions.h"
+#include "analysis/calls/lines.h"
+#include "analysis/summary/summary.h"
+#include "base/text.h"
 #include "ui/common/table-view.h"
 
 struct _FwFunctionsView {

@@ -2,7 +2,7 @@
  * emits "explained" with the text for the cell that the keyboard has moved to. */
 #pragma once
 
-#include "analysis/heatmap.h"
+#include "analysis/memory/heatmap.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_HEATMAP_AREA (fw_heatmap_area_get_type())

@@ -1,8 +1,8 @@
 #include "ui/memory/memory-view.h"
 
-#include "analysis/memory.h"
-#include "analysis/sharing.h"
-#include "analysis/summary.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/sharing.h"
+#include "analysis/summary/summary.h"
 #include "analysis/views.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "analysis/heatmap.h"
-#include "ui/session/document.h"
+#include "analysis/memory/heatmap.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_MEMORY_VIEW (fw_memory_view_get_type())
 G_DECLARE_FINAL_TYPE(FwMemoryView, fw_memory_view, FW, MEMORY_VIEW, AdwBin)

@@ -1,10 +1,10 @@
 #include "ui/record/live-page.h"
 
+#include "base/text.h"
 #include "client/record.h"
-#include "model/text.h"
 #include "session/session.h"
+#include "ui/document/document.h"
 #include "ui/flame/flame-area.h"
-#include "ui/session/document.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>

@@ -1,7 +1,7 @@
 #include "ui/record/process-list.h"
 
+#include "base/text.h"
 #include "client/connect.h"
-#include "model/text.h"
 
 #include <pwd.h>
 

@@ -1,10 +1,10 @@
 #include "ui/record/record-dialog.h"
 
+#include "base/text.h"
 #include "client/connect.h"
 #include "client/launch.h"
 #include "events/catalog.h"
-#include "model/cpus.h"
-#include "model/text.h"
+#include "system/cpus.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/settings.h"
 #include "ui/record/event-card.h"

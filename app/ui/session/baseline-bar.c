@@ -1,6 +1,6 @@
 #include "ui/session/baseline-bar.h"
 
-#include "analysis/changes.h"
+#include "analysis/calls/changes.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
 

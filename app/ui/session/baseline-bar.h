@@ -1,7 +1,7 @@
 /* Says what a session is compared with, while it is. */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_BASELINE_BAR (fw_baseline_bar_get_type())
 G_DECLARE_FINAL_TYPE(FwBaselineBar, fw_baseline_bar, FW, BASELINE_BAR, AdwBin)

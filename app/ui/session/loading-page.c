@@ -1,9 +1,9 @@
 #include "ui/session/loading-page.h"
 
+#include "base/output.h"
 #include "client/download.h"
 #include "import/import.h"
-#include "import/rename.h"
-#include "model/output.h"
+#include "naming/rename.h"
 #include "session/session.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
  * It emits "finished" with the document and an error; both are NULL if it was cancelled. */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_LOADING_PAGE (fw_loading_page_get_type())
 G_DECLARE_FINAL_TYPE(FwLoadingPage, fw_loading_page, FW, LOADING_PAGE, GtkBox)

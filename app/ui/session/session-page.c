@@ -1,9 +1,9 @@
 #include "ui/session/session-page.h"
 
-#include "analysis/hits.h"
-#include "analysis/memory.h"
-#include "analysis/summary.h"
+#include "analysis/memory/memory.h"
+#include "analysis/summary/summary.h"
 #include "analysis/views.h"
+#include "analysis/watch/hits.h"
 #include "export/export.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"

@@ -3,7 +3,7 @@
  * It emits "saved" when the document has a new file, with whether that was "session.save-first". */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_SESSION_PAGE (fw_session_page_get_type())
 G_DECLARE_FINAL_TYPE(FwSessionPage, fw_session_page, FW, SESSION_PAGE, GtkBox)

@@ -1,7 +1,7 @@
 #include "ui/strip/time-strip.h"
 
-#include "analysis/threads.h"
-#include "model/text.h"
+#include "analysis/tables/threads.h"
+#include "base/text.h"
 #include "render/strip.h"
 #include "ui/common/canvas.h"
 #include "ui/common/table-view.h"

@@ -1,9 +1,9 @@
 #include "ui/summary/summary-view.h"
 
-#include "analysis/functions.h"
-#include "analysis/memory.h"
-#include "analysis/objects.h"
-#include "analysis/summary.h"
+#include "analysis/calls/functions.h"
+#include "analysis/memory/memory.h"
+#include "analysis/memory/objects.h"
+#include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 
 #define HOTTEST 8

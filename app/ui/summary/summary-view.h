@@ -1,7 +1,7 @@
 /* What was recorded, where and how, and the hottest functions. */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_SUMMARY_VIEW (fw_summary_view_get_type())
 G_DECLARE_FINAL_TYPE(FwSummaryView, fw_summary_view, FW, SUMMARY_VIEW, AdwBin)

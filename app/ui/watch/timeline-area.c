@@ -1,7 +1,7 @@
 #include "ui/watch/timeline-area.h"
 
-#include "analysis/activity.h"
-#include "analysis/hits.h"
+#include "analysis/tables/activity.h"
+#include "analysis/watch/hits.h"
 #include "render/timeline.h"
 #include "ui/common/canvas.h"
 

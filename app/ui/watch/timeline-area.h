@@ -3,7 +3,7 @@
  * It emits "hit-selected" with a sample. */
 #pragma once
 
-#include "analysis/timeline.h"
+#include "analysis/watch/timeline.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_TIMELINE_AREA (fw_timeline_area_get_type())

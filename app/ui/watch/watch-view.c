@@ -1,7 +1,7 @@
 #include "ui/watch/watch-view.h"
 
-#include "analysis/hits.h"
-#include "model/text.h"
+#include "analysis/watch/hits.h"
+#include "base/text.h"
 #include "ui/common/table-view.h"
 #include "ui/watch/timeline-area.h"
 

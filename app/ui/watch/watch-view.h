@@ -1,7 +1,7 @@
 /* The watchpoints: their timeline, who wrote, and the selected hit. */
 #pragma once
 
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_WATCH_VIEW (fw_watch_view_get_type())
 G_DECLARE_FINAL_TYPE(FwWatchView, fw_watch_view, FW, WATCH_VIEW, AdwBin)

@@ -1,8 +1,8 @@
 #include "ui/welcome/welcome-page.h"
 
-#include "model/text.h"
+#include "base/text.h"
 #include "ui/common/settings.h"
-#include "ui/session/document.h"
+#include "ui/document/document.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>

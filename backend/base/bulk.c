@@ -1,0 +1,66 @@
+#include "base/bulk.h"
+
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES (2UL * 1024 * 1024)
+#define LEAST_PART_ITEMS 65536
+
+static gpointer
+advise(char *items, gsize bytes)
+{
+  gsize before = GPOINTER_TO_SIZE(items) % getpagesize();
+
+  if (bytes >= HUGE_PAGE_BYTES)
+    madvise(items - before, before + bytes, MADV_HUGEPAGE);
+  return items;
+}
+
+gpointer
+fw_bulk_alloc(gsize n_items, gsize item_bytes)
+{
+  return advise(g_malloc0_n(MAX(n_items, 1), item_bytes), n_items * item_bytes);
+}
+
+gpointer
+fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes)
+{
+  return advise(g_realloc_n(items, n_items, item_bytes), n_items * item_bytes);
+}
+
+guint
+fw_bulk_parts(gsize n_items)
+{
+  return MAX(MIN(n_items / LEAST_PART_ITEMS, MIN(g_get_num_processors(), FW_MAX_PARTS)), 1);
+}
+
+typedef struct {
+  FwPartFunc func;
+  gpointer data;
+  guint number;
+  gsize from, to;
+  GThread *thread;
+} Part;
+
+static gpointer
+run_part(gpointer data)
+{
+  const Part *part = data;
+
+  part->func(part->data, part->number, part->from, part->to);
+  return NULL;
+}
+
+void
+fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data)
+{
+  gsize each = (n_items / n_parts / 64 + 1) * 64;
+  Part parts[FW_MAX_PARTS];
+
+  for (guint i = 1; i < n_parts; i++) {
+    parts[i] = (Part){func, data, i, MIN(i * each, n_items), MIN((i + 1) * each, n_items)};
+    parts[i].thread = g_thread_new("part", run_part, &parts[i]);
+  }
+  func(data, 0, 0, MIN(each, n_items));
+  for (guint i = 1; i < n_parts; i++)
+    g_thread_join(parts[i].thread);
+}

@@ -1,0 +1,28 @@
+/* Arrays with an item for each sample, and passes over them on several cores. Any thread. */
+#pragma once
+
+#include "base/base.h"
+
+/* Zeroed, and for g_free(). A large one gets huge pages: faulting in small ones would take longer
+ * than most passes over it. */
+gpointer fw_bulk_alloc(gsize n_items, gsize item_bytes);
+#define fw_bulk_new(Type, n_items) ((Type *)fw_bulk_alloc(n_items, sizeof(Type)))
+
+/* What it gains is not zeroed. */
+gpointer fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes);
+
+#define FW_MAX_PARTS 8
+
+/* How many parts a pass over @n_items is worth. */
+guint fw_bulk_parts(gsize n_items);
+
+/* Calls @func for each part at once, and waits. Part 0 is on this thread. Each starts at a multiple
+ * of 64. */
+typedef void (*FwPartFunc)(gpointer data, guint part, gsize from, gsize to);
+void fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data);
+
+static inline void
+fw_bulk_pass(gsize n_items, FwPartFunc func, gpointer data)
+{
+  fw_bulk_run(n_items, fw_bulk_parts(n_items), func, data);
+}

@@ -1,0 +1,158 @@
+#include "base/output.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char *const companions[] = {"-wal", "-shm", "-journal"};
+
+gboolean
+fw_session_rename(const char *from, const char *to)
+{
+  if (rename(from, to) != 0)
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS(companions); i++) {
+    g_autofree char *old_name = g_strconcat(from, companions[i], NULL);
+    g_autofree char *new_name = g_strconcat(to, companions[i], NULL);
+
+    /* A log left by the replaced session would be played into the new one. */
+    if (rename(old_name, new_name) != 0)
+      unlink(new_name);
+  }
+  return TRUE;
+}
+
+void
+fw_session_remove(const char *path)
+{
+  unlink(path);
+  for (guint i = 0; i < G_N_ELEMENTS(companions); i++) {
+    g_autofree char *name = g_strconcat(path, companions[i], NULL);
+
+    unlink(name);
+  }
+}
+
+gboolean
+fw_fail_output(const char *path, GError **error)
+{
+  if (errno == ENOSPC || errno == EDQUOT)
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("The disk with “%s” is full. Free some space, or write to another disk."),
+                   path);
+  return fw_fail(error, FW_ERROR_OUTPUT,
+                 _("“%s” cannot be written: %s. Choose a file in a folder that you can write to."),
+                 path, g_strerror(errno));
+}
+
+static gboolean
+check_existing(const char *path, FwOutputFlags flags, GError **error)
+{
+  struct stat info;
+
+  if (stat(path, &info) != 0)
+    return (errno == ENOENT && *path && !g_str_has_suffix(path, "/")) ||
+           fw_fail_output(path, error);
+  if (!S_ISREG(info.st_mode))
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” is a folder or a device. Give the name of a file."), path);
+  if (!(flags & FW_OUTPUT_REPLACE))
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” exists. Choose another name, or add --force to replace it."), path);
+  return access(path, W_OK) == 0 || fw_fail_output(path, error);
+}
+
+FwOutput *
+fw_output_new(const char *path, FwOutputFlags flags, GError **error)
+{
+  g_autofree char *folder = NULL;
+  g_autofree char *temporary = NULL;
+  g_autofree char *resolved = NULL;
+  fw_autofd int fd = -1;
+
+  if (!check_existing(path, flags, error))
+    return NULL;
+  resolved = realpath(path, NULL);
+  if (!resolved) {
+    g_autofree char *current = g_get_current_dir();
+
+    resolved = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(current, path, NULL);
+  }
+  folder = g_path_get_dirname(resolved);
+  temporary = g_build_filename(folder, ".flamewatch-XXXXXX", NULL);
+  fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, flags & FW_OUTPUT_SESSION ? 0600 : 0666);
+  if (fd < 0) {
+    fw_fail_output(path, error);
+    return NULL;
+  }
+  return g_memdup2(&(FwOutput){g_steal_pointer(&resolved), g_steal_pointer(&temporary), flags},
+                   sizeof(FwOutput));
+}
+
+gboolean
+fw_output_spares(const FwOutput *output, const char *input, GError **error)
+{
+  struct stat a, b;
+
+  if (stat(output->path, &a) == 0 && stat(input, &b) == 0 && a.st_dev == b.st_dev &&
+      a.st_ino == b.st_ino)
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” is the input, which would be lost. Choose another name for the output."),
+                   input);
+  return TRUE;
+}
+
+gboolean
+fw_output_commit(FwOutput *output, GError **error)
+{
+  fw_autofd int fd = open(output->temporary, O_RDONLY | O_CLOEXEC);
+
+  if (!check_existing(output->path, output->flags, error))
+    return FALSE;
+  if (fd < 0 || fsync(fd) != 0 ||
+      !(output->flags & FW_OUTPUT_SESSION ? fw_session_rename(output->temporary, output->path)
+                                          : rename(output->temporary, output->path) == 0))
+    return fw_fail_output(output->path, error);
+  g_clear_pointer(&output->temporary, g_free);
+  return TRUE;
+}
+
+void
+fw_output_free(FwOutput *output)
+{
+  if (output->temporary)
+    fw_session_remove(output->temporary);
+  g_free(output->temporary);
+  g_free(output->path);
+  g_free(output);
+}
+
+static const char *
+scratch_folder(void)
+{
+  return g_getenv("TMPDIR") ?: "/var/tmp";
+}
+
+gboolean
+fw_fail_scratch(GError **error)
+{
+  return fw_fail(
+      error, FW_ERROR_OUTPUT,
+      _("A temporary file in “%s” cannot be written: %s. Set TMPDIR to a folder with more room."),
+      scratch_folder(), g_strerror(errno));
+}
+
+FILE *
+fw_open_scratch(GError **error)
+{
+  g_autofree char *path = g_build_filename(scratch_folder(), "flamewatch-XXXXXX", NULL);
+  int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+
+  if (fd < 0) {
+    fw_fail_scratch(error);
+    return NULL;
+  }
+  unlink(path);
+  return fdopen(fd, "w+");
+}

@@ -1,0 +1,155 @@
+#include "capture/trial.h"
+
+static gboolean
+opens(struct perf_event_attr attr, const FwEventPart *part, int pid, int cpu)
+{
+  fw_autofd int leader = -1, fd = -1;
+
+  attr.enable_on_exec = 0;
+  if (part && part->leader_config) {
+    struct perf_event_attr leading = fw_attr_leader(&attr, part);
+
+    if ((leader = fw_perf_open(&leading, pid, cpu, -1, 0)) < 0)
+      return FALSE;
+  }
+  fd = fw_perf_open(&attr, pid, cpu, leader, 0);
+  return fd >= 0;
+}
+
+static gboolean
+kernel_knows(guint64 sample_type, guint64 read_format)
+{
+  struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+  attr.sample_type |= sample_type;
+  attr.read_format = read_format;
+  return opens(attr, NULL, 0, -1) || errno != EINVAL;
+}
+
+gboolean
+fw_probe_cgroups(void)
+{
+  return kernel_knows(PERF_SAMPLE_CGROUP, 0);
+}
+
+gboolean
+fw_probe_kernel(void)
+{
+  struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+  attr.exclude_kernel = 0;
+  return opens(attr, NULL, 0, -1);
+}
+
+static void
+drop_unknown_features(struct perf_event_attr *attr)
+{
+  const guint64 page_sizes = PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
+
+  if (!kernel_knows(0, PERF_FORMAT_LOST))
+    attr->read_format &= ~(guint64)PERF_FORMAT_LOST;
+  if (!fw_probe_cgroups())
+    attr->sample_type &= ~(guint64)PERF_SAMPLE_CGROUP;
+  if (!kernel_knows(page_sizes, 0))
+    attr->sample_type &= ~page_sizes;
+  if ((attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) &&
+      !kernel_knows(PERF_SAMPLE_WEIGHT_STRUCT, 0))
+    attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+}
+
+gboolean
+fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
+         gboolean whole_cpu, guint cpu)
+{
+  struct perf_event_attr counter;
+  int pid = whole_cpu ? -1 : 0, reason;
+
+  drop_unknown_features(attr);
+  while (!opens(*attr, part, pid, (int)cpu)) {
+    reason = errno;
+    if (reason != EINVAL && reason != EOPNOTSUPP)
+      return FALSE;
+    if (spec->precise == FW_PRECISE_HIGHEST && attr->precise_ip > 0) {
+      attr->precise_ip--;
+      continue;
+    }
+    /* Counters of energy and of model-specific registers raise no interrupts. */
+    counter = (struct perf_event_attr){.type = attr->type,
+                                       .config = attr->config,
+                                       .config1 = attr->config1,
+                                       .config2 = attr->config2,
+                                       .read_format = attr->read_format,
+                                       .disabled = 1,
+                                       .inherit = attr->inherit,
+                                       .enable_on_exec = attr->enable_on_exec};
+    if (spec->precise || spec->has_memory || spec->watch.access || spec->or_cpu_clock ||
+        attr->exclude_kernel || attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
+      errno = reason;
+      return FALSE;
+    }
+    *attr = counter;
+  }
+  return TRUE;
+}
+
+gboolean
+fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
+{
+  int reason = errno;
+  g_autofree char *paranoid = fw_read_line("/proc/sys/kernel/perf_event_paranoid");
+  const char *name = spec->name;
+
+  switch (reason) {
+  case EACCES:
+  case EPERM:
+    if (is_privileged)
+      return fw_fail(error, FW_ERROR_DENIED,
+                     _("The kernel does not let even root open %s. Outside a container, check the "
+                       "kernel’s lockdown mode; inside one, grant CAP_PERFMON and CAP_BPF."),
+                     name);
+    return fw_fail(
+        error, FW_ERROR_DENIED,
+        _("Without privileges, the kernel does not allow %s on this target "
+          "(kernel.perf_event_paranoid is %s). Record through the helper, without --unprivileged."),
+        name, paranoid ? paranoid : "?");
+  case ENOENT:
+  case ENODEV:
+  case ENXIO:
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This machine has no counter for %s, as is usual in a virtual machine. Use "
+                     "cpu-clock for time, or page-faults for data addresses."),
+                   name);
+  case EMFILE:
+  case ENFILE:
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("%s needs a descriptor for each thread on each CPU, and there are no more. "
+                     "Record fewer CPUs, or the whole machine with a filter on the pid."),
+                   name);
+  case ENOSPC:
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("No debug register is free for %s. End the debugger or the other recording "
+                     "that uses them, or watch less."),
+                   name);
+  case EBUSY:
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("Another program holds the counter for %s. End it, or use cpu-clock."), name);
+  case ENOSYS:
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This kernel has no perf events. Use one built with CONFIG_PERF_EVENTS."));
+  default:
+    if (spec->watch.access)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("The kernel refuses to watch %s (%s). An address in the kernel needs "
+                       "--kernel, and some cannot be watched at all."),
+                     name, g_strerror(reason));
+    if (spec->precise)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("This CPU cannot sample %s that precisely (%s). Use the modifier P for the "
+                       "best that it has."),
+                     name, g_strerror(reason));
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The kernel refuses %s (%s). Leave out its modifiers and terms, try it on the "
+                     "whole machine, or use cpu-clock."),
+                   name, g_strerror(reason));
+  }
+}

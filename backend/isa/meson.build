@@ -1,0 +1,11 @@
+isa_uses = [model, cc.find_library('Zydis')]
+isa_sources = files(
+  'address-equations.c',
+  'arch.c',
+  'x86/flow.c',
+  'x86/instruction.c',
+  'x86/translate.c',
+)
+isa = declare_dependency(
+  link_with: static_library('isa', isa_sources, dependencies: isa_uses),
+  dependencies: isa_uses)

@@ -1,0 +1,7 @@
+naming_uses = [importer]
+naming_sources = files(
+  'rename.c',
+)
+naming = declare_dependency(
+  link_with: static_library('naming', naming_sources, dependencies: naming_uses),
+  dependencies: naming_uses)

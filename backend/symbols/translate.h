@@ -1,9 +1,0 @@
-/* Translates the x86-64 instructions around an interrupt into a recipe. Private to this folder. Any
- * thread. */
-#pragma once
-
-#include "symbols/flow.h"
-#include "symbols/recipe.h"
-
-/* For an interrupt just before the instruction at @offset. Its accesses may be empty. */
-FwRecipe *fw_translate(const FwFlow *flow, guint32 offset);

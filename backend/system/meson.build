@@ -1,0 +1,9 @@
+system_uses = [base]
+system_sources = files(
+  'cgroups.c',
+  'cpus.c',
+  'processes.c',
+)
+system = declare_dependency(
+  link_with: static_library('system', system_sources, dependencies: system_uses),
+  dependencies: system_uses)

@@ -1,0 +1,4 @@
+cases += [
+  ['analysis', files('test-analysis.c'), [render]],
+  ['scale', files('test-scale.c'), [analysis]],
+]

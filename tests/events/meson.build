@@ -1,0 +1,3 @@
+cases += [
+  ['events', files('test-events.c'), [events]],
+]

@@ -1,0 +1,3 @@
+cases += [
+  ['export', files('test-export.c'), []],
+]

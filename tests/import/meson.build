@@ -1,0 +1,3 @@
+cases += [
+  ['import', files('test-import.c'), [importer]],
+]

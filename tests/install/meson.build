@@ -1,0 +1,6 @@
+if get_option('gui')
+  cases += [
+    ['manual', files('test-manual.c'), []],
+    ['install', files('test-install.c'), []],
+  ]
+endif

@@ -1,0 +1,4 @@
+cases += [
+  ['heatmap', files('test-heatmap.c'), [analysis]],
+  ['memory', files('test-memory.c'), []],
+]

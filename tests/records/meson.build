@@ -1,0 +1,3 @@
+cases += [
+  ['parallel-unwind', files('test-parallel-unwind.c'), [records]],
+]

@@ -1,0 +1,4 @@
+cases += [
+  ['session', files('test-session.c'), []],
+  ['formats', files('test-formats.c'), []],
+]

@@ -1,0 +1,3 @@
+cases += [
+  ['names', files('test-names.c'), []],
+]

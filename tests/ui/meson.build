@@ -1,0 +1,7 @@
+if get_option('gui')
+  cases += [
+    ['builder', files('test-builder.c') + desktop, [ui]],
+    ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
+    ['window', files('test-window.c') + desktop, []],
+  ]
+endif
