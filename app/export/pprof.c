@@ -102,7 +102,7 @@ write_frame(Writer *writer, const FwFrame *frame)
 }
 
 static void
-write_bundle(Writer *writer, const FwBundle *bundle, FwWeight weight, double factor)
+write_bundle(Writer *writer, const FwStackGroup *bundle, FwWeight weight, double factor)
 {
   const FwProfile *profile = writer->profile;
   const FwTask *task = &profile->tasks[bundle->group];
@@ -170,13 +170,13 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   g_autofree guint8 *has_dso = g_new0(guint8, profile->n_dsos);
   g_autofree guint32 *tasks = g_new(guint32, profile->n_tasks);
   Writer writer = {{append}, .out = out, profile, strings, has_frame, has_dso};
-  g_auto(FwBundles) bundles = {NULL};
+  g_auto(FwStackGroups) bundles = {NULL};
   g_autofree FwWeight *weights = NULL;
   double factor;
 
   for (guint32 id = 0; id < profile->n_tasks; id++)
     tasks[id] = id;
-  bundles = fw_bundles_find(profile, tasks);
+  bundles = fw_stack_groups_find(profile, tasks);
   weights = fw_selection_weigh(selection, bundles.of_sample, bundles.list->len);
   /* 16 more window bits ask for gzip's framing. */
   deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
@@ -185,7 +185,7 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   factor = write_heading(&writer, selection);
   for (guint i = 0; i < bundles.list->len; i++)
     if (weights[i].samples)
-      write_bundle(&writer, &g_array_index(bundles.list, FwBundle, i), weights[i], factor);
+      write_bundle(&writer, &g_array_index(bundles.list, FwStackGroup, i), weights[i], factor);
   compress_bytes(&writer, NULL, 0, Z_FINISH);
   deflateEnd(&writer.gzip);
   fw_int_map_clear(&writer.functions);

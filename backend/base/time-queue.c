@@ -1,19 +1,19 @@
 #include "base/time-queue.h"
 
 static gboolean
-before(const FwHeapItem *a, const FwHeapItem *b)
+before(const FwTimeQueueItem *a, const FwTimeQueueItem *b)
 {
   return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
 }
 
 void
-fw_heap_push_item(FwHeap *heap, FwHeapItem item)
+fw_time_queue_push_item(FwTimeQueue *heap, FwTimeQueueItem item)
 {
   gsize at = heap->length++;
 
   if (heap->length > heap->capacity) {
     heap->capacity = MAX(heap->capacity * 2, 16);
-    heap->items = g_renew(FwHeapItem, heap->items, heap->capacity);
+    heap->items = g_renew(FwTimeQueueItem, heap->items, heap->capacity);
   }
   for (; at > 0 && before(&item, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
     heap->items[at] = heap->items[(at - 1) / 2];
@@ -21,15 +21,15 @@ fw_heap_push_item(FwHeap *heap, FwHeapItem item)
 }
 
 void
-fw_heap_push(FwHeap *heap, guint64 time, gpointer data)
+fw_time_queue_push(FwTimeQueue *heap, guint64 time, gpointer data)
 {
-  fw_heap_push_item(heap, (FwHeapItem){time, heap->arrivals++, data});
+  fw_time_queue_push_item(heap, (FwTimeQueueItem){time, heap->arrivals++, data});
 }
 
-FwHeapItem
-fw_heap_pop(FwHeap *heap)
+FwTimeQueueItem
+fw_time_queue_pop(FwTimeQueue *heap)
 {
-  FwHeapItem first = heap->items[0], last = heap->items[--heap->length];
+  FwTimeQueueItem first = heap->items[0], last = heap->items[--heap->length];
   gsize at = 0;
 
   for (gsize child = 1; child < heap->length; child = 2 * at + 1) {
@@ -45,8 +45,8 @@ fw_heap_pop(FwHeap *heap)
 }
 
 void
-fw_heap_clear(FwHeap *heap)
+fw_time_queue_clear(FwTimeQueue *heap)
 {
   g_free(heap->items);
-  *heap = (FwHeap){0};
+  *heap = (FwTimeQueue){0};
 }

@@ -8,16 +8,16 @@ typedef struct {
   guint64 time;
   guint64 arrival;
   gpointer data;
-} FwHeapItem;
+} FwTimeQueueItem;
 
 typedef struct {
-  FwHeapItem *items; /* the earliest is first */
+  FwTimeQueueItem *items; /* the earliest is first */
   gsize length, capacity;
   guint64 arrivals;
-} FwHeap;
+} FwTimeQueue;
 
-void fw_heap_push(FwHeap *heap, guint64 time, gpointer data);
+void fw_time_queue_push(FwTimeQueue *heap, guint64 time, gpointer data);
 /* For an item that was in a heap before, and keeps its place among equals. */
-void fw_heap_push_item(FwHeap *heap, FwHeapItem item);
-FwHeapItem fw_heap_pop(FwHeap *heap);
-void fw_heap_clear(FwHeap *heap);
+void fw_time_queue_push_item(FwTimeQueue *heap, FwTimeQueueItem item);
+FwTimeQueueItem fw_time_queue_pop(FwTimeQueue *heap);
+void fw_time_queue_clear(FwTimeQueue *heap);

@@ -95,7 +95,7 @@ set_up(FwCapture *capture, GPtrArray *specs, GError **error)
   tracking->mmap = tracking->mmap2 = tracking->comm = tracking->comm_exec = tracking->task = 1;
   for (guint i = 0; i < specs->len; i++)
     tracking->mmap_data |= FW_HAS(fw_event_fields(specs->pdata[i]), FW_FIELD_ADDR);
-  tracking->cgroup = fw_probe_cgroups();
+  tracking->cgroup = fw_trial_cgroups();
   tracking->inherit = options->per_task;
   tracking->enable_on_exec = options->on_exec;
   return make_rings(capture, error);

@@ -24,7 +24,7 @@ struct FwRings {
   Lane *lanes; /* a CPU's tracking ring, then its sample ring */
   struct pollfd *polled;
   guint n_lanes, n_events;
-  FwHeap heap;
+  FwTimeQueue heap;
   _Alignas(8) guint8 spare_record[G_MAXUINT16 + 1], spare_note[G_MAXUINT16 + 1];
 };
 
@@ -75,7 +75,7 @@ fw_rings_free(FwRings *rings)
     fw_ring_close(&rings->lanes[i].ring);
     g_free(rings->lanes[i].notes);
   }
-  fw_heap_clear(&rings->heap);
+  fw_time_queue_clear(&rings->heap);
   g_free(rings->lanes);
   g_free(rings->polled);
   g_free(rings);
@@ -181,14 +181,14 @@ fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
     fw_ring_refresh(ring);
     was_full |= i % 2 && ring->size - (ring->head - ring->released) <= G_MAXUINT16;
     if (peek(rings, &rings->lanes[i], &time) && time <= limit)
-      fw_heap_push(&rings->heap, time, &rings->lanes[i]);
+      fw_time_queue_push(&rings->heap, time, &rings->lanes[i]);
   }
   while (rings->heap.length > 0) {
-    Lane *lane = fw_heap_pop(&rings->heap).data;
+    Lane *lane = fw_time_queue_pop(&rings->heap).data;
 
     consume(rings, lane, reader, data);
     if (peek(rings, lane, &time) && time <= limit)
-      fw_heap_push(&rings->heap, time, lane);
+      fw_time_queue_push(&rings->heap, time, lane);
   }
   return was_full;
 }

@@ -55,7 +55,7 @@ probe_parts(FwSource *source, const FwCaptureOptions *options, const GArray *cho
     attr->enable_on_exec = options->on_exec && !whole_cpu;
     /* In another program, the address is something else. */
     attr->remove_on_exec = spec->watch.access && !whole_cpu && !attr->enable_on_exec;
-    if (cpus->len > 0 && !fw_probe(spec, part, attr, whole_cpu, g_array_index(cpus, guint, 0)))
+    if (cpus->len > 0 && !fw_trial_open(spec, part, attr, whole_cpu, g_array_index(cpus, guint, 0)))
       return FALSE;
     any |= cpus->len > 0;
     source->only_counted |= attr->sample_period == 0;
@@ -113,7 +113,7 @@ prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, G
                    _("On this target, uid and gid come from BPF. Record without --unprivileged."));
   source->with_kernel =
       !options->own_only &&
-      (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_probe_kernel()));
+      (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_trial_kernel()));
   if (probe_parts(source, options, cpus))
     return TRUE;
   if (spec->or_cpu_clock)

@@ -27,13 +27,13 @@ kernel_knows(guint64 sample_type, guint64 read_format)
 }
 
 gboolean
-fw_probe_cgroups(void)
+fw_trial_cgroups(void)
 {
   return kernel_knows(PERF_SAMPLE_CGROUP, 0);
 }
 
 gboolean
-fw_probe_kernel(void)
+fw_trial_kernel(void)
 {
   struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
@@ -48,7 +48,7 @@ drop_unknown_features(struct perf_event_attr *attr)
 
   if (!kernel_knows(0, PERF_FORMAT_LOST))
     attr->read_format &= ~(guint64)PERF_FORMAT_LOST;
-  if (!fw_probe_cgroups())
+  if (!fw_trial_cgroups())
     attr->sample_type &= ~(guint64)PERF_SAMPLE_CGROUP;
   if (!kernel_knows(page_sizes, 0))
     attr->sample_type &= ~page_sizes;
@@ -58,8 +58,8 @@ drop_unknown_features(struct perf_event_attr *attr)
 }
 
 gboolean
-fw_probe(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
-         gboolean whole_cpu, guint cpu)
+fw_trial_open(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
+              gboolean whole_cpu, guint cpu)
 {
   struct perf_event_attr counter;
   int pid = whole_cpu ? -1 : 0, reason;

@@ -330,8 +330,9 @@ fw_import(const char *input, const char *output_path, gboolean replace,
   importer->result = result;
   importer->order = fw_order_new(FW_ORDER_MEMORY_BYTES);
   fw_finder_init(&importer->finder, options);
-  importer->header = (FwHeader){
-      writer, fw_decoder_new(&importer->finder.locator, fw_writer_sink(writer)), &importer->finder};
+  importer->header =
+      (FwHeader){writer, fw_decoder_new(&importer->finder.file_source, fw_writer_sink(writer)),
+                 &importer->finder};
   /* Until the file says otherwise. Without its header, only this machine's binaries are taken. */
   uname(&here);
   fw_stacks_set_arch(fw_decoder_stacks(importer->header.decoder), here.machine);

@@ -3,8 +3,8 @@
 #include "model/values.h"
 
 typedef struct {
-  guint64 value[FW_RECIPE_MAX_VALUES];
-  guint8 is_known[FW_RECIPE_MAX_VALUES];
+  guint64 value[FW_EQUATIONS_MAX_VALUES];
+  guint8 is_known[FW_EQUATIONS_MAX_VALUES];
   gboolean has_grown;
 } Knowledge;
 
@@ -69,15 +69,15 @@ step_backwards(Knowledge *knowledge, const FwStep *step)
 }
 
 const FwAccess *
-fw_recipe_follow(const FwRecipe *recipe, const FwThreadState *state, guint64 *address)
+fw_equations_solve(const FwEquations *recipe, const FwThreadState *state, guint64 *address)
 {
   Knowledge knowledge;
   const guint8 *is_known = knowledge.is_known;
   const FwAccess *access;
 
   memset(knowledge.is_known, FALSE, recipe->n_values);
-  learn(&knowledge, FW_RECIPE_ZERO, 0);
-  for (guint reg = 0; reg < FW_RECIPE_REGISTERS; reg++)
+  learn(&knowledge, FW_EQUATIONS_ZERO, 0);
+  for (guint reg = 0; reg < FW_EQUATIONS_REGISTERS; reg++)
     learn(&knowledge, recipe->now[reg], state->registers[reg]);
   while (knowledge.has_grown && !is_known[recipe->nearest.address]) {
     knowledge.has_grown = FALSE;

@@ -9,10 +9,10 @@
 #include "base/base.h"
 
 /* Numbered as perf samples them on x86-64. */
-#define FW_RECIPE_REGISTERS 24
-#define FW_RECIPE_IP 8
-#define FW_RECIPE_ZERO FW_RECIPE_REGISTERS
-#define FW_RECIPE_MAX_VALUES 1024
+#define FW_EQUATIONS_REGISTERS 24
+#define FW_EQUATIONS_IP 8
+#define FW_EQUATIONS_ZERO FW_EQUATIONS_REGISTERS
+#define FW_EQUATIONS_MAX_VALUES 1024
 
 typedef enum {
   FW_STEP_SUM, /* a + b * factor + constant */
@@ -37,12 +37,12 @@ typedef struct {
 } FwAccess;
 
 typedef struct {
-  guint16 now[FW_RECIPE_REGISTERS]; /* the value in each register at the interrupt */
+  guint16 now[FW_EQUATIONS_REGISTERS]; /* the value in each register at the interrupt */
   guint16 n_values, n_steps;
   FwAccess nearest;
   FwAccess again; /* its next turn in the loop, for when it has overwritten its own address */
   FwStep steps[];
-} FwRecipe;
+} FwEquations;
 
 typedef struct {
   const guint64 *registers;
@@ -52,5 +52,5 @@ typedef struct {
 } FwThreadState;
 
 /* One of the recipe's accesses, and its @address; NULL if the values do not give one. */
-const FwAccess *fw_recipe_follow(const FwRecipe *recipe, const FwThreadState *state,
-                                 guint64 *address);
+const FwAccess *fw_equations_solve(const FwEquations *recipe, const FwThreadState *state,
+                                   guint64 *address);

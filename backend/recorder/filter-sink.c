@@ -1,9 +1,9 @@
 #include "recorder/filter-sink.h"
 
 static gboolean
-passes(FwSieve *sieve, const FwSample *sample, gboolean has_stack)
+passes(FwFilterSink *filter_sink, const FwSample *sample, gboolean has_stack)
 {
-  if (fw_program_may_keep(sieve->programs->pdata[sample->event->index], sample, has_stack))
+  if (fw_program_may_keep(filter_sink->programs->pdata[sample->event->index], sample, has_stack))
     return TRUE;
   sample->event->counts.filtered++;
   return FALSE;
@@ -12,33 +12,33 @@ passes(FwSieve *sieve, const FwSample *sample, gboolean has_stack)
 static gboolean
 wants(FwSink *sink, const FwSample *sample)
 {
-  return passes((FwSieve *)sink, sample, FALSE);
+  return passes((FwFilterSink *)sink, sample, FALSE);
 }
 
 static void
 add(FwSink *sink, const FwSample *sample)
 {
-  FwSieve *sieve = (FwSieve *)sink;
+  FwFilterSink *filter_sink = (FwFilterSink *)sink;
 
-  if (passes(sieve, sample, TRUE))
-    sieve->next->add(sieve->next, sample);
+  if (passes(filter_sink, sample, TRUE))
+    filter_sink->next->add(filter_sink->next, sample);
 }
 
 void
-fw_sieve_init(FwSieve *sieve)
+fw_filter_sink_init(FwFilterSink *filter_sink)
 {
-  *sieve = (FwSieve){
+  *filter_sink = (FwFilterSink){
       {wants, add}, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free)};
 }
 
 void
-fw_sieve_clear(FwSieve *sieve)
+fw_filter_sink_clear(FwFilterSink *filter_sink)
 {
-  g_clear_pointer(&sieve->programs, g_ptr_array_unref);
+  g_clear_pointer(&filter_sink->programs, g_ptr_array_unref);
 }
 
 void
-fw_sieve_add(FwSieve *sieve, const FwFilter *filter, FwBasis basis)
+fw_filter_sink_add(FwFilterSink *filter_sink, const FwFilter *filter, FwBasis basis)
 {
-  g_ptr_array_add(sieve->programs, fw_program_new(filter, basis, NULL));
+  g_ptr_array_add(filter_sink->programs, fw_program_new(filter, basis, NULL));
 }

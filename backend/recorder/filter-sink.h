@@ -8,10 +8,10 @@ typedef struct {
   FwSink sink;
   FwSink *next;
   GPtrArray *programs; /* by event */
-} FwSieve;
+} FwFilterSink;
 
-void fw_sieve_init(FwSieve *sieve);
-void fw_sieve_clear(FwSieve *sieve);
+void fw_filter_sink_init(FwFilterSink *filter_sink);
+void fw_filter_sink_clear(FwFilterSink *filter_sink);
 
 /* For the next event. It borrows @filter. */
-void fw_sieve_add(FwSieve *sieve, const FwFilter *filter, FwBasis basis);
+void fw_filter_sink_add(FwFilterSink *filter_sink, const FwFilter *filter, FwBasis basis);

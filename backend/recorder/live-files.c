@@ -11,7 +11,7 @@
 #define BROKER_SECONDS 10
 
 static int
-ask_broker(FwLiveLocator *live, FwOpenKind kind, guint32 pid, guint64 start, guint64 end)
+ask_broker(FwLiveFiles *live, FwOpenKind kind, guint32 pid, guint64 start, guint64 end)
 {
   g_autoptr(GUnixFDList) fds = NULL;
   g_autoptr(GVariant) answer = NULL;
@@ -25,7 +25,7 @@ ask_broker(FwLiveLocator *live, FwOpenKind kind, guint32 pid, guint64 start, gui
 }
 
 char *
-fw_live_locator_read(FwLiveLocator *live, FwOpenKind kind, guint32 pid)
+fw_live_files_read(FwLiveFiles *live, FwOpenKind kind, guint32 pid)
 {
   fw_autofd int fd = ask_broker(live, kind, pid, 0, 0);
   gsize length;
@@ -49,7 +49,7 @@ open_if_mapped(int handle, const FwMappedFile *file, gboolean same_device)
 
 /* An O_PATH descriptor for what @pid has at @path. */
 static int
-find_in_root(FwLiveLocator *live, guint32 pid, const char *path)
+find_in_root(FwLiveFiles *live, guint32 pid, const char *path)
 {
   struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
   fw_autofd int root = ask_broker(live, FW_OPEN_ROOT, pid, 0, 0);
@@ -79,7 +79,7 @@ open_if_unchanged(int handle, const FwMappedFile *file, gboolean same_device)
 }
 
 static int
-open_in_process(FwLiveLocator *live, guint32 pid, const FwMapping *mapping)
+open_in_process(FwLiveFiles *live, guint32 pid, const FwMapping *mapping)
 {
   fw_autofd int handle = ask_broker(live, FW_OPEN_MAPPED_FILE, pid, mapping->start, mapping->end);
   int fd = open_if_mapped(handle, mapping->file, FALSE);
@@ -94,9 +94,9 @@ open_in_process(FwLiveLocator *live, guint32 pid, const FwMapping *mapping)
 }
 
 static int
-open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
+open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
 {
-  FwLiveLocator *live = (FwLiveLocator *)locator;
+  FwLiveFiles *live = (FwLiveFiles *)file_source;
   const FwMappedFile *file = mapping->file;
   fw_autofd int handle = file->path[0] == '/' ? open(file->path, O_PATH | O_CLOEXEC) : -1;
   int fd;
@@ -114,17 +114,17 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
 }
 
 static int
-open_path(FwLocator *locator, guint32 pid, const char *path)
+open_path(FwFileSource *file_source, guint32 pid, const char *path)
 {
   int fd = fw_open_regular(path);
-  fw_autofd int handle = fd < 0 ? find_in_root((FwLiveLocator *)locator, pid, path) : -1;
+  fw_autofd int handle = fd < 0 ? find_in_root((FwLiveFiles *)file_source, pid, path) : -1;
 
   return fd < 0 ? fw_reopen_regular(handle) : fd;
 }
 
 /* A process in a container calls the file after the number that it has there. */
 static int
-open_jit_map(FwLocator *locator, guint32 pid)
+open_jit_map(FwFileSource *file_source, guint32 pid)
 {
   fw_autofd int task = fw_task_open(pid), handle = -1;
   g_autofree char *status = fw_task_read(task, "status", NULL);
@@ -137,7 +137,7 @@ open_jit_map(FwLocator *locator, guint32 pid)
   FwTaskStat process;
   struct stat info;
 
-  if ((handle = find_in_root((FwLiveLocator *)locator, pid, path)) < 0)
+  if ((handle = find_in_root((FwLiveFiles *)file_source, pid, path)) < 0)
     handle = open(path, O_PATH | O_CLOEXEC);
   clock_gettime(CLOCK_BOOTTIME, &boot);
   /* One that is older than the process was left by another with its number. */
@@ -150,8 +150,8 @@ open_jit_map(FwLocator *locator, guint32 pid)
 }
 
 void
-fw_live_locator_init(FwLiveLocator *live, GSocket *broker, int program_fd)
+fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd)
 {
   g_socket_set_timeout(broker, BROKER_SECONDS);
-  *live = (FwLiveLocator){{open_mapping, open_path, open_jit_map}, broker, program_fd};
+  *live = (FwLiveFiles){{open_mapping, open_path, open_jit_map}, broker, program_fd};
 }

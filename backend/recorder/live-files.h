@@ -6,13 +6,13 @@
 #include "records/binaries.h"
 
 typedef struct {
-  FwLocator locator;
+  FwFileSource file_source;
   GSocket *broker;
   int program_fd; /* or -1 */
-} FwLiveLocator;
+} FwLiveFiles;
 
 /* It borrows both. */
-void fw_live_locator_init(FwLiveLocator *live, GSocket *broker, int program_fd);
+void fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd);
 
 /* The text of kallsyms, or of @pid's maps. NULL if the broker does not give it. */
-char *fw_live_locator_read(FwLiveLocator *live, FwOpenKind kind, guint32 pid);
+char *fw_live_files_read(FwLiveFiles *live, FwOpenKind kind, guint32 pid);

@@ -23,8 +23,8 @@ typedef struct {
   FwWriter *writer;
   GPtrArray *events; /* the writer's */
   GPtrArray *hits;
-  FwLiveLocator locator;
-  FwSieve sieve;
+  FwLiveFiles file_source;
+  FwFilterSink filter_sink;
   FwDecoder *decoder;
   guint64 start_ns;
 } Recording;
@@ -114,7 +114,7 @@ seed_process(Recording *recording, guint32 pid)
     /* The first thread has none once it has ended. */
     if (i < 2 && (!maps || !*maps)) {
       g_free(maps);
-      maps = fw_live_locator_read(&recording->locator, FW_OPEN_MAPS, tid);
+      maps = fw_live_files_read(&recording->file_source, FW_OPEN_MAPS, tid);
     }
     if (!comm || length == 0)
       continue;
@@ -140,7 +140,7 @@ seed(Recording *recording)
     seed_process(recording, g_array_index(pids, guint32, i));
   for (guint i = 0; i < recording->sources->len; i++)
     with_kernel |= ((FwSource *)recording->sources->pdata[i])->with_kernel;
-  if (with_kernel && (kallsyms = fw_live_locator_read(&recording->locator, FW_OPEN_KALLSYMS, 0)))
+  if (with_kernel && (kallsyms = fw_live_files_read(&recording->file_source, FW_OPEN_KALLSYMS, 0)))
     fw_kernel_load_kallsyms(fw_decoder_stacks(recording->decoder)->kernel, kallsyms);
 }
 
@@ -249,8 +249,8 @@ record(Recording *recording, GError **error)
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
   for (guint i = 0; i < recording->sources->len; i++)
-    fw_sieve_add(
-        &recording->sieve, ((FwSource *)recording->sources->pdata[i])->filter,
+    fw_filter_sink_add(
+        &recording->filter_sink, ((FwSource *)recording->sources->pdata[i])->filter,
         (FwBasis){recording->start_ns, ((FwEvent *)recording->events->pdata[i])->watch.type});
   account(recording, recording->start_ns, FALSE);
   report(recording);
@@ -280,12 +280,13 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   if (!path || !(recording.writer = fw_writer_new(path, TRUE, &status->error)))
     return;
   uname(&kernel);
-  fw_live_locator_init(&recording.locator, setup->broker, setup->request->program_fd);
-  fw_sieve_init(&recording.sieve);
-  recording.sieve.next = fw_writer_sink(recording.writer);
+  fw_live_files_init(&recording.file_source, setup->broker, setup->request->program_fd);
+  fw_filter_sink_init(&recording.filter_sink);
+  recording.filter_sink.next = fw_writer_sink(recording.writer);
   recording.events = g_ptr_array_new();
   recording.hits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_hits_free);
-  recording.decoder = fw_decoder_new(&recording.locator.locator, &recording.sieve.sink);
+  recording.decoder =
+      fw_decoder_new(&recording.file_source.file_source, &recording.filter_sink.sink);
   fw_stacks_set_arch(fw_decoder_stacks(recording.decoder), kernel.machine);
   fw_machine_use_local_cgroups(fw_decoder_machine(recording.decoder));
   fw_decoder_add_stream(recording.decoder, fw_capture_tracking_attr(recording.capture), NULL);
@@ -297,7 +298,7 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
 
   fw_writer_free(recording.writer);
   fw_decoder_free(recording.decoder);
-  fw_sieve_clear(&recording.sieve);
+  fw_filter_sink_clear(&recording.filter_sink);
   g_ptr_array_unref(recording.events);
   g_ptr_array_unref(recording.hits);
 }

@@ -11,19 +11,19 @@ fw_access_decode(FwStacks *stacks, const struct perf_event_attr *attr, FwRawSamp
   const FwSite *site = raw->in_kernel || raw->regs_abi != PERF_SAMPLE_REGS_ABI_64
                            ? NULL
                            : fw_stacks_decode(stacks, raw->values.slot[FW_FIELD_IP]);
-  const FwRecipe *recipe = site ? site->code->recipe : NULL;
-  guint64 registers[FW_RECIPE_REGISTERS], address = 0;
+  const FwEquations *recipe = site ? site->code->recipe : NULL;
+  guint64 registers[FW_EQUATIONS_REGISTERS], address = 0;
   const FwAccess *access;
 
   if (!recipe)
     return;
-  for (guint i = 0; i < FW_RECIPE_REGISTERS; i++)
+  for (guint i = 0; i < FW_EQUATIONS_REGISTERS; i++)
     fw_layout_register(attr, raw, i, &registers[i]);
-  access = fw_recipe_follow(recipe,
-                            &(FwThreadState){registers, registers[STACK_POINTER] - red_zone,
-                                             raw->stack.at - red_zone,
-                                             raw->stack.end - raw->stack.at + red_zone},
-                            &address);
+  access = fw_equations_solve(recipe,
+                              &(FwThreadState){registers, registers[STACK_POINTER] - red_zone,
+                                               raw->stack.at - red_zone,
+                                               raw->stack.end - raw->stack.at + red_zone},
+                              &address);
   /* The next turn of a loop may never come, and then its address may be anything. */
   if (!access || address < LOWEST_ADDRESS || address >> ADDRESS_BITS ||
       (access == &recipe->again && !fw_space_region(fw_process_space(stacks->process), address)))

@@ -7,7 +7,7 @@
 #define MAX_LISTED 20
 
 struct FwBinaries {
-  FwLocator *locator;
+  FwFileSource *file_source;
   GHashTable *by_identity;
 };
 
@@ -52,11 +52,11 @@ fw_path_is_anonymous(const char *path)
 }
 
 FwBinaries *
-fw_binaries_new(FwLocator *locator)
+fw_binaries_new(FwFileSource *file_source)
 {
   FwBinaries *binaries = g_new0(FwBinaries, 1);
 
-  binaries->locator = locator;
+  binaries->file_source = file_source;
   binaries->by_identity =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fw_binary_free);
   return binaries;
@@ -85,7 +85,7 @@ identity_of(const FwMappedFile *file, int fd)
 }
 
 typedef struct {
-  FwLocator *locator;
+  FwFileSource *file_source;
   guint32 pid;
 } Viewpoint;
 
@@ -94,20 +94,20 @@ open_path(const char *path, gpointer data)
 {
   const Viewpoint *viewpoint = data;
 
-  return viewpoint->locator->open_path(viewpoint->locator, viewpoint->pid, path);
+  return viewpoint->file_source->open_path(viewpoint->file_source, viewpoint->pid, path);
 }
 
 FwBinary *
 fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 {
   FwMappedFile *file = mapping->file;
-  fw_autofd int fd = binaries->locator->open(binaries->locator, pid, mapping);
+  fw_autofd int fd = binaries->file_source->open(binaries->file_source, pid, mapping);
   g_autofree char *identity = identity_of(file, fd);
 
   file->binary = g_hash_table_lookup(binaries->by_identity, identity);
   if (!file->binary) {
     file->binary = fw_binary_new(file->path, fd, file->build_id,
-                                 &(FwOpener){open_path, &(Viewpoint){binaries->locator, pid}});
+                                 &(FwOpener){open_path, &(Viewpoint){binaries->file_source, pid}});
     g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
   }
   return file->binary;

@@ -28,19 +28,19 @@ gboolean fw_path_is_anonymous(const char *path);
 #define FW_JIT_MAP_FORMAT "/tmp/perf-%u.map"
 
 /* Knows where binaries are: in running processes, or beside a file from another time. */
-typedef struct FwLocator FwLocator;
-struct FwLocator {
+typedef struct FwFileSource FwFileSource;
+struct FwFileSource {
   /* A descriptor for the very file that @pid mapped, or -1. It may fill in the file's build id. */
-  int (*open)(FwLocator *locator, guint32 pid, const FwMapping *mapping);
+  int (*open)(FwFileSource *file_source, guint32 pid, const FwMapping *mapping);
   /* Any other file that @pid has at @path, such as a debug file; or -1. */
-  int (*open_path)(FwLocator *locator, guint32 pid, const char *path);
+  int (*open_path)(FwFileSource *file_source, guint32 pid, const char *path);
   /* The file in which a JIT in @pid lists its code, or -1. */
-  int (*open_jit_map)(FwLocator *locator, guint32 pid);
+  int (*open_jit_map)(FwFileSource *file_source, guint32 pid);
 };
 
 typedef struct FwBinaries FwBinaries;
 
-FwBinaries *fw_binaries_new(FwLocator *locator);
+FwBinaries *fw_binaries_new(FwFileSource *file_source);
 void fw_binaries_free(FwBinaries *binaries);
 
 FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping);

@@ -6,7 +6,7 @@
 /* Above a thread's outermost frame, the C library keeps about this much of its own. */
 #define THREAD_DATA_BYTES 4096
 
-struct FwAtlas {
+struct FwDataNames {
   FwMachine *machine;
   FwStacks *stacks;
   GHashTable *names; /* FwData */
@@ -29,32 +29,33 @@ hash_data(gconstpointer key)
          g_direct_hash(data->rest) + g_int64_hash(&data->base) + g_int64_hash(&data->size);
 }
 
-FwAtlas *
-fw_atlas_new(FwMachine *machine, FwStacks *stacks)
+FwDataNames *
+fw_data_names_new(FwMachine *machine, FwStacks *stacks)
 {
-  return g_memdup2(&(FwAtlas){machine, stacks,
-                              g_hash_table_new_full(hash_data, data_equal, g_free, NULL),
-                              g_string_chunk_new(1024)},
-                   sizeof(FwAtlas));
+  return g_memdup2(&(FwDataNames){machine, stacks,
+                                  g_hash_table_new_full(hash_data, data_equal, g_free, NULL),
+                                  g_string_chunk_new(1024)},
+                   sizeof(FwDataNames));
 }
 
 void
-fw_atlas_free(FwAtlas *atlas)
+fw_data_names_free(FwDataNames *data_names)
 {
-  g_hash_table_unref(atlas->names);
-  g_string_chunk_free(atlas->strings);
-  g_free(atlas);
+  g_hash_table_unref(data_names->names);
+  g_string_chunk_free(data_names->strings);
+  g_free(data_names);
 }
 
 void
-fw_atlas_observe(FwAtlas *atlas, const struct perf_event_attr *attr, const FwRawSample *raw)
+fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *attr,
+                      const FwRawSample *raw)
 {
-  const FwArch *arch = raw->regs.at ? fw_stacks_arch(atlas->stacks, raw) : NULL;
+  const FwArch *arch = raw->regs.at ? fw_stacks_arch(data_names->stacks, raw) : NULL;
   guint64 tid = raw->values.slot[FW_FIELD_TID], pointer;
 
-  if (arch && atlas->stacks->process && tid != atlas->stacks->pid &&
+  if (arch && data_names->stacks->process && tid != data_names->stacks->pid &&
       fw_layout_register(attr, raw, arch->perf_number[arch->sp], &pointer))
-    fw_space_see_stack(fw_process_space(atlas->stacks->process), tid, pointer,
+    fw_space_see_stack(fw_process_space(data_names->stacks->process), tid, pointer,
                        pointer + (raw->stack.end - raw->stack.at) + THREAD_DATA_BYTES);
 }
 
@@ -72,7 +73,7 @@ is_wrapper(const char *function)
 }
 
 static const char *
-name_site(FwAtlas *atlas, const FwSample *sample)
+name_site(FwDataNames *data_names, const FwSample *sample)
 {
   g_autoptr(GString) name = g_string_new("heap: ");
 
@@ -92,11 +93,12 @@ name_site(FwAtlas *atlas, const FwSample *sample)
     if (strcmp(function, "main") == 0)
       break;
   }
-  return g_string_chunk_insert_const(atlas->strings, name->str);
+  return g_string_chunk_insert_const(data_names->strings, name->str);
 }
 
 void
-fw_atlas_allocate(FwAtlas *atlas, const struct fw_allocation *allocation, guint64 registers)
+fw_data_names_allocate(FwDataNames *data_names, const struct fw_allocation *allocation,
+                       guint64 registers)
 {
   struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_STACK_USER,
                                  .sample_regs_user = registers};
@@ -105,26 +107,28 @@ fw_atlas_allocate(FwAtlas *atlas, const struct fw_allocation *allocation, guint6
                      .regs = {(const guint8 *)allocation->registers,
                               (const guint8 *)(allocation->registers + FW_ALLOCATION_REGISTERS)},
                      .stack = {allocation->stack, allocation->stack + allocation->stack_bytes}};
-  FwSpace *space = atlas->stacks->process ? fw_process_space(atlas->stacks->process) : NULL;
+  FwSpace *space =
+      data_names->stacks->process ? fw_process_space(data_names->stacks->process) : NULL;
   FwSample sample = {0};
 
   if (space && allocation->size == 0) {
     fw_space_release(space, allocation->address);
   } else if (space) {
     fw_values_set(&raw.values, FW_FIELD_IP, allocation->ip);
-    fw_stacks_resolve(atlas->stacks, &attr, &raw, &sample);
+    fw_stacks_resolve(data_names->stacks, &attr, &raw, &sample);
     fw_space_allocate(space, (FwRange){allocation->address, allocation->address + allocation->size,
-                                       name_site(atlas, &sample)});
+                                       name_site(data_names, &sample)});
   }
 }
 
 /* A binary's data lies around its code, and its .bss is anonymous, so no mapping says whose it is.
  */
 static gboolean
-find_in_binaries(FwAtlas *atlas, guint64 address, const FwRange *region, FwData *data)
+find_in_binaries(FwDataNames *data_names, guint64 address, const FwRange *region, FwData *data)
 {
   for (int is_above = 0; is_above < 2; is_above++) {
-    const FwMapping *code = fw_process_mapping_beside(atlas->stacks->process, address, is_above);
+    const FwMapping *code =
+        fw_process_mapping_beside(data_names->stacks->process, address, is_above);
     FwBinary *binary;
     guint64 bias;
 
@@ -132,7 +136,7 @@ find_in_binaries(FwAtlas *atlas, guint64 address, const FwRange *region, FwData 
         (region &&
          (region->name[0] == '/' ? strcmp(region->name, code->file->path) != 0 : is_above)))
       continue;
-    binary = fw_stacks_binary(atlas->stacks, code);
+    binary = fw_stacks_binary(data_names->stacks, code);
     if (fw_binary_bias(binary, code->start, code->end, code->offset, &bias) &&
         fw_binary_data(binary, bias, address, data))
       return TRUE;
@@ -141,7 +145,7 @@ find_in_binaries(FwAtlas *atlas, guint64 address, const FwRange *region, FwData 
 }
 
 static FwData
-name_region(FwAtlas *atlas, const FwSpace *space, const FwRange *region, guint64 address)
+name_region(FwDataNames *data_names, const FwSpace *space, const FwRange *region, guint64 address)
 {
   FwData data = {region->name, "", "",
                  .kind = region->name[0] == '[' ? FW_DATA_ANONYMOUS : FW_DATA_FILE};
@@ -157,7 +161,8 @@ name_region(FwAtlas *atlas, const FwSpace *space, const FwRange *region, guint64
     data.kind = FW_DATA_HEAP;
     g_strlcpy(name, "[heap]", sizeof name);
   } else if (address < region->stack_end &&
-             fw_machine_has_thread(atlas->machine, atlas->stacks->pid, region->stack_of)) {
+             fw_machine_has_thread(data_names->machine, data_names->stacks->pid,
+                                   region->stack_of)) {
     data.kind = FW_DATA_STACK;
     g_snprintf(name, sizeof name, "[stack:%u]", region->stack_of);
   } else if (strcmp(region->name, FW_ANONYMOUS) == 0) {
@@ -165,14 +170,15 @@ name_region(FwAtlas *atlas, const FwSpace *space, const FwRange *region, guint64
   } else {
     return data;
   }
-  data.object = g_string_chunk_insert_const(atlas->strings, name);
+  data.object = g_string_chunk_insert_const(data_names->strings, name);
   return data;
 }
 
 FwData *
-fw_atlas_find(FwAtlas *atlas, guint64 address)
+fw_data_names_find(FwDataNames *data_names, guint64 address)
 {
-  const FwSpace *space = atlas->stacks->process ? fw_process_space(atlas->stacks->process) : NULL;
+  const FwSpace *space =
+      data_names->stacks->process ? fw_process_space(data_names->stacks->process) : NULL;
   const FwRange *range;
   FwData data, *known;
 
@@ -182,12 +188,13 @@ fw_atlas_find(FwAtlas *atlas, guint64 address)
     return NULL;
   } else if ((range = fw_space_block(space, address))) {
     data = (FwData){range->name, "", "", .size = range->end - range->start, FW_DATA_BLOCK};
-  } else if (!find_in_binaries(atlas, address, range = fw_space_region(space, address), &data)) {
+  } else if (!find_in_binaries(data_names, address, range = fw_space_region(space, address),
+                               &data)) {
     if (!range)
       return NULL;
-    data = name_region(atlas, space, range, address);
+    data = name_region(data_names, space, range, address);
   }
-  if (!(known = g_hash_table_lookup(atlas->names, &data)))
-    g_hash_table_add(atlas->names, known = g_memdup2(&data, sizeof data));
+  if (!(known = g_hash_table_lookup(data_names->names, &data)))
+    g_hash_table_add(data_names->names, known = g_memdup2(&data, sizeof data));
   return known;
 }

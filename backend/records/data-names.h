@@ -4,17 +4,19 @@
 #include "bpf/allocator.h"
 #include "records/stacks.h"
 
-typedef struct FwAtlas FwAtlas;
+typedef struct FwDataNames FwDataNames;
 
 /* It borrows both. The rest is about the process that @stacks has entered. */
-FwAtlas *fw_atlas_new(FwMachine *machine, FwStacks *stacks);
-void fw_atlas_free(FwAtlas *atlas);
+FwDataNames *fw_data_names_new(FwMachine *machine, FwStacks *stacks);
+void fw_data_names_free(FwDataNames *data_names);
 
 /* Learns from a sample where its thread's stack is. */
-void fw_atlas_observe(FwAtlas *atlas, const struct perf_event_attr *attr, const FwRawSample *raw);
+void fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *attr,
+                           const FwRawSample *raw);
 
 /* @registers says which the record has. */
-void fw_atlas_allocate(FwAtlas *atlas, const struct fw_allocation *allocation, guint64 registers);
+void fw_data_names_allocate(FwDataNames *data_names, const struct fw_allocation *allocation,
+                            guint64 registers);
 
-/* It lives as long as @atlas. NULL if nothing is known to be there. */
-FwData *fw_atlas_find(FwAtlas *atlas, guint64 address);
+/* It lives as long as @data_names. NULL if nothing is known to be there. */
+FwData *fw_data_names_find(FwDataNames *data_names, guint64 address);

@@ -19,24 +19,24 @@ struct FwDecoder {
   FwSink *sink;
   FwMachine *machine;
   FwStacks *stacks;
-  FwAtlas *atlas;               /* NULL until a stream has addresses */
+  FwDataNames *data_names;      /* NULL until a stream has addresses */
   guint64 allocation_registers; /* 0 unless allocations are followed */
   GPtrArray *streams;
   GArray *counters;
   FwIntMap ids; /* to 1 + the index in @counters */
   gboolean relocated;
-  FwCrew *crew; /* once there was a backlog */
-  guint turn;   /* 1 + the index of the record in that, or 0 */
+  FwParallelUnwinder *unwinder; /* once there was a backlog */
+  guint turn;                   /* 1 + the index of the record in that, or 0 */
 };
 
 FwDecoder *
-fw_decoder_new(FwLocator *locator, FwSink *sink)
+fw_decoder_new(FwFileSource *file_source, FwSink *sink)
 {
   FwDecoder *decoder = g_new0(FwDecoder, 1);
 
   decoder->sink = sink;
   decoder->machine = fw_machine_new();
-  decoder->stacks = fw_stacks_new(locator);
+  decoder->stacks = fw_stacks_new(file_source);
   decoder->streams = g_ptr_array_new_with_free_func(g_free);
   decoder->counters = g_array_new(FALSE, FALSE, sizeof(Counter));
   return decoder;
@@ -45,8 +45,8 @@ fw_decoder_new(FwLocator *locator, FwSink *sink)
 void
 fw_decoder_free(FwDecoder *decoder)
 {
-  g_clear_pointer(&decoder->atlas, fw_atlas_free);
-  g_clear_pointer(&decoder->crew, fw_crew_free);
+  g_clear_pointer(&decoder->data_names, fw_data_names_free);
+  g_clear_pointer(&decoder->unwinder, fw_parallel_unwinder_free);
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
   g_ptr_array_unref(decoder->streams);
@@ -102,8 +102,8 @@ fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, Fw
 
   if (event)
     describe(event, attr);
-  if (event && event->addr_source && !decoder->atlas) {
-    decoder->atlas = fw_atlas_new(decoder->machine, decoder->stacks);
+  if (event && event->addr_source && !decoder->data_names) {
+    decoder->data_names = fw_data_names_new(decoder->machine, decoder->stacks);
     fw_machine_follow_data(decoder->machine);
   }
   g_ptr_array_add(decoder->streams, stream);
@@ -113,7 +113,7 @@ fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, Fw
 void
 fw_decoder_follow_allocations(FwDecoder *decoder, guint64 registers)
 {
-  decoder->allocation_registers = decoder->atlas ? registers : 0;
+  decoder->allocation_registers = decoder->data_names ? registers : 0;
 }
 
 void
@@ -167,8 +167,8 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
     return;
   if (!sample->frames)
     fw_stacks_resolve(decoder->stacks, &stream->attr, raw, sample);
-  if (decoder->atlas && (sample->values.present & FW_BIT(ADDR)))
-    sample->data = fw_atlas_find(decoder->atlas, sample->values.slot[FW_FIELD_ADDR]);
+  if (decoder->data_names && (sample->values.present & FW_BIT(ADDR)))
+    sample->data = fw_data_names_find(decoder->data_names, sample->values.slot[FW_FIELD_ADDR]);
   decoder->sink->add(decoder->sink, sample);
 }
 
@@ -233,11 +233,11 @@ feed_sample(FwDecoder *decoder, FwRecord record)
     return TRUE;
   if (stream->is_decoded)
     fw_access_decode(decoder->stacks, &stream->attr, &raw, skip_red_zone(stream, &raw));
-  if (decoder->atlas)
-    fw_atlas_observe(decoder->atlas, &stream->attr, &raw);
+  if (decoder->data_names)
+    fw_data_names_observe(decoder->data_names, &stream->attr, &raw);
   sample = (FwSample){stream->event, task, raw.values};
   if (decoder->turn)
-    fw_crew_deliver(decoder->crew, decoder->turn - 1, &sample);
+    fw_parallel_unwinder_deliver(decoder->unwinder, decoder->turn - 1, &sample);
   if (raw.counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
     deliver_counters(decoder, stream, &raw, &sample);
   else
@@ -397,7 +397,7 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
       const struct fw_allocation *allocation = (const struct fw_allocation *)body.at;
 
       fw_stacks_enter(decoder->stacks, decoder->machine, allocation->pid);
-      fw_atlas_allocate(decoder->atlas, allocation, decoder->allocation_registers);
+      fw_data_names_allocate(decoder->data_names, allocation, decoder->allocation_registers);
     }
     break;
   case FW_RECORD_IDENTITY: {
@@ -432,10 +432,11 @@ parse_ahead(gconstpointer decoder, FwRecord record, FwRawSample *raw)
 void
 fw_decoder_feed_many(FwDecoder *decoder, const FwRecord *records, guint n_records, guint n_threads)
 {
-  if (n_threads > 1 && !decoder->crew)
-    decoder->crew = fw_crew_new(decoder->machine, decoder->stacks, parse_ahead, decoder);
+  if (n_threads > 1 && !decoder->unwinder)
+    decoder->unwinder =
+        fw_parallel_unwinder_new(decoder->machine, decoder->stacks, parse_ahead, decoder);
   if (n_threads > 1)
-    fw_crew_unwind(decoder->crew, records, n_records, n_threads);
+    fw_parallel_unwinder_unwind(decoder->unwinder, records, n_records, n_threads);
   for (guint i = 0; i < n_records; i++) {
     decoder->turn = n_threads > 1 ? i + 1 : 0;
     fw_decoder_feed(decoder, records[i]);

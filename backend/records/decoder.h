@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct FwDecoder FwDecoder;
 
-FwDecoder *fw_decoder_new(FwLocator *locator, FwSink *sink);
+FwDecoder *fw_decoder_new(FwFileSource *file_source, FwSink *sink);
 void fw_decoder_free(FwDecoder *decoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDecoder, fw_decoder_free)
 

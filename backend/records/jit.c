@@ -9,7 +9,7 @@
 #define MAX_FILE_BYTES (1024 * 1024 * 1024L)
 
 struct FwJit {
-  FwLocator *locator;
+  FwFileSource *file_source;
   guint32 pid;
   int fd;
   off_t offset;
@@ -19,9 +19,9 @@ struct FwJit {
 };
 
 FwJit *
-fw_jit_new(FwLocator *locator, guint32 pid)
+fw_jit_new(FwFileSource *file_source, guint32 pid)
 {
-  FwJit *jit = g_memdup2(&(FwJit){locator, pid, -1}, sizeof *jit);
+  FwJit *jit = g_memdup2(&(FwJit){file_source, pid, -1}, sizeof *jit);
   g_autofree char *path = g_strdup_printf(FW_JIT_MAP_FORMAT, pid);
 
   fw_sites_init(&jit->sites, path, NULL, FALSE);
@@ -81,7 +81,7 @@ fw_jit_site(FwJit *jit, guint64 address, guint64 time)
   FwSite *site;
 
   if (time >= jit->next_look || (!function && jit->fd >= 0)) {
-    jit->fd = jit->fd >= 0 ? jit->fd : jit->locator->open_jit_map(jit->locator, jit->pid);
+    jit->fd = jit->fd >= 0 ? jit->fd : jit->file_source->open_jit_map(jit->file_source, jit->pid);
     jit->next_look = time + (jit->fd >= 0 ? READ_NS : SEARCH_NS);
     if (jit->fd >= 0)
       read_on(jit);

@@ -7,7 +7,7 @@
 typedef struct FwJit FwJit;
 
 /* The file need not exist yet. */
-FwJit *fw_jit_new(FwLocator *locator, guint32 pid);
+FwJit *fw_jit_new(FwFileSource *file_source, guint32 pid);
 void fw_jit_free(FwJit *jit);
 
 /* NULL if the file does not name @address. @time is the sample's. */

@@ -5,17 +5,20 @@
 
 #include "records/stacks.h"
 
-typedef struct FwCrew FwCrew;
+typedef struct FwParallelUnwinder FwParallelUnwinder;
 
 /* Called on any thread. NULL for a record that is not to be unwound ahead. */
 typedef const struct perf_event_attr *(*FwParseFunc)(gconstpointer data, FwRecord record,
                                                      FwRawSample *raw);
 
 /* It borrows all. */
-FwCrew *fw_crew_new(FwMachine *machine, FwStacks *stacks, FwParseFunc parse, gconstpointer data);
-void fw_crew_free(FwCrew *crew);
+FwParallelUnwinder *fw_parallel_unwinder_new(FwMachine *machine, FwStacks *stacks,
+                                             FwParseFunc parse, gconstpointer data);
+void fw_parallel_unwinder_free(FwParallelUnwinder *unwinder);
 
-void fw_crew_unwind(FwCrew *crew, const FwRecord *records, guint n_records, guint n_threads);
+void fw_parallel_unwinder_unwind(FwParallelUnwinder *unwinder, const FwRecord *records,
+                                 guint n_records, guint n_threads);
 
 /* Gives @sample the frames of record @index, if they hold for the process that was entered. */
-void fw_crew_deliver(const FwCrew *crew, guint index, FwSample *sample);
+void fw_parallel_unwinder_deliver(const FwParallelUnwinder *unwinder, guint index,
+                                  FwSample *sample);

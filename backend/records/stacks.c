@@ -3,13 +3,13 @@
 #include "symbols/unwind/unwind.h"
 
 FwStacks *
-fw_stacks_new(FwLocator *locator)
+fw_stacks_new(FwFileSource *file_source)
 {
   FwStacks *stacks = g_new0(FwStacks, 1);
 
   stacks->leader = stacks;
-  stacks->locator = locator;
-  stacks->binaries = fw_binaries_new(locator);
+  stacks->file_source = file_source;
+  stacks->binaries = fw_binaries_new(file_source);
   stacks->jits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_jit_free);
   stacks->kernel = fw_kernel_new();
   stacks->unknown_symbol.name = FW_UNKNOWN;
@@ -61,7 +61,7 @@ find_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
   if (*is_lasting)
     return binary ? fw_binary_site(binary, address - mapping->start + mapping->offset) : NULL;
   if (!*(jit = fw_process_jit(stacks->process)))
-    g_ptr_array_add(stacks->jits, *jit = fw_jit_new(stacks->locator, stacks->pid));
+    g_ptr_array_add(stacks->jits, *jit = fw_jit_new(stacks->file_source, stacks->pid));
   return fw_jit_site(*jit, address, stacks->time) ?: fw_binary_site(binary, 0);
 }
 

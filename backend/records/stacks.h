@@ -13,7 +13,7 @@
 typedef struct FwStacks {
   struct FwStacks *leader; /* itself, unless it is a follower */
   gboolean has_missed;     /* a follower met code that its leader has not */
-  FwLocator *locator;
+  FwFileSource *file_source;
   FwBinaries *binaries;
   GPtrArray *jits;
   FwKernel *kernel;
@@ -35,7 +35,7 @@ typedef struct FwStacks {
   FwFrame *frames[2 * FW_MAX_FRAMES + 1];
 } FwStacks;
 
-FwStacks *fw_stacks_new(FwLocator *locator);
+FwStacks *fw_stacks_new(FwFileSource *file_source);
 void fw_stacks_free(FwStacks *stacks);
 
 /* It only reads what @leader knows, so several can work at once while that rests. Its result holds

@@ -10,7 +10,7 @@
 
 typedef struct {
   FwInstruction before, here;
-  FwRecipe *recipe; /* or NULL */
+  FwEquations *recipe; /* or NULL */
 } FwCode;
 
 typedef struct {

@@ -19,7 +19,7 @@ add(FwSink *sink, const FwSample *sample)
 }
 
 static int
-open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
+open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
 {
   g_autofree char *path = g_find_program_in_path(mapping->file->path);
 
@@ -27,7 +27,7 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
 }
 
 static int
-open_nothing(FwLocator *locator, guint32 pid, const char *path)
+open_nothing(FwFileSource *file_source, guint32 pid, const char *path)
 {
   return -1;
 }
@@ -36,8 +36,8 @@ static char *
 decode(const GPtrArray *records, guint n_threads)
 {
   Transcript transcript = {{.add = add}, g_string_new(NULL)};
-  FwLocator locator = {open_mapping, open_nothing};
-  g_autoptr(FwDecoder) decoder = fw_decoder_new(&locator, &transcript.sink);
+  FwFileSource file_source = {open_mapping, open_nothing};
+  g_autoptr(FwDecoder) decoder = fw_decoder_new(&file_source, &transcript.sink);
   g_autoptr(FwEvent) event = fw_event_new(0, "cycles");
   struct perf_event_attr attr = {0};
 
@@ -79,6 +79,6 @@ int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
-  g_test_add_func("/crew/changing-mappings", test_changing_mappings);
+  g_test_add_func("/parallel-unwind/changing-mappings", test_changing_mappings);
   return support_run(NULL);
 }

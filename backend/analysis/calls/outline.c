@@ -225,7 +225,7 @@ add_node(Builder *builder, FwNode node, Walker *from, Walker *to, Walker *room)
 
 static void
 add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options,
-          FwBundles *bundles)
+          FwStackGroups *bundles)
 {
   gsize n_bundles = bundles->list->len, n_links = options.bottom_up ? 0 : profile->n_stacks;
   g_autofree Walker *walkers = fw_bulk_new(Walker, n_bundles + n_links);
@@ -251,7 +251,7 @@ add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options
     frame_steps[id] = 2 * profile->frames[id].symbol->id + !profile->frames[id].is_inlined;
   rank_names(&builder);
   for (guint32 i = 0; i < n_bundles; i++) {
-    FwBundle bundle = g_array_index(bundles->list, FwBundle, i);
+    FwStackGroup bundle = g_array_index(bundles->list, FwStackGroup, i);
 
     walkers[i] = (Walker){2 * (profile->n_symbols + bundle.group) + 1, bundle.stack, i};
   }
@@ -280,7 +280,7 @@ make(const FwProfile *profile, gconstpointer data)
   FwOutline outline = {.group_labels = g_ptr_array_new_with_free_func(g_free),
                        .group_tasks = g_ptr_array_new()};
   g_autofree guint32 *groups = find_groups(&outline, profile, options->grouping);
-  g_auto(FwBundles) bundles = fw_bundles_find(profile, groups);
+  g_auto(FwStackGroups) bundles = fw_stack_groups_find(profile, groups);
 
   outline.n_names = profile->n_symbols + outline.group_labels->len;
   outline.key = key_of(*options);

@@ -5,23 +5,23 @@
 
 #define AHEAD 16
 
-FwBundles
-fw_bundles_find(const FwProfile *profile, const guint32 *groups)
+FwStackGroups
+fw_stack_groups_find(const FwProfile *profile, const guint32 *groups)
 {
-  FwBundles bundles = {g_array_new(FALSE, FALSE, sizeof(FwBundle)),
-                       fw_bulk_new(guint32, profile->n_samples)};
+  FwStackGroups bundles = {g_array_new(FALSE, FALSE, sizeof(FwStackGroup)),
+                           fw_bulk_new(guint32, profile->n_samples)};
   /* 1 + a bundle. Most stacks are in only one group, and need no hashing. */
   g_autofree guint32 *firsts = fw_bulk_new(guint32, profile->n_stacks);
   g_auto(FwIntMap) others = {0};
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    FwBundle bundle = {groups[profile->task[i]], profile->stack[i]};
+    FwStackGroup bundle = {groups[profile->task[i]], profile->stack[i]};
     guint32 number = firsts[bundle.stack];
 
     __builtin_prefetch(&firsts[profile->stack[MIN(i + AHEAD, profile->n_samples)]]);
     if (!number)
       number = firsts[bundle.stack] = bundles.list->len + 1;
-    else if (g_array_index(bundles.list, FwBundle, number - 1).group != bundle.group)
+    else if (g_array_index(bundles.list, FwStackGroup, number - 1).group != bundle.group)
       number =
           fw_int_map_intern(&others, fw_pair(bundle.group, bundle.stack), bundles.list->len + 1);
     if (number > bundles.list->len)
@@ -32,7 +32,7 @@ fw_bundles_find(const FwProfile *profile, const guint32 *groups)
 }
 
 void
-fw_bundles_clear(FwBundles *bundles)
+fw_stack_groups_clear(FwStackGroups *bundles)
 {
   g_clear_pointer(&bundles->list, g_array_unref);
   g_clear_pointer(&bundles->of_sample, g_free);

@@ -5,14 +5,14 @@
 
 typedef struct {
   guint32 group, stack;
-} FwBundle;
+} FwStackGroup;
 
 typedef struct {
-  GArray *list;       /* FwBundle */
+  GArray *list;       /* FwStackGroup */
   guint32 *of_sample; /* an index in that */
-} FwBundles;
+} FwStackGroups;
 
 /* @groups has one for each task. */
-FwBundles fw_bundles_find(const FwProfile *profile, const guint32 *groups);
-void fw_bundles_clear(FwBundles *bundles);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwBundles, fw_bundles_clear)
+FwStackGroups fw_stack_groups_find(const FwProfile *profile, const guint32 *groups);
+void fw_stack_groups_clear(FwStackGroups *bundles);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwStackGroups, fw_stack_groups_clear)

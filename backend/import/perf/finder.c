@@ -91,9 +91,9 @@ open_without_id(FwFinder *finder, const FwMappedFile *file)
 }
 
 static int
-open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
+open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
 {
-  FwFinder *finder = (FwFinder *)locator;
+  FwFinder *finder = (FwFinder *)file_source;
   FwMappedFile *file = mapping->file;
 
   if (!file->build_id)
@@ -103,9 +103,9 @@ open_mapping(FwLocator *locator, guint32 pid, const FwMapping *mapping)
 
 /* A debug file must prove itself, so this machine's may serve too. */
 static int
-open_path(FwLocator *locator, guint32 pid, const char *path)
+open_path(FwFileSource *file_source, guint32 pid, const char *path)
 {
-  const char *sysroot = ((FwFinder *)locator)->options->sysroot;
+  const char *sysroot = ((FwFinder *)file_source)->options->sysroot;
   g_autofree char *inside = sysroot ? g_build_filename(sysroot, path, NULL) : NULL;
   int fd = inside ? fw_open_regular(inside) : -1;
 
@@ -114,9 +114,9 @@ open_path(FwLocator *locator, guint32 pid, const char *path)
 
 /* Nothing can prove a map, but one from this machine must not be newer than the recording. */
 static int
-open_jit_map(FwLocator *locator, guint32 pid)
+open_jit_map(FwFileSource *file_source, guint32 pid)
 {
-  const FwFinder *finder = (FwFinder *)locator;
+  const FwFinder *finder = (FwFinder *)file_source;
   const char *sysroot = finder->options->sysroot;
   g_autofree char *path = g_strdup_printf("%s" FW_JIT_MAP_FORMAT, sysroot ? sysroot : "", pid);
   fw_autofd int fd = sysroot || is_this_machine(finder) ? fw_open_regular(path) : -1;

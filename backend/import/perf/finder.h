@@ -8,7 +8,7 @@
 #include "symbols/kernel.h"
 
 typedef struct {
-  FwLocator locator;
+  FwFileSource file_source;
   const FwImportOptions *options;
   GHashTable *build_ids;    /* a recorded path to its id */
   char *host, *release;     /* of the recorded machine, or NULL */

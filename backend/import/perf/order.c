@@ -3,7 +3,7 @@
 #include "base/output.h"
 #include "base/time-queue.h"
 
-/* Before each record that waits: its time and its arrival, as in an FwHeapItem. */
+/* Before each record that waits: its time and its arrival, as in an FwTimeQueueItem. */
 #define STAMP_BYTES 16
 #define MAX_ENTRY_BYTES (STAMP_BYTES + G_MAXUINT16)
 #define RUN_BYTES (2UL * MAX_ENTRY_BYTES)
@@ -19,12 +19,12 @@ typedef struct {
 } Run;
 
 struct FwOrder {
-  FwHeap runs[2]; /* by their next record: those in memory, and those in the file */
-  Run *growing;   /* or NULL */
-  guint64 latest; /* in @growing */
+  FwTimeQueue runs[2]; /* by their next record: those in memory, and those in the file */
+  Run *growing;        /* or NULL */
+  guint64 latest;      /* in @growing */
   guint64 arrivals;
   Run *popped; /* it holds the record that was given out last */
-  FwHeap *popped_from;
+  FwTimeQueue *popped_from;
   gsize bytes, max_bytes;
   FILE *spill;
 };
@@ -47,10 +47,10 @@ free_run(Run *run)
 void
 fw_order_free(FwOrder *order)
 {
-  for (FwHeap *heap = order->runs; heap < order->runs + G_N_ELEMENTS(order->runs); heap++) {
+  for (FwTimeQueue *heap = order->runs; heap < order->runs + G_N_ELEMENTS(order->runs); heap++) {
     for (gsize i = 0; i < heap->length; i++)
       free_run(heap->items[i].data);
-    fw_heap_clear(heap);
+    fw_time_queue_clear(heap);
   }
   g_clear_pointer(&order->popped, free_run);
   if (order->spill)
@@ -59,9 +59,9 @@ fw_order_free(FwOrder *order)
 }
 
 static void
-queue_run(FwOrder *order, FwHeap *heap, Run *run)
+queue_run(FwOrder *order, FwTimeQueue *heap, Run *run)
 {
-  FwHeapItem item = {.data = run};
+  FwTimeQueueItem item = {.data = run};
 
   if (run->offset < run->end && run->entries->len - run->at < MAX_ENTRY_BYTES) {
     guint kept = g_byte_array_remove_range(run->entries, 0, run->at)->len;
@@ -75,7 +75,7 @@ queue_run(FwOrder *order, FwHeap *heap, Run *run)
   }
   if (run->at < run->entries->len) {
     memcpy(&item, run->entries->data + run->at, STAMP_BYTES);
-    fw_heap_push_item(heap, item);
+    fw_time_queue_push_item(heap, item);
     return;
   }
   order->bytes -= heap == &order->runs[IN_MEMORY] ? run->entries->len + RUN_OVERHEAD_BYTES : 0;
@@ -91,9 +91,9 @@ return_popped(FwOrder *order)
 }
 
 static FwRecord
-pop_from(FwOrder *order, FwHeap *heap)
+pop_from(FwOrder *order, FwTimeQueue *heap)
 {
-  Run *run = order->popped = fw_heap_pop(heap).data;
+  Run *run = order->popped = fw_time_queue_pop(heap).data;
   FwRecord record = run->entries->data + run->at + STAMP_BYTES;
 
   order->popped_from = heap;
@@ -125,7 +125,7 @@ spill(FwOrder *order, GError **error)
 gboolean
 fw_order_push(FwOrder *order, guint64 time, FwRecord record, GError **error)
 {
-  FwHeapItem item = {time, order->arrivals++};
+  FwTimeQueueItem item = {time, order->arrivals++};
   guint size = fw_record_header(record).size;
 
   return_popped(order);
@@ -133,7 +133,7 @@ fw_order_push(FwOrder *order, guint64 time, FwRecord record, GError **error)
       order->growing->entries->len > RUN_BYTES - MAX_ENTRY_BYTES) {
     item.data = order->growing = g_memdup2(&(Run){g_byte_array_new()}, sizeof(Run));
     order->bytes += RUN_OVERHEAD_BYTES;
-    fw_heap_push_item(&order->runs[IN_MEMORY], item);
+    fw_time_queue_push_item(&order->runs[IN_MEMORY], item);
   }
   g_byte_array_append(g_byte_array_append(order->growing->entries, (guint8 *)&item, STAMP_BYTES),
                       record, size);
@@ -145,7 +145,7 @@ fw_order_push(FwOrder *order, guint64 time, FwRecord record, GError **error)
 FwRecord
 fw_order_pop(FwOrder *order, guint64 limit)
 {
-  FwHeap *memory = &order->runs[IN_MEMORY], *file = &order->runs[IN_FILE], *heap;
+  FwTimeQueue *memory = &order->runs[IN_MEMORY], *file = &order->runs[IN_FILE], *heap;
 
   return_popped(order);
   /* At equal times a record in the file is first, since it came before all that are in memory. */

@@ -22,8 +22,8 @@ typedef struct {
   int first, end;  /* the interrupt is before path[REACH] */
   int certain_end; /* from here on, a branch is assumed to go round its loop */
   guint32 offset;
-  guint16 held[FW_RECIPE_REGISTERS];
-  FwRecipe *recipe;
+  guint16 held[FW_EQUATIONS_REGISTERS];
+  FwEquations *recipe;
 } Translator;
 
 static gboolean
@@ -105,7 +105,7 @@ emit(Translator *translator, FwStepKind kind, guint16 a, guint16 b, gint64 facto
 static guint16
 plus(Translator *translator, guint16 value, gint64 constant)
 {
-  return emit(translator, FW_STEP_SUM, value, FW_RECIPE_ZERO, 0, constant);
+  return emit(translator, FW_STEP_SUM, value, FW_EQUATIONS_ZERO, 0, constant);
 }
 
 static guint16
@@ -113,7 +113,7 @@ narrowed(Translator *translator, guint16 value, guint bits)
 {
   return bits >= 64 ? value
                     : emit(translator, FW_STEP_AND, value,
-                           plus(translator, FW_RECIPE_ZERO, (gint64)((1ULL << bits) - 1)), 0, 0);
+                           plus(translator, FW_EQUATIONS_ZERO, (gint64)((1ULL << bits) - 1)), 0, 0);
 }
 
 static guint16
@@ -122,7 +122,7 @@ held_in(Translator *translator, ZydisRegister reg)
   guint8 number = fw_register_number(reg);
 
   if (reg == ZYDIS_REGISTER_NONE)
-    return FW_RECIPE_ZERO;
+    return FW_EQUATIONS_ZERO;
   return number == FW_NO_REGISTER || (reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_BH)
              ? unknown(translator)
              : translator->held[number];
@@ -141,7 +141,7 @@ address_of(Translator *translator, const Instruction *instruction,
       instruction->self.address_width != 64)
     return unknown(translator);
   if (memory->base == ZYDIS_REGISTER_RIP)
-    return plus(translator, FW_RECIPE_IP,
+    return plus(translator, FW_EQUATIONS_IP,
                 (gint64)instruction->end - translator->offset + memory->disp.value);
   return emit(translator, FW_STEP_SUM, held_in(translator, memory->base),
               held_in(translator, memory->index), memory->scale,
@@ -178,10 +178,10 @@ operand_value(Translator *translator, int index, guint number)
   if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
     return held_in(translator, operand->reg.value);
   if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return plus(translator, FW_RECIPE_ZERO, operand->imm.value.s);
+    return plus(translator, FW_EQUATIONS_ZERO, operand->imm.value.s);
   if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && is_in_snapshot(translator, index, operand))
     return emit(translator, FW_STEP_LOAD, address_of(translator, instruction, operand),
-                FW_RECIPE_ZERO, 0, operand->size / 8);
+                FW_EQUATIONS_ZERO, 0, operand->size / 8);
   return unknown(translator);
 }
 
@@ -204,7 +204,7 @@ result_of(Translator *translator, int index)
   case ZYDIS_MNEMONIC_MOVSX:
   case ZYDIS_MNEMONIC_MOVSXD:
   case ZYDIS_MNEMONIC_CDQE:
-    return emit(translator, FW_STEP_EXTEND, OPERAND(1), FW_RECIPE_ZERO, 0, operands[1].size / 8);
+    return emit(translator, FW_STEP_EXTEND, OPERAND(1), FW_EQUATIONS_ZERO, 0, operands[1].size / 8);
   case ZYDIS_MNEMONIC_LEA:
     return address_of(translator, instruction, &operands[1]);
   case ZYDIS_MNEMONIC_ADD:
@@ -229,9 +229,10 @@ result_of(Translator *translator, int index)
     if (operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
       return unknown(translator);
     if (name == ZYDIS_MNEMONIC_SHL)
-      return emit(translator, FW_STEP_SUM, FW_RECIPE_ZERO, OPERAND(0), (gint64)(1ULL << count), 0);
+      return emit(translator, FW_STEP_SUM, FW_EQUATIONS_ZERO, OPERAND(0), (gint64)(1ULL << count),
+                  0);
     return emit(translator, FW_STEP_SHIFT_RIGHT, narrowed(translator, OPERAND(0), operands[0].size),
-                FW_RECIPE_ZERO, 0, count);
+                FW_EQUATIONS_ZERO, 0, count);
   default:
     return unknown(translator);
   }
@@ -310,17 +311,17 @@ access_of(Translator *translator, const Instruction *instruction)
                         instruction->self.mnemonic == ZYDIS_MNEMONIC_XCHG};
 }
 
-FwRecipe *
+FwEquations *
 fw_translate(const FwFlow *flow, guint32 offset)
 {
   g_autofree Translator *translator = g_new0(Translator, 1);
-  FwRecipe *recipe = g_malloc0(sizeof *recipe + FW_RECIPE_MAX_VALUES * sizeof(FwStep));
+  FwEquations *recipe = g_malloc0(sizeof *recipe + FW_EQUATIONS_MAX_VALUES * sizeof(FwStep));
   int nearest, again, last;
 
   translator->offset = offset;
   translator->recipe = recipe;
-  recipe->n_values = FW_RECIPE_ZERO + 1;
-  for (guint reg = 0; reg < FW_RECIPE_REGISTERS; reg++)
+  recipe->n_values = FW_EQUATIONS_ZERO + 1;
+  for (guint reg = 0; reg < FW_EQUATIONS_REGISTERS; reg++)
     translator->held[reg] = recipe->now[reg] = reg;
   if (fw_flow_starts_at(flow, offset))
     find_path(translator, flow);
@@ -328,7 +329,7 @@ fw_translate(const FwFlow *flow, guint32 offset)
   again = nearest < 0 ? -1 : choose_again(translator, nearest);
   last = nearest < 0 ? -1 : MAX(MAX(nearest, again), REACH);
   for (int i = translator->first; i <= last; i++) {
-    if (recipe->n_values > FW_RECIPE_MAX_VALUES - MOST_VALUES_EACH) {
+    if (recipe->n_values > FW_EQUATIONS_MAX_VALUES - MOST_VALUES_EACH) {
       recipe->nearest.size = recipe->again.size = 0;
       break;
     }

@@ -6,4 +6,4 @@
 #include "isa/x86/flow.h"
 
 /* For an interrupt just before the instruction at @offset. Its accesses may be empty. */
-FwRecipe *fw_translate(const FwFlow *flow, guint32 offset);
+FwEquations *fw_translate(const FwFlow *flow, guint32 offset);
