@@ -130,6 +130,16 @@ fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path)
   return path->str;
 }
 
+FwValues
+fw_profile_values(const FwProfile *profile, guint32 sample)
+{
+  FwValues values = {.present = profile->present[sample]};
+
+  for (FwField slot = 0; slot < FW_N_SLOTS; slot++)
+    values.slot[slot] = fw_profile_value(profile, sample, slot);
+  return values;
+}
+
 char *
 fw_profile_data_name(const FwProfile *profile, guint32 sample)
 {

@@ -106,6 +106,32 @@ fw_profile_leaf(const FwProfile *profile, guint32 stack)
   return profile->frames[profile->stacks[stack].frame].symbol;
 }
 
+/* Outside the loader and the filter's matcher, a sample's numbers are read only through the next
+ * four, so that the layout of the columns can change. @field is a slot that is not a task's. */
+static inline gboolean
+fw_profile_has(const FwProfile *profile, guint32 sample, FwField field)
+{
+  return FW_HAS(profile->present[sample], field);
+}
+
+/* 0 if the sample does not have it. */
+static inline guint64
+fw_profile_value(const FwProfile *profile, guint32 sample, FwField field)
+{
+  return profile->column[field] ? profile->column[field][sample] : 0;
+}
+
+/* For a tight loop over a field that is 64 bits wide, such as a time or an address. NULL if no
+ * sample has it. */
+static inline const guint64 *
+fw_profile_wide_column(const FwProfile *profile, FwField field)
+{
+  return profile->column[field];
+}
+
+/* All of a sample's numbers, as they were written. */
+FwValues fw_profile_values(const FwProfile *profile, guint32 sample);
+
 /* What a sample stands for: its period, or one where that is unknown. */
 static inline guint64
 fw_profile_cost(const FwProfile *profile, guint32 sample)

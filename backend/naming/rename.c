@@ -190,13 +190,10 @@ write_session(Renamer *renamer, FwWriter *writer, GError **error)
   for (guint32 i = 0;
        i < profile->n_samples && (i % 65536 || report((double)i / profile->n_samples, renamer));
        i++) {
-    FwSample sample = {events->pdata[profile->event[i]],
-                       &profile->tasks[profile->task[i]],
-                       {profile->present[i]},
+    FwSample sample = {events->pdata[profile->event[i]], &profile->tasks[profile->task[i]],
+                       fw_profile_values(profile, i),
                        .data = (FwData *)fw_profile_data(profile, i)};
 
-    for (guint slot = 0; slot < FW_N_SLOTS; slot++)
-      sample.values.slot[slot] = profile->column[slot] ? profile->column[slot][i] : 0;
     put_frames(renamer, profile->stack[i], frames);
     sample.frames = (FwFrame **)frames->pdata;
     sample.n_frames = frames->len;

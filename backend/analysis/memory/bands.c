@@ -76,8 +76,8 @@ search_part(gpointer data, guint part, gsize first, gsize end)
   Search *search = data;
   const FwSelection *selection = search->bands->selection;
   const FwProfile *profile = selection->profile;
-  const guint64 *addresses = profile->column[FW_FIELD_ADDR],
-                *times = profile->column[FW_FIELD_TIME];
+  const guint64 *addresses = fw_profile_wide_column(profile, FW_FIELD_ADDR),
+                *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
   GArray *chunks = search->parts[part].chunks = new_chunks();
   guint64 from = G_MAXUINT64, to = 0;
   g_auto(FwIntMap) numbers = {0};
@@ -90,7 +90,7 @@ search_part(gpointer data, guint part, gsize first, gsize end)
         profile, chunks, &numbers,
         (Chunk){address, address, 1, 0, profile->datum ? search->groups[profile->datum[sample]] : 0,
                 (gint64)address < 0 ? 0 : search->processes[profile->task[sample]]},
-        FW_HAS(profile->present[sample], FW_FIELD_ADDR));
+        fw_profile_has(profile, sample, FW_FIELD_ADDR));
     from = MIN(from, time);
     to = MAX(to, time);
   }

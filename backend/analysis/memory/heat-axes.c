@@ -74,7 +74,8 @@ place_addresses(gpointer data, guint part, gsize from, gsize to)
   const Axis axis = *(Axis *)data;
   const guint32 *band_of = axis.heatmap->bands->band_of,
                 *samples = axis.heatmap->bands->selection->samples;
-  const guint64 *addresses = axis.heatmap->bands->selection->profile->column[FW_FIELD_ADDR];
+  const guint64 *addresses =
+      fw_profile_wide_column(axis.heatmap->bands->selection->profile, FW_FIELD_ADDR);
 
   for (gsize i = from; i < to; i++) {
     const Placement *placement = &axis.placements[band_of[i]];
@@ -120,7 +121,7 @@ place_times(gpointer data, guint part, gsize first, gsize end)
 {
   const Axis axis = *(Axis *)data;
   const FwSelection *selection = axis.heatmap->bands->selection;
-  const guint64 *times = selection->profile->column[FW_FIELD_TIME],
+  const guint64 *times = fw_profile_wide_column(selection->profile, FW_FIELD_TIME),
                 start = selection->profile->start_ns;
   double from = axis.heatmap->from_ns, per_ns = axis.n_columns / (axis.heatmap->to_ns - from);
 
@@ -261,9 +262,9 @@ fw_axis_of_busiest(const FwSelection *selection, FwRankedAxis axis, guint most, 
 
     keys[i] = axis == FW_AXIS_THREADS     ? groups[profile->task[sample]]
               : axis == FW_AXIS_FUNCTIONS ? (stack ? fw_profile_leaf(profile, stack)->id : 0)
-              : !FW_HAS(profile->present[sample], FW_FIELD_ADDR) ? profile->n_data
-              : profile->datum                                   ? groups[profile->datum[sample]]
-                                                                 : 0;
+              : !fw_profile_has(profile, sample, FW_FIELD_ADDR) ? profile->n_data
+              : profile->datum                                  ? groups[profile->datum[sample]]
+                                                                : 0;
     counts[keys[i]]++;
   }
   while (left > 0 && lines->len + 1 < most) {

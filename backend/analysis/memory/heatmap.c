@@ -74,12 +74,13 @@ count_part(gpointer data, guint part, gsize from, gsize to)
 {
   Counting *counting = data;
   const guint16 *rows = counting->rows, *columns = counting->columns, *classes = counting->classes;
-  const guint64 *weights = counting->selection->profile->column[FW_FIELD_WEIGHT];
+  const FwProfile *profile = counting->selection->profile;
+  gboolean has_latencies = FW_HAS(profile->fields, FW_FIELD_WEIGHT);
   const guint32 *samples = counting->selection->samples;
   gsize n_columns = counting->n_columns, n_cells = counting->n_cells;
   FwHeatCell *cells = counting->parts[part].cells = g_new0(FwHeatCell, n_cells);
   FwHeatLatency *latencies = counting->parts[part].latencies =
-      weights ? g_new0(FwHeatLatency, n_cells) : NULL;
+      has_latencies ? g_new0(FwHeatLatency, n_cells) : NULL;
   guint32 *by_class = counting->parts[part].by_class =
       classes ? g_new0(guint32, n_cells * FW_HEAT_CLASSES) : NULL;
 
@@ -89,9 +90,9 @@ count_part(gpointer data, guint part, gsize from, gsize to)
     if (rows[i] == FW_OUT_OF_SIGHT || columns[i] == FW_OUT_OF_SIGHT)
       continue;
     cells[cell] = (FwHeatCell){cells[cell].samples + 1, samples[i]};
-    if (weights) {
-      latencies[cell].sum += weights[samples[i]];
-      latencies[cell].count += weights[samples[i]] != 0;
+    if (has_latencies) {
+      latencies[cell].sum += fw_profile_latency(profile, samples[i]);
+      latencies[cell].count += fw_profile_latency(profile, samples[i]) != 0;
     }
     if (classes)
       by_class[cell * FW_HEAT_CLASSES + classes[i]]++;
@@ -238,11 +239,12 @@ fw_heatmap_clause(const FwHeatmap *heatmap, guint32 first, guint32 last)
   guint width = heatmap->columns->len, left = MIN(first % width, last % width),
         right = MAX(first % width, last % width);
   g_autofree char *rows = lines_clause(heatmap->rows, first / width, last / width);
-  g_autofree char *columns = !heatmap->has_time ? lines_clause(heatmap->columns, left, right)
-                             : heatmap->bands->selection->profile->column[FW_FIELD_TIME]
-                                 ? fw_time_clause((guint64)time_at(heatmap, left),
-                                                  (guint64)ceil(time_at(heatmap, right + 1)))
-                                 : NULL;
+  g_autofree char *columns =
+      !heatmap->has_time ? lines_clause(heatmap->columns, left, right)
+      : fw_profile_wide_column(heatmap->bands->selection->profile, FW_FIELD_TIME)
+          ? fw_time_clause((guint64)time_at(heatmap, left),
+                           (guint64)ceil(time_at(heatmap, right + 1)))
+          : NULL;
 
   return fw_filter_join(rows, columns);
 }

@@ -172,7 +172,7 @@ fw_levels_table(FwSelection *given)
 
     fw_tally_add(&row->tally, profile, sample);
     row->locked += (source & FW_DATA_SRC_LOCKED) != 0;
-    row->with_address += FW_HAS(profile->present[sample], FW_FIELD_ADDR);
+    row->with_address += fw_profile_has(profile, sample, FW_FIELD_ADDR);
   }
   for (guint route = 0; route < FW_N_ROUTES; route++) {
     all[route].route = route;

@@ -22,7 +22,7 @@ typedef enum {
 static inline guint64
 fw_profile_data_src(const FwProfile *profile, guint32 sample)
 {
-  return profile->column[FW_FIELD_DATA_SRC] ? profile->column[FW_FIELD_DATA_SRC][sample] : 0;
+  return fw_profile_value(profile, sample, FW_FIELD_DATA_SRC);
 }
 
 static inline FwAccessClass

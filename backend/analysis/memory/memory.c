@@ -75,8 +75,8 @@ fw_memory_describe(const FwSelection *selection)
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
 
-    addresses += FW_HAS(profile->present[sample], FW_FIELD_ADDR);
-    latencies += FW_HAS(profile->present[sample], FW_FIELD_WEIGHT);
+    addresses += fw_profile_has(profile, sample, FW_FIELD_ADDR);
+    latencies += fw_profile_has(profile, sample, FW_FIELD_WEIGHT);
     levels += has_levels && fw_data_src_level(fw_profile_data_src(profile, sample)) != FW_LEVEL_NA;
   }
   g_string_append_printf(g_string_append(text, " · "),

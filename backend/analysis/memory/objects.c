@@ -104,7 +104,7 @@ fw_objects_table(FwSelection *given)
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i], id = profile->datum ? profile->datum[sample] : 0;
-    gboolean has_address = FW_HAS(profile->present[sample], FW_FIELD_ADDR);
+    gboolean has_address = fw_profile_has(profile, sample, FW_FIELD_ADDR);
     guint32 *number = &numbers[has_address ? groups[id] : profile->n_data];
     Row *row;
 

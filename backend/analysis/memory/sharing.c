@@ -29,7 +29,7 @@ typedef struct {
 static guint64
 address_of(const FwProfile *profile, guint32 sample)
 {
-  return profile->column[FW_FIELD_ADDR][sample];
+  return fw_profile_value(profile, sample, FW_FIELD_ADDR);
 }
 
 static gint64
@@ -114,7 +114,7 @@ find_candidates(const FwSelection *selection, guint32 *room)
     guint64 source = fw_profile_data_src(profile, sample);
     Seen *line;
 
-    if (!FW_HAS(profile->present[sample], FW_FIELD_ADDR))
+    if (!fw_profile_has(profile, sample, FW_FIELD_ADDR))
       continue;
     seen_in[i] = fw_int_map_intern(&numbers, key_of(profile, sample), seen->len + 1);
     if (seen_in[i] > seen->len)

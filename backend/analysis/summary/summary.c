@@ -114,13 +114,15 @@ warn_of_event(const FwEvent *event, GPtrArray *warnings)
 static void
 warn_of_uncertain(const FwSelection *selection, GPtrArray *warnings)
 {
-  const guint64 *sources = selection->profile->column[FW_FIELD_VALUE_SOURCE];
   guint count = 0;
 
   for (guint32 i = 0; i < selection->n_samples && fw_watch_has_values(&selection->event->watch);
-       i++)
-    count += !sources || !sources[selection->samples[i]] ||
-             (sources[selection->samples[i]] & FW_SOURCE_UNCERTAIN);
+       i++) {
+    guint64 source =
+        fw_profile_value(selection->profile, selection->samples[i], FW_FIELD_VALUE_SOURCE);
+
+    count += !source || (source & FW_SOURCE_UNCERTAIN);
+  }
   if (count)
     add_line(
         warnings,

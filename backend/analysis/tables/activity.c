@@ -77,7 +77,7 @@ choose_lanes(Lanes *lanes, const FwProfile *profile, const guint32 *samples)
 static gboolean
 is_timed(const FwProfile *profile, const FwEvent *event, guint32 sample)
 {
-  return profile->event[sample] == event->index && (profile->present[sample] & FW_BIT(TIME));
+  return profile->event[sample] == event->index && fw_profile_has(profile, sample, FW_FIELD_TIME);
 }
 
 static gpointer
@@ -93,10 +93,10 @@ make_lanes(const FwProfile *profile, gconstpointer event)
   lane_of_task = choose_lanes(lanes, profile, samples);
   lanes->places = fw_bulk_new(guint16, profile->n_samples);
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    guint64 time =
-        is_timed(profile, event, i)
-            ? MAX(profile->column[FW_FIELD_TIME][i], profile->start_ns) - profile->start_ns
-            : 0;
+    guint64 time = is_timed(profile, event, i)
+                       ? MAX(fw_profile_value(profile, i, FW_FIELD_TIME), profile->start_ns) -
+                             profile->start_ns
+                       : 0;
     guint lane = lane_of_task[profile->task[i]],
           bin = MIN((guint)((double)time * bins_per_ns), FW_ACTIVITY_BINS - 1);
 

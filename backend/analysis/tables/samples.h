@@ -9,8 +9,8 @@ FwTable *fw_samples_table(FwSelection *selection);
 static inline FwCell
 fw_sample_cell(const FwProfile *profile, guint32 sample, FwField slot)
 {
-  return FW_HAS(profile->present[sample], slot) ? FW_NUMBER(profile->column[slot][sample])
-                                                : (FwCell){0};
+  return fw_profile_has(profile, sample, slot) ? FW_NUMBER(fw_profile_value(profile, sample, slot))
+                                               : (FwCell){0};
 }
 
 /* The name of its data. */
@@ -19,6 +19,7 @@ fw_data_cell(const FwProfile *profile, guint32 sample)
 {
   const FwData *data = fw_profile_data(profile, sample);
 
-  return data ? (FwCell){TRUE, data->object, profile->column[FW_FIELD_ADDR][sample], .data = data}
+  return data ? (FwCell){TRUE, data->object, fw_profile_value(profile, sample, FW_FIELD_ADDR),
+                         .data = data}
               : (FwCell){0};
 }

@@ -19,8 +19,7 @@ typedef struct FwValueBlock {
 static inline guint64
 time_of(const FwProfile *profile, guint32 sample)
 {
-  return MAX(profile->column[FW_FIELD_TIME] ? profile->column[FW_FIELD_TIME][sample] : 0,
-             profile->start_ns) -
+  return MAX(fw_profile_value(profile, sample, FW_FIELD_TIME), profile->start_ns) -
          profile->start_ns;
 }
 
