@@ -60,6 +60,9 @@ typedef struct {
 
 /* On an error, @place says where it is; it may be NULL. */
 FwFilter *fw_filter_parse(const char *text, FwSpan *place, GError **error);
+/* Trees are reference counted, atomically. fw_filter_free() drops one reference. Any node of a tree
+ * may be kept this way, and keeps its own subtree alive. */
+FwFilter *fw_filter_ref(const FwFilter *filter);
 void fw_filter_free(FwFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwFilter, fw_filter_free)
 

@@ -15,7 +15,7 @@ static FwFilter *parse_group(Parser *parser, FwFilterKind kind, guint depth);
 static FwFilter *
 new_node(FwFilterKind kind)
 {
-  FwFilter *node = g_new0(FwFilter, 1);
+  FwFilter *node = g_atomic_rc_box_new0(FwFilter);
 
   node->kind = kind;
   if (kind != FW_FILTER_COMPARISON)
@@ -23,13 +23,26 @@ new_node(FwFilterKind kind)
   return node;
 }
 
-void
-fw_filter_free(FwFilter *filter)
+static void
+clear_node(gpointer data)
 {
+  FwFilter *filter = data;
+
   g_clear_pointer(&filter->children, g_ptr_array_unref);
   g_free(filter->value.text);
   g_free(filter->upper.text);
-  g_free(filter);
+}
+
+FwFilter *
+fw_filter_ref(const FwFilter *filter)
+{
+  return g_atomic_rc_box_acquire((FwFilter *)filter);
+}
+
+void
+fw_filter_free(FwFilter *filter)
+{
+  g_atomic_rc_box_release_full(filter, clear_node);
 }
 
 /* Blames the current token. */
