@@ -1,31 +1,15 @@
 analysis_uses = [filter]
-analysis_sources = files(
-  'calls/changes.c',
-  'calls/functions.c',
-  'calls/lines.c',
-  'calls/outline.c',
-  'calls/stack-groups.c',
-  'calls/tree-query.c',
-  'calls/tree.c',
-  'memory/bands.c',
-  'memory/heat-axes.c',
-  'memory/heatmap.c',
-  'memory/levels.c',
-  'memory/memory.c',
-  'memory/objects.c',
-  'memory/sharing.c',
-  'select/match.c',
-  'select/selection.c',
-  'select/suggest.c',
-  'summary/summary.c',
-  'tables/activity.c',
-  'tables/samples.c',
-  'tables/table.c',
-  'tables/threads.c',
-  'views.c',
-  'watch/hits.c',
-  'watch/timeline.c',
-)
+analysis_sources = []
+analysis_sources += files('views.c')
+
+# Each folder adds its own files to analysis_sources.
+subdir('select')
+subdir('tables')
+subdir('calls')
+subdir('memory')
+subdir('watch')
+subdir('summary')
+
 analysis = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_uses),
   dependencies: analysis_uses)

@@ -4,13 +4,7 @@
 #pragma once
 
 #include "analysis/calls/stack-groups.h"
-
-typedef enum {
-  FW_GROUP_BY_NAME,
-  FW_GROUP_BY_PROCESS,
-  FW_GROUP_BY_THREAD,
-  FW_GROUP_NONE
-} FwGrouping;
+#include "analysis/tables/task-groups.h"
 
 typedef struct {
   FwGrouping grouping;

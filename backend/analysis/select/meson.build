@@ -1,0 +1,5 @@
+analysis_sources += files(
+  'match.c',
+  'selection.c',
+  'suggest.c',
+)

@@ -1,0 +1,7 @@
+analysis_sources += files(
+  'activity.c',
+  'samples.c',
+  'table.c',
+  'task-groups.c',
+  'threads.c',
+)

@@ -1,0 +1,4 @@
+analysis_sources += files(
+  'hits.c',
+  'timeline.c',
+)
