@@ -2,6 +2,7 @@ system_uses = [base]
 system_sources = files(
   'cgroups.c',
   'cpus.c',
+  'maps.c',
   'processes.c',
 )
 system = declare_dependency(

@@ -1,1 +1,3 @@
-cases += []
+cases += [
+  ['maps', files('test-maps.c'), [system]],
+]
