@@ -3,6 +3,8 @@
 
 #include "base/base.h"
 
+/* On every architecture, perf's register numbers are below this. */
+#define FW_MAX_PERF_REGISTERS 33
 #define FW_NO_REGISTER 0xff
 
 /* Registers are numbered as perf samples them. */

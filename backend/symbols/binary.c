@@ -289,6 +289,7 @@ fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
              : NULL;
   if (!file || offset >= size)
     return;
+  site->code->isa = &fw_isa_x86_64;
   site->code->here = fw_instruction_decode(file + offset, size - offset);
   if (!(flow = flow_around(binary, site, file + offset, offset, size - offset)))
     return;

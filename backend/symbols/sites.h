@@ -3,14 +3,17 @@
 #pragma once
 
 #include "base/int-map.h"
-#include "isa/address-equations.h"
-#include "isa/instruction.h"
+#include "isa/isa.h"
 #include "model/sample.h"
 #include "symbols/unwind/cfi.h"
 
 typedef struct {
+  const FwIsa *isa; /* whose register numbers the rest uses; NULL if nothing was decoded */
   FwInstruction before, here;
-  FwEquations *recipe; /* or NULL */
+  union {
+    FwEquations *equations; /* or NULL */
+    FwEquations *recipe;    /* its former name */
+  };
 } FwCode;
 
 typedef struct {

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "base/int-map.h"
+#include "isa/isa.h"
 
-typedef struct {
+struct FwFlow {
   const guint8 *code;
   guint32 length;
   guint8 *marks;
   FwIntMap jumps;     /* a target's offset to 1 + that of the first jump to it */
   gboolean has_table; /* it may also jump to places that are not marked */
-} FwFlow;
+};
 
 /* It borrows @code. */
 FwFlow *fw_flow_new(const guint8 *code, guint32 length);

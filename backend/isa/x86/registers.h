@@ -1,0 +1,30 @@
+/* perf's numbers for the registers of x86. Private to this folder. */
+#pragma once
+
+enum {
+  FW_X86_AX,
+  FW_X86_BX,
+  FW_X86_CX,
+  FW_X86_DX,
+  FW_X86_SI,
+  FW_X86_DI,
+  FW_X86_BP,
+  FW_X86_SP,
+  FW_X86_IP,
+  FW_X86_FLAGS,
+  FW_X86_CS,
+  FW_X86_SS,
+  FW_X86_DS,
+  FW_X86_ES,
+  FW_X86_FS,
+  FW_X86_GS,
+  FW_X86_R8,
+  FW_X86_R9,
+  FW_X86_R10,
+  FW_X86_R11,
+  FW_X86_R12,
+  FW_X86_R13,
+  FW_X86_R14,
+  FW_X86_R15,
+  FW_X86_N_REGISTERS,
+};

@@ -1,0 +1,113 @@
+/* x86-64, and the 32-bit programs that run on it. */
+#include "isa/isa.h"
+#include "isa/x86/flow.h"
+#include "isa/x86/registers.h"
+#include "isa/x86/translate.h"
+
+#define INT3 0xcc
+
+/* The bits from @first to @last, both included. */
+#define BITS(first, last) ((2ULL << (last)) - (1ULL << (first)))
+
+static const guint8 pt_regs_index[FW_X86_N_REGISTERS] = {
+    [FW_X86_R15] = 0,
+    [FW_X86_R14] = 1,
+    [FW_X86_R13] = 2,
+    [FW_X86_R12] = 3,
+    [FW_X86_BP] = 4,
+    [FW_X86_BX] = 5,
+    [FW_X86_R11] = 6,
+    [FW_X86_R10] = 7,
+    [FW_X86_R9] = 8,
+    [FW_X86_R8] = 9,
+    [FW_X86_AX] = 10,
+    [FW_X86_CX] = 11,
+    [FW_X86_DX] = 12,
+    [FW_X86_SI] = 13,
+    [FW_X86_DI] = 14,
+    [FW_X86_IP] = 16,
+    [FW_X86_CS] = 17,
+    [FW_X86_FLAGS] = 18,
+    [FW_X86_SP] = 19,
+    [FW_X86_SS] = 20,
+    [FW_X86_DS] = FW_NO_REGISTER,
+    [FW_X86_ES] = FW_NO_REGISTER,
+    [FW_X86_FS] = FW_NO_REGISTER,
+    [FW_X86_GS] = FW_NO_REGISTER,
+};
+
+/* Each entry holds `jmp *DISTANCE(%rip)`, and the distance counts from that instruction's end. */
+static guint64
+find_plt_slot(const guint8 *entry, gsize length, guint64 address)
+{
+  static const guint8 opcode[] = {0xff, 0x25};
+  gint32 distance;
+  const guint8 *jump = memmem(entry, length - sizeof distance, opcode, sizeof opcode);
+
+  if (!jump)
+    return 0;
+  memcpy(&distance, jump + sizeof opcode, sizeof distance);
+  return address + (jump - entry) + sizeof opcode + sizeof distance + distance;
+}
+
+static FwInstruction
+decode_before(const FwFlow *flow, guint32 offset)
+{
+  gint64 start = fw_flow_above(flow, offset);
+
+  if (start < 0)
+    return (FwInstruction){0};
+  return fw_instruction_decode(flow->code + start, offset - start);
+}
+
+static const FwInstructionDecoder decoder = {
+    .decode = fw_instruction_decode,
+    .flow_new = fw_flow_new,
+    .flow_free = fw_flow_free,
+    .decode_before = decode_before,
+    .translate = fw_translate,
+};
+
+const FwIsa fw_isa_x86_64 = {
+    .word_bytes = 8,
+    .code_mask = G_MAXUINT64,
+
+    .n_registers = 17,
+    .sp = 7,
+    .fp = 6,
+    .return_address = 16,
+    .calls_push_return_address = TRUE,
+
+    .n_perf_registers = FW_X86_N_REGISTERS,
+    .perf_sp = FW_X86_SP,
+    .perf_ip = FW_X86_IP,
+    .perf_number = {FW_X86_AX, FW_X86_DX, FW_X86_CX, FW_X86_BX, FW_X86_SI, FW_X86_DI, FW_X86_BP,
+                    FW_X86_SP, FW_X86_R8, FW_X86_R9, FW_X86_R10, FW_X86_R11, FW_X86_R12, FW_X86_R13,
+                    FW_X86_R14, FW_X86_R15, FW_X86_IP},
+
+    /* The general registers and the instruction pointer, without flags and segments. */
+    .sampled_registers = BITS(FW_X86_AX, FW_X86_IP) | BITS(FW_X86_R8, FW_X86_R15),
+    .pt_regs_index = pt_regs_index,
+    .breakpoint = INT3,
+    .breakpoint_bytes = 1,
+
+    .find_plt_slot = find_plt_slot,
+    .decoder = &decoder,
+};
+
+const FwIsa fw_isa_x86_32 = {
+    .word_bytes = 4,
+    .code_mask = G_MAXUINT32,
+
+    .n_registers = 9,
+    .sp = 4,
+    .fp = 5,
+    .return_address = 8,
+    .calls_push_return_address = TRUE,
+
+    .n_perf_registers = FW_X86_GS + 1,
+    .perf_sp = FW_X86_SP,
+    .perf_ip = FW_X86_IP,
+    .perf_number = {FW_X86_AX, FW_X86_CX, FW_X86_DX, FW_X86_BX, FW_X86_SP, FW_X86_BP, FW_X86_SI,
+                    FW_X86_DI, FW_X86_IP},
+};
