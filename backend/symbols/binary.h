@@ -2,7 +2,7 @@
  * untrusted; what cannot be read from it is simply missing. One thread at a time. */
 #pragma once
 
-#include "symbols/sites.h"
+#include "symbols/sites/sites.h"
 
 typedef struct FwBinary FwBinary;
 

@@ -1,7 +1,7 @@
 /* Names for kernel addresses. One thread at a time. */
 #pragma once
 
-#include "symbols/sites.h"
+#include "symbols/sites/sites.h"
 
 #define FW_KERNEL_DSO "[kernel.kallsyms]"
 

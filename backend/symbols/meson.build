@@ -15,7 +15,7 @@ symbols_sources = files(
   'elf/symtab.c',
   'kernel.c',
   'objects.c',
-  'sites.c',
+  'sites/sites.c',
   'unwind/cfi.c',
   'unwind/expression.c',
   'unwind/unwind.c',

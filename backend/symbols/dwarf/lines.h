@@ -1,7 +1,7 @@
 /* Source lines and inlined functions by address, from DWARF. */
 #pragma once
 
-#include "symbols/sites.h"
+#include "symbols/sites/sites.h"
 
 #include <elfutils/libdw.h>
 

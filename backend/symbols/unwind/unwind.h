@@ -3,7 +3,7 @@
 #pragma once
 
 #include "isa/arch.h"
-#include "symbols/sites.h"
+#include "symbols/sites/sites.h"
 
 typedef struct {
   const FwArch *arch;

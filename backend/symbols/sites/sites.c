@@ -1,4 +1,4 @@
-#include "symbols/sites.h"
+#include "symbols/sites/sites.h"
 
 static void
 free_site(gpointer data)
