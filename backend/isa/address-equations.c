@@ -1,3 +1,11 @@
+/* The equations are solved by propagation. At first only the values that the registers hold at the
+ * interrupt are known. A step whose operands are known gives its result. A step whose result and
+ * one operand are known gives the other operand, if it can be undone: that is how the pointer in
+ * `load (p); p += 64` is recovered. Passes over the steps repeat until the address is known or a
+ * pass finds nothing new.
+ *
+ * Nothing is guessed, so a known value is exact if the thread took the path that was translated.
+ * Each pass finds at least one value, so the worst case is quadratic in the number of steps. */
 #include "isa/address-equations.h"
 
 #include "model/values.h"
@@ -5,23 +13,38 @@
 typedef struct {
   guint64 value[FW_EQUATIONS_MAX_VALUES];
   guint8 is_known[FW_EQUATIONS_MAX_VALUES];
-  gboolean has_grown;
-} Knowledge;
+  gboolean has_grown; /* in this pass */
+} Solution;
 
 static void
-learn(Knowledge *knowledge, guint16 number, guint64 value)
+set_value(Solution *solution, guint16 number, guint64 value)
 {
-  knowledge->value[number] = value;
-  knowledge->is_known[number] = TRUE;
-  knowledge->has_grown = TRUE;
+  solution->value[number] = value;
+  solution->is_known[number] = TRUE;
+  solution->has_grown = TRUE;
 }
 
-static void
-step_forwards(Knowledge *knowledge, const FwStep *step, const FwThreadState *state)
+static gboolean
+read_stack(const FwThreadState *state, guint64 address, gsize bytes, guint64 *value)
 {
-  guint64 a = knowledge->value[step->a], b = knowledge->value[step->b], result = 0;
+  guint64 offset = address - state->stack_start;
 
-  switch (step->kind) {
+  if (offset >= state->stack_bytes || state->stack_bytes - offset < bytes)
+    return FALSE;
+  *value = 0;
+  memcpy(value, state->stack + offset, bytes);
+  return TRUE;
+}
+
+/* Both operands are known. */
+static void
+solve_for_result(Solution *solution, const FwStep *step, const FwThreadState *state)
+{
+  guint64 a = solution->value[step->a];
+  guint64 b = solution->value[step->b];
+  guint64 result = 0;
+
+  switch ((FwStepKind)step->kind) {
   case FW_STEP_SUM:
     result = a + b * step->factor + step->constant;
     break;
@@ -43,54 +66,76 @@ step_forwards(Knowledge *knowledge, const FwStep *step, const FwThreadState *sta
   case FW_STEP_EXTEND:
     result = fw_value_extend(a, step->constant, TRUE);
     break;
-  default:
-    a -= state->stack_start;
-    if (a >= state->stack_bytes || state->stack_bytes - a < (guint64)step->constant)
+  case FW_STEP_LOAD:
+    if (!read_stack(state, a, step->constant, &result))
       return;
-    memcpy(&result, state->stack + a, step->constant);
+    break;
   }
-  learn(knowledge, step->result, result);
+  set_value(solution, step->result, result);
 }
 
-/* The result and one operand are known. */
+/* The result and b are known. */
 static void
-step_backwards(Knowledge *knowledge, const FwStep *step)
+solve_for_a(Solution *solution, const FwStep *step)
 {
-  guint64 result = knowledge->value[step->result];
-  gboolean has_a = knowledge->is_known[step->a];
-  guint64 other = knowledge->value[has_a ? step->a : step->b];
+  guint64 result = solution->value[step->result];
+  guint64 b = solution->value[step->b];
 
   if (step->kind == FW_STEP_XOR)
-    learn(knowledge, has_a ? step->b : step->a, result ^ other);
-  else if (step->kind == FW_STEP_SUM && !has_a)
-    learn(knowledge, step->a, result - other * step->factor - step->constant);
+    set_value(solution, step->a, result ^ b);
+  else if (step->kind == FW_STEP_SUM)
+    set_value(solution, step->a, result - b * step->factor - step->constant);
+}
+
+/* The result and a are known. Any factor but 1 and -1 may have pushed bits of b out of the word. */
+static void
+solve_for_b(Solution *solution, const FwStep *step)
+{
+  guint64 result = solution->value[step->result];
+  guint64 a = solution->value[step->a];
+
+  if (step->kind == FW_STEP_XOR)
+    set_value(solution, step->b, result ^ a);
   else if (step->kind == FW_STEP_SUM && (step->factor == 1 || step->factor == -1))
-    learn(knowledge, step->b, (result - other - step->constant) * step->factor);
+    set_value(solution, step->b, (result - a - step->constant) * step->factor);
+}
+
+static void
+solve_step(Solution *solution, const FwStep *step, const FwThreadState *state)
+{
+  gboolean has_result = solution->is_known[step->result];
+  gboolean has_a = solution->is_known[step->a];
+  gboolean has_b = solution->is_known[step->b];
+
+  if (!has_result && has_a && has_b)
+    solve_for_result(solution, step, state);
+  else if (has_result && !has_a && has_b)
+    solve_for_a(solution, step);
+  else if (has_result && has_a && !has_b)
+    solve_for_b(solution, step);
 }
 
 const FwAccess *
-fw_equations_solve(const FwEquations *recipe, const FwThreadState *state, guint64 *address)
+fw_equations_solve(const FwEquations *equations, const FwThreadState *state, guint64 *address)
 {
-  Knowledge knowledge;
-  const guint8 *is_known = knowledge.is_known;
-  const FwAccess *access;
+  const FwAccess *access = &equations->nearest;
+  Solution solution; /* it is large, so only the part in use is cleared */
 
-  memset(knowledge.is_known, FALSE, recipe->n_values);
-  learn(&knowledge, FW_EQUATIONS_ZERO, 0);
-  for (guint reg = 0; reg < FW_EQUATIONS_REGISTERS; reg++)
-    learn(&knowledge, recipe->now[reg], state->registers[reg]);
-  while (knowledge.has_grown && !is_known[recipe->nearest.address]) {
-    knowledge.has_grown = FALSE;
-    for (const FwStep *step = recipe->steps; step < recipe->steps + recipe->n_steps; step++) {
-      if (!is_known[step->result] && is_known[step->a] && is_known[step->b])
-        step_forwards(&knowledge, step, state);
-      else if (is_known[step->result] && is_known[step->a] != is_known[step->b])
-        step_backwards(&knowledge, step);
-    }
+  memset(solution.is_known, FALSE, equations->n_values);
+  set_value(&solution, FW_EQUATIONS_ZERO, 0);
+  for (guint reg = 0; reg < equations->n_registers; reg++)
+    set_value(&solution, equations->at_interrupt[reg], state->registers[reg]);
+
+  while (solution.has_grown && !solution.is_known[access->address]) {
+    solution.has_grown = FALSE;
+    for (guint i = 0; i < equations->n_steps; i++)
+      solve_step(&solution, &equations->steps[i], state);
   }
-  access = is_known[recipe->nearest.address] ? &recipe->nearest : &recipe->again;
-  if (!access->size || !is_known[access->address])
+
+  if (!solution.is_known[access->address])
+    access = &equations->again;
+  if (access->size == 0 || !solution.is_known[access->address])
     return NULL;
-  *address = knowledge.value[access->address];
+  *address = solution.value[access->address];
   return access;
 }

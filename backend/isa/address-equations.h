@@ -1,56 +1,61 @@
-/* How to get, from a thread's registers at one instruction, the memory access that it was making.
+/* Works out which memory access a thread was making when a timer interrupted it.
  *
- * A timer's interrupt lands after the load or store that stalled, and by then the registers of its
- * address may have changed. So the instructions around that place become equations between values,
- * each of which is assigned once. Those that the registers hold at the interrupt are known, and the
- * equations give others, forwards or backwards. Any thread. */
+ * The interrupt lands after the load or store that stalled, and by then the registers that gave its
+ * address may have changed. So an architecture's decoder translates the instructions around that
+ * place into equations between numbered values, each of which is assigned once. That is done once
+ * for each place. This module then solves the equations for each sample. Any thread. */
 #pragma once
 
-#include "base/base.h"
+#include "isa/instruction.h"
 
-/* Numbered as perf samples them on x86-64. */
-#define FW_EQUATIONS_REGISTERS 24
-#define FW_EQUATIONS_IP 8
-#define FW_EQUATIONS_ZERO FW_EQUATIONS_REGISTERS
+#define FW_EQUATIONS_REGISTERS FW_MAX_PERF_REGISTERS
 #define FW_EQUATIONS_MAX_VALUES 1024
 
+/* The number of the value that is always 0. A step that needs only one operand has it for `b`. */
+#define FW_EQUATIONS_ZERO 0
+
 typedef enum {
-  FW_STEP_SUM, /* a + b * factor + constant */
-  FW_STEP_PRODUCT,
-  FW_STEP_AND,
-  FW_STEP_OR,
-  FW_STEP_XOR,
-  FW_STEP_SHIFT_RIGHT, /* a, by the constant */
-  FW_STEP_EXTEND,      /* a, signed, from as many bytes as the constant says */
-  FW_STEP_LOAD,        /* that many bytes from the stack at a */
+  FW_STEP_SUM,         /* a + b * factor + constant */
+  FW_STEP_PRODUCT,     /* a * b */
+  FW_STEP_AND,         /* a & b */
+  FW_STEP_OR,          /* a | b */
+  FW_STEP_XOR,         /* a ^ b */
+  FW_STEP_SHIFT_RIGHT, /* a >> constant */
+  FW_STEP_EXTEND,      /* the lowest `constant` bytes of a, with their sign extended */
+  FW_STEP_LOAD,        /* `constant` bytes of the stack, from the address a */
 } FwStepKind;
 
+/* One equation. */
 typedef struct {
-  guint16 kind, result, a, b;
+  guint16 kind;         /* FwStepKind */
+  guint16 result, a, b; /* numbers of values */
   gint64 factor, constant;
 } FwStep;
 
 typedef struct {
-  guint16 address; /* a value */
+  guint16 address; /* the number of a value */
   guint8 size;     /* 0 if there is no such access */
   guint8 writes, is_locked;
 } FwAccess;
 
 typedef struct {
-  guint16 now[FW_EQUATIONS_REGISTERS]; /* the value in each register at the interrupt */
-  guint16 n_values, n_steps;
-  FwAccess nearest;
-  FwAccess again; /* its next turn in the loop, for when it has overwritten its own address */
+  /* By perf's register number: the number of the value that it holds at the interrupt. */
+  guint16 at_interrupt[FW_MAX_PERF_REGISTERS];
+  guint16 n_registers, n_values, n_steps;
+  FwAccess nearest; /* the access that the sample is blamed on */
+  FwAccess again;   /* its next turn in the loop, for when it has overwritten its own address */
   FwStep steps[];
 } FwEquations;
 
+/* What a sample holds of its thread. */
 typedef struct {
-  const guint64 *registers;
-  guint64 stack_start; /* the address of @stack */
+  const guint64 *registers; /* all that the architecture has, by perf's numbers */
+  guint64 stack_start;      /* the address of @stack */
   const guint8 *stack;
   gsize stack_bytes;
 } FwThreadState;
 
-/* One of the recipe's accesses, and its @address; NULL if the values do not give one. */
-const FwAccess *fw_equations_solve(const FwEquations *recipe, const FwThreadState *state,
+/* Returns the nearest access or its next turn, and sets its @address. NULL if @state gives the
+ * address of neither. */
+const FwAccess *fw_equations_solve(const FwEquations *equations, const FwThreadState *state,
                                    guint64 *address);

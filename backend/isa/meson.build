@@ -3,8 +3,9 @@ isa_sources = files(
   'aarch64/aarch64.c',
   'address-equations.c',
   'isa.c',
+  'x86/decode.c',
   'x86/flow.c',
-  'x86/instruction.c',
+  'x86/path.c',
   'x86/translate.c',
   'x86/x86.c',
 )

@@ -184,7 +184,7 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
 {
   const FwArch *arch = fw_stacks_arch(stacks, raw);
   FwSnapshot snapshot = {
-      .arch = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
+      .isa = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
   gboolean is_complete;
   guint n;
 

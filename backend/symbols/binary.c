@@ -1,6 +1,5 @@
 #include "symbols/binary.h"
 
-#include "isa/x86/translate.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/variables.h"
 #include "symbols/elf/debug-file.h"
@@ -8,38 +7,42 @@
 #include "symbols/elf/go-table.h"
 #include "symbols/elf/plt.h"
 #include "symbols/elf/symtab.h"
-
-#include <fcntl.h>
-#include <link.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include "symbols/unwind/cfi.h"
 
 /* The dynamic loader's first instructions have no unwind rules. They are shorter than this. */
-#define ENTRY_BYTES 128
+#define LOADER_ENTRY_BYTES 128
+
+/* Instructions are decoded at most this far before and after a site. */
 #define MAX_FUNCTION_BYTES (1024 * 1024UL)
 
 struct FwBinary {
   FwSites sites;
-  Elf *elf, *debug_elf;
-  GByteArray *unpacked; /* what @debug_elf is in, if it is MiniDebugInfo */
-  GArray *symtab;
-  FwCfi *cfi;
+  Elf *elf;               /* NULL if the file was not read, and then so is all the rest */
+  const FwIsa *isa;       /* or NULL */
   const char *short_name; /* "liblzma.so.5" for the file liblzma.so.5.4.1 */
+  Elf *debug_elf;         /* or NULL */
+  GByteArray *unpacked;   /* holds @debug_elf if that is MiniDebugInfo */
+  GArray *symtab;         /* of the code */
+  FwCfi *cfi;
   FwGoTable *go;          /* or NULL */
-  FwLines *lines;
-  FwVariables *variables; /* once they are needed */
-  GHashTable *flows;      /* by a function's address */
+  FwLines *lines;         /* or NULL */
+  FwVariables *variables; /* NULL until they are needed */
+  GHashTable *functions;  /* DecodedFunction, by its address */
 };
 
-char *
-fw_format_build_id(const guint8 *bytes, gsize length)
-{
-  GString *hex = g_string_new(NULL);
+typedef struct {
+  const FwInstructionDecoder *decoder;
+  guint64 offset; /* of its start in the file */
+  FwFlow *flow;
+} DecodedFunction;
 
-  for (gsize i = 0; i < length; i++)
-    g_string_append_printf(hex, "%02x", bytes[i]);
-  return g_string_free(hex, FALSE);
+static void
+free_function(gpointer data)
+{
+  DecodedFunction *function = data;
+
+  function->decoder->flow_free(function->flow);
+  g_free(function);
 }
 
 char *
@@ -48,27 +51,8 @@ fw_read_build_id(int fd)
   Elf *elf = fw_elf_open(fd);
   char *build_id = fw_elf_build_id(elf);
 
-  elf_end(elf);
+  fw_elf_close(elf);
   return build_id;
-}
-
-int
-fw_open_regular(const char *path)
-{
-  fw_autofd int handle = open(path, O_PATH | O_CLOEXEC);
-
-  return fw_reopen_regular(handle);
-}
-
-int
-fw_open_own_vdso(void)
-{
-  const ElfW(Ehdr) *header = GSIZE_TO_POINTER(getauxval(AT_SYSINFO_EHDR));
-  gssize size =
-      header ? (gssize)(header->e_shoff + (gsize)header->e_shnum * header->e_shentsize) : 0;
-  fw_autofd int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-
-  return fd >= 0 && write(fd, header, size) == size ? fw_steal_fd(&fd) : -1;
 }
 
 static GArray *
@@ -82,26 +66,42 @@ read_symbols(const FwBinary *binary, FwSymbolKind kind)
   return symtab;
 }
 
+static const char *
+find_short_name(const FwBinary *binary)
+{
+  const char *soname = fw_elf_soname(binary->elf);
+
+  if (soname && *soname && g_str_has_prefix(binary->sites.dso.name, soname))
+    return soname;
+  return binary->sites.dso.name;
+}
+
 static void
 load(FwBinary *binary, const char *path, const FwOpener *opener)
 {
   Elf *separate = fw_debug_file_open(binary->elf, path, opener);
-  const char *soname = fw_elf_soname(binary->elf);
 
-  binary->short_name = soname && *soname && g_str_has_prefix(binary->sites.dso.name, soname)
-                           ? soname
-                           : binary->sites.dso.name;
-  binary->unpacked = g_byte_array_new();
-  binary->debug_elf = separate ? separate : fw_debug_file_unpack(binary->elf, binary->unpacked);
+  binary->isa = fw_elf_isa(binary->elf);
+  binary->short_name = find_short_name(binary);
+  binary->cfi = fw_cfi_new(binary->elf);
+  binary->go = fw_go_table_new(binary->elf);
+  binary->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
+
+  if (separate) {
+    binary->debug_elf = separate;
+    binary->lines = fw_lines_new(separate);
+  } else {
+    binary->unpacked = g_byte_array_new();
+    binary->debug_elf = fw_debug_file_unpack(binary->elf, binary->unpacked);
+  }
+  if (!binary->lines)
+    binary->lines = fw_lines_new(binary->elf);
+
   binary->symtab = read_symbols(binary, FW_SYMBOLS_OF_CODE);
   fw_symtab_add_plt(binary->symtab, binary->elf, binary->sites.strings);
-  binary->go = fw_go_table_new(binary->elf);
   if (binary->go && !separate && !fw_elf_section(binary->elf, ".symtab"))
     fw_go_table_add_symbols(binary->go, binary->symtab);
   fw_symtab_sort(binary->symtab);
-  binary->flows = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_flow_free);
-  binary->cfi = fw_cfi_new(binary->elf);
-  binary->lines = (separate ? fw_lines_new(separate) : NULL) ?: fw_lines_new(binary->elf);
 }
 
 FwBinary *
@@ -125,12 +125,12 @@ fw_binary_free(FwBinary *binary)
   fw_sites_clear(&binary->sites);
   g_clear_pointer(&binary->symtab, g_array_unref);
   g_clear_pointer(&binary->variables, fw_variables_free);
-  g_clear_pointer(&binary->flows, g_hash_table_unref);
+  g_clear_pointer(&binary->functions, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
   g_clear_pointer(&binary->lines, fw_lines_free);
   g_free(binary->go);
-  elf_end(binary->debug_elf);
-  elf_end(binary->elf);
+  fw_elf_close(binary->debug_elf);
+  fw_elf_close(binary->elf);
   g_clear_pointer(&binary->unpacked, g_byte_array_unref);
   g_free(binary);
 }
@@ -141,72 +141,86 @@ fw_binary_dso(const FwBinary *binary)
   return &binary->sites.dso;
 }
 
+/* @function_start is where the unwind rules say that the function starts, or 0. */
 static gboolean
-address_of(Elf *elf, guint64 offset, guint64 *address)
+symbol_covers(const FwSymtabEntry *entry, guint64 address, guint64 function_start)
 {
-  GElf_Phdr segment;
-
-  for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
-    if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-      *address = offset - segment.p_offset + segment.p_vaddr;
-      return TRUE;
-    }
-  }
-  return FALSE;
+  if (entry->size > 0)
+    return fw_symtab_entry_contains(entry, address);
+  /* A symbol without a size is believed only if no other function starts after it. */
+  return function_start != 0 && function_start <= entry->address;
 }
 
-/* @function is where the unwind rules say that the function starts, or 0. */
+/* @rule is the one from .eh_frame, or NULL. */
 static FwSite *
-add_site(FwBinary *binary, guint64 offset, guint64 address, guint64 function)
+add_named_site(FwBinary *binary, guint64 key, guint64 address, const FwRule *rule)
 {
   const FwSymtabEntry *entry = fw_symtab_before(binary->symtab, address);
-  /* A symbol without a size is believed only if the unwind rules start no other function. */
-  gboolean is_named = entry && (entry->size ? address - entry->address < entry->size
-                                            : function && function <= entry->address);
+  guint64 function_start = rule ? fw_cfi_function_start(binary->cfi, address, NULL) : 0;
   g_autofree char *name = NULL;
 
-  if (is_named)
+  if (rule && rule->is_signal)
+    return fw_sites_add(&binary->sites, key, address, "[signal]", TRUE);
+  if (entry && symbol_covers(entry, address, function_start)) {
     name = fw_readable_name(entry->name);
-  else if (function)
-    name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->short_name, function);
-  return fw_sites_add(&binary->sites, offset, address, name, is_named);
+    return fw_sites_add(&binary->sites, key, address, name, TRUE);
+  }
+  if (function_start != 0)
+    name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->short_name, function_start);
+  return fw_sites_add(&binary->sites, key, address, name, FALSE);
 }
 
-/* For code that .eh_frame does not cover. */
+/* For code that .eh_frame does not cover. NULL if nothing else does. */
 static FwRule *
 find_other_rule(FwBinary *binary, const FwFrame *frame)
 {
-  FwRule *rule = binary->lines
-                     ? fw_rule_new(dwarf_getcfi(fw_lines_dwarf(binary->lines)), frame->address)
-                     : NULL;
-  GElf_Ehdr header;
+  gint64 frame_bytes;
 
-  if (rule || !gelf_getehdr(binary->elf, &header) || header.e_machine != EM_X86_64)
-    return rule;
-  /* lld writes none for its stubs, which only jump. */
-  if (g_str_has_suffix(frame->symbol->name, "@plt"))
-    return fw_rule_new_x86(0);
-  return binary->go ? fw_go_table_rule(binary->go, frame->address) : NULL;
+  if (binary->lines) {
+    Dwarf_CFI *debug_frame = dwarf_getcfi(fw_lines_dwarf(binary->lines));
+    FwRule *rule = fw_cfi_rule_from_table(debug_frame, frame->address);
+
+    if (rule)
+      return rule;
+  }
+  if (!binary->isa)
+    return NULL;
+  /* lld writes no rules for the entries of its PLT, which only jump. */
+  if (g_str_has_suffix(frame->symbol->name, FW_PLT_SUFFIX))
+    return fw_rule_new_for_frame_size(binary->isa, 0);
+  if (binary->go && fw_go_table_frame_size(binary->go, frame->address, &frame_bytes))
+    return fw_rule_new_for_frame_size(binary->isa, frame_bytes);
+  return NULL;
+}
+
+/* Go's rules do not mark where its stacks end, or where it changes to another stack. */
+static gboolean
+is_go_entry(const char *name)
+{
+  static const char *const entries[] = {
+      "runtime.goexit",
+      "runtime.goexit.abi0",
+      "runtime.mstart",
+      "runtime.mstart.abi0",
+      "runtime.rt0_go",
+      "runtime.rt0_go.abi0",
+      NULL,
+  };
+
+  return g_str_has_prefix(name, "runtime.") && g_strv_contains(entries, name);
 }
 
 static gboolean
-is_entry(FwBinary *binary, const FwSite *site)
+is_loader_entry(const FwBinary *binary, const FwSite *site)
 {
-  /* Go's rules do not mark where its stacks end, or where it changes to another. */
-  static const char *const go_starts[] = {"runtime.goexit",
-                                          "runtime.goexit.abi0",
-                                          "runtime.mstart",
-                                          "runtime.mstart.abi0",
-                                          "runtime.rt0_go",
-                                          "runtime.rt0_go.abi0",
-                                          NULL};
+  guint64 address = site->frame.address;
   GElf_Ehdr header;
 
-  if (g_str_has_prefix(site->frame.symbol->name, "runtime."))
-    return g_strv_contains(go_starts, site->frame.symbol->name);
-  return !site->rule && gelf_getehdr(binary->elf, &header) && header.e_entry &&
-         site->frame.address - header.e_entry < ENTRY_BYTES &&
-         g_str_has_prefix(binary->sites.dso.name, "ld");
+  if (site->rule || !g_str_has_prefix(binary->sites.dso.name, "ld"))
+    return FALSE;
+  if (!gelf_getehdr(binary->elf, &header) || header.e_entry == 0)
+    return FALSE;
+  return address >= header.e_entry && address - header.e_entry < LOADER_ENTRY_BYTES;
 }
 
 FwSite *
@@ -218,14 +232,10 @@ fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address)
   if (site)
     return site;
   rule = fw_cfi_rule(binary->cfi, address);
-  site = rule && rule->is_signal
-             ? fw_sites_add(&binary->sites, key, address, "[signal]", TRUE)
-             : add_site(binary, key, address,
-                        rule ? fw_cfi_function_start(binary->cfi, address, &(guint64){0}) : 0);
+  site = add_named_site(binary, key, address, rule);
   site->has_file = TRUE;
   site->rule = rule ? rule : find_other_rule(binary, &site->frame);
-
-  site->is_entry = is_entry(binary, site);
+  site->is_entry = is_go_entry(site->frame.symbol->name) || is_loader_entry(binary, site);
   if (binary->lines)
     fw_lines_describe(binary->lines, &binary->sites, site);
   return site;
@@ -237,6 +247,23 @@ fw_binary_known_site(const FwBinary *binary, guint64 offset)
   return fw_sites_get(&binary->sites, offset);
 }
 
+/* Finds the address that the binary gives to @offset in its file. */
+static gboolean
+find_address(const FwBinary *binary, guint64 offset, guint64 *address)
+{
+  GElf_Phdr segment;
+
+  if (!binary->elf)
+    return FALSE;
+  for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+    if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+      *address = offset - segment.p_offset + segment.p_vaddr;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 FwSite *
 fw_binary_site(FwBinary *binary, guint64 offset)
 {
@@ -245,93 +272,137 @@ fw_binary_site(FwBinary *binary, guint64 offset)
 
   if (G_LIKELY(site))
     return site;
-  return address_of(binary->elf, offset, &address)
-             ? fw_binary_site_at(binary, offset, address)
-             : fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
+  if (find_address(binary, offset, &address))
+    return fw_binary_site_at(binary, offset, address);
+  return fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
 }
 
-/* Instructions can be told apart only from a known start, such as their function's. @code is the
- * site's own, with @before bytes of the file before it and @after from it on. */
-static const FwFlow *
-flow_around(FwBinary *binary, const FwSite *site, const guint8 *code, gsize before, gsize after)
+/* Finds the addresses of the function around @site, from the unwind rules or, if it starts no
+ * earlier, from its symbol. @end is G_MAXUINT64 if only the start is known. */
+static gboolean
+find_function_bounds(const FwBinary *binary, const FwSite *site, guint64 *start, guint64 *end)
 {
-  guint64 address = site->frame.address, end = address + MIN(after, MAX_FUNCTION_BYTES);
-  guint64 start = site->rule ? fw_cfi_function_start(binary->cfi, address, &end) : 0;
+  guint64 address = site->frame.address;
   const FwSymtabEntry *entry = fw_symtab_before(binary->symtab, address);
-  FwFlow *flow;
 
-  if (entry && address - entry->address < entry->size && entry->address >= start) {
-    start = entry->address;
-    end = start + entry->size;
+  *start = 0;
+  *end = G_MAXUINT64;
+  if (site->rule)
+    *start = fw_cfi_function_start(binary->cfi, address, end);
+  if (entry && fw_symtab_entry_contains(entry, address) && entry->address >= *start) {
+    *start = entry->address;
+    *end = entry->address + entry->size;
   }
-  if (!start || address - start > MIN(before, MAX_FUNCTION_BYTES) || end <= address)
+  return *start != 0 && *end > address;
+}
+
+/* Instructions can be told apart only from a known start, so the whole function around @site is
+ * decoded, once. @site is at @offset in @file. NULL if its function's start is unknown. */
+static const DecodedFunction *
+ensure_function(FwBinary *binary, const FwSite *site, guint64 offset, const guint8 *file,
+                gsize file_bytes)
+{
+  guint64 start, end, bytes_before, bytes_after;
+  DecodedFunction *function;
+
+  if (!find_function_bounds(binary, site, &start, &end))
     return NULL;
-  if (!(flow = g_hash_table_lookup(binary->flows, GSIZE_TO_POINTER(start)))) {
-    flow = fw_flow_new(code - (address - start),
-                       address - start + MIN(end - address, MIN(after, MAX_FUNCTION_BYTES)));
-    g_hash_table_insert(binary->flows, GSIZE_TO_POINTER(start), flow);
+  bytes_before = site->frame.address - start;
+  if (bytes_before > offset || bytes_before > MAX_FUNCTION_BYTES)
+    return NULL;
+  bytes_after = MIN(end - site->frame.address, file_bytes - offset);
+  bytes_after = MIN(bytes_after, MAX_FUNCTION_BYTES);
+
+  function = g_hash_table_lookup(binary->functions, GSIZE_TO_POINTER(start));
+  if (!function) {
+    function = g_new(DecodedFunction, 1);
+    function->decoder = binary->isa->decoder;
+    function->offset = offset - bytes_before;
+    function->flow =
+        function->decoder->flow_new(file + function->offset, bytes_before + bytes_after);
+    g_hash_table_insert(binary->functions, GSIZE_TO_POINTER(start), function);
   }
-  return flow->code == code - (address - start) ? flow : NULL;
+  /* A damaged file may give one address to two places. */
+  return function->offset == offset - bytes_before ? function : NULL;
 }
 
 void
 fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
 {
+  const FwInstructionDecoder *decoder = binary->isa ? binary->isa->decoder : NULL;
+  const DecodedFunction *function;
   const guint8 *file;
-  const FwFlow *flow;
-  GElf_Ehdr header;
-  gsize size = 0;
-  gint64 above;
+  gsize file_bytes = 0;
 
   site->code = g_new0(FwCode, 1);
-  file = site->has_file && gelf_getehdr(binary->elf, &header) && header.e_machine == EM_X86_64
-             ? (const guint8 *)elf_rawfile(binary->elf, &size)
-             : NULL;
-  if (!file || offset >= size)
+  if (!site->has_file || !decoder)
     return;
-  site->code->isa = &fw_isa_x86_64;
-  site->code->here = fw_instruction_decode(file + offset, size - offset);
-  if (!(flow = flow_around(binary, site, file + offset, offset, size - offset)))
+  file = (const guint8 *)elf_rawfile(binary->elf, &file_bytes);
+  if (!file || offset >= file_bytes)
     return;
-  offset = file + offset - flow->code;
-  if ((above = fw_flow_above(flow, offset)) >= 0)
-    site->code->before = fw_instruction_decode(flow->code + above, offset - above);
-  site->code->recipe = fw_translate(flow, offset);
+  site->code->isa = binary->isa;
+  site->code->here = decoder->decode(file + offset, file_bytes - offset);
+
+  function = ensure_function(binary, site, offset, file, file_bytes);
+  if (!function)
+    return;
+  site->code->before = decoder->decode_before(function->flow, offset - function->offset);
+  site->code->equations = decoder->translate(function->flow, offset - function->offset);
 }
 
 gboolean
 fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guint64 offset, guint64 *bias)
 {
+  guint64 end_offset = offset + (end - start);
   GElf_Phdr segment;
 
-  for (int i = 0; binary->elf && gelf_getphdr(binary->elf, i, &segment); i++) {
-    if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
-        offset < segment.p_offset + segment.p_filesz && segment.p_offset < offset + (end - start)) {
-      *bias = start - offset + segment.p_offset - segment.p_vaddr;
+  if (!binary->elf)
+    return FALSE;
+  for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+    gboolean is_code = segment.p_type == PT_LOAD && (segment.p_flags & PF_X);
+
+    if (is_code && offset < segment.p_offset + segment.p_filesz && segment.p_offset < end_offset) {
+      guint64 segment_start = start - offset + segment.p_offset; /* in the process */
+
+      *bias = segment_start - segment.p_vaddr;
       return TRUE;
     }
   }
   return FALSE;
 }
 
+/* Whether one of the binary's own addresses is in a segment that it loads. */
+static gboolean
+is_loaded(const FwBinary *binary, guint64 address)
+{
+  GElf_Phdr segment;
+
+  for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data)
 {
-  g_autofree char *name = NULL;
-  GElf_Phdr segment = {0};
+  if (!is_loaded(binary, address - bias))
+    return FALSE;
+  if (!binary->variables) {
+    Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
 
-  for (int i = 0; segment.p_type != PT_LOAD || address - bias - segment.p_vaddr >= segment.p_memsz;
-       i++)
-    if (!gelf_getphdr(binary->elf, i, &segment))
-      return FALSE;
-  if (!binary->variables)
-    binary->variables = fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA),
-                                         binary->lines ? fw_lines_dwarf(binary->lines) : NULL);
+    binary->variables = fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf);
+  }
   if (fw_variables_find(binary->variables, address - bias, data)) {
-    data->base += data->base ? bias : 0;
+    if (data->base != 0)
+      data->base += bias;
     return TRUE;
   }
-  name = g_strdup_printf(binary->sites.dso.name[0] == '[' ? "%s" : "[%s]", binary->sites.dso.name);
-  *data = (FwData){fw_sites_text(&binary->sites, name), "", "", .kind = FW_DATA_BINARY};
+  *data = (FwData){
+      .object = fw_sites_placeholder(&binary->sites),
+      .path = "",
+      .rest = "",
+      .kind = FW_DATA_BINARY,
+  };
   return TRUE;
 }

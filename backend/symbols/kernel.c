@@ -4,17 +4,18 @@
 
 /* kallsyms has no sizes. Further than this from a symbol is code that it does not list. */
 #define MAX_FUNCTION_BYTES (256 * 1024ULL)
+#define STRING_CHUNK_BYTES 1024
 
 struct FwKernel {
-  char *text;
+  char *kallsyms; /* the text that @symtab borrows its names from */
   GArray *symtab;
-  guint64 shift;   /* from the samples' addresses to kallsyms' */
-  GArray *modules; /* a symtab of modules */
+  guint64 shift;   /* add it to a sample's address to get the address in kallsyms */
+  GArray *modules; /* an FwSymtabEntry for the range of each module */
   gboolean modules_sorted;
-  GHashTable *binaries; /* a name to its FwSites */
-  GStringChunk *names;
-  FwIntMap numbers; /* an address to 1 + its index in @sites */
-  GPtrArray *sites;
+  GStringChunk *module_names;
+  GHashTable *binaries; /* the FwSites of the kernel and of each module, by name */
+  FwIntMap numbers;     /* from an address to 1 + its index in @sites */
+  GPtrArray *sites;     /* those of all the binaries, borrowed */
 };
 
 static void
@@ -32,7 +33,7 @@ fw_kernel_new(void)
   kernel->symtab = fw_symtab_new();
   kernel->modules = fw_symtab_new();
   kernel->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_sites);
-  kernel->names = g_string_chunk_new(1024);
+  kernel->module_names = g_string_chunk_new(STRING_CHUNK_BYTES);
   kernel->sites = g_ptr_array_new();
   return kernel;
 }
@@ -40,11 +41,11 @@ fw_kernel_new(void)
 void
 fw_kernel_free(FwKernel *kernel)
 {
-  g_free(kernel->text);
+  g_free(kernel->kallsyms);
   g_array_unref(kernel->symtab);
   g_array_unref(kernel->modules);
   g_hash_table_unref(kernel->binaries);
-  g_string_chunk_free(kernel->names);
+  g_string_chunk_free(kernel->module_names);
   fw_int_map_clear(&kernel->numbers);
   g_ptr_array_unref(kernel->sites);
   g_free(kernel);
@@ -53,8 +54,8 @@ fw_kernel_free(FwKernel *kernel)
 gboolean
 fw_kernel_load_kallsyms(FwKernel *kernel, char *text)
 {
-  g_assert(!kernel->text);
-  kernel->text = text;
+  g_assert(!kernel->kallsyms);
+  kernel->kallsyms = text;
   fw_symtab_add_kallsyms(kernel->symtab, text);
   fw_symtab_sort(kernel->symtab);
   return kernel->symtab->len > 0;
@@ -63,7 +64,9 @@ fw_kernel_load_kallsyms(FwKernel *kernel, char *text)
 void
 fw_kernel_relocate(FwKernel *kernel, const char *symbol, guint64 address)
 {
-  for (guint i = 0; i < kernel->symtab->len && address; i++) {
+  if (address == 0)
+    return;
+  for (guint i = 0; i < kernel->symtab->len; i++) {
     const FwSymtabEntry *entry = &g_array_index(kernel->symtab, FwSymtabEntry, i);
 
     if (strcmp(entry->name, symbol) == 0) {
@@ -73,61 +76,102 @@ fw_kernel_relocate(FwKernel *kernel, const char *symbol, guint64 address)
   }
 }
 
+/* As kallsyms spells it: "/lib/modules/snd-hda.ko.xz" becomes "[snd_hda]". */
+static char *
+module_name(const char *path)
+{
+  g_autofree char *file = NULL;
+
+  if (path[0] == '[')
+    return g_strdup(path);
+  file = g_strdelimit(g_path_get_basename(path), "-", '_');
+  return g_strdup_printf("[%.*s]", (int)strcspn(file, "."), file);
+}
+
 void
 fw_kernel_add_module(FwKernel *kernel, const char *path, guint64 start, guint64 length)
 {
-  g_autofree char *file = g_strdelimit(g_path_get_basename(path), "-", '_');
-  g_autofree char *name =
-      path[0] == '[' ? g_strdup(path) : g_strdup_printf("[%.*s]", (int)strcspn(file, "."), file);
-  FwSymtabEntry module = {start, g_string_chunk_insert_const(kernel->names, name),
-                          .size = MIN(length, G_MAXUINT32)};
+  g_autofree char *name = NULL;
+  FwSymtabEntry module = {.address = start, .size = MIN(length, G_MAXUINT32)};
 
-  /* Sorting again for each late module would take quadratic time; kallsyms names those anyway. */
-  if (!kernel->modules_sorted)
-    g_array_append_val(kernel->modules, module);
+  /* Sorting again for each late module would take quadratic time, and kallsyms names it anyway. */
+  if (kernel->modules_sorted)
+    return;
+  name = module_name(path);
+  module.name = g_string_chunk_insert_const(kernel->module_names, name);
+  g_array_append_val(kernel->modules, module);
 }
 
+/* The name of the module whose range holds @address, or NULL. */
 static const char *
 module_at(FwKernel *kernel, guint64 address)
 {
   const FwSymtabEntry *module;
 
-  if (!kernel->modules_sorted)
+  if (!kernel->modules_sorted) {
     fw_symtab_sort(kernel->modules);
-  kernel->modules_sorted = TRUE;
+    kernel->modules_sorted = TRUE;
+  }
   module = fw_symtab_before(kernel->modules, address);
-  return module && address - module->address < module->size ? module->name : NULL;
+  return module && fw_symtab_entry_contains(module, address) ? module->name : NULL;
+}
+
+/* NULL if kallsyms has no symbol that can be trusted to hold @address. */
+static const FwSymtabEntry *
+symbol_at(const FwKernel *kernel, guint64 address, gboolean is_in_module)
+{
+  guint64 listed_address = address + kernel->shift;
+  const FwSymtabEntry *entry = fw_symtab_before(kernel->symtab, listed_address);
+
+  if (!entry || listed_address - entry->address > MAX_FUNCTION_BYTES)
+    return NULL;
+  /* Modules do not move with the kernel, so another boot's list says nothing about them. */
+  if (kernel->shift != 0 && (is_in_module || entry->module))
+    return NULL;
+  if (is_in_module && !entry->module)
+    return NULL;
+  return entry;
+}
+
+/* @name must live as long as @kernel. */
+static FwSites *
+ensure_binary(FwKernel *kernel, const char *name)
+{
+  FwSites *sites = g_hash_table_lookup(kernel->binaries, name);
+
+  if (!sites) {
+    sites = g_new(FwSites, 1);
+    fw_sites_init(sites, name, NULL, TRUE);
+    g_hash_table_insert(kernel->binaries, (gpointer)name, sites);
+  }
+  return sites;
+}
+
+static FwSite *
+add_site(FwKernel *kernel, guint64 address)
+{
+  const char *module = module_at(kernel, address);
+  const FwSymtabEntry *entry = symbol_at(kernel, address, module != NULL);
+  const char *name = NULL;
+  FwSite *site;
+
+  if (entry) {
+    module = entry->module;
+    name = entry->name;
+  }
+  site = fw_sites_add(ensure_binary(kernel, module ? module : FW_KERNEL_DSO), address, address,
+                      name, name != NULL);
+  g_ptr_array_add(kernel->sites, site);
+  fw_int_map_intern(&kernel->numbers, address, kernel->sites->len);
+  return site;
 }
 
 FwSite *
 fw_kernel_site(FwKernel *kernel, guint64 address)
 {
-  guint32 number = fw_int_map_intern(&kernel->numbers, address, kernel->sites->len + 1);
-  const FwSymtabEntry *entry;
-  const char *module;
-  FwSites *sites;
+  FwSite *site = fw_kernel_known_site(kernel, address);
 
-  if (G_LIKELY(number <= kernel->sites->len))
-    return kernel->sites->pdata[number - 1];
-  module = module_at(kernel, address);
-  entry = fw_symtab_before(kernel->symtab, address + kernel->shift);
-  /* Modules do not move with the kernel, so another boot's list says nothing about them. */
-  if (entry && (address + kernel->shift - entry->address > MAX_FUNCTION_BYTES ||
-                (kernel->shift && (module || entry->module)) || (module && !entry->module)))
-    entry = NULL;
-  if (entry)
-    module = entry->module;
-  if (!module)
-    module = FW_KERNEL_DSO;
-  sites = g_hash_table_lookup(kernel->binaries, module);
-  if (!sites) {
-    sites = g_new(FwSites, 1);
-    fw_sites_init(sites, module, NULL, TRUE);
-    g_hash_table_insert(kernel->binaries, (gpointer)module, sites);
-  }
-  g_ptr_array_add(kernel->sites,
-                  fw_sites_add(sites, address, address, entry ? entry->name : NULL, entry != NULL));
-  return kernel->sites->pdata[number - 1];
+  return G_LIKELY(site) ? site : add_site(kernel, address);
 }
 
 FwSite *

@@ -10,7 +10,7 @@ typedef struct FwKernel FwKernel;
 FwKernel *fw_kernel_new(void);
 void fw_kernel_free(FwKernel *kernel);
 
-/* Takes @text. FALSE if it names nothing, as when the addresses in it are hidden. */
+/* Takes ownership of @text. FALSE if it names nothing, as when the addresses in it are hidden. */
 gboolean fw_kernel_load_kallsyms(FwKernel *kernel, char *text);
 
 /* Says where @symbol was when the samples were taken, for a kallsyms from another boot. */
@@ -21,7 +21,8 @@ void fw_kernel_add_module(FwKernel *kernel, const char *path, guint64 start, gui
 
 FwSite *fw_kernel_site(FwKernel *kernel, guint64 address);
 
-/* NULL unless that was asked for before. It changes nothing, so several threads may call it. */
+/* The site if it was asked for before, or else NULL. This changes nothing, so several threads may
+ * call it at once. */
 FwSite *fw_kernel_known_site(const FwKernel *kernel, guint64 address);
 
 /* Whether a sample met kernel code while there was no kallsyms. */

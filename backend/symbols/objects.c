@@ -1,53 +1,86 @@
 #include "symbols/objects.h"
 
+#include "symbols/dwarf/dwarf-file.h"
 #include "symbols/dwarf/types.h"
 #include "symbols/elf/debug-file.h"
 #include "symbols/elf/elf-file.h"
 
-#include <gelf.h>
-
 struct FwObjects {
   Elf *elf, *debug_elf;
-  Dwarf *dwarf;
-  GArray *all;
+  Dwarf *dwarf; /* NULL until it is needed */
+  GArray *all;  /* FwObject */
   gboolean has_symtab;
 };
 
-static void
-add_symbols(FwObjects *objects, Elf *elf, guint table_type, GHashTable *seen)
+static gboolean
+is_defined_object(const GElf_Sym *symbol)
 {
-  for (Elf_Scn *scn = NULL; elf && (scn = elf_nextscn(elf, scn));) {
-    const char *source = NULL;
-    GElf_Shdr section;
-    GElf_Sym symbol;
-    Elf_Data *data = gelf_getshdr(scn, &section) && section.sh_type == table_type
-                         ? elf_getdata(scn, NULL)
-                         : NULL;
+  guint type = GELF_ST_TYPE(symbol->st_info);
 
-    objects->has_symtab |= data && table_type == SHT_SYMTAB;
-    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-      const char *name = elf_strptr(elf, section.sh_link, symbol.st_name);
-      guint type = GELF_ST_TYPE(symbol.st_info);
-      FwObject object = {NULL,
-                         GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL,
-                         symbol.st_value,
-                         symbol.st_size,
-                         type == STT_FUNC,
-                         type == STT_TLS,
-                         table_type == SHT_DYNSYM &&
-                             GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT};
+  if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
+    return FALSE;
+  return type == STT_OBJECT || type == STT_FUNC || type == STT_TLS;
+}
 
-      source = type == STT_FILE ? (name && *name ? name : NULL) : source;
-      if (!name || !*name || symbol.st_shndx == SHN_UNDEF || symbol.st_shndx == SHN_ABS ||
-          (type != STT_OBJECT && type != STT_FUNC && type != STT_TLS))
-        continue;
-      object.name = fw_readable_name(name);
-      if (g_hash_table_add(
-              seen, g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.name)))
-        g_array_append_val(objects->all, object);
-      else
-        g_free(object.name);
+/* Takes ownership of the object's name. Several tables list the same object, so @seen has a key for
+ * each that was added. */
+static void
+add_once(FwObjects *objects, FwObject object, GHashTable *seen)
+{
+  char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.name);
+
+  if (g_hash_table_add(seen, key))
+    g_array_append_val(objects->all, object);
+  else
+    g_free(object.name);
+}
+
+static void
+add_table(FwObjects *objects, Elf *elf, const GElf_Shdr *header, Elf_Data *data, GHashTable *seen)
+{
+  const char *source = NULL;
+  GElf_Sym symbol;
+
+  for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+    const char *name = elf_strptr(elf, header->sh_link, symbol.st_name);
+    gboolean has_name = name && *name;
+    guint type = GELF_ST_TYPE(symbol.st_info);
+
+    /* A source file's symbol comes before the local symbols of that file. */
+    if (type == STT_FILE) {
+      source = has_name ? name : NULL;
+    } else if (has_name && is_defined_object(&symbol)) {
+      FwObject object = {
+          .name = fw_readable_name(name),
+          .source = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL,
+          .address = symbol.st_value,
+          .size = symbol.st_size,
+          .is_function = type == STT_FUNC,
+          .is_thread_local = type == STT_TLS,
+          .is_exported =
+              header->sh_type == SHT_DYNSYM && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT,
+      };
+
+      add_once(objects, object, seen);
     }
+  }
+}
+
+static void
+add_tables(FwObjects *objects, Elf *elf, guint table_type, GHashTable *seen)
+{
+  for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+    GElf_Shdr header;
+    Elf_Data *data;
+
+    if (!gelf_getshdr(section, &header) || header.sh_type != table_type)
+      continue;
+    data = elf_getdata(section, NULL);
+    if (!data)
+      continue;
+    if (table_type == SHT_SYMTAB)
+      objects->has_symtab = TRUE;
+    add_table(objects, elf, &header, data, seen);
   }
 }
 
@@ -66,13 +99,18 @@ fw_objects_new(int fd, const char *path)
 
   if (!elf)
     return NULL;
-  objects = g_memdup2(&(FwObjects){elf, fw_debug_file_open(elf, path, NULL),
-                                   .all = g_array_new(FALSE, FALSE, sizeof(FwObject))},
-                      sizeof *objects);
+  objects = g_new(FwObjects, 1);
+  *objects = (FwObjects){
+      .elf = elf,
+      .debug_elf = fw_debug_file_open(elf, path, NULL),
+      .all = g_array_new(FALSE, FALSE, sizeof(FwObject)),
+  };
   g_array_set_clear_func(objects->all, clear_object);
-  add_symbols(objects, elf, SHT_DYNSYM, seen);
-  add_symbols(objects, elf, SHT_SYMTAB, seen);
-  add_symbols(objects, objects->debug_elf, SHT_SYMTAB, seen);
+  /* The dynamic table goes first, because only it says what is exported. */
+  add_tables(objects, elf, SHT_DYNSYM, seen);
+  add_tables(objects, elf, SHT_SYMTAB, seen);
+  if (objects->debug_elf)
+    add_tables(objects, objects->debug_elf, SHT_SYMTAB, seen);
   return objects;
 }
 
@@ -81,8 +119,8 @@ fw_objects_free(FwObjects *objects)
 {
   g_array_unref(objects->all);
   dwarf_end(objects->dwarf);
-  elf_end(objects->debug_elf);
-  elf_end(objects->elf);
+  fw_elf_close(objects->debug_elf);
+  fw_elf_close(objects->elf);
   g_free(objects);
 }
 
@@ -120,18 +158,45 @@ fw_objects_offset(const FwObjects *objects, guint64 address)
   return 0;
 }
 
+/* GCC calls a function's static variable "name.3", and Clang calls it "function.name". */
+static gboolean
+is_static_local_called(const char *symbol, const char *name)
+{
+  const char *dot = strchr(symbol, '.');
+
+  if (!dot)
+    return FALSE;
+  if (g_ascii_isdigit(dot[1]))
+    return strlen(name) == (gsize)(dot - symbol) && g_str_has_prefix(symbol, name);
+  return strcmp(dot + 1, name) == 0;
+}
+
 gboolean
 fw_object_is_called(const FwObject *object, const char *name)
 {
-  const char *own = object->name, *dot = object->is_function ? NULL : strchr(own, '.');
-  const char *scope = g_strrstr(own, "::");
+  const char *scope_end;
 
-  if (strcmp(own, name) == 0 || (scope && !object->is_function && strcmp(scope + 2, name) == 0))
+  if (strcmp(object->name, name) == 0)
     return TRUE;
-  /* GCC calls it "name.3", and Clang "function.name". */
-  return dot && (g_ascii_isdigit(dot[1])
-                     ? strlen(name) == (gsize)(dot - own) && g_str_has_prefix(own, name)
-                     : strcmp(dot + 1, name) == 0);
+  if (object->is_function)
+    return FALSE;
+  scope_end = g_strrstr(object->name, "::");
+  if (scope_end && strcmp(scope_end + strlen("::"), name) == 0)
+    return TRUE;
+  return is_static_local_called(object->name, name);
+}
+
+static gboolean
+find_type(FwObjects *objects, const FwObject *object, Dwarf_Die *type)
+{
+  if (object->is_function)
+    return FALSE;
+  if (!objects->dwarf)
+    objects->dwarf = fw_dwarf_open(objects->debug_elf ? objects->debug_elf : objects->elf);
+  if (!objects->dwarf)
+    return FALSE;
+  return fw_type_of_variable(objects->dwarf, object->address,
+                             object->is_exported ? object->name : NULL, type);
 }
 
 gboolean
@@ -140,22 +205,17 @@ fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path, 
 {
   Dwarf_Die type;
 
-  *shape =
-      (FwShape){.size = object->size, .members = g_ptr_array_new_null_terminated(0, g_free, TRUE)};
-  if (!objects->dwarf && !object->is_function)
-    objects->dwarf =
-        dwarf_begin_elf(objects->debug_elf ? objects->debug_elf : objects->elf, DWARF_C_READ, NULL);
-  if (!object->is_function && objects->dwarf && fw_type_of_variable(objects->dwarf, object, &type))
+  *shape = (FwShape){
+      .size = object->size,
+      .members = g_ptr_array_new_null_terminated(0, g_free, TRUE),
+  };
+  if (find_type(objects, object, &type))
     return fw_type_follow(type, object->name, path, shape, error);
-  return !*path || fw_fail(error, FW_ERROR_EVENT,
-                           _("There is no debug information for %s, so “%s” cannot be found in it. "
-                             "Build with -g, or give an offset and a length, as in %s+8/4."),
-                           object->name, path, object->name);
-}
-
-void
-fw_shape_clear(FwShape *shape)
-{
-  g_clear_pointer(&shape->labels, g_free);
-  g_clear_pointer(&shape->members, g_ptr_array_unref);
+  /* A whole object can be watched without its type. */
+  if (*path == '\0')
+    return TRUE;
+  return fw_fail(error, FW_ERROR_EVENT,
+                 _("There is no debug information for %s, so “%s” cannot be found in it. "
+                   "Build with -g, or give an offset and a length, as in %s+8/4."),
+                 object->name, path, object->name);
 }

@@ -2,7 +2,7 @@
  * thread at a time. */
 #pragma once
 
-#include "model/watch.h"
+#include "symbols/dwarf/shape.h"
 
 typedef struct {
   char *name;         /* demangled */
@@ -19,29 +19,18 @@ FwObjects *fw_objects_new(int fd, const char *path);
 void fw_objects_free(FwObjects *objects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwObjects, fw_objects_free)
 
-/* FwObject, each once. */
+/* An array of FwObject, in which each appears once. */
 const GArray *fw_objects_all(const FwObjects *objects);
 gboolean fw_objects_are_stripped(const FwObjects *objects);
 
 /* The address that the binary gives its own first byte. */
 guint64 fw_objects_base(const FwObjects *objects);
+
 /* Where in the file @address is, or 0. */
 guint64 fw_objects_offset(const FwObjects *objects, guint64 address);
 
-/* Whether it is @name, or a function's static variable of that name. */
+/* Whether @object is called @name. A variable's name may leave out its function or its scope. */
 gboolean fw_object_is_called(const FwObject *object, const char *name);
-
-typedef struct {
-  guint64 offset, size;
-  gboolean has_type;
-  FwValueType type;
-  guint32 value_bytes;
-  char *labels;       /* as in FwWatch */
-  GPtrArray *members; /* the names that may follow a dot */
-} FwShape;
-
-void fw_shape_clear(FwShape *shape);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwShape, fw_shape_clear)
 
 /* Follows @path, such as ".field[3]" or "", from @object through its DWARF type. */
 gboolean fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path,

@@ -1,345 +1,356 @@
+/* A sample has the registers at one point of a path of instructions, and the address that is wanted
+ * was formed at another point. This file writes down how the two are related.
+ *
+ * It executes the path symbolically. Each register starts with a value of its own. An instruction
+ * that writes a register gives it a new value, and adds the steps that define that value from older
+ * ones. Only the integer arithmetic that compilers use for addresses is modelled, along with loads
+ * of local variables that the stack snapshot holds. Any other result is a value with no step. So an
+ * instruction that is not understood can leave an address unknown, but cannot make it wrong.
+ *
+ * The path is short, and is translated once for each sampled instruction. */
 #include "isa/x86/translate.h"
 
-#include "isa/instruction.h"
+#include "isa/x86/path.h"
+#include "isa/x86/registers.h"
 
-#include <Zydis/Zydis.h>
+/* More values than the translation of any one instruction makes. */
+#define MAX_VALUES_PER_INSTRUCTION 32
+#define WORD_BYTES 8
 
-#define REACH 32
-/* A jump through a table may have led to any instruction, so the past is known for only a few. */
-#define REACH_WITH_TABLE 3
-#define MOST_VALUES_EACH 32
-#define STACK_POINTER 7
-
-typedef struct {
-  ZydisDecodedInstruction self;
-  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-  guint32 end;                       /* its offset */
-  const ZydisDecodedOperand *memory; /* what it accesses, or NULL */
-} Instruction;
+/* The number of a value in the equations. */
+typedef guint16 Value;
 
 typedef struct {
-  Instruction path[2 * REACH];
-  int first, end;  /* the interrupt is before path[REACH] */
-  int certain_end; /* from here on, a branch is assumed to go round its loop */
-  guint32 offset;
-  guint16 held[FW_EQUATIONS_REGISTERS];
-  FwEquations *recipe;
+  const FwPath *path;
+  guint32 offset; /* of the interrupted instruction */
+  int index;      /* in the path, of the instruction that is being translated */
+  /* What each register holds before that instruction. No instruction changes the entry for the
+   * instruction pointer, so it stands for the address of the interrupted instruction throughout. */
+  Value registers[FW_X86_N_REGISTERS];
+  FwEquations *equations;
 } Translator;
 
-static gboolean
-writes(const ZydisDecodedOperand *operand)
+static const FwPathInstruction *
+current(const Translator *translator)
 {
-  return (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
+  return &translator->path->instructions[translator->index];
 }
 
-static gboolean
-decode(const FwFlow *flow, guint32 offset, Instruction *instruction)
+/* A value that no step defines. */
+static Value
+new_value(Translator *translator)
 {
-  ZydisInstructionCategory kind;
-  ZydisDecoder decoder;
-
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  if (!fw_flow_starts_at(flow, offset) ||
-      !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, flow->code + offset, flow->length - offset,
-                                           &instruction->self, instruction->operands)))
-    return FALSE;
-  kind = instruction->self.meta.category;
-  instruction->end = offset + instruction->self.length;
-  instruction->memory = NULL;
-  if (kind == ZYDIS_CATEGORY_WIDENOP || kind == ZYDIS_CATEGORY_NOP ||
-      kind == ZYDIS_CATEGORY_PREFETCH)
-    return TRUE;
-  for (guint i = instruction->self.operand_count; i-- > 0;)
-    if (instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-        instruction->operands[i].actions)
-      instruction->memory = &instruction->operands[i];
-  return TRUE;
+  return translator->equations->n_values++;
 }
 
-static void
-find_path(Translator *translator, const FwFlow *flow)
+/* Operands that @step leaves out are FW_EQUATIONS_ZERO. */
+static Value
+emit(Translator *translator, FwStep step)
 {
-  gint64 at = translator->offset;
+  FwEquations *equations = translator->equations;
 
-  translator->first = translator->end = REACH;
-  translator->certain_end = 2 * REACH;
-  while (translator->first > (flow->has_table ? REACH - REACH_WITH_TABLE : 0) &&
-         (at = fw_flow_predecessor(flow, at)) >= 0 &&
-         decode(flow, at, &translator->path[translator->first - 1]))
-    translator->first--;
-  for (at = translator->offset; translator->end < 2 * REACH && at >= 0 && at < flow->length &&
-                                decode(flow, at, &translator->path[translator->end]);) {
-    const Instruction *instruction = &translator->path[translator->end++];
-    ZydisInstructionCategory kind = instruction->self.meta.category;
-    gint64 jump = instruction->self.raw.imm[0].value.s;
-
-    at = instruction->end;
-    if (kind == ZYDIS_CATEGORY_COND_BR) {
-      translator->certain_end = MIN(translator->certain_end, translator->end);
-      at += MIN(jump, 0);
-    } else if (kind == ZYDIS_CATEGORY_UNCOND_BR && instruction->self.raw.imm[0].is_relative) {
-      at += jump;
-    } else if (kind == ZYDIS_CATEGORY_UNCOND_BR || kind == ZYDIS_CATEGORY_CALL ||
-               kind == ZYDIS_CATEGORY_RET || kind == ZYDIS_CATEGORY_SYSCALL ||
-               kind == ZYDIS_CATEGORY_INTERRUPT) {
-      break;
-    }
-  }
-}
-
-static guint16
-unknown(Translator *translator)
-{
-  return translator->recipe->n_values++;
-}
-
-static guint16
-emit(Translator *translator, FwStepKind kind, guint16 a, guint16 b, gint64 factor, gint64 constant)
-{
-  FwStep step = {kind, unknown(translator), a, b, factor, constant};
-
-  translator->recipe->steps[translator->recipe->n_steps++] = step;
+  step.result = new_value(translator);
+  equations->steps[equations->n_steps++] = step;
   return step.result;
 }
 
-static guint16
-plus(Translator *translator, guint16 value, gint64 constant)
+static Value
+emit_plus(Translator *translator, Value value, gint64 constant)
 {
-  return emit(translator, FW_STEP_SUM, value, FW_EQUATIONS_ZERO, 0, constant);
+  return emit(translator, (FwStep){.kind = FW_STEP_SUM, .a = value, .constant = constant});
 }
 
-static guint16
-narrowed(Translator *translator, guint16 value, guint bits)
+static Value
+emit_constant(Translator *translator, gint64 constant)
 {
-  return bits >= 64 ? value
-                    : emit(translator, FW_STEP_AND, value,
-                           plus(translator, FW_EQUATIONS_ZERO, (gint64)((1ULL << bits) - 1)), 0, 0);
+  return emit_plus(translator, FW_EQUATIONS_ZERO, constant);
 }
 
-static guint16
-held_in(Translator *translator, ZydisRegister reg)
+static Value
+emit_low_bits(Translator *translator, Value value, guint bits)
 {
-  guint8 number = fw_register_number(reg);
+  Value mask;
+
+  if (bits >= 64)
+    return value;
+  mask = emit_constant(translator, (gint64)((1ULL << bits) - 1));
+  return emit(translator, (FwStep){.kind = FW_STEP_AND, .a = value, .b = mask});
+}
+
+/* It has all 64 bits, whatever part of the register @reg names. A sample has no vector registers,
+ * so the addresses of a gather stay unknown. */
+static Value
+register_value(Translator *translator, ZydisRegister reg)
+{
+  guint8 number = fw_x86_register_number(reg);
 
   if (reg == ZYDIS_REGISTER_NONE)
     return FW_EQUATIONS_ZERO;
-  return number == FW_NO_REGISTER || (reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_BH)
-             ? unknown(translator)
-             : translator->held[number];
+  if (number == FW_NO_REGISTER || fw_x86_is_high_byte(reg))
+    return new_value(translator);
+  return translator->registers[number];
 }
 
-static guint16
-address_of(Translator *translator, const Instruction *instruction,
-           const ZydisDecodedOperand *operand)
-{
-  const ZydisDecodedOperandMem *memory = &operand->mem;
-  gboolean pushes = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
-                    memory->base == ZYDIS_REGISTER_RSP && writes(operand);
-
-  /* A sample has neither the thread's pointer nor the vector registers. */
-  if (memory->segment == ZYDIS_REGISTER_FS || memory->segment == ZYDIS_REGISTER_GS ||
-      instruction->self.address_width != 64)
-    return unknown(translator);
-  if (memory->base == ZYDIS_REGISTER_RIP)
-    return plus(translator, FW_EQUATIONS_IP,
-                (gint64)instruction->end - translator->offset + memory->disp.value);
-  return emit(translator, FW_STEP_SUM, held_in(translator, memory->base),
-              held_in(translator, memory->index), memory->scale,
-              memory->disp.value - (pushes ? operand->size / 8 : 0));
-}
-
-/* Whether what path[@index] loads is a local variable that the snapshot holds unchanged. */
+/* Whether it is the store of a `push` or a `call`, which goes below the stack pointer. */
 static gboolean
-is_in_snapshot(const Translator *translator, int index, const ZydisDecodedOperand *load)
+is_push(const ZydisDecodedOperand *operand)
 {
-  if ((load->mem.base != ZYDIS_REGISTER_RBP && load->mem.base != ZYDIS_REGISTER_RSP) ||
-      load->size > 64 || load->mem.index != ZYDIS_REGISTER_NONE)
-    return FALSE;
-  for (int i = MIN(index, REACH); i < MAX(index, REACH); i++) {
-    const ZydisDecodedOperand *store = translator->path[i].memory;
+  return operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN &&
+         operand->mem.base == ZYDIS_REGISTER_RSP && fw_x86_is_written(operand);
+}
 
-    if (store && writes(store) && store->mem.base == load->mem.base &&
-        (store->mem.index != ZYDIS_REGISTER_NONE ||
-         store->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN ||
-         (store->mem.disp.value < load->mem.disp.value + load->size / 8 &&
-          load->mem.disp.value < store->mem.disp.value + store->size / 8)))
+static Value
+address_value(Translator *translator, const ZydisDecodedOperand *operand)
+{
+  const FwPathInstruction *instruction = current(translator);
+  FwStep sum = {
+      .kind = FW_STEP_SUM,
+      .factor = operand->mem.scale,
+      .constant = operand->mem.disp.value,
+  };
+
+  if (!fw_x86_has_flat_address(&instruction->decoded, operand))
+    return new_value(translator);
+  if (operand->mem.base == ZYDIS_REGISTER_RIP) {
+    gint64 from_interrupt = (gint64)instruction->end - translator->offset;
+
+    return emit_plus(translator, translator->registers[FW_X86_IP], from_interrupt + sum.constant);
+  }
+  sum.a = register_value(translator, operand->mem.base);
+  sum.b = register_value(translator, operand->mem.index);
+  if (is_push(operand))
+    sum.constant -= operand->size / 8;
+  return emit(translator, sum);
+}
+
+/* A store through another register is assumed not to reach a local variable. */
+static gboolean
+may_overwrite(const ZydisDecodedOperand *store, const ZydisDecodedOperand *load)
+{
+  gint64 store_start = store->mem.disp.value;
+  gint64 load_start = load->mem.disp.value;
+
+  if (store->mem.base != load->mem.base)
+    return FALSE;
+  if (store->mem.index != ZYDIS_REGISTER_NONE ||
+      store->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
+    return TRUE;
+  return store_start < load_start + load->size / 8 && load_start < store_start + store->size / 8;
+}
+
+/* Whether @load reads a local variable that has the same value at the interrupt, when the snapshot
+ * of the stack is taken. */
+static gboolean
+is_in_snapshot(const Translator *translator, const ZydisDecodedOperand *load)
+{
+  int first = MIN(translator->index, FW_PATH_INTERRUPTED);
+  int end = MAX(translator->index, FW_PATH_INTERRUPTED);
+
+  if (load->mem.base != ZYDIS_REGISTER_RBP && load->mem.base != ZYDIS_REGISTER_RSP)
+    return FALSE;
+  if (load->size > 64 || load->mem.index != ZYDIS_REGISTER_NONE)
+    return FALSE;
+  for (int i = first; i < end; i++) {
+    const ZydisDecodedOperand *memory = translator->path->instructions[i].memory;
+
+    if (memory && fw_x86_is_written(memory) && may_overwrite(memory, load))
       return FALSE;
   }
   return TRUE;
 }
 
-/* A register's value has all of its 64 bits, whatever the operand's size. */
-static guint16
-operand_value(Translator *translator, int index, guint number)
+static Value
+operand_value(Translator *translator, guint number)
 {
-  const Instruction *instruction = &translator->path[index];
-  const ZydisDecodedOperand *operand = &instruction->operands[number];
+  const ZydisDecodedOperand *operand = &current(translator)->operands[number];
 
   if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-    return held_in(translator, operand->reg.value);
+    return register_value(translator, operand->reg.value);
   if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return plus(translator, FW_EQUATIONS_ZERO, operand->imm.value.s);
-  if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && is_in_snapshot(translator, index, operand))
-    return emit(translator, FW_STEP_LOAD, address_of(translator, instruction, operand),
-                FW_EQUATIONS_ZERO, 0, operand->size / 8);
-  return unknown(translator);
+    return emit_constant(translator, operand->imm.value.s);
+  if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && is_in_snapshot(translator, operand)) {
+    Value address = address_value(translator, operand);
+
+    return emit(translator,
+                (FwStep){.kind = FW_STEP_LOAD, .a = address, .constant = operand->size / 8});
+  }
+  return new_value(translator);
 }
 
-/* What path[@index] leaves in the register that is its first operand. */
-static guint16
-result_of(Translator *translator, int index)
+/* Emits @step with the instruction's last two visible operands for a and b. */
+static Value
+translate_binary(Translator *translator, FwStep step)
 {
-#define OPERAND(number) operand_value(translator, index, number)
-  const Instruction *instruction = &translator->path[index];
-  const ZydisDecodedOperand *operands = instruction->operands;
-  ZydisMnemonic name = instruction->self.mnemonic;
-  guint count = operands[1].imm.value.u & (operands[0].size - 1);
-  guint n_visible = instruction->self.operand_count_visible;
+  guint n_operands = current(translator)->decoded.operand_count_visible;
 
-  switch (name) {
+  /* The multiplication with one operand has a result of 128 bits. */
+  if (n_operands < 2)
+    return new_value(translator);
+  step.a = operand_value(translator, n_operands - 2);
+  step.b = operand_value(translator, n_operands - 1);
+  return emit(translator, step);
+}
+
+static Value
+translate_shift(Translator *translator)
+{
+  const FwPathInstruction *instruction = current(translator);
+  const ZydisDecodedOperand *amount = &instruction->operands[1];
+  guint bits = instruction->operands[0].size;
+  guint count;
+  Value value;
+
+  if (amount->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+    return new_value(translator);
+  count = amount->imm.value.u % bits;
+  value = operand_value(translator, 0);
+  if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_SHL)
+    return emit(translator,
+                (FwStep){.kind = FW_STEP_SUM, .b = value, .factor = (gint64)(1ULL << count)});
+  value = emit_low_bits(translator, value, bits);
+  return emit(translator, (FwStep){.kind = FW_STEP_SHIFT_RIGHT, .a = value, .constant = count});
+}
+
+/* What the instruction computes for its first operand, before that is cut to the operand's size. */
+static Value
+translate_result(Translator *translator)
+{
+  const FwPathInstruction *instruction = current(translator);
+  const ZydisDecodedOperand *source = &instruction->operands[1];
+
+  switch (instruction->decoded.mnemonic) {
   case ZYDIS_MNEMONIC_MOV:
-    return OPERAND(1);
+    return operand_value(translator, 1);
   case ZYDIS_MNEMONIC_MOVZX:
-    return narrowed(translator, OPERAND(1), operands[1].size);
+    return emit_low_bits(translator, operand_value(translator, 1), source->size);
   case ZYDIS_MNEMONIC_MOVSX:
   case ZYDIS_MNEMONIC_MOVSXD:
   case ZYDIS_MNEMONIC_CDQE:
-    return emit(translator, FW_STEP_EXTEND, OPERAND(1), FW_EQUATIONS_ZERO, 0, operands[1].size / 8);
+    return emit(translator, (FwStep){.kind = FW_STEP_EXTEND,
+                                     .a = operand_value(translator, 1),
+                                     .constant = source->size / 8});
   case ZYDIS_MNEMONIC_LEA:
-    return address_of(translator, instruction, &operands[1]);
-  case ZYDIS_MNEMONIC_ADD:
-  case ZYDIS_MNEMONIC_SUB:
-    return emit(translator, FW_STEP_SUM, OPERAND(0), OPERAND(1),
-                name == ZYDIS_MNEMONIC_ADD ? 1 : -1, 0);
+    return address_value(translator, source);
   case ZYDIS_MNEMONIC_INC:
+    return emit_plus(translator, operand_value(translator, 0), 1);
   case ZYDIS_MNEMONIC_DEC:
-    return plus(translator, OPERAND(0), name == ZYDIS_MNEMONIC_INC ? 1 : -1);
+    return emit_plus(translator, operand_value(translator, 0), -1);
+  case ZYDIS_MNEMONIC_ADD:
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_SUM, .factor = 1});
+  case ZYDIS_MNEMONIC_SUB:
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_SUM, .factor = -1});
   case ZYDIS_MNEMONIC_IMUL:
-    return n_visible < 2 ? unknown(translator)
-                         : emit(translator, FW_STEP_PRODUCT, OPERAND(n_visible - 2),
-                                OPERAND(n_visible - 1), 0, 0);
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_PRODUCT});
   case ZYDIS_MNEMONIC_AND:
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_AND});
   case ZYDIS_MNEMONIC_OR:
-    return emit(translator, name == ZYDIS_MNEMONIC_AND ? FW_STEP_AND : FW_STEP_OR, OPERAND(0),
-                OPERAND(1), 0, 0);
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_OR});
   case ZYDIS_MNEMONIC_XOR:
-    return emit(translator, FW_STEP_XOR, OPERAND(0), OPERAND(1), 0, 0);
+    return translate_binary(translator, (FwStep){.kind = FW_STEP_XOR});
   case ZYDIS_MNEMONIC_SHL:
   case ZYDIS_MNEMONIC_SHR:
-    if (operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-      return unknown(translator);
-    if (name == ZYDIS_MNEMONIC_SHL)
-      return emit(translator, FW_STEP_SUM, FW_EQUATIONS_ZERO, OPERAND(0), (gint64)(1ULL << count),
-                  0);
-    return emit(translator, FW_STEP_SHIFT_RIGHT, narrowed(translator, OPERAND(0), operands[0].size),
-                FW_EQUATIONS_ZERO, 0, count);
+    return translate_shift(translator);
   default:
-    return unknown(translator);
+    return new_value(translator);
   }
-#undef OPERAND
+}
+
+/* What the instruction leaves in @reg, which is its operand @number. */
+static Value
+written_value(Translator *translator, guint number, guint8 reg)
+{
+  const FwPathInstruction *instruction = current(translator);
+  guint bits = instruction->operands[number].size;
+
+  /* Here the stack pointer is an implicit operand. */
+  if (reg == FW_X86_SP && number > 0 && instruction->decoded.operand_width == 64) {
+    if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH)
+      return emit_plus(translator, translator->registers[reg], -WORD_BYTES);
+    if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_POP)
+      return emit_plus(translator, translator->registers[reg], WORD_BYTES);
+  }
+  /* Writing 32 bits clears the rest of the register. Writing fewer keeps it, which is not
+   * modelled. */
+  if (number == 0 && bits >= 32)
+    return emit_low_bits(translator, translate_result(translator), bits);
+  return new_value(translator);
 }
 
 static void
-execute(Translator *translator, int index)
+execute(Translator *translator)
 {
-  const Instruction *instruction = &translator->path[index];
-  ZydisMnemonic name = instruction->self.mnemonic;
+  const FwPathInstruction *instruction = current(translator);
 
-  for (guint i = 0; i < instruction->self.operand_count; i++) {
-    const ZydisDecodedOperand *operand = &instruction->operands[i];
-    guint8 reg = operand->type == ZYDIS_OPERAND_TYPE_REGISTER && writes(operand)
-                     ? fw_register_number(operand->reg.value)
-                     : FW_NO_REGISTER;
+  for (guint i = 0; i < instruction->decoded.operand_count; i++) {
+    guint8 reg = fw_x86_written_register(&instruction->operands[i]);
 
-    if (reg == FW_NO_REGISTER)
-      continue;
-    if (reg == STACK_POINTER && i > 0 && instruction->self.operand_width == 64 &&
-        (name == ZYDIS_MNEMONIC_PUSH || name == ZYDIS_MNEMONIC_POP))
-      translator->held[reg] =
-          plus(translator, translator->held[reg], name == ZYDIS_MNEMONIC_PUSH ? -8 : 8);
-    else if (i == 0 && operand->size >= 32)
-      translator->held[reg] = narrowed(translator, result_of(translator, index), operand->size);
-    else
-      translator->held[reg] = unknown(translator);
+    if (reg != FW_NO_REGISTER)
+      translator->registers[reg] = written_value(translator, i, reg);
   }
-}
-
-/* The last access before the interrupt, or else the one that is sure to come next; or -1. */
-static int
-choose_nearest(const Translator *translator)
-{
-  const ZyanU64 repeats = ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE;
-
-  /* A repeated move is interrupted while it is still at itself. */
-  if (translator->end > REACH && translator->path[REACH].memory &&
-      (translator->path[REACH].self.attributes & repeats))
-    return REACH;
-  for (int i = REACH - 1; i >= translator->first; i--)
-    if (translator->path[i].memory)
-      return i;
-  for (int i = REACH; i < MIN(translator->end, translator->certain_end); i++)
-    if (translator->path[i].memory)
-      return i;
-  return -1;
-}
-
-/* The same instruction again, or its like in an unrolled loop; or -1. */
-static int
-choose_again(const Translator *translator, int nearest)
-{
-  const ZydisDecodedOperand *model = translator->path[nearest].memory;
-
-  for (int i = MAX(nearest + 1, REACH); i < translator->end; i++) {
-    const ZydisDecodedOperand *other = translator->path[i].memory;
-
-    if (other && translator->path[i].self.mnemonic == translator->path[nearest].self.mnemonic &&
-        other->actions == model->actions && other->size == model->size &&
-        other->mem.base == model->mem.base && other->mem.scale == model->mem.scale &&
-        other->mem.disp.value == model->mem.disp.value)
-      return i;
-  }
-  return -1;
 }
 
 static FwAccess
-access_of(Translator *translator, const Instruction *instruction)
+translate_access(Translator *translator)
 {
-  return (FwAccess){address_of(translator, instruction, instruction->memory),
-                    CLAMP(instruction->memory->size / 8, 1, G_MAXUINT8),
-                    writes(instruction->memory),
-                    (instruction->self.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
-                        instruction->self.mnemonic == ZYDIS_MNEMONIC_XCHG};
+  const FwPathInstruction *instruction = current(translator);
+
+  return (FwAccess){
+      .address = address_value(translator, instruction->memory),
+      .size = fw_x86_access_bytes(instruction->memory),
+      .writes = fw_x86_is_written(instruction->memory),
+      /* An exchange with memory is locked even without the prefix. */
+      .is_locked = (instruction->decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
+                   instruction->decoded.mnemonic == ZYDIS_MNEMONIC_XCHG,
+  };
+}
+
+static void
+mark_interrupt(Translator *translator)
+{
+  memcpy(translator->equations->at_interrupt, translator->registers, sizeof translator->registers);
+}
+
+/* Goes along the path until it has met the interrupt, the access at @nearest and its next turn. */
+static void
+translate_path(Translator *translator, int nearest)
+{
+  FwEquations *equations = translator->equations;
+  int again = fw_x86_path_next_turn(translator->path, nearest);
+  int last = MAX(MAX(nearest, again), FW_PATH_INTERRUPTED);
+
+  for (int i = translator->path->first; i <= last; i++) {
+    if (equations->n_values > FW_EQUATIONS_MAX_VALUES - MAX_VALUES_PER_INSTRUCTION) {
+      equations->nearest.size = 0;
+      equations->again.size = 0;
+      return;
+    }
+    translator->index = i;
+    if (i == FW_PATH_INTERRUPTED)
+      mark_interrupt(translator);
+    if (i == nearest)
+      equations->nearest = translate_access(translator);
+    if (i == again)
+      equations->again = translate_access(translator);
+    if (i < last)
+      execute(translator);
+  }
 }
 
 FwEquations *
-fw_translate(const FwFlow *flow, guint32 offset)
+fw_x86_translate(const FwFlow *flow, guint32 offset)
 {
-  g_autofree Translator *translator = g_new0(Translator, 1);
-  FwEquations *recipe = g_malloc0(sizeof *recipe + FW_EQUATIONS_MAX_VALUES * sizeof(FwStep));
-  int nearest, again, last;
+  g_autofree FwPath *path = fw_x86_path_new(flow, offset);
+  int nearest = fw_x86_path_nearest_access(path);
+  FwEquations *equations = g_malloc0(sizeof *equations + FW_EQUATIONS_MAX_VALUES * sizeof(FwStep));
+  Translator translator = {.path = path, .offset = offset, .equations = equations};
 
-  translator->offset = offset;
-  translator->recipe = recipe;
-  recipe->n_values = FW_EQUATIONS_ZERO + 1;
-  for (guint reg = 0; reg < FW_EQUATIONS_REGISTERS; reg++)
-    translator->held[reg] = recipe->now[reg] = reg;
-  if (fw_flow_starts_at(flow, offset))
-    find_path(translator, flow);
-  nearest = translator->end ? choose_nearest(translator) : -1;
-  again = nearest < 0 ? -1 : choose_again(translator, nearest);
-  last = nearest < 0 ? -1 : MAX(MAX(nearest, again), REACH);
-  for (int i = translator->first; i <= last; i++) {
-    if (recipe->n_values > FW_EQUATIONS_MAX_VALUES - MOST_VALUES_EACH) {
-      recipe->nearest.size = recipe->again.size = 0;
-      break;
-    }
-    if (i == REACH)
-      memcpy(recipe->now, translator->held, sizeof recipe->now);
-    if (i == nearest || i == again)
-      *(i == nearest ? &recipe->nearest : &recipe->again) =
-          access_of(translator, &translator->path[i]);
-    if (i < last)
-      execute(translator, i);
-  }
-  return g_realloc(recipe, sizeof *recipe + recipe->n_steps * sizeof(FwStep));
+  equations->n_registers = FW_X86_N_REGISTERS;
+  equations->n_values = FW_EQUATIONS_ZERO + 1;
+  for (guint reg = 0; reg < FW_X86_N_REGISTERS; reg++)
+    translator.registers[reg] = new_value(&translator);
+  /* This keeps the equations valid if the translation never gets as far as the interrupt. */
+  mark_interrupt(&translator);
+  if (nearest != FW_PATH_NONE)
+    translate_path(&translator, nearest);
+  return g_realloc(equations, sizeof *equations + equations->n_steps * sizeof(FwStep));
 }

@@ -1,9 +1,8 @@
-/* Translates the x86-64 instructions around an interrupt into a recipe. Private to this folder. Any
- * thread. */
+/* Translates the x86-64 instructions around an interrupt into address equations. Private to this
+ * folder. Any thread. */
 #pragma once
 
-#include "isa/address-equations.h"
 #include "isa/x86/flow.h"
 
-/* For an interrupt just before the instruction at @offset. Its accesses may be empty. */
-FwEquations *fw_translate(const FwFlow *flow, guint32 offset);
+/* For an interrupt just before the instruction at @offset. The accesses may be empty. */
+FwEquations *fw_x86_translate(const FwFlow *flow, guint32 offset);

@@ -1,5 +1,6 @@
 /* x86-64, and the 32-bit programs that run on it. */
 #include "isa/isa.h"
+#include "isa/x86/decode.h"
 #include "isa/x86/flow.h"
 #include "isa/x86/registers.h"
 #include "isa/x86/translate.h"
@@ -53,19 +54,19 @@ find_plt_slot(const guint8 *entry, gsize length, guint64 address)
 static FwInstruction
 decode_before(const FwFlow *flow, guint32 offset)
 {
-  gint64 start = fw_flow_above(flow, offset);
+  gint64 start = fw_x86_flow_before(flow, offset);
 
-  if (start < 0)
+  if (start == FW_X86_NO_OFFSET)
     return (FwInstruction){0};
-  return fw_instruction_decode(flow->code + start, offset - start);
+  return fw_x86_decode(flow->code + start, offset - start);
 }
 
 static const FwInstructionDecoder decoder = {
-    .decode = fw_instruction_decode,
-    .flow_new = fw_flow_new,
-    .flow_free = fw_flow_free,
+    .decode = fw_x86_decode,
+    .flow_new = fw_x86_flow_new,
+    .flow_free = fw_x86_flow_free,
     .decode_before = decode_before,
-    .translate = fw_translate,
+    .translate = fw_x86_translate,
 };
 
 const FwIsa fw_isa_x86_64 = {

@@ -1,4 +1,4 @@
-/* Small questions about DWARF's entries. Private to this folder. */
+/* Small questions about DWARF's debugging information entries (DIEs). Private to this folder. */
 #pragma once
 
 #include "base/base.h"
@@ -6,14 +6,25 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-/* Deeper than any real program nests; a damaged file may have cycles. */
+/* This is deeper than any real program nests. It ends the cycles that a damaged file may have. */
 #define FW_MAX_DIE_DEPTH 64
 
 #define FW_FOR_EACH_CHILD(child, parent)                                                           \
   for (int more_ = dwarf_child(parent, &(child)); more_ == 0;                                      \
        more_ = dwarf_siblingof(&(child), &(child)))
 
-/* Without typedefs and qualifiers. */
+/* Moves @unit, which starts as NULL, to the next unit that libdw understands, and gives its @root.
+ * FALSE after the last. */
+static inline gboolean
+fw_die_next_unit(Dwarf *dwarf, Dwarf_CU **unit, Dwarf_Die *root)
+{
+  while (dwarf_get_units(dwarf, *unit, unit, NULL, NULL, root, NULL) == 0)
+    if (root->addr)
+      return TRUE;
+  return FALSE;
+}
+
+/* Finds the type of @die, without typedefs and qualifiers. */
 static inline gboolean
 fw_die_type(Dwarf_Die *die, Dwarf_Die *type)
 {
@@ -24,7 +35,7 @@ fw_die_type(Dwarf_Die *die, Dwarf_Die *type)
          dwarf_peel_type(&named, type) == 0;
 }
 
-/* These are 0 where DWARF does not say. */
+/* The value of the attribute @name. This and the next three are 0 where DWARF does not say. */
 static inline guint64
 fw_die_number(Dwarf_Die *die, guint name)
 {
@@ -44,15 +55,16 @@ fw_die_size(Dwarf_Die *type)
   return size;
 }
 
-/* Of one dimension of an array. */
+/* The number of elements in one dimension of an array. */
 static inline guint64
 fw_die_count(Dwarf_Die *range)
 {
-  return dwarf_hasattr(range, DW_AT_upper_bound) ? fw_die_number(range, DW_AT_upper_bound) + 1
-                                                 : fw_die_number(range, DW_AT_count);
+  if (dwarf_hasattr(range, DW_AT_upper_bound))
+    return fw_die_number(range, DW_AT_upper_bound) + 1;
+  return fw_die_number(range, DW_AT_count);
 }
 
-/* Of a global or static variable. */
+/* The address of a global or static variable. */
 static inline guint64
 fw_die_address(Dwarf_Die *variable)
 {
@@ -64,17 +76,23 @@ fw_die_address(Dwarf_Die *variable)
   if (!dwarf_attr(variable, DW_AT_location, &location) ||
       dwarf_getlocation(&location, &ops, &n_ops) != 0 || n_ops != 1)
     return 0;
+  if (ops->atom == DW_OP_addr)
+    return ops->number;
   if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indirect) == 0)
     dwarf_formaddr(&indirect, &found);
-  return ops->atom == DW_OP_addr ? ops->number : found;
+  return found;
 }
 
-/* Whether it is a member or a base class that has room in its struct; then gives its type. */
+/* Whether @die is a member or a base class that takes room in its struct. If so, it sets @type. */
 static inline gboolean
 fw_die_is_member(Dwarf_Die *die, Dwarf_Die *type)
 {
-  return (dwarf_tag(die) == DW_TAG_member || dwarf_tag(die) == DW_TAG_inheritance) &&
-         !dwarf_hasattr(die, DW_AT_declaration) && fw_die_type(die, type);
+  int tag = dwarf_tag(die);
+
+  if (tag != DW_TAG_member && tag != DW_TAG_inheritance)
+    return FALSE;
+  /* A static member is only declared here. */
+  return !dwarf_hasattr(die, DW_AT_declaration) && fw_die_type(die, type);
 }
 
 static inline gboolean

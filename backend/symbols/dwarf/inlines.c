@@ -1,81 +1,70 @@
+/* libdw would walk a unit's whole tree of entries for each address. Here the tree is walked once,
+ * to index its functions. A function's inlined calls are listed when an address in it is first
+ * looked up. That list is in the tree's order, so a caller comes before the calls inside it. A
+ * lookup is then a binary search for the function, and a scan of its list. */
 #include "symbols/dwarf/inlines.h"
 
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/scopes.h"
 
-/* libdw would walk the unit's whole tree for each address. */
+/* Inlined calls and the blocks between them nest more deeply than types do. */
+#define MAX_SCOPE_DEPTH (4 * FW_MAX_DIE_DEPTH)
+
 struct FwInlines {
   GArray *functions; /* FwScope, sorted */
-  GHashTable *calls; /* a function's entry to its FwScope, callers first; once it is needed */
+  GHashTable *calls; /* an array of FwScope, by the address of a function's entry */
 };
 
-void
-fw_scopes_add(GArray *scopes, Dwarf_Die *entry)
+/* A lambda, or a method of a local class, is inside the entry of another function. */
+static gboolean
+may_hold_functions(Dwarf_Die *die)
 {
-  FwScope scope = {.entry = *entry};
-  Dwarf_Addr base;
+  int tag = dwarf_tag(die);
 
-  /* Code that the linker discarded stays behind at address 0. */
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &scope.start, &scope.end)) > 0;)
-    if (scope.start != 0 && scope.start < scope.end)
-      g_array_append_val(scopes, scope);
+  return fw_die_may_hold_variables(die) || tag == DW_TAG_structure_type ||
+         tag == DW_TAG_class_type || tag == DW_TAG_module;
 }
 
-static int
-compare_starts(gconstpointer a, gconstpointer b)
-{
-  return FW_COMPARE(((const FwScope *)a)->start, ((const FwScope *)b)->start);
-}
-
-void
-fw_scopes_sort(GArray *scopes)
-{
-  g_array_sort(scopes, compare_starts);
-}
-
-static int
-locate(gconstpointer key, gconstpointer element)
-{
-  guint64 address = *(const guint64 *)key;
-  const FwScope *scope = element;
-
-  return address < scope->start ? -1 : address >= scope->end;
-}
-
-FwScope *
-fw_scopes_find(const GArray *scopes, guint64 address)
-{
-  return scopes->len ? bsearch(&address, scopes->data, scopes->len, sizeof(FwScope), locate) : NULL;
-}
-
-/* A lambda's or a local class's function is inside the entry of another. */
 static void
-collect(GArray *scopes, Dwarf_Die *parent, int wanted, guint depth)
+collect_functions(GArray *scopes, Dwarf_Die *parent, guint depth)
+{
+  Dwarf_Die child;
+
+  FW_FOR_EACH_CHILD (child, parent) {
+    if (dwarf_tag(&child) == DW_TAG_subprogram)
+      fw_scopes_add(scopes, &child);
+    if (may_hold_functions(&child) && depth < MAX_SCOPE_DEPTH)
+      collect_functions(scopes, &child, depth + 1);
+  }
+}
+
+static void
+collect_calls(GArray *scopes, Dwarf_Die *parent, guint depth)
 {
   Dwarf_Die child;
 
   FW_FOR_EACH_CHILD (child, parent) {
     int tag = dwarf_tag(&child);
-    gboolean holds_functions = fw_die_may_hold_variables(&child) || tag == DW_TAG_structure_type ||
-                               tag == DW_TAG_class_type || tag == DW_TAG_module;
 
-    if (tag == wanted)
+    if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)
+      continue;
+    if (tag == DW_TAG_inlined_subroutine)
       fw_scopes_add(scopes, &child);
-    if (depth < 4 * FW_MAX_DIE_DEPTH &&
-        (wanted == DW_TAG_subprogram ? holds_functions
-                                     : tag == wanted || tag == DW_TAG_lexical_block))
-      collect(scopes, &child, wanted, depth + 1);
+    if (depth < MAX_SCOPE_DEPTH)
+      collect_calls(scopes, &child, depth + 1);
   }
 }
 
 FwInlines *
 fw_inlines_new(Dwarf_Die *unit)
 {
-  FwInlines inlines = {g_array_new(FALSE, FALSE, sizeof(FwScope)),
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
+  FwInlines *inlines = g_new(FwInlines, 1);
 
-  collect(inlines.functions, unit, DW_TAG_subprogram, 0);
-  fw_scopes_sort(inlines.functions);
-  return g_memdup2(&inlines, sizeof inlines);
+  inlines->functions = fw_scopes_new();
+  inlines->calls = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+  collect_functions(inlines->functions, unit, 0);
+  fw_scopes_sort(inlines->functions);
+  return inlines;
 }
 
 void
@@ -86,18 +75,34 @@ fw_inlines_free(FwInlines *inlines)
   g_free(inlines);
 }
 
-void
-fw_inlines_find(FwInlines *inlines, guint64 address, GArray *found)
+static const GArray *
+ensure_calls(FwInlines *inlines, Dwarf_Die *function)
 {
-  FwScope *function = fw_scopes_find(inlines->functions, address);
-  GArray *calls = function ? g_hash_table_lookup(inlines->calls, function->entry.addr) : NULL;
+  GArray *calls = g_hash_table_lookup(inlines->calls, function->addr);
 
-  if (function && !calls) {
-    g_hash_table_insert(inlines->calls, function->entry.addr,
-                        calls = g_array_new(FALSE, FALSE, sizeof(FwScope)));
-    collect(calls, &function->entry, DW_TAG_inlined_subroutine, 0);
+  if (!calls) {
+    calls = fw_scopes_new();
+    collect_calls(calls, function, 0);
+    g_hash_table_insert(inlines->calls, function->addr, calls);
   }
-  for (guint i = 0; calls && i < calls->len; i++)
-    if (locate(&address, &g_array_index(calls, FwScope, i)) == 0)
-      g_array_append_val(found, g_array_index(calls, FwScope, i).entry);
+  return calls;
+}
+
+GArray *
+fw_inlines_find(FwInlines *inlines, guint64 address)
+{
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+  FwScope *function = fw_scopes_find(inlines->functions, address);
+  const GArray *calls;
+
+  if (!function)
+    return found;
+  calls = ensure_calls(inlines, &function->entry);
+  for (guint i = 0; i < calls->len; i++) {
+    const FwScope *call = &g_array_index(calls, FwScope, i);
+
+    if (address >= call->start && address < call->end)
+      g_array_append_val(found, call->entry);
+  }
+  return found;
 }

@@ -1,33 +1,39 @@
 #include "symbols/dwarf/lines.h"
 
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/dwarf-file.h"
 #include "symbols/dwarf/inlines.h"
+#include "symbols/dwarf/scopes.h"
 #include "symbols/elf/elf-file.h"
 
 struct FwLines {
   Dwarf *dwarf;
-  GArray *units;       /* FwScope; our own index, because clang writes no .debug_aranges */
-  GHashTable *inlines; /* by a unit's entry */
-  GHashTable *texts;   /* a name or a file in the DWARF, to ours for it */
+  GArray *units;       /* FwScope; this is our own index, because Clang writes no .debug_aranges */
+  GHashTable *inlines; /* FwInlines, by the address of a unit's entry */
+  GHashTable *texts;   /* from the pointer to a name or a path in the DWARF, to its readable form */
 };
 
 FwLines *
 fw_lines_new(Elf *elf)
 {
-  Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-  FwLines lines = {dwarf};
+  Dwarf *dwarf = fw_dwarf_open(elf);
+  Dwarf_CU *unit = NULL;
   Dwarf_Die root;
+  FwLines *lines;
 
   if (!dwarf)
     return NULL;
-  lines.units = g_array_new(FALSE, FALSE, sizeof(FwScope));
-  lines.inlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_inlines_free);
-  lines.texts = g_hash_table_new(NULL, NULL);
-  for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-    if (root.addr)
-      fw_scopes_add(lines.units, &root);
-  fw_scopes_sort(lines.units);
-  return g_memdup2(&lines, sizeof lines);
+  lines = g_new(FwLines, 1);
+  *lines = (FwLines){
+      .dwarf = dwarf,
+      .units = fw_scopes_new(),
+      .inlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_inlines_free),
+      .texts = g_hash_table_new(NULL, NULL),
+  };
+  while (fw_die_next_unit(dwarf, &unit, &root))
+    fw_scopes_add(lines->units, &root);
+  fw_scopes_sort(lines->units);
+  return lines;
 }
 
 void
@@ -40,60 +46,74 @@ fw_lines_free(FwLines *lines)
   g_free(lines);
 }
 
+/* Returns a lasting copy of @readable, and notes it as the form of @raw. */
 static const char *
-remember(FwLines *lines, FwSites *sites, const char *raw, char *text)
+cache_text(FwLines *lines, FwSites *sites, const char *raw, const char *readable)
 {
-  g_autofree char *taken = text;
-  const char *kept = fw_sites_text(sites, taken);
+  const char *text = fw_sites_text(sites, readable);
 
-  g_hash_table_insert(lines->texts, (gpointer)raw, (gpointer)kept);
-  return kept;
+  g_hash_table_insert(lines->texts, (gpointer)raw, (gpointer)text);
+  return text;
 }
 
-static void
-set_place(FwLines *lines, FwSites *sites, Dwarf_Die *unit, FwFrame *frame, const char *file,
-          guint64 line)
+/* The path of @file is relative to the folder in which @unit was compiled. */
+static const char *
+full_path(FwLines *lines, FwSites *sites, Dwarf_Die *unit, const char *file)
 {
+  const char *cached = g_hash_table_lookup(lines->texts, file);
+  g_autofree char *path = NULL;
   Dwarf_Attribute attribute;
   const char *folder;
 
-  if (!file || line == 0 || line > G_MAXINT32)
-    return;
-  frame->line = line;
-  if ((frame->file = g_hash_table_lookup(lines->texts, file)))
-    return;
+  if (cached)
+    return cached;
   folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-  frame->file =
-      remember(lines, sites, file,
-               folder && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
-                                                    : g_strdup(file));
+  if (!folder || !g_path_is_absolute(folder))
+    return cache_text(lines, sites, file, file);
+  path = g_canonicalize_filename(file, folder);
+  return cache_text(lines, sites, file, path);
 }
 
+static void
+set_source_line(FwLines *lines, FwSites *sites, Dwarf_Die *unit, FwFrame *frame, const char *file,
+                guint64 line)
+{
+  if (!file || line == 0 || line > G_MAXINT32)
+    return;
+  frame->file = full_path(lines, sites, unit, file);
+  frame->line = line;
+}
+
+/* The function that an inlined @call calls. */
 static FwSymbol *
-symbol_of(FwLines *lines, FwSites *sites, Dwarf_Die *call)
+callee_of(FwLines *lines, FwSites *sites, Dwarf_Die *call)
 {
   Dwarf_Attribute attribute;
-  const char *raw = dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute))
-                        ?: dwarf_diename(call);
+  const char *raw = dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
+  const char *name;
 
+  if (!raw)
+    raw = dwarf_diename(call);
   if (!raw || !*raw)
     return fw_sites_symbol(sites, NULL, FALSE);
-  return fw_sites_symbol(sites,
-                         g_hash_table_lookup(lines->texts, raw)
-                             ?: remember(lines, sites, raw, fw_readable_name(raw)),
-                         TRUE);
+  name = g_hash_table_lookup(lines->texts, raw);
+  if (!name) {
+    g_autofree char *readable = fw_readable_name(raw);
+
+    name = cache_text(lines, sites, raw, readable);
+  }
+  return fw_sites_symbol(sites, name, TRUE);
 }
 
 static FwInlines *
-inlines_of(FwLines *lines, Dwarf_Die *unit)
+ensure_inlines(FwLines *lines, Dwarf_Die *unit)
 {
   FwInlines *inlines = g_hash_table_lookup(lines->inlines, unit->addr);
-  Dwarf_Die split = {0};
-  guint8 type = 0;
 
   if (!inlines) {
-    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-    inlines = fw_inlines_new(type == DW_UT_skeleton && split.addr ? &split : unit);
+    Dwarf_Die root = fw_dwarf_full_unit(lines->dwarf, unit);
+
+    inlines = fw_inlines_new(&root);
     g_hash_table_insert(lines->inlines, unit->addr, inlines);
   }
   return inlines;
@@ -102,31 +122,42 @@ inlines_of(FwLines *lines, Dwarf_Die *unit)
 void
 fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site)
 {
-  FwScope *scope = fw_scopes_find(lines->units, site->frame.address);
-  Dwarf_Line *row = scope ? dwarf_getsrc_die(&scope->entry, site->frame.address) : NULL;
-  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+  guint64 address = site->frame.address;
+  FwScope *scope = fw_scopes_find(lines->units, address);
+  g_autoptr(GArray) calls = NULL;
   FwFrame *frame = &site->frame;
   Dwarf_Files *files = NULL;
+  Dwarf_Die *unit;
+  Dwarf_Line *row;
   int line = 0;
 
+  if (!scope)
+    return;
+  unit = &scope->entry;
+  row = dwarf_getsrc_die(unit, address);
   if (!row)
     return;
-  fw_inlines_find(inlines_of(lines, &scope->entry), site->frame.address, calls);
-  dwarf_getsrcfiles(&scope->entry, &files, NULL);
+  calls = fw_inlines_find(ensure_inlines(lines, unit), address);
+  dwarf_getsrcfiles(unit, &files, NULL);
   site->n_inlined = calls->len;
   site->inlined = g_new(FwFrame, calls->len);
-  /* Each frame is at the line of the next call, and only the last at that of the address. */
+
+  /* This goes from the outermost frame inwards. Each frame is at the line where it calls the next,
+   * and only the innermost is at the line of the address itself. */
   for (guint i = 0; i < calls->len; i++) {
     Dwarf_Die *call = &g_array_index(calls, Dwarf_Die, i);
+    const char *file = dwarf_filesrc(files, fw_die_number(call, DW_AT_call_file), NULL, NULL);
 
-    set_place(lines, sites, &scope->entry, frame,
-              dwarf_filesrc(files, fw_die_number(call, DW_AT_call_file), NULL, NULL),
-              fw_die_number(call, DW_AT_call_line));
+    set_source_line(lines, sites, unit, frame, file, fw_die_number(call, DW_AT_call_line));
     frame = &site->inlined[calls->len - 1 - i];
-    *frame = (FwFrame){symbol_of(lines, sites, call), site->frame.address, .is_inlined = TRUE};
+    *frame = (FwFrame){
+        .symbol = callee_of(lines, sites, call),
+        .address = address,
+        .is_inlined = TRUE,
+    };
   }
   dwarf_lineno(row, &line);
-  set_place(lines, sites, &scope->entry, frame, dwarf_linesrc(row, NULL, NULL), line);
+  set_source_line(lines, sites, unit, frame, dwarf_linesrc(row, NULL, NULL), line);
 }
 
 Dwarf *

@@ -1,4 +1,5 @@
-/* Source lines and inlined functions by address, from DWARF. */
+/* Source lines and inlined functions by address, from DWARF. Private to the symbols folder. One
+ * thread at a time. */
 #pragma once
 
 #include "symbols/sites/sites.h"
@@ -14,4 +15,5 @@ void fw_lines_free(FwLines *lines);
 /* Gives a new site its source line and its inlined frames. */
 void fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site);
 
+/* It is borrowed from @lines. */
 Dwarf *fw_lines_dwarf(FwLines *lines);

@@ -1,3 +1,11 @@
+/* The symbol table says which variable holds an address, and the variable's DWARF type says which
+ * part of it does. The name is built by descending through the type: into the element of an array
+ * or the member of a struct that holds the address, until a scalar or a union is reached.
+ *
+ * A name for each element of a large array would fill the session. So the index of the longest
+ * dimension on the way is left open, and all its elements share one FwData.
+ *
+ * The types of all variables are indexed in one pass over the DWARF, on first use. */
 #include "symbols/dwarf/variables.h"
 
 #include "base/int-map.h"
@@ -5,22 +13,46 @@
 #include "symbols/elf/elf-file.h"
 #include "symbols/elf/symtab.h"
 
+#define STRING_CHUNK_BYTES 1024
+
 struct FwVariables {
   GArray *symtab;
-  const char **names; /* of its entries, once they are needed */
-  Dwarf *unread;
+  const char **names;    /* readable ones for the entries of @symtab; NULL until one is needed */
+  Dwarf *unindexed;      /* NULL once its types are indexed */
   GArray *types;         /* Dwarf_Die */
-  FwIntMap type_numbers; /* a variable's address to 1 + its index in @types */
+  FwIntMap type_numbers; /* from a variable's address to 1 + its index in @types */
   GStringChunk *strings;
 };
+
+/* The dimension whose index is left open. */
+typedef struct {
+  guint64 last_index;
+  guint64 base, stride;       /* as in FwData; the stride is 0 until a dimension is chosen */
+  gsize text_start, text_end; /* where its index is in the path */
+} OpenDimension;
+
+/* The way from a variable to the innermost part of it that holds an address. */
+typedef struct {
+  guint64 address;
+  Dwarf_Die type; /* this and the next two describe the part that has been reached */
+  guint64 start, size;
+  GString *path; /* such as ".slots[42].next" */
+  OpenDimension open;
+} Descent;
 
 FwVariables *
 fw_variables_new(GArray *symtab, Dwarf *dwarf)
 {
-  return g_memdup2(&(FwVariables){symtab, g_new0(const char *, symtab->len), dwarf,
-                                  g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
-                                  .strings = g_string_chunk_new(1024)},
-                   sizeof(FwVariables));
+  FwVariables *variables = g_new(FwVariables, 1);
+
+  *variables = (FwVariables){
+      .symtab = symtab,
+      .names = g_new0(const char *, symtab->len),
+      .unindexed = dwarf,
+      .types = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
+      .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
+  };
+  return variables;
 }
 
 void
@@ -34,73 +66,79 @@ fw_variables_free(FwVariables *variables)
   g_free(variables);
 }
 
+/* The first entry for an address is the one that counts. */
 static void
-index_types(FwVariables *variables, Dwarf_Die *scope, guint depth)
+index_variable(FwVariables *variables, Dwarf_Die *variable)
 {
-  Dwarf_Die child, type;
+  guint64 address = fw_die_address(variable);
+  Dwarf_Die type;
+
+  if (address == 0 || fw_int_map_get(&variables->type_numbers, address))
+    return;
+  if (!fw_die_type(variable, &type))
+    return;
+  g_array_append_val(variables->types, type);
+  fw_int_map_intern(&variables->type_numbers, address, variables->types->len);
+}
+
+static void
+index_scope(FwVariables *variables, Dwarf_Die *scope, guint depth)
+{
+  Dwarf_Die child;
 
   FW_FOR_EACH_CHILD (child, scope) {
-    guint64 address = dwarf_tag(&child) == DW_TAG_variable ? fw_die_address(&child) : 0;
-    guint32 next = variables->types->len + 1;
-
-    if (address && fw_die_type(&child, &type) &&
-        fw_int_map_intern(&variables->type_numbers, address, next) == next)
-      g_array_append_val(variables->types, type);
+    if (dwarf_tag(&child) == DW_TAG_variable)
+      index_variable(variables, &child);
     else if (fw_die_may_hold_variables(&child) && depth < FW_MAX_DIE_DEPTH)
-      index_types(variables, &child, depth + 1);
+      index_scope(variables, &child, depth + 1);
   }
 }
 
+/* The type of the variable that starts at @address, or NULL. */
 static Dwarf_Die *
 type_at(FwVariables *variables, guint64 address)
 {
-  Dwarf *dwarf = g_steal_pointer(&variables->unread);
-  Dwarf_Die root;
   guint32 number;
 
-  for (Dwarf_CU *unit = NULL;
-       dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-    if (root.addr)
-      index_types(variables, &root, 0);
+  if (variables->unindexed) {
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die root;
+
+    while (fw_die_next_unit(variables->unindexed, &unit, &root))
+      index_scope(variables, &root, 0);
+    variables->unindexed = NULL;
+  }
   number = fw_int_map_get(&variables->type_numbers, address);
   return number ? &g_array_index(variables->types, Dwarf_Die, number - 1) : NULL;
 }
 
-/* The way from a variable to the innermost part of it that holds an address. */
-typedef struct {
-  guint64 address;
-  Dwarf_Die type;
-  guint64 start, size; /* of the part so far */
-  GString *text;
-  /* The index of the longest dimension stays open, and has this place in @text. */
-  guint64 longest, base, stride;
-  gsize index_start, index_end;
-} Descent;
-
 static gboolean
 enter_element(Descent *descent)
 {
-  Dwarf_Die range, element;
+  Dwarf_Die dimension, element;
 
   if (!fw_die_type(&descent->type, &element))
     return FALSE;
-  FW_FOR_EACH_CHILD (range, &descent->type) {
-    guint64 count = fw_die_count(&range),
-            stride = count ? descent->size / count : fw_die_size(&element);
-    gsize before = descent->text->len;
+  FW_FOR_EACH_CHILD (dimension, &descent->type) {
+    guint64 count = fw_die_count(&dimension);
+    guint64 stride = count > 0 ? descent->size / count : fw_die_size(&element);
+    /* A flexible array has no count, and is taken as the longest. */
+    guint64 last_index = count > 0 ? count - 1 : G_MAXUINT64;
+    gsize text_start = descent->path->len;
     guint64 index;
 
     if (stride == 0)
       return FALSE;
     index = (descent->address - descent->start) / stride;
-    g_string_append_printf(descent->text, "[%" G_GUINT64_FORMAT "]", index);
-    if (count - 1 >= descent->longest) {
-      descent->longest = count - 1;
-      descent->base = descent->start;
-      descent->stride = stride;
-      descent->index_start = before;
-      descent->index_end = descent->text->len;
-    }
+    g_string_append_printf(descent->path, "[%" G_GUINT64_FORMAT "]", index);
+    if (last_index >= descent->open.last_index)
+      descent->open = (OpenDimension){
+          .last_index = last_index,
+          .base = descent->start,
+          .stride = stride,
+          .text_start = text_start,
+          .text_end = descent->path->len,
+      };
     descent->start += index * stride;
     descent->size = stride;
   }
@@ -108,8 +146,16 @@ enter_element(Descent *descent)
   return TRUE;
 }
 
-/* Bit fields share their bytes, as a union's members do, so the address does not tell which it was.
- */
+/* Whether a member has its bytes to itself. A bit field shares them, as the members of a union do.
+ * An empty base class has a size of 1, but takes no room. */
+static gboolean
+owns_its_bytes(Dwarf_Die *member, guint64 size)
+{
+  if (dwarf_hasattr(member, DW_AT_bit_size))
+    return FALSE;
+  return dwarf_tag(member) != DW_TAG_inheritance || size != 1;
+}
+
 static gboolean
 enter_member(Descent *descent)
 {
@@ -117,23 +163,45 @@ enter_member(Descent *descent)
 
   FW_FOR_EACH_CHILD (member, &descent->type) {
     guint64 start = descent->start + fw_die_number(&member, DW_AT_data_member_location);
+    const char *name;
+    guint64 size;
 
-    if (start > descent->address || !fw_die_is_member(&member, &type) ||
-        descent->address - start >= fw_die_size(&type) || dwarf_hasattr(&member, DW_AT_bit_size) ||
-        (dwarf_tag(&member) == DW_TAG_inheritance && fw_die_size(&type) == 1))
+    if (start > descent->address || !fw_die_is_member(&member, &type))
       continue;
-    if (dwarf_diename(&member))
-      g_string_append(g_string_append_c(descent->text, '.'), dwarf_diename(&member));
+    size = fw_die_size(&type);
+    if (descent->address - start >= size || !owns_its_bytes(&member, size))
+      continue;
+    name = dwarf_diename(&member);
+    if (name) {
+      g_string_append_c(descent->path, '.');
+      g_string_append(descent->path, name);
+    }
     descent->type = type;
     descent->start = start;
-    descent->size = fw_die_size(&type);
+    descent->size = size;
     return TRUE;
   }
   return FALSE;
 }
 
+/* Goes one level further in. FALSE if there is none. */
+static gboolean
+descend(Descent *descent)
+{
+  switch (dwarf_tag(&descent->type)) {
+  case DW_TAG_array_type:
+    return enter_element(descent);
+  case DW_TAG_structure_type:
+  case DW_TAG_class_type:
+    return enter_member(descent);
+  default:
+    return FALSE;
+  }
+}
+
+/* Turns @length bytes, or with -1 a whole string, into UTF-8 that lives as long as @variables. */
 static const char *
-keep(FwVariables *variables, const char *bytes, gssize length)
+intern(FwVariables *variables, const char *bytes, gssize length)
 {
   g_autofree char *valid = g_utf8_make_valid(bytes, length);
 
@@ -143,43 +211,65 @@ keep(FwVariables *variables, const char *bytes, gssize length)
 static const char *
 name_of(FwVariables *variables, const FwSymtabEntry *entry)
 {
-  const char **name = &variables->names[entry - (FwSymtabEntry *)variables->symtab->data];
-  g_autofree char *readable = *name ? NULL : fw_readable_name(entry->name);
-  const char *dot = readable ? strrchr(readable, '.') : NULL;
+  gsize index = entry - (const FwSymtabEntry *)variables->symtab->data;
 
-  /* GCC numbers a function's static variables. */
-  if (readable)
-    *name = keep(variables, readable,
-                 dot && dot > readable && g_ascii_isdigit(dot[1]) ? dot - readable : -1);
-  return *name;
+  if (!variables->names[index]) {
+    g_autofree char *readable = fw_readable_name(entry->name);
+    char *dot = strrchr(readable, '.');
+
+    /* GCC adds a number to a function's static variable, as in "count.3". */
+    if (dot && dot > readable && g_ascii_isdigit(dot[1]))
+      *dot = '\0';
+    variables->names[index] = intern(variables, readable, -1);
+  }
+  return variables->names[index];
+}
+
+/* Narrows @data from the whole variable @entry to the part of it at @address. */
+static void
+name_part(FwVariables *variables, const FwSymtabEntry *entry, const Dwarf_Die *type,
+          guint64 address, FwData *data)
+{
+  g_autoptr(GString) path = g_string_new(NULL);
+  Descent descent = {
+      .address = address,
+      .type = *type,
+      .start = entry->address,
+      .size = entry->size,
+      .path = path,
+  };
+
+  for (guint depth = 0; depth < FW_MAX_DIE_DEPTH; depth++)
+    if (!descend(&descent))
+      break;
+  data->base = descent.open.base;
+  data->stride = descent.open.stride;
+  if (descent.open.stride > 0) {
+    data->path = intern(variables, path->str, (gssize)descent.open.text_start);
+    data->rest = intern(variables, path->str + descent.open.text_end, -1);
+  } else {
+    data->path = intern(variables, path->str, -1);
+  }
 }
 
 gboolean
 fw_variables_find(FwVariables *variables, guint64 address, FwData *data)
 {
   const FwSymtabEntry *entry = fw_symtab_before(variables->symtab, address);
-  g_autoptr(GString) text = NULL;
-  Dwarf_Die *type;
-  Descent descent;
+  const Dwarf_Die *type;
 
-  if (!entry || address - entry->address >= entry->size)
+  if (!entry || !fw_symtab_entry_contains(entry, address))
     return FALSE;
-  *data =
-      (FwData){name_of(variables, entry), "", "", entry->address, 0, entry->size, FW_DATA_VARIABLE};
-  if (!(type = type_at(variables, entry->address)))
-    return TRUE;
-  descent = (Descent){address, *type, entry->address, entry->size, text = g_string_new(NULL)};
-  for (guint depth = 0; depth < FW_MAX_DIE_DEPTH; depth++) {
-    int tag = dwarf_tag(&descent.type);
-
-    if (!(tag == DW_TAG_array_type ? enter_element(&descent)
-                                   : (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) &&
-                                         enter_member(&descent)))
-      break;
-  }
-  data->path = keep(variables, text->str, descent.stride ? (gssize)descent.index_start : -1);
-  data->rest = descent.stride ? keep(variables, text->str + descent.index_end, -1) : "";
-  data->base = descent.base;
-  data->stride = descent.stride;
+  *data = (FwData){
+      .object = name_of(variables, entry),
+      .path = "",
+      .rest = "",
+      .base = entry->address,
+      .size = entry->size,
+      .kind = FW_DATA_VARIABLE,
+  };
+  type = type_at(variables, entry->address);
+  if (type)
+    name_part(variables, entry, type, address, data);
   return TRUE;
 }

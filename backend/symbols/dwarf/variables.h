@@ -1,5 +1,5 @@
 /* A binary's global and static variables by address, down to the field and the element. Private to
- * this folder. One thread at a time. */
+ * the symbols folder. One thread at a time. */
 #pragma once
 
 #include "model/data.h"
@@ -8,7 +8,8 @@
 
 typedef struct FwVariables FwVariables;
 
-/* It takes @symtab, which has the variables, and borrows @dwarf, which may be NULL. */
+/* It takes ownership of @symtab, which lists the variables. It borrows @dwarf, which may be NULL.
+ */
 FwVariables *fw_variables_new(GArray *symtab, Dwarf *dwarf);
 void fw_variables_free(FwVariables *variables);
 

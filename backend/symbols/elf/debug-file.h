@@ -1,13 +1,15 @@
-/* Finds what was stripped from a binary. Private to this folder. */
+/* Finds what was stripped from a binary. Close the results with fw_elf_close(). Private to the
+ * symbols folder. */
 #pragma once
 
-#include "symbols/binary.h"
+#include "symbols/elf/files.h"
 
 #include <libelf.h>
 
-/* Its separate debug file, by build id or by debug link, if that provably belongs to it; or NULL.
- * @path is the binary's. */
+/* The separate debug file of @elf, found by build id or by debug link. NULL unless one provably
+ * belongs to it. @path is the binary's. With a NULL @opener, paths are this machine's. */
 Elf *fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener);
 
-/* The symbols that it carries compressed, as MiniDebugInfo; or NULL. They are in @memory. */
+/* The symbols that @elf carries compressed, as MiniDebugInfo; or NULL. They are unpacked into
+ * @memory, which must outlive the result. */
 Elf *fw_debug_file_unpack(Elf *elf, GByteArray *memory);

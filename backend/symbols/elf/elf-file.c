@@ -1,12 +1,14 @@
 #include "symbols/elf/elf-file.h"
 
-#include "symbols/binary.h"
+#include "symbols/elf/files.h"
 
 #include <elfutils/libdwelf.h>
-#include <gelf.h>
 #include <libiberty/demangle.h>
 #include <signal.h>
 #include <sys/mman.h>
+
+/* The path of a debug file uses the first byte for a folder and the rest for a name. */
+#define MIN_BUILD_ID_BYTES 2
 
 /* A mapped file that is cut short meanwhile, as by a linker that writes in place, reads as zeros.
  */
@@ -27,34 +29,51 @@ fw_elf_open(int fd)
   Elf *elf;
 
   elf_version(EV_CURRENT);
+  if (fd < 0)
+    return NULL;
   sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
             NULL);
-  elf = fd >= 0 ? elf_begin(fd, ELF_C_READ_MMAP, NULL) : NULL;
+  elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+  /* ELF_C_FDREAD makes libelf let go of the descriptor. */
   if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
     g_clear_pointer(&elf, elf_end);
   return elf;
+}
+
+void
+fw_elf_close(Elf *elf)
+{
+  if (!elf)
+    return;
+  elf_end(elf);
 }
 
 char *
 fw_elf_build_id(Elf *elf)
 {
   const void *bytes;
-  gssize length = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+  gssize length;
 
-  return length > 1 ? fw_format_build_id(bytes, length) : NULL;
+  if (!elf)
+    return NULL;
+  length = dwelf_elf_gnu_build_id(elf, &bytes);
+  return length >= MIN_BUILD_ID_BYTES ? fw_format_build_id(bytes, length) : NULL;
 }
 
 Elf_Scn *
 fw_elf_section(Elf *elf, const char *name)
 {
-  GElf_Shdr header;
   size_t names;
 
-  for (Elf_Scn *section = NULL;
-       elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));)
+  if (elf_getshdrstrndx(elf, &names) != 0)
+    return NULL;
+  for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+    GElf_Shdr header;
+
     if (gelf_getshdr(section, &header) &&
         g_strcmp0(elf_strptr(elf, names, header.sh_name), name) == 0)
       return section;
+  }
   return NULL;
 }
 
@@ -66,18 +85,29 @@ fw_elf_soname(Elf *elf)
   GElf_Shdr header;
   GElf_Dyn entry;
 
-  for (int i = 0; data && gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++)
+  if (!data || !gelf_getshdr(section, &header))
+    return NULL;
+  for (int i = 0; gelf_getdyn(data, i, &entry); i++)
     if (entry.d_tag == DT_SONAME)
       return elf_strptr(elf, header.sh_link, entry.d_un.d_val);
   return NULL;
 }
 
+const FwIsa *
+fw_elf_isa(Elf *elf)
+{
+  GElf_Ehdr header;
+
+  return gelf_getehdr(elf, &header) ? fw_isa_for_elf(header.e_machine) : NULL;
+}
+
 char *
 fw_readable_name(const char *symbol)
 {
+  /* A version follows an "@". A name that starts with one keeps it, so that it is not empty. */
   g_autofree char *plain = g_strndup(symbol, MAX(strcspn(symbol, "@"), 1));
   g_autofree char *demangled = cplus_demangle(plain, DMGL_AUTO);
+  const char *suffix = g_str_has_suffix(symbol, FW_PLT_SUFFIX) ? FW_PLT_SUFFIX : "";
 
-  return g_strconcat(demangled ? demangled : plain,
-                     g_str_has_suffix(symbol, "@plt") ? "@plt" : NULL, NULL);
+  return g_strconcat(demangled ? demangled : plain, suffix, NULL);
 }

@@ -1,19 +1,30 @@
-/* Opening ELF files, which are untrusted. Private to this folder. */
+/* Opens ELF files, which are untrusted, and answers small questions about them. Private to the
+ * symbols folder. One thread at a time for each file. */
 #pragma once
 
-#include "base/base.h"
+#include "isa/isa.h"
 
-#include <libelf.h>
+#include <gelf.h>
 
-/* It keeps no descriptor. NULL for -1, and for any other kind of file. */
+/* Maps the file, and keeps no descriptor. If the file is cut short later, the lost part reads as
+ * zeros. NULL for -1, and for any other kind of file. */
 Elf *fw_elf_open(int fd);
 
-/* Or NULL. */
+/* Use this in place of elf_end(). @elf may be NULL. */
+void fw_elf_close(Elf *elf);
+
+/* These are NULL if the file has none. */
 Elf_Scn *fw_elf_section(Elf *elf, const char *name);
 const char *fw_elf_soname(Elf *elf);
+
+/* NULL if the architecture is unknown. */
+const FwIsa *fw_elf_isa(Elf *elf);
 
 /* In hex, or NULL. @elf may be NULL. */
 char *fw_elf_build_id(Elf *elf);
 
-/* Demangled, and without its version. */
+/* A symbol's name, demangled and without its version. */
 char *fw_readable_name(const char *symbol);
+
+/* What the name of a procedure linkage table's entry ends with. */
+#define FW_PLT_SUFFIX "@plt"

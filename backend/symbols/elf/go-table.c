@@ -1,112 +1,217 @@
+/* A stripped Go program has neither symbols nor unwind rules. Frame pointers alone would skip the
+ * caller of any function that keeps none. But Go's runtime walks stacks itself, so the linker
+ * always leaves it a table, .gopclntab, with the name and the frame size of every function.
+ *
+ * The table's header gives the offsets of its parts. One part is an index of functions, sorted by
+ * address, with one more entry for the end of the last function. An entry points to the function's
+ * description. That points to its name, and to a list of the places where its frame size changes.
+ *
+ * A lookup is a binary search of the index and a scan of one list. The table is read in place, and
+ * whatever lies outside it reads as 0. */
 #include "symbols/elf/go-table.h"
 
 #include "symbols/elf/elf-file.h"
 
-#include <string.h>
+#define MAGIC_GO_1_18 0xfffffff0
+#define MAGIC_GO_1_20 0xfffffff1
+#define MAX_NAME_BYTES 65536
 
-/* In a function's description. */
-#define NAME_OFFSET 4
-#define STACK_SIZES_OFFSET 16
+/* A varint has seven bits in each byte, the lowest first. The top bit says that more follow. */
+#define VARINT_BITS 7
+#define VARINT_MORE 0x80
+
+typedef struct {
+  guint32 magic;
+  guint8 padding[3];
+  guint8 pointer_bytes;
+  guint64 n_functions, n_files;
+  guint64 text_address;
+  guint64 names, units, files, value_lists, index; /* offsets in the table */
+} Header;
+
+typedef struct {
+  guint32 start;       /* from the header's text_address */
+  guint32 description; /* from the header's index */
+} IndexEntry;
+
+/* The start of a function's description. */
+typedef struct {
+  guint32 start;
+  guint32 name; /* from the header's names */
+  guint32 argument_bytes, defer_return;
+  guint32 frame_sizes; /* from the header's value_lists; 0 if there is no list */
+} Description;
 
 struct FwGoTable {
-  const Elf_Data *data;
-
-  struct {
-    guint32 magic;
-    guint8 padding[3], pointer_bytes;
-    guint64 n_functions, n_files, text, names, units, files, steps, functions;
-  } header;
+  const guint8 *bytes;
+  gsize size;
+  Header header;
 };
+
+static gboolean
+is_supported(const FwGoTable *table)
+{
+  const Header *header = &table->header;
+
+  if (header->magic != MAGIC_GO_1_18 && header->magic != MAGIC_GO_1_20)
+    return FALSE;
+  return header->pointer_bytes == sizeof(guint64) &&
+         header->n_functions <= table->size / sizeof(IndexEntry);
+}
 
 FwGoTable *
 fw_go_table_new(Elf *elf)
 {
-  FwGoTable table = {elf_getdata(
-      fw_elf_section(elf, ".gopclntab") ?: fw_elf_section(elf, ".data.rel.ro.gopclntab"), NULL)};
-  GElf_Shdr text = {0};
+  Elf_Scn *section = fw_elf_section(elf, ".gopclntab");
+  const Elf_Data *data;
+  FwGoTable table;
+  GElf_Shdr text;
 
-  if (table.data && table.data->d_buf && table.data->d_size >= sizeof table.header)
-    memcpy(&table.header, table.data->d_buf, sizeof table.header);
-  if ((table.header.magic | 1) != 0xfffffff1 || table.header.pointer_bytes != 8 ||
-      table.header.n_functions > table.data->d_size / 8)
+  if (!section)
+    section = fw_elf_section(elf, ".data.rel.ro.gopclntab");
+  data = elf_getdata(section, NULL);
+  if (!data || !data->d_buf || data->d_size < sizeof table.header)
     return NULL;
-  gelf_getshdr(fw_elf_section(elf, ".text"), &text);
-  table.header.text = table.header.text ? table.header.text : text.sh_addr;
-
+  table = (FwGoTable){.bytes = data->d_buf, .size = data->d_size};
+  memcpy(&table.header, table.bytes, sizeof table.header);
+  if (!is_supported(&table))
+    return NULL;
+  /* In a position-independent program, the loader may be the one that fills in this address. */
+  if (table.header.text_address == 0 && gelf_getshdr(fw_elf_section(elf, ".text"), &text))
+    table.header.text_address = text.sh_addr;
   return g_memdup2(&table, sizeof table);
 }
 
-static guint32
-word_at(const FwGoTable *table, guint64 offset)
+static void
+read_at(const FwGoTable *table, guint64 offset, gpointer result, gsize size)
 {
-  guint32 word = 0;
+  if (offset <= table->size - size)
+    memcpy(result, table->bytes + offset, size);
+  else
+    memset(result, 0, size);
+}
 
-  if (offset < table->data->d_size - sizeof word)
-    memcpy(&word, (guint8 *)table->data->d_buf + offset, sizeof word);
-  return word;
+static IndexEntry
+index_entry(const FwGoTable *table, guint64 function)
+{
+  IndexEntry entry;
+
+  read_at(table, table->header.index + function * sizeof entry, &entry, sizeof entry);
+  return entry;
 }
 
 static guint64
 start_of(const FwGoTable *table, guint64 function)
 {
-  return table->header.text + word_at(table, table->header.functions + 8 * function);
+  return table->header.text_address + index_entry(table, function).start;
 }
 
-static guint32
-field_of(const FwGoTable *table, guint64 function, guint offset)
+static Description
+description_of(const FwGoTable *table, guint64 function)
 {
-  return word_at(table, table->header.functions +
-                            word_at(table, table->header.functions + 8 * function + 4) + offset);
+  guint64 offset = table->header.index + index_entry(table, function).description;
+  Description description;
+
+  read_at(table, offset, &description, sizeof description);
+  return description;
+}
+
+/* NULL if the name is empty or has no end. */
+static const char *
+name_of(const FwGoTable *table, guint64 function)
+{
+  guint64 offset = table->header.names + description_of(table, function).name;
+
+  if (offset >= table->size || table->bytes[offset] == '\0')
+    return NULL;
+  if (!memchr(table->bytes + offset, '\0', MIN(table->size - offset, MAX_NAME_BYTES)))
+    return NULL;
+  return (const char *)table->bytes + offset;
 }
 
 void
 fw_go_table_add_symbols(const FwGoTable *table, GArray *symtab)
 {
-  const char *bytes = table->data->d_buf;
-
   for (guint64 i = 0; i < table->header.n_functions; i++) {
-    guint64 name = table->header.names + field_of(table, i, NAME_OFFSET);
+    FwSymtabEntry entry = {
+        .address = start_of(table, i),
+        .name = name_of(table, i),
+        .size = start_of(table, i + 1) - start_of(table, i),
+    };
 
-    if (name < table->data->d_size && bytes[name] &&
-        memchr(bytes + name, 0, MIN(table->data->d_size - name, 65536)))
-      g_array_append_vals(symtab,
-                          &(FwSymtabEntry){start_of(table, i), bytes + name,
-                                           .size = start_of(table, i + 1) - start_of(table, i)},
-                          1);
+    if (entry.name)
+      g_array_append_val(symtab, entry);
   }
 }
 
-static guint32
-take_number(const FwGoTable *table, guint64 *offset)
+static gboolean
+find_function(const FwGoTable *table, guint64 address, guint64 *function)
 {
-  guint32 number = 0, byte = 0x80;
+  guint64 low = 0;
+  guint64 high = table->header.n_functions;
 
-  for (guint shift = 0; shift < 32 && (byte & 0x80); shift += 7) {
-    byte = word_at(table, (*offset)++);
-    number |= (byte & 0x7f) << shift;
+  while (low + 1 < high) {
+    guint64 middle = low + (high - low) / 2;
+
+    if (start_of(table, middle) <= address)
+      low = middle;
+    else
+      high = middle;
+  }
+  *function = low;
+  return address >= start_of(table, low) && address < start_of(table, low + 1);
+}
+
+/* Reads a varint, and moves @offset past it. */
+static guint32
+take_varint(const FwGoTable *table, guint64 *offset)
+{
+  guint32 number = 0;
+
+  for (guint shift = 0; shift < 32; shift += VARINT_BITS) {
+    guint8 byte;
+
+    read_at(table, *offset, &byte, sizeof byte);
+    *offset += sizeof byte;
+    number |= (guint32)(byte & ~VARINT_MORE) << shift;
+    if (!(byte & VARINT_MORE))
+      break;
   }
   return number;
 }
 
-FwRule *
-fw_go_table_rule(const FwGoTable *table, guint64 address)
+/* The numbers 0, 1, 2, 3, 4 stand for 0, -1, 1, -2, 2. */
+static gint64
+decode_zigzag(guint32 number)
 {
-  guint64 low = 0, high = table->header.n_functions, offset, at;
-  gint64 stack_bytes = -1;
+  gint64 half = number / 2;
 
-  while (low + 1 < high)
-    *(start_of(table, (low + high) / 2) <= address ? &low : &high) = (low + high) / 2;
-  at = start_of(table, low);
-  if (address < at || address >= start_of(table, low + 1) ||
-      !(offset = field_of(table, low, STACK_SIZES_OFFSET)))
-    return NULL;
-  /* Pairs of a change, with its sign in bit 0, and the bytes of code that it lasts for. */
-  for (offset += table->header.steps; at <= address; at += take_number(table, &offset)) {
-    gint64 change = take_number(table, &offset);
+  return number % 2 == 0 ? half : -half - 1;
+}
+
+gboolean
+fw_go_table_frame_size(const FwGoTable *table, guint64 address, gint64 *frame_bytes)
+{
+  guint64 function, offset, covered_end;
+
+  if (!find_function(table, address, &function))
+    return FALSE;
+  offset = description_of(table, function).frame_sizes;
+  if (offset == 0)
+    return FALSE;
+  offset += table->header.value_lists;
+
+  /* The list has pairs of a change in the size and the bytes of code that the new size holds for.
+   * The size starts at -1, and a change of 0 ends the list. */
+  *frame_bytes = -1;
+  covered_end = start_of(table, function);
+  while (covered_end <= address) {
+    gint64 change = decode_zigzag(take_varint(table, &offset));
 
     if (change == 0)
-      return NULL;
-    stack_bytes += change & 1 ? ~(change >> 1) : change >> 1;
+      return FALSE;
+    *frame_bytes += change;
+    covered_end += take_varint(table, &offset);
   }
-  return fw_rule_new_x86(stack_bytes);
+  return TRUE;
 }

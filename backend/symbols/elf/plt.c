@@ -1,90 +1,142 @@
+/* A PLT's entries have no symbols. Each jumps through a slot of the global offset table, and the
+ * relocation that fills that slot names the function. So the work is to match entries with
+ * relocations, in the way that the architecture calls for. */
 #include "symbols/elf/plt.h"
 
 #include "symbols/elf/elf-file.h"
 
-#include <gelf.h>
-
 #define ENTRY_BYTES 16
-#define ARM64_HEADER_BYTES 32
+#define SHORT_ENTRY_BYTES 8
 
-static const char *
-target_of(Elf *elf, const GElf_Shdr *relocations, const GElf_Rela *relocation, const GArray *symtab)
+typedef struct {
+  Elf *elf;
+  const FwIsa *isa;
+  const GArray *symtab;
+  GStringChunk *names;
+  GHashTable
+      *by_slot;  /* from a slot's address to the nameless FwSymtabEntry that jumps through it */
+  GArray *named; /* FwSymtabEntry */
+} PltReader;
+
+static void
+find_slots(PltReader *reader, const char *section_name)
 {
-  Elf_Scn *symbols = elf_getscn(elf, relocations->sh_link);
-  const FwSymtabEntry *resolver;
+  Elf_Scn *section = fw_elf_section(reader->elf, section_name);
+  const Elf_Data *data = elf_getdata(section, NULL);
+  GElf_Shdr header;
+  gsize size;
+
+  if (!data || !data->d_buf || !gelf_getshdr(section, &header))
+    return;
+  size = header.sh_entsize == SHORT_ENTRY_BYTES ? SHORT_ENTRY_BYTES : ENTRY_BYTES;
+  for (gsize offset = 0; offset + size <= data->d_size; offset += size) {
+    FwSymtabEntry entry = {.address = header.sh_addr + offset, .size = size};
+    guint64 slot = reader->isa->find_plt_slot((guint8 *)data->d_buf + offset, size, entry.address);
+
+    if (slot)
+      g_hash_table_insert(reader->by_slot, GSIZE_TO_POINTER(slot), g_memdup2(&entry, sizeof entry));
+  }
+}
+
+/* The name of the function that @relocation points its slot at, or NULL. */
+static const char *
+target_of(const PltReader *reader, const GElf_Shdr *relocations, const GElf_Rela *relocation)
+{
+  Elf_Scn *symbols = elf_getscn(reader->elf, relocations->sh_link);
+  int symbol_index = (int)GELF_R_SYM(relocation->r_info);
   GElf_Shdr header;
   GElf_Sym symbol;
 
-  /* A function that is chosen at run time has only the address of the code that chooses. */
-  if (GELF_R_SYM(relocation->r_info) == 0) {
-    resolver = fw_symtab_before(symtab, relocation->r_addend);
-    return resolver && resolver->address == (guint64)relocation->r_addend ? resolver->name : NULL;
+  /* A function that is chosen at run time has only the address of the resolver that chooses it. */
+  if (symbol_index == STN_UNDEF) {
+    guint64 address = relocation->r_addend;
+    const FwSymtabEntry *resolver = fw_symtab_before(reader->symtab, address);
+
+    return resolver && resolver->address == address ? resolver->name : NULL;
   }
-  return gelf_getshdr(symbols, &header) && gelf_getsym(elf_getdata(symbols, NULL),
-                                                       (int)GELF_R_SYM(relocation->r_info), &symbol)
-             ? elf_strptr(elf, header.sh_link, symbol.st_name)
-             : NULL;
+  if (!gelf_getshdr(symbols, &header) ||
+      !gelf_getsym(elf_getdata(symbols, NULL), symbol_index, &symbol))
+    return NULL;
+  return elf_strptr(reader->elf, header.sh_link, symbol.st_name);
 }
 
-/* On x86-64, each entry jumps through a slot of the global offset table. Maps those to the entries.
- */
 static void
-find_jumps(Elf *elf, const char *name, GHashTable *entries)
+add_named(PltReader *reader, FwSymtabEntry entry, const char *target)
 {
-  Elf_Scn *section = fw_elf_section(elf, name);
-  const Elf_Data *data = elf_getdata(section, NULL);
+  g_autofree char *name = NULL;
+
+  if (!target || !*target)
+    return;
+  name = g_strconcat(target, FW_PLT_SUFFIX, NULL);
+  entry.name = g_string_chunk_insert(reader->names, name);
+  g_array_append_val(reader->named, entry);
+}
+
+static void
+name_by_slot(PltReader *reader, const char *relocations_name)
+{
+  Elf_Scn *section = fw_elf_section(reader->elf, relocations_name);
+  Elf_Data *data = elf_getdata(section, NULL);
+  GElf_Rela relocation;
   GElf_Shdr header;
-  gsize size = gelf_getshdr(section, &header) && header.sh_entsize == 8 ? 8 : ENTRY_BYTES;
 
-  for (gsize at = 0; data && data->d_buf && at + size <= data->d_size; at += size) {
-    const guint8 *code = (guint8 *)data->d_buf + at, *jump = memmem(code, size - 4, "\xff\x25", 2);
-    gint32 distance;
+  if (!data || !gelf_getshdr(section, &header))
+    return;
+  for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+    const FwSymtabEntry *entry =
+        g_hash_table_lookup(reader->by_slot, GSIZE_TO_POINTER(relocation.r_offset));
 
-    if (!jump)
-      continue;
-    memcpy(&distance, jump + 2, sizeof distance);
-    g_hash_table_insert(
-        entries, GSIZE_TO_POINTER(header.sh_addr + at + (jump - code) + 6 + distance),
-        g_memdup2(&(FwSymtabEntry){header.sh_addr + at, .size = size}, sizeof(FwSymtabEntry)));
+    if (entry)
+      add_named(reader, *entry, target_of(reader, &header, &relocation));
+  }
+}
+
+static void
+name_in_order(PltReader *reader)
+{
+  Elf_Scn *section = fw_elf_section(reader->elf, ".rela.plt");
+  Elf_Data *data = elf_getdata(section, NULL);
+  GElf_Rela relocation;
+  GElf_Shdr header, plt;
+
+  if (!data || !gelf_getshdr(section, &header) ||
+      !gelf_getshdr(fw_elf_section(reader->elf, ".plt"), &plt))
+    return;
+  for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+    guint64 offset = reader->isa->plt_header_bytes + (guint64)i * ENTRY_BYTES;
+    FwSymtabEntry entry = {.address = plt.sh_addr + offset, .size = ENTRY_BYTES};
+
+    if (offset < plt.sh_size)
+      add_named(reader, entry, target_of(reader, &header, &relocation));
   }
 }
 
 void
 fw_symtab_add_plt(GArray *symtab, Elf *elf, GStringChunk *names)
 {
-  static const char *const tables[] = {".plt", ".plt.sec", ".plt.got", ".iplt"}, *const lists[] = {
-                                                                                     ".rela.plt",
-                                                                                     ".rela.dyn"};
-  g_autoptr(GHashTable) entries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  g_autoptr(GArray) found = fw_symtab_new();
-  GElf_Shdr plt = {0}, header;
-  GElf_Ehdr file = {0};
+  g_autoptr(GHashTable) by_slot = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  /* The new entries wait here, because @symtab is searched meanwhile and must stay sorted. */
+  g_autoptr(GArray) named = fw_symtab_new();
+  PltReader reader = {
+      .elf = elf,
+      .isa = fw_elf_isa(elf),
+      .symtab = symtab,
+      .names = names,
+      .by_slot = by_slot,
+      .named = named,
+  };
 
-  gelf_getehdr(elf, &file);
-  gelf_getshdr(fw_elf_section(elf, ".plt"), &plt);
-  for (guint i = 0; i < G_N_ELEMENTS(tables) && file.e_machine == EM_X86_64; i++)
-    find_jumps(elf, tables[i], entries);
-  for (guint list = 0; list < G_N_ELEMENTS(lists); list++) {
-    Elf_Scn *section = fw_elf_section(elf, lists[list]);
-    Elf_Data *data = gelf_getshdr(section, &header) ? elf_getdata(section, NULL) : NULL;
-    GElf_Rela relocation;
-
-    for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
-      /* On aarch64 they are in the order of their relocations. */
-      FwSymtabEntry in_order = {plt.sh_addr + ARM64_HEADER_BYTES + (guint64)i * ENTRY_BYTES,
-                                .size = ENTRY_BYTES};
-      FwSymtabEntry *entry =
-          file.e_machine == EM_AARCH64 && list == 0 && in_order.address < plt.sh_addr + plt.sh_size
-              ? &in_order
-              : g_hash_table_lookup(entries, GSIZE_TO_POINTER(relocation.r_offset));
-      const char *target = entry ? target_of(elf, &header, &relocation, symtab) : NULL;
-      g_autofree char *name = target && *target ? g_strconcat(target, "@plt", NULL) : NULL;
-
-      if (name) {
-        entry->name = g_string_chunk_insert(names, name);
-        g_array_append_vals(found, entry, 1);
-      }
-    }
+  if (!reader.isa)
+    return;
+  if (reader.isa->find_plt_slot) {
+    find_slots(&reader, ".plt");
+    find_slots(&reader, ".plt.sec");
+    find_slots(&reader, ".plt.got");
+    find_slots(&reader, ".iplt");
+    name_by_slot(&reader, ".rela.plt");
+    name_by_slot(&reader, ".rela.dyn");
+  } else if (reader.isa->plt_header_bytes) {
+    name_in_order(&reader);
   }
-  g_array_append_vals(symtab, found->data, found->len);
+  g_array_append_vals(symtab, named->data, named->len);
 }

@@ -1,8 +1,9 @@
-/* Names for the stubs that call other binaries. Private to this folder. */
+/* Names for the entries of the procedure linkage tables (PLTs), through which a binary calls other
+ * binaries. Private to the symbols folder. */
 #pragma once
 
 #include "symbols/elf/symtab.h"
 
-/* The entries of the procedure linkage tables, as "name@plt". @symtab is sorted, and is not after.
- */
+/* Adds them as "name@plt", and keeps that text in @names. @symtab must be sorted before the call,
+ * and needs sorting again after it. */
 void fw_symtab_add_plt(GArray *symtab, Elf *elf, GStringChunk *names);

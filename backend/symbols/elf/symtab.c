@@ -10,107 +10,179 @@ fw_symtab_new(void)
   return g_array_new(FALSE, FALSE, sizeof(FwSymtabEntry));
 }
 
-/* Assembly often leaves its functions without a type. */
+/* Assembly often leaves its functions without a type. A local symbol without a size is only a
+ * label inside one. */
+static gboolean
+is_untyped_function(Elf *elf, const GElf_Sym *symbol)
+{
+  GElf_Shdr section;
+
+  if (symbol->st_size == 0 && GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
+    return FALSE;
+  return gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
+         (section.sh_flags & SHF_EXECINSTR);
+}
+
 static gboolean
 is_wanted(Elf *elf, const GElf_Sym *symbol, FwSymbolKind kind)
 {
   guint type = GELF_ST_TYPE(symbol->st_info);
-  GElf_Shdr section;
 
   if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
     return FALSE;
   if (kind == FW_SYMBOLS_OF_DATA)
     return type == STT_OBJECT && symbol->st_size > 0;
-  if (type == STT_FUNC || type == STT_GNU_IFUNC)
-    return TRUE;
-  return type == STT_NOTYPE && gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) &&
-         (section.sh_flags & SHF_EXECINSTR) &&
-         (symbol->st_size > 0 || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
+  if (type == STT_NOTYPE)
+    return is_untyped_function(elf, symbol);
+  return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
+static guint32
+rank_of_binding(guint binding)
+{
+  switch (binding) {
+  case STB_WEAK:
+    return RANK_WEAK;
+  case STB_LOCAL:
+    return RANK_LOCAL;
+  default:
+    return RANK_GLOBAL;
+  }
+}
+
+/* The bits of a symbol's value that are its address. On 32-bit Arm, bit 0 marks Thumb code. */
+static guint64
+address_mask(Elf *elf, FwSymbolKind kind)
+{
+  GElf_Ehdr header;
+
+  if (kind == FW_SYMBOLS_OF_CODE && gelf_getehdr(elf, &header) && header.e_machine == EM_ARM)
+    return ~1ULL;
+  return G_MAXUINT64;
+}
+
+static void
+add_section(GArray *symtab, Elf *elf, Elf_Scn *section, FwSymbolKind kind)
+{
+  guint64 mask = address_mask(elf, kind);
+  GElf_Shdr header;
+  GElf_Sym symbol;
+  Elf_Data *data;
+
+  if (!gelf_getshdr(section, &header))
+    return;
+  if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM)
+    return;
+  data = elf_getdata(section, NULL);
+  for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+    FwSymtabEntry entry;
+
+    if (!is_wanted(elf, &symbol, kind))
+      continue;
+    entry = (FwSymtabEntry){
+        .address = symbol.st_value & mask,
+        .name = elf_strptr(elf, header.sh_link, symbol.st_name),
+        .size = MIN(symbol.st_size, G_MAXUINT32),
+        .rank = rank_of_binding(GELF_ST_BIND(symbol.st_info)),
+    };
+    if (entry.name && *entry.name)
+      g_array_append_val(symtab, entry);
+  }
 }
 
 void
 fw_symtab_add_elf(GArray *symtab, Elf *elf, FwSymbolKind kind)
 {
-  GElf_Ehdr header;
-  /* On 32-bit Arm, bit 0 of a function's address marks Thumb code. */
-  guint64 mask =
-      gelf_getehdr(elf, &header) && header.e_machine == EM_ARM && kind == FW_SYMBOLS_OF_CODE
-          ? ~1ULL
-          : ~0ULL;
+  if (!elf)
+    return;
+  for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section))
+    add_section(symtab, elf, section, kind);
+}
 
-  for (Elf_Scn *scn = NULL; elf && (scn = elf_nextscn(elf, scn));) {
-    GElf_Shdr section;
-    GElf_Sym symbol;
-    Elf_Data *data;
+/* A line is "ADDRESS TYPE NAME", and may go on with a tab and "[MODULE]". FALSE unless it names
+ * code. A reader who may not see the addresses gets 0 for all of them. */
+static gboolean
+parse_kallsyms_line(char *line, FwSymtabEntry *entry)
+{
+  char *rest;
 
-    if (!gelf_getshdr(scn, &section) ||
-        (section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM))
-      continue;
-    data = elf_getdata(scn, NULL);
-    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-      guint binding = GELF_ST_BIND(symbol.st_info);
-      FwSymtabEntry entry = {
-          .address = symbol.st_value & mask,
-          .name = is_wanted(elf, &symbol, kind) ? elf_strptr(elf, section.sh_link, symbol.st_name)
-                                                : NULL,
-          .size = MIN(symbol.st_size, G_MAXUINT32),
-          .rank = binding == STB_WEAK    ? RANK_WEAK
-                  : binding == STB_LOCAL ? RANK_LOCAL
-                                         : RANK_GLOBAL,
-      };
-
-      if (entry.name && *entry.name)
-        g_array_append_val(symtab, entry);
-    }
+  *entry = (FwSymtabEntry){.address = g_ascii_strtoull(line, &rest, 16)};
+  if (entry->address == 0 || rest[0] != ' ')
+    return FALSE;
+  switch (rest[1]) {
+  case 'T':
+    entry->rank = RANK_GLOBAL;
+    break;
+  case 't':
+    entry->rank = RANK_LOCAL;
+    break;
+  case 'W':
+  case 'w':
+    entry->rank = RANK_WEAK;
+    break;
+  default:
+    return FALSE;
   }
+  if (rest[2] != ' ')
+    return FALSE;
+
+  rest += strlen(" T ");
+  entry->name = strsep(&rest, " \t\r");
+  if (rest) {
+    g_strstrip(rest);
+    if (rest[0] == '[')
+      entry->module = rest;
+  }
+  return TRUE;
 }
 
 void
 fw_symtab_add_kallsyms(GArray *symtab, char *text)
 {
-  /* Each line is "ADDRESS TYPE NAME", and may go on with a tab and "[MODULE]". */
-  for (char *line; (line = strsep(&text, "\n"));) {
-    char *rest;
-    FwSymtabEntry entry = {.address = g_ascii_strtoull(line, &rest, 16)};
+  while (text) {
+    char *line = strsep(&text, "\n");
+    FwSymtabEntry entry;
 
-    if (entry.address == 0 || rest[0] != ' ' || !rest[1] || !strchr("tTwW", rest[1]) ||
-        rest[2] != ' ')
-      continue;
-    entry.rank = rest[1] == 'T' ? RANK_GLOBAL : rest[1] == 't' ? RANK_LOCAL : RANK_WEAK;
-    rest += 3;
-    entry.name = strsep(&rest, " \t\r");
-    entry.module = rest && *g_strstrip(rest) == '[' ? rest : NULL;
-    g_array_append_val(symtab, entry);
+    if (parse_kallsyms_line(line, &entry))
+      g_array_append_val(symtab, entry);
   }
 }
 
-/* Among the names of one address, the one that perf prefers comes last. */
+/* Among the names of one address, the one that perf prefers comes last. It prefers a symbol with a
+ * size, then a higher rank, then fewer leading underscores, and then a longer name. */
 static int
-compare(gconstpointer left, gconstpointer right)
+compare_entries(gconstpointer left, gconstpointer right)
 {
-  const FwSymtabEntry *a = left, *b = right;
+  const FwSymtabEntry *a = left;
+  const FwSymtabEntry *b = right;
+  gsize a_underscores, b_underscores;
 
   if (a->address != b->address)
     return FW_COMPARE(a->address, b->address);
-  if (!a->size != !b->size)
-    return a->size ? 1 : -1;
+  if (a->size > 0 && b->size == 0)
+    return 1;
+  if (a->size == 0 && b->size > 0)
+    return -1;
   if (a->rank != b->rank)
     return FW_COMPARE(a->rank, b->rank);
-  if (strspn(a->name, "_") != strspn(b->name, "_"))
-    return FW_COMPARE(strspn(b->name, "_"), strspn(a->name, "_"));
+  a_underscores = strspn(a->name, "_");
+  b_underscores = strspn(b->name, "_");
+  if (a_underscores != b_underscores)
+    return FW_COMPARE(b_underscores, a_underscores);
   return FW_COMPARE(strlen(a->name), strlen(b->name));
 }
 
 void
 fw_symtab_sort(GArray *symtab)
 {
-  g_array_sort(symtab, compare);
+  g_array_sort(symtab, compare_entries);
 }
 
 const FwSymtabEntry *
 fw_symtab_before(const GArray *symtab, guint64 address)
 {
-  guint low = 0, high = symtab->len;
+  guint low = 0;
+  guint high = symtab->len;
 
   while (low < high) {
     guint middle = low + (high - low) / 2;

@@ -1,15 +1,18 @@
-/* The code addresses of one binary that samples have met, each worked out once. A site, and all
- * that it points to, lives as long as its FwSites. One thread at a time. */
+/* A site is a code address that a sample has met, with all that is known about it: its name, its
+ * source line, and its unwind rule. Each is worked out once. A site, and all that it points to,
+ * lives as long as the FwSites of its binary. One thread at a time. */
 #pragma once
 
 #include "base/int-map.h"
 #include "isa/isa.h"
 #include "model/sample.h"
-#include "symbols/unwind/cfi.h"
+#include "symbols/sites/rule.h"
 
+/* The instructions at a site. */
 typedef struct {
-  const FwIsa *isa; /* whose register numbers the rest uses; NULL if nothing was decoded */
-  FwInstruction before, here;
+  const FwIsa *isa;     /* whose register numbers the rest uses; NULL if nothing was decoded */
+  FwInstruction before; /* the one that ends at the site */
+  FwInstruction here;   /* the one that starts there */
   union {
     FwEquations *equations; /* or NULL */
     FwEquations *recipe;    /* its former name */
@@ -18,19 +21,19 @@ typedef struct {
 
 typedef struct {
   FwFrame frame;
-  FwFrame *inlined; /* into that, the innermost first */
+  FwFrame *inlined; /* the calls that were inlined into @frame, the innermost first */
   guint n_inlined;
   FwCode *code;      /* NULL until it is asked for */
   FwRule *rule;      /* or NULL */
-  gboolean is_entry; /* the code where a thread starts, whatever its rule says */
-  gboolean has_file; /* its binary was read, so having no rule means that there is none */
+  gboolean is_entry; /* a thread starts in this code, whatever the rule says */
+  gboolean has_file; /* its binary was read, so a missing rule means that there is none */
 } FwSite;
 
 typedef struct {
   FwDso dso;
-  FwIntMap numbers; /* a key of the owner's choice, to 1 + the index in @sites */
+  FwIntMap numbers; /* from a key of the owner's choice to 1 + an index in @sites */
   GPtrArray *sites;
-  GHashTable *symbols;
+  GHashTable *symbols; /* FwSymbol, by name */
   GStringChunk *strings;
 } FwSites;
 
@@ -38,9 +41,13 @@ typedef struct {
 void fw_sites_init(FwSites *sites, const char *path, const char *build_id, gboolean is_kernel);
 void fw_sites_clear(FwSites *sites);
 
-/* Any bytes, as UTF-8 that lives as long as @sites. */
+/* Turns any bytes into UTF-8 that lives as long as @sites. Equal text gives the same pointer. */
 const char *fw_sites_text(FwSites *sites, const char *bytes);
 
+/* The binary's name in brackets, which stands for whatever in it has no name of its own. */
+const char *fw_sites_placeholder(FwSites *sites);
+
+/* NULL if no site was added with @key. */
 static inline FwSite *
 fw_sites_get(const FwSites *sites, guint64 key)
 {
@@ -49,7 +56,7 @@ fw_sites_get(const FwSites *sites, guint64 key)
   return number ? sites->sites->pdata[number - 1] : NULL;
 }
 
-/* With a NULL @name, these are named after the binary. */
+/* For both of these, a NULL @name means the placeholder. @is_named is as in FwSymbol. */
 FwSymbol *fw_sites_symbol(FwSites *sites, const char *name, gboolean is_named);
 FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name,
                      gboolean is_named);

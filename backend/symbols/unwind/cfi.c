@@ -1,47 +1,70 @@
+/* Call frame information describes a table with a row for each code address and a column for each
+ * register, but stores it as a program for each function. libdw runs that program up to an address,
+ * and gives each cell of the row as a DWARF expression.
+ *
+ * Nearly all cells have one of two forms: the CFA is a register plus an offset, and a saved
+ * register is in memory at the CFA plus an offset. This file recognises those and keeps only their
+ * numbers, and it leaves out the registers that do not change. Any other cell keeps a copy of its
+ * expression. So a rule is small, owns all that it points to, and can be followed without libdw.
+ * Every register number in a rule is below FW_MAX_REGISTERS, whatever the file says. */
 #include "symbols/unwind/cfi.h"
-
-#include "isa/arch.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
+/* .eh_frame_hdr, in the only encoding that linkers write. It may be unaligned. */
+typedef struct {
+  guint8 format[4];
+  gint32 eh_frame;
+  guint32 n_entries;
+} IndexHeader;
+
+/* The entries follow the header, sorted by function. Both offsets count from the header. */
+typedef struct {
+  gint32 function;
+  gint32 description;
+} IndexEntry;
+
 struct FwCfi {
   Dwarf_CFI *table;
-  /* .eh_frame_hdr's index: pairs of 32-bit offsets from its own address, sorted by the first. */
-  const guint8 *index;
-  guint32 n_functions;
-  guint64 index_base;
+  const guint8 *entries; /* IndexEntry */
+  guint32 n_entries;
+  guint64 index_address;
 };
 
 static void
-find_index(FwCfi *cfi, Elf *elf)
+read_index(FwCfi *cfi, Elf *elf, const GElf_Phdr *segment)
 {
-  static const guint8 usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
-                                 DW_EH_PE_datarel | DW_EH_PE_sdata4};
-  GElf_Phdr segment;
+  static const guint8 usual_format[] = {
+      1,                                  /* the version */
+      DW_EH_PE_pcrel | DW_EH_PE_sdata4,   /* of eh_frame */
+      DW_EH_PE_udata4,                    /* of n_entries */
+      DW_EH_PE_datarel | DW_EH_PE_sdata4, /* of the entries */
+  };
+  const Elf_Data *data =
+      elf_getdata_rawchunk(elf, (gint64)segment->p_offset, segment->p_filesz, ELF_T_BYTE);
+  IndexHeader header;
 
-  for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-    Elf_Data *data =
-        segment.p_type == PT_GNU_EH_FRAME
-            ? elf_getdata_rawchunk(elf, (gint64)segment.p_offset, segment.p_filesz, ELF_T_BYTE)
-            : NULL;
-
-    if (!data || data->d_size < 12 || memcmp(data->d_buf, usual, sizeof usual) != 0)
-      continue;
-    memcpy(&cfi->n_functions, (guint8 *)data->d_buf + 8, 4);
-    cfi->n_functions = MIN(cfi->n_functions, (data->d_size - 12) / 8);
-    cfi->index = (guint8 *)data->d_buf + 12;
-    cfi->index_base = segment.p_vaddr;
-  }
+  if (!data || data->d_size < sizeof header)
+    return;
+  memcpy(&header, data->d_buf, sizeof header);
+  if (memcmp(header.format, usual_format, sizeof usual_format) != 0)
+    return;
+  cfi->entries = (const guint8 *)data->d_buf + sizeof header;
+  cfi->n_entries = MIN(header.n_entries, (data->d_size - sizeof header) / sizeof(IndexEntry));
+  cfi->index_address = segment->p_vaddr;
 }
 
 FwCfi *
 fw_cfi_new(Elf *elf)
 {
   FwCfi *cfi = g_new0(FwCfi, 1);
+  GElf_Phdr segment;
 
   cfi->table = dwarf_getcfi_elf(elf);
-  find_index(cfi, elf);
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+    if (segment.p_type == PT_GNU_EH_FRAME)
+      read_index(cfi, elf, &segment);
   return cfi;
 }
 
@@ -53,107 +76,119 @@ fw_cfi_free(FwCfi *cfi)
   g_free(cfi);
 }
 
+static guint64
+function_at(const FwCfi *cfi, guint32 index)
+{
+  IndexEntry entry;
+
+  memcpy(&entry, cfi->entries + index * sizeof entry, sizeof entry);
+  return cfi->index_address + entry.function;
+}
+
 guint64
 fw_cfi_function_start(const FwCfi *cfi, guint64 address, guint64 *next)
 {
-  guint32 low = 0, high = cfi->n_functions;
-  guint64 found = 0;
+  guint32 low = 0;
+  guint32 high = cfi->n_entries;
 
   while (low < high) {
     guint32 middle = low + (high - low) / 2;
-    gint32 offset;
 
-    memcpy(&offset, cfi->index + (gsize)middle * 8, 4);
-    if (cfi->index_base + offset <= address) {
-      found = cfi->index_base + offset;
+    if (function_at(cfi, middle) <= address)
       low = middle + 1;
-    } else {
-      *next = cfi->index_base + offset;
+    else
       high = middle;
-    }
   }
-  return found;
+  if (next && low < cfi->n_entries)
+    *next = function_at(cfi, low);
+  return low > 0 ? function_at(cfi, low - 1) : 0;
 }
 
 static FwLocation
-expression(guint reg, const Dwarf_Op *ops, gsize n_ops)
+copy_expression(guint reg, const Dwarf_Op *ops, gsize n_ops)
 {
   return (FwLocation){.ops = g_memdup2(ops, n_ops * sizeof *ops), .n_ops = n_ops, .reg = reg};
 }
 
-static void
-read_registers(Dwarf_Frame *frame, FwRule *rule)
+static gboolean
+read_cfa(Dwarf_Frame *row, FwLocation *cfa)
 {
-  for (guint reg = 0; reg < FW_MAX_REGISTERS; reg++) {
-    Dwarf_Op scratch[3], *ops;
-    gsize n_ops;
-
-    if (dwarf_frame_register(frame, (int)reg, scratch, &ops, &n_ops) != 0)
-      continue;
-    /* No operations mean "unchanged" with NULL, and "undefined" with the scratch space. */
-    if (n_ops == 0)
-      rule->is_outermost |= reg == rule->return_reg && ops != NULL;
-    else if (ops[0].atom == DW_OP_call_frame_cfa &&
-             (n_ops == 1 || (n_ops == 2 && ops[1].atom == DW_OP_plus_uconst)))
-      rule->saved[rule->n_saved++] =
-          (FwLocation){.reg = reg, .offset = n_ops == 2 ? (gint64)ops[1].number : 0};
-    /* That the stack pointer becomes the CFA goes without saying. */
-    else if (n_ops != 2 || ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_stack_value)
-      rule->saved[rule->n_saved++] = expression(reg, ops, n_ops);
-  }
-}
-
-FwRule *
-fw_rule_new(Dwarf_CFI *table, guint64 address)
-{
-  Dwarf_Frame *frame = NULL;
-  FwRule *rule = NULL;
-  bool is_signal = false;
-  int return_reg;
   Dwarf_Op *ops;
   gsize n_ops;
 
-  if (!table || dwarf_cfi_addrframe(table, address, &frame) != 0)
-    return NULL;
-  return_reg = dwarf_frame_info(frame, NULL, NULL, &is_signal);
-  if ((guint)return_reg < FW_MAX_REGISTERS && dwarf_frame_cfa(frame, &ops, &n_ops) == 0 &&
-      n_ops > 0) {
-    rule = g_malloc0(sizeof *rule + FW_MAX_REGISTERS * sizeof(FwLocation));
-    rule->return_reg = return_reg;
-    rule->is_signal = is_signal;
-    if (n_ops == 1 && ops[0].atom == DW_OP_bregx && ops[0].number < FW_MAX_REGISTERS)
-      rule->cfa = (FwLocation){.reg = ops[0].number, .offset = (gint64)ops[0].number2};
-    else
-      rule->cfa = expression(0, ops, n_ops);
-    read_registers(frame, rule);
-    rule = g_realloc(rule, sizeof *rule + rule->n_saved * sizeof(FwLocation));
+  if (dwarf_frame_cfa(row, &ops, &n_ops) != 0 || n_ops == 0)
+    return FALSE;
+  if (n_ops == 1 && ops[0].atom == DW_OP_bregx && ops[0].number < FW_MAX_REGISTERS)
+    *cfa = (FwLocation){.reg = ops[0].number, .offset = (gint64)ops[0].number2};
+  else
+    *cfa = copy_expression(0, ops, n_ops);
+  return TRUE;
+}
+
+/* Adds the cell of @reg to @rule, unless the unwinder does not need it. */
+static void
+read_register(Dwarf_Frame *row, guint reg, FwRule *rule)
+{
+  Dwarf_Op scratch[3]; /* the size that libdw asks for */
+  Dwarf_Op *ops;
+  gsize n_ops;
+  gboolean is_from_cfa;
+  FwLocation location;
+
+  if (dwarf_frame_register(row, (int)reg, scratch, &ops, &n_ops) != 0)
+    return;
+  /* Without operations, NULL means "unchanged" and any other pointer means "undefined". */
+  if (n_ops == 0) {
+    if (ops && reg == rule->return_reg)
+      rule->is_outermost = TRUE;
+    return;
   }
-  free(frame);
+
+  is_from_cfa = ops[0].atom == DW_OP_call_frame_cfa;
+  /* This cell sets the stack pointer to the CFA, which the unwinder always does. */
+  if (is_from_cfa && n_ops == 2 && ops[1].atom == DW_OP_stack_value)
+    return;
+  if (is_from_cfa && n_ops == 1)
+    location = (FwLocation){.reg = reg};
+  else if (is_from_cfa && n_ops == 2 && ops[1].atom == DW_OP_plus_uconst)
+    location = (FwLocation){.reg = reg, .offset = (gint64)ops[1].number};
+  else
+    location = copy_expression(reg, ops, n_ops);
+  rule->saved[rule->n_saved++] = location;
+}
+
+static FwRule *
+rule_from_row(Dwarf_Frame *row)
+{
+  bool is_signal = false;
+  int return_reg = dwarf_frame_info(row, NULL, NULL, &is_signal);
+  FwLocation cfa;
+  FwRule *rule;
+
+  if (return_reg < 0 || return_reg >= FW_MAX_REGISTERS || !read_cfa(row, &cfa))
+    return NULL;
+  rule = g_malloc(sizeof *rule + FW_MAX_REGISTERS * sizeof(FwLocation));
+  *rule = (FwRule){.cfa = cfa, .return_reg = return_reg, .is_signal = is_signal};
+  for (guint reg = 0; reg < FW_MAX_REGISTERS; reg++)
+    read_register(row, reg, rule);
+  return g_realloc(rule, sizeof *rule + rule->n_saved * sizeof(FwLocation));
+}
+
+FwRule *
+fw_cfi_rule_from_table(Dwarf_CFI *table, guint64 address)
+{
+  Dwarf_Frame *row = NULL;
+  FwRule *rule;
+
+  if (!table || dwarf_cfi_addrframe(table, address, &row) != 0)
+    return NULL;
+  rule = rule_from_row(row);
+  free(row);
   return rule;
 }
 
 FwRule *
 fw_cfi_rule(FwCfi *cfi, guint64 address)
 {
-  return fw_rule_new(cfi->table, address);
-}
-
-FwRule *
-fw_rule_new_x86(gint64 stack_bytes)
-{
-  const guint stack_pointer = 7, return_address = 16;
-  FwRule *rule = g_malloc(sizeof *rule + sizeof(FwLocation));
-
-  *rule = (FwRule){{.reg = stack_pointer, .offset = stack_bytes + 8}, return_address, .n_saved = 1};
-  rule->saved[0] = (FwLocation){.reg = return_address, .offset = -8};
-  return rule;
-}
-
-void
-fw_rule_free(FwRule *rule)
-{
-  g_free(rule->cfa.ops);
-  for (guint i = 0; i < rule->n_saved; i++)
-    g_free(rule->saved[i].ops);
-  g_free(rule);
+  return fw_cfi_rule_from_table(cfi->table, address);
 }

@@ -19,20 +19,30 @@ push(Stack *stack, guint64 value)
 }
 
 static gboolean
-push_register(Stack *stack, const FwSnapshot *snapshot, guint64 reg, guint64 offset)
+pop(Stack *stack, guint64 *value)
 {
-  return reg < snapshot->arch->n_registers && push(stack, snapshot->regs[reg] + offset);
+  if (stack->depth == 0)
+    return FALSE;
+  *value = stack->items[--stack->depth];
+  return TRUE;
 }
 
 static gboolean
-combine(Stack *stack, guint atom)
+push_register(Stack *stack, const FwSnapshot *snapshot, guint64 reg, guint64 offset)
+{
+  if (reg >= snapshot->isa->n_registers)
+    return FALSE;
+  return push(stack, snapshot->regs[reg] + offset);
+}
+
+/* Replaces the top two items with the result of the operation @atom. */
+static gboolean
+run_binary(Stack *stack, guint atom)
 {
   guint64 a, b;
 
-  if (stack->depth < 2)
+  if (!pop(stack, &b) || !pop(stack, &a))
     return FALSE;
-  b = stack->items[--stack->depth];
-  a = stack->items[--stack->depth];
   switch (atom) {
   case DW_OP_plus:
     return push(stack, a + b);
@@ -60,7 +70,7 @@ combine(Stack *stack, guint atom)
 static gboolean
 run(const Dwarf_Op *op, Stack *stack, const FwSnapshot *snapshot, guint64 cfa, gboolean *is_value)
 {
-  guint64 *top = stack->depth ? &stack->items[stack->depth - 1] : NULL;
+  guint64 top;
 
   switch (op->atom) {
   case DW_OP_lit0 ... DW_OP_lit31:
@@ -80,16 +90,15 @@ run(const Dwarf_Op *op, Stack *stack, const FwSnapshot *snapshot, guint64 cfa, g
     *is_value = TRUE;
     return TRUE;
   case DW_OP_plus_uconst:
-    return push(stack, op->number) && combine(stack, DW_OP_plus);
+    return pop(stack, &top) && push(stack, top + op->number);
   case DW_OP_deref:
-    return top && fw_snapshot_read(snapshot, *top, top);
+    return pop(stack, &top) && fw_snapshot_read(snapshot, top, &top) && push(stack, top);
   case DW_OP_dup:
-    return top && push(stack, *top);
+    return pop(stack, &top) && push(stack, top) && push(stack, top);
   case DW_OP_drop:
-    stack->depth -= top != NULL;
-    return top != NULL;
+    return pop(stack, &top);
   default:
-    return combine(stack, op->atom);
+    return run_binary(stack, op->atom);
   }
 }
 
@@ -103,7 +112,5 @@ fw_expression_evaluate(const FwLocation *location, const FwSnapshot *snapshot, g
   for (guint i = 0; i < location->n_ops; i++)
     if (!run(&location->ops[i], &stack, snapshot, cfa, is_value))
       return FALSE;
-  if (stack.depth > 0)
-    *result = stack.items[stack.depth - 1];
-  return stack.depth > 0;
+  return pop(&stack, result);
 }

@@ -1,0 +1,12 @@
+/* Opens DWARF together with the further files that libdw finds for it, so that all of them may be
+ * cut short while they are in use. Private to the symbols folder. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+/* NULL if @elf has no DWARF. Call dwarf_end() just before closing @elf. */
+Dwarf *fw_dwarf_open(Elf *elf);
+
+/* The root of a unit's entries. With -gsplit-dwarf, @unit is only a skeleton, and the entries are
+ * in a .dwo file. */
+Dwarf_Die fw_dwarf_full_unit(Dwarf *dwarf, const Dwarf_Die *unit);

@@ -1,0 +1,32 @@
+/* A thread's registers and the top of its stack, as a sample copied them. They are untrusted. */
+#pragma once
+
+#include "isa/isa.h"
+
+typedef struct {
+  const FwIsa *isa;
+  guint64 ip;
+  guint64 regs[FW_MAX_REGISTERS]; /* by DWARF's numbers */
+  guint64 stack_start;            /* the address of @stack */
+  const guint8 *stack;
+  gsize stack_bytes;
+} FwSnapshot;
+
+/* Reads one word. FALSE if it is not wholly inside the copy of the stack. */
+static inline gboolean
+fw_snapshot_read(const FwSnapshot *snapshot, guint64 address, guint64 *value)
+{
+  guint64 offset = address - snapshot->stack_start;
+  guint32 half;
+
+  if (offset >= snapshot->stack_bytes || snapshot->stack_bytes - offset < snapshot->isa->word_bytes)
+    return FALSE;
+  /* With a constant size, each memcpy() becomes one load. */
+  if (snapshot->isa->word_bytes == sizeof *value) {
+    memcpy(value, snapshot->stack + offset, sizeof *value);
+  } else {
+    memcpy(&half, snapshot->stack + offset, sizeof half);
+    *value = half;
+  }
+  return TRUE;
+}
