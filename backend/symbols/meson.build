@@ -16,6 +16,7 @@ symbols_sources = files(
   'elf/go-table.c',
   'elf/plt.c',
   'elf/symtab.c',
+  'elf/truncation.c',
   'kernel.c',
   'objects.c',
   'sites/rule.c',

@@ -1,3 +1,4 @@
 cases += [
   ['names', files('test-names.c'), []],
+  ['truncation', files('test-truncation.c'), [symbols]],
 ]

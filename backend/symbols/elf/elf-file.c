@@ -1,27 +1,13 @@
 #include "symbols/elf/elf-file.h"
 
 #include "symbols/elf/files.h"
+#include "symbols/elf/truncation.h"
 
 #include <elfutils/libdwelf.h>
 #include <libiberty/demangle.h>
-#include <signal.h>
-#include <sys/mman.h>
 
 /* The path of a debug file uses the first byte for a folder and the rest for a name. */
 #define MIN_BUILD_ID_BYTES 2
-
-/* A mapped file that is cut short meanwhile, as by a linker that writes in place, reads as zeros.
- */
-static void
-on_bus_error(int number, siginfo_t *info, void *context)
-{
-  gsize page = getpagesize();
-
-  if (info->si_code != BUS_ADRERR ||
-      mmap((char *)info->si_addr - GPOINTER_TO_SIZE(info->si_addr) % page, page, PROT_READ,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == MAP_FAILED)
-    signal(number, SIG_DFL);
-}
 
 Elf *
 fw_elf_open(int fd)
@@ -31,12 +17,12 @@ fw_elf_open(int fd)
   elf_version(EV_CURRENT);
   if (fd < 0)
     return NULL;
-  sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-            NULL);
+  fw_truncation_begin_open();
   elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
   /* ELF_C_FDREAD makes libelf let go of the descriptor. */
   if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
     g_clear_pointer(&elf, elf_end);
+  fw_truncation_end_open(elf, elf);
   return elf;
 }
 
@@ -45,6 +31,7 @@ fw_elf_close(Elf *elf)
 {
   if (!elf)
     return;
+  fw_truncation_release(elf);
   elf_end(elf);
 }
 
