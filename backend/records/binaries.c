@@ -5,23 +5,33 @@
 #include <sys/stat.h>
 
 #define MAX_LISTED 20
+#define DELETED_SUFFIX " (deleted)"
 
 struct FwBinaries {
   FwFileSource *file_source;
-  GHashTable *by_identity;
+  GHashTable *by_identity; /* FwBinary */
 };
 
 FwMappedFile *
 fw_mapped_file_new(const char *path)
 {
-  static const char deleted[] = " (deleted)";
   FwMappedFile *file = g_rc_box_new0(FwMappedFile);
+  gsize length;
 
+  /* /proc gives anonymous memory no name, and perf's records call it "//anon". */
   if (!*path || g_str_has_prefix(path, "//anon"))
     path = FW_ANONYMOUS;
-  file->path =
-      g_strndup(path, strlen(path) - (g_str_has_suffix(path, deleted) ? strlen(deleted) : 0));
+  length = strlen(path);
+  if (g_str_has_suffix(path, DELETED_SUFFIX))
+    length -= strlen(DELETED_SUFFIX);
+  file->path = g_strndup(path, length);
   return file;
+}
+
+FwMappedFile *
+fw_mapped_file_ref(FwMappedFile *file)
+{
+  return g_rc_box_acquire(file);
 }
 
 static void
@@ -69,7 +79,8 @@ fw_binaries_free(FwBinaries *binaries)
   g_free(binaries);
 }
 
-/* With the time and size, because a build may write a new program into the same inode. */
+/* Text that is equal for two mappings of the same binary. It has the time and the size too, because
+ * a build may write a new program into the same inode. */
 static char *
 identity_of(const FwMappedFile *file, int fd)
 {
@@ -77,6 +88,7 @@ identity_of(const FwMappedFile *file, int fd)
 
   if (fd < 0 || fstat(fd, &info) != 0)
     return g_strdup_printf("missing %s %s", file->build_id ? file->build_id : "", file->path);
+  /* The vDSO comes in a new temporary file each time. */
   if (file->path[0] == '[')
     return g_strdup(file->path);
   return g_strdup_printf("%ju %ju %jd.%ld %jd %s", (uintmax_t)info.st_dev, (uintmax_t)info.st_ino,
@@ -84,17 +96,18 @@ identity_of(const FwMappedFile *file, int fd)
                          (intmax_t)info.st_size, file->path);
 }
 
+/* The file system as one process sees it. */
 typedef struct {
   FwFileSource *file_source;
   guint32 pid;
-} Viewpoint;
+} ProcessFiles;
 
 static int
 open_path(const char *path, gpointer data)
 {
-  const Viewpoint *viewpoint = data;
+  const ProcessFiles *files = data;
 
-  return viewpoint->file_source->open_path(viewpoint->file_source, viewpoint->pid, path);
+  return files->file_source->open_path(files->file_source, files->pid, path);
 }
 
 FwBinary *
@@ -106,30 +119,44 @@ fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 
   file->binary = g_hash_table_lookup(binaries->by_identity, identity);
   if (!file->binary) {
-    file->binary = fw_binary_new(file->path, fd, file->build_id,
-                                 &(FwOpener){open_path, &(Viewpoint){binaries->file_source, pid}});
+    ProcessFiles files = {.file_source = binaries->file_source, .pid = pid};
+    FwOpener opener = {.open = open_path, .data = &files};
+
+    file->binary = fw_binary_new(file->path, fd, file->build_id, &opener);
     g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
   }
   return file->binary;
+}
+
+static gboolean
+is_missing_file(const FwDso *dso)
+{
+  return !dso->was_read && dso->path[0] == '/' && !fw_path_is_anonymous(dso->path);
 }
 
 char *
 fw_binaries_list_missing(const FwBinaries *binaries)
 {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
-  GString *list = g_string_new(NULL);
   GHashTableIter iter;
   gpointer binary;
+  GString *list;
 
   g_hash_table_iter_init(&iter, binaries->by_identity);
-  while (g_hash_table_iter_next(&iter, NULL, &binary))
-    if (!fw_binary_dso(binary)->was_read && !fw_path_is_anonymous(fw_binary_dso(binary)->path) &&
-        fw_binary_dso(binary)->path[0] == '/')
-      g_ptr_array_add(paths, (gpointer)fw_binary_dso(binary)->path);
+  while (g_hash_table_iter_next(&iter, NULL, &binary)) {
+    const FwDso *dso = fw_binary_dso(binary);
+
+    if (is_missing_file(dso))
+      g_ptr_array_add(paths, (gpointer)dso->path);
+  }
+  if (paths->len == 0)
+    return NULL;
+
   g_ptr_array_sort(paths, fw_compare_strings);
-  for (guint i = 0; i < MIN(paths->len, MAX_LISTED); i++)
-    g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)paths->pdata[i]);
+  list = g_string_new(paths->pdata[0]);
+  for (guint i = 1; i < MIN(paths->len, MAX_LISTED); i++)
+    g_string_append_printf(list, ", %s", (char *)paths->pdata[i]);
   if (paths->len > MAX_LISTED)
     g_string_append_printf(list, _(", and %u more"), paths->len - MAX_LISTED);
-  return g_string_free(list, paths->len == 0);
+  return g_string_free(list, FALSE);
 }

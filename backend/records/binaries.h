@@ -10,10 +10,12 @@ typedef struct {
   char *build_id;        /* or NULL */
   guint64 device, inode; /* or 0 */
   guint64 time;          /* when it was mapped, or 0 */
-  FwBinary *binary;      /* once a sample needed it */
+  FwBinary *binary;      /* NULL until a sample needs it */
 } FwMappedFile;
 
+/* @path is as the kernel reports it. */
 FwMappedFile *fw_mapped_file_new(const char *path);
+FwMappedFile *fw_mapped_file_ref(FwMappedFile *file);
 void fw_mapped_file_unref(FwMappedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwMappedFile, fw_mapped_file_unref)
 
@@ -27,7 +29,8 @@ gboolean fw_path_is_anonymous(const char *path);
 
 #define FW_JIT_MAP_FORMAT "/tmp/perf-%u.map"
 
-/* Knows where binaries are: in running processes, or beside a file from another time. */
+/* Opens the files of a recording. A live recording reaches them through the running processes, and
+ * an import searches the disk. */
 typedef struct FwFileSource FwFileSource;
 struct FwFileSource {
   /* A descriptor for the very file that @pid mapped, or -1. It may fill in the file's build id. */
@@ -43,6 +46,8 @@ typedef struct FwBinaries FwBinaries;
 FwBinaries *fw_binaries_new(FwFileSource *file_source);
 void fw_binaries_free(FwBinaries *binaries);
 
+/* Opens the file of @mapping, and notes its binary there. It is never NULL: a file that cannot be
+ * read gives a binary without names. */
 FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping);
 
 /* The files that samples needed and that could not be read, as a list for people; NULL if none. */

@@ -2,18 +2,20 @@
 
 #include "records/space.h"
 
-/* How often, by the samples' time, the file is read on; and looked for while there is none. */
-#define READ_NS 10000000
-#define SEARCH_NS 100000000
+/* These are in the samples' time: how often new lines are read, and how often the file is looked
+ * for while there is none. */
+#define READ_INTERVAL_NS 10000000
+#define SEARCH_INTERVAL_NS 100000000
+
 #define MAX_LINE_BYTES 65536
 #define MAX_FILE_BYTES (1024 * 1024 * 1024L)
 
 struct FwJit {
   FwFileSource *file_source;
   guint32 pid;
-  int fd;
-  off_t offset;
-  guint64 next_look;
+  int fd;       /* -1 until the file is found */
+  off_t offset; /* of the first line that has not been read */
+  guint64 next_update_time;
   FwSpace space; /* its blocks are the functions */
   FwSites sites;
 };
@@ -21,9 +23,10 @@ struct FwJit {
 FwJit *
 fw_jit_new(FwFileSource *file_source, guint32 pid)
 {
-  FwJit *jit = g_memdup2(&(FwJit){file_source, pid, -1}, sizeof *jit);
   g_autofree char *path = g_strdup_printf(FW_JIT_MAP_FORMAT, pid);
+  FwJit *jit = g_new(FwJit, 1);
 
+  *jit = (FwJit){.file_source = file_source, .pid = pid, .fd = -1};
   fw_sites_init(&jit->sites, path, NULL, FALSE);
   return jit;
 }
@@ -43,35 +46,74 @@ fw_jit_free(FwJit *jit)
   g_free(jit);
 }
 
-/* "START SIZE NAME", in hex. A later line takes the place of those that it overlaps. */
+/* A line is "START SIZE NAME", with numbers in hex. It replaces earlier lines that it overlaps. */
 static void
 add_line(FwJit *jit, char *line)
 {
-  guint64 start = g_ascii_strtoull(line, &line, 16), size = g_ascii_strtoull(line, &line, 16);
+  char *rest;
+  guint64 start = g_ascii_strtoull(line, &rest, 16);
+  guint64 size = g_ascii_strtoull(rest, &rest, 16);
+  FwRange function = {.start = start, .end = start + size};
 
-  if (*line == ' ' && *g_strstrip(line))
-    fw_space_allocate(&jit->space,
-                      (FwRange){start, start + size, fw_sites_text(&jit->sites, line)});
+  if (*rest != ' ')
+    return;
+  g_strstrip(rest);
+  if (*rest == '\0')
+    return;
+  function.name = fw_sites_text(&jit->sites, rest);
+  fw_space_allocate(&jit->space, function);
+}
+
+/* Adds the lines of @text that have an end, and returns how many bytes they took. */
+static gsize
+add_whole_lines(FwJit *jit, char *text, gsize length)
+{
+  gsize used = 0;
+
+  for (;;) {
+    char *line = text + used;
+    char *end = memchr(line, '\n', length - used);
+
+    if (!end)
+      return used;
+    *end = '\0';
+    used = end + 1 - text;
+    add_line(jit, line);
+  }
 }
 
 static void
-read_on(FwJit *jit)
+read_new_lines(FwJit *jit)
 {
-  char text[MAX_LINE_BYTES + 1];
+  char text[MAX_LINE_BYTES];
 
-  for (gssize length; jit->offset < MAX_FILE_BYTES &&
-                      (length = pread(jit->fd, text, MAX_LINE_BYTES, jit->offset)) > 0;) {
-    char *line = text;
+  while (jit->offset < MAX_FILE_BYTES) {
+    gssize length = pread(jit->fd, text, sizeof text, jit->offset);
+    gsize used;
 
-    for (char *end; (end = memchr(line, '\n', text + length - line)); line = end + 1) {
-      *end = '\0';
-      add_line(jit, line);
-    }
-    /* The last line may be half written. */
-    if (line == text && length < MAX_LINE_BYTES)
+    if (length <= 0)
       return;
-    jit->offset += line > text ? line - text : length;
+    used = add_whole_lines(jit, text, length);
+    if (used > 0)
+      jit->offset += (off_t)used;
+    else if (length == MAX_LINE_BYTES)
+      jit->offset += length; /* the line is too long, so this much of it is skipped */
+    else
+      return; /* the last line is only half written */
   }
+}
+
+static void
+update(FwJit *jit, guint64 time)
+{
+  if (jit->fd < 0)
+    jit->fd = jit->file_source->open_jit_map(jit->file_source, jit->pid);
+  if (jit->fd < 0) {
+    jit->next_update_time = time + SEARCH_INTERVAL_NS;
+    return;
+  }
+  jit->next_update_time = time + READ_INTERVAL_NS;
+  read_new_lines(jit);
 }
 
 FwSite *
@@ -79,19 +121,21 @@ fw_jit_site(FwJit *jit, guint64 address, guint64 time)
 {
   const FwRange *function = fw_space_block(&jit->space, address);
   FwSite *site;
+  guint64 key;
 
-  if (time >= jit->next_look || (!function && jit->fd >= 0)) {
-    jit->fd = jit->fd >= 0 ? jit->fd : jit->file_source->open_jit_map(jit->file_source, jit->pid);
-    jit->next_look = time + (jit->fd >= 0 ? READ_NS : SEARCH_NS);
-    if (jit->fd >= 0)
-      read_on(jit);
+  /* Even a known address is checked now and then, because a JIT reuses its memory. */
+  if (time >= jit->next_update_time || (!function && jit->fd >= 0)) {
+    update(jit, time);
     function = fw_space_block(&jit->space, address);
   }
   if (!function)
     return NULL;
-  /* There are no lines, so one site serves all of a function. Its name is interned. */
-  site = fw_sites_get(&jit->sites, GPOINTER_TO_SIZE(function->name));
-  return site ? site
-              : fw_sites_add(&jit->sites, GPOINTER_TO_SIZE(function->name), function->start,
-                             function->name, TRUE);
+
+  /* The file has no source lines, so one site serves a whole function. Names are interned, so the
+   * pointer to one can be the key. */
+  key = GPOINTER_TO_SIZE(function->name);
+  site = fw_sites_get(&jit->sites, key);
+  if (!site)
+    site = fw_sites_add(&jit->sites, key, function->start, function->name, TRUE);
+  return site;
 }

@@ -9,8 +9,10 @@ records_sources = files(
   'layout.c',
   'machine.c',
   'parallel-unwind.c',
+  'process.c',
   'space.c',
   'stacks.c',
+  'tasks.c',
 )
 records = declare_dependency(
   link_with: static_library('records', records_sources, dependencies: records_uses),

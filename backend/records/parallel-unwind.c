@@ -1,68 +1,108 @@
+/* One thread cannot unwind all the samples of many busy cores. But records must be decoded in
+ * order, because any of them may change a process's mappings, and any stack may need a binary to be
+ * read.
+ *
+ * So the unwinding is speculative. A backlog is cut into one part for each thread. While the
+ * decoder waits, the threads unwind their parts with the mappings as they were before the backlog,
+ * and with only the sites that are already known. They write nothing that is shared, so there are
+ * no locks. Then the decoder goes through the records in order. It takes a prepared stack if every
+ * site in it was known and the process's mappings still have the same id. Otherwise it unwinds that
+ * sample itself, which also makes the new sites known for the next backlog.
+ *
+ * Either way, a sample gets the stack that one thread would have given it. At worst it is unwound
+ * twice. */
 #include "records/parallel-unwind.h"
 
 #include "base/bulk.h"
 
+/* What one thread works with. Both are NULL until it first runs. */
 typedef struct {
-  guint64 layout;
-  guint part, first, n_frames; /* in that part's frames; none if it is not ready */
-} Result;
+  FwStacks *reader;
+  GArray *frames; /* the FwFrame pointers of all its stacks, one stack after another */
+} Part;
+
+typedef struct {
+  guint64 mappings_id; /* those that it was unwound with */
+  guint part;
+  guint first_frame; /* in that part's frames */
+  guint n_frames;    /* 0 if the stack is not ready */
+} PreparedStack;
 
 struct FwParallelUnwinder {
   FwMachine *machine;
   FwStacks *stacks;
   FwParseFunc parse;
-  gconstpointer data;
+  gconstpointer parse_data;
   const FwRecord *records;
-  Result *results;
-  struct {
-    FwStacks *follower;
-    GArray *frames;
-  } parts[FW_MAX_PARTS];
+  PreparedStack *prepared; /* one for each record */
+  Part parts[FW_MAX_PARTS];
 };
 
 FwParallelUnwinder *
 fw_parallel_unwinder_new(FwMachine *machine, FwStacks *stacks, FwParseFunc parse,
                          gconstpointer data)
 {
-  return g_memdup2(&(FwParallelUnwinder){machine, stacks, parse, data}, sizeof(FwParallelUnwinder));
+  FwParallelUnwinder *unwinder = g_new(FwParallelUnwinder, 1);
+
+  *unwinder = (FwParallelUnwinder){
+      .machine = machine,
+      .stacks = stacks,
+      .parse = parse,
+      .parse_data = data,
+  };
+  return unwinder;
 }
 
 void
 fw_parallel_unwinder_free(FwParallelUnwinder *unwinder)
 {
-  for (guint part = 0; part < FW_MAX_PARTS; part++) {
-    g_free(unwinder->parts[part].follower);
-    g_clear_pointer(&unwinder->parts[part].frames, g_array_unref);
+  for (guint i = 0; i < FW_MAX_PARTS; i++) {
+    g_free(unwinder->parts[i].reader);
+    g_clear_pointer(&unwinder->parts[i].frames, g_array_unref);
   }
-  g_free(unwinder->results);
+  g_free(unwinder->prepared);
   g_free(unwinder);
 }
 
+static PreparedStack
+prepare_stack(const FwParallelUnwinder *unwinder, guint part_number, FwRecord record)
+{
+  const Part *part = &unwinder->parts[part_number];
+  guint first_frame = part->frames->len;
+  const struct perf_event_attr *attr;
+  FwRawSample raw;
+  FwSample sample;
+
+  attr = unwinder->parse(unwinder->parse_data, record, &raw);
+  if (!attr)
+    return (PreparedStack){0};
+  fw_stacks_enter(part->reader, unwinder->machine, raw.values.slot[FW_FIELD_PID]);
+  fw_stacks_resolve(part->reader, attr, &raw, &sample);
+  if (part->reader->has_missed)
+    return (PreparedStack){0};
+
+  g_array_append_vals(part->frames, sample.frames, sample.n_frames);
+  return (PreparedStack){
+      .mappings_id = part->reader->mappings_id,
+      .part = part_number,
+      .first_frame = first_frame,
+      .n_frames = sample.n_frames,
+  };
+}
+
 static void
-unwind_part(gpointer data, guint part, gsize from, gsize to)
+unwind_part(gpointer data, guint part_number, gsize from, gsize to)
 {
   FwParallelUnwinder *unwinder = data;
-  FwStacks *stacks = unwinder->parts[part].follower =
-      unwinder->parts[part].follower ?: fw_stacks_new_follower(unwinder->stacks);
-  GArray *frames = unwinder->parts[part].frames =
-      unwinder->parts[part].frames ?: g_array_new(FALSE, FALSE, sizeof(FwFrame *));
+  Part *part = &unwinder->parts[part_number];
 
-  g_array_set_size(frames, 0);
-  for (gsize i = from; i < to; i++) {
-    FwRawSample raw;
-    const struct perf_event_attr *attr =
-        unwinder->parse(unwinder->data, unwinder->records[i], &raw);
-    FwSample sample;
-
-    unwinder->results[i] = (Result){0};
-    if (!attr)
-      continue;
-    fw_stacks_enter(stacks, unwinder->machine, raw.values.slot[FW_FIELD_PID]);
-    fw_stacks_resolve(stacks, attr, &raw, &sample);
-    unwinder->results[i] =
-        (Result){stacks->layout, part, frames->len, stacks->has_missed ? 0 : sample.n_frames};
-    g_array_append_vals(frames, sample.frames, unwinder->results[i].n_frames);
+  if (!part->reader) {
+    part->reader = fw_stacks_new_reader(unwinder->stacks);
+    part->frames = g_array_new(FALSE, FALSE, sizeof(FwFrame *));
   }
+  g_array_set_size(part->frames, 0);
+  for (gsize i = from; i < to; i++)
+    unwinder->prepared[i] = prepare_stack(unwinder, part_number, unwinder->records[i]);
 }
 
 void
@@ -70,17 +110,18 @@ fw_parallel_unwinder_unwind(FwParallelUnwinder *unwinder, const FwRecord *record
                             guint n_threads)
 {
   unwinder->records = records;
-  unwinder->results = g_renew(Result, unwinder->results, n_records);
+  unwinder->prepared = g_renew(PreparedStack, unwinder->prepared, n_records);
   fw_bulk_run(n_records, MIN(n_threads, FW_MAX_PARTS), unwind_part, unwinder);
 }
 
 void
 fw_parallel_unwinder_deliver(const FwParallelUnwinder *unwinder, guint index, FwSample *sample)
 {
-  const Result *result = &unwinder->results[index];
+  const PreparedStack *stack = &unwinder->prepared[index];
+  GArray *frames = unwinder->parts[stack->part].frames;
 
-  if (result->n_frames && result->layout == unwinder->stacks->layout) {
-    sample->frames = &g_array_index(unwinder->parts[result->part].frames, FwFrame *, result->first);
-    sample->n_frames = result->n_frames;
-  }
+  if (stack->n_frames == 0 || stack->mappings_id != unwinder->stacks->mappings_id)
+    return;
+  sample->frames = &g_array_index(frames, FwFrame *, stack->first_frame);
+  sample->n_frames = stack->n_frames;
 }

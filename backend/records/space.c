@@ -1,39 +1,54 @@
 #include "records/space.h"
 
-/* The first thread's stack grows without a record, and the kernel keeps at least this much free. */
+/* The first thread's stack grows without a record. The kernel keeps at least this much free below
+ * it. */
 #define STACK_GAP (128 * 1024 * 1024ULL)
-#define MAX_KEPT_PIECES 64
 
+/* This limits the work for one new mapping that spans many older ones. */
+#define MAX_KEPT_REGIONS 64
+
+/* In a tree, the ranges are the keys. They never overlap, so ordering their ends orders them. A
+ * tree is NULL until it gets its first range. */
 static int
 compare_ends(gconstpointer a, gconstpointer b, gpointer unused)
 {
   return FW_COMPARE(((const FwRange *)a)->end, ((const FwRange *)b)->end);
 }
 
-/* The first range that ends after @address. */
 static FwRange *
-first_after(GTree *tree, guint64 address)
+first_ending_after(GTree *tree, guint64 address)
 {
-  GTreeNode *node = tree ? g_tree_upper_bound(tree, &(FwRange){.end = address}) : NULL;
+  FwRange key = {.end = address};
+  GTreeNode *node = tree ? g_tree_upper_bound(tree, &key) : NULL;
 
   return node ? g_tree_node_key(node) : NULL;
 }
 
 static FwRange *
+first_overlapping(GTree *tree, guint64 start, guint64 end)
+{
+  FwRange *range = first_ending_after(tree, start);
+
+  return range && range->start < end ? range : NULL;
+}
+
+static FwRange *
 containing(GTree *tree, guint64 address)
 {
-  FwRange *range = first_after(tree, address);
+  FwRange *range = first_ending_after(tree, address);
 
   return range && range->start <= address ? range : NULL;
 }
 
+/* An empty range is left out. */
 static void
 insert(GTree **tree, FwRange range)
 {
+  if (range.start >= range.end)
+    return;
   if (!*tree)
     *tree = g_tree_new_full(compare_ends, NULL, g_free, NULL);
-  if (range.start < range.end)
-    g_tree_insert(*tree, g_memdup2(&range, sizeof range), NULL);
+  g_tree_insert(*tree, g_memdup2(&range, sizeof range), NULL);
 }
 
 static FwRange
@@ -44,16 +59,22 @@ part_of(FwRange range, guint64 start, guint64 end)
   return range;
 }
 
+/* Inserts @range, and keeps only the parts of older ranges that lie outside it. */
 static void
 replace(GTree **tree, FwRange range)
 {
-  for (FwRange *old; range.start < range.end && (old = first_after(*tree, range.start)) &&
-                     old->start < range.end;) {
-    FwRange copy = *old;
+  if (range.start >= range.end)
+    return;
+  for (;;) {
+    const FwRange *overlapping = first_overlapping(*tree, range.start, range.end);
+    FwRange old;
 
-    g_tree_remove(*tree, old);
-    insert(tree, part_of(copy, copy.start, range.start));
-    insert(tree, part_of(copy, range.end, copy.end));
+    if (!overlapping)
+      break;
+    old = *overlapping;
+    g_tree_remove(*tree, overlapping);
+    insert(tree, part_of(old, old.start, range.start));
+    insert(tree, part_of(old, range.end, old.end));
   }
   insert(tree, range);
 }
@@ -69,45 +90,63 @@ fw_space_clear(FwSpace *space)
 void
 fw_space_inherit(FwSpace *space, const FwSpace *parent)
 {
-  for (GTreeNode *node = parent->regions ? g_tree_node_first(parent->regions) : NULL; node;
-       node = g_tree_node_next(node))
-    insert(&space->regions, *(FwRange *)g_tree_node_key(node));
   space->heap_start = parent->heap_start;
+  if (!parent->regions)
+    return;
+  for (GTreeNode *node = g_tree_node_first(parent->regions); node; node = g_tree_node_next(node))
+    insert(&space->regions, *(FwRange *)g_tree_node_key(node));
 }
 
 static gboolean
-is_plain(const FwRange *region)
+is_anonymous_memory(const FwRange *region)
 {
   return !region->is_guard && strcmp(region->name, FW_ANONYMOUS) == 0;
+}
+
+/* The kernel joins anonymous neighbours, and reports the whole as a new mapping. The older
+ * anonymous regions inside @region are kept, so that each keeps its identity, and only the gaps
+ * between them are mapped anew. */
+static void
+map_anonymous(FwSpace *space, FwRange region)
+{
+  guint64 examined_end = region.start;
+  guint64 gap_start = region.start;
+
+  for (guint i = 0; i < MAX_KEPT_REGIONS; i++) {
+    const FwRange *overlapping = first_overlapping(space->regions, examined_end, region.end);
+    FwRange old;
+
+    if (!overlapping)
+      break;
+    old = *overlapping;
+    examined_end = old.end;
+    if (is_anonymous_memory(&old)) {
+      replace(&space->regions, part_of(region, gap_start, old.start));
+      gap_start = old.end;
+    }
+  }
+  replace(&space->regions, part_of(region, gap_start, region.end));
 }
 
 void
 fw_space_map(FwSpace *space, FwRange region)
 {
-  guint64 at = region.start;
-  const FwRange *old;
-
-  /* The kernel joins anonymous neighbours, and reports the whole. Only the new part gets a new
-   * name. */
-  for (guint n = 0; is_plain(&region) && n < MAX_KEPT_PIECES &&
-                    (old = first_after(space->regions, at)) && old->start < region.end;
-       n++) {
-    FwRange piece = *old;
-
-    at = piece.end;
-    if (is_plain(&piece)) {
-      replace(&space->regions, part_of(region, region.start, piece.start));
-      region.start = piece.end;
-    }
-  }
-  replace(&space->regions, region);
+  if (is_anonymous_memory(&region))
+    map_anonymous(space, region);
+  else
+    replace(&space->regions, region);
 }
 
 void
 fw_space_allocate(FwSpace *space, FwRange block)
 {
-  for (FwRange *old; (old = first_after(space->blocks, block.start)) && old->start < block.end;)
+  for (;;) {
+    const FwRange *old = first_overlapping(space->blocks, block.start, block.end);
+
+    if (!old)
+      break;
     g_tree_remove(space->blocks, old);
+  }
   insert(&space->blocks, block);
 }
 
@@ -126,26 +165,39 @@ fw_space_block(const FwSpace *space, guint64 address)
   return containing(space->blocks, address);
 }
 
+/* Whether @region, which starts above @address, is a stack that may have grown down to it. */
+static gboolean
+may_have_grown_to(const FwRange *region, guint64 address)
+{
+  return region->start - address <= STACK_GAP && strcmp(region->name, "[stack]") == 0;
+}
+
 const FwRange *
 fw_space_region(const FwSpace *space, guint64 address)
 {
-  const FwRange *region = first_after(space->regions, address);
+  const FwRange *region = first_ending_after(space->regions, address);
 
-  if (region && region->start > address &&
-      (region->start - address > STACK_GAP || strcmp(region->name, "[stack]") != 0))
+  if (!region || region->is_guard)
     return NULL;
-  return region && !region->is_guard ? region : NULL;
+  if (region->start > address && !may_have_grown_to(region, address))
+    return NULL;
+  return region;
 }
 
 void
 fw_space_see_stack(FwSpace *space, guint32 tid, guint64 pointer, guint64 end)
 {
   FwRange *region = containing(space->regions, pointer);
-  const FwRange *below = region ? containing(space->regions, region->start - 1) : NULL;
+  const FwRange *below;
 
-  /* Without a guard page it may be a coroutine's, among other things. */
-  if (!below || !below->is_guard || !is_plain(region))
+  if (!region || !is_anonymous_memory(region))
     return;
-  region->stack_end = MAX(region->stack_of == tid ? region->stack_end : 0, end);
+  /* A thread's stack has a guard page below it. Without one, this may be a coroutine's stack in the
+   * middle of other data. */
+  below = containing(space->regions, region->start - 1);
+  if (!below || !below->is_guard)
+    return;
+  if (region->stack_of != tid || end > region->stack_end)
+    region->stack_end = end;
   region->stack_of = tid;
 }

@@ -14,12 +14,13 @@ typedef struct {
   const char *name;
   gboolean is_guard; /* it cannot be accessed */
   guint32 stack_of;  /* the thread that last ran on it, or 0 */
-  guint64 stack_end;
+  guint64 stack_end; /* the highest address that was seen in use as that thread's stack */
 } FwRange;
 
 /* A zeroed struct is empty. */
 typedef struct {
-  GTree *regions, *blocks;
+  GTree *regions;     /* an FwRange for each mapping */
+  GTree *blocks;      /* an FwRange for each live allocation */
   guint64 heap_start; /* or 0 */
 } FwSpace;
 
@@ -29,7 +30,10 @@ void fw_space_clear(FwSpace *space);
  */
 void fw_space_inherit(FwSpace *space, const FwSpace *parent);
 
+/* A new region cuts away the parts of older ones that it overlaps. */
 void fw_space_map(FwSpace *space, FwRange region);
+
+/* A new block removes every older one that it overlaps, because those must have been freed. */
 void fw_space_allocate(FwSpace *space, FwRange block);
 void fw_space_release(FwSpace *space, guint64 address);
 

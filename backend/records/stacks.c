@@ -1,13 +1,24 @@
+/* A stack is put together from up to three sources: the call chain that the kernel walked, the user
+ * frames that are unwound from a snapshot, and the sample's own address for the leaf. Each address
+ * becomes a site, and each site becomes its frames, with the inlined ones first.
+ *
+ * Finding a user address's site takes a search of the process's mappings and a lookup in the
+ * binary. That would be most of the cost of a frame, so a direct-mapped cache stands in front of
+ * it. Its key includes the id of the process's mappings. An entry therefore never has to be
+ * invalidated, and a forked child uses the entries of its parent. */
 #include "records/stacks.h"
 
 #include "symbols/unwind/unwind.h"
+
+/* 2^64 divided by the golden ratio. Multiplying by it mixes a key into the top bits. */
+#define FIBONACCI_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 FwStacks *
 fw_stacks_new(FwFileSource *file_source)
 {
   FwStacks *stacks = g_new0(FwStacks, 1);
 
-  stacks->leader = stacks;
+  stacks->owner = stacks;
   stacks->file_source = file_source;
   stacks->binaries = fw_binaries_new(file_source);
   stacks->jits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_jit_free);
@@ -20,9 +31,10 @@ fw_stacks_new(FwFileSource *file_source)
 }
 
 FwStacks *
-fw_stacks_new_follower(FwStacks *leader)
+fw_stacks_new_reader(FwStacks *owner)
 {
-  return g_memdup2(leader, sizeof *leader);
+  /* The copy's `owner` still points to the original, and its cache starts warm. */
+  return g_memdup2(owner, sizeof *owner);
 }
 
 void
@@ -34,187 +46,23 @@ fw_stacks_free(FwStacks *stacks)
   g_free(stacks);
 }
 
+static gboolean
+is_reader(const FwStacks *stacks)
+{
+  return stacks->owner != stacks;
+}
+
 void
 fw_stacks_set_arch(FwStacks *stacks, const char *machine)
 {
-  stacks->arch_32 = fw_arch_find(machine, TRUE);
-  stacks->arch_64 = fw_arch_find(machine, FALSE);
+  stacks->isa_32 = fw_isa_find(machine, TRUE);
+  stacks->isa_64 = fw_isa_find(machine, FALSE);
 }
 
-FwBinary *
-fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping)
-{
-  return mapping->file->binary ? mapping->file->binary
-                               : fw_binaries_get(stacks->binaries, stacks->pid, mapping);
-}
-
-/* What a JIT's code is called changes without a record, so only the rest @is_lasting. */
-static G_GNUC_NO_INLINE FwSite *
-find_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
-{
-  const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
-  FwBinary *binary = mapping ? fw_stacks_binary(stacks, mapping) : NULL;
-  FwJit **jit;
-
-  *is_lasting =
-      !binary || fw_binary_dso(binary)->was_read || !fw_path_is_anonymous(mapping->file->path);
-  if (*is_lasting)
-    return binary ? fw_binary_site(binary, address - mapping->start + mapping->offset) : NULL;
-  if (!*(jit = fw_process_jit(stacks->process)))
-    g_ptr_array_add(stacks->jits, *jit = fw_jit_new(stacks->file_source, stacks->pid));
-  return fw_jit_site(*jit, address, stacks->time) ?: fw_binary_site(binary, 0);
-}
-
-static G_GNUC_NO_INLINE FwSite *
-find_known_site(FwStacks *stacks, guint64 address, gboolean *is_lasting)
-{
-  const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
-  const FwBinary *binary = mapping ? mapping->file->binary : NULL;
-  FwSite *site = binary && fw_binary_dso(binary)->was_read
-                     ? fw_binary_known_site(binary, address - mapping->start + mapping->offset)
-                     : NULL;
-
-  *is_lasting = site || !mapping;
-  stacks->has_missed |= !*is_lasting;
-  return site;
-}
-
-static FwSite *
-kernel_site(FwStacks *stacks, guint64 address)
-{
-  FwSite *site = stacks->leader == stacks ? fw_kernel_site(stacks->kernel, address)
-                                          : fw_kernel_known_site(stacks->kernel, address);
-
-  stacks->has_missed |= !site;
-  return site;
-}
-
-static inline FwSite *
-user_site(guint64 address, gpointer data)
-{
-  FwStacks *stacks = data;
-  __auto_type recent = &stacks->recent[(address + stacks->layout) * 0x9e3779b97f4a7c15ULL >>
-                                       (64 - FW_RECENT_SITES_BITS)];
-
-  gboolean is_lasting;
-  FwSite *site;
-
-  if (G_LIKELY(recent->address == address && recent->layout == stacks->layout))
-    return recent->site;
-  site = (stacks->leader == stacks ? find_site : find_known_site)(stacks, address, &is_lasting);
-  if (is_lasting)
-    *recent = (__typeof__(*recent)){stacks->layout, address, site};
-  return site;
-}
-
-static void
-push(FwStacks *stacks, FwSite *site)
-{
-  stacks->sites[stacks->n_sites++] = site ? site : &stacks->leader->unknown;
-}
-
-static gboolean
-is_libc(const FwFrame *frame)
-{
-  const FwDso *dso = frame->symbol->dso;
-
-  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") ||
-                 g_str_has_prefix(dso->name, "libpthread"));
-}
-
-/* Whether a chain of frame pointers may end at @last. Nothing marks a true end. But most C
- * libraries keep no frame pointers, so a whole chain stops where the library calls main() or a
- * thread. */
-static gboolean
-is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
-{
-  static const char *const starts[] = {"__libc_start_call_main", "__libc_start_main",
-                                       "start_thread", "_start", NULL};
-
-  if (last->is_entry || (last->rule && last->rule->is_outermost))
-    return TRUE;
-  if (last->frame.symbol->is_named)
-    return g_strv_contains(starts, last->frame.symbol->name);
-  return is_libc(&last->frame) && depth > 1 && !is_libc(&stacks->sites[stacks->n_sites - 2]->frame);
-}
-
-/* Returns whether the chain is known to be cut short. */
-static gboolean
-add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
-{
-  guint limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
-  guint64 context = raw->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
-  FwCursor chain = raw->callchain;
-  FwSite *last = NULL;
-  guint depth = 0;
-
-  while (chain.at < chain.end && stacks->n_sites < FW_MAX_FRAMES) {
-    guint64 address = fw_cursor_u64(&chain);
-
-    if (address >= (guint64)PERF_CONTEXT_MAX) {
-      context = address;
-      depth = 0;
-    } else if (context == (guint64)PERF_CONTEXT_KERNEL) {
-      push(stacks, kernel_site(stacks, address - (depth++ > 0)));
-    } else if (context == (guint64)PERF_CONTEXT_USER) {
-      FwSite *site = user_site(address - (depth > 0), stacks);
-
-      /* Beyond the first address that is not code, the kernel followed plain data. */
-      if (!site && depth > 0)
-        return !last || !is_plausible_end(stacks, last, depth);
-      push(stacks, site);
-      last = site;
-      depth++;
-    }
-  }
-  if (last && is_plausible_end(stacks, last, depth))
-    return FALSE;
-  return stacks->n_sites >= MIN(limit, FW_MAX_FRAMES) || (last && last->has_file);
-}
-
-const FwArch *
+const FwIsa *
 fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw)
 {
-  return raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->arch_32 : stacks->arch_64;
-}
-
-/* Returns whether the stack is cut short. */
-static gboolean
-add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
-{
-  const FwArch *arch = fw_stacks_arch(stacks, raw);
-  FwSnapshot snapshot = {
-      .isa = arch, .stack = raw->stack.at, .stack_bytes = raw->stack.end - raw->stack.at};
-  gboolean is_complete;
-  guint n;
-
-  if (!arch || !fw_layout_register(attr, raw, arch->perf_ip, &snapshot.ip))
-    return TRUE;
-  /* A thread that the kernel runs for a process, such as an io_uring worker, has no user stack. */
-  if (snapshot.ip == 0 && raw->in_kernel)
-    return FALSE;
-  for (guint reg = 0; reg < arch->n_registers; reg++)
-    fw_layout_register(attr, raw, arch->perf_number[reg], &snapshot.regs[reg]);
-  snapshot.stack_start = snapshot.regs[arch->sp];
-  n = fw_unwind(&snapshot, user_site, stacks, stacks->sites + stacks->n_sites,
-                FW_MAX_FRAMES - stacks->n_sites, &is_complete);
-  stacks->n_sites += n;
-  return !is_complete;
-}
-
-/* A precise event knows the instruction better than the interrupt that walked the stack. */
-static void
-set_leaf(FwStacks *stacks, const FwRawSample *raw)
-{
-  guint64 ip = raw->values.slot[FW_FIELD_IP] - raw->ip_is_after;
-  FwSite *site = raw->in_guest    ? NULL
-                 : raw->in_kernel ? kernel_site(stacks, ip)
-                                  : user_site(ip, stacks);
-  const FwDso *first = stacks->n_sites ? stacks->sites[0]->frame.symbol->dso : NULL;
-
-  if (stacks->n_sites == 0 || (raw->in_kernel && !(first && first->is_kernel)))
-    memmove(stacks->sites + 1, stacks->sites, stacks->n_sites++ * sizeof(FwSite *));
-  stacks->sites[0] = site ? site : &stacks->leader->unknown;
+  return raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->isa_32 : stacks->isa_64;
 }
 
 void
@@ -222,19 +70,286 @@ fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid)
 {
   stacks->pid = pid;
   stacks->process = fw_machine_process(machine, pid);
-  stacks->layout = stacks->process ? fw_process_layout(stacks->process) : 0;
+  stacks->mappings_id = stacks->process ? fw_process_mappings_id(stacks->process) : 0;
 }
 
-const FwSite *
-fw_stacks_decode(FwStacks *stacks, guint64 address)
+FwBinary *
+fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping)
 {
-  FwSite *site = user_site(address, stacks);
-  const FwMapping *mapping =
-      site && site->has_file && !site->code ? fw_process_mapping(stacks->process, address) : NULL;
+  if (mapping->file->binary)
+    return mapping->file->binary;
+  return fw_binaries_get(stacks->binaries, stacks->pid, mapping);
+}
 
-  if (mapping)
-    fw_binary_decode(mapping->file->binary, address - mapping->start + mapping->offset, site);
-  return site && site->code ? site : NULL;
+static guint64
+file_offset(const FwMapping *mapping, guint64 address)
+{
+  return address - mapping->start + mapping->offset;
+}
+
+/* @memory stands for the anonymous mapping, and names the code that the JIT has not listed. */
+static FwSite *
+find_jit_site(FwStacks *stacks, FwBinary *memory, guint64 address)
+{
+  FwJit *jit = fw_process_jit(stacks->process);
+  FwSite *site;
+
+  if (!jit) {
+    jit = fw_jit_new(stacks->file_source, stacks->pid);
+    g_ptr_array_add(stacks->jits, jit);
+    fw_process_set_jit(stacks->process, jit);
+  }
+  site = fw_jit_site(jit, address, stacks->time);
+  return site ? site : fw_binary_site(memory, 0);
+}
+
+/* The names of a JIT's code change without a record, so they are not cached. */
+static FwSite *
+find_or_add_site(FwStacks *stacks, const FwMapping *mapping, guint64 address, gboolean *may_cache)
+{
+  FwBinary *binary = fw_stacks_binary(stacks, mapping);
+
+  if (!fw_binary_dso(binary)->was_read && fw_path_is_anonymous(mapping->file->path)) {
+    *may_cache = FALSE;
+    return find_jit_site(stacks, binary, address);
+  }
+  return fw_binary_site(binary, file_offset(mapping, address));
+}
+
+static FwSite *
+find_known_site(FwStacks *stacks, const FwMapping *mapping, guint64 address, gboolean *may_cache)
+{
+  const FwBinary *binary = mapping->file->binary;
+  FwSite *site = NULL;
+
+  if (binary && fw_binary_dso(binary)->was_read)
+    site = fw_binary_known_site(binary, file_offset(mapping, address));
+  if (!site) {
+    stacks->has_missed = TRUE;
+    *may_cache = FALSE;
+  }
+  return site;
+}
+
+/* This stays out of line, so that a hit in the cache runs only a few instructions. */
+static G_GNUC_NO_INLINE FwSite *
+find_uncached_site(FwStacks *stacks, guint64 address, FwCachedSite *entry)
+{
+  const FwMapping *mapping = stacks->process ? fw_process_mapping(stacks->process, address) : NULL;
+  gboolean may_cache = TRUE;
+  FwSite *site;
+
+  if (!mapping)
+    site = NULL;
+  else if (is_reader(stacks))
+    site = find_known_site(stacks, mapping, address, &may_cache);
+  else
+    site = find_or_add_site(stacks, mapping, address, &may_cache);
+  if (may_cache)
+    *entry = (FwCachedSite){.mappings_id = stacks->mappings_id, .address = address, .site = site};
+  return site;
+}
+
+/* An FwSiteFunc. */
+static inline FwSite *
+user_site(guint64 address, gpointer data)
+{
+  FwStacks *stacks = data;
+  guint64 hash = (address + stacks->mappings_id) * FIBONACCI_MULTIPLIER;
+  FwCachedSite *entry = &stacks->cache[hash >> (64 - FW_SITE_CACHE_BITS)];
+
+  if (G_LIKELY(entry->address == address && entry->mappings_id == stacks->mappings_id))
+    return entry->site;
+  return find_uncached_site(stacks, address, entry);
+}
+
+static FwSite *
+kernel_site(FwStacks *stacks, guint64 address)
+{
+  FwSite *site;
+
+  if (!is_reader(stacks))
+    return fw_kernel_site(stacks->kernel, address);
+  site = fw_kernel_known_site(stacks->kernel, address);
+  if (!site)
+    stacks->has_missed = TRUE;
+  return site;
+}
+
+static FwSite *
+site_or_unknown(FwStacks *stacks, FwSite *site)
+{
+  return site ? site : &stacks->owner->unknown;
+}
+
+static void
+push(FwStacks *stacks, FwSite *site)
+{
+  stacks->sites[stacks->n_sites++] = site_or_unknown(stacks, site);
+}
+
+static gboolean
+is_libc(const FwSite *site)
+{
+  const FwDso *dso = site->frame.symbol->dso;
+
+  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") ||
+                 g_str_has_prefix(dso->name, "libpthread"));
+}
+
+/* Whether a chain of frame pointers may end at @last, the outermost of @depth user frames. Nothing
+ * marks a true end. But most C libraries keep no frame pointers, so a whole chain stops where the
+ * library calls main() or a thread's function. */
+static gboolean
+is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
+{
+  static const char *const starts[] = {
+      "__libc_start_call_main", "__libc_start_main", "start_thread", "_start", NULL,
+  };
+
+  if (!last)
+    return FALSE;
+  if (last->is_entry || (last->rule && last->rule->is_outermost))
+    return TRUE;
+  if (last->frame.symbol->is_named)
+    return g_strv_contains(starts, last->frame.symbol->name);
+  /* In a stripped C library, look for a nameless function that calls out of the library. */
+  return is_libc(last) && depth > 1 && !is_libc(stacks->sites[stacks->n_sites - 2]);
+}
+
+/* Returns whether the chain is known to be cut short. */
+static gboolean
+add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
+{
+  guint kernel_limit = attr->sample_max_stack ? attr->sample_max_stack : PERF_MAX_STACK_DEPTH;
+  guint64 context = raw->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+  FwCursor chain = raw->callchain;
+  FwSite *last_user_site = NULL;
+  guint depth = 0; /* in this context */
+
+  while (chain.at < chain.end && stacks->n_sites < FW_MAX_FRAMES) {
+    guint64 entry = fw_cursor_u64(&chain);
+    /* After the first of a context, entries are return addresses. The call is just before one. */
+    guint64 address = depth > 0 ? entry - 1 : entry;
+
+    if (entry >= (guint64)PERF_CONTEXT_MAX) {
+      context = entry;
+      depth = 0;
+    } else if (context == (guint64)PERF_CONTEXT_KERNEL) {
+      push(stacks, kernel_site(stacks, address));
+      depth++;
+    } else if (context == (guint64)PERF_CONTEXT_USER) {
+      FwSite *site = user_site(address, stacks);
+
+      /* From the first return address that is not code, the kernel was following plain data. */
+      if (!site && depth > 0)
+        return !is_plausible_end(stacks, last_user_site, depth);
+      push(stacks, site);
+      last_user_site = site;
+      depth++;
+    }
+  }
+  if (is_plausible_end(stacks, last_user_site, depth))
+    return FALSE;
+  if (stacks->n_sites >= MIN(kernel_limit, FW_MAX_FRAMES))
+    return TRUE;
+  /* Without the binary, a true end could not have been recognised. */
+  return last_user_site && last_user_site->has_file;
+}
+
+/* Whether the user frames are to be unwound here, because the call chain does not have them. */
+static gboolean
+needs_unwinding(const struct perf_event_attr *attr, const FwRawSample *raw)
+{
+  if (!raw->regs.at || !(attr->sample_type & PERF_SAMPLE_STACK_USER))
+    return FALSE;
+  return attr->exclude_callchain_user || !raw->callchain.at;
+}
+
+/* Returns whether the stack is cut short. */
+static gboolean
+add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
+{
+  const FwIsa *isa = fw_stacks_arch(stacks, raw);
+  FwSnapshot snapshot = {
+      .isa = isa,
+      .stack = raw->stack.at,
+      .stack_bytes = raw->stack.end - raw->stack.at,
+  };
+  gboolean is_complete;
+
+  if (!isa || !fw_layout_register(attr, raw, isa->perf_ip, &snapshot.ip))
+    return TRUE;
+  /* A thread that the kernel runs for a process, such as an io_uring worker, has no user stack. */
+  if (snapshot.ip == 0 && raw->in_kernel)
+    return FALSE;
+  for (guint reg = 0; reg < isa->n_registers; reg++)
+    fw_layout_register(attr, raw, isa->perf_number[reg], &snapshot.regs[reg]);
+  snapshot.stack_start = snapshot.regs[isa->sp];
+  stacks->n_sites += fw_unwind(&snapshot, user_site, stacks, stacks->sites + stacks->n_sites,
+                               FW_MAX_FRAMES - stacks->n_sites, &is_complete);
+  return !is_complete;
+}
+
+static FwSite *
+find_leaf(FwStacks *stacks, const FwRawSample *raw)
+{
+  guint64 ip = raw->values.slot[FW_FIELD_IP];
+
+  if (raw->in_guest)
+    return NULL;
+  if (raw->ip_is_after)
+    ip--;
+  return raw->in_kernel ? kernel_site(stacks, ip) : user_site(ip, stacks);
+}
+
+/* Whether the stack so far starts with a frame for the sampled code. A sample in the kernel may
+ * have only user frames. */
+static gboolean
+has_leaf(const FwStacks *stacks, const FwRawSample *raw)
+{
+  const FwDso *dso;
+
+  if (stacks->n_sites == 0)
+    return FALSE;
+  if (!raw->in_kernel)
+    return TRUE;
+  dso = stacks->sites[0]->frame.symbol->dso;
+  return dso && dso->is_kernel;
+}
+
+/* The sample's own address replaces the first frame, because a precise event knows the instruction
+ * better than the interrupt that walked the stack. */
+static void
+set_leaf(FwStacks *stacks, const FwRawSample *raw)
+{
+  if (!has_leaf(stacks, raw)) {
+    memmove(stacks->sites + 1, stacks->sites, stacks->n_sites * sizeof(FwSite *));
+    stacks->n_sites++;
+  }
+  stacks->sites[0] = site_or_unknown(stacks, find_leaf(stacks, raw));
+}
+
+/* Turns the sites into frames, and returns how many. */
+static guint
+expand_sites(FwStacks *stacks, gboolean is_cut)
+{
+  guint n_frames = 0;
+
+  for (guint i = 0; i < stacks->n_sites; i++) {
+    FwSite *site = stacks->sites[i];
+
+    if (G_UNLIKELY(site->n_inlined >= FW_MAX_FRAMES_WITH_INLINED - n_frames)) {
+      is_cut = TRUE;
+      break;
+    }
+    for (guint inner = 0; inner < site->n_inlined; inner++)
+      stacks->frames[n_frames++] = &site->inlined[inner];
+    stacks->frames[n_frames++] = &site->frame;
+  }
+  if (is_cut && n_frames > 0)
+    stacks->frames[n_frames++] = &stacks->owner->truncated;
+  return n_frames;
 }
 
 void
@@ -242,32 +357,33 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
                   FwSample *sample)
 {
   gboolean is_cut = FALSE;
-  guint n = 0;
 
   stacks->n_sites = 0;
   stacks->has_missed = FALSE;
   stacks->time = raw->values.slot[FW_FIELD_TIME];
+  /* Nothing is known of a virtual machine's code. */
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);
-    if (raw->regs.at && (attr->sample_type & PERF_SAMPLE_STACK_USER) &&
-        (attr->exclude_callchain_user || !raw->callchain.at))
-      is_cut |= add_snapshot(stacks, attr, raw);
-  }
-  if (raw->values.present & FW_BIT(IP))
-    set_leaf(stacks, raw);
-  for (guint i = 0; i < stacks->n_sites; i++) {
-    FwSite *site = stacks->sites[i];
-
-    if (G_UNLIKELY(site->n_inlined >= 2 * FW_MAX_FRAMES - n)) {
+    if (needs_unwinding(attr, raw) && add_snapshot(stacks, attr, raw))
       is_cut = TRUE;
-      break;
-    }
-    for (guint inner = 0; inner < site->n_inlined; inner++)
-      stacks->frames[n++] = &site->inlined[inner];
-    stacks->frames[n++] = &site->frame;
   }
-  if (is_cut && n > 0)
-    stacks->frames[n++] = &stacks->leader->truncated;
+  if (FW_HAS(raw->values.present, FW_FIELD_IP))
+    set_leaf(stacks, raw);
+  sample->n_frames = expand_sites(stacks, is_cut);
   sample->frames = stacks->frames;
-  sample->n_frames = n;
+}
+
+const FwSite *
+fw_stacks_decode(FwStacks *stacks, guint64 address)
+{
+  FwSite *site = user_site(address, stacks);
+
+  if (!site || !site->has_file)
+    return NULL;
+  if (!site->code) {
+    const FwMapping *mapping = fw_process_mapping(stacks->process, address);
+
+    fw_binary_decode(mapping->file->binary, file_offset(mapping, address), site);
+  }
+  return site;
 }

@@ -1,5 +1,5 @@
 /* Turns what a sample holds of its stack (an address, the kernel's call chain, a snapshot) into
- * named frames. One thread at a time. */
+ * named frames. One thread at a time; see fw_stacks_new_reader() for more. */
 #pragma once
 
 #include "isa/arch.h"
@@ -7,53 +7,66 @@
 #include "records/machine.h"
 #include "symbols/kernel.h"
 
+/* A stack has at most this many calls, and this many frames with those that were inlined. */
 #define FW_MAX_FRAMES 4096
-#define FW_RECENT_SITES_BITS 14
+#define FW_MAX_FRAMES_WITH_INLINED (2 * FW_MAX_FRAMES)
+
+#define FW_SITE_CACHE_BITS 14
+
+typedef struct {
+  guint64 mappings_id, address;
+  FwSite *site; /* NULL if no code is mapped there */
+} FwCachedSite;
 
 typedef struct FwStacks {
-  struct FwStacks *leader; /* itself, unless it is a follower */
-  gboolean has_missed;     /* a follower met code that its leader has not */
+  struct FwStacks *owner; /* of the binaries and the sites; itself, unless this is a reader */
+  gboolean has_missed;    /* a reader's last stack had code that its owner has not met */
   FwFileSource *file_source;
   FwBinaries *binaries;
-  GPtrArray *jits;
+  GPtrArray *jits; /* of all processes, because their sites outlive them */
   FwKernel *kernel;
-  const FwArch *arch_32, *arch_64; /* NULL where snapshots cannot be unwound */
+  const FwIsa *isa_32, *isa_64; /* NULL where snapshots cannot be unwound */
 
   FwSymbol unknown_symbol, truncated_symbol;
   FwSite unknown;
   FwFrame truncated;
 
+  /* The process that was entered. */
   guint32 pid;
-  FwProcess *process;
-  guint64 layout, time;
-  struct {
-    guint64 layout, address;
-    FwSite *site;
-  } recent[1 << FW_RECENT_SITES_BITS];
+  FwProcess *process; /* or NULL */
+  guint64 mappings_id;
+
+  FwCachedSite cache[1 << FW_SITE_CACHE_BITS];
+
+  /* The sample that is being resolved. The arrays have room for one more entry, which is a leaf
+   * that the stack lacked or the mark of a truncated stack. */
+  guint64 time;
   FwSite *sites[FW_MAX_FRAMES + 1];
   guint n_sites;
-  FwFrame *frames[2 * FW_MAX_FRAMES + 1];
+  FwFrame *frames[FW_MAX_FRAMES_WITH_INLINED + 1];
 } FwStacks;
 
 FwStacks *fw_stacks_new(FwFileSource *file_source);
 void fw_stacks_free(FwStacks *stacks);
 
-/* It only reads what @leader knows, so several can work at once while that rests. Its result holds
- * unless it `has_missed`. Free it with g_free(). */
-FwStacks *fw_stacks_new_follower(FwStacks *leader);
+/* A reader resolves stacks from the sites that @owner already has, and changes nothing outside
+ * itself. So several readers can work at once, while @owner and the machine are not in use. A
+ * reader's stack is right unless it sets `has_missed`. Free it with g_free(). */
+FwStacks *fw_stacks_new_reader(FwStacks *owner);
 
 /* @machine is as from `uname -m`. */
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);
 
-/* That of a sample's registers, or NULL. */
-const FwArch *fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw);
+/* The architecture of a sample's registers, or NULL. */
+const FwIsa *fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw);
 
-/* The process that the rest is about, until @machine changes. */
+/* Chooses the process that the following functions are about. Call it again after @machine has
+ * changed. */
 void fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid);
 
 FwBinary *fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping);
 
-/* The site of a user address, with its `code`; NULL if no binary that was read is there. */
+/* The site of a user address, with its `code`. NULL unless it is in a binary that was read. */
 const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
 
 /* Gives @sample its frames, which are valid until the next call. */

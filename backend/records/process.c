@@ -1,0 +1,171 @@
+#include "records/process.h"
+
+struct FwProcess {
+  GArray *mappings; /* FwMapping of code, sorted and without overlaps; each holds its file */
+  guint64 mappings_id;
+  FwSpace space;
+  FwJit *jit;
+};
+
+static FwMapping *
+mapping_at(const FwProcess *process, guint index)
+{
+  return &g_array_index(process->mappings, FwMapping, index);
+}
+
+static void
+clear_mapping(gpointer data)
+{
+  FwMapping *mapping = data;
+
+  fw_mapped_file_unref(mapping->file);
+}
+
+FwProcess *
+fw_process_new(void)
+{
+  FwProcess *process = g_new0(FwProcess, 1);
+
+  process->mappings = g_array_new(FALSE, FALSE, sizeof(FwMapping));
+  g_array_set_clear_func(process->mappings, clear_mapping);
+  return process;
+}
+
+void
+fw_process_free(FwProcess *process)
+{
+  fw_process_reset(process, 0);
+  g_array_unref(process->mappings);
+  g_free(process);
+}
+
+guint64
+fw_process_mappings_id(const FwProcess *process)
+{
+  return process->mappings_id;
+}
+
+void
+fw_process_reset(FwProcess *process, guint64 new_id)
+{
+  g_array_set_size(process->mappings, 0);
+  g_clear_pointer(&process->jit, fw_jit_retire);
+  fw_space_clear(&process->space);
+  process->mappings_id = new_id;
+}
+
+void
+fw_process_inherit(FwProcess *process, const FwProcess *parent)
+{
+  fw_process_reset(process, 0);
+  if (!parent)
+    return;
+  process->mappings_id = parent->mappings_id;
+  fw_space_inherit(&process->space, &parent->space);
+  g_array_append_vals(process->mappings, parent->mappings->data, parent->mappings->len);
+  for (guint i = 0; i < process->mappings->len; i++)
+    fw_mapped_file_ref(mapping_at(process, i)->file);
+}
+
+/* The index of the first mapping that ends after @address, or else the number of mappings. */
+static guint
+first_ending_after(const FwProcess *process, guint64 address)
+{
+  guint low = 0;
+  guint high = process->mappings->len;
+
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+
+    if (mapping_at(process, middle)->end <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* The result has a reference of its own to the file. */
+static FwMapping
+part_of(const FwMapping *mapping, guint64 start, guint64 end)
+{
+  return (FwMapping){
+      .start = start,
+      .end = end,
+      .offset = mapping->offset + (start - mapping->start),
+      .file = fw_mapped_file_ref(mapping->file),
+  };
+}
+
+void
+fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id)
+{
+  guint first = first_ending_after(process, mapping->start);
+  guint end = first; /* the mappings from @first up to here overlap the new one */
+  /* They give way to what is left below the new one, the new one, and what is left above it. */
+  FwMapping pieces[3];
+  guint n_pieces = 0;
+  gboolean overlaps;
+
+  if (mapping->end <= mapping->start)
+    return;
+  while (end < process->mappings->len && mapping_at(process, end)->start < mapping->end)
+    end++;
+  overlaps = end > first;
+  if (!overlaps && !mapping->file)
+    return;
+
+  if (overlaps && mapping_at(process, first)->start < mapping->start) {
+    const FwMapping *lowest = mapping_at(process, first);
+
+    pieces[n_pieces++] = part_of(lowest, lowest->start, mapping->start);
+  }
+  if (mapping->file)
+    pieces[n_pieces++] = part_of(mapping, mapping->start, mapping->end);
+  if (overlaps && mapping_at(process, end - 1)->end > mapping->end) {
+    const FwMapping *highest = mapping_at(process, end - 1);
+
+    pieces[n_pieces++] = part_of(highest, mapping->end, highest->end);
+  }
+
+  if (overlaps)
+    g_array_remove_range(process->mappings, first, end - first);
+  g_array_insert_vals(process->mappings, first, pieces, n_pieces);
+  process->mappings_id = new_id;
+}
+
+const FwMapping *
+fw_process_mapping(const FwProcess *process, guint64 address)
+{
+  const FwMapping *mapping = fw_process_mapping_beside(process, address, TRUE);
+
+  return mapping && mapping->start <= address ? mapping : NULL;
+}
+
+const FwMapping *
+fw_process_mapping_beside(const FwProcess *process, guint64 address, gboolean is_above)
+{
+  guint index = first_ending_after(process, address);
+
+  if (is_above)
+    return index < process->mappings->len ? mapping_at(process, index) : NULL;
+  return index > 0 ? mapping_at(process, index - 1) : NULL;
+}
+
+FwSpace *
+fw_process_space(FwProcess *process)
+{
+  return &process->space;
+}
+
+FwJit *
+fw_process_jit(const FwProcess *process)
+{
+  return process->jit;
+}
+
+void
+fw_process_set_jit(FwProcess *process, FwJit *jit)
+{
+  process->jit = jit;
+}
