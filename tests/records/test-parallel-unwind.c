@@ -1,29 +1,171 @@
-/* A backlog that several threads unwind gives the stacks that one gives. */
+/* A backlog that several threads unwind gives the same whole stacks as one thread gives.
+ *
+ * The samples are made up. Each has a kernel call chain and a stack that is full of random
+ * addresses in a real program's code, so the program's own unwind rules lead through many frames.
+ */
 #include "tests/import/forge.h"
 #include "tests/support/support.h"
 
 #include "records/decoder.h"
+#include "records/parallel-unwind.h"
 
-#define START 0x400000
+#include <sys/utsname.h>
+
+/* forge_map() maps one page. In the workloads, this one has the code. */
+#define CODE_START 0x400000
 #define CODE_OFFSET 0x1000
+#define CODE_BYTES 0x1000
+#define KERNEL_START 0xffffffff81000000
+#define KERNEL_BYTES 0x1000
+#define STACK_START 0x7f0000000000
+#define STACK_WORDS 48
 
-typedef struct {
-  FwSink sink;
-  GString *text;
-} Transcript;
+#define N_PROCESSES 3
+#define N_THREADS 5
+#define BACKLOG 1000
+#define DEEP_USER_FRAMES 4
+
+static const char *const programs[] = {"split", "scenes"};
+
+static struct perf_event_attr
+sample_attr(void)
+{
+  return (struct perf_event_attr){
+      .size = sizeof(struct perf_event_attr),
+      .sample_period = 1000,
+      .sample_id_all = 1,
+      .exclude_callchain_user = 1,
+      .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                     PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+      .sample_regs_user = fw_isa_host()->sampled_registers,
+      .sample_stack_user = STACK_WORDS * sizeof(guint64),
+  };
+}
+
+static guint64
+random_address(GRand *random, guint64 start, int bytes)
+{
+  const int spacing = 16;
+
+  return start + (guint64)g_rand_int_range(random, 1, bytes / spacing) * spacing;
+}
+
+static int
+open_program(const char *name)
+{
+  g_autofree char *path = g_find_program_in_path(name);
+
+  return fw_open_regular(path);
+}
+
+/* The return addresses from which a stack can go on in all of the programs. */
+static GArray *return_addresses;
 
 static void
-add(FwSink *sink, const FwSample *sample)
+find_return_addresses(void)
 {
-  g_string_append_printf(((Transcript *)sink)->text, "%s ", sample->frames[0]->symbol->name);
+  FwBinary *binaries[G_N_ELEMENTS(programs)];
+
+  for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
+    fw_autofd int fd = open_program(programs[i]);
+
+    binaries[i] = fw_binary_new(programs[i], fd, NULL, NULL);
+  }
+  return_addresses = g_array_new(FALSE, FALSE, sizeof(guint64));
+  for (guint64 call = 0; call < CODE_BYTES; call++) {
+    guint64 address = CODE_START + call + 1;
+    gboolean has_caller = TRUE;
+
+    for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
+      const FwRule *rule = fw_binary_site(binaries[i], CODE_OFFSET + call)->rule;
+
+      if (!rule || rule->is_outermost)
+        has_caller = FALSE;
+    }
+    if (has_caller)
+      g_array_append_val(return_addresses, address);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(programs); i++)
+    fw_binary_free(binaries[i]);
+}
+
+static guint64
+random_return_address(GRand *random)
+{
+  int index = g_rand_int_range(random, 0, (int)return_addresses->len);
+
+  return g_array_index(return_addresses, guint64, index);
+}
+
+static void
+append(GArray *words, guint64 word)
+{
+  g_array_append_val(words, word);
+}
+
+static void
+append_registers(GArray *words, GRand *random, guint64 ip)
+{
+  const FwIsa *isa = fw_isa_host();
+
+  append(words, PERF_SAMPLE_REGS_ABI_64);
+  for (guint reg = 0; reg < isa->n_perf_registers; reg++) {
+    if (!(isa->sampled_registers & (1ULL << reg)))
+      continue;
+    if (reg == isa->perf_ip)
+      append(words, ip);
+    else if (reg == isa->perf_sp || reg == isa->perf_number[isa->fp])
+      append(words, STACK_START);
+    else
+      append(words, random_return_address(random));
+  }
+}
+
+/* Half of the samples are in the kernel, two calls deep. */
+static void
+forge_deep_sample(GByteArray *data, GRand *random, guint32 pid, guint64 time)
+{
+  g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(guint64));
+  gboolean in_kernel = g_rand_boolean(random);
+  guint64 user_ip = random_address(random, CODE_START, CODE_BYTES);
+  guint64 kernel_ip = random_address(random, KERNEL_START, KERNEL_BYTES);
+
+  append(words, 1); /* the event's id */
+  append(words, in_kernel ? kernel_ip : user_ip);
+  append(words, fw_pair(pid, pid));
+  append(words, time);
+  if (in_kernel) {
+    append(words, 3);
+    append(words, PERF_CONTEXT_KERNEL);
+    append(words, kernel_ip);
+    append(words, random_address(random, KERNEL_START, KERNEL_BYTES));
+  } else {
+    append(words, 0);
+  }
+  append_registers(words, random, user_ip);
+  append(words, STACK_WORDS * sizeof(guint64));
+  for (guint i = 0; i < STACK_WORDS; i++)
+    append(words, random_return_address(random));
+  append(words, STACK_WORDS * sizeof(guint64));
+  forge_record(data, PERF_RECORD_SAMPLE,
+               in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, words->data,
+               words->len * sizeof(guint64));
+}
+
+static GPtrArray *
+split_records(const GByteArray *data)
+{
+  GPtrArray *records = g_ptr_array_new();
+
+  for (gsize at = 0; at < data->len; at += fw_record_header(data->data + at).size)
+    g_ptr_array_add(records, data->data + at);
+  return records;
 }
 
 static int
 open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
 {
-  g_autofree char *path = g_find_program_in_path(mapping->file->path);
-
-  return fw_open_regular(path);
+  return open_program(mapping->file->path);
 }
 
 static int
@@ -32,53 +174,231 @@ open_nothing(FwFileSource *file_source, guint32 pid, const char *path)
   return -1;
 }
 
-static char *
-decode(const GPtrArray *records, guint n_threads)
-{
-  Transcript transcript = {{.add = add}, g_string_new(NULL)};
-  FwFileSource file_source = {open_mapping, open_nothing};
-  g_autoptr(FwDecoder) decoder = fw_decoder_new(&file_source, &transcript.sink);
-  g_autoptr(FwEvent) event = fw_event_new(0, "cycles");
-  struct perf_event_attr attr = {0};
+static FwFileSource workload_files = {.open = open_mapping, .open_path = open_nothing};
 
-  memcpy(&attr, fw_record_body(records->pdata[0]).at, PERF_ATTR_SIZE_VER0);
-  fw_decoder_add_stream(decoder, &attr, event);
-  for (guint first = 1; first < records->len; first += 1000)
-    fw_decoder_feed_many(decoder, (const FwRecord *)records->pdata + first,
-                         MIN(1000, records->len - first), n_threads);
-  return g_string_free(transcript.text, FALSE);
+static void
+use_host_arch(FwStacks *stacks)
+{
+  struct utsname host;
+
+  g_assert_cmpint(uname(&host), ==, 0);
+  fw_stacks_set_arch(stacks, host.machine);
+}
+
+/* Collects every frame of every sample as text. */
+typedef struct {
+  FwSink sink;
+  GPtrArray *stacks;
+  guint n_deep;
+} Transcript;
+
+static void
+transcribe(FwSink *sink, const FwSample *sample)
+{
+  Transcript *transcript = (Transcript *)sink;
+  GString *text = g_string_new(NULL);
+  guint n_user_frames = 0;
+
+  for (guint i = 0; i < sample->n_frames; i++) {
+    const FwFrame *frame = sample->frames[i];
+    const FwDso *dso = frame->symbol->dso;
+
+    g_string_append_printf(text, "%s in %s at %" G_GINT64_MODIFIER "x;", frame->symbol->name,
+                           dso ? dso->name : "nothing", frame->address);
+    if (dso && !dso->is_kernel)
+      n_user_frames++;
+  }
+  if (n_user_frames >= DEEP_USER_FRAMES)
+    transcript->n_deep++;
+  g_ptr_array_add(transcript->stacks, g_string_free(text, FALSE));
+}
+
+static Transcript
+transcript_new(void)
+{
+  return (Transcript){.sink = {.add = transcribe},
+                      .stacks = g_ptr_array_new_with_free_func(g_free)};
 }
 
 static void
+transcript_clear(Transcript *transcript)
+{
+  g_ptr_array_unref(transcript->stacks);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transcript, transcript_clear)
+
+static gboolean
+has_leaf(const Transcript *transcript, const char *prefix)
+{
+  for (guint i = 0; i < transcript->stacks->len; i++)
+    if (g_str_has_prefix(transcript->stacks->pdata[i], prefix))
+      return TRUE;
+  return FALSE;
+}
+
+typedef struct {
+  guint n_stacks, n_leaves;
+} Differences;
+
+static Differences
+compare(const Transcript *a, const Transcript *b)
+{
+  Differences differences = {0};
+
+  g_assert_cmpuint(a->stacks->len, ==, b->stacks->len);
+  for (guint i = 0; i < a->stacks->len; i++) {
+    const char *stack_a = a->stacks->pdata[i];
+    const char *stack_b = b->stacks->pdata[i];
+
+    if (strcmp(stack_a, stack_b) != 0)
+      differences.n_stacks++;
+    if (strncmp(stack_a, stack_b, strcspn(stack_a, ";") + 1) != 0)
+      differences.n_leaves++;
+  }
+  return differences;
+}
+
+static Transcript
+decode(const GPtrArray *records, guint n_threads)
+{
+  Transcript transcript = transcript_new();
+  g_autoptr(FwEvent) event = fw_event_new(0, "cycles");
+  g_autoptr(FwDecoder) decoder = fw_decoder_new(&workload_files, &transcript.sink);
+  struct perf_event_attr attr = sample_attr();
+
+  use_host_arch(fw_decoder_stacks(decoder));
+  fw_decoder_add_stream(decoder, &attr, event);
+  for (guint first = 0; first < records->len; first += BACKLOG)
+    fw_decoder_feed_many(decoder, (const FwRecord *)records->pdata + first,
+                         MIN(BACKLOG, records->len - first), n_threads);
+  return transcript;
+}
+
+/* Processes get another program at the same address in the middle of backlogs. */
+static void
 test_changing_mappings(void)
 {
-  static const char *const programs[] = {"split", "scenes"};
-  g_autoptr(GByteArray) data = forge_new(1, PERF_ATTR_SIZE_VER0);
+  const guint n_samples = 30000;
+  const guint samples_per_mapping = 701;
+  g_autoptr(GByteArray) data = g_byte_array_new();
   g_autoptr(GRand) random = g_rand_new_with_seed(8);
-  g_autoptr(GPtrArray) records = g_ptr_array_new();
-  g_autofree char *alone = NULL;
-  g_autofree char *together = NULL;
+  g_autoptr(GPtrArray) records = NULL;
+  Transcript plain, parallel;
 
-  for (guint time = 1; time < 30000; time++) {
-    guint32 pid = g_rand_int_range(random, 1, 4);
+  for (guint time = 1; time <= n_samples; time++) {
+    guint32 pid = g_rand_int_range(random, 1, N_PROCESSES + 1);
 
-    if (time % 701 == 0)
-      forge_map(data, pid, time, START, CODE_OFFSET, programs[g_rand_boolean(random)]);
-    forge_sample(data, 1, pid, time, START + g_rand_int_range(random, 0, 0x100) * 16);
+    if (time % samples_per_mapping == 0)
+      forge_map(data, pid, time, CODE_START, CODE_OFFSET, programs[g_rand_boolean(random)]);
+    forge_deep_sample(data, random, pid, time);
   }
-  for (gsize at = strlen("PERFILE2") + sizeof(guint64); at < data->len;
-       at += fw_record_header(data->data + at).size)
-    g_ptr_array_add(records, data->data + at);
-  alone = decode(records, 1);
-  together = decode(records, 5);
-  g_assert_true(strstr(alone, " heavy ") && strstr(alone, " burn "));
-  g_assert_true(strcmp(alone, together) == 0);
+  records = split_records(data);
+  plain = decode(records, 1);
+  parallel = decode(records, N_THREADS);
+
+  g_test_message("%u of %u stacks are deep", plain.n_deep, n_samples);
+  g_assert_cmpuint(plain.stacks->len, ==, n_samples);
+  g_assert_true(has_leaf(&plain, "heavy in split") && has_leaf(&plain, "burn in scenes"));
+  g_assert_cmpuint(plain.n_deep, >, n_samples / 10);
+  g_assert_cmpuint(compare(&plain, &parallel).n_stacks, ==, 0);
+  transcript_clear(&plain);
+  transcript_clear(&parallel);
+}
+
+static const struct perf_event_attr *
+parse(gconstpointer attr, FwRecord record, FwRawSample *raw)
+{
+  g_assert_true(fw_layout_parse_sample(attr, record, raw));
+  return attr;
+}
+
+/* The planted fault loses the outer half of the stack, which no leaf depends on. */
+static const struct perf_event_attr *
+parse_with_fault(gconstpointer attr, FwRecord record, FwRawSample *raw)
+{
+  parse(attr, record, raw);
+  raw->stack.end -= STACK_WORDS / 2 * sizeof(guint64);
+  return attr;
+}
+
+/* Unwinds one backlog in the plain way, and then again on threads that use @parse_on_thread. By
+ * then all the code is known, so every stack must come from those threads. */
+static Differences
+unwind_both_ways(FwParseFunc parse_on_thread)
+{
+  const guint32 pid = 1;
+  struct perf_event_attr attr = sample_attr();
+  g_autoptr(GByteArray) data = g_byte_array_new();
+  g_autoptr(GRand) random = g_rand_new_with_seed(9);
+  g_autoptr(FwMappedFile) file = fw_mapped_file_new("scenes");
+  g_autoptr(GPtrArray) records = NULL;
+  g_auto(Transcript) plain = transcript_new();
+  g_auto(Transcript) parallel = transcript_new();
+  FwMapping mapping = {
+      .start = CODE_START,
+      .end = CODE_START + CODE_BYTES,
+      .offset = CODE_OFFSET,
+      .file = file,
+  };
+  FwMachine *machine = fw_machine_new();
+  FwStacks *stacks = fw_stacks_new(&workload_files);
+  FwParallelUnwinder *unwinder = fw_parallel_unwinder_new(machine, stacks, parse_on_thread, &attr);
+
+  for (guint time = 1; time <= BACKLOG; time++)
+    forge_deep_sample(data, random, pid, time);
+  records = split_records(data);
+  use_host_arch(stacks);
+  fw_machine_map(machine, pid, &mapping);
+  fw_stacks_enter(stacks, machine, pid);
+
+  for (guint i = 0; i < records->len; i++) {
+    FwSample sample = {0};
+    FwRawSample raw;
+
+    parse(&attr, records->pdata[i], &raw);
+    fw_stacks_resolve(stacks, &attr, &raw, &sample);
+    transcribe(&plain.sink, &sample);
+  }
+  fw_parallel_unwinder_unwind(unwinder, (const FwRecord *)records->pdata, records->len, N_THREADS);
+  for (guint i = 0; i < records->len; i++) {
+    FwSample sample = {0};
+
+    fw_parallel_unwinder_deliver(unwinder, i, &sample);
+    g_assert_nonnull(sample.frames);
+    transcribe(&parallel.sink, &sample);
+  }
+
+  fw_parallel_unwinder_free(unwinder);
+  fw_machine_free(machine);
+  fw_stacks_free(stacks);
+  return compare(&plain, &parallel);
+}
+
+static void
+test_known_code(void)
+{
+  g_assert_cmpuint(unwind_both_ways(parse).n_stacks, ==, 0);
+}
+
+/* The comparison notices a fault that comparing leaves would miss. */
+static void
+test_planted_fault(void)
+{
+  Differences differences = unwind_both_ways(parse_with_fault);
+
+  g_test_message("%u stacks differ", differences.n_stacks);
+  g_assert_cmpuint(differences.n_leaves, ==, 0);
+  g_assert_cmpuint(differences.n_stacks, >, 0);
 }
 
 int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
+  find_return_addresses();
   g_test_add_func("/parallel-unwind/changing-mappings", test_changing_mappings);
+  g_test_add_func("/parallel-unwind/known-code", test_known_code);
+  g_test_add_func("/parallel-unwind/planted-fault", test_planted_fault);
   return support_run(NULL);
 }
