@@ -184,6 +184,10 @@ fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller
     g_task_return_int(task, gate->private_caller ? gate->private_grant : FW_GRANT_ALL);
     return;
   }
+  if (!fw_request_check_filters(request, &error)) {
+    g_task_return_error(task, error);
+    return;
+  }
   question = g_memdup2(&(Question){g_strdup(sender), g_strdup(request->locale),
                                    fw_request_exceeds_own(request, caller, task_fd)},
                        sizeof *question);

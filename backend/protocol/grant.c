@@ -1,5 +1,6 @@
 #include "protocol/grant.h"
 
+#include "filter/filter.h"
 #include "model/perf-abi.h"
 #include "system/processes.h"
 
@@ -60,12 +61,39 @@ is_private(const FwEventPart *part)
   return is_core_pmu(part->type) && !((part->config | part->leader_config) & ANY_THREAD);
 }
 
+gboolean
+fw_request_check_filters(const FwRequest *request, GError **error)
+{
+  for (guint i = 0; i < request->events->len; i++) {
+    const FwEventSpec *spec = request->events->pdata[i];
+    g_autoptr(FwFilter) filter = NULL;
+
+    if (!spec->filter)
+      continue;
+    filter = fw_filter_parse(spec->filter, NULL, error);
+    if (!filter)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+may_filter_by_physical_address(const FwEventSpec *spec)
+{
+  g_autoptr(FwFilter) filter = NULL;
+
+  if (!spec->filter)
+    return FALSE;
+  filter = fw_filter_parse(spec->filter, NULL, NULL);
+  /* Nothing is known about a filter that does not parse, so the narrower grant never covers it. */
+  if (!filter)
+    return TRUE;
+  return FW_HAS(fw_filter_fields(filter), FW_FIELD_PHYS_ADDR);
+}
+
 static const char *
 event_exceeds_own(const FwEventSpec *spec)
 {
-  /* The helper has no parser, so the word is enough, also in quotes. The recorder parses. */
-  g_autofree char *filter = g_ascii_strdown(spec->filter ? spec->filter : "", -1);
-
   if (spec->tracepoint)
     return _("a tracepoint");
   if (spec->kernel == FW_KERNEL_YES || spec->exclude_user ||
@@ -76,7 +104,7 @@ event_exceeds_own(const FwEventSpec *spec)
   for (guint i = 0; i < spec->parts->len; i++)
     if (spec->machine_wide || !is_private(&g_array_index(spec->parts, FwEventPart, i)))
       return _("an event that counts for more than one thread");
-  return strstr(filter, "phys_addr") ? _("physical addresses") : NULL;
+  return may_filter_by_physical_address(spec) ? _("physical addresses") : NULL;
 }
 
 /* The kernel leaves probes in a process that executes a setuid program, which any thread may do. */

@@ -14,6 +14,10 @@ typedef enum {
 /* The folder in /proc of the process or thread that @request names; -1 if it is gone. */
 int fw_request_open_task(const FwRequest *request, GError **error);
 
+/* Fails with the parser's error if a filter of @request does not parse. The limits on the size of a
+ * request and of a filter bound the work. */
+gboolean fw_request_check_filters(const FwRequest *request, GError **error);
+
 /* What in @request exceeds FW_GRANT_OWN, as a phrase; NULL if nothing does. @task_fd is from
  * fw_request_open_task(), if the request has a task. */
 const char *fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd);

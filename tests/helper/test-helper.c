@@ -1,6 +1,7 @@
 /* The privilege boundary, from unprivileged clients on a real bus with the real polkitd. */
 #include "tests/helper/bus.h"
 
+#include "filter/filter.h"
 #include "protocol/bus.h"
 
 #include <signal.h>
@@ -122,6 +123,53 @@ test_beyond_own(void)
   expect_failure("*another user’s*denied*", AS_OWNER RECORD "-t %d", other.pid);
   assert_no_file();
   finish(&other, SIGKILL);
+}
+
+/* Calls Start as the user who has only the first action, to record the page faults of @pid. The
+ * command line would check @filter itself, so this goes to the bus directly. */
+static void
+expect_refused_filter(const char *message, GPid pid, const char *filter)
+{
+  gint64 start_time = shell_number("cut -d ' ' -f 22 /proc/%d/stat", pid);
+  g_autofree char *request = g_strdup_printf(
+      "{'session': <handle 3>, 'target': <'process'>, 'pid': <uint32 %d>, "
+      "'start-time': <uint64 %" G_GINT64_FORMAT ">, "
+      "'events': <[{'name': <'faults'>, 'period': <uint64 1>, 'filter': <'%s'>, "
+      "'parts': <[(uint32 1, uint64 2, uint64 0, uint64 0, uint64 0, '')]>}]>}",
+      pid, start_time, filter);
+
+  g_assert_true(g_file_set_contents("request", request, -1, NULL));
+  expect_failure(message, AS_OWNER CALL "Start \"$(cat request)\" 3<>s");
+}
+
+static void
+test_physical_addresses(void)
+{
+  const char *denied = "*Permission to record physical addresses was denied*";
+  const FwTerm *term = fw_term_for_field(FW_FIELD_PHYS_ADDR);
+  g_autofree char *too_deep = g_strnfill(FW_FILTER_MAX_BYTES, '(');
+  g_autofree char *too_long = g_strnfill(FW_FILTER_MAX_BYTES + 1, ' ');
+  Job target = start_idle(AS_OWNER);
+
+  /* In a text, the word is not the term. */
+  shell(AS_OWNER "flamewatch-cli record -o quoted -e page-faults -c 1 "
+                 "--filter 'comm != \"phys_addr\"' -- pages 10");
+  g_assert_cmpint(sql_number("quoted", "SELECT count(*) FROM samples"), >, 0);
+
+  expect_refused_filter(denied, target.pid, "phys_addr > 0");
+  expect_refused_filter(denied, target.pid, "Phys_ADDR > 0");
+  expect_refused_filter(denied, target.pid, "pid > 0, !(cpu == 0 || phys_addr & 1)");
+  for (guint i = 0; term->aliases[i]; i++) {
+    g_autofree char *filter = g_strconcat(term->aliases[i], " > 0", NULL);
+
+    expect_refused_filter(denied, target.pid, filter);
+  }
+
+  expect_refused_filter("*Error.Filter*filter ends here*", target.pid, "phys_addr >");
+  expect_refused_filter("*Error.Filter*can nest*", target.pid, too_deep);
+  expect_refused_filter("*Error.Filter*bytes long*", target.pid, too_long);
+  g_assert_cmpint(shell_number("stat -c %%s s"), ==, 0);
+  finish(&target, SIGKILL);
 }
 
 static void
@@ -324,6 +372,7 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/beyond-own", test_beyond_own, run_test);
   g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing,
                        run_test);
+  g_test_add_data_func("/helper/physical-addresses", test_physical_addresses, run_test);
   g_test_add_data_func("/helper/setuid", test_setuid, run_test);
   g_test_add_data_func("/helper/prompts", test_prompts, run_test);
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);
