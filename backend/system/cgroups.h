@@ -6,7 +6,7 @@
 /* Where that hierarchy is mounted, or NULL. @is_unified says whether it is cgroup v2. */
 char *fw_cgroups_mount(gboolean *is_unified);
 
-/* Every group that can be seen: its id, as a pointer, to its path, such as "/user.slice". */
+/* Maps the id of every visible group, held in a pointer, to its path, such as "/user.slice". */
 GHashTable *fw_cgroups_scan(void);
 
 /* @path with one slash at its start and none at its end. */

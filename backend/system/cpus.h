@@ -8,5 +8,5 @@ GArray *fw_cpus_parse(const char *text, GError **error);
 char *fw_cpus_format(const GArray *cpus);
 gboolean fw_cpus_contain(const GArray *cpus, guint cpu);
 
-/* The CPUs of @text, which must be online; all that are online for NULL. */
+/* Parses @text, and fails if one of its CPUs is not online. NULL stands for every online CPU. */
 GArray *fw_cpus_online(const char *text, GError **error);

@@ -4,8 +4,21 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#define KERNEL_THREAD_FLAG 0x00200000
+#define KERNEL_THREAD_FLAG 0x00200000 /* the kernel's PF_KTHREAD */
 #define MAX_COMMAND_BYTES 1024
+
+/* The fields of /proc/PID/stat, counted from the one after the name. */
+enum {
+  STAT_STATE = 0,
+  STAT_PARENT = 1,
+  STAT_FLAGS = 6,
+  STAT_USER_TICKS = 11,
+  STAT_SYSTEM_TICKS = 12,
+  STAT_N_THREADS = 17,
+  STAT_START_TIME = 19,
+  STAT_REST, /* all later fields, unsplit */
+  N_STAT_FIELDS
+};
 
 int
 fw_task_open(guint32 pid)
@@ -34,26 +47,48 @@ fw_task_read(int task_fd, const char *name, gsize *length)
   return fw_read_fd(fd, length ? length : &ignored);
 }
 
+static guint64
+decimal(const char *text)
+{
+  return g_ascii_strtoull(text, NULL, 10);
+}
+
+static gboolean
+has_ended(char **fields)
+{
+  char state = fields[STAT_STATE][0];
+
+  /* A first thread that exits before the others is a zombie too, while its process lives on. */
+  return (state == 'Z' || state == 'X') && decimal(fields[STAT_N_THREADS]) <= 1;
+}
+
 gboolean
 fw_task_stat(int task_fd, FwTaskStat *stat)
 {
-  /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
   g_autofree char *text = fw_task_read(task_fd, "stat", NULL);
-  const char *open = text ? strchr(text, '(') : NULL, *close = text ? strrchr(text, ')') : NULL;
-  g_auto(GStrv) fields = open && close && close[1] ? g_strsplit(close + 2, " ", 21) : NULL;
+  g_auto(GStrv) fields = NULL;
+  char *name_start, *name_end;
 
-  if (!fields || g_strv_length(fields) < 21)
+  if (!text)
+    return FALSE;
+  /* The text is "PID (NAME) STATE PARENT ...". The name may hold spaces and parentheses. */
+  name_start = strchr(text, '(');
+  name_end = strrchr(text, ')');
+  if (!name_start || !name_end || name_end[1] != ' ')
+    return FALSE;
+  fields = g_strsplit(name_end + strlen(") "), " ", N_STAT_FIELDS);
+  if (g_strv_length(fields) < N_STAT_FIELDS)
     return FALSE;
   *stat = (FwTaskStat){
-      .pid = g_ascii_strtoull(text, NULL, 10),
-      .parent = g_ascii_strtoull(fields[1], NULL, 10),
-      .start_time = g_ascii_strtoull(fields[19], NULL, 10),
-      .cpu_ticks = g_ascii_strtoull(fields[11], NULL, 10) + g_ascii_strtoull(fields[12], NULL, 10),
-      .is_kernel = (g_ascii_strtoull(fields[6], NULL, 10) & KERNEL_THREAD_FLAG) != 0,
-      /* A leader that left before its other threads is a zombie too. */
-      .has_ended = strchr("ZX", fields[0][0]) && g_ascii_strtoull(fields[17], NULL, 10) <= 1,
+      .pid = decimal(text),
+      .parent = decimal(fields[STAT_PARENT]),
+      .start_time = decimal(fields[STAT_START_TIME]),
+      .cpu_ticks = decimal(fields[STAT_USER_TICKS]) + decimal(fields[STAT_SYSTEM_TICKS]),
+      .is_kernel = (decimal(fields[STAT_FLAGS]) & KERNEL_THREAD_FLAG) != 0,
+      .has_ended = has_ended(fields),
   };
-  g_strlcpy(stat->comm, open + 1, MIN(sizeof stat->comm, (gsize)(close - open)));
+  *name_end = '\0';
+  g_strlcpy(stat->comm, name_start + 1, sizeof stat->comm);
   return TRUE;
 }
 
@@ -61,9 +96,15 @@ guint32
 fw_task_process(int task_fd)
 {
   g_autofree char *status = fw_task_read(task_fd, "status", NULL);
-  const char *line = status ? strstr(status, "\nTgid:") : NULL;
+  const char *label = "\nTgid:";
+  const char *line;
 
-  return line ? g_ascii_strtoull(line + strlen("\nTgid:"), NULL, 10) : 0;
+  if (!status)
+    return 0;
+  line = strstr(status, label);
+  if (!line)
+    return 0;
+  return decimal(line + strlen(label));
 }
 
 char *
@@ -71,27 +112,39 @@ fw_task_command(int task_fd, const FwTaskStat *stat)
 {
   fw_autofd int fd = openat(task_fd, "cmdline", O_RDONLY | O_CLOEXEC);
   char text[MAX_COMMAND_BYTES + 1] = "";
-  gssize length = fd >= 0 ? read(fd, text, MAX_COMMAND_BYTES) : 0;
+  gssize length = 0;
 
+  if (fd >= 0)
+    length = read(fd, text, MAX_COMMAND_BYTES);
+  /* Each argument ends with a null byte. */
   for (gssize i = 0; i < length; i++)
     if (text[i] == '\0')
       text[i] = ' ';
-  return g_utf8_make_valid(*g_strstrip(text) ? text : stat->comm, -1);
+  g_strstrip(text);
+  if (text[0] == '\0')
+    return g_utf8_make_valid(stat->comm, -1);
+  return g_utf8_make_valid(text, -1);
 }
 
+/* The entries whose names are numbers, in the folder @name below @parent_fd. */
 static GArray *
-numbered_entries(int parent, const char *name)
+numbered_entries(int parent_fd, const char *name)
 {
   GArray *numbers = g_array_new(FALSE, FALSE, sizeof(guint32));
-  int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  DIR *dir = fd >= 0 ? fdopendir(fd) : NULL;
+  int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  DIR *dir;
 
-  if (!dir)
+  if (fd < 0)
     return numbers;
-  for (struct dirent *entry; (entry = readdir(dir));) {
-    guint32 number = g_ascii_strtoull(entry->d_name, NULL, 10);
+  dir = fdopendir(fd);
+  if (!dir) {
+    close(fd);
+    return numbers;
+  }
+  for (struct dirent *entry = readdir(dir); entry; entry = readdir(dir)) {
+    guint32 number = decimal(entry->d_name);
 
-    if (number)
+    if (number != 0)
       g_array_append_val(numbers, number);
   }
   closedir(dir);
