@@ -1,12 +1,15 @@
 #include "protocol/bus.h"
 
-#define ENTRY(code, name) [FW_ERROR_##code] = {FW_ERROR_##code, "org.flamewatch.Error." name}
+#define ENTRY(code, name)                                                                          \
+  [code] = {.error_code = (code), .dbus_error_name = "org.flamewatch.Error." name}
 
 static const GDBusErrorEntry errors[] = {
-    ENTRY(FAILED, "Failed"),         ENTRY(INVALID, "Invalid"), ENTRY(FILTER, "Filter"),
-    ENTRY(EVENT, "Event"),           ENTRY(TARGET, "Target"),   ENTRY(OUTPUT, "Output"),
-    ENTRY(FORMAT, "Format"),         ENTRY(DENIED, "Denied"),   ENTRY(DISMISSED, "Dismissed"),
-    ENTRY(UNANSWERED, "Unanswered"), ENTRY(LIMIT, "Limit"),     ENTRY(CANCELLED, "Cancelled"),
+    ENTRY(FW_ERROR_FAILED, "Failed"),       ENTRY(FW_ERROR_INVALID, "Invalid"),
+    ENTRY(FW_ERROR_FILTER, "Filter"),       ENTRY(FW_ERROR_EVENT, "Event"),
+    ENTRY(FW_ERROR_TARGET, "Target"),       ENTRY(FW_ERROR_OUTPUT, "Output"),
+    ENTRY(FW_ERROR_FORMAT, "Format"),       ENTRY(FW_ERROR_DENIED, "Denied"),
+    ENTRY(FW_ERROR_DISMISSED, "Dismissed"), ENTRY(FW_ERROR_UNANSWERED, "Unanswered"),
+    ENTRY(FW_ERROR_LIMIT, "Limit"),         ENTRY(FW_ERROR_CANCELLED, "Cancelled"),
 };
 
 void
@@ -39,7 +42,9 @@ fw_program_path(const char *name)
   g_autofree char *beside = fw_path_beside_program(name);
   g_autofree char *installed = g_build_filename(FW_LIBEXEC_FROM_BIN, name, NULL);
 
-  return access(beside, X_OK) == 0 ? g_steal_pointer(&beside) : fw_path_beside_program(installed);
+  if (access(beside, X_OK) == 0)
+    return g_steal_pointer(&beside);
+  return fw_path_beside_program(installed);
 }
 
 const char *

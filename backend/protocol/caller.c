@@ -11,10 +11,13 @@
 FwCaller *
 fw_caller_new(guint32 uid, guint32 gid, const guint32 *groups, gsize n_groups)
 {
-  FwCaller caller = {uid, gid, g_array_new(FALSE, FALSE, sizeof(guint32))};
+  FwCaller *caller = g_new0(FwCaller, 1);
 
-  g_array_append_vals(caller.groups, groups, n_groups);
-  return g_memdup2(&caller, sizeof caller);
+  caller->uid = uid;
+  caller->gid = gid;
+  caller->groups = g_array_new(FALSE, FALSE, sizeof(guint32));
+  g_array_append_vals(caller->groups, groups, n_groups);
+  return caller;
 }
 
 FwCaller *
@@ -62,81 +65,146 @@ fw_caller_read(GVariant *value)
   return fw_caller_new(uid, gid, groups, n_groups);
 }
 
-/* For the calling thread only: the C library's wrappers would change every thread. Unless it is
- * @for_good, the real and saved ids stay, so that the caller cannot send this process signals. */
-static gboolean
-take_ids(const FwCaller *caller, gboolean for_good)
-{
-  struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
-  struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
-  uid_t other_uid = for_good ? caller->uid : (uid_t)-1;
-  gid_t other_gid = for_good ? caller->gid : (gid_t)-1;
+typedef enum {
+  /* The real and saved ids stay as they are, so that the caller cannot send this process signals.
+   */
+  EFFECTIVE_IDS,
+  ALL_IDS,
+} WhichIds;
 
-  if (geteuid() == 0 &&
-      (syscall(SYS_setgroups, caller->groups->len, caller->groups->data) != 0 ||
-       syscall(SYS_setresgid, other_gid, caller->gid, other_gid) != 0 ||
-       syscall(SYS_setresuid, other_uid, caller->uid, other_uid) != 0) &&
-      caller->uid != 0)
+/* These are raw system calls, which change only the calling thread. The C library's wrappers would
+ * change every thread. The user id comes last, because it takes away the right to set the others.
+ */
+static gboolean
+set_ids(const FwCaller *caller, WhichIds which)
+{
+  uid_t real_uid = (uid_t)-1; /* leaves it unchanged */
+  gid_t real_gid = (gid_t)-1;
+
+  if (which == ALL_IDS) {
+    real_uid = caller->uid;
+    real_gid = caller->gid;
+  }
+  if (syscall(SYS_setgroups, caller->groups->len, caller->groups->data) != 0)
     return FALSE;
-  return syscall(SYS_capset, &header, none) == 0 && geteuid() == caller->uid;
+  if (syscall(SYS_setresgid, real_gid, caller->gid, real_gid) != 0)
+    return FALSE;
+  return syscall(SYS_setresuid, real_uid, caller->uid, real_uid) == 0;
+}
+
+static gboolean
+drop_capabilities(void)
+{
+  struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+  struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
+
+  return syscall(SYS_capset, &header, none) == 0;
+}
+
+/* Leaves the calling thread with the ids of @caller and no capabilities. */
+static gboolean
+drop_privileges(const FwCaller *caller, WhichIds which)
+{
+  /* Only root can change its ids. Any other user must be the caller already. */
+  if (geteuid() == 0) {
+    gboolean has_set_ids = set_ids(caller, which);
+
+    /* Root in a container may be unable to set its groups. For a caller who is root, that is safe.
+     */
+    if (!has_set_ids && caller->uid != 0)
+      return FALSE;
+  }
+  if (!drop_capabilities())
+    return FALSE;
+  return geteuid() == caller->uid;
 }
 
 typedef struct {
   const FwCaller *caller;
   GThreadFunc func;
   gpointer data;
-} Errand;
+} Call;
 
 static gpointer
-run_errand(gpointer data)
+call_as_caller(gpointer data)
 {
-  const Errand *errand = data;
+  const Call *call = data;
 
-  return take_ids(errand->caller, FALSE) ? errand->func(errand->data) : NULL;
+  if (!drop_privileges(call->caller, EFFECTIVE_IDS))
+    return NULL;
+  return call->func(call->data);
 }
 
+/* Ids and capabilities belong to a thread, so a thread that ends afterwards can give them up
+ * without any need to get them back. */
 gpointer
 fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data)
 {
-  Errand errand = {caller, func, data};
+  Call call = {.caller = caller, .func = func, .data = data};
 
-  return g_thread_join(g_thread_new("as-caller", run_errand, &errand));
+  return g_thread_join(g_thread_new("as-caller", call_as_caller, &call));
 }
 
-/* Following this link takes the same check as reading the task's memory map. */
-static gpointer
-inspect(gpointer data)
+static gboolean
+can_follow_link(int task_fd, const char *link)
 {
-  int task_fd = GPOINTER_TO_INT(data);
-  fw_autofd int root = openat(task_fd, "root", O_PATH | O_CLOEXEC);
-  /* A first thread that has ended has no such link, and the next one speaks for the process. */
-  g_autoptr(GArray) tids = root < 0 && errno == ENOENT ? fw_thread_ids(task_fd) : NULL;
-  g_autofree char *other = tids && tids->len > 1
-                               ? g_strdup_printf("task/%u/root", g_array_index(tids, guint32, 1))
-                               : NULL;
+  fw_autofd int fd = openat(task_fd, link, O_PATH | O_CLOEXEC);
 
-  if (other)
-    root = openat(task_fd, other, O_PATH | O_CLOEXEC);
-  return GINT_TO_POINTER(root >= 0);
+  return fd >= 0;
 }
 
-gboolean
-fw_caller_may_trace(const FwCaller *caller, int task_fd)
+/* To follow a task's "root" link, the kernel makes the same check as to read its memory map. */
+static gboolean
+can_inspect(int task_fd)
+{
+  g_autoptr(GArray) tids = NULL;
+  g_autofree char *link = NULL;
+
+  if (can_follow_link(task_fd, "root"))
+    return TRUE;
+  if (errno != ENOENT)
+    return FALSE;
+  /* A first thread that has ended has no such link. The second thread then stands for the process.
+   */
+  tids = fw_thread_ids(task_fd);
+  if (tids->len < 2)
+    return FALSE;
+  link = g_strdup_printf("task/%u/root", g_array_index(tids, guint32, 1));
+  return can_follow_link(task_fd, link);
+}
+
+static gpointer
+can_inspect_in_thread(gpointer task_fd)
+{
+  return GINT_TO_POINTER(can_inspect(GPOINTER_TO_INT(task_fd)));
+}
+
+/* Whether the task's real, effective and saved ids are all those of @caller. */
+static gboolean
+has_ids_of(const FwCaller *caller, int task_fd)
 {
   g_autofree char *status = fw_task_read(task_fd, "status", NULL);
   g_autofree char *uids = g_strdup_printf("\nUid:\t%1$u\t%1$u\t%1$u\t", caller->uid);
   g_autofree char *gids = g_strdup_printf("\nGid:\t%1$u\t%1$u\t%1$u\t", caller->gid);
 
-  /* The kernel also lets the owner of a user namespace in, which the BPF program does not. */
-  return status && strstr(status, uids) && strstr(status, gids) &&
-         fw_caller_run(caller, inspect, GINT_TO_POINTER(task_fd)) != NULL;
+  return status && strstr(status, uids) && strstr(status, gids);
+}
+
+gboolean
+fw_caller_may_trace(const FwCaller *caller, int task_fd)
+{
+  /* The kernel's check alone would also admit the owner of the task's user namespace. The BPF
+   * program admits only the caller's own ids, and this must agree with it. */
+  if (!has_ids_of(caller, task_fd))
+    return FALSE;
+  return fw_caller_run(caller, can_inspect_in_thread, GINT_TO_POINTER(task_fd)) != NULL;
 }
 
 gboolean
 fw_caller_become(const FwCaller *caller, GError **error)
 {
-  /* Without new privileges, not even uid 0 gets its capabilities back from an exec. */
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !take_ids(caller, TRUE) ||
+  /* With no_new_privs, not even uid 0 gets its capabilities back from an exec. */
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !drop_privileges(caller, ALL_IDS) ||
       prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
     return fw_fail(error, FW_ERROR_FAILED,
                    _("The recorder could not give up its privileges: %s. Check that the helper "

@@ -10,11 +10,12 @@ typedef struct {
 
 FwCaller *fw_caller_new(guint32 uid, guint32 gid, const guint32 *groups, gsize n_groups);
 FwCaller *fw_caller_copy(const FwCaller *caller);
+/* The effective ids and the groups of this process. */
 FwCaller *fw_caller_self(void);
 void fw_caller_free(FwCaller *caller);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwCaller, fw_caller_free)
 
-/* As a floating (uuau). */
+/* These convert to and from a variant of type (uuau). A written one is floating. */
 GVariant *fw_caller_write(const FwCaller *caller);
 FwCaller *fw_caller_read(GVariant *value);
 

@@ -9,13 +9,15 @@
 /* The recorder's standard input leads to the helper, and this descriptor to the broker. */
 #define FW_BROKER_FD 3
 
-/* To a recorder or a broker, first: the grant, the caller, and for a recorder the request. A broker
- * gets the "pid" of a target that is one process or thread. */
+/* The first message to a recorder or a broker: the grant, the caller and a dictionary. A recorder's
+ * dictionary is the request. A broker's has the key "pid" if the target is one process or thread.
+ */
 #define FW_MESSAGE_START "(u(uuau)a{sv})"
 #define FW_MESSAGE_START_FORMAT "(u@(uuau)@a{sv})"
 /* To a recorder, later: the options of Stop. */
 #define FW_MESSAGE_STOP "a{sv}"
-/* From a recorder: whether it is the last, and an FwStatus. The first says that it started. */
+/* From a recorder: whether this is its last message, and an FwStatus. A first message without an
+ * error means that the recording has started. */
 #define FW_MESSAGE_STATUS "(ba{sv})"
 /* To a broker: what to open, a pid, and the range of a mapping. */
 #define FW_MESSAGE_OPEN "(uutt)"
@@ -24,8 +26,9 @@
 
 typedef enum { FW_OPEN_KALLSYMS, FW_OPEN_MAPS, FW_OPEN_MAPPED_FILE, FW_OPEN_ROOT } FwOpenKind;
 
-/* It sinks a floating @message. @fds may be NULL. */
+/* Sinks a floating @message. @fds may be NULL. */
 gboolean fw_channel_send(GSocket *channel, GVariant *message, GUnixFDList *fds);
 
-/* NULL once the other end is closed. @fds may be NULL; otherwise it always receives a list. */
+/* Returns NULL once the other end is closed, and for a message that is not of @type. @fds may be
+ * NULL; otherwise it always receives a list. */
 GVariant *fw_channel_receive(GSocket *channel, const char *type, GUnixFDList **fds);

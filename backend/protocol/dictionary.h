@@ -13,15 +13,15 @@ typedef enum {
   FW_ENTRY_DOUBLE,
   FW_ENTRY_FD,     /* left out when -1 */
   FW_ENTRY_CHOICE, /* an enum, as one of @choices */
-  FW_ENTRY_OTHER,  /* the caller deals with it */
+  FW_ENTRY_OTHER,  /* a known key that the caller reads and writes itself */
 } FwEntryType;
 
 /* A table ends with a NULL key. */
 typedef struct {
   const char *key;
   FwEntryType type;
-  gsize offset;
-  const char *const *choices;
+  gsize offset;               /* of the member in its struct */
+  const char *const *choices; /* the names of an enum's values in order, then NULL */
 } FwEntry;
 
 void fw_dictionary_write(GVariantBuilder *builder, const FwEntry *table, gconstpointer source,

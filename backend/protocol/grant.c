@@ -6,35 +6,58 @@
 
 /* Intel's AnyThread bit also counts what the other thread of the core does. */
 #define ANY_THREAD (1ULL << 21)
-/* Each part is a counter for each thread on each CPU. No CPU has more kinds of core than this. */
+/* An event has a part for each kind of core, and no CPU has more kinds than this. The limit matters
+ * because each part costs a counter for each thread on each CPU. */
 #define MAX_OWN_PARTS 4
+/* No supported architecture has user space at or above this address. */
+#define USER_ADDRESS_END (1ULL << 56)
 
-/* 0 if the process has ended, or is outside our pid namespace. */
+/* Returns 0 if the process has ended, or is outside our pid namespace. */
 static guint32
 pid_of(int pidfd)
 {
   g_autofree char *info = fw_read_line("/proc/self/fdinfo/%d", pidfd);
-  const char *line = info ? strstr(info, "\nPid:") : NULL;
-  gint64 pid = line ? g_ascii_strtoll(line + strlen("\nPid:"), NULL, 10) : 0;
+  const char *label = "\nPid:";
+  const char *line;
+  gint64 pid;
 
+  if (!info)
+    return 0;
+  line = strstr(info, label);
+  if (!line)
+    return 0;
+  pid = g_ascii_strtoll(line + strlen(label), NULL, 10);
   return MAX(pid, 0);
+}
+
+/* Whether @task_fd, which was opened by the number @pid, is the task that @request names, and is
+ * still running. */
+static gboolean
+is_requested_task(const FwRequest *request, guint32 pid, int task_fd)
+{
+  FwTaskStat stat;
+
+  if (!fw_task_stat(task_fd, &stat) || stat.has_ended)
+    return FALSE;
+  if (request->pidfd >= 0)
+    return pid_of(request->pidfd) == pid;
+  return stat.start_time == request->start_time;
 }
 
 int
 fw_request_open_task(const FwRequest *request, GError **error)
 {
   guint32 pid = request->pidfd >= 0 ? pid_of(request->pidfd) : request->pid;
-  fw_autofd int fd = fw_task_open(pid);
-  FwTaskStat stat;
+  fw_autofd int task_fd = fw_task_open(pid);
 
-  /* Checked after opening, when the number can no longer pass to another task unnoticed. */
-  if (fw_task_stat(fd, &stat) && !stat.has_ended &&
-      (request->pidfd >= 0 ? pid_of(request->pidfd) == pid
-                           : stat.start_time == request->start_time))
-    return fw_steal_fd(&fd);
-  g_set_error(error, FW_ERROR, FW_ERROR_TARGET,
-              _("The process has ended. Choose one that is running."));
-  return -1;
+  /* The check comes after the opening, when the number can no longer pass to another task
+   * unnoticed. */
+  if (!is_requested_task(request, pid, task_fd)) {
+    g_set_error(error, FW_ERROR, FW_ERROR_TARGET,
+                _("The process has ended. Choose one that is running."));
+    return -1;
+  }
+  return fw_steal_fd(&task_fd);
 }
 
 static gboolean
@@ -51,14 +74,27 @@ is_core_pmu(guint32 type)
   return type == PERF_TYPE_RAW;
 }
 
-/* A list of what is known to count for one thread alone. */
+/* This lists what is known to count for one thread alone. Anything else is taken to count for more.
+ */
 static gboolean
-is_private(const FwEventPart *part)
+counts_one_thread(const FwEventPart *part)
 {
-  if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_BREAKPOINT ||
-      part->type == PERF_TYPE_HARDWARE || part->type == PERF_TYPE_HW_CACHE)
+  switch (part->type) {
+  case PERF_TYPE_SOFTWARE:
+  case PERF_TYPE_BREAKPOINT:
+  case PERF_TYPE_HARDWARE:
+  case PERF_TYPE_HW_CACHE:
     return part->leader_config == 0;
-  return is_core_pmu(part->type) && !((part->config | part->leader_config) & ANY_THREAD);
+  default:
+    return is_core_pmu(part->type) && !(part->config & ANY_THREAD) &&
+           !(part->leader_config & ANY_THREAD);
+  }
+}
+
+static gboolean
+watches_kernel_address(const FwWatch *watch)
+{
+  return watch->address >= USER_ADDRESS_END || watch->address + watch->length >= USER_ADDRESS_END;
 }
 
 gboolean
@@ -96,23 +132,27 @@ event_exceeds_own(const FwEventSpec *spec)
 {
   if (spec->tracepoint)
     return _("a tracepoint");
-  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user ||
-      (spec->watch.address | (spec->watch.address + spec->watch.length)) >> 56)
+  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user || watches_kernel_address(&spec->watch))
     return _("the kernel");
   if (spec->parts->len > MAX_OWN_PARTS)
     return _("an event with this many counters");
   for (guint i = 0; i < spec->parts->len; i++)
-    if (spec->machine_wide || !is_private(&g_array_index(spec->parts, FwEventPart, i)))
+    if (spec->machine_wide || !counts_one_thread(&g_array_index(spec->parts, FwEventPart, i)))
       return _("an event that counts for more than one thread");
-  return may_filter_by_physical_address(spec) ? _("physical addresses") : NULL;
+  if (may_filter_by_physical_address(spec))
+    return _("physical addresses");
+  return NULL;
 }
 
-/* The kernel leaves probes in a process that executes a setuid program, which any thread may do. */
+/* The kernel leaves probes in a process that executes a setuid program. Any thread can execute one,
+ * and no_new_privs belongs to each thread, so every thread must be seen to have it. */
 static gboolean
 can_gain_privileges(int task_fd)
 {
   g_autoptr(GArray) tids = fw_thread_ids(task_fd);
 
+  if (tids->len == 0)
+    return TRUE;
   for (guint i = 0; i < tids->len; i++) {
     fw_autofd int thread_fd = fw_thread_open(task_fd, g_array_index(tids, guint32, i));
     g_autofree char *status = fw_task_read(thread_fd, "status", NULL);
@@ -120,23 +160,27 @@ can_gain_privileges(int task_fd)
     if (!status || !strstr(status, "\nNoNewPrivs:\t1"))
       return TRUE;
   }
-  return tids->len == 0;
+  return FALSE;
 }
 
 const char *
 fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd)
 {
-  const char *excess = NULL;
-
+  if (request->target == FW_TARGET_CGROUP)
+    return _("a control group");
   if (!fw_request_has_task(request))
-    return request->target == FW_TARGET_CGROUP ? _("a control group") : _("the whole machine");
-  if (request->fields & FW_BIT(PHYS_ADDR))
+    return _("the whole machine");
+  if (FW_HAS(request->fields, FW_FIELD_PHYS_ADDR))
     return _("physical addresses");
   if (request->allocator.least_bytes && can_gain_privileges(task_fd))
     return _("the allocations of a process that could gain privileges");
-  for (guint i = 0; i < request->events->len && !excess; i++)
-    excess = event_exceeds_own(request->events->pdata[i]);
-  return excess || fw_caller_may_trace(caller, task_fd)
-             ? excess
-             : _("another user’s or a protected process");
+  for (guint i = 0; i < request->events->len; i++) {
+    const char *excess = event_exceeds_own(request->events->pdata[i]);
+
+    if (excess)
+      return excess;
+  }
+  if (!fw_caller_may_trace(caller, task_fd))
+    return _("another user’s or a protected process");
+  return NULL;
 }

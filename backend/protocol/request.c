@@ -6,17 +6,25 @@
 #include <math.h>
 
 #define MAX_PARTS 64
+#define MAX_VALUE_BYTES 8
+/* The kernel copies a stack in whole words. */
+#define STACK_ALIGNMENT 8
 
 static const char *const targets[] = {"command", "process", "thread", "cgroup", "machine", NULL};
 static const char *const kernel_modes[] = {"auto", "yes", "no", NULL};
 
-#define EVENT(key, type, member, ...)                                                              \
+/* A row of a table: a key, its type, and the member that holds its value. */
+#define EVENT(name, kind, member)                                                                  \
   {                                                                                                \
-    key, FW_ENTRY_##type, offsetof(FwEventSpec, member), __VA_ARGS__                               \
+    .key = (name), .type = FW_ENTRY_##kind, .offset = offsetof(FwEventSpec, member)                \
   }
-#define REQUEST(key, type, member, ...)                                                            \
+#define REQUEST(name, kind, member)                                                                \
   {                                                                                                \
-    key, FW_ENTRY_##type, offsetof(FwRequest, member), __VA_ARGS__                                 \
+    .key = (name), .type = FW_ENTRY_##kind, .offset = offsetof(FwRequest, member)                  \
+  }
+#define CHOICE(name, owner, member, names)                                                         \
+  {                                                                                                \
+    .key = (name), .type = FW_ENTRY_CHOICE, .offset = offsetof(owner, member), .choices = (names)  \
   }
 
 static const FwEntry event_entries[] = {
@@ -24,7 +32,7 @@ static const FwEntry event_entries[] = {
     EVENT("unit", TEXT, unit),
     EVENT("scale", DOUBLE, scale),
     EVENT("tracepoint", TEXT, tracepoint),
-    EVENT("kernel", CHOICE, kernel, kernel_modes),
+    CHOICE("kernel", FwEventSpec, kernel, kernel_modes),
     EVENT("exclude-user", BOOLEAN, exclude_user),
     EVENT("precise", UINT32, precise),
     EVENT("memory", BOOLEAN, has_memory),
@@ -34,28 +42,28 @@ static const FwEntry event_entries[] = {
     EVENT("frequency", UINT32, frequency),
     EVENT("period", UINT64, period),
     EVENT("filter", TEXT, filter),
-    EVENT("watch-access", CHOICE, watch.access, fw_access_names),
+    CHOICE("watch-access", FwEventSpec, watch.access, fw_access_names),
     EVENT("watch-address", UINT64, watch.address),
     EVENT("watch-length", UINT64, watch.length),
     EVENT("watch-object", TEXT, watch.object),
-    EVENT("value-type", CHOICE, watch.type, fw_value_type_names),
+    CHOICE("value-type", FwEventSpec, watch.type, fw_value_type_names),
     EVENT("value-bytes", UINT32, watch.value_bytes),
     EVENT("value-labels", TEXT, watch.labels),
     EVENT("has-initial", BOOLEAN, has_initial),
     EVENT("initial", UINT64, initial),
-    {"parts", FW_ENTRY_OTHER},
-    {NULL},
+    {.key = "parts", .type = FW_ENTRY_OTHER},
+    {0},
 };
 
 static const FwEntry request_entries[] = {
-    REQUEST("target", CHOICE, target, targets),
+    CHOICE("target", FwRequest, target, targets),
     REQUEST("loaded", BOOLEAN, is_loaded),
     REQUEST("pidfd", FD, pidfd),
     REQUEST("pid", UINT32, pid),
     REQUEST("start-time", UINT64, start_time),
     REQUEST("cgroup", TEXT, cgroup),
     REQUEST("cpus", TEXT, cpus),
-    REQUEST("call-graph", CHOICE, call_graph, fw_call_graph_names),
+    CHOICE("call-graph", FwRequest, call_graph, fw_call_graph_names),
     REQUEST("stack-bytes", UINT32, stack_bytes),
     REQUEST("duration-ns", UINT64, duration_ns),
     REQUEST("description", TEXT, description),
@@ -72,9 +80,9 @@ static const FwEntry request_entries[] = {
     REQUEST("memalign", UINT64, allocator.offsets[FW_MEMALIGN]),
     REQUEST("posix-memalign", UINT64, allocator.offsets[FW_POSIX_MEMALIGN]),
     REQUEST("free", UINT64, allocator.offsets[FW_FREE]),
-    {"fields", FW_ENTRY_OTHER},
-    {"events", FW_ENTRY_OTHER},
-    {NULL},
+    {.key = "fields", .type = FW_ENTRY_OTHER},
+    {.key = "events", .type = FW_ENTRY_OTHER},
+    {0},
 };
 
 FwRequest *
@@ -83,7 +91,10 @@ fw_request_new(void)
   FwRequest *request = g_new0(FwRequest, 1);
 
   request->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_spec_free);
-  request->pidfd = request->session_fd = request->program_fd = request->allocator.fd = -1;
+  request->pidfd = -1;
+  request->session_fd = -1;
+  request->program_fd = -1;
+  request->allocator.fd = -1;
   return request;
 }
 
@@ -138,76 +149,130 @@ fw_request_write(const FwRequest *request, GUnixFDList *fds)
   return g_variant_builder_end(&dictionary);
 }
 
+static guint
+count_parts_of_type(const FwEventSpec *spec, guint32 type)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < spec->parts->len; i++)
+    if (g_array_index(spec->parts, FwEventPart, i).type == type)
+      count++;
+  return count;
+}
+
+/* A tracepoint has only parts of that type, and no other event has any. The permission check looks
+ * at the name alone, and relies on this. */
+static gboolean
+is_consistent_tracepoint(const FwEventSpec *spec)
+{
+  guint n_tracepoints = count_parts_of_type(spec, PERF_TYPE_TRACEPOINT);
+
+  if (!spec->tracepoint)
+    return n_tracepoints == 0;
+  return n_tracepoints == spec->parts->len && fw_is_tracepoint_name(spec->tracepoint);
+}
+
 /* A watchpoint's parts are debug registers that cover its range in order, and no other event has
- * any. */
+ * any. The permission check looks at the range alone, and relies on this. */
 static gboolean
 is_consistent_watch(const FwEventSpec *spec)
 {
+  guint n_breakpoints = count_parts_of_type(spec, PERF_TYPE_BREAKPOINT);
   const FwWatch *watch = &spec->watch;
   guint64 covered = 0;
 
+  if (!watch->access)
+    return n_breakpoints == 0 && !watch->object;
+  if (n_breakpoints != spec->parts->len || n_breakpoints > FW_DEBUG_REGISTERS)
+    return FALSE;
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+    /* In perf_event_attr, these two share their places with bp_addr and bp_len. */
+    guint64 address = part->config1;
+    guint64 length = part->config2;
 
-    if ((part->type == PERF_TYPE_BREAKPOINT) != (watch->access != 0) ||
-        (watch->access && (part->config1 != watch->address + covered || part->config2 == 0 ||
-                           part->config2 > G_MAXUINT32)))
+    if (address != watch->address + covered || length == 0 || length > G_MAXUINT32)
       return FALSE;
-    covered += part->config2;
+    covered += length;
   }
-  if (!watch->access)
-    return !watch->object;
-  return spec->parts->len <= FW_DEBUG_REGISTERS && watch->address + covered > watch->address &&
-         watch->value_bytes <= 8 &&
-         (watch->access == FW_ACCESS_EXECUTE ||
-          (covered == watch->length && watch->length % MAX(watch->value_bytes, 1) == 0));
+  /* The range must not be empty, or wrap around the end of the address space. */
+  if (watch->address + covered <= watch->address)
+    return FALSE;
+  if (watch->value_bytes > MAX_VALUE_BYTES)
+    return FALSE;
+  if (watch->access == FW_ACCESS_EXECUTE)
+    return TRUE;
+  if (covered != watch->length)
+    return FALSE;
+  return watch->value_bytes == 0 || watch->length % watch->value_bytes == 0;
+}
+
+/* An event has either a frequency or a period. */
+static gboolean
+has_valid_rate(const FwEventSpec *spec)
+{
+  if (spec->frequency != 0)
+    return spec->period == 0;
+  return spec->period != 0 && spec->period <= G_MAXINT64;
 }
 
 static gboolean
-is_consistent(const FwEventSpec *spec)
+is_valid_event(const FwEventSpec *spec)
 {
-  for (guint i = 0; i < spec->parts->len; i++)
-    if ((g_array_index(spec->parts, FwEventPart, i).type == PERF_TYPE_TRACEPOINT) !=
-        (spec->tracepoint != NULL))
-      return FALSE;
-  return is_consistent_watch(spec) &&
-         !(spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint)) &&
-         spec->name && *spec->name && spec->parts->len > 0 && spec->parts->len <= MAX_PARTS &&
-         isfinite(spec->scale) && spec->scale > 0 && spec->precise <= FW_PRECISE_HIGHEST &&
-         !spec->frequency != !spec->period && spec->period <= G_MAXINT64 &&
-         (!spec->tracepoint || fw_is_tracepoint_name(spec->tracepoint));
+  if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec))
+    return FALSE;
+  if (spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint))
+    return FALSE;
+  if (!spec->name || spec->name[0] == '\0')
+    return FALSE;
+  if (spec->parts->len == 0 || spec->parts->len > MAX_PARTS)
+    return FALSE;
+  if (!isfinite(spec->scale) || spec->scale <= 0)
+    return FALSE;
+  if (spec->precise > FW_PRECISE_HIGHEST)
+    return FALSE;
+  return has_valid_rate(spec);
+}
+
+static void
+read_parts(FwEventSpec *spec, GVariant *dictionary)
+{
+  g_autoptr(GVariantIter) parts = NULL;
+  FwEventPart part;
+
+  if (!g_variant_lookup(dictionary, "parts", "a(utttts)", &parts))
+    return;
+  while (g_variant_iter_next(parts, "(utttts)", &part.type, &part.config, &part.config1,
+                             &part.config2, &part.leader_config, &part.cpus)) {
+    if (part.cpus[0] == '\0')
+      g_clear_pointer(&part.cpus, g_free);
+    g_array_append_val(spec->parts, part);
+  }
 }
 
 static gboolean
 read_event(FwRequest *request, GVariant *dictionary, GError **error)
 {
   FwEventSpec *spec = fw_event_spec_new(NULL);
-  g_autoptr(GVariantIter) parts = NULL;
-  FwEventPart part;
 
   g_ptr_array_add(request->events, spec);
   if (!fw_dictionary_read(dictionary, event_entries, spec, NULL, error))
     return FALSE;
-  g_variant_lookup(dictionary, "parts", "a(utttts)", &parts);
-  while (parts && g_variant_iter_next(parts, "(utttts)", &part.type, &part.config, &part.config1,
-                                      &part.config2, &part.leader_config, &part.cpus)) {
-    if (!*part.cpus)
-      g_clear_pointer(&part.cpus, g_free);
-    g_array_append_val(spec->parts, part);
-  }
-  return is_consistent(spec) || fw_fail(error, FW_ERROR_INVALID,
-                                        _("Event %u of the request is not valid. It needs a name, "
-                                          "its parts, and a frequency or a period."),
-                                        request->events->len);
+  read_parts(spec, dictionary);
+  if (!is_valid_event(spec))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Event %u of the request is not valid. It needs a name, its parts, and a "
+                     "frequency or a period."),
+                   request->events->len);
+  return TRUE;
 }
 
 static gboolean
-read_lists(FwRequest *request, GVariant *dictionary, GError **error)
+read_events(FwRequest *request, GVariant *dictionary, GError **error)
 {
   g_autoptr(GVariant) events =
       g_variant_lookup_value(dictionary, "events", G_VARIANT_TYPE("aa{sv}"));
   gsize n_events = events ? g_variant_n_children(events) : 0;
-  g_autofree const char **fields = NULL;
 
   if (n_events == 0 || n_events > FW_REQUEST_MAX_EVENTS)
     return fw_fail(error, FW_ERROR_LIMIT,
@@ -219,22 +284,77 @@ read_lists(FwRequest *request, GVariant *dictionary, GError **error)
     if (!read_event(request, event, error))
       return FALSE;
   }
-  if (!g_variant_lookup(dictionary, "fields", "^a&s", &fields) &&
-      g_variant_lookup(dictionary, "fields", "*", NULL))
+  return TRUE;
+}
+
+static gboolean
+read_fields(FwRequest *request, GVariant *dictionary, GError **error)
+{
+  g_autoptr(GVariant) list = g_variant_lookup_value(dictionary, "fields", NULL);
+  g_autofree const char **names = NULL;
+
+  if (!list)
+    return TRUE;
+  if (!g_variant_is_of_type(list, G_VARIANT_TYPE_STRING_ARRAY))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("“%s” in the request has the wrong type or value. See the description of the "
                      "helper’s interface."),
                    "fields");
-  for (guint i = 0; fields && fields[i]; i++) {
-    const FwTerm *term = fw_term_find(fields[i], NULL);
+  names = g_variant_get_strv(list, NULL);
+  for (guint i = 0; names[i]; i++) {
+    const FwTerm *term = fw_term_find(names[i], NULL);
 
     if (!term)
       return fw_fail(
           error, FW_ERROR_INVALID,
           _("The helper does not know the field “%s”. Update it to the client’s version."),
-          fields[i]);
+          names[i]);
     request->fields |= 1ULL << term->field;
   }
+  return TRUE;
+}
+
+/* The C library would take some other names for paths, and open them as root. */
+static gboolean
+is_plain_locale_name(const char *name)
+{
+  return g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9_.@-]{0,40}\\z", name, G_REGEX_RAW, 0);
+}
+
+/* Whether the request names a task, a control group or neither, as its kind of target needs. */
+static gboolean
+names_its_target(const FwRequest *request)
+{
+  gboolean names_task = request->pidfd >= 0 || request->pid != 0;
+  gboolean names_cgroup = request->cgroup != NULL;
+
+  if (fw_request_has_task(request))
+    return names_task && !names_cgroup;
+  if (request->target == FW_TARGET_CGROUP)
+    return names_cgroup && !names_task;
+  return !names_task && !names_cgroup;
+}
+
+static gboolean
+check_request(const FwRequest *request, GError **error)
+{
+  if (request->session_fd < 0)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("The request has no session. Pass the descriptor of an empty file."));
+  if (!names_its_target(request))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
+                     "pid with its start time, or a cgroup, as that kind needs."),
+                   targets[request->target]);
+  if (request->allocator.least_bytes &&
+      (request->allocator.fd < 0 || !fw_request_has_task(request)))
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("Allocations are followed in one process. Pass its allocator's file, and that target."));
+  if (request->stack_bytes > FW_MAX_STACK_BYTES || request->stack_bytes % STACK_ALIGNMENT != 0)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("A stack snapshot is a multiple of 8 bytes, up to %d. Ask for such a size."),
+                   FW_MAX_STACK_BYTES);
   return TRUE;
 }
 
@@ -247,31 +367,13 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
     return fw_fail_null(error, FW_ERROR_LIMIT,
                         _("A request can be %lu bytes long. Use fewer events or shorter filters."),
                         FW_REQUEST_MAX_BYTES);
-  if (!fw_dictionary_read(dictionary, request_entries, request, fds, error) ||
-      !read_lists(request, dictionary, error))
+  if (!fw_dictionary_read(dictionary, request_entries, request, fds, error))
     return NULL;
-  /* The C library takes any other name for a path. */
-  if (request->locale &&
-      !g_regex_match_simple("\\A[A-Za-z][A-Za-z0-9_.@-]{0,40}\\z", request->locale, G_REGEX_RAW, 0))
+  if (!read_events(request, dictionary, error) || !read_fields(request, dictionary, error))
+    return NULL;
+  if (request->locale && !is_plain_locale_name(request->locale))
     g_clear_pointer(&request->locale, g_free);
-  if (request->session_fd < 0)
-    return fw_fail_null(error, FW_ERROR_INVALID,
-                        _("The request has no session. Pass the descriptor of an empty file."));
-  if (fw_request_has_task(request) != (request->pidfd >= 0 || request->pid != 0) ||
-      (request->target == FW_TARGET_CGROUP) != (request->cgroup != NULL))
-    return fw_fail_null(error, FW_ERROR_INVALID,
-                        _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
-                          "pid with its start time, or a cgroup, as that kind needs."),
-                        targets[request->target]);
-  if (request->allocator.least_bytes &&
-      (request->allocator.fd < 0 || !fw_request_has_task(request)))
-    return fw_fail_null(
-        error, FW_ERROR_INVALID,
-        _("Allocations are followed in one process. Pass its allocator's file, and that target."));
-  if (request->stack_bytes > FW_MAX_STACK_BYTES || request->stack_bytes % 8 != 0)
-    return fw_fail_null(
-        error, FW_ERROR_LIMIT,
-        _("A stack snapshot is a multiple of 8 bytes, up to %d. Ask for such a size."),
-        FW_MAX_STACK_BYTES);
+  if (!check_request(request, error))
+    return NULL;
   return g_steal_pointer(&request);
 }

@@ -29,8 +29,8 @@ typedef struct {
   char *cgroup;
   char *cpus; /* or NULL for all */
   FwCallGraph call_graph;
-  guint32 stack_bytes; /* or 0 for the usual */
-  guint64 duration_ns; /* or 0 */
+  guint32 stack_bytes; /* or 0 for the default */
+  guint64 duration_ns; /* or 0 for no limit */
   FwFields fields;     /* to record although no filter asks for them */
   char *description;   /* of the target, for people */
   char *note;          /* of the client, for the session to keep; or NULL */
@@ -46,11 +46,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwRequest, fw_request_free)
 
 /* A floating a{sv}, whose handles are added to @fds. */
 GVariant *fw_request_write(const FwRequest *request, GUnixFDList *fds);
-/* @fds may be NULL. */
+/* Reads and checks a request from an untrusted @dictionary. @fds may be NULL. */
 FwRequest *fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error);
 
+/* Whether the target is one process or thread. */
 static inline gboolean
 fw_request_has_task(const FwRequest *request)
 {
-  return request->target <= FW_TARGET_THREAD;
+  return request->target == FW_TARGET_COMMAND || request->target == FW_TARGET_PROCESS ||
+         request->target == FW_TARGET_THREAD;
 }

@@ -41,36 +41,52 @@ fw_status_write(const FwStatus *status)
       g_variant_new_strv((const char *const *)status->notes->pdata, status->notes->len));
   if (status->error) {
     g_autofree char *message = g_utf8_make_valid(status->error->message, -1);
+    FwError code = status->error->domain == FW_ERROR ? status->error->code : FW_ERROR_FAILED;
 
-    g_variant_dict_insert(&dictionary, "error", "(ss)",
-                          fw_bus_error_name(status->error->domain == FW_ERROR ? status->error->code
-                                                                              : FW_ERROR_FAILED),
-                          message);
+    g_variant_dict_insert(&dictionary, "error", "(ss)", fw_bus_error_name(code), message);
   }
   return g_variant_dict_end(&dictionary);
+}
+
+static void
+read_events(FwStatus *status, GVariant *dictionary)
+{
+  g_autoptr(GVariantIter) events = NULL;
+  FwCounts counts = {0};
+  const char *name;
+
+  if (!g_variant_lookup(dictionary, "events", "a(stttt)", &events))
+    return;
+  while (g_variant_iter_next(events, "(&stttt)", &name, &counts.kept, &counts.filtered,
+                             &counts.filtered_in_kernel, &counts.lost)) {
+    FwEvent *event = fw_event_new(status->events->len, name);
+
+    event->counts = counts;
+    g_ptr_array_add(status->events, event);
+  }
+}
+
+static void
+read_notes(FwStatus *status, GVariant *dictionary)
+{
+  g_autoptr(GVariantIter) notes = NULL;
+  char *note;
+
+  if (!g_variant_lookup(dictionary, "notes", "as", &notes))
+    return;
+  while (g_variant_iter_next(notes, "s", &note))
+    g_ptr_array_add(status->notes, note);
 }
 
 FwStatus *
 fw_status_read(GVariant *dictionary)
 {
   FwStatus *status = fw_status_new();
-  g_autoptr(GVariantIter) events = NULL;
-  g_autoptr(GVariantIter) notes = NULL;
   const char *name, *message;
-  FwCounts counts;
 
   g_variant_lookup(dictionary, "elapsed-ns", "t", &status->elapsed_ns);
-  g_variant_lookup(dictionary, "events", "a(stttt)", &events);
-  while (events && g_variant_iter_next(events, "(&stttt)", &name, &counts.kept, &counts.filtered,
-                                       &counts.filtered_in_kernel, &counts.lost)) {
-    FwEvent *event = fw_event_new(status->events->len, name);
-
-    event->counts = counts;
-    g_ptr_array_add(status->events, event);
-  }
-  g_variant_lookup(dictionary, "notes", "as", &notes);
-  for (char *note; notes && g_variant_iter_next(notes, "s", &note);)
-    g_ptr_array_add(status->notes, note);
+  read_events(status, dictionary);
+  read_notes(status, dictionary);
   if (g_variant_lookup(dictionary, "error", "(&s&s)", &name, &message))
     status->error = g_error_new_literal(FW_ERROR, fw_bus_error_code(name), message);
   return status;

@@ -19,4 +19,5 @@ GVariant *fw_status_write(const FwStatus *status);
 /* Skips whatever it does not know. */
 FwStatus *fw_status_read(GVariant *dictionary);
 
+/* The counts of all events, added up. */
 FwCounts fw_status_total(const FwStatus *status);
