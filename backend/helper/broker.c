@@ -5,118 +5,208 @@
 #include "system/processes.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
+
+#define EXIT_USAGE 2
+
+/* What a broker is told when it starts. */
+typedef struct {
+  FwGrant grant;
+  FwCaller *caller;
+  gboolean has_target; /* otherwise the recording may take in any process */
+  int target_fd;       /* the target's folder in /proc, or -1 if it had ended */
+} Broker;
+
+/* A file that the recorder asks for. The recorder is untrusted, so any member may be made up. */
+typedef struct {
+  guint32 kind; /* FwOpenKind */
+  int task_fd;
+  guint64 start, end; /* of the mapping, for FW_OPEN_MAPPED_FILE */
+} WantedFile;
+
+/* Opens @file with the rights of the calling thread. A root folder or a mapped file is opened with
+ * O_PATH, which gives a handle that cannot be read. */
+static int
+open_file(const WantedFile *file)
+{
+  g_autofree char *mapping = NULL;
+
+  switch (file->kind) {
+  case FW_OPEN_KALLSYMS:
+    return open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
+  case FW_OPEN_MAPS:
+    return openat(file->task_fd, "maps", O_RDONLY | O_CLOEXEC);
+  case FW_OPEN_ROOT:
+    return openat(file->task_fd, "root", O_PATH | O_CLOEXEC);
+  case FW_OPEN_MAPPED_FILE:
+    mapping = g_strdup_printf("map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x",
+                              file->start, file->end);
+    return openat(file->task_fd, mapping, O_PATH | O_CLOEXEC);
+  default:
+    return -1;
+  }
+}
+
+static int
+open_as_root(const WantedFile *file)
+{
+  fw_autofd int fd = open_file(file);
+
+  if (file->kind == FW_OPEN_MAPPED_FILE)
+    return fw_reopen_regular(fd);
+  return fw_steal_fd(&fd);
+}
 
 typedef struct {
-  FwOpenKind kind;
-  int task_fd;
-  guint64 start, end;
+  const WantedFile *file;
   int fd;
-} Errand;
+} Opening;
 
 static gpointer
-open_file(gpointer data)
+open_in_thread(gpointer data)
 {
-  Errand *errand = data;
-  g_autofree char *mapping = g_strdup_printf(
-      "map_files/%" G_GINT64_MODIFIER "x-%" G_GINT64_MODIFIER "x", errand->start, errand->end);
+  Opening *opening = data;
 
-  if (errand->kind == FW_OPEN_KALLSYMS)
-    errand->fd = open("/proc/kallsyms", O_RDONLY | O_CLOEXEC);
-  else if (errand->kind == FW_OPEN_MAPS)
-    errand->fd = openat(errand->task_fd, "maps", O_RDONLY | O_CLOEXEC);
-  else
-    errand->fd = openat(errand->task_fd, errand->kind == FW_OPEN_ROOT ? "root" : mapping,
-                        O_PATH | O_CLOEXEC);
+  opening->fd = open_file(opening->file);
   return NULL;
 }
 
 static int
-serve(Errand *errand, FwGrant grant, const FwCaller *caller)
+open_as_caller(const WantedFile *file, const FwCaller *caller)
 {
-  fw_autofd int handle = -1;
+  Opening opening = {.file = file, .fd = -1};
 
-  if (grant == FW_GRANT_OWN && errand->kind == FW_OPEN_KALLSYMS)
-    return -1;
-  if (grant == FW_GRANT_ALL || caller->uid == 0) {
-    open_file(errand);
-    if (errand->kind != FW_OPEN_MAPPED_FILE)
-      return errand->fd;
-    handle = errand->fd;
-    return fw_reopen_regular(handle);
-  }
-  if (errand->kind != FW_OPEN_MAPPED_FILE || grant == FW_GRANT_NONE) {
-    fw_caller_run(caller, open_file, errand);
-    return errand->fd;
-  }
-  /* Only root can follow map_files. The handle opens nothing by itself: the recorder needs the
-   * caller's own right to read the file. The check comes last, so that no exec can follow it. */
-  open_file(errand);
-  handle = errand->fd;
-  return handle >= 0 && fw_caller_may_trace(caller, errand->task_fd) ? fw_steal_fd(&handle) : -1;
+  fw_caller_run(caller, open_in_thread, &opening);
+  return opening.fd;
 }
 
-/* Whether @task_fd is in the process @root_fd, or one that descends from it. */
-static gboolean
-is_in_family(int task_fd, int root_fd)
+/* Only root can follow a link in map_files. The handle gives no access by itself: to read the file,
+ * the recorder needs the caller's own permission. */
+static int
+open_handle_for_caller(const WantedFile *file, const FwCaller *caller)
 {
-  guint32 pid = fw_task_process(task_fd);
-  FwTaskStat root, stat;
+  fw_autofd int handle = open_file(file);
 
-  while (pid && fw_task_stat(root_fd, &root)) {
-    fw_autofd int fd = fw_task_open(pid);
+  /* The check comes after the opening, so that the task cannot execute a setuid program between a
+   * check that passed and the opening. */
+  if (handle < 0 || !fw_caller_may_trace(caller, file->task_fd))
+    return -1;
+  return fw_steal_fd(&handle);
+}
 
-    if (pid == root.pid)
+static int
+open_under_grant(const WantedFile *file, FwGrant grant, const FwCaller *caller)
+{
+  if (grant == FW_GRANT_OWN && file->kind == FW_OPEN_KALLSYMS)
+    return -1;
+  if (grant == FW_GRANT_ALL || caller->uid == 0)
+    return open_as_root(file);
+  if (grant == FW_GRANT_OWN && file->kind == FW_OPEN_MAPPED_FILE)
+    return open_handle_for_caller(file, caller);
+  return open_as_caller(file, caller);
+}
+
+/* Returns 0 if the process has no parent, or is gone. */
+static guint32
+parent_of(guint32 pid)
+{
+  fw_autofd int task_fd = fw_task_open(pid);
+  FwTaskStat stat;
+
+  if (!fw_task_stat(task_fd, &stat))
+    return 0;
+  return stat.parent;
+}
+
+/* Whether the task is in the target process, or in one that descends from it. */
+static gboolean
+is_within_target(const Broker *broker, int task_fd)
+{
+  for (guint32 pid = fw_task_process(task_fd); pid != 0; pid = parent_of(pid)) {
+    FwTaskStat target;
+
+    /* This is read at every step, because the number of a target that is gone may be reused. */
+    if (!fw_task_stat(broker->target_fd, &target))
+      return FALSE;
+    if (pid == target.pid)
       return TRUE;
-    pid = fw_task_stat(fd, &stat) ? stat.parent : 0;
   }
   return FALSE;
 }
 
-/* @root_fd is NULL if any process may be a target. */
+/* Returns a descriptor for @file, or -1 if it cannot or may not be opened. */
+static int
+open_if_allowed(const Broker *broker, const WantedFile *file)
+{
+  FwGrant grant = broker->grant;
+
+  /* Outside the target, as in a daemon that has left it, only the caller's own rights count. */
+  if (file->kind != FW_OPEN_KALLSYMS && broker->has_target &&
+      !is_within_target(broker, file->task_fd))
+    grant = FW_GRANT_NONE;
+  /* The kernel lets a process inspect itself whatever its ids are, so that would get past every
+   * check. */
+  if (fw_task_process(file->task_fd) == (guint32)getpid())
+    return -1;
+  return open_under_grant(file, grant, broker->caller);
+}
+
+/* Returns FALSE once the recorder is gone. */
 static gboolean
-answer(GSocket *recorder, FwGrant grant, const FwCaller *caller, const int *root_fd)
+answer_next_question(const Broker *broker, GSocket *recorder)
 {
   g_autoptr(GVariant) question = fw_channel_receive(recorder, FW_MESSAGE_OPEN, NULL);
   g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
-  fw_autofd int task_fd = -1, fd = -1;
-  Errand errand = {.fd = -1};
+  fw_autofd int task_fd = -1;
+  fw_autofd int fd = -1;
+  WantedFile file;
   guint32 pid;
 
   if (!question)
     return FALSE;
-  g_variant_get(question, FW_MESSAGE_OPEN, &errand.kind, &pid, &errand.start, &errand.end);
-  errand.task_fd = task_fd = fw_task_open(pid);
-  /* Outside the target, such as for a daemon that left it, only the caller's own rights count. */
-  if (errand.kind != FW_OPEN_KALLSYMS && root_fd && !is_in_family(task_fd, *root_fd))
-    grant = FW_GRANT_NONE;
-  if (errand.kind <= FW_OPEN_ROOT && fw_task_process(task_fd) != (guint32)getpid() &&
-      (fd = serve(&errand, grant, caller)) >= 0)
+  g_variant_get(question, FW_MESSAGE_OPEN, &file.kind, &pid, &file.start, &file.end);
+  task_fd = fw_task_open(pid);
+  file.task_fd = task_fd;
+  fd = open_if_allowed(broker, &file);
+  if (fd >= 0)
     g_unix_fd_list_append(fds, fd, NULL);
   return fw_channel_send(recorder, g_variant_new_boolean(fd >= 0), fds);
+}
+
+/* The first message can be trusted, because the helper wrote it before the recorder existed. */
+static gboolean
+read_start(Broker *broker, GSocket *channel)
+{
+  g_autoptr(GVariant) start = fw_channel_receive(channel, FW_MESSAGE_START, NULL);
+  g_autoptr(GVariant) caller = NULL;
+  g_autoptr(GVariant) target = NULL;
+  guint32 grant, pid;
+
+  if (!start)
+    return FALSE;
+  g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &caller, &target);
+  broker->grant = grant;
+  broker->caller = fw_caller_read(caller);
+  broker->has_target = g_variant_lookup(target, "pid", "u", &pid);
+  if (broker->has_target)
+    broker->target_fd = fw_task_open(pid);
+  return TRUE;
 }
 
 int
 fw_broker_run(void)
 {
   g_autoptr(GSocket) recorder = g_socket_new_from_fd(STDIN_FILENO, NULL);
-  /* The helper wrote this before the recorder existed. */
-  g_autoptr(GVariant) start =
-      recorder ? fw_channel_receive(recorder, FW_MESSAGE_START, NULL) : NULL;
-  g_autoptr(GVariant) who = NULL;
-  g_autoptr(FwCaller) caller = NULL;
-  g_autoptr(GVariant) target = NULL;
-  fw_autofd int root = -1;
-  guint32 grant, pid = 0;
-  gboolean has_root;
+  Broker broker = {.target_fd = -1};
+  gboolean is_connected = TRUE;
 
-  if (!start)
-    return 2;
+  if (!recorder || !read_start(&broker, recorder))
+    return EXIT_USAGE;
+  /* This puts it out of reach of the terminal's Ctrl-C. */
   setsid();
-  g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &who, &target);
-  has_root = g_variant_lookup(target, "pid", "u", &pid);
-  root = fw_task_open(pid);
-  caller = fw_caller_read(who);
-  while (answer(recorder, grant, caller, has_root ? &root : NULL))
-    continue;
-  return 0;
+  while (is_connected)
+    is_connected = answer_next_question(&broker, recorder);
+  fw_close(&broker.target_fd);
+  fw_caller_free(broker.caller);
+  return EXIT_SUCCESS;
 }

@@ -1,102 +1,107 @@
 #include "helper/gate.h"
 
+#include "helper/language.h"
 #include "protocol/bus.h"
 #include "system/processes.h"
 
-#include <locale.h>
 #include <polkit/polkit.h>
 #include <sys/stat.h>
 
-/* The bus does not say which of a caller's groups is the primary one. Its process does, and is
- * believed as long as it names one of them. */
+/* The bus does not say which of a caller's groups is the primary one. The caller's process does,
+ * but its number may have been reused, so it is believed only if it names one of @groups. */
 static guint32
 primary_group(guint32 pid, const guint32 *groups, gsize n_groups)
 {
-  fw_autofd int task = fw_task_open(pid);
+  fw_autofd int task_fd = fw_task_open(pid);
   struct stat owner;
 
-  for (gsize i = 0; i < n_groups && task >= 0 && fstat(task, &owner) == 0; i++)
+  if (task_fd < 0 || fstat(task_fd, &owner) != 0)
+    return groups[0];
+  for (gsize i = 0; i < n_groups; i++)
     if (groups[i] == owner.st_gid)
       return owner.st_gid;
   return groups[0];
 }
 
-FwCaller *
-fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error)
+/* Returns NULL unless the bus gives the sender's user and groups. */
+static FwCaller *
+ask_bus_for_caller(GDBusMethodInvocation *call)
 {
-
-  g_autoptr(GVariant) reply = NULL;
-  g_autoptr(GVariant) credentials = NULL;
-  g_autoptr(GVariant) list = NULL;
-  const guint32 *groups = NULL;
-  guint32 uid, pid = 0;
-  gsize n_groups = 0;
-
-  if (gate->private_caller)
-    return fw_caller_copy(gate->private_caller);
-  reply = g_dbus_connection_call_sync(
+  g_autoptr(GVariant) reply = g_dbus_connection_call_sync(
       g_dbus_method_invocation_get_connection(call), "org.freedesktop.DBus",
       "/org/freedesktop/DBus", "org.freedesktop.DBus", "GetConnectionCredentials",
       g_variant_new("(s)", g_dbus_method_invocation_get_sender(call)), G_VARIANT_TYPE("(a{sv})"),
       G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
-  if (reply) {
-    credentials = g_variant_get_child_value(reply, 0);
-    g_variant_lookup(credentials, "ProcessID", "u", &pid);
-    if (g_variant_lookup(credentials, "UnixGroupIDs", "@au", &list))
-      groups = g_variant_get_fixed_array(list, &n_groups, sizeof *groups);
-  }
+  g_autoptr(GVariant) credentials = NULL;
+  g_autoptr(GVariant) list = NULL;
+  const guint32 *groups;
+  guint32 uid, pid = 0;
+  gsize n_groups;
+
+  if (!reply)
+    return NULL;
+  credentials = g_variant_get_child_value(reply, 0);
+  if (!g_variant_lookup(credentials, "UnixGroupIDs", "@au", &list))
+    return NULL;
+  groups = g_variant_get_fixed_array(list, &n_groups, sizeof *groups);
   if (n_groups == 0 || !g_variant_lookup(credentials, "UnixUserID", "u", &uid))
-    return fw_fail_null(
-        error, FW_ERROR_DENIED,
-        _("The bus does not say who is calling. Use dbus-daemon 1.14 or dbus-broker."));
+    return NULL;
+  g_variant_lookup(credentials, "ProcessID", "u", &pid);
   return fw_caller_new(uid, primary_group(pid, groups, n_groups), groups, n_groups);
 }
 
-#define MAX_LANGUAGES 16
+FwCaller *
+fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error)
+{
+  FwCaller *caller;
 
+  if (gate->private_caller)
+    return fw_caller_copy(gate->private_caller);
+  caller = ask_bus_for_caller(call);
+  if (!caller)
+    return fw_fail_null(
+        error, FW_ERROR_DENIED,
+        _("The bus does not say who is calling. Use dbus-daemon 1.14 or dbus-broker."));
+  return caller;
+}
+
+/* What a thread needs to ask polkit about one request. */
 typedef struct {
-  char *sender, *locale;
-  const char *excess; /* over the first action, or NULL */
-  gboolean would_like_kernel;
+  char *sender;
+  char *locale;
+  const char *excess;      /* what goes beyond FW_ACTION_OWN, or NULL */
+  gboolean prefers_kernel; /* an event samples the kernel if that needs no prompt */
 } Question;
 
-static void
-free_question(gpointer question)
+static Question *
+new_question(const char *sender, const FwCaller *caller, const FwRequest *request, int task_fd)
 {
-  g_free(((Question *)question)->sender);
-  g_free(((Question *)question)->locale);
+  Question *question = g_new0(Question, 1);
+
+  question->sender = g_strdup(sender);
+  question->locale = g_strdup(request->locale);
+  question->excess = fw_request_exceeds_own(request, caller, task_fd);
+  for (guint i = 0; i < request->events->len; i++) {
+    const FwEventSpec *spec = request->events->pdata[i];
+
+    if (spec->kernel == FW_KERNEL_AUTO)
+      question->prefers_kernel = TRUE;
+  }
+  return question;
+}
+
+static void
+free_question(gpointer data)
+{
+  Question *question = data;
+
+  g_free(question->sender);
+  g_free(question->locale);
   g_free(question);
 }
 
-/* Until the scope ends, this thread's messages are in the caller's language. */
-static locale_t
-speak(const char *name)
-{
-  static GMutex mutex;
-  static GHashTable *names;
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
-  locale_t language = NULL;
-
-  /* The C library keeps every name that it is asked for. */
-  names = names ? names : g_hash_table_new(g_str_hash, g_str_equal);
-  if (name && g_hash_table_size(names) < MAX_LANGUAGES)
-    g_hash_table_add(names, (char *)g_intern_string(name));
-  if (name && g_hash_table_contains(names, name))
-    language = newlocale(LC_MESSAGES_MASK, name, NULL);
-
-  uselocale(language);
-  return language;
-}
-
-static void
-stop_speaking(locale_t language)
-{
-  uselocale(LC_GLOBAL_LOCALE);
-  freelocale(language);
-}
-G_DEFINE_AUTO_CLEANUP_FREE_FUNC(locale_t, stop_speaking, NULL)
-
-/* It is kept for good: libpolkit delivers signals to one that another thread has freed. */
+/* The authority is never freed. libpolkit delivers signals to it on the main thread, and would do
+ * so even after another thread had dropped the last reference. */
 static PolkitAuthority *
 get_authority(GError **error)
 {
@@ -110,58 +115,86 @@ get_authority(GError **error)
 }
 
 static PolkitAuthorizationResult *
-ask(const Question *question, const char *action, gboolean may_prompt, GCancellable *cancellable,
-    GError **error)
+check_action(const Question *question, const char *action, PolkitCheckAuthorizationFlags flags,
+             GCancellable *cancellable, GError **error)
 {
   PolkitAuthority *authority = get_authority(error);
   g_autoptr(PolkitSubject) subject = polkit_system_bus_name_new(question->sender);
 
   if (!authority)
     return NULL;
-  return polkit_authority_check_authorization_sync(
-      authority, subject, action, NULL,
-      may_prompt ? POLKIT_CHECK_AUTHORIZATION_FLAGS_ALLOW_USER_INTERACTION
-                 : POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE,
-      cancellable, error);
+  return polkit_authority_check_authorization_sync(authority, subject, action, NULL, flags,
+                                                   cancellable, error);
+}
+
+static gboolean
+is_allowed_without_prompt(const Question *question, const char *action, GCancellable *cancellable)
+{
+  g_autoptr(PolkitAuthorizationResult) result =
+      check_action(question, action, POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE, cancellable, NULL);
+
+  return result && polkit_authorization_result_get_is_authorized(result);
+}
+
+/* Asks for @action, with a prompt if polkit wants one. @what is a phrase for the messages. */
+static gboolean
+require_action(const Question *question, const char *action, const char *what,
+               GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(PolkitAuthorizationResult) result =
+      check_action(question, action, POLKIT_CHECK_AUTHORIZATION_FLAGS_ALLOW_USER_INTERACTION,
+                   cancellable, &cause);
+
+  if (!result)
+    return fw_fail(error, FW_ERROR_DENIED,
+                   _("polkit could not be asked for permission: %s. Check that it runs "
+                     "and has Flamewatch’s policy, or record as root."),
+                   cause->message);
+  if (polkit_authorization_result_get_is_authorized(result))
+    return TRUE;
+  if (polkit_authorization_result_get_dismissed(result))
+    return fw_fail(error, FW_ERROR_DISMISSED, "%s", fw_dismissed_message());
+  if (polkit_authorization_result_get_is_challenge(result))
+    return fw_fail(error, FW_ERROR_UNANSWERED,
+                   _("Recording %s needs an administrator’s password, and no "
+                     "authentication agent is there to ask for it. Run it in a desktop "
+                     "session or a terminal, use sudo, or record with --unprivileged."),
+                   what);
+  return fw_fail(
+      error, FW_ERROR_DENIED,
+      _("Permission to record %s was denied. Try again with an administrator’s password, ask for "
+        "the polkit action %s, or record with --unprivileged."),
+      what, action);
+}
+
+static gboolean
+ask_polkit(const Question *question, FwGrant *grant, GCancellable *cancellable, GError **error)
+{
+  if (question->excess) {
+    *grant = FW_GRANT_ALL;
+    return require_action(question, FW_ACTION_ALL, question->excess, cancellable, error);
+  }
+  if (question->prefers_kernel && is_allowed_without_prompt(question, FW_ACTION_ALL, cancellable)) {
+    *grant = FW_GRANT_ALL;
+    return TRUE;
+  }
+  *grant = FW_GRANT_OWN;
+  return require_action(question, FW_ACTION_OWN, _("your own processes"), cancellable, error);
 }
 
 static void
-ask_polkit(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+ask_polkit_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   const Question *question = data;
-  G_GNUC_UNUSED g_auto(locale_t) language = speak(question->locale);
-  const char *action = question->excess ? FW_ACTION_ALL : FW_ACTION_OWN;
-  const char *what = question->excess ? question->excess : _("your own processes");
-  g_autoptr(PolkitAuthorizationResult) wider =
-      !question->excess && question->would_like_kernel
-          ? ask(question, FW_ACTION_ALL, FALSE, cancellable, NULL)
-          : NULL;
-  g_autoptr(PolkitAuthorizationResult) result = NULL;
-  g_autoptr(GError) error = NULL;
+  G_GNUC_UNUSED g_auto(FwLanguage) language = fw_language_begin(question->locale);
+  GError *error = NULL;
+  FwGrant grant;
 
-  if (wider && polkit_authorization_result_get_is_authorized(wider))
-    g_task_return_int(task, FW_GRANT_ALL);
-  else if (!(result = ask(question, action, TRUE, cancellable, &error)))
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_DENIED,
-                            _("polkit could not be asked for permission: %s. Check that it runs "
-                              "and has Flamewatch’s policy, or record as root."),
-                            error->message);
-  else if (polkit_authorization_result_get_is_authorized(result))
-    g_task_return_int(task, question->excess ? FW_GRANT_ALL : FW_GRANT_OWN);
-  else if (polkit_authorization_result_get_dismissed(result))
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_DISMISSED, "%s", fw_dismissed_message());
-  else if (polkit_authorization_result_get_is_challenge(result))
-    g_task_return_new_error(task, FW_ERROR, FW_ERROR_UNANSWERED,
-                            _("Recording %s needs an administrator’s password, and no "
-                              "authentication agent is there to ask for it. Run it in a desktop "
-                              "session or a terminal, use sudo, or record with --unprivileged."),
-                            what);
+  if (ask_polkit(question, &grant, cancellable, &error))
+    g_task_return_int(task, grant);
   else
-    g_task_return_new_error(
-        task, FW_ERROR, FW_ERROR_DENIED,
-        _("Permission to record %s was denied. Try again with an administrator’s password, ask for "
-          "the polkit action %s, or record with --unprivileged."),
-        what, action);
+    g_task_return_error(task, error);
 }
 
 void
@@ -170,32 +203,33 @@ fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller
                   gpointer data)
 {
   g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
-  G_GNUC_UNUSED g_auto(locale_t) language = speak(request->locale);
+  G_GNUC_UNUSED g_auto(FwLanguage) language = fw_language_begin(request->locale);
+  fw_autofd int task_fd = -1;
   GError *error = NULL;
-  fw_autofd int task_fd = fw_request_has_task(request) ? fw_request_open_task(request, &error) : -1;
-  Question *question;
 
-  if (error) {
-    g_task_return_error(task, error);
+  if (fw_request_has_task(request)) {
+    task_fd = fw_request_open_task(request, &error);
+    if (task_fd < 0) {
+      g_task_return_error(task, error);
+      return;
+    }
+  }
+  if (gate->private_caller) {
+    g_task_return_int(task, gate->private_grant);
     return;
   }
-  /* polkit would let root pass anyway, and need not run for that. */
-  if (gate->private_caller || caller->uid == 0) {
-    g_task_return_int(task, gate->private_caller ? gate->private_grant : FW_GRANT_ALL);
+  /* polkit would let root pass anyway, so root can record where polkit does not run. */
+  if (caller->uid == 0) {
+    g_task_return_int(task, FW_GRANT_ALL);
     return;
   }
+  /* The action depends on the terms in the filters, so none can be chosen unless they parse. */
   if (!fw_request_check_filters(request, &error)) {
     g_task_return_error(task, error);
     return;
   }
-  question = g_memdup2(&(Question){g_strdup(sender), g_strdup(request->locale),
-                                   fw_request_exceeds_own(request, caller, task_fd)},
-                       sizeof *question);
-  for (guint i = 0; i < request->events->len; i++)
-    question->would_like_kernel |=
-        ((FwEventSpec *)request->events->pdata[i])->kernel == FW_KERNEL_AUTO;
-  g_task_set_task_data(task, question, free_question);
-  g_task_run_in_thread(task, ask_polkit);
+  g_task_set_task_data(task, new_question(sender, caller, request, task_fd), free_question);
+  g_task_run_in_thread(task, ask_polkit_in_thread);
 }
 
 gboolean
@@ -203,6 +237,10 @@ fw_gate_authorise_finish(GAsyncResult *result, FwGrant *grant, GError **error)
 {
   gssize granted = g_task_propagate_int(G_TASK(result), error);
 
-  *grant = granted < 0 ? FW_GRANT_NONE : (FwGrant)granted;
-  return granted >= 0;
+  if (granted < 0) {
+    *grant = FW_GRANT_NONE;
+    return FALSE;
+  }
+  *grant = (FwGrant)granted;
+  return TRUE;
 }

@@ -11,7 +11,8 @@ typedef struct {
 
 FwCaller *fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error);
 
-/* May prompt the user. @request and @caller stay alive until @callback. */
+/* Finds the grant for @request, and may prompt the user for it. @request and @caller must stay
+ * alive until @callback is called. */
 void fw_gate_authorise(const FwGate *gate, const char *sender, const FwCaller *caller,
                        const FwRequest *request, GCancellable *cancellable,
                        GAsyncReadyCallback callback, gpointer data);

@@ -1,7 +1,10 @@
 helper_uses = [protocol, dependency('polkit-gobject-1')]
-helper_sources = files(
-  'broker.c',
+gate_sources = files(
   'gate.c',
+  'language.c',
+)
+helper_sources = gate_sources + files(
+  'broker.c',
   'main.c',
   'service.c',
   'spawn.c',

@@ -1,3 +1,7 @@
+/* A recording goes through three states. After Start it waits for the gate, which may be showing a
+ * prompt. Then it has a recorder, and Start is answered when that sends its first message. Later
+ * messages become signals, and the last one ends the recording. Nothing else frees a recording that
+ * has a recorder: stopping one only tells the recorder to finish. */
 #include "helper/service.h"
 
 #include "helper/spawn.h"
@@ -18,7 +22,7 @@ typedef struct {
   GHashTable *listing; /* the users whose list of processes is being made */
   guint32 last_id;
   gint64 last_use;
-  gboolean is_leaving;
+  gboolean is_exiting;
 } Service;
 
 typedef struct {
@@ -29,8 +33,8 @@ typedef struct {
   FwCaller *caller;
   FwRequest *request;           /* until the recorder has it */
   GDBusMethodInvocation *start; /* until it is answered */
-  GCancellable *abandoned;
-  GSocket *recorder;
+  GCancellable *authorisation;  /* withdraws the question to polkit */
+  GSocket *recorder;            /* NULL until the request is authorised */
 } Recording;
 
 static void
@@ -41,7 +45,7 @@ free_recording(gpointer data)
   g_clear_handle_id(&recording->owner_watch, g_bus_unwatch_name);
   g_clear_pointer(&recording->request, fw_request_free);
   g_clear_object(&recording->recorder);
-  g_object_unref(recording->abandoned);
+  g_object_unref(recording->authorisation);
   fw_caller_free(recording->caller);
   g_free(recording->owner);
   g_free(recording);
@@ -54,12 +58,12 @@ end_recording(Recording *recording)
   g_ptr_array_remove(recording->service->recordings, recording);
 }
 
+/* Withdraws the recording's prompt, or closes our half of the channel, which tells its recorder to
+ * finish. */
 static void
-abandon(gpointer data, gpointer unused)
+request_end(Recording *recording)
 {
-  Recording *recording = data;
-
-  g_cancellable_cancel(recording->abandoned);
+  g_cancellable_cancel(recording->authorisation);
   if (recording->recorder)
     g_socket_shutdown(recording->recorder, FALSE, TRUE, NULL);
 }
@@ -67,42 +71,60 @@ abandon(gpointer data, gpointer unused)
 static void
 on_owner_gone(GDBusConnection *connection, const char *name, gpointer recording)
 {
-  abandon(recording, NULL);
+  request_end(recording);
 }
 
-/* What a recorder sends is read into a struct and written anew, because it is the caller's process.
- */
+/* A recorder runs as the caller and is not trusted. So its status is read into a struct and written
+ * anew, and never passed on as it came. */
+static FwStatus *
+receive_status(GSocket *recorder, gboolean *is_last)
+{
+  g_autoptr(GVariant) message = fw_channel_receive(recorder, FW_MESSAGE_STATUS, NULL);
+  g_autoptr(GVariant) dictionary = NULL;
+
+  if (!message) {
+    FwStatus *status = fw_status_new();
+
+    g_set_error(&status->error, FW_ERROR, FW_ERROR_FAILED,
+                _("The recorder ended unexpectedly. What it had committed is in the session. The "
+                  "system’s log may say why."));
+    *is_last = TRUE;
+    return status;
+  }
+  g_variant_get(message, "(b@a{sv})", is_last, &dictionary);
+  return fw_status_read(dictionary);
+}
+
+static void
+signal_owner(const Recording *recording, const char *name, const FwStatus *status)
+{
+  g_dbus_connection_emit_signal(
+      recording->service->connection, recording->owner, FW_HELPER_PATH, FW_HELPER_INTERFACE, name,
+      g_variant_new("(u@a{sv})", recording->id, fw_status_write(status)), NULL);
+}
+
 static gboolean
 on_recorder_message(int fd, GIOCondition condition, gpointer data)
 {
   Recording *recording = data;
-  g_autoptr(GVariant) message = fw_channel_receive(recording->recorder, FW_MESSAGE_STATUS, NULL);
-  g_autoptr(GVariant) dictionary = NULL;
-  g_autoptr(FwStatus) status = NULL;
-  gboolean is_last = TRUE;
+  gboolean is_last;
+  g_autoptr(FwStatus) status = receive_status(recording->recorder, &is_last);
+  GDBusMethodInvocation *start = g_steal_pointer(&recording->start);
 
-  if (message)
-    g_variant_get(message, "(b@a{sv})", &is_last, &dictionary);
-  status = message ? fw_status_read(dictionary) : fw_status_new();
-  if (!message)
-    g_set_error(&status->error, FW_ERROR, FW_ERROR_FAILED,
-                _("The recorder ended unexpectedly. What it had committed is in the session. The "
-                  "system’s log may say why."));
-  if (recording->start && status->error) {
-    g_dbus_method_invocation_return_gerror(g_steal_pointer(&recording->start), status->error);
-    is_last = TRUE;
-  } else {
-    if (recording->start)
-      g_dbus_method_invocation_return_value(g_steal_pointer(&recording->start),
-                                            g_variant_new("(u)", recording->id));
-    g_dbus_connection_emit_signal(
-        recording->service->connection, recording->owner, FW_HELPER_PATH, FW_HELPER_INTERFACE,
-        is_last ? "Finished" : "Progress",
-        g_variant_new("(u@a{sv})", recording->id, fw_status_write(status)), NULL);
-  }
-  if (is_last)
+  if (start && status->error) {
+    g_dbus_method_invocation_return_gerror(start, status->error);
     end_recording(recording);
-  return !is_last;
+    return G_SOURCE_REMOVE;
+  }
+  if (start)
+    g_dbus_method_invocation_return_value(start, g_variant_new("(u)", recording->id));
+  if (is_last) {
+    signal_owner(recording, "Finished", status);
+    end_recording(recording);
+    return G_SOURCE_REMOVE;
+  }
+  signal_owner(recording, "Progress", status);
+  return G_SOURCE_CONTINUE;
 }
 
 static void
@@ -124,62 +146,89 @@ on_authorised(GObject *source, GAsyncResult *result, gpointer data)
   }
 }
 
+static guint
+count_recordings_of(const Service *service, guint32 uid)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < service->recordings->len; i++) {
+    const Recording *recording = service->recordings->pdata[i];
+
+    if (recording->caller->uid == uid)
+      count++;
+  }
+  return count;
+}
+
 static gboolean
 handle_start(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
   g_autoptr(GVariant) dictionary =
       g_variant_get_child_value(g_dbus_method_invocation_get_parameters(call), 0);
+  GUnixFDList *fds = g_dbus_message_get_unix_fd_list(g_dbus_method_invocation_get_message(call));
   const char *sender = g_dbus_method_invocation_get_sender(call);
   Recording *recording;
   FwRequest *request;
-  guint n_own = 0;
 
-  for (guint i = 0; i < service->recordings->len; i++)
-    n_own += ((Recording *)service->recordings->pdata[i])->caller->uid == caller->uid;
-  if (n_own >= FW_MAX_RECORDINGS_PER_USER)
+  if (count_recordings_of(service, caller->uid) >= FW_MAX_RECORDINGS_PER_USER)
     return fw_fail(error, FW_ERROR_LIMIT,
                    _("A user can have %d recordings at once. Stop one first."),
                    FW_MAX_RECORDINGS_PER_USER);
-  if (!(request = fw_request_read(
-            dictionary, g_dbus_message_get_unix_fd_list(g_dbus_method_invocation_get_message(call)),
-            error)))
+  request = fw_request_read(dictionary, fds, error);
+  if (!request)
     return FALSE;
+  service->last_id++;
   recording = g_new(Recording, 1);
-  *recording =
-      (Recording){service, ++service->last_id, g_strdup(sender), 0, fw_caller_copy(caller), request,
-                  call,    g_cancellable_new()};
+  *recording = (Recording){
+      .service = service,
+      .id = service->last_id,
+      .owner = g_strdup(sender),
+      .caller = fw_caller_copy(caller),
+      .request = request,
+      .start = call,
+      .authorisation = g_cancellable_new(),
+  };
   g_ptr_array_add(service->recordings, recording);
   if (!service->gate->private_caller)
     recording->owner_watch =
         g_bus_watch_name_on_connection(service->connection, sender, G_BUS_NAME_WATCHER_FLAGS_NONE,
                                        NULL, on_owner_gone, recording, NULL);
-  fw_gate_authorise(service->gate, sender, recording->caller, request, recording->abandoned,
+  fw_gate_authorise(service->gate, sender, recording->caller, request, recording->authorisation,
                     on_authorised, recording);
   return TRUE;
+}
+
+/* The recording @id, if it has a recorder and the connection @owner started it. */
+static Recording *
+find_own_recording(const Service *service, guint32 id, const char *owner)
+{
+  for (guint i = 0; i < service->recordings->len; i++) {
+    Recording *recording = service->recordings->pdata[i];
+
+    if (recording->id == id && recording->recorder && g_strcmp0(recording->owner, owner) == 0)
+      return recording;
+  }
+  return NULL;
 }
 
 static gboolean
 handle_stop(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
   g_autoptr(GVariant) options = NULL;
+  Recording *recording;
   guint32 id;
 
   g_variant_get(g_dbus_method_invocation_get_parameters(call), "(u@a{sv})", &id, &options);
-  for (guint i = 0; i < service->recordings->len; i++) {
-    Recording *recording = service->recordings->pdata[i];
-
-    if (recording->id == id && recording->recorder &&
-        g_strcmp0(recording->owner, g_dbus_method_invocation_get_sender(call)) == 0) {
-      fw_channel_send(recording->recorder, options, NULL);
-      abandon(recording, NULL);
-      g_dbus_method_invocation_return_value(call, NULL);
-      return TRUE;
-    }
-  }
-  /* The same answer whether it is another's or does not exist. */
-  return fw_fail(
-      error, FW_ERROR_DENIED,
-      _("You have no recording %u. Stop a recording from the connection that started it."), id);
+  recording = find_own_recording(service, id, g_dbus_method_invocation_get_sender(call));
+  /* The answer does not reveal whether another connection has a recording of this number. */
+  if (!recording)
+    return fw_fail(
+        error, FW_ERROR_DENIED,
+        _("You have no recording %u. Stop a recording from the connection that started it."), id);
+  fw_channel_send(recording->recorder, options, NULL);
+  request_end(recording);
+  g_dbus_method_invocation_return_value(call, NULL);
+  return TRUE;
 }
 
 static gpointer
@@ -193,114 +242,159 @@ answer_with_list(GTask *task, gpointer call, gpointer caller, GCancellable *canc
 {
   GVariant *list = fw_caller_run(caller, list_processes, NULL);
 
-  g_dbus_method_invocation_return_value(
-      call, g_variant_new("(@" FW_PROCESSES_TYPE ")",
-                          list ? list : g_variant_new(FW_PROCESSES_TYPE, NULL)));
+  if (!list)
+    list = g_variant_new(FW_PROCESSES_TYPE, NULL);
+  g_dbus_method_invocation_return_value(call, g_variant_new_tuple(&list, 1));
   g_task_return_boolean(task, TRUE);
 }
 
 static void
-on_listed(GObject *call, GAsyncResult *task, gpointer service)
+on_listed(GObject *call, GAsyncResult *task, gpointer data)
 {
   const FwCaller *caller = g_task_get_task_data(G_TASK(task));
+  Service *service = data;
 
-  g_hash_table_remove(((Service *)service)->listing, GUINT_TO_POINTER(caller->uid));
+  g_hash_table_remove(service->listing, GUINT_TO_POINTER(caller->uid));
 }
 
-/* In a thread, because reading a command line waits for that process's memory. */
+/* The list is made in a thread, because reading a command line waits for that process's memory. */
 static gboolean
 handle_list(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
   g_autoptr(GTask) task = NULL;
 
-  /* Anyone may ask, so nobody may take up more than one of the threads that ask polkit too. */
-  if (!g_hash_table_add(service->listing, GUINT_TO_POINTER(caller->uid)))
+  /* Anyone may call this, and the same pool of threads asks polkit. So each user gets one thread.
+   */
+  if (g_hash_table_contains(service->listing, GUINT_TO_POINTER(caller->uid)))
     return fw_fail(error, FW_ERROR_LIMIT,
                    _("Your last list of processes is not ready. Wait for it."));
+  g_hash_table_add(service->listing, GUINT_TO_POINTER(caller->uid));
   task = g_task_new(call, NULL, on_listed, service);
-
   g_task_set_task_data(task, fw_caller_copy(caller), (GDestroyNotify)fw_caller_free);
   g_task_run_in_thread(task, answer_with_list);
   return TRUE;
 }
 
+/* A handler either sees to it that @call is answered, or sets @error. */
+static const struct {
+  const char *name;
+  gboolean (*handle)(Service *service, GDBusMethodInvocation *call, const FwCaller *caller,
+                     GError **error);
+} methods[] = {
+    {.name = "Start", .handle = handle_start},
+    {.name = "Stop", .handle = handle_stop},
+    {.name = "ListProcesses", .handle = handle_list},
+};
+
 static void
 on_call(GDBusConnection *connection, const char *sender, const char *path, const char *interface,
         const char *method, GVariant *parameters, GDBusMethodInvocation *call, gpointer data)
 {
-  static const struct {
-    const char *name;
-    gboolean (*handle)(Service *, GDBusMethodInvocation *, const FwCaller *, GError **);
-  } methods[] = {{"Start", handle_start}, {"Stop", handle_stop}, {"ListProcesses", handle_list}};
   Service *service = data;
   g_autoptr(GError) error = NULL;
   g_autoptr(FwCaller) caller = fw_gate_identify(service->gate, call, &error);
 
   service->last_use = g_get_monotonic_time();
-  /* GDBus has refused any method that is not in the interface. */
-  for (guint i = 0; caller && i < G_N_ELEMENTS(methods); i++)
-    if (strcmp(method, methods[i].name) == 0)
-      methods[i].handle(service, call, caller, &error);
-  if (error)
+  if (!caller) {
     g_dbus_method_invocation_return_gerror(call, error);
+    return;
+  }
+  /* GDBus has refused any method that is not in the interface. */
+  for (guint i = 0; i < G_N_ELEMENTS(methods); i++) {
+    if (strcmp(method, methods[i].name) != 0)
+      continue;
+    if (!methods[i].handle(service, call, caller, &error))
+      g_dbus_method_invocation_return_gerror(call, error);
+    return;
+  }
 }
 
-static gboolean
-leave(gpointer data)
+static void
+begin_exit(Service *service)
 {
-  Service *service = data;
+  service->is_exiting = TRUE;
+  for (guint i = 0; i < service->recordings->len; i++)
+    request_end(service->recordings->pdata[i]);
+}
 
-  service->is_leaving = TRUE;
-  g_ptr_array_foreach(service->recordings, abandon, NULL);
-  return G_SOURCE_CONTINUE;
+static void
+on_closed(GDBusConnection *connection, gboolean has_vanished, GError *error, gpointer service)
+{
+  begin_exit(service);
 }
 
 static void
 on_name_lost(GDBusConnection *connection, const char *name, gpointer service)
 {
-  leave(service);
+  begin_exit(service);
 }
 
 static gboolean
-leave_if_idle(gpointer data)
+on_sigterm(gpointer service)
+{
+  begin_exit(service);
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+exit_if_idle(gpointer data)
 {
   Service *service = data;
+  GTimeSpan idle = g_get_monotonic_time() - service->last_use;
 
-  if (service->recordings->len == 0 &&
-      g_get_monotonic_time() - service->last_use > IDLE_SECONDS * G_TIME_SPAN_SECOND)
-    leave(service);
+  if (service->recordings->len == 0 && idle > IDLE_SECONDS * G_TIME_SPAN_SECOND)
+    begin_exit(service);
   return G_SOURCE_CONTINUE;
+}
+
+/* Runs the main context until no recording is left and no call is waiting. */
+static void
+finish_pending_work(const Service *service)
+{
+  gboolean has_dispatched = TRUE;
+
+  while (has_dispatched || service->recordings->len > 0) {
+    gboolean may_block = service->recordings->len > 0;
+
+    has_dispatched = g_main_context_iteration(NULL, may_block);
+  }
 }
 
 int
 fw_service_run(GDBusConnection *connection, const FwGate *gate)
 {
-  static const GDBusInterfaceVTable vtable = {on_call};
+  static const GDBusInterfaceVTable vtable = {.method_call = on_call};
   g_autoptr(GPtrArray) recordings = g_ptr_array_new_with_free_func(free_recording);
   g_autoptr(GHashTable) listing = g_hash_table_new(NULL, NULL);
-  Service service = {connection, gate, recordings, listing, .last_use = g_get_monotonic_time()};
-  guint name = 0;
+  Service service = {
+      .connection = connection,
+      .gate = gate,
+      .recordings = recordings,
+      .listing = listing,
+      .last_use = g_get_monotonic_time(),
+  };
+  guint name_id = 0;
 
   g_dbus_connection_set_exit_on_close(connection, FALSE);
   g_dbus_connection_register_object(connection, FW_HELPER_PATH,
                                     (GDBusInterfaceInfo *)&fw_helper1_interface, &vtable, &service,
                                     NULL, NULL);
-  g_signal_connect_swapped(connection, "closed", G_CALLBACK(leave), &service);
-  g_unix_signal_add(SIGTERM, leave, &service);
+  g_signal_connect(connection, "closed", G_CALLBACK(on_closed), &service);
+  g_unix_signal_add(SIGTERM, on_sigterm, &service);
   if (gate->private_caller) {
     g_dbus_connection_start_message_processing(connection);
   } else {
-    name = g_bus_own_name_on_connection(connection, FW_HELPER_NAME,
-                                        G_BUS_NAME_OWNER_FLAGS_DO_NOT_QUEUE, NULL, on_name_lost,
-                                        &service, NULL);
-    g_timeout_add_seconds(1, leave_if_idle, &service);
+    name_id = g_bus_own_name_on_connection(connection, FW_HELPER_NAME,
+                                           G_BUS_NAME_OWNER_FLAGS_DO_NOT_QUEUE, NULL, on_name_lost,
+                                           &service, NULL);
+    g_timeout_add_seconds(1, exit_if_idle, &service);
   }
-  while (!service.is_leaving)
+  while (!service.is_exiting)
     g_main_context_iteration(NULL, TRUE);
-  /* Later calls start another helper. One that was sent to this one meanwhile is still served. */
-  g_clear_handle_id(&name, g_bus_unown_name);
-  while (g_main_context_iteration(NULL, recordings->len > 0) || recordings->len > 0)
-    continue;
+  /* Once the name is given up, the bus starts another helper for new calls. A call that had been
+   * sent to this one is still served. */
+  g_clear_handle_id(&name_id, g_bus_unown_name);
+  finish_pending_work(&service);
   g_dbus_connection_flush_sync(connection, NULL, NULL);
   return 0;
 }
