@@ -5,6 +5,9 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#define PING_TIMEOUT_MS 10000
+
+/* The exit statuses of pkexec. */
 #define PKEXEC_DISMISSED 126
 #define PKEXEC_DENIED 127
 
@@ -21,6 +24,7 @@ connect_to_bus(GCancellable *cancellable, GError **error)
                                                 NULL, cancellable, error);
 }
 
+/* The ping makes the bus start the helper if it is installed. */
 static gboolean
 is_on_system_bus(void)
 {
@@ -29,9 +33,9 @@ is_on_system_bus(void)
 
   if (!bus)
     return FALSE;
-  answer =
-      g_dbus_connection_call_sync(bus, FW_HELPER_NAME, FW_HELPER_PATH, "org.freedesktop.DBus.Peer",
-                                  "Ping", NULL, NULL, G_DBUS_CALL_FLAGS_NONE, 10000, NULL, NULL);
+  answer = g_dbus_connection_call_sync(bus, FW_HELPER_NAME, FW_HELPER_PATH,
+                                       "org.freedesktop.DBus.Peer", "Ping", NULL, NULL,
+                                       G_DBUS_CALL_FLAGS_NONE, PING_TIMEOUT_MS, NULL, NULL);
   g_dbus_connection_close_sync(bus, NULL, NULL);
   return answer != NULL;
 }
@@ -45,11 +49,11 @@ fw_is_sandboxed(void)
 const char *
 fw_no_route_message(void)
 {
-  return fw_is_sandboxed()
-             ? _("Flamewatch runs in a sandbox, and no helper is installed outside it. Install "
-                 "Flamewatch’s own package there to record. Files open without it.")
-             : _("No helper is installed, and pkexec is not there to start one. Install pkexec, "
-                 "use sudo, or record with --unprivileged.");
+  if (fw_is_sandboxed())
+    return _("Flamewatch runs in a sandbox, and no helper is installed outside it. Install "
+             "Flamewatch’s own package there to record. Files open without it.");
+  return _("No helper is installed, and pkexec is not there to start one. Install pkexec, "
+           "use sudo, or record with --unprivileged.");
 }
 
 FwRoute
@@ -61,15 +65,26 @@ fw_helper_route(void)
     return FW_ROUTE_SYSTEM;
   if (fw_is_sandboxed())
     return FW_ROUTE_NONE;
-  return geteuid() == 0 ? FW_ROUTE_DIRECT : pkexec ? FW_ROUTE_PKEXEC : FW_ROUTE_NONE;
+  if (geteuid() == 0)
+    return FW_ROUTE_DIRECT;
+  if (pkexec)
+    return FW_ROUTE_PKEXEC;
+  return FW_ROUTE_NONE;
+}
+
+/* Waits for @process to end. Returns -1 if a signal ended it. */
+static int
+wait_for_exit_status(GSubprocess *process)
+{
+  if (!g_subprocess_wait(process, NULL, NULL) || !g_subprocess_get_if_exited(process))
+    return -1;
+  return g_subprocess_get_exit_status(process);
 }
 
 static void
 explain_exit(GSubprocess *helper, FwRoute route, GError **error)
 {
-  int status = g_subprocess_wait(helper, NULL, NULL) && g_subprocess_get_if_exited(helper)
-                   ? g_subprocess_get_exit_status(helper)
-                   : -1;
+  int status = wait_for_exit_status(helper);
 
   if (route == FW_ROUTE_PKEXEC && status == PKEXEC_DISMISSED)
     g_set_error_literal(error, FW_ERROR, FW_ERROR_DISMISSED, fw_dismissed_message());
@@ -83,13 +98,29 @@ explain_exit(GSubprocess *helper, FwRoute route, GError **error)
         _("The helper ended before it answered. “flamewatch-cli doctor” checks what it needs."));
 }
 
+/* Starts the helper at @path with @input_fd as its standard input, and takes that descriptor. */
+static GSubprocess *
+spawn_helper(const char *path, FwRoute route, int input_fd, GError **error)
+{
+  g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
+
+  /* The helper checks its caller against this variable, so it must not inherit a stale one. */
+  g_subprocess_launcher_unsetenv(launcher, "PKEXEC_UID");
+  g_subprocess_launcher_take_stdin_fd(launcher, input_fd);
+  switch (route) {
+  case FW_ROUTE_PKEXEC:
+    return g_subprocess_launcher_spawn(launcher, error, "pkexec", path, "--private", NULL);
+  case FW_ROUTE_UNPRIVILEGED:
+    return g_subprocess_launcher_spawn(launcher, error, path, "--unprivileged", NULL);
+  default:
+    return g_subprocess_launcher_spawn(launcher, error, path, "--private", NULL);
+  }
+}
+
 static GDBusConnection *
 connect_privately(FwRoute route, GCancellable *cancellable, GError **error)
 {
   g_autofree char *path = fw_program_path("flamewatch-helper");
-  const char *argv[] = {"pkexec", path,
-                        route == FW_ROUTE_UNPRIVILEGED ? "--unprivileged" : "--private", NULL};
-  g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
   g_autofree char *guid = g_dbus_generate_guid();
   g_autoptr(GSocketConnection) stream = NULL;
   g_autoptr(GSubprocess) helper = NULL;
@@ -103,10 +134,7 @@ connect_privately(FwRoute route, GCancellable *cancellable, GError **error)
                         g_strerror(errno));
   socket = g_socket_new_from_fd(ends[0], NULL);
   stream = g_socket_connection_factory_create_connection(socket);
-  g_subprocess_launcher_unsetenv(launcher, "PKEXEC_UID");
-  g_subprocess_launcher_take_stdin_fd(launcher, ends[1]);
-  helper = g_subprocess_launcher_spawnv(launcher, argv + (route != FW_ROUTE_PKEXEC), error);
-  g_subprocess_launcher_close(launcher);
+  helper = spawn_helper(path, route, ends[1], error);
   if (!helper)
     return NULL;
   /* Only our child has the other end, so the handshake has nothing to prove. */
@@ -131,27 +159,45 @@ fw_helper_connect(FwRoute route, GCancellable *cancellable, GError **error)
   fw_bus_register_errors();
   if (route == FW_ROUTE_NONE)
     return fw_fail_null(error, FW_ERROR_DENIED, "%s", fw_no_route_message());
-  return route == FW_ROUTE_SYSTEM ? connect_to_bus(cancellable, error)
-                                  : connect_privately(route, cancellable, error);
+  if (route == FW_ROUTE_SYSTEM)
+    return connect_to_bus(cancellable, error);
+  return connect_privately(route, cancellable, error);
 }
 
 const char *
 fw_helper_destination(GDBusConnection *connection)
 {
-  return g_dbus_connection_get_unique_name(connection) ? FW_HELPER_NAME : NULL;
+  gboolean is_on_bus = g_dbus_connection_get_unique_name(connection) != NULL;
+
+  return is_on_bus ? FW_HELPER_NAME : NULL;
+}
+
+/* Returns NULL if the helper on the system bus does not answer. */
+static GVariant *
+ask_for_processes(void)
+{
+  g_autoptr(GDBusConnection) bus = connect_to_bus(NULL, NULL);
+  g_autoptr(GVariant) answer = NULL;
+
+  if (!bus)
+    return NULL;
+  answer = g_dbus_connection_call_sync(
+      bus, FW_HELPER_NAME, FW_HELPER_PATH, FW_HELPER_INTERFACE, "ListProcesses", NULL,
+      G_VARIANT_TYPE("(" FW_PROCESSES_TYPE ")"), G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
+  g_dbus_connection_close_sync(bus, NULL, NULL);
+  if (!answer)
+    return NULL;
+  return g_variant_get_child_value(answer, 0);
 }
 
 GVariant *
 fw_helper_list_processes(FwRoute route)
 {
-  g_autoptr(GDBusConnection) bus = route == FW_ROUTE_SYSTEM ? connect_to_bus(NULL, NULL) : NULL;
-  g_autoptr(GVariant) answer = NULL;
+  if (route == FW_ROUTE_SYSTEM) {
+    GVariant *list = ask_for_processes();
 
-  if (bus) {
-    answer = g_dbus_connection_call_sync(
-        bus, FW_HELPER_NAME, FW_HELPER_PATH, FW_HELPER_INTERFACE, "ListProcesses", NULL,
-        G_VARIANT_TYPE("(" FW_PROCESSES_TYPE ")"), G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
-    g_dbus_connection_close_sync(bus, NULL, NULL);
+    if (list)
+      return list;
   }
-  return answer ? g_variant_get_child_value(answer, 0) : g_variant_ref_sink(fw_list_processes());
+  return g_variant_ref_sink(fw_list_processes());
 }

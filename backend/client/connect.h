@@ -15,7 +15,7 @@ typedef enum {
  * processes. */
 gboolean fw_is_sandboxed(void);
 
-/* What to say where there is no route. */
+/* The message that explains FW_ROUTE_NONE. */
 const char *fw_no_route_message(void);
 
 /* How a privileged recording would reach its helper. */
@@ -24,7 +24,7 @@ FwRoute fw_helper_route(void);
 /* A connection of its own, so that closing it ends what it started. It may wait for a password. */
 GDBusConnection *fw_helper_connect(FwRoute route, GCancellable *cancellable, GError **error);
 
-/* Whom to address on such a connection. */
+/* The name to address on such a connection; NULL on a private one. */
 const char *fw_helper_destination(GDBusConnection *connection);
 
 /* As FW_PROCESSES_TYPE, numbered as the helper on @route numbers them. It never prompts. */

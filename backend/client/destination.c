@@ -6,6 +6,8 @@
 #include <gio/gio.h>
 #include <sys/stat.h>
 
+#define STAGING_TEMPLATE "/var/tmp/flamewatch-XXXXXX"
+
 static gpointer
 can_write_in(gpointer folder)
 {
@@ -22,24 +24,42 @@ needs_staging(const char *path)
   return self->uid == 0 && !fw_caller_run(self, can_write_in, folder);
 }
 
+static void
+use_staging_folder(FwDestination *destination)
+{
+  g_autofree char *folder = g_strdup(STAGING_TEMPLATE);
+
+  if (!g_mkdtemp(folder)) {
+    /* Creating this file fails too, and that is what the user is told. */
+    destination->path = g_build_filename(STAGING_TEMPLATE, "session", NULL);
+    return;
+  }
+  destination->path = g_build_filename(folder, "session", NULL);
+  destination->staging = g_steal_pointer(&folder);
+}
+
 FwDestination *
 fw_destination_new(const char *path, gboolean replace, GError **error)
 {
-  FwOutput *output =
-      fw_output_new(path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error);
+  FwOutputFlags flags = FW_OUTPUT_SESSION;
   g_autoptr(FwDestination) destination = NULL;
+  FwOutput *output;
 
+  if (replace)
+    flags |= FW_OUTPUT_REPLACE;
+  output = fw_output_new(path, flags, error);
   if (!output)
     return NULL;
-  destination = g_memdup2(&(FwDestination){output, .fd = -1}, sizeof *destination);
+  destination = g_new0(FwDestination, 1);
+  destination->output = output;
+  destination->fd = -1;
   if (needs_staging(output->path)) {
-    destination->staging = g_mkdtemp(g_strdup("/var/tmp/flamewatch-XXXXXX"));
-    destination->path =
-        g_build_filename(destination->staging ? destination->staging : "/var/tmp/flamewatch-XXXXXX",
-                         "session", NULL);
+    use_staging_folder(destination);
   } else {
     destination->path = g_strdup(output->path);
-    destination->has_replaced = replace && fw_session_rename(output->path, output->temporary);
+    /* The old session is set aside, so that it can be put back if the new one never starts. */
+    if (replace)
+      destination->has_replaced = fw_session_rename(output->path, output->temporary);
   }
   destination->fd = open(destination->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (destination->fd < 0) {
@@ -56,6 +76,7 @@ fw_destination_start(FwDestination *destination)
   fw_session_remove(destination->output->temporary);
 }
 
+/* Copies @from to @to, each with @suffix appended. A missing file is not an error. */
 static gboolean
 copy_file(const char *from, const char *to, const char *suffix, GError **error)
 {
@@ -64,8 +85,9 @@ copy_file(const char *from, const char *to, const char *suffix, GError **error)
   g_autoptr(GFile) source = g_file_new_for_path(source_path);
   g_autoptr(GFile) target = g_file_new_for_path(target_path);
 
-  return access(source_path, F_OK) != 0 ||
-         g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
+  if (access(source_path, F_OK) != 0)
+    return TRUE;
+  return g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
 }
 
 gboolean

@@ -13,8 +13,9 @@ typedef struct {
 } FwDestination;
 
 FwDestination *fw_destination_new(const char *path, gboolean replace, GError **error);
+/* Says that the recording has started. A session that it replaces is now removed. */
 void fw_destination_start(FwDestination *destination);
-/* After a recording that started, however it ended. */
+/* Moves a staged session into place. Call it after any recording that started, however it ended. */
 gboolean fw_destination_finish(FwDestination *destination, GError **error);
 void fw_destination_free(FwDestination *destination);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDestination, fw_destination_free)

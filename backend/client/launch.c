@@ -1,3 +1,6 @@
+/* The child and its parent share a socket pair. The child waits for one byte on it, and then
+ * executes the command. If the parent closes its end instead, the child exits. A successful exec
+ * closes the child's end, and a failed one sends errno back through it. */
 #include "client/launch.h"
 
 #include <poll.h>
@@ -8,41 +11,70 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+#define EXIT_CANNOT_RUN 127 /* as in a shell */
+
 static gboolean
 is_program(const char *path)
 {
   return g_file_test(path, G_FILE_TEST_IS_REGULAR) && access(path, X_OK) == 0;
 }
 
+static const char *
+search_path(char **environment)
+{
+  const char *path = g_environ_getenv(environment, "PATH");
+
+  if (!path)
+    path = g_getenv("PATH");
+  if (!path)
+    path = DEFAULT_PATH;
+  return path;
+}
+
+/* Relative folders in PATH are taken from @base. */
+static char *
+find_in_path(const char *command, const char *base, char **environment)
+{
+  g_auto(GStrv) folders = g_strsplit(search_path(environment), ":", -1);
+
+  for (guint i = 0; folders[i]; i++) {
+    g_autofree char *folder = g_canonicalize_filename(folders[i], base);
+    g_autofree char *path = g_build_filename(folder, command, NULL);
+
+    if (is_program(path))
+      return g_steal_pointer(&path);
+  }
+  return NULL;
+}
+
 char *
 fw_launch_find(const char *command, const char *folder, char **environment, GError **error)
 {
-  const char *search = g_environ_getenv(environment, "PATH") ?: g_getenv("PATH") ?: "/usr/local/bin:/usr/bin:/bin";
-  g_auto(GStrv) places = g_strsplit(search, ":", -1);
   g_autofree char *current = g_get_current_dir();
   g_autofree char *base = g_canonicalize_filename(folder ? folder : ".", current);
   g_autofree char *here =
       g_path_is_absolute(command) ? g_strdup(command) : g_build_filename(base, command, NULL);
+  gboolean is_path = strchr(command, '/') != NULL;
 
   if (!g_file_test(base, G_FILE_TEST_IS_DIR))
     return fw_fail_null(error, FW_ERROR_TARGET,
                         _("There is no folder “%s” to run the command in. Choose one that exists."),
                         base);
-  if (strchr(command, '/') && is_program(here))
+  if (is_path && is_program(here))
     return g_steal_pointer(&here);
-  for (guint i = 0; !strchr(command, '/') && places[i]; i++) {
-    g_autofree char *place = g_canonicalize_filename(places[i], base);
-    g_autofree char *path = g_build_filename(place, command, NULL);
+  if (!is_path) {
+    char *found = find_in_path(command, base, environment);
 
-    if (is_program(path))
-      return g_steal_pointer(&path);
+    if (found)
+      return found;
   }
   if (is_program(here))
     return fw_fail_null(
         error, FW_ERROR_TARGET,
         _("The command “%s” was not found in PATH. For the one in the current folder, write ./%s."),
         command, command);
-  if (strchr(command, '/') && g_file_test(here, G_FILE_TEST_EXISTS))
+  if (is_path && g_file_test(here, G_FILE_TEST_EXISTS))
     return fw_fail_null(
         error, FW_ERROR_TARGET,
         _("“%s” is not an executable file. Choose a program, or make it executable with chmod +x."),
@@ -52,22 +84,103 @@ fw_launch_find(const char *command, const char *folder, char **environment, GErr
       _("The command “%s” was not found. Check its spelling, or give its full path."), command);
 }
 
-/* After fork() in a threaded program: only calls that are safe in a signal handler. */
-static G_NORETURN void
-run_child(int gate, const char *path, char **argv, const char *folder, char **environment)
+/* Our own environment, with each NAME=VALUE of @additions set in it. @additions may be NULL. */
+static char **
+merge_environment(char **additions, GError **error)
+{
+  g_auto(GStrv) merged = g_get_environ();
+
+  for (guint i = 0; additions && additions[i]; i++) {
+    g_auto(GStrv) sides = g_strsplit(additions[i], "=", 2);
+
+    if (g_strv_length(sides) != 2 || sides[0][0] == '\0')
+      return fw_fail_null(error, FW_ERROR_INVALID,
+                          _("“%s” does not set a variable. Write NAME=VALUE."), additions[i]);
+    merged = g_environ_setenv(merged, sides[0], sides[1], TRUE);
+  }
+  return g_steal_pointer(&merged);
+}
+
+/* All that the child needs, prepared before the fork. */
+typedef struct {
+  const char *path;
+  char **argv;
+  const char *folder;
+  char **environment;
+  int output_fd;
+  gboolean forgo_privileges;
+} ChildSetup;
+
+/* The command must not inherit what this program does with signals. */
+static void
+reset_signals(void)
 {
   static const int handled[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD};
   sigset_t none;
-  char go;
 
   for (guint i = 0; i < G_N_ELEMENTS(handled); i++)
     signal(handled[i], SIG_DFL);
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
-  if (read(gate, &go, 1) == 1 && (!folder || chdir(folder) == 0))
-    execvpe(path, argv, environment);
-  send(gate, &errno, sizeof errno, MSG_NOSIGNAL);
-  _exit(127);
+}
+
+/* Returns only if it fails, or if the parent closes @hold_fd without releasing the command. */
+static void
+exec_when_released(const ChildSetup *setup, int hold_fd)
+{
+  char byte;
+
+  if (read(hold_fd, &byte, 1) != 1)
+    return;
+  if (setup->folder && chdir(setup->folder) != 0)
+    return;
+  execvpe(setup->path, setup->argv, setup->environment);
+}
+
+/* This runs after fork() in a program with threads, so it may make only the calls that are safe in
+ * a signal handler. */
+static G_NORETURN void
+run_child(const ChildSetup *setup, int hold_fd)
+{
+  if (setup->forgo_privileges)
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  if (setup->output_fd >= 0) {
+    if (dup2(setup->output_fd, STDOUT_FILENO) < 0 || dup2(setup->output_fd, STDERR_FILENO) < 0)
+      _exit(EXIT_CANNOT_RUN);
+  }
+  reset_signals();
+  exec_when_released(setup, hold_fd);
+  send(hold_fd, &errno, sizeof errno, MSG_NOSIGNAL);
+  _exit(EXIT_CANNOT_RUN);
+}
+
+/* Returns NULL and leaves the reason in errno if it fails. */
+static FwLaunch *
+fork_child(const ChildSetup *setup)
+{
+  fw_autofd int parent_end = -1;
+  fw_autofd int child_end = -1;
+  FwLaunch *launch;
+  int ends[2];
+  int pid;
+
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return NULL;
+  parent_end = ends[0];
+  child_end = ends[1];
+  pid = fork();
+  if (pid < 0)
+    return NULL;
+  if (pid == 0) {
+    close(parent_end);
+    run_child(setup, child_end);
+  }
+  launch = g_new0(FwLaunch, 1);
+  launch->path = g_strdup(setup->path);
+  launch->pid = pid;
+  launch->pidfd = pidfd_open(pid, 0);
+  launch->hold_fd = fw_steal_fd(&parent_end);
+  return launch;
 }
 
 FwLaunch *
@@ -75,66 +188,77 @@ fw_launch_hold(char **argv, const char *folder, char **environment, int output_f
                gboolean forgo_privileges, GError **error)
 {
   g_autofree char *path = fw_launch_find(argv[0], folder, environment, error);
-  g_auto(GStrv) merged = g_get_environ();
-  int gate[2], pid = -1;
+  g_auto(GStrv) merged = NULL;
+  FwLaunch *launch;
 
   if (!path)
     return NULL;
-  for (guint i = 0; environment && environment[i]; i++) {
-    g_auto(GStrv) sides = g_strsplit(environment[i], "=", 2);
-
-    if (!sides[0] || !*sides[0] || !sides[1])
-      return fw_fail_null(error, FW_ERROR_INVALID,
-                          _("“%s” does not set a variable. Write NAME=VALUE."), environment[i]);
-    merged = g_environ_setenv(merged, sides[0], sides[1], TRUE);
-  }
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 && (pid = fork()) == 0) {
-    close(gate[0]);
-    if (forgo_privileges)
-      prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    if (output_fd >= 0 &&
-        (dup2(output_fd, STDOUT_FILENO) < 0 || dup2(output_fd, STDERR_FILENO) < 0))
-      _exit(127);
-    run_child(gate[1], path, argv, folder, merged);
-  }
-  if (pid < 0)
+  merged = merge_environment(environment, error);
+  if (!merged)
+    return NULL;
+  launch = fork_child(&(ChildSetup){
+      .path = path,
+      .argv = argv,
+      .folder = folder,
+      .environment = merged,
+      .output_fd = output_fd,
+      .forgo_privileges = forgo_privileges,
+  });
+  if (!launch)
     return fw_fail_null(error, FW_ERROR_LIMIT,
                         _("“%s” cannot be started: %s. Close some programs."), argv[0],
                         g_strerror(errno));
-  close(gate[1]);
-  return g_memdup2(&(FwLaunch){g_steal_pointer(&path), pid, pidfd_open(pid, 0), gate[0]},
-                   sizeof(FwLaunch));
+  return launch;
+}
+
+gboolean
+fw_launch_is_held(const FwLaunch *launch)
+{
+  return launch->hold_fd >= 0 || launch->is_traced;
+}
+
+/* Tells the child to execute the command. Returns 0 once it has, and otherwise an errno. */
+static int
+request_exec(int hold_fd)
+{
+  int reason = 0;
+
+  if (send(hold_fd, "", 1, MSG_NOSIGNAL) != 1)
+    return errno;
+  if (TEMP_FAILURE_RETRY(read(hold_fd, &reason, sizeof reason)) < 0)
+    return errno;
+  return reason;
 }
 
 gboolean
 fw_launch_release(FwLaunch *launch, GError **error)
 {
-  int reason = 0;
+  int reason;
 
   if (launch->is_traced) {
     launch->is_traced = FALSE;
     ptrace(PTRACE_DETACH, launch->pid, NULL, NULL);
     return TRUE;
   }
-  /* A successful exec closes the other end. */
-  if (send(launch->gate, "", 1, MSG_NOSIGNAL) != 1 ||
-      TEMP_FAILURE_RETRY(read(launch->gate, &reason, sizeof reason)) < 0)
-    reason = errno;
-  fw_close(&launch->gate);
+  reason = request_exec(launch->hold_fd);
+  fw_close(&launch->hold_fd);
+  /* The program's own file was found before, so the missing file is another one. */
   if (reason == ENOENT)
     return fw_fail(error, FW_ERROR_TARGET,
                    _("“%s” cannot be run, because its interpreter is missing. Check its first "
                      "line, or what it was built for."),
                    launch->path);
-  return reason == 0 || fw_fail(error, FW_ERROR_TARGET,
-                                _("“%s” cannot be run: %s. Check that it runs from a shell."),
-                                launch->path, g_strerror(reason));
+  if (reason != 0)
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("“%s” cannot be run: %s. Check that it runs from a shell."), launch->path,
+                   g_strerror(reason));
+  return TRUE;
 }
 
 gboolean
 fw_launch_wait(FwLaunch *launch, int timeout_ms)
 {
-  struct pollfd ended = {launch->pidfd, POLLIN};
+  struct pollfd ended = {.fd = launch->pidfd, .events = POLLIN};
 
   if (!launch->has_ended && TEMP_FAILURE_RETRY(poll(&ended, 1, timeout_ms)) > 0)
     launch->has_ended = waitpid(launch->pid, &launch->wait_status, 0) == launch->pid;
@@ -142,20 +266,21 @@ fw_launch_wait(FwLaunch *launch, int timeout_ms)
 }
 
 static void
-on_late_end(GPid pid, int status, gpointer data)
+ignore_status(GPid pid, int status, gpointer data)
 {
 }
 
 void
 fw_launch_free(FwLaunch *launch)
 {
-  if ((launch->gate >= 0 || launch->is_traced) && !launch->has_ended) {
+  if (fw_launch_is_held(launch) && !launch->has_ended) {
     kill(launch->pid, SIGKILL);
     fw_launch_wait(launch, -1);
   }
+  /* The watch makes GLib reap the command when it ends, so that it leaves no zombie. */
   if (!fw_launch_wait(launch, 0))
-    g_child_watch_add(launch->pid, on_late_end, NULL);
-  fw_close(&launch->gate);
+    g_child_watch_add(launch->pid, ignore_status, NULL);
+  fw_close(&launch->hold_fd);
   fw_close(&launch->pidfd);
   g_free(launch->path);
   g_free(launch);

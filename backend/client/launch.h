@@ -7,8 +7,8 @@
 typedef struct {
   char *path; /* of the program */
   int pid, pidfd;
-  int gate;
-  gboolean is_traced; /* it is held after its exec, and not at the gate */
+  int hold_fd;        /* a socket on which it waits before its exec; -1 after that */
+  gboolean is_traced; /* it is held after its exec, by ptrace */
   gboolean has_ended;
   int wait_status;
 } FwLaunch;
@@ -18,12 +18,14 @@ typedef struct {
  * program gains any in it. */
 FwLaunch *fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
                          gboolean forgo_privileges, GError **error);
+gboolean fw_launch_is_held(const FwLaunch *launch);
+/* Lets it run. Fails if its exec fails. */
 gboolean fw_launch_release(FwLaunch *launch, GError **error);
 
 /* Waits up to @timeout_ms for it to end, and returns whether it has. */
 gboolean fw_launch_wait(FwLaunch *launch, int timeout_ms);
 
-/* A command that was released goes on running. */
+/* Kills a command that is still held. One that was released goes on running. */
 void fw_launch_free(FwLaunch *launch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwLaunch, fw_launch_free)
 

@@ -1,13 +1,17 @@
 client_uses = [protocol, events, filter, symbols, dependency('libdebuginfod')]
 client_sources = files(
+  'allocator.c',
+  'command.c',
   'connect.c',
   'destination.c',
   'download.c',
+  'image.c',
   'launch.c',
   'load.c',
   'place.c',
   'plan.c',
   'record.c',
+  'remote.c',
   'watch.c',
 )
 client = declare_dependency(

@@ -1,5 +1,6 @@
 #include "client/place.h"
 
+#include "client/allocator.h"
 #include "client/load.h"
 #include "client/watch.h"
 #include "events/attr.h"
@@ -8,8 +9,43 @@
 
 #include <sys/uio.h>
 
+/* Loads the libraries of a target that is a command, unless that was done before. */
 static gboolean
-resolve(FwEventSpec *spec, guint32 pid, FwImage **image, GError **error)
+ensure_loaded(FwRequest *request, FwLaunch *launch, GError **error)
+{
+  if (request->target != FW_TARGET_COMMAND || request->is_loaded)
+    return TRUE;
+  request->is_loaded = fw_launch_load(launch, error);
+  return request->is_loaded;
+}
+
+/* After ensure_loaded(). Returns 0 for a control group or the whole machine. */
+static guint32
+target_pid(const FwRequest *request, const FwLaunch *launch)
+{
+  if (request->is_loaded)
+    return launch->pid;
+  return request->pid;
+}
+
+gboolean
+fw_place_allocator(FwRequest *request, FwLaunch *launch, GError **error)
+{
+  g_autoptr(FwImage) image = NULL;
+
+  if (!request->allocator.least_bytes)
+    return TRUE;
+  if (!ensure_loaded(request, launch, error))
+    return FALSE;
+  image = fw_image_of_process(target_pid(request, launch), error);
+  if (!image)
+    return FALSE;
+  return fw_image_find_allocator(image, &request->allocator, error);
+}
+
+/* *@image is made for the first name, and kept for the others. */
+static gboolean
+resolve_name(FwEventSpec *spec, guint32 pid, FwImage **image, GError **error)
 {
   g_autoptr(FwFilter) filter = NULL;
 
@@ -18,31 +54,25 @@ resolve(FwEventSpec *spec, guint32 pid, FwImage **image, GError **error)
                    _("The name %s means something only in one program. Watch it in a command, or "
                      "with -p in a process."),
                    spec->name);
-  if ((!*image && !(*image = fw_image_of_process(pid, error))) ||
-      !fw_image_resolve(*image, spec, error))
+  if (!*image)
+    *image = fw_image_of_process(pid, error);
+  if (!*image || !fw_image_resolve(*image, spec, error))
     return FALSE;
-  /* Only now is it known whether the name is a function, which has no values. */
+  /* Only now is it known whether the name is a function, which has no values to filter by. */
   filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error);
-  return filter && fw_event_check_fields(spec, fw_filter_fields(filter), error);
+  if (!filter)
+    return FALSE;
+  return fw_event_check_fields(spec, fw_filter_fields(filter), error);
 }
 
-static gboolean
-load(FwRequest *request, FwLaunch *launch, GError **error)
+static void
+read_initial_value(FwEventSpec *spec, int pid)
 {
-  return request->target != FW_TARGET_COMMAND || request->is_loaded ||
-         (request->is_loaded = fw_launch_load(launch, error));
-}
+  gsize length = spec->watch.length;
+  struct iovec local = {.iov_base = &spec->initial, .iov_len = length};
+  struct iovec remote = {.iov_base = GSIZE_TO_POINTER(spec->watch.address), .iov_len = length};
 
-gboolean
-fw_place_allocator(FwRequest *request, FwLaunch *launch, GError **error)
-{
-  g_autoptr(FwImage) image = NULL;
-
-  return !request->allocator.least_bytes ||
-         (load(request, launch, error) &&
-          (image = fw_image_of_process(request->is_loaded ? (guint32)launch->pid : request->pid,
-                                       error)) &&
-          fw_image_find_allocator(image, &request->allocator, error));
+  spec->has_initial = process_vm_readv(pid, &local, 1, &remote, 1, 0) == (gssize)length;
 }
 
 gboolean
@@ -52,21 +82,17 @@ fw_place_watches(FwRequest *request, FwLaunch *launch, GError **error)
 
   for (guint i = 0; i < request->events->len; i++) {
     FwEventSpec *spec = request->events->pdata[i];
+    gboolean has_address = spec->parts->len > 0;
 
     if (!fw_event_spec_is_watch(spec))
       continue;
-    if (!load(request, launch, error))
+    if (!ensure_loaded(request, launch, error))
       return FALSE;
-    if (spec->parts->len == 0 &&
-        !resolve(spec, request->is_loaded ? (guint32)launch->pid : request->pid, &image, error))
+    if (!has_address && !resolve_name(spec, target_pid(request, launch), &image, error))
       return FALSE;
     /* A running process may write before the watch begins, so only a held one has a known start. */
     if (request->is_loaded && fw_watch_is_scalar(&spec->watch))
-      spec->has_initial =
-          process_vm_readv(
-              launch->pid, &(struct iovec){&spec->initial, spec->watch.length}, 1,
-              &(struct iovec){GSIZE_TO_POINTER(spec->watch.address), spec->watch.length}, 1,
-              0) == (gssize)spec->watch.length;
+      read_initial_value(spec, launch->pid);
   }
   return fw_watch_check_registers(request->events, error);
 }

@@ -12,9 +12,12 @@
 FwPlan *
 fw_plan_new(void)
 {
-  return g_memdup2(
-      &(FwPlan){fw_request_new(), .terminal_fd = -1, .auth_seconds = FW_DEFAULT_AUTH_SECONDS},
-      sizeof(FwPlan));
+  FwPlan *plan = g_new0(FwPlan, 1);
+
+  plan->request = fw_request_new();
+  plan->terminal_fd = -1;
+  plan->auth_seconds = FW_DEFAULT_AUTH_SECONDS;
+  return plan;
 }
 
 void
@@ -29,7 +32,19 @@ fw_plan_free(FwPlan *plan)
   g_free(plan);
 }
 
-/* A sandbox has other numbers, and sees none of the host's processes. */
+static gboolean
+fail_no_task(FwTargetKind kind, guint32 pid, GError **error)
+{
+  if (kind == FW_TARGET_THREAD)
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("There is no thread %u; it may have ended. Find its number with “ps -eL”."),
+                   pid);
+  return fw_fail(error, FW_ERROR_TARGET,
+                 _("There is no process %u; it may have ended. Find its number with ps or pgrep."),
+                 pid);
+}
+
+/* A sandbox sees none of the host's processes, so @wanted is looked up in the helper's list. */
 static gboolean
 set_host_task(FwPlan *plan, guint32 wanted, GError **error)
 {
@@ -42,16 +57,14 @@ set_host_task(FwPlan *plan, guint32 wanted, GError **error)
 
   if (route == FW_ROUTE_NONE)
     return fw_fail(error, FW_ERROR_DENIED, "%s", fw_no_route_message());
-  for (g_variant_iter_init(&iter, list);
-       g_variant_iter_next(&iter, "(utut&s&s)", &pid, &start_time, NULL, NULL, NULL, &command);) {
+  g_variant_iter_init(&iter, list);
+  while (g_variant_iter_next(&iter, "(utut&s&s)", &pid, &start_time, NULL, NULL, NULL, &command)) {
     if (pid == wanted) {
       fw_plan_set_listed_task(plan, FW_TARGET_PROCESS, pid, start_time, command);
       return TRUE;
     }
   }
-  return fw_fail(error, FW_ERROR_TARGET,
-                 _("There is no process %u; it may have ended. Find its number with ps or pgrep."),
-                 wanted);
+  return fail_no_task(FW_TARGET_PROCESS, wanted, error);
 }
 
 static gboolean
@@ -72,15 +85,13 @@ fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
   g_autofree char *command = NULL;
   FwTaskStat stat;
 
-  if (fw_is_sandboxed())
-    return kind == FW_TARGET_PROCESS ? set_host_task(plan, pid, error) : fail_in_sandbox(error);
+  if (fw_is_sandboxed()) {
+    if (kind != FW_TARGET_PROCESS)
+      return fail_in_sandbox(error);
+    return set_host_task(plan, pid, error);
+  }
   if (!fw_task_stat(task, &stat) || stat.has_ended)
-    return fw_fail(
-        error, FW_ERROR_TARGET,
-        kind == FW_TARGET_THREAD
-            ? _("There is no thread %u; it may have ended. Find its number with “ps -eL”.")
-            : _("There is no process %u; it may have ended. Find its number with ps or pgrep."),
-        pid);
+    return fail_no_task(kind, pid, error);
   if (kind == FW_TARGET_PROCESS && process != pid)
     return fw_fail(error, FW_ERROR_TARGET,
                    _("%u is a thread of process %u. Record that process with -p, or only this "
@@ -88,7 +99,7 @@ fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
                    pid, process);
   command = fw_task_command(task, &stat);
   fw_plan_set_listed_task(plan, kind, pid, stat.start_time, command);
-  /* It still names the process if the helper is in another pid namespace. */
+  /* Unlike the number, a pidfd still names the process in another pid namespace. */
   plan->request->pidfd = kind == FW_TARGET_PROCESS ? pidfd_open((int)pid, 0) : -1;
   return TRUE;
 }
@@ -102,8 +113,10 @@ fw_plan_set_listed_task(FwPlan *plan, FwTargetKind kind, guint32 pid, guint64 st
   request->target = kind;
   request->pid = pid;
   request->start_time = start_time;
-  request->description = g_strdup_printf(
-      kind == FW_TARGET_THREAD ? _("Thread %u of %s") : _("Process %u, %s"), pid, command);
+  if (kind == FW_TARGET_THREAD)
+    request->description = g_strdup_printf(_("Thread %u of %s"), pid, command);
+  else
+    request->description = g_strdup_printf(_("Process %u, %s"), pid, command);
 }
 
 void
@@ -111,18 +124,23 @@ fw_plan_set_machine(FwPlan *plan, const char *cgroup)
 {
   FwRequest *request = plan->request;
 
-  request->target = cgroup ? FW_TARGET_CGROUP : FW_TARGET_MACHINE;
   request->cgroup = g_strdup(cgroup);
-  request->description =
-      cgroup ? g_strdup_printf(_("Control group %s"), cgroup) : g_strdup(_("The whole machine"));
+  if (cgroup) {
+    request->target = FW_TARGET_CGROUP;
+    request->description = g_strdup_printf(_("Control group %s"), cgroup);
+  } else {
+    request->target = FW_TARGET_MACHINE;
+    request->description = g_strdup(_("The whole machine"));
+  }
 }
 
+/* The text is parsed as part of a filter, so that both accept the same units. */
 gboolean
 fw_plan_set_duration(FwPlan *plan, const char *text, GError **error)
 {
-  g_autofree char *number = g_strstrip(g_strdup(text));
-  g_autofree char *clause =
-      g_strconcat("time < ", number, number[strspn(number, "0123456789.")] ? "" : "s", NULL);
+  g_autofree char *duration = g_strstrip(g_strdup(text));
+  gboolean has_unit = strspn(duration, "0123456789.") < strlen(duration);
+  g_autofree char *clause = g_strconcat("time < ", duration, has_unit ? "" : "s", NULL);
   g_autoptr(FwFilter) filter = fw_filter_parse(clause, NULL, NULL);
 
   if (!filter || filter->kind != FW_FILTER_COMPARISON || !filter->value.is_duration ||
@@ -138,19 +156,23 @@ fw_plan_set_duration(FwPlan *plan, const char *text, GError **error)
 gboolean
 fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError **error)
 {
-  g_auto(GStrv) names = list ? fw_event_split(list) : NULL;
   GPtrArray *events = plan->request->events;
+  g_auto(GStrv) names = NULL;
 
-  if (!list)
+  if (!list) {
     g_ptr_array_add(events, fw_event_default(pmus));
-  for (guint i = 0; names && names[i]; i++) {
+    return TRUE;
+  }
+  names = fw_event_split(list);
+  for (guint i = 0; names[i]; i++) {
     FwEventSpec *spec;
 
     if (events->len == FW_REQUEST_MAX_EVENTS)
       return fw_fail(error, FW_ERROR_LIMIT,
                      _("A recording has from 1 to %d events. Record the others separately."),
                      FW_REQUEST_MAX_EVENTS);
-    if (!(spec = fw_event_parse(names[i], pmus, error)))
+    spec = fw_event_parse(names[i], pmus, error);
+    if (!spec)
       return FALSE;
     g_ptr_array_add(events, spec);
   }
@@ -178,9 +200,10 @@ fw_plan_add_watch(FwPlan *plan, const char *text, GError **error)
 {
   FwEventSpec *spec = fw_watch_parse_name(text, error);
 
-  if (spec)
-    g_ptr_array_add(plan->request->events, spec);
-  return spec != NULL;
+  if (!spec)
+    return FALSE;
+  g_ptr_array_add(plan->request->events, spec);
+  return TRUE;
 }
 
 gboolean
@@ -196,13 +219,29 @@ fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error)
   return TRUE;
 }
 
+/* Whether the plan needs to start or inspect a process itself, which a sandbox cannot do. */
+static gboolean
+needs_host(const FwPlan *plan)
+{
+  const FwRequest *request = plan->request;
+
+  if (request->target == FW_TARGET_COMMAND || request->allocator.least_bytes || plan->unprivileged)
+    return TRUE;
+  for (guint i = 0; i < request->events->len; i++) {
+    const FwEventSpec *spec = request->events->pdata[i];
+    gboolean has_unresolved_name = spec->watch.object && spec->parts->len == 0;
+
+    if (has_unresolved_name)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean
 fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel, GError **error)
 {
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   GPtrArray *events = plan->request->events;
-  gboolean needs_host = plan->request->target == FW_TARGET_COMMAND ||
-                        plan->request->allocator.least_bytes || plan->unprivileged;
   FwFields supplied = 0;
 
   for (guint i = 0; i < events->len; i++) {
@@ -213,9 +252,8 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
       spec->kernel = kernel;
     fw_event_make_name_unique(names, &spec->name);
     supplied |= fw_event_fields(spec);
-    needs_host |= spec->watch.object && spec->parts->len == 0;
   }
-  if (needs_host && fw_is_sandboxed())
+  if (needs_host(plan) && fw_is_sandboxed())
     return fail_in_sandbox(error);
   if (plan->request->allocator.least_bytes && !(supplied & FW_BIT(ADDR)))
     return fw_fail(
@@ -225,5 +263,6 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("Allocations are followed in one process. Record a command, or a process with -p."));
+  /* If no event supplies one of the fields, the first event is named in the error. */
   return fw_event_check_fields(events->pdata[0], plan->request->fields & ~supplied, error);
 }

@@ -8,7 +8,7 @@
 
 typedef struct {
   FwRequest *request; /* without its descriptors */
-  char **argv; /* the command to start, or NULL; with a wider target it only sets the length */
+  char **argv; /* the command to start, or NULL; with a wider target it only sets the duration */
   char *folder;
   char **environment;
   int terminal_fd; /* for what the command prints; -1 for our own output */
@@ -29,7 +29,7 @@ gboolean fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError *
 void fw_plan_set_listed_task(FwPlan *plan, FwTargetKind kind, guint32 pid, guint64 start_time,
                              const char *command);
 
-/* All that runs in @cgroup, or with NULL on the machine. */
+/* Targets all that runs in @cgroup. NULL stands for the whole machine. */
 void fw_plan_set_machine(FwPlan *plan, const char *cgroup);
 
 /* Seconds, or a number with a unit of time. */
@@ -48,6 +48,7 @@ gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);
 /* Narrows an event by @filter, after checking that the event can supply its terms. */
 gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
 
-/* Gives the events that have none a rate, and the choice of sampling the kernel. */
+/* Completes and checks the plan. An event that has no rate of its own gets @frequency or @period,
+ * and one that leaves the kernel open gets @kernel. */
 gboolean fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel,
                         GError **error);

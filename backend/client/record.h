@@ -1,4 +1,4 @@
-/* Carries out a plan: reaches a helper, starts the command, follows the recording to its end.
+/* Carries out a plan: starts the command and the recording, and follows both to their end.
  *
  * It blocks, and meanwhile runs the calling thread's default main context. */
 #pragma once

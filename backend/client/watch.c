@@ -2,225 +2,79 @@
 
 #include "base/text.h"
 #include "events/watch.h"
-#include "symbols/binary.h"
-#include "symbols/objects.h"
 
-#include <stdlib.h>
-
+/* An error lists this many of the objects that an ambiguous name could mean. */
 #define MAX_LISTED 8
+/* These characters end a name, and start its path or its offset. */
+#define NAME_ENDS ".[+-"
 
+/* An object that a name could mean. */
 typedef struct {
-  char *name, *path;
-  guint64 start; /* of its first byte in the process */
-  gboolean is_mapped, was_read;
-  FwObjects *objects;
-} Module;
-
-/* The program is the first module. */
-struct FwImage {
-  GArray *modules;
-};
-
-typedef struct {
-  Module *module;
+  FwModule *module;
   const FwObject *object;
 } Candidate;
 
-static void
-clear_module(gpointer data)
-{
-  Module *module = data;
-
-  g_free(module->name);
-  g_free(module->path);
-  g_clear_pointer(&module->objects, fw_objects_free);
-}
-
-FwImage *
-fw_image_of_file(const char *path)
-{
-  FwImage image = {g_array_new(FALSE, FALSE, sizeof(Module))};
-
-  g_array_set_clear_func(image.modules, clear_module);
-  g_autofree char *real = realpath(path, NULL);
-
-  g_array_append_vals(image.modules,
-                      &(Module){g_path_get_basename(real ? real : path), g_strdup(path)}, 1);
-  return g_memdup2(&image, sizeof image);
-}
-
-void
-fw_image_free(FwImage *image)
-{
-  g_array_unref(image->modules);
-  g_free(image);
-}
-
-FwImage *
-fw_image_of_process(guint32 pid, GError **error)
-{
-  g_autofree char *link = g_strdup_printf("/proc/%u/exe", pid);
-  g_autofree char *program = g_file_read_link(link, NULL);
-  g_autofree char *maps = fw_read_line("/proc/%u/maps", pid);
-  g_autoptr(GRegex) first_pages = g_regex_new("^([0-9a-f]+)-\\S+ ...p 0+ \\S+ \\S+ +(/.*)$",
-                                              G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  FwImage *image;
-
-  if (!program || !maps)
-    return fw_fail_null(error, FW_ERROR_TARGET,
-                        _("The names in process %u cannot be read, because it is another user’s or "
-                          "has ended. Use sudo, or watch an address, as in mem:0x1000/8:w."),
-                        pid);
-  image = fw_image_of_file(link);
-  for (g_regex_match(first_pages, maps, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
-    g_autofree char *start = g_match_info_fetch(match, 1);
-    g_autofree char *path = g_match_info_fetch(match, 2);
-    gboolean is_program = strcmp(path, program) == 0;
-    Module module = {g_path_get_basename(path),
-                     is_program ? g_strdup(link) : g_strdup_printf("/proc/%u/root%s", pid, path),
-                     g_ascii_strtoull(start, NULL, 16), TRUE};
-    Module *twin = &g_array_index(image->modules, Module, is_program ? 0 : image->modules->len - 1);
-
-    /* In a small binary, several segments begin in the file's first page. */
-    if (twin->is_mapped && strcmp(twin->path, module.path) == 0) {
-      clear_module(&module);
-    } else if (is_program) {
-      clear_module(twin);
-      *twin = module;
-    } else {
-      g_array_append_val(image->modules, module);
-    }
-  }
-  return image;
-}
-
-static const GArray *
-objects_of(Module *module)
-{
-  static const GArray none;
-
-  if (!module->was_read) {
-    fw_autofd int fd = fw_open_regular(module->path);
-
-    g_autofree char *real = realpath(module->path, NULL);
-
-    module->objects = fw_objects_new(fd, real ? real : module->path);
-    module->was_read = TRUE;
-  }
-  return module->objects ? fw_objects_all(module->objects) : &none;
-}
-
-static guint64
-address_of(Candidate candidate)
-{
-  return candidate.object->address +
-         (candidate.module->is_mapped
-              ? candidate.module->start - fw_objects_base(candidate.module->objects)
-              : 0);
-}
-
-/* "libfoo.so.1" also answers to "libfoo.so", "libfoo" and "foo". */
+/* Whether @object is a static one from a source file of this name. Folders are ignored. */
 static gboolean
-module_is_called(const Module *module, const char *qualifier)
+is_from_source(const FwObject *object, const char *source)
 {
-  g_autofree char *name = g_path_get_basename(qualifier);
-  const char *own =
-      module->name +
-      (g_str_has_prefix(module->name, "lib") && !g_str_has_prefix(name, "lib") ? 3 : 0);
+  g_autofree char *wanted = NULL;
 
-  return g_str_has_prefix(own, name) && strchr(".-", own[strlen(name)]);
+  if (!object->source)
+    return FALSE;
+  wanted = g_path_get_basename(source);
+  return strcmp(fw_file_name(object->source), wanted) == 0;
 }
 
+/* @qualifier may be NULL. */
 static void
-collect(Module *module, const char *qualifier, const char *name, GArray *candidates)
+add_candidates(GArray *candidates, FwModule *module, const char *qualifier, const char *name)
 {
-  g_autofree char *file = qualifier ? g_path_get_basename(qualifier) : NULL;
-  gboolean is_named = !qualifier || module_is_called(module, qualifier);
-  const GArray *objects = objects_of(module);
+  gboolean takes_any_source = !qualifier || fw_module_is_called(module, qualifier);
+  const GArray *objects = fw_module_objects(module);
 
   for (guint i = 0; i < objects->len; i++) {
-    const FwObject *object = &g_array_index(objects, FwObject, i);
+    Candidate candidate = {.module = module, .object = &g_array_index(objects, FwObject, i)};
 
-    if (fw_object_is_called(object, name) &&
-        (is_named || (object->source && g_str_has_suffix(object->source, file) &&
-                      (strlen(object->source) == strlen(file) ||
-                       object->source[strlen(object->source) - strlen(file) - 1] == '/'))))
-      g_array_append_vals(candidates, &(Candidate){module, object}, 1);
+    if (!fw_object_is_called(candidate.object, name))
+      continue;
+    if (takes_any_source || is_from_source(candidate.object, qualifier))
+      g_array_append_val(candidates, candidate);
   }
 }
 
-/* The program's own hide those of its libraries. */
+/* The program's own objects hide those of its libraries. */
 static GArray *
-find(FwImage *image, const char *qualifier, const char *name)
+find_candidates(FwImage *image, const char *qualifier, const char *name)
 {
   GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
 
-  for (guint i = 0; i < image->modules->len && (i != 1 || candidates->len == 0); i++)
-    collect(&g_array_index(image->modules, Module, i), qualifier, name, candidates);
+  add_candidates(candidates, fw_image_program(image), qualifier, name);
+  if (candidates->len > 0)
+    return candidates;
+  for (guint i = FW_FIRST_LIBRARY; i < fw_image_n_modules(image); i++)
+    add_candidates(candidates, fw_image_module(image, i), qualifier, name);
   return candidates;
 }
 
-guint64
-fw_image_loader_symbol(FwImage *image, const char *name)
+/* The name in @module that @name is most likely a slip for, or NULL. */
+static const char *
+nearest_name(FwModule *module, const char *name)
 {
-  g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+  const GArray *objects = fw_module_objects(module);
+  g_autofree const char **names = g_new0(const char *, objects->len + 1);
 
-  for (guint i = 1; i < image->modules->len; i++)
-    collect(&g_array_index(image->modules, Module, i), NULL, name, candidates);
-  return candidates->len ? address_of(g_array_index(candidates, Candidate, 0)) : 0;
-}
-
-static gboolean
-read_allocator(Module *module, FwAllocator *allocator)
-{
-  static const char *const names[] = {"malloc",   "calloc",         "realloc", "aligned_alloc",
-                                      "memalign", "posix_memalign", "free"};
-  const GArray *objects = objects_of(module);
-
-  memset(allocator->offsets, 0, sizeof allocator->offsets);
-  for (guint i = 0; i < objects->len; i++) {
-    const FwObject *object = &g_array_index(objects, FwObject, i);
-
-    for (guint f = 0; object->is_function && f < G_N_ELEMENTS(names); f++)
-      if (!allocator->offsets[f] && strcmp(object->name, names[f]) == 0)
-        allocator->offsets[f] = fw_objects_offset(module->objects, object->address);
-  }
-  return allocator->offsets[FW_MALLOC] && allocator->offsets[FW_FREE] &&
-         (allocator->fd = fw_open_regular(module->path)) >= 0;
-}
-
-gboolean
-fw_image_find_allocator(FwImage *image, FwAllocator *allocator, GError **error)
-{
-  /* Any other takes the place of the C library's. The loader's own serves only itself. */
-  for (int is_libc = 0; is_libc < 2; is_libc++) {
-    for (guint i = 0; i < image->modules->len; i++) {
-      Module *module = &g_array_index(image->modules, Module, i);
-
-      if (is_libc == (module_is_called(module, "libc") || module_is_called(module, "ld-musl")) &&
-          !module_is_called(module, "ld-linux") && read_allocator(module, allocator))
-        return TRUE;
-    }
-  }
-  return fw_fail(error, FW_ERROR_TARGET,
-                 _("Neither %s nor its libraries have symbols for malloc and free. Do not strip a "
-                   "static program, or record without allocations."),
-                 g_array_index(image->modules, Module, 0).name);
+  for (guint i = 0; i < objects->len; i++)
+    names[i] = g_array_index(objects, FwObject, i).name;
+  return fw_nearest_word(name, names);
 }
 
 static gboolean
 fail_unknown(FwImage *image, const char *qualifier, const char *name, GError **error)
 {
-  Module *program = &g_array_index(image->modules, Module, 0);
-  const GArray *objects = objects_of(program);
-  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(objects->len, NULL, TRUE);
-  const char *nearest;
+  FwModule *program = fw_image_program(image);
+  const char *nearest = nearest_name(program, name);
 
-  for (guint i = 0; i < objects->len; i++)
-    g_ptr_array_add(names, g_array_index(objects, FwObject, i).name);
-  nearest = names->len ? fw_nearest_word(name, (const char *const *)names->pdata) : NULL;
   if (qualifier)
     return fw_fail(error, FW_ERROR_EVENT,
                    _("No library or source file “%s” in %s has a symbol “%s”. A library must be "
@@ -248,132 +102,228 @@ fail_ambiguous(const GArray *candidates, const char *name, GError **error)
   g_autoptr(GString) list = g_string_new(NULL);
 
   for (guint i = 0; i < MIN(candidates->len, MAX_LISTED); i++) {
-    Candidate candidate = g_array_index(candidates, Candidate, i);
+    const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    const char *source = candidate->object->source;
 
-    g_string_append_printf(list, "%s%s:%s", i ? ", " : "",
-                           candidate.object->source ? candidate.object->source
-                                                    : candidate.module->name,
-                           candidate.object->name);
+    if (i > 0)
+      g_string_append(list, ", ");
+    g_string_append_printf(list, "%s:%s", source ? source : candidate->module->name,
+                           candidate->object->name);
   }
   return fw_fail(error, FW_ERROR_EVENT, _("“%s” names %u things. Choose one of: %s."), name,
                  candidates->len, list->str);
 }
 
-/* Finds the object that @text starts with, and leaves the fields, elements and offset in @rest. */
+/* Returns the qualifier that *@text starts with and advances past its colon, or returns NULL. A
+ * double colon belongs to a C++ name. */
+static char *
+take_qualifier(const char **text)
+{
+  const char *start = *text;
+  const char *colon = strchr(start, ':');
+
+  while (colon && colon[1] == ':')
+    colon = strchr(colon + 2, ':');
+  if (!colon)
+    return NULL;
+  *text = colon + 1;
+  return g_strndup(start, colon - start);
+}
+
+/* Finds the objects that the start of @text could mean, and stores the name that it tried last.
+ *
+ * "a.b" can be the member b of the variable a, or the static variable b of the function a, whose
+ * own name has the dot in it. The longer name is tried first. */
+static GArray *
+find_by_longest_name(FwImage *image, const char *qualifier, const char *text, char **name)
+{
+  gsize length = strcspn(text, NAME_ENDS);
+
+  if (text[length] == '.') {
+    const char *after_dot = text + length + 1;
+    const char *end = after_dot + strcspn(after_dot, NAME_ENDS);
+    g_autofree char *dotted = g_strndup(text, end - text);
+    g_autoptr(GArray) candidates = find_candidates(image, qualifier, dotted);
+
+    if (candidates->len > 0) {
+      *name = g_steal_pointer(&dotted);
+      return g_steal_pointer(&candidates);
+    }
+  }
+  *name = g_strndup(text, length);
+  return find_candidates(image, qualifier, *name);
+}
+
+/* Finds the one object that @text starts with, and points @rest at its path and offset. */
 static gboolean
 look_up(FwImage *image, const char *text, Candidate *found, const char **rest, GError **error)
 {
-  const char *colon = text;
-  g_autofree char *qualifier = NULL;
+  g_autofree char *qualifier = take_qualifier(&text);
   g_autofree char *name = NULL;
-  g_autoptr(GArray) candidates = NULL;
-  gsize length;
+  g_autoptr(GArray) candidates = find_by_longest_name(image, qualifier, text, &name);
 
-  while ((colon = strchr(colon, ':')) && colon[1] == ':')
-    colon += 2;
-  qualifier = colon ? g_strndup(text, colon - text) : NULL;
-  text = colon ? colon + 1 : text;
-  length = strcspn(text, ".[+-");
-  /* A function's static variable has a dot in its own name. */
-  name =
-      g_strndup(text, length + (text[length] == '.' ? 1 + strcspn(text + length + 1, ".[+-") : 0));
-  candidates = find(image, qualifier, name);
-  if (candidates->len == 0 && name[length]) {
-    name[length] = '\0';
-    g_array_unref(candidates);
-    candidates = find(image, qualifier, name);
+  if (candidates->len != 1) {
+    if (candidates->len == 0)
+      fail_unknown(image, qualifier, name, error);
+    else
+      fail_ambiguous(candidates, name, error);
+    return FALSE;
   }
-  *rest = text + strlen(name);
-  if (candidates->len != 1)
-    return candidates->len ? fail_ambiguous(candidates, name, error)
-                           : fail_unknown(image, qualifier, name, error);
   *found = g_array_index(candidates, Candidate, 0);
-  return !found->object->is_thread_local ||
-         fw_fail(error, FW_ERROR_EVENT,
-                 _("%s is thread-local, so each thread has it at another address. Watch one "
-                   "thread’s, as in mem:0x1000/8:w."),
-                 name);
+  *rest = text + strlen(name);
+  if (found->object->is_thread_local)
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("%s is thread-local, so each thread has it at another address. Watch one "
+                     "thread’s, as in mem:0x1000/8:w."),
+                   name);
+  return TRUE;
 }
 
-/* A program that uses a library's variable has a copy of it, and then that is the only one in use.
- */
+/* A program that uses a library's variable may have a copy of it, made by a copy relocation. Then
+ * the library uses that copy too, and its own variable is never touched. */
 static guint64
-live_address(FwImage *image, Candidate candidate)
+address_in_use(FwImage *image, const Candidate *found)
 {
-  g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(Candidate));
+  if (found->object->is_exported && !found->object->is_function) {
+    g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(Candidate));
 
-  if (candidate.object->is_exported && !candidate.object->is_function)
-    collect(&g_array_index(image->modules, Module, 0), NULL, candidate.object->name, copies);
-  return address_of(copies->len == 1 && g_array_index(copies, Candidate, 0).object->is_exported
-                        ? g_array_index(copies, Candidate, 0)
-                        : candidate);
+    add_candidates(copies, fw_image_program(image), NULL, found->object->name);
+    if (copies->len == 1) {
+      const Candidate *copy = &g_array_index(copies, Candidate, 0);
+
+      if (copy->object->is_exported)
+        return fw_module_address_of(copy->module, copy->object);
+    }
+  }
+  return fw_module_address_of(found->module, found->object);
+}
+
+/* @text is "", or a plus sign and a decimal or hexadecimal number. */
+static gboolean
+parse_offset(const char *text, guint64 *offset, GError **error)
+{
+  const char *number;
+  guint base = 10;
+  char *end;
+
+  *offset = 0;
+  if (text[0] == '\0')
+    return TRUE;
+  number = text + 1;
+  if (g_ascii_strncasecmp(number, "0x", 2) == 0)
+    base = 16;
+  *offset = g_ascii_strtoull(number, &end, base);
+  if (!g_ascii_isdigit(number[0]) || *end != '\0')
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("“%s” is not an offset. Write a number of bytes, such as +8 or +0x10."), text);
+  return TRUE;
+}
+
+/* Gives @watch the usual access for @object if the user chose none, and checks it otherwise. */
+static gboolean
+settle_access(FwWatch *watch, const FwObject *object, GError **error)
+{
+  if (!watch->access)
+    watch->access = object->is_function ? FW_ACCESS_EXECUTE : FW_ACCESS_WRITE;
+  if (watch->access == FW_ACCESS_EXECUTE && !object->is_function)
+    return fw_fail(
+        error, FW_ERROR_EVENT,
+        _("%s is a variable, which is never executed. Watch it with the access w or rw."),
+        watch->object);
+  return TRUE;
+}
+
+static void
+take_type(FwEventSpec *spec, FwShape *shape, guint64 offset)
+{
+  spec->watch_has_type = shape->has_type && offset == 0;
+  /* After an offset into the middle of a value, the bytes no longer have that value's type. */
+  if (shape->value_bytes != 0 && offset % shape->value_bytes != 0)
+    return;
+  spec->watch.type = shape->type;
+  spec->watch.value_bytes = shape->value_bytes;
+  spec->watch.labels = g_steal_pointer(&shape->labels);
 }
 
 gboolean
 fw_image_resolve(FwImage *image, FwEventSpec *spec, GError **error)
 {
-  FwWatch *watch = &spec->watch;
-  g_autoptr(GString) text = g_string_new(watch->object);
+  g_autoptr(GString) text = g_string_new(spec->watch.object);
   g_auto(FwShape) shape = {0};
   g_autofree char *path = NULL;
   const char *rest, *plus;
-  guint64 offset = 0;
-  Candidate found = {0};
-  char *end = NULL;
+  guint64 offset, address, bytes_left;
+  Candidate found;
 
   g_string_replace(text, " ", "", 0);
-  if (!look_up(image, text->str + (text->str[0] == '&'), &found, &rest, error))
+  if (text->str[0] == '&')
+    g_string_erase(text, 0, 1);
+  if (!look_up(image, text->str, &found, &rest, error))
     return FALSE;
   plus = strchrnul(rest, '+');
   path = g_strndup(rest, plus - rest);
-  if (*plus)
-    offset =
-        g_ascii_strtoull(plus + 1, &end, g_ascii_strncasecmp(plus + 1, "0x", 2) == 0 ? 16 : 10);
-  if (*plus && (!g_ascii_isdigit(plus[1]) || *end))
-    return fw_fail(error, FW_ERROR_EVENT,
-                   _("“%s” is not an offset. Write a number of bytes, such as +8 or +0x10."), plus);
+  if (!parse_offset(plus, &offset, error))
+    return FALSE;
   if (!fw_objects_follow(found.module->objects, found.object, path, &shape, error))
     return FALSE;
-  if (!watch->access)
-    watch->access = found.object->is_function ? FW_ACCESS_EXECUTE : FW_ACCESS_WRITE;
-  if (watch->access == FW_ACCESS_EXECUTE && !found.object->is_function)
-    return fw_fail(
-        error, FW_ERROR_EVENT,
-        _("%s is a variable, which is never executed. Watch it with the access w or rw."),
-        watch->object);
-  spec->watch_has_type = shape.has_type && !offset;
-  if (!shape.value_bytes || offset % shape.value_bytes == 0) {
-    watch->type = shape.type;
-    watch->value_bytes = shape.value_bytes;
-    watch->labels = g_steal_pointer(&shape.labels);
+  if (!settle_access(&spec->watch, found.object, error))
+    return FALSE;
+  take_type(spec, &shape, offset);
+  address = address_in_use(image, &found) + shape.offset + offset;
+  bytes_left = shape.size - MIN(offset, shape.size);
+  return fw_watch_place(spec, address, bytes_left, error);
+}
+
+/* @dot is the last one in @typed. */
+static void
+complete_member(FwImage *image, const char *typed, const char *dot, guint most, GPtrArray *names)
+{
+  g_autofree char *parent = g_strndup(typed, dot - typed);
+  g_auto(FwShape) shape = {0};
+  const char *path;
+  Candidate found;
+
+  if (!look_up(image, parent, &found, &path, NULL))
+    return;
+  if (!fw_objects_follow(found.module->objects, found.object, path, &shape, NULL))
+    return;
+  for (guint i = 0; i < shape.members->len && names->len < most; i++) {
+    const char *member = shape.members->pdata[i];
+
+    if (g_str_has_prefix(member, dot + 1))
+      g_ptr_array_add(names, g_strconcat(parent, ".", member, NULL));
   }
-  return fw_watch_place(spec, live_address(image, found) + shape.offset + offset,
-                        shape.size - MIN(offset, shape.size), error);
+}
+
+typedef enum { VARIABLES, FUNCTIONS } ObjectKind;
+
+static void
+complete_object(FwImage *image, const char *typed, ObjectKind kind, guint most, GPtrArray *names)
+{
+  const GArray *objects = fw_module_objects(fw_image_program(image));
+
+  for (guint i = 0; i < objects->len && names->len < most; i++) {
+    const FwObject *object = &g_array_index(objects, FwObject, i);
+    ObjectKind own_kind = object->is_function ? FUNCTIONS : VARIABLES;
+
+    if (own_kind != kind || object->is_thread_local)
+      continue;
+    if (g_ascii_strncasecmp(object->name, typed, strlen(typed)) == 0)
+      g_ptr_array_add(names, g_utf8_make_valid(object->name, -1));
+  }
 }
 
 GPtrArray *
 fw_image_complete(FwImage *image, const char *typed, guint most)
 {
-  const GArray *objects = objects_of(&g_array_index(image->modules, Module, 0));
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-  const char *dot = strrchr(typed, '.'), *path;
-  g_autofree char *parent = dot ? g_strndup(typed, dot - typed) : NULL;
-  g_auto(FwShape) shape = {0};
-  Candidate found = {0};
+  const char *dot = strrchr(typed, '.');
 
-  if (parent && look_up(image, parent, &found, &path, NULL) && found.module &&
-      fw_objects_follow(found.module->objects, found.object, path, &shape, NULL))
-    for (guint i = 0; i < shape.members->len && names->len < most; i++)
-      if (g_str_has_prefix(shape.members->pdata[i], dot + 1))
-        g_ptr_array_add(names, g_strconcat(parent, ".", shape.members->pdata[i], NULL));
-  /* Variables first. */
-  for (guint i = 0; i < 2 * objects->len && names->len < most && !dot; i++) {
-    const FwObject *object =
-        &g_array_index(objects, FwObject, i < objects->len ? i : i - objects->len);
-
-    if (object->is_function == (i >= objects->len) && !object->is_thread_local &&
-        g_ascii_strncasecmp(object->name, typed, strlen(typed)) == 0)
-      g_ptr_array_add(names, g_utf8_make_valid(object->name, -1));
+  if (dot) {
+    complete_member(image, typed, dot, most, names);
+  } else {
+    complete_object(image, typed, VARIABLES, most, names);
+    complete_object(image, typed, FUNCTIONS, most, names);
   }
   return names;
 }

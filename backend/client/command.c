@@ -1,0 +1,107 @@
+#include "client/command.h"
+
+#include <glib-unix.h>
+#include <sys/pidfd.h>
+
+#define TERMINATE_WAIT_MS 3000
+/* This keeps a description well within the size of a request. */
+#define MAX_DESCRIBED_BYTES 4096
+#define SHELL_SPECIALS " \t\n'\"\\$`*?;&|<>()#"
+
+struct FwCommand {
+  FwLaunch *launch;
+  GSource *end_source; /* NULL until it runs */
+  FwCommandEndFunc on_end;
+  gpointer data;
+};
+
+FwCommand *
+fw_command_hold(const FwPlan *plan, GError **error)
+{
+  /* To follow the allocations of a process that could gain privileges takes the wider action. */
+  gboolean forgo_privileges = plan->request->allocator.least_bytes && geteuid() != 0;
+  FwLaunch *launch = fw_launch_hold(plan->argv, plan->folder, plan->environment, plan->terminal_fd,
+                                    forgo_privileges, error);
+  FwCommand *command;
+
+  if (!launch)
+    return NULL;
+  command = g_new0(FwCommand, 1);
+  command->launch = launch;
+  return command;
+}
+
+FwLaunch *
+fw_command_launch(FwCommand *command)
+{
+  return command->launch;
+}
+
+static gboolean
+on_pidfd_ready(int fd, GIOCondition condition, gpointer data)
+{
+  FwCommand *command = data;
+
+  fw_launch_wait(command->launch, 0);
+  command->on_end(command->launch->wait_status, command->data);
+  return G_SOURCE_REMOVE;
+}
+
+gboolean
+fw_command_run(FwCommand *command, FwCommandEndFunc on_end, gpointer data, GError **error)
+{
+  if (!fw_launch_release(command->launch, error))
+    return FALSE;
+  command->on_end = on_end;
+  command->data = data;
+  command->end_source = g_unix_fd_source_new(command->launch->pidfd, G_IO_IN);
+  g_source_set_callback(command->end_source, G_SOURCE_FUNC(on_pidfd_ready), command, NULL);
+  g_source_attach(command->end_source, g_main_context_get_thread_default());
+  return TRUE;
+}
+
+int
+fw_command_terminate(FwCommand *command)
+{
+  FwLaunch *launch = command->launch;
+
+  if (fw_launch_is_held(launch) || fw_launch_wait(launch, 0))
+    return 0;
+  if (pidfd_send_signal(launch->pidfd, SIGTERM, NULL, 0) != 0)
+    return 0;
+  if (fw_launch_wait(launch, TERMINATE_WAIT_MS))
+    return 0;
+  return launch->pid;
+}
+
+void
+fw_command_free(FwCommand *command)
+{
+  if (command->end_source) {
+    g_source_destroy(command->end_source);
+    g_source_unref(command->end_source);
+  }
+  fw_launch_free(command->launch);
+  g_free(command);
+}
+
+char *
+fw_command_describe(char **argv)
+{
+  GString *text = g_string_new(NULL);
+
+  for (guint i = 0; argv[i] && text->len < MAX_DESCRIBED_BYTES; i++) {
+    g_autofree char *word = g_strndup(argv[i], MAX_DESCRIBED_BYTES);
+
+    if (i > 0)
+      g_string_append_c(text, ' ');
+    if (word[0] == '\0' || strpbrk(word, SHELL_SPECIALS)) {
+      g_autofree char *quoted = g_shell_quote(word);
+
+      g_string_append(text, quoted);
+    } else {
+      g_string_append(text, word);
+    }
+  }
+  return g_string_free(text, FALSE);
+}

@@ -1,0 +1,30 @@
+/* The command of a plan, from its start to its end. It knows nothing about what records it. One
+ * thread, whose default main context must run for the command's end to be noticed. */
+#pragma once
+
+#include "client/launch.h"
+#include "client/plan.h"
+
+typedef struct FwCommand FwCommand;
+
+/* Starts the command of @plan, and holds it before its exec. */
+FwCommand *fw_command_hold(const FwPlan *plan, GError **error);
+
+/* The command's process, which it owns. */
+FwLaunch *fw_command_launch(FwCommand *command);
+
+typedef void (*FwCommandEndFunc)(int wait_status, gpointer data);
+
+/* Lets the command run, and calls @on_end when it has ended. */
+gboolean fw_command_run(FwCommand *command, FwCommandEndFunc on_end, gpointer data, GError **error);
+
+/* Asks a running command to end, and waits a few seconds. Returns its pid if it still runs after
+ * that, and otherwise 0. */
+int fw_command_terminate(FwCommand *command);
+
+/* Kills a command that is still held. One that was let run goes on running. */
+void fw_command_free(FwCommand *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwCommand, fw_command_free)
+
+/* @argv as one would type it in a shell, cut short if it is very long. */
+char *fw_command_describe(char **argv);
