@@ -97,6 +97,7 @@ main(int argc, char **argv)
     return fw_broker_run();
   connection = connect_for_arguments(argc, argv, &gate, &error);
   if (!connection) {
+    g_assert(error);
     g_printerr("%s\n", error->message);
     return EXIT_USAGE;
   }
