@@ -5,9 +5,20 @@
 
 #include <signal.h>
 
-#define COUNT_PROGRAMS                                                                             \
-  "bpftool -j prog list | jq 'map(select(.name // \"\" | startswith(\"fw_\"))) | length'"
 #define COUNT_DESCRIPTORS "ls /proc/$(pgrep -x flamewatch-help)/fd | wc -l"
+/* Appends the ids of the BPF programs that this test's recorder holds to the file "programs". The
+ * test has its own pid namespace, so no other recorder is seen. */
+#define NOTE_PROGRAMS                                                                              \
+  "for pid in $(pgrep -x flamewatch-reco); do "                                                    \
+  "  sed -n 's/^prog_id:.//p' /proc/$pid/fdinfo/* 2>/dev/null; "                                   \
+  "done >>programs; "
+
+#define DEFAULT_KILLS 10
+#define POLL_US 20000
+/* A kill comes a random time up to this long after the start, or after the first commit. */
+#define EARLY_KILL_US 60000
+#define LATE_KILL_US 1200000
+#define HELPER_RESTART_US 500000
 
 typedef enum { CLIENT, HELPER, RECORDER, TARGET, WINDOW, N_VICTIMS } Victim;
 
@@ -40,41 +51,91 @@ start_window(void)
   return window;
 }
 
+/* Starts a recording in @client, and returns the path of its session. */
+static const char *
+start_recording(Victim victim, Job *client)
+{
+  if (victim == WINDOW) {
+    *client = start_window();
+    desktop_record("split 60000");
+    wait_until("ls $HOME/.cache/flamewatch/*.flamewatch");
+    return shell("ls $HOME/.cache/flamewatch/*.flamewatch");
+  }
+  /* With a name to watch, the command is held by ptrace. */
+  *client = start(AS_OWNER "flamewatch-cli record -o s -e cpu-clock %s -- split 60000 2>/dev/null",
+                  g_test_rand_bit() ? "--watch main" : "");
+  return "s";
+}
+
+/* The kernel's name for the victim, which is cut to 15 bytes. NULL if it is the client itself. */
+static const char *
+process_name(Victim victim)
+{
+  switch (victim) {
+  case HELPER:
+    return "flamewatch-help";
+  case RECORDER:
+    return "flamewatch-reco";
+  case TARGET:
+    return "split";
+  default:
+    return NULL;
+  }
+}
+
+/* Kills the victim, and waits for @client to end. */
+static void
+kill_victim(Victim victim, gboolean is_early, Job *client)
+{
+  const char *name = process_name(victim);
+
+  if (!name) {
+    finish(client, SIGKILL);
+    return;
+  }
+  shell("pkill -9 -x %s", name);
+  if (is_early && victim == HELPER) {
+    /* The bus may start another helper for a client that had not reached the first. */
+    g_usleep(HELPER_RESTART_US);
+    shell(NOTE_PROGRAMS "true");
+    finish(client, SIGINT);
+  } else {
+    finish(client, 0);
+  }
+}
+
+/* An early kill falls into the start of the recording, when there may be nothing to keep yet. */
 static void
 kill_once(Victim victim, gboolean is_early)
 {
-  static const char *const names[N_VICTIMS] = {
-      [HELPER] = "flamewatch-help", [RECORDER] = "flamewatch-reco", [TARGET] = "split"};
-  const char *session = "s";
-  gint64 committed, killed_us;
+  const char *session;
+  gint64 committed = 0;
+  gint64 killed_us;
   Job client;
 
-  shell("rm -f s s-* $HOME/.cache/flamewatch/*");
-  if (victim == WINDOW) {
-    client = start_window();
-    desktop_record("split 60000");
-    wait_until("ls $HOME/.cache/flamewatch/*.flamewatch");
-    session = shell("ls $HOME/.cache/flamewatch/*.flamewatch");
+  shell("rm -f s s-* programs $HOME/.cache/flamewatch/*");
+  session = start_recording(victim, &client);
+  if (is_early) {
+    g_usleep(g_test_rand_int_range(0, EARLY_KILL_US));
   } else {
-    /* With a name to watch, the command is held by ptrace. */
-    client = start(AS_OWNER "flamewatch-cli record -o s -e cpu-clock %s -- split 60000 2>/dev/null",
-                   g_test_rand_bit() ? "--watch main" : "");
+    while (count_committed(session) == 0)
+      g_usleep(POLL_US);
+    g_usleep(g_test_rand_int_range(0, LATE_KILL_US));
   }
-  while (!is_early && count_committed(session) == 0)
-    g_usleep(20000);
-  g_usleep(g_test_rand_int_range(0, is_early ? 60000 : 1200000));
-  if (names[victim])
-    wait_until("pgrep -x %s", names[victim]);
-  committed = is_early ? 0 : count_committed(session);
+  if (process_name(victim))
+    wait_until("pgrep -x %s", process_name(victim));
+  shell(NOTE_PROGRAMS "true");
+  if (!is_early) {
+    /* Without an id, the check that the programs are gone would prove nothing. */
+    shell("test -s programs");
+    committed = count_committed(session);
+  }
   killed_us = g_get_monotonic_time();
-  if (names[victim])
-    shell("pkill -9 -x %s", names[victim]);
-  /* The bus may start another helper for a client that had not reached the first. */
-  if (is_early && victim == HELPER)
-    g_usleep(500000);
-  finish(&client, !names[victim] ? SIGKILL : is_early && victim == HELPER ? SIGINT : 0);
+  kill_victim(victim, is_early, &client);
 
-  wait_until("! pgrep -x flamewatch-reco");
+  /* After an early kill, a recorder may still load its programs before it notices. */
+  wait_until(NOTE_PROGRAMS "! pgrep -x flamewatch-reco");
+  /* No command may be left stopped. */
   wait_until("! ps -eo stat= | grep -i '^t' && ! pgrep -x flamewatch-cli");
   shell("pkill -9 -x split; true");
   wait_until("[ $(pgrep -c flamewatch) -le 1 ] && ! pgrep -x split");
@@ -85,20 +146,36 @@ kill_once(Victim victim, gboolean is_early)
 }
 
 static void
+wait_until_programs_are_unloaded(void)
+{
+  wait_until("bpftool -j prog list >loaded && jq '.[].id' loaded >ids && ! grep -Fxf programs ids");
+}
+
+static gint64
+number_of_kills(void)
+{
+  const char *text = g_getenv("FLAMEWATCH_KILLS");
+
+  if (!text)
+    return DEFAULT_KILLS;
+  return g_ascii_strtoll(text, NULL, 10);
+}
+
+static void
 test_kills(void)
 {
-  gint64 programs, descriptors,
-      kills = g_ascii_strtoll(g_getenv("FLAMEWATCH_KILLS") ?: "10", NULL, 10);
+  gint64 descriptors;
 
   if (skip_unless_root())
     return;
-  programs = shell_number(COUNT_PROGRAMS);
   descriptors = shell_number(
       AS_OWNER "flamewatch-cli record -o s -- true && sleep 0.5 && " COUNT_DESCRIPTORS);
-  for (guint i = 0; i < kills; i++) {
-    /* A third of them fall into the start, where there may be nothing to keep yet. */
-    kill_once(i % N_VICTIMS, i / N_VICTIMS % 3 == 1);
-    wait_until("[ $(" COUNT_PROGRAMS ") -le %d ]", (int)programs);
+  for (guint i = 0; i < number_of_kills(); i++) {
+    /* A round kills each victim once. In every third round, from the second on, kills are early. */
+    guint round = i / N_VICTIMS;
+
+    kill_once(i % N_VICTIMS, round % 3 == 1);
+    wait_until_programs_are_unloaded();
     if (shell_number("pgrep -cx flamewatch-help; true") > 0)
       wait_until("n=$(" COUNT_DESCRIPTORS "); [ $n -le %d ]", (int)descriptors);
   }
