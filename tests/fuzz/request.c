@@ -1,10 +1,14 @@
 /* libFuzzer: a request, as text or as the bytes of its variant. What is accepted is passed on to a
  * recorder, so it must come back the same. */
-#include "protocol/request.h"
+#include "protocol/grant.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <fcntl.h>
 
+/* A request can name a pidfd, a session, a program and an allocator. */
+#define N_DESCRIPTORS 4
+
+/* Reads a request as the helper does, and writes it again. Returns NULL if it is refused. */
 static GVariant *
 rewrite(GVariant *dictionary, GUnixFDList *fds)
 {
@@ -12,8 +16,13 @@ rewrite(GVariant *dictionary, GUnixFDList *fds)
   g_autoptr(FwRequest) request = fw_request_read(dictionary, fds, &error);
   g_autoptr(GUnixFDList) passed = g_unix_fd_list_new();
 
-  g_assert(request ? !error : g_utf8_validate(error->message, -1, NULL));
-  return request ? g_variant_ref_sink(fw_request_write(request, passed)) : NULL;
+  if (!request || !fw_request_check_filters(request, &error)) {
+    /* The message is sent on D-Bus, which takes only UTF-8. */
+    g_assert(g_utf8_validate(error->message, -1, NULL));
+    return NULL;
+  }
+  g_assert(!error);
+  return g_variant_ref_sink(fw_request_write(request, passed));
 }
 
 /* An input that starts with a brace is text, as the seeds are. */
@@ -30,6 +39,17 @@ to_variant(const guint8 *data, size_t size)
   return g_variant_get_normal_form(loose);
 }
 
+static GUnixFDList *
+open_descriptors(void)
+{
+  fw_autofd int empty = open("session", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  GUnixFDList *fds = g_unix_fd_list_new();
+
+  for (guint i = 0; i < N_DESCRIPTORS; i++)
+    g_unix_fd_list_append(fds, empty, NULL);
+  return fds;
+}
+
 int
 LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
@@ -38,13 +58,14 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
   g_autoptr(GVariant) first = NULL;
   g_autoptr(GVariant) second = NULL;
 
-  if (!fds) {
-    int empty = open("session", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-
-    fds = g_unix_fd_list_new_from_array((int[]){empty, dup(empty), dup(empty), dup(empty)}, 4);
-  }
-  first = given ? rewrite(given, fds) : NULL;
-  second = first ? rewrite(first, fds) : NULL;
-  g_assert(!first || (second && g_variant_equal(first, second)));
+  if (!fds)
+    fds = open_descriptors();
+  if (!given)
+    return 0;
+  first = rewrite(given, fds);
+  if (!first)
+    return 0;
+  second = rewrite(first, fds);
+  g_assert(second && g_variant_equal(first, second));
   return 0;
 }

@@ -2,15 +2,20 @@
 #include "tests/helper/bus.h"
 
 #include "filter/filter.h"
+#include "model/perf-abi.h"
 #include "protocol/bus.h"
+#include "protocol/grant.h"
 
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/pidfd.h>
 
 #define RECORD "flamewatch-cli record -o s "
 #define CALL                                                                                       \
   "gdbus call --system -d " FW_HELPER_NAME " -o " FW_HELPER_PATH " -m " FW_HELPER_INTERFACE "."
 #define WORK "dd if=/dev/zero of=/dev/null bs=64 count=500000"
 
+/* Runs the function @test in an empty folder. */
 static void
 run_test(gconstpointer test)
 {
@@ -26,6 +31,7 @@ assert_no_file(void)
   g_assert_cmpstr(shell("ls -A | grep -v '^log$' || true"), ==, "");
 }
 
+/* The workload waits until finish() closes its input, and then runs for a moment. */
 static Job
 start_idle(const char *user)
 {
@@ -86,7 +92,8 @@ test_own_allocations(void)
 static void
 test_all(void)
 {
-  Job other = start_idle(AS_OWNER), recorder = start_recording(AS_ADMIN, "other", other.pid);
+  Job other = start_idle(AS_OWNER);
+  Job recorder = start_recording(AS_ADMIN, "other", other.pid);
 
   finish(&other, 0);
   g_assert_cmpint(finish(&recorder, 0), ==, 0);
@@ -100,24 +107,26 @@ test_all(void)
 static void
 test_beyond_own(void)
 {
-  static const char *const cases[][2] = {
-      {"--kernel", "the kernel"},
-      {"-e cpu-clock:k", "the kernel"},
-      {"-e cs", "the kernel"},
-      {"-e sched:sched_switch", "a tracepoint"},
-      {"-e page-faults --filter 'PHYS_ADDR > 0'", "physical addresses"},
-      {"-e page-faults --fields phys_addr", "physical addresses"},
-      {"-a --filter 'pid == 1'", "the whole machine"},
-      {"-e mem:0xffffffff81000000/8:w", "the kernel"},
-      {"--cgroup / --filter 'pid == 1'", "a control group"},
+  static const struct {
+    const char *options, *excess;
+  } cases[] = {
+      {.options = "--kernel", .excess = "the kernel"},
+      {.options = "-e cpu-clock:k", .excess = "the kernel"},
+      {.options = "-e cs", .excess = "the kernel"},
+      {.options = "-e sched:sched_switch", .excess = "a tracepoint"},
+      {.options = "-e page-faults --filter 'PHYS_ADDR > 0'", .excess = "physical addresses"},
+      {.options = "-e page-faults --fields phys_addr", .excess = "physical addresses"},
+      {.options = "-a --filter 'pid == 1'", .excess = "the whole machine"},
+      {.options = "-e mem:0xffffffff81000000/8:w", .excess = "the kernel"},
+      {.options = "--cgroup / --filter 'pid == 1'", .excess = "a control group"},
   };
   Job other = start_idle(AS_ADMIN);
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autofree char *message =
-        g_strdup_printf("*Permission to record %s was denied*" FW_ACTION_ALL "*", cases[i][1]);
+        g_strdup_printf("*Permission to record %s was denied*" FW_ACTION_ALL "*", cases[i].excess);
 
-    expect_failure(message, AS_OWNER RECORD "%s -- touch ran", cases[i][0]);
+    expect_failure(message, AS_OWNER RECORD "%s -- touch ran", cases[i].options);
   }
   expect_failure("*another user’s*denied*", AS_OWNER RECORD "-p %d", other.pid);
   expect_failure("*another user’s*denied*", AS_OWNER RECORD "-t %d", other.pid);
@@ -125,21 +134,52 @@ test_beyond_own(void)
   finish(&other, SIGKILL);
 }
 
-/* Calls Start as the user who has only the first action, to record the page faults of @pid. The
- * command line would check @filter itself, so this goes to the bus directly. */
+static gpointer
+open_bus_connection(gpointer unused)
+{
+  g_autofree char *address = g_dbus_address_get_for_bus_sync(G_BUS_TYPE_SYSTEM, NULL, NULL);
+
+  return g_dbus_connection_new_for_address_sync(address,
+                                                G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                                    G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                                NULL, NULL, NULL);
+}
+
+/* The bus knows a connection by the ids of the thread that opened it. */
+static GDBusConnection *
+connect_as_owner(void)
+{
+  /* This starts GDBus's own thread, which would otherwise inherit those ids. */
+  G_GNUC_UNUSED g_autoptr(GDBusConnection) own = g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL);
+  g_autoptr(FwCaller) owner = fw_caller_new(OWNER_ID, OWNER_ID, NULL, 0);
+
+  return fw_caller_run(owner, open_bus_connection, NULL);
+}
+
+/* Asks to record the page faults of @pid as the user who has only record-own. The command line
+ * would check @filter itself, so this calls Start directly. */
 static void
 expect_refused_filter(const char *message, GPid pid, const char *filter)
 {
-  gint64 start_time = shell_number("cut -d ' ' -f 22 /proc/%d/stat", pid);
-  g_autofree char *request = g_strdup_printf(
-      "{'session': <handle 3>, 'target': <'process'>, 'pid': <uint32 %d>, "
-      "'start-time': <uint64 %" G_GINT64_FORMAT ">, "
-      "'events': <[{'name': <'faults'>, 'period': <uint64 1>, 'filter': <'%s'>, "
-      "'parts': <[(uint32 1, uint64 2, uint64 0, uint64 0, uint64 0, '')]>}]>}",
-      pid, start_time, filter);
+  g_autoptr(GDBusConnection) bus = connect_as_owner();
+  g_autoptr(FwRequest) request = fw_request_new();
+  g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
+  g_autoptr(GError) error = NULL;
+  FwEventSpec *spec = fw_event_spec_new("faults");
 
-  g_assert_true(g_file_set_contents("request", request, -1, NULL));
-  expect_failure(message, AS_OWNER CALL "Start \"$(cat request)\" 3<>s");
+  fw_event_spec_add_part(spec, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+  spec->period = 1;
+  spec->filter = g_strdup(filter);
+  g_ptr_array_add(request->events, spec);
+  request->target = FW_TARGET_PROCESS;
+  request->pidfd = pidfd_open(pid, 0);
+  request->session_fd = open("s", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  g_assert_null(g_dbus_connection_call_with_unix_fd_list_sync(
+      bus, FW_HELPER_NAME, FW_HELPER_PATH, FW_HELPER_INTERFACE, "Start",
+      g_variant_new("(@a{sv})", fw_request_write(request, fds)), NULL, G_DBUS_CALL_FLAGS_NONE, -1,
+      fds, NULL, NULL, &error));
+  assert_matches(error->message, message);
+  g_dbus_connection_close_sync(bus, NULL, NULL);
 }
 
 static void
@@ -206,7 +246,8 @@ test_setuid(void)
   g_assert_cmpstr(sql("t", "SELECT count(*) FROM samples WHERE pid != %d", parent.pid), ==, "0");
 }
 
-/* Returns its exit status, with its messages in the file "log". */
+/* Records as the user who is prompted, and gives @answer to the prompt. Returns the exit status,
+ * and leaves the messages in the file "log". The client waits until its agent is registered. */
 static int
 record_with_agent(Answer answer, const char *options, const char *expected_action)
 {
@@ -244,17 +285,19 @@ static void
 count_signal(GDBusConnection *bus, const char *sender, const char *path, const char *interface,
              const char *name, GVariant *parameters, gpointer count)
 {
-  ++*(guint *)count;
+  (*(guint *)count)++;
 }
 
 static void
 test_ownership(void)
 {
   g_autoptr(GDBusConnection) bus = g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL);
-  guint overheard = 0,
-        listener = g_dbus_connection_signal_subscribe(bus, NULL, FW_HELPER_INTERFACE, NULL, NULL,
-                                                      NULL, 0, count_signal, &overheard, NULL);
-  Job workload = start_idle(AS_OWNER), client = start_recording(AS_OWNER, "s", workload.pid);
+  guint overheard = 0;
+  guint listener =
+      g_dbus_connection_signal_subscribe(bus, NULL, FW_HELPER_INTERFACE, NULL, NULL, NULL,
+                                         G_DBUS_SIGNAL_FLAGS_NONE, count_signal, &overheard, NULL);
+  Job workload = start_idle(AS_OWNER);
+  Job client = start_recording(AS_OWNER, "s", workload.pid);
   gint64 recorder = shell_number("pgrep -x flamewatch-reco");
 
   assert_matches(shell("grep -h '^Uid\\|^Gid\\|^CapPrm\\|^CapEff\\|^NoNewPrivs\\|^Seccomp:' "
@@ -263,6 +306,7 @@ test_ownership(void)
                  "CapEff: 0000000000000000 CapPrm: 0000000000000000 Gid: 65534 65534 65534 65534 "
                  "NoNewPrivs: 1 Seccomp: 2 Uid: 65534 65534 65534 65534");
   expect_failure("*Permission denied*", AS_OWNER "cat /proc/%d/maps", (int)recorder);
+  /* The recording has one of these ids, and another connection of the same user cannot stop it. */
   for (int id = 1; id < 40; id++)
     expect_failure("*org.flamewatch.Error.Denied*", AS_OWNER CALL "Stop %d {}", id);
   g_assert_cmpint(kill((int)recorder, 0), ==, 0);
@@ -279,7 +323,8 @@ static void
 test_limit(void)
 {
   static const char *const names[] = {"a", "b", "c", "d"};
-  Job workload = start_idle(AS_OWNER), clients[G_N_ELEMENTS(names)];
+  Job workload = start_idle(AS_OWNER);
+  Job clients[G_N_ELEMENTS(names)];
 
   for (guint i = 0; i < G_N_ELEMENTS(names); i++)
     clients[i] = start_recording(AS_OWNER, names[i], workload.pid);
@@ -290,27 +335,76 @@ test_limit(void)
     g_assert_cmpint(finish(&clients[i], 0), ==, 0);
 }
 
+#define VALID_EVENTS                                                                               \
+  "'events': <[{'name': <'x'>, 'frequency': <uint32 9>, "                                          \
+  "'parts': <@a(utttts) [(1, 0, 0, 0, 0, '')]>}]>"
+
 static void
 test_requests(void)
 {
-#define EVENT                                                                                      \
-  "'events': <[{'name': <'x'>, 'frequency': <uint32 9>, 'parts': <[(uint32 1, uint64 0, uint64 "   \
-  "0, uint64 0, uint64 0, '')]>}]>"
-  static const char *const cases[][2] = {
-      {"", "*from 1 to 32 events*"},
-      {"'bpf': <'code'>", "*does not know “bpf”*"},
-      {"'target': <7>", "*wrong type*"},
-      {"'session': <handle 5>", "*wrong type or value*"},
-      {"'events': <[{'name': <'x'>}]>", "*Event 1 of the request is not valid*"},
-      {EVENT ", 'fields': <7>", "*wrong type*"},
-      {EVENT, "*has no session*"},
+  static const struct {
+    const char *entries, *message;
+  } cases[] = {
+      {.entries = "", .message = "*from 1 to 32 events*"},
+      {.entries = "'bpf': <'code'>", .message = "*does not know “bpf”*"},
+      {.entries = "'target': <7>", .message = "*wrong type*"},
+      {.entries = "'session': <handle 5>", .message = "*wrong type or value*"},
+      {.entries = "'events': <[{'name': <'x'>}]>",
+       .message = "*Event 1 of the request is not valid*"},
+      {.entries = VALID_EVENTS ", 'fields': <7>", .message = "*wrong type*"},
+      {.entries = VALID_EVENTS, .message = "*has no session*"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
-    expect_failure(cases[i][1], AS_OWNER CALL "Start \"{%s}\"", cases[i][0]);
+    expect_failure(cases[i].message, AS_OWNER CALL "Start \"{%s}\"", cases[i].entries);
   assert_matches(shell(AS_REFUSED CALL "ListProcesses"),
                  "*'dbus-daemon', 'dbus-daemon --config-file*");
   expect_failure("*cannot be written*", AS_OWNER "flamewatch-cli record -o ../bin/s -- true");
+}
+
+typedef struct {
+  guint listed, refused;
+} ListAnswers;
+
+static void
+count_list_answer(GObject *bus, GAsyncResult *result, gpointer data)
+{
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GVariant) list = g_dbus_connection_call_finish(G_DBUS_CONNECTION(bus), result, &error);
+  ListAnswers *answers = data;
+
+  if (list) {
+    answers->listed++;
+    return;
+  }
+  assert_matches(error->message, "*Error.Limit*list of processes is not ready*");
+  answers->refused++;
+}
+
+/* The helper is stopped while the calls are sent, so that it finds them all waiting together. */
+static void
+test_one_list_at_a_time(void)
+{
+  const guint n_calls = 16;
+  g_autoptr(GDBusConnection) bus = g_bus_get_sync(G_BUS_TYPE_SYSTEM, NULL, NULL);
+  ListAnswers answers = {0};
+  int helper;
+
+  shell(AS_OWNER CALL "ListProcesses");
+  helper = (int)shell_number("pgrep -ox flamewatch-help");
+  kill(helper, SIGSTOP);
+  for (guint i = 0; i < n_calls; i++)
+    g_dbus_connection_call(bus, FW_HELPER_NAME, FW_HELPER_PATH, FW_HELPER_INTERFACE,
+                           "ListProcesses", NULL, NULL, G_DBUS_CALL_FLAGS_NONE, -1, NULL,
+                           count_list_answer, &answers);
+  g_dbus_connection_flush_sync(bus, NULL, NULL);
+  kill(helper, SIGCONT);
+  while (answers.listed + answers.refused < n_calls)
+    g_main_context_iteration(NULL, TRUE);
+  g_assert_cmpuint(answers.listed, >, 0);
+  g_assert_cmpuint(answers.refused, >, 0);
+  /* The user's turn comes again. */
+  wait_until(CALL "ListProcesses");
 }
 
 static void
@@ -378,6 +472,7 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);
   g_test_add_data_func("/helper/limit", test_limit, run_test);
   g_test_add_data_func("/helper/requests", test_requests, run_test);
+  g_test_add_data_func("/helper/one-list-at-a-time", test_one_list_at_a_time, run_test);
   g_test_add_data_func("/helper/idle-exit", test_idle_exit, run_test);
   g_test_add_data_func("/helper/pkexec", test_pkexec, run_test);
   g_test_add_data_func("/helper/unprivileged", test_unprivileged, run_test);

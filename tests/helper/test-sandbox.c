@@ -6,17 +6,21 @@
 #include <signal.h>
 
 #define MANIFEST " " SOURCE_ROOT "/flatpak/org.flamewatch.Flamewatch.json"
-#define SANDBOX                                                                                    \
-  AS_OWNER "bwrap --unshare-all --share-net --die-with-parent --ro-bind /usr /usr --symlink "      \
-           "usr/lib /lib --symlink usr/lib64 /lib64 "                                              \
-           "--ro-bind /sys/bus /sys/bus --ro-bind /sys/devices /sys/devices --ro-bind /etc/fonts " \
-           "/etc/fonts --proc /proc --dev /dev --ro-bind /tmp/.X11-unix "                          \
-           "/tmp/.X11-unix --ro-bind $PWD/app /app --ro-bind $PWD/info /.flatpak-info "            \
-           "--bind $PWD/own $PWD/own --chdir $PWD/own --setenv HOME $PWD/own --bind $PWD/proxy "   \
-           "/run/dbus/system_bus_socket "                                                          \
-           "--setenv DBUS_SYSTEM_BUS_ADDRESS unix:path=/run/dbus/system_bus_socket --setenv "      \
-           "GSETTINGS_SCHEMA_DIR /app /app/"
 
+/* A prefix that runs one of the app's programs in the sandbox. Its home is the folder "own". */
+#define SANDBOX                                                                                    \
+  AS_OWNER "bwrap --unshare-all --share-net --die-with-parent --proc /proc --dev /dev "            \
+           "--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 "                \
+           "--ro-bind /sys/bus /sys/bus --ro-bind /sys/devices /sys/devices "                      \
+           "--ro-bind /etc/fonts /etc/fonts --ro-bind /tmp/.X11-unix /tmp/.X11-unix "              \
+           "--ro-bind $PWD/app /app --ro-bind $PWD/info /.flatpak-info "                           \
+           "--bind $PWD/own $PWD/own --chdir $PWD/own --setenv HOME $PWD/own "                     \
+           "--bind $PWD/proxy /run/dbus/system_bus_socket "                                        \
+           "--setenv DBUS_SYSTEM_BUS_ADDRESS unix:path=/run/dbus/system_bus_socket "               \
+           "--setenv GSETTINGS_SCHEMA_DIR /app "                                                   \
+           "/app/"
+
+/* Runs the function @test with a new home and a new proxy. */
 static void
 run_test(gconstpointer test)
 {
@@ -24,9 +28,9 @@ run_test(gconstpointer test)
 
   if (skip_unless_root())
     return;
-  shell("rm -rf own proxy && mkdir -p app && mkdir -m 777 own && echo [Application] >info && "
-        "cp " BUILD_ROOT "/flamewatch " BUILD_ROOT "/flamewatch-cli " BUILD_ROOT
-        "/data/gschemas.compiled app");
+  shell("rm -rf own proxy && mkdir -p app && mkdir -m 777 own && echo [Application] >info");
+  shell("cp " BUILD_ROOT "/flamewatch " BUILD_ROOT "/flamewatch-cli app");
+  shell("cp " BUILD_ROOT "/data/gschemas.compiled app");
   proxy = start(AS_OWNER "xdg-dbus-proxy unix:path=/run/dbus/system_bus_socket $PWD/proxy --filter "
                          "$(jq -r '.\"finish-args\"[]'" MANIFEST
                          " | sed -n 's/--system-talk-name/--talk/p')");
@@ -35,6 +39,7 @@ run_test(gconstpointer test)
   finish(&proxy, SIGKILL);
 }
 
+/* The manifest parses, pins every source but our own, and asks for only one unusual permission. */
 static void
 test_manifest(void)
 {
@@ -74,7 +79,8 @@ test_explanations(void)
 static void
 test_window(void)
 {
-  Job host = start(AS_OWNER "split 60000"), window = start(SANDBOX "flamewatch");
+  Job host = start(AS_OWNER "split 60000");
+  Job window = start(SANDBOX "flamewatch");
 
   desktop_await("Flamewatch");
   shell("xdotool key ctrl+r");

@@ -1,3 +1,4 @@
 cases += [
   ['maps', files('test-maps.c'), [system]],
+  ['processes', files('test-processes.c'), [system]],
 ]
