@@ -1,4 +1,5 @@
-# Pinned to the oldest versions that it builds on, so that newer ones neither warn nor offer more.
+# The API is pinned to the oldest supported versions. Newer libraries then neither warn about
+# deprecations nor offer functions that the old ones lack.
 toolkit = declare_dependency(
   compile_args: [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
@@ -11,14 +12,20 @@ ui_main = files('main.c')
 ui_uses = [client, importer, naming, export, toolkit]
 ui_sources = files(
   'common/canvas.c',
+  'common/completion.c',
   'common/dialogs.c',
+  'common/menus.c',
+  'common/position-list.c',
   'common/settings.c',
+  'common/table-cell.c',
   'common/table-view.c',
-  'common/ui.c',
+  'common/widgets.c',
+  'common/work.c',
   'filter/filter-bar.c',
   'filter/filter-builder.c',
   'filter/filter-row.c',
   'filter/saved-filters.c',
+  'filter/text-history.c',
   'flame/flame-area.c',
   'flame/flame-view.c',
   'functions/functions-view.c',

@@ -1,4 +1,4 @@
-/* The builder's own widgets, worked as a user works them. */
+/* Drives the widgets of the filter builder and the filter bar, as a user would. */
 #include "tests/support/script.h"
 #include "tests/ui/desktop.h"
 
@@ -8,16 +8,25 @@
 #include "ui/filter/filter-builder.h"
 #include "ui/filter/saved-filters.h"
 
+static gboolean
+is_called(GtkWidget *widget, const char *id)
+{
+  if (g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0)
+    return TRUE;
+  return GTK_IS_BUTTON(widget) && g_strcmp0(gtk_button_get_label(GTK_BUTTON(widget)), id) == 0;
+}
+
 static void
 collect(GtkWidget *widget, const char *id, GPtrArray *found)
 {
-  if (g_strcmp0(gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget)), id) == 0 ||
-      (GTK_IS_BUTTON(widget) && g_strcmp0(gtk_button_get_label(GTK_BUTTON(widget)), id) == 0))
+  if (is_called(widget, id))
     g_ptr_array_add(found, widget);
+
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-       child = gtk_widget_get_next_sibling(child))
+       child = gtk_widget_get_next_sibling(child)) {
     if (gtk_widget_get_visible(child))
       collect(child, id, found);
+  }
 }
 
 /* The last visible widget with this id in its template, or button with this label. */
@@ -34,10 +43,10 @@ last(gpointer root, const char *id)
 static void
 choose(GtkDropDown *menu, const char *word)
 {
+  GtkStringList *items = GTK_STRING_LIST(gtk_drop_down_get_model(menu));
   guint index = 0;
 
-  while (strcmp(gtk_string_list_get_string(GTK_STRING_LIST(gtk_drop_down_get_model(menu)), index),
-                word) != 0)
+  while (strcmp(gtk_string_list_get_string(items, index), word) != 0)
     index++;
   gtk_drop_down_set_selected(menu, index);
 }
@@ -87,7 +96,7 @@ test_rows_and_text(void)
 
   gtk_editable_set_text(last(builder, "entry"), "mem_remote == 1 || INS_LAT > 0x10");
   g_assert_cmpstr(gtk_editable_get_text(last(builder, "value")), ==, "0x10");
-  choose(last(builder, "joint"), "All of");
+  choose(last(builder, "combination"), "All of");
   assert_text(builder, "mem_remote == 1, ins_lat > 0x10");
   gtk_editable_set_text(last(builder, "entry"), "pdi == 1");
   assert_matches(gtk_label_get_text(last(builder, "message")), "*Did you mean “pid”?");
@@ -119,14 +128,31 @@ await_count(FwFilterBar *bar, const char *glob)
     g_main_context_iteration(NULL, TRUE);
 }
 
+static int
+count_suggestions(GtkEntry *entry)
+{
+  GtkTreeModel *model = gtk_entry_completion_get_model(gtk_entry_get_completion(entry));
+
+  return gtk_tree_model_iter_n_children(model, NULL);
+}
+
+/* A session of ten samples. */
+static FwDocument *
+open_document(const char *path)
+{
+  g_autoptr(FwProfile) profile = NULL;
+  g_autoptr(FwSelection) all = NULL;
+
+  script_session(path, (const char *[]){"6 ui|main|parse", "4 io|main|reparse", NULL});
+  profile = fw_session_load(path, NULL, NULL);
+  all = fw_selection_new(profile, NULL, NULL);
+  return fw_document_new(all, path, path, FW_ORIGIN_SAVED);
+}
+
 static void
 test_over_session(void)
 {
-  g_autoptr(FwProfile) profile =
-      (script_session("s", (const char *[]){"6 ui|main|parse", "4 io|main|reparse", NULL}),
-       fw_session_load("s", NULL, NULL));
-  g_autoptr(FwSelection) all = fw_selection_new(profile, NULL, NULL);
-  g_autoptr(FwDocument) document = fw_document_new(all, "s", "s", FW_ORIGIN_SAVED);
+  g_autoptr(FwDocument) document = open_document("s");
   FwFilterBar *bar = fw_filter_bar_new(document);
   GtkWindow *window = show(bar);
 
@@ -134,15 +160,15 @@ test_over_session(void)
   click(bar, "Add Condition");
   choose(last(bar, "term"), "symbol");
   gtk_editable_set_text(last(bar, "value"), "PARS");
-  g_assert_cmpint(
-      gtk_tree_model_iter_n_children(
-          gtk_entry_completion_get_model(gtk_entry_get_completion(last(bar, "value"))), NULL),
-      ==, 2);
+  g_assert_cmpint(count_suggestions(last(bar, "value")), ==, 2);
   gtk_editable_set_text(last(bar, "value"), "parse");
   await_count(bar, "*6 of 10 samples*");
-  g_assert_true(fw_document_narrow(document, "time in 0..5ms", NULL) &&
-                fw_document_narrow(document, "time in 0..2ms", NULL));
+
+  /* The second range replaces the first. */
+  g_assert_true(fw_document_narrow(document, "time in 0..5ms", NULL));
+  g_assert_true(fw_document_narrow(document, "time in 0..2ms", NULL));
   assert_text(last(bar, "builder"), "symbol == \"parse\", time in 0..2ms");
+
   g_signal_emit_by_name(gtk_widget_get_first_child(last(bar, "chips")), "clicked");
   g_assert_cmpstr(fw_document_get_filter(document), ==, "time in 0..2ms");
   fw_document_go(document, -1);
@@ -154,13 +180,15 @@ test_over_session(void)
 static void
 test_saved_filters(void)
 {
-  g_autoptr(GMenuModel) menu = fw_saved_filters_set("[my] name = ü", "comm == \"a\\\\b\"", NULL)
-                                   ? fw_saved_filters_menu()
-                                   : NULL;
-  g_autoptr(GMenuModel) saved = g_menu_model_get_item_link(menu, 1, G_MENU_LINK_SECTION);
+  const int saved_section = 1;
+  g_autoptr(GMenuModel) menu = NULL;
+  g_autoptr(GMenuModel) saved = NULL;
   g_autofree char *label = NULL;
   g_autofree char *filter = NULL;
 
+  g_assert_true(fw_saved_filters_set("[my] name = ü", "comm == \"a\\\\b\"", NULL));
+  menu = fw_saved_filters_menu();
+  saved = g_menu_model_get_item_link(menu, saved_section, G_MENU_LINK_SECTION);
   g_menu_model_get_item_attribute(saved, 0, G_MENU_ATTRIBUTE_LABEL, "s", &label);
   g_menu_model_get_item_attribute(saved, 0, G_MENU_ATTRIBUTE_TARGET, "s", &filter);
   g_assert_cmpstr(label, ==, "[my] name = ü");
@@ -172,7 +200,7 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   desktop_start();
-  /* Without a session bus, GTK warns. */
+  /* GTK warns that there is no session bus, so warnings cannot be fatal. */
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
   adw_init();
   g_test_add_func("/builder/rows-and-text", test_rows_and_text);

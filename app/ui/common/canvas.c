@@ -2,18 +2,27 @@
 
 #include <math.h>
 
+/* A drag of fewer pixels than this is a click. */
 #define DRAG_THRESHOLD 4
+#define DRAG_OPACITY 0.25
+#define OUTLINE_WIDTH 2
+/* The pointer's coordinates while it is not over the canvas. */
+#define OUTSIDE (-1)
 
 struct _FwCanvas {
   GtkDrawingArea parent;
 
+  /* Borrowed */
   const FwPainter *painter;
   gpointer owner;
 
+  /* Owned. Both are NULL until the next frame paints them. */
   cairo_surface_t *painting;
-  GArray *boxes;
-  double pointer_x, pointer_y; /* negative outside */
-  cairo_rectangle_t drag;
+  GArray *boxes; /* FwBox */
+
+  double pointer_x;
+  double pointer_y;
+  cairo_rectangle_t drag; /* it has no size unless a drag is selecting */
 };
 
 G_DEFINE_FINAL_TYPE(FwCanvas, fw_canvas, GTK_TYPE_DRAWING_AREA)
@@ -35,30 +44,52 @@ fw_canvas_box_at(FwCanvas *self, double x, double y)
 const FwBox *
 fw_canvas_box_of(FwCanvas *self, guint32 item)
 {
-  for (guint i = 0; self->boxes && i < self->boxes->len; i++)
-    if (g_array_index(self->boxes, FwBox, i).item == item)
-      return &g_array_index(self->boxes, FwBox, i);
+  if (!self->boxes)
+    return NULL;
+
+  for (guint i = 0; i < self->boxes->len; i++) {
+    const FwBox *box = &g_array_index(self->boxes, FwBox, i);
+
+    if (box->item == item)
+      return box;
+  }
   return NULL;
+}
+
+static const FwBox *
+hovered_box(FwCanvas *self)
+{
+  return fw_canvas_box_at(self, self->pointer_x, self->pointer_y);
 }
 
 void
 fw_pen_outline(FwPen *pen, FwColour colour, const FwBox *box)
 {
+  /* The line stays inside the box, and off the pixel that separates it from the next box. */
+  const double inset = OUTLINE_WIDTH / 2.0;
+  const double shrink = OUTLINE_WIDTH + 1;
+
   if (!box)
     return;
+
   fw_pen_colour(pen, colour);
-  cairo_set_line_width(pen->cr, 2);
-  cairo_rectangle(pen->cr, box->x + 1, box->y + 1, MAX(box->width - 3, 1), MAX(box->height - 3, 1));
+  cairo_set_line_width(pen->cr, OUTLINE_WIDTH);
+  cairo_rectangle(pen->cr, box->x + inset, box->y + inset, MAX(box->width - shrink, 1),
+                  MAX(box->height - shrink, 1));
   cairo_stroke(pen->cr);
 }
 
+/* Sets up @pen with the desktop's colour scheme and the widget's font. */
 static void
-take_pen(FwCanvas *self, FwPen *pen, cairo_t *cr)
+init_pen(FwCanvas *self, FwPen *pen, cairo_t *cr)
 {
+  AdwStyleManager *styles = adw_style_manager_get_default();
+  PangoContext *pango = gtk_widget_get_pango_context(GTK_WIDGET(self));
   FwStyle style = {
-      adw_style_manager_get_dark(adw_style_manager_get_default()),
-      pango_context_get_font_description(gtk_widget_get_pango_context(GTK_WIDGET(self))),
-      adw_style_manager_get_high_contrast(adw_style_manager_get_default())};
+      .is_dark = adw_style_manager_get_dark(styles),
+      .font = pango_context_get_font_description(pango),
+      .is_high_contrast = adw_style_manager_get_high_contrast(styles),
+  };
 
   fw_pen_init(pen, cr, &style);
 }
@@ -73,10 +104,23 @@ paint(FwCanvas *self, int width, int height)
   self->painting = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
   cairo_surface_set_device_scale(self->painting, scale, scale);
   cr = cairo_create(self->painting);
-  take_pen(self, &pen, cr);
+  init_pen(self, &pen, cr);
   self->painter->paint(self->owner, &pen, width, height);
   self->boxes = g_array_ref(pen.boxes);
   cairo_destroy(cr);
+}
+
+static void
+draw_drag(FwPen *pen, const cairo_rectangle_t *drag)
+{
+  FwColour accent = pen->accent;
+
+  cairo_set_source_rgba(pen->cr, accent.red, accent.green, accent.blue, DRAG_OPACITY);
+  cairo_rectangle(pen->cr, drag->x, drag->y, drag->width, drag->height);
+  cairo_fill_preserve(pen->cr);
+  fw_pen_colour(pen, accent);
+  cairo_set_line_width(pen->cr, 1);
+  cairo_stroke(pen->cr);
 }
 
 static void
@@ -89,25 +133,20 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
     paint(self, width, height);
   cairo_set_source_surface(cr, self->painting, 0, 0);
   cairo_paint(cr);
-  take_pen(self, &pen, cr);
+
+  init_pen(self, &pen, cr);
   if (self->painter->overlay)
     self->painter->overlay(self->owner, &pen, width, height);
-  if (self->drag.width + self->drag.height == 0) {
-    fw_pen_outline(&pen, pen.ink, fw_canvas_box_at(self, self->pointer_x, self->pointer_y));
-    return;
-  }
-  cairo_set_source_rgba(cr, pen.accent.red, pen.accent.green, pen.accent.blue, 0.25);
-  cairo_rectangle(cr, self->drag.x, self->drag.y, self->drag.width, self->drag.height);
-  cairo_fill_preserve(cr);
-  fw_pen_colour(&pen, pen.accent);
-  cairo_set_line_width(cr, 1);
-  cairo_stroke(cr);
+  if (self->drag.width > 0 || self->drag.height > 0)
+    draw_drag(&pen, &self->drag);
+  else
+    fw_pen_outline(&pen, pen.ink, hovered_box(self));
 }
 
 void
 fw_canvas_point(FwCanvas *self, double x, double y)
 {
-  if (fw_canvas_box_at(self, x, y) != fw_canvas_box_at(self, self->pointer_x, self->pointer_y))
+  if (fw_canvas_box_at(self, x, y) != hovered_box(self))
     gtk_widget_queue_draw(GTK_WIDGET(self));
   self->pointer_x = x;
   self->pointer_y = y;
@@ -116,39 +155,63 @@ fw_canvas_point(FwCanvas *self, double x, double y)
 static void
 on_leave(FwCanvas *self)
 {
-  fw_canvas_point(self, -1, -1);
+  fw_canvas_point(self, OUTSIDE, OUTSIDE);
+}
+
+/* Whether a movement is long enough to select, in a direction that the painter allows. */
+static gboolean
+is_selecting(const FwPainter *painter, double dx, double dy)
+{
+  if (!painter->drags_x)
+    return FALSE;
+  if (fabs(dx) >= DRAG_THRESHOLD)
+    return TRUE;
+  return painter->drags_y && fabs(dy) >= DRAG_THRESHOLD;
+}
+
+/* The area that a drag covers. For a click, it is the point where the button went down. */
+static cairo_rectangle_t
+dragged_area(FwCanvas *self, GtkGestureDrag *gesture, double dx, double dy)
+{
+  cairo_rectangle_t area = {0};
+
+  gtk_gesture_drag_get_start_point(gesture, &area.x, &area.y);
+  if (!is_selecting(self->painter, dx, dy))
+    return area;
+
+  area.x += MIN(dx, 0);
+  area.width = MAX(fabs(dx), 1);
+  if (self->painter->drags_y) {
+    area.y += MIN(dy, 0);
+    area.height = fabs(dy);
+  } else {
+    area.y = 0;
+    area.height = gtk_widget_get_height(GTK_WIDGET(self));
+  }
+  return area;
 }
 
 static void
 on_drag(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-  cairo_rectangle_t *drag = &self->drag;
-
-  *drag = (cairo_rectangle_t){0};
-  gtk_gesture_drag_get_start_point(gesture, &drag->x, &drag->y);
-  if (!self->painter->drags_x ||
-      MAX(fabs(dx), self->painter->drags_y ? fabs(dy) : 0) < DRAG_THRESHOLD)
-    return;
-  *drag =
-      (cairo_rectangle_t){drag->x + MIN(dx, 0), drag->y + MIN(dy, 0), MAX(fabs(dx), 1), fabs(dy)};
-  if (!self->painter->drags_y) {
-    drag->y = 0;
-    drag->height = gtk_widget_get_height(GTK_WIDGET(self));
-  }
-  gtk_widget_queue_draw(GTK_WIDGET(self));
+  self->drag = dragged_area(self, gesture, dx, dy);
+  if (is_selecting(self->painter, dx, dy))
+    gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void
 on_drag_end(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-  cairo_rectangle_t area;
+  GtkWidget *widget = GTK_WIDGET(self);
+  cairo_rectangle_t area = dragged_area(self, gesture, dx, dy);
 
-  on_drag(self, dx, dy, gesture);
-  area = self->drag;
   self->drag = (cairo_rectangle_t){0};
-  gtk_widget_queue_draw(GTK_WIDGET(self));
-  gtk_widget_grab_focus(GTK_WIDGET(self));
-  gtk_window_set_focus_visible(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), FALSE);
+  gtk_widget_queue_draw(widget);
+
+  /* Keys now go to the canvas, but its keyboard cursor stays hidden until one is pressed. */
+  gtk_widget_grab_focus(widget);
+  gtk_window_set_focus_visible(GTK_WINDOW(gtk_widget_get_root(widget)), FALSE);
+
   if (self->painter->pick)
     self->painter->pick(self->owner, &area);
 }
@@ -157,15 +220,28 @@ static gboolean
 query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   FwCanvas *self = FW_CANVAS(widget);
-  const FwBox *box = by_keyboard || !self->painter->explain ? NULL : fw_canvas_box_at(self, x, y);
-  g_autofree char *text = box ? self->painter->explain(self->owner, box->item) : NULL;
+  g_autofree char *text = NULL;
+  const FwBox *box;
+  GdkRectangle area;
 
-  if (text) {
-    gtk_tooltip_set_text(tooltip, text);
-    gtk_tooltip_set_tip_area(
-        tooltip, &(GdkRectangle){(int)box->x, (int)box->y, (int)box->width, (int)box->height});
-  }
-  return text != NULL;
+  if (by_keyboard || !self->painter->explain)
+    return FALSE;
+  box = fw_canvas_box_at(self, x, y);
+  if (!box)
+    return FALSE;
+  text = self->painter->explain(self->owner, box->item);
+  if (!text)
+    return FALSE;
+
+  area = (GdkRectangle){
+      .x = (int)box->x,
+      .y = (int)box->y,
+      .width = (int)box->width,
+      .height = (int)box->height,
+  };
+  gtk_tooltip_set_text(tooltip, text);
+  gtk_tooltip_set_tip_area(tooltip, &area);
+  return TRUE;
 }
 
 void
@@ -179,8 +255,10 @@ fw_canvas_set_painter(FwCanvas *self, const FwPainter *painter, gpointer owner)
 static void
 finalize(GObject *object)
 {
-  g_clear_pointer(&FW_CANVAS(object)->painting, cairo_surface_destroy);
-  g_clear_pointer(&FW_CANVAS(object)->boxes, g_array_unref);
+  FwCanvas *self = FW_CANVAS(object);
+
+  g_clear_pointer(&self->painting, cairo_surface_destroy);
+  g_clear_pointer(&self->boxes, g_array_unref);
   G_OBJECT_CLASS(fw_canvas_parent_class)->finalize(object);
 }
 
@@ -198,12 +276,15 @@ fw_canvas_init(FwCanvas *self)
   GtkEventController *motion = gtk_event_controller_motion_new();
   GtkGesture *drag = gtk_gesture_drag_new();
 
-  self->pointer_x = self->pointer_y = -1;
+  self->pointer_x = OUTSIDE;
+  self->pointer_y = OUTSIDE;
   gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
+
   g_signal_connect(self, "resize", G_CALLBACK(fw_canvas_repaint), NULL);
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(fw_canvas_repaint), NULL);
   g_signal_connect_object(adw_style_manager_get_default(), "notify", G_CALLBACK(fw_canvas_repaint),
                           self, G_CONNECT_SWAPPED);
+
   g_signal_connect_swapped(motion, "motion", G_CALLBACK(fw_canvas_point), self);
   g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
   g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag), self);

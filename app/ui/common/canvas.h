@@ -1,4 +1,7 @@
-/* Shows what a painter draws. The drawing is kept, so that hovering repaints only an outline. */
+/* Shows what a painter draws, and turns the pointer's movements into tooltips, clicks and drags.
+ *
+ * The canvas keeps the painting and its boxes until fw_canvas_repaint(). So a frame in which only
+ * the pointer has moved costs one copy and one outline. */
 #pragma once
 
 #include "render/paint.h"
@@ -7,24 +10,30 @@
 #define FW_TYPE_CANVAS (fw_canvas_get_type())
 G_DECLARE_FINAL_TYPE(FwCanvas, fw_canvas, FW, CANVAS, GtkDrawingArea)
 
-/* All but @paint are optional. */
+/* Only @paint is required. */
 typedef struct {
   void (*paint)(gpointer owner, FwPen *pen, double width, double height);
+  /* The tooltip of a box, in a new string; or NULL. */
   char *(*explain)(gpointer owner, guint32 item);
-  void (*overlay)(gpointer owner, FwPen *pen, double width, double height); /* on every frame */
-  /* A drag with the first button has ended; or it was a click, and @area has no size. */
+  /* Draws over the kept painting, in every frame. */
+  void (*overlay)(gpointer owner, FwPen *pen, double width, double height);
+  /* A drag with the first button has ended. For a click, @area has no width and no height. */
   void (*pick)(gpointer owner, const cairo_rectangle_t *area);
-  gboolean drags_x, drags_y; /* in which directions a drag selects */
+  /* The directions in which a drag selects. @drags_y counts only together with @drags_x. */
+  gboolean drags_x;
+  gboolean drags_y;
 } FwPainter;
 
+/* The canvas borrows @painter and @owner. */
 void fw_canvas_set_painter(FwCanvas *self, const FwPainter *painter, gpointer owner);
 void fw_canvas_repaint(FwCanvas *self);
 
-/* Outlines the box that is there, as the pointer does. */
+/* Outlines the box at this point, as if the pointer were there. */
 void fw_canvas_point(FwCanvas *self, double x, double y);
 
-/* Of the last painting; NULL if there is none. */
+/* These find a box of the kept painting, and return NULL if there is none. */
 const FwBox *fw_canvas_box_at(FwCanvas *self, double x, double y);
 const FwBox *fw_canvas_box_of(FwCanvas *self, guint32 item);
 
+/* Draws nothing if @box is NULL. */
 void fw_pen_outline(FwPen *pen, FwColour colour, const FwBox *box);

@@ -1,4 +1,4 @@
-/* The small dialogs. Each belongs to the window of @widget. */
+/* The small dialogs. Each belongs to the window that holds @widget. */
 #pragma once
 
 #include "ui/common/ui.h"
@@ -7,7 +7,9 @@ void fw_show_error(gpointer widget, const char *heading, const GError *error);
 
 typedef void (*FwFileFunc)(gpointer widget, const char *path, const char *detail);
 
-/* @func is called if a file was chosen. @name is the suggestion for a file to write, or NULL.
- * @detail is copied and passed on. */
+/* Asks for a local file, and calls @func if one is chosen.
+ *
+ * @name is the name to suggest for a new file, or NULL. @detail is copied and passed on to @func.
+ * A dialog that opens a file and has no @detail lists sessions and perf recordings. */
 void fw_choose_file(gpointer widget, const char *title, GtkFileChooserAction action,
                     const char *name, FwFileFunc func, const char *detail);

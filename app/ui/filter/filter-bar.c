@@ -4,30 +4,48 @@
 #include "base/text.h"
 #include "ui/filter/filter-builder.h"
 
+#define CHIP_SPACING 6
+/* The text of a long chip is shortened to a length between these two, as the room allows. */
+#define CHIP_MIN_CHARS 18
+#define CHIP_MAX_CHARS 60
+
+/* The key under which a chip holds the number of its clause. */
+#define CLAUSE_KEY "clause"
+
 struct _FwFilterBar {
   GtkBox parent;
 
+  /* Template */
   GtkDropDown *event;
   GtkBox *chips;
   GtkWidget *chip_row;
   GtkEntry *entry;
-  GtkLabel *count, *message;
-  GtkToggleButton *toggle;
+  GtkLabel *count;
+  GtkLabel *message;
+  GtkToggleButton *toggle; /* opens the builder */
   FwFilterBuilder *builder;
 
-  FwDocument *document;
+  /* Borrowed */
+  FwDocument *document; /* NULL while the bar is set up, and after dispose() */
+
   guint n_chips;
-  gboolean is_building; /* the builder is the cause of the change */
-  gboolean has_built;   /* and of the last step in the history */
+  gboolean is_applying_builder; /* the document is taking over the builder's text right now */
+  gboolean can_amend;           /* more typing may replace the last step of the filter's history */
 };
 
 G_DEFINE_FINAL_TYPE(FwFilterBar, fw_filter_bar, GTK_TYPE_BOX)
+
+static gboolean
+is_builder_open(FwFilterBar *self)
+{
+  return gtk_toggle_button_get_active(self->toggle);
+}
 
 void
 fw_filter_bar_focus(FwFilterBar *self, gboolean builder)
 {
   if (builder)
-    gtk_toggle_button_set_active(self->toggle, !gtk_toggle_button_get_active(self->toggle));
+    gtk_toggle_button_set_active(self->toggle, !is_builder_open(self));
   else
     gtk_widget_grab_focus(GTK_WIDGET(self->entry));
 }
@@ -35,38 +53,64 @@ fw_filter_bar_focus(FwFilterBar *self, gboolean builder)
 static void
 on_toggled(FwFilterBar *self)
 {
-  if (gtk_toggle_button_get_active(self->toggle))
+  if (is_builder_open(self)) {
     fw_filter_builder_set_text(self->builder, fw_document_get_filter(self->document));
-  gtk_widget_grab_focus(gtk_toggle_button_get_active(self->toggle) ? GTK_WIDGET(self->builder)
-                                                                   : GTK_WIDGET(self->entry));
+    gtk_widget_grab_focus(GTK_WIDGET(self->builder));
+  } else {
+    gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+  }
 }
 
 static void
-on_chip(GtkWidget *chip, FwFilterBar *self)
+on_chip_clicked(GtkWidget *chip, FwFilterBar *self)
 {
+  guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(chip), CLAUSE_KEY));
+
+  /* The chip has the focus, and is about to be removed. */
   gtk_widget_grab_focus(GTK_WIDGET(self->entry));
-  fw_document_remove_clause(self->document,
-                            GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(chip), "index")));
+  fw_document_remove_clause(self->document, index);
+}
+
+static GtkWidget *
+new_chip_content(const char *text)
+{
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, CHIP_SPACING);
+  GtkLabel *label = GTK_LABEL(gtk_label_new(text));
+
+  gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_MIDDLE);
+  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), CHIP_MIN_CHARS));
+  gtk_label_set_max_width_chars(label, CHIP_MAX_CHARS);
+  gtk_box_append(GTK_BOX(box), GTK_WIDGET(label));
+  gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name("window-close-symbolic"));
+  return box;
 }
 
 static void
-add_chip(FwFilterBar *self, const FwFilter *clause)
+add_chip(FwFilterBar *self, const FwFilter *clause, guint index)
 {
   g_autofree char *text = fw_filter_print(clause);
   g_autofree char *hint = g_strdup_printf(_("Remove %s"), text);
-  GtkWidget *content = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
-  GtkWidget *chip = g_object_new(GTK_TYPE_BUTTON, "child", content, "tooltip-text", hint, NULL);
+  GtkWidget *chip = gtk_button_new();
 
-  gtk_box_append(GTK_BOX(content),
-                 g_object_new(GTK_TYPE_LABEL, "label", text, "ellipsize", PANGO_ELLIPSIZE_MIDDLE,
-                              "width-chars", (int)MIN(g_utf8_strlen(text, -1), 18),
-                              "max-width-chars", 60, NULL));
-  gtk_box_append(GTK_BOX(content), gtk_image_new_from_icon_name("window-close-symbolic"));
+  gtk_button_set_child(GTK_BUTTON(chip), new_chip_content(text));
+  gtk_widget_set_tooltip_text(chip, hint);
   gtk_widget_add_css_class(chip, "chip");
   gtk_accessible_update_property(GTK_ACCESSIBLE(chip), GTK_ACCESSIBLE_PROPERTY_LABEL, hint, -1);
-  g_object_set_data(G_OBJECT(chip), "index", GUINT_TO_POINTER(self->n_chips++));
-  g_signal_connect(chip, "clicked", G_CALLBACK(on_chip), self);
+  g_object_set_data(G_OBJECT(chip), CLAUSE_KEY, GUINT_TO_POINTER(index));
+  g_signal_connect(chip, "clicked", G_CALLBACK(on_chip_clicked), self);
   gtk_box_append(self->chips, chip);
+}
+
+static void
+show_chips(FwFilterBar *self, const FwFilter *filter)
+{
+  g_autoptr(GPtrArray) clauses = fw_filter_clauses(filter);
+
+  fw_box_clear(self->chips);
+  for (guint i = 0; i < clauses->len; i++)
+    add_chip(self, clauses->pdata[i], i);
+  self->n_chips = clauses->len;
+  gtk_widget_set_visible(self->chip_row, self->n_chips > 0);
 }
 
 static void
@@ -74,40 +118,50 @@ on_filter_changed(FwFilterBar *self)
 {
   const char *text = fw_document_get_filter(self->document);
   g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, NULL);
-  g_autoptr(GPtrArray) clauses = fw_filter_clauses(filter);
 
-  fw_box_clear(self->chips);
-  for (self->n_chips = 0; self->n_chips < clauses->len;)
-    add_chip(self, clauses->pdata[self->n_chips]);
-  gtk_widget_set_visible(self->chip_row, self->n_chips > 0);
-  self->has_built = self->is_building;
-  if (!self->is_building && gtk_toggle_button_get_active(self->toggle))
+  show_chips(self, filter);
+  self->can_amend = self->is_applying_builder;
+
+  /* The builder keeps its own spelling of a change that it made. */
+  if (is_builder_open(self) && !self->is_applying_builder)
     fw_filter_builder_set_text(self->builder, text);
 }
 
 static void
-on_built(FwFilterBar *self, gboolean goes_on)
+on_built(FwFilterBar *self, gboolean continues_typing)
 {
-  self->has_built &= goes_on;
-  self->is_building = TRUE;
-  fw_document_set_filter(self->document, fw_filter_builder_get_text(self->builder), self->has_built,
-                         NULL);
-  self->is_building = FALSE;
+  const char *text = fw_filter_builder_get_text(self->builder);
+
+  if (!continues_typing)
+    self->can_amend = FALSE;
+
+  /* The document keeps its filter while the text does not parse. The builder shows the mistake. */
+  self->is_applying_builder = TRUE;
+  fw_document_set_filter(self->document, text, self->can_amend, NULL);
+  self->is_applying_builder = FALSE;
 }
 
 static void
 on_activate(FwFilterBar *self)
 {
+  GtkEditable *entry = GTK_EDITABLE(self->entry);
   g_autofree char *mistake = fw_entry_check_filter(self->entry);
   g_autoptr(GError) error = NULL;
 
-  if (!mistake &&
-      fw_document_narrow(self->document, gtk_editable_get_text(GTK_EDITABLE(self->entry)), &error))
-    gtk_editable_set_text(GTK_EDITABLE(self->entry), "");
-  fw_label_show(self->message, error ? error->message : mistake);
+  if (mistake) {
+    fw_label_show(self->message, mistake);
+    return;
+  }
+  if (!fw_document_narrow(self->document, gtk_editable_get_text(entry), &error)) {
+    fw_label_show(self->message, error->message);
+    return;
+  }
+  gtk_editable_set_text(entry, "");
+  fw_label_show(self->message, NULL);
 }
 
-/* A clause is unfinished for most of the time that it is typed, so it is checked only on Enter. */
+/* A clause is unfinished for most of the time that it is typed, so the first check waits for Enter.
+ * Once a mistake is shown, each key checks again. */
 static void
 on_typed(FwFilterBar *self)
 {
@@ -118,31 +172,36 @@ on_typed(FwFilterBar *self)
   }
 }
 
+/* Backspace in the empty entry removes the last clause. */
 static gboolean
 on_key(FwFilterBar *self, guint key)
 {
   if (key != GDK_KEY_BackSpace || gtk_entry_get_text_length(self->entry) > 0 || self->n_chips == 0)
-    return FALSE;
+    return GDK_EVENT_PROPAGATE;
   fw_document_remove_clause(self->document, self->n_chips - 1);
-  return TRUE;
+  return GDK_EVENT_STOP;
 }
 
 static gboolean
 on_builder_key(FwFilterBar *self, guint key)
 {
-  if (key == GDK_KEY_Escape)
-    gtk_toggle_button_set_active(self->toggle, FALSE);
-  return key == GDK_KEY_Escape;
+  if (key != GDK_KEY_Escape)
+    return GDK_EVENT_PROPAGATE;
+  gtk_toggle_button_set_active(self->toggle, FALSE);
+  return GDK_EVENT_STOP;
 }
 
 static void
 on_event(FwFilterBar *self)
 {
-  const FwSelection *selection = self->document ? fw_document_get_selection(self->document) : NULL;
+  guint index = gtk_drop_down_get_selected(self->event);
+  const FwSelection *selection;
 
-  if (selection && gtk_drop_down_get_selected(self->event) != selection->event->index)
-    fw_document_set_event(
-        self->document, selection->profile->events->pdata[gtk_drop_down_get_selected(self->event)]);
+  if (!self->document)
+    return;
+  selection = fw_document_get_selection(self->document);
+  if (index != selection->event->index)
+    fw_document_set_event(self->document, selection->profile->events->pdata[index]);
 }
 
 static void
@@ -155,18 +214,30 @@ refresh(gpointer view, FwSelection *selection)
   gtk_drop_down_set_selected(self->event, selection->event->index);
 }
 
+static void
+list_events(FwFilterBar *self, const GPtrArray *events)
+{
+  g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+
+  for (guint i = 0; i < events->len; i++) {
+    const FwEvent *event = events->pdata[i];
+
+    gtk_string_list_take(names, fw_printable(event->name));
+  }
+  gtk_drop_down_set_model(self->event, G_LIST_MODEL(names));
+  gtk_widget_set_visible(GTK_WIDGET(self->event), events->len > 1);
+}
+
 FwFilterBar *
 fw_filter_bar_new(FwDocument *document)
 {
   FwFilterBar *self = g_object_new(FW_TYPE_FILTER_BAR, NULL);
   const FwProfile *profile = fw_document_get_selection(document)->profile;
-  g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
 
-  for (guint i = 0; i < profile->events->len; i++)
-    gtk_string_list_take(names, fw_printable(((FwEvent *)profile->events->pdata[i])->name));
-  gtk_drop_down_set_model(self->event, G_LIST_MODEL(names));
-  gtk_widget_set_visible(GTK_WIDGET(self->event), profile->events->len > 1);
+  /* Filling the menu selects its first event, which must not reach the document. */
+  list_events(self, profile->events);
   fw_filter_builder_set_profile(self->builder, profile);
+
   self->document = document;
   fw_document_watch(document, self, refresh);
   g_signal_connect_object(document, "filter-changed", G_CALLBACK(on_filter_changed), self,
@@ -185,6 +256,7 @@ static void
 fw_filter_bar_class_init(FwFilterBarClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("filter/filter-bar.ui");
   FW_CHILD(FwFilterBar, event);

@@ -3,25 +3,26 @@
 #include "ui/common/dialogs.h"
 #include "ui/filter/filter-row.h"
 #include "ui/filter/saved-filters.h"
+#include "ui/filter/text-history.h"
 
-#define TYPING_PAUSE_US 1000000
-/* More rows than anyone reads would only make typing slow. */
+/* The rows are made again at every key. More than anyone reads would only make typing slow. */
 #define MAX_ROWS 100
 
 struct _FwFilterBuilder {
   GtkBox parent;
 
+  /* Template */
   GtkEntry *entry;
   GtkLabel *message;
   GtkMenuButton *presets;
   AdwBin *rows;
 
-  FwFilterSubject subject;
-  FwRow *root;
-  GPtrArray *history; /* of the text */
-  guint position;
-  gint64 last_typed;
-  gboolean is_showing; /* the entry is being set */
+  /* Owned */
+  FwFilterSubject subject; /* it borrows its profile and its event */
+  FwRow *root;             /* the row widgets borrow this tree */
+  FwTextHistory *history;
+
+  gboolean is_setting_text; /* the entry's change does not come from the user's typing */
 };
 
 G_DEFINE_FINAL_TYPE(FwFilterBuilder, fw_filter_builder, GTK_TYPE_BOX)
@@ -32,22 +33,40 @@ fw_filter_builder_get_text(FwFilterBuilder *self)
   return gtk_editable_get_text(GTK_EDITABLE(self->entry));
 }
 
-char *
-fw_entry_check_filter(GtkEntry *entry)
+/* An empty @place removes the underline. */
+static void
+underline_mistake(GtkEntry *entry, FwSpan place)
 {
-  g_autoptr(GError) error = NULL;
-  FwSpan place = {0};
-  g_autoptr(FwFilter) filter =
-      fw_filter_parse(gtk_editable_get_text(GTK_EDITABLE(entry)), &place, &error);
-  g_autoptr(PangoAttrList) marks = pango_attr_list_new();
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
   PangoAttribute *underline = pango_attr_underline_new(PANGO_UNDERLINE_ERROR);
 
   underline->start_index = place.start;
   underline->end_index = place.end;
-  pango_attr_list_insert(marks, underline);
-  gtk_entry_set_attributes(entry, marks);
-  fw_set_css_class(entry, "error", !filter);
-  return filter ? NULL : g_strdup(error->message);
+  pango_attr_list_insert(attributes, underline);
+  gtk_entry_set_attributes(entry, attributes);
+}
+
+/* Parses the entry's text, and marks the entry if that fails. */
+static FwFilter *
+parse_entry(GtkEntry *entry, GError **error)
+{
+  FwSpan place = {0};
+  FwFilter *filter = fw_filter_parse(gtk_editable_get_text(GTK_EDITABLE(entry)), &place, error);
+
+  underline_mistake(entry, place);
+  fw_set_css_class(entry, "error", filter == NULL);
+  return filter;
+}
+
+char *
+fw_entry_check_filter(GtkEntry *entry)
+{
+  g_autoptr(GError) error = NULL;
+  g_autoptr(FwFilter) filter = parse_entry(entry, &error);
+
+  if (filter)
+    return NULL;
+  return g_strdup(error->message);
 }
 
 static guint
@@ -63,25 +82,29 @@ count_rows(const FwRow *row)
 static void
 show_rows(FwFilterBuilder *self)
 {
+  GtkWidget *child;
+
   if (count_rows(self->root) > MAX_ROWS)
-    adw_bin_set_child(
-        self->rows,
-        gtk_label_new(_("This filter has too many parts to show as rows. Edit its text.")));
+    child = gtk_label_new(_("This filter has too many parts to show as rows. Edit its text."));
   else
-    adw_bin_set_child(self->rows, GTK_WIDGET(fw_filter_row_new(self->root, &self->subject)));
+    child = GTK_WIDGET(fw_filter_row_new(self->root, &self->subject));
+  adw_bin_set_child(self->rows, child);
 }
 
-/* While the text does not parse, the rows keep the last one that did, and cannot overwrite it. */
+/* While the text does not parse, the rows show the last text that did. They are insensitive
+ * meanwhile, because editing one would overwrite what the user is typing. */
 static void
-follow_text(FwFilterBuilder *self)
+update_rows_from_text(FwFilterBuilder *self)
 {
-  g_autofree char *mistake = fw_entry_check_filter(self->entry);
-  g_autoptr(FwFilter) filter = fw_filter_parse(fw_filter_builder_get_text(self), NULL, NULL);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(FwFilter) filter = parse_entry(self->entry, &error);
 
-  fw_label_show(self->message, mistake);
+  fw_label_show(self->message, error ? error->message : NULL);
   gtk_widget_set_sensitive(GTK_WIDGET(self->rows), filter != NULL);
   if (!filter)
     return;
+
+  /* The widgets go before the tree that they borrow. */
   adw_bin_set_child(self->rows, NULL);
   g_clear_pointer(&self->root, fw_row_free);
   self->root = fw_rows_new(filter);
@@ -89,53 +112,57 @@ follow_text(FwFilterBuilder *self)
 }
 
 static void
-show_text(FwFilterBuilder *self, const char *text)
+set_entry_text(FwFilterBuilder *self, const char *text)
 {
-  self->is_showing = TRUE;
+  self->is_setting_text = TRUE;
   gtk_editable_set_text(GTK_EDITABLE(self->entry), text);
-  self->is_showing = FALSE;
+  self->is_setting_text = FALSE;
 }
 
 static void
-enable_history(FwFilterBuilder *self)
+update_history_actions(FwFilterBuilder *self)
 {
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "builder.undo", self->position > 0);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "builder.redo",
-                                self->position + 1 < self->history->len);
+  GtkWidget *widget = GTK_WIDGET(self);
+
+  gtk_widget_action_set_enabled(widget, "builder.undo", fw_text_history_can_undo(self->history));
+  gtk_widget_action_set_enabled(widget, "builder.redo", fw_text_history_can_redo(self->history));
 }
 
-/* Returns whether it only went on typing. */
+/* Returns whether the change continues a run of typing. */
 static gboolean
-remember(FwFilterBuilder *self, gboolean is_typing)
+add_to_history(FwFilterBuilder *self, gboolean is_typing)
 {
-  gint64 now = g_get_monotonic_time();
-  gboolean goes_on = is_typing && now - self->last_typed < TYPING_PAUSE_US;
+  const char *text = fw_filter_builder_get_text(self);
+  gboolean continues_typing = fw_text_history_add(self->history, text, is_typing);
 
-  self->last_typed = is_typing ? now : 0;
-  if (strcmp(fw_filter_builder_get_text(self), self->history->pdata[self->position]) == 0)
-    return goes_on;
-  self->position += !goes_on || self->position == 0;
-  g_ptr_array_set_size(self->history, (int)self->position);
-  g_ptr_array_add(self->history, g_strdup(fw_filter_builder_get_text(self)));
-  enable_history(self);
-  return goes_on;
+  update_history_actions(self);
+  return continues_typing;
+}
+
+/* The last part of every edit that the user makes in the entry or in the rows. */
+static void
+finish_edit(FwFilterBuilder *self, gboolean is_typing)
+{
+  gboolean continues_typing = add_to_history(self, is_typing);
+
+  g_signal_emit_by_name(self, "changed", continues_typing);
 }
 
 void
 fw_filter_builder_set_text(FwFilterBuilder *self, const char *text)
 {
-  show_text(self, text);
-  follow_text(self);
-  remember(self, FALSE);
+  set_entry_text(self, text);
+  update_rows_from_text(self);
+  add_to_history(self, FALSE);
 }
 
 static void
 on_typed(FwFilterBuilder *self)
 {
-  if (!self->is_showing) {
-    follow_text(self);
-    g_signal_emit_by_name(self, "changed", remember(self, TRUE));
-  }
+  if (self->is_setting_text)
+    return;
+  update_rows_from_text(self);
+  finish_edit(self, TRUE);
 }
 
 static void
@@ -144,34 +171,53 @@ on_rows_edited(GtkWidget *widget, const char *action, GVariant *is_typing)
   FwFilterBuilder *self = FW_FILTER_BUILDER(widget);
   g_autofree char *text = fw_row_print(self->root);
 
-  show_text(self, text);
-  /* The row itself says what is wrong. */
+  set_entry_text(self, text);
+  /* This only underlines a mistake. The row that has it shows the message. */
   g_free(fw_entry_check_filter(self->entry));
-  g_signal_emit_by_name(self, "changed", remember(self, g_variant_get_boolean(is_typing)));
+  finish_edit(self, g_variant_get_boolean(is_typing));
 }
 
+/* Replaces the whole filter at the user's request. */
 static void
-use(GtkWidget *widget, const char *action, GVariant *text)
+replace_filter(FwFilterBuilder *self, const char *text)
 {
-  fw_filter_builder_set_text(FW_FILTER_BUILDER(widget), g_variant_get_string(text, NULL));
-  g_signal_emit_by_name(widget, "changed", FALSE);
-}
-
-static void
-step(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  FwFilterBuilder *self = FW_FILTER_BUILDER(widget);
-
-  self->position += strcmp(action, "builder.undo") == 0 ? -1 : 1;
-  enable_history(self);
-  /* The row with the focus is about to go. */
-  gtk_entry_grab_focus_without_selecting(self->entry);
-  fw_filter_builder_set_text(self, self->history->pdata[self->position]);
+  fw_filter_builder_set_text(self, text);
   g_signal_emit_by_name(self, "changed", FALSE);
 }
 
 static void
-store(FwFilterBuilder *self, const char *name, const char *filter)
+on_use(GtkWidget *widget, const char *action, GVariant *text)
+{
+  replace_filter(FW_FILTER_BUILDER(widget), g_variant_get_string(text, NULL));
+}
+
+static void
+show_history_step(FwFilterBuilder *self, const char *text)
+{
+  /* The focus may be in a row, and all rows are about to be replaced. */
+  gtk_entry_grab_focus_without_selecting(self->entry);
+  replace_filter(self, text);
+}
+
+static void
+on_undo(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwFilterBuilder *self = FW_FILTER_BUILDER(widget);
+
+  show_history_step(self, fw_text_history_undo(self->history));
+}
+
+static void
+on_redo(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwFilterBuilder *self = FW_FILTER_BUILDER(widget);
+
+  show_history_step(self, fw_text_history_redo(self->history));
+}
+
+/* A NULL @filter forgets the name. */
+static void
+set_saved_filter(FwFilterBuilder *self, const char *name, const char *filter)
 {
   g_autoptr(GError) error = NULL;
 
@@ -180,37 +226,43 @@ store(FwFilterBuilder *self, const char *name, const char *filter)
 }
 
 static void
-on_named(FwFilterBuilder *self, const char *response, AdwMessageDialog *dialog)
+on_save_response(FwFilterBuilder *self, const char *response, AdwMessageDialog *dialog)
 {
-  g_autofree char *name = g_strstrip(
-      g_strdup(gtk_editable_get_text(GTK_EDITABLE(adw_message_dialog_get_extra_child(dialog)))));
+  GtkEditable *name_entry = GTK_EDITABLE(adw_message_dialog_get_extra_child(dialog));
+  g_autofree char *name = fw_editable_dup_stripped(name_entry);
+  const char *filter = fw_filter_builder_get_text(self);
 
-  if (strcmp(response, "save") == 0 && *fw_filter_builder_get_text(self))
-    store(self, *name ? name : fw_filter_builder_get_text(self), fw_filter_builder_get_text(self));
+  if (strcmp(response, "save") != 0 || *filter == '\0')
+    return;
+  /* A filter without a name is listed under its own text. */
+  set_saved_filter(self, name ? name : filter, filter);
 }
 
 static void
-save(GtkWidget *widget, const char *action, GVariant *parameter)
+on_save(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
-      adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), _("Save Filter"), NULL));
-  GtkWidget *name =
+  GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(widget));
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG(adw_message_dialog_new(window, _("Save Filter"), NULL));
+  GtkWidget *name_entry =
       g_object_new(GTK_TYPE_ENTRY, "placeholder-text", _("Name"), "activates-default", TRUE, NULL);
 
-  adw_message_dialog_set_extra_child(dialog, name);
+  adw_message_dialog_set_extra_child(dialog, name_entry);
   adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "save", _("_Save"), NULL);
   adw_message_dialog_set_default_response(dialog, "save");
-  g_signal_connect_object(dialog, "response", G_CALLBACK(on_named), widget, G_CONNECT_SWAPPED);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_save_response), widget,
+                          G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));
-  gtk_widget_grab_focus(name);
+  gtk_widget_grab_focus(name_entry);
 }
 
 static void
-forget(GtkWidget *widget, const char *action, GVariant *name)
+on_forget(GtkWidget *widget, const char *action, GVariant *name)
 {
-  store(FW_FILTER_BUILDER(widget), g_variant_get_string(name, NULL), NULL);
+  set_saved_filter(FW_FILTER_BUILDER(widget), g_variant_get_string(name, NULL), NULL);
 }
 
+/* Called whenever the menu opens, because another window may have saved a filter. */
 static void
 make_menu(GtkMenuButton *button, gpointer data)
 {
@@ -228,12 +280,16 @@ fw_filter_builder_set_profile(FwFilterBuilder *self, const FwProfile *profile)
 void
 fw_filter_builder_set_event(FwFilterBuilder *self, const FwEventSpec *event, gboolean has_bpf)
 {
-  FwKernelView *view = &self->subject.kernel;
+  FwFilterSubject *subject = &self->subject;
 
-  self->subject.event = event;
-  g_clear_pointer(&view->cgroups, g_hash_table_unref);
-  *view =
-      event && has_bpf && !event->tracepoint ? fw_kernel_view_here(event, TRUE) : (FwKernelView){0};
+  subject->event = event;
+  g_clear_pointer(&subject->kernel.cgroups, g_hash_table_unref);
+
+  /* An empty view leaves every comparison to the recorder. */
+  if (event && has_bpf && !event->tracepoint)
+    subject->kernel = fw_kernel_view_here(event, TRUE);
+  else
+    subject->kernel = (FwKernelView){0};
   show_rows(self);
 }
 
@@ -249,7 +305,7 @@ finalize(GObject *object)
   FwFilterBuilder *self = FW_FILTER_BUILDER(object);
 
   fw_row_free(self->root);
-  g_ptr_array_unref(self->history);
+  fw_text_history_free(self->history);
   g_clear_pointer(&self->subject.kernel.cgroups, g_hash_table_unref);
   G_OBJECT_CLASS(fw_filter_builder_parent_class)->finalize(object);
 }
@@ -261,27 +317,28 @@ fw_filter_builder_class_init(FwFilterBuilderClass *klass)
   GTK_WIDGET_CLASS(klass)->grab_focus = grab_focus;
   g_signal_new("changed", FW_TYPE_FILTER_BUILDER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+
   FW_TEMPLATE("filter/filter-builder.ui");
   FW_CHILD(FwFilterBuilder, entry);
   FW_CHILD(FwFilterBuilder, message);
   FW_CHILD(FwFilterBuilder, presets);
   FW_CHILD(FwFilterBuilder, rows);
   FW_CALLBACK(on_typed);
+
   FW_ACTION("builder.edited", "b", on_rows_edited);
-  FW_ACTION("builder.use", "s", use);
-  FW_ACTION("builder.forget", "s", forget);
-  FW_ACTION("builder.save", NULL, save);
-  FW_ACTION("builder.undo", NULL, step);
-  FW_ACTION("builder.redo", NULL, step);
+  FW_ACTION("builder.use", "s", on_use);
+  FW_ACTION("builder.forget", "s", on_forget);
+  FW_ACTION("builder.save", NULL, on_save);
+  FW_ACTION("builder.undo", NULL, on_undo);
+  FW_ACTION("builder.redo", NULL, on_redo);
 }
 
 static void
 fw_filter_builder_init(FwFilterBuilder *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->history = g_ptr_array_new_with_free_func(g_free);
-  g_ptr_array_add(self->history, g_strdup(""));
+  self->history = fw_text_history_new();
   gtk_menu_button_set_create_popup_func(self->presets, make_menu, NULL, NULL);
-  enable_history(self);
-  follow_text(self);
+  update_history_actions(self);
+  update_rows_from_text(self);
 }

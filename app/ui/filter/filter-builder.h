@@ -1,6 +1,8 @@
-/* A filter as text and as rows, each following the other, with undo, presets and saved filters.
+/* Shows a filter as text and as rows. Editing either one updates the other. It also has undo, the
+ * presets and the user's saved filters.
  *
- * It emits "changed" after each of the user's edits, with whether that only went on typing. */
+ * It emits "changed" after each of the user's edits. The signal's argument is TRUE if the edit only
+ * continues a run of typing, so that a history can keep the whole run as one step. */
 #pragma once
 
 #include "model/profile.h"
@@ -9,15 +11,17 @@
 #define FW_TYPE_FILTER_BUILDER (fw_filter_builder_get_type())
 G_DECLARE_FINAL_TYPE(FwFilterBuilder, fw_filter_builder, FW, FILTER_BUILDER, GtkBox)
 
-/* It may not parse. */
+/* The text is whatever the user has typed, so it may not parse. */
 const char *fw_filter_builder_get_text(FwFilterBuilder *self);
 void fw_filter_builder_set_text(FwFilterBuilder *self, const char *text);
 
-/* Over a session, which outlives it, it completes values. */
+/* For filtering a session: the rows suggest values from @profile, which the builder borrows. */
 void fw_filter_builder_set_profile(FwFilterBuilder *self, const FwProfile *profile);
 
-/* Before a recording, it says where each clause runs. It borrows @event, which may be NULL. */
+/* For filtering a recording: each row says whether the kernel or the recorder will decide it. The
+ * builder borrows @event, which may be NULL. */
 void fw_filter_builder_set_event(FwFilterBuilder *self, const FwEventSpec *event, gboolean has_bpf);
 
-/* Underlines the place of the mistake in @entry's filter, and returns the message; or NULL. */
+/* Parses the filter in @entry. If it has a mistake, this underlines the place and returns the
+ * message. Otherwise it removes the underline and returns NULL. */
 char *fw_entry_check_filter(GtkEntry *entry);

@@ -2,66 +2,108 @@
 
 #include "analysis/select/suggest.h"
 #include "events/attr.h"
+#include "ui/common/completion.h"
 
-#define MAX_SUGGESTIONS 12
+/* The items of the menu that says how a group's rows combine. */
+enum { COMBINE_ALL, COMBINE_ANY };
 
 struct _FwFilterRow {
   GtkBox parent;
 
+  /* Template: for every row */
   GtkToggleButton *negated;
-  GtkWidget *comparison, *group, *remove, *range;
-  GtkDropDown *term, *op, *named, *joint;
-  GtkEntry *value, *upper;
-  GtkLabel *help, *place;
+  GtkWidget *remove;
+
+  /* Template: for a comparison */
+  GtkWidget *comparison;
+  GtkDropDown *term;
+  GtkDropDown *op;
+  GtkDropDown *named; /* replaces @value for a term whose values have names */
+  GtkEntry *value;
+  GtkWidget *range; /* holds @upper */
+  GtkEntry *upper;
+  GtkLabel *help;
+  GtkLabel *place;
+
+  /* Template: for a group */
+  GtkWidget *group;
+  GtkDropDown *combination;
   GtkBox *children;
 
+  /* Borrowed */
   FwRow *row;
   const FwFilterSubject *subject;
-  gboolean is_showing; /* the controls are being set from the row */
+
+  gboolean is_updating; /* the controls' signals do not come from the user */
 };
 
 G_DEFINE_FINAL_TYPE(FwFilterRow, fw_filter_row, GTK_TYPE_BOX)
 
-/* What stands in the way of the row, or NULL. Sets @place for one that is to be recorded. */
-static char *
-find_problem(FwFilterRow *self, const char **place)
-{
-  const FwFilterSubject *subject = self->subject;
-  const FwTerm *term = self->row->term;
-  g_autofree char *text = fw_row_print(self->row);
-  g_autoptr(GError) error = NULL;
-  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, &error);
-  g_autoptr(FwProgram) program = filter && *text && subject->event
-                                     ? fw_program_new(filter, (FwBasis){0}, &subject->kernel)
-                                     : NULL;
-  char *reason = subject->event ? fw_event_why_not(subject->event, term->field) : NULL;
+/* The notes under a comparison */
 
-  *place = !program || reason                                     ? NULL
-           : fw_program_place(program, filter) == FW_PLACE_KERNEL ? _("In the kernel")
-                                                                  : _("In the recorder");
-  if (reason)
-    return reason;
-  /* Without the column, which is of a text that the user does not see here. */
-  if (error)
-    return g_strdup(strstr(error->message, ": ") ? strstr(error->message, ": ") + 2
-                                                 : error->message);
+/* A parser's message starts with a column of the printed row, which the user does not see. */
+static const char *
+without_column(const char *message)
+{
+  const char *separator = strstr(message, ": ");
+
+  return separator ? separator + strlen(": ") : message;
+}
+
+/* Says where a recording would decide @filter. */
+static const char *
+describe_place(const FwFilter *filter, const FwKernelView *kernel)
+{
+  g_autoptr(FwProgram) program = fw_program_new(filter, (FwBasis){0}, kernel);
+
+  if (!program)
+    return NULL;
+  if (fw_program_place(program, filter) == FW_PLACE_KERNEL)
+    return _("In the kernel");
+  return _("In the recorder");
+}
+
+/* Why the comparison cannot work, in a new string; or NULL. @parse_error may be NULL. */
+static char *
+find_problem(const FwFilterSubject *subject, const FwTerm *term, const GError *parse_error)
+{
+  if (subject->event) {
+    char *reason = fw_event_why_not(subject->event, term->field);
+
+    if (reason)
+      return reason;
+  }
+  if (parse_error)
+    return g_strdup(without_column(parse_error->message));
   if (subject->profile && !FW_HAS(subject->profile->fields, term->field))
     return g_strdup_printf(
         _("No sample in this session has %s, so every comparison with it is false."), term->name);
   return NULL;
 }
 
+/* Shows the comparison's problem, or else the help of its term and where it will be decided. */
 static void
-show_verdict(FwFilterRow *self)
+update_notes(FwFilterRow *self)
 {
-  const char *place;
-  g_autofree char *problem = find_problem(self, &place);
+  const FwFilterSubject *subject = self->subject;
+  const FwTerm *term = self->row->term;
+  g_autofree char *text = fw_row_print(self->row);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, &error);
+  g_autofree char *problem = find_problem(subject, term, error);
+  gboolean is_finished = *text != '\0';
+  const char *place = NULL;
 
-  fw_label_show(self->help, problem ? problem : _(self->row->term->help));
+  if (subject->event && is_finished && !problem)
+    place = describe_place(filter, &subject->kernel);
+
+  fw_label_show(self->help, problem ? problem : _(term->help));
   fw_set_css_class(self->help, "error", problem != NULL);
-  fw_set_css_class(self->help, "dim-label", !problem);
+  fw_set_css_class(self->help, "dim-label", problem == NULL);
   fw_label_show(self->place, place);
 }
+
+/* From the row to the controls */
 
 static void
 replace_text(char **text, const char *value)
@@ -70,46 +112,67 @@ replace_text(char **text, const char *value)
   *text = g_strdup(value);
 }
 
+static guint
+count_items(gpointer model)
+{
+  return g_list_model_get_n_items(G_LIST_MODEL(model));
+}
+
+/* A menu always has a selected item, so a row without a value gets the first one. */
 static void
 show_named_values(FwFilterRow *self)
 {
   FwRow *row = self->row;
   g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
-  guint selected = G_MAXUINT, n = 0;
+  guint selected = GTK_INVALID_LIST_POSITION;
 
   for (const FwNamedValue *value = row->term->values; value->name; value++) {
     if (value->is_alias)
       continue;
-    selected = !row->value && n == 0 ? 0 : g_strcmp0(row->value, value->name) == 0 ? n : selected;
+    if (!row->value)
+      row->value = g_strdup(value->name);
+    if (strcmp(row->value, value->name) == 0)
+      selected = count_items(names);
     gtk_string_list_append(names, value->name);
-    n++;
   }
-  /* A number or an alias that was typed is kept as it is. */
-  if (selected == G_MAXUINT)
+
+  /* A number or an alias that the user typed becomes an item of its own. */
+  if (selected == GTK_INVALID_LIST_POSITION) {
+    selected = count_items(names);
     gtk_string_list_append(names, row->value);
+  }
   gtk_drop_down_set_model(self->named, G_LIST_MODEL(names));
-  gtk_drop_down_set_selected(self->named, MIN(selected, n));
-  replace_text(&row->value, gtk_string_list_get_string(names, MIN(selected, n)));
+  gtk_drop_down_set_selected(self->named, selected);
+}
+
+static void
+show_operators(FwFilterRow *self)
+{
+  g_autoptr(GtkStringList) spellings = gtk_string_list_new(NULL);
+  guint selected = 0;
+
+  for (FwOp op = 0; op < FW_N_OPS; op++) {
+    if (op == self->row->op)
+      selected = count_items(spellings);
+    if (fw_op_fits(op, self->row->term))
+      gtk_string_list_append(spellings, fw_op_spelling(op));
+  }
+
+  /* This also runs inside the menu's own signal, when its model must not be replaced. Terms with
+   * equally many operators have the same ones, so the length tells whether the list has changed. */
+  if (count_items(gtk_drop_down_get_model(self->op)) != count_items(spellings))
+    gtk_drop_down_set_model(self->op, G_LIST_MODEL(spellings));
+  gtk_drop_down_set_selected(self->op, selected);
 }
 
 static void
 show_comparison(FwFilterRow *self)
 {
   FwRow *row = self->row;
-  g_autoptr(GtkStringList) ops = gtk_string_list_new(NULL);
   gboolean has_menu = row->term->values && row->op != FW_OP_IN && row->op != FW_OP_BITS;
-  guint selected = 0;
 
-  self->is_showing = TRUE;
-  for (FwOp op = 0; op < FW_N_OPS; op++) {
-    selected = op == row->op ? g_list_model_get_n_items(G_LIST_MODEL(ops)) : selected;
-    if (fw_op_fits(op, row->term))
-      gtk_string_list_append(ops, fw_op_spelling(op));
-  }
-  if (g_list_model_get_n_items(gtk_drop_down_get_model(self->op)) !=
-      g_list_model_get_n_items(G_LIST_MODEL(ops)))
-    gtk_drop_down_set_model(self->op, G_LIST_MODEL(ops));
-  gtk_drop_down_set_selected(self->op, selected);
+  self->is_updating = TRUE;
+  show_operators(self);
   gtk_drop_down_set_selected(self->term, row->term - fw_terms());
   if (has_menu)
     show_named_values(self);
@@ -118,156 +181,246 @@ show_comparison(FwFilterRow *self)
   gtk_widget_set_visible(GTK_WIDGET(self->named), has_menu);
   gtk_widget_set_visible(GTK_WIDGET(self->value), !has_menu);
   gtk_widget_set_visible(self->range, row->op == FW_OP_IN);
-  self->is_showing = FALSE;
+  self->is_updating = FALSE;
 }
 
+/* From the controls to the row */
+
 static void
-edited(FwFilterRow *self, gboolean is_typing)
+finish_edit(FwFilterRow *self, gboolean is_typing)
 {
   if (self->row->term)
-    show_verdict(self);
+    update_notes(self);
   gtk_widget_activate_action(GTK_WIDGET(self), "builder.edited", "b", is_typing);
 }
 
+/* The item that the user has just chosen in @menu. NULL if the change was not the user's. */
 static const char *
-selected_text(GtkDropDown *menu)
+chosen_text(FwFilterRow *self, GtkDropDown *menu)
 {
-  return gtk_string_object_get_string(gtk_drop_down_get_selected_item(menu));
+  GtkStringObject *item;
+
+  if (self->is_updating)
+    return NULL;
+  item = gtk_drop_down_get_selected_item(menu);
+  return item ? gtk_string_object_get_string(item) : NULL;
 }
 
 static void
-on_menu(FwFilterRow *self, GParamSpec *spec, GtkDropDown *menu)
+on_term_selected(FwFilterRow *self)
+{
+  const char *name = chosen_text(self, self->term);
+
+  if (!name)
+    return;
+  fw_row_set_term(self->row, fw_term_find(name, NULL));
+  show_comparison(self);
+  finish_edit(self, FALSE);
+}
+
+static void
+on_op_selected(FwFilterRow *self)
+{
+  const char *spelling = chosen_text(self, self->op);
+
+  if (!spelling)
+    return;
+  for (FwOp op = 0; op < FW_N_OPS; op++) {
+    if (strcmp(fw_op_spelling(op), spelling) == 0)
+      self->row->op = op;
+  }
+  show_comparison(self);
+  finish_edit(self, FALSE);
+}
+
+static void
+on_named_value_selected(FwFilterRow *self)
+{
+  const char *name = chosen_text(self, self->named);
+
+  if (!name)
+    return;
+  replace_text(&self->row->value, name);
+  finish_edit(self, FALSE);
+}
+
+static void
+on_combination_selected(FwFilterRow *self)
 {
   FwRow *row = self->row;
 
-  if (self->is_showing || !gtk_drop_down_get_selected_item(menu))
+  if (!chosen_text(self, self->combination))
     return;
-  if (menu == self->joint)
-    row->kind = gtk_drop_down_get_selected(menu) ? FW_FILTER_ANY
-                : row->parent                    ? FW_FILTER_ALL
-                                                 : FW_FILTER_CLAUSES;
-  else if (menu == self->named)
-    replace_text(&row->value, selected_text(menu));
-  else if (menu == self->term)
-    fw_row_set_term(row, fw_term_find(selected_text(menu), NULL));
+
+  /* At the top, "all of" is a list of clauses, so that each row gets a chip of its own. */
+  if (gtk_drop_down_get_selected(self->combination) == COMBINE_ANY)
+    row->kind = FW_FILTER_ANY;
+  else if (row->parent)
+    row->kind = FW_FILTER_ALL;
   else
-    for (row->op = 0; strcmp(fw_op_spelling(row->op), selected_text(menu)) != 0;)
-      row->op++;
-  if (menu == self->term || menu == self->op)
-    show_comparison(self);
-  edited(self, FALSE);
+    row->kind = FW_FILTER_CLAUSES;
+  finish_edit(self, FALSE);
+}
+
+/* An empty entry leaves the row unfinished. */
+static void
+take_typed_text(FwFilterRow *self, GtkEntry *entry, char **value)
+{
+  const char *text = gtk_editable_get_text(GTK_EDITABLE(entry));
+
+  replace_text(value, *text ? text : NULL);
+  finish_edit(self, TRUE);
 }
 
 static void
-on_typed(FwFilterRow *self, GtkEditable *entry)
+on_value_typed(FwFilterRow *self)
 {
-  const char *text = gtk_editable_get_text(entry);
+  if (!self->is_updating)
+    take_typed_text(self, self->value, &self->row->value);
+}
 
-  if (self->is_showing)
-    return;
-  replace_text(entry == GTK_EDITABLE(self->value) ? &self->row->value : &self->row->upper,
-               *text ? text : NULL);
-  edited(self, TRUE);
+static void
+on_upper_typed(FwFilterRow *self)
+{
+  if (!self->is_updating)
+    take_typed_text(self, self->upper, &self->row->upper);
 }
 
 static void
 on_negated(FwFilterRow *self)
 {
-  if (!self->is_showing) {
-    self->row->negations = gtk_toggle_button_get_active(self->negated);
-    edited(self, FALSE);
-  }
+  if (self->is_updating)
+    return;
+  self->row->negations = gtk_toggle_button_get_active(self->negated) ? 1 : 0;
+  finish_edit(self, FALSE);
 }
+
+/* Adding and removing rows */
 
 static void
 on_remove(FwFilterRow *self)
 {
-  FwFilterRow *group = FW_FILTER_ROW(
-      gtk_widget_get_ancestor(gtk_widget_get_parent(GTK_WIDGET(self)), FW_TYPE_FILTER_ROW));
+  GtkWidget *container = gtk_widget_get_parent(GTK_WIDGET(self));
+  FwFilterRow *group = FW_FILTER_ROW(gtk_widget_get_ancestor(container, FW_TYPE_FILTER_ROW));
 
   fw_row_remove(self->row);
-  gtk_widget_grab_focus(GTK_WIDGET(group->joint));
+  gtk_widget_grab_focus(GTK_WIDGET(group->combination));
   gtk_box_remove(group->children, GTK_WIDGET(self));
-  edited(group, FALSE);
+  finish_edit(group, FALSE);
 }
 
-static void
-add_child(FwFilterRow *self, FwRow *row)
+static FwFilterRow *
+append_child(FwFilterRow *self, FwRow *row)
 {
   FwFilterRow *child = fw_filter_row_new(row, self->subject);
 
   gtk_box_append(self->children, GTK_WIDGET(child));
-  gtk_widget_grab_focus(GTK_WIDGET(row->term ? child->term : child->joint));
+  return child;
+}
+
+static FwRow *
+add_empty_comparison(FwRow *group)
+{
+  const FwTerm *first_term = fw_terms();
+
+  return fw_row_add(group, FW_FILTER_COMPARISON, first_term);
 }
 
 static void
 on_add_comparison(FwFilterRow *self)
 {
-  add_child(self, fw_row_add(self->row, FW_FILTER_COMPARISON, fw_terms()));
+  FwFilterRow *child = append_child(self, add_empty_comparison(self->row));
+
+  gtk_widget_grab_focus(GTK_WIDGET(child->term));
 }
 
 static void
 on_add_group(FwFilterRow *self)
 {
-  FwRow *group =
-      fw_row_add(self->row, self->row->kind == FW_FILTER_ANY ? FW_FILTER_ALL : FW_FILTER_ANY, NULL);
+  /* A group that combines its rows as its parent does would add nothing. */
+  FwFilterKind kind = self->row->kind == FW_FILTER_ANY ? FW_FILTER_ALL : FW_FILTER_ANY;
+  FwRow *group = fw_row_add(self->row, kind, NULL);
+  FwFilterRow *child;
 
-  fw_row_add(group, FW_FILTER_COMPARISON, fw_terms());
-  add_child(self, group);
+  add_empty_comparison(group);
+  child = append_child(self, group);
+  gtk_widget_grab_focus(GTK_WIDGET(child->combination));
 }
 
+/* Setting up */
+
 static GPtrArray *
-suggest(const char *typed, gpointer data)
+suggest_values(const char *typed, gpointer data)
 {
   FwFilterRow *self = data;
+  const FwProfile *profile = self->subject->profile;
 
-  if (!self->subject->profile || self->is_showing)
+  if (!profile || self->is_updating)
     return g_ptr_array_new();
-  return fw_suggest_values(self->subject->profile, self->row->term->field, typed, MAX_SUGGESTIONS);
+  return fw_suggest_values(profile, self->row->term->field, typed, FW_MAX_SUGGESTIONS);
 }
 
 static void
-offer_terms(FwFilterRow *self)
+list_terms(FwFilterRow *self)
 {
   g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
-  g_autoptr(GtkExpression) name =
+  /* The menu's search needs this to get at the text of an item. */
+  g_autoptr(GtkExpression) item_text =
       gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
 
   for (const FwTerm *term = fw_terms(); term->name; term++)
     gtk_string_list_append(names, term->name);
-  gtk_drop_down_set_expression(self->term, name);
+  gtk_drop_down_set_expression(self->term, item_text);
   gtk_drop_down_set_model(self->term, G_LIST_MODEL(names));
+}
+
+static void
+set_up_comparison(FwFilterRow *self)
+{
+  list_terms(self);
+  show_comparison(self);
+  update_notes(self);
+  fw_entry_suggest(self->value, suggest_values, self);
+}
+
+static void
+set_up_group(FwFilterRow *self)
+{
+  const FwRow *row = self->row;
+
+  gtk_drop_down_set_selected(self->combination,
+                             row->kind == FW_FILTER_ANY ? COMBINE_ANY : COMBINE_ALL);
+  for (guint i = 0; i < row->children->len; i++)
+    append_child(self, row->children->pdata[i]);
 }
 
 FwFilterRow *
 fw_filter_row_new(FwRow *row, const FwFilterSubject *subject)
 {
   FwFilterRow *self = g_object_new(FW_TYPE_FILTER_ROW, NULL);
+  gboolean is_group = row->term == NULL;
 
   self->row = row;
   self->subject = subject;
   gtk_toggle_button_set_active(self->negated, row->negations % 2 != 0);
   gtk_widget_set_visible(self->remove, row->parent != NULL);
-  gtk_widget_set_visible(self->comparison, row->term != NULL);
-  gtk_widget_set_visible(self->group, !row->term);
-  gtk_widget_set_visible(GTK_WIDGET(self->children), !row->term);
-  gtk_drop_down_set_selected(self->joint, row->kind == FW_FILTER_ANY);
-  for (guint i = 0; row->children && i < row->children->len; i++)
-    gtk_box_append(self->children, GTK_WIDGET(fw_filter_row_new(row->children->pdata[i], subject)));
-  if (row->term) {
-    offer_terms(self);
-    show_comparison(self);
-    show_verdict(self);
-    fw_entry_suggest(self->value, suggest, self);
-  }
-  self->is_showing = FALSE;
+  gtk_widget_set_visible(self->comparison, !is_group);
+  gtk_widget_set_visible(self->group, is_group);
+  gtk_widget_set_visible(GTK_WIDGET(self->children), is_group);
+
+  if (is_group)
+    set_up_group(self);
+  else
+    set_up_comparison(self);
+  self->is_updating = FALSE;
   return self;
 }
 
 static void
 dispose(GObject *object)
 {
-  FW_FILTER_ROW(object)->is_showing = TRUE;
+  /* The controls emit signals while they are destroyed, when the FwRow may be gone. */
+  FW_FILTER_ROW(object)->is_updating = TRUE;
   G_OBJECT_CLASS(fw_filter_row_parent_class)->dispose(object);
 }
 
@@ -275,6 +428,7 @@ static void
 fw_filter_row_class_init(FwFilterRowClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+
   FW_TEMPLATE("filter/filter-row.ui");
   FW_CHILD(FwFilterRow, negated);
   FW_CHILD(FwFilterRow, comparison);
@@ -284,14 +438,18 @@ fw_filter_row_class_init(FwFilterRowClass *klass)
   FW_CHILD(FwFilterRow, term);
   FW_CHILD(FwFilterRow, op);
   FW_CHILD(FwFilterRow, named);
-  FW_CHILD(FwFilterRow, joint);
+  FW_CHILD(FwFilterRow, combination);
   FW_CHILD(FwFilterRow, value);
   FW_CHILD(FwFilterRow, upper);
   FW_CHILD(FwFilterRow, help);
   FW_CHILD(FwFilterRow, place);
   FW_CHILD(FwFilterRow, children);
-  FW_CALLBACK(on_menu);
-  FW_CALLBACK(on_typed);
+  FW_CALLBACK(on_term_selected);
+  FW_CALLBACK(on_op_selected);
+  FW_CALLBACK(on_named_value_selected);
+  FW_CALLBACK(on_combination_selected);
+  FW_CALLBACK(on_value_typed);
+  FW_CALLBACK(on_upper_typed);
   FW_CALLBACK(on_negated);
   FW_CALLBACK(on_remove);
   FW_CALLBACK(on_add_comparison);
@@ -301,6 +459,7 @@ fw_filter_row_class_init(FwFilterRowClass *klass)
 static void
 fw_filter_row_init(FwFilterRow *self)
 {
-  self->is_showing = TRUE;
+  /* This lasts until fw_filter_row_new() has set the controls. */
+  self->is_updating = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
 }

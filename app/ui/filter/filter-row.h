@@ -1,5 +1,5 @@
-/* One row of the builder: a comparison, or a group with the rows inside it. It edits its FwRow in
- * place, and then activates "builder.edited". Private to this folder. */
+/* One row of the builder: a comparison, or a group with the rows inside it. After each edit it
+ * changes its FwRow in place, and activates "builder.edited". Private to this folder. */
 #pragma once
 
 #include "filter/program.h"
@@ -17,5 +17,5 @@ typedef struct {
 #define FW_TYPE_FILTER_ROW (fw_filter_row_get_type())
 G_DECLARE_FINAL_TYPE(FwFilterRow, fw_filter_row, FW, FILTER_ROW, GtkBox)
 
-/* It borrows both. */
+/* The widget borrows @row and @subject. */
 FwFilterRow *fw_filter_row_new(FwRow *row, const FwFilterSubject *subject);

@@ -2,6 +2,8 @@
 
 #include "filter/rows.h"
 
+/* The filters are kept in a key file. Each key is a filter's name, escaped as in a URI so that it
+ * can hold any character. */
 #define GROUP "Filters"
 
 static char *
@@ -10,7 +12,8 @@ file_path(void)
   return g_build_filename(g_get_user_config_dir(), "flamewatch", "filters.ini", NULL);
 }
 
-/* A file that does not parse is an error, so that saving never replaces it. */
+/* A missing file counts as empty. A file that does not parse is an error, so that saving never
+ * replaces it. */
 static GKeyFile *
 load(GError **error)
 {
@@ -25,11 +28,37 @@ load(GError **error)
   return g_steal_pointer(&file);
 }
 
+/* Adds an item for each saved filter to both menus. */
+static void
+list_saved_filters(GMenu *use_menu, GMenu *forget_menu)
+{
+  g_autoptr(GKeyFile) file = load(NULL);
+  g_auto(GStrv) keys = NULL;
+
+  if (file)
+    keys = g_key_file_get_keys(file, GROUP, NULL, NULL);
+  if (!keys)
+    return;
+
+  for (guint i = 0; keys[i]; i++) {
+    g_autofree char *name = g_uri_unescape_string(keys[i], NULL);
+    g_autofree char *filter = g_key_file_get_string(file, GROUP, keys[i], NULL);
+    g_autoptr(GString) label = NULL;
+
+    if (!name || !filter || !g_utf8_validate(name, -1, NULL))
+      continue;
+
+    /* In a menu, a single underscore would mark a mnemonic. */
+    label = g_string_new(name);
+    g_string_replace(label, "_", "__", 0);
+    fw_menu_add(use_menu, label->str, "builder.use", filter);
+    fw_menu_add(forget_menu, label->str, "builder.forget", name);
+  }
+}
+
 GMenuModel *
 fw_saved_filters_menu(void)
 {
-  g_autoptr(GKeyFile) file = load(NULL);
-  g_auto(GStrv) keys = file ? g_key_file_get_keys(file, GROUP, NULL, NULL) : NULL;
   g_autoptr(GMenu) presets = g_menu_new();
   g_autoptr(GMenu) saved = g_menu_new();
   g_autoptr(GMenu) forget = g_menu_new();
@@ -38,20 +67,12 @@ fw_saved_filters_menu(void)
 
   for (const FwPreset *preset = fw_presets(); preset->name; preset++)
     fw_menu_add(presets, _(preset->name), "builder.use", preset->filter);
-  for (guint i = 0; keys && keys[i]; i++) {
-    g_autofree char *name = g_uri_unescape_string(keys[i], NULL);
-    g_autofree char *filter = g_key_file_get_string(file, GROUP, keys[i], NULL);
-    g_autoptr(GString) label = g_string_new(name);
+  list_saved_filters(saved, forget);
 
-    if (!name || !filter || !g_utf8_validate(name, -1, NULL))
-      continue;
-    g_string_replace(label, "_", "__", 0);
-    fw_menu_add(saved, label->str, "builder.use", filter);
-    fw_menu_add(forget, label->str, "builder.forget", name);
-  }
   g_menu_append(editing, _("_Save This Filter…"), "builder.save");
-  if (keys && keys[0])
+  if (g_menu_model_get_n_items(G_MENU_MODEL(forget)) > 0)
     g_menu_append_submenu(editing, _("_Forget"), G_MENU_MODEL(forget));
+
   g_menu_append_section(menu, NULL, G_MENU_MODEL(presets));
   g_menu_append_section(menu, NULL, G_MENU_MODEL(saved));
   g_menu_append_section(menu, NULL, G_MENU_MODEL(editing));

@@ -1,92 +1,129 @@
 #include "ui/record/watch-card.h"
 
 #include "events/watch.h"
+#include "ui/common/completion.h"
 #include "ui/filter/filter-builder.h"
 
-#define MAX_SUGGESTIONS 12
+/* The items of the menu of accesses. */
+enum { ACCESS_WRITES, ACCESS_READS_AND_WRITES };
 
 struct _FwWatchCard {
   GtkBox parent;
 
+  /* Template */
   GtkEntry *name;
   GtkDropDown *access;
   GtkLabel *help;
-  GtkExpander *expander;
+  GtkExpander *expander; /* holds @builder */
   FwFilterBuilder *builder;
 
-  FwImage *program;
-  FwEventSpec *spec; /* or NULL */
+  /* Borrowed */
+  FwImage *program; /* or NULL */
+
+  /* Owned */
+  FwEventSpec *spec; /* NULL while the name is empty or not valid; the builder borrows it */
+
   gboolean has_bpf;
 };
 
 G_DEFINE_FINAL_TYPE(FwWatchCard, fw_watch_card, GTK_TYPE_BOX)
 
-/* As for --watch; NULL if it is empty. */
+/* The watchpoint as it is written after --watch. NULL if the card has no name. */
 static char *
-text_of(FwWatchCard *self)
+dup_watch_text(FwWatchCard *self)
 {
-  g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->name))));
+  g_autofree char *name = fw_editable_dup_stripped(GTK_EDITABLE(self->name));
 
-  return *name ? g_strconcat(name, gtk_drop_down_get_selected(self->access) ? ":rw" : "", NULL)
-               : NULL;
+  if (name && gtk_drop_down_get_selected(self->access) == ACCESS_READS_AND_WRITES)
+    return g_strconcat(name, ":rw", NULL);
+  return g_steal_pointer(&name);
+}
+
+/* A watchpoint has a part for each debug register, once its address and length are known. */
+static gboolean
+is_resolved(const FwEventSpec *spec)
+{
+  return spec->parts->len > 0;
+}
+
+/* Parses @text, and looks its name up in @program, which may be NULL. A name that is not found sets
+ * @error and still gives a watchpoint, because one of the program's libraries may have it. */
+static FwEventSpec *
+parse_watch(const char *text, FwImage *program, GError **error)
+{
+  FwEventSpec *spec = fw_watch_parse_name(text, error);
+
+  if (!spec || is_resolved(spec) || !program)
+    return spec;
+  if (!fw_image_resolve(program, spec, error))
+    g_array_set_size(spec->parts, 0);
+  return spec;
 }
 
 static char *
-describe(const FwEventSpec *spec)
+describe_watch(const FwWatch *watch)
 {
-  const FwWatch *watch = &spec->watch;
-  g_autofree char *range = fw_watch_describe(watch);
+  if (!watch->object)
+    return fw_watch_describe(watch);
 
-  /* A name's address is known only when the program runs. */
-  if (watch->object && watch->access == FW_ACCESS_EXECUTE)
+  /* The address of a name is known only when the program runs, so it is left out. */
+  if (watch->access == FW_ACCESS_EXECUTE)
     return g_strdup(_("Every call of this function"));
-  if (watch->object)
-    return g_strdup_printf(
-        ngettext("%llu byte, shown as %s", "%llu bytes, shown as %s", watch->length),
-        (unsigned long long)watch->length, fw_value_type_names[watch->type]);
-  return g_steal_pointer(&range);
+  return g_strdup_printf(
+      ngettext("%llu byte, shown as %s", "%llu bytes, shown as %s", watch->length),
+      (unsigned long long)watch->length, fw_value_type_names[watch->type]);
+}
+
+/* The line under the entry. @spec and @error may be NULL. */
+static char *
+dup_help(const FwEventSpec *spec, const GError *error)
+{
+  if (error && spec && error->code == FW_ERROR_EVENT)
+    return g_strconcat(error->message, " ", _("Libraries are searched when it starts."), NULL);
+  if (error)
+    return g_strdup(error->message);
+  if (spec && is_resolved(spec))
+    return describe_watch(&spec->watch);
+  return g_strdup(_("A global or static variable, such as config.limit or "
+                    "table[3]; a function; or an address"));
 }
 
 static void
 on_changed(FwWatchCard *self)
 {
-  G_GNUC_UNUSED g_autoptr(FwEventSpec) old = self->spec;
-  g_autofree char *text = text_of(self);
+  /* The builder borrows the old event until it is given the new one. */
+  FwEventSpec *old_spec = self->spec;
+  g_autofree char *text = dup_watch_text(self);
   g_autofree char *help = NULL;
   g_autoptr(GError) error = NULL;
 
-  self->spec = text ? fw_watch_parse_name(text, &error) : NULL;
-  if (self->spec && self->spec->parts->len == 0 && self->program &&
-      !fw_image_resolve(self->program, self->spec, &error))
-    g_array_set_size(self->spec->parts, 0);
-  if (error)
-    help = g_strconcat(error->message, error->code == FW_ERROR_EVENT && self->spec ? " " : NULL,
-                       _("Libraries are searched when it starts."), NULL);
-  else if (self->spec && self->spec->parts->len)
-    help = describe(self->spec);
-  fw_label_show(self->help, help ? help
-                                 : _("A global or static variable, such as config.limit or "
-                                     "table[3]; a function; or an address"));
+  self->spec = text ? parse_watch(text, self->program, &error) : NULL;
+  help = dup_help(self->spec, error);
+  fw_label_show(self->help, help);
   fw_set_css_class(self->help, "warning", error != NULL);
-  fw_set_css_class(self->help, "dim-label", !error);
+  fw_set_css_class(self->help, "dim-label", error == NULL);
+
   fw_filter_builder_set_event(self->builder, self->spec, self->has_bpf);
+  g_clear_pointer(&old_spec, fw_event_spec_free);
   g_signal_emit_by_name(self, "changed");
 }
 
 static void
 on_remove(FwWatchCard *self)
 {
+  /* Emptying the name tells the list that this card's debug registers are free. */
   gtk_editable_set_text(GTK_EDITABLE(self->name), "");
   gtk_box_remove(GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(self))), GTK_WIDGET(self));
 }
 
 static GPtrArray *
-suggest(const char *typed, gpointer data)
+suggest_names(const char *typed, gpointer data)
 {
   FwWatchCard *self = data;
 
-  return self->program ? fw_image_complete(self->program, typed, MAX_SUGGESTIONS)
-                       : g_ptr_array_new();
+  if (!self->program)
+    return g_ptr_array_new();
+  return fw_image_complete(self->program, typed, FW_MAX_SUGGESTIONS);
 }
 
 void
@@ -112,18 +149,21 @@ fw_watch_card_get_registers(FwWatchCard *self)
 gboolean
 fw_watch_card_fill_plan(FwWatchCard *self, FwPlan *plan, GError **error)
 {
-  g_autofree char *text = text_of(self);
+  g_autofree char *text = dup_watch_text(self);
   GPtrArray *events = plan->request->events;
+  FwEventSpec *added;
 
   if (!text)
     return TRUE;
   if (!fw_plan_add_watch(plan, text, error))
     return FALSE;
-  if (fw_plan_add_filter(events->pdata[events->len - 1], fw_filter_builder_get_text(self->builder),
-                         error))
-    return TRUE;
-  gtk_expander_set_expanded(self->expander, TRUE);
-  return FALSE;
+
+  added = events->pdata[events->len - 1];
+  if (!fw_plan_add_filter(added, fw_filter_builder_get_text(self->builder), error)) {
+    gtk_expander_set_expanded(self->expander, TRUE);
+    return FALSE;
+  }
+  return TRUE;
 }
 
 GVariant *
@@ -142,7 +182,7 @@ fw_watch_card_restore(FwWatchCard *self, GVariant *saved)
 
   g_variant_get(saved, "(&su&s)", &name, &access, &filter);
   fw_watch_card_set_name(self, name);
-  gtk_drop_down_set_selected(self->access, access != 0);
+  gtk_drop_down_set_selected(self->access, MIN(access, ACCESS_READS_AND_WRITES));
   fw_filter_builder_set_text(self->builder, filter);
   gtk_expander_set_expanded(self->expander, *filter != '\0');
 }
@@ -167,6 +207,7 @@ fw_watch_card_class_init(FwWatchCardClass *klass)
   GTK_WIDGET_CLASS(klass)->grab_focus = grab_focus;
   g_signal_new("changed", FW_TYPE_WATCH_CARD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                0);
+
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("record/watch-card.ui");
   FW_CHILD(FwWatchCard, name);
@@ -182,5 +223,5 @@ static void
 fw_watch_card_init(FwWatchCard *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  fw_entry_suggest(self->name, suggest, self);
+  fw_entry_suggest(self->name, suggest_names, self);
 }

@@ -13,15 +13,15 @@ G_DECLARE_FINAL_TYPE(FwWatchCard, fw_watch_card, FW, WATCH_CARD, GtkBox)
 
 void fw_watch_card_set_name(FwWatchCard *self, const char *name);
 
-/* It borrows @program, which may be NULL. */
+/* Names are looked up in @program, which the card borrows. It may be NULL. */
 void fw_watch_card_set_target(FwWatchCard *self, FwImage *program, gboolean has_bpf);
 
-/* 0 until its name is known. */
+/* The number of debug registers that it needs. It is 0 until its name has been found. */
 guint fw_watch_card_get_registers(FwWatchCard *self);
 
 /* A card without a name adds nothing. */
 gboolean fw_watch_card_fill_plan(FwWatchCard *self, FwPlan *plan, GError **error);
 
-/* As "(sus)". */
+/* The card's settings, as "(sus)": name, access, filter. */
 GVariant *fw_watch_card_save(FwWatchCard *self);
 void fw_watch_card_restore(FwWatchCard *self, GVariant *saved);

@@ -1,0 +1,40 @@
+#include "ui/common/menus.h"
+
+void
+fw_menu_add(GMenu *menu, const char *label, const char *action, const char *target)
+{
+  g_autoptr(GMenuItem) item = g_menu_item_new(label, NULL);
+
+  g_menu_item_set_action_and_target(item, action, "s", target);
+  g_menu_append_item(menu, item);
+}
+
+static gboolean
+remove_popover(gpointer popover)
+{
+  if (gtk_widget_get_parent(popover))
+    gtk_widget_unparent(popover);
+  return G_SOURCE_REMOVE;
+}
+
+/* GTK closes the menu first, and then looks up the chosen item's action through the popover's
+ * parent. So the popover must keep its parent a little longer. */
+static void
+on_menu_closed(GtkPopover *popover)
+{
+  g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, remove_popover, g_object_ref(popover), g_object_unref);
+}
+
+void
+fw_popup_menu(GtkWidget *parent, GMenuModel *menu, double x, double y)
+{
+  GtkPopover *popover = GTK_POPOVER(gtk_popover_menu_new_from_model(menu));
+  GdkRectangle point = {.x = (int)x, .y = (int)y, .width = 1, .height = 1};
+
+  gtk_widget_set_parent(GTK_WIDGET(popover), parent);
+  gtk_widget_set_halign(GTK_WIDGET(popover), GTK_ALIGN_START);
+  gtk_popover_set_has_arrow(popover, FALSE);
+  gtk_popover_set_pointing_to(popover, &point);
+  g_signal_connect(popover, "closed", G_CALLBACK(on_menu_closed), NULL);
+  gtk_popover_popup(popover);
+}

@@ -1,0 +1,10 @@
+/* Context menus that are built when they are asked for. Main thread only. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* Appends an item that activates @action with the string @target, which may be any text. */
+void fw_menu_add(GMenu *menu, const char *label, const char *action, const char *target);
+
+/* Pops up @menu at a point of @parent. The popover removes itself when it closes. */
+void fw_popup_menu(GtkWidget *parent, GMenuModel *menu, double x, double y);
