@@ -28,6 +28,7 @@ ui_sources = files(
   'filter/text-history.c',
   'flame/flame-area.c',
   'flame/flame-view.c',
+  'flame/tree-steps.c',
   'functions/functions-view.c',
   'memory/heatmap-area.c',
   'memory/memory-view.c',

@@ -1,18 +1,33 @@
 #include "ui/flame/flame-area.h"
 
+#include "ui/flame/tree-steps.h"
+
+#include <math.h>
+
+#define ROWS_PER_WHEEL_STEP 3
+/* After a zoom, this many of the node's ancestors stay in sight. */
+#define ANCESTOR_ROWS 3
+/* A menu that the keyboard opens is at most this far from the left edge of its box. */
+#define MAX_MENU_INDENT 60
+
+typedef enum { LEFT = -1, RIGHT = 1 } Direction;
+
 struct _FwFlameArea {
   AdwBin parent;
 
+  /* Template */
   FwCanvas *canvas;
   GtkScrollbar *scrollbar;
   GtkAdjustment *scroll;
 
+  /* Owned. Either may be NULL. */
   FwTree *tree;
   guint8 *matches;
-  FwFlame flame;
-  guint32 cursor; /* the keyboard's node */
-  gboolean is_adjusting;
-  gboolean skips_trunk; /* as soon as it has a size */
+
+  FwFlame flame;                 /* it borrows @tree and @matches */
+  guint32 cursor;                /* the node that the keyboard is on */
+  gboolean is_adjusting;         /* the scrollbar's signals do not come from the user */
+  gboolean wants_initial_scroll; /* that has to wait until the canvas has a size */
 };
 
 G_DEFINE_FINAL_TYPE(FwFlameArea, fw_flame_area, ADW_TYPE_BIN)
@@ -23,103 +38,127 @@ fw_flame_area_get(FwFlameArea *self)
   return &self->flame;
 }
 
-/* Between the scrollbar's value, which counts from the top, and the distance from the root. */
-static double
-mirror(FwFlameArea *self, double offset)
+static gboolean
+is_bottom_up(const FwTree *tree)
 {
-  return self->tree->options.outline.bottom_up
-             ? offset
-             : gtk_adjustment_get_upper(self->scroll) - gtk_adjustment_get_page_size(self->scroll) -
-                   offset;
+  return tree->options.outline.bottom_up;
 }
 
-/* Such as a runtime's frames before main(), which would fill the view. */
-static guint32
-end_of_trunk(const FwTree *tree, guint32 node)
+static int
+canvas_width(FwFlameArea *self)
 {
-  guint64 most = fw_tree_total(tree, node).cost / 3 * 2;
-
-  for (guint32 child;
-       (child = fw_tree_widest_child(tree, node)) && fw_tree_total(tree, child).cost > most;)
-    node = child;
-  return node;
+  return gtk_widget_get_width(GTK_WIDGET(self->canvas));
 }
 
-static double
-distance_from_root(const FwTree *tree, guint32 node)
+static int
+canvas_height(FwFlameArea *self)
 {
-  double distance = 0;
+  return gtk_widget_get_height(GTK_WIDGET(self->canvas));
+}
 
-  for (; node; node = tree->nodes[node].parent)
-    distance += FW_FLAME_ROW;
-  return distance;
+/* Scrolling */
+
+/* In pixels. */
+static double
+distance_from_root(FwFlameArea *self, guint32 node)
+{
+  return (double)fw_flame_depth(self->tree, node) * FW_FLAME_ROW;
+}
+
+/* The scrollbar counts from the top, and the painter from the root. This converts an offset in
+ * either direction. The two agree for a bottom-up tree, whose root is at the top. */
+static double
+convert_offset(FwFlameArea *self, double offset)
+{
+  double largest =
+      gtk_adjustment_get_upper(self->scroll) - gtk_adjustment_get_page_size(self->scroll);
+
+  return is_bottom_up(self->tree) ? offset : largest - offset;
+}
+
+/* If the frames that most stacks share would fill half of the page, this scrolls past them. */
+static void
+scroll_past_shared_frames(FwFlameArea *self, double page)
+{
+  guint32 last_shared = fw_flame_deepest_dominant(self->tree);
+  double distance = distance_from_root(self, last_shared);
+
+  if (distance > page / 2) {
+    self->flame.scroll = distance - round(page / 3);
+    self->cursor = last_shared;
+  }
 }
 
 static void
+update_scrollbar(FwFlameArea *self, double total, double page)
+{
+  gboolean can_scroll = total > page;
+
+  self->is_adjusting = TRUE;
+  gtk_adjustment_configure(self->scroll, 0, 0, total, FW_FLAME_ROW, page, page);
+  gtk_adjustment_set_value(self->scroll, convert_offset(self, self->flame.scroll));
+  self->is_adjusting = FALSE;
+
+  /* Hiding the scrollbar would change the layout, and this may run during one. */
+  gtk_widget_set_opacity(GTK_WIDGET(self->scrollbar), can_scroll ? 1 : 0);
+  gtk_widget_set_can_target(GTK_WIDGET(self->scrollbar), can_scroll);
+}
+
+/* Follows a change of the size, the zoom or the scroll offset. */
+static void
 update(FwFlameArea *self)
 {
-  double page = gtk_widget_get_height(GTK_WIDGET(self->canvas)), total;
-  guint32 trunk;
+  double page = canvas_height(self);
+  double total;
 
   fw_canvas_repaint(self->canvas);
   if (!self->tree || page == 0)
     return;
-  total = MAX(fw_flame_height(&self->flame, gtk_widget_get_width(GTK_WIDGET(self->canvas))), page);
-  if (self->skips_trunk &&
-      distance_from_root(self->tree, trunk = end_of_trunk(self->tree, 0)) > page / 2) {
-    self->flame.scroll = distance_from_root(self->tree, trunk) - round(page / 3);
-    self->cursor = trunk;
-  }
-  self->skips_trunk = FALSE;
+
+  if (self->wants_initial_scroll)
+    scroll_past_shared_frames(self, page);
+  self->wants_initial_scroll = FALSE;
+
+  total = fw_flame_height(&self->flame, canvas_width(self));
+  total = MAX(total, page);
   self->flame.scroll = CLAMP(self->flame.scroll, 0, total - page);
-  self->is_adjusting = TRUE;
-  gtk_adjustment_configure(self->scroll, 0, 0, total, FW_FLAME_ROW, page, page);
-  gtk_adjustment_set_value(self->scroll, mirror(self, self->flame.scroll));
-  gtk_widget_set_opacity(GTK_WIDGET(self->scrollbar), total > page);
-  gtk_widget_set_can_target(GTK_WIDGET(self->scrollbar), total > page);
-  self->is_adjusting = FALSE;
+  update_scrollbar(self, total, page);
 }
 
 static void
 on_scrolled(FwFlameArea *self)
 {
-  if (self->tree && !self->is_adjusting) {
-    self->flame.scroll = mirror(self, gtk_adjustment_get_value(self->scroll));
-    fw_canvas_repaint(self->canvas);
-  }
+  if (!self->tree || self->is_adjusting)
+    return;
+  self->flame.scroll = convert_offset(self, gtk_adjustment_get_value(self->scroll));
+  fw_canvas_repaint(self->canvas);
 }
 
 static gboolean
-on_wheel(FwFlameArea *self, double dx, double dy, GtkEventControllerScroll *wheel)
+on_wheel(FwFlameArea *self, double dx, double dy, GtkEventControllerScroll *controller)
 {
-  double step =
-      gtk_event_controller_scroll_get_unit(wheel) == GDK_SCROLL_UNIT_WHEEL ? 3 * FW_FLAME_ROW : 1;
+  double pixels = dy;
 
-  gtk_adjustment_set_value(self->scroll, gtk_adjustment_get_value(self->scroll) + dy * step);
-  return TRUE;
+  /* A touchpad reports pixels, and a wheel reports steps. */
+  if (gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL)
+    pixels = dy * ROWS_PER_WHEEL_STEP * FW_FLAME_ROW;
+  gtk_adjustment_set_value(self->scroll, gtk_adjustment_get_value(self->scroll) + pixels);
+  return GDK_EVENT_STOP;
 }
 
-static void
-move_cursor(FwFlameArea *self, guint32 node)
-{
-  double distance = distance_from_root(self->tree, node),
-         page = gtk_widget_get_height(GTK_WIDGET(self->canvas));
-
-  self->cursor = node;
-  self->flame.scroll = MIN(MAX(self->flame.scroll, distance + FW_FLAME_ROW - page), distance);
-  update(self);
-  g_signal_emit_by_name(self, "pointed", node);
-}
+/* The tree and the zoom */
 
 void
 fw_flame_area_zoom(FwFlameArea *self, guint32 node)
 {
   self->flame.zoom = node;
-  /* What it calls is the point of zooming, so that gets most of the room. */
-  self->flame.scroll = distance_from_root(self->tree, node) - 3 * FW_FLAME_ROW;
-  self->skips_trunk = node == 0 && !self->tree->options.outline.bottom_up;
   self->cursor = node;
+
+  /* One zooms in to see what a function calls, so its callees get most of the room. */
+  self->flame.scroll = distance_from_root(self, node) - ANCESTOR_ROWS * FW_FLAME_ROW;
+  self->wants_initial_scroll = node == FW_FLAME_ROOT && !is_bottom_up(self->tree);
   update(self);
+
   g_signal_emit_by_name(self, "pointed", node);
   g_signal_emit_by_name(self, "zoomed");
 }
@@ -127,13 +166,15 @@ fw_flame_area_zoom(FwFlameArea *self, guint32 node)
 void
 fw_flame_area_take_tree(FwFlameArea *self, FwTree *tree)
 {
-  guint32 zoom =
-      tree && self->tree && tree->options.outline.bottom_up == self->tree->options.outline.bottom_up
-          ? fw_tree_find_like(tree, self->tree, self->flame.zoom)
-          : 0;
+  guint32 zoom = FW_FLAME_ROOT;
+
+  /* A path of calls means something else in a tree of the other direction. */
+  if (tree && self->tree && is_bottom_up(tree) == is_bottom_up(self->tree))
+    zoom = fw_tree_find_like(tree, self->tree, self->flame.zoom);
 
   g_clear_pointer(&self->tree, fw_tree_free);
-  self->flame.tree = self->tree = tree;
+  self->tree = tree;
+  self->flame.tree = tree;
   fw_flame_area_set_matches(self, NULL);
   if (tree)
     fw_flame_area_zoom(self, zoom);
@@ -143,25 +184,32 @@ void
 fw_flame_area_set_matches(FwFlameArea *self, guint8 *matches)
 {
   g_free(self->matches);
-  self->flame.matches = self->matches = matches;
+  self->matches = matches;
+  self->flame.matches = matches;
   fw_canvas_repaint(self->canvas);
 }
+
+/* Painting */
 
 static void
 paint(gpointer owner, FwPen *pen, double width, double height)
 {
-  if (FW_FLAME_AREA(owner)->tree)
-    fw_flame_paint(&FW_FLAME_AREA(owner)->flame, pen, width, height);
+  FwFlameArea *self = owner;
+
+  if (self->tree)
+    fw_flame_paint(&self->flame, pen, width, height);
 }
 
 static char *
 explain(gpointer owner, guint32 node)
 {
-  return fw_flame_explain(FW_FLAME_AREA(owner)->tree, node);
+  FwFlameArea *self = owner;
+
+  return fw_flame_explain(self->tree, node);
 }
 
 static void
-overlay(gpointer owner, FwPen *pen, double width, double height)
+outline_cursor(gpointer owner, FwPen *pen, double width, double height)
 {
   FwFlameArea *self = owner;
 
@@ -169,47 +217,59 @@ overlay(gpointer owner, FwPen *pen, double width, double height)
     fw_pen_outline(pen, pen->accent, fw_canvas_box_of(self->canvas, self->cursor));
 }
 
-static void
-pick(gpointer owner, const cairo_rectangle_t *area)
-{
-  const FwBox *box = fw_canvas_box_at(FW_FLAME_AREA(owner)->canvas, area->x, area->y);
-
-  if (box)
-    fw_flame_area_zoom(owner, box->item);
-}
+/* The context menu */
 
 static void
-on_motion(FwFlameArea *self, double x, double y)
+add_filter_items(GMenu *menu, const FwTree *tree, guint32 node, const char *clause,
+                 gboolean has_stack)
 {
-  const FwBox *box = fw_canvas_box_at(self->canvas, x, y);
+  g_autofree char *negated = g_strdup_printf("!(%s)", clause);
+  g_autofree char *path_clause = NULL;
 
-  if (box)
-    g_signal_emit_by_name(self, "pointed", box->item);
+  if (fw_tree_symbol(tree, node))
+    path_clause = fw_tree_path_clause(tree, node);
+
+  /* Without a clause for the exact path, the first item would be the same as the second. */
+  fw_menu_add(menu, _("_Only Stacks Through Here"), "session.narrow",
+              path_clause ? path_clause : clause);
+  if (path_clause)
+    fw_menu_add(menu, _("Only Stacks With This _Function"), "session.narrow", clause);
+  fw_menu_add(menu, has_stack ? _("_Without This Function") : _("_Without These Threads"),
+              "session.narrow", negated);
 }
 
 static void
 open_menu(FwFlameArea *self, guint32 node, double x, double y)
 {
   g_autofree char *clause = fw_tree_clause(self->tree, node);
-  g_autofree char *without = clause ? g_strdup_printf("!(%s)", clause) : NULL;
-  g_autofree char *exact =
-      fw_tree_symbol(self->tree, node) ? fw_tree_path_clause(self->tree, node) : NULL;
   g_autofree char *stack = fw_tree_path(self->tree, node, "\n");
+  /* A node that groups threads has no functions on its path. */
+  gboolean has_stack = *stack != '\0';
   g_autoptr(GMenu) menu = g_menu_new();
-  g_autoptr(GMenu) copies = g_menu_new();
+  g_autoptr(GMenu) copy_items = g_menu_new();
 
+  /* The root has no clause, and so no menu. */
   if (!clause)
     return;
-  fw_menu_add(menu, _("_Only Stacks Through Here"), "session.narrow", exact ? exact : clause);
-  if (exact)
-    fw_menu_add(menu, _("Only Stacks With This _Function"), "session.narrow", clause);
-  fw_menu_add(menu, *stack ? _("_Without This Function") : _("_Without These Threads"),
-              "session.narrow", without);
-  fw_menu_add(copies, _("Copy _Name"), "session.copy", fw_tree_label(self->tree, node));
-  if (*stack)
-    fw_menu_add(copies, _("Copy _Stack"), "session.copy", stack);
-  g_menu_append_section(menu, NULL, G_MENU_MODEL(copies));
+
+  add_filter_items(menu, self->tree, node, clause, has_stack);
+  fw_menu_add(copy_items, _("Copy _Name"), "session.copy", fw_tree_label(self->tree, node));
+  if (has_stack)
+    fw_menu_add(copy_items, _("Copy _Stack"), "session.copy", stack);
+  g_menu_append_section(menu, NULL, G_MENU_MODEL(copy_items));
   fw_popup_menu(GTK_WIDGET(self), G_MENU_MODEL(menu), x, y);
+}
+
+/* The pointer */
+
+static void
+on_click(gpointer owner, const cairo_rectangle_t *area)
+{
+  FwFlameArea *self = owner;
+  const FwBox *box = fw_canvas_box_at(self->canvas, area->x, area->y);
+
+  if (box)
+    fw_flame_area_zoom(self, box->item);
 }
 
 static void
@@ -221,56 +281,112 @@ on_secondary_click(FwFlameArea *self, int n_presses, double x, double y)
     open_menu(self, box->item, x, y);
 }
 
-/* The nearest box in sight that is left (-1) or right (1) of the cursor, in its row. */
-static guint32
-neighbour(FwFlameArea *self, int direction)
+static void
+on_motion(FwFlameArea *self, double x, double y)
 {
-  const FwBox *from = fw_canvas_box_of(self->canvas, self->cursor), *box;
+  const FwBox *box = fw_canvas_box_at(self->canvas, x, y);
 
-  for (int x = from ? (int)from->x : -1;
-       x >= 0 && x < gtk_widget_get_width(GTK_WIDGET(self->canvas)); x += direction)
-    if ((box = fw_canvas_box_at(self->canvas, x, from->y + 1)) && box != from)
+  if (box)
+    g_signal_emit_by_name(self, "pointed", box->item);
+}
+
+/* The keyboard */
+
+/* Scrolls just far enough to bring the node's row into sight. */
+static void
+move_cursor(FwFlameArea *self, guint32 node)
+{
+  double near_edge = distance_from_root(self, node);
+  double far_edge = near_edge + FW_FLAME_ROW;
+
+  self->cursor = node;
+  self->flame.scroll = MAX(self->flame.scroll, far_edge - canvas_height(self));
+  self->flame.scroll = MIN(self->flame.scroll, near_edge);
+  update(self);
+  g_signal_emit_by_name(self, "pointed", node);
+}
+
+/* The nearest node beside the cursor that has a box, or else the cursor itself. This searches the
+ * painted row and not the tree, because most nodes are too narrow to be drawn. */
+static guint32
+find_neighbour(FwFlameArea *self, Direction direction)
+{
+  const FwBox *start = fw_canvas_box_of(self->canvas, self->cursor);
+
+  if (!start)
+    return self->cursor;
+
+  for (int x = (int)start->x; x >= 0 && x < canvas_width(self); x += direction) {
+    const FwBox *box = fw_canvas_box_at(self->canvas, x, start->y + 1);
+
+    if (box && box != start)
       return box->item;
+  }
   return self->cursor;
 }
 
-static guint32
-widest_child(FwFlameArea *self)
+static void
+move_vertically(FwFlameArea *self, gboolean upwards)
 {
-  const FwNode *nodes = self->tree->nodes;
-  guint32 widest = fw_tree_widest_child(self->tree, self->cursor);
+  gboolean root_is_at_top = is_bottom_up(self->tree);
 
-  /* Below the zoom, only the way to it is in sight. */
-  for (guint32 node = self->flame.zoom; node; node = nodes[node].parent)
-    if (nodes[node].parent == self->cursor)
-      return node;
+  if (upwards == root_is_at_top)
+    move_cursor(self, self->tree->nodes[self->cursor].parent);
+  else
+    move_cursor(self, fw_flame_child_in_sight(self->tree, self->cursor, self->flame.zoom));
+}
 
-  return widest ? widest : self->cursor;
+/* Returns FALSE if the cursor is out of sight. */
+static gboolean
+open_menu_at_cursor(FwFlameArea *self)
+{
+  const FwBox *box = fw_canvas_box_of(self->canvas, self->cursor);
+
+  if (!box)
+    return FALSE;
+  open_menu(self, self->cursor, box->x + MIN(box->width / 2, MAX_MENU_INDENT),
+            box->y + box->height);
+  return TRUE;
 }
 
 static gboolean
 on_key(FwFlameArea *self, guint key, guint code, GdkModifierType state)
 {
-  const FwBox *box = fw_canvas_box_of(self->canvas, self->cursor);
-
+  /* With Ctrl or Alt, the keys are the window's shortcuts. */
   if (!self->tree || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
-    return FALSE;
-  if (key == GDK_KEY_Up || key == GDK_KEY_Down)
-    move_cursor(self, (key == GDK_KEY_Up) == self->tree->options.outline.bottom_up
-                          ? self->tree->nodes[self->cursor].parent
-                          : widest_child(self));
-  else if (key == GDK_KEY_Left || key == GDK_KEY_Right)
-    move_cursor(self, neighbour(self, key == GDK_KEY_Left ? -1 : 1));
-  else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter || key == GDK_KEY_space)
+    return GDK_EVENT_PROPAGATE;
+
+  switch (key) {
+  case GDK_KEY_Up:
+  case GDK_KEY_Down:
+    move_vertically(self, key == GDK_KEY_Up);
+    return GDK_EVENT_STOP;
+  case GDK_KEY_Left:
+    move_cursor(self, find_neighbour(self, LEFT));
+    return GDK_EVENT_STOP;
+  case GDK_KEY_Right:
+    move_cursor(self, find_neighbour(self, RIGHT));
+    return GDK_EVENT_STOP;
+  case GDK_KEY_Return:
+  case GDK_KEY_KP_Enter:
+  case GDK_KEY_space:
     fw_flame_area_zoom(self, self->cursor);
-  else if (key == GDK_KEY_BackSpace || key == GDK_KEY_Escape)
-    fw_flame_area_zoom(self,
-                       key == GDK_KEY_Escape ? 0 : self->tree->nodes[self->flame.zoom].parent);
-  else if (box && (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK))))
-    open_menu(self, self->cursor, box->x + MIN(box->width / 2, 60), box->y + box->height);
-  else
-    return FALSE;
-  return TRUE;
+    return GDK_EVENT_STOP;
+  case GDK_KEY_BackSpace:
+    fw_flame_area_zoom(self, self->tree->nodes[self->flame.zoom].parent);
+    return GDK_EVENT_STOP;
+  case GDK_KEY_Escape:
+    fw_flame_area_zoom(self, FW_FLAME_ROOT);
+    return GDK_EVENT_STOP;
+  case GDK_KEY_Menu:
+    return open_menu_at_cursor(self);
+  case GDK_KEY_F10:
+    if (state & GDK_SHIFT_MASK)
+      return open_menu_at_cursor(self);
+    return GDK_EVENT_PROPAGATE;
+  default:
+    return GDK_EVENT_PROPAGATE;
+  }
 }
 
 static gboolean
@@ -282,8 +398,10 @@ grab_focus(GtkWidget *widget)
 static void
 finalize(GObject *object)
 {
-  g_clear_pointer(&FW_FLAME_AREA(object)->tree, fw_tree_free);
-  g_free(FW_FLAME_AREA(object)->matches);
+  FwFlameArea *self = FW_FLAME_AREA(object);
+
+  g_clear_pointer(&self->tree, fw_tree_free);
+  g_free(self->matches);
   G_OBJECT_CLASS(fw_flame_area_parent_class)->finalize(object);
 }
 
@@ -296,6 +414,7 @@ fw_flame_area_class_init(FwFlameAreaClass *klass)
                0);
   g_signal_new("pointed", FW_TYPE_FLAME_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                1, G_TYPE_UINT);
+
   g_type_ensure(FW_TYPE_CANVAS);
   FW_TEMPLATE("flame/flame-area.ui");
   FW_CHILD(FwFlameArea, canvas);
@@ -312,7 +431,12 @@ fw_flame_area_class_init(FwFlameAreaClass *klass)
 static void
 fw_flame_area_init(FwFlameArea *self)
 {
-  static const FwPainter painter = {paint, explain, overlay, pick};
+  static const FwPainter painter = {
+      .paint = paint,
+      .explain = explain,
+      .overlay = outline_cursor,
+      .pick = on_click,
+  };
 
   gtk_widget_init_template(GTK_WIDGET(self));
   fw_canvas_set_painter(self->canvas, &painter, self);

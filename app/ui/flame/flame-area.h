@@ -1,6 +1,7 @@
-/* A call tree that can be scrolled, zoomed and walked with the mouse and the keyboard.
+/* A call tree, drawn as a flame graph that the mouse and the keyboard can scroll, zoom and walk.
  *
- * It emits "zoomed", and "pointed" with the node that the pointer or the keyboard is on. */
+ * It emits "zoomed" after each zoom, and "pointed" with the node that the pointer or the keyboard's
+ * cursor has moved to. */
 #pragma once
 
 #include "render/flame.h"
@@ -9,11 +10,14 @@
 #define FW_TYPE_FLAME_AREA (fw_flame_area_get_type())
 G_DECLARE_FINAL_TYPE(FwFlameArea, fw_flame_area, FW, FLAME_AREA, AdwBin)
 
-/* Its tree is NULL until it is given one. */
+/* What is shown now. Its tree is NULL until the area is given one. */
 const FwFlame *fw_flame_area_get(FwFlameArea *self);
 
-/* The zoom carries over as far as the new tree has it. @tree may be NULL. */
+/* Takes over @tree, which may be NULL. The zoom stays on the same path of calls, as far as the new
+ * tree has that path. */
 void fw_flame_area_take_tree(FwFlameArea *self, FwTree *tree);
-/* It takes @matches, which may be NULL. */
+
+/* Takes over @matches, which is from fw_tree_search() or NULL. */
 void fw_flame_area_set_matches(FwFlameArea *self, guint8 *matches);
+
 void fw_flame_area_zoom(FwFlameArea *self, guint32 node);

@@ -1,4 +1,5 @@
-/* The flame graph: zoom with a breadcrumb, search, and filters from its context menu. */
+/* The Flame Graph page: the graph of the selection, with its options, a search, a breadcrumb of the
+ * zoom, and a legend. */
 #pragma once
 
 #include "analysis/calls/tree.h"

@@ -6,17 +6,27 @@
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 
-#define HOTTEST 8
+#define MAX_EVENT_ROWS 64
+#define MAX_HOTTEST_ROWS 8
+#define REMARK_SPACING 10
+
+enum { TITLE_COLUMN, TEXT_COLUMN };
 
 struct _FwSummaryView {
   AdwBin parent;
 
+  /* Template */
   GtkGrid *facts;
-  GtkBox *remarks;
-  FwTableView *events, *functions, *objects;
-  GtkLabel *empty, *output;
-  GtkWidget *output_group, *objects_group;
+  GtkBox *remarks; /* warnings and notes */
+  FwTableView *events;
+  FwTableView *functions;
+  GtkLabel *empty; /* takes the place of @functions if no sample is selected */
+  GtkWidget *objects_group;
+  FwTableView *objects;
+  GtkWidget *output_group;
+  GtkLabel *output;
 
+  /* Owned */
   GCancellable *working;
 };
 
@@ -25,17 +35,20 @@ G_DEFINE_FINAL_TYPE(FwSummaryView, fw_summary_view, ADW_TYPE_BIN)
 typedef struct {
   FwSummary *summary;
   FwTable *functions;
-  FwTable *objects; /* or NULL */
+  FwTable *objects; /* NULL if the session has no data addresses */
 } Result;
 
 static gpointer
-analyse(gpointer selection, GCancellable *cancellable, GError **error)
+analyse(gpointer input, GCancellable *cancellable, GError **error)
 {
-  return g_memdup2(&(Result){fw_summary_new(selection), fw_functions_table(selection),
-                             fw_profile_has_addresses(((FwSelection *)selection)->profile)
-                                 ? fw_objects_table(selection)
-                                 : NULL},
-                   sizeof(Result));
+  FwSelection *selection = input;
+  Result *result = g_new0(Result, 1);
+
+  result->summary = fw_summary_new(selection);
+  result->functions = fw_functions_table(selection);
+  if (fw_profile_has_addresses(selection->profile))
+    result->objects = fw_objects_table(selection);
+  return result;
 }
 
 static void
@@ -49,71 +62,111 @@ free_result(gpointer data)
   g_free(result);
 }
 
+/* Its text can be copied with the mouse, but the Tab key passes it by. */
 static GtkWidget *
-text_label(const char *text)
+new_text_label(const char *text)
 {
-  return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                      PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "focusable", FALSE, "hexpand", TRUE,
-                      NULL);
+  GtkWidget *widget = gtk_label_new(text);
+  GtkLabel *label = GTK_LABEL(widget);
+
+  gtk_label_set_xalign(label, 0);
+  gtk_label_set_wrap(label, TRUE);
+  gtk_label_set_wrap_mode(label, PANGO_WRAP_WORD_CHAR);
+  gtk_label_set_selectable(label, TRUE);
+  gtk_widget_set_focusable(widget, FALSE);
+  gtk_widget_set_hexpand(widget, TRUE);
+  return widget;
 }
 
 static void
-add_remarks(FwSummaryView *self, const GPtrArray *lines, gboolean are_warnings)
+show_facts(FwSummaryView *self, const GArray *facts)
+{
+  while (gtk_grid_get_child_at(self->facts, TITLE_COLUMN, 0))
+    gtk_grid_remove_row(self->facts, 0);
+
+  for (guint i = 0; i < facts->len; i++) {
+    const FwFact *fact = &g_array_index(facts, FwFact, i);
+    GtkWidget *title =
+        g_object_new(GTK_TYPE_LABEL, "label", fact->title, "xalign", 0.0, "yalign", 0.0, NULL);
+
+    gtk_widget_add_css_class(title, "dim-label");
+    gtk_grid_attach(self->facts, title, TITLE_COLUMN, (int)i, 1, 1);
+    gtk_grid_attach(self->facts, new_text_label(fact->text), TEXT_COLUMN, (int)i, 1, 1);
+  }
+}
+
+static void
+add_remarks(FwSummaryView *self, const GPtrArray *lines, const char *icon_name,
+            const char *icon_class)
 {
   for (guint i = 0; i < lines->len; i++) {
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10);
-    GtkWidget *icon =
-        g_object_new(GTK_TYPE_IMAGE, "icon-name",
-                     are_warnings ? "dialog-warning-symbolic" : "dialog-information-symbolic",
-                     "valign", GTK_ALIGN_START, NULL);
+    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, REMARK_SPACING);
+    GtkWidget *icon = gtk_image_new_from_icon_name(icon_name);
 
-    gtk_widget_add_css_class(icon, are_warnings ? "warning" : "dim-label");
+    gtk_widget_set_valign(icon, GTK_ALIGN_START);
+    gtk_widget_add_css_class(icon, icon_class);
     gtk_box_append(GTK_BOX(row), icon);
-    gtk_box_append(GTK_BOX(row), text_label(lines->pdata[i]));
+    gtk_box_append(GTK_BOX(row), new_text_label(lines->pdata[i]));
     gtk_box_append(self->remarks, row);
   }
 }
 
 static void
-show(gpointer owner, gpointer data, const GError *error)
+show_remarks(FwSummaryView *self, const FwSummary *summary)
+{
+  gboolean has_any = summary->warnings->len > 0 || summary->notes->len > 0;
+
+  fw_box_clear(self->remarks);
+  add_remarks(self, summary->warnings, "dialog-warning-symbolic", "warning");
+  add_remarks(self, summary->notes, "dialog-information-symbolic", "dim-label");
+  gtk_widget_set_visible(GTK_WIDGET(self->remarks), has_any);
+}
+
+static void
+show_functions(FwSummaryView *self, FwTable *functions)
+{
+  g_autofree char *why_empty = NULL;
+
+  if (functions->n_rows == 0)
+    why_empty = fw_selection_why_empty(functions->selection);
+  fw_table_view_set_table(self->functions, functions, MAX_HOTTEST_ROWS);
+  gtk_widget_set_visible(GTK_WIDGET(self->functions), why_empty == NULL);
+  fw_label_show(self->empty, why_empty);
+}
+
+static void
+show_objects(FwSummaryView *self, FwTable *objects)
+{
+  fw_table_view_set_table(self->objects, objects, MAX_HOTTEST_ROWS);
+  gtk_widget_set_visible(self->objects_group, objects && objects->n_rows > 0);
+}
+
+static void
+show_result(gpointer owner, gpointer data, const GError *error)
 {
   FwSummaryView *self = owner;
   Result *result = data;
-  const FwSummary *summary = result->summary;
-  g_autofree char *why_empty =
-      result->functions->n_rows ? NULL : fw_selection_why_empty(result->functions->selection);
 
-  while (gtk_grid_get_child_at(self->facts, 0, 0))
-    gtk_grid_remove_row(self->facts, 0);
-  for (guint i = 0; i < summary->facts->len; i++) {
-    const FwFact *fact = &g_array_index(summary->facts, FwFact, i);
-    GtkWidget *title =
-        g_object_new(GTK_TYPE_LABEL, "label", fact->title, "xalign", 0.0, "yalign", 0.0, NULL);
-
-    gtk_widget_add_css_class(title, "dim-label");
-    gtk_grid_attach(self->facts, title, 0, (int)i, 1, 1);
-    gtk_grid_attach(self->facts, text_label(fact->text), 1, (int)i, 1, 1);
-  }
-  fw_box_clear(self->remarks);
-  add_remarks(self, summary->warnings, TRUE);
-  add_remarks(self, summary->notes, FALSE);
-  gtk_widget_set_visible(GTK_WIDGET(self->remarks),
-                         summary->warnings->len + summary->notes->len > 0);
-  fw_table_view_set_table(self->events, summary->events, 64);
-  fw_table_view_set_table(self->functions, result->functions, HOTTEST);
-  gtk_widget_set_visible(GTK_WIDGET(self->functions), !why_empty);
-  fw_table_view_set_table(self->objects, result->objects, HOTTEST);
-  gtk_widget_set_visible(self->objects_group, result->objects && result->objects->n_rows);
-  fw_label_show(self->empty, why_empty);
+  show_facts(self, result->summary->facts);
+  show_remarks(self, result->summary);
+  fw_table_view_set_table(self->events, result->summary->events, MAX_EVENT_ROWS);
+  show_functions(self, result->functions);
+  show_objects(self, result->objects);
   free_result(result);
 }
 
 static void
 refresh(gpointer view, FwSelection *selection)
 {
-  static const FwWork work = {analyse, show, (GDestroyNotify)fw_selection_unref, free_result};
+  static const FwWork work = {
+      .run = analyse,
+      .done = show_result,
+      .free_input = (GDestroyNotify)fw_selection_unref,
+      .free_result = free_result,
+  };
+  FwSummaryView *self = view;
 
-  fw_work_start(&FW_SUMMARY_VIEW(view)->working, &work, view, fw_selection_ref(selection));
+  fw_work_start(&self->working, &work, self, fw_selection_ref(selection));
 }
 
 GtkWidget *
@@ -122,7 +175,7 @@ fw_summary_view_new(FwDocument *document, const char *output)
   FwSummaryView *self = g_object_new(FW_TYPE_SUMMARY_VIEW, NULL);
 
   fw_label_show(self->output, output);
-  gtk_widget_set_visible(self->output_group, output && *output);
+  gtk_widget_set_visible(self->output_group, output && *output != '\0');
   fw_document_watch(document, self, refresh);
   return GTK_WIDGET(self);
 }
@@ -138,6 +191,7 @@ static void
 fw_summary_view_class_init(FwSummaryViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("summary/summary-view.ui");
   FW_CHILD(FwSummaryView, facts);
