@@ -4,63 +4,97 @@
 #include "events/parse.h"
 #include "ui/filter/filter-builder.h"
 
-enum { PER_SECOND, PER_EVENTS };
+/* The search shows no more events than this. */
+#define MAX_CHOICES 60
+/* The period that is offered for an event that counts nanoseconds. */
+#define CLOCK_PERIOD_NS 1000000
+
+/* The items of the menu that says what the rate means. */
+enum { RATE_IS_FREQUENCY, RATE_IS_PERIOD };
 
 struct _FwEventCard {
   GtkBox parent;
 
+  /* Template */
   GtkEntry *name;
   GtkSpinButton *rate;
   GtkDropDown *rate_kind;
   GtkLabel *help;
-  GtkExpander *expander;
+  GtkExpander *expander; /* holds @builder */
   FwFilterBuilder *builder;
-  GtkPopover *popover;
+  GtkPopover *popover; /* holds @search and @choices */
   GtkEditable *search;
   GtkListBox *choices;
 
-  GPtrArray *pmus, *catalog;
-  FwEventSpec *spec; /* NULL while the name is not valid */
+  /* Owned */
+  GPtrArray *pmus;    /* NULL while the template is built */
+  GPtrArray *catalog; /* FwCatalogEntry */
+  FwEventSpec *spec;  /* NULL while the name is not valid; the builder borrows it */
   char *default_name;
+
   gboolean has_bpf;
 };
 
 G_DEFINE_FINAL_TYPE(FwEventCard, fw_event_card, GTK_TYPE_BOX)
 
 static const char *
-text_of(gpointer editable)
+typed_name(FwEventCard *self)
 {
-  return gtk_editable_get_text(editable);
+  return gtk_editable_get_text(GTK_EDITABLE(self->name));
+}
+
+static gboolean
+rate_is_frequency(FwEventCard *self)
+{
+  return gtk_drop_down_get_selected(self->rate_kind) == RATE_IS_FREQUENCY;
+}
+
+/* NULL if the catalog does not describe the event. */
+static const char *
+find_help(const GPtrArray *catalog, const char *name)
+{
+  for (guint i = 0; i < catalog->len; i++) {
+    const FwCatalogEntry *entry = catalog->pdata[i];
+
+    if (g_ascii_strcasecmp(entry->name, name) == 0)
+      return *entry->help ? entry->help : NULL;
+  }
+  return NULL;
 }
 
 static void
 on_name(FwEventCard *self)
 {
+  /* The builder borrows the old event until it is given the new one. */
+  FwEventSpec *old_spec = self->spec;
   g_autoptr(GError) error = NULL;
-  G_GNUC_UNUSED g_autoptr(FwEventSpec) old = self->spec;
-  const char *help = NULL;
 
-  self->spec = fw_event_parse(text_of(self->name), self->pmus, &error);
-  for (guint i = 0; i < self->catalog->len && !help; i++)
-    if (g_ascii_strcasecmp(((FwCatalogEntry *)self->catalog->pdata[i])->name,
-                           text_of(self->name)) == 0)
-      help = ((FwCatalogEntry *)self->catalog->pdata[i])->help;
-  fw_label_show(self->help, error ? error->message : help && *help ? help : NULL);
+  self->spec = fw_event_parse(typed_name(self), self->pmus, &error);
+  fw_label_show(self->help, error ? error->message : find_help(self->catalog, typed_name(self)));
   fw_set_css_class(self->help, "error", error != NULL);
-  fw_set_css_class(self->help, "dim-label", !error);
+  fw_set_css_class(self->help, "dim-label", error == NULL);
+
   if (self->spec && self->spec->tracepoint)
-    gtk_drop_down_set_selected(self->rate_kind, PER_EVENTS);
+    gtk_drop_down_set_selected(self->rate_kind, RATE_IS_PERIOD);
   fw_filter_builder_set_event(self->builder, self->spec, self->has_bpf);
+  g_clear_pointer(&old_spec, fw_event_spec_free);
+}
+
+static double
+usual_rate(FwEventCard *self)
+{
+  if (rate_is_frequency(self))
+    return FW_DEFAULT_FREQUENCY;
+  if (self->spec && self->spec->unit)
+    return CLOCK_PERIOD_NS;
+  return 1;
 }
 
 static void
 on_rate_kind(FwEventCard *self)
 {
   if (self->pmus)
-    gtk_spin_button_set_value(self->rate, gtk_drop_down_get_selected(self->rate_kind) == PER_SECOND
-                                              ? FW_DEFAULT_FREQUENCY
-                                          : self->spec && self->spec->unit ? 1000000
-                                                                           : 1);
+    gtk_spin_button_set_value(self->rate, usual_rate(self));
 }
 
 static void
@@ -71,26 +105,29 @@ on_filter(FwEventCard *self)
   gtk_expander_set_label(self->expander, *text ? _("Filter (set)") : _("Filter"));
 }
 
-#define MAX_CHOICES 60
+static GtkWidget *
+new_choice(const FwCatalogEntry *entry)
+{
+  g_autofree char *subtitle = g_markup_escape_text(*entry->help ? entry->help : entry->kind, -1);
+
+  return g_object_new(ADW_TYPE_ACTION_ROW, "title", entry->name, "subtitle", subtitle,
+                      "subtitle-lines", 2, "activatable", TRUE, NULL);
+}
 
 static void
 on_search(FwEventCard *self)
 {
-  guint n = 0;
+  const char *wanted = gtk_editable_get_text(self->search);
+  guint n_choices = 0;
 
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->choices, 0));)
-    gtk_list_box_remove(self->choices, GTK_WIDGET(row));
-  for (guint i = 0; i < self->catalog->len && n < MAX_CHOICES; i++) {
+  fw_list_box_clear(self->choices);
+  for (guint i = 0; i < self->catalog->len && n_choices < MAX_CHOICES; i++) {
     const FwCatalogEntry *entry = self->catalog->pdata[i];
-    g_autofree char *help = g_markup_escape_text(*entry->help ? entry->help : entry->kind, -1);
 
-    if (!strcasestr(entry->name, text_of(self->search)) &&
-        !strcasestr(entry->help, text_of(self->search)))
-      continue;
-    gtk_list_box_append(self->choices,
-                        g_object_new(ADW_TYPE_ACTION_ROW, "title", entry->name, "subtitle", help,
-                                     "subtitle-lines", 2, "activatable", TRUE, NULL));
-    n++;
+    if (strcasestr(entry->name, wanted) || strcasestr(entry->help, wanted)) {
+      gtk_list_box_append(self->choices, new_choice(entry));
+      n_choices++;
+    }
   }
 }
 
@@ -111,13 +148,13 @@ FwEventCard *
 fw_event_card_new(GPtrArray *pmus, GPtrArray *catalog, const char *name)
 {
   FwEventCard *self = g_object_new(FW_TYPE_EVENT_CARD, NULL);
-  g_autoptr(FwEventSpec) usual = fw_event_default(pmus);
+  g_autoptr(FwEventSpec) default_event = fw_event_default(pmus);
 
   self->pmus = g_ptr_array_ref(pmus);
   self->catalog = g_ptr_array_ref(catalog);
-  self->default_name = g_strdup(usual->name);
+  self->default_name = g_strdup(default_event->name);
   self->has_bpf = TRUE;
-  gtk_editable_set_text(GTK_EDITABLE(self->name), name ? name : usual->name);
+  gtk_editable_set_text(GTK_EDITABLE(self->name), name ? name : default_event->name);
   return self;
 }
 
@@ -128,23 +165,34 @@ fw_event_card_set_has_bpf(FwEventCard *self, gboolean has_bpf)
   on_name(self);
 }
 
+static void
+apply_rate(FwEventCard *self, FwEventSpec *event)
+{
+  guint64 rate = (guint64)gtk_spin_button_get_value(self->rate);
+
+  if (rate_is_frequency(self))
+    fw_event_default_rate(event, rate, 0);
+  else
+    fw_event_default_rate(event, 0, rate);
+}
+
 gboolean
 fw_event_card_fill_plan(FwEventCard *self, FwPlan *plan, GError **error)
 {
   GPtrArray *events = plan->request->events;
-  gboolean is_frequency = gtk_drop_down_get_selected(self->rate_kind) == PER_SECOND;
-  guint first = events->len;
-  guint64 rate;
+  guint first_added = events->len;
+  const char *filter = fw_filter_builder_get_text(self->builder);
+  gboolean is_default = strcmp(typed_name(self), self->default_name) == 0;
 
+  /* This reads a number that was typed but not yet confirmed. */
   gtk_spin_button_update(self->rate);
-  rate = (guint64)gtk_spin_button_get_value(self->rate);
-  if (!fw_plan_add_events(
-          plan, strcmp(text_of(self->name), self->default_name) == 0 ? NULL : text_of(self->name),
-          self->pmus, error))
+
+  /* The name may be a list of several events. */
+  if (!fw_plan_add_events(plan, is_default ? NULL : typed_name(self), self->pmus, error))
     return FALSE;
-  for (guint i = first; i < events->len; i++) {
-    fw_event_default_rate(events->pdata[i], is_frequency ? rate : 0, is_frequency ? 0 : rate);
-    if (!fw_plan_add_filter(events->pdata[i], fw_filter_builder_get_text(self->builder), error)) {
+  for (guint i = first_added; i < events->len; i++) {
+    apply_rate(self, events->pdata[i]);
+    if (!fw_plan_add_filter(events->pdata[i], filter, error)) {
       gtk_expander_set_expanded(self->expander, TRUE);
       return FALSE;
     }
@@ -155,7 +203,7 @@ fw_event_card_fill_plan(FwEventCard *self, FwPlan *plan, GError **error)
 GVariant *
 fw_event_card_save(FwEventCard *self)
 {
-  return g_variant_new("(sdus)", text_of(self->name), gtk_spin_button_get_value(self->rate),
+  return g_variant_new("(sdus)", typed_name(self), gtk_spin_button_get_value(self->rate),
                        gtk_drop_down_get_selected(self->rate_kind),
                        fw_filter_builder_get_text(self->builder));
 }
@@ -169,7 +217,7 @@ fw_event_card_restore(FwEventCard *self, GVariant *saved)
 
   g_variant_get(saved, "(&sdu&s)", &name, &rate, &kind, &filter);
   gtk_editable_set_text(GTK_EDITABLE(self->name), name);
-  gtk_drop_down_set_selected(self->rate_kind, MIN(kind, PER_EVENTS));
+  gtk_drop_down_set_selected(self->rate_kind, MIN(kind, RATE_IS_PERIOD));
   gtk_spin_button_set_value(self->rate, rate);
   fw_filter_builder_set_text(self->builder, filter);
   gtk_expander_set_expanded(self->expander, *filter != '\0');
@@ -192,6 +240,7 @@ static void
 fw_event_card_class_init(FwEventCardClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = finalize;
+
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("record/event-card.ui");
   FW_CHILD(FwEventCard, name);

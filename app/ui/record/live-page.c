@@ -1,104 +1,78 @@
 #include "ui/record/live-page.h"
 
 #include "base/text.h"
-#include "client/record.h"
 #include "session/session.h"
 #include "ui/document/document.h"
 #include "ui/flame/flame-area.h"
+#include "ui/record/live-recording.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
 
-#define OUTPUT_BYTES 8192
 #define TICK_MS 100
-/* The preview may take a tenth of the time, so that it does not disturb what is measured. */
-#define PREVIEW_REST 10
-#define PREVIEW_PAUSE_US 700000
+#define NS_PER_SECOND 1000000000
 
-/* Shared with the recording's thread. */
-typedef struct {
-  FwPlan *plan;
-  GCancellable *stop;
-  FwOutcome outcome;
-  GError *error;
-  GMutex lock; /* of what follows */
-  char *path;  /* once it has started */
-  FwCounts counts;
-  guint64 elapsed_ns;
-} Run;
+/* Only this much of the end of the command's output is kept. */
+#define MAX_OUTPUT_BYTES 8192
+/* As much as a pipe holds, so that one read empties it. */
+#define READ_BYTES 65536
+
+/* The preview must not disturb what is measured. After making one, the page pauses for ten times as
+ * long as that took, and never for less than the minimum. */
+#define PREVIEW_PAUSE_FACTOR 10
+#define MIN_PREVIEW_PAUSE_US 700000
 
 struct _FwLivePage {
   GtkBox parent;
 
+  /* Template */
   AdwWindowTitle *title;
-  GtkLabel *elapsed, *kept, *filtered, *lost, *output;
   GtkButton *stop;
   GtkStack *stack;
+  GtkLabel *elapsed;
+  GtkLabel *kept;
+  GtkLabel *filtered;
+  GtkLabel *lost;
   FwFlameArea *area;
   GtkScrolledWindow *output_scroller;
+  GtkLabel *output;
 
-  Run *run;
-  GCancellable *recording, *previewing;
-  gint64 preview_start, next_preview;
-  guint timer, output_watch;
-  int output_fd;
-  GString *printed;
+  /* Borrowed */
+  FwLiveRecording *recording; /* the work in @running owns it; NULL if nothing is recorded */
+
+  /* Owned */
+  GCancellable *running;
+  GCancellable *previewing;
+  guint tick_source;
+  guint output_source;
+  int output_fd;    /* the pipe that the command prints to, or -1 */
+  GString *printed; /* the end of what came through it */
+
   gboolean has_new_output;
+  gint64 preview_start_us;
+  gint64 next_preview_us;
 };
 
 G_DEFINE_FINAL_TYPE(FwLivePage, fw_live_page, GTK_TYPE_BOX)
 
-static void
-on_progress(const FwStatus *status, const char *path, gpointer data)
-{
-  Run *run = data;
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+/* The command's output */
 
-  run->path = run->path ? run->path : g_strdup(path);
-  run->counts = fw_status_total(status);
-  run->elapsed_ns = status->elapsed_ns;
-}
-
-static gpointer
-record(gpointer input, GCancellable *cancellable, GError **error)
-{
-  g_autoptr(GMainContext) context = g_main_context_new();
-  Run *run = input;
-
-  g_main_context_push_thread_default(context);
-  fw_record(run->plan, &(FwRecordObserver){on_progress, run, run->stop}, &run->outcome,
-            &run->error);
-  g_main_context_pop_thread_default(context);
-  return run;
-}
-
-static void
-free_run(gpointer input)
-{
-  Run *run = input;
-
-  fw_plan_free(run->plan);
-  fw_outcome_clear(&run->outcome);
-  g_object_unref(run->stop);
-  g_clear_error(&run->error);
-  g_mutex_clear(&run->lock);
-  g_free(run->path);
-  g_free(run);
-  g_application_release(g_application_get_default());
-}
-
-/* Returns whether there was any. */
+/* Returns whether there was anything to read. */
 static gboolean
 read_output(FwLivePage *self)
 {
-  char block[65536];
-  gssize length = self->output_fd >= 0 ? read(self->output_fd, block, sizeof block) : 0;
+  char block[READ_BYTES];
+  gssize length;
 
+  if (self->output_fd < 0)
+    return FALSE;
+  length = read(self->output_fd, block, sizeof block);
   if (length <= 0)
     return FALSE;
+
   g_string_append_len(self->printed, block, length);
-  g_string_erase(self->printed, 0,
-                 (gssize)(self->printed->len - MIN(self->printed->len, OUTPUT_BYTES)));
+  if (self->printed->len > MAX_OUTPUT_BYTES)
+    g_string_erase(self->printed, 0, (gssize)(self->printed->len - MAX_OUTPUT_BYTES));
   self->has_new_output = TRUE;
   return TRUE;
 }
@@ -107,26 +81,46 @@ static gboolean
 on_output(int fd, GIOCondition condition, gpointer data)
 {
   FwLivePage *self = data;
+  gboolean is_empty = !read_output(self);
 
-  if (read_output(self) || !(condition & G_IO_HUP))
-    return G_SOURCE_CONTINUE;
-  self->output_watch = 0;
-  return G_SOURCE_REMOVE;
+  if (is_empty && (condition & G_IO_HUP)) {
+    self->output_source = 0;
+    return G_SOURCE_REMOVE;
+  }
+  return G_SOURCE_CONTINUE;
+}
+
+/* If no pipe can be made, the command prints to our own output. */
+static void
+capture_output(FwLivePage *self, FwPlan *plan)
+{
+  int ends[2];
+
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return;
+  self->output_fd = ends[0];
+  plan->terminal_fd = ends[1];
+  g_unix_set_fd_nonblocking(self->output_fd, TRUE, NULL);
+
+  /* At a higher priority, a command that never stops printing would keep the window from drawing.
+   */
+  self->output_source = g_unix_fd_add_full(G_PRIORITY_DEFAULT_IDLE, self->output_fd,
+                                           G_IO_IN | G_IO_HUP, on_output, self, NULL);
 }
 
 static void
 show_output(FwLivePage *self)
 {
-  g_autofree char *text = self->has_new_output
-                              ? g_utf8_make_valid(self->printed->str, (gssize)self->printed->len)
-                              : NULL;
   GtkAdjustment *scroll = gtk_scrolled_window_get_vadjustment(self->output_scroller);
 
-  if (text)
+  if (self->has_new_output) {
+    g_autofree char *text = g_utf8_make_valid(self->printed->str, (gssize)self->printed->len);
+
     gtk_label_set_text(self->output, g_strchomp(text));
+    self->has_new_output = FALSE;
+  }
   gtk_widget_set_visible(GTK_WIDGET(self->output_scroller), self->printed->len > 0);
   gtk_adjustment_set_value(scroll, gtk_adjustment_get_upper(scroll));
-  self->has_new_output = FALSE;
 }
 
 const char *
@@ -135,25 +129,52 @@ fw_live_page_get_output(FwLivePage *self)
   return gtk_label_get_text(self->output);
 }
 
+/* The preview: a flame graph of what has been written so far */
+
+/* A session that cannot be read yet is no error. The next preview tries again. */
 static gpointer
 load_preview(gpointer path, GCancellable *cancellable, GError **error)
 {
   g_autoptr(FwProfile) profile = fw_session_load(path, NULL, NULL);
-  g_autoptr(FwSelection) selection = profile ? fw_selection_new(profile, NULL, NULL) : NULL;
+  g_autoptr(FwSelection) selection = NULL;
 
-  return selection && selection->n_samples ? fw_tree_new(selection, (FwTreeOptions){0}) : NULL;
+  if (!profile)
+    return NULL;
+  selection = fw_selection_new(profile, NULL, NULL);
+  if (selection->n_samples == 0)
+    return NULL;
+  return fw_tree_new(selection, (FwTreeOptions){0});
 }
 
 static void
 show_preview(gpointer owner, gpointer tree, const GError *error)
 {
   FwLivePage *self = owner;
-  gint64 now = g_get_monotonic_time();
+  gint64 now_us = g_get_monotonic_time();
+  gint64 took_us = now_us - self->preview_start_us;
 
   if (tree)
     fw_flame_area_take_tree(self->area, tree);
-  self->next_preview = now + MAX(PREVIEW_PAUSE_US, PREVIEW_REST * (now - self->preview_start));
+  self->next_preview_us = now_us + MAX(MIN_PREVIEW_PAUSE_US, PREVIEW_PAUSE_FACTOR * took_us);
 }
+
+static void
+start_preview(FwLivePage *self, const char *path)
+{
+  static const FwWork work = {
+      .run = load_preview,
+      .done = show_preview,
+      .free_input = g_free,
+      .free_result = (GDestroyNotify)fw_tree_free,
+  };
+
+  self->preview_start_us = g_get_monotonic_time();
+  /* No other may start until this one is shown. */
+  self->next_preview_us = G_MAXINT64;
+  fw_work_start(&self->previewing, &work, self, g_strdup(path));
+}
+
+/* The progress */
 
 static void
 show_count(GtkLabel *label, guint64 count)
@@ -163,100 +184,138 @@ show_count(GtkLabel *label, guint64 count)
   gtk_label_set_text(label, text);
 }
 
-static gboolean
-tick(gpointer data)
+static const char *
+stop_button_label(const FwLiveProgress *progress)
 {
-  static const FwWork preview = {load_preview, show_preview, g_free, (GDestroyNotify)fw_tree_free};
-  FwLivePage *self = data;
-  Run *run = self->run;
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
-  guint seconds = run->elapsed_ns / 1000000000;
-  g_autofree char *elapsed = g_strdup_printf("%u:%02u", seconds / 60, seconds % 60);
-
-  gtk_stack_set_visible_child_name(self->stack, run->path ? "running" : "waiting");
-  gtk_button_set_label(self->stop, g_cancellable_is_cancelled(run->stop) ? _("Stopping…")
-                                   : run->path                           ? _("_Stop")
-                                                                         : _("_Cancel"));
-  gtk_label_set_text(self->elapsed, elapsed);
-  show_count(self->kept, run->counts.kept);
-  show_count(self->filtered, run->counts.filtered);
-  show_count(self->lost, run->counts.lost);
-  fw_set_css_class(self->lost, "error", run->counts.lost > 0);
-  show_output(self);
-  if (run->counts.kept && g_get_monotonic_time() >= self->next_preview) {
-    self->preview_start = g_get_monotonic_time();
-    self->next_preview = G_MAXINT64;
-    fw_work_start(&self->previewing, &preview, self, g_strdup(run->path));
-  }
-  return G_SOURCE_CONTINUE;
+  if (progress->is_stopping)
+    return _("Stopping…");
+  if (progress->path)
+    return _("_Stop");
+  return _("_Cancel");
 }
 
 static void
+show_progress(FwLivePage *self, const FwLiveProgress *progress)
+{
+  guint seconds = progress->elapsed_ns / NS_PER_SECOND;
+  g_autofree char *elapsed = g_strdup_printf("%u:%02u", seconds / 60, seconds % 60);
+
+  gtk_stack_set_visible_child_name(self->stack, progress->path ? "running" : "waiting");
+  gtk_button_set_label(self->stop, stop_button_label(progress));
+  gtk_label_set_text(self->elapsed, elapsed);
+  show_count(self->kept, progress->counts.kept);
+  show_count(self->filtered, progress->counts.filtered);
+  show_count(self->lost, progress->counts.lost);
+  fw_set_css_class(self->lost, "error", progress->counts.lost > 0);
+}
+
+static gboolean
+tick(gpointer data)
+{
+  FwLivePage *self = data;
+  FwLiveProgress progress = fw_live_recording_get_progress(self->recording);
+
+  show_progress(self, &progress);
+  show_output(self);
+  if (progress.counts.kept > 0 && g_get_monotonic_time() >= self->next_preview_us)
+    start_preview(self, progress.path);
+  return G_SOURCE_CONTINUE;
+}
+
+/* Starting and ending */
+
+/* The page lets go of the recording, which may still be running. */
+static void
 stop_following(FwLivePage *self)
 {
-  g_clear_handle_id(&self->timer, g_source_remove);
-  g_clear_handle_id(&self->output_watch, g_source_remove);
+  g_clear_handle_id(&self->tick_source, g_source_remove);
+  g_clear_handle_id(&self->output_source, g_source_remove);
   fw_work_cancel(&self->previewing);
-  fw_work_cancel(&self->recording);
+  fw_work_cancel(&self->running);
   fw_close(&self->output_fd);
-  self->run = NULL;
+  self->recording = NULL;
+}
+
+static gpointer
+run_recording(gpointer recording, GCancellable *cancellable, GError **error)
+{
+  fw_live_recording_run(recording);
+  return recording;
 }
 
 static void
 on_recorded(gpointer owner, gpointer result, const GError *error)
 {
   FwLivePage *self = owner;
-  Run *run = result;
+  const FwLiveRecording *recording = result;
 
   read_output(self);
   show_output(self);
   stop_following(self);
   fw_flame_area_take_tree(self->area, NULL);
-  g_signal_emit_by_name(self, "finished", run->outcome.status ? run->plan->output : NULL,
-                        run->error);
+  g_signal_emit_by_name(self, "finished", fw_live_recording_get_session(recording),
+                        fw_live_recording_get_error(recording));
+}
+
+static void
+release_recording(gpointer recording)
+{
+  fw_live_recording_free(recording);
+  g_application_release(g_application_get_default());
+}
+
+static void
+show_target(FwLivePage *self, const FwPlan *plan)
+{
+  g_autofree char *command = plan->argv ? g_strjoinv(" ", plan->argv) : NULL;
+  g_autofree char *subtitle = fw_printable(command ? command : plan->request->description);
+
+  adw_window_title_set_subtitle(self->title, subtitle);
 }
 
 void
 fw_live_page_start(FwLivePage *self, FwPlan *plan)
 {
-  static const FwWork work = {record, on_recorded, free_run};
-  g_autofree char *command = plan->argv ? g_strjoinv(" ", plan->argv) : NULL;
-  g_autofree char *subtitle = fw_printable(command ? command : plan->request->description);
-  int ends[2];
+  static const FwWork work = {
+      .run = run_recording,
+      .done = on_recorded,
+      .free_input = release_recording,
+  };
 
   plan->output = fw_cache_new_path("recording");
-  if (plan->argv && pipe2(ends, O_CLOEXEC) == 0) {
-    self->output_fd = ends[0];
-    plan->terminal_fd = ends[1];
-    g_unix_set_fd_nonblocking(self->output_fd, TRUE, NULL);
-    self->output_watch = g_unix_fd_add_full(G_PRIORITY_DEFAULT_IDLE, self->output_fd,
-                                            G_IO_IN | G_IO_HUP, on_output, self, NULL);
-  }
+  if (plan->argv)
+    capture_output(self, plan);
+  show_target(self, plan);
+
+  /* The first tick clears the last recording's output. */
   g_string_truncate(self->printed, 0);
   self->has_new_output = TRUE;
-  self->next_preview = 0;
-  self->run = g_memdup2(&(Run){plan, g_cancellable_new()}, sizeof(Run));
-  g_mutex_init(&self->run->lock);
-  adw_window_title_set_subtitle(self->title, subtitle);
-  self->timer = g_timeout_add(TICK_MS, tick, self);
+  self->next_preview_us = 0;
+
+  self->recording = fw_live_recording_new(plan);
+  self->tick_source = g_timeout_add(TICK_MS, tick, self);
   tick(self);
   gtk_widget_grab_focus(GTK_WIDGET(self->stop));
+
+  /* The program stays until the recording has ended, even if the window is closed. */
   g_application_hold(g_application_get_default());
-  fw_work_start(&self->recording, &work, self, self->run);
+  fw_work_start(&self->running, &work, self, self->recording);
 }
 
 void
 fw_live_page_stop(FwLivePage *self)
 {
-  if (self->run)
-    g_cancellable_cancel(self->run->stop);
+  if (self->recording)
+    fw_live_recording_stop(self->recording);
 }
 
 static void
 dispose(GObject *object)
 {
-  fw_live_page_stop(FW_LIVE_PAGE(object));
-  stop_following(FW_LIVE_PAGE(object));
+  FwLivePage *self = FW_LIVE_PAGE(object);
+
+  fw_live_page_stop(self);
+  stop_following(self);
   G_OBJECT_CLASS(fw_live_page_parent_class)->dispose(object);
 }
 
@@ -274,6 +333,7 @@ fw_live_page_class_init(FwLivePageClass *klass)
   G_OBJECT_CLASS(klass)->finalize = finalize;
   g_signal_new("finished", FW_TYPE_LIVE_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                2, G_TYPE_STRING, G_TYPE_POINTER);
+
   g_type_ensure(FW_TYPE_FLAME_AREA);
   FW_TEMPLATE("record/live-page.ui");
   FW_CHILD(FwLivePage, title);

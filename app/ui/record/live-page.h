@@ -1,8 +1,8 @@
 /* A recording while it runs: its time, its counts, its flame graph so far, and what its command
  * prints.
  *
- * It emits "finished" with the session's path, or NULL if it never started, and an error or NULL.
- */
+ * It emits "finished" with two arguments. The first is the session's path, or NULL if the recording
+ * never started. The second is a GError, or NULL. */
 #pragma once
 
 #include "client/plan.h"
@@ -11,7 +11,7 @@
 #define FW_TYPE_LIVE_PAGE (fw_live_page_get_type())
 G_DECLARE_FINAL_TYPE(FwLivePage, fw_live_page, FW, LIVE_PAGE, GtkBox)
 
-/* It takes @plan, and records into the cache. */
+/* Takes over @plan, and records into a new file in the cache folder. */
 void fw_live_page_start(FwLivePage *self, FwPlan *plan);
 void fw_live_page_stop(FwLivePage *self);
 

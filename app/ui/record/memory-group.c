@@ -2,71 +2,131 @@
 
 #include "ui/filter/filter-builder.h"
 
+/* The menu of sources has "Off", and then an item for each FwMemorySource. */
+#define ITEM_OFF 0
+#define ITEM_OF_SOURCE(source) ((source) + 1)
+#define SOURCE_OF_ITEM(item) ((item)-1)
+
 struct _FwMemoryGroup {
   AdwBin parent;
-  AdwComboRow *source; /* "Off", then each FwMemorySource */
-  GtkWidget *allocations_row, *filter_row;
+
+  /* Template */
+  AdwComboRow *source;
+  GtkWidget *allocations_row;
   GtkSwitch *allocations;
-  GtkSpinButton *least;
-  GtkExpander *expander;
+  GtkSpinButton *least; /* the smallest allocation to follow, in bytes */
+  GtkWidget *filter_row;
+  GtkExpander *expander; /* holds @builder */
   FwFilterBuilder *builder;
 
+  /* Owned */
   GPtrArray *pmus;
-  FwPlan *trial; /* it has the event that the builder is for */
+  FwPlan *trial; /* the chosen source alone; the builder borrows its first event */
 };
 
 G_DEFINE_FINAL_TYPE(FwMemoryGroup, fw_memory_group, ADW_TYPE_BIN)
 
+static gboolean
+is_on(FwMemoryGroup *self)
+{
+  return adw_combo_row_get_selected(self->source) != ITEM_OFF;
+}
+
+/* Only while the group is on. */
+static FwMemorySource
+chosen_source(FwMemoryGroup *self)
+{
+  return SOURCE_OF_ITEM(adw_combo_row_get_selected(self->source));
+}
+
+static gboolean
+add_events(FwMemoryGroup *self, FwPlan *plan, GError **error)
+{
+  return fw_plan_add_memory(plan, chosen_source(self), FW_DEFAULT_LOAD_LATENCY, self->pmus, error);
+}
+
+static const char *
+describe_source(FwMemorySource source)
+{
+  switch (source) {
+  case FW_MEMORY_HARDWARE:
+    return _("Intel PEBS or AMD IBS, with cache levels and latencies");
+  case FW_MEMORY_DECODED:
+    return _("From timer samples, weighted by CPU time, with no cache level");
+  case FW_MEMORY_FAULTS:
+    return _("First touches only, with page sizes");
+  default:
+    /* For the automatic choice, the plan's note says which source it took. */
+    return "";
+  }
+}
+
+/* Adds the chosen source to @trial, and returns what to tell the user about it. */
+static char *
+try_source(FwMemoryGroup *self, FwPlan *trial)
+{
+  g_autoptr(GError) error = NULL;
+
+  if (!is_on(self))
+    return g_strdup("");
+  if (!add_events(self, trial, &error))
+    return g_strdup(error->message);
+  if (trial->request->note)
+    return g_strdup(trial->request->note);
+  return g_strdup(describe_source(chosen_source(self)));
+}
+
 static void
 on_source(FwMemoryGroup *self)
 {
-  const char *const meanings[] = {
-      "", NULL, _("Intel PEBS or AMD IBS, with cache levels and latencies"),
-      _("From timer samples, weighted by CPU time, with no cache level"),
-      _("First touches only, with page sizes")};
-  guint choice = adw_combo_row_get_selected(self->source);
-  G_GNUC_UNUSED g_autoptr(FwPlan) old = self->trial;
-  g_autoptr(GError) error = NULL;
-  g_autofree char *subtitle = NULL;
-  const FwRequest *request;
+  FwPlan *trial = fw_plan_new();
+  g_autofree char *description = try_source(self, trial);
+  g_autofree char *subtitle = g_markup_escape_text(description, -1);
+  const GPtrArray *events = trial->request->events;
 
-  self->trial = fw_plan_new();
-  request = self->trial->request;
-  if (choice)
-    fw_plan_add_memory(self->trial, choice - 1, FW_DEFAULT_LOAD_LATENCY, self->pmus, &error);
-  subtitle = g_markup_escape_text(error           ? error->message
-                                  : request->note ? request->note
-                                                  : meanings[choice],
-                                  -1);
   adw_action_row_set_subtitle(ADW_ACTION_ROW(self->source), subtitle);
-  gtk_widget_set_visible(self->allocations_row, choice != 0);
-  gtk_widget_set_visible(self->filter_row, choice != 0);
-  fw_filter_builder_set_event(self->builder,
-                              request->events->len ? request->events->pdata[0] : NULL, TRUE);
+  gtk_widget_set_visible(self->allocations_row, is_on(self));
+  gtk_widget_set_visible(self->filter_row, is_on(self));
+  fw_filter_builder_set_event(self->builder, events->len > 0 ? events->pdata[0] : NULL, TRUE);
+
+  g_clear_pointer(&self->trial, fw_plan_free);
+  self->trial = trial;
 }
 
 void
 fw_memory_group_switch_on(FwMemoryGroup *self)
 {
-  adw_combo_row_set_selected(self->source, MAX(adw_combo_row_get_selected(self->source), 1));
+  if (!is_on(self))
+    adw_combo_row_set_selected(self->source, ITEM_OF_SOURCE(FW_MEMORY_AUTO));
+}
+
+/* 0 if allocations are not followed. */
+static guint64
+smallest_allocation(FwMemoryGroup *self)
+{
+  /* This reads a number that was typed but not yet confirmed. */
+  gtk_spin_button_update(self->least);
+
+  if (!gtk_switch_get_active(self->allocations))
+    return 0;
+  return (guint64)gtk_spin_button_get_value(self->least);
 }
 
 gboolean
 fw_memory_group_fill_plan(FwMemoryGroup *self, FwPlan *plan, GError **error)
 {
-  guint choice = adw_combo_row_get_selected(self->source), first = plan->request->events->len;
+  GPtrArray *events = plan->request->events;
+  guint first_added = events->len;
+  const char *filter = fw_filter_builder_get_text(self->builder);
 
-  if (!choice)
+  if (!is_on(self))
     return TRUE;
-  gtk_spin_button_update(self->least);
-  plan->request->allocator.least_bytes = gtk_switch_get_active(self->allocations)
-                                             ? (guint64)gtk_spin_button_get_value(self->least)
-                                             : 0;
-  if (!fw_plan_add_memory(plan, choice - 1, FW_DEFAULT_LOAD_LATENCY, self->pmus, error))
+
+  plan->request->allocator.least_bytes = smallest_allocation(self);
+  if (!add_events(self, plan, error))
     return FALSE;
-  for (guint i = first; i < plan->request->events->len; i++) {
-    if (!fw_plan_add_filter(plan->request->events->pdata[i],
-                            fw_filter_builder_get_text(self->builder), error)) {
+  for (guint i = first_added; i < events->len; i++) {
+    if (!fw_plan_add_filter(events->pdata[i], filter, error)) {
       gtk_expander_set_expanded(self->expander, TRUE);
       return FALSE;
     }
@@ -87,11 +147,11 @@ fw_memory_group_restore(FwMemoryGroup *self, GVariant *saved)
 {
   gboolean allocations;
   const char *filter;
-  guint source;
+  guint item;
   double least;
 
-  g_variant_get(saved, "(ubd&s)", &source, &allocations, &least, &filter);
-  adw_combo_row_set_selected(self->source, MIN(source, FW_MEMORY_FAULTS + 1));
+  g_variant_get(saved, "(ubd&s)", &item, &allocations, &least, &filter);
+  adw_combo_row_set_selected(self->source, MIN(item, ITEM_OF_SOURCE(FW_MEMORY_FAULTS)));
   gtk_switch_set_active(self->allocations, allocations);
   gtk_spin_button_set_value(self->least, least);
   fw_filter_builder_set_text(self->builder, filter);
@@ -101,8 +161,10 @@ fw_memory_group_restore(FwMemoryGroup *self, GVariant *saved)
 static void
 finalize(GObject *object)
 {
-  g_ptr_array_unref(FW_MEMORY_GROUP(object)->pmus);
-  g_clear_pointer(&FW_MEMORY_GROUP(object)->trial, fw_plan_free);
+  FwMemoryGroup *self = FW_MEMORY_GROUP(object);
+
+  g_ptr_array_unref(self->pmus);
+  g_clear_pointer(&self->trial, fw_plan_free);
   G_OBJECT_CLASS(fw_memory_group_parent_class)->finalize(object);
 }
 
@@ -110,6 +172,7 @@ static void
 fw_memory_group_class_init(FwMemoryGroupClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = finalize;
+
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("record/memory-group.ui");
   FW_CHILD(FwMemoryGroup, source);

@@ -1,136 +1,114 @@
 #include "ui/record/process-list.h"
 
-#include "base/text.h"
-#include "client/connect.h"
+#include "ui/record/running-processes.h"
 
-#include <pwd.h>
+#define ROW_SPACING 12
+#define ROW_MARGIN_X 10
+#define ROW_MARGIN_Y 4
 
-#define BUSY_WINDOW_US 200000
+/* An item of the list is a GtkStringObject with the text that the search looks at. It holds its
+ * FwRunningProcess under this key. */
+#define PROCESS_KEY "process"
 
-typedef struct {
-  guint32 pid, uid;
-  guint64 start_time, ticks;
-  guint percent; /* of one CPU */
-  char *name, *command, *detail;
-} Process;
+/* A row is a grid. The name and the details share its first line, and the command has the second.
+ */
+enum { NAME_COLUMN, DETAILS_COLUMN, N_COLUMNS };
+enum { FIRST_LINE, SECOND_LINE };
 
 struct _FwProcessList {
   GtkBox parent;
 
+  /* Template */
   GtkEditable *search;
   GtkListView *view;
-  GtkSingleSelection *selection;
+  GtkSingleSelection *selection; /* of the items that match the search */
 
-  GListStore *store; /* GtkStringObject of what is searched, with its Process */
+  /* Borrowed */
+  GListStore *store; /* all items; the model under @selection owns it */
+
+  /* Owned */
   GCancellable *listing;
 };
 
 G_DEFINE_FINAL_TYPE(FwProcessList, fw_process_list, GTK_TYPE_BOX)
 
-static void
-free_process(gpointer data)
-{
-  Process *process = data;
-
-  g_free(process->name);
-  g_free(process->command);
-  g_free(process->detail);
-  g_free(process);
-}
-
-static const Process *
-process_of(gconstpointer item)
-{
-  return g_object_get_data((gpointer)item, "process");
-}
-
-static int
-compare(gconstpointer left, gconstpointer right)
-{
-  const Process *a = process_of(*(gpointer const *)left), *b = process_of(*(gpointer const *)right);
-
-  if ((a->uid == getuid()) != (b->uid == getuid()))
-    return a->uid == getuid() ? -1 : 1;
-  return a->percent != b->percent ? FW_COMPARE(b->percent, a->percent)
-                                  : FW_COMPARE(b->start_time, a->start_time);
-}
-
 static GtkStringObject *
-new_item(Process process, const char *name, const char *command)
+new_item(FwRunningProcess *process)
 {
-  struct passwd entry, *user = NULL;
-  char buffer[4096];
-  g_autofree char *text = NULL;
-  GtkStringObject *item;
+  g_autofree char *text =
+      g_strdup_printf("%u %s %s %s", process->pid, process->user ? process->user : "",
+                      process->name, process->command);
+  GtkStringObject *item = gtk_string_object_new(text);
 
-  getpwuid_r(process.uid, &entry, buffer, sizeof buffer, &user);
-  process.name = fw_printable(name);
-  process.command = fw_printable(command);
-  process.detail = g_strdup_printf(_("%u · %s · %u%% CPU"), process.pid, user ? user->pw_name : "?",
-                                   process.percent);
-  text = g_strdup_printf("%u %s %s %s", process.pid, user ? user->pw_name : "", process.name,
-                         process.command);
-  item = gtk_string_object_new(text);
-  g_object_set_data_full(G_OBJECT(item), "process", g_memdup2(&process, sizeof process),
-                         free_process);
+  g_object_set_data_full(G_OBJECT(item), PROCESS_KEY, fw_running_process_ref(process),
+                         (GDestroyNotify)fw_running_process_unref);
   return item;
 }
 
-static gpointer
-list(gpointer input, GCancellable *cancellable, GError **error)
+static const FwRunningProcess *
+process_of(gpointer item)
 {
-  FwRoute route = fw_helper_route();
-  gint64 start = g_get_monotonic_time();
-  g_autoptr(GVariant) before = fw_helper_list_processes(route);
-  g_autoptr(GHashTable) ticks = g_hash_table_new(NULL, NULL);
-  g_autoptr(GVariant) after = NULL;
-  GPtrArray *items = g_ptr_array_new_with_free_func(g_object_unref);
-  const char *name, *command;
-  double percent_per_tick;
-  GVariantIter iter;
-  Process process;
+  return g_object_get_data(item, PROCESS_KEY);
+}
 
-  for (g_variant_iter_init(&iter, before); g_variant_iter_next(
-           &iter, "(utut&s&s)", &process.pid, NULL, NULL, &process.ticks, NULL, NULL);)
-    g_hash_table_insert(ticks, GUINT_TO_POINTER(process.pid), GSIZE_TO_POINTER(process.ticks));
-  g_usleep(BUSY_WINDOW_US);
-  percent_per_tick = 1e8 / (double)sysconf(_SC_CLK_TCK) / (double)(g_get_monotonic_time() - start);
-  after = fw_helper_list_processes(route);
-  for (g_variant_iter_init(&iter, after);
-       g_variant_iter_next(&iter, "(utut&s&s)", &process.pid, &process.start_time, &process.uid,
-                           &process.ticks, &name, &command);) {
-    guint64 earlier = GPOINTER_TO_SIZE(g_hash_table_lookup(ticks, GUINT_TO_POINTER(process.pid)));
+/* NULL if there is none. */
+static const FwRunningProcess *
+selected_process(FwProcessList *self)
+{
+  gpointer item = gtk_single_selection_get_selected_item(self->selection);
 
-    process.percent =
-        (guint)((double)(process.ticks - MIN(earlier, process.ticks)) * percent_per_tick);
-    g_ptr_array_add(items, new_item(process, name, command));
-  }
-  g_ptr_array_sort(items, compare);
-  return items;
+  return item ? process_of(item) : NULL;
 }
 
 static void
-show(gpointer owner, gpointer result, const GError *error)
+select_pid(FwProcessList *self, guint32 pid)
+{
+  GListModel *matches = G_LIST_MODEL(self->selection);
+
+  for (guint i = 0; i < g_list_model_get_n_items(matches); i++) {
+    g_autoptr(GObject) item = g_list_model_get_item(matches, i);
+
+    if (process_of(item)->pid == pid) {
+      gtk_single_selection_set_selected(self->selection, i);
+      return;
+    }
+  }
+}
+
+static gpointer
+list_items(gpointer input, GCancellable *cancellable, GError **error)
+{
+  g_autoptr(GPtrArray) processes = fw_running_processes();
+  GPtrArray *items = g_ptr_array_new_with_free_func(g_object_unref);
+
+  for (guint i = 0; i < processes->len; i++)
+    g_ptr_array_add(items, new_item(processes->pdata[i]));
+  return items;
+}
+
+/* The selected process stays selected if it still runs. */
+static void
+show_items(gpointer owner, gpointer result, const GError *error)
 {
   FwProcessList *self = owner;
   g_autoptr(GPtrArray) items = result;
-  gpointer selected = gtk_single_selection_get_selected_item(self->selection);
-  guint32 pid = selected ? process_of(selected)->pid : 0;
+  const FwRunningProcess *selected = selected_process(self);
+  guint32 selected_pid = selected ? selected->pid : 0;
+  guint n_old_items = g_list_model_get_n_items(G_LIST_MODEL(self->store));
 
-  g_list_store_splice(self->store, 0, g_list_model_get_n_items(G_LIST_MODEL(self->store)),
-                      items->pdata, items->len);
-  for (guint i = 0; pid && i < g_list_model_get_n_items(G_LIST_MODEL(self->selection)); i++) {
-    g_autoptr(GObject) item = g_list_model_get_item(G_LIST_MODEL(self->selection), i);
-
-    if (process_of(item)->pid == pid)
-      gtk_single_selection_set_selected(self->selection, i);
-  }
+  g_list_store_splice(self->store, 0, n_old_items, items->pdata, items->len);
+  if (selected_pid != 0)
+    select_pid(self, selected_pid);
 }
 
 static void
 refresh(FwProcessList *self)
 {
-  static const FwWork work = {list, show, NULL, (GDestroyNotify)g_ptr_array_unref};
+  static const FwWork work = {
+      .run = list_items,
+      .done = show_items,
+      .free_result = (GDestroyNotify)g_ptr_array_unref,
+  };
 
   fw_work_start(&self->listing, &work, self, NULL);
 }
@@ -149,52 +127,70 @@ on_selected(FwProcessList *self)
     g_signal_emit_by_name(self, "changed");
 }
 
+/* Enter and a double click press the dialog's Record button. */
 static void
 on_activate(FwProcessList *self)
 {
   gtk_widget_activate_action(GTK_WIDGET(self), "default.activate", NULL);
 }
 
+static GtkWidget *
+new_row_label(gboolean expands)
+{
+  return g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", expands, "ellipsize",
+                      PANGO_ELLIPSIZE_END, NULL);
+}
+
 static void
 set_up_row(FwProcessList *self, GtkListItem *item)
 {
-  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 12, "margin-top", 4,
-                               "margin-bottom", 4, "margin-start", 10, "margin-end", 10, NULL);
+  const char *small_print[] = {"dim-label", "caption", "numeric", NULL};
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", ROW_SPACING, "margin-top",
+                               ROW_MARGIN_Y, "margin-bottom", ROW_MARGIN_Y, "margin-start",
+                               ROW_MARGIN_X, "margin-end", ROW_MARGIN_X, NULL);
+  GtkWidget *name = new_row_label(TRUE);
+  GtkWidget *details = new_row_label(FALSE);
+  GtkWidget *command = new_row_label(TRUE);
 
-  for (int i = 0; i < 3; i++) {
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", i != 1, "ellipsize",
-                                    PANGO_ELLIPSIZE_END, NULL);
-
-    gtk_widget_set_css_classes(label, i ? (const char *[]){"dim-label", "caption", "numeric", NULL}
-                                        : (const char *[]){NULL});
-    gtk_grid_attach(grid, label, i % 2, i / 2, 1 + i / 2, 1);
-  }
+  gtk_widget_set_css_classes(details, small_print);
+  gtk_widget_set_css_classes(command, small_print);
+  gtk_grid_attach(grid, name, NAME_COLUMN, FIRST_LINE, 1, 1);
+  gtk_grid_attach(grid, details, DETAILS_COLUMN, FIRST_LINE, 1, 1);
+  gtk_grid_attach(grid, command, NAME_COLUMN, SECOND_LINE, N_COLUMNS, 1);
   gtk_list_item_set_child(item, GTK_WIDGET(grid));
+}
+
+static void
+set_row_text(GtkGrid *grid, int column, int line, const char *text)
+{
+  gtk_label_set_text(GTK_LABEL(gtk_grid_get_child_at(grid, column, line)), text);
 }
 
 static void
 bind_row(FwProcessList *self, GtkListItem *item)
 {
-  const Process *process = process_of(gtk_list_item_get_item(item));
-  const char *texts[] = {process->name, process->detail, process->command};
+  const FwRunningProcess *process = process_of(gtk_list_item_get_item(item));
+  GtkGrid *grid = GTK_GRID(gtk_list_item_get_child(item));
+  g_autofree char *details =
+      g_strdup_printf(_("%u · %s · %u%% CPU"), process->pid, process->user ? process->user : "?",
+                      process->cpu_percent);
 
-  for (int i = 0; i < 3; i++)
-    gtk_label_set_text(
-        GTK_LABEL(gtk_grid_get_child_at(GTK_GRID(gtk_list_item_get_child(item)), i % 2, i / 2)),
-        texts[i]);
+  set_row_text(grid, NAME_COLUMN, FIRST_LINE, process->name);
+  set_row_text(grid, DETAILS_COLUMN, FIRST_LINE, details);
+  set_row_text(grid, NAME_COLUMN, SECOND_LINE, process->command);
 }
 
 gboolean
 fw_process_list_fill_plan(FwProcessList *self, FwPlan *plan, GError **error)
 {
-  gpointer item = gtk_single_selection_get_selected_item(self->selection);
+  const FwRunningProcess *process = selected_process(self);
 
-  if (!item)
+  if (!process)
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("No process is selected. Choose one from the list, or search for another name."));
-  fw_plan_set_listed_task(plan, FW_TARGET_PROCESS, process_of(item)->pid,
-                          process_of(item)->start_time, process_of(item)->command);
+  fw_plan_set_listed_task(plan, FW_TARGET_PROCESS, process->pid, process->start_time,
+                          process->command);
   return TRUE;
 }
 
@@ -211,6 +207,7 @@ fw_process_list_class_init(FwProcessListClass *klass)
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_signal_new("changed", FW_TYPE_PROCESS_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                0);
+
   FW_TEMPLATE("record/process-list.ui");
   FW_CHILD(FwProcessList, search);
   FW_CHILD(FwProcessList, view);
@@ -226,13 +223,15 @@ fw_process_list_class_init(FwProcessListClass *klass)
 static void
 fw_process_list_init(FwProcessList *self)
 {
-  GtkStringFilter *filter =
-      gtk_string_filter_new(gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string"));
+  GtkExpression *item_text = gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string");
+  GtkStringFilter *filter = gtk_string_filter_new(item_text);
   g_autoptr(GtkFilterListModel) matches = NULL;
 
   gtk_widget_init_template(GTK_WIDGET(self));
   self->store = g_list_store_new(GTK_TYPE_STRING_OBJECT);
   g_object_bind_property(self->search, "text", filter, "search", G_BINDING_DEFAULT);
+
+  /* This takes over the store and the filter. */
   matches = gtk_filter_list_model_new(G_LIST_MODEL(self->store), GTK_FILTER(filter));
   gtk_single_selection_set_model(self->selection, G_LIST_MODEL(matches));
 }

@@ -1,5 +1,6 @@
-/* The running processes, searchable, the user's own and busiest first. It emits "changed" when
- * another is selected. */
+/* A searchable list of the running processes, with the user's own and the busiest first.
+ *
+ * It emits "changed" when another process is selected. */
 #pragma once
 
 #include "client/plan.h"
@@ -8,5 +9,5 @@
 #define FW_TYPE_PROCESS_LIST (fw_process_list_get_type())
 G_DECLARE_FINAL_TYPE(FwProcessList, fw_process_list, FW, PROCESS_LIST, GtkBox)
 
-/* Makes the selected process the target. */
+/* Makes the selected process the plan's target. */
 gboolean fw_process_list_fill_plan(FwProcessList *self, FwPlan *plan, GError **error);

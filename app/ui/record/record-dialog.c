@@ -7,104 +7,94 @@
 #include "system/cpus.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/settings.h"
+#include "ui/record/command-line.h"
 #include "ui/record/event-card.h"
 #include "ui/record/memory-group.h"
 #include "ui/record/process-list.h"
 #include "ui/record/watch-list.h"
 
+/* The dialog is a little shorter than its window, within these limits. */
+#define DIALOG_WIDTH 720
+#define MIN_DIALOG_HEIGHT 400
+#define MAX_DIALOG_HEIGHT 740
+#define HEIGHT_MARGIN 40
+
+/* What a new card shows if there is an event already. Every machine has this one. */
+#define SECOND_EVENT "page-faults"
+
+#define FOR_EACH_CARD(card, self)                                                                  \
+  for (gpointer card = gtk_widget_get_first_child(GTK_WIDGET((self)->events)); card;               \
+       (card) = gtk_widget_get_next_sibling(card))
+
 struct _FwRecordDialog {
   AdwWindow parent;
 
+  /* Template: the notices */
   GtkLabel *problem;
-  GtkStack *targets;
-  GtkEditable *command, *folder, *environment, *thread, *cgroup, *cpus, *duration;
+  GtkWidget *sandbox;
+
+  /* Template: the target */
+  GtkStack *targets; /* it has a page for a command, a process and the machine */
+  GtkEditable *command;
+  GtkEditable *folder;
+  GtkEditable *environment;
   FwProcessList *processes;
-  GtkBox *events;
-  FwWatchList *watches;
+  GtkEditable *thread;
+  GtkEditable *cgroup;
+
+  /* Template: what to record, and how */
+  GtkBox *events; /* of FwEventCard */
   FwMemoryGroup *memory;
-  AdwComboRow *call_graph, *kernel;
+  FwWatchList *watches;
+  GtkEditable *cpus;
+  GtkEditable *duration;
+  AdwComboRow *call_graph; /* its items are in the order of the request's values */
+  AdwComboRow *kernel;     /* its items are in the order of FwKernelMode */
   GtkSwitch *unprivileged;
 
-  GtkWidget *sandbox;
-  GPtrArray *pmus, *catalog;
-  GSettings *settings; /* changes wait until a recording starts */
+  /* Owned */
+  GPtrArray *pmus; /* NULL while the template is built */
+  GPtrArray *catalog;
+  GSettings *settings; /* changes are held back until a recording starts */
 };
 
 G_DEFINE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, ADW_TYPE_WINDOW)
 
-/* Without spaces around it; NULL if that leaves nothing. */
-static char *
-answer(GtkEditable *entry)
+static gboolean
+target_is(FwRecordDialog *self, const char *page)
 {
-  g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
-
-  return *text ? g_steal_pointer(&text) : NULL;
-}
-
-static void
-expand_home(char **path)
-{
-  g_autofree char *old = NULL;
-
-  if (*path && (*path)[0] == '~' && strchr("/", (*path)[1])) {
-    old = *path;
-    *path = g_strconcat(g_get_home_dir(), old + 1, NULL);
-  }
+  return strcmp(gtk_stack_get_visible_child_name(self->targets), page) == 0;
 }
 
 static gboolean
-split_words(const char *text, char ***words, GError **error)
+has_bpf(FwRecordDialog *self)
 {
-  return !text || g_shell_parse_argv(text, NULL, words, NULL) ||
-         fw_fail(error, FW_ERROR_INVALID,
-                 _("“%s” has a quote that is not closed. Close it, or put a backslash before it."),
-                 text);
+  return !gtk_switch_get_active(self->unprivileged);
 }
+
+/* From the controls to a plan */
 
 static gboolean
 fill_command(FwRecordDialog *self, FwPlan *plan, GError **error)
 {
-  static const char *const shell_words[] = {"|", "||", "&&", "&",    ";", "<",
-                                            ">", ">>", "2>", "2>&1", NULL};
-  g_autofree char *command = answer(self->command);
-  g_autofree char *environment = answer(self->environment);
-  g_autofree char *program = NULL;
+  g_autofree char *command = fw_editable_dup_stripped(self->command);
+  g_autofree char *folder = fw_editable_dup_stripped(self->folder);
+  g_autofree char *environment = fw_editable_dup_stripped(self->environment);
 
   if (!command)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("There is no command. Type one as you would in a terminal, or choose a "
                      "running process."));
-  if (!split_words(command, &plan->argv, error) ||
-      !split_words(environment, &plan->environment, error))
-    return FALSE;
-  plan->folder = answer(self->folder);
-  expand_home(&plan->folder);
-  for (guint i = 0; plan->argv[i]; i++) {
-    if (g_strv_contains(shell_words, plan->argv[i])) {
-      g_strfreev(plan->argv);
-      plan->argv = g_strdupv((char *[]){"/bin/sh", "-c", command, NULL});
-      break;
-    }
-    expand_home(&plan->argv[i]);
-  }
-  program = fw_launch_find(plan->argv[0], plan->folder, plan->environment, error);
-  return program != NULL;
+  return fw_plan_set_typed_command(plan, command, folder, environment, error);
 }
 
+/* A thread's number takes precedence over the selected process. */
 static gboolean
-fill_target(FwRecordDialog *self, FwPlan *plan, GError **error)
+fill_running_task(FwRecordDialog *self, FwPlan *plan, GError **error)
 {
-  const char *target = gtk_stack_get_visible_child_name(self->targets);
-  g_autofree char *thread = answer(self->thread);
-  g_autofree char *cgroup = answer(self->cgroup);
+  g_autofree char *thread = fw_editable_dup_stripped(self->thread);
   guint64 tid;
 
-  if (strcmp(target, "command") == 0)
-    return fill_command(self, plan, error);
-  if (strcmp(target, "machine") == 0) {
-    fw_plan_set_machine(plan, cgroup);
-    return TRUE;
-  }
   if (!thread)
     return fw_process_list_fill_plan(self->processes, plan, error);
   if (!g_ascii_string_to_unsigned(thread, 10, 1, G_MAXINT32, &tid, NULL))
@@ -116,31 +106,227 @@ fill_target(FwRecordDialog *self, FwPlan *plan, GError **error)
 }
 
 static gboolean
-fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
+fill_target(FwRecordDialog *self, FwPlan *plan, GError **error)
 {
-  g_autofree char *duration = answer(self->duration);
-  g_autoptr(GArray) cpus = NULL;
+  if (target_is(self, "command"))
+    return fill_command(self, plan, error);
+  if (target_is(self, "machine")) {
+    g_autofree char *cgroup = fw_editable_dup_stripped(self->cgroup);
 
-  plan->request->cpus = answer(self->cpus);
-  plan->request->call_graph = adw_combo_row_get_selected(self->call_graph);
-  plan->unprivileged = gtk_switch_get_active(self->unprivileged);
-  if (!fill_target(self, plan, error) || !(cpus = fw_cpus_online(plan->request->cpus, error)) ||
-      (duration && !fw_plan_set_duration(plan, duration, error)))
-    return FALSE;
-  if (!fw_memory_group_fill_plan(self->memory, plan, error))
-    return FALSE;
-  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
-       card = gtk_widget_get_next_sibling(card))
-    if (!fw_event_card_fill_plan(FW_EVENT_CARD(card), plan, error))
-      return FALSE;
-  if (!fw_watch_list_fill_plan(self->watches, plan, error))
-    return FALSE;
-  if (plan->request->events->len == 0)
-    return fw_fail(error, FW_ERROR_INVALID, _("There is no event to record. Add one."));
-  return fw_plan_settle(plan, 0, 0, adw_combo_row_get_selected(self->kernel), error);
+    fw_plan_set_machine(plan, cgroup);
+    return TRUE;
+  }
+  return fill_running_task(self, plan, error);
 }
 
-static void on_target(FwRecordDialog *self);
+static gboolean
+check_cpus(const char *list, GError **error)
+{
+  g_autoptr(GArray) cpus = fw_cpus_online(list, error);
+
+  return cpus != NULL;
+}
+
+static gboolean
+fill_events(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  if (!fw_memory_group_fill_plan(self->memory, plan, error))
+    return FALSE;
+  FOR_EACH_CARD (card, self) {
+    if (!fw_event_card_fill_plan(card, plan, error))
+      return FALSE;
+  }
+  if (!fw_watch_list_fill_plan(self->watches, plan, error))
+    return FALSE;
+
+  if (plan->request->events->len == 0)
+    return fw_fail(error, FW_ERROR_INVALID, _("There is no event to record. Add one."));
+  return TRUE;
+}
+
+static gboolean
+fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  g_autofree char *duration = fw_editable_dup_stripped(self->duration);
+  FwKernelMode kernel = adw_combo_row_get_selected(self->kernel);
+
+  plan->request->cpus = fw_editable_dup_stripped(self->cpus);
+  plan->request->call_graph = adw_combo_row_get_selected(self->call_graph);
+  plan->unprivileged = gtk_switch_get_active(self->unprivileged);
+
+  if (!fill_target(self, plan, error))
+    return FALSE;
+  if (!check_cpus(plan->request->cpus, error))
+    return FALSE;
+  if (duration && !fw_plan_set_duration(plan, duration, error))
+    return FALSE;
+  if (!fill_events(self, plan, error))
+    return FALSE;
+
+  /* Each card has set its own rate, so there is no common frequency or period. */
+  return fw_plan_settle(plan, 0, 0, kernel, error);
+}
+
+/* Following the user's edits */
+
+/* The file of the program to be recorded. NULL if the target is not one program, or not valid. */
+static char *
+find_target_program(FwRecordDialog *self)
+{
+  g_autoptr(FwPlan) plan = fw_plan_new();
+
+  if (!fill_target(self, plan, NULL) || !fw_request_has_task(plan->request))
+    return NULL;
+  if (plan->argv)
+    return fw_launch_find(plan->argv[0], plan->folder, plan->environment, NULL);
+  return g_strdup_printf("/proc/%u/exe", plan->request->pid);
+}
+
+/* Tells the watchpoints in which program to look up their names. */
+static void
+on_target(FwRecordDialog *self)
+{
+  g_autofree char *program = NULL;
+
+  if (!self->pmus || !gtk_widget_get_visible(GTK_WIDGET(self)))
+    return;
+  program = find_target_program(self);
+  fw_watch_list_set_target(self->watches, program, has_bpf(self));
+}
+
+static void
+on_privileges(FwRecordDialog *self)
+{
+  on_target(self);
+  FOR_EACH_CARD (card, self) {
+    fw_event_card_set_has_bpf(card, has_bpf(self));
+  }
+}
+
+static FwEventCard *
+add_event_card(FwRecordDialog *self)
+{
+  gboolean is_first = gtk_widget_get_first_child(GTK_WIDGET(self->events)) == NULL;
+  FwEventCard *card = fw_event_card_new(self->pmus, self->catalog, is_first ? NULL : SECOND_EVENT);
+
+  gtk_box_append(self->events, GTK_WIDGET(card));
+  fw_event_card_set_has_bpf(card, has_bpf(self));
+  return card;
+}
+
+static void
+on_add_event(FwRecordDialog *self)
+{
+  add_event_card(self);
+}
+
+static void
+on_program_chosen(gpointer widget, const char *path, const char *detail)
+{
+  g_autofree char *word = fw_command_quote_path(path);
+
+  gtk_editable_set_text(FW_RECORD_DIALOG(widget)->command, word);
+}
+
+static void
+on_choose_program(FwRecordDialog *self)
+{
+  /* Without a detail, the chooser would list only sessions. */
+  fw_choose_file(self, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_program_chosen,
+                 "program");
+}
+
+static void
+on_folder_chosen(gpointer widget, const char *path, const char *detail)
+{
+  gtk_editable_set_text(FW_RECORD_DIALOG(widget)->folder, path);
+}
+
+static void
+on_choose_folder(FwRecordDialog *self)
+{
+  fw_choose_file(self, _("Choose a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL,
+                 on_folder_chosen, NULL);
+}
+
+/* The remembered settings */
+
+static void
+bind_setting(FwRecordDialog *self, const char *key, gpointer control, const char *property)
+{
+  g_settings_bind(self->settings, key, control, property, FW_BIND_OWN);
+}
+
+static void
+restore_event_cards(FwRecordDialog *self)
+{
+  g_autoptr(GVariant) events = g_settings_get_value(self->settings, "events");
+  g_autoptr(GVariant) title = g_settings_get_user_value(self->settings, "title");
+  gboolean has_recorded_before = title != NULL;
+
+  /* A recording of only memory or watchpoints leaves no cards, and then none is added. */
+  if (!has_recorded_before)
+    add_event_card(self);
+
+  for (gsize i = 0; i < g_variant_n_children(events); i++) {
+    g_autoptr(GVariant) event = g_variant_get_child_value(events, i);
+
+    fw_event_card_restore(add_event_card(self), event);
+  }
+}
+
+static void
+restore_settings(FwRecordDialog *self)
+{
+  g_autoptr(GVariant) memory = g_settings_get_value(self->settings, "memory");
+  g_autoptr(GVariant) watches = g_settings_get_value(self->settings, "watchpoints");
+
+  g_settings_delay(self->settings);
+  bind_setting(self, "target", self->targets, "visible-child-name");
+  bind_setting(self, "command", self->command, "text");
+  bind_setting(self, "folder", self->folder, "text");
+  bind_setting(self, "environment", self->environment, "text");
+  bind_setting(self, "cgroup", self->cgroup, "text");
+  bind_setting(self, "cpus", self->cpus, "text");
+  bind_setting(self, "duration", self->duration, "text");
+  bind_setting(self, "call-graph", self->call_graph, "selected");
+  bind_setting(self, "kernel", self->kernel, "selected");
+  bind_setting(self, "unprivileged", self->unprivileged, "active");
+
+  restore_event_cards(self);
+  fw_memory_group_restore(self->memory, memory);
+  fw_watch_list_restore(self->watches, watches);
+}
+
+static void
+save_settings(FwRecordDialog *self, const FwPlan *plan)
+{
+  GVariantBuilder events = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sdus)"));
+  /* The welcome page shows this under Record Again. */
+  g_autofree char *title =
+      fw_printable(plan->argv ? gtk_editable_get_text(self->command) : plan->request->description);
+
+  FOR_EACH_CARD (card, self) {
+    g_variant_builder_add_value(&events, fw_event_card_save(card));
+  }
+  g_settings_set_string(self->settings, "title", title);
+  g_settings_set_value(self->settings, "events", g_variant_builder_end(&events));
+  g_settings_set_value(self->settings, "memory", fw_memory_group_save(self->memory));
+  g_settings_set_value(self->settings, "watchpoints", fw_watch_list_save(self->watches));
+  g_settings_apply(self->settings);
+}
+
+/* The dialog as a whole */
+
+static void
+fit_to_parent(FwRecordDialog *self)
+{
+  GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(self));
+  int height = gtk_widget_get_height(GTK_WIDGET(parent)) - HEIGHT_MARGIN;
+
+  gtk_window_set_default_size(GTK_WINDOW(self), DIALOG_WIDTH,
+                              CLAMP(height, MIN_DIALOG_HEIGHT, MAX_DIALOG_HEIGHT));
+}
 
 void
 fw_record_dialog_present(FwRecordDialog *self, const GError *error)
@@ -148,33 +334,14 @@ fw_record_dialog_present(FwRecordDialog *self, const GError *error)
   g_autofree char *message = error ? g_utf8_make_valid(error->message, -1) : NULL;
 
   fw_label_show(self->problem, message);
+  /* After the first time, it keeps the size that the user has given it. */
   if (!gtk_widget_get_realized(GTK_WIDGET(self)))
-    gtk_window_set_default_size(
-        GTK_WINDOW(self), 720,
-        CLAMP(gtk_widget_get_height(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(self)))) -
-                  40,
-              400, 740));
+    fit_to_parent(self);
   gtk_window_present(GTK_WINDOW(self));
+
   on_target(self);
-  if (!error && strcmp(gtk_stack_get_visible_child_name(self->targets), "command") == 0)
+  if (!error && target_is(self, "command"))
     gtk_widget_grab_focus(GTK_WIDGET(self->command));
-}
-
-static void
-remember(FwRecordDialog *self, const FwPlan *plan)
-{
-  GVariantBuilder events = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sdus)"));
-  g_autofree char *title =
-      fw_printable(plan->argv ? gtk_editable_get_text(self->command) : plan->request->description);
-
-  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
-       card = gtk_widget_get_next_sibling(card))
-    g_variant_builder_add_value(&events, fw_event_card_save(FW_EVENT_CARD(card)));
-  g_settings_set_string(self->settings, "title", title);
-  g_settings_set_value(self->settings, "events", g_variant_builder_end(&events));
-  g_settings_set_value(self->settings, "memory", fw_memory_group_save(self->memory));
-  g_settings_set_value(self->settings, "watchpoints", fw_watch_list_save(self->watches));
-  g_settings_apply(self->settings);
 }
 
 void
@@ -187,23 +354,9 @@ fw_record_dialog_submit(FwRecordDialog *self)
     fw_record_dialog_present(self, error);
     return;
   }
-  remember(self, plan);
+  save_settings(self, plan);
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
   g_signal_emit_by_name(self, "planned", g_steal_pointer(&plan));
-}
-
-static void
-on_target(FwRecordDialog *self)
-{
-  g_autoptr(FwPlan) plan = fw_plan_new();
-  g_autofree char *program = NULL;
-
-  if (!self->pmus || !gtk_widget_get_visible(GTK_WIDGET(self)))
-    return;
-  if (fill_target(self, plan, NULL) && fw_request_has_task(plan->request))
-    program = plan->argv ? fw_launch_find(plan->argv[0], plan->folder, plan->environment, NULL)
-                         : g_strdup_printf("/proc/%u/exe", plan->request->pid);
-  fw_watch_list_set_target(self->watches, program, !gtk_switch_get_active(self->unprivileged));
 }
 
 void
@@ -221,107 +374,38 @@ fw_record_dialog_add_memory(FwRecordDialog *self)
 void
 fw_record_dialog_set_command(FwRecordDialog *self, const char *command)
 {
-  g_autoptr(GVariant) none = g_variant_ref_sink(g_variant_new("a(sus)", NULL));
+  g_autoptr(GVariant) no_watchpoints = g_variant_ref_sink(g_variant_new("a(sus)", NULL));
 
   if (fw_is_sandboxed())
     return;
+
   gtk_stack_set_visible_child_name(self->targets, "command");
   if (strcmp(gtk_editable_get_text(self->command), command) != 0) {
-    fw_watch_list_restore(self->watches, none);
+    fw_watch_list_restore(self->watches, no_watchpoints);
     gtk_editable_set_text(self->command, command);
   }
 }
 
+/* From inside a sandbox, no command can be started. */
 static void
-on_privileges(FwRecordDialog *self)
+adapt_to_sandbox(FwRecordDialog *self)
 {
-  on_target(self);
-  for (GtkWidget *card = gtk_widget_get_first_child(GTK_WIDGET(self->events)); card;
-       card = gtk_widget_get_next_sibling(card))
-    fw_event_card_set_has_bpf(FW_EVENT_CARD(card), !gtk_switch_get_active(self->unprivileged));
-}
+  gboolean is_sandboxed = fw_is_sandboxed();
+  GtkWidget *command_page = gtk_stack_get_child_by_name(self->targets, "command");
 
-static void
-on_add_event(FwRecordDialog *self)
-{
-  gtk_box_append(self->events,
-                 GTK_WIDGET(fw_event_card_new(
-                     self->pmus, self->catalog,
-                     gtk_widget_get_first_child(GTK_WIDGET(self->events)) ? "page-faults" : NULL)));
-  on_privileges(self);
-}
-
-static void
-take_file(gpointer widget, const char *path, const char *detail)
-{
-  g_autofree char *quoted = strpbrk(path, " '\"\\#") ? g_shell_quote(path) : g_strdup(path);
-
-  if (strcmp(detail, "folder") == 0)
-    gtk_editable_set_text(FW_RECORD_DIALOG(widget)->folder, path);
-  else
-    gtk_editable_set_text(FW_RECORD_DIALOG(widget)->command, quoted);
-}
-
-static void
-on_choose_program(FwRecordDialog *self)
-{
-  fw_choose_file(self, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, take_file,
-                 "program");
-}
-
-static void
-on_choose_folder(FwRecordDialog *self)
-{
-  fw_choose_file(self, _("Choose a Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, take_file,
-                 "folder");
-}
-
-static void
-restore(FwRecordDialog *self)
-{
-  const struct {
-    const char *key;
-    gpointer object;
-    const char *property;
-  } bound[] = {
-      {"target", self->targets, "visible-child-name"},
-      {"command", self->command, "text"},
-      {"folder", self->folder, "text"},
-      {"environment", self->environment, "text"},
-      {"cgroup", self->cgroup, "text"},
-      {"cpus", self->cpus, "text"},
-      {"duration", self->duration, "text"},
-      {"call-graph", self->call_graph, "selected"},
-      {"kernel", self->kernel, "selected"},
-      {"unprivileged", self->unprivileged, "active"},
-  };
-  g_autoptr(GVariant) events = g_settings_get_value(self->settings, "events");
-  g_autoptr(GVariant) memory = g_settings_get_value(self->settings, "memory");
-  g_autoptr(GVariant) watches = g_settings_get_value(self->settings, "watchpoints");
-  g_autoptr(GVariant) title = g_settings_get_user_value(self->settings, "title");
-
-  g_settings_delay(self->settings);
-  for (guint i = 0; i < G_N_ELEMENTS(bound); i++)
-    g_settings_bind(self->settings, bound[i].key, bound[i].object, bound[i].property, FW_BIND_OWN);
-  if (!title)
-    on_add_event(self);
-  for (gsize i = 0; i < g_variant_n_children(events); i++) {
-    g_autoptr(GVariant) event = g_variant_get_child_value(events, i);
-
-    on_add_event(self);
-    fw_event_card_restore(FW_EVENT_CARD(gtk_widget_get_last_child(GTK_WIDGET(self->events))),
-                          event);
-  }
-  fw_memory_group_restore(self->memory, memory);
-  fw_watch_list_restore(self->watches, watches);
+  gtk_widget_set_visible(self->sandbox, is_sandboxed);
+  gtk_widget_set_visible(command_page, !is_sandboxed);
+  gtk_stack_page_set_visible(gtk_stack_get_page(self->targets, command_page), !is_sandboxed);
 }
 
 static void
 finalize(GObject *object)
 {
-  g_object_unref(FW_RECORD_DIALOG(object)->settings);
-  g_ptr_array_unref(FW_RECORD_DIALOG(object)->pmus);
-  g_ptr_array_unref(FW_RECORD_DIALOG(object)->catalog);
+  FwRecordDialog *self = FW_RECORD_DIALOG(object);
+
+  g_object_unref(self->settings);
+  g_ptr_array_unref(self->pmus);
+  g_ptr_array_unref(self->catalog);
   G_OBJECT_CLASS(fw_record_dialog_parent_class)->finalize(object);
 }
 
@@ -331,6 +415,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   G_OBJECT_CLASS(klass)->finalize = finalize;
   g_signal_new("planned", FW_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_POINTER);
+
   g_type_ensure(FW_TYPE_PROCESS_LIST);
   g_type_ensure(FW_TYPE_WATCH_LIST);
   g_type_ensure(FW_TYPE_MEMORY_GROUP);
@@ -349,11 +434,11 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, events);
   FW_CHILD(FwRecordDialog, watches);
   FW_CHILD(FwRecordDialog, memory);
-  FW_CALLBACK(on_target);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
   FW_CHILD(FwRecordDialog, unprivileged);
   FW_CALLBACK(fw_record_dialog_submit);
+  FW_CALLBACK(on_target);
   FW_CALLBACK(on_privileges);
   FW_CALLBACK(on_add_event);
   FW_CALLBACK(on_choose_program);
@@ -368,10 +453,6 @@ fw_record_dialog_init(FwRecordDialog *self)
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   self->catalog = fw_event_catalog(self->pmus, FW_CATALOG_TRACEPOINTS);
   self->settings = fw_settings_new("recording");
-  restore(self);
-  gtk_widget_set_visible(self->sandbox, fw_is_sandboxed());
-  gtk_widget_set_visible(gtk_stack_get_child_by_name(self->targets, "command"), !fw_is_sandboxed());
-  gtk_stack_page_set_visible(
-      gtk_stack_get_page(self->targets, gtk_stack_get_child_by_name(self->targets, "command")),
-      !fw_is_sandboxed());
+  restore_settings(self);
+  adapt_to_sandbox(self);
 }

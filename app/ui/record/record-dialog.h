@@ -1,6 +1,6 @@
 /* Asks what to record. It keeps its answers for the next time.
  *
- * It emits "planned" with an FwPlan that has no output yet, which the handler takes. */
+ * It emits "planned" with an FwPlan, which the handler takes over. The plan has no output file. */
 #pragma once
 
 #include "client/plan.h"
@@ -9,12 +9,15 @@
 #define FW_TYPE_RECORD_DIALOG (fw_record_dialog_get_type())
 G_DECLARE_FINAL_TYPE(FwRecordDialog, fw_record_dialog, FW, RECORD_DIALOG, AdwWindow)
 
-/* With @error, it says why the last plan did not start. */
+/* Shows the dialog. @error, which may be NULL, says why the last plan did not start. */
 void fw_record_dialog_present(FwRecordDialog *self, const GError *error);
+
 void fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name);
 void fw_record_dialog_add_memory(FwRecordDialog *self);
-/* One that differs takes the place of the last, and of its watchpoints. */
+
+/* Makes @command the target. If it is not the one that the dialog had, the watchpoints are removed,
+ * because their names belong to the old program. */
 void fw_record_dialog_set_command(FwRecordDialog *self, const char *command);
 
-/* As its Record button does. It shows itself if something is wrong. */
+/* Does what the Record button does. If something is wrong, the dialog appears and says so. */
 void fw_record_dialog_submit(FwRecordDialog *self);

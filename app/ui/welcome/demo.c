@@ -11,12 +11,17 @@ fw_demo_plan(GError **error)
 
   plan->argv = g_new0(char *, 2);
   plan->argv[0] = fw_program_path("flamewatch-demo");
-  /* Decoded addresses come with samples of time. */
+
+  /* Decoded addresses are worked out from timer samples, which also fill the flame graph. Any other
+   * source needs the default event beside it. */
   if (fw_memory_choose(pmus, &reason) != FW_MEMORY_DECODED)
     fw_plan_add_events(plan, NULL, pmus, NULL);
-  return fw_plan_add_memory(plan, FW_MEMORY_AUTO, FW_DEFAULT_LOAD_LATENCY, pmus, error) &&
-                 fw_plan_add_watch(plan, "config.limit", error) &&
-                 fw_plan_settle(plan, 0, 0, FW_KERNEL_AUTO, error)
-             ? g_steal_pointer(&plan)
-             : NULL;
+
+  if (!fw_plan_add_memory(plan, FW_MEMORY_AUTO, FW_DEFAULT_LOAD_LATENCY, pmus, error))
+    return NULL;
+  if (!fw_plan_add_watch(plan, "config.limit", error))
+    return NULL;
+  if (!fw_plan_settle(plan, 0, 0, FW_KERNEL_AUTO, error))
+    return NULL;
+  return g_steal_pointer(&plan);
 }

@@ -1,4 +1,4 @@
-/* The recording of the bundled program that fills every view. */
+/* The plan for “Try the Demo”. It records the program in app/demo so that every view is filled. */
 #pragma once
 
 #include "client/plan.h"

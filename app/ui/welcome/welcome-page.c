@@ -7,16 +7,18 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
-#define MAX_ROWS 6
+#define MAX_RECENT_ROWS 6
+/* This marks our entries in the desktop's list of recent files. */
 #define RECENT_GROUP "flamewatch"
 
 struct _FwWelcomePage {
   GtkBox parent;
 
+  /* Template */
   GtkMenuButton *menu_button;
   GtkListBox *recent;
   GtkWidget *recent_group;
-  AdwActionRow *again;
+  AdwActionRow *again; /* Record Again */
 };
 
 G_DEFINE_FINAL_TYPE(FwWelcomePage, fw_welcome_page, GTK_TYPE_BOX)
@@ -34,13 +36,15 @@ fw_remember_file(const char *path)
     gtk_recent_manager_add_full(gtk_recent_manager_get_default(), uri, &data);
 }
 
+/* Appends a row that opens @path. */
 static GtkWidget *
 add_row(FwWelcomePage *self, const char *path, const char *title, const char *subtitle)
 {
-  g_autofree char *safe_title = g_markup_escape_text(title, -1);
-  g_autofree char *safe_subtitle = g_markup_escape_text(subtitle, -1);
-  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", safe_title, "subtitle", safe_subtitle,
-                                "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
+  g_autofree char *title_markup = g_markup_escape_text(title, -1);
+  g_autofree char *subtitle_markup = g_markup_escape_text(subtitle, -1);
+  GtkWidget *row =
+      g_object_new(ADW_TYPE_ACTION_ROW, "title", title_markup, "subtitle", subtitle_markup,
+                   "title-lines", 1, "subtitle-lines", 1, "activatable", TRUE, NULL);
 
   gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "^ay", path);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-path");
@@ -50,24 +54,37 @@ add_row(FwWelcomePage *self, const char *path, const char *title, const char *su
 }
 
 static void
-add_unsaved(FwWelcomePage *self)
+add_unsaved_row(FwWelcomePage *self, const char *path)
+{
+  g_autoptr(GDateTime) time = NULL;
+  g_autofree char *when = NULL;
+  struct stat info;
+  GtkWidget *row;
+
+  if (stat(path, &info) != 0 || info.st_size == 0)
+    return;
+
+  time = g_date_time_new_from_unix_local(info.st_mtime);
+  when = g_date_time_format(time, "%x %X");
+  row = add_row(self, path, _("Re_cover an Unsaved Recording"), when);
+  adw_preferences_row_set_use_underline(ADW_PREFERENCES_ROW(row), TRUE);
+}
+
+/* A recording stays in the cache folder until it is saved or discarded. */
+static void
+list_unsaved(FwWelcomePage *self)
 {
   g_autofree char *folder = fw_cache_folder();
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
 
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_autoptr(GDateTime) time = NULL;
-    g_autofree char *when = NULL;
-    struct stat info;
+  if (!dir)
+    return;
 
-    if (fnmatch("recording-*.flamewatch", name, 0) != 0 || stat(path, &info) != 0 ||
-        info.st_size == 0)
-      continue;
-    time = g_date_time_new_from_unix_local(info.st_mtime);
-    when = g_date_time_format(time, "%x %X");
-    g_object_set(add_row(self, path, _("Re_cover an Unsaved Recording"), when), "use-underline",
-                 TRUE, NULL);
+  for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir)) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+
+    if (fnmatch("recording-*.flamewatch", name, 0) == 0)
+      add_unsaved_row(self, path);
   }
 }
 
@@ -78,38 +95,63 @@ newest_first(gconstpointer a, gconstpointer b)
                              gtk_recent_info_get_modified((gpointer)a));
 }
 
+/* Returns FALSE if the entry is another program's, or its file is gone. */
+static gboolean
+add_recent_row(FwWelcomePage *self, GtkRecentInfo *info)
+{
+  g_autofree char *path = NULL;
+  g_autofree char *folder = NULL;
+  char *last_slash;
+
+  if (!gtk_recent_info_has_group(info, RECENT_GROUP) || !gtk_recent_info_exists(info))
+    return FALSE;
+  path = g_filename_from_uri(gtk_recent_info_get_uri(info), NULL, NULL);
+  if (!path)
+    return FALSE;
+
+  /* The path is absolute. Cutting it at its last slash leaves the folder and the file's name. */
+  folder = fw_printable(path);
+  last_slash = strrchr(folder, '/');
+  if (!last_slash)
+    return FALSE;
+  *last_slash = '\0';
+  add_row(self, path, last_slash + 1, folder);
+  return TRUE;
+}
+
+static void
+list_recent(FwWelcomePage *self)
+{
+  GList *items = gtk_recent_manager_get_items(gtk_recent_manager_get_default());
+  guint n_rows = 0;
+
+  items = g_list_sort(items, newest_first);
+  for (GList *item = items; item && n_rows < MAX_RECENT_ROWS; item = item->next) {
+    if (add_recent_row(self, item->data))
+      n_rows++;
+  }
+  g_list_free_full(items, (GDestroyNotify)gtk_recent_info_unref);
+}
+
+static void
+show_record_again(FwWelcomePage *self)
+{
+  g_autoptr(GSettings) settings = fw_settings_new("recording");
+  g_autofree char *title = g_settings_get_string(settings, "title");
+  g_autofree char *markup = g_markup_escape_text(title, -1);
+
+  adw_action_row_set_subtitle(self->again, markup);
+  gtk_widget_set_visible(GTK_WIDGET(self->again), *title != '\0');
+}
+
 static void
 refresh(FwWelcomePage *self)
 {
-  GList *items =
-      g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), newest_first);
-  g_autoptr(GSettings) settings = fw_settings_new("recording");
-  g_autofree char *last = g_settings_get_string(settings, "title");
-  g_autofree char *safe_last = g_markup_escape_text(last, -1);
-  guint n = 0;
+  show_record_again(self);
 
-  adw_action_row_set_subtitle(self->again, safe_last);
-  gtk_widget_set_visible(GTK_WIDGET(self->again), *last != '\0');
-
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->recent, 0));)
-    gtk_list_box_remove(self->recent, GTK_WIDGET(row));
-  add_unsaved(self);
-  for (GList *item = items; item && n < MAX_ROWS; item = item->next) {
-    g_autofree char *path =
-        gtk_recent_info_has_group(item->data, RECENT_GROUP)
-            ? g_filename_from_uri(gtk_recent_info_get_uri(item->data), NULL, NULL)
-            : NULL;
-    g_autofree char *printable =
-        path && gtk_recent_info_exists(item->data) ? fw_printable(path) : NULL;
-    char *slash = printable ? strrchr(printable, '/') : NULL;
-
-    if (slash) {
-      *slash = '\0';
-      add_row(self, path, slash + 1, printable);
-      n++;
-    }
-  }
-  g_list_free_full(items, (GDestroyNotify)gtk_recent_info_unref);
+  fw_list_box_clear(self->recent);
+  list_unsaved(self);
+  list_recent(self);
   gtk_widget_set_visible(self->recent_group,
                          gtk_list_box_get_row_at_index(self->recent, 0) != NULL);
 }

@@ -1,4 +1,5 @@
-/* Record, Open, the recent sessions, and recordings that were never saved. */
+/* The page that a window shows without a session. It offers to record or to open one, and lists the
+ * recent sessions and the recordings that were never saved. */
 #pragma once
 
 #include "ui/common/ui.h"
