@@ -4,11 +4,21 @@
 #include <stdio.h>
 #include <time.h>
 
+/* Keeps a function out of its callers, so that it has a box of its own in the flame graph. */
 #define OWN_FRAME __attribute__((noinline, used))
+/* Repeats a statement until the thread has used this much more CPU time. */
 #define FOR_MILLISECONDS(ms) for (long end = cpu_ms() + (ms); cpu_ms() < end;)
 
 #define PRODUCTS (1 << 21)
 #define CUSTOMERS 20000
+#define CUSTOMER_NUMBER_STEP 7
+#define BASKET_SIZE 100
+#define LEDGER_PARTS 64
+#define CACHE_LINE 64
+
+/* So many rounds pass between two looks at the clock, which would otherwise fill the profile. */
+#define ORDERS_PER_BATCH 1000
+#define UPDATES_PER_BATCH 100000
 
 struct product {
   long price, stock;
@@ -20,13 +30,14 @@ long customers[CUSTOMERS];
 
 struct {
   long sold, returned;
-} __attribute__((aligned(64))) totals;
+} __attribute__((aligned(CACHE_LINE))) totals;
 
 struct {
   int discounts[4];
   int limit;
 } config;
 
+/* These are volatile so that the compiler neither drops the work nor sees the third fault. */
 static volatile long result;
 static volatile int n_discounts = 4;
 
@@ -39,6 +50,7 @@ cpu_ms(void)
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+/* A linear congruential generator. Only its high bits are random enough to use. */
 static unsigned long
 next_random(unsigned long *state)
 {
@@ -52,7 +64,7 @@ set_limit(int limit)
   config.limit = limit;
 }
 
-/* The third fault: there is no fifth discount. */
+/* The third fault: the loop goes one too far, and so writes to the variable after the array. */
 static OWN_FRAME void
 clear_discounts(volatile int *discounts, int count)
 {
@@ -64,14 +76,14 @@ static OWN_FRAME void
 open_shop(void)
 {
   for (long i = 0; i < PRODUCTS; i++) {
-    catalog[i] = (struct product){i % 100, 10};
+    catalog[i] = (struct product){.price = i % 100, .stock = 10};
     ledger[i] = i;
   }
   for (long i = 0; i < CUSTOMERS; i++)
-    customers[i] = 7 * i;
+    customers[i] = CUSTOMER_NUMBER_STEP * i;
 }
 
-/* The first fault: the customers are sorted, and yet it looks at each. */
+/* The first fault: the customers are sorted, and yet this looks at them one by one. */
 static OWN_FRAME long
 find_customer(long number)
 {
@@ -86,7 +98,7 @@ price_basket(unsigned long *random)
 {
   long price = 0;
 
-  for (int i = 0; i < 100; i++)
+  for (int i = 0; i < BASKET_SIZE; i++)
     price += catalog[next_random(random) % PRODUCTS].price;
   return price;
 }
@@ -97,22 +109,30 @@ take_orders(void)
   unsigned long random = 1;
 
   FOR_MILLISECONDS (2000) {
-    for (int order = 0; order < 1000; order++)
-      result = find_customer(7 * (long)(next_random(&random) % CUSTOMERS)) + price_basket(&random);
+    for (int order = 0; order < ORDERS_PER_BATCH; order++) {
+      long number = CUSTOMER_NUMBER_STEP * (long)(next_random(&random) % CUSTOMERS);
+
+      result = find_customer(number) + price_basket(&random);
+    }
+
+    /* The limit climbs from 100 to 139, once a second. */
     set_limit(100 + (int)(cpu_ms() / 25 % 40));
   }
 }
 
-/* From one end to the other, a part at a time. */
+/* Works through the ledger a part at a time, which draws a diagonal in the heatmap. */
 static OWN_FRAME void
 audit_ledger(void)
 {
+  const long part_size = PRODUCTS / LEDGER_PARTS;
   unsigned long random = 1;
 
-  for (long *part = ledger; part < ledger + PRODUCTS; part += PRODUCTS / 64)
-    FOR_MILLISECONDS (16)
-      for (int i = 0; i < 100000; i++)
-        part[next_random(&random) % (PRODUCTS / 64)]++;
+  for (long *part = ledger; part < ledger + PRODUCTS; part += part_size) {
+    FOR_MILLISECONDS (16) {
+      for (int i = 0; i < UPDATES_PER_BATCH; i++)
+        part[next_random(&random) % part_size]++;
+    }
+  }
 }
 
 /* The second fault: each thread has its own field, but both are on one cache line. */
@@ -120,9 +140,10 @@ static OWN_FRAME void *
 count(void *total)
 {
   pthread_setname_np(pthread_self(), total == &totals.sold ? "sales" : "returns");
-  FOR_MILLISECONDS (500)
-    for (int i = 0; i < 100000; i++)
+  FOR_MILLISECONDS (500) {
+    for (int i = 0; i < UPDATES_PER_BATCH; i++)
       __atomic_fetch_add((long *)total, 1, __ATOMIC_RELAXED);
+  }
   return NULL;
 }
 
@@ -135,9 +156,12 @@ main(void)
   take_orders();
   clear_discounts(config.discounts, n_discounts);
   audit_ledger();
+
   pthread_create(&sales, NULL, count, &totals.sold);
   pthread_create(&returns, NULL, count, &totals.returned);
   pthread_join(sales, NULL);
   pthread_join(returns, NULL);
-  return printf("The limit should be above 0, and is %d.\n", config.limit) < 0;
+
+  printf("The limit should be above 0, and is %d.\n", config.limit);
+  return 0;
 }

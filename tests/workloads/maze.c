@@ -8,6 +8,9 @@ typedef unsigned long (*Room)(unsigned long route, int depth);
 
 extern const Room rooms[3072];
 
+/* Each function picks its callee from the route's next random number. Far from the leaves there are
+ * only three choices, so that stacks share their beginnings as a real program's do. The work after
+ * the call keeps the compiler from turning it into a jump. */
 #define ROOM(n)                                                                                    \
   static __attribute__((noinline)) unsigned long room_##n(unsigned long route, int depth)          \
   {                                                                                                \
@@ -21,6 +24,7 @@ extern const Room rooms[3072];
   }
 #define ENTRY(n) room_##n,
 
+/* These apply the macro @m to hexadecimal numbers that start with the digits @p. */
 #define EACH_16(m, p)                                                                              \
   m(p##0) m(p##1) m(p##2) m(p##3) m(p##4) m(p##5) m(p##6) m(p##7) m(p##8) m(p##9) m(p##a) m(p##b)  \
       m(p##c) m(p##d) m(p##e) m(p##f)
@@ -40,5 +44,7 @@ main(int argc, char **argv)
 
   for (long round = strtol(argv[1], NULL, 10); round > 0; round--)
     sum += rooms[0](round % ROUTES, 19 + round % ROUTES % 9);
+
+  /* Using the sum keeps the compiler from dropping the work. */
   return sum == 1;
 }

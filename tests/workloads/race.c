@@ -16,6 +16,7 @@ static __attribute__((noinline)) void
 rogue(void)
 {
   static const long bad = -1;
+  /* A call through this pointer cannot be inlined, so the write happens in the C library. */
   void *(*volatile copy)(void *, const void *, size_t) = memcpy;
 
   if (strcmp(how, "store") == 0)
@@ -46,7 +47,8 @@ main(int argc, char **argv)
 
   n_threads = strtol(argv[1], NULL, 10);
   n_stores = strtol(argv[2], NULL, 10);
-  how = argc > 3 ? argv[3] : how;
+  if (argc > 3)
+    how = argv[3];
   clock_gettime(CLOCK_MONOTONIC, &start);
   for (long i = 0; i < n_threads; i++)
     pthread_create(&threads[i], NULL, work, (void *)(i + 1));

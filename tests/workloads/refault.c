@@ -20,7 +20,12 @@ now(void)
 static int
 compare(const void *a, const void *b)
 {
-  return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
+  long left = *(const long *)a;
+  long right = *(const long *)b;
+
+  if (left == right)
+    return 0;
+  return left < right ? -1 : 1;
 }
 
 int
@@ -28,13 +33,15 @@ main(int argc, char **argv)
 {
   char *memory =
       mmap(NULL, BATCH * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  long n_batches = strtol(argv[1], NULL, 10) / BATCH, *times = calloc(n_batches, sizeof *times);
+  long n_batches = strtol(argv[1], NULL, 10) / BATCH;
+  long *times = calloc(n_batches, sizeof *times);
 
   for (long batch = 0; batch < n_batches; batch++) {
-    times[batch] = -now();
+    long start = now();
+
     for (long i = 0; i < BATCH; i++)
       *(volatile char *)(memory + i * PAGE) = 1;
-    times[batch] += now();
+    times[batch] = now() - start;
     madvise(memory, BATCH * PAGE, MADV_DONTNEED);
   }
   qsort(times, n_batches, sizeof *times, compare);

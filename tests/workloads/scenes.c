@@ -21,6 +21,7 @@
   sink--
 #define FOR_A_WHILE for (clock_t end = clock() + CLOCKS_PER_SEC / 12; clock() < end;)
 
+/* A write to this after a call keeps the compiler from turning the call into a jump. */
 static volatile long sink;
 static char **arguments;
 
@@ -119,7 +120,7 @@ descend(long depth)
   sink++;
 }
 
-/* DEPTH */
+/* Its argument is the depth. */
 static void
 recursion(void)
 {
@@ -127,7 +128,8 @@ recursion(void)
 }
 
 #ifndef STATIC
-/* LIBRARY…: it prints where each one's function was. */
+/* Its arguments are libraries. It loads, runs and unloads each, and prints where its function was.
+ */
 static OWN_FRAME void
 plugins(void)
 {
@@ -142,7 +144,7 @@ plugins(void)
 }
 #endif
 
-/* PROGRAM: a child burns, and then becomes that. */
+/* Its argument is a program. A child burns CPU time, and then executes that program. */
 static OWN_FRAME void
 family(void)
 {
@@ -153,7 +155,7 @@ family(void)
   wait(NULL);
 }
 
-/* PROGRAM: a second child has the number of a first that was that program. */
+/* Its argument is a program. One child executes it, and then a second child gets the same pid. */
 static OWN_FRAME void
 reuse(void)
 {

@@ -105,5 +105,7 @@ main(int argc, char **argv)
   library_count += 10;
   library_work();
   /* The same program again, at the same addresses unless it is position-independent. */
-  return argc > 1 && strcmp(argv[1], "again") == 0 ? execl(argv[0], argv[0], NULL) : 0;
+  if (argc > 1 && strcmp(argv[1], "again") == 0)
+    return execl(argv[0], argv[0], NULL);
+  return 0;
 }
