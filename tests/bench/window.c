@@ -1,123 +1,203 @@
-/* bench-window SESSION VIEW FILTER…: uses the real window, and prints lines of a name and
- * milliseconds: from each filter to the drawn view, for each frame of zooming and hovering, and the
- * longest that the main thread was busy meanwhile. */
+/* bench-window SESSION VIEW FILTER…: times the real window. Each line of its output has a name and
+ * a number of milliseconds:
+ *
+ *   filter    from setting a filter until the view is drawn
+ *   hover     one frame after the pointer has moved to a box
+ *   zoom      one frame after a zoom
+ *   blocked   the longest time that the main thread was busy, over the whole run */
 #include "tests/ui/drive.h"
 
 #include "ui/common/canvas.h"
 #include "ui/flame/flame-area.h"
 #include "ui/memory/heatmap-area.h"
 #include "ui/watch/timeline-area.h"
+
 #include <math.h>
 
-#define ROUNDS 5
+#define FILTER_ROUNDS 5
 #define FRAMES 20
+#define PAUSE_US 40000
+#define HEATMAP_ZOOM_FACTOR 0.9
 
-static guint64 woke, longest, frame_start, frame_ns;
+/* The pointer moves from left to right. In each column, it is moved down until it is on a box. */
+#define FIRST_X 300
+#define X_STEP 40
+#define Y_STEP 7
+#define MAX_Y_STEPS 1000
 
+static guint64 woke_at_ns; /* when the main thread last stopped waiting */
+static guint64 longest_busy_ns;
+static guint64 frame_start_ns;
+static guint64 last_frame_ns; /* how long the last frame took */
+
+/* The main thread is busy from the end of one poll to the start of the next. */
 static int
 poll_and_time(GPollFD *fds, guint n_fds, int timeout)
 {
-  int ready;
+  guint64 busy_ns = fw_now_ns() - woke_at_ns;
+  int n_ready;
 
-  longest = MAX(longest, fw_now_ns() - woke);
-  ready = g_poll(fds, n_fds, timeout);
-  woke = fw_now_ns();
-  return ready;
+  longest_busy_ns = MAX(longest_busy_ns, busy_ns);
+  n_ready = g_poll(fds, n_fds, timeout);
+  woke_at_ns = fw_now_ns();
+  return n_ready;
 }
 
 static void
 on_frame_start(void)
 {
-  frame_start = fw_now_ns();
+  frame_start_ns = fw_now_ns();
 }
 
 static void
 on_frame_end(void)
 {
-  frame_ns = fw_now_ns() - frame_start;
+  last_frame_ns = fw_now_ns() - frame_start_ns;
 }
 
 static void
-print(const char *name, guint64 ns)
+start_timing(FwWindow *window)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(window));
+
+  g_signal_connect(clock, "before-paint", on_frame_start, NULL);
+  g_signal_connect(clock, "after-paint", on_frame_end, NULL);
+  g_main_context_set_poll_func(NULL, poll_and_time);
+}
+
+static void
+print_time(const char *name, guint64 ns)
 {
   g_print("%s %.2f\n", name, (double)ns / 1e6);
 }
 
-/* As long as a user takes to look, so that the frame clock is idle. */
+/* A user pauses between actions, so each action finds the frame clock idle. */
 static void
-rest(void)
+pause_like_user(void)
 {
-  g_usleep(40000);
-  woke = fw_now_ns();
+  g_usleep(PAUSE_US);
+  woke_at_ns = fw_now_ns();
 }
 
 static void
-zoom(GtkWidget *area, int step)
+time_filter(FwWindow *window, FwDocument *document, const char *filter)
 {
-  const FwFlame *flame = FW_IS_FLAME_AREA(area) ? fw_flame_area_get(FW_FLAME_AREA(area)) : NULL;
+  guint64 start_ns;
 
-  if (flame)
+  pause_like_user();
+  start_ns = woke_at_ns;
+  g_assert_true(fw_document_set_filter(document, filter, FALSE, NULL));
+  drive_settle(window);
+  print_time("filter", fw_now_ns() - start_ns);
+}
+
+/* Takes the pointer off the canvas, and lets the window come to rest. */
+static void
+prepare_action(FwWindow *window, FwCanvas *canvas)
+{
+  fw_canvas_point(canvas, -1, -1);
+  drive_settle(window);
+  pause_like_user();
+}
+
+/* Prints the time of the action and of its frame, without the wait for the frame clock. */
+static void
+finish_action(FwWindow *window, const char *name)
+{
+  guint64 action_ns = fw_now_ns() - woke_at_ns;
+
+  drive_settle(window);
+  print_time(name, action_ns + last_frame_ns);
+}
+
+static double
+find_box_in_column(FwCanvas *canvas, double x)
+{
+  double height = gtk_widget_get_height(GTK_WIDGET(canvas));
+  double y = height / 2;
+
+  for (int i = 0; i < MAX_Y_STEPS && !fw_canvas_box_at(canvas, x, y); i++)
+    y = fmod(y + Y_STEP, height);
+  return y;
+}
+
+static void
+zoom(GtkWidget *area, int frame)
+{
+  if (FW_IS_FLAME_AREA(area)) {
+    const FwFlame *flame = fw_flame_area_get(FW_FLAME_AREA(area));
+
     fw_flame_area_zoom(FW_FLAME_AREA(area), fw_tree_widest_child(flame->tree, flame->zoom));
-  else if (FW_IS_HEATMAP_AREA(area))
-    fw_heatmap_area_zoom(FW_HEATMAP_AREA(area), 0.9);
-  else
-    gtk_widget_activate_action(area, step % 4 < 2 ? "timeline.zoom-in" : "timeline.zoom-out", NULL);
+  } else if (FW_IS_HEATMAP_AREA(area)) {
+    fw_heatmap_area_zoom(FW_HEATMAP_AREA(area), HEATMAP_ZOOM_FACTOR);
+  } else {
+    /* Twice in and twice out, so that the timeline always has many hits in sight. */
+    gboolean inwards = frame % 4 < 2;
+
+    gtk_widget_activate_action(area, inwards ? "timeline.zoom-in" : "timeline.zoom-out", NULL);
+  }
 }
 
 static void
-explore(FwWindow *window, GtkWidget *area)
+time_frames(FwWindow *window, GtkWidget *area)
 {
   FwCanvas *canvas = drive_find(area, FW_TYPE_CANVAS);
 
-  for (int step = 0; step < 2 * FRAMES; step++) {
-    double x = 300 + 40 * step, y = gtk_widget_get_height(GTK_WIDGET(canvas)) / 2.0;
-    guint64 busy;
+  for (int frame = 0; frame < FRAMES; frame++) {
+    double x = FIRST_X + X_STEP * frame;
+    double y = find_box_in_column(canvas, x);
 
-    for (int i = 0; step < FRAMES && i < 1000 && !fw_canvas_box_at(canvas, x, y); i++)
-      y = fmod(y + 7, gtk_widget_get_height(GTK_WIDGET(canvas)));
-    fw_canvas_point(canvas, -1, -1);
-    drive_settle(window);
-    rest();
-    if (step < FRAMES)
-      fw_canvas_point(canvas, x, y);
-    else
-      zoom(area, step);
-    busy = fw_now_ns() - woke;
-    drive_settle(window);
-    print(step < FRAMES ? "hover" : "zoom", busy + frame_ns);
+    prepare_action(window, canvas);
+    fw_canvas_point(canvas, x, y);
+    finish_action(window, "hover");
   }
+
+  for (int frame = 0; frame < FRAMES; frame++) {
+    prepare_action(window, canvas);
+    zoom(area, frame);
+    finish_action(window, "zoom");
+  }
+}
+
+/* NULL if the view in sight has only tables. */
+static GtkWidget *
+find_drawn_area(FwSessionPage *page)
+{
+  const GType types[] = {FW_TYPE_FLAME_AREA, FW_TYPE_HEATMAP_AREA, FW_TYPE_TIMELINE_AREA};
+
+  for (guint i = 0; i < G_N_ELEMENTS(types); i++) {
+    GtkWidget *area = drive_find(page, types[i]);
+
+    if (area)
+      return area;
+  }
+  return NULL;
 }
 
 int
 main(int argc, char **argv)
 {
+  const char *session = argv[1];
+  const char *view = argv[2];
+  char **filters = argv + 3;
   FwWindow *window = drive_new_window();
   FwSessionPage *page;
   GtkWidget *area;
 
-  fw_window_open(window, argv[1]);
+  fw_window_open(window, session);
   drive_settle(window);
   page = drive_find(window, FW_TYPE_SESSION_PAGE);
-  gtk_widget_activate_action(GTK_WIDGET(page), "session.view", "s", argv[2]);
+  gtk_widget_activate_action(GTK_WIDGET(page), "session.view", "s", view);
   drive_settle(window);
-  g_signal_connect(gtk_widget_get_frame_clock(GTK_WIDGET(window)), "before-paint", on_frame_start,
-                   NULL);
-  g_signal_connect(gtk_widget_get_frame_clock(GTK_WIDGET(window)), "after-paint", on_frame_end,
-                   NULL);
-  g_main_context_set_poll_func(NULL, poll_and_time);
-  for (int i = 0; i < ROUNDS * (argc - 3); i++) {
-    guint64 start;
 
-    rest();
-    start = woke;
-    g_assert_true(fw_document_set_filter(fw_session_page_get_document(page),
-                                         argv[3 + i % (argc - 3)], FALSE, NULL));
-    drive_settle(window);
-    print("filter", fw_now_ns() - start);
+  start_timing(window);
+  for (int round = 0; round < FILTER_ROUNDS; round++) {
+    for (int i = 0; filters[i]; i++)
+      time_filter(window, fw_session_page_get_document(page), filters[i]);
   }
-  area = drive_find(page, FW_TYPE_FLAME_AREA) ?: drive_find(page, FW_TYPE_HEATMAP_AREA) ?: drive_find(page, FW_TYPE_TIMELINE_AREA);
+  area = find_drawn_area(page);
   if (area)
-    explore(window, area);
-  print("blocked", longest);
+    time_frames(window, area);
+  print_time("blocked", longest_busy_ns);
   return 0;
 }

@@ -1,26 +1,38 @@
 #include "tests/ui/desktop.h"
 
+/* How long a window may take to draw after it has got the focus. */
+#define FIRST_FRAME_US 400000
+
+/* Keeps the programs away from the user's desktop, settings and files. */
+static void
+isolate_environment(void)
+{
+  g_setenv("GSK_RENDERER", "cairo", TRUE);
+  g_setenv("GDK_BACKEND", "x11", TRUE);
+  g_setenv("GTK_A11Y", "none", TRUE);
+  g_setenv("GIO_USE_VFS", "local", TRUE);
+  g_setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent", TRUE);
+  g_setenv("GSETTINGS_BACKEND", "memory", TRUE);
+  g_setenv("GSETTINGS_SCHEMA_DIR", BUILD_ROOT "/data", TRUE);
+
+  /* Without these, the folders are under the test's own home. */
+  g_unsetenv("XDG_CACHE_HOME");
+  g_unsetenv("XDG_CONFIG_HOME");
+  g_unsetenv("XDG_DATA_HOME");
+  shell("mkdir -p $HOME/.local/share");
+}
+
 void
 desktop_start(void)
 {
-  static const char *const settings[][2] = {{"GSK_RENDERER", "cairo"},
-                                            {"GTK_A11Y", "none"},
-                                            {"GSETTINGS_BACKEND", "memory"},
-                                            {"GDK_BACKEND", "x11"},
-                                            {"DBUS_SESSION_BUS_ADDRESS", "unix:path=/nonexistent"},
-                                            {"GIO_USE_VFS", "local"}};
-  static const char *const folders[] = {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"};
+  isolate_environment();
 
-  for (guint i = 0; i < G_N_ELEMENTS(settings); i++)
-    g_setenv(settings[i][0], settings[i][1], TRUE);
-  for (guint i = 0; i < G_N_ELEMENTS(folders); i++)
-    g_unsetenv(folders[i]);
-  g_setenv("GSETTINGS_SCHEMA_DIR", BUILD_ROOT "/data", TRUE);
-  shell("mkdir -p $HOME/.local/share");
+  /* Xvfb picks a free display, and writes its number to a file when it is ready. */
   start("Xvfb -displayfd 3 -nolisten tcp -screen 0 1200x780x24 3>display 2>/dev/null");
   wait_until("test -s display");
   g_setenv("DISPLAY", shell("echo :$(cat display)"), TRUE);
-  /* It uses memory that it has freed, which only GLib's own allocator forgives. */
+
+  /* Openbox uses memory that it has freed, and survives that only with GLib's own allocator. */
   start("env -u G_SLICE openbox --startup \"touch $PWD/managed\" 2>/dev/null");
   wait_until("test -e managed");
 }
@@ -29,8 +41,8 @@ void
 desktop_await(const char *title)
 {
   wait_until("xdotool getactivewindow getwindowname | grep -qx '%s'", title);
-  /* It has the focus before it has drawn, and takes keys only then. */
-  g_usleep(400000);
+  /* A window gets the focus before it has drawn, but takes keys only afterwards. */
+  g_usleep(FIRST_FRAME_US);
 }
 
 void

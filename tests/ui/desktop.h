@@ -3,11 +3,14 @@
 
 #include "tests/support/support.h"
 
-/* After support_init(). */
+/* Call this after support_init(). */
 void desktop_start(void);
 
-/* Until the window with this title has the focus, and takes keys. */
+/* Waits until the window with this title has the focus and takes keys. */
 void desktop_await(const char *title);
+
+/* Waits for the file chooser with this title, and picks @name in the test's folder. */
 void desktop_choose_file(const char *title, const char *name);
-/* Fills in the record dialog of the window that has the focus. */
+
+/* Starts a recording of @command, through the record dialog of the window that has the focus. */
 void desktop_record(const char *command);

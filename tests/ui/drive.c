@@ -5,9 +5,12 @@ drive_new_window(void)
 {
   FwWindow *window;
 
-  if (!g_application_get_default())
-    g_assert_true(g_application_register(
-        G_APPLICATION(adw_application_new(FW_APP_ID, G_APPLICATION_NON_UNIQUE)), NULL, NULL));
+  /* The first application becomes the default one, and stays until the program ends. */
+  if (!g_application_get_default()) {
+    AdwApplication *application = adw_application_new(FW_APP_ID, G_APPLICATION_NON_UNIQUE);
+
+    g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  }
   window = g_object_new(FW_TYPE_WINDOW, "application", g_application_get_default(), NULL);
   gtk_window_present(GTK_WINDOW(window));
   return window;
@@ -42,10 +45,15 @@ drive_settle(gpointer window)
 gpointer
 drive_find(gpointer root, GType type)
 {
-  gpointer found = G_TYPE_CHECK_INSTANCE_TYPE(root, type) ? root : NULL;
+  if (G_TYPE_CHECK_INSTANCE_TYPE(root, type))
+    return root;
 
-  for (GtkWidget *child = gtk_widget_get_first_child(root); child && !found;
-       child = gtk_widget_get_next_sibling(child))
-    found = gtk_widget_get_mapped(child) ? drive_find(child, type) : NULL;
-  return found;
+  for (GtkWidget *child = gtk_widget_get_first_child(root); child;
+       child = gtk_widget_get_next_sibling(child)) {
+    gpointer found = gtk_widget_get_mapped(child) ? drive_find(child, type) : NULL;
+
+    if (found)
+      return found;
+  }
+  return NULL;
 }

@@ -6,7 +6,7 @@
 
 FwWindow *drive_new_window(void);
 
-/* Until all work is done and its result is drawn. */
+/* Runs the main loop until all work is done and its results are drawn. */
 void drive_settle(gpointer window);
 
 /* The first widget of @type that is in sight under @root, or NULL. */

@@ -4,55 +4,80 @@
 #include "tests/ui/drive.h"
 #include "ui/common/canvas.h"
 
+#define SMALL_SCREEN_WIDTH 800
+#define SMALL_SCREEN_HEIGHT 600
+
+/* These canvases only label another one. */
+static gboolean
+is_caption(gpointer canvas)
+{
+  const char *id = gtk_buildable_get_buildable_id(canvas);
+
+  return g_strcmp0(id, "axis") == 0 || g_strcmp0(id, "legend") == 0;
+}
+
 static gboolean
 is_control(gpointer widget)
 {
-  static const char *const captions[] = {"axis", "legend", NULL};
-
+  if (FW_IS_CANVAS(widget))
+    return !is_caption(widget);
   return GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) ||
          GTK_IS_EDITABLE(widget) || GTK_IS_DROP_DOWN(widget) || GTK_IS_SWITCH(widget) ||
-         GTK_IS_COLUMN_VIEW(widget) || GTK_IS_TEXT_VIEW(widget) ||
-         (FW_IS_CANVAS(widget) &&
-          !g_strv_contains(captions, gtk_buildable_get_buildable_id(widget) ?: ""));
+         GTK_IS_COLUMN_VIEW(widget) || GTK_IS_TEXT_VIEW(widget);
 }
 
-/* Its own label, or the text inside it. */
 static gboolean
 has_name(GtkWidget *widget)
 {
-  gboolean found =
-      gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) ||
-      gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  GtkAccessible *accessible = GTK_ACCESSIBLE(widget);
 
-  return found || ((GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget)) &&
-                   drive_find(widget, GTK_TYPE_LABEL));
+  if (gtk_test_accessible_has_property(accessible, GTK_ACCESSIBLE_PROPERTY_LABEL))
+    return TRUE;
+  if (gtk_test_accessible_has_relation(accessible, GTK_ACCESSIBLE_RELATION_LABELLED_BY))
+    return TRUE;
+
+  /* The text inside a button is its name. */
+  if (GTK_IS_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget))
+    return drive_find(widget, GTK_TYPE_LABEL) != NULL;
+  return FALSE;
+}
+
+static gboolean
+keyboard_reaches(GtkWidget *widget)
+{
+  GtkWidget *row = gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW);
+
+  gtk_root_set_focus(gtk_widget_get_root(widget), NULL);
+  if (gtk_widget_grab_focus(widget))
+    return TRUE;
+
+  /* A table's rows take the focus in its place, and so does a list's row that works the control. */
+  if (GTK_IS_COLUMN_VIEW(widget))
+    return TRUE;
+  return row && gtk_list_box_row_get_activatable(GTK_LIST_BOX_ROW(row));
 }
 
 /* Appends what is wrong to @faults, and returns how many controls are in sight. */
 static guint
 inspect(GtkWidget *widget, GString *faults)
 {
-  guint n = 0;
+  guint n_controls = 0;
 
   if (!gtk_widget_get_mapped(widget) || GTK_IS_WINDOW_CONTROLS(widget))
     return 0;
   if (is_control(widget)) {
     const char *id = gtk_buildable_get_buildable_id(GTK_BUILDABLE(widget));
-    GtkWidget *row = gtk_widget_get_ancestor(widget, GTK_TYPE_LIST_BOX_ROW);
 
     if (!has_name(widget))
       g_string_append_printf(faults, "%s %s has no name; ", G_OBJECT_TYPE_NAME(widget), id);
-    gtk_root_set_focus(gtk_widget_get_root(widget), NULL);
-    if (gtk_widget_is_sensitive(widget) && !gtk_widget_grab_focus(widget) &&
-        !GTK_IS_COLUMN_VIEW(widget) &&
-        !(row && gtk_list_box_row_get_activatable(GTK_LIST_BOX_ROW(row))))
+    if (gtk_widget_is_sensitive(widget) && !keyboard_reaches(widget))
       g_string_append_printf(faults, "%s %s takes no focus; ", G_OBJECT_TYPE_NAME(widget), id);
     return 1;
   }
   for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
        child = gtk_widget_get_next_sibling(child))
-    n += inspect(child, faults);
-  return n;
+    n_controls += inspect(child, faults);
+  return n_controls;
 }
 
 static void
@@ -65,11 +90,11 @@ assert_accessible(gpointer window)
   g_assert_cmpuint(inspect(window, faults), >, 2);
   g_assert_cmpstr(faults->str, ==, "");
   gtk_widget_get_preferred_size(window, &least, NULL);
-  g_assert_cmpint(least.width, <=, 800);
-  g_assert_cmpint(least.height, <=, 600);
+  g_assert_cmpint(least.width, <=, SMALL_SCREEN_WIDTH);
+  g_assert_cmpint(least.height, <=, SMALL_SCREEN_HEIGHT);
 }
 
-/* Each page of the first stack of views in @window. */
+/* Checks each page of the first stack of views in @window. */
 static void
 assert_pages_accessible(gpointer window)
 {
@@ -82,11 +107,12 @@ assert_pages_accessible(gpointer window)
   }
 }
 
+/* The inspection must be able to fail. */
 static void
 test_planted_fault(void)
 {
-  GtkWidget *window = g_object_new(GTK_TYPE_WINDOW, "child",
-                                   g_object_new(GTK_TYPE_ENTRY, "can-focus", FALSE, NULL), NULL);
+  GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "can-focus", FALSE, NULL);
+  GtkWidget *window = g_object_new(GTK_TYPE_WINDOW, "child", entry, NULL);
   g_autoptr(GString) faults = g_string_new(NULL);
 
   gtk_window_present(GTK_WINDOW(window));
@@ -105,6 +131,8 @@ test_record_dialog(void)
   assert_accessible(window);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.watch", "s", "variable");
   gtk_widget_activate_action(GTK_WIDGET(window), "win.record-memory", NULL);
+
+  /* The dialog is the newest window. GTK keeps it alive without our reference. */
   dialog = g_list_model_get_item(windows, g_list_model_get_n_items(windows) - 1);
   g_object_unref(dialog);
   g_assert_cmpstr(gtk_window_get_title(dialog), ==, "New Recording");

@@ -15,14 +15,19 @@ open_window(const char *file, const char *title)
   return window;
 }
 
-/* Until the row with the most of a program's orange has so many percent of it. */
+/* A command that measures the widest box of a program's own code, in percent of the screen's width.
+ * Such boxes are orange. It takes a screenshot, turns orange pixels white and all others black,
+ * averages each row into one pixel, and prints the brightest. */
+#define MEASURE_ORANGE                                                                             \
+  "import -window root ppm:- | convert - -sample 200x780! "                                        \
+  "-fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! "                                \
+  "-format '%[fx:round(100 * maxima)]' info:"
+
+/* Waits until the widest orange row covers between @least and @most percent of the screen. */
 static void
 await_orange(int least, int most)
 {
-  wait_until("n=$(import -window root ppm:- | convert - -sample 200x780! -fx 'r > 0.98 && g > 0.6 "
-             "&& g < 0.77 && b < 0.5' -scale 1x780! -format '%%[fx:round(100 * maxima)]' info:); [ "
-             "$n -ge %d ] && [ $n -le %d ]",
-             least, most);
+  wait_until("n=$(%s); [ $n -ge %d ] && [ $n -le %d ]", MEASURE_ORANGE, least, most);
 }
 
 static void
@@ -68,15 +73,21 @@ test_stop_and_discard(void)
   if (skip_unless_root())
     return;
   window = open_window("", "Flamewatch");
+
+  /* After a mistake, the dialog stays open for another try. */
   desktop_record("no-such-command");
   desktop_await("New Recording");
   shell("xdotool key ctrl+a type 'split 60000'; xdotool key Return");
   desktop_await("Recording – Flamewatch");
   await_orange(85, 100);
+
+  /* Stop ends the command too. */
   shell("xdotool key alt+s");
   desktop_await("Unsaved Recording – Flamewatch");
   shell("! pgrep -P %d split && xdotool key ctrl+q", window.pid);
   desktop_await("Save the Recording?");
+
+  /* Discard. */
   shell("xdotool key alt+d");
   g_assert_cmpint(finish(&window, 0), ==, 0);
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
@@ -95,7 +106,7 @@ test_watchpoint(void)
   shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; sleep 0.5; xdotool type shared; "
         "sleep 0.5; xdotool key Return");
   desktop_await("Unsaved Recording – Flamewatch");
-  /* The colour of a hit from rare code. */
+  /* Wait for the colour that marks a hit from rare code. */
   wait_until("import -window root ppm:- | convert - -crop 800x+200+0 -format %%c histogram:info: | "
              "grep -q 'E6E661610000\\|E66100'");
   g_assert_cmpint(
@@ -105,6 +116,7 @@ test_watchpoint(void)
   shell("rm .cache/flamewatch/*");
 }
 
+/* Only the samples of thread b are orange, so its width shows what is filtered and zoomed. */
 static void
 test_explore(void)
 {
@@ -117,6 +129,8 @@ test_explore(void)
   await_orange(76, 81);
   shell("xdotool key alt+Left");
   await_orange(37, 41);
+
+  /* A click on one of its boxes zooms in. */
   shell("xdotool mousemove 1000 672 click 1");
   await_orange(94, 100);
   shell("xdotool key Escape");
@@ -125,7 +139,7 @@ test_explore(void)
   g_assert_cmpint(finish(&window, 0), ==, 0);
 }
 
-/* The heatmap's right part is dragged over, and then only the functions of that time are left. */
+/* A drag over the right end of the heatmap leaves only the functions that ran at that time. */
 static void
 test_heatmap(void)
 {
@@ -135,7 +149,7 @@ test_heatmap(void)
   window = open_window("m.flamewatch", "m.flamewatch – Flamewatch");
   shell("sleep 1; xdotool mousemove 1100 300 mousedown 1 mousemove 1130 340 mousemove 1170 400 "
         "mouseup 1; sleep 0.5; xdotool key alt+2 ctrl+f type rehash");
-  /* The colour of a match, across the whole graph. */
+  /* Wait for enough pixels in the colour of a match to fill a row of the graph. */
   wait_until("[ $(import -window root ppm:- | convert - -format %%c histogram:info: | awk "
              "'/6F6FDCDC9E9E|#6FDC9E/ {print $1 + 0}') -gt 17000 ]");
   shell("xdotool key ctrl+q");
@@ -149,8 +163,10 @@ test_open_perf_data(void)
   Job window;
 
   forge_map(data, 1, 0, 0x1000, 0, "/prog");
-  for (guint i = 0; i < 4; i++)
-    forge_sample(data, 1, 1, 1 + i, i ? 0 : 0x1000);
+  /* One sample in four is in the program. */
+  forge_sample(data, 1, 1, 1, 0x1000);
+  for (guint time = 2; time <= 4; time++)
+    forge_sample(data, 1, 1, time, 0);
   forge_save(data, "perf.data");
   window = open_window("perf.data", "perf.data – Flamewatch");
   await_orange(22, 26);
@@ -159,7 +175,7 @@ test_open_perf_data(void)
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 }
 
-/* Every view of it has something to find. */
+/* The demo's recording shows each of its three faults. */
 static void
 test_demo(void)
 {
@@ -181,6 +197,7 @@ test_demo(void)
   shell("rm .cache/flamewatch/*");
 }
 
+/* The window's size and the last recording are still known after a restart. */
 static void
 test_remembered(void)
 {
