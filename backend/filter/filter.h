@@ -24,10 +24,10 @@ typedef enum {
 } FwOp;
 
 typedef enum {
-  FW_FILTER_CLAUSES, /* all of, joined by commas; with no children it matches everything */
-  FW_FILTER_ALL,
-  FW_FILTER_ANY,
-  FW_FILTER_NOT,
+  FW_FILTER_CLAUSES, /* children joined by commas; all must hold, and there may be none */
+  FW_FILTER_ALL,     /* children joined by && */
+  FW_FILTER_ANY,     /* children joined by || */
+  FW_FILTER_NOT,     /* one child */
   FW_FILTER_COMPARISON,
 } FwFilterKind;
 
@@ -52,35 +52,45 @@ typedef struct {
   GPtrArray *children; /* NULL for a comparison */
 
   const FwTerm *term;
-  const char *term_spelling;
+  const char *term_spelling; /* the term's name, or the alias that was written */
   FwOp op;
   FwLiteral value;
   FwLiteral upper; /* for FW_OP_IN */
 } FwFilter;
 
-/* On an error, @place says where it is; it may be NULL. */
-FwFilter *fw_filter_parse(const char *text, FwSpan *place, GError **error);
+/* An empty node, for the code that builds trees. A group owns the children that are added to it. */
+FwFilter *fw_filter_new(FwFilterKind kind);
+
 /* Trees are reference counted, atomically. fw_filter_free() drops one reference. Any node of a tree
  * may be kept this way, and keeps its own subtree alive. */
 FwFilter *fw_filter_ref(const FwFilter *filter);
 void fw_filter_free(FwFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwFilter, fw_filter_free)
 
-/* As fw_filter_parse(), but the error goes on with the filter's line and a marker under the place,
- * for a terminal. */
+/* On an error, @place says where in @text it is. @place may be NULL. */
+FwFilter *fw_filter_parse(const char *text, FwSpan *place, GError **error);
+
+/* The same for a terminal: the error's message also shows the faulty line, with a marker under the
+ * place. */
 FwFilter *fw_filter_parse_marked(const char *text, GError **error);
 
 char *fw_filter_print(const FwFilter *filter);
+
+/* @text in double quotes, with the escapes that it needs. */
 char *fw_filter_quote(const char *text);
-/* The comparison of a term with any @text. */
+
+/* The text of a comparison of @term with @text, which it quotes. */
 char *fw_filter_clause(const char *term, FwOp op, const char *text);
 
 const char *fw_op_spelling(FwOp op);
+
+/* Whether @op may be used with @term. */
 gboolean fw_op_fits(FwOp op, const FwTerm *term);
 
 /* The top-level parts of @filter that must all hold. The array borrows them. */
 GPtrArray *fw_filter_clauses(const FwFilter *filter);
 
+/* The fields that @filter compares. */
 FwFields fw_filter_fields(const FwFilter *filter);
 
 /* The text of a filter that asks for both. Either may be NULL or empty. */

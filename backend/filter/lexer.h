@@ -21,11 +21,14 @@ typedef enum {
 
 typedef struct {
   const char *source; /* valid UTF-8 */
+
+  /* The current token. */
   FwTokenKind kind;
   FwSpan span;
-  FwOp op;
-  GString *text; /* the token as written; of a text, its contents */
+  FwOp op;       /* for FW_TOKEN_OP */
+  GString *text; /* as it was written; for FW_TOKEN_TEXT, without its quotes and escapes */
 } FwLexer;
 
-/* Moves to the next token. With @bare_path, a word runs on to the next space or connective. */
+/* Moves to the next token. With @bare_path, a word may hold any character but spaces and ",()|&",
+ * so that a control group's path needs no quotes. */
 void fw_lexer_next(FwLexer *lexer, gboolean bare_path);

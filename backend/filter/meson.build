@@ -1,7 +1,9 @@
 filter_uses = [model, system]
 filter_sources = files(
   'compare.c',
+  'filter.c',
   'lexer.c',
+  'marked-error.c',
   'number.c',
   'parser.c',
   'print.c',

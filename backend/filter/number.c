@@ -1,136 +1,223 @@
+/* A number is read exactly, as a fraction of two 128-bit integers: "1.5" is 15 / 10. Its unit
+ * multiplies the numerator, so "1.5s" comes out as a whole number of nanoseconds, and no address or
+ * time loses bits as it would in a double. */
 #include "filter/number.h"
 
 #define SECOND 1000000000ULL
+#define KIB (1ULL << 10)
+#define MIB (1ULL << 20)
+#define GIB (1ULL << 30)
+#define TIB (1ULL << 40)
 
 typedef struct {
-  const char *name;
+  const char *name; /* in any letter case */
   guint64 factor;
 } Unit;
 
 static const Unit durations[] = {
-    {"ns", 1},     {"us", 1000},    {"µs", 1000},         {"μs", 1000},         {"ms", 1000000},
-    {"s", SECOND}, {"sec", SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}, {NULL},
+    {.name = "ns", .factor = 1},
+    {.name = "us", .factor = 1000},
+    {.name = "µs", .factor = 1000}, /* the micro sign */
+    {.name = "μs", .factor = 1000}, /* the Greek letter */
+    {.name = "ms", .factor = 1000000},
+    {.name = "s", .factor = SECOND},
+    {.name = "sec", .factor = SECOND},
+    {.name = "min", .factor = 60 * SECOND},
+    {.name = "h", .factor = 3600 * SECOND},
+    {0},
 };
 
-static const Unit counts[] = {{"k", 1000}, {"m", 1000000}, {"g", 1000000000}, {NULL}};
+static const Unit counts[] = {
+    {.name = "k", .factor = 1000},
+    {.name = "m", .factor = 1000000},
+    {.name = "g", .factor = 1000000000},
+    {0},
+};
 
 static const Unit sizes[] = {
-    {"b", 1},
-    {"k", 1ULL << 10},
-    {"kb", 1ULL << 10},
-    {"kib", 1ULL << 10},
-    {"m", 1ULL << 20},
-    {"mb", 1ULL << 20},
-    {"mib", 1ULL << 20},
-    {"g", 1ULL << 30},
-    {"gb", 1ULL << 30},
-    {"gib", 1ULL << 30},
-    {"t", 1ULL << 40},
-    {"tb", 1ULL << 40},
-    {"tib", 1ULL << 40},
-    {NULL},
+    {.name = "b", .factor = 1},     {.name = "k", .factor = KIB},
+    {.name = "kb", .factor = KIB},  {.name = "kib", .factor = KIB},
+    {.name = "m", .factor = MIB},   {.name = "mb", .factor = MIB},
+    {.name = "mib", .factor = MIB}, {.name = "g", .factor = GIB},
+    {.name = "gb", .factor = GIB},  {.name = "gib", .factor = GIB},
+    {.name = "t", .factor = TIB},   {.name = "tb", .factor = TIB},
+    {.name = "tib", .factor = TIB}, {0},
 };
 
-static guint64
-factor_in(const Unit *units, const char *word)
+/* The units that a kind of term takes. */
+typedef struct {
+  gboolean takes_durations;
+  const Unit *others; /* or NULL */
+  const char *hint;   /* what an error lists; NULL if it takes no units */
+} UnitChoice;
+
+static UnitChoice
+units_for(FwFieldKind kind)
 {
-  for (; units->name; units++)
-    if (g_ascii_strcasecmp(word, units->name) == 0)
-      return units->factor;
+  switch (kind) {
+  case FW_KIND_TIME:
+    return (UnitChoice){.takes_durations = TRUE, .hint = "ns, us, ms, s, min, h"};
+  case FW_KIND_PERIOD:
+    return (UnitChoice){
+        .takes_durations = TRUE, .others = counts, .hint = "K, M, G, ns, us, ms, s"};
+  case FW_KIND_COUNT:
+  case FW_KIND_VALUE:
+    return (UnitChoice){.others = counts, .hint = "K, M, G"};
+  case FW_KIND_SIZE:
+  case FW_KIND_ADDRESS:
+    return (UnitChoice){.others = sizes, .hint = "K, M, G, T"};
+  default:
+    return (UnitChoice){0};
+  }
+}
+
+/* 0 if @word is none of @units. */
+static guint64
+find_factor(const Unit *units, const char *word)
+{
+  for (const Unit *unit = units; unit->name; unit++)
+    if (g_ascii_strcasecmp(word, unit->name) == 0)
+      return unit->factor;
   return 0;
 }
 
 gboolean
 fw_is_unit(const char *word)
 {
-  return factor_in(durations, word) || factor_in(sizes, word);
+  /* Every unit of a count is also one of a size. */
+  return find_factor(durations, word) != 0 || find_factor(sizes, word) != 0;
 }
 
 static gboolean
+has_only_hex_digits(const char *text)
+{
+  return strspn(text, "0123456789abcdefABCDEF") == strlen(text);
+}
+
+/* Finds the @factor of @unit, which is what follows the digits of @literal and may be empty. */
+static gboolean
 read_unit(FwLiteral *literal, const FwTerm *term, const char *unit, guint64 *factor, GError **error)
 {
-  FwFieldKind kind = term->kind;
-  const char *choices = NULL;
+  UnitChoice choice = units_for(term->kind);
 
-  *factor = *unit ? 0 : 1;
-  if (*factor)
+  if (*unit == '\0') {
+    *factor = 1;
     return TRUE;
-  if (kind == FW_KIND_TIME || kind == FW_KIND_PERIOD) {
-    *factor = factor_in(durations, unit);
-    literal->is_duration = *factor != 0;
-    choices = "ns, us, ms, s, min, h";
   }
-  if (!*factor && (kind == FW_KIND_COUNT || kind == FW_KIND_PERIOD || kind == FW_KIND_VALUE)) {
-    *factor = factor_in(counts, unit);
-    choices = kind != FW_KIND_PERIOD ? "K, M, G" : "K, M, G, ns, us, ms, s";
-  }
-  if (kind == FW_KIND_SIZE || kind == FW_KIND_ADDRESS) {
-    *factor = factor_in(sizes, unit);
-    choices = "K, M, G, T";
-  }
-  if (*factor)
+  *factor = choice.takes_durations ? find_factor(durations, unit) : 0;
+  literal->is_duration = *factor != 0;
+  if (*factor == 0 && choice.others)
+    *factor = find_factor(choice.others, unit);
+  if (*factor != 0)
     return TRUE;
-  if (strspn(literal->text, "0123456789abcdefABCDEF") == strlen(literal->text) &&
-      kind == FW_KIND_ADDRESS)
+
+  if (term->kind == FW_KIND_ADDRESS && has_only_hex_digits(literal->text))
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a decimal number. For hex, write 0x%s."),
                    literal->text, literal->text);
-  if (choices)
+  if (choice.hint)
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a unit of %s. Expected one of: %s."),
-                   unit, term->name, choices);
+                   unit, term->name, choice.hint);
   return fw_fail(error, FW_ERROR_FILTER,
                  _("“%s” is not a number. %s takes a whole number with no unit."), literal->text,
                  term->name);
 }
 
-gboolean
-fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
-{
-  const char *p = literal->text;
-  gboolean negative = *p == '-' || g_str_has_prefix(p, "−");
-  FwWide digits = 0, divisor = 1;
-  guint base = 10, n_digits = 0;
-  gboolean in_fraction = FALSE;
-  guint64 factor;
+typedef struct {
+  gboolean is_negative;
+  FwWide numerator, denominator; /* neither is negative */
+  guint n_digits;
+  gboolean is_too_long; /* one of the two outgrew 64 bits, and reading stopped there */
+} Fraction;
 
-  if (negative)
+/* Reads the sign and the digits at the start of @text, and returns their end. */
+static const char *
+read_digits(const char *text, Fraction *fraction)
+{
+  const char *p = text;
+  gboolean is_after_point = FALSE;
+  int base = 10;
+
+  *fraction = (Fraction){.denominator = 1};
+  if (*p == '-' || g_str_has_prefix(p, "−")) {
+    fraction->is_negative = TRUE;
     p = g_utf8_next_char(p);
+  }
   if (g_ascii_strncasecmp(p, "0x", 2) == 0) {
     base = 16;
     p += 2;
   }
-  for (; digits <= G_MAXUINT64 && divisor <= G_MAXUINT64; p++) {
-    if (*p == '.' && base == 10 && !in_fraction) {
-      in_fraction = TRUE;
-    } else if ((guint)g_ascii_xdigit_value(*p) < base) {
-      digits = digits * base + g_ascii_xdigit_value(*p);
-      divisor *= in_fraction ? 10 : 1;
-      n_digits++;
-    } else {
-      break;
+  for (; !fraction->is_too_long; p++) {
+    int digit = g_ascii_xdigit_value(*p);
+
+    if (*p == '.' && base == 10 && !is_after_point) {
+      is_after_point = TRUE;
+      continue;
     }
+    if (digit < 0 || digit >= base)
+      break;
+    fraction->n_digits++;
+    fraction->numerator = fraction->numerator * base + digit;
+    if (is_after_point)
+      fraction->denominator *= 10;
+    fraction->is_too_long =
+        fraction->numerator > G_MAXUINT64 || fraction->denominator > G_MAXUINT64;
   }
-  if (n_digits == 0)
+  return p;
+}
+
+static gboolean
+fits_in_64_bits(const Fraction *fraction)
+{
+  FwWide whole = fraction->numerator / fraction->denominator;
+
+  if (fraction->is_negative)
+    return -whole >= G_MININT64;
+  return whole <= G_MAXUINT64;
+}
+
+static gboolean
+fail_too_large(const FwLiteral *literal, GError **error)
+{
+  return fw_fail(error, FW_ERROR_FILTER, _("“%s” does not fit in 64 bits. Use a shorter number."),
+                 literal->text);
+}
+
+gboolean
+fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
+{
+  Fraction fraction;
+  const char *unit = read_digits(literal->text, &fraction);
+  guint64 factor;
+  FwWide numerator;
+
+  if (fraction.n_digits == 0)
     return fw_fail(error, FW_ERROR_FILTER,
                    _("Expected a number for %s, such as 42 or 0x2a, but found “%s”."), term->name,
                    literal->text);
-  factor = 1;
-  if (digits <= G_MAXUINT64 && divisor <= G_MAXUINT64 &&
-      !read_unit(literal, term, p, &factor, error))
+  if (fraction.is_too_long)
+    return fail_too_large(literal, error);
+  if (!read_unit(literal, term, unit, &factor, error))
     return FALSE;
-  digits *= factor;
-  if (divisor > G_MAXUINT64 || digits / divisor > (negative ? (FwWide)1 << 63 : G_MAXUINT64))
-    return fw_fail(error, FW_ERROR_FILTER, _("“%s” does not fit in 64 bits. Use a shorter number."),
-                   literal->text);
-  if (digits % divisor != 0 && term->kind == FW_KIND_TIME && !literal->is_duration)
+  fraction.numerator *= factor;
+  if (!fits_in_64_bits(&fraction))
+    return fail_too_large(literal, error);
+
+  literal->is_fraction = fraction.numerator % fraction.denominator != 0;
+  if (literal->is_fraction && term->kind == FW_KIND_TIME && !literal->is_duration)
     return fw_fail(error, FW_ERROR_FILTER,
                    _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text,
                    literal->text);
-  literal->is_fraction = digits % divisor != 0;
   if (literal->is_fraction && term->kind != FW_KIND_VALUE)
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a whole number, which %s needs."),
                    literal->text, term->name);
-  literal->number = (negative ? -digits : digits) / divisor - (negative && literal->is_fraction);
-  literal->real = (double)(negative ? -digits : digits) / (double)divisor;
+
+  numerator = fraction.is_negative ? -fraction.numerator : fraction.numerator;
+  literal->real = (double)numerator / (double)fraction.denominator;
+  literal->number = numerator / fraction.denominator;
+  /* Division rounds towards zero, but the number must be rounded down. */
+  if (fraction.is_negative && literal->is_fraction)
+    literal->number--;
+  /* A negative address counts back from the end of the address space. */
   if (term->kind == FW_KIND_ADDRESS)
     literal->number = (guint64)literal->number;
   return TRUE;

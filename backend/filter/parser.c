@@ -1,3 +1,18 @@
+/* Turns a filter's text into a tree, by recursive descent with one token of lookahead:
+ *
+ *     clauses    = any { "," any }
+ *     any        = all { "||" all }
+ *     all        = operand { "&&" operand }
+ *     operand    = "!" operand | "(" clauses ")" | comparison
+ *     comparison = term operator value | term "in" value ".." value | "changed"
+ *
+ * A group with one member is replaced by that member, so spare parentheses leave no trace.
+ *
+ * The privileged helper parses its callers' filters too. So the length of the text, the number of
+ * comparisons and the depth of the recursion are all bounded, and the parser never backtracks.
+ *
+ * Parsing stops at the first error. The function that finds it fills in the parser's `error` and
+ * `place`, and returns FALSE or NULL. Much of this file works out what the user probably meant. */
 #include "base/text.h"
 #include "filter/lexer.h"
 #include "filter/number.h"
@@ -7,206 +22,242 @@ typedef struct {
   FwLexer lexer;
   guint n_comparisons;
   GError *error;
-  FwSpan place;
+  FwSpan place; /* of the error */
 } Parser;
 
 static FwFilter *parse_group(Parser *parser, FwFilterKind kind, guint depth);
 
-static FwFilter *
-new_node(FwFilterKind kind)
+static void
+next_token(Parser *parser)
 {
-  FwFilter *node = g_atomic_rc_box_new0(FwFilter);
+  fw_lexer_next(&parser->lexer, FALSE);
+}
 
-  node->kind = kind;
-  if (kind != FW_FILTER_COMPARISON)
-    node->children = g_ptr_array_new_with_free_func((GDestroyNotify)fw_filter_free);
-  return node;
+static const char *
+token_text(const Parser *parser)
+{
+  return parser->lexer.text->str;
+}
+
+/* Reports an error at the current token. */
+static void report(Parser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void
+report(Parser *parser, const char *format, ...)
+{
+  va_list args;
+
+  va_start(args, format);
+  parser->error = g_error_new_valist(FW_ERROR, FW_ERROR_FILTER, format, args);
+  va_end(args);
+  parser->place = parser->lexer.span;
+}
+
+/* @suggestion may be NULL. */
+static void
+report_with_suggestion(Parser *parser, const char *message, const char *suggestion)
+{
+  if (!suggestion) {
+    report(parser, "%s", message);
+    return;
+  }
+  /* Translators: the first part is a whole sentence that says what is wrong. */
+  report(parser, _("%s Did you mean “%s”?"), message, suggestion);
 }
 
 static void
-clear_node(gpointer data)
+report_expected(Parser *parser, const char *expected, const char *suggestion)
 {
-  FwFilter *filter = data;
+  g_autofree char *found = fw_printable(token_text(parser));
+  g_autofree char *message = NULL;
 
-  g_clear_pointer(&filter->children, g_ptr_array_unref);
-  g_free(filter->value.text);
-  g_free(filter->upper.text);
+  switch (parser->lexer.kind) {
+  case FW_TOKEN_UNCLOSED_TEXT:
+    report(parser, _("This text has no closing quote. End it with \"."));
+    return;
+  case FW_TOKEN_END:
+    message = g_strdup_printf(_("Expected %s, but the filter ends here."), expected);
+    break;
+  case FW_TOKEN_TEXT:
+    message = g_strdup_printf(_("Expected %s, but found text in quotes."), expected);
+    break;
+  default:
+    message = g_strdup_printf(_("Expected %s, but found “%s”."), expected, found);
+    break;
+  }
+  report_with_suggestion(parser, message, suggestion);
 }
 
-FwFilter *
-fw_filter_ref(const FwFilter *filter)
-{
-  return g_atomic_rc_box_acquire((FwFilter *)filter);
-}
-
-void
-fw_filter_free(FwFilter *filter)
-{
-  g_atomic_rc_box_release_full(filter, clear_node);
-}
-
-/* Blames the current token. */
-#define fail(parser, ...)                                                                          \
-  ((parser)->place = (parser)->lexer.span, fw_fail(&(parser)->error, FW_ERROR_FILTER, __VA_ARGS__))
-
-/* What people bring along from other languages, and our word for it. */
+/* If the current token is an operator of another language, returns ours for it. Otherwise NULL. */
 static const char *
-replacement_for(const char *token)
+suggest_operator(const Parser *parser)
 {
-  static const char *const habits[][2] = {
-      {"=", "=="}, {"is", "=="}, {"and", "&&"}, {"&", "&&"},   {"or", "||"},
-      {"|", "||"}, {"not", "!"}, {";", ","},    {"like", "~"}, {"contains", "~"},
+  static const struct {
+    const char *foreign, *ours;
+  } operators[] = {
+      {.foreign = "=", .ours = "=="},   {.foreign = "is", .ours = "=="},
+      {.foreign = "and", .ours = "&&"}, {.foreign = "&", .ours = "&&"},
+      {.foreign = "or", .ours = "||"},  {.foreign = "|", .ours = "||"},
+      {.foreign = "not", .ours = "!"},  {.foreign = ";", .ours = ","},
+      {.foreign = "like", .ours = "~"}, {.foreign = "contains", .ours = "~"},
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS(habits); i++)
-    if (g_ascii_strcasecmp(token, habits[i][0]) == 0)
-      return habits[i][1];
+  for (guint i = 0; i < G_N_ELEMENTS(operators); i++)
+    if (g_ascii_strcasecmp(token_text(parser), operators[i].foreign) == 0)
+      return operators[i].ours;
   return NULL;
 }
 
-static gboolean
-fail_suggesting(Parser *parser, const char *message, const char *suggestion)
-{
-  if (!suggestion)
-    return fail(parser, "%s", message);
-  /* Translators: the first part is a whole sentence that says what is wrong. */
-  return fail(parser, _("%s Did you mean “%s”?"), message, suggestion);
-}
-
-static gboolean
-fail_expected(Parser *parser, const char *expected, const char *suggestion)
-{
-  g_autofree char *found = fw_printable(parser->lexer.text->str);
-  g_autofree char *message = NULL;
-
-  if (parser->lexer.kind == FW_TOKEN_UNCLOSED_TEXT)
-    return fail(parser, _("This text has no closing quote. End it with \"."));
-  if (parser->lexer.kind == FW_TOKEN_END)
-    message = g_strdup_printf(_("Expected %s, but the filter ends here."), expected);
-  else if (parser->lexer.kind == FW_TOKEN_TEXT)
-    message = g_strdup_printf(_("Expected %s, but found text in quotes."), expected);
-  else
-    message = g_strdup_printf(_("Expected %s, but found “%s”."), expected, found);
-  return fail_suggesting(parser, message, suggestion);
-}
-
-static gboolean
-parse_term(Parser *parser, FwFilter *node)
+/* The term that @word is most likely a slip for, or NULL. */
+static const char *
+suggest_term(const char *word)
 {
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(64, NULL, TRUE);
-  const char *word = parser->lexer.text->str;
-  g_autofree char *message = NULL;
-  const char *suggestion;
 
-  if (parser->lexer.kind != FW_TOKEN_WORD)
-    return fail_expected(parser, _("a term such as pid or symbol"), NULL);
-  node->term = fw_term_find(word, &node->term_spelling);
-  if (node->term)
-    return TRUE;
   for (const FwTerm *term = fw_terms(); term->name; term++) {
     g_ptr_array_add(names, (gpointer)term->name);
     for (guint i = 0; term->aliases[i]; i++)
       g_ptr_array_add(names, (gpointer)term->aliases[i]);
   }
-  suggestion = replacement_for(word);
+  return fw_nearest_word(word, (const char *const *)names->pdata);
+}
+
+static void
+report_unknown_term(Parser *parser)
+{
+  const char *word = token_text(parser);
+  const char *suggestion = suggest_operator(parser);
+  g_autofree char *message = NULL;
+
   if (!suggestion)
-    suggestion = fw_nearest_word(word, (const char *const *)names->pdata);
-  message = g_strdup_printf(
-      suggestion ? _("“%s” is not a term.")
-                 : _("“%s” is not a term. Expected one such as comm, symbol, stack, pid or time."),
-      word);
-  return fail_suggesting(parser, message, suggestion);
+    suggestion = suggest_term(word);
+  if (suggestion)
+    message = g_strdup_printf(_("“%s” is not a term."), word);
+  else
+    message = g_strdup_printf(
+        _("“%s” is not a term. Expected one such as comm, symbol, stack, pid or time."), word);
+  report_with_suggestion(parser, message, suggestion);
+}
+
+static gboolean
+parse_term(Parser *parser, FwFilter *node)
+{
+  if (parser->lexer.kind != FW_TOKEN_WORD) {
+    report_expected(parser, _("a term such as pid or symbol"), NULL);
+    return FALSE;
+  }
+  node->term = fw_term_find(token_text(parser), &node->term_spelling);
+  if (!node->term) {
+    report_unknown_term(parser);
+    return FALSE;
+  }
+  next_token(parser);
+  return TRUE;
+}
+
+static void
+report_bad_operator(Parser *parser, const FwTerm *term)
+{
+  g_autoptr(GString) fitting = g_string_new(NULL);
+  g_autofree char *expected = NULL;
+  const char *suggestion = NULL;
+
+  for (FwOp op = 0; op < FW_N_OPS; op++) {
+    if (!fw_op_fits(op, term))
+      continue;
+    if (fitting->len > 0)
+      g_string_append_c(fitting, ' ');
+    g_string_append(fitting, fw_op_spelling(op));
+  }
+  expected = g_strdup_printf(_("an operator for %s (%s)"), term->name, fitting->str);
+  if (parser->lexer.kind != FW_TOKEN_OP)
+    suggestion = suggest_operator(parser);
+  report_expected(parser, expected, suggestion);
 }
 
 static gboolean
 parse_operator(Parser *parser, FwFilter *node)
 {
-  const FwLexer *lexer = &parser->lexer;
-  gboolean is_in = lexer->kind == FW_TOKEN_WORD && g_ascii_strcasecmp(lexer->text->str, "in") == 0;
-  g_autoptr(GString) fitting = g_string_new(NULL);
-  g_autofree char *expected = NULL;
+  FwLexer *lexer = &parser->lexer;
+  gboolean is_in =
+      lexer->kind == FW_TOKEN_WORD && g_ascii_strcasecmp(token_text(parser), "in") == 0;
+  gboolean is_operator = is_in || lexer->kind == FW_TOKEN_OP;
+  gboolean expects_path = node->term->field == FW_FIELD_CGROUP;
 
   node->op = is_in ? FW_OP_IN : lexer->op;
-  if ((is_in || lexer->kind == FW_TOKEN_OP) && fw_op_fits(node->op, node->term))
-    return TRUE;
-  for (FwOp op = 0; op < FW_N_OPS; op++)
-    if (fw_op_fits(op, node->term))
-      g_string_append_printf(fitting, "%s%s", op ? " " : "", fw_op_spelling(op));
-  expected = g_strdup_printf(_("an operator for %s (%s)"), node->term->name, fitting->str);
-  return fail_expected(parser, expected,
-                       lexer->kind == FW_TOKEN_OP ? NULL : replacement_for(lexer->text->str));
+  if (!is_operator || !fw_op_fits(node->op, node->term)) {
+    report_bad_operator(parser, node->term);
+    return FALSE;
+  }
+  fw_lexer_next(lexer, expects_path);
+  return TRUE;
+}
+
+static void
+report_unquoted_text(Parser *parser)
+{
+  const char *rest = parser->lexer.source + parser->lexer.span.start;
+  g_autofree char *bare = g_strndup(rest, strcspn(rest, " \t\r\n,()|&"));
+  g_autofree char *quoted = *bare ? fw_filter_quote(bare) : NULL;
+
+  report_expected(parser, _("text in double quotes"), quoted);
 }
 
 static gboolean
 parse_text(Parser *parser, const FwFilter *node, FwLiteral *literal)
 {
-  const FwLexer *lexer = &parser->lexer;
   gboolean is_cgroup = node->term->field == FW_FIELD_CGROUP;
+  gboolean is_bare_path = is_cgroup && parser->lexer.kind == FW_TOKEN_WORD;
 
-  if (lexer->kind != FW_TOKEN_TEXT && !(is_cgroup && lexer->kind == FW_TOKEN_WORD)) {
-    const char *rest = lexer->source + lexer->span.start;
-    g_autofree char *bare = g_strndup(rest, strcspn(rest, " \t\r\n,()|&"));
-    g_autofree char *quoted = *bare ? fw_filter_quote(bare) : NULL;
-
-    return fail_expected(parser, _("text in double quotes"), quoted);
+  if (parser->lexer.kind != FW_TOKEN_TEXT && !is_bare_path) {
+    report_unquoted_text(parser);
+    return FALSE;
   }
-  literal->text = is_cgroup && node->op != FW_OP_GLOB ? fw_cgroup_normalise(lexer->text->str)
-                                                      : g_strdup(lexer->text->str);
-  fw_lexer_next(&parser->lexer, FALSE);
+  if (is_cgroup && node->op != FW_OP_GLOB)
+    literal->text = fw_cgroup_normalise(token_text(parser));
+  else
+    literal->text = g_strdup(token_text(parser));
+  next_token(parser);
   return TRUE;
 }
 
-static gboolean
-fail_named_value(Parser *parser, const FwTerm *term)
+static void
+report_unknown_value(Parser *parser, const FwTerm *term)
 {
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(16, NULL, TRUE);
   g_autofree char *list = NULL;
   g_autofree char *expected = NULL;
+  const char *suggestion = NULL;
 
   for (const FwNamedValue *value = term->values; value->name; value++)
     if (!value->is_alias)
       g_ptr_array_add(names, (gpointer)value->name);
   list = g_strjoinv(" ", (char **)names->pdata);
   expected = g_strdup_printf(_("a value of %s (%s)"), term->name, list);
-  return fail_expected(
-      parser, expected,
-      parser->lexer.kind == FW_TOKEN_END
-          ? NULL
-          : fw_nearest_word(parser->lexer.text->str, (const char *const *)names->pdata));
+  if (parser->lexer.kind != FW_TOKEN_END)
+    suggestion = fw_nearest_word(token_text(parser), (const char *const *)names->pdata);
+  report_expected(parser, expected, suggestion);
 }
 
+/* The current token must be a word. */
 static gboolean
-parse_literal(Parser *parser, const FwFilter *node, FwLiteral *literal)
+parse_number(Parser *parser, const FwTerm *term, FwLiteral *literal)
 {
-  FwLexer *lexer = &parser->lexer;
-  const FwTerm *term = node->term;
-  const FwNamedValue *named;
+  gboolean is_hex = strpbrk(token_text(parser), "xX") != NULL;
 
-  if (term->kind == FW_KIND_TEXT)
-    return parse_text(parser, node, literal);
-  named = lexer->kind == FW_TOKEN_WORD ? fw_term_find_value(term, lexer->text->str) : NULL;
-  if (named) {
-    literal->text = g_strdup(named->name);
-    literal->number = named->value;
-    fw_lexer_next(lexer, FALSE);
-    return TRUE;
-  }
-  if (term->values && (lexer->kind != FW_TOKEN_WORD || !g_ascii_isdigit(lexer->text->str[0])))
-    return fail_named_value(parser, term);
-  if (lexer->kind != FW_TOKEN_WORD)
-    return fail_expected(parser, _("a number"), NULL);
+  literal->text = g_strdup(token_text(parser));
+  parser->place = parser->lexer.span;
+  next_token(parser);
 
-  literal->text = g_strdup(lexer->text->str);
-  parser->place = lexer->span;
-  fw_lexer_next(lexer, FALSE);
-  if (lexer->kind == FW_TOKEN_WORD && fw_is_unit(lexer->text->str) &&
-      !strpbrk(literal->text, "xX")) {
+  /* A unit may follow after a space, as in "2 MiB". After hex, "B" would turn into a digit. */
+  if (!is_hex && parser->lexer.kind == FW_TOKEN_WORD && fw_is_unit(token_text(parser))) {
     g_autofree char *digits = literal->text;
 
-    literal->text = g_strconcat(digits, lexer->text->str, NULL);
-    parser->place.end = lexer->span.end;
-    fw_lexer_next(lexer, FALSE);
+    literal->text = g_strconcat(digits, token_text(parser), NULL);
+    parser->place.end = parser->lexer.span.end;
+    next_token(parser);
   }
+
   if (!fw_literal_read_number(literal, term, &parser->error))
     return FALSE;
   if (term->field == FW_FIELD_MEM_REMOTE && literal->number > 1)
@@ -216,16 +267,53 @@ parse_literal(Parser *parser, const FwFilter *node, FwLiteral *literal)
 }
 
 static gboolean
-parse_range(Parser *parser, FwFilter *node, guint start)
+parse_value(Parser *parser, const FwFilter *node, FwLiteral *literal)
 {
-  const FwLiteral *low = &node->value, *high = &node->upper;
+  const FwTerm *term = node->term;
+  gboolean is_word = parser->lexer.kind == FW_TOKEN_WORD;
+  gboolean starts_with_digit = is_word && g_ascii_isdigit(token_text(parser)[0]);
+  const FwNamedValue *named;
 
-  if (parser->lexer.kind != FW_TOKEN_RANGE)
-    return fail_expected(parser, _("“..” and the end of the range"), NULL);
-  fw_lexer_next(&parser->lexer, FALSE);
-  if (!parse_literal(parser, node, &node->upper))
+  if (term->kind == FW_KIND_TEXT)
+    return parse_text(parser, node, literal);
+
+  named = is_word ? fw_term_find_value(term, token_text(parser)) : NULL;
+  if (named) {
+    literal->text = g_strdup(named->name);
+    literal->number = named->value;
+    next_token(parser);
+    return TRUE;
+  }
+  if (term->values && !starts_with_digit) {
+    report_unknown_value(parser, term);
     return FALSE;
-  parser->place = (FwSpan){start, parser->lexer.span.start};
+  }
+  if (!is_word) {
+    report_expected(parser, _("a number"), NULL);
+    return FALSE;
+  }
+  return parse_number(parser, term, literal);
+}
+
+static gboolean
+parse_range(Parser *parser, FwFilter *node)
+{
+  FwLiteral *low = &node->value, *high = &node->upper;
+  guint start = parser->lexer.span.start;
+
+  if (!parse_value(parser, node, low))
+    return FALSE;
+  if (parser->lexer.kind != FW_TOKEN_RANGE) {
+    report_expected(parser, _("“..” and the end of the range"), NULL);
+    return FALSE;
+  }
+  next_token(parser);
+  if (!parse_value(parser, node, high))
+    return FALSE;
+
+  parser->place = (FwSpan){.start = start, .end = parser->lexer.span.start};
+  /* A time with a unit counts from the start, and one without is a reading of the perf clock. Only
+   * a 0 at the low end can go with either. */
   if (node->term->kind == FW_KIND_TIME && low->is_duration != high->is_duration && low->number != 0)
     return fw_fail(&parser->error, FW_ERROR_FILTER,
                    _("Only one end of this range has a unit. Give both one, as in 1s..2s."));
@@ -236,130 +324,184 @@ parse_range(Parser *parser, FwFilter *node, guint start)
   return TRUE;
 }
 
+/* Parses what follows the term of @node. */
+static gboolean
+parse_condition(Parser *parser, FwFilter *node)
+{
+  gboolean may_be_operator =
+      parser->lexer.kind == FW_TOKEN_OP || parser->lexer.kind == FW_TOKEN_WORD;
+
+  /* A bare `changed` is short for `changed == true`. */
+  if (node->term->field == FW_FIELD_CHANGED && !may_be_operator) {
+    node->op = FW_OP_EQ;
+    node->value = (FwLiteral){.text = g_strdup("true"), .number = 1};
+    return TRUE;
+  }
+  if (!parse_operator(parser, node))
+    return FALSE;
+  if (node->op == FW_OP_IN)
+    return parse_range(parser, node);
+  return parse_value(parser, node, &node->value);
+}
+
 static FwFilter *
 parse_comparison(Parser *parser)
 {
-  g_autoptr(FwFilter) node = new_node(FW_FILTER_COMPARISON);
-  guint start;
+  g_autoptr(FwFilter) node = fw_filter_new(FW_FILTER_COMPARISON);
 
-  if (++parser->n_comparisons > FW_FILTER_MAX_COMPARISONS) {
-    (void)fail(parser, _("A filter can have %d comparisons. Merge some into ranges or globs."),
-               FW_FILTER_MAX_COMPARISONS);
+  parser->n_comparisons++;
+  if (parser->n_comparisons > FW_FILTER_MAX_COMPARISONS) {
+    report(parser, _("A filter can have %d comparisons. Merge some into ranges or globs."),
+           FW_FILTER_MAX_COMPARISONS);
     return NULL;
   }
-  if (!parse_term(parser, node) || !node->term)
-    return NULL;
-  fw_lexer_next(&parser->lexer, FALSE);
-  if (node->term->field == FW_FIELD_CHANGED && parser->lexer.kind != FW_TOKEN_OP &&
-      parser->lexer.kind != FW_TOKEN_WORD) {
-    node->value = (FwLiteral){g_strdup("true"), 1};
-    return g_steal_pointer(&node);
-  }
-  if (!parse_operator(parser, node))
-    return NULL;
-  fw_lexer_next(&parser->lexer, node->term->field == FW_FIELD_CGROUP);
-  start = parser->lexer.span.start;
-  if (!parse_literal(parser, node, &node->value) ||
-      (node->op == FW_OP_IN && !parse_range(parser, node, start)))
+  if (!parse_term(parser, node) || !parse_condition(parser, node))
     return NULL;
   return g_steal_pointer(&node);
+}
+
+static FwFilter *parse_operand(Parser *parser, guint depth);
+
+static FwFilter *
+parse_negation(Parser *parser, guint depth)
+{
+  FwFilter *operand, *negation;
+
+  next_token(parser);
+  /* Every negation is printed as "!(", so that counts as one level. Otherwise a filter that is just
+   * shallow enough could be too deep once it is printed. */
+  if (parser->lexer.kind != FW_TOKEN_OPEN)
+    depth++;
+  operand = parse_operand(parser, depth);
+  if (!operand)
+    return NULL;
+  negation = fw_filter_new(FW_FILTER_NOT);
+  g_ptr_array_add(negation->children, operand);
+  return negation;
+}
+
+static FwFilter *
+parse_parentheses(Parser *parser, guint depth)
+{
+  g_autoptr(FwFilter) inner = NULL;
+
+  next_token(parser);
+  inner = parse_group(parser, FW_FILTER_CLAUSES, depth + 1);
+  if (!inner)
+    return NULL;
+  if (parser->lexer.kind != FW_TOKEN_CLOSE) {
+    report_expected(parser, _("“)”"), suggest_operator(parser));
+    return NULL;
+  }
+  next_token(parser);
+  return g_steal_pointer(&inner);
 }
 
 static FwFilter *
 parse_operand(Parser *parser, guint depth)
 {
-  FwTokenKind opener = parser->lexer.kind;
-  g_autoptr(FwFilter) inner = NULL;
-  FwFilter *negation;
+  FwTokenKind first = parser->lexer.kind;
 
-  if (opener != FW_TOKEN_NOT && opener != FW_TOKEN_OPEN)
+  if (first != FW_TOKEN_NOT && first != FW_TOKEN_OPEN)
     return parse_comparison(parser);
   if (depth >= FW_FILTER_MAX_DEPTH) {
-    (void)fail(parser, _("A filter can nest %d deep. Remove some parentheses or negations."),
-               FW_FILTER_MAX_DEPTH);
+    report(parser, _("A filter can nest %d deep. Remove some parentheses or negations."),
+           FW_FILTER_MAX_DEPTH);
     return NULL;
   }
-  fw_lexer_next(&parser->lexer, FALSE);
-  if (opener == FW_TOKEN_NOT) {
-    /* "!(" is one level: it is how every negation is printed. */
-    inner = parse_operand(parser, depth + (parser->lexer.kind != FW_TOKEN_OPEN));
-    if (!inner)
-      return NULL;
-    negation = new_node(FW_FILTER_NOT);
-    g_ptr_array_add(negation->children, g_steal_pointer(&inner));
-    return negation;
+  if (first == FW_TOKEN_NOT)
+    return parse_negation(parser, depth);
+  return parse_parentheses(parser, depth);
+}
+
+/* Parses one member of a group of @kind, which is whatever binds next more tightly. */
+static FwFilter *
+parse_member(Parser *parser, FwFilterKind kind, guint depth)
+{
+  switch (kind) {
+  case FW_FILTER_CLAUSES:
+    return parse_group(parser, FW_FILTER_ANY, depth);
+  case FW_FILTER_ANY:
+    return parse_group(parser, FW_FILTER_ALL, depth);
+  default:
+    return parse_operand(parser, depth);
   }
-  inner = parse_group(parser, FW_FILTER_CLAUSES, depth + 1);
-  if (!inner)
-    return NULL;
-  if (parser->lexer.kind != FW_TOKEN_CLOSE) {
-    fail_expected(parser, _("“)”"), replacement_for(parser->lexer.text->str));
-    return NULL;
-  }
-  fw_lexer_next(&parser->lexer, FALSE);
-  return g_steal_pointer(&inner);
 }
 
 static FwFilter *
 parse_group(Parser *parser, FwFilterKind kind, guint depth)
 {
-  FwTokenKind joint = kind == FW_FILTER_CLAUSES ? FW_TOKEN_COMMA
-                      : kind == FW_FILTER_ANY   ? FW_TOKEN_OR
-                                                : FW_TOKEN_AND;
-  g_autoptr(FwFilter) group = new_node(kind);
+  static const FwTokenKind separators[] = {
+      [FW_FILTER_CLAUSES] = FW_TOKEN_COMMA,
+      [FW_FILTER_ANY] = FW_TOKEN_OR,
+      [FW_FILTER_ALL] = FW_TOKEN_AND,
+  };
+  g_autoptr(FwFilter) group = fw_filter_new(kind);
 
   for (;;) {
-    FwFilter *child =
-        kind == FW_FILTER_ALL
-            ? parse_operand(parser, depth)
-            : parse_group(parser, kind == FW_FILTER_CLAUSES ? FW_FILTER_ANY : FW_FILTER_ALL, depth);
+    FwFilter *member = parse_member(parser, kind, depth);
 
-    if (!child)
+    if (!member)
       return NULL;
-    g_ptr_array_add(group->children, child);
-    if (parser->lexer.kind != joint)
+    g_ptr_array_add(group->children, member);
+    if (parser->lexer.kind != separators[kind])
       break;
-    fw_lexer_next(&parser->lexer, FALSE);
+    next_token(parser);
   }
-  return group->children->len == 1 ? g_ptr_array_steal_index(group->children, 0)
-                                   : g_steal_pointer(&group);
+  if (group->children->len == 1)
+    return g_ptr_array_steal_index(group->children, 0);
+  return g_steal_pointer(&group);
 }
 
 static FwFilter *
-parse_all(Parser *parser)
+parse_whole_text(Parser *parser)
 {
-  const char *text = parser->lexer.source, *bad;
+  const char *text = parser->lexer.source;
+  const char *invalid;
   g_autoptr(FwFilter) filter = NULL;
 
   if (strnlen(text, FW_FILTER_MAX_BYTES + 1) > FW_FILTER_MAX_BYTES)
     return fw_fail_null(&parser->error, FW_ERROR_FILTER,
                         _("A filter can be %d bytes long. Shorten it with ranges or globs."),
                         FW_FILTER_MAX_BYTES);
-  if (!g_utf8_validate(text, -1, &bad)) {
-    parser->place = (FwSpan){bad - text, bad - text};
+  if (!g_utf8_validate(text, -1, &invalid)) {
+    parser->place = (FwSpan){.start = invalid - text, .end = invalid - text};
     return fw_fail_null(
         &parser->error, FW_ERROR_FILTER,
         _("This is not UTF-8 text. Type the character again, or match it with ~ and *."));
   }
-  fw_lexer_next(&parser->lexer, FALSE);
+
+  next_token(parser);
   if (parser->lexer.kind == FW_TOKEN_END)
-    return new_node(FW_FILTER_CLAUSES);
+    return fw_filter_new(FW_FILTER_CLAUSES);
   filter = parse_group(parser, FW_FILTER_CLAUSES, 0);
-  if (filter && parser->lexer.kind != FW_TOKEN_END) {
-    fail_expected(parser, _("“,”, “&&”, “||” or the end"),
-                  replacement_for(parser->lexer.text->str));
+  if (!filter)
+    return NULL;
+  if (parser->lexer.kind != FW_TOKEN_END) {
+    report_expected(parser, _("“,”, “&&”, “||” or the end"), suggest_operator(parser));
     return NULL;
   }
   return g_steal_pointer(&filter);
 }
 
-/* The start of the line that holds @at. */
-static const char *
-line_start(const char *text, const char *at)
+/* Starts the message of @error with the line and the column of the byte @offset of @text. */
+static void
+prefix_position(GError **error, const char *text, guint offset)
 {
-  while (at > text && at[-1] != '\n')
-    at--;
-  return at;
+  guint line = 1, line_start = 0;
+  glong column;
+
+  for (guint i = 0; i < offset; i++) {
+    if (text[i] == '\n') {
+      line++;
+      line_start = i + 1;
+    }
+  }
+  column = g_utf8_strlen(text + line_start, offset - line_start) + 1;
+  if (line > 1)
+    g_prefix_error(error, _("Filter, line %u, column %ld: "), line, column);
+  else
+    g_prefix_error(error, _("Filter, column %ld: "), column);
 }
 
 FwFilter *
@@ -367,53 +509,13 @@ fw_filter_parse(const char *text, FwSpan *place, GError **error)
 {
   g_autoptr(GString) token = g_string_new(NULL);
   Parser parser = {.lexer = {.source = text, .text = token}};
-  FwFilter *filter = parse_all(&parser);
-  const char *at = text + parser.place.start, *line = line_start(text, at);
-  glong column = g_utf8_strlen(line, at - line) + 1;
-  guint line_number = 1;
+  FwFilter *filter = parse_whole_text(&parser);
 
   if (filter)
     return filter;
-  for (const char *p = text; p < line; p++)
-    line_number += *p == '\n';
   if (place)
     *place = parser.place;
-  if (line_number > 1)
-    g_propagate_prefixed_error(error, parser.error, _("Filter, line %u, column %ld: "), line_number,
-                               column);
-  else
-    g_propagate_prefixed_error(error, parser.error, _("Filter, column %ld: "), column);
+  prefix_position(&parser.error, text, parser.place.start);
+  g_propagate_error(error, parser.error);
   return NULL;
-}
-
-/* Up to 60 characters from the start or the end of a stretch of one line. */
-static char *
-excerpt(const char *start, gsize length, gboolean from_end)
-{
-  g_autofree char *valid = g_strdelimit(g_utf8_make_valid(start, (gssize)length), "\t\r", ' ');
-  glong total = g_utf8_strlen(valid, -1), kept = MIN(total, 60);
-  g_autofree char *part =
-      g_utf8_substring(valid, from_end ? total - kept : 0, from_end ? total : kept);
-
-  return fw_printable(part);
-}
-
-FwFilter *
-fw_filter_parse_marked(const char *text, GError **error)
-{
-  g_autoptr(GError) plain = NULL;
-  FwSpan place = {0};
-  FwFilter *filter = fw_filter_parse(text, &place, &plain);
-
-  if (!filter) {
-    const char *at = text + place.start, *line = line_start(text, at);
-    g_autofree char *before = excerpt(line, at - line, TRUE);
-    g_autofree char *after = excerpt(at, strcspn(at, "\n"), FALSE);
-    glong width = MIN(g_utf8_strlen(at, place.end - place.start), g_utf8_strlen(after, -1));
-    g_autofree char *marker = g_strnfill(MAX(width, 1), '^');
-
-    g_set_error(error, FW_ERROR, FW_ERROR_FILTER, "%s\n  %s%s\n  %*s%s", plain->message, before,
-                after, (int)g_utf8_strlen(before, -1), "", marker);
-  }
-  return filter;
 }

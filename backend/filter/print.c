@@ -1,21 +1,32 @@
+/* Writes a filter's text, from a tree or from parts. */
 #include "filter/filter.h"
 
 #include "base/text.h"
 
+/* From the loosest binding to the tightest. */
+typedef enum { PRECEDENCE_COMMA, PRECEDENCE_OR, PRECEDENCE_AND, PRECEDENCE_OPERAND } Precedence;
+
+static const struct {
+  Precedence precedence;
+  const char *separator; /* between its children */
+} kinds[] = {
+    [FW_FILTER_CLAUSES] = {.precedence = PRECEDENCE_COMMA, .separator = ", "},
+    [FW_FILTER_ANY] = {.precedence = PRECEDENCE_OR, .separator = " || "},
+    [FW_FILTER_ALL] = {.precedence = PRECEDENCE_AND, .separator = " && "},
+    [FW_FILTER_NOT] = {.precedence = PRECEDENCE_OPERAND},
+    [FW_FILTER_COMPARISON] = {.precedence = PRECEDENCE_OPERAND},
+};
+
 const char *
 fw_op_spelling(FwOp op)
 {
-  static const char *const spellings[] = {"==", "!=", "<", "<=", ">", ">=", "in", "&", "~"};
+  static const char *const spellings[FW_N_OPS] = {
+      [FW_OP_EQ] = "==", [FW_OP_NE] = "!=",  [FW_OP_LT] = "<",
+      [FW_OP_LE] = "<=", [FW_OP_GT] = ">",   [FW_OP_GE] = ">=",
+      [FW_OP_IN] = "in", [FW_OP_BITS] = "&", [FW_OP_GLOB] = "~",
+  };
 
   return spellings[op];
-}
-
-gboolean
-fw_op_fits(FwOp op, const FwTerm *term)
-{
-  if (term->kind == FW_KIND_TEXT)
-    return op == FW_OP_EQ || op == FW_OP_NE || op == FW_OP_GLOB;
-  return op != FW_OP_GLOB;
 }
 
 char *
@@ -30,40 +41,46 @@ fw_filter_quote(const char *text)
   return g_strconcat("\"", printable, "\"", NULL);
 }
 
-static int
-binding(const FwFilter *node)
+static void
+print_comparison(const FwFilter *node, GString *out)
 {
-  return node->kind == FW_FILTER_CLAUSES ? 0
-         : node->kind == FW_FILTER_ANY   ? 1
-         : node->kind == FW_FILTER_ALL   ? 2
-                                         : 3;
+  g_string_append_printf(out, "%s %s ", node->term_spelling, fw_op_spelling(node->op));
+  if (node->term->kind == FW_KIND_TEXT) {
+    g_autofree char *quoted = fw_filter_quote(node->value.text);
+
+    g_string_append(out, quoted);
+  } else {
+    g_string_append(out, node->value.text);
+  }
+  if (node->op == FW_OP_IN) {
+    /* A number such as "1." would run into the range's own dots. */
+    if (g_str_has_suffix(node->value.text, "."))
+      g_string_append_c(out, ' ');
+    g_string_append_printf(out, "..%s", node->upper.text);
+  }
 }
 
 static void
 print_node(const FwFilter *node, GString *out)
 {
-  static const char *const joints[] = {", ", " || ", " && ", ""};
-
   if (node->kind == FW_FILTER_COMPARISON) {
-    g_autofree char *quoted =
-        node->term->kind == FW_KIND_TEXT ? fw_filter_quote(node->value.text) : NULL;
-
-    g_string_append_printf(out, "%s %s %s", node->term_spelling, fw_op_spelling(node->op),
-                           quoted ? quoted : node->value.text);
-    /* "1." would run into the range's own dots. */
-    if (node->op == FW_OP_IN)
-      g_string_append_printf(out, "%s..%s", g_str_has_suffix(node->value.text, ".") ? " " : "",
-                             node->upper.text);
+    print_comparison(node, out);
     return;
   }
+  if (node->kind == FW_FILTER_NOT)
+    g_string_append_c(out, '!');
   for (guint i = 0; i < node->children->len; i++) {
     const FwFilter *child = node->children->pdata[i];
-    gboolean enclose = binding(child) <= binding(node);
+    /* A child of equal precedence gets them too, or the parser would merge it into its parent. */
+    gboolean needs_parentheses = kinds[child->kind].precedence <= kinds[node->kind].precedence;
 
-    g_string_append(out, node->kind == FW_FILTER_NOT ? "!" : i ? joints[binding(node)] : "");
-    g_string_append(out, enclose ? "(" : "");
+    if (i > 0)
+      g_string_append(out, kinds[node->kind].separator);
+    if (needs_parentheses)
+      g_string_append_c(out, '(');
     print_node(child, out);
-    g_string_append(out, enclose ? ")" : "");
+    if (needs_parentheses)
+      g_string_append_c(out, ')');
   }
 }
 
@@ -76,37 +93,14 @@ fw_filter_print(const FwFilter *filter)
   return g_string_free(out, FALSE);
 }
 
-GPtrArray *
-fw_filter_clauses(const FwFilter *filter)
-{
-  GPtrArray *clauses = g_ptr_array_new();
-
-  if (filter->kind == FW_FILTER_CLAUSES || filter->kind == FW_FILTER_ALL)
-    g_ptr_array_extend(clauses, filter->children, NULL, NULL);
-  else
-    g_ptr_array_add(clauses, (gpointer)filter);
-  return clauses;
-}
-
-FwFields
-fw_filter_fields(const FwFilter *filter)
-{
-  FwFields fields = 0;
-
-  if (filter->kind == FW_FILTER_COMPARISON)
-    return 1ULL << filter->term->field;
-  for (guint i = 0; i < filter->children->len; i++)
-    fields |= fw_filter_fields(filter->children->pdata[i]);
-  return fields;
-}
-
 char *
 fw_filter_join(const char *first, const char *second)
 {
-  g_autofree char *a = g_strstrip(g_strdup(first ? first : ""));
-  g_autofree char *b = g_strstrip(g_strdup(second ? second : ""));
+  g_autofree char *left = g_strstrip(g_strdup(first ? first : ""));
+  g_autofree char *right = g_strstrip(g_strdup(second ? second : ""));
+  const char *separator = *left && *right ? ", " : "";
 
-  return g_strconcat(a, *a && *b ? ", " : "", b, NULL);
+  return g_strconcat(left, separator, right, NULL);
 }
 
 char *

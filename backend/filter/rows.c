@@ -3,8 +3,9 @@
 FwRow *
 fw_row_add(FwRow *group, FwFilterKind kind, const FwTerm *term)
 {
-  FwRow *row = g_memdup2(&(FwRow){group, kind}, sizeof *row);
+  FwRow *row = g_new(FwRow, 1);
 
+  *row = (FwRow){.parent = group, .kind = kind};
   if (kind == FW_FILTER_COMPARISON)
     fw_row_set_term(row, term);
   else
@@ -29,10 +30,16 @@ fw_row_remove(FwRow *row)
   g_ptr_array_remove(row->parent->children, row);
 }
 
+static gboolean
+take_same_values(const FwTerm *a, const FwTerm *b)
+{
+  return a->kind == b->kind && a->values == b->values;
+}
+
 void
 fw_row_set_term(FwRow *row, const FwTerm *term)
 {
-  if (!row->term || row->term->kind != term->kind || row->term->values != term->values) {
+  if (!row->term || !take_same_values(row->term, term)) {
     g_clear_pointer(&row->value, g_free);
     g_clear_pointer(&row->upper, g_free);
   }
@@ -42,28 +49,36 @@ fw_row_set_term(FwRow *row, const FwTerm *term)
   row->spelling = term->name;
 }
 
+/* Returns what is inside the negations at the top of @filter, and counts them. */
 static const FwFilter *
-inside_negations(const FwFilter *filter, guint *negations)
+skip_negations(const FwFilter *filter, guint *negations)
 {
-  for (*negations = 0; filter->kind == FW_FILTER_NOT; filter = filter->children->pdata[0])
-    ++*negations;
+  *negations = 0;
+  while (filter->kind == FW_FILTER_NOT) {
+    filter = filter->children->pdata[0];
+    *negations += 1;
+  }
   return filter;
 }
 
+/* Adds the rows of @filter to @group, which is NULL for the root. */
 static FwRow *
-add_filter(FwRow *group, const FwFilter *outer)
+add_filter(FwRow *group, const FwFilter *filter)
 {
   guint negations;
-  const FwFilter *filter = inside_negations(outer, &negations);
-  FwRow *row = fw_row_add(group, filter->kind, filter->term);
+  const FwFilter *inner = skip_negations(filter, &negations);
+  FwRow *row = fw_row_add(group, inner->kind, inner->term);
 
   row->negations = negations;
-  row->spelling = filter->term_spelling;
-  row->op = filter->op;
-  row->value = g_strdup(filter->value.text);
-  row->upper = g_strdup(filter->upper.text);
-  for (guint i = 0; filter->children && i < filter->children->len; i++)
-    add_filter(row, filter->children->pdata[i]);
+  if (inner->kind == FW_FILTER_COMPARISON) {
+    row->spelling = inner->term_spelling;
+    row->op = inner->op;
+    row->value = g_strdup(inner->value.text);
+    row->upper = g_strdup(inner->upper.text);
+  } else {
+    for (guint i = 0; i < inner->children->len; i++)
+      add_filter(row, inner->children->pdata[i]);
+  }
   return row;
 }
 
@@ -73,53 +88,60 @@ fw_rows_new(const FwFilter *filter)
   guint negations;
   FwRow *root;
 
-  if (inside_negations(filter, &negations)->kind != FW_FILTER_COMPARISON)
+  if (skip_negations(filter, &negations)->kind != FW_FILTER_COMPARISON)
     return add_filter(NULL, filter);
   root = fw_row_add(NULL, FW_FILTER_CLAUSES, NULL);
   add_filter(root, filter);
   return root;
 }
 
-static void
-free_borrowing(gpointer data)
-{
-  FwFilter *node = data;
+static FwFilter *row_to_tree(const FwRow *row);
 
-  g_clear_pointer(&node->children, g_ptr_array_unref);
-  g_free(node);
+static FwFilter *
+comparison_to_tree(const FwRow *row)
+{
+  FwFilter *node;
+
+  if (!row->value || (row->op == FW_OP_IN && !row->upper))
+    return NULL;
+  node = fw_filter_new(FW_FILTER_COMPARISON);
+  node->term = row->term;
+  node->term_spelling = row->spelling;
+  node->op = row->op;
+  node->value.text = g_strdup(row->value);
+  node->upper.text = g_strdup(row->upper);
+  return node;
 }
 
 static FwFilter *
-new_group(FwFilterKind kind)
+group_to_tree(const FwRow *row)
 {
-  return g_memdup2(&(FwFilter){kind, g_ptr_array_new_with_free_func(free_borrowing)},
-                   sizeof(FwFilter));
-}
+  g_autoptr(FwFilter) group = fw_filter_new(row->kind);
 
-/* A tree that is only good for printing, and borrows the row's text. NULL if it is unfinished. */
-static FwFilter *
-sketch(const FwRow *row)
-{
-  FwFilter *node = NULL;
+  for (guint i = 0; i < row->children->len; i++) {
+    FwFilter *child = row_to_tree(row->children->pdata[i]);
 
-  if (row->children) {
-    FwFilter *group = new_group(row->kind);
-
-    for (guint i = 0; i < row->children->len; i++)
-      if ((node = sketch(row->children->pdata[i])))
-        g_ptr_array_add(group->children, node);
-    node = group->children->len > 1 ? group
-           : group->children->len   ? g_ptr_array_steal_index(group->children, 0)
-                                    : NULL;
-    if (node != group)
-      free_borrowing(group);
-  } else if (row->value && (row->upper || row->op != FW_OP_IN)) {
-    node = g_memdup2(
-        &(FwFilter){row->kind, NULL, row->term, row->spelling, row->op, {row->value}, {row->upper}},
-        sizeof *node);
+    if (child)
+      g_ptr_array_add(group->children, child);
   }
-  for (guint i = 0; node && i < row->negations; i++) {
-    FwFilter *negation = new_group(FW_FILTER_NOT);
+  if (group->children->len == 0)
+    return NULL;
+  if (group->children->len == 1)
+    return g_ptr_array_steal_index(group->children, 0);
+  return g_steal_pointer(&group);
+}
+
+/* The tree is only good for printing, because its values have text and no numbers. Unfinished rows
+ * are left out, and the result is NULL if that leaves nothing. */
+static FwFilter *
+row_to_tree(const FwRow *row)
+{
+  FwFilter *node = row->children ? group_to_tree(row) : comparison_to_tree(row);
+
+  if (!node)
+    return NULL;
+  for (guint i = 0; i < row->negations; i++) {
+    FwFilter *negation = fw_filter_new(FW_FILTER_NOT);
 
     g_ptr_array_add(negation->children, node);
     node = negation;
@@ -130,26 +152,24 @@ sketch(const FwRow *row)
 char *
 fw_row_print(const FwRow *row)
 {
-  FwFilter *node = sketch(row);
-  char *text = node ? fw_filter_print(node) : g_strdup("");
+  g_autoptr(FwFilter) tree = row_to_tree(row);
 
-  g_clear_pointer(&node, free_borrowing);
-  return text;
+  return tree ? fw_filter_print(tree) : g_strdup("");
 }
 
 const FwPreset *
 fw_presets(void)
 {
   static const FwPreset presets[] = {
-      {N_("Slow loads"), "mem_op == load, weight > 100"},
-      {N_("RAM accesses"), "mem_lvl == ram"},
-      {N_("TLB misses"), "mem_dtlb == any_miss"},
-      {N_("Locked loads"), "mem_op == load, mem_lock == locked"},
-      {N_("Contended lines"), "mem_snoop == hitm"},
-      {N_("In the kernel"), "ip >= 0x8000000000000000"},
-      {N_("In user space"), "ip < 0x8000000000000000"},
-      {N_("Cut stacks"), "stack == \"[truncated]\""},
-      {NULL},
+      {.name = N_("Slow loads"), .filter = "mem_op == load, weight > 100"},
+      {.name = N_("RAM accesses"), .filter = "mem_lvl == ram"},
+      {.name = N_("TLB misses"), .filter = "mem_dtlb == any_miss"},
+      {.name = N_("Locked loads"), .filter = "mem_op == load, mem_lock == locked"},
+      {.name = N_("Contended lines"), .filter = "mem_snoop == hitm"},
+      {.name = N_("In the kernel"), .filter = "ip >= 0x8000000000000000"},
+      {.name = N_("In user space"), .filter = "ip < 0x8000000000000000"},
+      {.name = N_("Cut stacks"), .filter = "stack == \"[truncated]\""},
+      {0},
   };
 
   return presets;

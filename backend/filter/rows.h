@@ -7,8 +7,8 @@
 typedef struct FwRow FwRow;
 struct FwRow {
   FwRow *parent;
-  FwFilterKind kind; /* never FW_FILTER_NOT */
-  guint negations;
+  FwFilterKind kind;   /* never FW_FILTER_NOT */
+  guint negations;     /* how many FW_FILTER_NOT are around it */
   GPtrArray *children; /* of a group */
 
   const FwTerm *term;
@@ -29,7 +29,7 @@ void fw_row_remove(FwRow *row);
 /* It keeps the operator and the values if they suit the new term. */
 void fw_row_set_term(FwRow *row, const FwTerm *term);
 
-/* Empty if nothing in it is finished. It need not parse: a value is whatever was typed. */
+/* The text is empty if no row is finished. It need not parse: a value is whatever was typed. */
 char *fw_row_print(const FwRow *row);
 
 typedef struct {

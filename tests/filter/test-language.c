@@ -1,8 +1,11 @@
+/* The filter language by example: what it accepts, what that means, and what it refuses. */
 #include "tests/support/support.h"
 
 #include "filter/program.h"
 #include "filter/rows.h"
+#include "model/perf-abi.h"
 
+/* Whether the filter @text keeps a sample with @values, in a recording that started at 1000 ns. */
 static gboolean
 keeps(const char *text, FwValues values)
 {
@@ -11,7 +14,7 @@ keeps(const char *text, FwValues values)
   g_autoptr(FwProgram) program = NULL;
 
   g_assert_no_error(error);
-  program = fw_program_new(filter, (FwBasis){1000}, NULL);
+  program = fw_program_new(filter, (FwBasis){.start_ns = 1000}, NULL);
   return fw_program_may_keep(program, &(FwSample){.values = values}, TRUE);
 }
 
@@ -32,12 +35,27 @@ test_known_values(void)
     guint64 source, weight;
     const char *truth;
   } loads[] = {
-      {0x10668100842, 47, "mem_lvl == l3, mem_dtlb == l1_hit, mem_lock != locked"},
-      {0x11868100242, 57, "mem_lvl == lfb"},
-      {0x10468100442, 16, "mem_op == load, mem_lvl <= l2, mem_dtlb == l1_hit"},
-      {0x1026a100142, 193, "mem_lvl == l1, mem_lock == locked"},
-      {0x10650100842, 144, "mem_lvl == l3, mem_dtlb == l2_miss, mem_dtlb != l1_hit"},
+      {.source = 0x10668100842,
+       .weight = 47,
+       .truth = "mem_lvl == l3, mem_dtlb == l1_hit, mem_lock != locked"},
+      {.source = 0x11868100242, .weight = 57, .truth = "mem_lvl == lfb"},
+      {.source = 0x10468100442,
+       .weight = 16,
+       .truth = "mem_op == load, mem_lvl <= l2, mem_dtlb == l1_hit"},
+      {.source = 0x1026a100142, .weight = 193, .truth = "mem_lvl == l1, mem_lock == locked"},
+      {.source = 0x10650100842,
+       .weight = 144,
+       .truth = "mem_lvl == l3, mem_dtlb == l2_miss, mem_dtlb != l1_hit"},
   };
+  const guint64 three_hops = 3ULL << PERF_MEM_HOPS_SHIFT;
+  /* What software events report. */
+  const guint64 nothing_known = 0x1e05080021;
+  /* Remote RAM, as older Intel CPUs report it. */
+  const guint64 remote_ram = PERF_MEM_S(OP, LOAD) | PERF_MEM_S(LVL, HIT) |
+                             PERF_MEM_S(LVL, REM_RAM1) | PERF_MEM_S(LVLNUM, L3) |
+                             PERF_MEM_S(REMOTE, REMOTE);
+  const guint64 store_that_missed_l1 =
+      PERF_MEM_S(OP, STORE) | PERF_MEM_S(LVL, MISS) | PERF_MEM_S(LVL, L1);
   const char *slow = "mem_lvl == l2 || weight > 30";
 
   for (guint i = 0; i < G_N_ELEMENTS(loads); i++) {
@@ -48,15 +66,13 @@ test_known_values(void)
   }
   g_assert_false(keeps(slow, access_of(0x10668100842, 30)));
   g_assert_true(
-      keeps("mem_dtlb == l2_miss, mem_hops > hops1", access_of(0x10650100842 | 3ULL << 43, 1)));
-  /* What software events report; remote RAM as older Intel CPUs do; a store that missed L1. */
+      keeps("mem_dtlb == l2_miss, mem_hops > hops1", access_of(0x10650100842 | three_hops, 1)));
   g_assert_true(
       keeps("mem_op == na, mem_lvl == na, mem_snoop == na, mem_lock == na, mem_dtlb == na, mem_blk "
             "== na, mem_hops == na, mem_remote == na, !(mem_lvl > l1), !(weight < 1)",
-            access_of(0x1e05080021, 0)));
-  g_assert_true(keeps("mem_lvl == ram, mem_remote == 1",
-                      access_of(0x2 | 0x102 << 5 | 3ULL << 33 | 1ULL << 37, 1)));
-  g_assert_true(keeps("mem_op == store, mem_lvl != l1", access_of(0x4 | 0xc << 5, 1)));
+            access_of(nothing_known, 0)));
+  g_assert_true(keeps("mem_lvl == ram, mem_remote == 1", access_of(remote_ram, 1)));
+  g_assert_true(keeps("mem_op == store, mem_lvl != l1", access_of(store_that_missed_l1, 1)));
 }
 
 static void
@@ -86,20 +102,31 @@ test_values(void)
     guint size;
     const char *truth;
   } cases[] = {
-      {FW_VALUE_SIGNED, 0xfffe, 2,
-       "value == -2, value < 0, value in -2..3, value > -2.5, value < -1.5, value != -2.5, value & "
-       "0x10000, !(value > 0xffffffffffffff00)"},
-      {FW_VALUE_UNSIGNED, 0xfffe, 2,
-       "value == 65534, !(value < 0), value != -2, value > -1, value >= 65.534K"},
-      {FW_VALUE_HEX, G_MAXUINT64, 8, "value > 0x8000000000000000, !(value == -1)"},
-      {FW_VALUE_REAL, 0xbe800000, 4,
-       "value == -0.25, value < 0, value > -1, value in -0.25..0, !(value <= -0.3)"},
-      {FW_VALUE_REAL, 1ULL << 63, 8, "value == 0, !(value < 0)"},
+      {.type = FW_VALUE_SIGNED,
+       .bytes = 0xfffe,
+       .size = 2,
+       .truth = "value == -2, value < 0, value in -2..3, value > -2.5, value < -1.5, value != "
+                "-2.5, value & "
+                "0x10000, !(value > 0xffffffffffffff00)"},
+      {.type = FW_VALUE_UNSIGNED,
+       .bytes = 0xfffe,
+       .size = 2,
+       .truth = "value == 65534, !(value < 0), value != -2, value > -1, value >= 65.534K"},
+      {.type = FW_VALUE_HEX,
+       .bytes = G_MAXUINT64,
+       .size = 8,
+       .truth = "value > 0x8000000000000000, !(value == -1)"},
+      {.type = FW_VALUE_REAL,
+       .bytes = 0xbe800000,
+       .size = 4,
+       .truth = "value == -0.25, value < 0, value > -1, value in -0.25..0, !(value <= -0.3)"},
+      {.type = FW_VALUE_REAL, .bytes = 1ULL << 63, .size = 8, .truth = "value == 0, !(value < 0)"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(FwFilter) filter = fw_filter_parse(cases[i].truth, NULL, NULL);
-    g_autoptr(FwProgram) program = fw_program_new(filter, (FwBasis){0, cases[i].type}, NULL);
+    g_autoptr(FwProgram) program =
+        fw_program_new(filter, (FwBasis){.value_type = cases[i].type}, NULL);
     FwSample sample = {0};
 
     g_assert_false(fw_program_may_keep(program, &sample, TRUE));
@@ -112,6 +139,7 @@ test_values(void)
 static void
 test_spellings(void)
 {
+  /* Each has a filter as it is typed, and as it is printed. */
   static const char *const cases[][2] = {
       {"  MEM_LVL==L2\r\n||\tWeight>30 ", "mem_lvl == l2 || weight > 30"},
       {"comm == “a b”\u00a0&& pid\u202f≥ 7", "comm == \"a b\" && pid >= 7"},
@@ -164,7 +192,7 @@ repeat(const char *first, const char *more, guint times)
 {
   GString *text = g_string_new(first);
 
-  while (times--)
+  for (guint i = 0; i < times; i++)
     g_string_append(text, more);
   return text;
 }
@@ -176,15 +204,16 @@ test_limits(void)
   g_autoptr(GString) in_kernel = repeat("pid==1", "||pid==2", FW_KERNEL_MAX_TESTS - 1);
   g_autoptr(GString) deep = repeat("", "(", 10000);
   g_autoptr(GString) huge = repeat("", " ", 1 << 24);
-  g_autoptr(FwFilter) large = fw_filter_parse(most->str, NULL, NULL),
-                      fitting = fw_filter_parse(in_kernel->str, NULL, NULL);
-  FwKernelView view = {fw_kernel_fields("6.1.0-13-amd64")};
-  g_autoptr(FwProgram) split = fw_program_new(large, (FwBasis){0}, &view),
-                       whole = fw_program_new(fitting, (FwBasis){0}, &view);
+  g_autoptr(FwFilter) large = fw_filter_parse(most->str, NULL, NULL);
+  g_autoptr(FwFilter) fitting = fw_filter_parse(in_kernel->str, NULL, NULL);
+  FwKernelView view = {.fields = fw_kernel_fields("6.1.0-13-amd64")};
+  g_autoptr(FwProgram) split = fw_program_new(large, (FwBasis){0}, &view);
+  g_autoptr(FwProgram) whole = fw_program_new(fitting, (FwBasis){0}, &view);
 
   g_assert_cmpint(fw_program_place(whole, fitting), ==, FW_PLACE_KERNEL);
   g_assert_cmpint(fw_program_place(split, large), ==, FW_PLACE_BOTH);
-  assert_refused(g_string_append(most, "||pid==3")->str, "*1024 comparisons*");
+  g_string_append(most, "||pid==3");
+  assert_refused(most->str, "*1024 comparisons*");
   assert_refused(deep->str, "*nest 64 deep*");
   assert_refused(huge->str, "*16384 bytes*");
 }
@@ -195,12 +224,24 @@ test_places(void)
   g_autoptr(FwFilter) filter =
       fw_filter_parse("weight > 3, data_pgsz == 2M, pid == 1 || stack == \"f\"", NULL, NULL);
   g_autoptr(FwProgram) program =
-      fw_program_new(filter, (FwBasis){0}, &(FwKernelView){fw_kernel_fields("6.1.0")});
+      fw_program_new(filter, (FwBasis){0}, &(FwKernelView){.fields = fw_kernel_fields("6.1.0")});
   g_autofree char *kernel = fw_program_clauses_in(program, FW_PLACE_KERNEL);
   g_autofree char *recorder = fw_program_clauses_in(program, FW_PLACE_RECORDER);
 
   g_assert_cmpstr(kernel, ==, "weight > 3");
   g_assert_cmpstr(recorder, ==, "data_pgsz == 2M");
+}
+
+static void
+test_shared_tree(void)
+{
+  FwFilter *filter = fw_filter_parse("pid == 1, comm == \"a\" || cpu in 2..3", NULL, NULL);
+  g_autoptr(FwFilter) part = fw_filter_ref(filter->children->pdata[1]);
+  g_autofree char *printed = NULL;
+
+  fw_filter_free(filter);
+  printed = fw_filter_print(part);
+  g_assert_cmpstr(printed, ==, "comm == \"a\" || cpu in 2..3");
 }
 
 static void
@@ -231,6 +272,7 @@ main(int argc, char **argv)
   g_test_add_func("/filter/errors", test_errors);
   g_test_add_func("/filter/limits", test_limits);
   g_test_add_func("/filter/places", test_places);
+  g_test_add_func("/filter/shared-tree", test_shared_tree);
   g_test_add_func("/filter/reference", test_reference);
   return support_run(NULL);
 }
