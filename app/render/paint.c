@@ -4,13 +4,47 @@
 
 #include <math.h>
 
+/* These are in pixels. */
 #define FONT_PIXELS 12
+#define LINE_HEIGHT 18
+#define MIN_GLYPH_WIDTH 3
+#define DIGIT_WIDTH 7.0
+#define MAX_LEGEND_TEXT_WIDTH 220
+#define LEGEND_SPACING 14
+#define MIN_TICK_SPACING 90
+#define TICK_LENGTH 4
+#define TICK_LABEL_INDENT 3
+#define TICK_LABEL_MIDDLE 10
+#define MAX_TICK_LABEL_WIDTH 110
+
+#define NS_PER_SECOND 1e9
+#define NS_DIGITS 9
+
+typedef struct {
+  guint32 ink, faint_ink, paper, accent;
+} Palette;
+
+static const Palette light_palette = {
+    .ink = 0x241f31,
+    .faint_ink = 0x5e5c64,
+    .paper = 0xffffff,
+    .accent = 0x1c71d8,
+};
+
+static const Palette dark_palette = {
+    .ink = 0xffffff,
+    .faint_ink = 0xb0afb4,
+    .paper = 0x1e1e1e,
+    .accent = 0x78aeed,
+};
 
 const FwBox *
 fw_boxes_find(const GArray *boxes, double x, double y)
 {
-  for (guint i = boxes ? boxes->len : 0; i-- > 0;) {
-    const FwBox *box = &g_array_index(boxes, FwBox, i);
+  if (!boxes)
+    return NULL;
+  for (guint i = boxes->len; i > 0; i--) {
+    const FwBox *box = &g_array_index(boxes, FwBox, i - 1);
 
     if (x >= box->x && x < box->x + box->width && y >= box->y && y < box->y + box->height)
       return box;
@@ -18,31 +52,42 @@ fw_boxes_find(const GArray *boxes, double x, double y)
   return NULL;
 }
 
+static PangoLayout *
+new_layout(cairo_t *cr, const FwStyle *style)
+{
+  PangoLayout *layout = pango_cairo_create_layout(cr);
+  PangoFontDescription *font;
+
+  if (style->font)
+    font = pango_font_description_copy(style->font);
+  else
+    font = pango_font_description_from_string("Cantarell, Sans");
+  pango_font_description_set_absolute_size(font, FONT_PIXELS * PANGO_SCALE);
+  pango_layout_set_font_description(layout, font);
+  pango_font_description_free(font);
+  pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+  /* A name in a right-to-left script must not move to the other end of its box. */
+  pango_layout_set_auto_dir(layout, FALSE);
+  return layout;
+}
+
 void
 fw_pen_init(FwPen *pen, cairo_t *cr, const FwStyle *style)
 {
-  PangoFontDescription *font = style->font ? pango_font_description_copy(style->font)
-                                           : pango_font_description_from_string("Cantarell, Sans");
+  const Palette *palette = style->is_dark ? &dark_palette : &light_palette;
 
   *pen = (FwPen){
       .cr = cr,
-      .layout = pango_cairo_create_layout(cr),
+      .layout = new_layout(cr, style),
       .is_dark = style->is_dark,
       .is_high_contrast = style->is_high_contrast,
-      .ink = fw_colour_hex(style->is_dark ? 0xffffff : 0x241f31),
-      .faint_ink = fw_colour_hex(style->is_dark ? 0xb0afb4 : 0x5e5c64),
-      .paper = fw_colour_hex(style->is_dark ? 0x1e1e1e : 0xffffff),
-      .accent = fw_colour_hex(style->is_dark ? 0x78aeed : 0x1c71d8),
-      .line_height = 18,
+      .ink = fw_colour_hex(palette->ink),
+      .faint_ink = fw_colour_hex(style->is_high_contrast ? palette->ink : palette->faint_ink),
+      .paper = fw_colour_hex(palette->paper),
+      .accent = fw_colour_hex(palette->accent),
+      .line_height = LINE_HEIGHT,
       .boxes = g_array_new(FALSE, FALSE, sizeof(FwBox)),
   };
-  if (style->is_high_contrast)
-    pen->faint_ink = pen->ink;
-  pango_font_description_set_absolute_size(font, FONT_PIXELS * PANGO_SCALE);
-  pango_layout_set_font_description(pen->layout, font);
-  pango_layout_set_ellipsize(pen->layout, PANGO_ELLIPSIZE_END);
-  pango_layout_set_auto_dir(pen->layout, FALSE);
-  pango_font_description_free(font);
 }
 
 void
@@ -55,15 +100,21 @@ fw_pen_clear(FwPen *pen)
 FwColour
 fw_colour_hex(guint32 rgb)
 {
-  return (FwColour){(rgb >> 16) / 255.0, ((rgb >> 8) & 0xff) / 255.0, (rgb & 0xff) / 255.0};
+  return (FwColour){
+      .red = (rgb >> 16) / 255.0,
+      .green = ((rgb >> 8) & 0xff) / 255.0,
+      .blue = (rgb & 0xff) / 255.0,
+  };
 }
 
 FwColour
 fw_colour_mix(FwColour from, FwColour to, double part)
 {
-  return (FwColour){from.red + (to.red - from.red) * part,
-                    from.green + (to.green - from.green) * part,
-                    from.blue + (to.blue - from.blue) * part};
+  return (FwColour){
+      .red = from.red + (to.red - from.red) * part,
+      .green = from.green + (to.green - from.green) * part,
+      .blue = from.blue + (to.blue - from.blue) * part,
+  };
 }
 
 FwColour
@@ -93,17 +144,26 @@ fw_pen_fill(FwPen *pen, FwColour colour, double x, double y, double width, doubl
 void
 fw_pen_box(FwPen *pen, double x, double y, double width, double height, guint32 item)
 {
-  g_array_append_vals(pen->boxes, &(FwBox){(float)x, (float)y, (float)width, (float)height, item},
-                      1);
+  FwBox box = {
+      .x = (float)x,
+      .y = (float)y,
+      .width = (float)width,
+      .height = (float)height,
+      .item = item,
+  };
+
+  g_array_append_val(pen->boxes, box);
 }
 
 double
 fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle, double width,
             double align)
 {
-  /* No glyph is narrower than this, so the rest of a long name need not be laid out. */
-  g_autofree char *start =
-      g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), (glong)(width / 3) + 2));
+  /* The end of a long name cannot fit, so it need not be laid out. Two characters more than could
+   * fit make sure that Pango still adds its ellipsis. */
+  glong max_chars = (glong)(width / MIN_GLYPH_WIDTH) + 2;
+  glong n_chars = g_utf8_strlen(text, -1);
+  g_autofree char *start = g_utf8_substring(text, 0, MIN(n_chars, max_chars));
   g_autofree char *printable = fw_printable(start);
   int text_width, text_height;
 
@@ -121,27 +181,58 @@ fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double midd
 double
 fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle)
 {
-  fw_pen_fill(pen, colour, round(x), round(middle - 5), 10, 10);
-  return x + 15 + fw_pen_text(pen, pen->faint_ink, text, x + 15, middle, 220, 0) + 14;
+  double text_x = x + FW_LEGEND_INDENT;
+  double text_width;
+
+  fw_pen_fill(pen, colour, round(x), round(middle - FW_SWATCH_SIZE / 2.0), FW_SWATCH_SIZE,
+              FW_SWATCH_SIZE);
+  text_width = fw_pen_text(pen, pen->faint_ink, text, text_x, middle, MAX_LEGEND_TEXT_WIDTH, 0);
+  return text_x + text_width + LEGEND_SPACING;
+}
+
+/* The smallest number from @least on that is 1, 2 or 5 times a power of ten. */
+static double
+round_step_up(double least)
+{
+  double power = pow(10, floor(log10(least)));
+
+  if (least <= power)
+    return power;
+  if (least <= 2 * power)
+    return 2 * power;
+  if (least <= 5 * power)
+    return 5 * power;
+  return 10 * power;
+}
+
+/* How many decimals a number of seconds needs to show multiples of @step_ns. */
+static int
+count_decimals(double step_ns)
+{
+  /* The logarithm of a power of ten may come out just below a whole number. */
+  const double rounding_error = 1e-9;
+  int exponent = (int)floor(log10(step_ns) + rounding_error);
+
+  return MAX(NS_DIGITS - exponent, 0);
 }
 
 void
 fw_pen_time_axis(FwPen *pen, double from_ns, double to_ns, double x, double y, double width)
 {
-  double span = MAX(to_ns - from_ns, 1), least = MAX(span * 90 / MAX(width, 1), 1);
-  double decade = pow(10, floor(log10(least)));
-  double step = decade * (least <= decade       ? 1
-                          : least <= 2 * decade ? 2
-                          : least <= 5 * decade ? 5
-                                                : 10);
-  int digits = MAX(0, 9 - (int)floor(log10(step) + 1e-9));
+  double span_ns = fmax(to_ns - from_ns, 1);
+  double min_step_ns = span_ns * MIN_TICK_SPACING / fmax(width, 1);
+  double step_ns = round_step_up(fmax(min_step_ns, 1));
+  int n_decimals = count_decimals(step_ns);
 
-  for (gint64 tick = (gint64)ceil(from_ns / step); (double)tick * step <= to_ns; tick++) {
-    double at = round(x + ((double)tick * step - from_ns) / span * (width - 1));
-    g_autofree char *label = g_strdup_printf("%.*f s", digits, (double)tick * step / 1e9);
+  for (gint64 tick = (gint64)ceil(from_ns / step_ns); (double)tick * step_ns <= to_ns; tick++) {
+    double tick_ns = (double)tick * step_ns;
+    double tick_x = round(x + (tick_ns - from_ns) / span_ns * (width - 1));
+    g_autofree char *label = g_strdup_printf("%.*f s", n_decimals, tick_ns / NS_PER_SECOND);
+    gboolean label_fits = x + width - tick_x > DIGIT_WIDTH * (double)strlen(label);
 
-    fw_pen_fill(pen, pen->faint_ink, at, y, 1, 4);
-    if (x + width - at > 7.0 * (double)strlen(label))
-      fw_pen_text(pen, pen->faint_ink, label, at + 3, y + 10, 110, 0);
+    fw_pen_fill(pen, pen->faint_ink, tick_x, y, 1, TICK_LENGTH);
+    if (label_fits)
+      fw_pen_text(pen, pen->faint_ink, label, tick_x + TICK_LABEL_INDENT, y + TICK_LABEL_MIDDLE,
+                  MAX_TICK_LABEL_WIDTH, 0);
   }
 }

@@ -29,7 +29,9 @@ typedef struct {
   cairo_t *cr;
   PangoLayout *layout;
   gboolean is_dark, is_high_contrast;
-  FwColour ink, faint_ink, paper, accent;
+  FwColour ink, faint_ink; /* for text and lines */
+  FwColour paper;          /* the background */
+  FwColour accent;
   double line_height;
   GArray *boxes; /* FwBox */
 } FwPen;
@@ -39,23 +41,31 @@ void fw_pen_clear(FwPen *pen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwPen, fw_pen_clear)
 
 FwColour fw_colour_hex(guint32 rgb);
+/* @part runs from 0, for only @from, to 1, for only @to. */
 FwColour fw_colour_mix(FwColour from, FwColour to, double part);
 /* One of a few colours that stay apart for colour-blind eyes too. */
 FwColour fw_colour_series(guint index);
 
 void fw_pen_colour(FwPen *pen, FwColour colour);
 void fw_pen_fill(FwPen *pen, FwColour colour, double x, double y, double width, double height);
+/* Paints nothing, but adds to the pen's boxes. */
 void fw_pen_box(FwPen *pen, double x, double y, double width, double height, guint32 item);
 
-/* One line of untrusted text, cut to @width, around the height @middle. @align is 0 for the left
- * and 1 for the right. Returns the width that it took. */
+/* Paints one line of untrusted text, cut to @width and centred on the height @middle. @align is 0
+ * for the left and 1 for the right. Returns the width that the text took. */
 double fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle,
                    double width, double align);
 
-/* A swatch and its meaning. Returns where the next one starts. */
+/* In pixels: the side of a legend's swatch, and how far to the right of its left edge its text is.
+ */
+#define FW_SWATCH_SIZE 10
+#define FW_LEGEND_INDENT 15
+
+/* Paints a swatch and its meaning. Returns the x at which the next one starts. */
 double fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle);
 
-/* Ticks and labels below @y, for the time since the start that @x to @x + @width show. */
+/* Paints ticks and labels below @y. The axis runs from @x to @x + @width, and its ends are at
+ * @from_ns and @to_ns after the start of the recording. */
 void fw_pen_time_axis(FwPen *pen, double from_ns, double to_ns, double x, double y, double width);
 
 /* A view that can be exported. */

@@ -4,13 +4,24 @@
 
 #include <math.h>
 
+#define STRING_CHUNK_BYTES 1024
+#define NS_PER_SECOND 1e9
+/* A larger real might not convert to a 64-bit integer. */
+#define MAX_CHANGE ((double)G_MAXINT64)
+
 FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
-  FwTable table = {kind, fw_selection_ref(selection), rows ? rows->len : selection->n_samples, rows,
-                   .strings = g_string_chunk_new(1024)};
+  FwTable *table = g_atomic_rc_box_new(FwTable);
 
-  return g_atomic_rc_box_dup(sizeof table, &table);
+  *table = (FwTable){
+      .kind = kind,
+      .selection = fw_selection_ref(selection),
+      .n_rows = rows ? rows->len : selection->n_samples,
+      .rows = rows,
+      .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
+  };
+  return table;
 }
 
 FwTable *
@@ -20,7 +31,7 @@ fw_table_ref(FwTable *table)
 }
 
 static void
-clear(gpointer data)
+clear_table(gpointer data)
 {
   FwTable *table = data;
 
@@ -34,44 +45,82 @@ clear(gpointer data)
 void
 fw_table_unref(FwTable *table)
 {
-  g_atomic_rc_box_release_full(table, clear);
+  g_atomic_rc_box_release_full(table, clear_table);
 }
 
 const char *
 fw_table_keep(FwTable *table, char *text)
 {
-  g_autofree char *taken = text;
+  const char *kept;
 
-  return text ? g_string_chunk_insert_const(table->strings, taken) : NULL;
+  if (!text)
+    return NULL;
+  kept = g_string_chunk_insert_const(table->strings, text);
+  g_free(text);
+  return kept;
 }
 
 gboolean
 fw_table_shows(const FwTable *table, const FwColumn *column)
 {
-  return column->title && (!column->needs || (column->needs & table->selection->profile->fields));
+  if (!column->title)
+    return FALSE;
+  return column->needs == 0 || (column->needs & table->selection->profile->fields) != 0;
+}
+
+/* It frees @text. */
+static char *
+take_printable(char *text)
+{
+  char *printable = fw_printable(text);
+
+  g_free(text);
+  return printable;
+}
+
+static const char *
+sign_of(double real)
+{
+  if (real > 0)
+    return "+";
+  if (real < 0)
+    return "−";
+  return "";
+}
+
+static char *
+format_change(const FwEvent *event, double change)
+{
+  g_autofree char *cost = fw_event_format_cost(event, (guint64)MIN(fabs(change), MAX_CHANGE));
+
+  return g_strconcat(sign_of(change), cost, NULL);
+}
+
+static char *
+format_time(const FwProfile *profile, guint64 time_ns)
+{
+  gint64 since_start = (gint64)(time_ns - profile->start_ns);
+
+  return g_strdup_printf("%.6f s", (double)since_start / NS_PER_SECOND);
 }
 
 char *
 fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell)
 {
+  const FwEvent *event = table->selection->event;
+
   if (!cell->is_set)
     return g_strdup("–");
   switch (column->type) {
   case FW_CELL_TEXT:
   case FW_CELL_CODE:
-  case FW_CELL_FUNCTION: {
-    g_autofree char *text =
-        column->type == FW_CELL_FUNCTION ? fw_short_name(cell->text) : fw_cell_text(cell);
-
-    return fw_printable(text);
-  }
+    return take_printable(fw_cell_text(cell));
+  case FW_CELL_FUNCTION:
+    return take_printable(fw_short_name(cell->text));
   case FW_CELL_PATH:
     return fw_printable(fw_file_name(cell->text));
-  case FW_CELL_VALUE: {
-    g_autofree char *value = fw_value_format(&table->selection->event->watch, cell->number);
-
-    return fw_printable(value);
-  }
+  case FW_CELL_VALUE:
+    return take_printable(fw_value_format(&event->watch, cell->number));
   case FW_CELL_ID:
     return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)cell->number);
   case FW_CELL_COUNT:
@@ -79,29 +128,22 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_ADDRESS:
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", cell->number);
   case FW_CELL_TIME:
-    return g_strdup_printf(
-        "%.6f s", (double)(gint64)(cell->number - table->selection->profile->start_ns) / 1e9);
+    return format_time(table->selection->profile, cell->number);
   case FW_CELL_COST:
-    return fw_event_format_cost(cell->event ? cell->event : table->selection->event, cell->number);
+    return fw_event_format_cost(cell->event ? cell->event : event, cell->number);
   case FW_CELL_SHARE:
     return fw_format_share(cell->number, cell->whole);
-  case FW_CELL_CHANGE: {
-    g_autofree char *cost =
-        fw_event_format_cost(table->selection->event, (guint64)MIN(fabs(cell->real), 0x1p63));
-
-    return g_strconcat(cell->real > 0 ? "+" : cell->real < 0 ? "−" : "", cost, NULL);
-  }
+  case FW_CELL_CHANGE:
+    return format_change(event, cell->real);
   case FW_CELL_POINTS:
-    return g_strdup_printf("%s%.1f",
-                           cell->real > 0   ? "+"
-                           : cell->real < 0 ? "−"
-                                            : "",
-                           fabs(cell->real));
+    return g_strdup_printf("%s%.1f", sign_of(cell->real), fabs(cell->real));
+  case FW_CELL_REAL:
   default:
     return fw_format_quantity(cell->real, NULL);
   }
 }
 
+/* Making a row's cells is slow, so each row is made once, and its key is what gets sorted. */
 typedef struct {
   guint32 row;
   gboolean is_set;
@@ -110,49 +152,87 @@ typedef struct {
     guint64 number;
     double real;
   };
-} Key;
+} SortKey;
+
+static SortKey
+make_key(const FwTable *table, FwCellType type, guint row, const FwCell *cell)
+{
+  SortKey key = {.row = row, .is_set = cell->is_set};
+
+  if (fw_cell_type_is_text(type)) {
+    key.text = cell->text;
+    return key;
+  }
+  switch (type) {
+  case FW_CELL_SHARE:
+    key.real = (double)cell->number / (double)MAX(cell->whole, 1);
+    break;
+  case FW_CELL_VALUE:
+    key.real = fw_value_to_real(table->selection->event->watch.type, cell->number);
+    break;
+  case FW_CELL_REAL:
+  case FW_CELL_CHANGE:
+  case FW_CELL_POINTS:
+    key.real = cell->real;
+    break;
+  default:
+    key.number = cell->number;
+    break;
+  }
+  return key;
+}
+
+static int
+compare_values(FwCellType type, const SortKey *a, const SortKey *b)
+{
+  if (fw_cell_type_is_text(type))
+    return g_ascii_strcasecmp(a->text, b->text);
+  switch (type) {
+  case FW_CELL_SHARE:
+  case FW_CELL_VALUE:
+  case FW_CELL_REAL:
+  case FW_CELL_CHANGE:
+  case FW_CELL_POINTS:
+    return FW_COMPARE(a->real, b->real);
+  case FW_CELL_ID:
+    return FW_COMPARE((gint64)a->number, (gint64)b->number);
+  default:
+    return FW_COMPARE(a->number, b->number);
+  }
+}
 
 typedef struct {
   FwCellType type;
-  int direction;
-} Order;
+  gboolean descending;
+} SortOrder;
 
 static int
 compare_keys(gconstpointer left, gconstpointer right, gpointer data)
 {
-  const Key *a = left, *b = right;
-  const Order *order = data;
+  const SortKey *a = left, *b = right;
+  const SortOrder *order = data;
 
+  /* Empty cells come last in either direction. */
   if (!a->is_set || !b->is_set)
-    return b->is_set - a->is_set;
-  if (fw_cell_type_is_text(order->type))
-    return order->direction * g_ascii_strcasecmp(a->text, b->text);
-  if (order->type == FW_CELL_ID)
-    return order->direction * FW_COMPARE((gint64)a->number, (gint64)b->number);
-  return order->direction * (order->type >= FW_CELL_SHARE ? FW_COMPARE(a->real, b->real)
-                                                          : FW_COMPARE(a->number, b->number));
+    return FW_COMPARE(b->is_set, a->is_set);
+  if (order->descending)
+    return compare_values(order->type, b, a);
+  return compare_values(order->type, a, b);
 }
 
 guint32 *
 fw_table_order(const FwTable *table, guint column, gboolean descending)
 {
-  Order order = {table->kind->columns[column].type, descending ? -1 : 1};
-  g_autofree Key *keys = g_new(Key, table->n_rows + 1);
+  SortOrder order = {.type = table->kind->columns[column].type, .descending = descending};
+  /* With one item more, the arrays of an empty table are not NULL. */
+  g_autofree SortKey *keys = g_new(SortKey, table->n_rows + 1);
   guint32 *rows = g_new(guint32, table->n_rows + 1);
 
   for (guint row = 0; row < table->n_rows; row++) {
-    FwCell cells[FW_MAX_COLUMNS], *cell = &cells[column];
+    FwCell cells[FW_MAX_COLUMNS];
 
     table->kind->get_row(table, row, cells);
-    keys[row] = (Key){row, cell->is_set, .number = cell->number};
-    if (fw_cell_type_is_text(order.type))
-      keys[row].text = cell->text;
-    else if (order.type == FW_CELL_VALUE)
-      keys[row].real = fw_value_to_real(table->selection->event->watch.type, cell->number);
-    else if (order.type >= FW_CELL_SHARE)
-      keys[row].real = order.type != FW_CELL_SHARE
-                           ? cell->real
-                           : (double)cell->number / (double)MAX(cell->whole, 1);
+    keys[row] = make_key(table, order.type, row, &cells[column]);
   }
   g_qsort_with_data(keys, (int)table->n_rows, sizeof *keys, compare_keys, &order);
   for (guint i = 0; i < table->n_rows; i++)

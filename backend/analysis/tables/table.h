@@ -6,31 +6,33 @@
 
 #define FW_MAX_COLUMNS 32
 
+/* The comments name the members of FwCell that a type uses, where that is not just @number. */
 typedef enum {
-  FW_CELL_TEXT,
-  FW_CELL_FUNCTION, /* text, which people see shortened */
-  FW_CELL_CODE,     /* a line of source */
-  FW_CELL_PATH,     /* text, of which people see only the file's name */
+  FW_CELL_TEXT,     /* @text */
+  FW_CELL_FUNCTION, /* @text, which people see shortened */
+  FW_CELL_CODE,     /* @text, a line of source */
+  FW_CELL_PATH,     /* @text, of which people see only the file's name */
   FW_CELL_ID,       /* a number that is a name, such as a pid */
   FW_CELL_COUNT,
   FW_CELL_ADDRESS,
-  FW_CELL_TIME,  /* the perf clock */
-  FW_CELL_COST,  /* a sum of periods */
-  FW_CELL_SHARE, /* @number out of @whole */
-  FW_CELL_REAL,
+  FW_CELL_TIME,   /* a reading of the perf clock */
+  FW_CELL_COST,   /* a sum of periods */
+  FW_CELL_SHARE,  /* @number out of @whole */
+  FW_CELL_REAL,   /* @real */
   FW_CELL_CHANGE, /* @real periods more or fewer */
   FW_CELL_POINTS, /* @real percentage points more or fewer */
-  FW_CELL_VALUE,  /* of the selection's watchpoint */
+  FW_CELL_VALUE,  /* a value of the selection's watchpoint */
 } FwCellType;
 
 static inline gboolean
 fw_cell_type_is_text(FwCellType type)
 {
-  return type <= FW_CELL_PATH;
+  return type == FW_CELL_TEXT || type == FW_CELL_FUNCTION || type == FW_CELL_CODE ||
+         type == FW_CELL_PATH;
 }
 
 typedef struct {
-  const char *key;
+  const char *key;   /* its name in CSV and JSON */
   const char *title; /* untranslated; NULL for a column that only programs get */
   FwCellType type;
   FwFields needs; /* people see it only if the profile has one of these; 0 for always */
@@ -45,19 +47,46 @@ typedef struct {
   const FwData *data;   /* if @text is only its object's name; then @number is the address */
 } FwCell;
 
-#define FW_NUMBER(value) ((FwCell){TRUE, .number = (value)})
-#define FW_SHARE(part, all) ((FwCell){TRUE, .number = (part), .whole = (all)})
+#define FW_NUMBER(value) ((FwCell){.is_set = TRUE, .number = (value)})
+#define FW_SHARE(part, all) ((FwCell){.is_set = TRUE, .number = (part), .whole = (all)})
 
+static inline FwCell
+fw_empty_cell(void)
+{
+  return (FwCell){.is_set = FALSE};
+}
+
+/* It is empty if @text is NULL. */
 static inline FwCell
 fw_text_cell(const char *text)
 {
-  return (FwCell){text != NULL, text};
+  return (FwCell){.is_set = text != NULL, .text = text};
 }
 
 static inline FwCell
 fw_optional_cell(gboolean is_set, guint64 number)
 {
-  return (FwCell){is_set, .number = is_set ? number : 0};
+  return is_set ? FW_NUMBER(number) : fw_empty_cell();
+}
+
+static inline FwCell
+fw_real_cell(double real)
+{
+  return (FwCell){.is_set = TRUE, .real = real};
+}
+
+/* For a cost of another event than the selection's. */
+static inline FwCell
+fw_cost_cell(const FwEvent *event, guint64 cost)
+{
+  return (FwCell){.is_set = TRUE, .number = cost, .event = event};
+}
+
+/* The name of the binary that has @symbol. It is empty if there is none. */
+static inline FwCell
+fw_binary_cell(const FwSymbol *symbol)
+{
+  return fw_text_cell(symbol->dso ? symbol->dso->name : NULL);
 }
 
 /* The whole text of a cell, in a new string. */
@@ -71,18 +100,22 @@ typedef struct FwTable FwTable;
 
 typedef struct {
   const FwColumn *columns; /* ends with a NULL key */
+  /* Writes a cell for each column. */
   void (*get_row)(const FwTable *table, guint row, FwCell *cells);
-  char *(*get_clause)(const FwTable *table,
-                      guint row); /* a filter for the row's samples; optional */
+  /* Optional. Returns a filter for the row's samples, or NULL. */
+  char *(*get_clause)(const FwTable *table, guint row);
 } FwTableKind;
 
 struct FwTable {
   const FwTableKind *kind;
   FwSelection *selection;
   guint n_rows;
-  GArray *rows;          /* the kind's own, or NULL */
-  const char **texts;    /* the kind's own, or NULL */
-  guint32 *samples;      /* the kind's own, or NULL */
+
+  /* The kind uses these three as it likes, or leaves them NULL. The table frees them. */
+  GArray *rows;
+  const char **texts;
+  guint32 *samples;
+
   GStringChunk *strings; /* for text that the profile does not have */
 };
 
@@ -92,12 +125,14 @@ FwTable *fw_table_ref(FwTable *table);
 void fw_table_unref(FwTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTable, fw_table_unref)
 
-/* While the table is made: frees @text, and returns a copy that lives as long as the table. */
+/* Frees @text, which may be NULL, and returns a copy that lives as long as the table. Only the code
+ * that makes the table may call it. */
 const char *fw_table_keep(FwTable *table, char *text);
 
+/* Whether people see @column. Programs get every column. */
 gboolean fw_table_shows(const FwTable *table, const FwColumn *column);
 
-/* For people: printable, in the locale, with its unit. */
+/* A cell as people see it: printable, in the locale, and with its unit. */
 char *fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell);
 
 /* The numbers of the rows, ordered by a column. Empty cells come last. */

@@ -1,84 +1,98 @@
 #include "analysis/tables/threads.h"
 
 #include "analysis/tables/samples.h"
-#include "base/int-map.h"
+#include "analysis/tables/task-groups.h"
 
 typedef struct {
   FwWeight weight;
-  guint32 first, last; /* samples */
+  guint32 first_sample, last_sample;
 } Row;
 
 static const FwColumn columns[] = {
-    {"percent", N_("Share"), FW_CELL_SHARE},
-    {"cost", N_("Cost"), FW_CELL_COST},
-    {"samples", N_("Samples"), FW_CELL_COUNT},
-    {"first_ns", N_("First Sample"), FW_CELL_TIME, FW_BIT(TIME)},
-    {"last_ns", N_("Last Sample"), FW_CELL_TIME, FW_BIT(TIME)},
-    {"pid", N_("PID"), FW_CELL_ID},
-    {"tid", N_("TID"), FW_CELL_ID},
-    {"comm", N_("Thread"), FW_CELL_TEXT},
-    {"unit", NULL, FW_CELL_TEXT},
-    {NULL},
+    {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},
+    {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},
+    {.key = "samples", .title = N_("Samples"), .type = FW_CELL_COUNT},
+    {.key = "first_ns", .title = N_("First Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
+    {.key = "last_ns", .title = N_("Last Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
+    {.key = "pid", .title = N_("PID"), .type = FW_CELL_ID},
+    {.key = "tid", .title = N_("TID"), .type = FW_CELL_ID},
+    {.key = "comm", .title = N_("Thread"), .type = FW_CELL_TEXT},
+    {.key = "unit", .type = FW_CELL_TEXT},
+    {0},
 };
 
+/* A thread is shown as it was at its last selected sample. */
 static const FwTask *
-task_of(const FwTable *table, guint row)
+task_of(const FwTable *table, guint index)
 {
   const FwProfile *profile = table->selection->profile;
+  const Row *row = &g_array_index(table->rows, Row, index);
 
-  return &profile->tasks[profile->task[g_array_index(table->rows, Row, row).last]];
+  return &profile->tasks[profile->task[row->last_sample]];
 }
 
 static void
 get_row(const FwTable *table, guint index, FwCell *cells)
 {
+  const FwSelection *selection = table->selection;
   const Row *row = &g_array_index(table->rows, Row, index);
   const FwTask *task = task_of(table, index);
 
-  *cells++ = FW_SHARE(row->weight.cost, table->selection->cost);
+  *cells++ = FW_SHARE(row->weight.cost, selection->cost);
   *cells++ = FW_NUMBER(row->weight.cost);
   *cells++ = FW_NUMBER(row->weight.samples);
-  *cells++ = fw_sample_cell(table->selection->profile, row->first, FW_FIELD_TIME);
-  *cells++ = fw_sample_cell(table->selection->profile, row->last, FW_FIELD_TIME);
+  *cells++ = fw_sample_cell(selection->profile, row->first_sample, FW_FIELD_TIME);
+  *cells++ = fw_sample_cell(selection->profile, row->last_sample, FW_FIELD_TIME);
   *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
   *cells++ = fw_optional_cell(task->tid >= 0, task->tid);
   *cells++ = fw_text_cell(task->comm);
-  *cells = fw_text_cell(table->selection->event->unit);
+  *cells = fw_text_cell(selection->event->unit);
 }
 
 static char *
-get_clause(const FwTable *table, guint row)
+get_clause(const FwTable *table, guint index)
 {
-  return task_of(table, row)->tid < 0
-             ? NULL
-             : g_strdup_printf("tid == %" G_GINT64_FORMAT, task_of(table, row)->tid);
+  gint64 tid = task_of(table, index)->tid;
+
+  if (tid < 0)
+    return NULL;
+  return g_strdup_printf("tid == %" G_GINT64_FORMAT, tid);
 }
 
 static int
-costliest_first(gconstpointer a, gconstpointer b)
+costliest_first(gconstpointer left, gconstpointer right)
 {
-  return FW_COMPARE(((const Row *)b)->weight.cost, ((const Row *)a)->weight.cost);
+  const Row *a = left, *b = right;
+
+  return FW_COMPARE(b->weight.cost, a->weight.cost);
 }
 
 FwTable *
 fw_threads_table(FwSelection *selection)
 {
-  static const FwTableKind kind = {columns, get_row, get_clause};
+  static const FwTableKind kind = {
+      .columns = columns, .get_row = get_row, .get_clause = get_clause};
   const FwProfile *profile = selection->profile;
-  g_autofree guint32 *numbers = g_new0(guint32, profile->n_tasks); /* 1 + each task's row */
+  g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, NULL);
+  /* For each thread, 1 + its row. It is 0 until the thread has a sample. */
+  g_autofree guint32 *row_numbers = g_new0(guint32, threads.n_groups + 1);
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  g_auto(FwIntMap) threads = {0};
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 sample = selection->samples[i], *number = &numbers[profile->task[sample]];
+    guint32 sample = selection->samples[i];
+    guint32 thread = threads.of_task[profile->task[sample]];
+    Row *row;
 
-    if (!*number &&
-        (*number = fw_int_map_intern(&threads, profile->tasks[profile->task[sample]].tid,
-                                     rows->len + 1)) > rows->len)
-      g_array_append_vals(rows, &(Row){.first = sample}, 1);
-    fw_weight_add(&g_array_index(rows, Row, *number - 1).weight,
-                  (FwWeight){1, fw_selection_cost(selection, sample)});
-    g_array_index(rows, Row, *number - 1).last = sample;
+    if (row_numbers[thread] == 0) {
+      Row new_row = {.first_sample = sample};
+
+      g_array_append_val(rows, new_row);
+      row_numbers[thread] = rows->len;
+    }
+    row = &g_array_index(rows, Row, row_numbers[thread] - 1);
+    row->weight.samples++;
+    row->weight.cost += fw_selection_cost(selection, sample);
+    row->last_sample = sample;
   }
   g_array_sort(rows, costliest_first);
   return fw_table_new(&kind, selection, rows);

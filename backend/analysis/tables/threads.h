@@ -1,4 +1,5 @@
-/* The table of threads, the costliest first: what the time strip draws. Any thread. */
+/* The table of threads, with the costliest first. It has the figures behind the time strip. Any
+ * thread. */
 #pragma once
 
 #include "analysis/tables/table.h"
