@@ -1,247 +1,216 @@
+/* A flame graph has a box for each node, in the row of its depth and as wide as its total cost.
+ * Children lie side by side over their parent, from its left edge and in order of name.
+ *
+ * The layout is worked out afresh for every paint. The zoomed node and its ancestors fill the whole
+ * width. Below that node the tree is visited breadth first, with the list of boxes as the queue. A
+ * node that is too narrow to see gets no box, and so its subtree is never visited. A row thus has a
+ * bounded number of boxes, and the work depends on the size of the view and on how many children
+ * the visible nodes have, and not on the size of the tree. */
 #include "render/flame.h"
 
 #include "base/text.h"
-#include "render/heatmap.h"
 
 #include <math.h>
 
-#define NARROWEST 0.6
-#define NARROWEST_LABEL 26
+/* These are in pixels. */
+#define MIN_BOX_WIDTH 0.6
+#define MIN_WIDTH_FOR_GAP 3
+#define MIN_WIDTH_FOR_UNDERLINE 5
+#define MIN_WIDTH_FOR_LABEL 26
+#define GAP 1 /* to the right of a box and below it */
+#define BOX_HEIGHT (FW_FLAME_ROW - GAP)
+#define UNDERLINE_HEIGHT 2
+#define LABEL_PADDING 4
+#define LEGEND_HEIGHT 28
+#define LEGEND_MIDDLE 10 /* from the bottom of a picture */
+
 /* cairo's images end at 32,767 pixels. */
 #define MAX_PICTURE_ROWS 1500
 
-typedef enum {
-  CODE_PROGRAM,
-  CODE_LIBRARY,
-  CODE_JIT,
-  CODE_KERNEL,
-  CODE_UNKNOWN,
-  CODE_CUT,
-  N_CODES,
-  CODE_GROUP = N_CODES
-} Code;
-
-/* A function's colour lies between two, by its name, so that neighbours differ and it never
- * changes. */
-static const struct {
-  const char *meaning;
-  guint32 ends[2];
-} codes[] = {
-    {N_("Program"), {0xff9f6b, 0xffc078}},      {N_("Library"), {0xf9d566, 0xf7e79a}},
-    {N_("JIT"), {0xa9e3a0, 0xc9efb9}},          {N_("Kernel"), {0x8fbcf0, 0xb5d8f7}},
-    {N_("Unknown code"), {0xcfcdd2, 0xcfcdd2}}, {N_("Cut stack"), {0xe3a6dd, 0xe3a6dd}},
-};
-
-static Code
-code_of(const FwSymbol *symbol)
-{
-  if (!symbol)
-    return CODE_GROUP;
-  if (!symbol->dso)
-    return fw_symbol_is_truncation(symbol) ? CODE_CUT : CODE_UNKNOWN;
-  if (symbol->dso->is_kernel)
-    return CODE_KERNEL;
-  if (g_str_has_prefix(symbol->dso->name, "perf-") && g_str_has_suffix(symbol->dso->name, ".map"))
-    return CODE_JIT;
-  return strstr(symbol->dso->name, ".so") || symbol->dso->name[0] == '[' ? CODE_LIBRARY
-                                                                         : CODE_PROGRAM;
-}
-
-/* Light enough for dark text. */
-static FwColour
-tier_colour(FwTier tier)
-{
-  return fw_colour_mix(fw_tier_colour(tier), fw_colour_hex(0xffffff), 0.35);
-}
-
-static FwColour
-colour_of(const FwPen *pen, Code code, double shade)
-{
-  FwColour colour;
-
-  if (code == CODE_GROUP)
-    return fw_colour_mix(pen->paper, pen->ink, 0.12);
-  colour =
-      fw_colour_mix(fw_colour_hex(codes[code].ends[0]), fw_colour_hex(codes[code].ends[1]), shade);
-  return fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.14 : 0);
-}
+#define BLACK 0x000000
+#define DARK_INK 0x241f31
+#define MATCH_GREEN 0x6fdc9e
+/* How much of the paper's colour is in a faded box. */
+#define LIGHT_FADING 0.65
+#define DARK_FADING 0.82
+/* How much black is in an underline. */
+#define UNDERLINE_DARKENING 0.2
+#define FADED_UNDERLINE_DARKENING 0.08
 
 typedef struct {
   guint32 node;
   guint depth;
   double x, width;
-} Place;
+} Box;
 
-/* Every node that is wide enough to see, up to @max_depth: the zoom's callers, then its subtree. */
+/* How much of a box whose weight is @whole goes to @part. Space is divided by cost. Only if the
+ * whole box costs nothing is it divided by samples, so that there is still something to see. */
+static guint64
+amount(FwWeight part, FwWeight whole)
+{
+  return whole.cost > 0 ? part.cost : part.samples;
+}
+
+/* The boxes of the zoomed node and its ancestors, from the root on. */
+static GArray *
+lay_out_zoom(const FwFlame *flame, double width)
+{
+  const FwNode *nodes = flame->tree->nodes;
+  GArray *boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+  guint n_rows = 1;
+  guint32 node;
+
+  for (node = flame->zoom; node != 0; node = nodes[node].parent)
+    n_rows++;
+  g_array_set_size(boxes, n_rows);
+  node = flame->zoom;
+  for (guint row = n_rows; row > 0; row--) {
+    g_array_index(boxes, Box, row - 1) = (Box){.node = node, .depth = row - 1, .width = width};
+    node = nodes[node].parent;
+  }
+  return boxes;
+}
+
+/* A box for every node up to @max_depth that is wide enough to see, in order of depth. */
 static GArray *
 lay_out(const FwFlame *flame, double width, guint max_depth)
 {
-  const FwNode *nodes = flame->tree->nodes;
-  GArray *places = g_array_new(FALSE, FALSE, sizeof(Place));
-  gboolean by_cost = fw_tree_total(flame->tree, flame->zoom).cost > 0;
-  double scale =
-      width / (double)(by_cost ? fw_tree_total(flame->tree, flame->zoom).cost
-                               : MAX(fw_tree_total(flame->tree, flame->zoom).samples, 1));
-  guint depth = 0;
+  const FwTree *tree = flame->tree;
+  GArray *boxes = lay_out_zoom(flame, width);
+  FwWeight whole = fw_tree_total(tree, flame->zoom);
+  double scale = width / (double)MAX(amount(whole, whole), 1);
 
-  for (guint32 node = flame->zoom; node; node = nodes[node].parent)
-    depth++;
-  g_array_set_size(places, depth + 1);
-  for (guint32 node = flame->zoom, at = depth + 1; at-- > 0; node = nodes[node].parent)
-    g_array_index(places, Place, at) = (Place){node, at, 0, width};
-  for (guint i = depth; i < places->len && g_array_index(places, Place, i).depth < max_depth; i++) {
-    Place place = g_array_index(places, Place, i);
+  for (guint i = boxes->len - 1; i < boxes->len; i++) {
+    Box parent = g_array_index(boxes, Box, i);
+    double x = parent.x;
 
-    place.depth++;
-    for (place.node = fw_tree_first_child(flame->tree, place.node); place.node;
-         place.node = fw_tree_next_sibling(flame->tree, place.node)) {
-      place.width = (double)(by_cost ? fw_tree_total(flame->tree, place.node).cost
-                                     : fw_tree_total(flame->tree, place.node).samples) *
-                    scale;
-      if (place.width >= NARROWEST)
-        g_array_append_val(places, place);
-      place.x += place.width;
+    if (parent.depth >= max_depth)
+      break;
+    for (guint32 child = fw_tree_first_child(tree, parent.node); child != 0;
+         child = fw_tree_next_sibling(tree, child)) {
+      Box box = {
+          .node = child,
+          .depth = parent.depth + 1,
+          .x = x,
+          .width = (double)amount(fw_tree_total(tree, child), whole) * scale,
+      };
+
+      if (box.width >= MIN_BOX_WIDTH)
+        g_array_append_val(boxes, box);
+      x += box.width;
     }
   }
-  return places;
+  return boxes;
 }
 
 double
 fw_flame_height(const FwFlame *flame, double width)
 {
-  g_autoptr(GArray) places = lay_out(flame, width, G_MAXUINT);
+  g_autoptr(GArray) boxes = lay_out(flame, width, G_MAXUINT);
+  const Box *deepest = &g_array_index(boxes, Box, boxes->len - 1);
 
-  return (g_array_index(places, Place, places->len - 1).depth + 1.0) * FW_FLAME_ROW;
+  return (deepest->depth + 1.0) * FW_FLAME_ROW;
 }
 
-static FwColour
-binary_colour(guint rank)
-{
-  return rank < FW_COLOURED_BINARIES
-             ? fw_colour_mix(fw_colour_series(rank), fw_colour_hex(0xffffff), 0.45)
-             : fw_colour_hex(codes[CODE_UNKNOWN].ends[0]);
-}
-
-/* @change is from -1, for gone, to 1, for new. */
-static FwColour
-change_colour(double change)
-{
-  return fw_colour_mix(fw_colour_hex(0xe4e3e6), fw_colour_hex(change > 0 ? 0xf66151 : 0x5a9cea),
-                       MIN(1.6 * fabs(change), 1));
-}
-
-static FwColour
-node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
-{
-  const FwSymbol *symbol = fw_tree_symbol(tree, node);
-  double cost = (double)fw_tree_total(tree, node).cost;
-  guint rank = 0;
-
-  if (tree->before)
-    return change_colour((cost - tree->before[node]) / MAX(MAX(cost, tree->before[node]), 1));
-  if (tree->options.colour != FW_FLAME_BY_BINARY || !symbol || !symbol->dso)
-    return colour_of(pen, code_of(symbol),
-                     (g_str_hash(fw_tree_label(tree, node)) * 2654435761U >> 24) / 255.0);
-  while (rank < FW_COLOURED_BINARIES && tree->binaries[rank] != symbol->dso->name)
-    rank++;
-  return binary_colour(rank);
-}
-
-/* Each level gets as much of the box as it has of its samples. */
+/* Gives each memory level as much of a box as it has of the node's cost. Edges are rounded, and not
+ * widths, so that the parts fill the box exactly. */
 static void
 paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, double width)
 {
-  guint64 done = 0;
+  FwWeight whole = fw_tree_total(tree, node);
+  guint64 painted = 0;
+  double left = 0;
 
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
-    double left = round(width * (double)done / (double)fw_tree_total(tree, node).samples);
+    guint64 part = amount(fw_tree_tier_weight(tree, node, tier), whole);
+    double right;
 
-    done += fw_tree_tier(tree, node, tier);
-    if (fw_tree_tier(tree, node, tier))
-      fw_pen_fill(pen, tier_colour(tier), x + left, y,
-                  round(width * (double)done / (double)fw_tree_total(tree, node).samples) - left,
-                  FW_FLAME_ROW - 1);
+    if (part == 0)
+      continue;
+    painted += part;
+    right = round(width * (double)painted / (double)amount(whole, whole));
+    fw_pen_fill(pen, fw_flame_tier_colour(tier), x + left, y, right - left, BOX_HEIGHT);
+    left = right;
   }
 }
 
-static void
-paint_place(const FwFlame *flame, FwPen *pen, const Place *place, double y, gboolean is_above_zoom)
+typedef struct {
+  FwColour fill, ink;
+  gboolean is_faded;
+  gboolean shows_tiers;
+} BoxStyle;
+
+/* A search fades the boxes that do not match it. Otherwise the zoomed node's ancestors fade. */
+static BoxStyle
+style_of(const FwFlame *flame, const FwPen *pen, guint32 node, gboolean is_ancestor)
 {
-  FwColour colour = node_colour(flame->tree, pen, place->node);
-  g_autofree char *label = NULL;
-  gboolean is_faded =
-      flame->matches ? !flame->matches[flame->tree->nodes[place->node].name] : is_above_zoom;
-  double x = round(place->x), width = MAX(round(place->x + place->width) - x, 1);
+  const FwTree *tree = flame->tree;
+  BoxStyle style = {.fill = fw_flame_node_colour(tree, pen, node), .ink = fw_colour_hex(DARK_INK)};
 
-  FwColour ink = is_faded ? pen->faint_ink
-                 : flame->matches || flame->tree->before || fw_tree_symbol(flame->tree, place->node)
-                     ? fw_colour_hex(0x241f31)
-                     : pen->ink;
-
-  if (is_faded)
-    colour = fw_colour_mix(colour, pen->paper, pen->is_dark ? 0.82 : 0.65);
-  else if (flame->matches)
-    colour = fw_colour_hex(0x6fdc9e);
-  if (pen->is_high_contrast && !is_faded && width > 2)
-    fw_pen_fill(pen, pen->ink, x - 1, y - 1, width + 1, FW_FLAME_ROW + 1);
-  fw_pen_fill(pen, colour, x, y, width > 2 ? width - 1 : width, FW_FLAME_ROW - 1);
-  if (flame->tree->tier_sums && !flame->tree->before && !is_faded && !flame->matches) {
-    paint_tiers(flame->tree, pen, place->node, x, y, width > 2 ? width - 1 : width);
-    ink = fw_colour_hex(0x241f31);
+  style.is_faded = flame->matches ? !flame->matches[tree->nodes[node].name] : is_ancestor;
+  if (style.is_faded) {
+    style.fill = fw_colour_mix(style.fill, pen->paper, pen->is_dark ? DARK_FADING : LIGHT_FADING);
+    style.ink = pen->faint_ink;
+  } else if (flame->matches) {
+    style.fill = fw_colour_hex(MATCH_GREEN);
+  } else if (fw_flame_shows_tiers(tree)) {
+    style.shows_tiers = TRUE;
+  } else if (!tree->before && !fw_tree_symbol(tree, node)) {
+    /* The root and the groups are nearly the colour of the paper, which may be dark. */
+    style.ink = pen->ink;
   }
-  fw_pen_box(pen, x, y, width, FW_FLAME_ROW, place->node);
+  return style;
+}
+
+static void
+paint_box(const FwFlame *flame, FwPen *pen, const Box *box, double y, gboolean is_ancestor)
+{
+  const FwTree *tree = flame->tree;
+  BoxStyle style = style_of(flame, pen, box->node, is_ancestor);
+  double x = round(box->x);
+  double width = MAX(round(box->x + box->width) - x, 1);
+  gboolean has_gap = width >= MIN_WIDTH_FOR_GAP;
+  double fill_width = has_gap ? width - GAP : width;
+
+  /* For high contrast, the gaps on all sides become an outline. */
+  if (pen->is_high_contrast && has_gap && !style.is_faded)
+    fw_pen_fill(pen, pen->ink, x - GAP, y - GAP, width + GAP, FW_FLAME_ROW + GAP);
+  fw_pen_fill(pen, style.fill, x, y, fill_width, BOX_HEIGHT);
+  if (style.shows_tiers)
+    paint_tiers(tree, pen, box->node, x, y, fill_width);
+  fw_pen_box(pen, x, y, width, FW_FLAME_ROW, box->node);
+
   /* An inlined function is underlined. */
-  if (!flame->tree->nodes[place->node].was_called && width > 4)
-    fw_pen_fill(pen, fw_colour_mix(colour, fw_colour_hex(0), is_faded ? 0.08 : 0.2), x,
-                y + FW_FLAME_ROW - 3, width - 1, 2);
-  if (width >= NARROWEST_LABEL)
-    fw_pen_text(pen, ink, label = fw_short_name(fw_tree_label(flame->tree, place->node)), x + 4,
-                y + (FW_FLAME_ROW - 1) / 2.0, width - 8, 0);
+  if (!tree->nodes[box->node].was_called && width >= MIN_WIDTH_FOR_UNDERLINE) {
+    double darkening = style.is_faded ? FADED_UNDERLINE_DARKENING : UNDERLINE_DARKENING;
+
+    fw_pen_fill(pen, fw_colour_mix(style.fill, fw_colour_hex(BLACK), darkening), x,
+                y + BOX_HEIGHT - UNDERLINE_HEIGHT, fill_width, UNDERLINE_HEIGHT);
+  }
+  if (width >= MIN_WIDTH_FOR_LABEL) {
+    g_autofree char *label = fw_short_name(fw_tree_label(tree, box->node));
+
+    fw_pen_text(pen, style.ink, label, x + LABEL_PADDING, y + BOX_HEIGHT / 2.0,
+                width - 2 * LABEL_PADDING, 0);
+  }
 }
 
 void
 fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 {
-  g_autoptr(GArray) places =
-      lay_out(flame, width, (guint)((flame->scroll + height) / FW_FLAME_ROW));
-  gboolean is_above_zoom = TRUE;
+  guint max_depth = (guint)((flame->scroll + height) / FW_FLAME_ROW);
+  g_autoptr(GArray) boxes = lay_out(flame, width, max_depth);
+  gboolean is_root_at_top = flame->tree->options.outline.bottom_up;
 
-  for (guint i = 0; i < places->len; i++) {
-    const Place *place = &g_array_index(places, Place, i);
-    double from_root = round((double)place->depth * FW_FLAME_ROW - flame->scroll);
+  for (guint i = 0; i < boxes->len; i++) {
+    const Box *box = &g_array_index(boxes, Box, i);
+    double from_root = round((double)box->depth * FW_FLAME_ROW - flame->scroll);
+    double y = is_root_at_top ? from_root : height - from_root - FW_FLAME_ROW;
+    /* A node's subtree follows it, so only its ancestors have lower numbers here. */
+    gboolean is_ancestor = box->node < flame->zoom;
 
-    is_above_zoom &= place->node != flame->zoom;
     if (from_root > -FW_FLAME_ROW && from_root < height)
-      paint_place(flame, pen, place,
-                  flame->tree->options.outline.bottom_up ? from_root
-                                                         : height - from_root - FW_FLAME_ROW,
-                  is_above_zoom);
-  }
-}
-
-void
-fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
-{
-  const char *const changes[] = {_("Much less"), _("Less"), _("The same"), _("More"),
-                                 _("Much more, or new")};
-  FwFlameColour by = tree->options.colour;
-
-  for (guint i = 0; tree->before && i < G_N_ELEMENTS(changes); i++)
-    x = fw_pen_legend(pen, change_colour((i - 2.0) * 0.3), changes[i], x, middle);
-  for (FwTier tier = 0; !tree->before && by == FW_FLAME_BY_LEVEL && tier < FW_N_TIERS; tier++)
-    if (fw_tree_tier(tree, 0, tier))
-      x = fw_pen_legend(pen, tier_colour(tier), fw_tier_title(tier), x, middle);
-  for (guint rank = 0; !tree->before && by == FW_FLAME_BY_BINARY && rank <= FW_COLOURED_BINARIES;
-       rank++)
-    if (tree->binaries[MIN(rank, FW_COLOURED_BINARIES - 1)])
-      x = fw_pen_legend(pen, binary_colour(rank),
-                        rank < FW_COLOURED_BINARIES ? tree->binaries[rank] : _("Others"), x,
-                        middle);
-  for (Code code = 0; !tree->before && by == FW_FLAME_BY_KIND && code < N_CODES; code++)
-    x = fw_pen_legend(pen, colour_of(pen, code, 0.3), _(codes[code].meaning), x, middle);
-  if (tree->outline->has_inlined) {
-    fw_pen_fill(pen, pen->faint_ink, round(x), round(middle + 3), 10, 2);
-    fw_pen_text(pen, pen->faint_ink, _("Inlined"), x + 15, middle, 200, 0);
+      paint_box(flame, pen, box, y, is_ancestor);
   }
 }
 
@@ -256,76 +225,109 @@ explain_weight(GString *text, const char *title, const FwTree *tree, FwWeight we
   g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
 }
 
+static void
+explain_binary(GString *text, const FwDso *dso, gboolean was_called)
+{
+  g_autofree char *path = fw_printable(dso->path);
+
+  if (was_called)
+    g_string_append_printf(text, "\n%s", path);
+  else
+    g_string_append_printf(text, _("\nInlined, in %s"), path);
+}
+
+static void
+explain_baseline(GString *text, const FwTree *tree, guint32 node)
+{
+  /* A larger real might not convert to a 64-bit integer. */
+  guint64 before = (guint64)MIN(tree->before[node], (double)G_MAXINT64);
+  g_autofree char *cost = fw_event_format_cost(tree->selection->event, before);
+
+  if (tree->selection->by_share)
+    g_string_append_printf(text, _("\nBefore, scaled to this total: %s"), cost);
+  else
+    g_string_append_printf(text, _("\nBefore: %s"), cost);
+}
+
 char *
 fw_flame_explain(const FwTree *tree, guint32 node)
 {
   const FwSymbol *symbol = fw_tree_symbol(tree, node);
   g_autofree char *name = fw_printable(fw_tree_label(tree, node));
-  g_autofree char *binary = symbol && symbol->dso ? fw_printable(symbol->dso->path) : NULL;
   GString *text = g_string_new(name);
 
-  if (binary)
-    g_string_append_printf(text, tree->nodes[node].was_called ? "\n%s" : _("\nInlined, in %s"),
-                           binary);
+  if (symbol && symbol->dso)
+    explain_binary(text, symbol->dso, tree->nodes[node].was_called);
   explain_weight(text, _("Total"), tree, fw_tree_total(tree, node));
-  if (tree->before) {
-    g_autofree char *before =
-        fw_event_format_cost(tree->selection->event, (guint64)MIN(tree->before[node], 0x1p63));
-
-    g_string_append_printf(text,
-                           tree->selection->by_share ? _("\nBefore, scaled to this total: %s")
-                                                     : _("\nBefore: %s"),
-                           before);
-  }
-  if (code_of(symbol) == CODE_CUT)
+  if (tree->before)
+    explain_baseline(text, tree, node);
+  if (symbol && fw_symbol_is_truncation(symbol))
     g_string_append_printf(text, "\n%s",
                            _("These stacks were cut short, so their outer callers are unknown."));
   else if (symbol && !tree->options.outline.bottom_up)
     explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
-  for (FwTier tier = 0; tree->tier_sums && tier < FW_N_TIERS; tier++)
-    if (fw_tree_tier(tree, node, tier))
-      g_string_append_printf(text, "\n%s: %u", fw_tier_title(tier), fw_tree_tier(tree, node, tier));
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
+    FwWeight weight = fw_tree_tier_weight(tree, node, tier);
+
+    if (weight.samples > 0)
+      explain_weight(text, fw_tier_title(tier), tree, weight);
+  }
   return g_string_free(text, FALSE);
 }
 
 typedef struct {
   FwPicture picture;
   FwTree *tree;
-} Picture;
+} FlamePicture;
 
-#define LEGEND_HEIGHT 28
+static FwTree *
+tree_of(FwPicture *picture)
+{
+  return ((FlamePicture *)picture)->tree;
+}
 
 static double
 picture_height(FwPicture *picture, double width)
 {
-  return LEGEND_HEIGHT + MIN(fw_flame_height(&(FwFlame){((Picture *)picture)->tree}, width),
-                             MAX_PICTURE_ROWS * FW_FLAME_ROW);
+  FwFlame flame = {.tree = tree_of(picture)};
+  double height = fw_flame_height(&flame, width);
+
+  return MIN(height, MAX_PICTURE_ROWS * FW_FLAME_ROW) + LEGEND_HEIGHT;
 }
 
 static void
 paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
 {
-  fw_flame_paint(&(FwFlame){((Picture *)picture)->tree}, pen, width, height - LEGEND_HEIGHT);
-  fw_flame_paint_legend(((Picture *)picture)->tree, pen, 0, height - 10);
+  FwFlame flame = {.tree = tree_of(picture)};
+
+  fw_flame_paint(&flame, pen, width, height - LEGEND_HEIGHT);
+  fw_flame_paint_legend(flame.tree, pen, 0, height - LEGEND_MIDDLE);
 }
 
 static char *
 explain_picture(FwPicture *picture, guint32 node)
 {
-  return fw_flame_explain(((Picture *)picture)->tree, node);
+  return fw_flame_explain(tree_of(picture), node);
 }
 
 static void
 free_picture(FwPicture *picture)
 {
-  fw_tree_free(((Picture *)picture)->tree);
+  fw_tree_free(tree_of(picture));
   g_free(picture);
 }
 
 FwPicture *
 fw_flame_picture(FwSelection *selection, FwTreeOptions options)
 {
-  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture},
-                              fw_tree_new(selection, options)},
-                   sizeof(Picture));
+  FlamePicture *self = g_new(FlamePicture, 1);
+
+  self->picture = (FwPicture){
+      .height = picture_height,
+      .paint = paint_picture,
+      .explain = explain_picture,
+      .free = free_picture,
+  };
+  self->tree = fw_tree_new(selection, options);
+  return &self->picture;
 }

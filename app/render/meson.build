@@ -1,5 +1,6 @@
 render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
+  'flame-colours.c',
   'flame.c',
   'heatmap.c',
   'paint.c',

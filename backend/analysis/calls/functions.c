@@ -1,87 +1,120 @@
 #include "analysis/calls/functions.h"
+
 #include "analysis/calls/tree.h"
 
 typedef struct {
   const FwSymbol *symbol;
-
   FwWeight self, total;
-  gboolean was_called, was_inlined;
+  gboolean was_called, was_inlined; /* anywhere in the profile */
 } Row;
 
-static const Row *
-row_of(const FwTable *table, guint row)
-{
-  return &g_array_index(table->rows, Row, row);
-}
-
-static void
-put_weight(const FwTable *table, FwWeight weight, FwCell *cells)
-{
-  cells[0] = FW_SHARE(weight.cost, table->selection->cost);
-  cells[1] = FW_NUMBER(weight.cost);
-  cells[2] = FW_NUMBER(weight.samples);
-}
-
-static void
-put_names(const FwTable *table, const Row *row, FwCell *cells)
-{
-  cells[0] = fw_text_cell(row->symbol->name);
-  cells[1] = fw_text_cell(row->symbol->dso ? row->symbol->dso->name : NULL);
-  cells[2] = fw_text_cell(table->selection->event->unit);
-}
-
-#define NAME_COLUMNS                                                                               \
-  {"symbol", N_("Function"), FW_CELL_FUNCTION}, {"dso", N_("Binary"), FW_CELL_TEXT},               \
-  {                                                                                                \
-    "unit", NULL, FW_CELL_TEXT                                                                     \
-  }
-
 static const FwColumn function_columns[] = {
-    {"self_percent", N_("Self %"), FW_CELL_SHARE},
-    {"self_cost", N_("Self"), FW_CELL_COST},
-    {"self_samples", N_("Samples"), FW_CELL_COUNT},
-    {"total_percent", N_("Total %"), FW_CELL_SHARE},
-    {"total_cost", N_("Total"), FW_CELL_COST},
-    {"total_samples", NULL, FW_CELL_COUNT},
-    NAME_COLUMNS,
-    {"inlined", N_("Inlined"), FW_CELL_TEXT, FW_BIT(LINE)},
-    {NULL},
+    {.key = "self_percent", .title = N_("Self %"), .type = FW_CELL_SHARE},
+    {.key = "self_cost", .title = N_("Self"), .type = FW_CELL_COST},
+    {.key = "self_samples", .title = N_("Samples"), .type = FW_CELL_COUNT},
+    {.key = "total_percent", .title = N_("Total %"), .type = FW_CELL_SHARE},
+    {.key = "total_cost", .title = N_("Total"), .type = FW_CELL_COST},
+    {.key = "total_samples", .type = FW_CELL_COUNT},
+    {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},
+    {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},
+    {.key = "unit", .type = FW_CELL_TEXT},
+    {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_TEXT, .needs = FW_BIT(LINE)},
+    {0},
 };
 
-static void
-get_function(const FwTable *table, guint row, FwCell *cells)
+static const FwColumn neighbour_columns[] = {
+    {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},
+    {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},
+    {.key = "samples", .type = FW_CELL_COUNT},
+    {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},
+    {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},
+    {.key = "unit", .type = FW_CELL_TEXT},
+    {0},
+};
+
+static const Row *
+row_of(const FwTable *table, guint index)
 {
-  put_weight(table, row_of(table, row)->self, cells);
-  put_weight(table, row_of(table, row)->total, cells + 3);
-  put_names(table, row_of(table, row), cells + 6);
-  cells[9] = fw_text_cell(!row_of(table, row)->was_inlined ? NULL
-                          : row_of(table, row)->was_called ? "partly"
-                                                           : "always");
+  return &g_array_index(table->rows, Row, index);
+}
+
+/* Writes the share, the cost and the samples. Returns the cell after them. */
+static FwCell *
+put_weight(const FwTable *table, FwWeight weight, FwCell *cells)
+{
+  *cells++ = FW_SHARE(weight.cost, table->selection->cost);
+  *cells++ = FW_NUMBER(weight.cost);
+  *cells++ = FW_NUMBER(weight.samples);
+  return cells;
+}
+
+/* Writes the function, the binary and the unit. Returns the cell after them. */
+static FwCell *
+put_names(const FwTable *table, const Row *row, FwCell *cells)
+{
+  *cells++ = fw_text_cell(row->symbol->name);
+  *cells++ = fw_binary_cell(row->symbol);
+  *cells++ = fw_text_cell(table->selection->event->unit);
+  return cells;
+}
+
+static const char *
+describe_inlining(const Row *row)
+{
+  if (!row->was_inlined)
+    return NULL;
+  return row->was_called ? "partly" : "always";
+}
+
+static void
+get_function(const FwTable *table, guint index, FwCell *cells)
+{
+  const Row *row = row_of(table, index);
+
+  cells = put_weight(table, row->self, cells);
+  cells = put_weight(table, row->total, cells);
+  cells = put_names(table, row, cells);
+  *cells = fw_text_cell(describe_inlining(row));
+}
+
+static void
+get_neighbour(const FwTable *table, guint index, FwCell *cells)
+{
+  const Row *row = row_of(table, index);
+
+  cells = put_weight(table, row->total, cells);
+  put_names(table, row, cells);
 }
 
 static char *
-function_clause(const FwTable *table, guint row)
+get_clause(const FwTable *table, guint index)
 {
-  return fw_filter_clause("stack", FW_OP_EQ, row_of(table, row)->symbol->name);
+  return fw_filter_clause("stack", FW_OP_EQ, row_of(table, index)->symbol->name);
 }
 
-static const FwColumn neighbour_columns[] = {
-    {"percent", N_("Share"), FW_CELL_SHARE},
-    {"cost", N_("Cost"), FW_CELL_COST},
-    {"samples", NULL, FW_CELL_COUNT},
-    NAME_COLUMNS,
-    {NULL},
-};
-
-static void
-get_neighbour(const FwTable *table, guint row, FwCell *cells)
+/* Rows without weights, indexed by the symbols' ids. */
+static GArray *
+new_row_for_each_symbol(const FwProfile *profile)
 {
-  put_weight(table, row_of(table, row)->total, cells);
-  put_names(table, row_of(table, row), cells + 3);
+  GArray *rows = g_array_new(FALSE, TRUE, sizeof(Row));
+
+  g_array_set_size(rows, profile->n_symbols);
+  for (guint32 id = 1; id < profile->n_symbols; id++)
+    g_array_index(rows, Row, id).symbol = &profile->symbols[id];
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    const FwFrame *frame = &profile->frames[id];
+    Row *row = &g_array_index(rows, Row, frame->symbol->id);
+
+    if (frame->is_inlined)
+      row->was_inlined = TRUE;
+    else
+      row->was_called = TRUE;
+  }
+  return rows;
 }
 
 static int
-compare_rows(gconstpointer left, gconstpointer right)
+costliest_first(gconstpointer left, gconstpointer right)
 {
   const Row *a = left, *b = right;
 
@@ -92,74 +125,72 @@ compare_rows(gconstpointer left, gconstpointer right)
   return strcmp(a->symbol->name, b->symbol->name);
 }
 
-/* It takes @rows, and leaves out those without samples. */
+/* It takes @rows, and keeps those of real functions that have samples. */
 static FwTable *
-finish(const FwTableKind *kind, FwSelection *selection, GArray *rows)
+new_table(const FwTableKind *kind, FwSelection *selection, GArray *rows)
 {
-  guint kept = 0;
+  guint n_kept = 0;
 
   for (guint i = 0; i < rows->len; i++) {
     Row row = g_array_index(rows, Row, i);
 
-    if (row.self.samples + row.total.samples > 0 && !fw_symbol_is_truncation(row.symbol))
-      g_array_index(rows, Row, kept++) = row;
+    if (row.total.samples > 0 && !fw_symbol_is_truncation(row.symbol))
+      g_array_index(rows, Row, n_kept++) = row;
   }
-  g_array_set_size(rows, kept);
-  g_array_sort(rows, compare_rows);
+  g_array_set_size(rows, n_kept);
+  g_array_sort(rows, costliest_first);
   return fw_table_new(kind, selection, rows);
-}
-
-static GArray *
-row_for_each_symbol(const FwProfile *profile)
-{
-  GArray *rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Row)), profile->n_symbols);
-
-  for (guint32 id = 1; id < profile->n_symbols; id++)
-    g_array_index(rows, Row, id).symbol = &profile->symbols[id];
-  for (guint32 id = 1; id < profile->n_frames; id++) {
-    Row *row = &g_array_index(rows, Row, profile->frames[id].symbol->id);
-
-    *(profile->frames[id].is_inlined ? &row->was_inlined : &row->was_called) = TRUE;
-  }
-  return rows;
 }
 
 FwTable *
 fw_functions_table(FwSelection *selection)
 {
-  static const FwTableKind kind = {function_columns, get_function, function_clause};
+  static const FwTableKind kind = {
+      .columns = function_columns,
+      .get_row = get_function,
+      .get_clause = get_clause,
+  };
   g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
   g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
-  GArray *rows = row_for_each_symbol(selection->profile);
+  GArray *rows = new_row_for_each_symbol(selection->profile);
 
   for (guint32 id = 1; id < rows->len; id++) {
     g_array_index(rows, Row, id).self = weights[id].self;
     g_array_index(rows, Row, id).total = weights[id].total;
   }
-  return finish(&kind, selection, rows);
+  return new_table(&kind, selection, rows);
 }
 
+/* Each node of the tree is a call from its parent, and its total is the weight of that call. With
+ * recursion, the same call can occur again in the node's subtree. Those samples are already
+ * counted, so each neighbour remembers where the subtree of its last call ends. */
 FwTable *
 fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean callees)
 {
-  static const FwTableKind kind = {neighbour_columns, get_neighbour, function_clause};
+  static const FwTableKind kind = {
+      .columns = neighbour_columns,
+      .get_row = get_neighbour,
+      .get_clause = get_clause,
+  };
+  const FwProfile *profile = selection->profile;
   g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
   const FwNode *nodes = tree->nodes;
-  GArray *rows = row_for_each_symbol(selection->profile);
-  /* A sample counts once for each neighbour, so subtrees inside its last one do not. */
-  g_autofree guint32 *counted_until = g_new0(guint32, rows->len);
+  GArray *rows = new_row_for_each_symbol(profile);
+  g_autofree guint32 *counted_until = g_new0(guint32, profile->n_symbols);
 
   for (guint32 node = 1; node < nodes[0].end; node++) {
-    guint32 inner = nodes[node].name, outer = nodes[nodes[node].parent].name,
-            other = callees ? inner : outer;
+    guint32 callee = nodes[node].name;
+    guint32 caller = nodes[nodes[node].parent].name;
+    guint32 subject = callees ? caller : callee;
+    guint32 neighbour = callees ? callee : caller;
 
-    if ((callees ? outer : inner) == symbol->id && other < rows->len &&
-        node >= counted_until[other]) {
-      counted_until[other] = nodes[node].end;
-      fw_weight_add(&g_array_index(rows, Row, other).total, fw_tree_total(tree, node));
-    }
+    /* A name beyond the symbols is a group of tasks, which calls nothing. */
+    if (subject != symbol->id || neighbour >= profile->n_symbols || node < counted_until[neighbour])
+      continue;
+    counted_until[neighbour] = nodes[node].end;
+    fw_weight_add(&g_array_index(rows, Row, neighbour).total, fw_tree_total(tree, node));
   }
-  return finish(&kind, selection, rows);
+  return new_table(&kind, selection, rows);
 }
 
 const FwSymbol *

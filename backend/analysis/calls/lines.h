@@ -1,5 +1,5 @@
-/* Tables of the cost by source line, beside the line's text where its file is found. A file that
- * was changed after the recording is not believed. Any thread. */
+/* Tables of the cost by source line. They show a line's text where its file is found, unless the
+ * file was changed after the recording. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"

@@ -1,76 +1,91 @@
+/* Builds the outline.
+ *
+ * A profile's stacks form a tree of frames, in which two calls from different lines of a function
+ * are different stacks. The outline is the tree of functions that is left when those are merged,
+ * perhaps turned upside down, and perhaps without recursive or inlined frames.
+ *
+ * It is built depth first, much as a radix sort orders strings by their first letters. A node has
+ * a range of cursors, each of which is somewhere on a stack. Every cursor moves on by one frame,
+ * the cursors are sorted by the names that they have reached, and each run of equal names becomes
+ * a child. No node is ever looked up, so there is no hash table.
+ *
+ *  - Bottom up, there is a cursor for each stack group. It follows the parent links of its stack
+ *    and stops at the root, so a node's range only shrinks, and is reused in place.
+ *  - Top down, stacks have to be followed against their links. So the stacks of one group of tasks
+ *    are first given links to their callees. A cursor then stands for all the stack groups below
+ *    its stack, and splits into one cursor for each callee.
+ *
+ * Nodes come out in depth-first order, and a stack group gets the next number when its stack ends.
+ * So the stack groups of any subtree have consecutive numbers, which tree.c relies on.
+ *
+ * Top down, the work grows with the number of distinct stacks in each group of tasks. Bottom up, it
+ * grows with the summed depths of the stack groups. */
 #include "analysis/calls/outline.h"
 
 #include "base/bulk.h"
-#include "base/int-map.h"
 
-/* From the root, a stack that is in a node. From the leaves, a bundle on its way to the root. */
-typedef struct {
-  guint32 step; /* twice the name that it is at, and 1 if that was called */
-  guint32 stack, bundle;
-} Walker;
+/* A name and whether it was called or inlined, in 32 bits. There is one in every cursor and link,
+ * and their size decides how fast a large outline is built. */
+typedef guint32 Step;
 
-/* The stacks that one group has, from the root. All are zero between two groups. */
 typedef struct {
-  guint32 first_callee, next_sibling, step;
-  guint32 bundle; /* 1 + the one that ends here */
+  Step step;           /* the frame that it has reached */
+  guint32 stack;       /* top down, the stack of that frame; bottom up, the frames still to come */
+  guint32 stack_group; /* an index of the list; unused once a top-down cursor is on a frame */
+} Cursor;
+
+/* A stack's links to its callees, within one group of tasks. Following a link clears it, so all
+ * are zero again when the next group begins. */
+typedef struct {
+  guint32 first_callee, next_sibling;
+  Step step;           /* of the stack's last frame; 0 while the stack is not linked */
+  guint32 stack_group; /* 1 + the index of the one that ends here, or 0 */
 } Link;
 
 typedef struct {
   FwOutline *outline;
   const FwProfile *profile;
   FwOutlineOptions options;
-  guint32 *frame_steps, *ranks;
-  Link *links;
-  guint32 n_placed;
+  gsize node_capacity;
 
-  /* Room for sorting. */
-  Walker *spare;
-  guint32 *counts, *names;
+  Step *step_of_frame;
+  Link *links;            /* for each stack; only top down */
+  guint32 *rank_of_name;  /* its place in the order of the labels */
+  guint32 *times_on_path; /* for each name, how often it is on the way to the current node */
 
-  guint32 *on_path; /* how often each name is, from the root to here */
-  guint32 *places;  /* of the bundles */
-  gsize capacity;   /* of the nodes */
+  guint32 *new_numbers; /* for each stack group in the list, its number in the outline */
+  guint32 n_numbered;
+
+  /* Scratch space for sorting. */
+  Cursor *sorted_cursors;
+  guint32 *count_of_name; /* all zero between two sorts */
+  guint32 *distinct_names;
 } Builder;
+
+static inline Step
+make_step(guint32 name, gboolean was_called)
+{
+  return name << 1 | (was_called ? 1 : 0);
+}
+
+static inline guint32
+step_name(Step step)
+{
+  return step >> 1;
+}
+
+static inline gboolean
+step_was_called(Step step)
+{
+  return (step & 1) != 0;
+}
 
 const char *
 fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 name)
 {
-  return name < profile->n_symbols ? profile->symbols[name].name
-                                   : outline->group_labels->pdata[name - profile->n_symbols];
-}
-
-/* Gives each task the index of its group. Names are interned, so pointers compare. */
-static guint32 *
-find_groups(FwOutline *outline, const FwProfile *profile, FwGrouping grouping)
-{
-  guint32 *groups = g_new0(guint32, profile->n_tasks);
-  GPtrArray *tasks = outline->group_tasks;
-  g_auto(FwIntMap) numbers = {0};
-
-  for (guint32 id = 1; id < profile->n_tasks && grouping != FW_GROUP_NONE; id++) {
-    const FwTask *task = &profile->tasks[id];
-    guint64 key = grouping == FW_GROUP_BY_NAME
-                      ? GPOINTER_TO_SIZE(task->comm)
-                      : (guint64)(grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid);
-
-    groups[id] = fw_int_map_intern(&numbers, key, tasks->len + 1) - 1;
-    /* A thread goes by its last name, and a process by its first thread's. */
-    if (groups[id] == tasks->len)
-      g_ptr_array_add(tasks, (gpointer)task);
-    else if (grouping == FW_GROUP_BY_THREAD || task->tid == task->pid)
-      tasks->pdata[groups[id]] = (gpointer)task;
-  }
-  for (guint i = 0; i < tasks->len; i++) {
-    const FwTask *task = tasks->pdata[i];
-    const char *name = task->comm && *task->comm ? task->comm : FW_UNKNOWN;
-    gint64 number = grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
-
-    g_ptr_array_add(outline->group_labels,
-                    grouping == FW_GROUP_BY_NAME || number < 0
-                        ? g_strdup(name)
-                        : g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number));
-  }
-  return groups;
+  if (name < profile->n_symbols)
+    return profile->symbols[name].name;
+  return outline->group_labels->pdata[name - profile->n_symbols];
 }
 
 static int
@@ -82,219 +97,333 @@ compare_labels(gconstpointer a, gconstpointer b, gpointer data)
                 fw_outline_label(builder->outline, builder->profile, *(const guint32 *)b));
 }
 
+/* Compares the labels once, so that sorting the children of a node only compares numbers. */
 static void
 rank_names(Builder *builder)
 {
   guint32 n_names = builder->outline->n_names;
+  g_autofree guint32 *names = g_new(guint32, n_names);
 
   for (guint32 name = 0; name < n_names; name++)
-    builder->names[name] = name;
-  g_qsort_with_data(builder->names + 1, (int)n_names - 1, sizeof(guint32), compare_labels, builder);
+    names[name] = name;
+  /* Name 0 has no label, and stays first. */
+  g_qsort_with_data(names + 1, (int)n_names - 1, sizeof *names, compare_labels, builder);
   for (guint32 rank = 0; rank < n_names; rank++)
-    builder->ranks[builder->names[rank]] = rank;
+    builder->rank_of_name[names[rank]] = rank;
 }
 
 static int
-compare_ranks(gconstpointer a, gconstpointer b, gpointer ranks)
+compare_ranks(gconstpointer a, gconstpointer b, gpointer data)
 {
-  return FW_COMPARE(((guint32 *)ranks)[*(const guint32 *)a],
-                    ((guint32 *)ranks)[*(const guint32 *)b]);
+  const guint32 *rank_of_name = data;
+
+  return FW_COMPARE(rank_of_name[*(const guint32 *)a], rank_of_name[*(const guint32 *)b]);
 }
 
-/* By counting, because many walkers have few names. */
+/* Orders cursors by name. It is a counting sort, because many cursors share few names. */
 static void
-sort_walkers(Builder *builder, Walker *walkers, guint32 n_walkers)
+sort_cursors(Builder *builder, Cursor *cursors, guint32 n_cursors)
 {
-  guint32 *counts = builder->counts, *names = builder->names, n_names = 0;
+  guint32 *counts = builder->count_of_name;
+  guint32 *names = builder->distinct_names;
+  guint32 n_names = 0;
 
-  for (guint32 i = 0; i < n_walkers; i++)
-    if (counts[walkers[i].step / 2]++ == 0)
-      names[n_names++] = walkers[i].step / 2;
+  for (guint32 i = 0; i < n_cursors; i++) {
+    guint32 name = step_name(cursors[i].step);
+
+    if (counts[name] == 0)
+      names[n_names++] = name;
+    counts[name]++;
+  }
   if (n_names > 1) {
-    g_qsort_with_data(names, (int)n_names, sizeof *names, compare_ranks, builder->ranks);
+    g_qsort_with_data(names, (int)n_names, sizeof *names, compare_ranks, builder->rank_of_name);
+    /* Each count becomes the end of its name's run, and the runs are filled from their ends. */
     for (guint32 i = 1; i < n_names; i++)
       counts[names[i]] += counts[names[i - 1]];
-    for (guint32 i = 0; i < n_walkers; i++)
-      builder->spare[--counts[walkers[i].step / 2]] = walkers[i];
-    memcpy(walkers, builder->spare, n_walkers * sizeof *walkers);
+    for (guint32 i = 0; i < n_cursors; i++) {
+      guint32 name = step_name(cursors[i].step);
+
+      counts[name]--;
+      builder->sorted_cursors[counts[name]] = cursors[i];
+    }
+    memcpy(cursors, builder->sorted_cursors, n_cursors * sizeof *cursors);
   }
   for (guint32 i = 0; i < n_names; i++)
     counts[names[i]] = 0;
 }
 
-/* Adds a node, and the subtree that @walkers have below it. */
+/* Whether the options leave out the frame @step, where it comes next after a node called @name. */
 static inline gboolean
-is_skipped(const Builder *builder, guint32 step, guint32 name)
+is_skipped(const Builder *builder, Step step, guint32 name)
 {
-  return (builder->options.collapse_recursion && step / 2 == name) ||
-         (builder->options.hide_inlined && step % 2 == 0);
+  if (builder->options.collapse_recursion && step_name(step) == name)
+    return TRUE;
+  return builder->options.hide_inlined && !step_was_called(step);
 }
 
+static inline void
+number_stack_group(Builder *builder, guint32 index)
+{
+  builder->new_numbers[index] = builder->n_numbered++;
+}
+
+/* Links the way from the root to the stack of @cursor, as far as it is not linked yet. */
 static void
-link_bundle(Builder *builder, Walker walker)
+link_stack(Builder *builder, Cursor cursor)
 {
   const FwStack *stacks = builder->profile->stacks;
   Link *links = builder->links;
 
-  links[walker.stack].bundle = walker.bundle + 1;
-  for (guint32 id = walker.stack; id && !links[id].step; id = stacks[id].parent) {
-    links[id].step = builder->frame_steps[stacks[id].frame];
-    links[id].next_sibling = links[stacks[id].parent].first_callee;
-    links[stacks[id].parent].first_callee = id;
+  links[cursor.stack].stack_group = cursor.stack_group + 1;
+  for (guint32 id = cursor.stack; id != 0 && links[id].step == 0; id = stacks[id].parent) {
+    Link *caller = &links[stacks[id].parent];
+
+    links[id].step = builder->step_of_frame[stacks[id].frame];
+    links[id].next_sibling = caller->first_callee;
+    caller->first_callee = id;
   }
 }
 
-/* Puts a walker for each stack that @stack calls from @next on, and returns their end. */
-static Walker *
-step_down(Builder *builder, guint32 stack, guint32 name, Walker *next)
+/* Writes a cursor for each callee of @stack, from @out on, and returns their end. A skipped callee
+ * is replaced by its own callees. */
+static Cursor *
+step_down(Builder *builder, guint32 stack, guint32 name, Cursor *out)
 {
-  Link link = builder->links[stack];
+  Link own = builder->links[stack];
+  guint32 callee = own.first_callee;
 
   builder->links[stack] = (Link){0};
-  if (link.bundle)
-    builder->places[link.bundle - 1] = builder->n_placed++;
-  for (guint32 callee = link.first_callee; callee; callee = link.next_sibling) {
-    link = builder->links[callee];
+  if (own.stack_group != 0)
+    number_stack_group(builder, own.stack_group - 1);
+  while (callee != 0) {
+    /* This is a copy, because stepping into the callee clears its link. */
+    Link link = builder->links[callee];
+
     if (is_skipped(builder, link.step, name))
-      next = step_down(builder, callee, name, next);
+      out = step_down(builder, callee, name, out);
     else
-      *next++ = (Walker){link.step, callee};
+      *out++ = (Cursor){.step = link.step, .stack = callee};
+    callee = link.next_sibling;
   }
-  return next;
+  return out;
 }
 
-/* Puts @walker at @next, unless it has reached the root; and returns the place after. */
-static Walker *
-step_up(Builder *builder, Walker walker, guint32 name, Walker *next)
+/* Moves @cursor to the next caller that is not skipped, and writes it to @out. If there is none,
+ * it writes nothing. Returns the end of what it wrote. */
+static Cursor *
+step_up(Builder *builder, Cursor cursor, guint32 name, Cursor *out)
 {
-  while (walker.stack) {
-    FwStack stack = builder->profile->stacks[walker.stack];
+  while (cursor.stack != 0) {
+    FwStack stack = builder->profile->stacks[cursor.stack];
 
-    walker = (Walker){builder->frame_steps[stack.frame], stack.parent, walker.bundle};
-    if (!is_skipped(builder, walker.step, name)) {
-      *next = walker;
-      return next + 1;
+    cursor.step = builder->step_of_frame[stack.frame];
+    cursor.stack = stack.parent;
+    if (!is_skipped(builder, cursor.step, name)) {
+      *out = cursor;
+      return out + 1;
     }
   }
-  builder->places[walker.bundle] = builder->n_placed++;
-  return next;
+  number_stack_group(builder, cursor.stack_group);
+  return out;
 }
 
-/* Adds a node, and the subtree that the walkers from @from up to @to have below it. From @room on,
- * there are none. */
+typedef struct {
+  Cursor *start, *end;
+} Range;
+
+/* Moves the cursors of a node called @name on to its children. Top down, the new cursors are
+ * written to @unused, where the array's free part begins. */
+static inline Range
+advance(Builder *builder, guint32 name, Range cursors, Cursor *unused)
+{
+  gboolean is_root = name == 0;
+  gboolean is_group = name >= builder->profile->n_symbols;
+  Cursor *out;
+
+  /* Cursors start on their groups of tasks, and those are the root's children. */
+  if (is_root && builder->options.grouping != FW_GROUP_NONE)
+    return cursors;
+
+  if (builder->options.bottom_up) {
+    out = cursors.start;
+    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
+      out = step_up(builder, *cursor, name, out);
+    return (Range){.start = cursors.start, .end = out};
+  }
+
+  out = unused;
+  if (is_root || is_group) {
+    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
+      link_stack(builder, *cursor);
+    out = step_down(builder, 0, name, out);
+  } else {
+    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
+      out = step_down(builder, cursor->stack, name, out);
+  }
+  return (Range){.start = unused, .end = out};
+}
+
+/* Adds @node, which has its parent, its name and `was_called`, and then its subtree. */
 static void
-add_node(Builder *builder, FwNode node, Walker *from, Walker *to, Walker *room)
+add_subtree(Builder *builder, FwNode node, Range cursors, Cursor *unused)
 {
   FwOutline *outline = builder->outline;
-  gboolean has_groups = builder->options.grouping != FW_GROUP_NONE;
   guint32 id = outline->n_nodes++;
-  Walker *first = builder->options.bottom_up ? from : room, *end = first;
+  Range below, run;
 
-  if (G_UNLIKELY(outline->n_nodes >= builder->capacity))
-    outline->nodes = fw_bulk_resize(outline->nodes, builder->capacity *= 2, sizeof(FwNode));
-  node.first = builder->n_placed;
-  node.is_repeat = builder->on_path[node.name]++ > 0;
-  outline->has_inlined |= !node.was_called;
-  if (id == 0 && has_groups) {
-    first = from;
-    end = to;
-  } else if (builder->options.bottom_up) {
-    for (; from < to; from++)
-      end = step_up(builder, *from, node.name, end);
-  } else if (id == 0 || node.name >= builder->profile->n_symbols) {
-    for (; from < to; from++)
-      link_bundle(builder, *from);
-    end = step_down(builder, 0, node.name, end);
-  } else {
-    for (; from < to; from++)
-      end = step_down(builder, from->stack, node.name, end);
+  if (G_UNLIKELY(outline->n_nodes >= builder->node_capacity)) {
+    builder->node_capacity *= 2;
+    outline->nodes = fw_bulk_resize(outline->nodes, builder->node_capacity, sizeof(FwNode));
   }
-  if (end - first > 1)
-    sort_walkers(builder, first, end - first);
-  for (from = to = first; from < end; from = to) {
-    guint32 step = from->step;
+  if (!node.was_called)
+    outline->has_inlined = TRUE;
+  node.first = builder->n_numbered;
+  node.is_repeat = builder->times_on_path[node.name] > 0;
+  builder->times_on_path[node.name]++;
 
-    while (++to < end && to->step / 2 == step / 2)
-      step |= to->step;
-    add_node(builder, (FwNode){id, .name = step / 2, step % 2}, from, to, MAX(end, room));
+  below = advance(builder, node.name, cursors, unused);
+  if (below.end - below.start > 1)
+    sort_cursors(builder, below.start, below.end - below.start);
+  for (run.start = below.start; run.start < below.end; run.start = run.end) {
+    guint32 name = step_name(run.start->step);
+    gboolean was_called = FALSE;
+
+    run.end = run.start;
+    while (run.end < below.end && step_name(run.end->step) == name) {
+      was_called |= step_was_called(run.end->step);
+      run.end++;
+    }
+    add_subtree(builder, (FwNode){.parent = id, .name = name, .was_called = was_called}, run,
+                MAX(below.end, unused));
   }
-  builder->on_path[node.name]--;
+
+  builder->times_on_path[node.name]--;
   node.end = outline->n_nodes;
   outline->nodes[id] = node;
 }
 
 static void
-add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options,
-          FwStackGroups *bundles)
+clear_builder(Builder *builder)
 {
-  gsize n_bundles = bundles->list->len, n_links = options.bottom_up ? 0 : profile->n_stacks;
-  g_autofree Walker *walkers = fw_bulk_new(Walker, n_bundles + n_links);
-  g_autofree Walker *spare = fw_bulk_new(Walker, n_bundles);
-  g_autofree Link *links = fw_bulk_new(Link, n_links);
-  g_autofree guint32 *frame_steps = g_new0(guint32, profile->n_frames);
-  g_autofree guint32 *by_name = g_new0(guint32, 4UL * outline->n_names);
-  g_autofree guint32 *places = fw_bulk_new(guint32, n_bundles);
-  Builder builder = {outline,
-                     profile,
-                     options,
-                     frame_steps,
-                     by_name,
-                     links,
-                     0,
-                     spare,
-                     by_name + outline->n_names,
-                     by_name + 2UL * outline->n_names,
-                     by_name + 3UL * outline->n_names,
-                     places};
+  g_free(builder->step_of_frame);
+  g_free(builder->links);
+  g_free(builder->rank_of_name);
+  g_free(builder->times_on_path);
+  g_free(builder->new_numbers);
+  g_free(builder->sorted_cursors);
+  g_free(builder->count_of_name);
+  g_free(builder->distinct_names);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, clear_builder)
 
-  for (guint32 id = 1; id < profile->n_frames; id++)
-    frame_steps[id] = 2 * profile->frames[id].symbol->id + !profile->frames[id].is_inlined;
+/* It takes the array `of_sample` out of @stack_groups. */
+static void
+add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options,
+          FwStackGroups *stack_groups)
+{
+  gsize n_stack_groups = stack_groups->list->len;
+  gsize n_links = options.bottom_up ? 0 : profile->n_stacks;
+  /* Top down, the cursors on the way to any node are all on different stacks. */
+  g_autofree Cursor *cursors = fw_bulk_new(Cursor, n_stack_groups + n_links);
+  Range all = {.start = cursors, .end = cursors + n_stack_groups};
+  g_auto(Builder) builder = {
+      .outline = outline,
+      .profile = profile,
+      .options = options,
+      /* This is a first guess, with room for the root and for the node after the last. */
+      .node_capacity = profile->n_stacks + outline->group_labels->len + 2,
+      .step_of_frame = g_new0(Step, profile->n_frames),
+      .links = fw_bulk_new(Link, n_links),
+      .rank_of_name = g_new0(guint32, outline->n_names),
+      .times_on_path = g_new0(guint32, outline->n_names),
+      .new_numbers = fw_bulk_new(guint32, n_stack_groups),
+      .sorted_cursors = fw_bulk_new(Cursor, n_stack_groups),
+      .count_of_name = g_new0(guint32, outline->n_names),
+      .distinct_names = g_new0(guint32, outline->n_names),
+  };
+
   rank_names(&builder);
-  for (guint32 i = 0; i < n_bundles; i++) {
-    FwStackGroup bundle = g_array_index(bundles->list, FwStackGroup, i);
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    const FwFrame *frame = &profile->frames[id];
 
-    walkers[i] = (Walker){2 * (profile->n_symbols + bundle.group) + 1, bundle.stack, i};
+    builder.step_of_frame[id] = make_step(frame->symbol->id, !frame->is_inlined);
   }
-  builder.capacity = profile->n_stacks + outline->group_labels->len + 2;
-  outline->nodes = fw_bulk_new(FwNode, builder.capacity);
+  for (guint32 i = 0; i < n_stack_groups; i++) {
+    FwStackGroup stack_group = g_array_index(stack_groups->list, FwStackGroup, i);
 
-  add_node(&builder, (FwNode){.was_called = TRUE}, walkers, walkers + n_bundles,
-           walkers + n_bundles);
-  outline->nodes[outline->n_nodes].first = outline->n_bundles = n_bundles;
-  outline->bundle_of = g_steal_pointer(&bundles->of_sample);
+    cursors[i] = (Cursor){
+        .step = make_step(profile->n_symbols + stack_group.group, TRUE),
+        .stack = stack_group.stack,
+        .stack_group = i,
+    };
+  }
+
+  outline->nodes = fw_bulk_new(FwNode, builder.node_capacity);
+  add_subtree(&builder, (FwNode){.was_called = TRUE}, all, all.end);
+  outline->nodes[outline->n_nodes].first = n_stack_groups;
+
+  outline->n_stack_groups = n_stack_groups;
+  outline->stack_group_of = g_steal_pointer(&stack_groups->of_sample);
   for (guint32 i = 0; i < profile->n_samples; i++)
-    outline->bundle_of[i] = places[outline->bundle_of[i]];
+    outline->stack_group_of[i] = builder.new_numbers[outline->stack_group_of[i]];
 }
 
-static guint
-key_of(FwOutlineOptions options)
+static char *
+group_label(const FwTask *task, FwGrouping grouping)
 {
-  return options.grouping << 3 | !!options.bottom_up << 2 | !!options.collapse_recursion << 1 |
-         !!options.hide_inlined;
+  const char *name = task->comm && *task->comm ? task->comm : FW_UNKNOWN;
+  gint64 number = grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
+
+  if (grouping == FW_GROUP_BY_NAME || number < 0)
+    return g_strdup(name);
+  return g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number);
+}
+
+/* It is 0 for the default options. */
+static guint
+options_key(FwOutlineOptions options)
+{
+  enum { HIDE_INLINED = 1 << 0, COLLAPSE_RECURSION = 1 << 1, BOTTOM_UP = 1 << 2, N_FLAGS = 3 };
+  guint key = options.grouping << N_FLAGS;
+
+  if (options.hide_inlined)
+    key |= HIDE_INLINED;
+  if (options.collapse_recursion)
+    key |= COLLAPSE_RECURSION;
+  if (options.bottom_up)
+    key |= BOTTOM_UP;
+  return key;
 }
 
 static gpointer
-make(const FwProfile *profile, gconstpointer data)
+make_outline(const FwProfile *profile, gconstpointer data)
 {
   const FwOutlineOptions *options = data;
-  FwOutline outline = {.group_labels = g_ptr_array_new_with_free_func(g_free),
-                       .group_tasks = g_ptr_array_new()};
-  g_autofree guint32 *groups = find_groups(&outline, profile, options->grouping);
-  g_auto(FwStackGroups) bundles = fw_stack_groups_find(profile, groups);
+  g_auto(FwTaskGroups) task_groups = fw_task_groups_find(profile, options->grouping, NULL);
+  g_auto(FwStackGroups) stack_groups = fw_stack_groups_find(profile, task_groups.of_task);
+  FwOutline *outline = g_atomic_rc_box_new0(FwOutline);
 
-  outline.n_names = profile->n_symbols + outline.group_labels->len;
-  outline.key = key_of(*options);
-  add_nodes(&outline, profile, *options, &bundles);
-  return g_atomic_rc_box_dup(sizeof outline, &outline);
+  outline->key = options_key(*options);
+  outline->n_names = profile->n_symbols + task_groups.n_groups;
+  outline->group_labels = g_ptr_array_new_with_free_func(g_free);
+  outline->group_tasks = g_ptr_array_new();
+  for (guint32 i = 0; i < task_groups.n_groups; i++) {
+    const FwTask *task = task_groups.groups[i].task;
+
+    g_ptr_array_add(outline->group_labels, group_label(task, options->grouping));
+    g_ptr_array_add(outline->group_tasks, (gpointer)task);
+  }
+  add_nodes(outline, profile, *options, &stack_groups);
+  return outline;
 }
 
 static void
-clear(gpointer data)
+clear_outline(gpointer data)
 {
   FwOutline *outline = data;
 
   g_free(outline->nodes);
-  g_free(outline->bundle_of);
+  g_free(outline->stack_group_of);
   g_ptr_array_unref(outline->group_labels);
   g_ptr_array_unref(outline->group_tasks);
 }
@@ -302,14 +431,14 @@ clear(gpointer data)
 FwOutline *
 fw_outline_get(FwProfile *profile, FwOutlineOptions options)
 {
-  guint key = key_of(options);
+  guint key = options_key(options);
+  FwMemoSlot slot = key == 0 ? FW_MEMO_USUAL_OUTLINE : FW_MEMO_OTHER_OUTLINE;
 
-  return fw_profile_memo(profile, key ? FW_MEMO_OTHER_OUTLINE : FW_MEMO_USUAL_OUTLINE, key, make,
-                         clear, &options);
+  return fw_profile_memo(profile, slot, key, make_outline, clear_outline, &options);
 }
 
 void
 fw_outline_unref(FwOutline *outline)
 {
-  g_atomic_rc_box_release_full(outline, clear);
+  g_atomic_rc_box_release_full(outline, clear_outline);
 }

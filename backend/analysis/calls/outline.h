@@ -1,41 +1,44 @@
-/* The shape of the call tree of all of a profile's samples, by function. A selection's tree only
- * puts weights on it, so a new filter builds nothing. It never changes, so any thread may read it.
- */
+/* The outline of a profile: the shape of the call tree of all its samples, by function, without
+ * weights. The tree of a selection only puts weights on it, so a new filter builds nothing.
+ * An outline never changes, so any thread may read it. */
 #pragma once
 
 #include "analysis/calls/stack-groups.h"
 #include "analysis/tables/task-groups.h"
 
 typedef struct {
-  FwGrouping grouping;
-  gboolean bottom_up; /* the running function first, then its callers */
+  FwGrouping grouping; /* of the tasks, whose groups become the root's children */
+  gboolean bottom_up;  /* the running function first, then its callers */
   gboolean collapse_recursion, hide_inlined;
 } FwOutlineOptions;
 
-/* Node 0 is the root. Each node is followed by its subtree, with the children in order of name. */
+/* Node 0 is the root. Each node is followed by its subtree, with the children in order of name.
+ * Stack groups are numbered in the order of the nodes where their stacks end. */
 typedef struct {
   guint32 parent;
-  guint32 end;            /* the node after its subtree */
-  guint32 first;          /* its own bundles start here, and its subtree's follow */
-  guint32 name : 30;      /* a symbol's id, the number of symbols + a group's index, or 0 */
-  guint32 was_called : 1; /* and not only ever inlined there */
+  guint32 end;   /* the node after its subtree */
+  guint32 first; /* the number of its first stack group; those of its subtree follow its own */
+  /* 0 for the root, a symbol's id, or the number of symbols plus the index of a group of tasks. */
+  guint32 name : 30;
+  guint32 was_called : 1; /* FALSE if it was only ever inlined in this place */
   guint32 is_repeat : 1;  /* one of its ancestors has its name */
 } FwNode;
 
 typedef struct {
-  FwNode *nodes; /* and one more, with only its `first` */
+  FwNode *nodes; /* after the last comes one more, of which only `first` is set */
   guint32 n_nodes, n_names;
   gboolean has_inlined;
-  guint32 n_bundles;
-  guint32 *bundle_of; /* for each sample */
-  guint8 key;         /* of its options */
-  GPtrArray *group_labels;
-  GPtrArray *group_tasks; /* one FwTask of each */
+  guint32 n_stack_groups;
+  guint32 *stack_group_of; /* for each sample */
+  guint8 key;              /* its options, as one number */
+  GPtrArray *group_labels; /* for each group of tasks */
+  GPtrArray *group_tasks;  /* for each group of tasks, the FwTask that it is named after */
 } FwOutline;
 
-/* The profile keeps the usual one, and the last other. The result must not outlive @profile. */
+/* The profile caches the outline with the default options, and the last one with other options.
+ * The result must not outlive @profile. */
 FwOutline *fw_outline_get(FwProfile *profile, FwOutlineOptions options);
 void fw_outline_unref(FwOutline *outline);
 
-/* Of any name but 0. */
+/* The text of a node's @name, which must not be 0. */
 const char *fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 name);

@@ -1,39 +1,47 @@
+/* The job is to number the distinct pairs of a task group and a stack, in one pass over the
+ * samples. A hash table of pairs would do, but most stacks only ever occur in one group of tasks.
+ * So the first pair of each stack is kept in an array that the stack's id indexes, and only the
+ * further pairs are hashed. The usual sample then costs two array reads. */
 #include "analysis/calls/stack-groups.h"
 
 #include "base/bulk.h"
 #include "base/int-map.h"
 
-#define AHEAD 16
+/* Stacks come in no order, so the array is fetched into the cache this many samples early. */
+#define PREFETCH_DISTANCE 16
 
 FwStackGroups
-fw_stack_groups_find(const FwProfile *profile, const guint32 *groups)
+fw_stack_groups_find(const FwProfile *profile, const guint32 *group_of_task)
 {
-  FwStackGroups bundles = {g_array_new(FALSE, FALSE, sizeof(FwStackGroup)),
-                           fw_bulk_new(guint32, profile->n_samples)};
-  /* 1 + a bundle. Most stacks are in only one group, and need no hashing. */
-  g_autofree guint32 *firsts = fw_bulk_new(guint32, profile->n_stacks);
-  g_auto(FwIntMap) others = {0};
+  GArray *list = g_array_new(FALSE, FALSE, sizeof(FwStackGroup));
+  guint32 *of_sample = fw_bulk_new(guint32, profile->n_samples);
+  /* Both hold a pair's number, which is 1 + its index in the list. */
+  g_autofree guint32 *first_pair_of_stack = fw_bulk_new(guint32, profile->n_stacks);
+  g_auto(FwIntMap) further_pairs = {0};
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    FwStackGroup bundle = {groups[profile->task[i]], profile->stack[i]};
-    guint32 number = firsts[bundle.stack];
+    FwStackGroup pair = {.group = group_of_task[profile->task[i]], .stack = profile->stack[i]};
+    guint32 ahead = MIN(i + PREFETCH_DISTANCE, profile->n_samples - 1);
+    guint32 number = first_pair_of_stack[pair.stack];
+    guint32 new_number = list->len + 1;
 
-    __builtin_prefetch(&firsts[profile->stack[MIN(i + AHEAD, profile->n_samples)]]);
-    if (!number)
-      number = firsts[bundle.stack] = bundles.list->len + 1;
-    else if (g_array_index(bundles.list, FwStackGroup, number - 1).group != bundle.group)
-      number =
-          fw_int_map_intern(&others, fw_pair(bundle.group, bundle.stack), bundles.list->len + 1);
-    if (number > bundles.list->len)
-      g_array_append_val(bundles.list, bundle);
-    bundles.of_sample[i] = number - 1;
+    __builtin_prefetch(&first_pair_of_stack[profile->stack[ahead]]);
+    if (number == 0) {
+      number = new_number;
+      first_pair_of_stack[pair.stack] = number;
+    } else if (g_array_index(list, FwStackGroup, number - 1).group != pair.group) {
+      number = fw_int_map_intern(&further_pairs, fw_pair(pair.group, pair.stack), new_number);
+    }
+    if (number == new_number)
+      g_array_append_val(list, pair);
+    of_sample[i] = number - 1;
   }
-  return bundles;
+  return (FwStackGroups){.list = list, .of_sample = of_sample};
 }
 
 void
-fw_stack_groups_clear(FwStackGroups *bundles)
+fw_stack_groups_clear(FwStackGroups *stack_groups)
 {
-  g_clear_pointer(&bundles->list, g_array_unref);
-  g_clear_pointer(&bundles->of_sample, g_free);
+  g_clear_pointer(&stack_groups->list, g_array_unref);
+  g_clear_pointer(&stack_groups->of_sample, g_free);
 }

@@ -6,74 +6,124 @@ fw_tree_path(const FwTree *tree, guint32 node, const char *separator)
 {
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(16, NULL, TRUE);
 
-  for (; fw_tree_symbol(tree, node); node = tree->nodes[node].parent)
-    g_ptr_array_insert(names, tree->options.outline.bottom_up ? -1 : 0,
-                       (gpointer)fw_tree_label(tree, node));
+  while (fw_tree_symbol(tree, node)) {
+    gpointer name = (gpointer)fw_tree_label(tree, node);
+
+    /* A node's parent is its callee in a bottom-up tree, and otherwise its caller. */
+    if (tree->options.outline.bottom_up)
+      g_ptr_array_add(names, name);
+    else
+      g_ptr_array_insert(names, 0, name);
+    node = tree->nodes[node].parent;
+  }
   return g_strjoinv(separator, (char **)names->pdata);
+}
+
+/* Every comparison with an unknown value is false. So the tasks whose name or number is unknown are
+ * those that fail a comparison that all others pass. */
+static char *
+group_clause(const FwTask *task, FwGrouping grouping)
+{
+  const char *term = grouping == FW_GROUP_BY_PROCESS ? "pid" : "tid";
+  gint64 number = grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
+
+  if (grouping == FW_GROUP_BY_NAME) {
+    if (!task->comm)
+      return g_strdup("!(comm ~ \"*\")");
+    return fw_filter_clause("comm", FW_OP_EQ, task->comm);
+  }
+  if (number < 0)
+    return g_strdup_printf("!(%s >= 0)", term);
+  return g_strdup_printf("%s == %" G_GINT64_FORMAT, term, number);
 }
 
 char *
 fw_tree_clause(const FwTree *tree, guint32 node)
 {
-  const FwTask *task =
-      node && !fw_tree_symbol(tree, node)
-          ? tree->outline->group_tasks
-                ->pdata[tree->nodes[node].name - tree->selection->profile->n_symbols]
-          : NULL;
-  FwField field =
-      tree->options.outline.grouping == FW_GROUP_BY_PROCESS ? FW_FIELD_PID : FW_FIELD_TID;
-  const char *term = fw_term_for_field(field)->name;
+  guint32 group;
 
-  if (!task)
-    return node ? fw_filter_clause("stack", FW_OP_EQ, fw_tree_label(tree, node)) : NULL;
-  if (tree->options.outline.grouping == FW_GROUP_BY_NAME)
-    return task->comm ? fw_filter_clause("comm", FW_OP_EQ, task->comm)
-                      : g_strdup("!(comm ~ \"*\")");
-  return fw_task_number(task, field) < 0
-             ? g_strdup_printf("!(%s >= 0)", term)
-             : g_strdup_printf("%s == %" G_GINT64_FORMAT, term, fw_task_number(task, field));
+  if (node == 0)
+    return NULL;
+  if (fw_tree_symbol(tree, node))
+    return fw_filter_clause("stack", FW_OP_EQ, fw_tree_label(tree, node));
+  group = tree->nodes[node].name - tree->selection->profile->n_symbols;
+  return group_clause(tree->outline->group_tasks->pdata[group], tree->options.outline.grouping);
+}
+
+/* A glob that matches only @text. */
+static char *
+escape_glob(const char *text)
+{
+  GString *glob = g_string_new(NULL);
+
+  for (const char *p = text; *p; p++) {
+    if (strchr("*?[\\", *p))
+      g_string_append_c(glob, '\\');
+    g_string_append_c(glob, *p);
+  }
+  return g_string_free(glob, FALSE);
+}
+
+/* A filter for the stacks that are @path, or that go on from it away from the tree's root. */
+static char *
+subtree_clause(const char *path, gboolean bottom_up)
+{
+  g_autofree char *escaped = escape_glob(path);
+  g_autofree char *glob = g_strdup_printf(bottom_up ? "*;%s" : "%s;*", escaped);
+  g_autofree char *exact = fw_filter_clause("path", FW_OP_EQ, path);
+  g_autofree char *longer = fw_filter_clause("path", FW_OP_GLOB, glob);
+
+  return g_strconcat(exact, " || ", longer, NULL);
 }
 
 char *
 fw_tree_path_clause(const FwTree *tree, guint32 node)
 {
-  g_autofree char *path = fw_tree_path(tree, node, ";");
-  g_autoptr(GString) glob = g_string_new(NULL);
-  g_autofree char *exact = fw_filter_clause("path", FW_OP_EQ, path);
-  g_autofree char *longer = NULL;
-  g_autofree char *either = NULL;
-  g_autofree char *group = NULL;
+  const FwOutlineOptions *options = &tree->options.outline;
+  g_autofree char *path = NULL;
+  g_autofree char *stacks = NULL;
+  g_autofree char *tasks = NULL;
 
   if (!fw_tree_symbol(tree, node))
     return fw_tree_clause(tree, node);
-  if (tree->options.outline.collapse_recursion || tree->options.outline.hide_inlined)
+  if (options->collapse_recursion || options->hide_inlined)
     return NULL;
-  g_string_append(glob, tree->options.outline.bottom_up ? "*;" : "");
-  for (const char *p = path; *p; p++)
-    g_string_append_c(g_string_append(glob, strchr("*?[\\", *p) ? "\\" : ""), *p);
-  longer = fw_filter_clause(
-      "path", FW_OP_GLOB, g_string_append(glob, tree->options.outline.bottom_up ? "" : ";*")->str);
-  either = g_strconcat(exact, " || ", longer, NULL);
+
+  path = fw_tree_path(tree, node, ";");
+  stacks = subtree_clause(path, options->bottom_up);
+  /* The clause must leave room for the filter that it will be added to. */
+  if (strlen(stacks) >= FW_FILTER_MAX_BYTES / 2)
+    return NULL;
+
   while (fw_tree_symbol(tree, node))
     node = tree->nodes[node].parent;
-  group = fw_tree_clause(tree, node);
-  return strlen(either) < FW_FILTER_MAX_BYTES / 2 ? fw_filter_join(group, either) : NULL;
+  tasks = fw_tree_clause(tree, node);
+  return fw_filter_join(tasks, stacks);
+}
+
+/* 0 if @node has no child with that @label. */
+static guint32
+find_child(const FwTree *tree, guint32 node, const char *label)
+{
+  for (guint32 child = fw_tree_first_child(tree, node); child != 0;
+       child = fw_tree_next_sibling(tree, child))
+    if (strcmp(fw_tree_label(tree, child), label) == 0)
+      return child;
+  return 0;
 }
 
 guint32
 fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node)
 {
-  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  g_autoptr(GPtrArray) labels = g_ptr_array_new(); /* from @node towards the root */
   guint32 found = 0;
 
-  for (; node; node = other->nodes[node].parent)
-    g_ptr_array_add(labels, (gpointer)fw_tree_label(other, node));
-  for (guint i = labels->len; i-- > 0;) {
-    guint32 child = fw_tree_first_child(tree, found);
+  for (guint32 at = node; at != 0; at = other->nodes[at].parent)
+    g_ptr_array_add(labels, (gpointer)fw_tree_label(other, at));
+  for (guint i = labels->len; i > 0; i--) {
+    guint32 child = find_child(tree, found, labels->pdata[i - 1]);
 
-    while (child && strcmp(fw_tree_label(tree, child), labels->pdata[i]) != 0)
-      child = fw_tree_next_sibling(tree, child);
-    if (!child)
+    if (child == 0)
       break;
     found = child;
   }
@@ -83,25 +133,31 @@ fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node)
 static gboolean
 has_text(const char *name, const char *folded_text)
 {
-  g_autofree char *folded = g_utf8_casefold(name, -1);
+  g_autofree char *folded_name = g_utf8_casefold(name, -1);
 
-  return strstr(folded, folded_text) != NULL;
+  return strstr(folded_name, folded_text) != NULL;
 }
 
 guint8 *
 fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched)
 {
-  g_autofree char *folded = g_strstrip(g_utf8_casefold(text, -1));
-  guint8 *matches = g_new0(guint8, tree->outline->n_names);
+  const FwOutline *outline = tree->outline;
+  g_autofree char *folded_text = g_strstrip(g_utf8_casefold(text, -1));
+  guint8 *matches = g_new0(guint8, outline->n_names);
+  guint32 node = 1;
 
-  *matched = (FwWeight){0};
-  for (guint32 name = 1; name < tree->outline->n_names; name++)
+  for (guint32 name = 1; name < outline->n_names; name++)
     matches[name] =
-        has_text(fw_outline_label(tree->outline, tree->selection->profile, name), folded);
-  for (guint32 node = 1; node < tree->outline->n_nodes; node++) {
+        has_text(fw_outline_label(outline, tree->selection->profile, name), folded_text);
+
+  /* The subtree of a match is passed over, so that no sample counts twice. */
+  *matched = (FwWeight){0};
+  while (node < outline->n_nodes) {
     if (matches[tree->nodes[node].name]) {
       fw_weight_add(matched, fw_tree_total(tree, node));
-      node = tree->nodes[node].end - 1;
+      node = tree->nodes[node].end;
+    } else {
+      node++;
     }
   }
   return matches;

@@ -1,117 +1,166 @@
+/* Puts a selection's weights on an outline.
+ *
+ * Adding each sample to every node on its path would cost the depth of its stack. But the outline
+ * numbers the stack groups so that those of any subtree are consecutive. So one pass adds each
+ * selected sample to its stack group, and a second turns those weights into prefix sums. The weight
+ * of a node, with or without its subtree, is then the difference of two sums.
+ *
+ * Weighing a tree thus costs one step for each selected sample and one for each stack group, and
+ * visits no node. The profile caches the last sums, because several views ask for the same. */
 #include "analysis/calls/tree.h"
 
-#include "analysis/calls/changes.h"
+#include "analysis/calls/baseline.h"
 #include "base/bulk.h"
 #include "base/int-map.h"
 
-static gpointer
-add_up(const FwProfile *profile, gconstpointer data)
+/* Replaces each weight by the sum of those before it. @weights has one more, for the total. */
+static void
+make_prefix_sums(FwWeight *weights, guint32 n_weights)
 {
-  const FwTree *tree = data;
-  FwWeight *sums = fw_selection_weigh(tree->selection, tree->outline->bundle_of,
-                                      tree->outline->n_bundles),
-           sum = {0};
+  FwWeight sum = {0};
 
-  for (guint32 i = 0; i <= tree->outline->n_bundles; i++) {
-    FwWeight own = sums[i];
+  for (guint32 i = 0; i < n_weights; i++) {
+    FwWeight own = weights[i];
 
-    sums[i] = sum;
+    weights[i] = sum;
     fw_weight_add(&sum, own);
   }
+  weights[n_weights] = sum;
+}
+
+/* Returns a reference-counted box that holds the pointer to the sums. */
+static gpointer
+make_shared_sums(const FwProfile *profile, gconstpointer data)
+{
+  const FwTree *tree = data;
+  const FwOutline *outline = tree->outline;
+  FwWeight *sums =
+      fw_selection_weigh(tree->selection, outline->stack_group_of, outline->n_stack_groups);
+
+  make_prefix_sums(sums, outline->n_stack_groups);
   return g_atomic_rc_box_dup(sizeof sums, &sums);
 }
 
 static void
-free_sums(gpointer sums)
+clear_shared_sums(gpointer data)
 {
-  g_free(*(FwWeight **)sums);
+  FwWeight **sums = data;
+
+  g_free(*sums);
 }
 
+/* A tree that has its weights, and nothing for colours or for a baseline. */
 static FwTree *
-weigh(FwSelection *selection, FwTreeOptions options)
+weigh_outline(FwSelection *selection, FwTreeOptions options)
 {
-  FwOutline *outline = fw_outline_get(selection->profile, options.outline);
-  FwTree tree = {options.by_latency ? fw_selection_by_latency(selection)
-                                    : fw_selection_ref(selection),
-                 options, outline, outline->nodes};
+  FwTree *tree = g_new0(FwTree, 1);
+  guint64 key;
 
-  tree.shared_sums =
-      fw_profile_memo(selection->profile, FW_MEMO_SUMS,
-                      fw_pair(tree.selection->serial, outline->key), add_up, free_sums, &tree);
-  tree.sums = *tree.shared_sums;
-  return g_memdup2(&tree, sizeof tree);
+  if (options.by_latency)
+    tree->selection = fw_selection_by_latency(selection);
+  else
+    tree->selection = fw_selection_ref(selection);
+  tree->options = options;
+  tree->outline = fw_outline_get(selection->profile, options.outline);
+  tree->nodes = tree->outline->nodes;
+
+  key = fw_pair(tree->selection->serial, tree->outline->key);
+  tree->shared_sums = fw_profile_memo(selection->profile, FW_MEMO_SUMS, key, make_shared_sums,
+                                      clear_shared_sums, tree);
+  tree->sums = *tree->shared_sums;
+  return tree;
 }
 
 static void
-count_tiers(FwTree *tree)
+weigh_tiers(FwTree *tree)
 {
   const FwSelection *selection = tree->selection;
+  const FwOutline *outline = tree->outline;
 
-  tree->tier_sums = fw_bulk_alloc(tree->outline->n_bundles + 1, sizeof *tree->tier_sums);
-  for (const guint32 *sample = selection->samples;
-       sample < selection->samples + selection->n_samples; sample++)
-    tree->tier_sums[tree->outline->bundle_of[*sample] + 1]
-                   [fw_tier_of(fw_profile_data_src(selection->profile, *sample))]++;
-  for (guint32 i = 0; i < tree->outline->n_bundles; i++)
-    for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
-      tree->tier_sums[i + 1][tier] += tree->tier_sums[i][tier];
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+    FwTier tier = fw_tier_of(fw_profile_data_src(selection->profile, sample));
+    FwWeight weight = {.samples = 1, .cost = fw_selection_cost(selection, sample)};
+
+    if (G_UNLIKELY(!tree->tier_sums[tier]))
+      tree->tier_sums[tier] = fw_bulk_new(FwWeight, outline->n_stack_groups + 1);
+    fw_weight_add(&tree->tier_sums[tier][outline->stack_group_of[sample]], weight);
+  }
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+    if (tree->tier_sums[tier])
+      make_prefix_sums(tree->tier_sums[tier], outline->n_stack_groups);
 }
 
-/* By what runs in them and under them, counted where the stack enters them. */
+/* A binary's cost is what runs in it and under it, counted wherever a stack enters it. Binaries
+ * that have the same name count as one, because the legend could not tell them apart. */
 static void
 rank_binaries(FwTree *tree)
 {
   const FwProfile *profile = tree->selection->profile;
-  g_autofree guint64 *samples = g_new0(guint64, profile->n_dsos);
-  g_auto(FwIntMap) firsts = {0};
+  g_autofree guint64 *costs = g_new0(guint64, profile->n_dsos);
+  g_auto(FwIntMap) first_with_name = {0};
 
-  for (guint32 node = 0; (node = fw_tree_next(tree, node));) {
-    const FwSymbol *symbol = fw_tree_symbol(tree, node),
-                   *caller = fw_tree_symbol(tree, tree->nodes[node].parent);
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
+    const FwSymbol *symbol = fw_tree_symbol(tree, node);
+    const FwSymbol *parent = fw_tree_symbol(tree, tree->nodes[node].parent);
+    guint32 id;
 
-    if (symbol && symbol->dso && (!caller || caller->dso != symbol->dso))
-      samples[fw_int_map_intern(&firsts, GPOINTER_TO_SIZE(symbol->dso->name), symbol->dso->id)] +=
-          fw_tree_total(tree, node).samples;
+    if (!symbol || !symbol->dso || (parent && parent->dso == symbol->dso))
+      continue;
+    id = fw_int_map_intern(&first_with_name, GPOINTER_TO_SIZE(symbol->dso->name), symbol->dso->id);
+    /* A binary whose samples cost nothing still gets a colour, if one is left. */
+    costs[id] += MAX(fw_tree_total(tree, node).cost, 1);
   }
   for (guint rank = 0; rank < FW_COLOURED_BINARIES; rank++) {
-    const FwDso *best = fw_profile_take_heaviest(profile, samples);
+    const FwDso *costliest = fw_profile_take_heaviest(profile, costs);
 
-    tree->binaries[rank] = best ? best->name : NULL;
+    tree->binaries[rank] = costliest ? costliest->name : NULL;
   }
 }
 
-/* Children are in order of name in both. */
+/* Fills in `before` for @node and its subtree, from the node @old_node of the baseline's tree.
+ * Children are in order of name in both trees, so they are paired as in a merge of sorted lists. A
+ * node that finds no partner is new, and its cost before stays 0. */
 static void
-compare_nodes(FwTree *tree, guint32 node, const FwTree *old, guint32 twin, double factor)
+compare_subtrees(FwTree *tree, guint32 node, const FwTree *old, guint32 old_node, double factor)
 {
-  guint32 child = fw_tree_first_child(tree, node), other = fw_tree_first_child(old, twin);
+  guint32 child = fw_tree_first_child(tree, node);
+  guint32 old_child = fw_tree_first_child(old, old_node);
 
-  tree->before[node] = factor * (double)fw_tree_total(old, twin).cost;
-  while (child && other) {
-    int order = tree->outline == old->outline
-                    ? FW_COMPARE(child, other)
-                    : strcmp(fw_tree_label(tree, child), fw_tree_label(old, other));
+  tree->before[node] = factor * (double)fw_tree_total(old, old_node).cost;
+  while (child != 0 && old_child != 0) {
+    int order;
+
+    /* Within one outline, the numbers of siblings are in the order of their names. */
+    if (tree->outline == old->outline)
+      order = FW_COMPARE(child, old_child);
+    else
+      order = strcmp(fw_tree_label(tree, child), fw_tree_label(old, old_child));
 
     if (order == 0)
-      compare_nodes(tree, child, old, other, factor);
-    child = order <= 0 ? fw_tree_next_sibling(tree, child) : child;
-    other = order >= 0 ? fw_tree_next_sibling(old, other) : other;
+      compare_subtrees(tree, child, old, old_child, factor);
+    if (order <= 0)
+      child = fw_tree_next_sibling(tree, child);
+    if (order >= 0)
+      old_child = fw_tree_next_sibling(old, old_child);
   }
 }
 
 FwTree *
 fw_tree_new(FwSelection *selection, FwTreeOptions options)
 {
-  FwTree *tree = weigh(selection, options);
-  g_autoptr(FwTree) old = tree->selection->baseline ? weigh(selection->baseline, options) : NULL;
+  FwTree *tree = weigh_outline(selection, options);
 
   if (options.colour == FW_FLAME_BY_LEVEL)
-    count_tiers(tree);
+    weigh_tiers(tree);
   if (options.colour == FW_FLAME_BY_BINARY)
     rank_binaries(tree);
-  if (old) {
+  /* The tree's own selection is asked, because one that is weighed by latency has no baseline. */
+  if (tree->selection->baseline) {
+    g_autoptr(FwTree) old = weigh_outline(selection->baseline, options);
+
     tree->before = fw_bulk_new(double, tree->outline->n_nodes);
-    compare_nodes(tree, 0, old, 0, fw_baseline_factor(selection));
+    compare_subtrees(tree, 0, old, 0, fw_baseline_factor(selection));
   }
   return tree;
 }
@@ -119,7 +168,7 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
 FwTree *
 fw_tree_new_plain(FwSelection *selection)
 {
-  return weigh(selection, (FwTreeOptions){0});
+  return weigh_outline(selection, (FwTreeOptions){0});
 }
 
 void
@@ -127,8 +176,9 @@ fw_tree_free(FwTree *tree)
 {
   fw_outline_unref(tree->outline);
   fw_selection_unref(tree->selection);
-  g_atomic_rc_box_release_full(tree->shared_sums, free_sums);
-  g_free(tree->tier_sums);
+  g_atomic_rc_box_release_full(tree->shared_sums, clear_shared_sums);
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+    g_free(tree->tier_sums[tier]);
   g_free(tree->before);
   g_free(tree);
 }
@@ -136,15 +186,23 @@ fw_tree_free(FwTree *tree)
 const char *
 fw_tree_label(const FwTree *tree, guint32 node)
 {
-  return node ? fw_outline_label(tree->outline, tree->selection->profile, tree->nodes[node].name)
-              : _("All");
+  if (node == 0)
+    return _("All");
+  return fw_outline_label(tree->outline, tree->selection->profile, tree->nodes[node].name);
+}
+
+FwWeight
+fw_tree_tier_weight(const FwTree *tree, guint32 node, FwTier tier)
+{
+  if (!tree->tier_sums[tier])
+    return (FwWeight){0};
+  return fw_tree_between(tree, tree->tier_sums[tier], node, tree->nodes[node].end);
 }
 
 guint32
 fw_tree_tier(const FwTree *tree, guint32 node, FwTier tier)
 {
-  return tree->tier_sums[tree->nodes[tree->nodes[node].end].first][tier] -
-         tree->tier_sums[tree->nodes[node].first][tier];
+  return fw_tree_tier_weight(tree, node, tier).samples;
 }
 
 guint32
@@ -152,47 +210,57 @@ fw_tree_widest_child(const FwTree *tree, guint32 node)
 {
   guint32 widest = fw_tree_first_child(tree, node);
 
-  for (guint32 child = widest; child; child = fw_tree_next_sibling(tree, child))
-    widest = fw_tree_total(tree, child).cost > fw_tree_total(tree, widest).cost ? child : widest;
+  for (guint32 child = widest; child != 0; child = fw_tree_next_sibling(tree, child))
+    if (fw_tree_total(tree, child).cost > fw_tree_total(tree, widest).cost)
+      widest = child;
   return widest;
 }
 
+/* Each part of the nodes is added up into an array of its own. */
 typedef struct {
   const FwTree *tree;
   FwNameWeight *weights[FW_MAX_PARTS];
-} Naming;
+} NamePass;
 
 static void
-weigh_names(gpointer data, guint part, gsize from, gsize to)
+weigh_names_of_part(gpointer data, guint part, gsize from, gsize to)
 {
-  const FwTree tree = *((Naming *)data)->tree;
-  FwNameWeight *restrict weights = ((Naming *)data)->weights[part] =
-      g_new0(FwNameWeight, tree.outline->n_names);
+  NamePass *pass = data;
+  /* With a copy, the compiler can keep the tree's pointers in registers. */
+  const FwTree tree = *pass->tree;
+  FwNameWeight *restrict weights = g_new0(FwNameWeight, tree.outline->n_names);
 
   for (gsize node = from; node < to; node++) {
     FwNameWeight *weight = &weights[tree.nodes[node].name];
     FwWeight total = fw_tree_total(&tree, node);
-    guint64 once = tree.nodes[node].is_repeat - 1ULL;
+    /* The plain version is `if (!is_repeat) fw_weight_add(&weight->total, total)`. The processor
+     * cannot predict that branch in a profile with much recursion, so a mask takes its place. */
+    guint64 mask = tree.nodes[node].is_repeat ? 0 : G_MAXUINT64;
 
     fw_weight_add(&weight->self, fw_tree_self(&tree, node));
-    fw_weight_add(&weight->total, (FwWeight){total.samples & once, total.cost & once});
-    weight->frames += total.samples;
+    fw_weight_add(&weight->total,
+                  (FwWeight){.samples = total.samples & mask, .cost = total.cost & mask});
+    fw_weight_add(&weight->frames, total);
   }
+  pass->weights[part] = weights;
 }
 
 FwNameWeight *
 fw_tree_weigh_names(const FwTree *tree)
 {
-  Naming naming = {tree};
+  NamePass pass = {.tree = tree};
+  FwNameWeight *sums;
 
-  fw_bulk_pass(tree->outline->n_nodes, weigh_names, &naming);
-  for (guint part = 1; part < FW_MAX_PARTS && naming.weights[part]; part++) {
+  fw_bulk_pass(tree->outline->n_nodes, weigh_names_of_part, &pass);
+  sums = pass.weights[0];
+  for (guint part = 1; part < FW_MAX_PARTS && pass.weights[part]; part++) {
+    g_autofree FwNameWeight *more = pass.weights[part];
+
     for (guint32 name = 0; name < tree->outline->n_names; name++) {
-      fw_weight_add(&naming.weights[0][name].self, naming.weights[part][name].self);
-      fw_weight_add(&naming.weights[0][name].total, naming.weights[part][name].total);
-      naming.weights[0][name].frames += naming.weights[part][name].frames;
+      fw_weight_add(&sums[name].self, more[name].self);
+      fw_weight_add(&sums[name].total, more[name].total);
+      fw_weight_add(&sums[name].frames, more[name].frames);
     }
-    g_free(naming.weights[part]);
   }
-  return naming.weights[0];
+  return sums;
 }

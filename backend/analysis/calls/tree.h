@@ -1,4 +1,5 @@
-/* The call tree of a selection, by function. It never changes, so any thread may read it. */
+/* The call tree of a selection, by function: an outline with weights on it. It never changes, so
+ * any thread may read it. */
 #pragma once
 
 #include "analysis/calls/outline.h"
@@ -19,51 +20,70 @@ typedef struct {
   FwTreeOptions options;
   FwOutline *outline;
   const FwNode *nodes; /* the outline's; those without samples are not in this tree */
-  FwWeight **shared_sums;
-  const FwWeight *sums;             /* of the bundles before each */
-  guint32 (*tier_sums)[FW_N_TIERS]; /* the same by memory level, or NULL */
-  const char
-      *binaries[FW_COLOURED_BINARIES]; /* the names of the costliest, if it is coloured by them */
-  double *before;                      /* each node's cost in the selection's baseline, or NULL */
 
+  /* For each stack group, and for the end, the weight of all the stack groups before it. */
+  const FwWeight *sums;
+  FwWeight **shared_sums; /* the reference that keeps @sums alive */
+
+  /* With FW_FLAME_BY_LEVEL, the same sums for each memory level that has samples. */
+  FwWeight *tier_sums[FW_N_TIERS];
+  /* With FW_FLAME_BY_BINARY, the names of the costliest binaries, and then NULL. */
+  const char *binaries[FW_COLOURED_BINARIES];
+  /* If the selection has a baseline, each node's cost there. Otherwise NULL. */
+  double *before;
 } FwTree;
 
 FwTree *fw_tree_new(FwSelection *selection, FwTreeOptions options);
 
-/* With the usual options, and no baseline: for tables. */
+/* A tree with the default options that ignores the baseline, as tables need it. */
 FwTree *fw_tree_new_plain(FwSelection *selection);
 void fw_tree_free(FwTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTree, fw_tree_free)
 
-/* NULL for the root and for a group. */
+/* NULL for the root and for a group of tasks. */
 static inline const FwSymbol *
 fw_tree_symbol(const FwTree *tree, guint32 node)
 {
   const FwProfile *profile = tree->selection->profile;
+  guint32 name = tree->nodes[node].name;
 
-  return node && tree->nodes[node].name < profile->n_symbols
-             ? &profile->symbols[tree->nodes[node].name]
-             : NULL;
+  if (node == 0 || name >= profile->n_symbols)
+    return NULL;
+  return &profile->symbols[name];
 }
 
 const char *fw_tree_label(const FwTree *tree, guint32 node);
 
-/* Of the nodes from @from up to @to, without their subtrees. */
+/* The weight in @sums of the stacks that end in the nodes from @from up to, but without, @to. */
 static inline FwWeight
-fw_tree_between(const FwTree *tree, guint32 from, guint32 to)
+fw_tree_between(const FwTree *tree, const FwWeight *sums, guint32 from, guint32 to)
 {
-  FwWeight before = tree->sums[tree->nodes[from].first], after = tree->sums[tree->nodes[to].first];
+  FwWeight before = sums[tree->nodes[from].first];
+  FwWeight after = sums[tree->nodes[to].first];
 
-  return (FwWeight){after.samples - before.samples, after.cost - before.cost};
+  return (FwWeight){.samples = after.samples - before.samples, .cost = after.cost - before.cost};
 }
 
-#define fw_tree_total(tree, node) fw_tree_between(tree, node, (tree)->nodes[node].end)
-#define fw_tree_self(tree, node) fw_tree_between(tree, node, (node) + 1)
+/* The weight of @node with its subtree. */
+static inline FwWeight
+fw_tree_total(const FwTree *tree, guint32 node)
+{
+  return fw_tree_between(tree, tree->sums, node, tree->nodes[node].end);
+}
 
-/* The samples under @node that one level served. */
+/* The weight of the stacks that end in @node. */
+static inline FwWeight
+fw_tree_self(const FwTree *tree, guint32 node)
+{
+  return fw_tree_between(tree, tree->sums, node, node + 1);
+}
+
+/* The part of @node's total that one memory level served. It is empty unless the tree is coloured
+ * by level. The second function gives only its samples. */
+FwWeight fw_tree_tier_weight(const FwTree *tree, guint32 node, FwTier tier);
 guint32 fw_tree_tier(const FwTree *tree, guint32 node, FwTier tier);
 
-/* The first node from @node on that has samples, or 0 if none is before @end. */
+/* The first node from @node on that has samples, or 0 if there is none before @end. */
 static inline guint32
 fw_tree_skip(const FwTree *tree, guint32 node, guint32 end)
 {
@@ -72,22 +92,40 @@ fw_tree_skip(const FwTree *tree, guint32 node, guint32 end)
   return node < end ? node : 0;
 }
 
-/* These are 0 at the end. The first is a depth-first walk. */
-#define fw_tree_next(tree, node) fw_tree_skip(tree, (node) + 1, (tree)->nodes[0].end)
-#define fw_tree_first_child(tree, node) fw_tree_skip(tree, (node) + 1, (tree)->nodes[node].end)
-#define fw_tree_next_sibling(tree, node)                                                           \
-  fw_tree_skip(tree, (tree)->nodes[node].end, (tree)->nodes[(tree)->nodes[node].parent].end)
+/* The node after @node in depth-first order, or 0 if it is the last. */
+static inline guint32
+fw_tree_next(const FwTree *tree, guint32 node)
+{
+  return fw_tree_skip(tree, node + 1, tree->nodes[0].end);
+}
 
-typedef struct {
-  FwWeight self, total; /* a recursive function counts once in each sample */
-  guint64 frames;       /* and here each time */
-} FwNameWeight;
+/* 0 if it has none. */
+static inline guint32
+fw_tree_first_child(const FwTree *tree, guint32 node)
+{
+  return fw_tree_skip(tree, node + 1, tree->nodes[node].end);
+}
 
-/* For each of the outline's names. */
-FwNameWeight *fw_tree_weigh_names(const FwTree *tree);
+/* 0 if it has none. */
+static inline guint32
+fw_tree_next_sibling(const FwTree *tree, guint32 node)
+{
+  guint32 parent = tree->nodes[node].parent;
+
+  return fw_tree_skip(tree, tree->nodes[node].end, tree->nodes[parent].end);
+}
 
 /* 0 if it has none. */
 guint32 fw_tree_widest_child(const FwTree *tree, guint32 node);
+
+typedef struct {
+  FwWeight self;
+  FwWeight total;  /* a sample counts once, however often its stack has the name */
+  FwWeight frames; /* a sample counts once for each of its frames that has the name */
+} FwNameWeight;
+
+/* Returns a weight for each of the outline's names. */
+FwNameWeight *fw_tree_weigh_names(const FwTree *tree);
 
 /* The functions from the outermost to @node, joined by @separator. */
 char *fw_tree_path(const FwTree *tree, guint32 node, const char *separator);
@@ -95,11 +133,13 @@ char *fw_tree_path(const FwTree *tree, guint32 node, const char *separator);
 /* A filter for the samples that have @node's function, or are of its group. NULL for the root. */
 char *fw_tree_clause(const FwTree *tree, guint32 node);
 
-/* A filter for exactly the samples under @node. NULL if the tree's options leave none. */
+/* A filter for exactly the samples under @node. It is NULL if the tree leaves out frames, or if the
+ * path is too long for a filter. */
 char *fw_tree_path_clause(const FwTree *tree, guint32 node);
 
-/* The deepest node of @tree on the way that leads to @node in @other. */
+/* Follows the path of @node in @other through @tree, and returns the last node that it reaches. */
 guint32 fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node);
 
-/* Which of the nodes' names have @text in them, in any letter case; and what lies under those. */
+/* Returns a flag for each of the outline's names: whether it has @text in it, in any letter case.
+ * @matched becomes the weight of the samples that have such a name. */
 guint8 *fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched);

@@ -1,3 +1,6 @@
 analysis_sources += files(
+  'coverage.c',
+  'events-table.c',
   'summary.c',
+  'warnings.c',
 )

@@ -1,5 +1,6 @@
 analysis_sources += files(
   'activity.c',
+  'captions.c',
   'samples.c',
   'table.c',
   'task-groups.c',

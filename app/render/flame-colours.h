@@ -1,0 +1,15 @@
+/* The colours of a flame graph's boxes, and the legend that explains them. All are light enough for
+ * dark text, except those of the root and of the groups of tasks. */
+#pragma once
+
+#include "analysis/calls/tree.h"
+#include "render/paint.h"
+
+/* A tree with a baseline is coloured by its changes, whatever its options say. */
+FwColour fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node);
+
+/* Whether the boxes are divided between the memory levels, in these colours. */
+gboolean fw_flame_shows_tiers(const FwTree *tree);
+FwColour fw_flame_tier_colour(FwTier tier);
+
+void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle);

@@ -1,0 +1,52 @@
+#include "analysis/tables/captions.h"
+
+#include "base/text.h"
+
+#define SEPARATOR " · "
+
+char *
+fw_selection_describe(const FwSelection *selection)
+{
+  const FwEvent *event = selection->event;
+  g_autofree char *name = fw_printable(event->name);
+  g_autofree char *matching = fw_format_count(selection->n_samples);
+  g_autofree char *kept = fw_format_count(event->counts.kept);
+  g_autofree char *lost = fw_format_count(event->counts.lost);
+  g_autofree char *cost = fw_event_format_cost(event, selection->cost);
+  GString *text = g_string_new(name);
+
+  g_string_append(text, SEPARATOR);
+  if (*selection->filter)
+    g_string_append_printf(text, _("%s of %s samples"), matching, kept);
+  else
+    g_string_append_printf(text, ngettext("%s sample", "%s samples", selection->n_samples),
+                           matching);
+  /* The cost is left out where it would only repeat the number of samples. */
+  if (event->unit || selection->cost != selection->n_samples) {
+    g_string_append(text, SEPARATOR);
+    g_string_append(text, cost);
+  }
+  if (event->counts.lost > 0) {
+    g_string_append(text, SEPARATOR);
+    g_string_append_printf(text, _("%s lost"), lost);
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *
+fw_selection_why_empty(const FwSelection *selection)
+{
+  const FwEvent *event = selection->event;
+
+  if (event->counts.kept > 0)
+    return g_strdup(_("No sample matches the filter. Remove a clause, or choose another event."));
+  if (event->counts.filtered > 0)
+    return g_strdup(
+        _("The recording’s filter dropped every sample. Record again with a wider one."));
+  if (event->watch.access)
+    return g_strdup(_("The watchpoint had no hits: nothing touched those bytes in that way."));
+  if (!event->frequency && !event->period)
+    return g_strdup(_("This event was only counted. Its total is in the summary."));
+  return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record "
+                    "for longer, or at a higher rate."));
+}

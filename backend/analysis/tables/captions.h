@@ -1,0 +1,10 @@
+/* Short texts about a selection, which go above or in place of any of its views. Any thread. */
+#pragma once
+
+#include "analysis/select/selection.h"
+
+/* Such as "cpu-clock · 1,200 of 3,000 samples · 1.20 s · 4 lost". */
+char *fw_selection_describe(const FwSelection *selection);
+
+/* Why a selection has no samples, and what to do about it. */
+char *fw_selection_why_empty(const FwSelection *selection);
