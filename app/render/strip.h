@@ -1,5 +1,5 @@
-/* Paints the time strip: a lane for each thread, whose height shows its activity. The items of its
- * boxes, which lie over the lanes' names, are the lanes. */
+/* Paints the time strip. Each thread has a lane of bars, whose heights show its cost over time. The
+ * boxes lie over the lanes' names, and their items are the lanes' indexes. */
 #pragma once
 
 #include "analysis/tables/activity.h"
@@ -7,7 +7,7 @@
 
 double fw_strip_height(const FwActivity *activity);
 
-/* Where time begins. It runs to the right edge. */
+/* The x at which the bars begin. They run from there to the right edge. */
 double fw_strip_left(double width);
 
 void fw_strip_paint(const FwActivity *activity, FwPen *pen, double width);

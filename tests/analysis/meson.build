@@ -1,4 +1,5 @@
 cases += [
   ['analysis', files('test-analysis.c'), [render]],
+  ['costs', files('test-costs.c'), [render]],
   ['scale', files('test-scale.c'), [analysis]],
 ]

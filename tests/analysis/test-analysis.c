@@ -1,3 +1,4 @@
+/* The analyses of calls and threads, on a small session whose every number is known. */
 #include "tests/support/script.h"
 #include "tests/support/support.h"
 
@@ -10,6 +11,9 @@
 #include "render/flame.h"
 #include "session/session.h"
 
+/* It is each sample's cost, and the time between two. */
+#define MILLISECOND 1000000
+
 static FwProfile *profile;
 
 static FwSelection *
@@ -21,35 +25,40 @@ select_by(const char *text)
   return fw_selection_new(profile, filter, NULL);
 }
 
+/* @expected has the label and the samples of each node, in depth-first order. It also checks that
+ * each node's filter selects exactly its samples. */
 static void
-assert_tree(FwTreeOptions options, const char *expected)
+assert_tree(FwOutlineOptions options, const char *expected)
 {
   g_autoptr(FwSelection) selection = select_by("");
-  g_autoptr(FwTree) tree = fw_tree_new(selection, options);
+  g_autoptr(FwTree) tree = fw_tree_new(selection, (FwTreeOptions){.outline = options});
   g_autoptr(GString) text = g_string_new(NULL);
 
-  for (guint32 node = 0; (node = fw_tree_next(tree, node));) {
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
+    guint samples = fw_tree_total(tree, node).samples;
     g_autofree char *clause = fw_tree_path_clause(tree, node);
-    g_autoptr(FwSelection) under = clause ? select_by(clause) : NULL;
+    g_autoptr(FwSelection) under = NULL;
 
-    g_string_append_printf(text, "%s%s=%u", text->len ? " " : "", fw_tree_label(tree, node),
-                           (guint)fw_tree_total(tree, node).samples);
-    g_assert_true(options.outline.collapse_recursion ||
-                  (under && under->n_samples == fw_tree_total(tree, node).samples));
+    g_string_append_printf(text, "%s=%u ", fw_tree_label(tree, node), samples);
+    if (options.collapse_recursion)
+      continue;
+    g_assert_nonnull(clause);
+    under = select_by(clause);
+    g_assert_cmpuint(under->n_samples, ==, samples);
   }
-  g_assert_cmpstr(text->str, ==, expected);
+  g_assert_cmpstr(g_strchomp(text->str), ==, expected);
 }
 
 static void
 test_trees(void)
 {
-  assert_tree((FwTreeOptions){{FW_GROUP_BY_NAME}},
+  assert_tree((FwOutlineOptions){.grouping = FW_GROUP_BY_NAME},
               "io=40 [truncated]=10 f*=10 main=30 g=30 ui=60 main=60 f*=50 f*=20 g=20");
-  assert_tree((FwTreeOptions){{FW_GROUP_BY_PROCESS}},
+  assert_tree((FwOutlineOptions){.grouping = FW_GROUP_BY_PROCESS},
               "ui (100)=100 [truncated]=10 f*=10 main=90 f*=50 f*=20 g=20 g=30");
-  assert_tree((FwTreeOptions){{FW_GROUP_NONE, .bottom_up = TRUE}},
+  assert_tree((FwOutlineOptions){.grouping = FW_GROUP_NONE, .bottom_up = TRUE},
               "f*=40 [truncated]=10 main=30 g=50 f*=20 f*=20 main=20 main=30 main=10");
-  assert_tree((FwTreeOptions){{FW_GROUP_NONE, .collapse_recursion = TRUE}},
+  assert_tree((FwOutlineOptions){.grouping = FW_GROUP_NONE, .collapse_recursion = TRUE},
               "[truncated]=10 f*=10 main=90 f*=50 g=20 g=30");
 }
 
@@ -64,37 +73,93 @@ test_search(void)
   g_assert_cmpuint(matched.samples, ==, 60);
 }
 
-static void
-assert_rows(FwTable *given, guint name, guint count, const char *expected)
+static guint
+find_column(const FwTable *table, const char *key)
 {
-  g_autoptr(FwTable) table = given;
+  for (guint i = 0; table->kind->columns[i].key; i++)
+    if (strcmp(table->kind->columns[i].key, key) == 0)
+      return i;
+  g_error("There is no column %s", key);
+}
+
+/* @expected has the text of one column and the number in another, for each row. */
+static void
+assert_rows(const FwTable *table, const char *text_key, const char *number_key,
+            const char *expected)
+{
   g_autoptr(GString) text = g_string_new(NULL);
   FwCell cells[FW_MAX_COLUMNS];
 
   for (guint row = 0; row < table->n_rows; row++) {
     table->kind->get_row(table, row, cells);
-    g_string_append_printf(text, "%s%s=%u", row ? " " : "", cells[name].text,
-                           (guint)cells[count].number);
+    g_string_append_printf(text, "%s=%u ", cells[find_column(table, text_key)].text,
+                           (guint)cells[find_column(table, number_key)].number);
   }
-  g_assert_cmpstr(text->str, ==, expected);
+  g_assert_cmpstr(g_strchomp(text->str), ==, expected);
 }
 
 static void
 test_functions(void)
 {
+  static const guint32 expected_order[] = {2, 1, 0};
   g_autoptr(FwSelection) selection = select_by("");
-  g_autoptr(FwTable) table = fw_functions_table(selection);
-  g_autofree guint32 *by_total = fw_table_order(table, 3, TRUE);
+  g_autoptr(FwTable) functions = fw_functions_table(selection);
+  g_autoptr(FwTable) callers_of_f =
+      fw_neighbours_table(selection, fw_functions_symbol(functions, 1), FALSE);
+  g_autoptr(FwTable) callees_of_main =
+      fw_neighbours_table(selection, fw_functions_symbol(functions, 2), TRUE);
+  g_autoptr(FwTable) threads = fw_threads_table(selection);
+  g_autoptr(FwTable) lines = fw_lines_table(selection);
+  g_autofree guint32 *by_total =
+      fw_table_order(functions, find_column(functions, "total_percent"), TRUE);
 
-  assert_rows(fw_table_ref(table), 6, 2, "g=50 f*=40 main=10");
-  assert_rows(fw_table_ref(table), 6, 5, "g=50 f*=60 main=90");
-  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 1), FALSE), 3, 2,
-              "main=50 f*=20");
-  assert_rows(fw_neighbours_table(selection, fw_functions_symbol(table, 2), TRUE), 3, 2,
-              "f*=50 g=30");
-  assert_rows(fw_threads_table(selection), 7, 2, "ui=60 io=40");
-  assert_rows(fw_lines_table(selection), 5, 2, "g=50 f*=40 main=10");
-  g_assert_cmpmem(by_total, 3 * sizeof *by_total, ((guint32[]){2, 1, 0}), 3 * sizeof *by_total);
+  assert_rows(functions, "symbol", "self_samples", "g=50 f*=40 main=10");
+  assert_rows(functions, "symbol", "total_samples", "g=50 f*=60 main=90");
+  assert_rows(callers_of_f, "symbol", "samples", "main=50 f*=20");
+  assert_rows(callees_of_main, "symbol", "samples", "f*=50 g=30");
+  assert_rows(threads, "comm", "samples", "ui=60 io=40");
+  assert_rows(lines, "symbol", "self_samples", "g=50 f*=40 main=10");
+  g_assert_cmpmem(by_total, sizeof expected_order, expected_order, sizeof expected_order);
+}
+
+static void
+test_task_groups(void)
+{
+  FwTask tasks[] = {
+      {0},
+      {.id = 1, .pid = 10, .tid = 11, .comm = "pool"},
+      {.id = 2, .pid = 10, .tid = 10, .comm = "sh"},
+      {.id = 3, .pid = 10, .tid = 10, .comm = "make"},
+      {.id = 4, .pid = 20, .tid = 20, .comm = "cc"},
+      {.id = 5, .pid = 10, .tid = 12},
+  };
+  const FwWeight weights[G_N_ELEMENTS(tasks)] = {
+      [2] = {.samples = 1, .cost = 5},
+      [3] = {.samples = 2, .cost = 7},
+      [4] = {.samples = 1, .cost = 0},
+  };
+  const FwProfile only_tasks = {.tasks = tasks, .n_tasks = G_N_ELEMENTS(tasks)};
+  g_auto(FwTaskGroups) processes = {0};
+  g_auto(FwTaskGroups) names = {0};
+  g_auto(FwTaskGroups) sampled_threads = {0};
+
+  tasks[5].comm = tasks[1].comm; /* as a profile interns them */
+  processes = fw_task_groups_find(&only_tasks, FW_GROUP_BY_PROCESS, NULL);
+  g_assert_cmpuint(processes.n_groups, ==, 2);
+  g_assert_cmpstr(processes.groups[0].task->comm, ==, "make");
+  g_assert_cmpuint(processes.groups[0].n_threads, ==, 3);
+  g_assert_cmpuint(processes.groups[0].first_task, ==, 1);
+  g_assert_cmpuint(processes.groups[0].last_task, ==, 5);
+  g_assert_cmpuint(processes.of_task[4], ==, 1);
+
+  names = fw_task_groups_find(&only_tasks, FW_GROUP_BY_NAME, NULL);
+  g_assert_cmpuint(names.n_groups, ==, 4);
+  g_assert_cmpuint(names.groups[0].n_threads, ==, 2);
+
+  sampled_threads = fw_task_groups_find(&only_tasks, FW_GROUP_BY_THREAD, weights);
+  g_assert_cmpuint(sampled_threads.n_groups, ==, 2);
+  g_assert_cmpstr(sampled_threads.groups[0].task->comm, ==, "make");
+  g_assert_cmpuint(sampled_threads.groups[0].weight.cost, ==, 12);
 }
 
 static void
@@ -110,21 +175,48 @@ test_summary(void)
   assert_matches(summary->warnings->pdata[1], "Many stacks are cut short, mostly in prog*");
 }
 
+static guint64
+sum_of_bins(const guint64 *bins)
+{
+  guint64 sum = 0;
+
+  for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+    sum += bins[bin];
+  return sum;
+}
+
 static void
 test_activity(void)
 {
   g_autofree char *clause = fw_time_clause(50123456, 70123456);
   g_autoptr(FwSelection) selection = select_by(clause);
   g_autoptr(FwActivity) activity = fw_activity_new(selection);
-  guint all[2] = {0}, selected[2] = {0};
 
   g_assert_cmpstr(clause, ==, "time in 0.0501s..0.0702s");
   g_assert_cmpuint(activity->n_lanes, ==, 2);
-  for (guint i = 0; i < 2 * FW_ACTIVITY_BINS; i++) {
-    all[i % 2] += activity->lanes[i % 2].all[i / 2];
-    selected[i % 2] += activity->lanes[i % 2].selected[i / 2];
-  }
-  g_assert_true(all[0] == 60 && all[1] == 40 && selected[0] == 9 && selected[1] == 11);
+  g_assert_cmpuint(sum_of_bins(activity->lanes[0].all), ==, 60 * MILLISECOND);
+  g_assert_cmpuint(sum_of_bins(activity->lanes[1].all), ==, 40 * MILLISECOND);
+  g_assert_cmpuint(sum_of_bins(activity->lanes[0].selected), ==, 9 * MILLISECOND);
+  g_assert_cmpuint(sum_of_bins(activity->lanes[1].selected), ==, 11 * MILLISECOND);
+}
+
+/* Paints @flame 1000 pixels wide, and returns the box near the middle of its fourth row. */
+static FwBox
+find_painted_box(const FwFlame *flame)
+{
+  const int width = 1000, height = 200;
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+  cairo_t *cr = cairo_create(surface);
+  g_auto(FwPen) pen = {0};
+  const FwBox *box;
+
+  fw_pen_init(&pen, cr, &(FwStyle){0});
+  fw_flame_paint(flame, &pen, width, height);
+  cairo_destroy(cr);
+  cairo_surface_destroy(surface);
+  box = fw_boxes_find(pen.boxes, 450, height - 3.5 * FW_FLAME_ROW);
+  g_assert_nonnull(box);
+  return *box;
 }
 
 static void
@@ -132,28 +224,19 @@ test_flame_boxes(void)
 {
   g_autoptr(FwSelection) selection = select_by("");
   g_autoptr(FwTree) tree = fw_tree_new(selection, (FwTreeOptions){0});
-  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1000, 200);
-  cairo_t *cr = cairo_create(surface);
-  FwFlame flame = {tree};
+  FwBox plain = find_painted_box(&(FwFlame){.tree = tree});
+  FwBox zoomed = find_painted_box(&(FwFlame){.tree = tree, .zoom = plain.item});
 
-  for (guint round = 0; round < 2; round++) {
-    g_auto(FwPen) pen = {0};
-    const FwBox *box;
-
-    fw_pen_init(&pen, cr, &(FwStyle){0});
-    fw_flame_paint(&flame, &pen, 1000, 200);
-    box = fw_boxes_find(pen.boxes, 450, 200 - 3.5 * FW_FLAME_ROW);
-    g_assert_cmpstr(fw_tree_label(tree, box->item), ==, "f*");
-    g_assert_cmpfloat(box->width, ==, round ? 1000 : 500);
-    flame.zoom = box->item;
-  }
-  cairo_destroy(cr);
-  cairo_surface_destroy(surface);
+  g_assert_cmpstr(fw_tree_label(tree, plain.item), ==, "f*");
+  g_assert_cmpfloat(plain.width, ==, 500);
+  g_assert_cmpstr(fw_tree_label(tree, zoomed.item), ==, "f*");
+  g_assert_cmpfloat(zoomed.width, ==, 1000);
 }
 
 static void
 test_short_names(void)
 {
+  /* Each has a name and its short form. */
   static const char *const cases[][2] = {
       {"std::max<int>", "std::max<int>"},
       {"std::vector<std::pair<int, int>, std::allocator<int> >::push_back",
@@ -183,6 +266,7 @@ main(int argc, char **argv)
   g_test_add_func("/analysis/trees", test_trees);
   g_test_add_func("/analysis/search", test_search);
   g_test_add_func("/analysis/functions", test_functions);
+  g_test_add_func("/analysis/task-groups", test_task_groups);
   g_test_add_func("/analysis/summary", test_summary);
   g_test_add_func("/analysis/activity", test_activity);
   g_test_add_func("/analysis/flame-boxes", test_flame_boxes);

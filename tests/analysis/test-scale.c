@@ -13,70 +13,109 @@
 #define N_FRAMES (3 * N_SYMBOLS)
 #define N_TASKS 60
 #define DEEPEST 9
+#define FIRST_PICKED 777
 
-static FwDso dso = {"prog", "/bin/prog"};
+static FwDso dso = {.name = "prog", .path = "/bin/prog"};
 static FwSymbol symbols[N_SYMBOLS];
 static FwFrame frames[N_FRAMES];
 static FwTask tasks[N_TASKS];
 static FwProfile *profile;
 
-static struct Truth {
+/* What was written for a sample. Its time is its index. */
+typedef struct {
   FwFrame *frames[DEEPEST]; /* the leaf first */
   guint depth, event, cost;
   FwTask *task;
-} truths[N_SAMPLES];
+} Truth;
+
+static Truth truths[N_SAMPLES];
+
+static void
+make_frames_and_tasks(void)
+{
+  /* Every name is one letter, so a string of letters can stand for a path. */
+  static const char *const names[N_SYMBOLS] = {"f", "b", "e", "a", "d", "c"};
+
+  for (int i = 0; i < N_SYMBOLS; i++)
+    symbols[i] = (FwSymbol){.name = names[i], .dso = &dso, .is_named = i != 0};
+  for (int i = 0; i < N_FRAMES; i++)
+    frames[i] =
+        (FwFrame){.symbol = &symbols[i % N_SYMBOLS], .address = i, .is_inlined = i % 5 == 0};
+  for (int i = 0; i < N_TASKS; i++)
+    tasks[i] = (FwTask){.pid = 1, .tid = 1 + i, .uid = -1, .gid = -1, .comm = i % 3 ? "Y" : "X"};
+}
+
+static Truth
+random_truth(GRand *random)
+{
+  Truth truth = {0};
+
+  truth.depth = g_rand_int_range(random, 0, DEEPEST + 1);
+  truth.event = g_rand_int_range(random, 0, 4) == 0 ? 1 : 0;
+  truth.cost = g_rand_int_range(random, 1, 99);
+  truth.task = &tasks[g_rand_int_range(random, 0, N_TASKS)];
+  for (guint depth = 0; depth < truth.depth; depth++) {
+    /* Most frames are one of only two, so that stacks repeat and recurse. */
+    int n_choices = depth % 4 == 0 ? N_FRAMES : 2;
+
+    truth.frames[depth] = &frames[g_rand_int_range(random, 0, n_choices)];
+  }
+  return truth;
+}
 
 static void
 write_session(void)
 {
-  static const char *const names[] = {"f", "b", "e", "a", "d", "c"};
   g_autoptr(GRand) random = g_rand_new_with_seed(8);
-  g_autoptr(FwWriter) writer = *shell("touch s") ? NULL : fw_writer_new("s", FALSE, NULL);
-  FwEvent *events[] = {fw_writer_add_event(writer, "one"), fw_writer_add_event(writer, "two")};
+  g_autoptr(FwWriter) writer = NULL;
+  FwEvent *events[2];
+  FwSink *sink;
 
-  for (int i = 0; i < N_FRAMES; i++) {
-    symbols[i % N_SYMBOLS] = (FwSymbol){names[i % N_SYMBOLS], &dso, i % N_SYMBOLS != 0};
-    frames[i] = (FwFrame){&symbols[i % N_SYMBOLS], i, .is_inlined = i % 5 == 0};
-  }
-  for (int i = 0; i < N_TASKS; i++)
-    tasks[i] = (FwTask){1, 1 + i, -1, -1, i % 3 ? "Y" : "X"};
+  shell("touch s");
+  writer = fw_writer_new("s", FALSE, NULL);
+  sink = fw_writer_sink(writer);
+  events[0] = fw_writer_add_event(writer, "one");
+  events[1] = fw_writer_add_event(writer, "two");
+  make_frames_and_tasks();
   for (guint i = 0; i < N_SAMPLES; i++) {
-    struct Truth *truth = &truths[i];
+    Truth *truth = &truths[i];
     FwSample sample;
 
-    *truth = (struct Truth){{NULL},
-                            g_rand_int_range(random, 0, DEEPEST + 1),
-                            g_rand_int_range(random, 0, 4) == 0,
-                            g_rand_int_range(random, 1, 99),
-                            &tasks[g_rand_int_range(random, 0, N_TASKS)]};
-    for (guint depth = 0; depth < truth->depth; depth++)
-      truth->frames[depth] = &frames[g_rand_int_range(random, 0, depth % 4 ? 2 : N_FRAMES)];
-    sample = (FwSample){events[truth->event], truth->task, .frames = truth->frames, truth->depth};
+    *truth = random_truth(random);
+    sample = (FwSample){
+        .event = events[truth->event],
+        .task = truth->task,
+        .frames = truth->frames,
+        .n_frames = truth->depth,
+    };
     fw_values_set(&sample.values, FW_FIELD_TIME, i);
     fw_values_set(&sample.values, FW_FIELD_PERIOD, truth->cost);
-    fw_writer_sink(writer)->add(fw_writer_sink(writer), &sample);
+    sink->add(sink, &sample);
   }
   g_assert_true(fw_writer_finish(writer, NULL));
 }
 
+/* This loop and the filter below pick the same samples. */
 #define FOR_EACH_PICKED(truth)                                                                     \
-  for (const struct Truth *(truth) = truths + 777; (truth) < truths + N_SAMPLES; (truth)++)        \
+  for (const Truth *(truth) = truths + FIRST_PICKED; (truth) < truths + N_SAMPLES; (truth)++)      \
     if ((truth)->event == 0 && (truth)->cost < 70 && (truth)->task->tid != 5)
 
 static FwSelection *
 pick(void)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse("time >= 777, period < 70, tid != 5", NULL, NULL);
+  g_autoptr(FwFilter) filter =
+      fw_filter_parse("time >= " G_STRINGIFY(FIRST_PICKED) ", period < 70, tid != 5", NULL, NULL);
 
   return fw_selection_new(profile, filter, profile->events->pdata[0]);
 }
 
+/* A key whose sum becomes 0 is removed. */
 static void
 add_to(GHashTable *costs, const char *key, gssize cost)
 {
   gssize sum = (gssize)GPOINTER_TO_SIZE(g_hash_table_lookup(costs, key)) + cost;
 
-  if (sum)
+  if (sum != 0)
     g_hash_table_insert(costs, g_strdup(key), GSIZE_TO_POINTER(sum));
   else
     g_hash_table_remove(costs, key);
@@ -90,11 +129,12 @@ test_stacks(void)
   for (guint i = 0; i < N_SAMPLES; i++) {
     guint32 stack = profile->stack[i];
 
-    for (guint depth = 0; depth < truths[i].depth; depth++, stack = profile->stacks[stack].parent) {
+    for (guint depth = 0; depth < truths[i].depth; depth++) {
       g_assert_cmpuint(profile->frames[profile->stacks[stack].frame].address, ==,
                        truths[i].frames[depth]->address);
       if (i % 101 == 0)
         g_string_append_printf(expected, "%s%u", truths[i].frames[depth]->symbol->name, depth);
+      stack = profile->stacks[stack].parent;
     }
     g_assert_cmpuint(stack, ==, 0);
   }
@@ -104,38 +144,50 @@ test_stacks(void)
                   ==, expected->str);
 }
 
+/* Adds the cost of @truth to every node on its path. */
+static void
+add_path(GHashTable *costs, const Truth *truth, FwOutlineOptions options)
+{
+  char path[DEEPEST + 2] = "";
+  guint length = 0;
+
+  if (options.grouping != FW_GROUP_NONE) {
+    path[length++] = *truth->task->comm;
+    add_to(costs, path, truth->cost);
+  }
+  for (guint i = 0; i < truth->depth; i++) {
+    const FwFrame *frame = truth->frames[options.bottom_up ? i : truth->depth - 1 - i];
+    char name = *frame->symbol->name;
+
+    if (options.hide_inlined && frame->is_inlined)
+      continue;
+    if (options.collapse_recursion && length > 0 && path[length - 1] == name)
+      continue;
+    path[length++] = name;
+    add_to(costs, path, truth->cost);
+  }
+}
+
+/* Adds up the true cost of each path, and takes away what the tree says. Nothing may be left. */
 static void
 check_tree(FwSelection *selection, FwOutlineOptions options)
 {
   g_autoptr(GHashTable) costs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(FwTree) tree = fw_tree_new(selection, (FwTreeOptions){options});
+  g_autoptr(FwTree) tree = fw_tree_new(selection, (FwTreeOptions){.outline = options});
 
-  /* Every name is one letter. */
   FOR_EACH_PICKED (truth) {
-    char path[DEEPEST + 2] = "", *end = options.grouping == FW_GROUP_NONE
-                                            ? path
-                                            : g_stpcpy(path, truth->task->comm);
-
-    add_to(costs, path, *path ? truth->cost : 0);
-    for (guint i = 0; i < truth->depth; i++) {
-      const FwFrame *frame = truth->frames[options.bottom_up ? i : truth->depth - 1 - i];
-
-      if ((options.hide_inlined && frame->is_inlined) ||
-          (options.collapse_recursion && end > path && end[-1] == *frame->symbol->name))
-        continue;
-      *end++ = *frame->symbol->name;
-      add_to(costs, path, truth->cost);
-    }
+    add_path(costs, truth, options);
   }
   g_assert_cmpuint(g_hash_table_size(costs), >, 100);
-  for (guint32 node = 0; (node = fw_tree_next(tree, node));) {
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
     g_autoptr(GString) path = g_string_new(NULL);
-    guint32 next = fw_tree_next_sibling(tree, node);
+    guint32 sibling = fw_tree_next_sibling(tree, node);
 
-    for (guint32 at = node; at; at = tree->nodes[at].parent)
+    for (guint32 at = node; at != 0; at = tree->nodes[at].parent)
       g_string_prepend(path, fw_tree_label(tree, at));
     add_to(costs, path->str, -(gssize)fw_tree_total(tree, node).cost);
-    g_assert_true(!next || strcmp(fw_tree_label(tree, node), fw_tree_label(tree, next)) < 0);
+    if (sibling != 0)
+      g_assert_cmpstr(fw_tree_label(tree, node), <, fw_tree_label(tree, sibling));
   }
   g_assert_cmpuint(g_hash_table_size(costs), ==, 0);
 }
@@ -145,9 +197,57 @@ test_trees(void)
 {
   g_autoptr(FwSelection) selection = pick();
 
-  for (int i = 0; i < 16; i++)
-    check_tree(selection,
-               (FwOutlineOptions){i & 1 ? FW_GROUP_NONE : FW_GROUP_BY_NAME, i & 2, i & 4, i & 8});
+  /* Each bit turns on one option, so that this tries every combination. */
+  for (int bits = 0; bits < 16; bits++) {
+    FwOutlineOptions options = {
+        .grouping = (bits & 1) ? FW_GROUP_NONE : FW_GROUP_BY_NAME,
+        .bottom_up = (bits & 2) != 0,
+        .collapse_recursion = (bits & 4) != 0,
+        .hide_inlined = (bits & 8) != 0,
+    };
+
+    check_tree(selection, options);
+  }
+}
+
+static gboolean
+frame_is(const Truth *truth, guint depth, const FwSymbol *symbol)
+{
+  return depth < truth->depth && *truth->frames[depth]->symbol->name == *symbol->name;
+}
+
+/* Whether @symbol is on the stack and, unless @callee is NULL, calls that there. */
+static gboolean
+is_on_stack(const Truth *truth, const FwSymbol *symbol, const FwSymbol *callee)
+{
+  for (guint depth = 0; depth < truth->depth; depth++) {
+    if (!frame_is(truth, depth, symbol))
+      continue;
+    if (!callee || (depth > 0 && frame_is(truth, depth - 1, callee)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* @table has the callers of @callee, which have no self cost, or with NULL all functions. */
+static void
+check_functions(const FwTable *table, const FwSymbol *callee)
+{
+  for (guint row = 0; row < table->n_rows; row++) {
+    const FwSymbol *symbol = fw_functions_symbol(table, row);
+    guint64 true_self = 0, true_total = 0;
+    FwWeight self, total;
+
+    FOR_EACH_PICKED (truth) {
+      if (!callee && frame_is(truth, 0, symbol))
+        true_self += truth->cost;
+      if (is_on_stack(truth, symbol, callee))
+        true_total += truth->cost;
+    }
+    fw_functions_weights(table, row, &self, &total);
+    g_assert_cmpuint(self.cost, ==, true_self);
+    g_assert_cmpuint(total.cost, ==, true_total);
+  }
 }
 
 static void
@@ -155,36 +255,40 @@ test_tables(void)
 {
   g_autoptr(FwSelection) selection = pick();
   g_autoptr(FwTable) functions = fw_functions_table(selection);
+  const FwSymbol *costliest = fw_functions_symbol(functions, 0);
+  g_autoptr(FwTable) callers = fw_neighbours_table(selection, costliest, FALSE);
   g_autoptr(FwSummary) summary = fw_summary_new(selection);
-  g_autoptr(FwTable) callers =
-      fw_neighbours_table(selection, fw_functions_symbol(functions, 0), FALSE);
-  guint64 named = 0;
+  guint64 named_frames = 0;
 
-  g_assert_true(functions->n_rows == N_SYMBOLS && callers->n_rows > 1);
-  for (guint row = 0; row < N_SYMBOLS + callers->n_rows; row++) {
-    const FwTable *table = row < N_SYMBOLS ? functions : callers;
-    char name = *fw_functions_symbol(table, row % N_SYMBOLS)->name,
-         callee = *fw_functions_symbol(functions, 0)->name;
-    FwWeight self, total;
+  g_assert_cmpuint(functions->n_rows, ==, N_SYMBOLS);
+  g_assert_cmpuint(callers->n_rows, >, 1);
+  check_functions(functions, NULL);
+  check_functions(callers, costliest);
 
-    fw_functions_weights(table, row % N_SYMBOLS, &self, &total);
-    FOR_EACH_PICKED (truth) {
-      gboolean is_there = FALSE;
-
-      for (guint i = 0; i < truth->depth; i++) {
-        is_there |=
-            *truth->frames[i]->symbol->name == name &&
-            (table == functions || (i > 0 && *truth->frames[i - 1]->symbol->name == callee));
-        named += row == 0 && truth->frames[i]->symbol->is_named;
-      }
-      total.cost -= is_there ? truth->cost : 0;
-      self.cost -= table == functions && truth->depth && *truth->frames[0]->symbol->name == name
-                       ? truth->cost
-                       : 0;
-    }
-    g_assert_true(self.cost == 0 && total.cost == 0);
+  FOR_EACH_PICKED (truth) {
+    for (guint depth = 0; depth < truth->depth; depth++)
+      if (truth->frames[depth]->symbol->is_named)
+        named_frames++;
   }
-  g_assert_cmpuint(summary->named_frames, ==, named);
+  g_assert_cmpuint(summary->named_frames, ==, named_frames);
+}
+
+/* Compares the selected cost in one half of the time with the truth. */
+static void
+check_half_of_lane(const FwLane *lane, const char *comm, guint half)
+{
+  const guint n_bins = FW_ACTIVITY_BINS / 2, n_samples = N_SAMPLES / 2;
+  gint64 error = 0;
+
+  for (guint bin = half * n_bins; bin < (half + 1) * n_bins; bin++)
+    error += (gint64)lane->selected[bin];
+  FOR_EACH_PICKED (truth) {
+    if ((truth - truths) / n_samples == half && strcmp(truth->task->comm, comm) == 0)
+      error -= truth->cost;
+  }
+  /* Rounding may put the sample in the very middle into either half. */
+  if (error != 0)
+    g_assert_cmpint(ABS(error), ==, truths[n_samples].cost);
 }
 
 static void
@@ -196,16 +300,9 @@ test_lanes_by_name(void)
 
   g_assert_cmpuint(activity->n_lanes, ==, 2);
   g_assert_cmpstr(title, ==, "X × 20");
-  FOR_EACH_PICKED (truth) {
-    activity->lanes[*truth->task->comm == 'X']
-        .selected[(truth - truths) / (N_SAMPLES / 2) * FW_ACTIVITY_BINS / 2]--;
-  }
-  for (guint half = 0; half < 4; half++) {
-    guint32 left = 0;
-
-    for (guint bin = 0; bin < FW_ACTIVITY_BINS / 2; bin++)
-      left += activity->lanes[half / 2].selected[half % 2 * FW_ACTIVITY_BINS / 2 + bin];
-    g_assert_cmpint(ABS((gint32)left), <=, 1);
+  for (guint half = 0; half < 2; half++) {
+    check_half_of_lane(&activity->lanes[0], "Y", half);
+    check_half_of_lane(&activity->lanes[1], "X", half);
   }
 }
 

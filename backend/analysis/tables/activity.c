@@ -1,159 +1,191 @@
+/* The strip is a grid with a row for each lane and a column for each bin of time. The lanes, and
+ * the cell in which each sample lies, depend only on the event. So they are worked out once and
+ * cached in the profile. A new filter then costs one pass that adds each selected sample to its
+ * cell, and the lanes keep their places while the user narrows the selection. */
 #include "analysis/tables/activity.h"
 
+#include "analysis/tables/task-groups.h"
 #include "base/bulk.h"
-#include "base/int-map.h"
 
-/* For a sample of another event, or without a time. */
-#define NOWHERE (FW_MAX_LANES * FW_ACTIVITY_BINS)
-G_STATIC_ASSERT(NOWHERE <= G_MAXUINT16);
+#define N_CELLS (FW_MAX_LANES * FW_ACTIVITY_BINS)
+/* The samples of other events, and those without a time, go to a cell that is never shown. */
+#define HIDDEN_CELL N_CELLS
+G_STATIC_ASSERT(HIDDEN_CELL <= G_MAXUINT16);
 
-/* What no filter changes. */
+#define NS_PER_SECOND 1000000000
+#define NS_DIGITS 9
+/* A time clause has enough decimals to divide its length into at least this many steps. */
+#define MIN_STEPS_IN_CLAUSE 100
+
+/* The part of the activity that no filter changes. */
 typedef struct {
-  guint16 *places; /* for each sample, its lane and its bin */
+  guint16 *cell_of_sample;
   guint n_lanes;
   FwLane lanes[FW_MAX_LANES];
-} Lanes;
-
-typedef struct {
-  guint32 number, last_task, samples, n_threads;
-} Group;
-
-static int
-busiest_first(gconstpointer a, gconstpointer b)
-{
-  return FW_COMPARE(((const Group *)b)->samples, ((const Group *)a)->samples);
-}
-
-/* Gives each task that has @samples the number of its group, from 1. */
-static GArray *
-group_tasks(const FwProfile *profile, const guint32 *samples, gboolean by_name, guint32 *numbers)
-{
-  GArray *groups = g_array_new(FALSE, FALSE, sizeof(Group));
-  g_auto(FwIntMap) keys = {0}, threads = {0};
-
-  for (guint32 id = 1; id < profile->n_tasks; id++) {
-    const FwTask *task = &profile->tasks[id];
-    Group *group;
-
-    if (!samples[id])
-      continue;
-    numbers[id] = fw_int_map_intern(
-        &keys, by_name ? GPOINTER_TO_SIZE(task->comm) : (guint64)task->tid, groups->len + 1);
-    if (numbers[id] > groups->len)
-      g_array_append_vals(groups, &(Group){numbers[id]}, 1);
-    group = &g_array_index(groups, Group, numbers[id] - 1);
-    group->last_task = id;
-    group->samples += samples[id];
-    group->n_threads += fw_int_map_intern(&threads, fw_pair(numbers[id], task->tid), id) == id;
-  }
-  g_array_sort(groups, busiest_first);
-  return groups;
-}
-
-/* Returns each task's lane. */
-static guint32 *
-choose_lanes(Lanes *lanes, const FwProfile *profile, const guint32 *samples)
-{
-  guint32 *numbers = g_new0(guint32, profile->n_tasks);
-  g_autoptr(GArray) threads = group_tasks(profile, samples, FALSE, numbers);
-  g_autoptr(GArray) groups = threads->len > FW_MAX_LANES
-                                 ? group_tasks(profile, samples, TRUE, numbers)
-                                 : g_array_ref(threads);
-  g_autofree guint32 *lane_of_group = g_new0(guint32, groups->len + 1);
-
-  lanes->n_lanes = MIN(groups->len, FW_MAX_LANES);
-  for (guint i = 0; i < groups->len; i++) {
-    const Group *group = &g_array_index(groups, Group, i);
-    FwLane *lane = &lanes->lanes[lane_of_group[group->number] = MIN(i, FW_MAX_LANES - 1)];
-
-    lane->task = i < FW_MAX_LANES ? &profile->tasks[group->last_task] : NULL;
-    lane->n_threads += group->n_threads;
-  }
-  for (guint32 id = 1; id < profile->n_tasks; id++)
-    numbers[id] = lane_of_group[numbers[id]];
-  return numbers;
-}
+} Grid;
 
 static gboolean
-is_timed(const FwProfile *profile, const FwEvent *event, guint32 sample)
+is_shown(const FwProfile *profile, const FwEvent *event, guint32 sample)
 {
   return profile->event[sample] == event->index && fw_profile_has(profile, sample, FW_FIELD_TIME);
 }
 
-static gpointer
-make_lanes(const FwProfile *profile, gconstpointer event)
+/* A sample whose period is 0 counts as 1, so that it still leaves a mark. */
+static inline guint64
+cost_of(const FwProfile *profile, guint32 sample)
 {
-  Lanes *lanes = g_atomic_rc_box_new0(Lanes);
-  g_autofree guint32 *samples = g_new0(guint32, profile->n_tasks);
-  g_autofree guint32 *lane_of_task = NULL;
-  double bins_per_ns = FW_ACTIVITY_BINS / ((double)(profile->end_ns - profile->start_ns) + 1);
+  guint64 cost = fw_profile_cost(profile, sample);
+
+  return MAX(cost, 1);
+}
+
+static FwTaskGroups
+group_tasks(const FwProfile *profile, const FwEvent *event)
+{
+  g_autofree FwWeight *weights = g_new0(FwWeight, profile->n_tasks);
+  FwTaskGroups threads;
 
   for (guint32 i = 0; i < profile->n_samples; i++)
-    samples[profile->task[i]] += is_timed(profile, event, i);
-  lane_of_task = choose_lanes(lanes, profile, samples);
-  lanes->places = fw_bulk_new(guint16, profile->n_samples);
-  for (guint32 i = 0; i < profile->n_samples; i++) {
-    guint64 time = is_timed(profile, event, i)
-                       ? MAX(fw_profile_value(profile, i, FW_FIELD_TIME), profile->start_ns) -
-                             profile->start_ns
-                       : 0;
-    guint lane = lane_of_task[profile->task[i]],
-          bin = MIN((guint)((double)time * bins_per_ns), FW_ACTIVITY_BINS - 1);
+    if (is_shown(profile, event, i))
+      fw_weight_add(&weights[profile->task[i]],
+                    (FwWeight){.samples = 1, .cost = cost_of(profile, i)});
 
-    lanes->places[i] = is_timed(profile, event, i) ? lane * FW_ACTIVITY_BINS + bin : NOWHERE;
-    lanes->lanes[lane].all[bin] += lanes->places[i] != NOWHERE;
+  threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, weights);
+  if (threads.n_groups <= FW_MAX_LANES)
+    return threads;
+  fw_task_groups_clear(&threads);
+  return fw_task_groups_find(profile, FW_GROUP_BY_NAME, weights);
+}
+
+static int
+costliest_first(gconstpointer left, gconstpointer right, gpointer data)
+{
+  const FwTaskGroup *groups = data;
+  const FwTaskGroup *a = &groups[*(const guint32 *)left];
+  const FwTaskGroup *b = &groups[*(const guint32 *)right];
+
+  return FW_COMPARE(b->weight.cost, a->weight.cost);
+}
+
+/* Names the lanes of @grid, and returns the lane of each task. */
+static guint32 *
+choose_lanes(Grid *grid, const FwProfile *profile, const FwEvent *event)
+{
+  g_auto(FwTaskGroups) groups = group_tasks(profile, event);
+  g_autofree guint32 *ranking = g_new(guint32, groups.n_groups + 1);
+  g_autofree guint32 *lane_of_group = g_new0(guint32, groups.n_groups + 1);
+  guint32 *lane_of_task = g_new0(guint32, profile->n_tasks);
+
+  for (guint32 i = 0; i < groups.n_groups; i++)
+    ranking[i] = i;
+  g_qsort_with_data(ranking, (int)groups.n_groups, sizeof *ranking, costliest_first, groups.groups);
+
+  grid->n_lanes = MIN(groups.n_groups, FW_MAX_LANES);
+  for (guint32 rank = 0; rank < groups.n_groups; rank++) {
+    const FwTaskGroup *group = &groups.groups[ranking[rank]];
+    guint32 lane = MIN(rank, FW_MAX_LANES - 1);
+
+    lane_of_group[ranking[rank]] = lane;
+    grid->lanes[lane].task = &profile->tasks[group->last_task];
+    grid->lanes[lane].n_threads += group->n_threads;
   }
-  return lanes;
+  if (groups.n_groups > FW_MAX_LANES)
+    grid->lanes[FW_MAX_LANES - 1].task = NULL;
+
+  for (guint32 id = 1; id < profile->n_tasks; id++)
+    lane_of_task[id] = lane_of_group[groups.of_task[id]];
+  return lane_of_task;
+}
+
+static gpointer
+make_grid(const FwProfile *profile, gconstpointer data)
+{
+  const FwEvent *event = data;
+  Grid *grid = g_atomic_rc_box_new0(Grid);
+  g_autofree guint32 *lane_of_task = choose_lanes(grid, profile, event);
+  double bins_per_ns = FW_ACTIVITY_BINS / ((double)(profile->end_ns - profile->start_ns) + 1);
+
+  grid->cell_of_sample = fw_bulk_new(guint16, profile->n_samples);
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    guint64 time, since_start;
+    guint lane, bin;
+
+    if (!is_shown(profile, event, i)) {
+      grid->cell_of_sample[i] = HIDDEN_CELL;
+      continue;
+    }
+    time = fw_profile_value(profile, i, FW_FIELD_TIME);
+    since_start = MAX(time, profile->start_ns) - profile->start_ns;
+    bin = MIN((guint)((double)since_start * bins_per_ns), FW_ACTIVITY_BINS - 1);
+    lane = lane_of_task[profile->task[i]];
+    grid->cell_of_sample[i] = lane * FW_ACTIVITY_BINS + bin;
+    grid->lanes[lane].all[bin] += cost_of(profile, i);
+  }
+  return grid;
 }
 
 static void
-clear_lanes(gpointer lanes)
+clear_grid(gpointer data)
 {
-  g_free(((Lanes *)lanes)->places);
+  Grid *grid = data;
+
+  g_free(grid->cell_of_sample);
+}
+
+/* Each part of the selection is added up into cells of its own. */
+typedef struct {
+  const FwSelection *selection;
+  const Grid *grid;
+  guint64 *costs[FW_MAX_PARTS];
+} CellPass;
+
+static void
+add_up_part(gpointer data, guint part, gsize from, gsize to)
+{
+  CellPass *pass = data;
+  const FwProfile *profile = pass->selection->profile;
+  const guint32 *samples = pass->selection->samples;
+  const guint16 *cell_of_sample = pass->grid->cell_of_sample;
+  guint64 *restrict costs = g_new0(guint64, HIDDEN_CELL + 1);
+
+  for (gsize i = from; i < to; i++)
+    costs[cell_of_sample[samples[i]]] += cost_of(profile, samples[i]);
+  pass->costs[part] = costs;
+}
+
+static void
+add_selected(FwActivity *activity, const Grid *grid)
+{
+  CellPass pass = {.selection = activity->selection, .grid = grid};
+
+  fw_bulk_pass(activity->selection->n_samples, add_up_part, &pass);
+  for (guint part = 0; part < FW_MAX_PARTS && pass.costs[part]; part++) {
+    g_autofree guint64 *costs = pass.costs[part];
+
+    for (guint lane = 0; lane < activity->n_lanes; lane++)
+      for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+        activity->lanes[lane].selected[bin] += costs[lane * FW_ACTIVITY_BINS + bin];
+  }
 }
 
 FwActivity *
 fw_activity_new(FwSelection *selection)
 {
   FwProfile *profile = selection->profile;
-  Lanes *lanes = fw_profile_memo(profile, FW_MEMO_LANES, selection->event->index, make_lanes,
-                                 clear_lanes, selection->event);
-  FwActivity *activity = g_malloc(sizeof *activity + lanes->n_lanes * sizeof(FwLane));
-  g_autofree guint32 *counts = g_new0(guint32, NOWHERE + 1);
+  const FwEvent *event = selection->event;
+  Grid *grid = fw_profile_memo(profile, FW_MEMO_LANES, event->index, make_grid, clear_grid, event);
+  gsize lane_bytes = grid->n_lanes * sizeof(FwLane);
+  FwActivity *activity = g_malloc(sizeof *activity + lane_bytes);
 
-  *activity = (FwActivity){fw_selection_ref(selection), profile->end_ns - profile->start_ns,
-                           lanes->n_lanes};
-  for (guint32 i = 0; i < selection->n_samples; i++)
-    counts[lanes->places[selection->samples[i]]]++;
-  for (gsize i = 0; i < lanes->n_lanes; i++) {
-    activity->lanes[i] = lanes->lanes[i];
-    memcpy(activity->lanes[i].selected, counts + i * FW_ACTIVITY_BINS,
-           sizeof activity->lanes[i].selected);
-  }
-  g_atomic_rc_box_release_full(lanes, clear_lanes);
+  *activity = (FwActivity){
+      .selection = fw_selection_ref(selection),
+      .duration_ns = profile->end_ns - profile->start_ns,
+      .n_lanes = grid->n_lanes,
+  };
+  memcpy(activity->lanes, grid->lanes, lane_bytes);
+  add_selected(activity, grid);
+  g_atomic_rc_box_release_full(grid, clear_grid);
   return activity;
-}
-
-char *
-fw_lane_title(const FwLane *lane)
-{
-  const char *name = lane->task && lane->task->comm ? lane->task->comm : FW_UNKNOWN;
-
-  if (!lane->task)
-    return g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads),
-                           lane->n_threads);
-  return lane->n_threads > 1 ? g_strdup_printf("%s × %u", name, lane->n_threads)
-                             : g_strdup_printf("%s %" G_GINT64_FORMAT, name, lane->task->tid);
-}
-
-char *
-fw_lane_clause(const FwLane *lane)
-{
-  if (lane->task && lane->n_threads > 1)
-    return lane->task->comm ? fw_filter_clause("comm", FW_OP_EQ, lane->task->comm) : NULL;
-  return lane->task && lane->task->tid >= 0
-             ? g_strdup_printf("tid == %" G_GINT64_FORMAT, lane->task->tid)
-             : NULL;
 }
 
 void
@@ -164,19 +196,57 @@ fw_activity_free(FwActivity *activity)
 }
 
 char *
+fw_lane_title(const FwLane *lane)
+{
+  const char *name;
+
+  if (!lane->task)
+    return g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads),
+                           lane->n_threads);
+  name = lane->task->comm ? lane->task->comm : FW_UNKNOWN;
+  if (lane->n_threads > 1)
+    return g_strdup_printf("%s × %u", name, lane->n_threads);
+  return g_strdup_printf("%s %" G_GINT64_FORMAT, name, lane->task->tid);
+}
+
+char *
+fw_lane_clause(const FwLane *lane)
+{
+  const FwTask *task = lane->task;
+
+  if (!task)
+    return NULL;
+  if (lane->n_threads > 1)
+    return task->comm ? fw_filter_clause("comm", FW_OP_EQ, task->comm) : NULL;
+  if (task->tid < 0)
+    return NULL;
+  return g_strdup_printf("tid == %" G_GINT64_FORMAT, task->tid);
+}
+
+/* The filter language never follows the locale, so this avoids printing a real. */
+static char *
+format_seconds(guint64 steps, guint64 step_ns, int n_decimals)
+{
+  guint64 steps_per_second = NS_PER_SECOND / step_ns;
+
+  return g_strdup_printf("%" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT "s", steps / steps_per_second,
+                         n_decimals, steps % steps_per_second);
+}
+
+char *
 fw_time_clause(guint64 from_ns, guint64 to_ns)
 {
-  guint64 step = 1, per_second = 1000000000;
-  int digits = 9;
+  guint64 step_ns = 1; /* what the last decimal is worth */
+  int n_decimals = NS_DIGITS;
+  g_autofree char *from = NULL;
+  g_autofree char *to = NULL;
 
-  for (; digits > 1 && step * 1000 <= to_ns - from_ns; digits--) {
-    step *= 10;
-    per_second /= 10;
+  while (n_decimals > 1 && step_ns * 10 * MIN_STEPS_IN_CLAUSE <= to_ns - from_ns) {
+    step_ns *= 10;
+    n_decimals--;
   }
-  from_ns /= step;
-  to_ns = (to_ns + step - 1) / step;
-  return g_strdup_printf("time in %" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT
-                         "s..%" G_GUINT64_FORMAT ".%0*" G_GUINT64_FORMAT "s",
-                         from_ns / per_second, digits, from_ns % per_second, to_ns / per_second,
-                         digits, to_ns % per_second);
+  /* Both ends are rounded outwards. */
+  from = format_seconds(from_ns / step_ns, step_ns, n_decimals);
+  to = format_seconds((to_ns + step_ns - 1) / step_ns, step_ns, n_decimals);
+  return g_strdup_printf("time in %s..%s", from, to);
 }
