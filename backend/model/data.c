@@ -1,7 +1,10 @@
 #include "model/data.h"
 
-const char *const fw_data_kind_names[] = {"variable", "binary", "allocation", "heap",
-                                          "stack",    "file",   "anonymous",  "kernel"};
+const char *const fw_data_kind_names[] = {
+    [FW_DATA_VARIABLE] = "variable",   [FW_DATA_BINARY] = "binary", [FW_DATA_BLOCK] = "allocation",
+    [FW_DATA_HEAP] = "heap",           [FW_DATA_STACK] = "stack",   [FW_DATA_FILE] = "file",
+    [FW_DATA_ANONYMOUS] = "anonymous", [FW_DATA_KERNEL] = "kernel",
+};
 
 char *
 fw_data_name(const FwData *data, guint64 address)
@@ -19,5 +22,10 @@ fw_data_name(const FwData *data, guint64 address)
 gboolean
 fw_data_name_is_within(const char *name, const char *whole)
 {
-  return *whole && g_str_has_prefix(name, whole) && strchr(".[+", name[strlen(whole)]);
+  char next;
+
+  if (*whole == '\0' || !g_str_has_prefix(name, whole))
+    return FALSE;
+  next = name[strlen(whole)];
+  return next == '\0' || next == '.' || next == '[' || next == '+';
 }

@@ -86,7 +86,10 @@ gboolean
 fw_event_is_multiplexed(const FwEvent *event)
 {
   /* The two clocks are read a moment apart, so they never quite agree. */
-  return event->has_count && (double)event->time_running < 0.99 * (double)event->time_enabled;
+  const double least_share = 0.99;
+
+  return event->has_count &&
+         (double)event->time_running < least_share * (double)event->time_enabled;
 }
 
 double
@@ -95,8 +98,11 @@ fw_event_nanoseconds(const FwEvent *event)
   static const struct {
     const char *unit;
     double ns;
-  } clocks[] = {{"ns", 1},   {"nsec", 1},   {"us", 1e3}, {"usec", 1e3},
-                {"ms", 1e6}, {"msec", 1e6}, {"s", 1e9}};
+  } clocks[] = {
+      {.unit = "ns", .ns = 1},     {.unit = "nsec", .ns = 1}, {.unit = "us", .ns = 1e3},
+      {.unit = "usec", .ns = 1e3}, {.unit = "ms", .ns = 1e6}, {.unit = "msec", .ns = 1e6},
+      {.unit = "s", .ns = 1e9},
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS(clocks); i++)
     if (g_strcmp0(event->unit, clocks[i].unit) == 0)
@@ -109,10 +115,12 @@ fw_event_format_cost(const FwEvent *event, guint64 periods)
 {
   double ns = fw_event_nanoseconds(event);
 
-  return ns ? fw_format_duration((double)periods * ns)
-            : fw_format_quantity((double)periods * event->scale, event->unit);
+  if (ns != 0)
+    return fw_format_duration((double)periods * ns);
+  return fw_format_quantity((double)periods * event->scale, event->unit);
 }
 
+/* @taken maps each name to the last number that was tried after it. */
 void
 fw_event_make_name_unique(GHashTable *taken, char **name)
 {
@@ -121,7 +129,8 @@ fw_event_make_name_unique(GHashTable *taken, char **name)
 
   while (g_hash_table_contains(taken, *name)) {
     g_free(*name);
-    *name = g_strdup_printf("%s#%u", plain, ++number);
+    number++;
+    *name = g_strdup_printf("%s#%u", plain, number);
     g_hash_table_insert(taken, g_strdup(plain), GUINT_TO_POINTER(number));
   }
   g_hash_table_insert(taken, g_strdup(*name), GUINT_TO_POINTER(1));

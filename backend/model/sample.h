@@ -18,7 +18,7 @@ typedef struct {
   const char *build_id; /* hex, or NULL */
   gboolean is_kernel;
   guint32 id;
-  gboolean was_read; /* else its frames have offsets in its file for addresses */
+  gboolean was_read; /* if not, the addresses of its frames are offsets in its file */
 } FwDso;
 
 typedef struct {
@@ -34,7 +34,7 @@ typedef struct {
   const char *file; /* or NULL */
   guint32 line;
   guint32 id;
-  gboolean is_inlined; /* into the next frame, so it made no call */
+  gboolean is_inlined; /* its code is a part of the next frame, which made no call */
 } FwFrame;
 
 /* A thread, for as long as nothing here changes. Numbers are -1 and text is NULL when unknown. */
@@ -51,7 +51,7 @@ typedef struct {
   FwValues values;
   FwFrame **frames; /* the leaf first */
   guint n_frames;
-  FwData *data; /* at its address, or NULL */
+  FwData *data; /* what lies at its address, or NULL */
 } FwSample;
 
 /* Called on one thread, in time order. */
@@ -66,10 +66,16 @@ struct FwSink {
 static inline gint64
 fw_task_number(const FwTask *task, FwField field)
 {
-  return field == FW_FIELD_PID   ? task->pid
-         : field == FW_FIELD_TID ? task->tid
-         : field == FW_FIELD_UID ? task->uid
-                                 : task->gid;
+  switch (field) {
+  case FW_FIELD_PID:
+    return task->pid;
+  case FW_FIELD_TID:
+    return task->tid;
+  case FW_FIELD_UID:
+    return task->uid;
+  default:
+    return task->gid;
+  }
 }
 
 static inline gboolean

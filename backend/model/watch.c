@@ -18,45 +18,60 @@ fw_watch_clear(FwWatch *watch)
   g_clear_pointer(&watch->labels, g_free);
 }
 
+static const char *
+describe_data_access(FwAccessKind access)
+{
+  switch (access) {
+  case FW_ACCESS_WRITE:
+    return _("writes to");
+  case FW_ACCESS_READ:
+    return _("reads of");
+  default:
+    return _("reads and writes of");
+  }
+}
+
 char *
 fw_watch_describe(const FwWatch *watch)
 {
-  unsigned long long start = watch->address, length = watch->length;
-  const char *what = watch->access == FW_ACCESS_WRITE  ? _("writes to")
-                     : watch->access == FW_ACCESS_READ ? _("reads of")
-                                                       : _("reads and writes of");
+  unsigned long long start = watch->address;
+  unsigned long long length = watch->length;
 
   if (watch->access == FW_ACCESS_EXECUTE)
     return g_strdup_printf(_("execution of 0x%llx"), start);
   return g_strdup_printf(
-      ngettext("%s [0x%llx, 0x%llx), %llu byte", "%s [0x%llx, 0x%llx), %llu bytes", length), what,
-      start, start + length, length);
+      ngettext("%s [0x%llx, 0x%llx), %llu byte", "%s [0x%llx, 0x%llx), %llu bytes", length),
+      describe_data_access(watch->access), start, start + length, length);
 }
 
-/* Negative doubles order backwards as integers. This turns them round, and is its own inverse. */
+typedef union {
+  guint64 bits;
+  float single;
+  double real;
+} Number;
+
+/* Read as integers, the bits of negative doubles are in reverse order. This puts them in order, and
+ * applying it again gives the double's bits back. */
 static guint64
-mirror(guint64 bits)
+reverse_negatives(guint64 bits)
 {
-  return (gint64)bits < 0 ? (1ULL << 63) - bits : bits;
+  const guint64 sign_bit = 1ULL << 63;
+
+  return bits & sign_bit ? sign_bit - bits : bits;
 }
 
 guint64
 fw_value_from_real(double real)
 {
-  guint64 bits;
+  Number number = {.real = real};
 
-  memcpy(&bits, &real, sizeof bits);
-  return mirror(bits);
+  return reverse_negatives(number.bits);
 }
 
 guint64
 fw_value_from_bytes(FwValueType type, guint64 bytes, guint n_bytes)
 {
-  union {
-    guint64 bits;
-    float single;
-    double real;
-  } number = {bytes};
+  Number number = {.bits = bytes};
 
   if (type == FW_VALUE_REAL)
     return fw_value_from_real(n_bytes == sizeof(float) ? number.single : number.real);
@@ -66,34 +81,50 @@ fw_value_from_bytes(FwValueType type, guint64 bytes, guint n_bytes)
 double
 fw_value_to_real(FwValueType type, guint64 value)
 {
-  double real;
+  Number number = {.bits = reverse_negatives(value)};
 
-  memcpy(&real, &(guint64){mirror(value)}, sizeof real);
-  return type == FW_VALUE_REAL     ? real
-         : type == FW_VALUE_SIGNED ? (double)(gint64)value
-                                   : (double)value;
+  switch (type) {
+  case FW_VALUE_REAL:
+    return number.real;
+  case FW_VALUE_SIGNED:
+    return (double)(gint64)value;
+  default:
+    return (double)value;
+  }
+}
+
+static char *
+format_number(const FwWatch *watch, guint64 value)
+{
+  const char *real_format = watch->value_bytes == sizeof(float) ? "%.7g" : "%.15g";
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  switch (watch->type) {
+  case FW_VALUE_REAL:
+    g_ascii_formatd(text, sizeof text, real_format, fw_value_to_real(watch->type, value));
+    return g_strdup(text);
+  case FW_VALUE_SIGNED:
+    return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)value);
+  case FW_VALUE_HEX:
+    return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", value);
+  default:
+    return g_strdup_printf("%" G_GUINT64_FORMAT, value);
+  }
 }
 
 char *
 fw_value_format(const FwWatch *watch, guint64 value)
 {
-  char number[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *number = format_number(watch, value);
   g_autofree char *key = NULL;
   const char *label;
 
-  if (watch->type == FW_VALUE_REAL)
-    g_ascii_formatd(number, sizeof number, watch->value_bytes == sizeof(float) ? "%.7g" : "%.15g",
-                    fw_value_to_real(watch->type, value));
-  else
-    g_snprintf(number, sizeof number,
-               watch->type == FW_VALUE_SIGNED ? "%" G_GINT64_FORMAT
-               : watch->type == FW_VALUE_HEX  ? "0x%" G_GINT64_MODIFIER "x"
-                                              : "%" G_GUINT64_FORMAT,
-               value);
-  key = watch->labels ? g_strdup_printf(" %s=", number) : NULL;
-  label = key ? strstr(watch->labels, key) : NULL;
+  if (!watch->labels)
+    return g_steal_pointer(&number);
+  key = g_strdup_printf(" %s=", number);
+  label = strstr(watch->labels, key);
   if (!label)
-    return g_strdup(number);
+    return g_steal_pointer(&number);
   label += strlen(key);
   return g_strdup_printf("%.*s (%s)", (int)strcspn(label, " "), label, number);
 }
@@ -101,7 +132,9 @@ fw_value_format(const FwWatch *watch, guint64 value)
 const char *
 fw_value_source_describe(guint64 source)
 {
-  return source & FW_SOURCE_UNCERTAIN ? _("memory, uncertain")
-         : source & FW_SOURCE_MEMORY  ? _("memory")
-                                      : _("instruction");
+  if (source & FW_SOURCE_UNCERTAIN)
+    return _("memory, uncertain");
+  if (source & FW_SOURCE_MEMORY)
+    return _("memory");
+  return _("instruction");
 }
