@@ -1,16 +1,15 @@
-/* Numbers each distinct stack, and each of its callers' stacks, from 1. Private to the writer.
- *
- * The frames that are new in a stack get consecutive numbers. So only the first of them is in the
- * hash table, and the rest of a known stack is read in a row. */
+/* Numbers each distinct stack, and each of its callers' stacks, from 1. stack-set.c explains how.
+ * Private to the writer, and for one thread. */
 #pragma once
 
 #include "base/int-map.h"
 
 /* A zeroed struct is an empty set. */
 typedef struct {
-  FwIntMap forks;  /* a number and the frame that it calls, to the next number */
-  guint32 *frames; /* by number, after @forgotten */
-  guint32 used, capacity, forgotten;
+  FwIntMap forks;  /* a node and a frame that it calls, to the first node of that run */
+  guint32 *frames; /* the frame of each node */
+  guint32 used, capacity;
+  guint32 forgotten; /* how many numbers were given out before the set last started afresh */
 } FwStackSet;
 
 void fw_stack_set_clear(FwStackSet *set);
@@ -25,5 +24,5 @@ typedef struct {
   guint32 id, parent;
 } FwStackQuery;
 
-/* Many at once, so that their waits for memory overlap. */
+/* Takes many stacks at once, so that their waits for memory overlap. */
 void fw_stack_set_intern(FwStackSet *set, FwStackQuery *queries, guint n_queries);
