@@ -1,3 +1,6 @@
+/* Every comparison of numbers becomes the one form that the evaluator knows: (value & mask) lies in
+ * a range, which may wrap round. The bounds are worked out in 128 bits, so that `> MAX` and `< 0`
+ * come out as empty ranges and do not overflow. */
 #include "filter/compare.h"
 
 #include "base/text.h"
@@ -8,78 +11,118 @@
 
 static const struct fw_range never = {.mask = 0, .low = 1, .span = 0};
 
+/* Both bounds are included. */
 static struct fw_range
 between(guint64 mask, FwWide low, FwWide high)
 {
   low = MAX(low, 0);
   high = MIN(high, (FwWide)G_MAXUINT64);
-  return low > high ? never : (struct fw_range){mask, (guint64)low, (guint64)(high - low)};
+  if (low > high)
+    return never;
+  return (struct fw_range){.mask = mask, .low = (guint64)low, .span = (guint64)(high - low)};
 }
 
 static struct fw_range
 complement(struct fw_range range)
 {
-  return (struct fw_range){range.mask, range.low + range.span + 1, ALL_BITS - range.span - 1};
+  return (struct fw_range){
+      .mask = range.mask, .low = range.low + range.span + 1, .span = ALL_BITS - range.span - 1};
 }
 
+/* A time with a unit counts from the start of the recording. */
 static FwWide
 number_of(const FwFilter *comparison, const FwLiteral *literal, guint64 start_ns)
 {
-  gboolean from_start = comparison->term->kind == FW_KIND_TIME && literal->is_duration;
-
-  return literal->number + (from_start && comparison->op != FW_OP_BITS ? start_ns : 0);
+  if (comparison->term->kind == FW_KIND_TIME && literal->is_duration &&
+      comparison->op != FW_OP_BITS)
+    return literal->number + start_ns;
+  return literal->number;
 }
 
 static struct fw_range
 equal_to(const FwTerm *term, FwWide value)
 {
+  /* As in perf, `mem_remote == 0` asks only that the hardware's bit is clear, so `na` matches. */
   if (term->field == FW_FIELD_MEM_REMOTE && value == 0)
-    return between(1, 0, 0);
-  return between(term->kind == FW_KIND_FLAGS && value != 0 ? (guint64)value : ALL_BITS, value,
-                 value);
+    return between(FW_REMOTE_YES, 0, 0);
+  if (term->kind == FW_KIND_FLAGS && value != 0)
+    return between((guint64)value, value, value);
+  return between(ALL_BITS, value, value);
 }
 
-/* An ordered comparison, which leaves out `na`. That is at one end of each term's numbers. */
+/* An ordered comparison never matches `na`, which is the highest or the lowest of a term's values.
+ */
 static struct fw_range
 ordered(const FwFilter *comparison, FwWide low, FwWide high)
 {
   const FwTerm *term = comparison->term;
   const FwNamedValue *na = fw_term_find_value(term, "na");
+  gboolean na_is_highest = term->field == FW_FIELD_MEM_LVL || term->field == FW_FIELD_MEM_REMOTE;
 
   if (!na)
     return between(ALL_BITS, low, high);
   if (comparison->op != FW_OP_IN && strcmp(comparison->value.text, na->name) == 0)
     return never;
-  if (term->field == FW_FIELD_MEM_LVL || term->field == FW_FIELD_MEM_REMOTE)
+  if (na_is_highest)
     return between(ALL_BITS, low, MIN(high, (FwWide)na->value - 1));
   return between(ALL_BITS, MAX(low, (FwWide)na->value + 1), high);
 }
 
-/* The least value that is not below @literal; or with @above, that is above it. */
+/* The least watched value that is not below @literal. */
 static FwWide
-value_from(const FwLiteral *literal, FwValueType type, gboolean above)
+least_from(const FwLiteral *literal, FwValueType type)
 {
   if (type == FW_VALUE_REAL)
-    return (FwWide)(gint64)fw_value_from_real(literal->real) + above;
-  return literal->number + (above || literal->is_fraction);
+    return (gint64)fw_value_from_real(literal->real);
+  return literal->is_fraction ? literal->number + 1 : literal->number;
 }
 
-/* A signed range wraps round, which is all that the evaluator needs. */
-static struct fw_range
-value_range(const FwFilter *comparison, FwValueType type)
+/* The least watched value that is above @literal. */
+static FwWide
+least_above(const FwLiteral *literal, FwValueType type)
 {
-  FwOp op = comparison->op;
-  FwWide shift = type == FW_VALUE_SIGNED || type == FW_VALUE_REAL ? (FwWide)1 << 63 : 0;
-  FwWide low = op == FW_OP_LT || op == FW_OP_LE
-                   ? -shift
-                   : value_from(&comparison->value, type, op == FW_OP_GT);
-  FwWide end = op == FW_OP_GT || op == FW_OP_GE ? (FwWide)1 << 64
-               : op == FW_OP_IN                 ? value_from(&comparison->upper, type, FALSE)
-                                : value_from(&comparison->value, type, op != FW_OP_LT);
-  struct fw_range range = between(ALL_BITS, low + shift, end - 1 + shift);
+  if (type == FW_VALUE_REAL)
+    return least_from(literal, type) + 1;
+  return literal->number + 1;
+}
 
-  range.low -= range.mask ? (guint64)shift : 0;
-  return op == FW_OP_NE ? complement(range) : range;
+/* Signed values are moved up by 2^63, so that the range can be cut to 64 bits like any other. Moved
+ * back, it wraps round, which the evaluator allows. */
+static struct fw_range
+watched_value_range(const FwFilter *comparison, FwValueType type)
+{
+  const FwLiteral *value = &comparison->value;
+  FwWide bias = type == FW_VALUE_SIGNED || type == FW_VALUE_REAL ? (FwWide)1 << 63 : 0;
+  FwWide low = -bias;
+  FwWide end = (FwWide)1 << 64; /* the first value that does not match */
+  struct fw_range range;
+
+  switch (comparison->op) {
+  case FW_OP_LT:
+    end = least_from(value, type);
+    break;
+  case FW_OP_LE:
+    end = least_above(value, type);
+    break;
+  case FW_OP_GT:
+    low = least_above(value, type);
+    break;
+  case FW_OP_GE:
+    low = least_from(value, type);
+    break;
+  case FW_OP_IN:
+    low = least_from(value, type);
+    end = least_from(&comparison->upper, type);
+    break;
+  default:
+    low = least_from(value, type);
+    end = least_above(value, type);
+    break;
+  }
+  range = between(ALL_BITS, low + bias, end - 1 + bias);
+  if (range.mask != never.mask)
+    range.low -= (guint64)bias;
+  return comparison->op == FW_OP_NE ? complement(range) : range;
 }
 
 struct fw_range
@@ -89,7 +132,7 @@ fw_comparison_range(const FwFilter *comparison, FwBasis basis)
   FwWide value = number_of(comparison, &comparison->value, start_ns);
 
   if (comparison->term->kind == FW_KIND_VALUE && comparison->op != FW_OP_BITS)
-    return value_range(comparison, basis.value_type);
+    return watched_value_range(comparison, basis.value_type);
 
   switch (comparison->op) {
   case FW_OP_EQ:
@@ -107,8 +150,17 @@ fw_comparison_range(const FwFilter *comparison, FwBasis basis)
   case FW_OP_IN:
     return ordered(comparison, value, number_of(comparison, &comparison->upper, start_ns) - 1);
   default:
+    /* `&` holds if anything is left under the mask. */
     return between((guint64)value, 1, G_MAXUINT64);
   }
+}
+
+gsize
+fw_comparison_literal_length(const FwFilter *comparison)
+{
+  if (comparison->op == FW_OP_GLOB)
+    return strcspn(comparison->value.text, "*?[\\");
+  return strlen(comparison->value.text);
 }
 
 gboolean
@@ -119,82 +171,108 @@ fw_comparison_finds(const FwFilter *comparison, const char *text)
   return strcmp(comparison->value.text, text) == 0;
 }
 
+/* The result of a comparison of text, given whether the text was @found. */
+static gboolean
+apply_operator(const FwFilter *comparison, gboolean found)
+{
+  return comparison->op == FW_OP_NE ? !found : found;
+}
+
 gboolean
 fw_comparison_holds(const FwFilter *comparison, const char *text)
 {
-  return text && fw_comparison_finds(comparison, text) != (comparison->op == FW_OP_NE);
+  return text && apply_operator(comparison, fw_comparison_finds(comparison, text));
+}
+
+/* A comparison whose text has a slash is about a file's path. Any other is about its name. */
+static const char *
+compared_text(const FwFilter *comparison, FwTextSource source)
+{
+  source.wants_path = strchr(comparison->value.text, '/') != NULL;
+  return fw_field_text(comparison->term->field, &source);
+}
+
+gboolean
+fw_comparison_finds_text(const FwFilter *comparison, FwTextSource source)
+{
+  const char *text = compared_text(comparison, source);
+
+  return text && fw_comparison_finds(comparison, text);
+}
+
+gboolean
+fw_comparison_holds_for_text(const FwFilter *comparison, FwTextSource source)
+{
+  return fw_comparison_holds(comparison, compared_text(comparison, source));
 }
 
 gboolean
 fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame)
 {
-  FwField field = comparison->term->field;
-  const FwDso *dso = frame->symbol->dso;
-  const char *path = field == FW_FIELD_DSO ? (dso ? dso->path : NULL) : frame->file;
   struct fw_range range;
 
-  if (field == FW_FIELD_SYMBOL)
-    return fw_comparison_holds(comparison, frame->symbol->name);
-  if (!path)
+  if (comparison->term->field != FW_FIELD_LINE)
+    return fw_comparison_holds_for_text(comparison,
+                                        (FwTextSource){.frame = frame, .symbol = frame->symbol});
+  if (!frame->file)
     return FALSE;
-  if (field == FW_FIELD_LINE) {
-    range = fw_comparison_range(comparison, (FwBasis){0});
-    return fw_range_has(&range, frame->line);
-  }
-  if (strchr(comparison->value.text, '/'))
-    return fw_comparison_holds(comparison, path);
-  return fw_comparison_holds(comparison, field == FW_FIELD_DSO ? dso->name : fw_file_name(path));
+  range = fw_comparison_range(comparison, (FwBasis){0});
+  return fw_range_has(&range, frame->line);
 }
 
 gboolean
 fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data, guint64 address)
 {
+  const char *text = comparison->value.text;
   g_autofree char *name = fw_data_name(data, address);
+  gboolean names_container;
 
   if (comparison->op == FW_OP_GLOB)
     return fw_comparison_finds(comparison, data->object) || fw_comparison_finds(comparison, name);
-  return (fw_comparison_finds(comparison, name) ||
-          (strlen(comparison->value.text) >= strlen(data->object) &&
-           fw_data_name_is_within(name, comparison->value.text))) == (comparison->op == FW_OP_EQ);
+  /* The object's own name may have a dot, as "libc.so" does. It is not a field of "libc". */
+  names_container = strlen(text) >= strlen(data->object) && fw_data_name_is_within(name, text);
+  return apply_operator(comparison, names_container || fw_comparison_finds(comparison, name));
 }
 
 static gboolean
-holds_for_stack(const FwFilter *comparison, const FwSample *sample)
+holds_for_path(const FwFilter *comparison, const FwSample *sample)
 {
-  g_autoptr(GString) path = NULL;
-  gboolean found = FALSE;
+  g_autoptr(GString) path = g_string_new(NULL);
 
-  switch (comparison->term->field) {
-  case FW_FIELD_STACK:
-    for (guint i = 0; i < sample->n_frames && !found; i++)
-      found = fw_comparison_finds(comparison, sample->frames[i]->symbol->name);
-    return found != (comparison->op == FW_OP_NE);
-  case FW_FIELD_PATH:
-    path = g_string_new(NULL);
-    for (guint i = sample->n_frames; i-- > 0;) {
-      g_string_append(path, sample->frames[i]->symbol->name);
-      g_string_append(path, i ? ";" : "");
-    }
-    return fw_comparison_holds(comparison, path->str);
-  default:
-    return fw_comparison_holds_for_frame(comparison, sample->frames[0]);
+  for (guint depth = sample->n_frames; depth > 0; depth--) {
+    if (depth < sample->n_frames)
+      g_string_append_c(path, ';');
+    g_string_append(path, sample->frames[depth - 1]->symbol->name);
   }
+  return fw_comparison_holds(comparison, path->str);
+}
+
+static gboolean
+finds_on_stack(const FwFilter *comparison, const FwSample *sample)
+{
+  for (guint depth = 0; depth < sample->n_frames; depth++)
+    if (fw_comparison_finds_text(comparison,
+                                 (FwTextSource){.symbol = sample->frames[depth]->symbol}))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
 fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample)
 {
-  switch (comparison->term->field) {
-  case FW_FIELD_COMM:
-    return fw_comparison_holds(comparison, sample->task->comm);
-  case FW_FIELD_CGROUP:
-    return fw_comparison_holds(comparison, sample->task->cgroup);
-  case FW_FIELD_EVENT:
-    return fw_comparison_holds(comparison, sample->event->name);
-  case FW_FIELD_DATA_OBJECT:
+  const FwTerm *term = comparison->term;
+
+  if (term->traits & (FW_FROM_TASK | FW_FROM_EVENT))
+    return fw_comparison_holds_for_text(
+        comparison, (FwTextSource){.task = sample->task, .event = sample->event});
+  if (term->traits & FW_FROM_DATA)
     return sample->data && fw_comparison_holds_for_data(comparison, sample->data,
                                                         sample->values.slot[FW_FIELD_ADDR]);
-  default:
-    return sample->n_frames > 0 && holds_for_stack(comparison, sample);
-  }
+  if (sample->n_frames == 0)
+    return FALSE;
+  if (term->field == FW_FIELD_PATH)
+    return holds_for_path(comparison, sample);
+  if (term->traits & FW_FROM_STACK)
+    return apply_operator(comparison, finds_on_stack(comparison, sample));
+  return fw_comparison_holds_for_frame(comparison, sample->frames[0]);
 }

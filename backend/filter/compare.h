@@ -4,7 +4,7 @@
 
 #include "bpf/evaluator.h"
 #include "filter/filter.h"
-#include "model/sample.h"
+#include "model/field-text.h"
 
 /* What the meaning of a number depends on. */
 typedef struct {
@@ -14,18 +14,26 @@ typedef struct {
 
 struct fw_range fw_comparison_range(const FwFilter *comparison, FwBasis basis);
 
+/* How many bytes at the start of the comparison's text stand for themselves. That is all of them,
+ * unless it is a glob. */
+gsize fw_comparison_literal_length(const FwFilter *comparison);
+
 /* Whether @text is the comparison's text, or fits its glob. It ignores that `!=` negates. */
 gboolean fw_comparison_finds(const FwFilter *comparison, const char *text);
 
 /* The whole comparison for a text that a sample has, or lacks (NULL). */
 gboolean fw_comparison_holds(const FwFilter *comparison, const char *text);
 
-/* The whole comparison on `symbol`, `dso`, `file` or `line`, when @frame is running. */
+/* The same two, for the text that the comparison's field has in @source. */
+gboolean fw_comparison_finds_text(const FwFilter *comparison, FwTextSource source);
+gboolean fw_comparison_holds_for_text(const FwFilter *comparison, FwTextSource source);
+
+/* The whole comparison on a field of the running symbol or frame. */
 gboolean fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame *frame);
 
 /* The whole comparison on `data_object`. */
 gboolean fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data,
                                       guint64 address);
 
-/* The whole comparison, on any term that is text. */
+/* The whole comparison, on any field that is neither a slot nor a part of one. */
 gboolean fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample);

@@ -1,3 +1,17 @@
+/* Compiling a filter.
+ *
+ * A BPF program can neither recurse nor keep a stack of results. So the tree becomes a list of
+ * range tests, each of which names the test to run next if it is true, false or unknown. `&&`, `||`
+ * and `!` need no instructions: they only decide where the tests of their operands lead. The tree
+ * is compiled from its last comparison to its first, so every test leads to one that exists
+ * already. Evaluation therefore ends, and runs each test at most once.
+ *
+ * The kernel cannot make every comparison, and has room for a limited number of tests. A comparison
+ * that is deferred to the recorder is unknown in the kernel. An unknown result takes the way that
+ * favours keeping the sample, so the kernel never drops a sample that the whole filter would keep.
+ *
+ * A comparison is usually one test. In the kernel, a thread's name takes up to two, one for each
+ * half, and a control group takes one for each group that matches. */
 #include "filter/program.h"
 
 #include "system/cgroups.h"
@@ -8,6 +22,13 @@
 /* A glob over more groups than this is left to the recorder. */
 #define MAX_CGROUP_TESTS 16
 #define COMM_BYTES 16
+
+/* The cost of a comparison that the kernel cannot make. */
+#define IMPOSSIBLE G_MAXUINT
+
+#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+
+#define LINUX_VERSION(major, minor) ((major)*1000UL + (minor))
 
 struct FwProgram {
   const FwFilter *filter;
@@ -25,45 +46,63 @@ typedef struct {
   gboolean negated; /* an odd number of negations is around it, so "false" favours keeping */
 } Exits;
 
+static gulong
+parse_version(const char *release)
+{
+  char *rest;
+  gulong major = strtoul(release, &rest, 10);
+  gulong minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+
+  return LINUX_VERSION(major, minor);
+}
+
 FwFields
 fw_kernel_fields(const char *release)
 {
-  FwFields fields = FW_FIELDS_OF_TASK | FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) |
-                    FW_BIT(ADDR) | FW_BIT(PERIOD) | FW_BIT(EVENT);
-  char *rest;
-  gulong version = strtoul(release, &rest, 10) * 1000;
+  gulong version = parse_version(release);
+  FwFields fields = FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP) |
+                    FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(ADDR) |
+                    FW_BIT(PERIOD) | FW_BIT(EVENT);
 
-  version += *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
-  /* 6.1 flags what the PMU's driver filled in; 6.3 prepares the whole sample before BPF runs. */
-  if (version >= 6001)
+  /* Since 6.1, the kernel flags what the PMU's driver has filled in. */
+  if (version >= LINUX_VERSION(6, 1))
     fields |= FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN);
-  if (version >= 6003)
+  /* Since 6.3, it prepares the whole sample before BPF runs. */
+  if (version >= LINUX_VERSION(6, 3))
     fields |= FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ);
   return fields;
+}
+
+/* BPF knows a thread's group in the unified hierarchy only, so this is NULL without that. */
+static GHashTable *
+scan_unified_cgroups(void)
+{
+  gboolean is_unified = FALSE;
+  g_autofree char *mount = fw_cgroups_mount(&is_unified);
+
+  return mount && is_unified ? fw_cgroups_scan() : NULL;
 }
 
 FwKernelView
 fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups)
 {
-  gboolean is_unified = FALSE;
-  g_autofree char *mount = with_cgroups ? fw_cgroups_mount(&is_unified) : NULL;
+  FwKernelView view = {.event = event->name};
   struct utsname kernel;
 
-  FwFields fields;
-
   uname(&kernel);
-  fields = fw_kernel_fields(kernel.release);
-  /* The kernel has only the trap; the access itself comes from decoding. It knows a value once the
-   * recorder has decoded that store. */
-  if (fw_event_spec_is_watch(event) && event->watch.access != FW_ACCESS_EXECUTE)
-    fields =
-        (fields & ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM)) |
-        (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL ? FW_BIT(VALUE)
-                                                                                 : 0);
+  view.fields = fw_kernel_fields(kernel.release);
+  if (fw_event_spec_is_watch(event) && event->watch.access != FW_ACCESS_EXECUTE) {
+    /* The kernel sees only the trap. The access itself comes from decoding, in the recorder. */
+    view.fields &= ~(FW_BIT(IP) | FW_BIT(ADDR) | FW_FIELDS_MEM);
+    /* It does know an integer's value, once the recorder has decoded that store. */
+    if (fw_watch_is_scalar(&event->watch) && event->watch.type != FW_VALUE_REAL)
+      view.fields |= FW_BIT(VALUE);
+  }
   if (event->is_decoded)
-    fields &= ~(FW_BIT(ADDR) | FW_FIELDS_MEM);
-  /* BPF knows a thread's group in the unified hierarchy only. */
-  return (FwKernelView){fields, event->name, mount && is_unified ? fw_cgroups_scan() : NULL};
+    view.fields &= ~(FW_BIT(ADDR) | FW_FIELDS_MEM);
+  if (with_cgroups)
+    view.cgroups = scan_unified_cgroups();
+  return view;
 }
 
 static guint
@@ -75,18 +114,31 @@ if_unknown(Exits exits)
 static Exits
 swapped(Exits exits)
 {
-  return (Exits){exits.if_false, exits.if_true, !exits.negated};
+  return (Exits){.if_true = exits.if_false, .if_false = exits.if_true, .negated = !exits.negated};
 }
 
+/* Adds a test, and returns the number that leads to it. */
 static guint
 emit(FwProgram *program, const FwFilter *comparison, FwField field, struct fw_range range,
      Exits exits)
 {
-  struct fw_test test = {range, field, exits.if_true, exits.if_false, if_unknown(exits)};
+  struct fw_test test = {
+      .range = range,
+      .field = field,
+      .if_true = exits.if_true,
+      .if_false = exits.if_false,
+      .if_unknown = if_unknown(exits),
+  };
 
   g_array_append_val(program->tests, test);
   g_ptr_array_add(program->comparisons, (gpointer)comparison);
   return FW_FIRST_TEST + program->tests->len - 1;
+}
+
+static struct fw_range
+exactly(guint64 mask, guint64 value)
+{
+  return (struct fw_range){.mask = mask, .low = value, .span = 0};
 }
 
 /* How many leading bytes of a thread's name settle the comparison, or 0 if no such number does. */
@@ -94,29 +146,30 @@ static gsize
 deciding_bytes(const FwFilter *comparison)
 {
   const char *text = comparison->value.text;
-  gsize plain = comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text);
+  gsize length = fw_comparison_literal_length(comparison);
 
   /* The replacement character stands for bytes that only the kernel's copy still has. */
-  if (plain >= COMM_BYTES || strstr(text, "\xef\xbf\xbd"))
+  if (length >= COMM_BYTES || strstr(text, REPLACEMENT_CHARACTER))
     return 0;
-  if (text[plain] == '\0')
-    return plain + 1;
-  return strcmp(text + plain, "*") == 0 ? plain : 0;
+  /* A whole name is compared together with the zero that ends it. */
+  if (text[length] == '\0')
+    return length + 1;
+  return strcmp(text + length, "*") == 0 ? length : 0;
 }
 
 static guint
 emit_comm(FwProgram *program, const FwFilter *comparison, Exits exits)
 {
   gsize length = deciding_bytes(comparison);
-  guint64 words[2] = {0}, masks[2] = {0};
+  guint64 halves[2] = {0};
+  guint64 masks[2] = {0};
 
-  memcpy(words, comparison->value.text, length);
+  memcpy(halves, comparison->value.text, length);
   memset(masks, 0xff, length);
   if (masks[1])
-    exits.if_true = emit(program, comparison, FW_FIELD_COMM_TAIL,
-                         (struct fw_range){masks[1], words[1], 0}, exits);
-  return emit(program, comparison, FW_FIELD_COMM_HEAD, (struct fw_range){masks[0], words[0], 0},
-              exits);
+    exits.if_true =
+        emit(program, comparison, FW_FIELD_COMM_TAIL, exactly(masks[1], halves[1]), exits);
+  return emit(program, comparison, FW_FIELD_COMM_HEAD, exactly(masks[0], halves[0]), exits);
 }
 
 static GArray *
@@ -133,7 +186,8 @@ matching_cgroups(const FwProgram *program, const FwFilter *comparison)
     if (fw_comparison_finds(comparison, path))
       g_array_append_val(ids, id);
   }
-  /* No group has the id 0. The test is still needed, because a later group is unknown. */
+  /* If none matches, there must still be a test, because a group that is made later is unknown. No
+   * group has the id 0. */
   if (ids->len == 0)
     g_array_append_vals(ids, &(guint64){0}, 1);
   return ids;
@@ -146,11 +200,11 @@ emit_cgroups(FwProgram *program, const FwFilter *comparison, Exits exits)
 
   for (guint i = 0; i < ids->len; i++)
     exits.if_false = emit(program, comparison, FW_FIELD_CGROUP_ID,
-                          (struct fw_range){G_MAXUINT64, g_array_index(ids, guint64, i), 0}, exits);
+                          exactly(G_MAXUINT64, g_array_index(ids, guint64, i)), exits);
   return exits.if_false;
 }
 
-/* How many tests the kernel needs for @comparison at most; G_MAXUINT if it cannot make it. */
+/* How many tests the kernel needs for @comparison at most, or IMPOSSIBLE. */
 static guint
 kernel_cost(const FwProgram *program, const FwFilter *comparison)
 {
@@ -158,17 +212,19 @@ kernel_cost(const FwProgram *program, const FwFilter *comparison)
   g_autoptr(GArray) ids = NULL;
 
   if (!FW_HAS(program->view->fields, field))
-    return G_MAXUINT;
+    return IMPOSSIBLE;
   if (field == FW_FIELD_COMM)
-    return deciding_bytes(comparison) ? 2 : G_MAXUINT;
+    return deciding_bytes(comparison) ? 2 : IMPOSSIBLE;
   if (field != FW_FIELD_CGROUP)
     return 1;
   if (!program->view->cgroups)
-    return G_MAXUINT;
+    return IMPOSSIBLE;
   ids = matching_cgroups(program, comparison);
-  return ids->len <= MAX_CGROUP_TESTS ? ids->len : G_MAXUINT;
+  return ids->len <= MAX_CGROUP_TESTS ? ids->len : IMPOSSIBLE;
 }
 
+/* Gives the kernel's @budget of tests to the comparisons from left to right, and defers the rest.
+ */
 static void
 choose_deferred(FwProgram *program, const FwFilter *node, guint *budget)
 {
@@ -195,30 +251,40 @@ compile_comparison(FwProgram *program, const FwFilter *node, Exits exits)
     return if_unknown(exits);
   if (node->term->kind != FW_KIND_TEXT)
     return emit(program, node, field, fw_comparison_range(node, program->basis), exits);
+  /* The recorder compares text itself, so this test needs no range. */
   if (!program->view)
     return emit(program, node, field, (struct fw_range){0}, exits);
+  /* A kernel program serves one event, so the answer is known now. */
   if (field == FW_FIELD_EVENT)
     return fw_comparison_holds(node, program->view->event) ? exits.if_true : exits.if_false;
   /* In the kernel every thread has a name and a group, so `!=` is a plain negation. */
   if (node->op == FW_OP_NE)
     exits = swapped(exits);
-  return field == FW_FIELD_COMM ? emit_comm(program, node, exits)
-                                : emit_cgroups(program, node, exits);
+  if (field == FW_FIELD_COMM)
+    return emit_comm(program, node, exits);
+  return emit_cgroups(program, node, exits);
 }
 
-/* Emits from the last comparison to the first, so that each test knows its successors. */
+/* Returns where the evaluation of @node starts. */
 static guint
 compile(FwProgram *program, const FwFilter *node, Exits exits)
 {
-  guint *next = node->kind == FW_FILTER_ANY ? &exits.if_false : &exits.if_true;
-
-  if (node->kind == FW_FILTER_COMPARISON)
+  switch (node->kind) {
+  case FW_FILTER_COMPARISON:
     return compile_comparison(program, node, exits);
-  if (node->kind == FW_FILTER_NOT)
+  case FW_FILTER_NOT:
     return compile(program, node->children->pdata[0], swapped(exits));
-  for (guint i = node->children->len; i-- > 0;)
-    *next = compile(program, node->children->pdata[i], exits);
-  return *next;
+  case FW_FILTER_ANY:
+    /* An operand that is false leads to the next one. */
+    for (guint i = node->children->len; i > 0; i--)
+      exits.if_false = compile(program, node->children->pdata[i - 1], exits);
+    return exits.if_false;
+  default:
+    /* An operand that is true leads to the next one. */
+    for (guint i = node->children->len; i > 0; i--)
+      exits.if_true = compile(program, node->children->pdata[i - 1], exits);
+    return exits.if_true;
+  }
 }
 
 FwProgram *
@@ -235,7 +301,7 @@ fw_program_new(const FwFilter *filter, FwBasis basis, const FwKernelView *view)
   program->deferred = g_hash_table_new(NULL, NULL);
   if (view)
     choose_deferred(program, filter, &budget);
-  program->entry = compile(program, filter, (Exits){FW_KEEP, FW_DROP, FALSE});
+  program->entry = compile(program, filter, (Exits){.if_true = FW_KEEP, .if_false = FW_DROP});
   program->view = NULL;
   return program;
 }
@@ -258,9 +324,9 @@ fw_program_may_keep(const FwProgram *program, const FwSample *sample, gboolean h
     const struct fw_test *test = &g_array_index(program->tests, struct fw_test, at - FW_FIRST_TEST);
     const FwFilter *comparison = program->comparisons->pdata[at - FW_FIRST_TEST];
 
-    if (test->field < FW_FIELD_COMM)
+    if (test->field < FW_N_SLOTS || FW_HAS(FW_FIELDS_MEM, test->field))
       at = fw_test_run(test, &sample->values);
-    else if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK | FW_BIT(DATA_OBJECT), test->field))
+    else if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK | FW_FIELDS_WITH(FW_FROM_DATA), test->field))
       at = test->if_unknown;
     else
       at = fw_comparison_holds_for_sample(comparison, sample) ? test->if_true : test->if_false;
@@ -297,7 +363,9 @@ fw_program_place(const FwProgram *program, const FwFilter *part)
   for (guint i = 0; i < part->children->len; i++) {
     FwPlace child = fw_program_place(program, part->children->pdata[i]);
 
-    place = i == 0 || child == place ? child : FW_PLACE_BOTH;
+    if (i > 0 && child != place)
+      return FW_PLACE_BOTH;
+    place = child;
   }
   return place;
 }
@@ -306,7 +374,7 @@ char *
 fw_program_clauses_in(const FwProgram *program, FwPlace place)
 {
   g_autoptr(GPtrArray) clauses = fw_filter_clauses(program->filter);
-  GString *text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
 
   for (guint i = 0; i < clauses->len; i++) {
     g_autofree char *clause = fw_filter_print(clauses->pdata[i]);
@@ -314,5 +382,5 @@ fw_program_clauses_in(const FwProgram *program, FwPlace place)
     if (fw_program_place(program, clauses->pdata[i]) == place)
       g_string_append_printf(text, "%s%s", text->len ? ", " : "", clause);
   }
-  return g_string_free(text, text->len == 0);
+  return text->len > 0 ? g_strdup(text->str) : NULL;
 }

@@ -14,7 +14,8 @@ typedef struct {
 /* The terms that BPF can decide on the kernel with this `uname -r`. */
 FwFields fw_kernel_fields(const char *release);
 
-/* Of the running kernel. @with_cgroups lists the groups, which the caller then frees. */
+/* The view of the running kernel. With @with_cgroups it lists the groups, which the caller frees.
+ */
 FwKernelView fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups);
 
 typedef struct FwProgram FwProgram;

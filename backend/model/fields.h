@@ -1,5 +1,5 @@
-/* The one table of the filter language's terms. It drives the parser, the builder's menus,
- * completion and the reference page. Constant, so any thread. */
+/* The rows of field-table.h as data. Each is a term of the filter language, so they drive the
+ * parser, the builder's menus, completion and the reference page. Constant, so any thread. */
 #pragma once
 
 #include "base/base.h"
@@ -28,21 +28,24 @@ typedef struct {
   const char *name;
   FwField field;
   FwFieldKind kind;
-  const char *help; /* untranslated */
-  const char *aliases[3];
-  const FwNamedValue *values; /* ends with a NULL name */
+  const char *help;           /* untranslated */
+  const char *aliases[3];     /* ends with NULL */
+  const FwNamedValue *values; /* NULL, or ends with a NULL name */
+  guint traits;               /* FW_FROM_TASK and the others in field-table.h */
+  const char *title;       /* of its column in a report, untranslated; NULL hides it from people */
+  gboolean suggests_paths; /* completion offers whole paths, and not only file names */
+
+  /* These are for a slot that a session stores. */
+  const char *column; /* its name in SQL */
+  guint width;        /* the bytes that a value takes in a loaded profile: 1, 2, 4 or 8 */
 } FwTerm;
 
-#define FW_FIELDS_MEM                                                                              \
-  (FW_BIT(MEM_OP) | FW_BIT(MEM_LVL) | FW_BIT(MEM_SNOOP) | FW_BIT(MEM_REMOTE) | FW_BIT(MEM_LOCK) |  \
-   FW_BIT(MEM_DTLB) | FW_BIT(MEM_BLK) | FW_BIT(MEM_HOPS) | FW_BIT(DATA_SRC))
-#define FW_FIELDS_WEIGHT (FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) | FW_BIT(WEIGHT3))
-#define FW_FIELDS_IDENTITY (FW_BIT(UID) | FW_BIT(GID))
-#define FW_FIELDS_OF_TASK                                                                          \
-  (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP))
-#define FW_FIELDS_OF_STACK                                                                         \
-  (FW_BIT(SYMBOL) | FW_BIT(DSO) | FW_BIT(STACK) | FW_BIT(PATH) | FW_BIT(FILE) | FW_BIT(LINE))
-#define FW_FIELDS_VALUE (FW_BIT(VALUE) | FW_BIT(OLD_VALUE) | FW_BIT(CHANGED))
+/* The name of a public column, in the `samples` SQL view and in the report of that name. */
+static inline const char *
+fw_term_public_name(const FwTerm *term)
+{
+  return term->column ? term->column : term->name;
+}
 
 /* Every term, in the order of menus. The array ends with a NULL name. */
 const FwTerm *fw_terms(void);
@@ -52,5 +55,8 @@ const FwTerm *fw_term_find(const char *word, const char **spelling);
 const FwTerm *fw_term_for_field(FwField field);
 const FwNamedValue *fw_term_find_value(const FwTerm *term, const char *word);
 
-/* The language's word for a part of @data_src; for a set of flags, the first that it has. */
+/* The word for @number, or NULL. For a set of flags, it is the first word that applies. */
+const char *fw_term_word(const FwTerm *term, guint64 number);
+
+/* The word for one FW_FIELD_MEM_* part of @data_src. */
 const char *fw_data_src_word(guint64 data_src, FwField field);

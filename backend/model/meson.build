@@ -2,6 +2,7 @@ model_uses = [base]
 model_sources = files(
   'data.c',
   'event.c',
+  'field-text.c',
   'fields.c',
   'generic-events.c',
   'profile.c',

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-G_STATIC_ASSERT(FW_N_SLOTS <= 32);
+#define STRING_CHUNK_BYTES 65536
 
 FwProfile *
 fw_profile_new(void)
@@ -12,7 +12,7 @@ fw_profile_new(void)
   profile->meta = g_hash_table_new(g_str_hash, g_str_equal);
   profile->notes = g_ptr_array_new();
   profile->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
-  profile->strings = g_string_chunk_new(65536);
+  profile->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
   return profile;
 }
 
@@ -23,7 +23,7 @@ fw_profile_ref(FwProfile *profile)
 }
 
 static void
-forget(FwMemo *memo)
+clear_memo(FwMemo *memo)
 {
   if (memo->value)
     g_atomic_rc_box_release_full(g_steal_pointer(&memo->value), memo->clear);
@@ -35,7 +35,7 @@ clear(gpointer data)
   FwProfile *profile = data;
 
   for (FwMemoSlot slot = 0; slot < FW_N_MEMOS; slot++)
-    forget(&profile->memos[slot]);
+    clear_memo(&profile->memos[slot]);
   g_hash_table_unref(profile->meta);
   g_ptr_array_unref(profile->notes);
   g_ptr_array_unref(profile->events);
@@ -50,9 +50,10 @@ clear(gpointer data)
   g_free(profile->event);
   g_free(profile->task);
   g_free(profile->stack);
-  g_free(profile->present);
-  for (guint slot = 0; slot < FW_N_SLOTS; slot++)
-    g_free(profile->column[slot]);
+  for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
+    g_free(profile->columns[slot].values);
+    g_free(profile->columns[slot].present);
+  }
 }
 
 void
@@ -70,7 +71,7 @@ fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
 
   if (!memo->value || memo->key != key) {
-    forget(memo);
+    clear_memo(memo);
     memo->value = make(profile, data);
     memo->key = key;
     memo->clear = clear_value;
@@ -84,48 +85,88 @@ fw_profile_meta(const FwProfile *profile, const char *key)
   return g_hash_table_lookup(profile->meta, key);
 }
 
+static const FwEvent *
+first_event_with_samples(const FwProfile *profile)
+{
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+
+    if (event->counts.kept > 0)
+      return event;
+  }
+  return profile->events->len > 0 ? profile->events->pdata[0] : NULL;
+}
+
+/* Whether @name is @wanted in any letter case, perhaps followed by modifiers such as ":u". */
+static gboolean
+is_loosely_named(const char *name, const char *wanted)
+{
+  gsize length = strlen(wanted);
+
+  if (g_ascii_strncasecmp(wanted, name, length) != 0)
+    return FALSE;
+  return name[length] == '\0' || name[length] == ':' || name[length] == '/';
+}
+
+static const FwEvent *
+event_named(const FwProfile *profile, const char *name)
+{
+  g_autofree char *wanted = g_strstrip(g_strdup(name));
+  const FwEvent *loose_match = NULL;
+
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+
+    if (strcmp(wanted, event->name) == 0)
+      return event;
+    if (!loose_match && is_loosely_named(event->name, wanted))
+      loose_match = event;
+  }
+  return loose_match;
+}
+
 const FwEvent *
 fw_profile_find_event(const FwProfile *profile, const char *name, GError **error)
 {
-  g_autoptr(GString) known = g_string_new(NULL);
-  g_autofree char *wanted = name ? g_strstrip(g_strdup(name)) : NULL;
-  const FwEvent *loose = NULL;
+  const FwEvent *found = name ? event_named(profile, name) : first_event_with_samples(profile);
+  g_autoptr(GString) known = NULL;
 
+  if (found)
+    return found;
+  known = g_string_new(NULL);
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];
     g_autofree char *printable = fw_printable(event->name);
 
-    if (wanted ? strcmp(wanted, event->name) == 0 : event->counts.kept > 0)
-      return event;
-    /* Any letter case, and with or without modifiers. */
-    if (!loose && (!wanted || (g_ascii_strncasecmp(wanted, event->name, strlen(wanted)) == 0 &&
-                               strchr(":/", event->name[strlen(wanted)]))))
-      loose = event;
-    g_string_append_printf(known, "%s%s", i ? ", " : "", printable);
+    g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", printable);
   }
-  if (loose)
-    return loose;
   return fw_fail_null(error, FW_ERROR_EVENT,
                       _("This session has no event “%s”. Choose one of: %s."), name ? name : "",
                       known->str);
 }
 
+/* A stack leads from the leaf to the root, so the path is measured, and then filled backwards. */
 const char *
 fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path)
 {
-  gsize length = 0;
+  gsize position = 0;
 
-  for (guint32 at = stack; at; at = profile->stacks[at].parent)
-    length += strlen(fw_profile_leaf(profile, at)->name) + (at != stack);
-  g_string_set_size(path, length);
-  for (; stack; stack = profile->stacks[stack].parent) {
-    const char *name = fw_profile_leaf(profile, stack)->name;
-    gsize size = strlen(name);
+  for (guint32 at = stack; at; at = profile->stacks[at].parent) {
+    position += strlen(fw_profile_leaf(profile, at)->name);
+    if (profile->stacks[at].parent)
+      position += strlen(";");
+  }
+  g_string_set_size(path, position);
+  for (guint32 at = stack; at; at = profile->stacks[at].parent) {
+    const char *name = fw_profile_leaf(profile, at)->name;
+    gsize length = strlen(name);
 
-    length -= size;
-    g_string_overwrite_len(path, length, name, (gssize)size);
-    if (profile->stacks[stack].parent)
-      path->str[--length] = ';';
+    position -= length;
+    g_string_overwrite_len(path, position, name, (gssize)length);
+    if (profile->stacks[at].parent) {
+      position--;
+      path->str[position] = ';';
+    }
   }
   return path->str;
 }
@@ -133,10 +174,14 @@ fw_profile_write_path(const FwProfile *profile, guint32 stack, GString *path)
 FwValues
 fw_profile_values(const FwProfile *profile, guint32 sample)
 {
-  FwValues values = {.present = profile->present[sample]};
+  FwValues values = {0};
 
-  for (FwField slot = 0; slot < FW_N_SLOTS; slot++)
-    values.slot[slot] = fw_profile_value(profile, sample, slot);
+  for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
+    if (fw_profile_has(profile, sample, slot)) {
+      values.present |= 1ULL << slot;
+      values.slot[slot] = fw_profile_value(profile, sample, slot);
+    }
+  }
   return values;
 }
 
@@ -145,17 +190,20 @@ fw_profile_data_name(const FwProfile *profile, guint32 sample)
 {
   const FwData *data = fw_profile_data(profile, sample);
 
-  return data ? fw_data_name(data, profile->column[FW_FIELD_ADDR][sample]) : NULL;
+  return data ? fw_data_name(data, fw_profile_value(profile, sample, FW_FIELD_ADDR)) : NULL;
 }
 
 const FwDso *
 fw_profile_take_heaviest(const FwProfile *profile, guint64 *weights)
 {
-  guint32 best = 0;
+  guint32 heaviest = 0;
 
   weights[0] = 0;
   for (guint32 id = 1; id < profile->n_dsos; id++)
-    best = weights[id] > weights[best] ? id : best;
-  weights[best] = 0;
-  return best ? &profile->dsos[best] : NULL;
+    if (weights[id] > weights[heaviest])
+      heaviest = id;
+  if (heaviest == 0)
+    return NULL;
+  weights[heaviest] = 0;
+  return &profile->dsos[heaviest];
 }

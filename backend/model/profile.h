@@ -32,13 +32,20 @@ typedef struct {
   GDestroyNotify clear;
 } FwMemo;
 
+/* One slot of every sample. Both arrays are NULL if no sample has it. */
+typedef struct {
+  gpointer values;  /* unsigned numbers; 0 where a sample lacks the slot */
+  guint64 *present; /* a bit for each sample, set if it has the slot */
+  guint width;      /* the bytes of a value: as in the field's row, or 8 if one did not fit */
+} FwProfileColumn;
+
 typedef struct {
   GHashTable *meta; /* FW_META_* to text */
   GPtrArray *notes; /* what the user should know about this recording */
   GPtrArray *events;
   guint64 start_ns, end_ns;
   FwFields fields; /* what at least one sample has */
-  FwFields common; /* the slots that all have */
+  FwFields common; /* the slots that every sample has */
 
   GStringChunk *strings;
   FwDso *dsos;
@@ -47,15 +54,14 @@ typedef struct {
   FwStack *stacks;
   FwTask *tasks;
   FwData *data;
-  guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks, n_data; /* with row 0 */
+  guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks, n_data; /* these count row 0 too */
 
   guint32 n_samples;
   guint16 *event;
   guint32 *task;
   guint32 *stack;
-  guint32 *datum;              /* a row of @data; NULL if there are none */
-  guint32 *present;            /* a set of slots */
-  guint64 *column[FW_N_SLOTS]; /* NULL for the slots of tasks, and those that no sample has */
+  guint32 *datum;                      /* a row of @data; NULL if there are none */
+  FwProfileColumn columns[FW_N_SLOTS]; /* the slots of a task are in @tasks instead */
 
   FwMemo memos[FW_N_MEMOS];
 } FwProfile;
@@ -111,22 +117,34 @@ fw_profile_leaf(const FwProfile *profile, guint32 stack)
 static inline gboolean
 fw_profile_has(const FwProfile *profile, guint32 sample, FwField field)
 {
-  return FW_HAS(profile->present[sample], field);
+  const guint64 *present = profile->columns[field].present;
+
+  return present && FW_HAS(present[sample / 64], sample % 64);
 }
 
 /* 0 if the sample does not have it. */
 static inline guint64
 fw_profile_value(const FwProfile *profile, guint32 sample, FwField field)
 {
-  return profile->column[field] ? profile->column[field][sample] : 0;
+  const FwProfileColumn *column = &profile->columns[field];
+
+  if (!column->values)
+    return 0;
+  if (column->width == sizeof(guint64))
+    return ((const guint64 *)column->values)[sample];
+  if (column->width == sizeof(guint32))
+    return ((const guint32 *)column->values)[sample];
+  if (column->width == sizeof(guint16))
+    return ((const guint16 *)column->values)[sample];
+  return ((const guint8 *)column->values)[sample];
 }
 
-/* For a tight loop over a field that is 64 bits wide, such as a time or an address. NULL if no
- * sample has it. */
+/* For a tight loop over a field whose row has a width of 8, such as a time or an address. NULL if
+ * no sample has it. */
 static inline const guint64 *
 fw_profile_wide_column(const FwProfile *profile, FwField field)
 {
-  return profile->column[field];
+  return profile->columns[field].values;
 }
 
 /* All of a sample's numbers, as they were written. */
@@ -136,16 +154,19 @@ FwValues fw_profile_values(const FwProfile *profile, guint32 sample);
 static inline guint64
 fw_profile_cost(const FwProfile *profile, guint32 sample)
 {
-  return FW_HAS(profile->present[sample], FW_FIELD_PERIOD)
-             ? profile->column[FW_FIELD_PERIOD][sample]
-             : 1;
+  if (G_LIKELY(profile->common & FW_BIT(PERIOD)) ||
+      fw_profile_has(profile, sample, FW_FIELD_PERIOD))
+    return fw_profile_wide_column(profile, FW_FIELD_PERIOD)[sample];
+  return 1;
 }
 
 /* What lies at a sample's address, or NULL. */
 static inline const FwData *
 fw_profile_data(const FwProfile *profile, guint32 sample)
 {
-  return profile->datum && profile->datum[sample] ? &profile->data[profile->datum[sample]] : NULL;
+  if (!profile->datum || profile->datum[sample] == 0)
+    return NULL;
+  return &profile->data[profile->datum[sample]];
 }
 
 /* Its full name, or NULL. */
@@ -155,8 +176,9 @@ char *fw_profile_data_name(const FwProfile *profile, guint32 sample);
 static inline guint64
 fw_profile_latency(const FwProfile *profile, guint32 sample)
 {
-  return profile->column[FW_FIELD_WEIGHT] ? profile->column[FW_FIELD_WEIGHT][sample] : 0;
+  return fw_profile_value(profile, sample, FW_FIELD_WEIGHT);
 }
 
-/* The binary with the greatest of @weights, which then becomes 0; NULL if all are. */
+/* The binary with the greatest of @weights, or NULL if all are 0. Its weight becomes 0, so that the
+ * next call gives the next binary. */
 const FwDso *fw_profile_take_heaviest(const FwProfile *profile, guint64 *weights);

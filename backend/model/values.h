@@ -1,72 +1,49 @@
 /* The numbers of one sample, and the parts of a memory sample's data source.
  *
- * BPF programs include this file, so it includes nothing. */
+ * BPF programs include this file, so it includes no system header. */
 #pragma once
 
+#include "model/field-table.h"
+
+/* These expand one row of the table. */
+#define FW_ROW_SKIP(...)
+#define FW_ROW_ENUMERATOR(unused, name, ...) FW_FIELD_##name,
+#define FW_ROW_BIT(wanted, name, traits, ...) | (((traits) & (wanted)) ? FW_BIT(name) : 0)
+
+// clang-format off
 typedef enum {
-  /* Slots: numbers that a sample holds. */
-  FW_FIELD_IP,
-  FW_FIELD_ID,
-  FW_FIELD_PID,
-  FW_FIELD_TID,
-  FW_FIELD_CPU,
-  FW_FIELD_TIME,
-  FW_FIELD_ADDR,
-  FW_FIELD_PERIOD,
-  FW_FIELD_TXN,
-  FW_FIELD_PHYS_ADDR,
-  FW_FIELD_CODE_PGSZ,
-  FW_FIELD_DATA_PGSZ,
-  FW_FIELD_UID,
-  FW_FIELD_GID,
-  FW_FIELD_WEIGHT,
-  FW_FIELD_WEIGHT2,
-  FW_FIELD_WEIGHT3,
-  FW_FIELD_DATA_SRC,
-  FW_FIELD_VALUE,
-  FW_FIELD_OLD_VALUE,
-  FW_FIELD_CHANGED,
-  FW_FIELD_VALUE_SOURCE,
-  FW_FIELD_ACCESS_SIZE,
-  /* The forms in which the kernel sees `comm` and `cgroup`. */
+  /* The slots come first, so that they are the indexes of FwValues. */
+  FW_FIELD_TABLE(FW_ROW_ENUMERATOR, FW_ROW_SKIP, FW_ROW_SKIP, FW_ROW_SKIP, 0)
+  /* These slots are the forms in which the kernel sees `comm` and `cgroup`. They have no row,
+   * because they are neither terms nor stored. The two halves of the name must stay adjacent. */
   FW_FIELD_COMM_HEAD,
   FW_FIELD_COMM_TAIL,
   FW_FIELD_CGROUP_ID,
-  FW_N_SLOTS,
-
-  /* Parts of FW_FIELD_DATA_SRC. */
-  FW_FIELD_MEM_OP = FW_N_SLOTS,
-  FW_FIELD_MEM_LVL,
-  FW_FIELD_MEM_SNOOP,
-  FW_FIELD_MEM_REMOTE,
-  FW_FIELD_MEM_LOCK,
-  FW_FIELD_MEM_DTLB,
-  FW_FIELD_MEM_BLK,
-  FW_FIELD_MEM_HOPS,
-
-  /* Text, and what else comes from names. */
-  FW_FIELD_COMM,
-  FW_FIELD_CGROUP,
-  FW_FIELD_EVENT,
-  FW_FIELD_SYMBOL,
-  FW_FIELD_DSO,
-  FW_FIELD_STACK,
-  FW_FIELD_PATH,
-  FW_FIELD_FILE,
-  FW_FIELD_LINE,
-  FW_FIELD_DATA_OBJECT,
+  FW_FIELD_TABLE(FW_ROW_SKIP, FW_ROW_ENUMERATOR, FW_ROW_SKIP, FW_ROW_SKIP, 0)
+  FW_FIELD_TABLE(FW_ROW_SKIP, FW_ROW_SKIP, FW_ROW_ENUMERATOR, FW_ROW_ENUMERATOR, 0)
   FW_N_FIELDS,
+  FW_N_SLOTS = FW_FIELD_CGROUP_ID + 1,
 } FwField;
+// clang-format on
 
 /* A set of fields. */
 typedef unsigned long long FwFields;
 #define FW_BIT(name) (1ULL << FW_FIELD_##name)
 #define FW_HAS(set, field) ((((set) >> (field)) & 1) != 0)
 
-/* The kernel writes 0 into these when the hardware measured nothing. */
-#define FW_FIELDS_ZERO_IS_ABSENT                                                                   \
-  (FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ) | FW_BIT(WEIGHT) | FW_BIT(WEIGHT2) |  \
-   FW_BIT(WEIGHT3))
+_Static_assert(FW_N_FIELDS < 64, "A set of fields is one 64-bit word. Widen FwFields to add more.");
+
+/* The fields that have any of @traits, as a constant. */
+#define FW_FIELDS_WITH(traits)                                                                     \
+  (0ULL FW_FIELD_TABLE(FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, traits))
+
+#define FW_FIELDS_ZERO_IS_ABSENT FW_FIELDS_WITH(FW_ZERO_IS_ABSENT)
+#define FW_FIELDS_MEM (FW_FIELDS_WITH(FW_FROM_DATA_SRC) | FW_BIT(DATA_SRC))
+#define FW_FIELDS_WEIGHT FW_FIELDS_WITH(FW_IS_WEIGHT)
+#define FW_FIELDS_IDENTITY FW_FIELDS_WITH(FW_IS_IDENTITY)
+#define FW_FIELDS_VALUE FW_FIELDS_WITH(FW_IS_WATCHED_VALUE)
+#define FW_FIELDS_OF_TASK FW_FIELDS_WITH(FW_FROM_TASK)
+#define FW_FIELDS_OF_STACK FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK)
 
 typedef struct {
   FwFields present;
@@ -101,10 +78,12 @@ enum { FW_SOURCE_INSTRUCTION = 1, FW_SOURCE_MEMORY = 2, FW_SOURCE_UNCERTAIN = 4 
 FW_INLINE unsigned long long
 fw_value_extend(unsigned long long bytes, unsigned n_bytes, int is_signed)
 {
-  unsigned unused = (64 - 8 * n_bytes) & 63;
+  unsigned unused_bits = (64 - 8 * n_bytes) % 64;
+  unsigned long long at_top = bytes << unused_bits;
 
-  return is_signed ? (unsigned long long)((long long)(bytes << unused) >> unused)
-                   : bytes << unused >> unused;
+  if (is_signed)
+    return (unsigned long long)((long long)at_top >> unused_bits);
+  return at_top >> unused_bits;
 }
 
 /* The kernel's numbers for memory levels. */
@@ -131,16 +110,47 @@ enum {
 #define FW_DATA_SRC_LOCK_UNKNOWN (1ULL << 24)
 #define FW_DATA_SRC_LOCKED (1ULL << 25)
 
+/* Where each part of a data source starts, as in the kernel's union perf_mem_data_src. */
+enum {
+  FW_DATA_SRC_OP_SHIFT = 0,
+  FW_DATA_SRC_LEGACY_LEVEL_SHIFT = 5,
+  FW_DATA_SRC_SNOOP_SHIFT = 19,
+  FW_DATA_SRC_DTLB_SHIFT = 26,
+  FW_DATA_SRC_LEVEL_SHIFT = 33,
+  FW_DATA_SRC_REMOTE_SHIFT = 37,
+  FW_DATA_SRC_SNOOPX_SHIFT = 38,
+  FW_DATA_SRC_BLK_SHIFT = 40,
+  FW_DATA_SRC_HOPS_SHIFT = 43,
+};
+
+/* In each of the kernel's sets of flags, this one means "not available". */
+#define FW_FLAG_NA 1U
+
+/* The values of FW_FIELD_MEM_REMOTE. The hardware's bit is clear both for local memory and when
+ * nothing is known, so the second case has a value of its own. */
+enum { FW_REMOTE_NO, FW_REMOTE_YES, FW_REMOTE_NA };
+
+/* The values of FW_FIELD_MEM_LOCK. */
+enum { FW_LOCK_NO, FW_LOCK_NA, FW_LOCK_YES };
+
+FW_INLINE unsigned
+fw_data_src_bits(unsigned long long source, unsigned shift, unsigned n_bits)
+{
+  return (source >> shift) & ((1U << n_bits) - 1);
+}
+
 /* The level that served the access. A miss only says "beyond this level", so it is unknown. */
 FW_INLINE unsigned
 fw_data_src_level(unsigned long long source)
 {
-  /* One hex digit for each legacy bit from L1 up: L1, LFB, L2, L3, local RAM, remote RAM twice,
-   * remote cache twice, I/O, uncached. */
+  /* The level of each legacy bit, one hex digit each, from the lowest: L1, LFB, L2, L3, local RAM,
+   * remote RAM twice, remote cache twice, I/O, uncached. An array would cost a BPF program a map.
+   */
   const unsigned long long legacy_levels = 0x8abbddd32c1ULL;
-  const unsigned hit = 0x2, miss = 0x4, remote_ram = 0x300;
-  unsigned legacy = (source >> 5) & 0x3fff;
-  unsigned number = (source >> 33) & 0xf;
+  const unsigned n_legacy_levels = 11;
+  const unsigned hit = 0x2, miss = 0x4, first_level = 0x8, remote_ram = 0x300;
+  unsigned legacy = fw_data_src_bits(source, FW_DATA_SRC_LEGACY_LEVEL_SHIFT, 14);
+  unsigned number = fw_data_src_bits(source, FW_DATA_SRC_LEVEL_SHIFT, 4);
 
   if ((legacy & (hit | miss)) == miss)
     return FW_LEVEL_NA;
@@ -151,17 +161,27 @@ fw_data_src_level(unsigned long long source)
     return number;
   if (legacy & remote_ram)
     return FW_LEVEL_RAM;
-  for (unsigned bit = 0; bit < 11; bit++)
-    if (legacy & (8U << bit))
+  for (unsigned bit = 0; bit < n_legacy_levels; bit++)
+    if (legacy & (first_level << bit))
       return (legacy_levels >> (4 * bit)) & 0xf;
   return FW_LEVEL_NA;
 }
 
-/* Bit 0 of a set of flags means "not available". It is set here exactly when no other one is. */
+/* Tidies a set of flags, so that FW_FLAG_NA is set exactly when no other flag is. */
 FW_INLINE unsigned
 fw_data_src_flags(unsigned long long bits)
 {
-  return bits > 1 ? bits & ~1U : 1;
+  return bits > FW_FLAG_NA ? bits & ~FW_FLAG_NA : FW_FLAG_NA;
+}
+
+/* The kernel added two flags for snooping later, in another place. Here they follow the five. */
+FW_INLINE unsigned
+fw_data_src_snoop(unsigned long long source)
+{
+  unsigned first = fw_data_src_bits(source, FW_DATA_SRC_SNOOP_SHIFT, 5);
+  unsigned later = fw_data_src_bits(source, FW_DATA_SRC_SNOOPX_SHIFT, 2);
+
+  return fw_data_src_flags(first | later << 5);
 }
 
 /* One FW_FIELD_MEM_* part of @source, in the kernel's numbering. */
@@ -170,27 +190,28 @@ fw_data_src_part(unsigned long long source, unsigned field)
 {
   switch (field) {
   case FW_FIELD_MEM_OP:
-    return fw_data_src_flags(source & 0x1f);
+    return fw_data_src_flags(fw_data_src_bits(source, FW_DATA_SRC_OP_SHIFT, 5));
   case FW_FIELD_MEM_LVL:
     return fw_data_src_level(source);
   case FW_FIELD_MEM_SNOOP:
-    return fw_data_src_flags(((source >> 19) & 0x1f) | ((source >> 38) & 0x3) << 5);
+    return fw_data_src_snoop(source);
   case FW_FIELD_MEM_REMOTE:
-    /* Bit 0 is the hardware's. Bit 1 says that it is clear only because nothing is known. */
-    if ((source >> 37) & 1)
-      return 1;
-    return fw_data_src_level(source) == FW_LEVEL_NA ? 2 : 0;
+    if (fw_data_src_bits(source, FW_DATA_SRC_REMOTE_SHIFT, 1))
+      return FW_REMOTE_YES;
+    return fw_data_src_level(source) == FW_LEVEL_NA ? FW_REMOTE_NA : FW_REMOTE_NO;
   case FW_FIELD_MEM_LOCK:
-    /* Here no flag at all is an answer: not locked. */
-    if ((source >> 25) & 1)
-      return 2;
-    return source == 0 ? 1 : (source >> 24) & 1;
+    if (source & FW_DATA_SRC_LOCKED)
+      return FW_LOCK_YES;
+    /* Having neither flag means "not locked", unless the whole source is empty. */
+    if (source == 0 || (source & FW_DATA_SRC_LOCK_UNKNOWN))
+      return FW_LOCK_NA;
+    return FW_LOCK_NO;
   case FW_FIELD_MEM_DTLB:
-    return fw_data_src_flags((source >> 26) & 0x7f);
+    return fw_data_src_flags(fw_data_src_bits(source, FW_DATA_SRC_DTLB_SHIFT, 7));
   case FW_FIELD_MEM_BLK:
-    return fw_data_src_flags((source >> 40) & 0x7);
+    return fw_data_src_flags(fw_data_src_bits(source, FW_DATA_SRC_BLK_SHIFT, 3));
   default:
-    return (source >> 43) & 0x7;
+    return fw_data_src_bits(source, FW_DATA_SRC_HOPS_SHIFT, 3);
   }
 }
 

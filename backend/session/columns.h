@@ -3,5 +3,5 @@
 
 #include "session/scan.h"
 
-/* The profile has all other tables. */
+/* The profile of @scan must have all its other tables already. */
 gboolean fw_columns_load(FwScan *scan, const FwProgress *progress, GError **error);

@@ -1,274 +1,340 @@
+/* Loads a session: first the small tables, whose rows the samples refer to, then the stacks and the
+ * samples (columns.c). Every id is checked as it is read, so no later code has to. */
 #include "session/session.h"
 
+#include "model/field-text.h"
 #include "session/columns.h"
 
 #include <math.h>
 
+/* A sample holds its event's index in 16 bits. */
 #define MAX_EVENTS G_MAXUINT16
 
+/* The paths of the source files, by id. A profile has no such table, as its frames have paths. */
 typedef struct {
   const char **paths;
   guint32 length;
-} Files;
+} SourceFiles;
 
-static gint64
-number_or_unknown(sqlite3_value *value)
+static gboolean
+read_meta(FwScan *scan, sqlite3_value **row)
 {
-  return sqlite3_value_type(value) == SQLITE_NULL ? -1 : MAX(sqlite3_value_int64(value), -1);
-}
+  FwMetaRow meta = {0};
 
-static char *
-copy_text(FwScan *scan, sqlite3_value *value)
-{
-  const char *bytes = (const char *)sqlite3_value_text(value);
-
-  scan->text_bytes += sqlite3_value_bytes(value);
-  return bytes ? g_utf8_make_valid(bytes, -1) : NULL;
-}
-
-static const char *
-text(FwScan *scan, sqlite3_value *value)
-{
-  g_autofree char *valid = copy_text(scan, value);
-
-  return valid ? g_string_chunk_insert_const(scan->profile->strings, valid) : NULL;
+  if (!fw_scan_unpack(scan, row, &meta))
+    return FALSE;
+  g_hash_table_insert(scan->profile->meta, (gpointer)meta.key, (gpointer)meta.value);
+  return TRUE;
 }
 
 static gboolean
-read_meta(FwScan *scan, guint32 id, sqlite3_value **row)
+read_note(FwScan *scan, sqlite3_value **row)
 {
-  const char *key = text(scan, row[0]), *value = text(scan, row[1]);
+  FwTextRow note = {0};
 
-  if (key && value)
-    g_hash_table_insert(scan->profile->meta, (gpointer)key, (gpointer)value);
-  return key && value;
+  if (!fw_scan_unpack(scan, row, &note))
+    return FALSE;
+  g_ptr_array_add(scan->profile->notes, (gpointer)note.text);
+  return TRUE;
 }
 
 static gboolean
-read_note(FwScan *scan, guint32 id, sqlite3_value **row)
+read_event(FwScan *scan, sqlite3_value **row)
 {
-  const char *note = text(scan, row[1]);
+  FwEventRow stored = {0};
+  FwEvent *event = &stored.event;
 
-  g_ptr_array_add(scan->profile->notes, (gpointer)note);
-  return note != NULL;
+  if (!fw_scan_unpack(scan, row, &stored))
+    return FALSE;
+  if (stored.id > MAX_EVENTS || !isfinite(event->scale) || event->scale <= 0)
+    return FALSE;
+  event->index = stored.id - 1;
+  event->counts.kept = 0; /* counted from the samples themselves */
+  event->has_count = stored.count >= 0;
+  event->count = MAX(stored.count, 0);
+  event->time_enabled = MAX(stored.time_enabled, 0);
+  event->time_running = MAX(stored.time_running, 0);
+  g_ptr_array_add(scan->profile->events, fw_event_copy(event));
+  return TRUE;
 }
 
 static gboolean
-read_event(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  FwEvent *event = g_new(FwEvent, 1);
-
-  *event = (FwEvent){
-      .index = id - 1,
-      .name = copy_text(scan, row[1]),
-      .unit = copy_text(scan, row[2]),
-      .scale = sqlite3_value_double(row[3]),
-      .filter = copy_text(scan, row[4]),
-      .kernel_filter = copy_text(scan, row[5]),
-      .cpus = copy_text(scan, row[6]),
-      .addr_source = copy_text(scan, row[7]),
-      .call_graph = copy_text(scan, row[8]),
-      .frequency = fw_row_number(row[9]),
-      .period = fw_row_number(row[10]),
-      /* The kept samples are counted as they are read. */
-      .counts = {.filtered = fw_row_number(row[11]),
-                 .filtered_in_kernel = fw_row_number(row[12]),
-                 .lost = fw_row_number(row[14])},
-      .throttled = fw_row_number(row[15]),
-      .has_count = sqlite3_value_type(row[16]) != SQLITE_NULL,
-      .count = fw_row_number(row[16]),
-      .time_enabled = fw_row_number(row[17]),
-      .time_running = fw_row_number(row[18]),
-  };
-  g_ptr_array_add(scan->profile->events, event);
-  return event->name && id <= MAX_EVENTS && isfinite(event->scale) && event->scale > 0;
-}
-
-static gboolean
-read_watch(FwScan *scan, guint32 id, sqlite3_value **row)
+read_watch(FwScan *scan, sqlite3_value **row)
 {
   GPtrArray *events = scan->profile->events;
-  FwWatch *watch = fw_row_number(row[0]) - 1 < events->len
-                       ? &((FwEvent *)events->pdata[fw_row_number(row[0]) - 1])->watch
-                       : NULL;
+  FwWatchRow stored = {0};
+  const FwWatch *watch = &stored.watch;
+  FwEvent *event;
 
-  if (!watch || watch->access || fw_row_number(row[1]) - 1 >= FW_ACCESS_EXECUTE ||
-      fw_row_number(row[4]) > FW_VALUE_REAL)
+  if (!fw_scan_unpack(scan, row, &stored) || stored.event_id == 0 || stored.event_id > events->len)
     return FALSE;
-  *watch = (FwWatch){fw_row_number(row[1]),  fw_row_number(row[2]), fw_row_number(row[3]),
-                     fw_row_number(row[4]),  fw_row_number(row[5]), copy_text(scan, row[6]),
-                     copy_text(scan, row[7])};
-  return TRUE;
-}
-
-static gboolean
-read_task(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  scan->profile->tasks[id] = (FwTask){number_or_unknown(row[1]),
-                                      number_or_unknown(row[2]),
-                                      number_or_unknown(row[3]),
-                                      number_or_unknown(row[4]),
-                                      text(scan, row[5]),
-                                      text(scan, row[6]),
-                                      id};
-  return TRUE;
-}
-
-static gboolean
-read_dso(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  FwDso *dso = &scan->profile->dsos[id];
-
-  *dso = (FwDso){text(scan, row[1]),
-                 text(scan, row[2]),
-                 text(scan, row[3]),
-                 fw_row_number(row[4]) != 0,
-                 id,
-                 fw_row_number(row[5]) != 0};
-  return dso->name && dso->path;
-}
-
-static gboolean
-read_symbol(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  guint64 dso = fw_row_number(row[2]);
-
-  if (dso >= profile->n_dsos)
+  if (watch->access == 0 || watch->access > FW_ACCESS_EXECUTE || watch->type > FW_VALUE_REAL)
     return FALSE;
-  profile->symbols[id] = (FwSymbol){text(scan, row[1]), dso ? &profile->dsos[dso] : NULL,
-                                    fw_row_number(row[3]) != 0, id};
-  return profile->symbols[id].name != NULL;
-}
-
-static gboolean
-read_file(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  ((Files *)scan->data)->paths[id] = text(scan, row[1]);
-  return TRUE;
-}
-
-static gboolean
-read_frame(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  guint64 symbol = fw_row_number(row[1]), file = fw_row_number(row[3]);
-
-  if (symbol == 0 || symbol >= profile->n_symbols || file >= ((Files *)scan->data)->length)
+  event = events->pdata[stored.event_id - 1];
+  if (event->watch.access)
     return FALSE;
-  profile->fields |= file ? FW_BIT(FILE) | FW_BIT(LINE) : 0;
-  profile->frames[id] = (FwFrame){&profile->symbols[symbol],
-                                  fw_row_number(row[2]),
-                                  ((Files *)scan->data)->paths[file],
-                                  fw_row_number(row[4]),
-                                  id,
-                                  fw_row_number(row[5]) != 0};
+  fw_watch_copy(&event->watch, watch);
   return TRUE;
 }
 
-static gboolean
-read_data(FwScan *scan, guint32 id, sqlite3_value **row)
-{
-  FwData *data = &scan->profile->data[id];
-
-  *data = (FwData){
-      text(scan, row[2]),    text(scan, row[3]),    text(scan, row[4]),    fw_row_number(row[5]),
-      fw_row_number(row[6]), fw_row_number(row[7]), fw_row_number(row[1]), id};
-  return data->object && data->path && data->rest && fw_row_number(row[1]) < FW_N_DATA_KINDS;
-}
-
-static gboolean
-read_tables(FwScan *scan, GError **error)
-{
-  FwProfile *profile = scan->profile;
-  Files *files = scan->data;
-  guint32 length = 0;
-  const struct {
-    const char *name, *columns;
-    FwRowFunc read_row;
-    guint32 *length;
-    gpointer array;
-    gsize item_bytes;
-  } tables[] = {
-#define INTO(length, array) &(length), &(array), sizeof *(array)
-      {"meta", "key, value", read_meta, &length},
-      {"note", "id, text", read_note, &length},
-      {"event", FW_EVENT_COLUMNS, read_event, &length},
-      {"watch", "event_id, access, address, length, value_type, value_bytes, object, labels",
-       read_watch, &length},
-      {"task", "id, pid, tid, uid, gid, comm, cgroup", read_task,
-       INTO(profile->n_tasks, profile->tasks)},
-      {"dso", "id, name, path, build_id, is_kernel, was_read", read_dso,
-       INTO(profile->n_dsos, profile->dsos)},
-      {"symbol", "id, name, dso_id, is_named", read_symbol,
-       INTO(profile->n_symbols, profile->symbols)},
-      {"source_file", "id, path", read_file, INTO(files->length, files->paths)},
-      {"frame", "id, symbol_id, address, file_id, line, inlined", read_frame,
-       INTO(profile->n_frames, profile->frames)},
-      {"data", "id, kind, object, path, rest, base, stride, size", read_data,
-       INTO(profile->n_data, profile->data)},
-  };
-
-  for (const __typeof__(*tables) *table = tables; table < tables + G_N_ELEMENTS(tables); table++) {
-    if (!fw_scan_measure(scan, table->name, FW_LEAST_ROW_BYTES, table->length, error))
-      return FALSE;
-    if (table->array)
-      memcpy(table->array, &(gpointer){g_malloc0_n(*table->length, table->item_bytes)},
-             sizeof(gpointer));
-    if (!fw_scan_rows(scan, table->name, table->columns, 1, *table->length - 1, table->read_row,
-                      error))
-      return FALSE;
-  }
-  return profile->events->len > 0 || fw_scan_fail(scan, "event", _("rows are missing"), error);
-}
-
-/* Works out what the samples have, and when they begin and end. */
 static void
-survey(FwProfile *profile)
+allocate_tasks(FwScan *scan, guint32 length)
 {
-  const char *start = fw_profile_meta(profile, FW_META_START),
-             *end = fw_profile_meta(profile, FW_META_END);
-  guint64 first = G_MAXUINT64, last = 0;
-  guint32 present = 0, common = G_MAXUINT32;
+  scan->profile->tasks = g_new0(FwTask, length);
+  scan->profile->n_tasks = length;
+}
 
+static gboolean
+read_task(FwScan *scan, sqlite3_value **row)
+{
+  return fw_scan_unpack(scan, row, &scan->profile->tasks[scan->id]);
+}
+
+static void
+allocate_dsos(FwScan *scan, guint32 length)
+{
+  scan->profile->dsos = g_new0(FwDso, length);
+  scan->profile->n_dsos = length;
+}
+
+static gboolean
+read_dso(FwScan *scan, sqlite3_value **row)
+{
+  return fw_scan_unpack(scan, row, &scan->profile->dsos[scan->id]);
+}
+
+static void
+allocate_symbols(FwScan *scan, guint32 length)
+{
+  scan->profile->symbols = g_new0(FwSymbol, length);
+  scan->profile->n_symbols = length;
+}
+
+static gboolean
+read_symbol(FwScan *scan, sqlite3_value **row)
+{
+  FwProfile *profile = scan->profile;
+  FwSymbolRow stored = {0};
+
+  if (!fw_scan_unpack(scan, row, &stored) || stored.dso_id >= profile->n_dsos)
+    return FALSE;
+  if (stored.dso_id != 0)
+    stored.symbol.dso = &profile->dsos[stored.dso_id];
+  profile->symbols[scan->id] = stored.symbol;
+  return TRUE;
+}
+
+static void
+allocate_source_files(FwScan *scan, guint32 length)
+{
+  SourceFiles *files = scan->data;
+
+  files->paths = g_new0(const char *, length);
+  files->length = length;
+}
+
+static gboolean
+read_source_file(FwScan *scan, sqlite3_value **row)
+{
+  SourceFiles *files = scan->data;
+  FwTextRow file = {0};
+
+  if (!fw_scan_unpack(scan, row, &file))
+    return FALSE;
+  files->paths[scan->id] = file.text;
+  return TRUE;
+}
+
+static void
+allocate_frames(FwScan *scan, guint32 length)
+{
+  scan->profile->frames = g_new0(FwFrame, length);
+  scan->profile->n_frames = length;
+}
+
+static gboolean
+read_frame(FwScan *scan, sqlite3_value **row)
+{
+  FwProfile *profile = scan->profile;
+  const SourceFiles *files = scan->data;
+  FwFrameRow stored = {0};
+
+  if (!fw_scan_unpack(scan, row, &stored) || stored.file_id >= files->length)
+    return FALSE;
+  if (stored.symbol_id == 0 || stored.symbol_id >= profile->n_symbols)
+    return FALSE;
+  stored.frame.symbol = &profile->symbols[stored.symbol_id];
+  stored.frame.file = files->paths[stored.file_id];
+  stored.frame.line = MAX(stored.line, 0);
+  profile->frames[scan->id] = stored.frame;
+  if (stored.frame.file)
+    profile->fields |= FW_FIELDS_WITH(FW_FROM_FRAME);
+  return TRUE;
+}
+
+static void
+allocate_data(FwScan *scan, guint32 length)
+{
+  scan->profile->data = g_new0(FwData, length);
+  scan->profile->n_data = length;
+}
+
+static gboolean
+read_data(FwScan *scan, sqlite3_value **row)
+{
+  FwData *data = &scan->profile->data[scan->id];
+
+  return fw_scan_unpack(scan, row, data) && data->kind < FW_N_DATA_KINDS;
+}
+
+typedef struct {
+  const FwSqlTable *table;
+  void (*allocate)(FwScan *scan, guint32 length); /* optional */
+  FwRowFunc read_row;
+} TableReader;
+
+/* A table comes after those that it refers to. */
+static const TableReader readers[] = {
+    {.table = &fw_meta_table, .read_row = read_meta},
+    {.table = &fw_note_table, .read_row = read_note},
+    {.table = &fw_event_table, .read_row = read_event},
+    {.table = &fw_watch_table, .read_row = read_watch},
+    {.table = &fw_task_table, .allocate = allocate_tasks, .read_row = read_task},
+    {.table = &fw_dso_table, .allocate = allocate_dsos, .read_row = read_dso},
+    {.table = &fw_symbol_table, .allocate = allocate_symbols, .read_row = read_symbol},
+    {.table = &fw_source_file_table,
+     .allocate = allocate_source_files,
+     .read_row = read_source_file},
+    {.table = &fw_frame_table, .allocate = allocate_frames, .read_row = read_frame},
+    {.table = &fw_data_table, .allocate = allocate_data, .read_row = read_data},
+    {0},
+};
+
+static gboolean
+read_table(FwScan *scan, const TableReader *reader, GError **error)
+{
+  g_auto(FwScanTable) table = {0};
+
+  if (!fw_scan_measure(scan, reader->table, FW_LEAST_ROW_BYTES, &table, error))
+    return FALSE;
+  if (reader->allocate)
+    reader->allocate(scan, table.length);
+  return fw_scan_rows(scan, &table, 1, table.length - 1, reader->read_row, error);
+}
+
+static gboolean
+read_small_tables(FwScan *scan, GError **error)
+{
+  SourceFiles files = {0};
+  gboolean succeeded = TRUE;
+
+  scan->data = &files;
+  for (const TableReader *reader = readers; reader->table && succeeded; reader++)
+    succeeded = read_table(scan, reader, error);
+  scan->data = NULL;
+  g_free(files.paths);
+
+  if (succeeded && scan->profile->events->len == 0)
+    return fw_fail_damaged(scan->path, fw_event_table.name, _("rows are missing"), error);
+  return succeeded;
+}
+
+static void
+count_kept_samples(FwProfile *profile)
+{
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    present |= profile->present[i];
-    common &= profile->present[i];
-    ((FwEvent *)profile->events->pdata[profile->event[i]])->counts.kept++;
-    if (profile->present[i] & FW_BIT(TIME)) {
-      first = MIN(first, profile->column[FW_FIELD_TIME][i]);
-      last = MAX(last, profile->column[FW_FIELD_TIME][i]);
+    FwEvent *event = profile->events->pdata[profile->event[i]];
+
+    event->counts.kept++;
+  }
+}
+
+/* The session says when it started and ended, unless it was imported or interrupted. */
+static void
+find_start_and_end(FwProfile *profile)
+{
+  const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
+  const char *stated_start = fw_profile_meta(profile, FW_META_START);
+  const char *stated_end = fw_profile_meta(profile, FW_META_END);
+  gboolean all_have_times = FW_HAS(profile->common, FW_FIELD_TIME);
+  guint64 earliest = times ? G_MAXUINT64 : 0;
+  guint64 latest = 0;
+
+  for (guint32 i = 0; times && i < profile->n_samples; i++) {
+    if (all_have_times || fw_profile_has(profile, i, FW_FIELD_TIME)) {
+      earliest = MIN(earliest, times[i]);
+      latest = MAX(latest, times[i]);
     }
   }
-  profile->common = common;
-  profile->start_ns = start ? g_ascii_strtoull(start, NULL, 10) : MIN(first, last);
-  profile->end_ns = MAX(MAX(end ? g_ascii_strtoull(end, NULL, 10) : 0, last), profile->start_ns);
+  profile->start_ns = stated_start ? g_ascii_strtoull(stated_start, NULL, 10) : earliest;
+  if (stated_end)
+    latest = MAX(latest, g_ascii_strtoull(stated_end, NULL, 10));
+  profile->end_ns = MAX(latest, profile->start_ns);
+}
 
-  profile->fields |=
-      present | FW_BIT(EVENT) | (profile->datum ? FW_BIT(DATA_OBJECT) : 0) |
-      (profile->n_stacks > 1 ? FW_FIELDS_OF_STACK & ~(FW_BIT(FILE) | FW_BIT(LINE)) : 0) |
-      (present & FW_BIT(DATA_SRC) ? FW_FIELDS_MEM : 0);
-  for (guint32 i = 1; i < profile->n_tasks; i++) {
-    const FwTask *task = &profile->tasks[i];
+static gboolean
+every_sample_has(const FwProfile *profile, const FwProfileColumn *column)
+{
+  guint32 n_words = profile->n_samples / 64;
+  guint32 n_rest = profile->n_samples % 64;
 
-    profile->fields |= (task->pid >= 0 ? FW_BIT(PID) : 0) | (task->tid >= 0 ? FW_BIT(TID) : 0) |
-                       (task->uid >= 0 ? FW_FIELDS_IDENTITY : 0) | (task->comm ? FW_BIT(COMM) : 0) |
-                       (task->cgroup ? FW_BIT(CGROUP) : 0);
+  for (guint32 i = 0; i < n_words; i++)
+    if (column->present[i] != G_MAXUINT64)
+      return FALSE;
+  return column->present[n_words] == (1ULL << n_rest) - 1;
+}
+
+static gboolean
+some_task_has(const FwProfile *profile, const FwTerm *term)
+{
+  for (guint32 id = 1; id < profile->n_tasks; id++) {
+    const FwTask *task = &profile->tasks[id];
+
+    if (term->kind == FW_KIND_TEXT) {
+      if (fw_field_text(term->field, &(FwTextSource){.task = task}))
+        return TRUE;
+    } else if (fw_task_number(task, term->field) >= 0) {
+      return TRUE;
+    }
   }
+  return FALSE;
+}
+
+/* Works out which fields some samples have, and which slots all of them have. */
+static void
+find_fields(FwProfile *profile)
+{
+  for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
+    if (!profile->columns[slot].values)
+      continue;
+    profile->fields |= 1ULL << slot;
+    if (every_sample_has(profile, &profile->columns[slot]))
+      profile->common |= 1ULL << slot;
+  }
+  for (const FwTerm *term = fw_terms(); term->name; term++)
+    if ((term->traits & FW_FROM_TASK) && some_task_has(profile, term))
+      profile->fields |= 1ULL << term->field;
+
+  profile->fields |= FW_FIELDS_WITH(FW_FROM_EVENT);
+  if (profile->n_stacks > 1)
+    profile->fields |= FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_STACK);
+  if (profile->datum)
+    profile->fields |= FW_FIELDS_WITH(FW_FROM_DATA);
+  if (profile->fields & FW_BIT(DATA_SRC))
+    profile->fields |= FW_FIELDS_MEM;
 }
 
 FwProfile *
 fw_session_load(const char *path, const FwProgress *progress, GError **error)
 {
   g_autoptr(FwProfile) profile = fw_profile_new();
-  Files files = {NULL};
-  g_auto(FwScan) scan = {path, profile, &files};
-  gboolean loaded = fw_scan_open(&scan, error) && read_tables(&scan, error) &&
-                    fw_columns_load(&scan, progress, error);
+  g_auto(FwScan) scan = {.path = path, .profile = profile};
 
-  g_free(files.paths);
-  if (!loaded)
+  if (!fw_scan_open(&scan, error) || !read_small_tables(&scan, error) ||
+      !fw_columns_load(&scan, progress, error))
     return NULL;
-  survey(profile);
+  count_kept_samples(profile);
+  find_fields(profile);
+  find_start_and_end(profile);
   return g_steal_pointer(&profile);
 }

@@ -7,5 +7,6 @@
 /* @progress may be NULL. */
 FwProfile *fw_session_load(const char *path, const FwProgress *progress, GError **error);
 
-/* Makes @destination a single file. What it held before stays until the copy is whole. */
+/* Makes @destination a single file in the current format. What it held before stays until the copy
+ * is whole. */
 gboolean fw_session_copy(const char *source, const char *destination, GError **error);

@@ -1,372 +1,317 @@
 #include "session/store.h"
 
 #include "base/int-map.h"
+#include "session/inserter.h"
+#include "session/schema.h"
 #include "session/stack-set.h"
 
-/* Rows in one INSERT. Running a statement costs as much as storing a few rows. */
-#define BULK_ROWS 64
+/* The most that a frame takes in an array of callers: ten digits and a comma. */
+#define MAX_CALLER_BYTES 11
+
+/* Finishing waits up to five seconds for readers to leave. */
+#define FINISH_ATTEMPTS 250
+#define FINISH_PAUSE_US 20000
 
 struct FwStore {
   char *path;
-  sqlite3 *db;
-  GHashTable *statements; /* by their SQL */
-  GHashTable *files;      /* a source file's path to its id */
-  FwIntMap data_sources;
+  FwInserter inserter;
+  GHashTable *source_files; /* a path to its id */
+  FwIntMap data_sources;    /* those that have a row */
   FwStackSet stacks;
-  gboolean failed;
+  guint32 n_notes;
 };
 
-FwBatch *
-fw_batch_new(void)
+/* Writes the JSON array of a new run's callers, the nearest first, so that it ends just before
+ * @end. Returns its start. It is written backwards, because that is the order in which a number
+ * yields its digits, and printf would take longer than SQLite takes to store the row. */
+static char *
+write_callers(const FwStackQuery *stack, char *end)
 {
-  FwBatch batch = {
-      .dsos = g_ptr_array_new(),
-      .symbols = g_ptr_array_new(),
-      .frames = g_ptr_array_new(),
-      .tasks = g_ptr_array_new(),
-      .data = g_ptr_array_new(),
+  char *at = end - 1;
 
-      .stack_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
-      .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
-      .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
-      .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
-      .meta = g_ptr_array_new_with_free_func(g_free),
-      .notes = g_ptr_array_new_with_free_func(g_free),
-  };
-
-  return g_memdup2(&batch, sizeof batch);
-}
-
-void
-fw_batch_free(FwBatch *batch)
-{
-  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks,
-                        batch->data, batch->events,  batch->meta,   batch->notes};
-
-  for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
-    g_ptr_array_unref(lists[i]);
-
-  g_array_unref(batch->stack_frames);
-  g_array_unref(batch->samples);
-  g_array_unref(batch->details);
-  g_free(batch);
-}
-
-/* After a failure these do nothing, so that SQLite's error stays the first one. */
-static void
-execute(FwStore *store, const char *sql)
-{
-  store->failed = store->failed || sqlite3_exec(store->db, sql, NULL, NULL, NULL) != SQLITE_OK;
-}
-
-static sqlite3_stmt *
-prepare(FwStore *store, const char *sql)
-{
-  sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
-
-  if (!statement && !store->failed) {
-    store->failed = sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL) != SQLITE_OK;
-    g_hash_table_insert(store->statements, g_strdup(sql), statement);
+  *at = ']';
+  for (guint i = stack->n_known; i + 1 < stack->n_frames; i++) {
+    if (i > stack->n_known)
+      *--at = ',';
+    for (guint32 rest = stack->frames[i]; rest > 0; rest /= 10)
+      *--at = (char)('0' + rest % 10);
   }
-  return store->failed ? NULL : statement;
+  *--at = '[';
+  return at;
 }
 
-static void
-run(FwStore *store, sqlite3_stmt *statement)
+static gboolean
+has_new_frames(const FwStackQuery *stack)
 {
-  store->failed = sqlite3_step(statement) != SQLITE_DONE;
-  sqlite3_reset(statement);
+  return stack->n_known < stack->n_frames;
 }
-
-/* Each letter of @types stands for an argument: t for text, d for a double, i for a gint64, and n
- * for a gint64 that is NULL when negative. */
-static void
-insert(FwStore *store, const char *sql, const char *types, ...)
-{
-  sqlite3_stmt *statement = prepare(store, sql);
-  va_list args;
-
-  if (!statement)
-    return;
-  va_start(args, types);
-  for (int i = 1; *types; i++, types++) {
-    gint64 number = *types == 'i' || *types == 'n' ? va_arg(args, gint64) : 0;
-
-    if (*types == 't')
-      sqlite3_bind_text(statement, i, va_arg(args, const char *), -1, SQLITE_STATIC);
-    else if (*types == 'd')
-      sqlite3_bind_double(statement, i, va_arg(args, double));
-    else if (*types == 'n' && number < 0)
-      sqlite3_bind_null(statement, i);
-    else
-      sqlite3_bind_int64(statement, i, number);
-  }
-  va_end(args);
-  run(store, statement);
-}
-
-/* Binds row @row from parameter @first on. It gets each row once, in order. */
-typedef void (*BindFunc)(sqlite3_stmt *statement, int first, guint row, gpointer data);
-
-static void
-insert_bulk(FwStore *store, const char *into, int n_columns, guint n_rows, BindFunc bind,
-            gpointer data)
-{
-  for (guint row = 0; row < n_rows && !store->failed;) {
-    guint step = n_rows - row >= BULK_ROWS ? BULK_ROWS : 1;
-    g_autoptr(GString) sql = g_string_new(NULL);
-    sqlite3_stmt *statement;
-
-    /* OR FAIL spares SQLite a journal for the statement; a failure ends the transaction anyway. */
-    g_string_printf(sql, "INSERT OR FAIL INTO %s VALUES (?", into);
-    for (guint i = 1; i < step * n_columns; i++)
-      g_string_append(sql, i % n_columns ? ",?" : "),(?");
-    statement = prepare(store, g_string_append_c(sql, ')')->str);
-    for (; n_rows - row >= step && !store->failed; row += step) {
-      for (guint i = 0; i < step; i++)
-        bind(statement, 1 + (int)i * n_columns, row + i, data);
-      run(store, statement);
-    }
-  }
-}
-
-/* A frame's id and a comma. */
-#define ID_BYTES 11
 
 typedef struct {
   const FwStackQuery *next;
-  char *text; /* room for the next array */
-} Stacks;
+  char
+      *free_text; /* each array gets its own room, as SQLite reads them only after many are bound */
+} NewRuns;
 
-/* The array is written backwards, as digits are. printf would take longer than SQLite. */
 static void
-bind_stack(sqlite3_stmt *statement, int first, guint index, gpointer data)
+bind_run(sqlite3_stmt *statement, int base, guint row, gpointer data)
 {
-  Stacks *stacks = data;
-  const FwStackQuery *row = stacks->next;
-  char *end, *start;
+  NewRuns *runs = data;
+  const FwStackQuery *stack = runs->next;
+  char *start, *end;
 
-  while (row->n_known == row->n_frames)
-    row++;
-  stacks->next = row + 1;
-  start = end = stacks->text += (gsize)(row->n_frames - row->n_known) * ID_BYTES;
+  while (!has_new_frames(stack))
+    stack++;
+  end = runs->free_text + (gsize)(stack->n_frames - stack->n_known) * MAX_CALLER_BYTES;
+  start = write_callers(stack, end);
+  runs->next = stack + 1;
+  runs->free_text = end;
 
-  *--start = ']';
-  for (guint i = row->n_known; i + 1 < row->n_frames; i++) {
-    for (guint32 frame = row->frames[i]; frame; frame /= 10)
-      *--start = (char)('0' + frame % 10);
-    *--start = ',';
-  }
-  start -= row->n_frames - row->n_known == 1;
-  *start = '[';
-  sqlite3_bind_int64(statement, first, row->id);
-  sqlite3_bind_int64(statement, first + 1, row->parent);
-  sqlite3_bind_int64(statement, first + 2, row->frames[row->n_frames - 1]);
-  sqlite3_bind_text(statement, first + 3, start, (int)(end - start), SQLITE_STATIC);
+  sqlite3_bind_int64(statement, base + FW_STACK_ID, stack->id);
+  sqlite3_bind_int64(statement, base + FW_STACK_PARENT, stack->parent);
+  sqlite3_bind_int64(statement, base + FW_STACK_FRAME, stack->frames[stack->n_frames - 1]);
+  sqlite3_bind_text(statement, base + FW_STACK_CALLERS, start, (int)(end - start), SQLITE_STATIC);
 }
 
-/* Returns each sample's. */
+/* Stores the stacks that are new. Returns the stack of each sample, with its id. */
 static FwStackQuery *
 write_stacks(FwStore *store, const FwBatch *batch)
 {
-  FwStackQuery *queries = g_new(FwStackQuery, batch->samples->len + 1);
-  g_autofree char *text = g_malloc_n(batch->stack_frames->len, ID_BYTES);
-  guint n_new = 0;
+  guint n_samples = batch->samples->len;
+  FwStackQuery *stacks = g_new(FwStackQuery, n_samples + 1);
+  g_autofree char *text = g_malloc_n(batch->stack_frames->len, MAX_CALLER_BYTES);
+  NewRuns runs = {.next = stacks, .free_text = text};
+  const guint32 *frames = (const guint32 *)batch->stack_frames->data;
+  guint n_runs = 0;
 
-  for (guint i = 0, first = 0; i < batch->samples->len; first += queries[i++].n_frames)
-    queries[i] = (FwStackQuery){first ? &g_array_index(batch->stack_frames, guint32, first)
-                                      : (guint32 *)batch->stack_frames->data,
-                                g_array_index(batch->samples, FwSampleRow, i).n_frames};
-  fw_stack_set_intern(&store->stacks, queries, batch->samples->len);
-  for (guint i = 0; i < batch->samples->len; i++)
-    n_new += queries[i].n_known < queries[i].n_frames;
-  insert_bulk(store, "stack", 4, n_new, bind_stack, &(Stacks){queries, text});
-  return queries;
+  for (guint i = 0; i < n_samples; i++) {
+    guint n_frames = g_array_index(batch->samples, FwSampleRow, i).n_frames;
+
+    stacks[i] = (FwStackQuery){.frames = frames, .n_frames = n_frames};
+    /* If no sample has a stack, @frames is NULL, which must not be added to. */
+    if (n_frames > 0)
+      frames += n_frames;
+  }
+  fw_stack_set_intern(&store->stacks, stacks, n_samples);
+  for (guint i = 0; i < n_samples; i++)
+    if (has_new_frames(&stacks[i]))
+      n_runs++;
+  fw_inserter_put_many(&store->inserter, &fw_stack_table, 0, n_runs, bind_run, &runs);
+  return stacks;
 }
 
 typedef struct {
-  const GArray *rows;
-  const FwStackQuery *stacks; /* of samples */
-  guint slots[FW_N_SLOTS];    /* those that some row has */
-  int n_slots;
-} Rows;
+  const FwBatch *batch;
+  const FwStackQuery *stacks;
+} Samples;
 
 static void
-bind_optional(sqlite3_stmt *statement, int index, gboolean is_set, guint64 number)
+bind_sample(sqlite3_stmt *statement, int base, guint index, gpointer data)
 {
-  if (is_set)
-    sqlite3_bind_int64(statement, index, (gint64)number);
-  else
-    sqlite3_bind_null(statement, index);
-}
+  const Samples *samples = data;
+  const FwSampleRow *row = &g_array_index(samples->batch->samples, FwSampleRow, index);
+  FwFields slots = FW_SAMPLE_SLOTS;
 
-static void
-bind_sample(sqlite3_stmt *statement, int first, guint index, gpointer data)
-{
-  const Rows *rows = data;
-  const FwSampleRow *row = &g_array_index(rows->rows, FwSampleRow, index);
+  sqlite3_bind_int64(statement, base + FW_SAMPLE_EVENT, row->event_id);
+  sqlite3_bind_int64(statement, base + FW_SAMPLE_TASK, row->task_id);
+  fw_bind_optional(statement, base + FW_SAMPLE_STACK, row->n_frames > 0, samples->stacks[index].id);
+  for (int i = 0; i < FW_N_SAMPLE_SLOTS; i++) {
+    FwField slot = fw_take_slot(&slots);
 
-  sqlite3_bind_int64(statement, first, row->event);
-  sqlite3_bind_int64(statement, first + 1, row->task);
-  bind_optional(statement, first + 2, row->n_frames != 0, rows->stacks[index].id);
-  for (int i = 0; i < rows->n_slots; i++)
-    bind_optional(statement, first + 3 + i, FW_HAS(row->present, rows->slots[i]),
-                  row->slot[rows->slots[i]]);
-}
-
-static void
-bind_detail(sqlite3_stmt *statement, int first, guint index, gpointer data)
-{
-  const Rows *rows = data;
-  const FwDetailRow *row = &g_array_index(rows->rows, FwDetailRow, index);
-
-  sqlite3_bind_int64(statement, first, row->sample);
-  bind_optional(statement, first + 1, row->data != 0, row->data);
-  for (int i = 0; i < rows->n_slots; i++) {
-    guint slot = rows->slots[i];
-
-    if (row->has_real_values &&
-        FW_HAS(row->values.present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)), slot))
-      sqlite3_bind_double(statement, first + 2 + i,
-                          fw_value_to_real(FW_VALUE_REAL, row->values.slot[slot]));
-    else
-      bind_optional(statement, first + 2 + i, FW_HAS(row->values.present, slot),
-                    row->values.slot[slot]);
+    fw_bind_optional(statement, base + FW_SAMPLE_FIRST_SLOT + i, FW_HAS(row->present, slot),
+                     row->values[i]);
   }
-}
-
-/* @start has the table and the @n_fixed columns that come before those of @slots. */
-static void
-insert_slots(FwStore *store, const char *start, int n_fixed, FwFields slots, Rows rows,
-             BindFunc bind)
-{
-  g_autoptr(GString) into = g_string_new(start);
-
-  for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    if (FW_HAS(slots, slot)) {
-      rows.slots[rows.n_slots++] = slot;
-      g_string_append_printf(into, ", %s", fw_schema_column(slot));
-    }
-  }
-  insert_bulk(store, g_string_append_c(into, ')')->str, n_fixed + rows.n_slots, rows.rows->len,
-              bind, &rows);
 }
 
 static void
 write_samples(FwStore *store, const FwBatch *batch)
 {
   g_autofree FwStackQuery *stacks = write_stacks(store, batch);
-  FwFields present = 0;
+  Samples samples = {.batch = batch, .stacks = stacks};
 
-  for (guint i = 0; i < batch->details->len; i++) {
-    const FwValues *values = &g_array_index(batch->details, FwDetailRow, i).values;
-    guint64 source = values->slot[FW_FIELD_DATA_SRC];
-    guint32 next = store->data_sources.used + 1;
-
-    present |= values->present;
-    if ((values->present & FW_BIT(DATA_SRC)) &&
-        fw_int_map_intern(&store->data_sources, source, next) == next)
-      insert(store, "INSERT INTO data_source VALUES (?, ?, ?)", "itt", source,
-             fw_data_src_word(source, FW_FIELD_MEM_OP), fw_data_src_word(source, FW_FIELD_MEM_LVL));
-  }
-  insert_slots(store, "sample (event_id, task_id, stack_id", 3, FW_SAMPLE_SLOTS,
-               (Rows){batch->samples, stacks}, bind_sample);
-  insert_slots(store, "detail (sample_id, data_id", 2, present & FW_DETAIL_SLOTS,
-               (Rows){batch->details}, bind_detail);
+  fw_inserter_put_many(&store->inserter, &fw_sample_table, FW_SAMPLE_SLOTS, batch->samples->len,
+                       bind_sample, &samples);
 }
 
-static gint64
-file_id(FwStore *store, const char *path)
+/* Where @slot is among the values of an FwDetailRow. */
+static guint
+detail_position(FwField slot)
 {
-  guint id = path ? GPOINTER_TO_UINT(g_hash_table_lookup(store->files, path)) : 0;
+  FwFields lower_slots = (1ULL << slot) - 1;
 
-  if (path && !id) {
-    id = g_hash_table_size(store->files) + 1;
-    g_hash_table_insert(store->files, g_strdup(path), GUINT_TO_POINTER(id));
-    insert(store, "INSERT INTO source_file (path) VALUES (?)", "t", path);
+  return __builtin_popcountll(FW_DETAIL_SLOTS & lower_slots);
+}
+
+/* Only the slots that some row of the batch has are bound. */
+typedef struct {
+  const GArray *rows;
+  int n_slots;
+  FwField slots[FW_N_DETAIL_SLOTS];
+  guint positions[FW_N_DETAIL_SLOTS];
+} Details;
+
+static void
+bind_detail(sqlite3_stmt *statement, int base, guint index, gpointer data)
+{
+  const Details *details = data;
+  const FwDetailRow *row = &g_array_index(details->rows, FwDetailRow, index);
+  FwFields reals = row->has_real_values ? row->present & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE)) : 0;
+
+  sqlite3_bind_int64(statement, base + FW_DETAIL_SAMPLE, row->sample_id);
+  fw_bind_optional(statement, base + FW_DETAIL_DATA, row->data_id != 0, row->data_id);
+  for (int i = 0; i < details->n_slots; i++) {
+    int parameter = base + FW_DETAIL_FIRST_SLOT + i;
+    FwField slot = details->slots[i];
+    guint64 value = row->values[details->positions[i]];
+
+    if (FW_HAS(reals, slot))
+      sqlite3_bind_double(statement, parameter, fw_value_to_real(FW_VALUE_REAL, value));
+    else
+      fw_bind_optional(statement, parameter, FW_HAS(row->present, slot), value);
   }
-  return id ? (gint64)id : -1;
 }
 
 static void
+write_data_source_once(FwStore *store, guint64 data_src)
+{
+  FwDataSourceRow row = {.data_src = data_src};
+
+  if (fw_int_map_get(&store->data_sources, data_src))
+    return;
+  fw_int_map_intern(&store->data_sources, data_src, TRUE);
+  row.mem_op = fw_data_src_word(data_src, FW_FIELD_MEM_OP);
+  row.mem_lvl = fw_data_src_word(data_src, FW_FIELD_MEM_LVL);
+  fw_inserter_put(&store->inserter, &fw_data_source_table, &row);
+}
+
+static void
+write_details(FwStore *store, const FwBatch *batch)
+{
+  guint data_src_position = detail_position(FW_FIELD_DATA_SRC);
+  Details details = {.rows = batch->details};
+  FwFields used = 0;
+
+  for (guint i = 0; i < batch->details->len; i++) {
+    const FwDetailRow *row = &g_array_index(batch->details, FwDetailRow, i);
+
+    used |= row->present & FW_DETAIL_SLOTS;
+    if (row->present & FW_BIT(DATA_SRC))
+      write_data_source_once(store, row->values[data_src_position]);
+  }
+  for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
+    if (FW_HAS(used, slot)) {
+      details.slots[details.n_slots] = slot;
+      details.positions[details.n_slots] = detail_position(slot);
+      details.n_slots++;
+    }
+  }
+  fw_inserter_put_many(&store->inserter, &fw_detail_table, used, batch->details->len, bind_detail,
+                       &details);
+}
+
+/* Returns the id of the source file @path, and stores it if it is new. */
+static guint32
+intern_source_file(FwStore *store, const char *path)
+{
+  FwTextRow row = {.id = GPOINTER_TO_UINT(g_hash_table_lookup(store->source_files, path)),
+                   .text = path};
+
+  if (row.id == 0) {
+    row.id = g_hash_table_size(store->source_files) + 1;
+    g_hash_table_insert(store->source_files, g_strdup(path), GUINT_TO_POINTER(row.id));
+    fw_inserter_put(&store->inserter, &fw_source_file_table, &row);
+  }
+  return row.id;
+}
+
+static void
+write_symbol(FwStore *store, const FwSymbol *symbol)
+{
+  FwSymbolRow row = {.symbol = *symbol, .dso_id = symbol->dso ? symbol->dso->id : 0};
+
+  fw_inserter_put(&store->inserter, &fw_symbol_table, &row);
+}
+
+static void
+write_frame(FwStore *store, const FwFrame *frame)
+{
+  FwFrameRow row = {.frame = *frame, .symbol_id = frame->symbol->id, .line = -1};
+
+  if (frame->file) {
+    row.file_id = intern_source_file(store, frame->file);
+    row.line = frame->line;
+  }
+  fw_inserter_put(&store->inserter, &fw_frame_table, &row);
+}
+
+/* Stores what the samples refer to, apart from their stacks and events. */
+static void
 write_names(FwStore *store, const FwBatch *batch)
 {
-  for (guint i = 0; i < batch->dsos->len; i++) {
-    const FwDso *dso = batch->dsos->pdata[i];
-
-    insert(store, "INSERT INTO dso VALUES (NULL, ?, ?, ?, ?, ?)", "tttii", dso->name, dso->path,
-           dso->build_id, (gint64)dso->is_kernel, (gint64)dso->was_read);
-  }
-  for (guint i = 0; i < batch->symbols->len; i++) {
-    const FwSymbol *symbol = batch->symbols->pdata[i];
-
-    insert(store, "INSERT INTO symbol VALUES (NULL,?,?,?)", "tni", symbol->name,
-           symbol->dso ? (gint64)symbol->dso->id : -1, (gint64)symbol->is_named);
-  }
-  for (guint i = 0; i < batch->frames->len; i++) {
-    const FwFrame *frame = batch->frames->pdata[i];
-
-    insert(store, "INSERT INTO frame VALUES (NULL, ?, ?, ?, ?, ?)", "iinni",
-           (gint64)frame->symbol->id, frame->address, file_id(store, frame->file),
-           frame->file ? (gint64)frame->line : -1, (gint64)frame->is_inlined);
-  }
-  for (guint i = 0; i < batch->data->len; i++) {
-    const FwData *data = batch->data->pdata[i];
-
-    insert(store, "INSERT INTO data VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", "itttiii",
-           (gint64)data->kind, data->object, data->path, data->rest, data->base, data->stride,
-           data->size);
-  }
-  for (guint i = 0; i < batch->tasks->len; i++) {
-    const FwTask *task = batch->tasks->pdata[i];
-
-    insert(store, "INSERT INTO task VALUES (NULL,?,?,?,?,?,?)", "nnnntt", task->pid, task->tid,
-           task->uid, task->gid, task->comm, task->cgroup);
-  }
+  for (guint i = 0; i < batch->dsos->len; i++)
+    fw_inserter_put(&store->inserter, &fw_dso_table, batch->dsos->pdata[i]);
+  for (guint i = 0; i < batch->symbols->len; i++)
+    write_symbol(store, batch->symbols->pdata[i]);
+  for (guint i = 0; i < batch->frames->len; i++)
+    write_frame(store, batch->frames->pdata[i]);
+  for (guint i = 0; i < batch->data->len; i++)
+    fw_inserter_put(&store->inserter, &fw_data_table, batch->data->pdata[i]);
+  for (guint i = 0; i < batch->tasks->len; i++)
+    fw_inserter_put(&store->inserter, &fw_task_table, batch->tasks->pdata[i]);
 }
 
 static void
 write_event(FwStore *store, const FwEvent *event)
 {
-  guint64 unknown = event->has_count ? 0 : G_MAXUINT64;
-  const FwCounts *counts = &event->counts;
-  const FwWatch *watch = &event->watch;
+  FwEventRow row = {
+      .id = event->index + 1,
+      .event = *event,
+      .count = event->has_count ? (gint64)event->count : -1,
+      .time_enabled = event->has_count ? (gint64)event->time_enabled : -1,
+      .time_running = event->has_count ? (gint64)event->time_running : -1,
+  };
 
-  if (watch->access)
-    insert(store, "REPLACE INTO watch VALUES (?,?,?,?,?,?,?,?)", "iiiiiitt",
-           (gint64)event->index + 1, (gint64)watch->access, watch->address, watch->length,
-           (gint64)watch->type, (gint64)watch->value_bytes, watch->object, watch->labels);
+  fw_inserter_put(&store->inserter, &fw_event_table, &row);
+  if (event->watch.access)
+    fw_inserter_put(&store->inserter, &fw_watch_table,
+                    &(FwWatchRow){.event_id = row.id, .watch = event->watch});
+}
 
-  insert(store,
-         "REPLACE INTO event (" FW_EVENT_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-         "ittdtttttiiiiiiinnn", (gint64)event->index + 1, event->name, event->unit, event->scale,
-         event->filter, event->kernel_filter, event->cpus, event->addr_source, event->call_graph,
-         event->frequency, event->period, counts->filtered, counts->filtered_in_kernel,
-         counts->kept, counts->lost, event->throttled, event->count | unknown,
-         event->time_enabled | unknown, event->time_running | unknown);
+static void
+write_meta_and_notes(FwStore *store, const FwBatch *batch)
+{
+  for (guint i = 0; i < batch->meta->len; i += 2) {
+    FwMetaRow row = {.key = batch->meta->pdata[i], .value = batch->meta->pdata[i + 1]};
+
+    fw_inserter_put(&store->inserter, &fw_meta_table, &row);
+  }
+  for (guint i = 0; i < batch->notes->len; i++) {
+    FwTextRow row = {.id = store->n_notes + 1, .text = batch->notes->pdata[i]};
+
+    fw_inserter_put(&store->inserter, &fw_note_table, &row);
+    store->n_notes++;
+  }
+}
+
+static gboolean
+check(const FwStore *store, GError **error)
+{
+  if (store->inserter.failed)
+    return fw_fail_to_write(store->inserter.db, store->path, error);
+  return TRUE;
 }
 
 gboolean
 fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
 {
-  execute(store, "BEGIN");
+  fw_inserter_execute(&store->inserter, "BEGIN");
   write_names(store, batch);
   write_samples(store, batch);
+  write_details(store, batch);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
-  for (guint i = 0; i < batch->meta->len; i += 2)
-    insert(store, "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-           "tt", batch->meta->pdata[i], batch->meta->pdata[i + 1]);
-  for (guint i = 0; i < batch->notes->len; i++)
-    insert(store, "INSERT INTO note (text) VALUES (?)", "t", batch->notes->pdata[i]);
-  execute(store, "COMMIT");
-  return !store->failed || fw_fail_to_write(store->db, store->path, error);
-}
-
-static void
-finalize(gpointer statement)
-{
-  sqlite3_finalize(statement);
+  write_meta_and_notes(store, batch);
+  fw_inserter_execute(&store->inserter, "COMMIT");
+  return check(store, error);
 }
 
 static gboolean
@@ -379,60 +324,81 @@ is_empty(sqlite3 *db)
   return file && file->pMethods->xFileSize(file, &size) == SQLITE_OK && size == 0;
 }
 
+static gboolean
+create_session(FwStore *store, gboolean is_live, GError **error)
+{
+  FwInserter *inserter = &store->inserter;
+  int flags = SQLITE_OPEN_READWRITE;
+
+  /* The recorder's path has no links. If a link or another file has taken its place, that must stay
+   * as it is. */
+  if (is_live)
+    flags |= SQLITE_OPEN_NOFOLLOW;
+  if (fw_database_open(store->path, flags, &inserter->db) != SQLITE_OK || !is_empty(inserter->db))
+    return fw_fail_to_write(inserter->db, store->path, error);
+
+  fw_inserter_execute(inserter, "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY");
+  if (!check(store, error) || !fw_schema_update(inserter->db, store->path, error))
+    return FALSE;
+  fw_inserter_execute(inserter,
+                      is_live ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = OFF");
+  return check(store, error);
+}
+
 FwStore *
 fw_store_new(const char *path, gboolean is_live, GError **error)
 {
   FwStore *store = g_new0(FwStore, 1);
-  g_autofree char *identity = g_strdup_printf(
-      "PRAGMA application_id = %d; PRAGMA user_version = %d", FW_APPLICATION_ID, FW_FORMAT_VERSION);
 
   store->path = g_strdup(path);
-  store->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
-  store->files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  /* The recorder's path has no links, and whatever else takes its place must stay as it is. */
-  store->failed = fw_sqlite_open(path, SQLITE_OPEN_READWRITE | (is_live ? SQLITE_OPEN_NOFOLLOW : 0),
-                                 &store->db) != SQLITE_OK ||
-                  !is_empty(store->db);
-  execute(store, "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; BEGIN");
-  execute(store, identity);
-  execute(store, fw_schema_sql());
-  execute(store, "COMMIT");
-  execute(store, is_live ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = OFF");
-  if (store->failed) {
-    fw_fail_to_write(store->db, path, error);
-    g_clear_pointer(&store, fw_store_free);
+  store->source_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  fw_inserter_init(&store->inserter);
+  if (!create_session(store, is_live, error)) {
+    fw_store_free(store);
+    return NULL;
   }
   return store;
+}
+
+/* SQLite's own timeout does not apply to leaving WAL mode, so this waits for readers itself. */
+static int
+leave_wal_mode(sqlite3 *db)
+{
+  for (int attempt = 1;; attempt++) {
+    int status = sqlite3_exec(db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+
+    if (status != SQLITE_BUSY || attempt == FINISH_ATTEMPTS)
+      return status;
+    g_usleep(FINISH_PAUSE_US);
+  }
 }
 
 gboolean
 fw_store_finish(FwStore *store, GError **error)
 {
-  int status = SQLITE_BUSY;
+  FwInserter *inserter = &store->inserter;
+  int status;
 
-  g_hash_table_remove_all(store->statements);
-  execute(store, "PRAGMA synchronous = NORMAL");
-  /* Leaving WAL mode does not wait for readers by itself. If one stays, the file is whole all the
-   * same, and the last to close it removes the log. */
-  for (int attempt = 0; !store->failed && status == SQLITE_BUSY && attempt < 250; attempt++) {
-    g_usleep(attempt ? 20000 : 0);
-    status = sqlite3_exec(store->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
-  }
+  fw_inserter_drop_statements(inserter);
+  fw_inserter_execute(inserter, "PRAGMA synchronous = NORMAL");
+  if (!check(store, error))
+    return FALSE;
+  status = leave_wal_mode(inserter->db);
+  /* If a reader stays, the session is whole all the same. The last to close it removes the log. */
   if (status == SQLITE_BUSY)
-    execute(store, "PRAGMA wal_checkpoint(PASSIVE)");
-  else
-    store->failed |= status != SQLITE_OK;
-  return !store->failed || fw_fail_to_write(store->db, store->path, error);
+    fw_inserter_execute(inserter, "PRAGMA wal_checkpoint(PASSIVE)");
+  else if (status != SQLITE_OK)
+    inserter->failed = TRUE;
+  return check(store, error);
 }
 
 void
 fw_store_free(FwStore *store)
 {
-  g_hash_table_unref(store->statements);
-  g_hash_table_unref(store->files);
+  fw_inserter_clear(&store->inserter);
+  g_hash_table_unref(store->source_files);
   fw_stack_set_clear(&store->stacks);
   fw_int_map_clear(&store->data_sources);
-  sqlite3_close_v2(store->db);
   g_free(store->path);
   g_free(store);
 }

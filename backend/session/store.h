@@ -2,33 +2,7 @@
  * own thread is the only one that uses a store. */
 #pragma once
 
-#include "session/schema.h"
-
-typedef struct {
-  guint32 event, task, n_frames;
-  guint32 present;
-  guint64 slot[FW_FIELD_PERIOD + 1];
-} FwSampleRow;
-
-typedef struct {
-  guint32 sample, data;
-  gboolean has_real_values;
-  FwValues values;
-} FwDetailRow;
-
-/* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
-typedef struct {
-  GPtrArray *dsos, *symbols, *frames, *tasks, *data;
-  GArray *stack_frames; /* guint32: each sample's in turn, the outermost first */
-  GArray *samples;      /* FwSampleRow */
-  GArray *details;      /* FwDetailRow */
-  GPtrArray *events;    /* copies of all */
-  GPtrArray *meta;      /* a key, then its value */
-  GPtrArray *notes;
-} FwBatch;
-
-FwBatch *fw_batch_new(void);
-void fw_batch_free(FwBatch *batch);
+#include "session/batch.h"
 
 typedef struct FwStore FwStore;
 
@@ -36,6 +10,6 @@ typedef struct FwStore FwStore;
  * crash. */
 FwStore *fw_store_new(const char *path, gboolean is_live, GError **error);
 gboolean fw_store_write(FwStore *store, const FwBatch *batch, GError **error);
-/* Leaves one file, on the disk. */
+/* Folds the write-ahead log into the session, so that it is a single file. */
 gboolean fw_store_finish(FwStore *store, GError **error);
 void fw_store_free(FwStore *store);

@@ -2,22 +2,24 @@
 
 #include "session/store.h"
 
+/* A batch is committed when it has this many samples or frames. The caller waits while more than a
+ * few batches are not stored yet, which bounds the memory that they take. */
 #define BATCH_SAMPLES 16384
 #define BATCH_FRAMES 500000
 #define MAX_WAITING_BATCHES 4
 
 struct FwWriter {
-  FwSink sink;
+  FwSink sink; /* first, so that a pointer to it is a pointer to the writer */
   GPtrArray *events;
   FwBatch *batch;
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_data, n_samples;
 
   FwStore *store;
   GThreadPool *thread;
-  GMutex lock; /* of what follows */
+  GMutex lock; /* guards what follows */
   GCond stored;
-  guint waiting;
-  GError *error;
+  guint waiting; /* batches that are not stored yet */
+  GError *error; /* the first failure */
 };
 
 static void
@@ -36,6 +38,7 @@ store_batch(gpointer batch, gpointer data)
   g_mutex_unlock(&writer->lock);
 }
 
+/* Waits until at most @waiting batches are left, and reports any failure so far. */
 static gboolean
 wait_until(FwWriter *writer, guint waiting, GError **error)
 {
@@ -73,73 +76,96 @@ fw_writer_sync(FwWriter *writer, GError **error)
   return wait_until(writer, 0, error);
 }
 
-static void
-number_frame(FwWriter *writer, FwFrame *frame)
+/* Puts @object into the batch's @list of new ones. Returns its id, the next after @count. */
+static guint32
+add_new(GPtrArray *list, gpointer object, guint32 *count)
 {
-  FwSymbol *symbol = frame->symbol;
-
-  if (symbol->dso && !symbol->dso->id) {
-    symbol->dso->id = ++writer->n_dsos;
-    g_ptr_array_add(writer->batch->dsos, symbol->dso);
-  }
-  if (!symbol->id) {
-    symbol->id = ++writer->n_symbols;
-    g_ptr_array_add(writer->batch->symbols, symbol);
-  }
-  frame->id = ++writer->n_frames;
-  g_ptr_array_add(writer->batch->frames, frame);
+  g_ptr_array_add(list, object);
+  *count += 1;
+  return *count;
 }
 
 static void
-add_frames(FwWriter *writer, const FwSample *sample)
+add_new_frame(FwWriter *writer, FwFrame *frame)
+{
+  FwSymbol *symbol = frame->symbol;
+
+  if (symbol->dso && !symbol->dso->id)
+    symbol->dso->id = add_new(writer->batch->dsos, symbol->dso, &writer->n_dsos);
+  if (!symbol->id)
+    symbol->id = add_new(writer->batch->symbols, symbol, &writer->n_symbols);
+  frame->id = add_new(writer->batch->frames, frame, &writer->n_frames);
+}
+
+/* A sample has its leaf first, and the batch has the outermost frame first. */
+static void
+add_stack(FwWriter *writer, const FwSample *sample)
 {
   GArray *all = writer->batch->stack_frames;
-  guint end = g_array_set_size(all, all->len + sample->n_frames)->len;
-  guint32 *ids = (guint32 *)all->data;
+  guint end = all->len + sample->n_frames;
+  guint32 *ids;
 
+  g_array_set_size(all, end);
+  ids = (guint32 *)all->data;
   for (guint depth = 0; depth < sample->n_frames; depth++) {
     FwFrame *frame = sample->frames[depth];
 
     if (G_UNLIKELY(!frame->id))
-      number_frame(writer, frame);
+      add_new_frame(writer, frame);
     ids[end - 1 - depth] = frame->id;
   }
+}
+
+/* Copies the numbers of @slots into @packed, one after the other. */
+static inline void
+pack_slots(const FwValues *values, FwFields slots, guint64 *packed)
+{
+  for (guint i = 0; slots; i++)
+    packed[i] = values->slot[fw_take_slot(&slots)];
 }
 
 static void
 add_detail(FwWriter *writer, const FwSample *sample)
 {
-  if (sample->data && !sample->data->id) {
-    sample->data->id = ++writer->n_data;
-    g_ptr_array_add(writer->batch->data, sample->data);
+  FwData *data = sample->data;
+  FwDetailRow row = {
+      .sample_id = writer->n_samples,
+      .has_real_values = sample->event->watch.type == FW_VALUE_REAL,
+      .present = sample->values.present,
+  };
+
+  if (data) {
+    if (!data->id)
+      data->id = add_new(writer->batch->data, data, &writer->n_data);
+    row.data_id = data->id;
   }
-  g_array_append_vals(writer->batch->details,
-                      &(FwDetailRow){writer->n_samples, sample->data ? sample->data->id : 0,
-                                     sample->event->watch.type == FW_VALUE_REAL, sample->values},
-                      1);
+  pack_slots(&sample->values, FW_DETAIL_SLOTS, row.values);
+  g_array_append_val(writer->batch->details, row);
 }
 
 static void
 add_sample(FwSink *sink, const FwSample *sample)
 {
   FwWriter *writer = (FwWriter *)sink;
-  FwSampleRow row = {.event = sample->event->index + 1,
-                     .n_frames = sample->n_frames,
-                     .present = sample->values.present};
+  FwSampleRow row = {
+      .event_id = sample->event->index + 1,
+      .n_frames = sample->n_frames,
+      .present = sample->values.present,
+  };
 
-  if (!sample->task->id) {
-    sample->task->id = ++writer->n_tasks;
-    g_ptr_array_add(writer->batch->tasks, sample->task);
-  }
-
-  add_frames(writer, sample);
-  row.task = sample->task->id;
-  memcpy(row.slot, sample->values.slot, sizeof row.slot);
+  if (!sample->task->id)
+    sample->task->id = add_new(writer->batch->tasks, sample->task, &writer->n_tasks);
+  row.task_id = sample->task->id;
+  pack_slots(&sample->values, FW_SAMPLE_SLOTS, row.values);
   g_array_append_val(writer->batch->samples, row);
   writer->n_samples++;
+
+  add_stack(writer, sample);
   if (sample->values.present & FW_DETAIL_SLOTS)
     add_detail(writer, sample);
   sample->event->counts.kept++;
+
+  /* A failure is remembered, and the caller's next commit or check reports it. */
   if (writer->batch->samples->len >= BATCH_SAMPLES ||
       writer->batch->stack_frames->len >= BATCH_FRAMES)
     fw_writer_commit(writer, NULL);
@@ -239,6 +265,7 @@ gboolean
 fw_writer_finish(FwWriter *writer, GError **error)
 {
   fw_writer_set_meta(writer, FW_META_STATE, "complete");
-  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error) &&
-         fw_store_finish(writer->store, error);
+  if (!fw_writer_commit(writer, error) || !fw_writer_sync(writer, error))
+    return FALSE;
+  return fw_store_finish(writer->store, error);
 }

@@ -3,17 +3,24 @@
 #include "analysis/select/match.h"
 #include "session/session.h"
 
+#define N_ROUNDS 9
+
 int
 main(int argc, char **argv)
 {
   g_autoptr(FwProfile) profile = fw_session_load(argv[1], NULL, NULL);
   g_autoptr(FwFilter) filter = fw_filter_parse("time > 1s && ip & 0x10", NULL, NULL);
+  const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
+  const guint64 *ips = fw_profile_wide_column(profile, FW_FIELD_IP);
 
-  for (int round = 0; round < 9; round++) {
-    guint64 start = fw_now_ns(), sum = 0, middle;
+  for (int round = 0; round < N_ROUNDS; round++) {
+    guint64 start = fw_now_ns();
+    guint64 sum = 0;
+    guint64 middle;
 
     for (guint32 i = 0; i < profile->n_samples; i++)
-      sum += profile->column[FW_FIELD_TIME][i] + profile->column[FW_FIELD_IP][i];
+      sum += times[i] + ips[i];
+    /* This keeps the compiler from dropping the sum. */
     __asm__ volatile("" : : "r"(sum) : "memory");
     middle = fw_now_ns();
     g_free(fw_match(profile, filter));

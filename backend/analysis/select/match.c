@@ -1,259 +1,422 @@
+/* Matching a filter against a loaded profile.
+ *
+ * Walking the filter's tree for each sample would spend its time on branches and on comparing the
+ * same text again and again. So the tree is walked once. Each comparison makes one pass over one
+ * column and gives a bit for each sample, and `&&`, `||` and `!` combine those 64 at a time.
+ *
+ * A comparison of numbers is the range test that the kernel uses too. A comparison on a task, a
+ * stack or the name of data is first decided once for each of those, in an array of verdicts, and
+ * the pass over the samples only looks the verdict up. A stack's parent has a lower id, so the
+ * verdict for a stack can build on that for its parent.
+ *
+ * The cost is one pass over the samples for each comparison, on several cores for a large profile.
+ * The result must be what fw_program_may_keep() gives for the same sample while it is recorded. */
 #include "analysis/select/match.h"
 
 #include "base/bulk.h"
 #include "filter/compare.h"
 
-/* Sets each sample's bit to @test, which may use the sample's index `i`. */
-#define FILL_PART(bits, from, to, test)                                                            \
-  for (gsize start_ = (from); start_ < (to); start_ += 64) {                                       \
-    guint64 word_ = 0;                                                                             \
+/* Sets the bit of each sample in @from..@to to @test, which is 0 or 1, and may use the sample's
+ * index `i`. It is a macro so that the test is compiled into the loop, and it gathers a whole word
+ * in a register before storing it. The plain version is: if (test) bits[i / 64] |= 1 << i % 64. */
+#define FILL_BITS(bits, from, to, test)                                                            \
+  G_STMT_START                                                                                     \
+  {                                                                                                \
+    for (gsize start_ = (from); start_ < (to); start_ += 64) {                                     \
+      gsize end_ = MIN(start_ + 64, to);                                                           \
+      guint64 word_ = 0;                                                                           \
                                                                                                    \
-    _Pragma("GCC unroll 8") for (gsize i = start_, end_ = MIN(start_ + 64, to); i < end_; i++)     \
-        word_ |= (guint64)(test) << (i - start_);                                                  \
-    (bits)[start_ / 64] = word_;                                                                   \
-  }
-#define FILL(profile, bits, test) FILL_PART(bits, 0, (profile)->n_samples, test)
+      _Pragma("GCC unroll 8") for (gsize i = start_; i < end_; i++) word_ |= (guint64)(test)       \
+                                                                             << (i - start_);      \
+      (bits)[start_ / 64] = word_;                                                                 \
+    }                                                                                              \
+  }                                                                                                \
+  G_STMT_END
 
 typedef struct {
-  const FwProfile *profile;
+  const FwProfileColumn *column;
   struct fw_range range;
-  guint field;
+  FwField field;
   guint64 *bits;
-} Numbers;
+} ColumnPass;
 
 static void
-match_numbers(gpointer data, guint part, gsize from, gsize to)
+match_column_part(gpointer data, guint part, gsize from, gsize to)
 {
-  const Numbers numbers = *(Numbers *)data;
-  guint slot = fw_field_slot(numbers.field);
-  const guint64 *column = numbers.profile->column[slot];
-  const guint32 *present = numbers.profile->present;
+  /* These copies tell the compiler that storing bits does not change them. */
+  const ColumnPass pass = *(ColumnPass *)data;
+  const FwProfileColumn column = *pass.column;
+  const guint64 *values64 = column.values;
+  const guint32 *values32 = column.values;
+  const guint16 *values16 = column.values;
+  const guint8 *values8 = column.values;
 
-  if (numbers.field != slot)
-    FILL_PART(numbers.bits, from, to,
-              (present[i] >> slot) &
-                  fw_range_has(&numbers.range, fw_data_src_part(column[i], numbers.field)))
-  else if (FW_HAS(numbers.profile->common, slot))
-    FILL_PART(numbers.bits, from, to, fw_range_has(&numbers.range, column[i]))
+  if (pass.field != fw_field_slot(pass.field))
+    FILL_BITS(pass.bits, from, to,
+              fw_range_has(&pass.range, fw_data_src_part(values64[i], pass.field)));
+  else if (column.width == sizeof(guint64))
+    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values64[i]));
+  else if (column.width == sizeof(guint32))
+    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values32[i]));
+  else if (column.width == sizeof(guint16))
+    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values16[i]));
   else
-    FILL_PART(numbers.bits, from, to,
-              (present[i] >> slot) & fw_range_has(&numbers.range, column[i]))
+    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values8[i]));
+
+  /* A comparison is false for a sample that lacks the field. */
+  for (gsize start = from; start < to; start += 64)
+    pass.bits[start / 64] &= column.present[start / 64];
 }
 
 static void
 match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
 {
-  guint field = comparison->term->field;
+  FwField field = comparison->term->field;
+  ColumnPass pass = {
+      .column = &profile->columns[fw_field_slot(field)],
+      .range = fw_comparison_range(comparison, (FwBasis){.start_ns = profile->start_ns}),
+      .field = field,
+      .bits = bits,
+  };
 
-  if (profile->column[fw_field_slot(field)])
-    fw_bulk_pass(profile->n_samples, match_numbers,
-                 &(Numbers){profile, fw_comparison_range(comparison, (FwBasis){profile->start_ns}),
-                            field, bits});
+  if (pass.column->values)
+    fw_bulk_pass(profile->n_samples, match_column_part, &pass);
 }
 
+/* A comparison of a watched value, for one event. */
 typedef struct {
-  const guint8 *holds;
-  const guint32 *keys;
-  guint64 *bits;
-} Verdicts;
+  gboolean has_values;
+  struct fw_range range;
+} WatchedRange;
 
-static void
-match_keys(gpointer data, guint part, gsize from, gsize to)
+static inline gboolean
+watched_value_matches(const FwProfile *profile, guint32 sample, FwField field,
+                      const WatchedRange *watched, gboolean if_uncertain)
 {
-  const Verdicts verdicts = *(Verdicts *)data;
+  guint64 source;
 
-  FILL_PART(verdicts.bits, from, to, verdicts.holds[verdicts.keys[i]])
+  if (!watched->has_values)
+    return FALSE;
+  source = fw_profile_value(profile, sample, FW_FIELD_VALUE_SOURCE);
+  if (source == 0 || (source & FW_SOURCE_UNCERTAIN))
+    return if_uncertain;
+  return fw_profile_has(profile, sample, field) &&
+         fw_range_has(&watched->range, fw_profile_value(profile, sample, field));
 }
 
-/* A hit whose value is uncertain, or was not learnt, goes the way that keeps it, as while
- * recording. */
+/* If a hit's value is uncertain or was not learnt, the answer is the one that keeps the hit, as it
+ * is while recording. That is "false" under an odd number of negations. */
 static void
-match_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
-            guint64 *bits)
+match_watched_value(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
+                    guint64 *bits)
 {
-  g_autofree struct fw_range *ranges = g_new0(struct fw_range, profile->events->len);
-  g_autofree guint8 *has_values = g_new0(guint8, profile->events->len);
-  const guint64 *column = profile->column[comparison->term->field],
-                *source = profile->column[FW_FIELD_VALUE_SOURCE];
+  g_autofree WatchedRange *by_event = g_new0(WatchedRange, profile->events->len);
+  FwField field = comparison->term->field;
 
   for (guint i = 0; i < profile->events->len; i++) {
-    const FwWatch *watch = &((FwEvent *)profile->events->pdata[i])->watch;
+    const FwEvent *event = profile->events->pdata[i];
 
-    ranges[i] = fw_comparison_range(comparison, (FwBasis){0, watch->type});
-    has_values[i] = fw_watch_has_values(watch);
+    by_event[i].has_values = fw_watch_has_values(&event->watch);
+    by_event[i].range = fw_comparison_range(comparison, (FwBasis){.value_type = event->watch.type});
   }
-  FILL(profile, bits,
-       has_values[profile->event[i]] &&
-           (!source || !source[i] || (source[i] & FW_SOURCE_UNCERTAIN)
-                ? !is_negated
-                : FW_HAS(profile->present[i], comparison->term->field) &&
-                      fw_range_has(&ranges[profile->event[i]], column[i])))
+  FILL_BITS(bits, 0, profile->n_samples,
+            watched_value_matches(profile, i, field, &by_event[profile->event[i]], !is_negated));
+}
+
+static void
+match_event(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  g_autofree guint8 *verdicts = g_new0(guint8, profile->events->len);
+
+  for (guint i = 0; i < profile->events->len; i++)
+    verdicts[i] = fw_comparison_holds_for_text(comparison,
+                                               (FwTextSource){.event = profile->events->pdata[i]});
+  FILL_BITS(bits, 0, profile->n_samples, verdicts[profile->event[i]]);
 }
 
 static guint8 *
 judge_tasks(const FwProfile *profile, const FwFilter *comparison)
 {
-  FwField field = comparison->term->field;
-  gboolean is_text = comparison->term->kind == FW_KIND_TEXT;
-  struct fw_range range =
-      is_text ? (struct fw_range){0} : fw_comparison_range(comparison, (FwBasis){0});
-  guint8 *holds = g_new0(guint8, profile->n_tasks);
+  guint8 *verdicts = g_new0(guint8, profile->n_tasks);
+  struct fw_range range;
 
-  for (guint32 id = 1; id < profile->n_tasks; id++) {
-    const FwTask *task = &profile->tasks[id];
-
-    if (is_text)
-      holds[id] =
-          fw_comparison_holds(comparison, field == FW_FIELD_COMM ? task->comm : task->cgroup);
-    else
-      holds[id] =
-          fw_task_number(task, field) >= 0 && fw_range_has(&range, fw_task_number(task, field));
+  if (comparison->term->kind == FW_KIND_TEXT) {
+    for (guint32 id = 1; id < profile->n_tasks; id++)
+      verdicts[id] =
+          fw_comparison_holds_for_text(comparison, (FwTextSource){.task = &profile->tasks[id]});
+    return verdicts;
   }
-  return holds;
+  range = fw_comparison_range(comparison, (FwBasis){0});
+  for (guint32 id = 1; id < profile->n_tasks; id++) {
+    gint64 number = fw_task_number(&profile->tasks[id], comparison->term->field);
+
+    verdicts[id] = number >= 0 && fw_range_has(&range, number);
+  }
+  return verdicts;
 }
 
+/* Asks @judge once for each symbol, and returns the answer for each frame. */
 static guint8 *
-judge_symbols(const FwProfile *profile, const FwFilter *comparison)
+judge_frames_by_symbol(const FwProfile *profile, const FwFilter *comparison,
+                       gboolean (*judge)(const FwFilter *comparison, FwTextSource source))
 {
-  gboolean any_frame = comparison->term->field == FW_FIELD_STACK;
-  gboolean by_name = !FW_HAS(FW_BIT(FILE) | FW_BIT(LINE), comparison->term->field);
   g_autofree guint8 *by_symbol = g_new0(guint8, profile->n_symbols);
-  g_autofree guint8 *by_frame = g_new0(guint8, profile->n_frames);
-  guint8 *holds = g_new0(guint8, profile->n_stacks);
+  guint8 *by_frame = g_new0(guint8, profile->n_frames);
 
-  for (guint32 id = 1; by_name && id < profile->n_symbols; id++)
-    by_symbol[id] =
-        any_frame ? fw_comparison_finds(comparison, profile->symbols[id].name)
-                  : fw_comparison_holds_for_frame(comparison, &(FwFrame){&profile->symbols[id]});
+  for (guint32 id = 1; id < profile->n_symbols; id++)
+    by_symbol[id] = judge(comparison, (FwTextSource){.symbol = &profile->symbols[id]});
   for (guint32 id = 1; id < profile->n_frames; id++)
-    by_frame[id] = by_name ? by_symbol[profile->frames[id].symbol->id]
-                           : fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
-  for (guint32 id = 1; id < profile->n_stacks; id++)
-    holds[id] =
-        by_frame[profile->stacks[id].frame] | (any_frame & holds[profile->stacks[id].parent]);
-  for (guint32 id = 1; any_frame && comparison->op == FW_OP_NE && id < profile->n_stacks; id++)
-    holds[id] = !holds[id];
-  return holds;
+    by_frame[id] = by_symbol[profile->frames[id].symbol->id];
+  return by_frame;
 }
 
-/* For each stack, how much of the comparison's plain beginning its path has spelled, or -1 once it
- * has gone astray. So most paths are refused without being written out. */
-static int *
-follow_prefix(const FwProfile *profile, const char *text, int length)
+/* For each stack, the verdict on its running frame. */
+static guint8 *
+judge_running_frames(const FwProfile *profile, const FwFilter *comparison)
 {
-  int *spelled = fw_bulk_new(int, profile->n_stacks);
+  guint8 *verdicts = g_new0(guint8, profile->n_stacks);
+  g_autofree guint8 *by_frame = NULL;
+
+  if (comparison->term->traits & FW_FROM_SYMBOL) {
+    by_frame = judge_frames_by_symbol(profile, comparison, fw_comparison_holds_for_text);
+  } else {
+    by_frame = g_new0(guint8, profile->n_frames);
+    for (guint32 id = 1; id < profile->n_frames; id++)
+      by_frame[id] = fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
+  }
+  for (guint32 id = 1; id < profile->n_stacks; id++)
+    verdicts[id] = by_frame[profile->stacks[id].frame];
+  return verdicts;
+}
+
+/* For each stack, whether any of its frames has the text; for `!=`, whether none has. */
+static guint8 *
+judge_whole_stacks(const FwProfile *profile, const FwFilter *comparison)
+{
+  g_autofree guint8 *by_frame =
+      judge_frames_by_symbol(profile, comparison, fw_comparison_finds_text);
+  guint8 *verdicts = g_new0(guint8, profile->n_stacks);
+
+  for (guint32 id = 1; id < profile->n_stacks; id++)
+    verdicts[id] = by_frame[profile->stacks[id].frame] | verdicts[profile->stacks[id].parent];
+  if (comparison->op == FW_OP_NE)
+    for (guint32 id = 1; id < profile->n_stacks; id++)
+      verdicts[id] = !verdicts[id];
+  return verdicts;
+}
+
+#define MISMATCH (-1)
+
+/* The first @matched bytes of @prefix are matched already. Returns how many are once @text has been
+ * matched too, or MISMATCH. What @text has beyond the prefix does not matter. */
+static int
+extend_match(const char *prefix, int length, int matched, const char *text)
+{
+  if (matched == MISMATCH)
+    return MISMATCH;
+  for (; *text && matched < length; text++) {
+    if (*text != prefix[matched])
+      return MISMATCH;
+    matched++;
+  }
+  return matched;
+}
+
+/* For each stack, how many bytes of @prefix its path matches, or MISMATCH. */
+static int *
+match_path_prefixes(const FwProfile *profile, const char *prefix, int length)
+{
+  int *matched = fw_bulk_new(int, profile->n_stacks);
 
   for (guint32 id = 1; id < profile->n_stacks; id++) {
     guint32 parent = profile->stacks[id].parent;
-    int at = spelled[parent];
+    int count = parent ? extend_match(prefix, length, matched[parent], ";") : 0;
 
-    if (at >= 0 && at < length && parent)
-      at = text[at] == ';' ? at + 1 : -1;
-    for (const char *name = at >= 0 ? fw_profile_leaf(profile, id)->name : "";
-         *name && at >= 0 && at < length; name++)
-      at = text[at] == *name ? at + 1 : -1;
-    spelled[id] = at;
+    if (count != MISMATCH)
+      count = extend_match(prefix, length, count, fw_profile_leaf(profile, id)->name);
+    matched[id] = count;
   }
-  return spelled;
+  return matched;
 }
 
-/* Whether a path whose last function is @leaf can end with the plain end of @glob. */
+/* Whether a path whose last function is @leaf can end with the literal end of @glob. */
 static gboolean
 may_end_with(const char *glob, const char *leaf)
 {
-  for (const char *p = glob + strlen(glob), *q = leaf + strlen(leaf);
-       p > glob && q > leaf && !strchr("*?[]\\", p[-1]);)
-    if (*--p != *--q)
+  gsize in_glob = strlen(glob);
+  gsize in_leaf = strlen(leaf);
+
+  while (in_glob > 0 && in_leaf > 0) {
+    in_glob--;
+    in_leaf--;
+    if (strchr("*?[]\\", glob[in_glob]))
+      return TRUE;
+    if (glob[in_glob] != leaf[in_leaf])
       return FALSE;
+  }
   return TRUE;
 }
 
+/* Writing out a path is slow. It is done only for a stack that a sample has, and only if the
+ * literal beginning and end of the comparison's text do not settle the answer. */
 static guint8 *
 judge_paths(const FwProfile *profile, const FwFilter *comparison)
 {
   const char *text = comparison->value.text;
-  int plain = (int)(comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text));
-  g_autofree int *spelled = follow_prefix(profile, text, plain);
-
+  int prefix_length = (int)fw_comparison_literal_length(comparison);
+  gboolean is_glob = comparison->op == FW_OP_GLOB;
+  gboolean asks_only_prefix = is_glob && strcmp(text + prefix_length, "*") == 0;
+  g_autofree int *matched = match_path_prefixes(profile, text, prefix_length);
+  g_autofree guint8 *is_sampled = g_new0(guint8, profile->n_stacks);
   g_autoptr(GString) path = g_string_new(NULL);
-  guint8 *holds = g_new0(guint8, profile->n_stacks);
+  guint8 *verdicts = g_new0(guint8, profile->n_stacks);
 
   for (guint32 i = 0; i < profile->n_samples; i++)
-    holds[profile->stack[i]] = profile->stack[i] != 0;
+    is_sampled[profile->stack[i]] = TRUE;
   for (guint32 id = 1; id < profile->n_stacks; id++) {
-    if (!holds[id] || spelled[id] != plain) {
-      holds[id] = comparison->op == FW_OP_NE;
+    if (!is_sampled[id])
       continue;
-    }
-    if (comparison->op == FW_OP_GLOB &&
-        (strcmp(text + plain, "*") == 0 || !may_end_with(text, fw_profile_leaf(profile, id)->name)))
-      holds[id] = strcmp(text + plain, "*") == 0;
+    if (matched[id] != prefix_length)
+      verdicts[id] = comparison->op == FW_OP_NE;
+    else if (asks_only_prefix)
+      verdicts[id] = TRUE;
+    else if (is_glob && !may_end_with(text, fw_profile_leaf(profile, id)->name))
+      verdicts[id] = FALSE;
     else
-      holds[id] = fw_comparison_holds(comparison, fw_profile_write_path(profile, id, path));
+      verdicts[id] = fw_comparison_holds(comparison, fw_profile_write_path(profile, id, path));
   }
-  return holds;
+  return verdicts;
 }
 
-enum { NEVER, ALWAYS, BY_ADDRESS };
+static guint8 *
+judge_stacks(const FwProfile *profile, const FwFilter *comparison)
+{
+  if (comparison->term->field == FW_FIELD_PATH)
+    return judge_paths(profile, comparison);
+  if (comparison->term->traits & FW_FROM_STACK)
+    return judge_whole_stacks(profile, comparison);
+  return judge_running_frames(profile, comparison);
+}
 
-/* The address matters only where the comparison's text reaches as far as an index. */
-static guint8
+typedef struct {
+  const guint32 *ids;     /* by sample */
+  const guint8 *verdicts; /* by id */
+  guint64 *bits;
+} VerdictPass;
+
+static void
+look_up_verdicts_part(gpointer data, guint part, gsize from, gsize to)
+{
+  const VerdictPass pass = *(VerdictPass *)data;
+
+  FILL_BITS(pass.bits, from, to, pass.verdicts[pass.ids[i]]);
+}
+
+/* Frees @verdicts. */
+static void
+look_up_verdicts(const FwProfile *profile, const guint32 *ids, guint8 *verdicts, guint64 *bits)
+{
+  VerdictPass pass = {.ids = ids, .verdicts = verdicts, .bits = bits};
+
+  fw_bulk_pass(profile->n_samples, look_up_verdicts_part, &pass);
+  g_free(verdicts);
+}
+
+/* All elements of an array share one FwData, so its verdict may depend on the sample's address. */
+typedef enum { NEVER, ALWAYS, BY_ADDRESS } DataVerdict;
+
+/* Whether the comparison's text can reach as far as the index or offset in the name of @data. */
+static gboolean
+depends_on_address(const FwFilter *comparison, const FwData *data)
+{
+  g_autofree char *stem = g_strconcat(data->object, data->path, NULL);
+  gsize stem_length = strlen(stem);
+  gsize literal_length = fw_comparison_literal_length(comparison);
+
+  if (!data->base || strncmp(comparison->value.text, stem, MIN(literal_length, stem_length)) != 0)
+    return FALSE;
+  if (comparison->op == FW_OP_GLOB)
+    return !fw_comparison_finds(comparison, data->object);
+  /* The bare name of an array means all its elements. */
+  if (data->stride)
+    return literal_length > stem_length;
+  return literal_length >= stem_length;
+}
+
+static DataVerdict
 judge_data(const FwFilter *comparison, const FwData *data)
 {
-  const char *text = comparison->value.text;
-  g_autofree char *stem = g_strconcat(data->object, data->path, NULL);
-  gsize plain = comparison->op == FW_OP_GLOB ? strcspn(text, "*?[\\") : strlen(text);
-  gboolean may_reach = comparison->op == FW_OP_GLOB ? !fw_comparison_finds(comparison, data->object)
-                                                    : plain >= strlen(stem) + (data->stride != 0);
-
-  if (data->base && may_reach && strncmp(text, stem, MIN(plain, strlen(stem))) == 0)
+  if (depends_on_address(comparison, data))
     return BY_ADDRESS;
   return fw_comparison_holds_for_data(comparison, data, data->base) ? ALWAYS : NEVER;
+}
+
+static inline gboolean
+data_matches(const FwProfile *profile, guint32 sample, const FwFilter *comparison,
+             const guint8 *verdicts)
+{
+  guint32 id = profile->datum[sample];
+
+  if (verdicts[id] != BY_ADDRESS)
+    return verdicts[id] == ALWAYS;
+  return fw_comparison_holds_for_data(comparison, &profile->data[id],
+                                      fw_profile_value(profile, sample, FW_FIELD_ADDR));
 }
 
 static void
 match_data(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
 {
   g_autofree guint8 *verdicts = g_new0(guint8, profile->n_data);
-  const guint32 *datum = profile->datum;
 
+  if (!profile->datum)
+    return;
   for (guint32 id = 1; id < profile->n_data; id++)
     verdicts[id] = judge_data(comparison, &profile->data[id]);
-  if (datum)
-    FILL(profile, bits,
-         verdicts[datum[i]] == BY_ADDRESS
-             ? fw_comparison_holds_for_data(comparison, &profile->data[datum[i]],
-                                            profile->column[FW_FIELD_ADDR][i])
-             : verdicts[datum[i]])
+  FILL_BITS(bits, 0, profile->n_samples, data_matches(profile, i, comparison, verdicts));
 }
 
+/* @bits start as zeros. */
 static void
 match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
                  guint64 *bits)
 {
-  FwField field = comparison->term->field;
-  const guint32 *key = FW_HAS(FW_FIELDS_OF_TASK, field) ? profile->task : profile->stack;
-  g_autofree guint8 *holds = NULL;
+  guint traits = comparison->term->traits;
 
-  if (field == FW_FIELD_EVENT) {
-    holds = g_new0(guint8, profile->events->len);
-    for (guint i = 0; i < profile->events->len; i++)
-      holds[i] = fw_comparison_holds(comparison, ((FwEvent *)profile->events->pdata[i])->name);
-    FILL(profile, bits, holds[profile->event[i]])
-  } else if (FW_HAS(FW_FIELDS_OF_TASK | FW_FIELDS_OF_STACK, field)) {
-    holds = key == profile->task     ? judge_tasks(profile, comparison)
-            : field == FW_FIELD_PATH ? judge_paths(profile, comparison)
-                                     : judge_symbols(profile, comparison);
-    fw_bulk_pass(profile->n_samples, match_keys, &(Verdicts){holds, key, bits});
-  } else if (field == FW_FIELD_DATA_OBJECT) {
+  if (traits & FW_FROM_EVENT)
+    match_event(profile, comparison, bits);
+  else if (traits & FW_FROM_TASK)
+    look_up_verdicts(profile, profile->task, judge_tasks(profile, comparison), bits);
+  else if (traits & (FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK))
+    look_up_verdicts(profile, profile->stack, judge_stacks(profile, comparison), bits);
+  else if (traits & FW_FROM_DATA)
     match_data(profile, comparison, bits);
-  } else if (FW_HAS(FW_FIELDS_VALUE, field)) {
-    match_value(profile, comparison, is_negated, bits);
-  } else {
+  else if (traits & FW_IS_WATCHED_VALUE)
+    match_watched_value(profile, comparison, is_negated, bits);
+  else
     match_column(profile, comparison, bits);
+}
+
+/* Folds the bits of one @child into those of its parent, which is of @kind. */
+static void
+combine(FwFilterKind kind, guint64 *bits, const guint64 *child, gsize n_words)
+{
+  switch (kind) {
+  case FW_FILTER_NOT:
+    for (gsize i = 0; i < n_words; i++)
+      bits[i] = ~child[i];
+    break;
+  case FW_FILTER_ANY:
+    for (gsize i = 0; i < n_words; i++)
+      bits[i] |= child[i];
+    break;
+  default:
+    for (gsize i = 0; i < n_words; i++)
+      bits[i] &= child[i];
+    break;
   }
 }
 
+/* @is_negated says that an odd number of negations is around @filter. */
 static guint64 *
 match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
 {
@@ -264,16 +427,14 @@ match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
     match_comparison(profile, filter, is_negated, bits);
     return bits;
   }
+  if (filter->kind == FW_FILTER_NOT)
+    is_negated = !is_negated;
   if (filter->kind != FW_FILTER_ANY)
     memset(bits, 0xff, n_words * sizeof *bits);
   for (guint i = 0; i < filter->children->len; i++) {
-    g_autofree guint64 *part =
-        match(profile, filter->children->pdata[i], is_negated != (filter->kind == FW_FILTER_NOT));
+    g_autofree guint64 *child = match(profile, filter->children->pdata[i], is_negated);
 
-    for (gsize w = 0; w < n_words; w++)
-      bits[w] = filter->kind == FW_FILTER_ANY   ? bits[w] | part[w]
-                : filter->kind == FW_FILTER_NOT ? ~part[w]
-                                                : bits[w] & part[w];
+    combine(filter->kind, bits, child, n_words);
   }
   return bits;
 }

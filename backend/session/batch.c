@@ -1,0 +1,36 @@
+#include "session/batch.h"
+
+FwBatch *
+fw_batch_new(void)
+{
+  FwBatch batch = {
+      .dsos = g_ptr_array_new(),
+      .symbols = g_ptr_array_new(),
+      .frames = g_ptr_array_new(),
+      .tasks = g_ptr_array_new(),
+      .data = g_ptr_array_new(),
+      .stack_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
+      .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
+      .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
+      .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
+      .meta = g_ptr_array_new_with_free_func(g_free),
+      .notes = g_ptr_array_new_with_free_func(g_free),
+  };
+
+  return g_memdup2(&batch, sizeof batch);
+}
+
+void
+fw_batch_free(FwBatch *batch)
+{
+  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks,
+                        batch->data, batch->events,  batch->meta,   batch->notes};
+
+  for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
+    g_ptr_array_unref(lists[i]);
+
+  g_array_unref(batch->stack_frames);
+  g_array_unref(batch->samples);
+  g_array_unref(batch->details);
+  g_free(batch);
+}

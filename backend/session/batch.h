@@ -1,0 +1,38 @@
+/* The rows that the writer hands to its thread, to be stored in one transaction. Private to the
+ * writer. A batch belongs to one thread at a time. */
+#pragma once
+
+#include "session/tables.h"
+
+enum {
+  FW_N_SAMPLE_SLOTS = __builtin_popcountll(FW_SAMPLE_SLOTS),
+  FW_N_DETAIL_SLOTS = __builtin_popcountll(FW_DETAIL_SLOTS),
+};
+
+/* In both kinds of row, @values has a number for each slot of the table, in the slots' order. */
+typedef struct {
+  guint32 event_id, task_id, n_frames;
+  FwFields present;
+  guint64 values[FW_N_SAMPLE_SLOTS];
+} FwSampleRow;
+
+typedef struct {
+  guint32 sample_id, data_id;
+  gboolean has_real_values; /* its event watches a floating-point variable */
+  FwFields present;
+  guint64 values[FW_N_DETAIL_SLOTS];
+} FwDetailRow;
+
+/* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
+typedef struct {
+  GPtrArray *dsos, *symbols, *frames, *tasks, *data;
+  GArray *stack_frames; /* guint32: each sample's in turn, the outermost first */
+  GArray *samples;      /* FwSampleRow */
+  GArray *details;      /* FwDetailRow */
+  GPtrArray *events;    /* copies of all, new or not */
+  GPtrArray *meta;      /* a key, then its value */
+  GPtrArray *notes;
+} FwBatch;
+
+FwBatch *fw_batch_new(void);
+void fw_batch_free(FwBatch *batch);

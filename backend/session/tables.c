@@ -1,0 +1,181 @@
+#include "session/tables.h"
+
+/* The flags of a column. Format 1 has all the required ones, so a new column must be ADDED. */
+#define KEY (FW_SQL_REQUIRED | FW_SQL_KEY)
+#define NOT_NULL (FW_SQL_REQUIRED | FW_SQL_NOT_NULL)
+#define NULLABLE FW_SQL_REQUIRED
+#define ADDED 0
+
+#define COLUMN(column, Row, member, its_type, its_flags)                                           \
+  {                                                                                                \
+    .name = (column), .type = FW_SQL_##its_type, .flags = (its_flags),                             \
+    .offset = offsetof(Row, member), .size = sizeof(((Row *)NULL)->member),                        \
+  }
+
+static const FwSqlColumn meta_columns[] = {
+    COLUMN("key", FwMetaRow, key, TEXT, KEY),
+    COLUMN("value", FwMetaRow, value, TEXT, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_meta_table = {.name = "meta", .columns = meta_columns};
+
+static const FwSqlColumn note_columns[] = {
+    COLUMN("id", FwTextRow, id, NUMBER, KEY),
+    COLUMN("text", FwTextRow, text, TEXT, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_note_table = {
+    .name = "note", .columns = note_columns, .has_ids = TRUE, .is_optional = TRUE};
+
+static const FwSqlColumn event_columns[] = {
+    COLUMN("id", FwEventRow, id, NUMBER, KEY),
+    COLUMN("name", FwEventRow, event.name, TEXT, NOT_NULL),
+    COLUMN("unit", FwEventRow, event.unit, TEXT, NULLABLE),
+    COLUMN("scale", FwEventRow, event.scale, REAL, NOT_NULL),
+    COLUMN("filter", FwEventRow, event.filter, TEXT, NULLABLE),
+    COLUMN("kernel_filter", FwEventRow, event.kernel_filter, TEXT, NULLABLE),
+    COLUMN("cpus", FwEventRow, event.cpus, TEXT, NULLABLE),
+    COLUMN("addr_source", FwEventRow, event.addr_source, TEXT, NULLABLE),
+    COLUMN("call_graph", FwEventRow, event.call_graph, TEXT, NULLABLE),
+    COLUMN("frequency", FwEventRow, event.frequency, NUMBER, NOT_NULL),
+    COLUMN("period", FwEventRow, event.period, NUMBER, NOT_NULL),
+    COLUMN("filtered", FwEventRow, event.counts.filtered, NUMBER, NOT_NULL),
+    COLUMN("filtered_in_kernel", FwEventRow, event.counts.filtered_in_kernel, NUMBER, NOT_NULL),
+    COLUMN("kept", FwEventRow, event.counts.kept, NUMBER, NOT_NULL),
+    COLUMN("lost", FwEventRow, event.counts.lost, NUMBER, NOT_NULL),
+    COLUMN("throttled", FwEventRow, event.throttled, NUMBER, NOT_NULL),
+    COLUMN("count", FwEventRow, count, OPTIONAL, NULLABLE),
+    COLUMN("time_enabled_ns", FwEventRow, time_enabled, OPTIONAL, NULLABLE),
+    COLUMN("time_running_ns", FwEventRow, time_running, OPTIONAL, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_event_table = {.name = "event", .columns = event_columns, .has_ids = TRUE};
+
+/* The events that are watchpoints. `access` and `value_type` are FwAccessKind and FwValueType. */
+static const FwSqlColumn watch_columns[] = {
+    COLUMN("event_id", FwWatchRow, event_id, NUMBER, KEY),
+    COLUMN("access", FwWatchRow, watch.access, NUMBER, NOT_NULL),
+    COLUMN("address", FwWatchRow, watch.address, NUMBER, NOT_NULL),
+    COLUMN("length", FwWatchRow, watch.length, NUMBER, NOT_NULL),
+    COLUMN("value_type", FwWatchRow, watch.type, NUMBER, NOT_NULL),
+    COLUMN("value_bytes", FwWatchRow, watch.value_bytes, NUMBER, NOT_NULL),
+    COLUMN("object", FwWatchRow, watch.object, TEXT, NULLABLE),
+    COLUMN("labels", FwWatchRow, watch.labels, TEXT, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_watch_table = {.name = "watch", .columns = watch_columns};
+
+static const FwSqlColumn task_columns[] = {
+    COLUMN("id", FwTask, id, NUMBER, KEY),
+    COLUMN("pid", FwTask, pid, OPTIONAL, NULLABLE),
+    COLUMN("tid", FwTask, tid, OPTIONAL, NULLABLE),
+    COLUMN("uid", FwTask, uid, OPTIONAL, NULLABLE),
+    COLUMN("gid", FwTask, gid, OPTIONAL, NULLABLE),
+    COLUMN("comm", FwTask, comm, TEXT, NULLABLE),
+    COLUMN("cgroup", FwTask, cgroup, TEXT, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_task_table = {.name = "task", .columns = task_columns, .has_ids = TRUE};
+
+static const FwSqlColumn dso_columns[] = {
+    COLUMN("id", FwDso, id, NUMBER, KEY),
+    COLUMN("name", FwDso, name, TEXT, NOT_NULL),
+    COLUMN("path", FwDso, path, TEXT, NOT_NULL),
+    COLUMN("build_id", FwDso, build_id, TEXT, NULLABLE),
+    COLUMN("is_kernel", FwDso, is_kernel, BOOLEAN, NOT_NULL),
+    COLUMN("was_read", FwDso, was_read, BOOLEAN, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_dso_table = {.name = "dso", .columns = dso_columns, .has_ids = TRUE};
+
+static const FwSqlColumn symbol_columns[] = {
+    COLUMN("id", FwSymbolRow, symbol.id, NUMBER, KEY),
+    COLUMN("name", FwSymbolRow, symbol.name, TEXT, NOT_NULL),
+    COLUMN("dso_id", FwSymbolRow, dso_id, REFERENCE, NULLABLE),
+    COLUMN("is_named", FwSymbolRow, symbol.is_named, BOOLEAN, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_symbol_table = {.name = "symbol", .columns = symbol_columns, .has_ids = TRUE};
+
+static const FwSqlColumn source_file_columns[] = {
+    COLUMN("id", FwTextRow, id, NUMBER, KEY),
+    COLUMN("path", FwTextRow, text, TEXT, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_source_file_table = {
+    .name = "source_file", .columns = source_file_columns, .has_ids = TRUE};
+
+static const FwSqlColumn frame_columns[] = {
+    COLUMN("id", FwFrameRow, frame.id, NUMBER, KEY),
+    COLUMN("symbol_id", FwFrameRow, symbol_id, REFERENCE, NOT_NULL),
+    COLUMN("address", FwFrameRow, frame.address, NUMBER, NOT_NULL),
+    COLUMN("file_id", FwFrameRow, file_id, REFERENCE, NULLABLE),
+    COLUMN("line", FwFrameRow, line, OPTIONAL, NULLABLE),
+    COLUMN("inlined", FwFrameRow, frame.is_inlined, BOOLEAN, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_frame_table = {.name = "frame", .columns = frame_columns, .has_ids = TRUE};
+
+/* The words for each data source that occurs. Only the `samples` view reads them. */
+static const FwSqlColumn data_source_columns[] = {
+    COLUMN("data_src", FwDataSourceRow, data_src, NUMBER, KEY),
+    COLUMN("mem_op", FwDataSourceRow, mem_op, TEXT, NULLABLE),
+    COLUMN("mem_lvl", FwDataSourceRow, mem_lvl, TEXT, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_data_source_table = {
+    .name = "data_source", .columns = data_source_columns, .is_optional = TRUE};
+
+/* The name of some data, as FwData describes it. `kind` is an FwDataKind. */
+static const FwSqlColumn data_columns[] = {
+    COLUMN("id", FwData, id, NUMBER, KEY),
+    COLUMN("kind", FwData, kind, NUMBER, NOT_NULL),
+    COLUMN("object", FwData, object, TEXT, NOT_NULL),
+    COLUMN("path", FwData, path, TEXT, NOT_NULL),
+    COLUMN("rest", FwData, rest, TEXT, NOT_NULL),
+    COLUMN("base", FwData, base, NUMBER, NOT_NULL),
+    COLUMN("stride", FwData, stride, NUMBER, NOT_NULL),
+    COLUMN("size", FwData, size, NUMBER, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_data_table = {.name = "data", .columns = data_columns, .has_ids = TRUE};
+
+/* Each row is a run: the frames of one sampled stack that no earlier stack has (see stack-set.c).
+ * Every frame of a run has a number. `id` is the number of the running frame, `frame_id`. `callers`
+ * is a JSON array of the run's other frames, the nearest first, whose numbers count down from
+ * `id`. The last of them was called by the frame with the number `parent_id`, or 0 at the root. */
+static const FwSqlColumn stack_columns[] = {
+    [FW_STACK_ID] = {.name = "id", .type = FW_SQL_NUMBER, .flags = KEY},
+    [FW_STACK_PARENT] = {.name = "parent_id", .type = FW_SQL_NUMBER, .flags = NOT_NULL},
+    [FW_STACK_FRAME] = {.name = "frame_id", .type = FW_SQL_REFERENCE, .flags = NOT_NULL},
+    [FW_STACK_CALLERS] = {.name = "callers", .type = FW_SQL_TEXT, .flags = NOT_NULL},
+    {0},
+};
+const FwSqlTable fw_stack_table = {.name = "stack", .columns = stack_columns};
+
+static const FwSqlColumn sample_columns[] = {
+    [FW_SAMPLE_ID] = {.name = "id", .type = FW_SQL_NUMBER, .flags = KEY},
+    [FW_SAMPLE_EVENT] = {.name = "event_id", .type = FW_SQL_REFERENCE, .flags = NOT_NULL},
+    [FW_SAMPLE_TASK] = {.name = "task_id", .type = FW_SQL_REFERENCE, .flags = NOT_NULL},
+    [FW_SAMPLE_STACK] = {.name = "stack_id", .type = FW_SQL_REFERENCE, .flags = NULLABLE},
+    [FW_SAMPLE_FIRST_SLOT] = {0},
+};
+const FwSqlTable fw_sample_table = {
+    .name = "sample", .columns = sample_columns, .slots = FW_SAMPLE_SLOTS, .has_ids = TRUE};
+
+/* What only some samples have. It is kept apart, because even a NULL takes a byte in every row. */
+static const FwSqlColumn detail_columns[] = {
+    [FW_DETAIL_SAMPLE] = {.name = "sample_id", .type = FW_SQL_NUMBER, .flags = KEY},
+    [FW_DETAIL_DATA] = {.name = "data_id", .type = FW_SQL_REFERENCE, .flags = NULLABLE},
+    [FW_DETAIL_FIRST_SLOT] = {0},
+};
+const FwSqlTable fw_detail_table = {
+    .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
+
+const FwSqlTable *const fw_sql_tables[] = {
+    &fw_meta_table,        &fw_note_table,        &fw_event_table,
+    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
+    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
+    &fw_data_source_table, &fw_data_table,        &fw_stack_table,
+    &fw_sample_table,      &fw_detail_table,      NULL,
+};

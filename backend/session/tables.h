@@ -1,0 +1,116 @@
+/* The private tables of a session. Each column is named once, in tables.c, together with the member
+ * of a struct that holds its value. The schema, the writer and the loader all follow from that.
+ * Private to this folder. Constant, so any thread.
+ *
+ * Ids count from 1 without gaps, and a row refers only to rows that were stored before it.
+ *
+ * A file may lack a column that is not FW_SQL_REQUIRED, or a table that is optional. The loader
+ * then reads NULL or no rows, and saving adds what was missing. So a new column or table needs no
+ * migration, as long as it is optional. */
+#pragma once
+
+#include "model/profile.h"
+
+typedef enum {
+  FW_SQL_NUMBER,    /* an unsigned member of 4 or 8 bytes; NULL is read as 0 */
+  FW_SQL_REFERENCE, /* a number that is the id of a row; 0 is stored as NULL */
+  FW_SQL_OPTIONAL,  /* a gint64; a negative one is stored as NULL, and NULL is read as -1 */
+  FW_SQL_BOOLEAN,
+  FW_SQL_REAL,
+  FW_SQL_TEXT,
+} FwSqlType;
+
+typedef enum {
+  FW_SQL_REQUIRED = 1 << 0, /* a file without the column is damaged */
+  FW_SQL_NOT_NULL = 1 << 1,
+  FW_SQL_KEY = 1 << 2,
+} FwSqlFlags;
+
+typedef struct {
+  const char *name;
+  FwSqlType type;
+  FwSqlFlags flags;
+  gsize offset, size; /* of the member, in the struct of the table's rows */
+} FwSqlColumn;
+
+typedef struct {
+  const char *name;
+  const FwSqlColumn *columns; /* ends with a NULL name */
+  FwFields slots;             /* each of these has a further column, in the order of the slots */
+  gboolean has_ids;           /* its first column is an id that counts from 1 without gaps */
+  gboolean is_optional;
+} FwSqlTable;
+
+/* The rows of the tables that have no struct in the model, or that need more than it has. */
+
+typedef struct {
+  const char *key, *value;
+} FwMetaRow;
+
+/* A note, or the path of a source file. */
+typedef struct {
+  guint32 id;
+  const char *text;
+} FwTextRow;
+
+typedef struct {
+  guint32 id;
+  FwEvent event;
+  gint64 count, time_enabled, time_running; /* -1 if the event was not counted */
+} FwEventRow;
+
+typedef struct {
+  guint32 event_id;
+  FwWatch watch;
+} FwWatchRow;
+
+typedef struct {
+  FwSymbol symbol;
+  guint32 dso_id;
+} FwSymbolRow;
+
+typedef struct {
+  FwFrame frame;
+  guint32 symbol_id, file_id;
+  gint64 line; /* -1 if there is no file */
+} FwFrameRow;
+
+typedef struct {
+  guint64 data_src;
+  const char *mem_op, *mem_lvl;
+} FwDataSourceRow;
+
+extern const FwSqlTable fw_meta_table;        /* FwMetaRow */
+extern const FwSqlTable fw_note_table;        /* FwTextRow */
+extern const FwSqlTable fw_event_table;       /* FwEventRow */
+extern const FwSqlTable fw_watch_table;       /* FwWatchRow */
+extern const FwSqlTable fw_task_table;        /* FwTask */
+extern const FwSqlTable fw_dso_table;         /* FwDso */
+extern const FwSqlTable fw_symbol_table;      /* FwSymbolRow */
+extern const FwSqlTable fw_source_file_table; /* FwTextRow */
+extern const FwSqlTable fw_frame_table;       /* FwFrameRow */
+extern const FwSqlTable fw_data_source_table; /* FwDataSourceRow */
+extern const FwSqlTable fw_data_table;        /* FwData */
+
+/* These three have millions of rows, so their values do not pass through a struct. The writer and
+ * the loader find them by these positions. */
+extern const FwSqlTable fw_stack_table, fw_sample_table, fw_detail_table;
+enum { FW_STACK_ID, FW_STACK_PARENT, FW_STACK_FRAME, FW_STACK_CALLERS };
+enum { FW_SAMPLE_ID, FW_SAMPLE_EVENT, FW_SAMPLE_TASK, FW_SAMPLE_STACK, FW_SAMPLE_FIRST_SLOT };
+enum { FW_DETAIL_SAMPLE, FW_DETAIL_DATA, FW_DETAIL_FIRST_SLOT };
+
+#define FW_SAMPLE_SLOTS FW_FIELDS_WITH(FW_IN_SAMPLE_TABLE)
+#define FW_DETAIL_SLOTS FW_FIELDS_WITH(FW_IN_DETAIL_TABLE)
+
+/* All of them, and then NULL. */
+extern const FwSqlTable *const fw_sql_tables[];
+
+/* Takes the lowest slot out of @slots, which must not be empty. */
+static inline FwField
+fw_take_slot(FwFields *slots)
+{
+  FwField lowest = __builtin_ctzll(*slots);
+
+  *slots &= *slots - 1;
+  return lowest;
+}
