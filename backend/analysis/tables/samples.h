@@ -9,8 +9,9 @@ FwTable *fw_samples_table(FwSelection *selection);
 static inline FwCell
 fw_sample_cell(const FwProfile *profile, guint32 sample, FwField slot)
 {
-  return fw_profile_has(profile, sample, slot) ? FW_NUMBER(fw_profile_value(profile, sample, slot))
-                                               : (FwCell){0};
+  if (!fw_profile_has(profile, sample, slot))
+    return (FwCell){0};
+  return FW_NUMBER(fw_profile_value(profile, sample, slot));
 }
 
 /* The name of its data. */
@@ -19,7 +20,12 @@ fw_data_cell(const FwProfile *profile, guint32 sample)
 {
   const FwData *data = fw_profile_data(profile, sample);
 
-  return data ? (FwCell){TRUE, data->object, fw_profile_value(profile, sample, FW_FIELD_ADDR),
-                         .data = data}
-              : (FwCell){0};
+  if (!data)
+    return (FwCell){0};
+  return (FwCell){
+      .is_set = TRUE,
+      .text = data->object,
+      .number = fw_profile_value(profile, sample, FW_FIELD_ADDR),
+      .data = data,
+  };
 }
