@@ -1,12 +1,139 @@
+/* A selection is made from fw_match()'s bits in two passes, each on several cores. The first counts
+ * each part's matches by event. That decides the event if none was given, and tells each part where
+ * its samples go in the list. The second pass writes them there, so the list is in order. */
 #include "analysis/select/selection.h"
 
 #include "analysis/select/match.h"
 #include "base/bulk.h"
 
+/* Consecutive samples are counted in different copies of the counters. With one copy, each
+ * increment would wait for the one before. */
+#define COUNTER_COPIES 4UL
+
+/* How many samples ahead fw_selection_weigh() asks for the memory of a weight. */
+#define PREFETCH_DISTANCE 24
+
+/* A further thread needs its own array of weights, which pays only with this many samples a key. */
+#define LEAST_SAMPLES_PER_KEY 4
+
 static gint n_selections;
 
+/* Steps through the set bits of a range of samples that starts at a multiple of 64. */
+typedef struct {
+  const guint64 *bits;
+  gsize word_start, next_word_start, end;
+  guint64 unvisited; /* the rest of the current word */
+} Matches;
+
+static inline Matches
+matches_in(const guint64 *bits, gsize from, gsize to)
+{
+  return (Matches){.bits = bits, .next_word_start = from, .end = to};
+}
+
+static inline gboolean
+next_match(Matches *matches, gsize *sample)
+{
+  while (matches->unvisited == 0) {
+    if (matches->next_word_start >= matches->end)
+      return FALSE;
+    matches->word_start = matches->next_word_start;
+    matches->next_word_start += 64;
+    matches->unvisited = matches->bits[matches->word_start / 64];
+  }
+  *sample = matches->word_start + __builtin_ctzll(matches->unvisited);
+  matches->unvisited &= matches->unvisited - 1;
+  return *sample < matches->end;
+}
+
+typedef struct {
+  guint32 *matches; /* by event */
+  guint32 first;    /* where its samples go in the selection's list */
+  guint64 cost;
+} Part;
+
+typedef struct {
+  FwSelection *selection;
+  const guint64 *bits;
+  const guint8 *is_wanted; /* by event, 0 or 1 */
+  guint n_parts;
+  Part parts[FW_MAX_PARTS];
+} Selecting;
+
+static void
+count_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Selecting *selecting = data;
+  const guint16 *events = selecting->selection->profile->event;
+  gsize n_events = selecting->selection->profile->events->len;
+  guint32 *restrict counters = g_new0(guint32, COUNTER_COPIES * n_events);
+  Matches matches = matches_in(selecting->bits, from, to);
+  gsize sample;
+
+  while (next_match(&matches, &sample))
+    counters[sample % COUNTER_COPIES * n_events + events[sample]]++;
+  for (gsize copy = 1; copy < COUNTER_COPIES; copy++)
+    for (gsize event = 0; event < n_events; event++)
+      counters[event] += counters[copy * n_events + event];
+  selecting->parts[part].matches = counters;
+}
+
+static void
+count_matches(Selecting *selecting)
+{
+  FwSelection *selection = selecting->selection;
+  guint n_events = selection->profile->events->len;
+
+  fw_bulk_run(selection->profile->n_samples, selecting->n_parts, count_part, selecting);
+  selection->matches = g_new0(guint32, n_events);
+  for (guint part = 0; part < selecting->n_parts; part++)
+    for (guint event = 0; event < n_events; event++)
+      selection->matches[event] += selecting->parts[part].matches[event];
+}
+
+static void
+list_part(gpointer data, guint part, gsize from, gsize to)
+{
+  Selecting *selecting = data;
+  const FwProfile *profile = selecting->selection->profile;
+  guint32 *next = selecting->selection->samples + selecting->parts[part].first;
+  Matches matches = matches_in(selecting->bits, from, to);
+  guint32 discarded;
+  guint64 cost = 0;
+  gsize sample;
+
+  /* The samples of several events are mixed at random, so a branch on the event would often be
+   * mispredicted. The plain version is: if (is_wanted) { *next++ = sample; cost += its cost; }. */
+  while (next_match(&matches, &sample)) {
+    guint64 is_wanted = selecting->is_wanted[profile->event[sample]];
+    guint32 *place = is_wanted ? next : &discarded;
+
+    *place = sample;
+    next += is_wanted;
+    cost += is_wanted * fw_profile_cost(profile, sample);
+  }
+  selecting->parts[part].cost = cost;
+}
+
+static void
+list_samples(Selecting *selecting)
+{
+  FwSelection *selection = selecting->selection;
+
+  for (guint part = 0; part < selecting->n_parts; part++) {
+    selecting->parts[part].first = selection->n_samples;
+    for (guint event = 0; event < selection->profile->events->len; event++)
+      if (selecting->is_wanted[event])
+        selection->n_samples += selecting->parts[part].matches[event];
+  }
+  selection->samples = fw_bulk_new(guint32, selection->n_samples + 1);
+  fw_bulk_run(selection->profile->n_samples, selecting->n_parts, list_part, selecting);
+  for (guint part = 0; part < selecting->n_parts; part++)
+    selection->cost += selecting->parts[part].cost;
+}
+
 static const FwEvent *
-first_with_matches(const FwSelection *selection)
+first_event_with_matches(const FwSelection *selection)
 {
   const GPtrArray *events = selection->profile->events;
 
@@ -16,97 +143,51 @@ first_with_matches(const FwSelection *selection)
   return fw_profile_find_event(selection->profile, NULL, NULL);
 }
 
-#define FOR_EACH_MATCH(sample, bits, from, to)                                                     \
-  for (gsize word_ = (from) / 64; (from) < (to) && word_ < FW_MATCH_WORDS(to); word_++)            \
-    for (guint64 rest_ = (bits)[word_], (sample);                                                  \
-         rest_ && ((sample) = word_ * 64 + __builtin_ctzll(rest_)) < (to); rest_ &= rest_ - 1)
-
-/* Each part first counts its matches, and so learns where in the list they go. */
-typedef struct {
-  FwSelection *selection;
-  const guint64 *bits;
-  const guint8 *is_wanted; /* by event */
-  struct {
-    guint32 *matches; /* by event */
-    guint32 first;
-    guint64 cost;
-  } parts[FW_MAX_PARTS];
-} Picking;
-
-static void
-count_part(gpointer data, guint part, gsize from, gsize to)
-{
-  Picking *picking = data;
-  const guint16 *events = picking->selection->profile->event;
-  guint n_events = picking->selection->profile->events->len;
-  /* Four for each event, so that an increment need not wait for the last. */
-  guint32 *restrict matches = picking->parts[part].matches = g_new0(guint32, 4UL * n_events);
-
-  FOR_EACH_MATCH (sample, picking->bits, from, to) {
-    matches[sample % 4 * n_events + events[sample]]++;
-  }
-  for (guint i = n_events; i < 4 * n_events; i++)
-    matches[i % n_events] += matches[i];
-}
-
-static void
-list_part(gpointer data, guint part, gsize from, gsize to)
-{
-  Picking *picking = data;
-  const FwProfile *profile = picking->selection->profile;
-  guint32 *next = picking->selection->samples + picking->parts[part].first, unwanted;
-  guint64 cost = 0;
-
-  FOR_EACH_MATCH (sample, picking->bits, from, to) {
-    guint64 is_wanted = picking->is_wanted[profile->event[sample]];
-
-    *(is_wanted ? next : &unwanted) = sample;
-    next += is_wanted;
-    cost += fw_profile_cost(profile, sample) & -is_wanted;
-  }
-  picking->parts[part].cost = cost;
-}
-
 static FwSelection *
 select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
                gboolean (*wanted)(const FwEvent *event))
 {
-  g_autoptr(FwFilter) everything = filter ? NULL : fw_filter_parse("", NULL, NULL);
-  g_autofree guint64 *bits = fw_match(profile, filter ? filter : everything);
   FwSelection *selection = g_atomic_rc_box_new0(FwSelection);
+  g_autofree guint64 *bits = fw_match(profile, filter);
   g_autofree guint8 *is_wanted = g_new0(guint8, profile->events->len);
-  Picking picking = {selection, bits, is_wanted};
-  guint n_parts = fw_bulk_parts(profile->n_samples);
+  Selecting selecting = {
+      .selection = selection,
+      .bits = bits,
+      .is_wanted = is_wanted,
+      .n_parts = fw_bulk_parts(profile->n_samples),
+  };
 
   selection->profile = fw_profile_ref(profile);
   selection->serial = g_atomic_int_add(&n_selections, 1);
-  selection->filter = fw_filter_print(filter ? filter : everything);
-  selection->absent =
-      filter && profile->n_samples ? fw_filter_fields(filter) & ~profile->fields : 0;
-  selection->matches = g_new0(guint32, profile->events->len);
-  fw_bulk_run(profile->n_samples, n_parts, count_part, &picking);
-  for (guint part = 0; part < n_parts; part++)
-    for (guint i = 0; i < profile->events->len; i++)
-      selection->matches[i] += picking.parts[part].matches[i];
-  selection->event = event = event ? event : first_with_matches(selection);
-  for (guint i = 0; i < profile->events->len; i++)
-    is_wanted[i] = wanted ? wanted(profile->events->pdata[i]) != 0 : i == event->index;
-  for (guint part = 0; part < n_parts; part++) {
-    picking.parts[part].first = selection->n_samples;
-    for (guint i = 0; i < profile->events->len; i++)
-      selection->n_samples += is_wanted[i] ? picking.parts[part].matches[i] : 0;
-    g_free(picking.parts[part].matches);
+  selection->filter = fw_filter_print(filter);
+  selection->filter_tree = fw_filter_ref(filter);
+  if (profile->n_samples > 0)
+    selection->absent = fw_filter_fields(filter) & ~profile->fields;
+
+  count_matches(&selecting);
+  selection->event = event ? event : first_event_with_matches(selection);
+  for (guint i = 0; i < profile->events->len; i++) {
+    if (wanted)
+      is_wanted[i] = wanted(profile->events->pdata[i]) != FALSE;
+    else
+      is_wanted[i] = i == selection->event->index;
   }
-  selection->samples = fw_bulk_new(guint32, selection->n_samples + 1);
-  fw_bulk_run(profile->n_samples, n_parts, list_part, &picking);
-  for (guint part = 0; part < n_parts; part++)
-    selection->cost += picking.parts[part].cost;
+  list_samples(&selecting);
+
+  for (guint part = 0; part < selecting.n_parts; part++)
+    g_free(selecting.parts[part].matches);
   return selection;
 }
 
 FwSelection *
 fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event)
 {
+  g_autoptr(FwFilter) everything = NULL;
+
+  if (!filter) {
+    everything = fw_filter_parse("", NULL, NULL);
+    filter = everything;
+  }
   return select_samples(profile, filter, event, NULL);
 }
 
@@ -114,26 +195,28 @@ FwSelection *
 fw_selection_of_events(const FwSelection *like, const FwEvent *event,
                        gboolean (*wanted)(const FwEvent *event))
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse(like->filter, NULL, NULL);
-
-  return select_samples(like->profile, filter, event, wanted);
+  return select_samples(like->profile, like->filter_tree, event, wanted);
 }
 
 FwSelection *
 fw_selection_by_latency(FwSelection *selection)
 {
   FwSelection *copy = g_atomic_rc_box_dup(sizeof *selection, selection);
+  FwEvent *in_cycles = fw_event_copy(selection->event);
+
+  g_free(in_cycles->unit);
+  in_cycles->unit = g_strdup(_("cycles"));
+  in_cycles->scale = 1;
 
   fw_profile_ref(copy->profile);
   copy->serial = g_atomic_int_add(&n_selections, 1);
   copy->baseline = NULL;
   copy->filter = g_strdup(selection->filter);
+  copy->filter_tree = fw_filter_ref(selection->filter_tree);
   copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
   copy->matches = g_memdup2(selection->matches, selection->profile->events->len * sizeof(guint32));
-  copy->event = copy->in_cycles = fw_event_copy(selection->event);
-  g_free(copy->in_cycles->unit);
-  copy->in_cycles->unit = g_strdup(_("cycles"));
-  copy->in_cycles->scale = 1;
+  copy->in_cycles = in_cycles;
+  copy->event = in_cycles;
   copy->cost = 0;
   for (guint32 i = 0; i < copy->n_samples; i++)
     copy->cost += fw_selection_cost(copy, copy->samples[i]);
@@ -153,6 +236,7 @@ clear(gpointer data)
 
   fw_profile_unref(selection->profile);
   g_free(selection->filter);
+  fw_filter_free(selection->filter_tree);
   g_free(selection->samples);
   g_free(selection->matches);
   g_clear_pointer(&selection->baseline, fw_selection_unref);
@@ -178,22 +262,25 @@ weigh_part(gpointer data, guint part, gsize from, gsize to)
   Weighing *weighing = data;
   const FwSelection selection = *weighing->selection;
   const guint32 *keys = weighing->keys;
-  FwWeight *restrict weights = weighing->weights[part] =
-      fw_bulk_new(FwWeight, weighing->n_keys + 1);
+  FwWeight *restrict weights = fw_bulk_new(FwWeight, weighing->n_keys + 1);
 
   for (gsize i = from; i < to; i++) {
-    __builtin_prefetch(&weights[keys[selection.samples[MIN(i + 24, to - 1)]]]);
-    fw_weight_add(&weights[keys[selection.samples[i]]],
-                  (FwWeight){1, fw_selection_cost(&selection, selection.samples[i])});
+    guint32 sample = selection.samples[i];
+    guint32 later = selection.samples[MIN(i + PREFETCH_DISTANCE, to - 1)];
+
+    __builtin_prefetch(&weights[keys[later]]);
+    fw_weight_add(&weights[keys[sample]],
+                  (FwWeight){.samples = 1, .cost = fw_selection_cost(&selection, sample)});
   }
+  weighing->weights[part] = weights;
 }
 
 FwWeight *
 fw_selection_weigh(const FwSelection *selection, const guint32 *keys, guint32 n_keys)
 {
-  Weighing weighing = {selection, keys, n_keys};
-  guint n_parts =
-      MIN(fw_bulk_parts(selection->n_samples), selection->n_samples / 4 / (n_keys + 1) + 1);
+  Weighing weighing = {.selection = selection, .keys = keys, .n_keys = n_keys};
+  guint worthwhile_parts = selection->n_samples / LEAST_SAMPLES_PER_KEY / (n_keys + 1) + 1;
+  guint n_parts = MIN(fw_bulk_parts(selection->n_samples), worthwhile_parts);
 
   fw_bulk_run(selection->n_samples, n_parts, weigh_part, &weighing);
   for (guint part = 1; part < n_parts; part++) {

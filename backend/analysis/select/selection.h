@@ -7,10 +7,11 @@
 
 typedef struct FwSelection {
   FwProfile *profile;
-  guint serial; /* no other has it */
+  guint serial; /* no other selection has the same */
   const FwEvent *event;
-  char *filter;    /* as text; empty for none */
-  FwFields absent; /* terms of the filter that no sample of the profile has */
+  FwFilter *filter_tree; /* never NULL; without clauses if there is no filter */
+  char *filter;          /* the same as text, for showing. It can be too long to parse again */
+  FwFields absent;       /* terms of the filter that no sample of the profile has */
   guint32 *samples;
   guint32 n_samples;
   guint64 cost;
@@ -22,8 +23,8 @@ typedef struct FwSelection {
 
 /* A NULL @filter picks all. A NULL @event is the first that has a match. */
 FwSelection *fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event);
-/* The samples of all events that @wanted accepts, or with NULL of @event, that match the filter of
- * @like. */
+/* The samples that match the filter of @like, from all events that @wanted accepts. If @wanted is
+ * NULL, they are from @event alone. */
 FwSelection *fw_selection_of_events(const FwSelection *like, const FwEvent *event,
                                     gboolean (*wanted)(const FwEvent *event));
 /* The same samples, each costing its latency. One without any costs nothing. */
