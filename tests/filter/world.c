@@ -1,7 +1,11 @@
 #include "tests/filter/world.h"
 
+#include "model/perf-abi.h"
+
 #define PICK(random, array) ((array)[g_rand_int_range(random, 0, G_N_ELEMENTS(array))])
 
+/* The first N_SMALL_NUMBERS can also be the id of a thread or a user. */
+#define N_SMALL_NUMBERS 7
 static const guint64 numbers[] = {0,          1,           2,          30,         31,         4096,
                                   0x7fffffff, 0x100000000, G_MAXINT64, 1ULL << 63, G_MAXUINT64};
 static const char *const names[] = {"a",      "ab", "b c", "worker-number-1", "worker-number-2",
@@ -16,35 +20,38 @@ static const char *const groups[] = {"/", "/a", "/a/b"};
 static const char *const levels[] = {"l1",        "l2",  "l3",       "l4",   "l2_mhb",
                                      "msc",       "l0",  "uncached", "cxl",  "io",
                                      "any_cache", "lfb", "ram",      "pmem", "na"};
+
+/* These four are in the order of the kernel's numbers or bits, from 0. */
 static const char *const hops[] = {"na", "hops0", "hops1", "hops2", "hops3"};
 static const char *const ops[] = {"na", "load", "store", "pfetch", "exec"};
 static const char *const snoops[] = {"na", "none", "hit", "miss", "hitm", "fwd", "peer"};
 static const char *const blocks[] = {"na", "by_data", "by_addr"};
+
 static const char *const tlbs[] = {"na",      "l1_hit",   "l1_miss", "l2_hit", "l2_miss",
                                    "any_hit", "any_miss", "walk",    "fault"};
 
 static const struct {
   const char *name;
   FwField slot;
-} plain[] = {
-    {"ip", FW_FIELD_IP},
-    {"id", FW_FIELD_ID},
-    {"cpu", FW_FIELD_CPU},
-    {"time", FW_FIELD_TIME},
-    {"addr", FW_FIELD_ADDR},
-    {"period", FW_FIELD_PERIOD},
-    {"txn", FW_FIELD_TXN},
-    {"phys_addr", FW_FIELD_PHYS_ADDR},
-    {"code_pgsz", FW_FIELD_CODE_PGSZ},
-    {"data_pgsz", FW_FIELD_DATA_PGSZ},
-    {"weight", FW_FIELD_WEIGHT},
-    {"weight1", FW_FIELD_WEIGHT},
-    {"ins_lat", FW_FIELD_WEIGHT2},
-    {"retire_lat", FW_FIELD_WEIGHT3},
-    {"pid", FW_FIELD_PID},
-    {"tid", FW_FIELD_TID},
-    {"uid", FW_FIELD_UID},
-    {"gid", FW_FIELD_GID},
+} number_terms[] = {
+    {.name = "ip", .slot = FW_FIELD_IP},
+    {.name = "id", .slot = FW_FIELD_ID},
+    {.name = "cpu", .slot = FW_FIELD_CPU},
+    {.name = "time", .slot = FW_FIELD_TIME},
+    {.name = "addr", .slot = FW_FIELD_ADDR},
+    {.name = "period", .slot = FW_FIELD_PERIOD},
+    {.name = "txn", .slot = FW_FIELD_TXN},
+    {.name = "phys_addr", .slot = FW_FIELD_PHYS_ADDR},
+    {.name = "code_pgsz", .slot = FW_FIELD_CODE_PGSZ},
+    {.name = "data_pgsz", .slot = FW_FIELD_DATA_PGSZ},
+    {.name = "weight", .slot = FW_FIELD_WEIGHT},
+    {.name = "weight1", .slot = FW_FIELD_WEIGHT},
+    {.name = "ins_lat", .slot = FW_FIELD_WEIGHT2},
+    {.name = "retire_lat", .slot = FW_FIELD_WEIGHT3},
+    {.name = "pid", .slot = FW_FIELD_PID},
+    {.name = "tid", .slot = FW_FIELD_TID},
+    {.name = "uid", .slot = FW_FIELD_UID},
+    {.name = "gid", .slot = FW_FIELD_GID},
 };
 
 static int
@@ -57,43 +64,108 @@ index_of(const char *const *words, const char *word)
   return index;
 }
 
+static gboolean
+equal(const char *a, const char *b)
+{
+  return strcmp(a, b) == 0;
+}
+
+static gboolean
+one_in(GRand *random, int n)
+{
+  return g_rand_int_range(random, 0, n) == 0;
+}
+
+/* Half of the time, the level is given in the legacy bits of older hardware. */
 static guint64
-make_data_source(Specimen *specimen, GRand *random)
+pick_level(TestSample *given, GRand *random)
+{
+  static const char *const legacy[] = {"l1", "lfb", "l2", "l3", "ram"};
+  guint64 legacy_bit;
+
+  if (g_rand_boolean(random)) {
+    given->level = PICK(random, levels);
+    return (index_of(levels, given->level) + 1ULL) << PERF_MEM_LVLNUM_SHIFT;
+  }
+  given->level = PICK(random, legacy);
+  legacy_bit = (guint64)PERF_MEM_LVL_L1 << index_of(legacy, given->level);
+  return (PERF_MEM_LVL_HIT | legacy_bit) << PERF_MEM_LVL_SHIFT;
+}
+
+static guint64
+pick_snoop(TestSample *given, GRand *random)
+{
+  int first_extended = index_of(snoops, "fwd");
+  int index;
+
+  given->snoop = PICK(random, snoops);
+  index = index_of(snoops, given->snoop);
+  if (index >= first_extended)
+    return 1ULL << (PERF_MEM_SNOOPX_SHIFT + index - first_extended);
+  return 1ULL << (PERF_MEM_SNOOP_SHIFT + index);
+}
+
+static guint64
+pick_tlb(TestSample *given, GRand *random)
 {
   static const struct {
     const char *words;
     guint64 bits;
-  } translations[] = {{"na", 1},
-                      {"l1_hit any_hit", 0xa},
-                      {"l1_hit l2_hit any_hit", 0x1a},
-                      {"l2_miss any_miss walk", 0x34},
-                      {"l1_miss any_miss fault", 0x4c}};
-  static const char *const legacy[] = {"l1", "lfb", "l2", "l3", "ram"};
-  guint tlb = g_rand_int_range(random, 0, G_N_ELEMENTS(translations));
-  gboolean is_old = g_rand_boolean(random);
-  guint snoop = index_of(snoops, specimen->snoop = PICK(random, snoops));
-  guint64 source = 1ULL << index_of(ops, specimen->op = PICK(random, ops));
+  } translations[] = {
+      {.words = "na", .bits = PERF_MEM_TLB_NA},
+      {.words = "l1_hit any_hit", .bits = PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1},
+      {.words = "l1_hit l2_hit any_hit",
+       .bits = PERF_MEM_TLB_HIT | PERF_MEM_TLB_L1 | PERF_MEM_TLB_L2},
+      {.words = "l2_miss any_miss walk",
+       .bits = PERF_MEM_TLB_MISS | PERF_MEM_TLB_L2 | PERF_MEM_TLB_WK},
+      {.words = "l1_miss any_miss fault",
+       .bits = PERF_MEM_TLB_MISS | PERF_MEM_TLB_L1 | PERF_MEM_TLB_OS},
+  };
+  guint index = g_rand_int_range(random, 0, G_N_ELEMENTS(translations));
 
-  specimen->level = is_old ? PICK(random, legacy) : PICK(random, levels);
-  specimen->tlb = translations[tlb].words;
-  specimen->is_remote = g_rand_boolean(random);
-  specimen->is_locked = g_rand_boolean(random);
-  source |= is_old ? (2ULL | 8ULL << index_of(legacy, specimen->level)) << 5
-                   : (index_of(levels, specimen->level) + 1ULL) << 33;
-  source |= 1ULL << (snoop < 5 ? 19 + snoop : 33 + snoop);
-  source |= (guint64)specimen->is_locked << 25 | translations[tlb].bits << 26 |
-            (guint64)specimen->is_remote << 37;
-  source |= 1ULL << (40 + index_of(blocks, specimen->block = PICK(random, blocks)));
-  return source | (guint64)index_of(hops, specimen->hops = PICK(random, hops)) << 43;
+  given->tlb = translations[index].words;
+  return translations[index].bits << PERF_MEM_TLB_SHIFT;
+}
+
+static guint64
+pick_data_source(TestSample *given, GRand *random)
+{
+  guint64 source = pick_level(given, random);
+
+  source |= pick_snoop(given, random);
+  source |= pick_tlb(given, random);
+  given->op = PICK(random, ops);
+  source |= 1ULL << (PERF_MEM_OP_SHIFT + index_of(ops, given->op));
+  given->block = PICK(random, blocks);
+  source |= 1ULL << (PERF_MEM_BLK_SHIFT + index_of(blocks, given->block));
+  given->hops = PICK(random, hops);
+  source |= (guint64)index_of(hops, given->hops) << PERF_MEM_HOPS_SHIFT;
+  given->is_remote = g_rand_boolean(random);
+  if (given->is_remote)
+    source |= PERF_MEM_S(REMOTE, REMOTE);
+  given->is_locked = g_rand_boolean(random);
+  if (given->is_locked)
+    source |= PERF_MEM_S(LOCK, LOCKED);
+  return source;
 }
 
 static FwFrame *
-any_frame(GRand *random)
+pick_frame(GRand *random)
 {
-  static FwDso dsos[] = {{"a", "/a"}, {"ab", "/lib/ab"}};
-  static FwSymbol symbols[] = {{"a", &dsos[0]}, {"ab", &dsos[1]}, {"b c", &dsos[0]}, {"quo\"te"}};
+  static FwDso dsos[] = {{.name = "a", .path = "/a"}, {.name = "ab", .path = "/lib/ab"}};
+  static FwSymbol symbols[] = {
+      {.name = "a", .dso = &dsos[0]},
+      {.name = "ab", .dso = &dsos[1]},
+      {.name = "b c", .dso = &dsos[0]},
+      {.name = "quo\"te"},
+  };
   static FwFrame frames[] = {
-      {&symbols[0]}, {&symbols[1]}, {&symbols[2]}, {&symbols[3]}, {&symbols[0], 8}};
+      {.symbol = &symbols[0]},
+      {.symbol = &symbols[1]},
+      {.symbol = &symbols[2]},
+      {.symbol = &symbols[3]},
+      {.symbol = &symbols[0], .address = 8},
+  };
 
   return &PICK(random, frames);
 }
@@ -108,108 +180,165 @@ world_cgroups(void)
   return table;
 }
 
-void
-specimen_init(Specimen *specimen, GRand *random, FwEvent **events)
+/* The member of @task that holds @slot too, or NULL. */
+static gint64 *
+task_member(FwTask *task, FwField slot)
 {
-  FwValues *values = &specimen->sample.values;
-  FwTask *task = &specimen->task;
-  gint64 *ids[] = {&task->pid, &task->tid, &task->uid, &task->gid};
-
-  *specimen = (Specimen){{events[g_rand_int_range(random, 0, 8) == 0], task,
-                          .frames = specimen->frames, g_rand_int_range(random, 0, 5)},
-                         {-1, -1, -1, -1}};
-  for (guint i = 0; i < G_N_ELEMENTS(plain); i++) {
-    gboolean is_id = i >= G_N_ELEMENTS(plain) - G_N_ELEMENTS(ids);
-
-    if (g_rand_int_range(random, 0, 4) == 0 || FW_HAS(values->present, plain[i].slot))
-      continue;
-    fw_values_set(values, plain[i].slot,
-                  (is_id ? numbers[g_rand_int_range(random, 0, 7)] : PICK(random, numbers)) +
-                      (plain[i].slot == FW_FIELD_TIME ? WORLD_START_NS : 0));
-    if (is_id)
-      *ids[i - (G_N_ELEMENTS(plain) - G_N_ELEMENTS(ids))] = (gint64)values->slot[plain[i].slot];
+  switch (slot) {
+  case FW_FIELD_PID:
+    return &task->pid;
+  case FW_FIELD_TID:
+    return &task->tid;
+  case FW_FIELD_UID:
+    return &task->uid;
+  case FW_FIELD_GID:
+    return &task->gid;
+  default:
+    return NULL;
   }
-  if (g_rand_int_range(random, 0, 4))
-    fw_values_set(values, FW_FIELD_DATA_SRC, make_data_source(specimen, random));
-  if (g_rand_int_range(random, 0, 8)) {
-    task->comm = PICK(random, names);
-    g_strlcpy((char *)values->slot + FW_FIELD_COMM_HEAD * sizeof(guint64), task->comm, 16);
-    fw_values_set(values, FW_FIELD_CGROUP_ID, g_rand_int_range(random, 1, 4));
-    task->cgroup = groups[values->slot[FW_FIELD_CGROUP_ID] - 1];
-    values->present |= FW_BIT(COMM_HEAD) | FW_BIT(COMM_TAIL);
-  }
-  for (guint i = 0; i < specimen->sample.n_frames; i++)
-    specimen->frames[i] = any_frame(random);
 }
 
-struct Question {
-  const char *joint; /* NULL for a comparison */
-  Question *left, *right;
-  const char *term, *op, *word; /* @word is NULL for a number */
-  int slot;
-  guint64 low, high;
+static void
+pick_number(TestSample *given, FwField slot, GRand *random)
+{
+  gint64 *member = task_member(&given->task, slot);
+  guint64 number = PICK(random, numbers);
+
+  if (member) {
+    number = numbers[g_rand_int_range(random, 0, N_SMALL_NUMBERS)];
+    *member = (gint64)number;
+  }
+  if (slot == FW_FIELD_TIME)
+    number += WORLD_START_NS;
+  fw_values_set(&given->sample.values, slot, number);
+}
+
+/* Gives the task a name and a group, and the sample the forms in which the kernel sees them. */
+static void
+pick_name_and_group(TestSample *given, GRand *random)
+{
+  FwValues *values = &given->sample.values;
+  guint group = g_rand_int_range(random, 0, G_N_ELEMENTS(groups));
+  guint64 halves[2] = {0};
+
+  given->task.comm = PICK(random, names);
+  g_strlcpy((char *)halves, given->task.comm, sizeof halves);
+  fw_values_set(values, FW_FIELD_COMM_HEAD, halves[0]);
+  fw_values_set(values, FW_FIELD_COMM_TAIL, halves[1]);
+  given->task.cgroup = groups[group];
+  fw_values_set(values, FW_FIELD_CGROUP_ID, group + 1);
+}
+
+void
+test_sample_init(TestSample *given, GRand *random, FwEvent **events)
+{
+  FwSample *sample = &given->sample;
+
+  *given = (TestSample){
+      .sample = {.task = &given->task, .frames = given->frames},
+      .task = {.pid = -1, .tid = -1, .uid = -1, .gid = -1},
+  };
+  sample->event = one_in(random, 8) ? events[1] : events[0];
+  for (guint i = 0; i < G_N_ELEMENTS(number_terms); i++)
+    if (!one_in(random, 4) && !FW_HAS(sample->values.present, number_terms[i].slot))
+      pick_number(given, number_terms[i].slot, random);
+  if (!one_in(random, 4))
+    fw_values_set(&sample->values, FW_FIELD_DATA_SRC, pick_data_source(given, random));
+  if (!one_in(random, 8))
+    pick_name_and_group(given, random);
+  sample->n_frames = g_rand_int_range(random, 0, G_N_ELEMENTS(given->frames) + 1);
+  for (guint i = 0; i < sample->n_frames; i++)
+    given->frames[i] = pick_frame(random);
+}
+
+struct Expression {
+  const char *connective;   /* ",", "||", "&&" or "!"; NULL for a comparison */
+  Expression *left, *right; /* "!" has only @left */
+
+  const char *term, *op;
+  const char *word; /* the value's name or text; NULL for a number */
+  FwField slot;
+  guint64 low, high; /* @high is for "in" */
   gboolean has_unit;
 };
 
 static void
-ask_about_memory(Question *question, GRand *random)
+pick_comparison_of_number(Expression *expression, GRand *random)
 {
-  static const char *const terms[] = {"mem_lvl", "mem_lvlnum", "mem_hops",   "mem_op",  "mem_snoop",
-                                      "mem_blk", "mem_dtlb",   "mem_remote", "mem_lock"};
-  static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">="};
-  static const char *const remotes[] = {"remote", "0", "1", "na"};
-  int term = g_rand_int_range(random, 0, G_N_ELEMENTS(terms));
-  const char *words[] = {PICK(random, levels), PICK(random, levels),  PICK(random, hops),
-                         PICK(random, ops),    PICK(random, snoops),  PICK(random, blocks),
-                         PICK(random, tlbs),   PICK(random, remotes), "locked"};
+  static const char *const operators[] = {"==", "!=", "<", "<=", ">", ">=", "&", "in"};
+  guint term = g_rand_int_range(random, 0, G_N_ELEMENTS(number_terms));
+  guint64 a = PICK(random, numbers);
+  guint64 b = PICK(random, numbers);
 
-  *question = (Question){
-      .term = terms[term], comparisons[g_rand_int_range(random, 0, term < 3 ? 6 : 2)], words[term]};
+  expression->term = number_terms[term].name;
+  expression->slot = number_terms[term].slot;
+  expression->op = PICK(random, operators);
+  expression->low = MIN(a, b);
+  expression->high = MAX(a, b);
+  expression->has_unit = expression->slot == FW_FIELD_TIME && expression->high < G_MAXINT64 &&
+                         !equal(expression->op, "&");
 }
 
-Question *
-question_new(GRand *random, guint depth)
+static void
+pick_comparison_of_memory(Expression *expression, GRand *random)
 {
-  static const char *const joints[] = {",", "||", "||", "&&", "!"};
-  static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">=", "&", "in"};
-  static const char *const text_terms[] = {"comm", "cgroup", "event", "symbol",
-                                           "dso",  "stack",  "path"};
-  static const char *const text_comparisons[] = {"==", "!=", "~"};
-  Question *question = g_new0(Question, 1);
-  int kind = g_rand_int_range(random, 0, depth ? 9 : 3),
-      term = g_rand_int_range(random, 0, G_N_ELEMENTS(plain));
-  guint64 a = PICK(random, numbers), b = PICK(random, numbers);
+  static const char *const orderings[] = {"==", "!=", "<", "<=", ">", ">="};
+  static const char *const equalities[] = {"==", "!="};
+  static const char *const remotes[] = {"remote", "0", "1", "na"};
+  const Expression choices[] = {
+      {.term = "mem_lvl", .op = PICK(random, orderings), .word = PICK(random, levels)},
+      {.term = "mem_lvlnum", .op = PICK(random, orderings), .word = PICK(random, levels)},
+      {.term = "mem_hops", .op = PICK(random, orderings), .word = PICK(random, hops)},
+      {.term = "mem_op", .op = PICK(random, equalities), .word = PICK(random, ops)},
+      {.term = "mem_snoop", .op = PICK(random, equalities), .word = PICK(random, snoops)},
+      {.term = "mem_blk", .op = PICK(random, equalities), .word = PICK(random, blocks)},
+      {.term = "mem_dtlb", .op = PICK(random, equalities), .word = PICK(random, tlbs)},
+      {.term = "mem_remote", .op = PICK(random, equalities), .word = PICK(random, remotes)},
+      {.term = "mem_lock", .op = PICK(random, equalities), .word = "locked"},
+  };
 
-  if (kind == 0) {
-    *question = (Question){.term = plain[term].name,
-                           PICK(random, comparisons),
-                           NULL,
-                           (int)plain[term].slot,
-                           MIN(a, b),
-                           MAX(a, b)};
-    question->has_unit =
-        question->slot == FW_FIELD_TIME && question->high < G_MAXINT64 && question->op[0] != '&';
-  } else if (kind == 1) {
-    ask_about_memory(question, random);
-  } else if (kind == 2) {
-    *question = (Question){
-        .term = PICK(random, text_terms), PICK(random, text_comparisons), PICK(random, patterns)};
-    if (strcmp(question->term, "cgroup") == 0 && question->op[0] != '~')
-      question->word = PICK(random, groups);
-  } else {
-    question->joint = PICK(random, joints);
-    question->left = question_new(random, depth - 1);
-    question->right = question->joint[0] == '!' ? NULL : question_new(random, depth - 1);
+  *expression = PICK(random, choices);
+}
+
+static void
+pick_comparison_of_text(Expression *expression, GRand *random)
+{
+  static const char *const terms[] = {"comm", "cgroup", "event", "symbol", "dso", "stack", "path"};
+  static const char *const operators[] = {"==", "!=", "~"};
+
+  expression->term = PICK(random, terms);
+  expression->op = PICK(random, operators);
+  if (equal(expression->term, "cgroup") && !equal(expression->op, "~"))
+    expression->word = PICK(random, groups);
+  else
+    expression->word = PICK(random, patterns);
+}
+
+Expression *
+expression_new(GRand *random, guint depth)
+{
+  static const char *const connectives[] = {",", "||", "||", "&&", "!"};
+  static void (*const comparisons[])(Expression *, GRand *) = {
+      pick_comparison_of_number, pick_comparison_of_memory, pick_comparison_of_text};
+  Expression *expression = g_new0(Expression, 1);
+
+  if (depth == 0 || one_in(random, 3)) {
+    PICK(random, comparisons)(expression, random);
+    return expression;
   }
-  return question;
+  expression->connective = PICK(random, connectives);
+  expression->left = expression_new(random, depth - 1);
+  if (!equal(expression->connective, "!"))
+    expression->right = expression_new(random, depth - 1);
+  return expression;
 }
 
 void
-question_free(Question *question)
+expression_free(Expression *expression)
 {
-  g_clear_pointer(&question->left, question_free);
-  g_clear_pointer(&question->right, question_free);
-  g_free(question);
+  g_clear_pointer(&expression->left, expression_free);
+  g_clear_pointer(&expression->right, expression_free);
+  g_free(expression);
 }
 
 static void
@@ -218,14 +347,14 @@ spell_word(GString *text, const char *word, GRand *random)
   static const char *const spaces[] = {" ", " ", "  ", "\t", "\r\n", "\u00a0"};
   g_autofree char *upper = g_ascii_strup(word, -1);
 
-  g_string_append(text, g_rand_int_range(random, 0, 5) ? word : upper);
+  g_string_append(text, one_in(random, 5) ? upper : word);
   g_string_append(text, PICK(random, spaces));
 }
 
 static void
-spell_number(GString *text, const Question *question, guint64 number, GRand *random)
+spell_number(GString *text, const Expression *expression, guint64 number, GRand *random)
 {
-  if (question->has_unit)
+  if (expression->has_unit)
     g_string_append_printf(text, "%" G_GUINT64_FORMAT ".%09" G_GUINT64_FORMAT "s",
                            number / 1000000000, number % 1000000000);
   else
@@ -233,138 +362,219 @@ spell_number(GString *text, const Question *question, guint64 number, GRand *ran
         text, g_rand_boolean(random) ? "%" G_GUINT64_FORMAT : "0x%" G_GINT64_MODIFIER "x", number);
 }
 
-static int
-tightness(const Question *question)
+typedef enum { BINDS_AS_COMMA, BINDS_AS_OR, BINDS_AS_AND, BINDS_TIGHTEST } Binding;
+
+static Binding
+binding_of(const Expression *expression)
 {
-  return !question->joint || question->joint[0] == '!' ? 3
-         : question->joint[0] == '&'                   ? 2
-                                                       : question->joint[0] == '|';
+  if (!expression->right)
+    return BINDS_TIGHTEST;
+  if (equal(expression->connective, "&&"))
+    return BINDS_AS_AND;
+  return equal(expression->connective, "||") ? BINDS_AS_OR : BINDS_AS_COMMA;
 }
 
 static void
-spell(GString *text, const Question *question, int least_tightness, GRand *random)
+spell_comparison(GString *text, const Expression *expression, GRand *random)
 {
-  gboolean enclosed = tightness(question) < least_tightness || g_rand_int_range(random, 0, 10) == 0;
+  spell_word(text, expression->term, random);
+  spell_word(text, expression->op, random);
+  if (g_str_has_prefix(expression->term, "mem_")) {
+    spell_word(text, expression->word, random);
+  } else if (expression->word) {
+    g_autoptr(GString) escaped = g_string_new(expression->word);
 
-  g_string_append(text, enclosed ? "(" : "");
-  if (question->joint) {
-    if (question->right)
-      spell(text, question->left, tightness(question), random);
-    spell_word(text, question->joint, random);
-    spell(text, question->right ? question->right : question->left, tightness(question), random);
-  } else {
-    g_autoptr(GString) escaped = g_string_new(question->word);
-
-    spell_word(text, question->term, random);
-    spell_word(text, question->op, random);
     g_string_replace(escaped, "\"", "\\\"", 0);
-    if (g_str_has_prefix(question->term, "mem_"))
-      spell_word(text, question->word, random);
-    else if (question->word)
-      g_string_append_printf(text, "\"%s\"", escaped->str);
-    else
-      spell_number(text, question, question->low, random);
-    if (question->op[0] == 'i')
-      spell_number(g_string_append(text, ".."), question, question->high, random);
+    g_string_append_printf(text, "\"%s\"", escaped->str);
+  } else {
+    spell_number(text, expression, expression->low, random);
   }
-  g_string_append(text, enclosed ? ") " : " ");
+  if (equal(expression->op, "in")) {
+    g_string_append(text, "..");
+    spell_number(text, expression, expression->high, random);
+  }
+}
+
+/* Adds parentheses if @expression binds less tightly than @outer, and sometimes needless ones. */
+static void
+spell(GString *text, const Expression *expression, Binding outer, GRand *random)
+{
+  Binding binding = binding_of(expression);
+  gboolean is_enclosed = binding < outer || one_in(random, 10);
+
+  if (is_enclosed)
+    g_string_append(text, "(");
+  if (!expression->connective) {
+    spell_comparison(text, expression, random);
+  } else if (!expression->right) {
+    spell_word(text, expression->connective, random);
+    spell(text, expression->left, binding, random);
+  } else {
+    spell(text, expression->left, binding, random);
+    spell_word(text, expression->connective, random);
+    spell(text, expression->right, binding, random);
+  }
+  g_string_append(text, is_enclosed ? ") " : " ");
 }
 
 char *
-question_spell(const Question *question, GRand *random)
+expression_spell(const Expression *expression, GRand *random)
 {
   GString *text = g_string_new(NULL);
 
-  spell(text, question, 0, random);
+  spell(text, expression, BINDS_AS_COMMA, random);
   return g_string_free(text, FALSE);
 }
 
 static gboolean
 compares(const char *op, guint64 a, guint64 b)
 {
-  return op[0] == '!'
-             ? a != b
-             : (strchr(op, '=') && a == b) || (op[0] == '<' && a < b) || (op[0] == '>' && a > b);
+  if (equal(op, "=="))
+    return a == b;
+  if (equal(op, "!="))
+    return a != b;
+  if (equal(op, "<"))
+    return a < b;
+  if (equal(op, "<="))
+    return a <= b;
+  if (equal(op, ">"))
+    return a > b;
+  return a >= b;
 }
 
+/* The answer for a comparison that is not ordered, given whether its word was @found. */
 static gboolean
-memory_holds(const Question *question, const Specimen *specimen)
+answer(const Expression *expression, gboolean found)
 {
-  const char *part = question->term + strlen("mem_"), *word = question->word;
-  const char *const *scale = part[0] == 'h' ? hops : part[1] == 'v' ? levels : NULL;
-  const char *actual = part[0] == 'h'   ? specimen->hops
-                       : part[1] == 'v' ? specimen->level
-                       : part[0] == 'o' ? specimen->op
-                       : part[0] == 's' ? specimen->snoop
-                                        : specimen->block;
-  gboolean is_equal;
+  return equal(expression->op, "!=") ? !found : found;
+}
 
-  if (!(specimen->sample.values.present & FW_BIT(DATA_SRC)))
+/* A comparison on a term whose values are the ordered words of @scale. */
+static gboolean
+scale_holds(const Expression *expression, const char *const *scale, const char *actual)
+{
+  gboolean is_ordered = !equal(expression->op, "==") && !equal(expression->op, "!=");
+
+  if (is_ordered && (equal(expression->word, "na") || equal(actual, "na")))
     return FALSE;
-  if (scale && strchr("<>", question->op[0]))
-    return strcmp(word, "na") != 0 && strcmp(actual, "na") != 0 &&
-           compares(question->op, index_of(scale, actual), index_of(scale, word));
-  if (strcmp(part, "remote") == 0)
-    is_equal = word[0] == 'n' ? !specimen->is_remote && strcmp(specimen->level, "na") == 0
-                              : specimen->is_remote == (word[0] != '0');
-  else
-    is_equal = strcmp(part, "lock") == 0   ? specimen->is_locked
-               : strcmp(part, "dtlb") == 0 ? strstr(specimen->tlb, word) != NULL
-                                           : strcmp(actual, word) == 0;
-  return is_equal == (question->op[0] == '=');
+  return compares(expression->op, index_of(scale, actual), index_of(scale, expression->word));
 }
 
 static gboolean
-fits(const Question *question, const char *text)
+has_remoteness(const TestSample *given, const char *word)
 {
-  return question->op[0] == '~' ? g_pattern_match_simple(question->word, text)
-                                : strcmp(question->word, text) == 0;
+  if (equal(word, "na"))
+    return !given->is_remote && equal(given->level, "na");
+  return equal(word, "0") ? !given->is_remote : given->is_remote;
 }
 
 static gboolean
-text_holds(const Question *question, const Specimen *specimen)
+memory_holds(const Expression *expression, const TestSample *given)
 {
-  const FwSymbol *leaf = specimen->sample.n_frames ? specimen->frames[0]->symbol : NULL;
-  const char *term = question->term, *text = NULL;
+  const char *term = expression->term;
+  const char *word = expression->word;
+
+  if (!(given->sample.values.present & FW_BIT(DATA_SRC)))
+    return FALSE;
+  if (equal(term, "mem_lvl") || equal(term, "mem_lvlnum"))
+    return scale_holds(expression, levels, given->level);
+  if (equal(term, "mem_hops"))
+    return scale_holds(expression, hops, given->hops);
+  if (equal(term, "mem_op"))
+    return answer(expression, equal(given->op, word));
+  if (equal(term, "mem_snoop"))
+    return answer(expression, equal(given->snoop, word));
+  if (equal(term, "mem_blk"))
+    return answer(expression, equal(given->block, word));
+  if (equal(term, "mem_dtlb"))
+    return answer(expression, strstr(given->tlb, word) != NULL);
+  if (equal(term, "mem_remote"))
+    return answer(expression, has_remoteness(given, word));
+  return answer(expression, given->is_locked);
+}
+
+static gboolean
+fits(const Expression *expression, const char *text)
+{
+  if (equal(expression->op, "~"))
+    return g_pattern_match_simple(expression->word, text);
+  return equal(expression->word, text);
+}
+
+/* @text is NULL if the sample lacks it. */
+static gboolean
+holds_for(const Expression *expression, const char *text)
+{
+  return text && answer(expression, fits(expression, text));
+}
+
+static gboolean
+stack_holds(const Expression *expression, const TestSample *given)
+{
+  const FwSymbol *leaf = given->frames[0]->symbol;
   g_autoptr(GString) path = g_string_new(NULL);
-  gboolean on_stack = FALSE;
+  gboolean is_on_stack = FALSE;
 
-  for (guint i = 0; i < specimen->sample.n_frames; i++) {
-    on_stack |= fits(question, specimen->frames[i]->symbol->name);
-    g_string_prepend(g_string_prepend(path, i ? ";" : ""), specimen->frames[i]->symbol->name);
+  for (guint i = 0; i < given->sample.n_frames; i++) {
+    const char *function = given->frames[i]->symbol->name;
+
+    if (fits(expression, function))
+      is_on_stack = TRUE;
+    if (i > 0)
+      g_string_prepend(path, ";");
+    g_string_prepend(path, function);
   }
-  if (strcmp(term, "stack") == 0)
-    return leaf && on_stack == (question->op[0] != '!');
-  if (term[0] == 'c' || term[0] == 'e')
-    text = term[0] == 'e'   ? specimen->sample.event->name
-           : term[1] == 'o' ? specimen->task.comm
-                            : specimen->task.cgroup;
-  else if (leaf && term[0] == 'd' && leaf->dso)
-    text = strchr(question->word, '/') ? leaf->dso->path : leaf->dso->name;
-  else if (leaf && term[0] != 'd')
-    text = term[0] == 'p' ? path->str : leaf->name;
-  return text && fits(question, text) == (question->op[0] != '!');
+  if (equal(expression->term, "stack"))
+    return answer(expression, is_on_stack);
+  if (equal(expression->term, "path"))
+    return holds_for(expression, path->str);
+  if (equal(expression->term, "symbol"))
+    return holds_for(expression, leaf->name);
+  if (!leaf->dso)
+    return FALSE;
+  return holds_for(expression, strchr(expression->word, '/') ? leaf->dso->path : leaf->dso->name);
+}
+
+static gboolean
+text_holds(const Expression *expression, const TestSample *given)
+{
+  if (equal(expression->term, "event"))
+    return holds_for(expression, given->sample.event->name);
+  if (equal(expression->term, "comm"))
+    return holds_for(expression, given->task.comm);
+  if (equal(expression->term, "cgroup"))
+    return holds_for(expression, given->task.cgroup);
+  return given->sample.n_frames > 0 && stack_holds(expression, given);
+}
+
+static gboolean
+number_holds(const Expression *expression, const TestSample *given)
+{
+  guint64 value = given->sample.values.slot[expression->slot];
+  guint64 offset = expression->has_unit ? WORLD_START_NS : 0;
+
+  if (!FW_HAS(given->sample.values.present, expression->slot))
+    return FALSE;
+  if (equal(expression->op, "in"))
+    return value >= expression->low + offset && value < expression->high + offset;
+  if (equal(expression->op, "&"))
+    return (value & expression->low) != 0;
+  return compares(expression->op, value, expression->low + offset);
 }
 
 gboolean
-question_holds(const Question *question, const Specimen *specimen)
+expression_holds(const Expression *expression, const TestSample *given)
 {
-  guint64 value = specimen->sample.values.slot[question->slot],
-          offset = question->has_unit ? WORLD_START_NS : 0;
-
-  if (question->joint && question->joint[0] == '!')
-    return !question_holds(question->left, specimen);
-  if (question->joint && question->joint[0] == '|')
-    return question_holds(question->left, specimen) || question_holds(question->right, specimen);
-  if (question->joint)
-    return question_holds(question->left, specimen) && question_holds(question->right, specimen);
-  if (question->word)
-    return g_str_has_prefix(question->term, "mem_") ? memory_holds(question, specimen)
-                                                    : text_holds(question, specimen);
-  if (!FW_HAS(specimen->sample.values.present, question->slot))
-    return FALSE;
-  if (question->op[0] == 'i')
-    return value >= question->low + offset && value < question->high + offset;
-  return question->op[0] == '&' ? (value & question->low) != 0
-                                : compares(question->op, value, question->low + offset);
+  if (!expression->connective) {
+    if (!expression->word)
+      return number_holds(expression, given);
+    if (g_str_has_prefix(expression->term, "mem_"))
+      return memory_holds(expression, given);
+    return text_holds(expression, given);
+  }
+  if (!expression->right)
+    return !expression_holds(expression->left, given);
+  if (equal(expression->connective, "||"))
+    return expression_holds(expression->left, given) || expression_holds(expression->right, given);
+  return expression_holds(expression->left, given) && expression_holds(expression->right, given);
 }

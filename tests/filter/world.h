@@ -13,20 +13,20 @@ typedef struct {
   /* The words that its data source was built from. */
   const char *op, *level, *snoop, *hops, *block, *tlb;
   gboolean is_remote, is_locked;
-} Specimen;
+} TestSample;
 
 /* Its event is one of @events, of which there are two. */
-void specimen_init(Specimen *specimen, GRand *random, FwEvent **events);
+void test_sample_init(TestSample *given, GRand *random, FwEvent **events);
 
-/* The groups that specimens are in, as from fw_cgroups_scan(). */
+/* The groups that test samples are in, as from fw_cgroups_scan(). */
 GHashTable *world_cgroups(void);
 
-typedef struct Question Question;
+typedef struct Expression Expression;
 
-Question *question_new(GRand *random, guint depth);
-void question_free(Question *question);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
+Expression *expression_new(GRand *random, guint depth);
+void expression_free(Expression *expression);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Expression, expression_free)
 
 /* With random letter case, spaces and parentheses. */
-char *question_spell(const Question *question, GRand *random);
-gboolean question_holds(const Question *question, const Specimen *specimen);
+char *expression_spell(const Expression *expression, GRand *random);
+gboolean expression_holds(const Expression *expression, const TestSample *given);
