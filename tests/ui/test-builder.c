@@ -177,6 +177,30 @@ test_over_session(void)
   gtk_window_destroy(window);
 }
 
+/* This filter is within the limit as it is typed, and over it once it is printed with spaces. The
+ * document refuses it, and the user must be told that the old filter still holds. */
+static void
+test_refused_filter(void)
+{
+  g_autoptr(FwDocument) document = open_document("refused");
+  g_autoptr(GString) text = g_string_new("pid==1000000");
+  FwFilterBar *bar = fw_filter_bar_new(document);
+  GtkWindow *window = show(bar);
+  FwFilterBuilder *builder;
+
+  for (guint i = 1; i < 1000; i++)
+    g_string_append(text, "||pid==1000000");
+  fw_filter_bar_focus(bar, TRUE);
+  builder = last(bar, "builder");
+  gtk_editable_set_text(last(builder, "entry"), text->str);
+  g_assert_cmpstr(fw_document_get_filter(document), ==, "");
+  g_assert_cmpstr(gtk_label_get_text(last(builder, "message")), !=, "");
+
+  gtk_editable_set_text(last(builder, "entry"), "tid == 100");
+  await_count(bar, "*6 of 10 samples*");
+  gtk_window_destroy(window);
+}
+
 static void
 test_saved_filters(void)
 {
@@ -206,6 +230,7 @@ main(int argc, char **argv)
   g_test_add_func("/builder/rows-and-text", test_rows_and_text);
   g_test_add_func("/builder/before-recording", test_before_recording);
   g_test_add_func("/builder/over-session", test_over_session);
+  g_test_add_func("/builder/refused-filter", test_refused_filter);
   g_test_add_func("/builder/saved-filters", test_saved_filters);
   return support_run(NULL);
 }

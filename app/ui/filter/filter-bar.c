@@ -117,8 +117,11 @@ static void
 on_filter_changed(FwFilterBar *self)
 {
   const char *text = fw_document_get_filter(self->document);
-  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, NULL);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, &error);
 
+  /* The document accepts a filter only if its printed form parses. */
+  g_assert_no_error(error);
   show_chips(self, filter);
   self->can_amend = self->is_applying_builder;
 
@@ -131,13 +134,14 @@ static void
 on_built(FwFilterBar *self, gboolean continues_typing)
 {
   const char *text = fw_filter_builder_get_text(self->builder);
+  g_autoptr(GError) error = NULL;
 
   if (!continues_typing)
     self->can_amend = FALSE;
 
-  /* The document keeps its filter while the text does not parse. The builder shows the mistake. */
   self->is_applying_builder = TRUE;
-  fw_document_set_filter(self->document, text, self->can_amend, NULL);
+  if (!fw_document_set_filter(self->document, text, self->can_amend, &error))
+    fw_filter_builder_show_error(self->builder, error);
   self->is_applying_builder = FALSE;
 }
 

@@ -156,6 +156,15 @@ fw_filter_builder_set_text(FwFilterBuilder *self, const char *text)
   add_to_history(self, FALSE);
 }
 
+void
+fw_filter_builder_show_error(FwFilterBuilder *self, const GError *error)
+{
+  g_autofree char *mistake = fw_entry_check_filter(self->entry);
+
+  if (!mistake)
+    fw_label_show(self->message, error->message);
+}
+
 static void
 on_typed(FwFilterBuilder *self)
 {
@@ -172,6 +181,7 @@ on_rows_edited(GtkWidget *widget, const char *action, GVariant *is_typing)
   g_autofree char *text = fw_row_print(self->root);
 
   set_entry_text(self, text);
+  fw_label_show(self->message, NULL);
   /* This only underlines a mistake. The row that has it shows the message. */
   g_free(fw_entry_check_filter(self->entry));
   finish_edit(self, g_variant_get_boolean(is_typing));

@@ -15,6 +15,10 @@ G_DECLARE_FINAL_TYPE(FwFilterBuilder, fw_filter_builder, FW, FILTER_BUILDER, Gtk
 const char *fw_filter_builder_get_text(FwFilterBuilder *self);
 void fw_filter_builder_set_text(FwFilterBuilder *self, const char *text);
 
+/* Shows why the text could not be used, until the next edit. If the text does not parse, the
+ * builder is showing that mistake already, and this does nothing. */
+void fw_filter_builder_show_error(FwFilterBuilder *self, const GError *error);
+
 /* For filtering a session: the rows suggest values from @profile, which the builder borrows. */
 void fw_filter_builder_set_profile(FwFilterBuilder *self, const FwProfile *profile);
 
