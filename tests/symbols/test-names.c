@@ -11,16 +11,18 @@
 #define COUNT "SELECT count(*) FROM samples "
 #define PLAIN "*;_start;*;main;plain;burn"
 
-/* The commonest stack of those that match. */
+/* A line of folded output is a stack, a space and a count. */
+#define KEEP_LARGEST_COUNT "awk '$NF > n {n = $NF; line = $0} END {print line}'"
+#define DROP_COUNT "sed 's/ [0-9]*$//'"
+
+/* The most frequent stack among the samples of the session "s" that match @filter. */
 static const char *
 hottest(const char *filter)
 {
-  return shell(
-      FOLDED
-      "--filter '%s' | awk '$NF > n {n = $NF; line = $0} END {print line}' | sed 's/ [0-9]*$//'",
-      filter);
+  return shell(FOLDED "--filter '%s' | " KEEP_LARGEST_COUNT " | " DROP_COUNT, filter);
 }
 
+/* Records @command into "s", and returns its most frequent stack. */
 static const char *
 record(const char *command)
 {
@@ -28,6 +30,7 @@ record(const char *command)
   return hottest("");
 }
 
+/* Each way of linking relates file offsets to addresses differently. */
 static void
 test_layouts(void)
 {
@@ -46,6 +49,7 @@ test_layouts(void)
   }
 }
 
+/* Stacks pass through the vDSO, signal frames and PLT entries. */
 static void
 test_system_code(void)
 {
@@ -68,6 +72,8 @@ static void
 test_kernel_module(void)
 {
   g_autoptr(GByteArray) data = forge_new(1, PERF_ATTR_SIZE_VER0);
+  const char *kallsyms = "ffffffff81000000 T schedule\n"
+                         "ffffffffc0001000 t read_page\t[ext4]\n";
   const guint64 addresses[] = {0xffffffff81000010, 0xffffffffc0001010};
 
   for (guint i = 0; i < G_N_ELEMENTS(addresses); i++) {
@@ -77,26 +83,29 @@ test_kernel_module(void)
     data->data[start + offsetof(struct perf_event_header, misc)] = PERF_RECORD_MISC_KERNEL;
   }
   forge_save(data, "forged");
-  shell("printf 'ffffffff81000000 T schedule\\nffffffffc0001000 t read_page\\t[ext4]\\n' >kallsyms "
-        "&& "
-        "flamewatch-cli import forged --kallsyms kallsyms --force -o s");
+  g_assert_true(g_file_set_contents("kallsyms", kallsyms, -1, NULL));
+  shell("flamewatch-cli import forged --kallsyms kallsyms --force -o s");
   g_assert_cmpstr(sql("s", "SELECT symbol, dso FROM samples"), ==,
                   "schedule|[kernel.kallsyms]\nread_page|[ext4]");
 }
 
+/* The functions that have more than a few samples, as "symbol@dso", in the order in which they ran.
+ */
 #define IN_ORDER                                                                                   \
-  "SELECT group_concat(name, ' ') FROM (SELECT symbol || '@' || dso AS name FROM samples GROUP "   \
-  "BY name "                                                                                       \
-  "HAVING count(*) > 20 ORDER BY min(time_ns))"
+  "SELECT group_concat(name, ' ') FROM ("                                                          \
+  "  SELECT symbol || '@' || dso AS name FROM samples"                                             \
+  "  GROUP BY name HAVING count(*) > 20 ORDER BY min(time_ns))"
 
+/* Two libraries are loaded at the same address, one after the other. */
 static void
 test_reused_address(void)
 {
-  g_assert_cmpint(
-      shell_number(
-          "for name in one two; do gcc -O2 -shared -fPIC -DLEAF=$name -o $name.so " WORKLOADS
-          "scenes-plugin.c; done; " RECORD "-- scenes plugins ./one.so ./two.so | uniq | wc -l"),
-      ==, 1);
+  gint64 n_addresses;
+
+  shell("gcc -O2 -shared -fPIC -DLEAF=one -o one.so " WORKLOADS "scenes-plugin.c");
+  shell("gcc -O2 -shared -fPIC -DLEAF=two -o two.so " WORKLOADS "scenes-plugin.c");
+  n_addresses = shell_number(RECORD "-- scenes plugins ./one.so ./two.so | uniq | wc -l");
+  g_assert_cmpint(n_addresses, ==, 1);
   g_assert_cmpstr(sql("s", IN_ORDER), ==, "one@one.so two@two.so");
 }
 
@@ -104,25 +113,33 @@ static void
 test_processes(void)
 {
   shell(CC "-no-pie -o first && " CC "-no-pie -DLEAF=heat -o other");
+
+  /* A child keeps the names of its parent until it executes another program. */
   record("./first family ./other");
   g_assert_cmpstr(sql("s", IN_ORDER), ==, "burn@first heat@other");
   assert_matches(hottest("symbol == \"burn\""), "first;_start;*;main;family;burn");
+
+  /* A new process does not get the names of an earlier one with the same pid. */
   record("./first reuse ./other");
   g_assert_cmpstr(sql("s", IN_ORDER), ==, "heat@other burn@first");
   g_assert_cmpstr(sql("s", "SELECT count(DISTINCT pid), group_concat(DISTINCT comm) FROM samples "
                            "WHERE symbol IN ('burn', 'heat')"),
                   ==, "1|other,first");
+
+  /* Processes that end at once still get names. */
   shell(RECORD "-F 10000 -- sh -c 'for i in $(seq 100); do scenes brief; done'");
   g_assert_cmpint(sql_number("s", "SELECT count(DISTINCT pid) FROM samples WHERE symbol = 'brief'"),
                   >, 50);
   g_assert_cmpint(sql_number("s", COUNT "WHERE dso IS NULL"), ==, 0);
 }
 
-/* Records a `scenes later` that @command starts, after @meanwhile has run. */
+/* Starts @command, which runs `scenes later` as "p", and then runs @meanwhile. Only then does it
+ * attach the recorder and let the workload go on. Returns the most frequent stack. */
 static const char *
 record_later(const char *command, const char *meanwhile)
 {
-  Job workload = start("%s", command), recorder;
+  Job workload = start("%s", command);
+  Job recorder;
 
   wait_until("grep -qx p /proc/%d/comm || pgrep -P %d -x p", workload.pid, workload.pid);
   shell("%s; rm -f log", meanwhile);
@@ -133,6 +150,7 @@ record_later(const char *command, const char *meanwhile)
   return hottest("");
 }
 
+/* The binary is deleted, is replaced, or is visible only in a container. */
 static void
 test_gone_files(void)
 {
@@ -146,10 +164,11 @@ test_gone_files(void)
           "unshare -mpf sh -c 'mount -t tmpfs none inside; cp good inside/p; exec inside/p later'",
           "true"),
       "*;main;later;burn");
-  /* It is process 1 there. */
+  /* The workload is process 1 in its container, but the session has its pid on the host. */
   g_assert_cmpint(sql_number("s", "SELECT min(pid) FROM samples"), >, 1);
 }
 
+/* Checks the three innermost frames of `scenes inlines` against the marked lines of its source. */
 static void
 assert_inlines(void)
 {
@@ -186,6 +205,7 @@ test_inlines(void)
                  "*innermost*scenes.c*COUNT_DOWN; /* the hot line*");
 }
 
+/* Builds "whole", and splits it into the stripped program "p" and its debug file "kept". */
 #define SPLIT                                                                                      \
   CC "-o whole && objcopy --only-keep-debug --compress-debug-sections whole kept && strip whole "  \
      "-o p && "
@@ -194,19 +214,23 @@ test_inlines(void)
 static void
 test_debug_files(void)
 {
-  shell(SPLIT
-        "mkdir -p .debug && cp kept .debug/p.dbg && objcopy --add-gnu-debuglink=.debug/p.dbg p");
+  /* By debug link. */
+  shell(SPLIT "mkdir -p .debug && cp kept .debug/p.dbg");
+  shell("objcopy --add-gnu-debuglink=.debug/p.dbg p");
   record("./p inlines");
   assert_inlines();
+
+  /* A file from another build is not used. */
   shell(CC "-DLEAF=wrong -o .debug/p.dbg");
   assert_matches(record("./p plain"), "*;p+0x*;p+0x*;p+0x*");
 
-  shell(SPLIT
-        "id=" BUILD_ID
-        "; f=lib/.build-id/$(echo $id | sed 's|..|&/|').debug; mkdir -p ${f%%/*}; cp kept $f; "
-        "unshare -m sh -c 'mount --bind lib /usr/lib/debug && " RECORD "-- ./p inlines'");
+  /* By build id, in a private /usr/lib/debug. */
+  shell(SPLIT "file=lib/.build-id/$(echo " BUILD_ID " | sed 's|..|&/|').debug && "
+              "mkdir -p $(dirname $file) && cp kept $file");
+  shell("unshare -m sh -c 'mount --bind lib /usr/lib/debug && " RECORD "-- ./p inlines'");
   assert_inlines();
 
+  /* As MiniDebugInfo. */
   shell(SPLIT "strip -g kept && xz -f kept && objcopy --add-section .gnu_debugdata=kept.xz p");
   assert_matches(record("./p plain"), PLAIN);
 }
@@ -262,7 +286,7 @@ test_go(void)
   }
 }
 
-/* In a namespace, the map has another number and another /tmp. */
+/* Inside namespaces, the map file is named after another pid and is in another /tmp. */
 static void
 test_node(void)
 {
@@ -286,34 +310,47 @@ test_deep_stacks(void)
                  "*cut short, mostly in scenes*largest snapshot*");
 }
 
-/* Only what the program does not load is damaged, so it still runs. */
+#define N_DAMAGED 24
+#define N_ALSO_TRUNCATED 2
+
+/* Writes a copy of "whole" in which between 4 and 512 bytes are overwritten, all from @first on.
+ * The last few copies are also cut short. */
+static void
+write_damaged_copy(guint number, gsize first, GRand *random)
+{
+  g_autofree char *name = g_strdup_printf("damaged/p%u", number);
+  g_autofree char *bytes = NULL;
+  guint n_overwritten = 4U << (number % 8);
+  gsize length;
+
+  g_assert_true(g_file_get_contents("whole", &bytes, &length, NULL));
+  for (guint i = 0; i < n_overwritten; i++)
+    bytes[g_rand_int_range(random, (int)first, (int)length)] = (char)g_rand_int(random);
+  if (number >= N_DAMAGED - N_ALSO_TRUNCATED)
+    length = first + 99UL * number;
+  g_assert_true(g_file_set_contents_full(name, bytes, (gssize)length, 0, 0755, NULL));
+}
+
+/* The damage starts at .comment, after all that the program loads, so the copies still run. */
 static void
 test_damaged(void)
 {
   g_autoptr(GRand) random = g_rand_new_with_seed(7);
-  gsize length,
-      first = shell_number(
-          CC "-o whole && printf %%d 0x$(objdump -h whole | awk '/.comment/ {print $6}')");
+  gsize first;
 
-  shell("mkdir damaged");
-  for (int i = 0; i < 24; i++) {
-    g_autofree char *name = g_strdup_printf("damaged/p%d", i);
-    g_autofree char *bytes = NULL;
-
-    g_assert_true(g_file_get_contents("whole", &bytes, &length, NULL));
-    for (int n = 4 << i % 8; n > 0; n--)
-      bytes[g_rand_int_range(random, (int)first, (int)length)] = (char)g_rand_int(random);
-    g_assert_true(g_file_set_contents_full(
-        name, bytes, (gssize)(i < 22 ? length : first + 99UL * i), 0, 0755, NULL));
-  }
+  shell(CC "-o whole && mkdir damaged");
+  first = shell_number("printf %%d 0x$(objdump -h whole | awk '/.comment/ {print $6}')");
+  for (guint i = 0; i < N_DAMAGED; i++)
+    write_damaged_copy(i, first, random);
   shell(RECORD "-- sh -c 'for p in damaged/*; do $p inlines; done; scenes plain'");
   g_assert_cmpint(
-      sql_number("s", "SELECT count(DISTINCT dso) FROM samples WHERE dso GLOB 'p[0-9]*'"), ==, 24);
+      sql_number("s", "SELECT count(DISTINCT dso) FROM samples WHERE dso GLOB 'p[0-9]*'"), ==,
+      N_DAMAGED);
   assert_matches(hottest("comm == \"scenes\""), PLAIN);
 }
 
 static void
-run_test(gconstpointer test)
+run_as_root(gconstpointer test)
 {
   if (!skip_unless_root())
     ((void (*)(void))test)();
@@ -323,20 +360,20 @@ int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
-  g_test_add_data_func("/names/layouts", test_layouts, run_test);
-  g_test_add_data_func("/names/system-code", test_system_code, run_test);
-  g_test_add_data_func("/names/kernel-module", test_kernel_module, run_test);
-  g_test_add_data_func("/names/reused-address", test_reused_address, run_test);
-  g_test_add_data_func("/names/processes", test_processes, run_test);
-  g_test_add_data_func("/names/gone-files", test_gone_files, run_test);
-  g_test_add_data_func("/names/inlines", test_inlines, run_test);
-  g_test_add_data_func("/names/debug-files", test_debug_files, run_test);
-  g_test_add_data_func("/names/stripped", test_stripped, run_test);
-  g_test_add_data_func("/names/later-names", test_later_names, run_test);
-  g_test_add_data_func("/names/cpp-and-rust", test_cpp_and_rust, run_test);
-  g_test_add_data_func("/names/go", test_go, run_test);
-  g_test_add_data_func("/names/node", test_node, run_test);
-  g_test_add_data_func("/names/deep-stacks", test_deep_stacks, run_test);
-  g_test_add_data_func("/names/damaged", test_damaged, run_test);
+  g_test_add_data_func("/names/layouts", test_layouts, run_as_root);
+  g_test_add_data_func("/names/system-code", test_system_code, run_as_root);
+  g_test_add_data_func("/names/kernel-module", test_kernel_module, run_as_root);
+  g_test_add_data_func("/names/reused-address", test_reused_address, run_as_root);
+  g_test_add_data_func("/names/processes", test_processes, run_as_root);
+  g_test_add_data_func("/names/gone-files", test_gone_files, run_as_root);
+  g_test_add_data_func("/names/inlines", test_inlines, run_as_root);
+  g_test_add_data_func("/names/debug-files", test_debug_files, run_as_root);
+  g_test_add_data_func("/names/stripped", test_stripped, run_as_root);
+  g_test_add_data_func("/names/later-names", test_later_names, run_as_root);
+  g_test_add_data_func("/names/cpp-and-rust", test_cpp_and_rust, run_as_root);
+  g_test_add_data_func("/names/go", test_go, run_as_root);
+  g_test_add_data_func("/names/node", test_node, run_as_root);
+  g_test_add_data_func("/names/deep-stacks", test_deep_stacks, run_as_root);
+  g_test_add_data_func("/names/damaged", test_damaged, run_as_root);
   return support_run(NULL);
 }
