@@ -1,4 +1,5 @@
 cases += [
+  ['isa', files('test-isa.c'), [isa]],
   ['names', files('test-names.c'), []],
   ['truncation', files('test-truncation.c'), [symbols]],
 ]
