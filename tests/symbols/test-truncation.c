@@ -17,7 +17,7 @@
 #define HANDLED_STATUS 42
 #define KILLED_BY_SIGBUS (128 + SIGBUS)
 
-static const volatile char *expected_fault;
+static const volatile guint8 *expected_fault;
 
 static void
 exit_as_handled(int number)
