@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "render/flame.h"
 #include "session/session.h"
+#include "session/writer.h"
 
 /* It is each sample's cost, and the time between two. */
 #define MILLISECOND 1000000
@@ -122,6 +123,47 @@ test_functions(void)
   g_assert_cmpmem(by_total, sizeof expected_order, expected_order, sizeof expected_order);
 }
 
+/* A session with one function, which has a sample in each of the lines 5, 9 and 100 of @file. */
+static FwProfile *
+load_session_of_lines(const char *file)
+{
+  FwDso dso = {.name = "prog", .path = "/bin/prog"};
+  FwSymbol symbol = {.name = "f", .dso = &dso, .is_named = TRUE};
+  FwTask task = {.pid = 1, .tid = 1, .uid = -1, .gid = -1};
+  FwFrame frames[] = {
+      {.symbol = &symbol, .address = 1, .file = file, .line = 100},
+      {.symbol = &symbol, .address = 2, .file = file, .line = 5},
+      {.symbol = &symbol, .address = 3, .file = file, .line = 9},
+  };
+  g_autoptr(FwWriter) writer = NULL;
+  FwEvent *event;
+  FwSink *sink;
+
+  shell("touch lines");
+  writer = fw_writer_new("lines", FALSE, NULL);
+  event = fw_writer_add_event(writer, "cpu-clock");
+  sink = fw_writer_sink(writer);
+  for (guint i = 0; i < G_N_ELEMENTS(frames); i++) {
+    FwFrame *leaf = &frames[i];
+
+    sink->add(sink, &(FwSample){.event = event, .task = &task, .frames = &leaf, .n_frames = 1});
+  }
+  g_assert_true(fw_writer_finish(writer, NULL));
+  return fw_session_load("lines", NULL, NULL);
+}
+
+/* Close lines are joined, far ones get three lines around them, and the file's end cuts those. */
+static void
+test_source(void)
+{
+  g_autoptr(FwProfile) session = load_session_of_lines(shell("seq 101 >f.c && realpath f.c"));
+  g_autoptr(FwSelection) selection = fw_selection_new(session, NULL, NULL);
+  g_autoptr(FwTable) source = fw_source_table(selection, &session->symbols[1]);
+
+  assert_rows(source, "source", "self_samples",
+              "2=0 3=0 4=0 5=1 6=0 7=0 8=0 9=1 10=0 11=0 12=0 97=0 98=0 99=0 100=1 101=0");
+}
+
 static void
 test_task_groups(void)
 {
@@ -200,6 +242,31 @@ test_activity(void)
   g_assert_cmpuint(sum_of_bins(activity->lanes[1].selected), ==, 11 * MILLISECOND);
 }
 
+static void
+test_lane_of_others(void)
+{
+  g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  g_autoptr(FwProfile) session = NULL;
+  g_autoptr(FwSelection) selection = NULL;
+  g_autoptr(FwActivity) activity = NULL;
+  g_autofree char *title = NULL;
+  const FwLane *last;
+
+  /* Each thread has a name of its own, and as many samples as its number. */
+  for (guint i = 1; i <= FW_MAX_LANES + 2; i++)
+    g_ptr_array_add(lines, g_strdup_printf("%u t%u|main", i, i));
+  script_session("many", (const char *const *)lines->pdata);
+  session = fw_session_load("many", NULL, NULL);
+  selection = fw_selection_new(session, NULL, NULL);
+  activity = fw_activity_new(selection);
+
+  g_assert_cmpuint(activity->n_lanes, ==, FW_MAX_LANES);
+  last = &activity->lanes[FW_MAX_LANES - 1];
+  title = fw_lane_title(last);
+  g_assert_cmpstr(title, ==, "3 other threads");
+  g_assert_cmpuint(sum_of_bins(last->selected), ==, (1 + 2 + 3) * MILLISECOND);
+}
+
 /* Paints @flame 1000 pixels wide, and returns the box near the middle of its fourth row. */
 static FwBox
 find_painted_box(const FwFlame *flame)
@@ -266,9 +333,11 @@ main(int argc, char **argv)
   g_test_add_func("/analysis/trees", test_trees);
   g_test_add_func("/analysis/search", test_search);
   g_test_add_func("/analysis/functions", test_functions);
+  g_test_add_func("/analysis/source", test_source);
   g_test_add_func("/analysis/task-groups", test_task_groups);
   g_test_add_func("/analysis/summary", test_summary);
   g_test_add_func("/analysis/activity", test_activity);
+  g_test_add_func("/analysis/lane-of-others", test_lane_of_others);
   g_test_add_func("/analysis/flame-boxes", test_flame_boxes);
   g_test_add_func("/analysis/short-names", test_short_names);
   return support_run(NULL);
