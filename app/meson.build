@@ -1,4 +1,5 @@
 subdir('render')
+subdir('views')
 subdir('export')
 subdir('cli')
 if get_option('gui')

@@ -1,0 +1,54 @@
+#include "views/needs.h"
+
+#include "analysis/memory/memory.h"
+#include "analysis/watch/hits.h"
+
+/* The event becomes a clause of the filter, so that a picture's caption names it. */
+static FwSelection *
+narrow_to_own_event(FwSelection *selection, GError **error)
+{
+  g_autofree char *clause = fw_filter_clause("event", FW_OP_EQ, selection->event->name);
+  g_autofree char *text = fw_filter_join(selection->filter, clause);
+  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, error);
+
+  if (!filter)
+    return NULL;
+  return fw_selection_new(selection->profile, filter, selection->event);
+}
+
+/* The hardware samples loads and stores as separate events, which are usually shown together. */
+static FwSelection *
+select_addresses(FwSelection *selection, gboolean only_its_event, GError **error)
+{
+  if (only_its_event)
+    return narrow_to_own_event(selection, error);
+  return fw_selection_for_memory(selection);
+}
+
+const FwNeed fw_need_addresses = {
+    .is_in_profile = fw_profile_has_addresses,
+    .is_in_event = fw_event_has_addresses,
+    .lacking = N_("The view %s needs data addresses, and %s has none. Record with --mem."),
+    .select = select_addresses,
+    .describe = fw_memory_describe,
+};
+
+static gboolean
+is_watchpoint(const FwEvent *event)
+{
+  return event->watch.access != 0;
+}
+
+/* A selection that is already of a watchpoint stays as it is, so @only_its_event always holds. */
+static FwSelection *
+select_watchpoint(FwSelection *selection, gboolean only_its_event, GError **error)
+{
+  return fw_selection_for_watchpoint(selection);
+}
+
+const FwNeed fw_need_watchpoint = {
+    .is_in_profile = fw_profile_has_watchpoints,
+    .is_in_event = is_watchpoint,
+    .lacking = N_("The view %s needs a watchpoint, and %s is none. Record with --watch NAME."),
+    .select = select_watchpoint,
+};

@@ -1,0 +1,177 @@
+#include "views/registry.h"
+
+#include "analysis/calls/changes.h"
+#include "analysis/calls/functions.h"
+#include "analysis/calls/lines.h"
+#include "analysis/memory/levels.h"
+#include "analysis/memory/objects.h"
+#include "analysis/memory/sharing.h"
+#include "analysis/tables/samples.h"
+#include "analysis/tables/threads.h"
+#include "analysis/watch/hits.h"
+#include "render/flame.h"
+#include "render/heatmap.h"
+#include "render/timeline.h"
+
+static FwPicture *
+flame_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_flame_picture(selection, options->tree);
+}
+
+static void
+choose_flame_colour(FwViewOptions *options, guint index)
+{
+  options->tree.colour = index;
+}
+
+/* By FwFlameColour. */
+static const char *const flame_colour_names[] = {"kind", "binary", "level", NULL};
+
+static const FwViewColours flame_colours = {
+    .names = flame_colour_names,
+    .choose = choose_flame_colour,
+};
+
+static FwPicture *
+heatmap_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_heatmap_picture(selection, options->heat);
+}
+
+static void
+choose_heatmap_colour(FwViewOptions *options, guint index)
+{
+  options->heat.colour = index;
+}
+
+static const FwViewColours heatmap_colours = {
+    .names = fw_heat_colour_names,
+    .choose = choose_heatmap_colour,
+};
+
+static FwPicture *
+timeline_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_timeline_picture(selection);
+}
+
+static const FwView views[] = {
+    {
+        .name = "summary",
+        .title = N_("Summary"),
+        .table = fw_events_table,
+        .summary = fw_summary_new,
+    },
+    {
+        .name = "flame",
+        .title = N_("Flame Graph"),
+        .picture = flame_picture,
+        .svg_label = N_("Flame Graph as _SVG…"),
+        .png_label = N_("Flame Graph as _PNG…"),
+        .colours = &flame_colours,
+        .draws_call_tree = TRUE,
+    },
+    {
+        .name = "functions",
+        .title = N_("Functions"),
+        .table = fw_functions_table,
+    },
+    {
+        .name = "lines",
+        .title = N_("Source Lines"),
+        .table = fw_lines_table,
+    },
+    {
+        .name = "threads",
+        .title = N_("Threads"),
+        .table = fw_threads_table,
+    },
+    {
+        .name = "heatmap",
+        .title = N_("Heatmap"),
+        .need = &fw_need_addresses,
+        .picture = heatmap_picture,
+        .svg_label = N_("_Heatmap as SVG…"),
+        .png_label = N_("H_eatmap as PNG…"),
+        .colours = &heatmap_colours,
+    },
+    {
+        .name = "levels",
+        .title = N_("Memory Levels"),
+        .need = &fw_need_addresses,
+        .table = fw_levels_table,
+    },
+    {
+        .name = "objects",
+        .title = N_("Data Objects"),
+        .need = &fw_need_addresses,
+        .table = fw_objects_table,
+    },
+    {
+        .name = "cachelines",
+        .title = N_("Cache Lines"),
+        .need = &fw_need_addresses,
+        .table = fw_cachelines_table,
+    },
+    {
+        .name = "timeline",
+        .title = N_("Watchpoints"),
+        .need = &fw_need_watchpoint,
+        .picture = timeline_picture,
+        .svg_label = N_("_Timeline as SVG…"),
+        .png_label = N_("T_imeline as PNG…"),
+    },
+    {
+        .name = "hits",
+        .title = N_("Watchpoint Hits"),
+        .need = &fw_need_watchpoint,
+        .table = fw_hits_table,
+    },
+    {
+        .name = "writers",
+        .title = N_("Watchpoint Writers"),
+        .need = &fw_need_watchpoint,
+        .table = fw_writers_table,
+    },
+    {
+        .name = "samples",
+        .title = N_("Samples"),
+        .table = fw_samples_table,
+    },
+    {
+        .name = "changes",
+        .title = N_("Changes"),
+        .table = fw_changes_table,
+        .needs_baseline = TRUE,
+    },
+    {0},
+};
+
+const FwView *
+fw_views(void)
+{
+  return views;
+}
+
+const FwView *
+fw_view_find(const char *name)
+{
+  for (const FwView *view = views; view->name; view++) {
+    if (strcmp(view->name, name) == 0)
+      return view;
+  }
+  return NULL;
+}
+
+GStrv
+fw_view_names(FwViewPredicate is_wanted)
+{
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+  for (const FwView *view = views; view->name; view++) {
+    if (is_wanted(view))
+      g_strv_builder_add(names, view->name);
+  }
+  return g_strv_builder_end(names);
+}
