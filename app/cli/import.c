@@ -1,53 +1,79 @@
+/* `import`: makes a session from another tool's file. */
 #include "import/import.h"
 
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
 
 #include <signal.h>
 
 enum { OUTPUT, FORCE, SYSROOT, KALLSYMS, N_OPTIONS };
 
 static const FwOption options[N_OPTIONS + 1] = {
-    [OUTPUT] = {"output", 'o', "FILE", N_("The session to write")},
-    [FORCE] = {"force", 0, NULL, N_("Replace FILE if it exists")},
-    [SYSROOT] = {"sysroot", 0, "FOLDER", N_("Where the recorded machine’s binaries are")},
-    [KALLSYMS] = {"kallsyms", 0, "FILE", N_("A copy of its /proc/kallsyms")},
+    [OUTPUT] = {.name = "output",
+                .letter = 'o',
+                .argument = "FILE",
+                .help = N_("The session to write")},
+    [FORCE] = {.name = "force", .help = N_("Replace FILE if it exists")},
+    [SYSROOT] = {.name = "sysroot",
+                 .argument = "FOLDER",
+                 .help = N_("Where the recorded machine’s binaries are")},
+    [KALLSYMS] = {.name = "kallsyms",
+                  .argument = "FILE",
+                  .help = N_("A copy of its /proc/kallsyms")},
 };
+
+static void
+print_result(const FwImportResult *result, const char *output)
+{
+  g_autofree char *kept = fw_format_count(result->counts.kept);
+  g_autofree char *lost = fw_format_count(result->counts.lost);
+
+  if (result->damage)
+    fw_say_warning(result->damage);
+  for (guint i = 0; i < result->notes->len; i++)
+    fw_say_note(result->notes->pdata[i]);
+  fw_say(_("Imported %s samples to “%s”; perf had lost %s."), kept, output, lost);
+}
+
+static gboolean
+import_file(const char *input, const char *const *values, GError **error)
+{
+  FwProgress progress = fw_terminal_progress(_("Importing…"));
+  FwImportOptions import_options = {
+      .sysroot = values[SYSROOT],
+      .kallsyms = values[KALLSYMS],
+      .progress = &progress,
+  };
+  g_auto(FwImportResult) result = {0};
+
+  if (!values[OUTPUT])
+    return fw_fail(error, FW_ERROR_INVALID, _("No output was named. Add -o FILE.flamewatch."));
+  /* Ctrl-C ends the perf that writes to a pipe, and what it wrote until then is still wanted. */
+  if (strcmp(input, "-") == 0 && !isatty(STDIN_FILENO))
+    signal(SIGINT, SIG_IGN);
+  if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL, &import_options, &result, error))
+    return FALSE;
+  print_result(&result, values[OUTPUT]);
+  return TRUE;
+}
 
 static int
 run(int argc, char **argv, GError **error)
 {
-  const char *values[N_OPTIONS] = {NULL};
-  const char *input = fw_only_argument(
-      &fw_import_command,
-      fw_parse_options(&fw_import_command, argc, argv, FALSE, fw_keep_option, values, error),
-      error);
-  FwProgress progress = fw_terminal_progress(_("Importing…"));
-  g_auto(FwImportResult) result = {0};
-  g_autofree char *kept = NULL;
-  g_autofree char *lost = NULL;
+  const char *values[N_OPTIONS] = {0};
+  const char *input =
+      fw_parse_options_and_file(&fw_import_command, argc, argv, fw_keep_option, values, error);
 
-  if (input && !values[OUTPUT])
-    g_set_error(error, FW_ERROR, FW_ERROR_INVALID,
-                _("No output was named. Add -o FILE.flamewatch."));
-  if (!input || !values[OUTPUT])
-    return 1;
-  /* Ctrl-C ends the perf that writes to a pipe, and what it wrote until then is still wanted. */
-  if (strcmp(input, "-") == 0 && !isatty(STDIN_FILENO))
-    signal(SIGINT, SIG_IGN);
-  if (!fw_import(input, values[OUTPUT], values[FORCE] != NULL,
-                 &(FwImportOptions){values[SYSROOT], values[KALLSYMS], &progress}, &result, error))
-    return 1;
-  if (result.damage)
-    fw_say("%s %s", _("Warning:"), result.damage);
-  for (guint i = 0; i < result.notes->len; i++)
-    fw_say("%s %s", _("Note:"), (char *)result.notes->pdata[i]);
-  kept = fw_format_count(result.counts.kept);
-  lost = fw_format_count(result.counts.lost);
-  fw_say(_("Imported %s samples to “%s”; perf had lost %s."), kept, values[OUTPUT], lost);
-  return 0;
+  if (!input || !import_file(input, values, error))
+    return EXIT_FAILURE;
+  return EXIT_SUCCESS;
 }
 
 const FwCommand fw_import_command = {
-    "import", "PERF_DATA -o FILE [OPTION…]",
-    N_("Make a session from a perf.data file, or with “-” from a pipe"), options, run};
+    .name = "import",
+    .usage = "PERF_DATA -o FILE [OPTION…]",
+    .help = N_("Make a session from a perf.data file, or with “-” from a pipe"),
+    .options = options,
+    .run = run,
+};

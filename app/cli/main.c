@@ -1,67 +1,18 @@
 /* flamewatch-cli: everything that the window does, without a display. */
-#include "base/text.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
 
-#include <signal.h>
+#include <stdio.h>
+
+/* For a mistake in the options or in a filter. */
+#define EXIT_USAGE 2
+
+/* A filter's error has a message, the filter, and a marker under the place. */
+#define FILTER_ERROR_LINES 3
 
 static const FwCommand *const commands[] = {
     &fw_record_command, &fw_import_command, &fw_report_command, &fw_export_command,
     &fw_diff_command,   &fw_names_command,  &fw_events_command, &fw_doctor_command};
-
-void
-fw_show_progress(const char *text)
-{
-  static gboolean is_shown;
-
-  if ((text || is_shown) && isatty(STDERR_FILENO))
-    fprintf(stderr, "\r\033[K%s", text ? text : "");
-  is_shown = text != NULL;
-}
-
-static volatile sig_atomic_t was_interrupted;
-
-static void
-on_interrupt(int number)
-{
-  was_interrupted = TRUE;
-}
-
-static gboolean
-on_progress(double fraction, gpointer title)
-{
-  static int shown = -1;
-  g_autofree char *text = NULL;
-
-  if (fraction >= 0 && (int)(100 * fraction) != shown)
-    fw_show_progress(text =
-                         g_strdup_printf("%s %d%%", (char *)title, shown = (int)(100 * fraction)));
-  return !was_interrupted;
-}
-
-FwProgress
-fw_terminal_progress(const char *title)
-{
-  struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
-
-  sigaction(SIGINT, &once, NULL);
-  sigaction(SIGTERM, &once, NULL);
-  return (FwProgress){on_progress, (gpointer)title};
-}
-
-void
-fw_say(const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  g_autofree char *printable = NULL;
-  va_list args;
-
-  va_start(args, format);
-  text = g_strdup_vprintf(format, args);
-  va_end(args);
-  printable = fw_printable(text);
-  fw_show_progress(NULL);
-  fprintf(stderr, "%s\n", printable);
-}
 
 static void
 print_usage(FILE *out)
@@ -72,30 +23,59 @@ print_usage(FILE *out)
   fprintf(out, "\n%s\n", _("“flamewatch-cli COMMAND --help” lists a command’s options."));
 }
 
+static const FwCommand *
+find_command(const char *word, GError **error)
+{
+  const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+  guint choice;
+
+  for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+    names[i] = commands[i]->name;
+  if (!fw_parse_choice("COMMAND", word, names, &choice, error))
+    return NULL;
+  return commands[choice];
+}
+
 static int
 run(int argc, char **argv, GError **error)
 {
-  const char *names[G_N_ELEMENTS(commands) + 1] = {NULL};
-  guint choice;
+  static const char *const help_words[] = {"--help", "-h", "help", NULL};
+  const FwCommand *command;
 
-  if (argc < 2 || g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
-    print_usage(argc < 2 ? stderr : stdout);
-    return argc < 2 ? 2 : 0;
+  if (argc < 2) {
+    print_usage(stderr);
+    return EXIT_USAGE;
   }
-  if (strcmp(argv[1], "--version") == 0)
-    return printf("flamewatch-cli %s\n", FW_VERSION) < 0;
-  for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
-    names[i] = commands[i]->name;
-  return fw_parse_choice("COMMAND", argv[1], names, &choice, error)
-             ? commands[choice]->run(argc - 1, argv + 1, error)
-             : 1;
+  if (g_strv_contains(help_words, argv[1])) {
+    print_usage(stdout);
+    return EXIT_SUCCESS;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    printf("flamewatch-cli %s\n", FW_VERSION);
+    return EXIT_SUCCESS;
+  }
+  command = find_command(argv[1], error);
+  if (!command)
+    return EXIT_FAILURE;
+  return command->run(argc - 1, argv + 1, error);
+}
+
+/* Only a filter's error is meant to have several lines. In any other, a line end is part of a name,
+ * and fw_say() escapes it. */
+static void
+print_error(const GError *error)
+{
+  int max_lines = error->code == FW_ERROR_FILTER ? FILTER_ERROR_LINES : 1;
+  g_auto(GStrv) lines = g_strsplit(error->message, "\n", max_lines);
+
+  for (guint i = 0; lines[i]; i++)
+    fw_say("%s%s", i == 0 ? "flamewatch-cli: " : "", lines[i]);
 }
 
 int
 main(int argc, char **argv)
 {
   g_autoptr(GError) error = NULL;
-  g_auto(GStrv) lines = NULL;
   int status;
 
   fw_init_locale();
@@ -106,9 +86,8 @@ main(int argc, char **argv)
                 g_strerror(errno));
   if (!error)
     return status;
-  /* Only a filter's error has more lines, which point at the place. */
-  lines = g_strsplit(error->message, "\n", error->code == FW_ERROR_FILTER ? 3 : 1);
-  for (guint i = 0; lines[i]; i++)
-    fw_say("%s%s", i ? "" : "flamewatch-cli: ", lines[i]);
-  return error->code == FW_ERROR_INVALID || error->code == FW_ERROR_FILTER ? 2 : 1;
+  print_error(error);
+  if (error->code == FW_ERROR_INVALID || error->code == FW_ERROR_FILTER)
+    return EXIT_USAGE;
+  return EXIT_FAILURE;
 }

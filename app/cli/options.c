@@ -1,111 +1,202 @@
+#include "cli/options.h"
+
 #include "base/text.h"
-#include "cli/cli.h"
+#include "filter/filter.h"
 
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#define FIRST_LONG 256
+/* getopt_long() returns a short option's letter. For a long option it is told to return this plus
+ * the option's index, which is above every letter. */
+#define FIRST_LONG_CODE 256
 
+/* What getopt_long() returns besides. */
+#define CODE_END (-1)
+#define CODE_HELP 'h'
+#define CODE_NO_VALUE ':'
+#define CODE_UNKNOWN '?'
+
+/* In getopt's terms. */
+static int
+argument_kind(const FwOption *option)
+{
+  if (!option->argument)
+    return no_argument;
+  if (option->argument[0] == '[')
+    return optional_argument;
+  return required_argument;
+}
+
+/* Such as "-o, --output FILE". */
+static char *
+spell_option(const FwOption *option)
+{
+  GString *text = g_string_new(NULL);
+
+  if (option->letter)
+    g_string_append_printf(text, "-%c, ", option->letter);
+  else
+    g_string_append(text, "    ");
+  g_string_append_printf(text, "--%s", option->name);
+  if (argument_kind(option) == required_argument)
+    g_string_append_c(text, ' ');
+  if (option->argument)
+    g_string_append(text, option->argument);
+  return g_string_free(text, FALSE);
+}
+
+/* The shell's completion reads the options and the names of the views from this. */
 static void
 print_help(const FwCommand *command)
 {
-  printf("%s flamewatch-cli %s %s\n\n%s\n\n", _("Usage:"), command->name, command->usage,
-         _(command->help));
+  printf("%s flamewatch-cli %s %s\n\n", _("Usage:"), command->name, command->usage);
+  printf("%s\n\n", _(command->help));
   for (const FwOption *option = command->options; option->name; option++) {
-    g_autofree char *spelling =
-        g_strdup_printf("%c%c%c --%s%s%s", option->letter ? '-' : ' ',
-                        option->letter ? option->letter : ' ', option->letter ? ',' : ' ',
-                        option->name, option->argument && option->argument[0] == '[' ? "" : " ",
-                        option->argument ? option->argument : "");
+    g_autofree char *spelling = spell_option(option);
+    g_autofree char *help = option->make_help ? option->make_help() : g_strdup(_(option->help));
 
-    printf("  %-30s %s\n", spelling, _(option->help));
+    printf("  %-30s %s\n", spelling, help);
   }
 }
 
-static char **
-fail_unknown(const FwCommand *command, const char *word, GError **error)
+/* The option that @word, such as "--fliter=x", is most likely a slip for; or NULL. */
+static const char *
+nearest_option(const FwCommand *command, const char *word)
 {
-  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(16, NULL, TRUE);
-  g_autofree char *name =
-      g_strndup(word + strspn(word, "-"), strcspn(word + strspn(word, "-"), "="));
-  const char *nearest;
+  const char *after_dashes = word + strspn(word, "-");
+  g_autofree char *name = g_strndup(after_dashes, strcspn(after_dashes, "="));
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
 
+  if (strlen(name) <= 1)
+    return NULL;
   for (const FwOption *option = command->options; option->name; option++)
     g_ptr_array_add(names, (gpointer)option->name);
-  nearest = strlen(name) > 1 ? fw_nearest_word(name, (const char *const *)names->pdata) : NULL;
+  return fw_nearest_word(name, (const char *const *)names->pdata);
+}
+
+/* For the option that getopt_long() has just refused. */
+static void
+set_unknown_option_error(const FwCommand *command, char **argv, GError **error)
+{
+  /* A letter may be one of several in its word, so only `optopt` says which it was. */
+  gboolean is_letter = optopt > 0 && optopt < FIRST_LONG_CODE;
+  g_autofree char *word = is_letter ? g_strdup_printf("-%c", optopt) : g_strdup(argv[optind - 1]);
+  const char *nearest = nearest_option(command, word);
+
   if (nearest)
-    return fw_fail_null(error, FW_ERROR_INVALID, _("%s has no option “%s”. Did you mean “--%s”?"),
-                        command->name, word, nearest);
-  return fw_fail_null(error, FW_ERROR_INVALID,
-                      _("%s has no option “%s”. “flamewatch-cli %s --help” lists them."),
-                      command->name, word, command->name);
+    g_set_error(error, FW_ERROR, FW_ERROR_INVALID, _("%s has no option “%s”. Did you mean “--%s”?"),
+                command->name, word, nearest);
+  else
+    g_set_error(error, FW_ERROR, FW_ERROR_INVALID,
+                _("%s has no option “%s”. “flamewatch-cli %s --help” lists them."), command->name,
+                word, command->name);
+}
+
+static char *
+make_short_options(const FwCommand *command)
+{
+  /* "+" stops at the first argument, and ":" leaves the error messages to us. */
+  GString *letters = g_string_new(command->takes_command_line ? "+:h" : ":h");
+
+  for (const FwOption *option = command->options; option->name; option++) {
+    if (!option->letter)
+      continue;
+    g_string_append_c(letters, option->letter);
+    if (option->argument)
+      g_string_append_c(letters, ':');
+  }
+  return g_string_free(letters, FALSE);
+}
+
+static struct option *
+make_long_options(const FwCommand *command)
+{
+  GArray *list = g_array_new(TRUE, TRUE, sizeof(struct option));
+  struct option help = {.name = "help", .has_arg = no_argument, .val = CODE_HELP};
+
+  for (int i = 0; command->options[i].name; i++) {
+    struct option option = {
+        .name = command->options[i].name,
+        .has_arg = argument_kind(&command->options[i]),
+        .val = FIRST_LONG_CODE + i,
+    };
+
+    g_array_append_val(list, option);
+  }
+  g_array_append_val(list, help);
+  return (struct option *)g_array_free(list, FALSE);
+}
+
+static guint
+index_of_code(const FwCommand *command, int code)
+{
+  guint index = 0;
+
+  if (code >= FIRST_LONG_CODE)
+    return code - FIRST_LONG_CODE;
+  while (command->options[index].letter != code)
+    index++;
+  return index;
 }
 
 char **
-fw_parse_options(const FwCommand *command, int argc, char **argv, gboolean stop_at_first,
-                 FwOptionFunc func, gpointer data, GError **error)
+fw_parse_options(const FwCommand *command, int argc, char **argv, FwOptionFunc func, gpointer data,
+                 GError **error)
 {
-  g_autoptr(GArray) long_options = g_array_new(TRUE, TRUE, sizeof(struct option));
-  g_autoptr(GString) letters = g_string_new(stop_at_first ? "+:h" : ":h");
-  const FwOption *options = command->options;
+  g_autofree char *short_options = make_short_options(command);
+  g_autofree struct option *long_options = make_long_options(command);
 
-  for (int i = 0; options[i].name; i++) {
-    /* In brackets, an argument is optional. */
-    int has_argument = !options[i].argument            ? no_argument
-                       : options[i].argument[0] == '[' ? optional_argument
-                                                       : required_argument;
+  for (;;) {
+    int code = getopt_long(argc, argv, short_options, long_options, NULL);
 
-    g_array_append_vals(long_options,
-                        &(struct option){options[i].name, has_argument, NULL, FIRST_LONG + i}, 1);
-    if (options[i].letter)
-      g_string_append_printf(letters, "%c%s", options[i].letter, has_argument ? ":" : "");
-  }
-  g_array_append_vals(long_options, &(struct option){"help", no_argument, NULL, 'h'}, 1);
-  for (int code; (code = getopt_long(argc, argv, letters->str, (struct option *)long_options->data,
-                                     NULL)) != -1;) {
-    int index = 0;
-
-    if (code == 'h') {
+    switch (code) {
+    case CODE_END:
+      return argv + optind;
+    case CODE_HELP:
       print_help(command);
-      exit(0);
-    }
-    if (code == ':')
+      exit(EXIT_SUCCESS);
+    case CODE_NO_VALUE:
       return fw_fail_null(error, FW_ERROR_INVALID,
                           _("%s needs a value. “flamewatch-cli %s --help” says which."),
                           argv[optind - 1], command->name);
-    if (code == '?')
-      return fail_unknown(command,
-                          optopt > 0 && optopt < FIRST_LONG ? (char[]){'-', (char)optopt, 0}
-                                                            : argv[optind - 1],
-                          error);
-    while (code != FIRST_LONG + index && code != options[index].letter)
-      index++;
-    if (!func(index, optarg, data, error))
+    case CODE_UNKNOWN:
+      set_unknown_option_error(command, argv, error);
       return NULL;
+    default:
+      if (!func(index_of_code(command, code), optarg, data, error))
+        return NULL;
+    }
   }
-  return argv + optind;
+}
+
+const char *
+fw_parse_options_and_file(const FwCommand *command, int argc, char **argv, FwOptionFunc func,
+                          gpointer data, GError **error)
+{
+  char **arguments = fw_parse_options(command, argc, argv, func, data, error);
+
+  if (!arguments)
+    return NULL;
+  if (!arguments[0])
+    return fw_fail_null(error, FW_ERROR_INVALID,
+                        _("No file was named. Write: flamewatch-cli %s %s"), command->name,
+                        command->usage);
+  if (arguments[1])
+    return fw_fail_null(
+        error, FW_ERROR_INVALID,
+        _("%s takes one file, so “%s” is too much. Put a filter or a name with spaces in quotes."),
+        command->name, arguments[1]);
+  return arguments[0];
 }
 
 gboolean
 fw_keep_option(guint option, const char *value, gpointer values, GError **error)
 {
-  ((const char **)values)[option] = value ? value : "";
-  return TRUE;
-}
+  const char **kept = values;
 
-const char *
-fw_only_argument(const FwCommand *command, char **arguments, GError **error)
-{
-  if (arguments && arguments[0] && arguments[1])
-    return fw_fail_null(
-        error, FW_ERROR_INVALID,
-        _("%s takes one file, so “%s” is too much. Put a filter or a name with spaces in quotes."),
-        command->name, arguments[1]);
-  if (arguments && !arguments[0])
-    return fw_fail_null(error, FW_ERROR_INVALID,
-                        _("No file was named. Write: flamewatch-cli %s %s"), command->name,
-                        command->usage);
-  return arguments ? arguments[0] : NULL;
+  kept[option] = value ? value : "";
+  return TRUE;
 }
 
 gboolean
@@ -114,8 +205,9 @@ fw_parse_number(const char *option, const char *text, guint64 least, guint64 mos
 {
   g_autofree char *trimmed = g_strstrip(g_strdup(text));
 
-  return g_ascii_string_to_unsigned(trimmed, 10, least, most, number, NULL) ||
-         fw_fail(error, FW_ERROR_INVALID,
+  if (g_ascii_string_to_unsigned(trimmed, 10, least, most, number, NULL))
+    return TRUE;
+  return fw_fail(error, FW_ERROR_INVALID,
                  _("“%s” does not suit %s. Give a whole number from %llu to %llu."), text, option,
                  (unsigned long long)least, (unsigned long long)most);
 }
@@ -125,11 +217,23 @@ fw_parse_choice(const char *option, const char *text, const char *const *choices
                 GError **error)
 {
   g_autofree char *trimmed = g_strstrip(g_strdup(text));
-  g_autofree char *list = g_strjoinv(", ", (char **)choices);
+  g_autofree char *list = NULL;
 
-  for (*choice = 0; choices[*choice]; ++*choice)
-    if (g_ascii_strcasecmp(trimmed, choices[*choice]) == 0)
+  for (guint i = 0; choices[i]; i++) {
+    if (g_ascii_strcasecmp(trimmed, choices[i]) == 0) {
+      *choice = i;
       return TRUE;
+    }
+  }
+  list = g_strjoinv(", ", (char **)choices);
   return fw_fail(error, FW_ERROR_INVALID, _("“%s” does not suit %s. Choose one of: %s."), text,
                  option, list);
+}
+
+void
+fw_append_filter(char **filter, const char *text)
+{
+  g_autofree char *before = *filter;
+
+  *filter = fw_filter_join(before, text);
 }

@@ -3,28 +3,65 @@
 #include "analysis/calls/changes.h"
 #include "analysis/summary/summary.h"
 #include "base/output.h"
-#include "cli/cli.h"
+#include "cli/terminal.h"
 #include "import/import.h"
 #include "session/session.h"
 
-FwSelection *
-fw_open_selection(const char *path, const char *text, const char *name, const FwEvent *like,
-                  GError **error)
+void
+fw_query_clear(FwQuery *query)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse_marked(text ? text : "", error);
+  g_clear_pointer(&query->filter, g_free);
+}
+
+/* Leaves @event alone if the query leaves the choice open. */
+static gboolean
+find_event(const FwQuery *query, const FwProfile *profile, const FwEvent **event, GError **error)
+{
+  if (query->event)
+    *event = fw_profile_find_event(profile, query->event, error);
+  else if (query->comparable_with)
+    *event = fw_comparable_event(profile, query->comparable_with, error);
+  else
+    return TRUE;
+  return *event != NULL;
+}
+
+FwSelection *
+fw_open_selection(const FwQuery *query, GError **error)
+{
+  g_autoptr(FwFilter) filter = fw_filter_parse_marked(query->filter ? query->filter : "", error);
   g_autoptr(FwProfile) profile = NULL;
   const FwEvent *event = NULL;
 
-  if (filter && fw_is_perf_data(path))
+  if (!filter)
+    return NULL;
+  if (fw_is_perf_data(query->path))
     return fw_fail_null(error, FW_ERROR_FORMAT,
                         _("“%s” is a perf.data file, not a session. Make one from it with "
                           "“flamewatch-cli import”."),
-                        path);
-  if (!filter || !(profile = fw_session_load(path, NULL, error)) ||
-      ((name || like) && !(event = name ? fw_profile_find_event(profile, name, error)
-                                        : fw_comparable_event(profile, like, error))))
+                        query->path);
+  profile = fw_session_load(query->path, NULL, error);
+  if (!profile || !find_event(query, profile, &event, error))
     return NULL;
   return fw_selection_new(profile, filter, event);
+}
+
+FwSelection *
+fw_select_for_export(const FwExport *export, const FwQuery *query, FwSelection *selection,
+                     GError **error)
+{
+  FwViewOptions options = export->options;
+  g_autofree char *source = NULL;
+  FwSelection *chosen;
+
+  options.only_this_event = query->event != NULL;
+  chosen = fw_view_select(export->view, selection, &options, error);
+  if (!chosen)
+    return NULL;
+  source = fw_view_describe_source(export->view, chosen);
+  if (source)
+    fw_say("%s", source);
+  return chosen;
 }
 
 void
@@ -35,27 +72,39 @@ fw_print_warnings(const FwSelection *selection)
   if (selection->n_samples == 0)
     g_ptr_array_add(warnings, fw_selection_why_empty(selection));
   for (guint i = 0; i < warnings->len; i++)
-    fw_say("%s %s", _("Warning:"), (char *)warnings->pdata[i]);
+    fw_say_warning(warnings->pdata[i]);
 }
 
 /* A name such as /dev/stdout or a shell's >(…) cannot be replaced by renaming. */
 static gboolean
 is_stream(const char *path)
 {
-  return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
-         (g_file_test(path, G_FILE_TEST_EXISTS) &&
-          !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR));
+  if (g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/"))
+    return TRUE;
+  return g_file_test(path, G_FILE_TEST_EXISTS) &&
+         !g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
+}
+
+static gboolean
+write_to_stream(const FwExport *export, FwSelection *selection, const char *path, GError **error)
+{
+  if (strcmp(path, "/dev/stdout") != 0 && !freopen(path, "a", stdout))
+    return fw_fail_output(path, error);
+  if (!fw_export_write(export, selection, stdout, error))
+    return FALSE;
+  if (fflush(stdout) != 0 || ferror(stdout))
+    return fw_fail_output(path, error);
+  return TRUE;
 }
 
 gboolean
 fw_write_output(const FwExport *export, FwSelection *selection, const char *session,
                 const char *output, gboolean replace, GError **error)
 {
-  if (strcmp(output, "-") != 0 && !is_stream(output))
-    return fw_export_save(export, selection, session, output, replace, error);
-  if (is_stream(output) && strcmp(output, "/dev/stdout") != 0 && !freopen(output, "a", stdout))
-    return fw_fail_output(output, error);
-  fw_export_write(export, selection, stdout);
-  return !is_stream(output) || (fflush(stdout) == 0 && !ferror(stdout)) ||
-         fw_fail_output(output, error);
+  /* main() reports a failure to write standard output. */
+  if (strcmp(output, "-") == 0)
+    return fw_export_write(export, selection, stdout, error);
+  if (is_stream(output))
+    return write_to_stream(export, selection, output, error);
+  return fw_export_save(export, selection, session, output, replace, error);
 }

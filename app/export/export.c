@@ -1,54 +1,104 @@
+#include "export/export.h"
+
 #include "analysis/calls/changes.h"
-#include "analysis/memory/memory.h"
-#include "analysis/views.h"
 #include "base/output.h"
-#include "export/formats.h"
-#include "render/flame.h"
-#include "render/heatmap.h"
-#include "render/timeline.h"
+#include "export/folded.h"
+#include "export/picture.h"
+#include "export/pprof.h"
+#include "export/summary.h"
+#include "export/tables.h"
 
-const char *const fw_format_names[] = {"text",  "csv", "json", "folded",
-                                       "pprof", "svg", "png",  NULL};
-const char *const fw_picture_names[] = {"flame", "heatmap", "timeline", NULL};
-
-static void
-write_table_view(const FwExport *export, FwSelection *selection, FILE *out)
+gboolean
+fw_export_is_summary(const FwExport *export)
 {
-  const FwNamedTable *view = fw_named_tables();
-  g_autoptr(FwTable) table = NULL;
-
-  /* One CSV file holds one table, which for the summary is that of the events. */
-  if (strcmp(export->view, "summary") == 0 && export->format != FW_FORMAT_CSV) {
-    fw_write_summary(selection, export->format, out);
-    return;
-  }
-  while (view->name && strcmp(view->name, export->view) != 0)
-    view++;
-  table = view->name ? view->make(selection) : fw_changes_table(selection);
-  fw_write_table(table, export->format, export->max_rows, out);
+  if (export->format != FW_FORMAT_TEXT && export->format != FW_FORMAT_JSON)
+    return FALSE;
+  return export->view->summary != NULL;
 }
 
-void
-fw_export_write(const FwExport *export, FwSelection *given, FILE *out)
+static gboolean
+write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GError **error)
 {
-  g_autoptr(FwSelection) selection =
-      fw_view_need(export->view) == FW_NEEDS_ADDRESSES             ? fw_selection_for_memory(given)
-      : export->tree.by_latency && export->format >= FW_FORMAT_SVG ? fw_selection_by_latency(given)
-                                                                   : fw_selection_ref(given);
-  g_autoptr(FwPicture) picture = NULL;
+  g_autoptr(FwTable) table = NULL;
 
-  if (export->format <= FW_FORMAT_JSON) {
-    write_table_view(export, selection, out);
-  } else if (export->format == FW_FORMAT_FOLDED) {
-    fw_write_folded(selection, out);
-  } else if (export->format == FW_FORMAT_PPROF) {
-    fw_write_pprof(selection, out);
-  } else {
-    picture = strcmp(export->view, "timeline") == 0  ? fw_timeline_picture(selection)
-              : strcmp(export->view, "heatmap") == 0 ? fw_heatmap_picture(selection, export->heat)
-                                                     : fw_flame_picture(selection, export->tree);
-    fw_write_picture(picture, selection, export, out);
+  if (fw_export_is_summary(export)) {
+    g_autoptr(FwSummary) summary = export->view->summary(selection);
+
+    fw_write_summary(summary, selection, export->format, out);
+    return TRUE;
   }
+  table = fw_view_make_table(export->view, selection, &export->options, error);
+  if (!table)
+    return FALSE;
+  fw_write_table(table, export->format, export->max_rows, out);
+  return TRUE;
+}
+
+/* The lines above a picture: what a reader who has only the picture needs to know. */
+static GPtrArray *
+make_captions(const FwView *view, const FwSelection *selection)
+{
+  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+  const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
+  char *description = fw_view_describe_source(view, selection);
+
+  if (target)
+    g_ptr_array_add(lines, g_strdup(target));
+  if (!description)
+    description = fw_selection_describe(selection);
+  g_ptr_array_add(lines, description);
+  if (*selection->filter)
+    g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
+  if (selection->baseline && view->draws_call_tree)
+    g_ptr_array_add(lines, fw_baseline_describe(selection));
+  g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
+  if (selection->n_samples == 0)
+    g_ptr_array_add(lines, fw_selection_why_empty(selection));
+  return lines;
+}
+
+static gboolean
+write_picture_view(const FwExport *export, FwSelection *given, FILE *out, GError **error)
+{
+  const FwView *view = export->view;
+  FwPictureFile file = {
+      .format = export->format,
+      .width = export->width,
+      .is_dark = export->is_dark,
+  };
+  g_autoptr(FwSelection) selection = NULL;
+  g_autoptr(FwPicture) picture = NULL;
+  g_autoptr(GPtrArray) captions = NULL;
+
+  /* The captions must give the same cost as the boxes. */
+  if (view->draws_call_tree && export->options.tree.by_latency)
+    selection = fw_selection_by_latency(given);
+  else
+    selection = fw_selection_ref(given);
+  picture = view->picture(selection, &export->options, error);
+  if (!picture)
+    return FALSE;
+  captions = make_captions(view, selection);
+  fw_write_picture(picture, captions, &file, out);
+  return TRUE;
+}
+
+gboolean
+fw_export_write(const FwExport *export, FwSelection *selection, FILE *out, GError **error)
+{
+  switch (fw_format_content(export->format)) {
+  case FW_CONTENT_TABLE:
+    return write_table_view(export, selection, out, error);
+  case FW_CONTENT_PICTURE:
+    return write_picture_view(export, selection, out, error);
+  case FW_CONTENT_STACKS:
+    break;
+  }
+  if (export->format == FW_FORMAT_FOLDED)
+    fw_write_folded(selection, out);
+  else
+    fw_write_pprof(selection, out);
+  return TRUE;
 }
 
 gboolean
@@ -56,14 +106,20 @@ fw_export_save(const FwExport *export, FwSelection *selection, const char *sessi
                const char *path, gboolean replace, GError **error)
 {
   g_autoptr(FwOutput) output = fw_output_new(path, replace ? FW_OUTPUT_REPLACE : 0, error);
-  gboolean failed;
+  gboolean write_failed;
   FILE *out;
 
   if (!output || !fw_output_spares(output, session, error))
     return FALSE;
-  if (!(out = fopen(output->temporary, "we")))
+  out = fopen(output->temporary, "we");
+  if (!out)
     return fw_fail_output(path, error);
-  fw_export_write(export, selection, out);
-  failed = ferror(out);
-  return fclose(out) != 0 || failed ? fw_fail_output(path, error) : fw_output_commit(output, error);
+  if (!fw_export_write(export, selection, out, error)) {
+    fclose(out);
+    return FALSE;
+  }
+  write_failed = ferror(out);
+  if (fclose(out) != 0 || write_failed)
+    return fw_fail_output(path, error);
+  return fw_output_commit(output, error);
 }

@@ -1,42 +1,28 @@
 /* Writes a selection for people and for other tools. Names stay text in every format, and numbers
- * follow the locale only in FW_FORMAT_TEXT. A failure to write is left in @out. Any thread. */
+ * follow the locale only in FW_FORMAT_TEXT. Any thread. */
 #pragma once
 
-#include "analysis/calls/tree.h"
-#include "analysis/memory/heatmap.h"
-#include "analysis/tables/table.h"
+#include "export/format.h"
+#include "views/view.h"
 
 #include <stdio.h>
 
-typedef enum {
-  FW_FORMAT_TEXT,
-  FW_FORMAT_CSV,
-  FW_FORMAT_JSON,
-  FW_FORMAT_FOLDED,
-  FW_FORMAT_PPROF,
-  FW_FORMAT_SVG,
-  FW_FORMAT_PNG
-} FwFormat;
-
-/* By FwFormat, then NULL. */
-extern const char *const fw_format_names[];
-
 typedef struct {
   FwFormat format;
-  const char
-      *view; /* "changes", one of fw_named_tables(), or of fw_picture_names, as the format needs */
+  const FwView *view; /* it has the table or picture that the format holds; stacks need no view */
+  FwViewOptions options;
   guint max_rows; /* of text; 0 for all */
-  FwTreeOptions tree;
-  FwHeatOptions heat;
-  guint width; /* of a picture; 0 for the usual */
+  guint width;    /* of a picture; 0 for the default */
   gboolean is_dark;
 } FwExport;
 
-/* It ends with NULL. */
-extern const char *const fw_picture_names[];
-
-void fw_export_write(const FwExport *export, FwSelection *selection, FILE *out);
+/* @selection comes from fw_view_select(). This fails only if the view cannot be made, and then
+ * writes nothing. A failure to write is left in @out, for ferror(). */
+gboolean fw_export_write(const FwExport *export, FwSelection *selection, FILE *out, GError **error);
 
 /* The file appears whole or not at all, and never in the place of @session. */
 gboolean fw_export_save(const FwExport *export, FwSelection *selection, const char *session,
                         const char *path, gboolean replace, GError **error);
+
+/* Whether the output has the selection's warnings in its text, so that they need no repeating. */
+gboolean fw_export_is_summary(const FwExport *export);

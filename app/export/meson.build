@@ -2,10 +2,11 @@ pprof_messages = custom_target(
   input: 'pprof.proto', output: ['pprof.pb-c.c', 'pprof.pb-c.h'],
   command: [find_program('protoc-c'), '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'])
 
-export_uses = [render, dependency('json-glib-1.0'), dependency('libprotobuf-c'), dependency('zlib')]
+export_uses = [views, dependency('json-glib-1.0'), dependency('libprotobuf-c'), dependency('zlib')]
 export_sources = files(
   'export.c',
   'folded.c',
+  'format.c',
   'picture.c',
   'pprof.c',
   'summary.c',

@@ -1,50 +1,71 @@
-#include "analysis/calls/changes.h"
-#include "analysis/memory/memory.h"
-#include "analysis/summary/summary.h"
-#include "export/formats.h"
+#include "export/picture.h"
 
 #include <cairo-svg.h>
 
-#define USUAL_WIDTH 1400
+/* In pixels. */
+#define DEFAULT_WIDTH 1400
 #define MARGIN 16
-#define LINE 20
+#define CAPTION_HEIGHT 20
+#define GAP_BELOW_CAPTIONS 8
 
-/* What a reader who has only the picture needs to know. */
-static GPtrArray *
-captions_of(const FwSelection *selection, const FwExport *export)
+typedef struct {
+  double width, height; /* of the whole page */
+  double picture_top, picture_width, picture_height;
+} Layout;
+
+static Layout
+lay_out(FwPicture *picture, guint n_captions, guint width)
 {
-  const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
-  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+  Layout layout = {
+      .width = width ? width : DEFAULT_WIDTH,
+      .picture_top = MARGIN + n_captions * CAPTION_HEIGHT + GAP_BELOW_CAPTIONS,
+  };
 
-  if (target)
-    g_ptr_array_add(lines, g_strdup(target));
-  g_ptr_array_add(lines, strcmp(export->view, "heatmap") == 0 ? fw_memory_describe(selection)
-                                                              : fw_selection_describe(selection));
-  if (*selection->filter)
-    g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
-  if (selection->baseline && strcmp(export->view, "flame") == 0)
-    g_ptr_array_add(lines, fw_baseline_describe(selection));
-  g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
-  if (selection->n_samples == 0)
-    g_ptr_array_add(lines, fw_selection_why_empty(selection));
-  return lines;
+  layout.picture_width = layout.width - 2 * MARGIN;
+  layout.picture_height = picture->height(picture, layout.picture_width);
+  layout.height = layout.picture_top + layout.picture_height + MARGIN;
+  return layout;
+}
+
+/* Returns the boxes that the picture can explain. */
+static GArray *
+paint_page(cairo_surface_t *surface, FwPicture *picture, const GPtrArray *captions,
+           const Layout *layout, gboolean is_dark)
+{
+  cairo_t *cr = cairo_create(surface);
+  g_auto(FwPen) pen = {0};
+
+  fw_pen_init(&pen, cr, &(FwStyle){.is_dark = is_dark});
+  fw_pen_fill(&pen, pen.paper, 0, 0, layout->width, layout->height);
+  for (guint i = 0; i < captions->len; i++) {
+    FwColour colour = i == 0 ? pen.ink : pen.faint_ink;
+    double middle = MARGIN + (i + 0.5) * CAPTION_HEIGHT;
+
+    fw_pen_text(&pen, colour, captions->pdata[i], MARGIN, middle, layout->picture_width, 0);
+  }
+  cairo_translate(cr, MARGIN, layout->picture_top);
+  picture->paint(picture, &pen, layout->picture_width, layout->picture_height);
+  cairo_destroy(cr);
+  return g_array_ref(pen.boxes);
 }
 
 static cairo_status_t
-collect(gpointer text, const guchar *bytes, guint length)
+append_bytes(gpointer string, const guchar *bytes, guint length)
 {
-  g_string_append_len(text, (const char *)bytes, length);
+  g_string_append_len(string, (const char *)bytes, length);
   return CAIRO_STATUS_SUCCESS;
 }
 
-/* cairo writes no tooltips, so clear rectangles that have them go over its drawing. */
+/* cairo writes no tooltips, so transparent rectangles that have them go over its drawing. */
 static void
 add_tooltips(GString *svg, FwPicture *picture, const GArray *boxes, double top)
 {
-  g_string_truncate(svg, g_strrstr(svg->str, "</svg>") - svg->str);
+  const char *closing_tag = g_strrstr(svg->str, "</svg>");
+
+  g_string_truncate(svg, closing_tag - svg->str);
+  g_string_append(svg, "<style>.tip rect:hover { stroke: #3584e4; stroke-width: 2; }</style>\n");
   g_string_append_printf(svg,
-                         "<style>.tip rect:hover { stroke: #3584e4; stroke-width: 2; }</style>\n<g "
-                         "class=\"tip\" fill-opacity=\"0\" transform=\"translate(%d %d)\">\n",
+                         "<g class=\"tip\" fill-opacity=\"0\" transform=\"translate(%d %d)\">\n",
                          MARGIN, (int)top);
   for (guint i = 0; i < boxes->len; i++) {
     const FwBox *box = &g_array_index(boxes, FwBox, i);
@@ -58,37 +79,45 @@ add_tooltips(GString *svg, FwPicture *picture, const GArray *boxes, double top)
   g_string_append(svg, "</g>\n</svg>\n");
 }
 
-void
-fw_write_picture(FwPicture *picture, const FwSelection *selection, const FwExport *export,
-                 FILE *out)
+static void
+make_svg(GString *svg, FwPicture *picture, const GPtrArray *captions, const Layout *layout,
+         gboolean is_dark)
 {
-  g_autoptr(GPtrArray) captions = captions_of(selection, export);
-  g_autoptr(GString) bytes = g_string_new(NULL);
-  double width = export->width ? export->width : USUAL_WIDTH, inner = width - 2 * MARGIN;
-  double top = MARGIN + captions->len * LINE + 8, height = picture->height(picture, inner);
-  gboolean is_svg = export->format == FW_FORMAT_SVG;
   cairo_surface_t *surface =
-      is_svg ? cairo_svg_surface_create_for_stream(collect, bytes, width, top + height + MARGIN)
-             : cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)width,
-                                          (int)(top + height + MARGIN));
-  cairo_t *cr = cairo_create(surface);
-  g_auto(FwPen) pen = {0};
+      cairo_svg_surface_create_for_stream(append_bytes, svg, layout->width, layout->height);
+  g_autoptr(GArray) boxes = NULL;
 
-  if (is_svg)
-    cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
-  fw_pen_init(&pen, cr, &(FwStyle){export->is_dark});
-  fw_pen_fill(&pen, pen.paper, 0, 0, width, top + height + MARGIN);
-  for (guint i = 0; i < captions->len; i++)
-    fw_pen_text(&pen, i ? pen.faint_ink : pen.ink, captions->pdata[i], MARGIN,
-                MARGIN + (i + 0.5) * LINE, inner, 0);
-  cairo_translate(cr, MARGIN, top);
-  picture->paint(picture, &pen, inner, height);
-  cairo_destroy(cr);
-  if (!is_svg)
-    cairo_surface_write_to_png_stream(surface, collect, bytes);
+  cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
+  boxes = paint_page(surface, picture, captions, layout, is_dark);
+  /* Only now does cairo write the document. */
   cairo_surface_finish(surface);
   cairo_surface_destroy(surface);
-  if (is_svg)
-    add_tooltips(bytes, picture, pen.boxes, top);
+  add_tooltips(svg, picture, boxes, layout->picture_top);
+}
+
+static void
+make_png(GString *png, FwPicture *picture, const GPtrArray *captions, const Layout *layout,
+         gboolean is_dark)
+{
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)layout->width, (int)layout->height);
+  GArray *boxes = paint_page(surface, picture, captions, layout, is_dark);
+
+  g_array_unref(boxes);
+  cairo_surface_write_to_png_stream(surface, append_bytes, png);
+  cairo_surface_destroy(surface);
+}
+
+void
+fw_write_picture(FwPicture *picture, const GPtrArray *captions, const FwPictureFile *file,
+                 FILE *out)
+{
+  Layout layout = lay_out(picture, captions->len, file->width);
+  g_autoptr(GString) bytes = g_string_new(NULL);
+
+  if (file->format == FW_FORMAT_SVG)
+    make_svg(bytes, picture, captions, &layout, file->is_dark);
+  else
+    make_png(bytes, picture, captions, &layout, file->is_dark);
   fwrite(bytes->str, 1, bytes->len, out);
 }

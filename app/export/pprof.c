@@ -1,192 +1,304 @@
-/* Protocol buffers merge when they are joined, so each row is written as a profile of its own, and
- * the whole is never in memory. */
+/* A pprof file is one Profile message with lists of samples, locations, functions, mappings and
+ * strings. When protocol buffers are concatenated, a reader merges them and joins their lists. So
+ * each element is written as a small Profile of its own, straight into the compressor, and the
+ * whole is never in memory.
+ *
+ * Samples with the same task and stack become one pprof sample. Whatever a sample refers to is
+ * written when it is first needed. Our frames become locations, and our binaries become mappings,
+ * with the same ids. Strings have no ids: a string's number is its place in the file. */
+#include "export/pprof.h"
+
 #include "analysis/calls/stack-groups.h"
 #include "analysis/summary/summary.h"
 #include "base/int-map.h"
 #include "base/text.h"
-#include "export/formats.h"
 #include "export/pprof.pb-c.h"
 
 #include <math.h>
 #include <zlib.h>
 
+#define NANO_PER_UNIT 1000000000
+#define COMPRESSED_CHUNK_BYTES 16384
+/* zlib writes gzip's framing when 16 is added to the window's bits. */
+#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
+#define GZIP_MEMORY_LEVEL 8
+
+/* A pointer to a message with the given members. It lives until the end of the block. */
+#define MESSAGE(Type, name, ...)                                                                   \
+  (&(Fw__Pprof__##Type){.base = PROTOBUF_C_MESSAGE_INIT(&fw__pprof__##name##__descriptor),         \
+                        __VA_ARGS__})
+
+/* Writes a Profile with the given members. */
+#define WRITE_PROFILE(writer, ...)                                                                 \
+  fw__pprof__profile__pack_to_buffer(MESSAGE(Profile, profile, __VA_ARGS__), &(writer)->buffer)
+
 typedef struct {
-  ProtobufCBuffer buffer;
+  ProtobufCBuffer buffer; /* first, so that protobuf-c's pointer to it is one to the writer */
   z_stream gzip;
   FILE *out;
   const FwProfile *profile;
-  GHashTable *strings; /* to their index */
-  guint8 *has_frame, *has_dso;
-  FwIntMap functions; /* a symbol and a file's string to the id */
+
+  /* What has been written so far. */
+  GHashTable *strings; /* from a string to its number */
+  FwIntMap functions;  /* from a symbol and the number of a file's name to the function's id */
+  guint8 *has_location;
+  guint8 *has_mapping;
 } Writer;
+
+/* The unit in which costs are written. */
+typedef struct {
+  char *name;
+  double per_period;
+} CostUnit;
 
 static void
 compress_bytes(Writer *writer, const guint8 *bytes, gsize length, int flush)
 {
-  guint8 packed[16384];
+  guint8 chunk[COMPRESSED_CHUNK_BYTES];
 
   writer->gzip.next_in = (guint8 *)bytes;
   writer->gzip.avail_in = length;
   do {
-    writer->gzip.next_out = packed;
-    writer->gzip.avail_out = sizeof packed;
+    writer->gzip.next_out = chunk;
+    writer->gzip.avail_out = sizeof chunk;
     deflate(&writer->gzip, flush);
-    fwrite(packed, 1, sizeof packed - writer->gzip.avail_out, writer->out);
+    fwrite(chunk, 1, sizeof chunk - writer->gzip.avail_out, writer->out);
   } while (writer->gzip.avail_out == 0);
 }
 
 static void
-append(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
+append_to_buffer(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
 {
   compress_bytes((Writer *)buffer, bytes, length, Z_NO_FLUSH);
 }
 
-#define MESSAGE(type, ...)                                                                         \
-  (&(Fw__Pprof__##type){PROTOBUF_C_MESSAGE_INIT(&DESCRIPTOR_##type), __VA_ARGS__})
-#define DESCRIPTOR_Profile fw__pprof__profile__descriptor
-#define DESCRIPTOR_Quantity fw__pprof__quantity__descriptor
-#define DESCRIPTOR_Sample fw__pprof__sample__descriptor
-#define DESCRIPTOR_Label fw__pprof__label__descriptor
-#define DESCRIPTOR_Mapping fw__pprof__mapping__descriptor
-#define DESCRIPTOR_Location fw__pprof__location__descriptor
-#define DESCRIPTOR_Line fw__pprof__line__descriptor
-#define DESCRIPTOR_Function fw__pprof__function__descriptor
-
-#define WRITE(writer, ...)                                                                         \
-  fw__pprof__profile__pack_to_buffer(MESSAGE(Profile, __VA_ARGS__), &(writer)->buffer)
-
+/* Returns the number of @text, and writes it if it is new. NULL is the empty string. */
 static gint64
-string(Writer *writer, const char *text)
+intern_string(Writer *writer, const char *text)
 {
+  guint next_number = g_hash_table_size(writer->strings);
   g_autofree char *printable = NULL;
-  gpointer index;
+  gpointer number;
 
-  text = text ? text : "";
-  if (g_hash_table_lookup_extended(writer->strings, text, NULL, &index))
-    return GPOINTER_TO_UINT(index);
+  if (!text)
+    text = "";
+  if (g_hash_table_lookup_extended(writer->strings, text, NULL, &number))
+    return GPOINTER_TO_UINT(number);
   /* pprof prints names to a terminal as they are. */
   printable = fw_printable(text);
-  WRITE(writer, .n_strings = 1, .strings = &printable);
-  g_hash_table_insert(writer->strings, g_strdup(text),
-                      GUINT_TO_POINTER(g_hash_table_size(writer->strings)));
-  return g_hash_table_size(writer->strings) - 1;
+  WRITE_PROFILE(writer, .n_strings = 1, .strings = &printable);
+  g_hash_table_insert(writer->strings, g_strdup(text), GUINT_TO_POINTER(next_number));
+  return next_number;
+}
+
+/* Returns the id of the function of @frame, and writes it if it is new. pprof keeps the source file
+ * with the function, so a symbol with code from several files becomes several functions. */
+static guint32
+intern_function(Writer *writer, const FwFrame *frame)
+{
+  guint32 file = intern_string(writer, frame->file);
+  guint32 next_id = writer->functions.used + 1;
+  guint32 id = fw_int_map_intern(&writer->functions, fw_pair(frame->symbol->id, file), next_id);
+
+  if (id == next_id) {
+    gint64 name = intern_string(writer, frame->symbol->name);
+    Fw__Pprof__Function *function =
+        MESSAGE(Function, function, .id = id, .name = name, .file = file);
+
+    WRITE_PROFILE(writer, .n_functions = 1, .functions = &function);
+  }
+  return id;
 }
 
 static void
-write_frame(Writer *writer, const FwFrame *frame)
+write_mapping(Writer *writer, const FwDso *dso)
+{
+  gint64 path = intern_string(writer, dso->path);
+  gint64 build_id = intern_string(writer, dso->build_id);
+  Fw__Pprof__Mapping *mapping =
+      MESSAGE(Mapping, mapping, .id = dso->id, .end = G_MAXUINT64, .path = path,
+              .build_id = build_id, .has_functions = TRUE, .has_files = TRUE, .has_lines = TRUE);
+
+  WRITE_PROFILE(writer, .n_mappings = 1, .mappings = &mapping);
+  writer->has_mapping[dso->id] = TRUE;
+}
+
+static void
+write_location(Writer *writer, const FwFrame *frame)
 {
   const FwDso *dso = frame->symbol->dso;
-  guint32 file = string(writer, frame->file), next = writer->functions.used + 1;
-  guint32 id = fw_int_map_intern(&writer->functions, fw_pair(frame->symbol->id, file), next);
-  Fw__Pprof__Line *line = MESSAGE(Line, .function = id, .line = frame->line);
-  Fw__Pprof__Location *location = MESSAGE(Location, .id = frame->id, .mapping = dso ? dso->id : 0,
-                                          .address = frame->address, .n_lines = 1, .lines = &line);
+  guint32 function = intern_function(writer, frame);
+  Fw__Pprof__Line *line = MESSAGE(Line, line, .function = function, .line = frame->line);
+  Fw__Pprof__Location *location =
+      MESSAGE(Location, location, .id = frame->id, .mapping = dso ? dso->id : 0,
+              .address = frame->address, .n_lines = 1, .lines = &line);
 
-  if (id == next) {
-    Fw__Pprof__Function *function =
-        MESSAGE(Function, .id = id, .name = string(writer, frame->symbol->name), .file = file);
+  if (dso && !writer->has_mapping[dso->id])
+    write_mapping(writer, dso);
+  WRITE_PROFILE(writer, .n_locations = 1, .locations = &location);
+  writer->has_location[frame->id] = TRUE;
+}
 
-    WRITE(writer, .n_functions = 1, .functions = &function);
+/* Returns the ids of the locations of @stack, the innermost first, and writes those that are new.
+ */
+static GArray *
+intern_locations(Writer *writer, guint32 stack)
+{
+  const FwProfile *profile = writer->profile;
+  GArray *locations = g_array_new(FALSE, FALSE, sizeof(guint64));
+
+  for (guint32 at = stack; at != 0; at = profile->stacks[at].parent) {
+    guint64 frame = profile->stacks[at].frame;
+
+    if (!writer->has_location[frame])
+      write_location(writer, &profile->frames[frame]);
+    g_array_append_val(locations, frame);
   }
-  if (dso && !writer->has_dso[dso->id]) {
-    Fw__Pprof__Mapping *mapping =
-        MESSAGE(Mapping, .id = dso->id, .end = G_MAXUINT64, .path = string(writer, dso->path),
-                .build_id = string(writer, dso->build_id), .has_functions = TRUE, .has_files = TRUE,
-                .has_lines = TRUE);
+  return locations;
+}
 
-    writer->has_dso[dso->id] = TRUE;
-    WRITE(writer, .n_mappings = 1, .mappings = &mapping);
-  }
-  writer->has_frame[frame->id] = TRUE;
-  WRITE(writer, .n_locations = 1, .locations = &location);
+static gint64
+cost_in_unit(guint64 periods, const CostUnit *unit)
+{
+  /* A double would round a large cost. */
+  if (unit->per_period == 1)
+    return (gint64)periods;
+  return llround((double)periods * unit->per_period);
 }
 
 static void
-write_bundle(Writer *writer, const FwStackGroup *bundle, FwWeight weight, double factor)
+write_sample(Writer *writer, const FwTask *task, guint32 stack, FwWeight weight,
+             const CostUnit *unit)
 {
-  const FwProfile *profile = writer->profile;
-  const FwTask *task = &profile->tasks[bundle->group];
-  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(guint64));
-  gint64 values[] = {(gint64)weight.samples,
-                     factor == 1 ? (gint64)weight.cost : llround((double)weight.cost * factor)};
+  gint64 values[] = {(gint64)weight.samples, cost_in_unit(weight.cost, unit)};
+  gint64 thread_key = intern_string(writer, "thread");
+  gint64 comm = intern_string(writer, task->comm ? task->comm : FW_UNKNOWN);
+  gint64 pid_key = intern_string(writer, "pid");
+  gint64 tid_key = intern_string(writer, "tid");
   Fw__Pprof__Label *labels[] = {
-      MESSAGE(Label, .key = string(writer, "thread"),
-              .text = string(writer, task->comm ? task->comm : FW_UNKNOWN)),
-      MESSAGE(Label, .key = string(writer, "pid"), .number = task->pid),
-      MESSAGE(Label, .key = string(writer, "tid"), .number = task->tid),
+      MESSAGE(Label, label, .key = thread_key, .text = comm),
+      MESSAGE(Label, label, .key = pid_key, .number = task->pid),
+      MESSAGE(Label, label, .key = tid_key, .number = task->tid),
   };
-  Fw__Pprof__Sample *sample = MESSAGE(Sample, .n_values = 2, .values = values,
-                                      .n_labels = task->tid < 0 ? 1 : 3, .labels = labels);
+  /* A task whose ids are not known has only its name. */
+  gsize n_labels = task->tid < 0 ? 1 : G_N_ELEMENTS(labels);
+  g_autoptr(GArray) locations = intern_locations(writer, stack);
+  Fw__Pprof__Sample *sample = MESSAGE(
+      Sample, sample, .n_locations = locations->len, .locations = (guint64 *)locations->data,
+      .n_values = G_N_ELEMENTS(values), .values = values, .n_labels = n_labels, .labels = labels);
 
-  for (guint32 stack = bundle->stack; stack; stack = profile->stacks[stack].parent) {
-    guint64 frame = profile->stacks[stack].frame;
-
-    if (!writer->has_frame[frame])
-      write_frame(writer, &profile->frames[frame]);
-    g_array_append_val(frames, frame);
-  }
-  sample->n_locations = frames->len;
-  sample->locations = (guint64 *)frames->data;
-  WRITE(writer, .n_samples = 1, .samples = &sample);
+  WRITE_PROFILE(writer, .n_samples = 1, .samples = &sample);
 }
 
-/* Returns what a period is worth in the unit that it chose. pprof has only whole numbers. */
-static double
-write_heading(Writer *writer, const FwSelection *selection)
+static void
+write_samples(Writer *writer, const FwSelection *selection, const CostUnit *unit)
 {
-  const FwEvent *event = selection->event;
-  const char *date = fw_profile_meta(selection->profile, FW_META_DATE);
-  g_autoptr(GDateTime) when = date ? g_date_time_new_from_iso8601(date, NULL) : NULL;
-  g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
-  double ns = fw_event_nanoseconds(event);
-  gboolean is_fraction = !ns && event->scale != floor(event->scale);
-  g_autofree char *unit =
-      ns ? g_strdup("nanoseconds")
-         : g_strconcat(is_fraction ? "nano" : "", event->unit ? event->unit : "count", NULL);
+  const FwProfile *profile = writer->profile;
+  g_autofree guint32 *group_of_task = g_new(guint32, profile->n_tasks);
+  g_auto(FwStackGroups) groups = {0};
+  g_autofree FwWeight *weights = NULL;
+
+  /* Each task is a group of its own. */
+  for (guint32 task = 0; task < profile->n_tasks; task++)
+    group_of_task[task] = task;
+  groups = fw_stack_groups_find(profile, group_of_task);
+  weights = fw_selection_weigh(selection, groups.of_sample, groups.list->len);
+  for (guint i = 0; i < groups.list->len; i++) {
+    const FwStackGroup *group = &g_array_index(groups.list, FwStackGroup, i);
+
+    if (weights[i].samples > 0)
+      write_sample(writer, &profile->tasks[group->group], group->stack, weights[i], unit);
+  }
+}
+
+/* pprof has only whole numbers, so a fractional scale is written in billionths of its unit. */
+static CostUnit
+choose_cost_unit(const FwEvent *event)
+{
+  double nanoseconds = fw_event_nanoseconds(event);
+  const char *name = event->unit ? event->unit : "count";
+
+  if (nanoseconds != 0)
+    return (CostUnit){.name = g_strdup("nanoseconds"), .per_period = nanoseconds};
+  if (event->scale != floor(event->scale))
+    return (CostUnit){.name = g_strconcat("nano", name, NULL),
+                      .per_period = event->scale * NANO_PER_UNIT};
+  return (CostUnit){.name = g_strdup(name), .per_period = event->scale};
+}
+
+/* In nanoseconds since 1970, or 0 if the session has no date. */
+static gint64
+time_of_recording(const FwProfile *profile)
+{
+  const char *text = fw_profile_meta(profile, FW_META_DATE);
+  g_autoptr(GDateTime) date = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+
+  if (!date)
+    return 0;
+  /* Unsigned, because an absurd date overflows. */
+  return (gint64)((guint64)g_date_time_to_unix(date) * NANO_PER_UNIT);
+}
+
+/* Says what the two values of each sample are, and when they were recorded. */
+static void
+write_heading(Writer *writer, const FwEvent *event, const CostUnit *unit)
+{
+  const FwProfile *profile = writer->profile;
+  gint64 samples_name = intern_string(writer, "samples");
+  gint64 samples_unit = intern_string(writer, "count");
+  gint64 cost_name = intern_string(writer, event->name);
+  gint64 cost_unit = intern_string(writer, unit->name);
   Fw__Pprof__Quantity *quantities[] = {
-      MESSAGE(Quantity, .name = string(writer, "samples"), .unit = string(writer, "count")),
-      MESSAGE(Quantity, .name = string(writer, event->name), .unit = string(writer, unit)),
+      MESSAGE(Quantity, quantity, .name = samples_name, .unit = samples_unit),
+      MESSAGE(Quantity, quantity, .name = cost_name, .unit = cost_unit),
   };
 
-  WRITE(writer, .n_quantities = 2, .quantities = quantities,
-        .time_ns = when ? (gint64)((guint64)g_date_time_to_unix(when) * 1000000000) : 0,
-        .duration_ns = (gint64)(selection->profile->end_ns - selection->profile->start_ns));
-  if (*selection->filter)
-    g_ptr_array_add(warnings, g_strconcat("filter: ", selection->filter, NULL));
-  for (guint i = 0; i < warnings->len; i++) {
-    gint64 comment = string(writer, warnings->pdata[i]);
+  WRITE_PROFILE(writer, .n_quantities = G_N_ELEMENTS(quantities), .quantities = quantities,
+                .time_ns = time_of_recording(profile),
+                .duration_ns = (gint64)(profile->end_ns - profile->start_ns));
+}
 
-    WRITE(writer, .n_comments = 1, .comments = &comment);
+static void
+write_comments(Writer *writer, const FwSelection *selection)
+{
+  g_autoptr(GPtrArray) comments = fw_selection_warnings(selection);
+
+  if (*selection->filter)
+    g_ptr_array_add(comments, g_strconcat("filter: ", selection->filter, NULL));
+  for (guint i = 0; i < comments->len; i++) {
+    gint64 comment = intern_string(writer, comments->pdata[i]);
+
+    WRITE_PROFILE(writer, .n_comments = 1, .comments = &comment);
   }
-  return ns ? ns : event->scale * (is_fraction ? 1e9 : 1);
 }
 
 void
 fw_write_pprof(const FwSelection *selection, FILE *out)
 {
   const FwProfile *profile = selection->profile;
-  g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autofree guint8 *has_frame = g_new0(guint8, profile->n_frames);
-  g_autofree guint8 *has_dso = g_new0(guint8, profile->n_dsos);
-  g_autofree guint32 *tasks = g_new(guint32, profile->n_tasks);
-  Writer writer = {{append}, .out = out, profile, strings, has_frame, has_dso};
-  g_auto(FwStackGroups) bundles = {NULL};
-  g_autofree FwWeight *weights = NULL;
-  double factor;
+  CostUnit unit = choose_cost_unit(selection->event);
+  Writer writer = {
+      .buffer = {.append = append_to_buffer},
+      .out = out,
+      .profile = profile,
+      .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+      .has_location = g_new0(guint8, profile->n_frames),
+      .has_mapping = g_new0(guint8, profile->n_dsos),
+  };
 
-  for (guint32 id = 0; id < profile->n_tasks; id++)
-    tasks[id] = id;
-  bundles = fw_stack_groups_find(profile, tasks);
-  weights = fw_selection_weigh(selection, bundles.of_sample, bundles.list->len);
-  /* 16 more window bits ask for gzip's framing. */
-  deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
+  deflateInit2(&writer.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
                Z_DEFAULT_STRATEGY);
-  string(&writer, "");
-  factor = write_heading(&writer, selection);
-  for (guint i = 0; i < bundles.list->len; i++)
-    if (weights[i].samples)
-      write_bundle(&writer, &g_array_index(bundles.list, FwStackGroup, i), weights[i], factor);
+  /* The format demands that string 0 is empty. */
+  intern_string(&writer, "");
+  write_heading(&writer, selection->event, &unit);
+  write_comments(&writer, selection);
+  write_samples(&writer, selection, &unit);
   compress_bytes(&writer, NULL, 0, Z_FINISH);
+
   deflateEnd(&writer.gzip);
+  g_hash_table_unref(writer.strings);
   fw_int_map_clear(&writer.functions);
+  g_free(writer.has_location);
+  g_free(writer.has_mapping);
+  g_free(unit.name);
 }

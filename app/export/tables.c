@@ -1,44 +1,90 @@
+#include "export/tables.h"
+
 #include "base/text.h"
-#include "export/formats.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>
 
 /* One long name should not push every other row's later columns off the screen. */
 #define MAX_PADDED_WIDTH 48
+/* The widths of columns come from the first rows, so that a long table is formatted only once. */
+#define MAX_MEASURED_ROWS 10000
+
+#define UNIT_SEPARATOR 0x1f
+/* In UTF-8, the C1 controls U+0080 to U+009F are this byte followed by their own number. */
+#define C1_FIRST_BYTE 0xc2
+#define C1_LAST 0x9f
+
+#define PERCENT_FORMAT "%.4f"
+#define REAL_FORMAT "%.15g"
+/* Enough digits to give back the very same double. */
+#define EXACT_REAL_FORMAT "%.17g"
+
+/* CSV and JSON */
 
 void
 fw_write_json_string(const char *text, FILE *out)
 {
-  g_autoptr(JsonNode) node = text ? json_node_init_string(json_node_alloc(), text)
-                                  : json_node_init_null(json_node_alloc());
-  g_autofree char *quoted = json_to_string(node, FALSE);
+  g_autoptr(JsonNode) node = NULL;
+  g_autofree char *quoted = NULL;
 
-  /* json-glib leaves U+001F as it is, and the controls above ASCII, which terminals obey. */
-  for (const guchar *p = (const guchar *)quoted; *p; p++) {
-    if (*p == 0x1f || (p[0] == 0xc2 && p[1] < 0xa0))
-      fprintf(out, "\\u%04x", *p == 0x1f ? *p : *++p);
-    else
-      putc_unlocked(*p, out);
+  if (!text) {
+    fputs("null", out);
+    return;
   }
+  node = json_node_init_string(json_node_alloc(), text);
+  quoted = json_to_string(node, FALSE);
+  /* json-glib does not escape U+001F, or the C1 controls, which terminals obey. */
+  for (const guchar *p = (const guchar *)quoted; *p; p++) {
+    if (*p == UNIT_SEPARATOR) {
+      fprintf(out, "\\u%04x", *p);
+    } else if (p[0] == C1_FIRST_BYTE && p[1] <= C1_LAST) {
+      p++;
+      fprintf(out, "\\u%04x", *p);
+    } else {
+      putc_unlocked(*p, out);
+    }
+  }
+}
+
+static gboolean
+is_negative_number(const char *text)
+{
+  const char *digits = text + 1;
+
+  return text[0] == '-' && *digits != '\0' && strspn(digits, "0123456789.") == strlen(digits);
+}
+
+/* Whether a spreadsheet would run @text as a formula. */
+static gboolean
+is_formula(const char *text)
+{
+  const char *start = text + strspn(text, " ");
+
+  return *start != '\0' && strchr("=+-@", *start) && !is_negative_number(start);
 }
 
 static void
 write_csv_string(const char *text, FILE *out)
 {
   g_autofree char *printable = fw_printable(text);
-  const char *first = printable + strspn(printable, " ");
-  /* A spreadsheet would run these as a formula. A negative number is only a number. */
-  gboolean is_formula =
-      *first && strchr("=+-@", *first) &&
-      !(*first == '-' && first[1] && first[1 + strspn(first + 1, "0123456789.")] == '\0');
-  gboolean needs_quotes = is_formula || !*printable || strpbrk(printable, ",;\"") != NULL;
+  gboolean needs_apostrophe = is_formula(printable);
+  /* The quotes tell an empty text from a missing one. */
+  gboolean needs_quotes = needs_apostrophe || *printable == '\0' || strpbrk(printable, ",;\"");
 
-  fputs(needs_quotes ? "\"" : "", out);
-  fputs(is_formula ? "'" : "", out);
-  for (const char *p = printable; *p; p++)
-    fwrite_unlocked(*p == '"' ? "\"\"" : p, 1, *p == '"' ? 2 : 1, out);
-  fputs(needs_quotes ? "\"" : "", out);
+  if (!needs_quotes) {
+    fputs(printable, out);
+    return;
+  }
+  putc_unlocked('"', out);
+  if (needs_apostrophe)
+    putc_unlocked('\'', out);
+  for (const char *p = printable; *p; p++) {
+    if (*p == '"')
+      putc_unlocked('"', out);
+    putc_unlocked(*p, out);
+  }
+  putc_unlocked('"', out);
 }
 
 static void
@@ -46,109 +92,271 @@ write_real(const char *format, double value, FILE *out)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  fputs(g_ascii_formatd(text, sizeof text, format,
-                        isfinite(value) ? value : copysign(G_MAXDOUBLE, value)),
-        out);
+  /* JSON can spell only finite numbers. */
+  if (!isfinite(value))
+    value = copysign(G_MAXDOUBLE, value);
+  fputs(g_ascii_formatd(text, sizeof text, format, value), out);
 }
 
 static void
-write_value(const FwTable *table, const FwColumn *column, const FwCell *cell, gboolean is_json,
-            FILE *out)
+write_unsigned(guint64 number, FILE *out)
+{
+  fprintf(out, "%" G_GUINT64_FORMAT, number);
+}
+
+static void
+write_signed(guint64 number, FILE *out)
+{
+  fprintf(out, "%" G_GINT64_FORMAT, (gint64)number);
+}
+
+static void
+write_watched_value(const FwEvent *event, guint64 bits, FILE *out)
+{
+  if (event->watch.type == FW_VALUE_REAL)
+    write_real(EXACT_REAL_FORMAT, fw_value_to_real(FW_VALUE_REAL, bits), out);
+  else if (event->watch.type == FW_VALUE_SIGNED)
+    write_signed(bits, out);
+  else
+    write_unsigned(bits, out);
+}
+
+static double
+percentage(guint64 part, guint64 whole)
+{
+  return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+/* Numbers are spelt alike in CSV and JSON. Costs are in the event's unit. */
+static void
+write_number(const FwTable *table, FwCellType type, const FwCell *cell, FILE *out)
 {
   const FwEvent *event = cell->event ? cell->event : table->selection->event;
-  g_autofree char *text = NULL;
 
-  if (!cell->is_set)
-    fputs(is_json ? "null" : "", out);
-  else if (fw_cell_type_is_text(column->type))
-    (is_json ? fw_write_json_string : write_csv_string)(text = fw_cell_text(cell), out);
-  else if (column->type == FW_CELL_ADDRESS) /* as text, because JSON's readers round at 53 bits */
-    fprintf(out, is_json ? "\"0x%" G_GINT64_MODIFIER "x\"" : "0x%" G_GINT64_MODIFIER "x",
-            cell->number);
-  else if (column->type == FW_CELL_VALUE && event->watch.type == FW_VALUE_REAL)
-    write_real("%.17g", fw_value_to_real(FW_VALUE_REAL, cell->number), out);
-  else if (column->type == FW_CELL_CHANGE || column->type == FW_CELL_POINTS)
-    write_real(column->type == FW_CELL_POINTS ? "%.4f" : "%.15g",
-               cell->real * (column->type == FW_CELL_POINTS ? 1 : event->scale), out);
-  else if (column->type == FW_CELL_SHARE)
-    write_real("%.4f", cell->whole ? 100.0 * (double)cell->number / (double)cell->whole : 0, out);
-  else if (column->type == FW_CELL_REAL || (column->type == FW_CELL_COST && event->scale != 1))
-    write_real("%.15g",
-               column->type == FW_CELL_REAL ? cell->real : (double)cell->number * event->scale,
-               out);
-  else if (column->type == FW_CELL_ID ||
-           (column->type == FW_CELL_VALUE && event->watch.type == FW_VALUE_SIGNED))
-    fprintf(out, "%" G_GINT64_FORMAT, (gint64)cell->number);
-  else
-    fprintf(out, "%" G_GUINT64_FORMAT, cell->number);
+  switch (type) {
+  case FW_CELL_ID:
+    write_signed(cell->number, out);
+    break;
+  case FW_CELL_COST:
+    if (event->scale == 1)
+      write_unsigned(cell->number, out);
+    else
+      write_real(REAL_FORMAT, (double)cell->number * event->scale, out);
+    break;
+  case FW_CELL_SHARE:
+    write_real(PERCENT_FORMAT, percentage(cell->number, cell->whole), out);
+    break;
+  case FW_CELL_REAL:
+    write_real(REAL_FORMAT, cell->real, out);
+    break;
+  case FW_CELL_CHANGE:
+    write_real(REAL_FORMAT, cell->real * event->scale, out);
+    break;
+  case FW_CELL_POINTS:
+    write_real(PERCENT_FORMAT, cell->real, out);
+    break;
+  case FW_CELL_VALUE:
+    write_watched_value(event, cell->number, out);
+    break;
+  default:
+    write_unsigned(cell->number, out);
+    break;
+  }
 }
 
 static void
-write_for_programs(const FwTable *table, gboolean is_json, FILE *out)
+write_csv_cell(const FwTable *table, FwCellType type, const FwCell *cell, FILE *out)
+{
+  if (!cell->is_set)
+    return;
+  if (fw_cell_type_is_text(type)) {
+    g_autofree char *text = fw_cell_text(cell);
+
+    write_csv_string(text, out);
+  } else if (type == FW_CELL_ADDRESS) {
+    fprintf(out, "0x%" G_GINT64_MODIFIER "x", cell->number);
+  } else {
+    write_number(table, type, cell, out);
+  }
+}
+
+static void
+write_csv(const FwTable *table, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
   FwCell cells[FW_MAX_COLUMNS];
 
-  for (guint i = 0; columns[i].key && !is_json; i++)
-    fprintf(out, "%s%s", columns[i].key, columns[i + 1].key ? "," : "\n");
-  fputs(is_json ? "[" : "", out);
+  for (guint i = 0; columns[i].key; i++) {
+    if (i > 0)
+      putc_unlocked(',', out);
+    fputs(columns[i].key, out);
+  }
+  putc_unlocked('\n', out);
   for (guint row = 0; row < table->n_rows && !ferror(out); row++) {
     table->kind->get_row(table, row, cells);
-    fputs(!is_json ? "" : row ? ",\n  {" : "\n  {", out);
     for (guint i = 0; columns[i].key; i++) {
-      if (is_json)
-        fprintf(out, "\"%s\": ", columns[i].key);
-      write_value(table, &columns[i], &cells[i], is_json, out);
-      fputs(columns[i + 1].key ? (is_json ? ", " : ",") : (is_json ? "}" : "\n"), out);
+      if (i > 0)
+        putc_unlocked(',', out);
+      write_csv_cell(table, columns[i].type, &cells[i], out);
     }
+    putc_unlocked('\n', out);
   }
-  fputs(is_json ? "\n]\n" : "", out);
 }
 
-/* Row -1 is the heading. Without @out it only widens @widths. */
 static void
-write_line(const FwTable *table, gint64 row, int *widths, FILE *out)
+write_json_cell(const FwTable *table, FwCellType type, const FwCell *cell, FILE *out)
+{
+  if (!cell->is_set) {
+    fputs("null", out);
+  } else if (fw_cell_type_is_text(type)) {
+    g_autofree char *text = fw_cell_text(cell);
+
+    fw_write_json_string(text, out);
+  } else if (type == FW_CELL_ADDRESS) {
+    /* An address is a string, because readers of JSON round numbers to 53 bits. */
+    fprintf(out, "\"0x%" G_GINT64_MODIFIER "x\"", cell->number);
+  } else {
+    write_number(table, type, cell, out);
+  }
+}
+
+static void
+write_json(const FwTable *table, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
-  g_autoptr(GString) line = g_string_new(NULL);
   FwCell cells[FW_MAX_COLUMNS];
 
-  if (row >= 0)
+  fputs("[", out);
+  for (guint row = 0; row < table->n_rows && !ferror(out); row++) {
     table->kind->get_row(table, row, cells);
-  for (guint i = 0; columns[i].key; i++) {
-    g_autofree char *text = !fw_table_shows(table, &columns[i]) ? NULL
-                            : row < 0                           ? g_strdup(_(columns[i].title))
-                                      : fw_table_format(table, &columns[i], &cells[i]);
-    int length = text ? (int)g_utf8_strlen(text, -1) : 0, padding = MAX(widths[i] - length, 0);
-
-    if (text && !out)
-      widths[i] = MAX(widths[i], MIN(length, MAX_PADDED_WIDTH));
-    else if (text && fw_cell_type_is_text(columns[i].type))
-      g_string_append_printf(line, "%s%*s  ", text, padding, "");
-    else if (text)
-      g_string_append_printf(line, "%*s%s  ", padding, "", text);
+    if (row > 0)
+      fputs(",", out);
+    fputs("\n  {", out);
+    for (guint i = 0; columns[i].key; i++) {
+      if (i > 0)
+        fputs(", ", out);
+      fprintf(out, "\"%s\": ", columns[i].key);
+      write_json_cell(table, columns[i].type, &cells[i], out);
+    }
+    fputs("}", out);
   }
-  if (out)
-    fprintf(out, "%s\n", g_strchomp(line->str));
+  fputs("\n]\n", out);
+}
+
+/* Text */
+
+/* The columns that people see. */
+typedef struct {
+  guint n_columns;
+  guint indexes[FW_MAX_COLUMNS]; /* among all the table's columns */
+  int widths[FW_MAX_COLUMNS];    /* in characters */
+} TextLayout;
+
+/* This and the next return a text for each column of @layout. */
+static GStrv
+format_heading(const FwTable *table, const TextLayout *layout)
+{
+  GStrv texts = g_new0(char *, layout->n_columns + 1);
+
+  for (guint i = 0; i < layout->n_columns; i++)
+    texts[i] = g_strdup(_(table->kind->columns[layout->indexes[i]].title));
+  return texts;
+}
+
+static GStrv
+format_row(const FwTable *table, const TextLayout *layout, guint row)
+{
+  GStrv texts = g_new0(char *, layout->n_columns + 1);
+  FwCell cells[FW_MAX_COLUMNS];
+
+  table->kind->get_row(table, row, cells);
+  for (guint i = 0; i < layout->n_columns; i++) {
+    guint index = layout->indexes[i];
+
+    texts[i] = fw_table_format(table, &table->kind->columns[index], &cells[index]);
+  }
+  return texts;
+}
+
+static void
+widen_columns(TextLayout *layout, char *const *texts)
+{
+  for (guint i = 0; i < layout->n_columns; i++) {
+    int length = (int)g_utf8_strlen(texts[i], -1);
+
+    layout->widths[i] = MAX(layout->widths[i], MIN(length, MAX_PADDED_WIDTH));
+  }
+}
+
+static TextLayout
+lay_out_text(const FwTable *table, guint n_rows)
+{
+  const FwColumn *columns = table->kind->columns;
+  TextLayout layout = {0};
+  g_auto(GStrv) heading = NULL;
+
+  for (guint i = 0; columns[i].key; i++) {
+    if (fw_table_shows(table, &columns[i])) {
+      layout.indexes[layout.n_columns] = i;
+      layout.n_columns++;
+    }
+  }
+  heading = format_heading(table, &layout);
+  widen_columns(&layout, heading);
+  for (guint row = 0; row < MIN(n_rows, MAX_MEASURED_ROWS); row++) {
+    g_auto(GStrv) texts = format_row(table, &layout, row);
+
+    widen_columns(&layout, texts);
+  }
+  return layout;
+}
+
+/* Text is aligned to the left, and numbers to the right. */
+static void
+write_text_line(const FwTable *table, const TextLayout *layout, char *const *texts, FILE *out)
+{
+  g_autoptr(GString) line = g_string_new(NULL);
+
+  for (guint i = 0; i < layout->n_columns; i++) {
+    FwCellType type = table->kind->columns[layout->indexes[i]].type;
+    int length = (int)g_utf8_strlen(texts[i], -1);
+    int padding = MAX(layout->widths[i] - length, 0);
+
+    if (fw_cell_type_is_text(type))
+      g_string_append_printf(line, "%s%*s  ", texts[i], padding, "");
+    else
+      g_string_append_printf(line, "%*s%s  ", padding, "", texts[i]);
+  }
+  fprintf(out, "%s\n", g_strchomp(line->str));
+}
+
+static void
+write_text(const FwTable *table, guint max_rows, FILE *out)
+{
+  guint n_rows = max_rows ? MIN(table->n_rows, max_rows) : table->n_rows;
+  guint n_left_out = table->n_rows - n_rows;
+  TextLayout layout = lay_out_text(table, n_rows);
+  g_auto(GStrv) heading = format_heading(table, &layout);
+
+  write_text_line(table, &layout, heading, out);
+  for (guint row = 0; row < n_rows && !ferror(out); row++) {
+    g_auto(GStrv) texts = format_row(table, &layout, row);
+
+    write_text_line(table, &layout, texts, out);
+  }
+  if (n_left_out > 0) {
+    fprintf(out, ngettext("… and %u more row", "… and %u more rows", n_left_out), n_left_out);
+    fputc('\n', out);
+  }
 }
 
 void
 fw_write_table(const FwTable *table, FwFormat format, guint max_rows, FILE *out)
 {
-  guint n_rows = max_rows ? MIN(table->n_rows, max_rows) : table->n_rows;
-  int widths[FW_MAX_COLUMNS] = {0};
-
-  if (format != FW_FORMAT_TEXT) {
-    write_for_programs(table, format == FW_FORMAT_JSON, out);
-    return;
-  }
-  for (gint64 row = -1; row < MIN(n_rows, 10000); row++)
-    write_line(table, row, widths, NULL);
-  for (gint64 row = -1; row < n_rows && !ferror(out); row++)
-    write_line(table, row, widths, out);
-  if (n_rows < table->n_rows) {
-    fprintf(out, ngettext("… and %u more row", "… and %u more rows", table->n_rows - n_rows),
-            table->n_rows - n_rows);
-    fputc('\n', out);
-  }
+  if (format == FW_FORMAT_CSV)
+    write_csv(table, out);
+  else if (format == FW_FORMAT_JSON)
+    write_json(table, out);
+  else
+    write_text(table, max_rows, out);
 }

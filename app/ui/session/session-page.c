@@ -1,40 +1,39 @@
 #include "ui/session/session-page.h"
 
-#include "analysis/memory/memory.h"
 #include "analysis/summary/summary.h"
-#include "analysis/views.h"
-#include "analysis/watch/hits.h"
-#include "export/export.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
 #include "ui/filter/filter-bar.h"
 #include "ui/flame/flame-view.h"
-#include "ui/functions/functions-view.h"
-#include "ui/memory/memory-view.h"
 #include "ui/session/baseline-bar.h"
+#include "ui/session/export-menu.h"
+#include "ui/session/pages.h"
 #include "ui/strip/time-strip.h"
-#include "ui/summary/summary-view.h"
-#include "ui/watch/watch-view.h"
+
+#define SESSION_SUFFIX ".flamewatch"
+#define HINT_SECONDS 10
 
 struct _FwSessionPage {
   GtkBox parent;
 
+  /* From the template. */
+  GtkShortcutController *shortcuts;
   AdwViewSwitcherTitle *title;
   GtkWidget *save_button;
   GtkMenuButton *export_button;
   GMenu *session_menu;
   GtkBox *top;
   GtkLabel *warning;
-  AdwViewStack *views;
+  AdwViewStack *pages;
   AdwToastOverlay *toasts;
+
+  /* Borrowed from @top. */
   FwFilterBar *filter_bar;
-  FwFlameView *flame;
-  FwMemoryView *memory;
   FwBaselineBar *baseline;
 
   FwDocument *document;
   GCancellable *writing;
-  gboolean saves_to_leave;
+  gboolean saves_to_leave; /* the save under way was started by "session.save-first" */
 };
 
 G_DEFINE_FINAL_TYPE(FwSessionPage, fw_session_page, GTK_TYPE_BOX)
@@ -45,165 +44,294 @@ fw_session_page_get_document(FwSessionPage *self)
   return self->document;
 }
 
-void
-fw_session_page_introduce(FwSessionPage *self, const char *hint)
-{
-  adw_view_stack_set_visible_child_name(self->views, "flame");
-  adw_toast_overlay_add_toast(self->toasts,
-                              g_object_new(ADW_TYPE_TOAST, "title", hint, "timeout", 10, NULL));
-}
-
 static void
 show_name(FwSessionPage *self)
 {
+  gboolean is_saved = fw_document_get_origin(self->document) == FW_ORIGIN_SAVED;
+
   adw_view_switcher_title_set_title(self->title, fw_document_get_name(self->document));
-  gtk_widget_set_visible(self->save_button,
-                         fw_document_get_origin(self->document) != FW_ORIGIN_SAVED);
+  gtk_widget_set_visible(self->save_button, !is_saved);
 }
 
+/* Pages */
+
+static GtkWidget *
+widget_of(FwSessionPage *self, const FwPage *page)
+{
+  return adw_view_stack_get_child_by_name(self->pages, page->name);
+}
+
+static void
+add_page(FwSessionPage *self, const FwPage *page, const FwPageContext *context)
+{
+  GtkShortcut *shortcut =
+      gtk_shortcut_new_with_arguments(gtk_shortcut_trigger_parse_string(page->shortcut),
+                                      gtk_named_action_new("session.view"), "s", page->name);
+
+  adw_view_stack_add_titled_with_icon(self->pages, page->create(context), page->name,
+                                      _(page->title), page->icon);
+  gtk_shortcut_controller_add_shortcut(self->shortcuts, shortcut);
+}
+
+/* Returns the widget of the flame graph. */
+static FwFlameView *
+show_flame_graph(FwSessionPage *self)
+{
+  GtkWidget *widget = widget_of(self, fw_page_of_view("flame"));
+
+  adw_view_stack_set_visible_child(self->pages, widget);
+  return FW_FLAME_VIEW(widget);
+}
+
+/* The parameter names a page, or a view that is on some page. */
+static void
+show_view(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+  const char *name = g_variant_get_string(parameter, NULL);
+  const FwPage *page = fw_page_of_view(name);
+
+  if (page && page->show_view)
+    page->show_view(widget_of(self, page), name);
+  adw_view_stack_set_visible_child_name(self->pages, page ? page->name : name);
+}
+
+void
+fw_session_page_introduce(FwSessionPage *self, const char *hint)
+{
+  AdwToast *toast = adw_toast_new(hint);
+
+  show_flame_graph(self);
+  adw_toast_set_timeout(toast, HINT_SECONDS);
+  adw_toast_overlay_add_toast(self->toasts, toast);
+}
+
+/* Saving and exporting */
+
 typedef struct {
-  char *session, *path;
-  FwSelection *selection; /* NULL to save the session itself */
+  char *session; /* the document's file */
+  char *path;
+  FwSelection *selection; /* what to export, or NULL to save the session itself */
   FwExport export;
-} Writing;
+} WriteJob;
+
+static void
+free_write_job(gpointer input)
+{
+  WriteJob *job = input;
+
+  g_clear_pointer(&job->selection, fw_selection_unref);
+  g_free(job->session);
+  g_free(job->path);
+  g_free(job);
+  g_application_release(g_application_get_default());
+}
+
+static void
+run_export(const WriteJob *job, GError **error)
+{
+  const FwExport *export = &job->export;
+  g_autoptr(FwSelection) shown = NULL;
+
+  if (export->view)
+    shown = fw_view_select(export->view, job->selection, &export->options, error);
+  else
+    shown = fw_selection_ref(job->selection);
+  if (shown)
+    fw_export_save(export, shown, job->session, job->path, TRUE, error);
+}
 
 static gpointer
-write_file(gpointer input, GCancellable *cancellable, GError **error)
+run_write_job(gpointer input, GCancellable *cancellable, GError **error)
 {
-  Writing *writing = input;
+  WriteJob *job = input;
 
-  if (writing->selection)
-    fw_export_save(&writing->export, writing->selection, writing->session, writing->path, TRUE,
-                   error);
+  if (job->selection)
+    run_export(job, error);
   else
-    fw_session_copy(writing->session, writing->path, error);
-  return writing;
+    fw_session_copy(job->session, job->path, error);
+  return job;
+}
+
+/* One file is written at a time. */
+static void
+set_writing(FwSessionPage *self, gboolean is_writing)
+{
+  GtkWidget *widget = GTK_WIDGET(self);
+
+  gtk_widget_action_set_enabled(widget, "session.save", !is_writing);
+  gtk_widget_action_set_enabled(widget, "session.export", !is_writing);
+  gtk_widget_set_cursor_from_name(widget, is_writing ? "progress" : NULL);
 }
 
 static void
 on_written(gpointer owner, gpointer result, const GError *error)
 {
   FwSessionPage *self = owner;
-  const Writing *writing = result;
-  g_autofree char *name = writing ? g_filename_display_basename(writing->path) : NULL;
-  g_autofree char *message = writing ? g_markup_printf_escaped(_("Saved “%s”"), name) : NULL;
+  const WriteJob *job = result;
+  g_autofree char *name = NULL;
+  g_autofree char *message = NULL;
 
-  gtk_widget_action_set_enabled(owner, "session.save", TRUE);
-  gtk_widget_action_set_enabled(owner, "session.export", TRUE);
-  gtk_widget_set_cursor(owner, NULL);
-  if (!writing) {
+  set_writing(self, FALSE);
+  if (!job) {
     fw_show_error(self, _("Could Not Save"), error);
     return;
   }
+  name = g_filename_display_basename(job->path);
+  message = g_markup_printf_escaped(_("Saved “%s”"), name);
   adw_toast_overlay_add_toast(self->toasts, adw_toast_new(message));
-  if (!writing->selection) {
-    fw_document_set_saved(self->document, writing->path);
+  if (!job->selection) {
+    fw_document_set_saved(self->document, job->path);
     show_name(self);
     g_signal_emit_by_name(self, "saved", self->saves_to_leave);
   }
 }
 
-static void
-free_writing(gpointer input)
+/* What the item @target of the Export menu means, with the options that the window now shows. */
+static FwExport
+plan_export(FwSessionPage *self, const char *target)
 {
-  Writing *writing = input;
+  FwExport export = fw_export_from_target(target);
+  const FwPage *page = export.view ? fw_page_of_view(export.view->name) : NULL;
 
-  g_clear_pointer(&writing->selection, fw_selection_unref);
-  g_free(writing->session);
-  g_free(writing->path);
-  g_free(writing);
-  g_application_release(g_application_get_default());
+  if (page && page->get_options)
+    page->get_options(widget_of(self, page), &export.options);
+  export.is_dark = adw_style_manager_get_dark(adw_style_manager_get_default());
+  return export;
 }
 
-/* @what is "VIEW.FORMAT", or NULL for the session. */
+/* @target is from the Export menu, or NULL to save the session. */
 static void
-write_to(gpointer widget, const char *path, const char *what)
+on_file_chosen(gpointer widget, const char *path, const char *target)
 {
-  static const FwWork work = {write_file, on_written, free_writing};
+  static const FwWork work = {
+      .run = run_write_job,
+      .done = on_written,
+      .free_input = free_write_job,
+  };
   FwSessionPage *self = widget;
-  Writing writing = {g_strdup(fw_document_get_path(self->document)), g_strdup(path)};
+  WriteJob *job = g_new0(WriteJob, 1);
 
-  if (what) {
-    g_auto(GStrv) parts = g_strsplit(what, ".", 2);
-
-    writing.selection = fw_selection_ref(fw_document_get_selection(self->document));
-    writing.export =
-        (FwExport){.view = g_intern_string(parts[0]),
-                   .tree = fw_flame_view_get_options(self->flame),
-                   .heat = fw_memory_view_get_options(self->memory),
-                   .is_dark = adw_style_manager_get_dark(adw_style_manager_get_default())};
-    while (strcmp(fw_format_names[writing.export.format], parts[1]) != 0)
-      writing.export.format++;
+  job->session = g_strdup(fw_document_get_path(self->document));
+  job->path = g_strdup(path);
+  if (target) {
+    job->selection = fw_selection_ref(fw_document_get_selection(self->document));
+    job->export = plan_export(self, target);
   }
-  gtk_widget_action_set_enabled(widget, "session.save", FALSE);
-  gtk_widget_action_set_enabled(widget, "session.export", FALSE);
-  gtk_widget_set_cursor_from_name(widget, "progress");
+  set_writing(self, TRUE);
+  /* The program outlives its last window until the file is written. Freeing the job releases it. */
   g_application_hold(g_application_get_default());
-  fw_work_start(&self->writing, &work, self, g_memdup2(&writing, sizeof writing));
+  fw_work_start(&self->writing, &work, self, job);
 }
 
+/* A new recording has no name of its own, so it is called after the present time. */
 static char *
-suggested_name(FwSessionPage *self, const char *ending)
+file_name_stem(FwDocument *document)
 {
-  const char *name = fw_document_get_name(self->document);
-  g_autoptr(GDateTime) now = g_date_time_new_now_local();
-  g_autofree char *stem =
-      fw_document_get_origin(self->document) == FW_ORIGIN_RECORDED
-          ? g_date_time_format(now, "%Y-%m-%d-%H%M")
-          : g_strndup(name,
-                      strlen(name) -
-                          (g_str_has_suffix(name, ".flamewatch") ? strlen(".flamewatch") : 0));
+  const char *name = fw_document_get_name(document);
 
-  return g_strconcat(stem, ".", ending, NULL);
+  if (fw_document_get_origin(document) == FW_ORIGIN_RECORDED) {
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+
+    return g_date_time_format(now, "%Y-%m-%d-%H%M");
+  }
+  if (g_str_has_suffix(name, SESSION_SUFFIX))
+    return g_strndup(name, strlen(name) - strlen(SESSION_SUFFIX));
+  return g_strdup(name);
+}
+
+static void
+ask_where_to_save(FwSessionPage *self, gboolean to_leave)
+{
+  g_autofree char *stem = file_name_stem(self->document);
+  g_autofree char *name = g_strconcat(stem, SESSION_SUFFIX, NULL);
+
+  self->saves_to_leave = to_leave;
+  fw_choose_file(self, _("Save Session"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_file_chosen, NULL);
 }
 
 static void
 save(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  g_autofree char *name = suggested_name(FW_SESSION_PAGE(widget), "flamewatch");
-
-  FW_SESSION_PAGE(widget)->saves_to_leave = strcmp(action, "session.save-first") == 0;
-  fw_choose_file(widget, _("Save Session"), GTK_FILE_CHOOSER_ACTION_SAVE, name, write_to, NULL);
+  ask_where_to_save(FW_SESSION_PAGE(widget), FALSE);
 }
 
-static void export(GtkWidget *widget, const char *action, GVariant *parameter)
+static void
+save_before_leaving(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  const char *what = g_variant_get_string(parameter, NULL);
-  g_autofree char *name = suggested_name(FW_SESSION_PAGE(widget), what);
-
-  fw_choose_file(widget, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name, write_to, what);
+  ask_where_to_save(FW_SESSION_PAGE(widget), TRUE);
 }
+
+static void
+export_view(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  const char *target = g_variant_get_string(parameter, NULL);
+  g_autofree char *stem = file_name_stem(FW_SESSION_PAGE(widget)->document);
+  g_autofree char *name = g_strconcat(stem, ".", target, NULL);
+
+  fw_choose_file(widget, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_file_chosen, target);
+}
+
+/* The menu is made each time it opens, because a baseline adds to it. */
+static void
+on_export_menu(GtkMenuButton *button, gpointer data)
+{
+  FwSessionPage *self = data;
+  g_autoptr(GMenuModel) menu = fw_export_menu_new(fw_document_get_selection(self->document));
+
+  gtk_menu_button_set_menu_model(button, menu);
+}
+
+/* Other actions */
 
 static void
 narrow(GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  const char *clauses = g_variant_get_string(parameter, NULL);
   g_autoptr(GError) error = NULL;
 
-  if (!fw_document_narrow(FW_SESSION_PAGE(widget)->document, g_variant_get_string(parameter, NULL),
-                          &error))
+  if (!fw_document_narrow(FW_SESSION_PAGE(widget)->document, clauses, &error))
     fw_show_error(widget, _("Could Not Filter"), error);
 }
 
 static void
-go(GtkWidget *widget, const char *action, GVariant *parameter)
+go_back(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_document_go(FW_SESSION_PAGE(widget)->document, strcmp(action, "session.back") == 0 ? -1 : 1);
+  fw_document_go(FW_SESSION_PAGE(widget)->document, -1);
 }
 
 static void
-compare(GtkWidget *widget, const char *action, GVariant *parameter)
+go_forward(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fw_document_go(FW_SESSION_PAGE(widget)->document, 1);
+}
+
+/* A comparison is seen only in the table of changes and in the flame graph. */
+static void
+show_comparing_page(FwSessionPage *self)
+{
+  if (adw_view_stack_get_visible_child(self->pages) != widget_of(self, fw_page_of_view("changes")))
+    show_flame_graph(self);
+}
+
+static void
+compare_with_session(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwSessionPage *self = FW_SESSION_PAGE(widget);
 
-  if (g_strcmp0(adw_view_stack_get_visible_child_name(self->views), "functions") != 0)
-    adw_view_stack_set_visible_child_name(self->views, "flame");
-  if (strcmp(action, "session.compare") == 0) {
-    fw_baseline_bar_choose(self->baseline);
-  } else {
-    fw_document_set_baseline(self->document, fw_document_get_selection(self->document));
-    adw_toast_overlay_add_toast(self->toasts,
-                                adw_toast_new(_("Now change the filter to see what differs")));
-  }
+  show_comparing_page(self);
+  fw_baseline_bar_choose(self->baseline);
+}
+
+static void
+use_as_baseline(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+
+  show_comparing_page(self);
+  fw_document_set_baseline(self->document, fw_document_get_selection(self->document));
+  adw_toast_overlay_add_toast(self->toasts,
+                              adw_toast_new(_("Now change the filter to see what differs")));
 }
 
 static void
@@ -213,135 +341,71 @@ copy_text(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-show_view(GtkWidget *widget, const char *action, GVariant *parameter)
+focus_filter(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  FwSessionPage *self = FW_SESSION_PAGE(widget);
-  const char *name = g_variant_get_string(parameter, NULL);
-
-  if (fw_view_need(name) == FW_NEEDS_ADDRESSES) {
-    fw_memory_view_show(self->memory, name);
-    name = "memory";
-  }
-  adw_view_stack_set_visible_child_name(self->views, name);
+  fw_filter_bar_focus(FW_SESSION_PAGE(widget)->filter_bar, FALSE);
 }
 
 static void
-focus_filter(GtkWidget *widget, const char *action, GVariant *parameter)
+focus_builder(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_filter_bar_focus(FW_SESSION_PAGE(widget)->filter_bar, strcmp(action, "session.builder") == 0);
+  fw_filter_bar_focus(FW_SESSION_PAGE(widget)->filter_bar, TRUE);
 }
 
 static void
 search(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  adw_view_stack_set_visible_child_name(FW_SESSION_PAGE(widget)->views, "flame");
-  fw_flame_view_focus_search(FW_SESSION_PAGE(widget)->flame);
+  fw_flame_view_focus_search(show_flame_graph(FW_SESSION_PAGE(widget)));
 }
 
+/* The widget */
+
 static void
-refresh(gpointer view, FwSelection *selection)
+show_warnings(gpointer widget, FwSelection *selection)
 {
-  FwSessionPage *self = view;
+  FwSessionPage *self = widget;
   g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
   g_autofree char *text = NULL;
 
-  g_ptr_array_add(warnings, NULL);
-  text = g_strjoinv("\n", (char **)warnings->pdata);
-  fw_label_show(self->warning, *text ? text : NULL);
+  if (warnings->len > 0) {
+    g_ptr_array_add(warnings, NULL);
+    text = g_strjoinv("\n", (char **)warnings->pdata);
+  }
+  fw_label_show(self->warning, text);
 }
 
 static void
 on_filter_changed(FwSessionPage *self)
 {
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.back",
-                                fw_document_can_go(self->document, -1));
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "session.forward",
-                                fw_document_can_go(self->document, 1));
-}
+  GtkWidget *widget = GTK_WIDGET(self);
 
-static GMenuModel *
-make_export_menu(const FwProfile *profile, gboolean has_baseline)
-{
-  GMenu *menu = g_menu_new();
-  g_autoptr(GMenu) stacks = g_menu_new();
-  g_autoptr(GMenu) csv = g_menu_new();
-  g_autoptr(GMenu) json = g_menu_new();
-
-  fw_menu_add(stacks, _("Flame Graph as _SVG…"), "session.export", "flame.svg");
-  fw_menu_add(stacks, _("Flame Graph as _PNG…"), "session.export", "flame.png");
-  if (fw_profile_has_addresses(profile)) {
-    fw_menu_add(stacks, _("_Heatmap as SVG…"), "session.export", "heatmap.svg");
-    fw_menu_add(stacks, _("H_eatmap as PNG…"), "session.export", "heatmap.png");
-  }
-  if (fw_profile_has_watchpoints(profile)) {
-    fw_menu_add(stacks, _("_Timeline as SVG…"), "session.export", "timeline.svg");
-    fw_menu_add(stacks, _("T_imeline as PNG…"), "session.export", "timeline.png");
-  }
-  fw_menu_add(stacks, _("_Folded Stacks…"), "session.export", "stacks.folded");
-  fw_menu_add(stacks, _("p_prof Profile…"), "session.export", "stacks.pprof");
-  for (const FwNamedTable *view = fw_named_tables(); view->name; view++) {
-    g_autofree char *as_csv = g_strconcat(view->name, ".csv", NULL);
-    g_autofree char *as_json = g_strconcat(view->name, ".json", NULL);
-
-    if (!fw_profile_meets(profile, view->need))
-      continue;
-    fw_menu_add(csv, _(view->title), "session.export", as_csv);
-    fw_menu_add(json, _(view->title), "session.export", as_json);
-  }
-  if (has_baseline) {
-    fw_menu_add(csv, _("Changes"), "session.export", "changes.csv");
-    fw_menu_add(json, _("Changes"), "session.export", "changes.json");
-  }
-  g_menu_append_section(menu, NULL, G_MENU_MODEL(stacks));
-  g_menu_append_submenu(menu, _("Table as _CSV"), G_MENU_MODEL(csv));
-  g_menu_append_submenu(menu, _("Table as _JSON"), G_MENU_MODEL(json));
-  return G_MENU_MODEL(menu);
-}
-
-static void
-on_export_menu(GtkMenuButton *button, gpointer self)
-{
-  const FwSelection *selection = fw_document_get_selection(FW_SESSION_PAGE(self)->document);
-  g_autoptr(GMenuModel) menu = make_export_menu(selection->profile, selection->baseline != NULL);
-
-  gtk_menu_button_set_menu_model(button, menu);
+  gtk_widget_action_set_enabled(widget, "session.back", fw_document_can_go(self->document, -1));
+  gtk_widget_action_set_enabled(widget, "session.forward", fw_document_can_go(self->document, 1));
 }
 
 FwSessionPage *
 fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *output)
 {
   FwSessionPage *self = g_object_new(FW_TYPE_SESSION_PAGE, NULL);
-  const FwSelection *all = fw_document_get_selection(document);
-  gboolean has_watchpoints = fw_profile_has_watchpoints(all->profile);
+  FwPageContext context = {.document = document, .output = output};
+  const FwPage *first_page = fw_page_to_open(fw_document_get_selection(document));
 
   self->document = g_object_ref(document);
   self->filter_bar = fw_filter_bar_new(document);
-  self->flame = fw_flame_view_new(document);
-  self->memory = fw_memory_view_new(document);
+  self->baseline = fw_baseline_bar_new(document);
   gtk_box_append(self->top, GTK_WIDGET(self->filter_bar));
   gtk_box_append(self->top, fw_time_strip_new(document));
-  gtk_box_append(self->top, GTK_WIDGET(self->baseline = fw_baseline_bar_new(document)));
-  adw_view_stack_add_titled_with_icon(self->views, fw_summary_view_new(document, output), "summary",
-                                      _("Summary"), "fw-summary-symbolic");
-  adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->flame), "flame",
-                                      _("Flame Graph"), "fw-flame-symbolic");
-  adw_view_stack_add_titled_with_icon(self->views, fw_functions_view_new(document), "functions",
-                                      _("Functions"), "fw-functions-symbolic");
-  adw_view_stack_add_titled_with_icon(self->views, GTK_WIDGET(self->memory), "memory", _("Memory"),
-                                      "fw-memory-symbolic");
-  adw_view_stack_add_titled_with_icon(self->views, fw_watch_view_new(document), "watchpoints",
-                                      _("Watchpoints"), "fw-watch-symbolic");
-  adw_view_stack_set_visible_child_name(self->views, has_watchpoints ? "watchpoints"
-                                                     : fw_event_has_addresses(all->event) &&
-                                                             fw_profile_has_addresses(all->profile)
-                                                         ? "memory"
-                                                     : all->n_samples ? "flame"
-                                                                      : "summary");
+  gtk_box_append(self->top, GTK_WIDGET(self->baseline));
+
+  for (const FwPage *page = fw_pages(); page->name; page++)
+    add_page(self, page, &context);
+  adw_view_stack_set_visible_child_name(self->pages, first_page->name);
+
   g_menu_append_section(self->session_menu, NULL, app_menu);
   gtk_menu_button_set_create_popup_func(self->export_button, on_export_menu, self, NULL);
   g_signal_connect_object(document, "filter-changed", G_CALLBACK(on_filter_changed), self,
                           G_CONNECT_SWAPPED);
-  fw_document_watch(document, self, refresh);
+  fw_document_watch(document, self, show_warnings);
   on_filter_changed(self);
   show_name(self);
   return self;
@@ -350,8 +414,10 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
 static void
 dispose(GObject *object)
 {
-  fw_work_cancel(&FW_SESSION_PAGE(object)->writing);
-  g_clear_object(&FW_SESSION_PAGE(object)->document);
+  FwSessionPage *self = FW_SESSION_PAGE(object);
+
+  fw_work_cancel(&self->writing);
+  g_clear_object(&self->document);
   G_OBJECT_CLASS(fw_session_page_parent_class)->dispose(object);
 }
 
@@ -361,27 +427,30 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_signal_new("saved", FW_TYPE_SESSION_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                1, G_TYPE_BOOLEAN);
+
   FW_TEMPLATE("session/session-page.ui");
+  FW_CHILD(FwSessionPage, shortcuts);
   FW_CHILD(FwSessionPage, title);
   FW_CHILD(FwSessionPage, save_button);
   FW_CHILD(FwSessionPage, session_menu);
   FW_CHILD(FwSessionPage, export_button);
   FW_CHILD(FwSessionPage, top);
   FW_CHILD(FwSessionPage, warning);
-  FW_CHILD(FwSessionPage, views);
+  FW_CHILD(FwSessionPage, pages);
   FW_CHILD(FwSessionPage, toasts);
+
   FW_ACTION("session.save", NULL, save);
-  FW_ACTION("session.save-first", NULL, save);
-  FW_ACTION("session.export", "s", export);
+  FW_ACTION("session.save-first", NULL, save_before_leaving);
+  FW_ACTION("session.export", "s", export_view);
   FW_ACTION("session.narrow", "s", narrow);
-  FW_ACTION("session.compare", NULL, compare);
-  FW_ACTION("session.baseline", NULL, compare);
+  FW_ACTION("session.compare", NULL, compare_with_session);
+  FW_ACTION("session.baseline", NULL, use_as_baseline);
   FW_ACTION("session.copy", "s", copy_text);
   FW_ACTION("session.view", "s", show_view);
-  FW_ACTION("session.back", NULL, go);
-  FW_ACTION("session.forward", NULL, go);
+  FW_ACTION("session.back", NULL, go_back);
+  FW_ACTION("session.forward", NULL, go_forward);
   FW_ACTION("session.filter", NULL, focus_filter);
-  FW_ACTION("session.builder", NULL, focus_filter);
+  FW_ACTION("session.builder", NULL, focus_builder);
   FW_ACTION("session.search", NULL, search);
 }
 

@@ -1,6 +1,7 @@
-/* One session: its views, under the filter bar and the time strip. Its actions are "session.*".
+/* One session: its pages, under the filter bar and the time strip. Its actions are "session.*".
  *
- * It emits "saved" when the document has a new file, with whether that was "session.save-first". */
+ * It emits "saved" when the document has a new file. The signal's argument is TRUE if the user
+ * saved in order to leave the session, which is what the action "session.save-first" is for. */
 #pragma once
 
 #include "ui/document/document.h"

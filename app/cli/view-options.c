@@ -1,0 +1,68 @@
+#include "cli/view-options.h"
+
+gboolean
+fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view, GError **error)
+{
+  g_auto(GStrv) names = fw_view_names(is_offered);
+  guint choice;
+
+  if (!fw_parse_choice("--view", text, (const char *const *)names, &choice, error))
+    return FALSE;
+  *view = fw_view_find(names[choice]);
+  return TRUE;
+}
+
+char *
+fw_list_views(FwViewPredicate is_offered)
+{
+  g_auto(GStrv) names = fw_view_names(is_offered);
+  guint n_names = g_strv_length(names);
+  g_autofree char *last = g_steal_pointer(&names[n_names - 1]);
+  g_autofree char *others = g_strjoinv(", ", names);
+
+  /* Translators: a list of names with commas, and then the last name. */
+  return g_strdup_printf(_("%s or %s"), others, last);
+}
+
+gboolean
+fw_parse_format(const char *text, FwContent contents, FwFormat *format, GError **error)
+{
+  g_auto(GStrv) names = fw_format_names(contents);
+  guint choice;
+
+  if (!fw_parse_choice("--format", text, (const char *const *)names, &choice, error))
+    return FALSE;
+  return fw_format_find(names[choice], format);
+}
+
+gboolean
+fw_guess_format(const char *path, FwContent contents, FwFormat *format)
+{
+  const char *dot = strrchr(path, '.');
+
+  if (!dot)
+    return FALSE;
+  return fw_parse_format(dot + 1, contents, format, NULL);
+}
+
+gboolean
+fw_parse_limit(const char *text, guint *max_rows, GError **error)
+{
+  guint64 number;
+
+  if (!fw_parse_number("--limit", text, 1, G_MAXINT32, &number, error))
+    return FALSE;
+  *max_rows = number;
+  return TRUE;
+}
+
+gboolean
+fw_parse_filter_option(const char *text, char **filter, GError **error)
+{
+  g_autoptr(FwFilter) parsed = fw_filter_parse_marked(text, error);
+
+  if (!parsed)
+    return FALSE;
+  fw_append_filter(filter, text);
+  return TRUE;
+}

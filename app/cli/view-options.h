@@ -1,0 +1,39 @@
+/* The options that `report`, `export` and `diff` share. Only the main thread. */
+#pragma once
+
+#include "cli/options.h"
+#include "export/export.h"
+#include "views/registry.h"
+
+#define FW_EVENT_OPTION                                                                            \
+  {                                                                                                \
+    .name = "event", .letter = 'e', .argument = "NAME",                                            \
+    .help = N_("By default, the first that has matching samples")                                  \
+  }
+#define FW_FILTER_OPTION                                                                           \
+  {                                                                                                \
+    .name = "filter", .argument = "EXPR", .help = N_("Only the samples that match; repeatable")    \
+  }
+#define FW_LIMIT_OPTION                                                                            \
+  {                                                                                                \
+    .name = "limit", .letter = 'n', .argument = "ROWS",                                            \
+    .help = N_("Show only so many rows of text")                                                   \
+  }
+
+/* Reads `--view`, which may name any view that @is_offered accepts. */
+gboolean fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view,
+                       GError **error);
+
+/* The names of those views for the help, as in "flame, heatmap or timeline". */
+char *fw_list_views(FwViewPredicate is_offered);
+
+/* Reads `--format`, which may name any format that holds one of @contents. */
+gboolean fw_parse_format(const char *text, FwContent contents, FwFormat *format, GError **error);
+
+/* Sets @format from the ending of @path, if that names one of the same formats. */
+gboolean fw_guess_format(const char *path, FwContent contents, FwFormat *format);
+
+gboolean fw_parse_limit(const char *text, guint *max_rows, GError **error);
+
+/* Checks one `--filter`, so that an error points into that one, and adds it to @filter. */
+gboolean fw_parse_filter_option(const char *text, char **filter, GError **error);

@@ -1,0 +1,156 @@
+#include "ui/session/pages.h"
+
+#include "analysis/memory/memory.h"
+#include "analysis/watch/hits.h"
+#include "ui/flame/flame-view.h"
+#include "ui/functions/functions-view.h"
+#include "ui/memory/memory-view.h"
+#include "ui/summary/summary-view.h"
+#include "ui/watch/watch-view.h"
+
+#define VIEWS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static GtkWidget *
+create_summary(const FwPageContext *context)
+{
+  return fw_summary_view_new(context->document, context->output);
+}
+
+static gboolean
+has_samples(const FwSelection *all)
+{
+  return all->n_samples > 0;
+}
+
+static GtkWidget *
+create_flame(const FwPageContext *context)
+{
+  return GTK_WIDGET(fw_flame_view_new(context->document));
+}
+
+static void
+get_flame_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->tree = fw_flame_view_get_options(FW_FLAME_VIEW(widget));
+}
+
+static GtkWidget *
+create_functions(const FwPageContext *context)
+{
+  return fw_functions_view_new(context->document);
+}
+
+/* A session that has addresses only beside its main event opens on that event's flame graph. */
+static gboolean
+main_event_has_addresses(const FwSelection *all)
+{
+  return fw_event_has_addresses(all->event) && fw_profile_has_addresses(all->profile);
+}
+
+static GtkWidget *
+create_memory(const FwPageContext *context)
+{
+  return GTK_WIDGET(fw_memory_view_new(context->document));
+}
+
+static void
+show_memory_view(GtkWidget *widget, const char *view)
+{
+  fw_memory_view_show(FW_MEMORY_VIEW(widget), view);
+}
+
+static void
+get_memory_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->heat = fw_memory_view_get_options(FW_MEMORY_VIEW(widget));
+}
+
+static gboolean
+has_watchpoints(const FwSelection *all)
+{
+  return fw_profile_has_watchpoints(all->profile);
+}
+
+static GtkWidget *
+create_watchpoints(const FwPageContext *context)
+{
+  return fw_watch_view_new(context->document);
+}
+
+static const FwPage pages[] = {
+    {
+        .name = "summary",
+        .title = N_("Summary"),
+        .icon = "fw-summary-symbolic",
+        .shortcut = "<Alt>1",
+        .create = create_summary,
+        .views = VIEWS("summary"),
+    },
+    {
+        .name = "flame",
+        .title = N_("Flame Graph"),
+        .icon = "fw-flame-symbolic",
+        .shortcut = "<Alt>2",
+        .need = has_samples,
+        .create = create_flame,
+        .views = VIEWS("flame"),
+        .get_options = get_flame_options,
+    },
+    {
+        .name = "functions",
+        .title = N_("Functions"),
+        .icon = "fw-functions-symbolic",
+        .shortcut = "<Alt>3",
+        .create = create_functions,
+        .views = VIEWS("functions", "changes"),
+    },
+    {
+        .name = "memory",
+        .title = N_("Memory"),
+        .icon = "fw-memory-symbolic",
+        .shortcut = "<Alt>4",
+        .need = main_event_has_addresses,
+        .create = create_memory,
+        .views = VIEWS("heatmap", "objects", "cachelines", "levels"),
+        .show_view = show_memory_view,
+        .get_options = get_memory_options,
+    },
+    {
+        .name = "watchpoints",
+        .title = N_("Watchpoints"),
+        .icon = "fw-watch-symbolic",
+        .shortcut = "<Alt>5",
+        .need = has_watchpoints,
+        .create = create_watchpoints,
+        .views = VIEWS("timeline", "hits", "writers"),
+    },
+    {0},
+};
+
+const FwPage *
+fw_pages(void)
+{
+  return pages;
+}
+
+const FwPage *
+fw_page_of_view(const char *view)
+{
+  for (const FwPage *page = pages; page->name; page++) {
+    if (g_strv_contains(page->views, view))
+      return page;
+  }
+  return NULL;
+}
+
+const FwPage *
+fw_page_to_open(const FwSelection *all)
+{
+  const FwPage *chosen = &pages[0];
+
+  for (const FwPage *page = pages; page->name; page++) {
+    if (page->need && page->need(all))
+      chosen = page;
+  }
+  return chosen;
+}

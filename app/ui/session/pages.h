@@ -1,0 +1,40 @@
+/* The pages that a session has in the window. A page is one widget, which shows one or more of the
+ * registry's views. */
+#pragma once
+
+#include "ui/document/document.h"
+#include "views/view.h"
+
+typedef struct {
+  FwDocument *document;
+  const char *output; /* what a recorded command printed, or NULL */
+} FwPageContext;
+
+typedef struct {
+  const char *name;
+  const char *title; /* untranslated */
+  const char *icon;
+  const char *shortcut; /* in the syntax of gtk_shortcut_trigger_parse_string() */
+
+  /* What the page needs in order to be the one that a session opens on; NULL if it never is. Of the
+   * pages whose need is met, the last wins. @all is the session's selection without a filter. */
+  gboolean (*need)(const FwSelection *all);
+
+  GtkWidget *(*create)(const FwPageContext *context);
+
+  /* The names of the views that it shows, and then NULL. */
+  const char *const *views;
+  /* Optional. Brings one of those views to the front. */
+  void (*show_view)(GtkWidget *widget, const char *view);
+  /* Optional. Sets what the user has chosen on the page, so that its views are exported as seen. */
+  void (*get_options)(GtkWidget *widget, FwViewOptions *options);
+} FwPage;
+
+/* From left to right. The last has a NULL name. */
+const FwPage *fw_pages(void);
+
+/* NULL if no page shows the view called @view. */
+const FwPage *fw_page_of_view(const char *view);
+
+/* The page that a session opens on. */
+const FwPage *fw_page_to_open(const FwSelection *all);
