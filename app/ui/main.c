@@ -1,6 +1,9 @@
 /* flamewatch: the window. */
 #include "ui/window.h"
 
+/* From "handle-local-options", this means that the program goes on, and is no exit status. */
+#define KEEP_RUNNING (-1)
+
 static FwWindow *
 present_window(GApplication *app)
 {
@@ -14,8 +17,11 @@ static void
 on_open(GApplication *app, GFile **files, int n_files)
 {
   for (int i = 0; i < n_files; i++) {
-    g_autofree char *name = g_file_get_path(files[i]) ?: g_file_get_parse_name(files[i]);
+    g_autofree char *name = g_file_get_path(files[i]);
 
+    /* A file that is not local cannot be opened, but the error should name it. */
+    if (!name)
+      name = g_file_get_parse_name(files[i]);
     fw_window_open(present_window(app), name);
   }
 }
@@ -35,13 +41,19 @@ show_about(GSimpleAction *action, GVariant *parameter, gpointer app)
                         "comments", _("A profiler for Linux that filters in the kernel"), NULL);
 }
 
+static gboolean
+has_graphics_card(void)
+{
+  return access("/dev/dri/renderD128", F_OK) == 0 || access("/dev/nvidiactl", F_OK) == 0;
+}
+
 /* Without a graphics card, as in most virtual machines, emulated OpenGL takes several frames for
- * what cairo draws in one. $GSK_RENDERER still decides, and recorded commands inherit nothing. */
+ * what cairo draws in one. The choice is set on the display and not in $GSK_RENDERER, because
+ * recorded commands would inherit that. */
 static void
 on_startup(void)
 {
-  if (!g_getenv("GSK_RENDERER") && access("/dev/dri/renderD128", F_OK) != 0 &&
-      access("/dev/nvidiactl", F_OK) != 0)
+  if (!g_getenv("GSK_RENDERER") && !has_graphics_card())
     g_object_set_data(G_OBJECT(gdk_display_get_default()), "gsk-renderer", "cairo");
 }
 
@@ -49,7 +61,7 @@ static int
 on_options(GApplication *app, GVariantDict *options)
 {
   if (!g_variant_dict_contains(options, "version"))
-    return -1;
+    return KEEP_RUNNING;
   g_print("flamewatch %s\n", FW_VERSION);
   return 0;
 }
@@ -57,9 +69,12 @@ on_options(GApplication *app, GVariantDict *options)
 int
 main(int argc, char **argv)
 {
-  static const GActionEntry actions[] = {{"new-window", new_window}, {"about", show_about}};
-  /* Not unique: a recorded command has the folder and the environment that this was started with.
-   */
+  static const GActionEntry actions[] = {
+      {.name = "new-window", .activate = new_window},
+      {.name = "about", .activate = show_about},
+  };
+  /* Each start is a process of its own, so that a recorded command gets the working folder and the
+   * environment of that start. */
   g_autoptr(AdwApplication) app =
       adw_application_new(FW_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
 

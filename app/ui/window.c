@@ -10,22 +10,28 @@
 #include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
 
+typedef void (*WindowFunc)(FwWindow *self);
+
 struct _FwWindow {
   AdwApplicationWindow parent;
 
+  /* From the template. */
   GtkStack *pages;
   FwWelcomePage *welcome;
   FwLoadingPage *loading;
   FwLivePage *live;
   GMenuModel *app_menu;
-  FwSessionPage *session;        /* or NULL */
-  FwRecordDialog *record_dialog; /* once it was needed */
 
-  char *opening;
-  gboolean is_opening_recording, is_demo;
-  /* What the user asked for while a recording was unsaved. */
-  void (*then)(FwWindow *self);
-  FwPlan *plan;
+  FwSessionPage *session;        /* or NULL */
+  FwRecordDialog *record_dialog; /* NULL until it is first needed */
+
+  char *opening;                 /* the file being loaded; NULL when finding better names */
+  gboolean is_opening_recording; /* that file was just recorded in this window */
+  gboolean is_demo;              /* the latest recording is of the demo */
+
+  /* What the user asked for, while it waits for the answer about an unsaved recording. */
+  WindowFunc pending;
+  FwPlan *plan; /* if that is a new recording */
 };
 
 G_DEFINE_FINAL_TYPE(FwWindow, fw_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -42,28 +48,57 @@ is_recording(FwWindow *self)
   return gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->live);
 }
 
-/* With NULL, the session, or else the welcome page. */
+/* While the window is recording or loading, nothing else can be started. */
 static void
-show_page(FwWindow *self, gpointer page)
+enable_actions(FwWindow *self, gboolean is_idle)
 {
-  g_autofree char *title =
-      !page && self->session
-          ? g_strdup_printf("%s – Flamewatch", fw_document_get_name(document_of(self)))
-          : NULL;
+  GtkWidget *widget = GTK_WIDGET(self);
 
-  gtk_stack_set_visible_child(self->pages, page            ? page
-                                           : self->session ? GTK_WIDGET(self->session)
-                                                           : GTK_WIDGET(self->welcome));
-  gtk_window_set_title(GTK_WINDOW(self), title                ? title
-                                         : page == self->live ? _("Recording – Flamewatch")
-                                                              : "Flamewatch");
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record", !page);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record-again", !page);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.demo", !page);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.open", !page);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.save", !page && self->session);
-  gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.close-session", !page && self->session);
+  gtk_widget_action_set_enabled(widget, "win.record", is_idle);
+  gtk_widget_action_set_enabled(widget, "win.record-again", is_idle);
+  gtk_widget_action_set_enabled(widget, "win.demo", is_idle);
+  gtk_widget_action_set_enabled(widget, "win.open", is_idle);
+  gtk_widget_action_set_enabled(widget, "win.save", is_idle && self->session);
+  gtk_widget_action_set_enabled(widget, "win.close-session", is_idle && self->session);
 }
+
+static void
+show_page(FwWindow *self, GtkWidget *page, const char *title)
+{
+  gtk_stack_set_visible_child(self->pages, page);
+  gtk_window_set_title(GTK_WINDOW(self), title);
+}
+
+/* That is the session if there is one, and otherwise the welcome page. */
+static void
+show_idle_page(FwWindow *self)
+{
+  if (self->session) {
+    g_autofree char *title =
+        g_strdup_printf("%s – Flamewatch", fw_document_get_name(document_of(self)));
+
+    show_page(self, GTK_WIDGET(self->session), title);
+  } else {
+    show_page(self, GTK_WIDGET(self->welcome), "Flamewatch");
+  }
+  enable_actions(self, TRUE);
+}
+
+static void
+show_loading_page(FwWindow *self)
+{
+  show_page(self, GTK_WIDGET(self->loading), "Flamewatch");
+  enable_actions(self, FALSE);
+}
+
+static void
+show_live_page(FwWindow *self)
+{
+  show_page(self, GTK_WIDGET(self->live), _("Recording – Flamewatch"));
+  enable_actions(self, FALSE);
+}
+
+/* Leaving a session */
 
 static void
 close_session(FwWindow *self)
@@ -74,86 +109,98 @@ close_session(FwWindow *self)
     return;
   fw_document_discard(document_of(self));
   self->session = NULL;
-  show_page(self, NULL);
+  show_idle_page(self);
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
   gtk_stack_remove(self->pages, GTK_WIDGET(session));
 }
 
 static void
-go_on(FwWindow *self)
+run_pending(FwWindow *self)
 {
-  void (*then)(FwWindow *) = self->then;
+  WindowFunc pending = self->pending;
 
-  self->then = NULL;
-  if (then)
-    then(self);
+  self->pending = NULL;
+  if (pending)
+    pending(self);
 }
 
 static void
-on_answer(FwWindow *self, const char *response, GtkWindow *dialog)
+on_save_answer(FwWindow *self, const char *response, GtkWindow *dialog)
 {
   /* The dialog may outlive the window. */
   gtk_window_set_transient_for(dialog, NULL);
   if (strcmp(response, "discard") == 0)
-    go_on(self);
+    run_pending(self);
   else if (strcmp(response, "save") == 0)
     gtk_widget_activate_action(GTK_WIDGET(self->session), "session.save-first", NULL);
   else
-    self->then = NULL;
+    self->pending = NULL;
 }
 
-/* Calls @then once the session may go: at once, or after the user has saved or given it up. */
 static void
-after_leaving(FwWindow *self, void (*then)(FwWindow *))
+ask_whether_to_save(FwWindow *self)
 {
-  AdwMessageDialog *dialog;
-
-  self->then = then;
-  if (!self->session || fw_document_get_origin(document_of(self)) != FW_ORIGIN_RECORDED) {
-    go_on(self);
-    return;
-  }
-  dialog = ADW_MESSAGE_DIALOG(
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
       adw_message_dialog_new(GTK_WINDOW(self), _("Save the Recording?"),
                              _("It has not been saved. If you discard it, it is gone for good.")));
+
   gtk_window_set_title(GTK_WINDOW(dialog), _("Save the Recording?"));
   adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), "save",
                                    _("_Save…"), NULL);
   adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response(dialog, "save");
-  g_signal_connect_object(dialog, "response", G_CALLBACK(on_answer), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_save_answer), self, G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));
+}
+
+/* Calls @func once the session may be closed. For an unsaved recording, that is after the user has
+ * saved or discarded it, and never if they cancel. */
+static void
+after_leaving(FwWindow *self, WindowFunc func)
+{
+  self->pending = func;
+  if (self->session && fw_document_get_origin(document_of(self)) == FW_ORIGIN_RECORDED)
+    ask_whether_to_save(self);
+  else
+    run_pending(self);
 }
 
 static void
 on_saved(FwWindow *self, gboolean to_leave)
 {
   fw_remember_file(fw_document_get_path(document_of(self)));
-  show_page(self, NULL);
+  show_idle_page(self);
   if (to_leave)
-    go_on(self);
+    run_pending(self);
+}
+
+/* Opening */
+
+static void
+replace_session(FwWindow *self, FwDocument *document)
+{
+  const char *output = self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL;
+
+  close_session(self);
+  self->session = fw_session_page_new(document, self->app_menu, output);
+  g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
+  gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
+  if (self->is_opening_recording && self->is_demo)
+    fw_session_page_introduce(self->session,
+                              _("Time goes to find_customer. Then see Memory and Watchpoints."));
+  if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
+    fw_remember_file(self->opening);
 }
 
 /* The old session stays until the new one is there, so that a failure costs nothing. */
 static void
 on_loaded(FwWindow *self, FwDocument *document, const GError *error)
 {
-  if (document) {
-    close_session(self);
-    self->session = fw_session_page_new(
-        document, self->app_menu,
-        self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL);
-    g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
-    gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
-    if (self->is_opening_recording && self->is_demo)
-      fw_session_page_introduce(self->session,
-                                _("Time goes to find_customer. Then see Memory and Watchpoints."));
-    if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
-      fw_remember_file(self->opening);
-  }
+  if (document)
+    replace_session(self, document);
   self->is_opening_recording = FALSE;
-  show_page(self, NULL);
+  show_idle_page(self);
   if (error)
     fw_show_error(self, self->opening ? _("Could Not Open the File") : _("No Better Names"), error);
 }
@@ -161,7 +208,7 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
 static void
 start_loading(FwWindow *self)
 {
-  show_page(self, self->loading);
+  show_loading_page(self);
   fw_loading_page_open(self->loading, self->opening);
 }
 
@@ -175,22 +222,35 @@ set_opening(FwWindow *self, const char *path)
 void
 fw_window_open(FwWindow *self, const char *path)
 {
-  if (is_recording(self) ||
-      (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0))
+  if (is_recording(self))
+    return;
+  if (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0)
     return;
   set_opening(self, path);
   after_leaving(self, start_loading);
 }
 
+/* Recording */
+
+static void
+report_failed_start(FwWindow *self, const GError *error)
+{
+  if (error->code == FW_ERROR_CANCELLED)
+    return;
+  /* The dialog comes back so that the user can correct it, but the demo had no dialog. */
+  if (self->is_demo)
+    fw_show_error(self, _("Could Not Record"), error);
+  else
+    fw_record_dialog_present(self->record_dialog, error);
+}
+
+/* @path is NULL if the recording never started. With both, it was cut short by @error. */
 static void
 on_recorded(FwWindow *self, const char *path, const GError *error)
 {
   if (!path) {
-    show_page(self, NULL);
-    if (error->code != FW_ERROR_CANCELLED && self->is_demo)
-      fw_show_error(self, _("Could Not Record"), error);
-    else if (error->code != FW_ERROR_CANCELLED)
-      fw_record_dialog_present(self->record_dialog, error);
+    show_idle_page(self);
+    report_failed_start(self, error);
     return;
   }
   set_opening(self, path);
@@ -203,7 +263,7 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
 static void
 start_recording(FwWindow *self)
 {
-  show_page(self, self->live);
+  show_live_page(self);
   fw_live_page_start(self->live, g_steal_pointer(&self->plan));
 }
 
@@ -226,24 +286,41 @@ record_dialog_of(FwWindow *self)
   return self->record_dialog;
 }
 
-/* A view's offer is about the session's own command. */
 static void
 record(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  FwWindow *self = FW_WINDOW(widget);
+  fw_record_dialog_present(record_dialog_of(FW_WINDOW(widget)), NULL);
+}
+
+/* When a page offers to record what it lacks, the offer is for the session's own command. */
+static FwRecordDialog *
+present_dialog_for_session(FwWindow *self)
+{
   FwRecordDialog *dialog = record_dialog_of(self);
-  const char *command =
-      self->session
-          ? fw_profile_meta(fw_document_get_selection(document_of(self))->profile, FW_META_COMMAND)
-          : NULL;
 
   fw_record_dialog_present(dialog, NULL);
-  if (command && strcmp(action, "win.record") != 0)
-    fw_record_dialog_set_command(dialog, command);
-  if (strcmp(action, "win.watch") == 0)
-    fw_record_dialog_add_watchpoint(dialog, g_variant_get_string(parameter, NULL));
-  else if (strcmp(action, "win.record-memory") == 0)
-    fw_record_dialog_add_memory(dialog);
+  if (self->session) {
+    const FwProfile *profile = fw_document_get_selection(document_of(self))->profile;
+    const char *command = fw_profile_meta(profile, FW_META_COMMAND);
+
+    if (command)
+      fw_record_dialog_set_command(dialog, command);
+  }
+  return dialog;
+}
+
+static void
+record_watchpoint(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwRecordDialog *dialog = present_dialog_for_session(FW_WINDOW(widget));
+
+  fw_record_dialog_add_watchpoint(dialog, g_variant_get_string(parameter, NULL));
+}
+
+static void
+record_memory(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fw_record_dialog_add_memory(present_dialog_for_session(FW_WINDOW(widget)));
 }
 
 static void
@@ -265,6 +342,8 @@ record_demo(GtkWidget *widget, const char *action, GVariant *parameter)
   FW_WINDOW(widget)->is_demo = plan != NULL;
 }
 
+/* Other actions */
+
 static void
 open_chosen(gpointer widget, const char *path, const char *detail)
 {
@@ -272,12 +351,15 @@ open_chosen(gpointer widget, const char *path, const char *detail)
 }
 
 static void
-open_file(GtkWidget *widget, const char *action, GVariant *path)
+choose_and_open(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  if (path)
-    fw_window_open(FW_WINDOW(widget), g_variant_get_bytestring(path));
-  else
-    fw_choose_file(widget, _("Open"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, open_chosen, NULL);
+  fw_choose_file(widget, _("Open"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, open_chosen, NULL);
+}
+
+static void
+open_path(GtkWidget *widget, const char *action, GVariant *path)
+{
+  fw_window_open(FW_WINDOW(widget), g_variant_get_bytestring(path));
 }
 
 static void
@@ -289,12 +371,13 @@ save(GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 on_names_answer(FwWindow *self, const char *response)
 {
-  if (strcmp(response, "close") != 0 && self->session) {
-    g_clear_pointer(&self->opening, g_free);
-    show_page(self, self->loading);
-    fw_loading_page_rename(self->loading, fw_document_get_path(document_of(self)),
-                           strcmp(response, "download") == 0);
-  }
+  gboolean downloads = strcmp(response, "download") == 0;
+
+  if (strcmp(response, "close") == 0 || !self->session)
+    return;
+  set_opening(self, NULL);
+  show_loading_page(self);
+  fw_loading_page_rename(self->loading, fw_document_get_path(document_of(self)), downloads);
 }
 
 static void
@@ -327,9 +410,10 @@ on_drop(FwWindow *self, const GValue *value)
 {
   const char *path = g_file_peek_path(g_value_get_object(value));
 
-  if (path)
-    fw_window_open(self, path);
-  return path && !is_recording(self);
+  if (!path || is_recording(self))
+    return FALSE;
+  fw_window_open(self, path);
+  return TRUE;
 }
 
 static void
@@ -339,7 +423,8 @@ close_for_good(FwWindow *self)
   gtk_window_destroy(GTK_WINDOW(self));
 }
 
-/* While it records, closing only stops, and so leads to the recording and the question about it. */
+/* While the window records, closing it only stops the recording. That then opens as an unsaved
+ * session, so a second try asks whether to save it. */
 static gboolean
 close_request(GtkWindow *window)
 {
@@ -377,10 +462,10 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.record", NULL, record);
   FW_ACTION("win.record-again", NULL, record_again);
   FW_ACTION("win.demo", NULL, record_demo);
-  FW_ACTION("win.watch", "s", record);
-  FW_ACTION("win.record-memory", NULL, record);
-  FW_ACTION("win.open", NULL, open_file);
-  FW_ACTION("win.open-path", "ay", open_file);
+  FW_ACTION("win.watch", "s", record_watchpoint);
+  FW_ACTION("win.record-memory", NULL, record_memory);
+  FW_ACTION("win.open", NULL, choose_and_open);
+  FW_ACTION("win.open-path", "ay", open_path);
   FW_ACTION("win.names", NULL, find_names);
   FW_ACTION("win.save", NULL, save);
   FW_ACTION("win.close-session", NULL, ask_to_close_session);
@@ -405,5 +490,5 @@ fw_window_init(FwWindow *self)
   fw_welcome_page_set_menu(self->welcome, self->app_menu);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
-  show_page(self, NULL);
+  show_idle_page(self);
 }

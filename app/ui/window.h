@@ -1,5 +1,5 @@
-/* Leads from the welcome page through recording or opening to a session, and sees to it that no
- * recording is lost on the way. Its actions are "win.*". */
+/* The main window. It shows the welcome page, a recording in progress, a file being loaded, or a
+ * session. It asks before an unsaved recording would be lost. Its actions are "win.*". */
 #pragma once
 
 #include "ui/common/ui.h"

@@ -3,18 +3,26 @@
 #include "analysis/calls/changes.h"
 #include "base/output.h"
 
+/* Under these keys, a watching widget holds its Watch and a reference to the document. */
+#define WATCH_KEY "fw-watch"
+#define DOCUMENT_KEY "fw-document"
+
 struct _FwDocument {
   GObject parent;
 
   char *path, *name;
   FwOrigin origin;
-  GPtrArray *history; /* filters, as text */
-  guint position;
-  const FwEvent *event; /* NULL until the user chooses one */
-  FwSelection *selection;
-  GCancellable *selecting;
+
+  /* What the user has asked for. */
+  GPtrArray *history;    /* filters in their printed form; the first is always the empty one */
+  guint position;        /* of the current filter in @history */
+  const FwEvent *event;  /* NULL until the user chooses one */
   FwSelection *baseline; /* or NULL */
   gboolean by_share;
+
+  /* The latest result. It lags behind the request while a worker is selecting. */
+  FwSelection *selection;
+  GCancellable *selecting;
 };
 
 G_DEFINE_FINAL_TYPE(FwDocument, fw_document, G_TYPE_OBJECT)
@@ -81,6 +89,7 @@ fw_document_get_filter(FwDocument *self)
   return self->history->pdata[self->position];
 }
 
+/* A copy of the request, for the worker. */
 typedef struct {
   FwProfile *profile;
   FwFilter *filter;
@@ -89,22 +98,33 @@ typedef struct {
   gboolean by_share;
 } Query;
 
+/* The samples to compare with those of @event. NULL if the baseline has no such event. */
+static FwSelection *
+select_baseline(const Query *query, const FwEvent *event)
+{
+  FwSelection *baseline = query->baseline;
+  const FwEvent *comparable = fw_comparable_event(baseline->profile, event, NULL);
+
+  if (!comparable)
+    return NULL;
+  /* Within one session, the two sides differ by their filters, so the baseline keeps its own. */
+  if (baseline->profile == query->profile)
+    return fw_selection_of_events(baseline, comparable, NULL);
+  return fw_selection_new(baseline->profile, query->filter, comparable);
+}
+
 static gpointer
 run_query(gpointer input, GCancellable *cancellable, GError **error)
 {
   const Query *query = input;
-  FwSelection *selection = fw_selection_new(query->profile, query->filter, query->event),
-              *baseline = query->baseline;
-  const FwEvent *event =
-      baseline ? fw_comparable_event(baseline->profile, selection->event, NULL) : NULL;
-  g_autoptr(FwSelection) before = NULL;
+  FwSelection *selection = fw_selection_new(query->profile, query->filter, query->event);
 
-  if (event)
-    fw_selection_compare(selection,
-                         before = baseline->profile == query->profile
-                                      ? fw_selection_of_events(baseline, event, NULL)
-                                      : fw_selection_new(baseline->profile, query->filter, event),
-                         query->by_share);
+  if (query->baseline) {
+    g_autoptr(FwSelection) before = select_baseline(query, selection->event);
+
+    if (before)
+      fw_selection_compare(selection, before, query->by_share);
+  }
   return selection;
 }
 
@@ -129,16 +149,32 @@ free_query(gpointer input)
   g_free(query);
 }
 
+/* This cannot fail, because only text that was seen to parse enters the history. */
+static FwFilter *
+parse_current_filter(FwDocument *self)
+{
+  return fw_filter_parse(fw_document_get_filter(self), NULL, NULL);
+}
+
 static void
 select_again(FwDocument *self)
 {
-  static const FwWork work = {run_query, on_selected, free_query,
-                              (GDestroyNotify)fw_selection_unref};
-  Query query = {fw_profile_ref(self->selection->profile),
-                 fw_filter_parse(fw_document_get_filter(self), NULL, NULL), self->event,
-                 self->baseline ? fw_selection_ref(self->baseline) : NULL, self->by_share};
+  static const FwWork work = {
+      .run = run_query,
+      .done = on_selected,
+      .free_input = free_query,
+      .free_result = (GDestroyNotify)fw_selection_unref,
+  };
+  Query *query = g_new(Query, 1);
 
-  fw_work_start(&self->selecting, &work, self, g_memdup2(&query, sizeof query));
+  *query = (Query){
+      .profile = fw_profile_ref(self->selection->profile),
+      .filter = parse_current_filter(self),
+      .event = self->event,
+      .baseline = self->baseline ? fw_selection_ref(self->baseline) : NULL,
+      .by_share = self->by_share,
+  };
+  fw_work_start(&self->selecting, &work, self, query);
   g_signal_emit_by_name(self, "filter-changed");
 }
 
@@ -152,9 +188,10 @@ fw_document_set_event(FwDocument *self, const FwEvent *event)
 void
 fw_document_set_baseline(FwDocument *self, FwSelection *baseline)
 {
-  G_GNUC_UNUSED g_autoptr(FwSelection) old = self->baseline;
-
-  self->baseline = baseline ? fw_selection_ref(baseline) : NULL;
+  if (baseline)
+    fw_selection_ref(baseline);
+  g_clear_pointer(&self->baseline, fw_selection_unref);
+  self->baseline = baseline;
   select_again(self);
 }
 
@@ -165,23 +202,59 @@ fw_document_compare_shares(FwDocument *self, gboolean by_share)
   select_again(self);
 }
 
+/* The printed form of the filter @text, which is known to parse. */
+static char *
+normalise_filter(const char *text, GError **error)
+{
+  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, error);
+  g_autoptr(FwFilter) reparsed = NULL;
+  g_autofree char *printed = NULL;
+
+  if (!filter)
+    return NULL;
+  printed = fw_filter_print(filter);
+  /* Printing adds spaces, which may take the text past the limit on a filter's length. */
+  reparsed = fw_filter_parse(printed, NULL, error);
+  if (!reparsed)
+    return NULL;
+  return g_steal_pointer(&printed);
+}
+
 gboolean
 fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, error);
-  g_autofree char *printed = filter ? fw_filter_print(filter) : NULL;
-  /* With its spaces, the printed form may be past the limit. */
-  g_autoptr(FwFilter) again = printed ? fw_filter_parse(printed, NULL, error) : NULL;
+  g_autofree char *printed = normalise_filter(text, error);
 
-  if (!again || strcmp(printed, fw_document_get_filter(self)) == 0)
-    return again != NULL;
-  self->position += !amend || self->position == 0;
+  if (!printed)
+    return FALSE;
+  if (strcmp(printed, fw_document_get_filter(self)) == 0)
+    return TRUE;
+  /* The empty filter at the start of the history is never replaced. */
+  if (!amend || self->position == 0)
+    self->position++;
+  /* As in a browser, a new step ends the way forward. */
   g_ptr_array_set_size(self->history, (int)self->position);
   g_ptr_array_add(self->history, g_steal_pointer(&printed));
   select_again(self);
   return TRUE;
 }
 
+static gboolean
+set_clauses(FwDocument *self, GPtrArray *clauses, GError **error)
+{
+  FwFilter filter = {.kind = FW_FILTER_CLAUSES, .children = clauses};
+  g_autofree char *text = fw_filter_print(&filter);
+
+  return fw_document_set_filter(self, text, FALSE, error);
+}
+
+static gboolean
+are_ranges_of_one_term(const FwFilter *a, const FwFilter *b)
+{
+  return a->term && a->term == b->term && a->op == FW_OP_IN && b->op == FW_OP_IN;
+}
+
+/* Whether one of @added repeats @clause, or is a new range for its term. */
 static gboolean
 is_superseded(const FwFilter *clause, const GPtrArray *added)
 {
@@ -191,61 +264,62 @@ is_superseded(const FwFilter *clause, const GPtrArray *added)
     const FwFilter *other = added->pdata[i];
     g_autofree char *other_text = fw_filter_print(other);
 
-    if (strcmp(text, other_text) == 0 || (clause->term && clause->term == other->term &&
-                                          clause->op == FW_OP_IN && other->op == FW_OP_IN))
+    if (strcmp(text, other_text) == 0 || are_ranges_of_one_term(clause, other))
       return TRUE;
   }
   return FALSE;
 }
 
-/* The current clauses but for the one at @skipped and those that @added supersede; then @added. */
-static gboolean
-rewrite(FwDocument *self, guint skipped, GPtrArray *added, GError **error)
-{
-  g_autoptr(FwFilter) current = fw_filter_parse(fw_document_get_filter(self), NULL, NULL);
-  g_autoptr(GPtrArray) clauses = fw_filter_clauses(current);
-  g_autofree char *text = NULL;
-
-  for (guint i = clauses->len; i-- > 0;)
-    if (i == skipped || is_superseded(clauses->pdata[i], added))
-      g_ptr_array_remove_index(clauses, i);
-  g_ptr_array_extend(clauses, added, NULL, NULL);
-  text = fw_filter_print(&(FwFilter){FW_FILTER_CLAUSES, clauses});
-  return fw_document_set_filter(self, text, FALSE, error);
-}
-
 gboolean
 fw_document_narrow(FwDocument *self, const char *text, GError **error)
 {
-  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, error);
-  g_autoptr(GPtrArray) added = filter ? fw_filter_clauses(filter) : NULL;
+  g_autoptr(FwFilter) addition = fw_filter_parse(text, NULL, error);
+  g_autoptr(FwFilter) current = parse_current_filter(self);
+  g_autoptr(GPtrArray) existing = fw_filter_clauses(current);
+  g_autoptr(GPtrArray) added = NULL;
+  g_autoptr(GPtrArray) clauses = g_ptr_array_new();
 
-  return added && rewrite(self, G_MAXUINT, added, error);
+  if (!addition)
+    return FALSE;
+  added = fw_filter_clauses(addition);
+  for (guint i = 0; i < existing->len; i++) {
+    if (!is_superseded(existing->pdata[i], added))
+      g_ptr_array_add(clauses, existing->pdata[i]);
+  }
+  g_ptr_array_extend(clauses, added, NULL, NULL);
+  return set_clauses(self, clauses, error);
 }
 
 void
 fw_document_remove_clause(FwDocument *self, guint index)
 {
-  g_autoptr(GPtrArray) none = g_ptr_array_new();
+  g_autoptr(FwFilter) current = parse_current_filter(self);
+  g_autoptr(GPtrArray) clauses = fw_filter_clauses(current);
 
-  rewrite(self, index, none, NULL);
+  if (index < clauses->len)
+    g_ptr_array_remove_index(clauses, index);
+  set_clauses(self, clauses, NULL);
 }
 
 gboolean
 fw_document_can_go(FwDocument *self, int step)
 {
-  return self->position + step < self->history->len;
+  gint64 position = (gint64)self->position + step;
+
+  return position >= 0 && position < self->history->len;
 }
 
 void
 fw_document_go(FwDocument *self, int step)
 {
-  if (fw_document_can_go(self, step)) {
-    self->position += step;
-    select_again(self);
-  }
+  if (!fw_document_can_go(self, step))
+    return;
+  self->position += step;
+  select_again(self);
 }
 
+/* A widget that follows the selection. While it is out of sight it is only marked as stale, so that
+ * a new filter costs nothing for the pages that the user is not looking at. */
 typedef struct {
   FwDocument *document;
   FwRefreshFunc refresh;
@@ -255,7 +329,7 @@ typedef struct {
 static void
 refresh_if_stale(GtkWidget *view)
 {
-  Watch *watch = g_object_get_data(G_OBJECT(view), "fw-watch");
+  Watch *watch = g_object_get_data(G_OBJECT(view), WATCH_KEY);
 
   if (watch->is_stale && gtk_widget_get_mapped(view)) {
     watch->is_stale = FALSE;
@@ -266,16 +340,20 @@ refresh_if_stale(GtkWidget *view)
 static void
 mark_stale(GtkWidget *view)
 {
-  ((Watch *)g_object_get_data(G_OBJECT(view), "fw-watch"))->is_stale = TRUE;
+  Watch *watch = g_object_get_data(G_OBJECT(view), WATCH_KEY);
+
+  watch->is_stale = TRUE;
   refresh_if_stale(view);
 }
 
 void
 fw_document_watch(FwDocument *self, gpointer view, FwRefreshFunc refresh)
 {
-  g_object_set_data_full(view, "fw-document", g_object_ref(self), g_object_unref);
-  g_object_set_data_full(view, "fw-watch", g_memdup2(&(Watch){self, refresh, TRUE}, sizeof(Watch)),
-                         g_free);
+  Watch *watch = g_new(Watch, 1);
+
+  *watch = (Watch){.document = self, .refresh = refresh, .is_stale = TRUE};
+  g_object_set_data_full(view, DOCUMENT_KEY, g_object_ref(self), g_object_unref);
+  g_object_set_data_full(view, WATCH_KEY, watch, g_free);
   g_signal_connect_object(self, "selection-changed", G_CALLBACK(mark_stale), view,
                           G_CONNECT_SWAPPED);
   g_signal_connect_after(view, "map", G_CALLBACK(refresh_if_stale), NULL);

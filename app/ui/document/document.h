@@ -15,7 +15,7 @@ typedef enum {
   FW_ORIGIN_IMPORTED, /* in the cache, but it can be made again */
 } FwOrigin;
 
-/* @selection has everything. */
+/* @selection is the first one, which has no filter. @name is what the user sees. */
 FwDocument *fw_document_new(FwSelection *selection, const char *path, const char *name,
                             FwOrigin origin);
 
@@ -23,7 +23,7 @@ const char *fw_document_get_path(FwDocument *self);
 const char *fw_document_get_name(FwDocument *self);
 FwOrigin fw_document_get_origin(FwDocument *self);
 
-/* It is now the file @path. Its copy in the cache goes. */
+/* Tells the document that it was saved as @path. Any copy in the cache is removed. */
 void fw_document_set_saved(FwDocument *self, const char *path);
 /* Removes its file, if that is in the cache. */
 void fw_document_discard(FwDocument *self);
@@ -31,8 +31,8 @@ void fw_document_discard(FwDocument *self);
 FwSelection *fw_document_get_selection(FwDocument *self);
 void fw_document_set_event(FwDocument *self, const FwEvent *event);
 
-/* What each selection is compared with, or NULL. One from this session keeps its own filter, and
- * one from another follows ours. */
+/* Sets what each selection is compared with; NULL ends the comparison. A baseline from this session
+ * keeps its own filter, and one from another session follows the document's filter. */
 void fw_document_set_baseline(FwDocument *self, FwSelection *baseline);
 void fw_document_compare_shares(FwDocument *self, gboolean by_share);
 
@@ -43,7 +43,7 @@ gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean ame
 gboolean fw_document_narrow(FwDocument *self, const char *text, GError **error);
 void fw_document_remove_clause(FwDocument *self, guint index);
 
-/* @step is -1 or 1. */
+/* These move in the history of filters. @step is -1 for back, or 1 for forward. */
 gboolean fw_document_can_go(FwDocument *self, int step);
 void fw_document_go(FwDocument *self, int step);
 

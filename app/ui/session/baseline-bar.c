@@ -6,11 +6,13 @@
 
 struct _FwBaselineBar {
   AdwBin parent;
+
+  /* From the template. */
   GtkWidget *bar, *spinner;
   GtkLabel *label;
   GtkCheckButton *shares;
 
-  FwDocument *document;
+  FwDocument *document; /* kept alive by fw_document_watch() */
   GCancellable *loading;
 };
 
@@ -41,7 +43,7 @@ on_close(FwBaselineBar *self)
 }
 
 static gboolean
-goes_on(double fraction, gpointer cancellable)
+is_still_wanted(double fraction, gpointer cancellable)
 {
   return !g_cancellable_is_cancelled(cancellable);
 }
@@ -49,9 +51,20 @@ goes_on(double fraction, gpointer cancellable)
 static gpointer
 load(gpointer path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr(FwProfile) profile = fw_session_load(path, &(FwProgress){goes_on, cancellable}, error);
+  FwProgress progress = {.report = is_still_wanted, .data = cancellable};
+  g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
 
-  return profile ? fw_selection_new(profile, NULL, NULL) : NULL;
+  if (!profile)
+    return NULL;
+  return fw_selection_new(profile, NULL, NULL);
+}
+
+/* The bar goes back to what it showed before. */
+static void
+fail_to_compare(FwBaselineBar *self, const GError *error)
+{
+  refresh(self, fw_document_get_selection(self->document));
+  fw_show_error(self, _("Could Not Compare"), error);
 }
 
 static void
@@ -62,18 +75,23 @@ on_loaded(gpointer owner, gpointer result, const GError *error)
   g_autoptr(FwSelection) baseline = result;
   g_autoptr(GError) mismatch = NULL;
 
-  if (baseline && fw_comparable_event(baseline->profile, current->event, &mismatch)) {
+  if (!baseline)
+    fail_to_compare(self, error);
+  else if (!fw_comparable_event(baseline->profile, current->event, &mismatch))
+    fail_to_compare(self, mismatch);
+  else
     fw_document_set_baseline(self->document, baseline);
-  } else {
-    refresh(self, current);
-    fw_show_error(self, _("Could Not Compare"), error ? error : mismatch);
-  }
 }
 
 static void
 on_chosen(gpointer widget, const char *path, const char *detail)
 {
-  static const FwWork work = {load, on_loaded, g_free, (GDestroyNotify)fw_selection_unref};
+  static const FwWork work = {
+      .run = load,
+      .done = on_loaded,
+      .free_input = g_free,
+      .free_result = (GDestroyNotify)fw_selection_unref,
+  };
   FwBaselineBar *self = widget;
 
   gtk_label_set_text(self->label, _("Opening the other session…"));
@@ -93,7 +111,8 @@ fw_baseline_bar_new(FwDocument *document)
 {
   FwBaselineBar *self = g_object_new(FW_TYPE_BASELINE_BAR, NULL);
 
-  fw_document_watch(self->document = document, self, refresh);
+  self->document = document;
+  fw_document_watch(document, self, refresh);
   return self;
 }
 

@@ -1,4 +1,4 @@
-/* Says what a session is compared with, while it is. */
+/* A bar that names the baseline. It is hidden while the session is not being compared. */
 #pragma once
 
 #include "ui/document/document.h"

@@ -6,21 +6,33 @@
 #include "naming/rename.h"
 #include "session/session.h"
 
+/* Importing or finding names takes about this part of the time, and loading takes the rest. */
+#define CONVERSION_SHARE 0.85
+
+/* The worker reports its progress as an integer, which can be written atomically. */
+#define PROGRESS_STEPS 1000
+#define PROGRESS_INTERVAL_MS 50
+
 typedef struct {
   char *path;
+  gboolean renames;   /* it opens a copy of @path with better names */
+  gboolean downloads; /* and may ask servers for them */
+
+  /* Only for the worker. */
   GCancellable *cancellable;
-  double from, span; /* the current stage's part of the whole */
-  gint thousandths;
-  gboolean renames, downloads;
+  double stage_start, stage_end; /* the current stage's part of the progress bar */
+
+  gint progress; /* out of PROGRESS_STEPS; the main thread reads it */
 } Load;
 
 struct _FwLoadingPage {
   GtkBox parent;
 
+  /* From the template. */
   GtkLabel *name;
   GtkProgressBar *bar;
 
-  Load *load;
+  Load *load; /* the work owns it, so it is valid only while @timer runs */
   GCancellable *loading;
   guint timer;
 };
@@ -31,66 +43,109 @@ static gboolean
 on_progress(double fraction, gpointer data)
 {
   Load *load = data;
+  double overall = load->stage_start + (load->stage_end - load->stage_start) * MAX(fraction, 0);
 
-  g_atomic_int_set(&load->thousandths, (int)(1000 * (load->from + load->span * MAX(fraction, 0))));
+  g_atomic_int_set(&load->progress, (int)(overall * PROGRESS_STEPS));
   return !g_cancellable_is_cancelled(load->cancellable);
 }
 
-static gboolean
-find_names(const Load *load, const char *output, const FwProgress *progress, GError **error)
+/* The stage starts where the one before it ended. */
+static FwProgress
+begin_stage(Load *load, double end)
 {
+  load->stage_start = load->stage_end;
+  load->stage_end = end;
+  return (FwProgress){.report = on_progress, .data = load};
+}
+
+/* The last stage, which loads the session @path. */
+static FwDocument *
+load_document(Load *load, const char *path, FwOrigin origin, GError **error)
+{
+  FwProgress progress = begin_stage(load, 1);
+  g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
+  g_autoptr(FwSelection) selection = NULL;
+  g_autofree char *name = NULL;
+
+  if (!profile)
+    return NULL;
+  selection = fw_selection_new(profile, NULL, NULL);
+  if (origin == FW_ORIGIN_RECORDED)
+    name = g_strdup(_("Unsaved Recording"));
+  else
+    name = g_filename_display_basename(load->path);
+  return fw_document_new(selection, path, name, origin);
+}
+
+/* The same for a session that was just made in the cache, and is of no use if it does not load. */
+static FwDocument *
+load_converted(Load *load, const char *path, FwOrigin origin, GError **error)
+{
+  FwDocument *document = load_document(load, path, origin, error);
+
+  if (!document)
+    fw_session_remove(path);
+  return document;
+}
+
+static FwDocument *
+open_with_better_names(Load *load, GError **error)
+{
+  g_autofree char *copy = fw_cache_new_path("recording");
+  FwProgress progress = begin_stage(load, CONVERSION_SHARE);
+  FwRenameOptions options = {.fetch = load->downloads ? fw_download : NULL, .progress = &progress};
   FwRenameResult result;
 
-  if (!fw_rename(load->path, output, FALSE,
-                 &(FwRenameOptions){NULL, load->downloads ? fw_download : NULL, progress}, &result,
-                 error))
-    return FALSE;
-  if (result.improved == 0)
-    fw_session_remove(output);
-  return result.improved > 0 ||
-         fw_fail(error, FW_ERROR_FAILED,
-                 _("No file with more names was found for these binaries’ build ids. Install their "
-                   "debug symbols, or try another server."));
+  if (!fw_rename(load->path, copy, FALSE, &options, &result, error))
+    return NULL;
+  if (result.improved == 0) {
+    fw_session_remove(copy);
+    return fw_fail_null(error, FW_ERROR_FAILED,
+                        _("No file with more names was found for these binaries’ build ids. "
+                          "Install their debug symbols, or try another server."));
+  }
+  return load_converted(load, copy, FW_ORIGIN_RECORDED, error);
+}
+
+static FwDocument *
+open_perf_data(Load *load, GError **error)
+{
+  g_autofree char *session = fw_cache_new_path("import");
+  FwProgress progress = begin_stage(load, CONVERSION_SHARE);
+  FwImportOptions options = {.progress = &progress};
+  g_auto(FwImportResult) result = {0};
+
+  if (!fw_import(load->path, session, FALSE, &options, &result, error))
+    return NULL;
+  return load_converted(load, session, FW_ORIGIN_IMPORTED, error);
+}
+
+static FwDocument *
+open_session(Load *load, GError **error)
+{
+  g_autofree char *cache = fw_cache_folder();
+  g_autofree char *folder = g_path_get_dirname(load->path);
+  FwOrigin origin = strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED : FW_ORIGIN_SAVED;
+  FwDocument *document = load_document(load, load->path, origin, error);
+
+  /* A file with another name may have been meant as either kind. */
+  if (g_error_matches(*error, FW_ERROR, FW_ERROR_FORMAT) &&
+      !g_str_has_suffix(load->path, ".flamewatch"))
+    g_prefix_error(error, _("This is not a perf.data file. "));
+  return document;
 }
 
 static gpointer
 run(gpointer input, GCancellable *cancellable, GError **error)
 {
   Load *load = input;
-  FwProgress progress = {on_progress, load};
-  g_autofree char *cache = fw_cache_folder();
-  g_autofree char *folder = g_path_get_dirname(load->path);
-  g_autofree char *imported = load->renames                 ? fw_cache_new_path("recording")
-                              : fw_is_perf_data(load->path) ? fw_cache_new_path("import")
-                                                            : NULL;
-  g_autofree char *name = g_filename_display_basename(load->path);
-  FwOrigin origin = imported && !load->renames                    ? FW_ORIGIN_IMPORTED
-                    : load->renames || strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED
-                                                                  : FW_ORIGIN_SAVED;
-  g_auto(FwImportResult) result = {0};
-  g_autoptr(FwSelection) selection = NULL;
-  g_autoptr(FwProfile) profile = NULL;
 
   load->cancellable = cancellable;
-  load->span = imported ? 0.85 : 0;
-  if (load->renames && !find_names(load, imported, &progress, error))
-    return NULL;
-  if (imported && !load->renames &&
-      !fw_import(load->path, imported, FALSE, &(FwImportOptions){.progress = &progress}, &result,
-                 error))
-    return NULL;
-  load->from = load->span;
-  load->span = 1 - load->from;
-  profile = fw_session_load(imported ? imported : load->path, &progress, error);
-  if (!profile && (*error)->code == FW_ERROR_FORMAT && !g_str_has_suffix(load->path, ".flamewatch"))
-    g_prefix_error(error, _("This is not a perf.data file. "));
-  if (!profile && imported)
-    fw_session_remove(imported);
-  if (!profile)
-    return NULL;
-  selection = fw_selection_new(profile, NULL, NULL);
-  return fw_document_new(selection, imported ? imported : load->path,
-                         origin == FW_ORIGIN_RECORDED ? _("Unsaved Recording") : name, origin);
+  if (load->renames)
+    return open_with_better_names(load, error);
+  if (fw_is_perf_data(load->path))
+    return open_perf_data(load, error);
+  return open_session(load, error);
 }
 
 static void
@@ -116,12 +171,16 @@ on_cancel(FwLoadingPage *self)
 }
 
 static void
-free_load(gpointer load)
+free_load(gpointer input)
 {
-  g_free(((Load *)load)->path);
+  Load *load = input;
+
+  g_free(load->path);
   g_free(load);
 }
 
+/* For a document that was ready only after the user had cancelled. An import can be made again, so
+ * its file is removed. */
 static void
 drop_document(gpointer document)
 {
@@ -134,21 +193,27 @@ static gboolean
 show_progress(gpointer data)
 {
   FwLoadingPage *self = data;
+  int progress = g_atomic_int_get(&self->load->progress);
 
-  gtk_progress_bar_set_fraction(self->bar, g_atomic_int_get(&self->load->thousandths) / 1000.0);
+  gtk_progress_bar_set_fraction(self->bar, (double)progress / PROGRESS_STEPS);
   return G_SOURCE_CONTINUE;
 }
 
 static void
 start(FwLoadingPage *self, Load load, const char *title)
 {
-  static const FwWork work = {run, on_loaded, free_load, drop_document};
+  static const FwWork work = {
+      .run = run,
+      .done = on_loaded,
+      .free_input = free_load,
+      .free_result = drop_document,
+  };
 
   stop(self);
   gtk_label_set_text(self->name, title);
   gtk_progress_bar_set_fraction(self->bar, 0);
   self->load = g_memdup2(&load, sizeof load);
-  self->timer = g_timeout_add(50, show_progress, self);
+  self->timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
   fw_work_start(&self->loading, &work, self, self->load);
 }
 
@@ -157,13 +222,15 @@ fw_loading_page_open(FwLoadingPage *self, const char *path)
 {
   g_autofree char *name = g_filename_display_basename(path);
 
-  start(self, (Load){g_strdup(path)}, name);
+  start(self, (Load){.path = g_strdup(path)}, name);
 }
 
 void
 fw_loading_page_rename(FwLoadingPage *self, const char *path, gboolean downloads)
 {
-  start(self, (Load){g_strdup(path), .renames = TRUE, downloads}, _("Finding names…"));
+  Load load = {.path = g_strdup(path), .renames = TRUE, .downloads = downloads};
+
+  start(self, load, _("Finding names…"));
 }
 
 static void
