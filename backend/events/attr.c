@@ -1,35 +1,48 @@
 #include "events/attr.h"
 
-#include "isa/sampled-registers.h"
+#include "isa/isa.h"
 
 #include <sys/syscall.h>
 #include <time.h>
+
+/* The greatest value of precise_ip. */
+#define MAX_PRECISE_IP 3
 
 #define NAMED_ADDRESS (FW_BIT(ADDR) | FW_BIT(DATA_OBJECT))
 #define ADDRESS_FIELDS (NAMED_ADDRESS | FW_BIT(PHYS_ADDR) | FW_BIT(DATA_PGSZ))
 #define WATCH_FIELDS (FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE))
 #define ACCESS_FIELDS (FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN))
 
+/* What is left when all that only some kinds of event have is taken away. */
+static FwFields
+basic_fields(void)
+{
+  FwFields all = (1ULL << FW_N_FIELDS) - 1;
+
+  return all & ~(ADDRESS_FIELDS | ACCESS_FIELDS | WATCH_FIELDS | FW_BIT(ACCESS_SIZE));
+}
+
 FwFields
 fw_event_fields(const FwEventSpec *spec)
 {
-  FwFields all = ((1ULL << FW_N_FIELDS) - 1) & ~FW_BIT(ACCESS_SIZE);
+  FwFields fields = basic_fields();
   const FwEventPart *part;
 
-  if (fw_event_spec_is_watch(spec) && spec->watch.access != FW_ACCESS_EXECUTE)
-    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | NAMED_ADDRESS | FW_BIT(MEM_OP);
-  all &= ~WATCH_FIELDS;
+  if (fw_event_spec_is_watch(spec)) {
+    if (spec->watch.access == FW_ACCESS_EXECUTE)
+      return fields;
+    return fields | NAMED_ADDRESS | WATCH_FIELDS | FW_BIT(MEM_OP);
+  }
   if (spec->is_decoded)
-    return (all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS) | NAMED_ADDRESS | FW_BIT(MEM_OP) |
-           FW_BIT(MEM_LOCK) | FW_BIT(ACCESS_SIZE);
-  if (fw_event_spec_is_watch(spec))
-    return all & ~ACCESS_FIELDS & ~ADDRESS_FIELDS;
-  part = &g_array_index(spec->parts, FwEventPart, 0);
+    return fields | NAMED_ADDRESS | FW_BIT(MEM_OP) | FW_BIT(MEM_LOCK) | FW_BIT(ACCESS_SIZE);
   if (spec->tracepoint)
-    all &= ~FW_FIELDS_IDENTITY;
+    fields &= ~FW_FIELDS_IDENTITY;
   if (spec->has_memory)
-    return all;
-  return all & ~ACCESS_FIELDS & ~(fw_perf_is_fault(part->type, part->config) ? 0 : ADDRESS_FIELDS);
+    return fields | ADDRESS_FIELDS | ACCESS_FIELDS;
+  part = &g_array_index(spec->parts, FwEventPart, 0);
+  if (fw_perf_is_fault(part->type, part->config))
+    return fields | ADDRESS_FIELDS;
+  return fields;
 }
 
 char *
@@ -68,9 +81,13 @@ gboolean
 fw_event_check_fields(const FwEventSpec *spec, FwFields fields, GError **error)
 {
   FwFields missing = fields & ~fw_event_fields(spec);
-  g_autofree char *reason = missing ? fw_event_why_not(spec, __builtin_ctzll(missing)) : NULL;
+  g_autofree char *reason = NULL;
 
-  return !reason || fw_fail(error, FW_ERROR_FILTER, "%s", reason);
+  if (!missing)
+    return TRUE;
+  /* The lowest bit is the first field. */
+  reason = fw_event_why_not(spec, __builtin_ctzll(missing));
+  return fw_fail(error, FW_ERROR_FILTER, "%s", reason);
 }
 
 struct perf_event_attr
@@ -102,11 +119,11 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
     type |= PERF_SAMPLE_PERIOD;
   if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded)
     type |= PERF_SAMPLE_ADDR;
-  /* Each of these costs a walk of the page tables, even for a sample that the filter drops. */
-  if (wanted & FW_BIT(DATA_PGSZ))
-    type |= PERF_SAMPLE_DATA_PAGE_SIZE;
   if (spec->has_memory)
     type |= PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT;
+  /* The next three each cost a walk of the page tables, even for a sample that the filter drops. */
+  if (wanted & FW_BIT(DATA_PGSZ))
+    type |= PERF_SAMPLE_DATA_PAGE_SIZE;
   if (wanted & FW_BIT(PHYS_ADDR))
     type |= PERF_SAMPLE_PHYS_ADDR;
   if (wanted & FW_BIT(CODE_PGSZ))
@@ -116,6 +133,35 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
   return type;
 }
 
+static void
+ask_for_registers(struct perf_event_attr *attr)
+{
+  attr->sample_type |= PERF_SAMPLE_REGS_USER;
+  attr->sample_regs_user = fw_isa_host()->sampled_registers;
+}
+
+static void
+ask_for_stacks(struct perf_event_attr *attr, const FwAttrOptions *options)
+{
+  switch (options->call_graph) {
+  case FW_CALL_GRAPH_FP:
+    attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attr->exclude_callchain_kernel = !options->with_kernel;
+    break;
+  case FW_CALL_GRAPH_DWARF:
+    /* We unwind a copy of the user's stack, and the kernel walks only its own. */
+    ask_for_registers(attr);
+    attr->sample_type |= PERF_SAMPLE_STACK_USER;
+    attr->sample_stack_user = options->stack_bytes;
+    attr->exclude_callchain_user = 1;
+    if (options->with_kernel)
+      attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    break;
+  case FW_CALL_GRAPH_NONE:
+    break;
+  }
+}
+
 struct perf_event_attr
 fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOptions *options)
 {
@@ -123,30 +169,24 @@ fw_attr_build(const FwEventSpec *spec, const FwEventPart *part, const FwAttrOpti
 
   attr.config1 = part->config1;
   attr.config2 = part->config2;
-  attr.freq = spec->frequency != 0;
-  attr.sample_period = spec->frequency ? spec->frequency : spec->period;
-  attr.precise_ip = MIN(spec->precise, 3);
+  attr.bp_type = spec->watch.access;
+  if (spec->frequency) {
+    attr.freq = 1;
+    attr.sample_freq = spec->frequency;
+  } else {
+    attr.sample_period = spec->period;
+  }
+  attr.precise_ip = MIN(spec->precise, MAX_PRECISE_IP);
   attr.exclude_user = spec->exclude_user;
-  attr.exclude_kernel = attr.exclude_hv = !options->with_kernel;
+  attr.exclude_kernel = !options->with_kernel;
+  attr.exclude_hv = !options->with_kernel;
   attr.read_format =
       PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
   attr.sample_type |= sample_type_for(spec, options->wanted);
-  if (options->call_graph == FW_CALL_GRAPH_FP ||
-      (options->call_graph == FW_CALL_GRAPH_DWARF && options->with_kernel)) {
-    attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
-    attr.exclude_callchain_kernel = !options->with_kernel;
-  }
-  attr.bp_type = spec->watch.access;
-  if (spec->watch.access || spec->is_decoded) {
-    attr.sample_type |= PERF_SAMPLE_REGS_USER;
-    attr.sample_regs_user = FW_SAMPLED_REGISTERS;
-  }
-  if (options->call_graph == FW_CALL_GRAPH_DWARF) {
-    attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    attr.sample_regs_user = FW_SAMPLED_REGISTERS;
-    attr.sample_stack_user = options->stack_bytes;
-    attr.exclude_callchain_user = 1;
-  }
+  /* A stored value and a decoded address are both worked out from the registers. */
+  if (spec->watch.access || spec->is_decoded)
+    ask_for_registers(&attr);
+  ask_for_stacks(&attr, options);
   return attr;
 }
 

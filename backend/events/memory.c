@@ -1,12 +1,7 @@
 #include "events/memory.h"
 
 #include "events/parse.h"
-
-#ifdef __x86_64__
-#define CAN_DECODE TRUE
-#else
-#define CAN_DECODE FALSE
-#endif
+#include "isa/isa.h"
 
 const char *const fw_memory_source_names[] = {"auto", "hardware", "decoded", "faults", NULL};
 
@@ -18,6 +13,12 @@ has_event(const GPtrArray *pmus, const char *name)
   return spec != NULL;
 }
 
+static gboolean
+can_decode(void)
+{
+  return fw_isa_host()->decoder != NULL;
+}
+
 FwMemorySource
 fw_memory_choose(const GPtrArray *pmus, const char **reason)
 {
@@ -25,16 +26,19 @@ fw_memory_choose(const GPtrArray *pmus, const char **reason)
     *reason = _("Data addresses come from the hardware, because this CPU samples memory accesses.");
     return FW_MEMORY_HARDWARE;
   }
-  *reason = CAN_DECODE
-                ? _("Data addresses are decoded from timer samples, because this machine shows "
-                    "neither Intel PEBS nor AMD IBS. They have no cache level or latency.")
-                : _("Data addresses come from page faults, because only x86-64 is sampled or "
-                    "decoded. They show first touches only.");
-  return CAN_DECODE ? FW_MEMORY_DECODED : FW_MEMORY_FAULTS;
+  if (can_decode()) {
+    *reason = _("Data addresses are decoded from timer samples, because this machine shows "
+                "neither Intel PEBS nor AMD IBS. They have no cache level or latency.");
+    return FW_MEMORY_DECODED;
+  }
+  *reason = _("Data addresses come from page faults, because only x86-64 is sampled or "
+              "decoded. They show first touches only.");
+  return FW_MEMORY_FAULTS;
 }
 
+/* NULL if this machine has no such event. */
 static FwEventSpec *
-add(GPtrArray *events, const char *name, const GPtrArray *pmus)
+add_event(GPtrArray *events, const char *name, const GPtrArray *pmus)
 {
   FwEventSpec *spec = fw_event_parse(name, pmus, NULL);
 
@@ -45,31 +49,45 @@ add(GPtrArray *events, const char *name, const GPtrArray *pmus)
   return spec;
 }
 
+static gboolean
+add_hardware_events(GPtrArray *events, guint latency, const GPtrArray *pmus, GError **error)
+{
+  g_autofree char *intel_loads = g_strdup_printf("cpu/mem-loads,ldlat=%u/P", latency);
+  FwEventSpec *ibs;
+
+  if (add_event(events, intel_loads, pmus)) {
+    add_event(events, "cpu/mem-stores/P", pmus);
+    return TRUE;
+  }
+  ibs = add_event(events, "ibs_op//", pmus);
+  if (!ibs)
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This machine shows neither Intel PEBS nor AMD IBS, as is usual in a virtual "
+                     "machine. Use --mem=decoded, which gives addresses without cache levels."));
+  /* IBS samples every kind of operation. */
+  ibs->filter = g_strdup("mem_op == load || mem_op == store");
+  return TRUE;
+}
+
 gboolean
 fw_memory_add_events(GPtrArray *events, FwMemorySource source, guint latency, const GPtrArray *pmus,
                      GError **error)
 {
-  g_autofree char *loads = g_strdup_printf("cpu/mem-loads,ldlat=%u/P", latency);
   FwEventSpec *spec;
 
-  if (source == FW_MEMORY_FAULTS) {
-    spec = add(events, "page-faults", pmus);
+  switch (source) {
+  case FW_MEMORY_FAULTS:
+    spec = add_event(events, "page-faults", pmus);
     spec->usual_period = 1;
-  } else if (source == FW_MEMORY_DECODED) {
-    if (!CAN_DECODE)
+    return TRUE;
+  case FW_MEMORY_DECODED:
+    if (!can_decode())
       return fw_fail(error, FW_ERROR_EVENT,
                      _("Addresses are decoded only on x86-64. Use --mem=faults."));
-    spec = add(events, "cpu-clock", pmus);
+    spec = add_event(events, "cpu-clock", pmus);
     spec->is_decoded = TRUE;
-  } else if (add(events, loads, pmus)) {
-    add(events, "cpu/mem-stores/P", pmus);
-  } else if ((spec = add(events, "ibs_op//", pmus))) {
-    /* It samples every kind of operation. */
-    spec->filter = g_strdup("mem_op == load || mem_op == store");
-  } else {
-    return fw_fail(error, FW_ERROR_EVENT,
-                   _("This machine shows neither Intel PEBS nor AMD IBS, as is usual in a virtual "
-                     "machine. Use --mem=decoded, which gives addresses without cache levels."));
+    return TRUE;
+  default:
+    return add_hardware_events(events, latency, pmus, error);
   }
-  return TRUE;
 }

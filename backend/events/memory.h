@@ -13,7 +13,7 @@ typedef enum {
 /* By FwMemorySource, then NULL. */
 extern const char *const fw_memory_source_names[];
 
-/* Cycles, as perf has it. */
+/* In cycles. It is perf's default too. */
 #define FW_DEFAULT_LOAD_LATENCY 30
 #define FW_MEMORY_FREQUENCY 3999
 

@@ -2,6 +2,7 @@ events_uses = [model, system, isa, cc.find_library('pfm')]
 events_sources = files(
   'attr.c',
   'catalog.c',
+  'generic.c',
   'memory.c',
   'parse.c',
   'pmu.c',

@@ -1,118 +1,114 @@
+/* An event is written in one of three ways:
+ *
+ *   NAME[:MODIFIERS]         cycles:u
+ *   NAME/TERMS/[MODIFIERS]   cpu/mem-loads,ldlat=30/pp    page-faults/period=1/
+ *   mem:ADDRESS…             a watchpoint, which watch.c reads
+ *
+ * Before a slash, NAME is first tried as a PMU. Otherwise it is an event, and is looked for among
+ * the generic events, the aliases in sysfs, the vendor's names and the tracepoints, in that order.
+ * One event may be found on several PMUs, and then has a part for each. */
 #include "events/parse.h"
 
 #include "base/text.h"
 #include "events/catalog.h"
+#include "events/generic.h"
 #include "events/terms.h"
 #include "events/vendor.h"
 #include "events/watch.h"
 #include "model/generic-events.h"
 #include "model/perf-abi.h"
 
+/* As in "ppp". */
+#define MAX_PRECISION 3
+
+static gboolean
+has_prefix_in_any_case(const char *text, const char *prefix)
+{
+  return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static gboolean
 is_watchpoint(const char *text)
 {
-  return g_ascii_strncasecmp(text + strspn(text, " \t"), "mem:", 4) == 0;
+  return has_prefix_in_any_case(text + strspn(text, " \t"), "mem:");
+}
+
+/* The length of the first event in @list. A comma between slashes separates terms and not events,
+ * but a watchpoint's only slash comes before its length. */
+static gsize
+first_event_length(const char *list)
+{
+  gboolean in_terms = FALSE;
+  gsize length;
+
+  if (is_watchpoint(list))
+    return strcspn(list, ",");
+  for (length = 0; list[length] != '\0'; length++) {
+    if (list[length] == '/')
+      in_terms = !in_terms;
+    else if (list[length] == ',' && !in_terms)
+      break;
+  }
+  return length;
 }
 
 GStrv
 fw_event_split(const char *list)
 {
-  GPtrArray *events = g_ptr_array_new_null_terminated(4, NULL, TRUE);
-  gboolean in_terms = FALSE;
+  GPtrArray *events = g_ptr_array_new_null_terminated(1, NULL, TRUE);
 
-  for (const char *start = list, *p = list;; p++) {
-    in_terms ^= *p == '/' && !is_watchpoint(start);
-    if (*p == '\0' || (*p == ',' && !in_terms)) {
-      g_ptr_array_add(events, g_strstrip(g_strndup(start, p - start)));
-      start = p + 1;
-    }
-    if (*p == '\0')
+  for (;;) {
+    gsize length = first_event_length(list);
+
+    g_ptr_array_add(events, g_strstrip(g_strndup(list, length)));
+    if (list[length] == '\0')
       return (GStrv)g_ptr_array_free(events, FALSE);
+    list += length + 1;
   }
-}
-
-gboolean
-fw_pmus_have_core(const GPtrArray *pmus)
-{
-  for (guint i = 0; i < pmus->len; i++)
-    if (((FwPmu *)pmus->pdata[i])->is_core)
-      return TRUE;
-  return FALSE;
 }
 
 static gboolean
 apply_modifiers(FwEventSpec *spec, const char *modifiers, GError **error)
 {
-  gboolean user = strpbrk(modifiers, "uU") != NULL, kernel = strpbrk(modifiers, "kK") != NULL;
-  gsize known = strspn(modifiers, "uUkKpP");
+  gboolean user = strpbrk(modifiers, "uU") != NULL;
+  gboolean kernel = strpbrk(modifiers, "kK") != NULL;
+  const char *unknown = modifiers + strspn(modifiers, "uUkKpP");
 
-  if (modifiers[known])
+  if (*unknown)
     return fw_fail(error, FW_ERROR_EVENT, _("“%s” is not a modifier. Use u, k, p, pp, ppp or P."),
-                   modifiers + known);
-  for (const char *p = modifiers; *p; p++)
-    spec->precise += *p == 'p';
-  if (spec->precise > 3)
+                   unknown);
+  for (const char *p = modifiers; *p; p++) {
+    if (*p == 'p')
+      spec->precise++;
+  }
+  if (spec->precise > MAX_PRECISION)
     return fw_fail(error, FW_ERROR_EVENT,
                    _("The highest precision is ppp. Use P for the highest that this CPU has."));
   if (strchr(modifiers, 'P'))
     spec->precise = FW_PRECISE_HIGHEST;
-  spec->kernel = kernel ? FW_KERNEL_YES : user ? FW_KERNEL_NO : FW_KERNEL_AUTO;
+  if (kernel)
+    spec->kernel = FW_KERNEL_YES;
+  else if (user)
+    spec->kernel = FW_KERNEL_NO;
+  else
+    spec->kernel = FW_KERNEL_AUTO;
   spec->exclude_user = kernel && !user;
   return TRUE;
 }
 
-/* One part for each kind of core, or one in all where they are alike. */
-static void
-add_core_parts(FwEventSpec *spec, const GPtrArray *pmus, guint32 type, guint64 config)
-{
-  for (guint i = 0; i < pmus->len; i++) {
-    const FwPmu *pmu = pmus->pdata[i];
-    FwEventPart *part;
-
-    if (!pmu->is_core || !pmu->cpus || !*pmu->cpus)
-      continue;
-    part = type == PERF_TYPE_RAW
-               ? fw_event_spec_add_part(spec, pmu->type, config)
-               : fw_event_spec_add_part(spec, type,
-                                        config | (guint64)pmu->type << PERF_PMU_TYPE_SHIFT);
-    part->cpus = g_strdup(pmu->cpus);
-  }
-  if (spec->parts->len < 2) {
-    g_array_set_size(spec->parts, 0);
-    fw_event_spec_add_part(spec, type, config);
-  }
-}
-
-static gboolean
-add_generic(FwEventSpec *spec, const char *name, const GPtrArray *pmus)
-{
-  const FwGenericEvent *event = fw_generic_event_find(name);
-  guint64 config;
-
-  if (event && event->type == PERF_TYPE_SOFTWARE)
-    fw_event_spec_add_part(spec, event->type, event->config);
-  else if (event)
-    add_core_parts(spec, pmus, event->type, event->config);
-  else if (fw_cache_event_parse(name, &config))
-    add_core_parts(spec, pmus, PERF_TYPE_HW_CACHE, config);
-  else if (fw_raw_event_parse(name, &config))
-    add_core_parts(spec, pmus, PERF_TYPE_RAW, config);
-  return spec->parts->len > 0;
-}
-
-/* `cpu` also means both kinds of core, and `uncore_imc` every numbered one. */
+/* Whether @name means @pmu. "cpu" means the PMU of every kind of core, and a name such as
+ * "uncore_imc" also means "uncore_imc_0", "uncore_imc_1" and so on. */
 static gboolean
 is_called(const FwPmu *pmu, const char *name)
 {
-  gsize length = strlen(name);
-  const char *rest;
+  const char *suffix;
 
   if (g_ascii_strcasecmp(name, "cpu") == 0)
     return pmu->is_core;
-  if (g_ascii_strncasecmp(name, pmu->name, length) != 0)
+  if (!has_prefix_in_any_case(pmu->name, name))
     return FALSE;
-  rest = pmu->name + length;
-  return !*rest || (*rest == '_' && g_ascii_isdigit(rest[1]));
+  suffix = pmu->name + strlen(name);
+  return *suffix == '\0' || (suffix[0] == '_' && g_ascii_isdigit(suffix[1]));
 }
 
 static gboolean
@@ -149,13 +145,14 @@ add_aliases(FwEventSpec *spec, const char *name, const char *terms, const GPtrAr
   return TRUE;
 }
 
+/* @name is that of an event. */
 static gboolean
 add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
           GError **error)
 {
   FwEventPart part;
 
-  if (add_generic(spec, name, pmus))
+  if (fw_add_generic_parts(spec, name, pmus))
     return fw_terms_apply(spec, terms, error);
   if (!add_aliases(spec, name, terms, pmus, error))
     return FALSE;
@@ -172,13 +169,14 @@ add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArra
   return fw_terms_apply(spec, terms, error);
 }
 
+/* For NAME/TERMS/, where @name is that of a PMU or of an event. */
 static gboolean
 add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
                GError **error)
 {
   g_autoptr(GError) first_error = NULL;
 
-  /* One kind of core may have an event that the other lacks. */
+  /* One kind of core may have an event that the other lacks, so it is an error only if all fail. */
   for (guint i = 0; i < pmus->len; i++)
     if (is_called(pmus->pdata[i], name))
       fw_terms_add_part(spec, pmus->pdata[i], terms, first_error ? NULL : &first_error);
@@ -188,7 +186,7 @@ add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPt
     g_propagate_error(error, g_steal_pointer(&first_error));
     return FALSE;
   }
-  if (g_ascii_strncasecmp(name, "cpu", 3) == 0 && !fw_generic_event_find(name) &&
+  if (has_prefix_in_any_case(name, "cpu") && !fw_generic_event_find(name) &&
       !fw_pmus_have_core(pmus))
     return fw_fail(error, FW_ERROR_EVENT,
                    _("This machine shows no CPU counters, as is usual in a virtual machine. Use "
@@ -203,37 +201,66 @@ finish(FwEventSpec *spec, GError **error)
   const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
   g_autofree char *generic_name = fw_event_name_for(part->type, part->config);
   const FwGenericEvent *generic = fw_generic_event_find(generic_name);
+  gboolean only_in_kernel = generic && generic->only_in_kernel;
 
+  /* Only the hardware has degrees of precision. */
   if (part->type == PERF_TYPE_SOFTWARE || part->type == PERF_TYPE_TRACEPOINT)
     spec->precise = 0;
-  spec->has_memory |= spec->precise > 0;
+  if (spec->precise > 0)
+    spec->has_memory = TRUE;
   if (fw_perf_is_clock(part->type, part->config) && !spec->unit)
     spec->unit = g_strdup("ns");
-  if (generic && generic->only_in_kernel && spec->kernel == FW_KERNEL_NO)
+  if (only_in_kernel && spec->kernel == FW_KERNEL_NO)
     return fw_fail(error, FW_ERROR_EVENT,
                    _("%s happens only in the kernel. Leave out the modifier u."), generic->name);
-  if ((spec->tracepoint || (generic && generic->only_in_kernel)) && spec->kernel == FW_KERNEL_AUTO)
+  if ((only_in_kernel || spec->tracepoint) && spec->kernel == FW_KERNEL_AUTO)
     spec->kernel = FW_KERNEL_YES;
   return TRUE;
 }
 
-/* Cuts the modifiers from the end of @name. Other words after a colon are a part of the name. */
+/* Cuts ":MODIFIERS" from the end of @name, and returns them. Tracepoints and vendors' events have
+ * colons in their names. So what follows the last colon counts as modifiers only if it has no other
+ * letters, or if the event is a generic one. */
 static const char *
 cut_modifiers(char *name)
 {
   char *colon = strrchr(name, ':');
-  guint64 config;
-  gboolean plain;
+  char *suffix;
 
   if (!colon)
     return "";
+  suffix = colon + 1;
   *colon = '\0';
-  plain = fw_generic_event_find(g_strstrip(name)) || fw_cache_event_parse(name, &config) ||
-          fw_raw_event_parse(name, &config);
-  if (plain || colon[1 + strspn(colon + 1, "ukpP")] == '\0')
-    return g_strstrip(colon + 1);
+  if (fw_is_generic_event_name(g_strstrip(name)) || strspn(suffix, "ukpP") == strlen(suffix))
+    return g_strstrip(suffix);
   *colon = ':';
   return "";
+}
+
+/* NAME[:MODIFIERS]. It changes @text. */
+static gboolean
+parse_without_terms(FwEventSpec *spec, char *text, const GPtrArray *pmus, GError **error)
+{
+  const char *modifiers = cut_modifiers(text);
+
+  if (!apply_modifiers(spec, modifiers, error))
+    return FALSE;
+  return add_named(spec, text, "", pmus, error);
+}
+
+/* NAME/TERMS/[MODIFIERS]. @modifiers is NULL if there was no second slash. */
+static gboolean
+parse_with_terms(FwEventSpec *spec, const char *name, const char *terms, const char *modifiers,
+                 const GPtrArray *pmus, GError **error)
+{
+  if (!modifiers)
+    return fw_fail(error, FW_ERROR_EVENT, _("“%s” has no closing slash. Write %s/."), spec->name,
+                   spec->name);
+  if (*modifiers == ':')
+    modifiers++;
+  if (!apply_modifiers(spec, modifiers, error))
+    return FALSE;
+  return add_with_terms(spec, name, terms, pmus, error);
 }
 
 FwEventSpec *
@@ -241,6 +268,7 @@ fw_event_parse(const char *text, const GPtrArray *pmus, GError **error)
 {
   g_autoptr(FwEventSpec) spec = NULL;
   g_auto(GStrv) pieces = NULL;
+  char *name;
   gboolean parsed;
 
   if (strlen(text) > FW_EVENT_MAX_BYTES || !g_utf8_validate(text, -1, NULL))
@@ -250,25 +278,26 @@ fw_event_parse(const char *text, const GPtrArray *pmus, GError **error)
         FW_EVENT_MAX_BYTES);
   if (is_watchpoint(text))
     return fw_watch_parse_address(text, error);
+
   spec = fw_event_spec_new(text);
-  pieces = g_strsplit(g_strstrip(spec->name), "/", 3);
-  if (!pieces[0] || !*pieces[0])
+  g_strstrip(spec->name);
+  /* The name, the terms and the modifiers. */
+  pieces = g_strsplit(spec->name, "/", 3);
+  name = pieces[0];
+  if (!name || !*name)
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("An event has no name. “flamewatch-cli events” lists the names."));
-  if (strpbrk(pieces[0], "{}"))
+  if (strpbrk(name, "{}"))
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("Groups of events cannot be recorded. Leave out the braces to sample "
                           "each event on its own."));
-  if (pieces[1] && !pieces[2])
-    return fw_fail_null(error, FW_ERROR_EVENT, _("“%s” has no closing slash. Write %s/."),
-                        spec->name, spec->name);
   if (pieces[1])
-    parsed = apply_modifiers(spec, pieces[2] + (pieces[2][0] == ':'), error) &&
-             add_with_terms(spec, g_strstrip(pieces[0]), pieces[1], pmus, error);
+    parsed = parse_with_terms(spec, g_strstrip(name), pieces[1], pieces[2], pmus, error);
   else
-    parsed = apply_modifiers(spec, cut_modifiers(pieces[0]), error) &&
-             add_named(spec, pieces[0], "", pmus, error);
-  return parsed && finish(spec, error) ? g_steal_pointer(&spec) : NULL;
+    parsed = parse_without_terms(spec, name, pmus, error);
+  if (!parsed || !finish(spec, error))
+    return NULL;
+  return g_steal_pointer(&spec);
 }
 
 FwEventSpec *
@@ -290,6 +319,10 @@ fw_event_default_rate(FwEventSpec *spec, guint32 frequency, guint64 period)
     period = spec->tracepoint ? 1 : spec->usual_period;
     frequency = spec->usual_frequency;
   }
-  spec->period = period;
-  spec->frequency = spec->period ? 0 : frequency ? frequency : FW_DEFAULT_FREQUENCY;
+  if (period)
+    spec->period = period;
+  else if (frequency)
+    spec->frequency = frequency;
+  else
+    spec->frequency = FW_DEFAULT_FREQUENCY;
 }

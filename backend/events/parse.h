@@ -17,5 +17,3 @@ FwEventSpec *fw_event_default(const GPtrArray *pmus);
 
 /* Gives @spec a rate if it has none: @frequency or @period, and if both are 0, the usual one. */
 void fw_event_default_rate(FwEventSpec *spec, guint32 frequency, guint64 period);
-
-gboolean fw_pmus_have_core(const GPtrArray *pmus);

@@ -1,4 +1,5 @@
-/* The kernel's event sources, as sysfs describes them. Any thread. */
+/* The kernel's event sources, which it calls PMUs (performance monitoring units), as sysfs
+ * describes them. Any thread. */
 #pragma once
 
 #include "model/event.h"
@@ -17,11 +18,20 @@ typedef struct {
 /* The PMUs in @folder, sorted by name. */
 GPtrArray *fw_pmus_load(const char *folder);
 
-/* The names in the PMU's "events" or "format" folder, sorted. */
+/* Whether the CPU has counters of its own, which most virtual machines do not show. */
+gboolean fw_pmus_have_core(const GPtrArray *pmus);
+
+/* Whether it is one of AMD's units for instruction-based sampling. */
+gboolean fw_pmu_is_ibs(const FwPmu *pmu);
+
+/* The names in the PMU's "events" or "format" folder, as @kind says; sorted. */
 GPtrArray *fw_pmu_list(const FwPmu *pmu, const char *kind);
 
 /* That list's own spelling of @name, in any letter case; NULL if it is not there. */
 char *fw_pmu_find(const FwPmu *pmu, const char *kind, const char *name);
+
+/* The member of @part called "config", "config1" or "config2". NULL for any other @name. */
+guint64 *fw_find_config_word(FwEventPart *part, const char *name);
 
 /* Puts @value into the bits of @part that the format term @term names. */
 gboolean fw_pmu_set_term(const FwPmu *pmu, const char *term, guint64 value, FwEventPart *part,

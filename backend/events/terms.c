@@ -1,14 +1,28 @@
+/* Terms are separated by commas, and each is NAME or NAME=VALUE. They are applied from left to
+ * right, so a later one overrides an earlier one. A term is one of these:
+ *
+ *   name, period, freq   settings of the event as a whole
+ *   config, config1, …   a whole word of perf_event_attr
+ *   a format term        some bits of such a word, as a file in the PMU's "format" folder says
+ *   an alias             a file in the PMU's "events" folder, which holds a list of terms itself
+ *   a generic or raw event
+ *
+ * An alias cannot use another alias, so the recursion is one level deep. */
 #include "events/terms.h"
 
 #include "base/text.h"
+#include "events/number.h"
 #include "model/generic-events.h"
 #include "model/perf-abi.h"
+
+/* The bits of an Intel config that hold the event and its umask. */
+#define EVENT_AND_UMASK 0xffff
 
 typedef struct {
   FwEventSpec *spec;
   const FwPmu *pmu; /* NULL when only the general terms are allowed */
   FwEventPart part;
-  char *missing; /* a term that an alias leaves to the user */
+  char *missing; /* a term that an alias left to the user, as "TERM=?", and that is not yet set */
 } Terms;
 
 static gboolean apply_list(Terms *terms, const char *list, gboolean in_alias, GError **error);
@@ -16,9 +30,7 @@ static gboolean apply_list(Terms *terms, const char *list, gboolean in_alias, GE
 static gboolean
 read_number(const char *term, const char *text, guint64 *value, GError **error)
 {
-  gboolean hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
-
-  if (g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0, G_MAXUINT64, value, NULL))
+  if (fw_event_read_number(text, value))
     return TRUE;
   return fw_fail(error, FW_ERROR_EVENT,
                  _("The term “%s” needs a number, such as 30 or 0x1e, not “%s”."), term, text);
@@ -45,19 +57,27 @@ apply_alias(Terms *terms, const char *alias, GError **error)
   return apply_list(terms, definition ? definition : "", TRUE, error);
 }
 
-/* `cpu_core/cycles/`: a generic event, on one kind of core. */
+/* A generic event on one kind of core, as in `cpu_core/cycles/`. FALSE if @name is none. */
 static gboolean
 apply_generic(Terms *terms, const char *name)
 {
-  guint64 pmu = terms->pmu->cpus ? (guint64)terms->pmu->type << PERF_PMU_TYPE_SHIFT : 0;
   const FwGenericEvent *event = fw_generic_event_find(name);
-  guint64 config = event ? event->config : 0;
+  guint64 config;
 
-  if (!terms->pmu->is_core ||
-      (event ? event->type != PERF_TYPE_HARDWARE : !fw_cache_event_parse(name, &config)))
+  if (!terms->pmu->is_core)
     return FALSE;
-  terms->part.type = event ? PERF_TYPE_HARDWARE : PERF_TYPE_HW_CACHE;
-  terms->part.config = config | pmu;
+  if (event && event->type == PERF_TYPE_HARDWARE) {
+    terms->part.type = PERF_TYPE_HARDWARE;
+    config = event->config;
+  } else if (!event && fw_cache_event_parse(name, &config)) {
+    terms->part.type = PERF_TYPE_HW_CACHE;
+  } else {
+    return FALSE;
+  }
+  /* Only a hybrid CPU's PMUs list their CPUs, and there the config must name the PMU. */
+  if (terms->pmu->cpus)
+    config |= (guint64)terms->pmu->type << PERF_PMU_TYPE_SHIFT;
+  terms->part.config = config;
   return TRUE;
 }
 
@@ -83,43 +103,66 @@ fail_unknown(const Terms *terms, const char *name, GError **error)
 }
 
 static gboolean
-apply_number(Terms *terms, const char *name, guint64 value, GError **error)
+check_rate(const char *name, guint64 value, guint64 most, GError **error)
 {
-  gboolean is_period = strcmp(name, "period") == 0;
-  g_autofree char *format = NULL;
-
-  if (is_period || strcmp(name, "freq") == 0) {
-    if (value == 0 || value > (is_period ? G_MAXINT64 : G_MAXINT32))
-      return fw_fail(error, FW_ERROR_EVENT,
-                     _("The term “%s” is out of range. Give it a positive number."), name);
-    terms->spec->period = is_period ? value : 0;
-    terms->spec->frequency = is_period ? 0 : value;
-    return TRUE;
-  }
-  if (!terms->pmu)
-    return fail_unknown(terms, name, error);
-  if (strcmp(name, "config") == 0)
-    terms->part.config = value;
-  else if (strcmp(name, "config1") == 0)
-    terms->part.config1 = value;
-  else if (strcmp(name, "config2") == 0)
-    terms->part.config2 = value;
-  else if ((format = fw_pmu_find(terms->pmu, "format", name)))
-    return fw_pmu_set_term(terms->pmu, format, value, &terms->part, error);
-  else
-    return fail_unknown(terms, name, error);
+  if (value == 0 || value > most)
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The term “%s” is out of range. Give it a positive number."), name);
   return TRUE;
 }
 
 static gboolean
+apply_number(Terms *terms, const char *name, guint64 value, GError **error)
+{
+  g_autofree char *format = NULL;
+  guint64 *word;
+
+  if (strcmp(name, "period") == 0) {
+    if (!check_rate(name, value, G_MAXINT64, error))
+      return FALSE;
+    terms->spec->period = value;
+    terms->spec->frequency = 0;
+    return TRUE;
+  }
+  if (strcmp(name, "freq") == 0) {
+    if (!check_rate(name, value, G_MAXINT32, error))
+      return FALSE;
+    terms->spec->period = 0;
+    terms->spec->frequency = value;
+    return TRUE;
+  }
+  if (!terms->pmu)
+    return fail_unknown(terms, name, error);
+  word = fw_find_config_word(&terms->part, name);
+  if (word) {
+    *word = value;
+    return TRUE;
+  }
+  format = fw_pmu_find(terms->pmu, "format", name);
+  if (!format)
+    return fail_unknown(terms, name, error);
+  return fw_pmu_set_term(terms->pmu, format, value, &terms->part, error);
+}
+
+/* @text may be in quotes. */
+static void
+rename_event(FwEventSpec *spec, const char *text)
+{
+  g_free(spec->name);
+  spec->name = g_shell_unquote(text, NULL);
+  if (!spec->name)
+    spec->name = g_strdup(text);
+}
+
+/* @text is what follows the equals sign, or NULL if there is none. */
+static gboolean
 apply_term(Terms *terms, const char *name, const char *text, gboolean in_alias, GError **error)
 {
-  g_autofree char *alias = NULL;
+  /* A term without a value is a flag. */
   guint64 value = 1;
 
-  if (text && strcmp(name, "name") == 0 && *text) {
-    g_free(terms->spec->name);
-    terms->spec->name = g_shell_unquote(text, NULL) ?: g_strdup(text);
+  if (strcmp(name, "name") == 0 && text && *text) {
+    rename_event(terms->spec, text);
     return TRUE;
   }
   if (in_alias && g_strcmp0(text, "?") == 0) {
@@ -130,13 +173,18 @@ apply_term(Terms *terms, const char *name, const char *text, gboolean in_alias, 
   if (g_strcmp0(name, terms->missing) == 0)
     g_clear_pointer(&terms->missing, g_free);
   if (!text && terms->pmu && !in_alias) {
-    if ((alias = fw_pmu_find(terms->pmu, "events", name)))
+    g_autofree char *alias = fw_pmu_find(terms->pmu, "events", name);
+
+    if (alias)
       return apply_alias(terms, alias, error);
-    if (apply_generic(terms, name) || fw_raw_event_parse(name, &terms->part.config))
+    if (apply_generic(terms, name))
+      return TRUE;
+    if (fw_raw_event_parse(name, &terms->part.config))
       return TRUE;
   }
-  return (!text || read_number(name, text, &value, error)) &&
-         apply_number(terms, name, value, error);
+  if (text && !read_number(name, text, &value, error))
+    return FALSE;
+  return apply_number(terms, name, value, error);
 }
 
 static gboolean
@@ -145,11 +193,16 @@ apply_list(Terms *terms, const char *list, gboolean in_alias, GError **error)
   g_auto(GStrv) items = g_strsplit(list, ",", -1);
 
   for (guint i = 0; items[i]; i++) {
-    g_auto(GStrv) sides = g_strsplit(items[i], "=", 2);
-    g_autofree char *name = sides[0] ? g_ascii_strdown(g_strstrip(sides[0]), -1) : NULL;
+    g_auto(GStrv) sides = g_strsplit(g_strstrip(items[i]), "=", 2);
+    g_autofree char *name = NULL;
+    const char *text;
 
-    if (name && (*name || sides[1]) &&
-        !apply_term(terms, name, sides[1] ? g_strstrip(sides[1]) : NULL, in_alias, error))
+    /* The item is empty. */
+    if (!sides[0])
+      continue;
+    name = g_ascii_strdown(g_strstrip(sides[0]), -1);
+    text = sides[1] ? g_strstrip(sides[1]) : NULL;
+    if (!apply_term(terms, name, text, in_alias, error))
       return FALSE;
   }
   return TRUE;
@@ -160,19 +213,37 @@ static guint64
 config_of(const FwPmu *pmu, const char *alias)
 {
   g_autoptr(FwEventSpec) scratch = fw_event_spec_new(alias);
-  Terms terms = {scratch, pmu};
+  Terms terms = {.spec = scratch, .pmu = pmu};
 
   apply_alias(&terms, alias, NULL);
   g_free(terms.missing);
   return terms.part.config;
 }
 
+static gboolean
+is_intel_loads(const FwPmu *pmu, const FwEventPart *part)
+{
+  return pmu->is_core && part->type == pmu->type &&
+         (part->config & EVENT_AND_UMASK) == config_of(pmu, "mem-loads");
+}
+
+/* Most PMUs outside the cores refuse an event that excludes the kernel. So does IBS, unless it has
+ * the term "swfilt", with which the kernel does the excluding in software. This sets that term. */
+static gboolean
+enable_excluding_kernel(const FwPmu *pmu, FwEventPart *part)
+{
+  if (fw_pmu_is_ibs(pmu))
+    return fw_pmu_set_term(pmu, "swfilt", 1, part, NULL);
+  return pmu->is_core || pmu->type == PERF_TYPE_SOFTWARE;
+}
+
 gboolean
 fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError **error)
 {
-  Terms terms = {spec, pmu, {.type = pmu->type}};
+  Terms terms = {.spec = spec, .pmu = pmu, .part = {.type = pmu->type}};
   gboolean applied = apply_list(&terms, list, FALSE, error);
   g_autofree char *missing = terms.missing;
+  gboolean can_exclude_kernel;
 
   if (!applied)
     return FALSE;
@@ -180,20 +251,16 @@ fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError 
     return fw_fail(error, FW_ERROR_EVENT,
                    _("This event needs a value for “%s”. Add %s=NUMBER between the slashes."),
                    missing, missing);
-  /* Where this event exists, loads give no data source unless it leads their group. */
-  if (pmu->is_core && terms.part.type == pmu->type &&
-      (terms.part.config & 0xffff) == config_of(pmu, "mem-loads"))
+  /* On a CPU that has "mem-loads-aux", loads give no data source unless that leads their group. */
+  if (is_intel_loads(pmu, &terms.part))
     terms.part.leader_config = config_of(pmu, "mem-loads-aux");
-
-  /* IBS refuses to tell user space from the kernel, unless it may do so in software. */
-  if (g_str_has_prefix(pmu->name, "ibs_")) {
+  if (fw_pmu_is_ibs(pmu))
     spec->has_memory = strcmp(pmu->name, "ibs_op") == 0;
-    if (!fw_pmu_set_term(pmu, "swfilt", 1, &terms.part, NULL) && spec->kernel == FW_KERNEL_AUTO)
-      spec->kernel = FW_KERNEL_YES;
-  } else if (!pmu->is_core && pmu->type != PERF_TYPE_SOFTWARE && spec->kernel == FW_KERNEL_AUTO) {
+  can_exclude_kernel = enable_excluding_kernel(pmu, &terms.part);
+  if (!can_exclude_kernel && spec->kernel == FW_KERNEL_AUTO)
     spec->kernel = FW_KERNEL_YES;
-  }
-  spec->machine_wide |= pmu->machine_wide;
+  if (pmu->machine_wide)
+    spec->machine_wide = TRUE;
   terms.part.cpus = g_strdup(pmu->cpus);
   g_array_append_val(spec->parts, terms.part);
   return TRUE;
@@ -202,7 +269,7 @@ fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError 
 gboolean
 fw_terms_apply(FwEventSpec *spec, const char *list, GError **error)
 {
-  Terms terms = {spec};
+  Terms terms = {.spec = spec};
 
   return apply_list(&terms, list, FALSE, error);
 }

@@ -5,21 +5,39 @@
 #include <fcntl.h>
 #include <sys/mount.h>
 
+/* A mount of tracefs that is attached nowhere, and ends with its descriptor. -1 on failure. */
+static int
+mount_private_tracefs(void)
+{
+  fw_autofd int context = fsopen("tracefs", FSOPEN_CLOEXEC);
+
+  if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+    return -1;
+  return fsmount(context, FSMOUNT_CLOEXEC, 0);
+}
+
+static int
+open_tracefs(void)
+{
+  fw_autofd int root = open("/sys/kernel/tracing", O_PATH | O_CLOEXEC);
+
+  /* The folder is there, but empty, where nothing is mounted on it. */
+  if (root >= 0 && faccessat(root, "events", F_OK, AT_EACCESS) == 0)
+    return fw_steal_fd(&root);
+  return mount_private_tracefs();
+}
+
+/* NULL if it cannot be read. */
 static char *
 read_tracefs(const char *path)
 {
-  fw_autofd int root = open("/sys/kernel/tracing", O_PATH | O_CLOEXEC);
+  fw_autofd int root = open_tracefs();
   fw_autofd int file = -1;
   gsize length;
 
-  if (root < 0 || faccessat(root, "events", F_OK, AT_EACCESS) != 0) {
-    fw_autofd int context = fsopen("tracefs", FSOPEN_CLOEXEC);
-
-    fw_close(&root);
-    if (context >= 0 && fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) == 0)
-      root = fsmount(context, FSMOUNT_CLOEXEC, 0);
-  }
-  file = root >= 0 ? openat(root, path, O_RDONLY | O_CLOEXEC) : -1;
+  if (root < 0)
+    return NULL;
+  file = openat(root, path, O_RDONLY | O_CLOEXEC);
   return fw_read_fd(file, &length);
 }
 
@@ -27,10 +45,12 @@ GStrv
 fw_tracepoints_list(void)
 {
   g_autofree char *text = read_tracefs("available_events");
-  GStrv names = text ? g_strsplit(g_strstrip(text), "\n", -1) : NULL;
+  GStrv names;
 
-  if (names)
-    qsort(names, g_strv_length(names), sizeof *names, fw_compare_strings);
+  if (!text)
+    return NULL;
+  names = g_strsplit(g_strstrip(text), "\n", -1);
+  qsort(names, g_strv_length(names), sizeof *names, fw_compare_strings);
   return names;
 }
 

@@ -6,8 +6,8 @@
 /* `mem:ADDR[/N][:ACCESS]`. */
 FwEventSpec *fw_watch_parse_address(const char *text, GError **error);
 
-/* `NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until fw_watch_place().
- */
+/* `NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until it is given to
+ * fw_watch_place(). */
 FwEventSpec *fw_watch_parse_name(const char *text, GError **error);
 
 /* Gives @spec the debug registers for the object of @size bytes at @address, or for the length that
@@ -18,5 +18,6 @@ gboolean fw_watch_place(FwEventSpec *spec, guint64 address, guint64 size, GError
  * of two, and otherwise at most 8 bytes. */
 gboolean fw_watch_split(FwEventSpec *spec, gboolean has_mask, GError **error);
 
-/* Refuses FwEventSpec that together need more debug registers than there are. */
+/* Refuses @specs, an array of FwEventSpec, if together they need more debug registers than there
+ * are. */
 gboolean fw_watch_check_registers(const GPtrArray *specs, GError **error);

@@ -6,6 +6,7 @@
 
 #define MEMORY (PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT)
 
+/* @machine is one of the imitations of sysfs that make-sysfs.sh writes. */
 static FwEventSpec *
 parse(const char *machine, const char *text, GError **error)
 {
@@ -17,27 +18,40 @@ parse(const char *machine, const char *text, GError **error)
   return spec;
 }
 
-/* Each part as "type:config:config1:config2 precision", then what sets it apart. */
+/* "type:config:config1:config2 pPRECISION", and then words for what sets the part apart. */
+static void
+describe_part(GString *text, const FwEventSpec *spec, const FwEventPart *part)
+{
+  FwAttrOptions options = {.with_kernel = spec->kernel == FW_KERNEL_YES};
+  struct perf_event_attr attr = fw_attr_build(spec, part, &options);
+
+  /* Without either of these, PEBS would batch samples, and they would bypass the filter. */
+  g_assert_true(attr.use_clockid);
+  g_assert_true(attr.sample_type & PERF_SAMPLE_TIME);
+
+  g_string_append_printf(text, "%u:%llx:%llx:%llx p%u", attr.type, attr.config, attr.config1,
+                         attr.config2, (guint)attr.precise_ip);
+  if ((attr.sample_type & MEMORY) == MEMORY)
+    g_string_append(text, " memory");
+  if (!attr.exclude_kernel)
+    g_string_append(text, " kernel");
+  if (attr.exclude_user)
+    g_string_append(text, " only");
+  if (part->leader_config)
+    g_string_append_printf(text, " led by %llx", fw_attr_leader(&attr, part).config);
+  if (part->cpus)
+    g_string_append_printf(text, " on %s", part->cpus);
+}
+
 static char *
 describe(const FwEventSpec *spec)
 {
   GString *text = g_string_new(NULL);
 
   for (guint i = 0; i < spec->parts->len; i++) {
-    const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
-    struct perf_event_attr attr =
-        fw_attr_build(spec, part, &(FwAttrOptions){.with_kernel = spec->kernel == FW_KERNEL_YES});
-
-    /* Either of these would let PEBS batch samples past the filter. */
-    g_assert_true(attr.use_clockid && (attr.sample_type & PERF_SAMPLE_TIME));
-    g_string_append_printf(text, "%s%u:%llx:%llx:%llx p%u%s%s%s", i ? "; " : "", attr.type,
-                           attr.config, attr.config1, attr.config2, (guint)attr.precise_ip,
-                           (attr.sample_type & MEMORY) == MEMORY ? " memory" : "",
-                           attr.exclude_kernel ? "" : " kernel", attr.exclude_user ? " only" : "");
-    if (part->leader_config)
-      g_string_append_printf(text, " led by %llx", fw_attr_leader(&attr, part).config);
-    if (part->cpus)
-      g_string_append_printf(text, " on %s", part->cpus);
+    if (i > 0)
+      g_string_append(text, "; ");
+    describe_part(text, spec, &g_array_index(spec->parts, FwEventPart, i));
   }
   return g_string_free(text, FALSE);
 }
@@ -45,6 +59,7 @@ describe(const FwEventSpec *spec)
 static void
 test_attributes(void)
 {
+  /* The machine, the event, and its description. */
   static const char *const cases[][3] = {
       {"intel", "cycles", "0:0:0:0 p0"},
       {"intel", " Instructions:k ", "0:1:0:0 p0 kernel only"},
@@ -79,13 +94,15 @@ test_attributes(void)
     g_autofree char *actual = NULL;
 
     g_assert_no_error(error);
-    g_assert_cmpstr(actual = describe(spec), ==, cases[i][2]);
+    actual = describe(spec);
+    g_assert_cmpstr(actual, ==, cases[i][2]);
   }
 }
 
 static void
 test_memory(void)
 {
+  /* The machine, and a glob for "DESCRIPTION | FILTER" of each event of --mem. */
   static const char *const cases[][2] = {
       {"intel", "4:1cd:32:0 p3 memory | 4:82d0:0:0 p3 memory | "},
       {"hybrid", "10:5d0:32:0 p3 memory on 16-23; 4:1cd:32:0 p3 memory led by 8203 on 0-15 | "
@@ -103,10 +120,10 @@ test_memory(void)
 
     g_assert_true(fw_memory_add_events(events, fw_memory_choose(pmus, &reason), 50, pmus, NULL));
     for (guint e = 0; e < events->len; e++) {
-      g_autofree char *parts = describe(events->pdata[e]);
+      const FwEventSpec *spec = events->pdata[e];
+      g_autofree char *parts = describe(spec);
 
-      g_string_append_printf(text, "%s | %s", parts,
-                             ((FwEventSpec *)events->pdata[e])->filter ?: "");
+      g_string_append_printf(text, "%s | %s", parts, spec->filter ? spec->filter : "");
     }
     assert_matches(text->str, cases[i][1]);
   }
@@ -130,8 +147,8 @@ test_sample_fields(void)
 static void
 test_units(void)
 {
-  g_autoptr(FwEventSpec) energy = parse("intel", "power/energy-pkg/", NULL),
-                         clock = parse("intel", "task-clock", NULL);
+  g_autoptr(FwEventSpec) energy = parse("intel", "power/energy-pkg/", NULL);
+  g_autoptr(FwEventSpec) clock = parse("intel", "task-clock", NULL);
   g_autofree char *joules =
       fw_event_format_cost(&(FwEvent){.unit = energy->unit, .scale = energy->scale}, 53257594470);
   g_autofree char *seconds =
@@ -146,6 +163,7 @@ test_units(void)
 static void
 test_errors(void)
 {
+  /* The machine, the event, and a glob for the message. */
   static const char *const cases[][3] = {
       {"intel", "cylces", "*Did you mean “cycles”?"},
       {"intel", "cycles:x", "*not a modifier*"},
