@@ -1,10 +1,16 @@
 # shellcheck shell=bash
-# Completion for flamewatch-cli. The options come from its own help.
+# Completion for flamewatch-cli. The commands, their options and the views come from its own help.
+
+# The views of PROGRAM's COMMAND. The help of --view ends with them, as in "…: a, b or c".
+_flamewatch_cli_views() {
+  LC_ALL=C "$1" "$2" --help | sed -n 's/^ *--view VIEW *//p' | sed 's/.*: //; s/,//g; s/ or / /'
+}
 
 _flamewatch_cli() {
   local cur prev words cword split program=$1 choices i
   _init_completion -s -n : || return
 
+  # After "record --" comes another program's command line.
   for ((i = 2; i < cword; i++)); do
     if [[ ${words[i]} == -- && ${words[1]} == record ]]; then
       _command_offset $((i + 1))
@@ -12,13 +18,13 @@ _flamewatch_cli() {
     fi
   done
 
+  # The position of the word, the command, and the word before decide what is offered.
   case "$cword ${words[1]} $prev" in
   "1 "*) choices=$("$program" --help | awk '/^  / {print $1}') ;;
   *"record -e" | *"record --event") choices=$("$program" events 2>/dev/null | cut -d' ' -f1) ;;
   *" -p" | *" --pid") _pids && return ;;
   *" --cwd" | *" --sysroot") _filedir -d && return ;;
-  *"report --view") choices="summary functions lines threads levels objects cachelines hits writers samples" ;;
-  *"export --view") choices="flame heatmap timeline" ;;
+  *"report --view" | *"export --view") choices=$(_flamewatch_cli_views "$program" "${words[1]}") ;;
   *"report --format") choices="text csv json" ;;
   *"export --format") choices="folded pprof svg png" ;;
   *"diff --format") choices="text csv json svg png" ;;

@@ -1,3 +1,4 @@
 cases += [
   ['export', files('test-export.c'), []],
+  ['views', files('test-views.c'), [export]],
 ]

@@ -4,6 +4,9 @@
 
 #define EXPORT "flamewatch-cli export "
 #define PPROF "./pprof "
+
+/* A name with all that is special to a spreadsheet, CSV, XML, folded stacks or a terminal, and how
+ * it is shown. */
 #define HOSTILE "=a\"b';<i>&,\033[2J\n\037\302\233x"
 #define SHOWN "=a\"b';<i>&,\\x1b[2J\\x0a\\x1f\\u009bx"
 
@@ -94,10 +97,12 @@ test_hostile_names(void)
             "s -o - --format svg | xmllint --xpath 'string((//*[local-name() = \"title\"])[2])' -"),
       SHOWN "\n*");
   assert_matches(shell(EXPORT "s -o s.pprof && " PPROF "-raw s.pprof"), "*" SHOWN "*");
+  /* No output has a raw control character, other than line ends. */
   shell("for view in summary functions lines samples; do for format in text csv json; do "
         "flamewatch-cli report s --view $view --format $format; done; done >all; ! grep -P "
         "'[\\x00-\\x09\\x0b-\\x1f\\x{80}-\\x{9f}]' all");
 
+  /* The kernel may cut a thread's name in the middle of a character. */
   forge_comm(data, 1, 0, "half \342\202", FALSE);
   forge_sample(data, 1, 1, 1, 1);
   forge_save(data, "p.data");
@@ -107,12 +112,14 @@ test_hostile_names(void)
                  "half \ufffd*;[unknown] 1");
 }
 
-static void
-test_diff(void)
-{
+/* Makes diff print "FUNCTION SELF TOTAL" for each function, with the changes in milliseconds. */
 #define CHANGES                                                                                    \
   " --format json | jq -r 'map(\"\\(.symbol) \\(.self_change / 1e6) \\(.total_change / 1e6)\") | " \
   "join(\", \")'"
+
+static void
+test_diff(void)
+{
   script_session("a", (const char *[]){"10 ui|main|old", "10 ui|main|same", NULL});
   script_session("b", (const char *[]){"30 ui|main|new", "10 ui|main|same", NULL});
   g_assert_cmpstr(shell("flamewatch-cli diff a b" CHANGES), ==,

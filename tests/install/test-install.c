@@ -5,20 +5,32 @@
 #define CLI "'my prefix/bin/flamewatch-cli' "
 #define GERMAN "LOCPATH=$PWD LC_ALL=de_DE.UTF-8 "
 
+/* The first test to run builds and installs. The build folder is then removed, so that nothing can
+ * depend on it. */
 static void
-run_test(gconstpointer test)
+install_once(void)
 {
-  if (!g_file_test("my prefix", G_FILE_TEST_EXISTS))
-    shell("meson setup build " SOURCE_ROOT
-          " --prefix \"$PWD/my prefix\" --libexecdir lib/flamewatch -Dtests=false -Doptimization=0 "
-          "-Ddebug=false && meson install -C build && mv build/meson-logs/install-log.txt . && rm "
-          "-r build");
-  ((void (*)(void))test)();
+  if (g_file_test("my prefix", G_FILE_TEST_EXISTS))
+    return;
+  shell("meson setup build " SOURCE_ROOT " --prefix \"$PWD/my prefix\" --libexecdir lib/flamewatch "
+        "-Dtests=false -Doptimization=0 -Ddebug=false");
+  shell("meson install -C build");
+  shell("mv build/meson-logs/install-log.txt . && rm -r build");
+}
+
+static void
+run_test(gconstpointer data)
+{
+  GTestFunc test = (GTestFunc)data;
+
+  install_once();
+  test();
 }
 
 static void
 test_prefix(void)
 {
+  /* Nothing is installed outside the prefix. */
   g_assert_cmpstr(shell("grep -v -e '^#' -e \"^$PWD/my prefix\" install-log.txt || true"), ==, "");
   if (skip_unless_root())
     return;
@@ -58,7 +70,7 @@ test_mime_types(void)
 static void
 test_unit(void)
 {
-  /* From 0 to 100. A service that is root and nothing else has 96. */
+  /* The exposure goes from 0 to 100. A root service with no hardening has 96. */
   shell("systemd-analyze security --offline=true --threshold=45 'my "
         "prefix'/lib/systemd/system/flamewatch-helper.service");
 }
@@ -69,6 +81,7 @@ test_man_pages(void)
   g_assert_cmpstr(shell(SHARE "for page in man/man?/*; do man --warnings -l $page 2>&1 >/dev/null; "
                               "done; ls man/man? | grep -c flame"),
                   ==, "3");
+  /* The page has every command and option of the help. The loop prints any that it lacks. */
   g_assert_cmpstr(shell("MANWIDTH=999 man -l 'my prefix/share/man/man1/flamewatch-cli.1' >page && "
                         "for command in $(" CLI
                         "--help | awk '/^  / {print $1}'); do for word in $command $(" CLI
@@ -77,6 +90,7 @@ test_man_pages(void)
                   ==, "found");
 }
 
+/* What the shell offers for the last word of @line. */
 static const char *
 complete(const char *line)
 {
@@ -95,6 +109,9 @@ test_completion(void)
   g_assert_cmpstr(complete("record --wa"), ==, "--watch");
   g_assert_cmpstr(complete("record -e page-f"), ==, "page-faults");
   g_assert_cmpstr(complete("report s --view l"), ==, "lines levels");
+  g_assert_cmpstr(complete("report s --view s"), ==, "summary samples");
+  g_assert_cmpstr(complete("export s --view f"), ==, "flame");
+  g_assert_cmpstr(complete("export s --view t"), ==, "timeline");
 }
 
 /* Text follows the locale. Files and filters do not. */
