@@ -12,9 +12,9 @@ bpf_compile = [
 ]
 
 skeletons = []
-foreach name : ['sampler', 'allocator']
+foreach name : ['sampler', 'allocations']
   object = custom_target(
-    input: name + '.bpf.c', output: name + '.bpf.o', depfile: name + '.d', command: bpf_compile)
+    input: name / name + '.bpf.c', output: name + '.bpf.o', depfile: name + '.d', command: bpf_compile)
   skeletons += custom_target(
     input: object, output: name + '.skel.h', capture: true,
     command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'fw_' + name])

@@ -2,8 +2,8 @@
 
 #include "base/int-map.h"
 #include "capture/allocations/allocations.h"
-#include "capture/rings.h"
-#include "capture/trial.h"
+#include "capture/perf/rings.h"
+#include "capture/perf/trial.h"
 #include "system/cpus.h"
 
 #include <sys/ioctl.h>

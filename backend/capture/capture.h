@@ -4,7 +4,7 @@
  * one thread may wait and read while another starts, stops and accounts. */
 #pragma once
 
-#include "capture/source.h"
+#include "capture/perf/source.h"
 #include "model/allocator.h"
 
 typedef struct FwCapture FwCapture;

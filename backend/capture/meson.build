@@ -2,11 +2,11 @@ capture_uses = [events, filter, libbpf]
 capture_sources = files(
   'allocations/allocations.c',
   'capture.c',
-  'ring.c',
-  'rings.c',
+  'perf/ring.c',
+  'perf/rings.c',
   'sampler/sampler.c',
-  'source.c',
-  'trial.c',
+  'perf/source.c',
+  'perf/trial.c',
 )
 capture = declare_dependency(
   link_with: static_library('capture', capture_sources, skeletons, dependencies: capture_uses),

@@ -1,7 +1,7 @@
 /* Names the data at a sample's address, as it was at the sample's time. One thread at a time. */
 #pragma once
 
-#include "bpf/allocator.h"
+#include "bpf/allocations/allocations.h"
 #include "records/stacks.h"
 
 typedef struct FwDataNames FwDataNames;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "bpf/sampler.h"
+#include "bpf/sampler/sampler.h"
 #include "records/stacks.h"
 
 typedef struct FwHits FwHits;

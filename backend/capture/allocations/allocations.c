@@ -1,6 +1,6 @@
 #include "capture/allocations/allocations.h"
 
-#include "bpf/allocator.skel.h"
+#include "bpf/allocations.skel.h"
 #include "capture/sampler/sampler.h"
 #include "events/attr.h"
 #include "events/pmu.h"
@@ -11,21 +11,21 @@
 #define ON_RETURN 1
 
 struct FwAllocations {
-  struct fw_allocator *bpf;
+  struct fw_allocations *bpf;
   GArray *probes; /* descriptors */
 };
 
 static gboolean
 load(FwAllocations *allocations, guint64 least_bytes, const FwRings *rings, const GArray *cpus)
 {
-  struct fw_allocator *bpf = allocations->bpf = fw_allocator__open();
+  struct fw_allocations *bpf = allocations->bpf = fw_allocator__open();
 
   if (!bpf)
     return FALSE;
   bpf->rodata->least_bytes = least_bytes;
   bpf->rodata->pid_namespace = fw_own_pid_namespace();
   bpf_map__set_max_entries(bpf->maps.drafts, FW_ALLOCATION_DRAFTS * libbpf_num_possible_cpus());
-  if (fw_allocator__load(bpf) != 0)
+  if (fw_allocations__load(bpf) != 0)
     return FALSE;
   for (guint i = 0; i < cpus->len; i++)
     if (bpf_map__update_elem(bpf->maps.rings, &g_array_index(cpus, guint, i), sizeof(guint),
@@ -101,7 +101,7 @@ void
 fw_allocations_free(FwAllocations *allocations)
 {
   g_array_unref(allocations->probes);
-  fw_allocator__destroy(allocations->bpf);
+  fw_allocations__destroy(allocations->bpf);
   g_free(allocations);
 }
 

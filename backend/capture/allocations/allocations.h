@@ -1,7 +1,7 @@
 /* Probes on one process's allocator. Private to this folder. */
 #pragma once
 
-#include "capture/rings.h"
+#include "capture/perf/rings.h"
 #include "model/allocator.h"
 
 typedef struct FwAllocations FwAllocations;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/base.h"
-#include "bpf/sampler.h"
+#include "bpf/sampler/sampler.h"
 
 typedef struct FwSampler FwSampler;
 

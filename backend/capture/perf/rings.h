@@ -3,9 +3,9 @@
  * Private to this folder. One thread at a time. */
 #pragma once
 
-#include "bpf/allocator.h"
-#include "bpf/sampler.h"
-#include "capture/ring.h"
+#include "bpf/allocations/allocations.h"
+#include "bpf/sampler/sampler.h"
+#include "capture/perf/ring.h"
 
 typedef struct FwRings FwRings;
 

@@ -1,4 +1,4 @@
-#include "capture/rings.h"
+#include "capture/perf/rings.h"
 
 #include "base/time-queue.h"
 

@@ -1,4 +1,4 @@
-#include "capture/ring.h"
+#include "capture/perf/ring.h"
 
 #include "events/attr.h"
 

@@ -1,4 +1,4 @@
-#include "capture/trial.h"
+#include "capture/perf/trial.h"
 
 static gboolean
 opens(struct perf_event_attr attr, const FwEventPart *part, int pid, int cpu)

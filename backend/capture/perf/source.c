@@ -1,6 +1,6 @@
-#include "capture/source.h"
+#include "capture/perf/source.h"
 
-#include "capture/trial.h"
+#include "capture/perf/trial.h"
 #include "events/tracepoints.h"
 #include "system/cpus.h"
 

@@ -3,7 +3,7 @@
 #include "bpf/kernel.bpf.h"
 #include FW_ARCH_HEADER
 
-#include "bpf/allocator.h"
+#include "bpf/allocations/allocations.h"
 #include "bpf/stack.bpf.h"
 #include "bpf/task.bpf.h"
 

@@ -4,10 +4,10 @@
 
 #include FW_ARCH_HEADER
 #include "bpf/run.bpf.h"
-#include "bpf/sampler.h"
+#include "bpf/sampler/sampler.h"
 #include "bpf/stack.bpf.h"
 #include "bpf/task.bpf.h"
-#include "bpf/watch.bpf.h"
+#include "bpf/watch/watch.bpf.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
