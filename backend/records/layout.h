@@ -27,8 +27,16 @@ typedef struct {
 static inline FwCursor
 fw_record_body(FwRecord record)
 {
-  return (FwCursor){record + sizeof(struct perf_event_header),
-                    record + fw_record_header(record).size};
+  return (FwCursor){
+      .at = record + sizeof(struct perf_event_header),
+      .end = record + fw_record_header(record).size,
+  };
+}
+
+static inline gsize
+fw_cursor_left(const FwCursor *cursor)
+{
+  return cursor->end - cursor->at;
 }
 
 /* Steps over @count items, and returns the first; NULL if they are not all there. */
@@ -37,7 +45,7 @@ fw_cursor_take(FwCursor *cursor, guint64 count, gsize item_bytes)
 {
   const guint8 *start = cursor->at;
 
-  if (G_UNLIKELY(count > (gsize)(cursor->end - start) / item_bytes)) {
+  if (G_UNLIKELY(count > fw_cursor_left(cursor) / item_bytes)) {
     cursor->overrun = TRUE;
     cursor->at = cursor->end;
     return NULL;
@@ -46,6 +54,7 @@ fw_cursor_take(FwCursor *cursor, guint64 count, gsize item_bytes)
   return start;
 }
 
+/* A little-endian number of up to 8 @bytes. */
 static inline guint64
 fw_cursor_number(FwCursor *cursor, gsize bytes)
 {
@@ -66,13 +75,14 @@ static inline char *
 fw_cursor_text(const FwCursor *cursor)
 {
   return g_strndup((const char *)cursor->at,
-                   strnlen((const char *)cursor->at, cursor->end - cursor->at));
+                   strnlen((const char *)cursor->at, fw_cursor_left(cursor)));
 }
 
+/* A parsed sample. Its cursors point into the record, and are empty for what it lacks. */
 typedef struct {
   FwValues values;
   gboolean in_kernel, in_guest;
-  gboolean ip_is_after; /* the instruction that caused the sample */
+  gboolean ip_is_after; /* its ip is after the instruction that caused it */
   FwCursor counters;    /* PERF_SAMPLE_READ */
   FwCursor callchain;
   guint64 regs_abi;
@@ -88,6 +98,19 @@ gboolean fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord rec
 /* One of the user registers, by perf's number; 0 and FALSE if the sample lacks it. */
 gboolean fw_layout_register(const struct perf_event_attr *attr, const FwRawSample *sample,
                             guint number, guint64 *value);
+
+/* The user registers with the numbers below @n_registers. Those that the sample lacks are 0. */
+void fw_layout_registers(const struct perf_event_attr *attr, const FwRawSample *sample,
+                         guint64 *registers, guint n_registers);
+
+/* What a sample read from one counter. */
+typedef struct {
+  guint64 value, id;
+} FwReading;
+
+/* For a sample with PERF_SAMPLE_READ and PERF_FORMAT_ID. Take readings until nothing is left. */
+FwCursor fw_layout_readings(const struct perf_event_attr *attr, const FwRawSample *sample);
+FwReading fw_layout_next_reading(const struct perf_event_attr *attr, FwCursor *readings);
 
 /* These are 0 when the record does not say. */
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);
