@@ -13,6 +13,7 @@ records_sources = files(
   'space.c',
   'stacks.c',
   'tasks.c',
+  'tracking.c',
 )
 records = declare_dependency(
   link_with: static_library('records', records_sources, dependencies: records_uses),
