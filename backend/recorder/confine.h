@@ -1,9 +1,9 @@
 /* Leaves a recorder only the system calls for files, memory, threads and the descriptors that it
- * has. So a binary that takes it over can start no program, reach no socket and no other process,
- * and give no event more than it has. */
+ * has. If a hostile binary takes the recorder over, it still cannot start a program, open a socket,
+ * reach another process, or change what an event records. */
 #pragma once
 
 #include "base/base.h"
 
-/* For good, and for every later thread. */
+/* It cannot be undone, and holds for every thread that is started later. */
 gboolean fw_confine(GError **error);

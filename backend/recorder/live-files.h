@@ -8,10 +8,10 @@
 typedef struct {
   FwFileSource file_source;
   GSocket *broker;
-  int program_fd; /* or -1 */
+  int program_fd; /* the launched command's file, or -1 */
 } FwLiveFiles;
 
-/* It borrows both. */
+/* It borrows @broker and @program_fd. */
 void fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd);
 
 /* The text of kallsyms, or of @pid's maps. NULL if the broker does not give it. */
