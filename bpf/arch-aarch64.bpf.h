@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The registers that a perf event program is given on 64-bit Arm. */
+/* The registers that a program is given on 64-bit Arm. Each architecture defines the same names. */
 #pragma once
 
 struct sampled_regs {
@@ -7,12 +7,15 @@ struct sampled_regs {
 	__u64 sp, ip, pstate;
 };
 
+/* The low bits of the state are the mode, which is 0 for exception level 0. */
 #define IN_USER_MODE(regs) (((regs).pstate & 0xf) == 0)
 #define THREAD_POINTER(task) BPF_CORE_READ(task, thread.uw.tp_value)
 
 #define ARGUMENT(regs, number) ((regs).general[number])
 #define RETURN_VALUE(regs) ((regs).general[0])
+/* A call leaves its return address in a register, and nothing on the stack. */
 #define RETURN_ADDRESS_BYTES 0
 
+/* How many registers perf samples, and which word of struct sampled_regs each of them is. */
 #define PERF_REGISTERS 33
 #define PERF_REGISTER_WORD(index) (index)

@@ -3,9 +3,9 @@
  * The compiled filter and its evaluator, for the kernel and for user space.
  *
  * A filter is a chain of tests. Each names the next test for its three outcomes, and always a
- * lower-numbered one, so evaluation ends. Negation only swaps those names. An unknown outcome takes
- * the way that favours keeping the sample, so FW_DROP is reached exactly when three-valued logic
- * says "false".
+ * lower-numbered one, so evaluation ends. Negation only swaps those names. An unknown outcome leads
+ * to the test that favours keeping the sample, so FW_DROP is reached exactly when three-valued
+ * logic says "false".
  */
 #pragma once
 
@@ -44,16 +44,23 @@ FW_INLINE int fw_range_has(const struct fw_range *range, unsigned long long valu
 FW_INLINE int fw_range_is_close(const struct fw_range *range, unsigned long long time,
 				unsigned long long slack)
 {
+	/* These differences wrap round to a huge number for an end that has passed. */
+	unsigned long long until_start = range->low - time - 1;
+	unsigned long long until_end = range->low + range->span - time;
+
 	if (!slack)
 		return 0;
-	return range->mask != ~0ULL || range->low - time - 1 < slack ||
-	       range->low + range->span - time < slack;
+	/* A test of some bits may change its answer at any moment. */
+	if (range->mask != ~0ULL)
+		return 1;
+	return until_start < slack || until_end < slack;
 }
 
 /* Runs one test of a numeric field, and returns where to go next. */
 FW_INLINE unsigned int fw_test_run(const struct fw_test *test, const FwValues *values)
 {
 	unsigned long long field = test->field;
+	/* A field without a slot of its own is a part of the data source. */
 	unsigned long long slot = field < FW_N_SLOTS ? field : FW_FIELD_DATA_SRC;
 	unsigned long long value;
 

@@ -18,7 +18,19 @@ typedef unsigned long long __u64;
 
 enum { BPF_MAP_TYPE_HASH = 1, BPF_MAP_TYPE_ARRAY = 2, BPF_MAP_TYPE_PERF_EVENT_ARRAY = 4 };
 enum { BPF_F_NO_PREALLOC = 1, BPF_F_MMAPABLE = 1 << 10 };
+enum { BPF_ANY = 0 };
 
+/* Each is exactly one access to memory, which the compiler may neither drop nor repeat. */
+#define READ_ONCE(place) (*(const volatile typeof(place) *)&(place))
+#define WRITE_ONCE(place, value) (*(volatile typeof(place) *)&(place) = (value))
+
+/*
+ * Makes the compiler forget what it knows about @variable. Without this, it may check the bounds of
+ * one register and use a copy in another, which older verifiers take to be unbounded.
+ */
+#define FORGET_VALUE(variable) asm volatile("" : "+r"(variable))
+
+/* The bits of perf_sample_data.sample_flags, which are those of PERF_SAMPLE_*. */
 enum {
 	SAMPLE_TIME = 1 << 2,
 	SAMPLE_ADDR = 1 << 3,
@@ -53,6 +65,7 @@ struct perf_event {
 };
 
 struct bpf_perf_event_data_kern {
+	void *regs;
 	struct perf_sample_data *data;
 	struct perf_event *event;
 };
@@ -75,6 +88,7 @@ struct pid {
 	struct upid numbers[1];
 };
 
+/* These two stand for kuid_t, kgid_t and kernel_cap_t, of which only the place is needed. */
 struct any_id {
 	__u32 val;
 };
@@ -98,9 +112,9 @@ struct mm_struct {
 };
 
 struct thread_struct {
-	unsigned long fsbase;
+	unsigned long fsbase; /* x86-64 */
 	struct {
-		unsigned long tp_value;
+		unsigned long tp_value; /* aarch64 */
 	} uw;
 };
 

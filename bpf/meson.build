@@ -1,9 +1,12 @@
+# Each is a folder with NAME.bpf.c, from which bpf/NAME.skel.h and its `struct fw_NAME` are made.
+bpf_programs = ['allocations', 'sampler']
+
 clang = find_program('clang')
 bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'])
 libbpf = dependency('libbpf', version: '>= 1.1')
 
 bpf_compile = [
-  clang, '-target', 'bpf', '-mcpu=v3', '-O2', '-g', '-Wall', '-Wextra', '-Wno-missing-field-initializers', '-Werror',
+  clang, '-target', 'bpf', '-mcpu=v3', '-O2', '-g', '-Wall', '-Wextra', '-Werror',
   '-DFW_ARCH_HEADER="bpf/arch-@0@.bpf.h"'.format(host_machine.cpu_family()),
   '-I' + meson.project_source_root(), '-I' + meson.project_source_root() / 'backend',
   '-idirafter', libbpf.get_variable('includedir'),
@@ -12,9 +15,10 @@ bpf_compile = [
 ]
 
 skeletons = []
-foreach name : ['sampler', 'allocations']
+foreach name : bpf_programs
   object = custom_target(
-    input: name / name + '.bpf.c', output: name + '.bpf.o', depfile: name + '.d', command: bpf_compile)
+    input: name / name + '.bpf.c', output: name + '.bpf.o', depfile: name + '.d',
+    command: bpf_compile)
   skeletons += custom_target(
     input: object, output: name + '.skel.h', capture: true,
     command: [bpftool, 'gen', 'skeleton', '@INPUT@', 'name', 'fw_' + name])

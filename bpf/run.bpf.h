@@ -9,15 +9,18 @@ struct fw_kernel_program program;
 /* Global, so that the verifier checks it once, and not once for each turn of the loop. */
 __noinline int fw_step(unsigned int at, const FwValues *values)
 {
+	/* Neither the NULL nor the remainder ever matters, but the verifier needs both. */
 	if (!values)
 		return FW_KEEP;
 	return fw_test_run(&program.tests[(at - FW_FIRST_TEST) % FW_KERNEL_MAX_TESTS], values);
 }
 
+/* Whether the filter is true or unknown for @values. */
 static __always_inline int fw_may_keep(const FwValues *values)
 {
 	unsigned int at = program.entry;
 
+	/* Every test leads to a lower one, but the verifier needs a bound that it can count. */
 	for (int turn = 0; turn < FW_KERNEL_MAX_TESTS && at >= FW_FIRST_TEST; turn++)
 		at = fw_step(at, values);
 	return at != FW_DROP;

@@ -1,17 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Copies the part of the current thread's user stack that is in use, for one of the rings. */
+/*
+ * Copies the part of the current thread's user stack that is in use.
+ *
+ * The kernel does not record where a thread's stack ends, so stack_in_use() works that out. The
+ * copy is made page by page, because one read fails as a whole if any of its pages is missing.
+ */
 #pragma once
 
 #define PAGE_BYTES 4096
+/*
+ * What a buffer needs beyond the longest copy. It is never written, but the verifier adds the
+ * largest offset to the largest read.
+ */
+#define STACK_SLACK PAGE_BYTES
 #define MAX_RETURN_PROBES 4
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
-	__type(key, __u32);
-	__type(value, __u32);
-} rings SEC(".maps");
-
-/* Of a thread that is in the kernel; 0 for a kernel thread. */
+/* The user stack pointer of a thread that is in the kernel, or 0 for a kernel thread. */
 static __always_inline __u64 user_stack_pointer(void)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
@@ -24,59 +28,80 @@ static __always_inline __u64 user_stack_pointer(void)
 }
 
 /*
- * The bytes from @sp to the end of its stack, or 0 if that is not within @most. The first thread's
- * stack ends at the program's arguments, and a C library keeps another thread's own data above it.
+ * The bytes from @sp to the end of its stack, or 0 if no end is found within @limit. The first
+ * thread's stack ends at the program's arguments. Any other thread's stack ends at its thread
+ * pointer, because C libraries keep a thread's own data just above its stack.
  */
-static __always_inline __u64 stack_in_use(__u64 sp, __u64 most)
+static __always_inline __u64 stack_in_use(__u64 sp, __u64 limit)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
 	__u64 bytes = BPF_CORE_READ(task, mm, start_stack) - sp;
 
-	if (bytes > most)
+	/* An end below @sp wraps round to a huge length. */
+	if (bytes > limit)
 		bytes = THREAD_POINTER(task) - sp;
-	return bytes > most ? 0 : bytes;
+	if (bytes > limit)
+		return 0;
+	return bytes;
 }
 
-/* A probe on a function's return has put its own address in the place of the caller's. */
-static __always_inline void restore_callers(unsigned char *copy, __u64 sp, __u64 room)
+/*
+ * A probe on a function's return replaces the return address on the stack with its own, where
+ * unwinding would stop. This puts the real addresses back into the copy.
+ */
+static __always_inline void restore_return_addresses(unsigned char *copy, __u64 sp, __u64 capacity)
 {
 	struct task_struct *task = (void *)bpf_get_current_task();
-	struct return_instance *probe;
+	struct return_instance *probe = 0;
+	struct uprobe_task *uprobes;
 
 	if (!RETURN_ADDRESS_BYTES || !bpf_core_field_exists(task->utask))
 		return;
-	probe = (void *)BPF_CORE_READ(task, utask);
-	probe = probe ? BPF_CORE_READ((struct uprobe_task *)probe, return_instances) : 0;
-	for (int i = 0; probe && i < MAX_RETURN_PROBES; i++, probe = BPF_CORE_READ(probe, next)) {
+	uprobes = BPF_CORE_READ(task, utask);
+	if (uprobes)
+		probe = BPF_CORE_READ(uprobes, return_instances);
+	for (int i = 0; probe && i < MAX_RETURN_PROBES; i++) {
 		__u64 offset = BPF_CORE_READ(probe, stack) - sp;
 
-		asm volatile("" : "+r"(offset));
-		if (offset < room)
-			bpf_core_read(copy + offset, 8, &probe->orig_ret_vaddr);
+		FORGET_VALUE(offset);
+		if (offset < capacity)
+			bpf_core_read(copy + offset, sizeof(__u64), &probe->orig_ret_vaddr);
+		probe = BPF_CORE_READ(probe, next);
 	}
 }
 
-/* @bytes starts as 0. @copy has @room, which is at least @most, and a page more. */
-static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *bytes, __u64 sp,
-				       __u64 most, __u64 room)
+/*
+ * Copies up to @limit bytes from @sp, and counts them in @copied, which must start as 0. @capacity
+ * is a constant that is at least @limit. The buffer @copy has that many bytes, and STACK_SLACK
+ * more.
+ */
+static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *copied, __u64 sp,
+				       __u64 limit, __u64 capacity)
 {
-	__u64 known = stack_in_use(sp, most), total = known ?: most;
+	__u64 in_use = stack_in_use(sp, limit);
+	__u64 wanted = in_use ? in_use : limit;
 
-	for (__u64 page = 0; sp && page <= room / PAGE_BYTES; page++) {
-		/* Read back from memory, so that the verifier sees every turn as the same. */
-		__u64 done = *bytes;
+	for (__u64 page = 0; sp && page <= capacity / PAGE_BYTES; page++) {
+		/* This is read back from memory, so that the verifier sees every turn as the same.
+		 */
+		__u64 done = *copied;
 		__u64 size = PAGE_BYTES - (sp + done) % PAGE_BYTES;
+		long error;
 
-		if (size > total - done)
-			size = total - done;
+		if (size > wanted - done)
+			size = wanted - done;
+		/* Only a size of 0 can occur. The other two checks give the verifier its bounds. */
 		asm volatile("" : "+r"(size), "+r"(done));
-		if (size == 0 || size > PAGE_BYTES || done > room)
+		if (size == 0 || size > PAGE_BYTES || done > capacity)
 			break;
-		/* A page that was never touched reads as zeros. It ends only a stack of unknown
-		 * size. */
-		if (bpf_probe_read_user(copy + done, size, (void *)(sp + done)) != 0 && !known)
+		/*
+		 * A failed read gives zeros. Within a stack of known size, that is a page which was
+		 * never touched. Otherwise it is taken for the stack's end.
+		 */
+		error = bpf_probe_read_user(copy + done, size, (void *)(sp + done));
+		if (error && !in_use)
 			break;
-		*bytes = done + size;
+		*copied = done + size;
 	}
-	restore_callers(copy, sp, room);
+	restore_return_addresses(copy, sp, capacity);
 }

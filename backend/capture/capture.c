@@ -1,104 +1,155 @@
+/* Ties the events, the rings and the probes of a recording together.
+ *
+ * Every sample that the kernel took is accounted for as filtered, kept or lost. With BPF, the
+ * sampler counts what passed its filter, this file counts what arrived, and the difference was
+ * lost. Without BPF, perf's own reports of losses are added up. Tracking records and the records of
+ * other probes belong to no event, so their losses become notes for the user. */
 #include "capture/capture.h"
 
 #include "base/int-map.h"
 #include "capture/allocations/allocations.h"
-#include "capture/perf/rings.h"
+#include "capture/perf/duplicates.h"
 #include "capture/perf/trial.h"
+#include "capture/probe/loader.h"
+#include "capture/sampler/sampler.h"
+#include "capture/watch/watch.h"
 #include "system/cpus.h"
 
 #include <sys/ioctl.h>
+
+/* Every probe, in the order in which they are loaded and called. */
+static const FwProbeOps *const all_probes[] = {
+    &fw_sampler_ops,
+    &fw_watch_ops,
+    &fw_allocations_ops,
+};
 
 /* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a
  * context switch may then hand that copy to the parent. Enabling again reaches it. */
 #define ENABLE_ROUNDS 4
 
+/* The size of each CPU's ring for samples. It is larger if samples hold their stacks themselves. */
 #define MIB (1024 * 1024UL)
+#define USUAL_RING_BYTES (8 * MIB)
+#define LARGE_RING_BYTES (32 * MIB)
 #define ALL_RINGS_BYTES (512 * MIB)
 
 struct FwCapture {
   FwCaptureOptions options;
-  GArray *cpus; /* online */
+  GArray *cpus; /* all that are online */
   GPtrArray *sources;
+  FwIntMap ids; /* a counter's id to 1 + its source's index */
   FwRings *rings;
-  FwAllocations *allocations; /* or NULL */
+  GPtrArray *probes; /* the wanted ones, by their numbers */
   struct perf_event_attr tracking;
   GArray *trackers; /* descriptors */
   guint marked_trackers[FW_N_MARKS];
-  FwIntMap ids; /* a counter's id to 1 + its source's index */
 
-  FwCaptureFunc func;
-  gpointer data;
+  /* Used by the reading thread. */
+  const FwRecordOutput *output;
   guint64 lost_tracking;
-  GHashTable
-      *first_ids; /* a tid to an FwIntMap of an event and a CPU to the counter that is read */
-  gboolean had_doubles;
+  FwDuplicates *duplicates; /* NULL unless they are expected */
+  gboolean had_duplicates;
 };
 
-/* The start of a sample, and of the records for a loss and for a thread's end. */
-typedef struct {
-  struct perf_event_header header;
-  union {
-    struct {
-      guint64 id, ip;
-      guint32 pid, tid;
-      guint64 time, next[2];
-    } sample;
-    struct {
-      guint64 id, count;
-    } lost;
-    struct {
-      guint32 pid, parent_pid, tid;
-    } exit;
-  };
-} Record;
-
 static gboolean
-make_rings(FwCapture *capture, GError **error)
+make_sources(FwCapture *capture, GPtrArray *specs, const GArray *cpus, GError **error)
 {
-  gsize size = 8 * MIB;
-
-  for (guint i = 0; i < capture->sources->len; i++)
-    if (((FwSource *)capture->sources->pdata[i])->attrs[0].sample_stack_user > 8)
-      size = 32 * MIB;
-  while (size > MIB && size * capture->cpus->len > ALL_RINGS_BYTES)
-    size /= 2;
-  capture->rings = fw_rings_new(capture->cpus, size, capture->sources->len,
-                                capture->options.is_privileged, error);
-  for (guint i = 0; capture->rings && i < capture->sources->len; i++) {
-    FwSource *source = capture->sources->pdata[i];
-
-    for (guint c = 0; source->sampler && c < capture->cpus->len; c++)
-      if (!fw_sampler_set_ring(source->sampler, g_array_index(capture->cpus, guint, c),
-                               fw_rings_fd(capture->rings, c, TRUE)))
-        return fw_fail_to_open(source->spec, TRUE, error);
-  }
-  return capture->rings != NULL;
-}
-
-static gboolean
-set_up(FwCapture *capture, GPtrArray *specs, GError **error)
-{
-  const FwCaptureOptions *options = &capture->options;
-  g_autoptr(GArray) chosen = fw_cpus_online(options->cpus, error);
-  struct perf_event_attr *tracking = &capture->tracking;
-
-  if (!chosen || !(capture->cpus = fw_cpus_online(NULL, error)))
-    return FALSE;
   for (guint i = 0; i < specs->len; i++) {
-    FwSource *source = fw_source_new(i, specs->pdata[i], options, chosen, error);
+    FwSource *source = fw_source_new(i, specs->pdata[i], &capture->options, cpus, error);
 
     if (!source)
       return FALSE;
     g_ptr_array_add(capture->sources, source);
   }
-  *tracking = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-  tracking->mmap = tracking->mmap2 = tracking->comm = tracking->comm_exec = tracking->task = 1;
+  return TRUE;
+}
+
+static struct perf_event_attr
+make_tracking_attr(GPtrArray *specs, const FwCaptureOptions *options)
+{
+  struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+
+  attr.mmap = 1;
+  attr.mmap2 = 1;
+  attr.comm = 1;
+  attr.comm_exec = 1;
+  attr.task = 1;
+  attr.cgroup = fw_trial_cgroups();
+  attr.inherit = options->per_task;
+  attr.enable_on_exec = options->on_exec;
   for (guint i = 0; i < specs->len; i++)
-    tracking->mmap_data |= FW_HAS(fw_event_fields(specs->pdata[i]), FW_FIELD_ADDR);
-  tracking->cgroup = fw_trial_cgroups();
-  tracking->inherit = options->per_task;
-  tracking->enable_on_exec = options->on_exec;
-  return make_rings(capture, error);
+    if (FW_HAS(fw_event_fields(specs->pdata[i]), FW_FIELD_ADDR))
+      attr.mmap_data = 1;
+  return attr;
+}
+
+static gsize
+choose_ring_bytes(const FwCapture *capture)
+{
+  gsize size = USUAL_RING_BYTES;
+
+  for (guint i = 0; i < capture->sources->len; i++) {
+    const FwSource *source = capture->sources->pdata[i];
+
+    if (source->attrs[0].sample_stack_user > FW_STACK_PLACEHOLDER_BYTES)
+      size = LARGE_RING_BYTES;
+  }
+  while (size > MIB && size * capture->cpus->len > ALL_RINGS_BYTES)
+    size /= 2;
+  return size;
+}
+
+static gboolean
+load_probes(FwCapture *capture, GError **error)
+{
+  fw_bpf_redirect_log();
+  for (guint i = 0; i < G_N_ELEMENTS(all_probes); i++) {
+    const FwProbeOps *ops = all_probes[i];
+    FwProbeSetup setup = {
+        .options = &capture->options,
+        .sources = capture->sources,
+        .rings = capture->rings,
+        .probes = capture->probes,
+        .number = capture->probes->len,
+    };
+    FwProbe *probe;
+
+    if (!ops->is_wanted(&setup))
+      continue;
+    probe = ops->load(&setup, error);
+    if (!probe)
+      return FALSE;
+    probe->ops = ops;
+    g_ptr_array_add(capture->probes, probe);
+  }
+  return TRUE;
+}
+
+static gboolean
+set_up(FwCapture *capture, GPtrArray *specs, GError **error)
+{
+  g_autoptr(GArray) chosen_cpus = fw_cpus_online(capture->options.cpus, error);
+
+  if (!chosen_cpus)
+    return FALSE;
+  capture->cpus = fw_cpus_online(NULL, error);
+  if (!capture->cpus || !make_sources(capture, specs, chosen_cpus, error))
+    return FALSE;
+  capture->tracking = make_tracking_attr(specs, &capture->options);
+  capture->rings = fw_rings_new(capture->cpus, choose_ring_bytes(capture), capture->sources->len,
+                                capture->options.is_privileged, error);
+  if (!capture->rings)
+    return FALSE;
+  return load_probes(capture, error);
+}
+
+static void
+free_probe(gpointer data)
+{
+  FwProbe *probe = data;
+
+  probe->ops->free(probe);
 }
 
 FwCapture *
@@ -108,22 +159,25 @@ fw_capture_new(GPtrArray *specs, const FwCaptureOptions *options, GError **error
 
   capture->options = *options;
   capture->sources = g_ptr_array_new_with_free_func((GDestroyNotify)fw_source_free);
+  capture->probes = g_ptr_array_new_with_free_func(free_probe);
   capture->trackers = g_array_new(FALSE, FALSE, sizeof(int));
   g_array_set_clear_func(capture->trackers, (GDestroyNotify)fw_close);
-  if (!set_up(capture, specs, error))
-    g_clear_pointer(&capture, fw_capture_free);
+  if (!set_up(capture, specs, error)) {
+    fw_capture_free(capture);
+    return NULL;
+  }
   return capture;
 }
 
 void
 fw_capture_free(FwCapture *capture)
 {
-  g_clear_pointer(&capture->allocations, fw_allocations_free);
+  g_ptr_array_unref(capture->probes);
   g_ptr_array_unref(capture->sources);
   g_array_unref(capture->trackers);
   g_clear_pointer(&capture->rings, fw_rings_free);
   g_clear_pointer(&capture->cpus, g_array_unref);
-  g_clear_pointer(&capture->first_ids, g_hash_table_unref);
+  g_clear_pointer(&capture->duplicates, fw_duplicates_free);
   fw_int_map_clear(&capture->ids);
   g_free(capture);
 }
@@ -140,43 +194,48 @@ fw_capture_tracking_attr(const FwCapture *capture)
   return &capture->tracking;
 }
 
-/* After a failure with errno. */
+/* Reports errno, unless it only says that the thread has ended. */
 static gboolean
-has_ended_or_fail(const FwCapture *capture, const FwSource *source, GError **error)
+fail_unless_ended(const FwCapture *capture, const FwSource *source, GError **error)
 {
-  return errno == ESRCH || fw_fail_to_open(source->spec, capture->options.is_privileged, error);
+  if (errno == ESRCH)
+    return TRUE;
+  return fw_fail_to_open(source->spec, capture->options.is_privileged, error);
 }
 
 gboolean
 fw_capture_track(FwCapture *capture, int tid, GError **error)
 {
-  for (guint c = 0; c < capture->cpus->len; c++) {
-    fw_autofd int fd =
-        fw_perf_open(&capture->tracking, tid, (int)g_array_index(capture->cpus, guint, c), -1, 0);
+  for (guint i = 0; i < capture->cpus->len; i++) {
+    int cpu = (int)g_array_index(capture->cpus, guint, i);
+    int ring_fd = fw_rings_fd(capture->rings, i, FW_RING_FOR_TRACKING);
+    int fd = fw_perf_open(&capture->tracking, tid, cpu, FW_NO_GROUP, 0);
 
-    if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, fw_rings_fd(capture->rings, c, FALSE)) != 0)
-      return has_ended_or_fail(capture, capture->sources->pdata[0], error);
-    g_array_append_vals(capture->trackers, &(int){fw_steal_fd(&fd)}, 1);
+    if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0) {
+      fw_close(&fd);
+      return fail_unless_ended(capture, capture->sources->pdata[0], error);
+    }
+    g_array_append_val(capture->trackers, fd);
   }
   return TRUE;
 }
 
+/* Sets errno. */
 static gboolean
-open_source(FwCapture *capture, guint index, int pid, unsigned long flags)
+open_source(FwCapture *capture, FwSource *source, int pid, unsigned long flags)
 {
-  FwSource *source = capture->sources->pdata[index];
-
   for (guint part = 0; part < source->cpus->len; part++) {
-    for (guint c = 0; c < capture->cpus->len; c++) {
-      guint cpu = g_array_index(capture->cpus, guint, c);
+    for (guint i = 0; i < capture->cpus->len; i++) {
+      guint cpu = g_array_index(capture->cpus, guint, i);
+      int ring_fd = fw_rings_fd(capture->rings, i, FW_RING_FOR_SAMPLES);
+      const FwCounter *counter;
 
       if (!fw_cpus_contain(source->cpus->pdata[part], cpu))
         continue;
-      if (!fw_source_open(source, part, pid, cpu, flags, fw_rings_fd(capture->rings, c, TRUE)))
+      counter = fw_source_open(source, part, pid, cpu, flags, ring_fd);
+      if (!counter)
         return FALSE;
-      fw_int_map_intern(&capture->ids,
-                        g_array_index(source->counters, FwCounter, source->counters->len - 1).id,
-                        index + 1);
+      fw_int_map_intern(&capture->ids, counter->id, source->index + 1);
     }
   }
   return TRUE;
@@ -186,14 +245,18 @@ static gboolean
 open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watched, GError **error)
 {
   for (guint i = 0; i < capture->sources->len; i++) {
-    const FwSource *source = capture->sources->pdata[i];
-    gboolean opened =
-        source->spec->machine_wide
-            ? source->counters->len > 0 || open_source(capture, i, -1, 0)
-            : (source->spec->watch.access && !is_watched) || open_source(capture, i, pid, flags);
+    FwSource *source = capture->sources->pdata[i];
+    gboolean succeeded = TRUE;
 
-    if (!opened)
-      return has_ended_or_fail(capture, source, error);
+    if (source->spec->machine_wide) {
+      /* It counts for no thread in particular, and so is opened only once. */
+      if (source->counters->len == 0)
+        succeeded = open_source(capture, source, FW_EVERY_THREAD, 0);
+    } else if (is_watched || !source->spec->watch.access) {
+      succeeded = open_source(capture, source, pid, flags);
+    }
+    if (!succeeded)
+      return fail_unless_ended(capture, source, error);
   }
   return TRUE;
 }
@@ -211,21 +274,15 @@ fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 }
 
 gboolean
-fw_capture_follow_allocations(FwCapture *capture, const FwAllocator *allocator, int pid,
-                              int task_fd, GError **error)
+fw_capture_attach_probes(FwCapture *capture, int pid, int task_fd, GError **error)
 {
-  if (!capture->options.is_privileged)
-    return fw_fail(error, FW_ERROR_INVALID,
-                   _("Allocations are followed with BPF. Record without --unprivileged."));
-  capture->allocations =
-      fw_allocations_new(allocator, pid, task_fd, capture->rings, capture->cpus, error);
-  return capture->allocations != NULL;
-}
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
 
-guint64
-fw_capture_lost_allocations(const FwCapture *capture)
-{
-  return capture->allocations ? fw_allocations_lost(capture->allocations) : 0;
+    if (probe->ops->attach && !probe->ops->attach(probe, pid, task_fd, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 void
@@ -250,38 +307,21 @@ fw_capture_undo(FwCapture *capture, FwMark mark)
   }
 }
 
-static void
-free_map(gpointer map)
-{
-  fw_int_map_clear(map);
-  g_free(map);
-}
-
 void
-fw_capture_expect_doubles(FwCapture *capture)
+fw_capture_expect_duplicates(FwCapture *capture)
 {
-  if (!capture->first_ids)
-    capture->first_ids = g_hash_table_new_full(NULL, NULL, NULL, free_map);
-}
-
-gboolean
-fw_capture_had_doubles(const FwCapture *capture)
-{
-  return capture->had_doubles;
-}
-
-guint64
-fw_capture_lost_tracking(const FwCapture *capture)
-{
-  return capture->lost_tracking;
+  if (!capture->duplicates)
+    capture->duplicates = fw_duplicates_new();
 }
 
 void
 fw_capture_start_tracking(FwCapture *capture)
 {
-  for (guint i = 0; i < ENABLE_ROUNDS * capture->trackers->len && !capture->options.on_exec; i++)
-    ioctl(g_array_index(capture->trackers, int, i % capture->trackers->len), PERF_EVENT_IOC_ENABLE,
-          0);
+  if (capture->options.on_exec)
+    return;
+  for (guint round = 0; round < ENABLE_ROUNDS; round++)
+    for (guint i = 0; i < capture->trackers->len; i++)
+      ioctl(g_array_index(capture->trackers, int, i), PERF_EVENT_IOC_ENABLE, 0);
 }
 
 guint64
@@ -289,10 +329,15 @@ fw_capture_start(FwCapture *capture)
 {
   guint64 start_ns = fw_now_ns();
 
-  for (guint i = 0; i < capture->sources->len; i++)
-    fw_source_set_start(capture->sources->pdata[i], start_ns);
-  for (guint i = 0; i < ENABLE_ROUNDS * capture->sources->len; i++)
-    fw_source_enable(capture->sources->pdata[i % capture->sources->len]);
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->start)
+      probe->ops->start(probe, start_ns);
+  }
+  for (guint round = 0; round < ENABLE_ROUNDS; round++)
+    for (guint i = 0; i < capture->sources->len; i++)
+      fw_source_enable(capture->sources->pdata[i]);
   return start_ns;
 }
 
@@ -300,7 +345,13 @@ void
 fw_capture_stop(FwCapture *capture)
 {
   for (guint i = 0; i < capture->sources->len; i++)
-    fw_source_stop(capture->sources->pdata[i]);
+    fw_source_disable(capture->sources->pdata[i]);
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->stop)
+      probe->ops->stop(probe);
+  }
 }
 
 void
@@ -310,71 +361,160 @@ fw_capture_wait(FwCapture *capture, int timeout_ms)
 }
 
 static int
-event_of(guint64 id, gpointer capture)
-{
-  return (int)fw_int_map_get(&((FwCapture *)capture)->ids, id) - 1;
-}
-
-static gboolean
-is_double(FwCapture *capture, const Record *record, int event)
-{
-  const FwSource *source = capture->sources->pdata[event];
-  guint32 cpu = record->sample.next[(source->attrs[0].sample_type & PERF_SAMPLE_ADDR) != 0];
-  guint32 id = (guint32)record->sample.id | 1U << 31;
-  FwIntMap *first = g_hash_table_lookup(capture->first_ids, GUINT_TO_POINTER(record->sample.tid));
-
-  if (!first) {
-    first = g_new0(FwIntMap, 1);
-    g_hash_table_insert(capture->first_ids, GUINT_TO_POINTER(record->sample.tid), first);
-  }
-  return fw_int_map_intern(first, fw_pair(event, cpu), id) != id;
-}
-
-static void
-count_loss(FwCapture *capture, const Record *record)
-{
-  int event = event_of(record->lost.id, capture);
-  guint64 *count = event >= 0 ? &((FwSource *)capture->sources->pdata[event])->lost_records
-                              : &capture->lost_tracking;
-
-  /* Of the others, only a tracker's record has a whole trailer. A note's loss is counted in BPF. */
-  if (event >= 0 ||
-      record->header.size > offsetof(Record, lost) + sizeof record->lost + sizeof(guint64))
-    __atomic_fetch_add(count, record->lost.count, __ATOMIC_RELAXED);
-}
-
-static void
-on_record(const guint8 *bytes, int event, const struct fw_note *note, gpointer data)
+event_of(guint64 id, gpointer data)
 {
   FwCapture *capture = data;
-  const Record *record = (const Record *)bytes;
-  FwSource *source = event >= 0 ? capture->sources->pdata[event] : NULL;
+  guint32 number = fw_int_map_get(&capture->ids, id);
 
-  if (record->header.type == PERF_RECORD_LOST) {
-    count_loss(capture, record);
+  return number > 0 ? (int)number - 1 : FW_NO_EVENT;
+}
+
+static void
+count_loss(FwCapture *capture, const FwLostStart *loss)
+{
+  int event = event_of(loss->id, capture);
+  /* The owner of a ring for BPF has only an id as its trailer. What is lost through it, the
+   * programs count themselves. */
+  gboolean is_from_tracker = loss->header.size > sizeof *loss + sizeof loss->id;
+
+  if (event != FW_NO_EVENT) {
+    FwSource *source = capture->sources->pdata[event];
+
+    __atomic_fetch_add(&source->lost_records, loss->count, __ATOMIC_RELAXED);
+  } else if (is_from_tracker) {
+    capture->lost_tracking += loss->count;
+  }
+}
+
+static void
+read_sample(FwCapture *capture, FwSource *source, const guint8 *record,
+            const struct fw_ring_header *note)
+{
+  const FwRecordOutput *output = capture->output;
+  FwNotedSample sample = {.source = source, .start = (const FwSampleStart *)record, .note = note};
+
+  /* A thread that started before the program was attached has inherited a counter without it. Its
+   * samples were not checked against the grant, and the thread was given a second counter. */
+  if (source->has_bpf && !note && (capture->options.own_only || capture->duplicates))
+    return;
+  source->received++;
+  if (capture->duplicates && fw_duplicates_check(capture->duplicates, source, sample.start)) {
+    capture->had_duplicates = TRUE;
     return;
   }
-  if (record->header.type == PERF_RECORD_EXIT && capture->first_ids)
-    g_hash_table_remove(capture->first_ids, GUINT_TO_POINTER(record->exit.tid));
-  /* A thread that started before the filter was attached has an unguarded counter, and a second. */
-  if (source && source->sampler && !note && (capture->options.own_only || capture->first_ids))
+  if (!note) {
+    output->write(record, NULL, output->data);
     return;
-  if (source)
-    source->received++;
-  if (source && capture->first_ids && is_double(capture, record, event))
-    capture->had_doubles = TRUE;
-  else
-    capture->func(bytes, note, capture->data);
+  }
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->annotate)
+      probe->ops->annotate(probe, &sample, output);
+  }
+  output->write(record, &sample.stack, output->data);
+}
+
+static void
+read_perf_record(const guint8 *record, int event, const struct fw_ring_header *note, gpointer data)
+{
+  FwCapture *capture = data;
+  guint32 type = ((const struct perf_event_header *)record)->type;
+
+  if (event != FW_NO_EVENT) {
+    read_sample(capture, capture->sources->pdata[event], record, note);
+  } else if (type == PERF_RECORD_LOST) {
+    count_loss(capture, (const FwLostStart *)record);
+  } else {
+    if (type == PERF_RECORD_EXIT && capture->duplicates)
+      fw_duplicates_forget(capture->duplicates, ((const FwExitStart *)record)->tid);
+    capture->output->write(record, NULL, capture->output->data);
+  }
+}
+
+static void
+read_probe_record(const struct fw_ring_header *record, gpointer data)
+{
+  FwCapture *capture = data;
+  FwProbe *probe;
+
+  g_return_if_fail(record->probe < capture->probes->len);
+  probe = capture->probes->pdata[record->probe];
+  if (probe->ops->translate)
+    probe->ops->translate(probe, record, capture->output);
 }
 
 void
-fw_capture_read(FwCapture *capture, FwCaptureFunc func, gpointer data)
+fw_capture_read(FwCapture *capture, const FwRecordOutput *output)
 {
-  static const FwRingsReader reader = {event_of, on_record};
+  static const FwRingsReader reader = {
+      .event_of = event_of,
+      .perf_record = read_perf_record,
+      .probe_record = read_probe_record,
+  };
+  gboolean was_full;
 
-  capture->func = func;
-  capture->data = data;
-  if (fw_rings_read(capture->rings, &reader, capture))
-    for (guint i = 0; i < capture->sources->len; i++)
-      ((FwSource *)capture->sources->pdata[i])->ring_was_full = TRUE;
+  capture->output = output;
+  was_full = fw_rings_read(capture->rings, &reader, capture);
+  if (!was_full)
+    return;
+  for (guint i = 0; i < capture->sources->len; i++) {
+    FwSource *source = capture->sources->pdata[i];
+
+    source->ring_was_full = TRUE;
+  }
+}
+
+void
+fw_capture_account(const FwCapture *capture, const FwSource *source, gboolean has_stopped,
+                   FwEvent *event)
+{
+  fw_source_account(source, has_stopped, event);
+  for (guint i = 0; i < capture->probes->len; i++) {
+    const FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->account)
+      probe->ops->account(probe, source, has_stopped, event);
+  }
+  if (has_stopped && capture->had_duplicates)
+    event->has_count = FALSE;
+}
+
+static void
+add_note(GPtrArray *notes, char *text)
+{
+  if (text)
+    g_ptr_array_add(notes, text);
+}
+
+void
+fw_capture_describe_probes(const FwCapture *capture, GPtrArray *notes)
+{
+  for (guint i = 0; i < capture->probes->len; i++) {
+    const FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->describe)
+      add_note(notes, probe->ops->describe(probe));
+  }
+}
+
+void
+fw_capture_describe_losses(const FwCapture *capture, GPtrArray *notes)
+{
+  if (capture->lost_tracking > 0)
+    add_note(notes,
+             g_strdup_printf(_("%llu records of processes and their code were lost, so some names "
+                               "may be missing or out of date. Record fewer processes."),
+                             (unsigned long long)capture->lost_tracking));
+  for (guint i = 0; i < capture->probes->len; i++) {
+    const FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->describe_losses)
+      add_note(notes, probe->ops->describe_losses(probe));
+  }
+  if (capture->had_duplicates)
+    add_note(notes,
+             g_strdup(_("Threads started while the process was being attached. Each of their "
+                        "samples was kept once, but the kernel counted them twice, so the events "
+                        "have no total count and “filtered” may be too high.")));
 }

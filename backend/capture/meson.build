@@ -2,11 +2,14 @@ capture_uses = [events, filter, libbpf]
 capture_sources = files(
   'allocations/allocations.c',
   'capture.c',
+  'perf/duplicates.c',
   'perf/ring.c',
   'perf/rings.c',
-  'sampler/sampler.c',
   'perf/source.c',
   'perf/trial.c',
+  'probe/loader.c',
+  'sampler/sampler.c',
+  'watch/watch.c',
 )
 capture = declare_dependency(
   link_with: static_library('capture', capture_sources, skeletons, dependencies: capture_uses),

@@ -2,7 +2,7 @@
  * @notes as allocated text. */
 #pragma once
 
-#include "recorder/recording.h"
+#include "recorder/setup.h"
 #include "records/stacks.h"
 #include "session/writer.h"
 

@@ -25,10 +25,13 @@ add(FwSink *sink, const FwSample *sample)
 }
 
 void
-fw_filter_sink_init(FwFilterSink *filter_sink)
+fw_filter_sink_init(FwFilterSink *filter_sink, FwSink *next)
 {
   *filter_sink = (FwFilterSink){
-      {wants, add}, NULL, g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free)};
+      .sink = {.wants = wants, .add = add},
+      .next = next,
+      .programs = g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free),
+  };
 }
 
 void

@@ -10,8 +10,9 @@ typedef struct {
   GPtrArray *programs; /* by event */
 } FwFilterSink;
 
-void fw_filter_sink_init(FwFilterSink *filter_sink);
+/* The samples that pass go on to @next. */
+void fw_filter_sink_init(FwFilterSink *filter_sink, FwSink *next);
 void fw_filter_sink_clear(FwFilterSink *filter_sink);
 
-/* For the next event. It borrows @filter. */
+/* Call it once for each event, in their order. It borrows @filter. */
 void fw_filter_sink_add(FwFilterSink *filter_sink, const FwFilter *filter, FwBasis basis);

@@ -3,33 +3,12 @@
 #include "protocol/channel.h"
 #include "recorder/confine.h"
 #include "recorder/recording.h"
+#include "recorder/resources.h"
 
 #include <locale.h>
 #include <signal.h>
-#include <sys/resource.h>
 
-/* It needs little time, but needs that at once, or the rings overflow. */
-#define NICENESS (-10)
-#define MAX_OWN_DESCRIPTORS (1 << 18)
-
-static void
-raise_limits(FwGrant grant)
-{
-  gboolean is_privileged = grant != FW_GRANT_NONE;
-  g_autofree char *most = fw_read_line("/proc/sys/fs/nr_open");
-  rlim_t ceiling = most ? g_ascii_strtoull(most, NULL, 10) : 0;
-  struct rlimit files;
-
-  ceiling = grant == FW_GRANT_OWN ? MIN(ceiling, MAX_OWN_DESCRIPTORS) : ceiling;
-  files = (struct rlimit){ceiling, ceiling};
-  if (!is_privileged || !ceiling || setrlimit(RLIMIT_NOFILE, &files) != 0) {
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
-  if (is_privileged)
-    setpriority(PRIO_PROCESS, 0, NICENESS);
-}
+#define EXIT_USAGE 2
 
 static void
 run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatus *status)
@@ -40,19 +19,38 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   g_autoptr(FwRequest) request = NULL;
   g_autoptr(FwAttachment) attachment = NULL;
   GError **error = &status->error;
+  FwRecordingSetup setup;
   guint32 grant;
 
   g_variant_get(start, FW_MESSAGE_START_FORMAT, &grant, &who, &dictionary);
   caller = fw_caller_read(who);
-  if (!(request = fw_request_read(dictionary, fds, error)))
+  request = fw_request_read(dictionary, fds, error);
+  if (!request)
     return;
   if (request->locale)
     setlocale(LC_MESSAGES, request->locale);
-  raise_limits(grant);
-  if ((attachment = fw_attach(request, grant, caller, error)) && fw_caller_become(caller, error) &&
-      fw_confine(error))
-    fw_recording_run(&(FwRecordingSetup){request, grant, caller, attachment, helper, broker},
-                     status);
+
+  /* These two steps need privileges. */
+  fw_claim_resources(grant);
+  attachment = fw_attach(request, grant, caller, error);
+  if (!attachment)
+    return;
+
+  /* No binary is read, and no session opened, until both of these have succeeded. */
+  if (!fw_caller_become(caller, error))
+    return;
+  if (!fw_confine(error))
+    return;
+
+  setup = (FwRecordingSetup){
+      .request = request,
+      .grant = grant,
+      .caller = caller,
+      .attachment = attachment,
+      .helper = helper,
+      .broker = broker,
+  };
+  fw_recording_run(&setup, status);
 }
 
 #ifdef __SANITIZE_ADDRESS__
@@ -70,22 +68,25 @@ main(void)
 {
   g_autoptr(GSocket) helper = g_socket_new_from_fd(STDIN_FILENO, NULL);
   g_autoptr(GSocket) broker = g_socket_new_from_fd(FW_BROKER_FD, NULL);
-  g_autoptr(GUnixFDList) fds = NULL;
-  g_autoptr(GVariant) start =
-      helper && broker ? fw_channel_receive(helper, FW_MESSAGE_START, &fds) : NULL;
   g_autoptr(FwStatus) status = fw_status_new();
+  g_autoptr(GUnixFDList) fds = NULL;
+  g_autoptr(GVariant) start = NULL;
+  const gboolean is_final = TRUE;
 
+  if (helper && broker)
+    start = fw_channel_receive(helper, FW_MESSAGE_START, &fds);
   fw_init_locale();
   if (!start) {
     g_printerr("%s\n",
                _("The helper starts this program. To record, use flamewatch or flamewatch-cli."));
-    return 2;
+    return EXIT_USAGE;
   }
-  /* Out of reach of the terminal's Ctrl-C, which the client turns into an orderly stop. A file that
-   * is too large is an error like a full disk. */
+  /* This keeps the terminal's Ctrl-C away. The client turns that into an orderly stop. */
   setsid();
+  /* A file that is too large then gives an error, as a full disk does. */
   signal(SIGXFSZ, SIG_IGN);
+
   run(helper, broker, start, fds, status);
-  fw_channel_send(helper, g_variant_new("(b@a{sv})", TRUE, fw_status_write(status)), NULL);
-  return status->error != NULL;
+  fw_channel_send(helper, g_variant_new("(b@a{sv})", is_final, fw_status_write(status)), NULL);
+  return status->error ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -8,4 +8,5 @@ recorder_sources = files(
   'main.c',
   'reader.c',
   'recording.c',
+  'resources.c',
 )

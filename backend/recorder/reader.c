@@ -1,18 +1,15 @@
+/* The reading thread copies records into chunks, without the unused room of their stack snapshots.
+ * Full chunks go to the main thread through one queue, and come back empty through another. Chunks
+ * are made as they are needed, up to MAX_CHUNKS. After that the reading thread waits for one. */
 #include "recorder/reader.h"
 
 #define CHUNK_BYTES (256 * 1024UL)
 #define MAX_CHUNKS 256
-#define MOST_CHUNKS_AT_ONCE 64
+/* A backlog is decoded in batches, with one unwinding thread for every few chunks. */
+#define MAX_CHUNKS_IN_BATCH 64
 #define CHUNKS_FOR_A_THREAD 8
-#define RECORD_ROOM (sizeof(FwIdentityRecord) + sizeof(HitRecord) + G_MAXUINT16)
 /* Short, so that the files of a short-lived process are looked for while it still runs. */
 #define POLL_MS 20
-
-typedef struct {
-  struct perf_event_header header;
-  guint64 id;
-  struct fw_hit hit;
-} HitRecord;
 
 typedef struct {
   gsize used;
@@ -31,79 +28,77 @@ struct FwReader {
   /* The reading thread's own. */
   Chunk *chunk;
   guint n_chunks;
-  FwIdentityRecord identity; /* the last one written */
 };
+
+static Chunk *
+take_empty_chunk(FwReader *reader)
+{
+  Chunk *chunk = g_async_queue_try_pop(reader->empty);
+
+  if (chunk)
+    return chunk;
+  if (reader->n_chunks >= MAX_CHUNKS)
+    return g_async_queue_pop(reader->empty);
+  reader->n_chunks++;
+  return g_new(Chunk, 1);
+}
 
 static void
 hand_over(FwReader *reader)
 {
   g_async_queue_push(reader->full, reader->chunk);
-  reader->chunk = reader->n_chunks < MAX_CHUNKS ? g_async_queue_try_pop(reader->empty)
-                                                : g_async_queue_pop(reader->empty);
-  if (!reader->chunk) {
-    reader->chunk = g_new(Chunk, 1);
-    reader->n_chunks++;
-  }
+  reader->chunk = take_empty_chunk(reader);
   reader->chunk->used = 0;
   reader->chunk->is_last = FALSE;
 }
 
-static void
-write_identity(FwReader *reader, FwRecord sample, const struct fw_note *note)
+/* Returns the size of the @copy, which is 0 for a sample of no known stream. */
+static gsize
+copy_sample(const FwReader *reader, FwRecord record, const FwStackCopy *stack, guint8 *copy)
 {
-  FwCursor body = fw_record_body(sample);
-  FwIdentityRecord identity = {{FW_RECORD_IDENTITY, 0, sizeof identity},
-                               .uid = note->uid,
-                               .gid = note->gid,
-                               note->heap_start};
+  const FwStream *stream = fw_decoder_stream(reader->decoder, record);
+  FwCursor snapshot;
 
-  fw_cursor_take(&body, 2, 8);
-  identity.pid = fw_cursor_u32(&body);
-  identity.tid = fw_cursor_u32(&body);
-  if (memcmp(&identity, &reader->identity, sizeof identity) == 0)
-    return;
-  reader->identity = identity;
-  memcpy(reader->chunk->records + reader->chunk->used, &identity, sizeof identity);
-  reader->chunk->used += sizeof identity;
+  if (!stream)
+    return 0;
+  if (!stack)
+    return fw_layout_copy_compact(&stream->attr, record, NULL, copy);
+  snapshot = (FwCursor){.at = stack->bytes, .end = stack->bytes + stack->length};
+  return fw_layout_copy_compact(&stream->attr, record, &snapshot, copy);
 }
 
 static void
-enqueue(const guint8 *record, const struct fw_note *note, gpointer data)
+enqueue(const guint8 *record, const FwStackCopy *stack, gpointer data)
 {
   FwReader *reader = data;
-  const FwStream *stream = fw_decoder_stream(reader->decoder, record);
-  FwCursor stack = {note ? note->stack : NULL, note ? note->stack + note->stack_bytes : NULL};
+  struct perf_event_header header = fw_record_header(record);
+  guint8 *copy;
 
-  if (!stream)
-    return;
-  if (CHUNK_BYTES - reader->chunk->used < RECORD_ROOM)
+  if (CHUNK_BYTES - reader->chunk->used < FW_MAX_RECORD_BYTES)
     hand_over(reader);
-  if (note)
-    write_identity(reader, record, note);
-  if (note && stream->hits) {
-    HitRecord hit = {
-        {FW_RECORD_HIT, 0, sizeof hit}, fw_layout_id(&stream->attr, record), note->hit};
-
-    memcpy(reader->chunk->records + reader->chunk->used, &hit, sizeof hit);
-    reader->chunk->used += sizeof hit;
+  copy = reader->chunk->records + reader->chunk->used;
+  if (header.type == PERF_RECORD_SAMPLE) {
+    reader->chunk->used += copy_sample(reader, record, stack, copy);
+  } else {
+    memcpy(copy, record, header.size);
+    reader->chunk->used += header.size;
   }
-  reader->chunk->used += fw_layout_copy_compact(&stream->attr, record, note ? &stack : NULL,
-                                                reader->chunk->records + reader->chunk->used);
 }
 
 static gpointer
-run(gpointer data)
+read_until_ended(gpointer data)
 {
   FwReader *reader = data;
+  const FwRecordOutput output = {.write = enqueue, .data = reader};
 
   while (!g_atomic_int_get(&reader->is_ending)) {
     fw_capture_wait(reader->capture, POLL_MS);
-    fw_capture_read(reader->capture, enqueue, reader);
+    fw_capture_read(reader->capture, &output);
     /* While the decoder is behind, chunks are filled before they are handed over. */
     if (reader->chunk->used > 0 && g_async_queue_length(reader->full) <= 0)
       hand_over(reader);
   }
-  fw_capture_read(reader->capture, enqueue, reader);
+  fw_capture_read(reader->capture, &output);
   reader->chunk->is_last = TRUE;
   g_async_queue_push(reader->full, reader->chunk);
   return NULL;
@@ -120,27 +115,47 @@ fw_reader_start(FwCapture *capture, FwDecoder *decoder)
   reader->full = g_async_queue_new();
   reader->empty = g_async_queue_new_full(g_free);
   reader->chunk = g_new0(Chunk, 1);
-  reader->thread = g_thread_new("reader", run, reader);
+  reader->thread = g_thread_new("reader", read_until_ended, reader);
   return reader;
 }
 
-/* With those that wait behind it. Returns whether more can come. */
+static void
+list_records(Chunk *chunk, GPtrArray *records)
+{
+  gsize at = 0;
+
+  while (at < chunk->used) {
+    guint8 *record = chunk->records + at;
+
+    g_ptr_array_add(records, record);
+    at += fw_record_header(record).size;
+  }
+}
+
+/* Decodes @first, and the chunks that wait behind it. Returns whether more can come. */
 static gboolean
-feed_chunks(FwReader *reader, Chunk *first)
+feed_batch(FwReader *reader, Chunk *first)
 {
   g_autoptr(GPtrArray) records = g_ptr_array_new();
-  Chunk *chunks[MOST_CHUNKS_AT_ONCE] = {first};
+  Chunk *chunks[MAX_CHUNKS_IN_BATCH] = {first};
   guint n_chunks = 1;
   gboolean is_last;
+  guint n_threads;
 
-  while (n_chunks < MOST_CHUNKS_AT_ONCE && (chunks[n_chunks] = g_async_queue_try_pop(reader->full)))
-    n_chunks++;
+  while (n_chunks < MAX_CHUNKS_IN_BATCH) {
+    Chunk *next = g_async_queue_try_pop(reader->full);
+
+    if (!next)
+      break;
+    chunks[n_chunks++] = next;
+  }
   is_last = chunks[n_chunks - 1]->is_last;
   for (guint i = 0; i < n_chunks; i++)
-    for (gsize at = 0; at < chunks[i]->used; at += fw_record_header(chunks[i]->records + at).size)
-      g_ptr_array_add(records, chunks[i]->records + at);
-  fw_decoder_feed_many(reader->decoder, (const FwRecord *)records->pdata, records->len,
-                       MIN(n_chunks / CHUNKS_FOR_A_THREAD, reader->n_cpus));
+    list_records(chunks[i], records);
+
+  n_threads = MIN(n_chunks / CHUNKS_FOR_A_THREAD, reader->n_cpus);
+  fw_decoder_feed_many(reader->decoder, (const FwRecord *)records->pdata, records->len, n_threads);
+  /* At the front, so that chunks that are still in the cache are used first. */
   for (guint i = 0; i < n_chunks; i++)
     g_async_queue_push_front(reader->empty, chunks[i]);
   return !is_last;
@@ -152,15 +167,17 @@ fw_reader_feed(FwReader *reader, gint64 timeout_us)
   Chunk *chunk = g_async_queue_timeout_pop(reader->full, MAX(timeout_us, 0));
 
   if (chunk)
-    feed_chunks(reader, chunk);
+    feed_batch(reader, chunk);
 }
 
 void
 fw_reader_finish(FwReader *reader)
 {
+  gboolean has_more = TRUE;
+
   g_atomic_int_set(&reader->is_ending, TRUE);
-  while (feed_chunks(reader, g_async_queue_pop(reader->full)))
-    continue;
+  while (has_more)
+    has_more = feed_batch(reader, g_async_queue_pop(reader->full));
   g_thread_join(reader->thread);
   g_async_queue_unref(reader->full);
   g_async_queue_unref(reader->empty);

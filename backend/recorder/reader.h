@@ -11,7 +11,7 @@ typedef struct FwReader FwReader;
 /* @decoder has all its streams and ids. */
 FwReader *fw_reader_start(FwCapture *capture, FwDecoder *decoder);
 
-/* Feeds the decoder for up to @timeout_us. */
+/* Waits up to @timeout_us for records, and feeds the decoder those that have come. */
 void fw_reader_feed(FwReader *reader, gint64 timeout_us);
 
 /* Feeds the decoder all that is left of a stopped capture, and frees @reader. */

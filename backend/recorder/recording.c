@@ -1,6 +1,5 @@
 #include "recorder/recording.h"
 
-#include "isa/sampled-registers.h"
 #include "model/profile.h"
 #include "recorder/describe.h"
 #include "recorder/filter-sink.h"
@@ -12,8 +11,12 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+/* How often the session is committed, and how often the helper is asked whether to stop. */
 #define COMMIT_NS 250000000ULL
 #define TICK_NS 20000000ULL
+#define NS_PER_US 1000
+/* The longest name that a thread has in perf's records. */
+#define MAX_COMM_LENGTH 15
 
 typedef struct {
   const FwRecordingSetup *setup;
@@ -21,13 +24,21 @@ typedef struct {
   GPtrArray *sources;
   FwStatus *status;
   FwWriter *writer;
-  GPtrArray *events; /* the writer's */
-  GPtrArray *hits;
-  FwLiveFiles file_source;
+  GPtrArray *events; /* the writer's, by source */
+  GPtrArray *hits;   /* FwHits, for each watchpoint on data */
+  FwLiveFiles files;
   FwFilterSink filter_sink;
   FwDecoder *decoder;
   guint64 start_ns;
 } Recording;
+
+static gboolean
+is_same_file(const char *path, const struct stat *file)
+{
+  struct stat named;
+
+  return lstat(path, &named) == 0 && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
+}
 
 /* SQLite opens files by name, so this finds the name under which the caller reaches @fd's inode. */
 static char *
@@ -35,13 +46,12 @@ session_path(int fd, GError **error)
 {
   g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
   g_autofree char *path = g_file_read_link(link, NULL);
-  struct stat passed, named;
+  struct stat passed;
 
   if (!path || fstat(fd, &passed) != 0 || !S_ISREG(passed.st_mode) || passed.st_size != 0)
     return fw_fail_null(error, FW_ERROR_OUTPUT,
                         _("The session is not an empty file. Pass a new one."));
-  if (lstat(path, &named) != 0 || named.st_dev != passed.st_dev || named.st_ino != passed.st_ino ||
-      access(path, R_OK | W_OK) != 0)
+  if (!is_same_file(path, &passed) || access(path, R_OK | W_OK) != 0)
     return fw_fail_null(error, FW_ERROR_OUTPUT,
                         _("The recorder cannot reach “%s” with your rights. Choose a file in a "
                           "folder that you can write to."),
@@ -53,39 +63,51 @@ static FwHits *
 add_hits(Recording *recording, const FwSource *source)
 {
   const FwEventSpec *spec = source->spec;
-  FwHits *hits = fw_hits_new(
-      &spec->watch, source->sampler ? fw_sampler_watch(source->sampler) : NULL, source->per_task);
+  FwHits *hits = fw_hits_new(&spec->watch, source->watch_feedback);
 
-  if (spec->has_initial)
-    fw_hits_set_initial(hits, fw_task_process(recording->setup->attachment->task_fd),
-                        spec->initial);
+  if (spec->has_initial) {
+    guint32 pid = fw_task_process(recording->setup->attachment->task_fd);
+
+    fw_hits_set_initial(hits, pid, spec->initial);
+  }
   g_ptr_array_add(recording->hits, hits);
   return hits;
 }
 
-static void
+static FwEvent *
 add_event(Recording *recording, const FwSource *source)
 {
   const FwEventSpec *spec = source->spec;
   FwEvent *event = fw_writer_add_event(recording->writer, spec->name);
-  g_autofree FwStream **streams = g_new(FwStream *, spec->parts->len);
-
-  FwHits *hits = fw_watch_has_values(&spec->watch) ? add_hits(recording, source) : NULL;
 
   fw_watch_copy(&event->watch, &spec->watch);
-  event->addr_source = spec->is_decoded ? g_strdup("decoded") : NULL;
+  if (spec->is_decoded)
+    event->addr_source = g_strdup("decoded");
   event->unit = g_strdup(spec->unit);
   event->scale = spec->scale;
-  event->filter =
-      spec->filter && fw_filter_fields(source->filter) ? fw_filter_print(source->filter) : NULL;
+  if (spec->filter && fw_filter_fields(source->filter))
+    event->filter = fw_filter_print(source->filter);
   event->kernel_filter = g_strdup(source->kernel_clauses);
   event->cpus = g_strdup(recording->setup->request->cpus);
   g_ptr_array_add(recording->events, event);
+  return event;
+}
+
+/* Gives the decoder a stream for each of @source's parts, and the ids of their counters. */
+static void
+add_streams(Recording *recording, const FwSource *source, FwEvent *event)
+{
+  const FwEventSpec *spec = source->spec;
+  g_autofree FwStream **streams = g_new(FwStream *, spec->parts->len);
+  FwHits *hits = NULL;
+
+  if (fw_watch_has_values(&spec->watch))
+    hits = add_hits(recording, source);
   for (guint i = 0; i < spec->parts->len; i++) {
     streams[i] = fw_decoder_add_stream(recording->decoder, &source->attrs[i], event);
     streams[i]->hits = hits;
     streams[i]->is_decoded = spec->is_decoded;
-    streams[i]->red_zone = source->sampler ? FW_RED_ZONE : 0;
+    streams[i]->red_zone = source->red_zone_bytes;
     streams[i]->with_ids = source->with_ids;
   }
   for (guint i = 0; i < source->counters->len; i++) {
@@ -95,62 +117,92 @@ add_event(Recording *recording, const FwSource *source)
   }
 }
 
-/* What a process was called, and had mapped, before any record. */
 static void
-seed_process(Recording *recording, guint32 pid)
+read_existing_thread(Recording *recording, int process_fd, guint32 pid, guint32 tid)
 {
   const FwRecordingSetup *setup = recording->setup;
   FwMachine *machine = fw_decoder_machine(recording->decoder);
+  g_autofree char *name = g_strdup_printf("task/%u/comm", tid);
+  gsize length = 0;
+  g_autofree char *comm = fw_task_read(process_fd, name, &length);
+
+  if (!comm || length == 0)
+    return;
+  /* This cuts off the line's end, and what /proc adds to a kernel worker's name. */
+  comm[MIN(length - 1, MAX_COMM_LENGTH)] = '\0';
+  fw_machine_set_comm(machine, pid, tid, comm);
+  /* Without BPF, no record has the ids. */
+  if (setup->grant == FW_GRANT_NONE)
+    fw_machine_set_ids(machine, pid, tid, setup->caller->uid, setup->caller->gid);
+}
+
+/* The first thread has no maps once it has ended, so the second is asked too. */
+static char *
+read_maps(Recording *recording, const GArray *tids)
+{
+  for (guint i = 0; i < MIN(tids->len, 2); i++) {
+    guint32 tid = g_array_index(tids, guint32, i);
+    g_autofree char *maps = fw_live_files_read(&recording->files, FW_OPEN_MAPS, tid);
+
+    if (maps && *maps != '\0')
+      return g_steal_pointer(&maps);
+  }
+  return NULL;
+}
+
+static void
+read_existing_process(Recording *recording, guint32 pid)
+{
   fw_autofd int fd = fw_task_open(pid);
   g_autoptr(GArray) tids = fw_thread_ids(fd);
-  g_autofree char *maps = NULL;
+  g_autofree char *maps = read_maps(recording, tids);
 
-  for (guint i = 0; i < tids->len; i++) {
-    guint32 tid = g_array_index(tids, guint32, i);
-    g_autofree char *name = g_strdup_printf("task/%u/comm", tid);
-    gsize length = 0;
-    g_autofree char *comm = fw_task_read(fd, name, &length);
-
-    /* The first thread has none once it has ended. */
-    if (i < 2 && (!maps || !*maps)) {
-      g_free(maps);
-      maps = fw_live_files_read(&recording->file_source, FW_OPEN_MAPS, tid);
-    }
-    if (!comm || length == 0)
-      continue;
-    /* Without the line's end, and without what /proc adds to a kernel worker's 15 bytes. */
-    comm[MIN(length - 1, 15)] = '\0';
-    fw_machine_set_comm(machine, pid, tid, comm);
-    if (setup->grant == FW_GRANT_NONE)
-      fw_machine_set_ids(machine, pid, tid, setup->caller->uid, setup->caller->gid);
-  }
+  for (guint i = 0; i < tids->len; i++)
+    read_existing_thread(recording, fd, pid, g_array_index(tids, guint32, i));
   if (maps)
-    fw_machine_map_text(machine, pid, maps);
+    fw_machine_map_text(fw_decoder_machine(recording->decoder), pid, maps);
 }
 
-static void
-seed(Recording *recording)
+static gboolean
+samples_kernel(const Recording *recording)
 {
-  GArray *known = recording->setup->attachment->processes;
-  g_autoptr(GArray) pids = known ? g_array_ref(known) : fw_process_ids();
-  gboolean with_kernel = FALSE;
-  char *kallsyms;
+  for (guint i = 0; i < recording->sources->len; i++) {
+    const FwSource *source = recording->sources->pdata[i];
+
+    if (source->with_kernel)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Tells the decoder the names and mappings from before the recording, which no record will bring.
+ */
+static void
+read_existing_state(Recording *recording)
+{
+  GArray *attached = recording->setup->attachment->processes;
+  g_autoptr(GArray) pids = attached ? g_array_ref(attached) : fw_process_ids();
 
   for (guint i = 0; i < pids->len; i++)
-    seed_process(recording, g_array_index(pids, guint32, i));
-  for (guint i = 0; i < recording->sources->len; i++)
-    with_kernel |= ((FwSource *)recording->sources->pdata[i])->with_kernel;
-  if (with_kernel && (kallsyms = fw_live_files_read(&recording->file_source, FW_OPEN_KALLSYMS, 0)))
-    fw_kernel_load_kallsyms(fw_decoder_stacks(recording->decoder)->kernel, kallsyms);
+    read_existing_process(recording, g_array_index(pids, guint32, i));
+  if (samples_kernel(recording)) {
+    char *kallsyms = fw_live_files_read(&recording->files, FW_OPEN_KALLSYMS, 0);
+
+    if (kallsyms)
+      fw_kernel_load_kallsyms(fw_decoder_stacks(recording->decoder)->kernel, kallsyms);
+  }
 }
 
 static void
-store_notes(Recording *recording, guint from)
+store_notes(Recording *recording, guint first)
 {
-  for (guint i = from; i < recording->status->notes->len; i++)
-    fw_writer_add_note(recording->writer, "%s", (char *)recording->status->notes->pdata[i]);
+  GPtrArray *notes = recording->status->notes;
+
+  for (guint i = first; i < notes->len; i++)
+    fw_writer_add_note(recording->writer, "%s", (const char *)notes->pdata[i]);
 }
 
+/* Brings the events' counts up to date, in the session and in the status. */
 static void
 account(Recording *recording, guint64 now, gboolean has_stopped)
 {
@@ -161,19 +213,19 @@ account(Recording *recording, guint64 now, gboolean has_stopped)
   for (guint i = 0; i < recording->sources->len; i++) {
     FwEvent *event = recording->events->pdata[i];
 
-    fw_source_account(recording->sources->pdata[i], has_stopped, event);
-    if (has_stopped && fw_capture_had_doubles(recording->capture))
-      event->has_count = FALSE;
+    fw_capture_account(recording->capture, recording->sources->pdata[i], has_stopped, event);
     g_ptr_array_add(status->events, fw_event_copy(event));
   }
   fw_writer_set_meta(recording->writer, FW_META_END, "%" G_GUINT64_FORMAT, now);
 }
 
 static void
-report(const Recording *recording)
+report_progress(const Recording *recording)
 {
+  const gboolean is_final = FALSE;
+
   fw_channel_send(recording->setup->helper,
-                  g_variant_new("(b@a{sv})", FALSE, fw_status_write(recording->status)), NULL);
+                  g_variant_new("(b@a{sv})", is_final, fw_status_write(recording->status)), NULL);
 }
 
 /* The helper's end of the socket closes when it dies, which stops the recording too. */
@@ -186,11 +238,13 @@ was_stopped(Recording *recording)
   if (!g_socket_condition_check(recording->setup->helper, G_IO_IN | G_IO_HUP))
     return FALSE;
   options = fw_channel_receive(recording->setup->helper, FW_MESSAGE_STOP, NULL);
-  if (!options)
+  if (!options) {
     fw_writer_set_meta(recording->writer, FW_META_ABANDONED, "1");
-  if (options && g_variant_lookup(options, "exit-status", "i", &number))
+    return TRUE;
+  }
+  if (g_variant_lookup(options, "exit-status", "i", &number))
     fw_writer_set_meta(recording->writer, FW_META_EXIT_STATUS, "%d", number);
-  if (options && g_variant_lookup(options, "exit-signal", "i", &number))
+  if (g_variant_lookup(options, "exit-signal", "i", &number))
     fw_writer_set_meta(recording->writer, FW_META_EXIT_SIGNAL, "%d", number);
   return TRUE;
 }
@@ -207,93 +261,133 @@ target_has_ended(const Recording *recording)
   return !fw_task_stat(recording->setup->attachment->task_fd, &stat) || stat.has_ended;
 }
 
+static FwReader *
+start(Recording *recording)
+{
+  FwReader *reader;
+
+  /* Tracking starts before /proc is read, so that no change can fall between the two. A record from
+   * before the reading only repeats it. */
+  fw_capture_start_tracking(recording->capture);
+  reader = fw_reader_start(recording->capture, recording->decoder);
+  read_existing_state(recording);
+
+  recording->start_ns = fw_capture_start(recording->capture);
+  fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
+  for (guint i = 0; i < recording->sources->len; i++) {
+    const FwSource *source = recording->sources->pdata[i];
+
+    fw_filter_sink_add(&recording->filter_sink, source->filter,
+                       fw_source_basis(source, recording->start_ns));
+  }
+  account(recording, recording->start_ns, FALSE);
+  report_progress(recording);
+  return reader;
+}
+
+/* Returns when the time is up, the helper says so, the target ends, or a commit fails. The writer
+ * reports that failure when it is finished. */
 static void
-follow(Recording *recording, FwReader *reader)
+decode_until_stopped(Recording *recording, FwReader *reader)
 {
   guint64 duration = recording->setup->request->duration_ns;
   guint64 next_commit = recording->start_ns + COMMIT_NS;
 
-  for (guint64 now;
-       (now = fw_now_ns()) - recording->start_ns < (duration ? duration : G_MAXUINT64) &&
-       !was_stopped(recording);) {
+  if (duration == 0)
+    duration = G_MAXUINT64;
+  while (TRUE) {
+    guint64 now = fw_now_ns();
+    guint64 elapsed = now - recording->start_ns;
+
+    if (elapsed >= duration || was_stopped(recording))
+      return;
     if (now >= next_commit) {
       next_commit = now + COMMIT_NS;
       account(recording, now, FALSE);
       if (!fw_writer_commit(recording->writer, NULL) || target_has_ended(recording))
         return;
-      report(recording);
+      report_progress(recording);
     }
-    fw_reader_feed(
-        reader,
-        (gint64)(MIN(TICK_NS, duration ? duration - (now - recording->start_ns) : TICK_NS) / 1000));
+    fw_reader_feed(reader, (gint64)(MIN(TICK_NS, duration - elapsed) / NS_PER_US));
   }
 }
 
-static gboolean
-record(Recording *recording, GError **error)
+static void
+stop(Recording *recording, FwReader *reader)
 {
-  FwStatus *status = recording->status;
-  FwReader *reader;
+  GPtrArray *notes = recording->status->notes;
+  guint n_stored_notes = notes->len;
   guint64 end_ns;
-  guint n_notes;
-
-  fw_describe_start(recording->setup, recording->writer, status->notes);
-  store_notes(recording, 0);
-  /* So that the file is a session before the first sample. */
-  if (!fw_writer_commit(recording->writer, error) || !fw_writer_sync(recording->writer, error))
-    return FALSE;
-  /* Records from before the seed only repeat it; none can fall between the two. */
-  fw_capture_start_tracking(recording->capture);
-  reader = fw_reader_start(recording->capture, recording->decoder);
-  seed(recording);
-  recording->start_ns = fw_capture_start(recording->capture);
-  fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
-  for (guint i = 0; i < recording->sources->len; i++)
-    fw_filter_sink_add(
-        &recording->filter_sink, ((FwSource *)recording->sources->pdata[i])->filter,
-        (FwBasis){recording->start_ns, ((FwEvent *)recording->events->pdata[i])->watch.type});
-  account(recording, recording->start_ns, FALSE);
-  report(recording);
-
-  follow(recording, reader);
 
   fw_capture_stop(recording->capture);
   end_ns = fw_now_ns();
   fw_reader_finish(reader);
   account(recording, end_ns, TRUE);
-  n_notes = status->notes->len;
+
   for (guint i = 0; i < recording->sources->len; i++)
-    fw_describe_outcome(recording->sources->pdata[i], recording->events->pdata[i], status->notes);
-  fw_describe_end(recording->capture, fw_decoder_stacks(recording->decoder), status->notes);
-  store_notes(recording, n_notes);
+    fw_describe_outcome(recording->sources->pdata[i], recording->events->pdata[i], notes);
+  fw_describe_end(recording->capture, fw_decoder_stacks(recording->decoder), notes);
+  store_notes(recording, n_stored_notes);
+}
+
+static gboolean
+record(Recording *recording, GError **error)
+{
+  FwReader *reader;
+
+  fw_describe_start(recording->setup, recording->writer, recording->status->notes);
+  store_notes(recording, 0);
+  /* The file must be a session before the first sample is taken. */
+  if (!fw_writer_commit(recording->writer, error) || !fw_writer_sync(recording->writer, error))
+    return FALSE;
+  reader = start(recording);
+  decode_until_stopped(recording, reader);
+  stop(recording, reader);
   return fw_writer_finish(recording->writer, error);
+}
+
+/* Connects the decoder to the filter, and the filter to the writer. */
+static void
+build_pipeline(Recording *recording)
+{
+  const FwRecordingSetup *setup = recording->setup;
+  struct utsname kernel;
+
+  fw_live_files_init(&recording->files, setup->broker, setup->request->program_fd);
+  fw_filter_sink_init(&recording->filter_sink, fw_writer_sink(recording->writer));
+  recording->events = g_ptr_array_new();
+  recording->hits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_hits_free);
+  recording->decoder = fw_decoder_new(&recording->files.file_source, &recording->filter_sink.sink);
+
+  uname(&kernel);
+  fw_stacks_set_arch(fw_decoder_stacks(recording->decoder), kernel.machine);
+  fw_machine_use_local_cgroups(fw_decoder_machine(recording->decoder));
+  /* The first stream gets the records whose counter the decoder does not know. */
+  fw_decoder_add_stream(recording->decoder, fw_capture_tracking_attr(recording->capture), NULL);
+  for (guint i = 0; i < recording->sources->len; i++) {
+    const FwSource *source = recording->sources->pdata[i];
+
+    add_streams(recording, source, add_event(recording, source));
+  }
 }
 
 void
 fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
 {
-  Recording recording = {setup, setup->attachment->capture,
-                         fw_capture_sources(setup->attachment->capture), status};
   g_autofree char *path = session_path(setup->request->session_fd, &status->error);
-  struct utsname kernel;
+  Recording recording = {
+      .setup = setup,
+      .capture = setup->attachment->capture,
+      .sources = fw_capture_sources(setup->attachment->capture),
+      .status = status,
+  };
 
-  if (!path || !(recording.writer = fw_writer_new(path, TRUE, &status->error)))
+  if (!path)
     return;
-  uname(&kernel);
-  fw_live_files_init(&recording.file_source, setup->broker, setup->request->program_fd);
-  fw_filter_sink_init(&recording.filter_sink);
-  recording.filter_sink.next = fw_writer_sink(recording.writer);
-  recording.events = g_ptr_array_new();
-  recording.hits = g_ptr_array_new_with_free_func((GDestroyNotify)fw_hits_free);
-  recording.decoder =
-      fw_decoder_new(&recording.file_source.file_source, &recording.filter_sink.sink);
-  fw_stacks_set_arch(fw_decoder_stacks(recording.decoder), kernel.machine);
-  fw_machine_use_local_cgroups(fw_decoder_machine(recording.decoder));
-  fw_decoder_add_stream(recording.decoder, fw_capture_tracking_attr(recording.capture), NULL);
-  for (guint i = 0; i < recording.sources->len; i++)
-    add_event(&recording, recording.sources->pdata[i]);
-
-  fw_decoder_follow_allocations(recording.decoder, FW_SAMPLED_REGISTERS);
+  recording.writer = fw_writer_new(path, TRUE, &status->error);
+  if (!recording.writer)
+    return;
+  build_pipeline(&recording);
   record(&recording, &status->error);
 
   fw_writer_free(recording.writer);

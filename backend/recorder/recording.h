@@ -3,15 +3,7 @@
 #pragma once
 
 #include "protocol/status.h"
-#include "recorder/attach.h"
+#include "recorder/setup.h"
 
-typedef struct {
-  const FwRequest *request;
-  FwGrant grant;
-  const FwCaller *caller;
-  FwAttachment *attachment;
-  GSocket *helper, *broker;
-} FwRecordingSetup;
-
-/* Tells the helper when it has started and how it goes on, and leaves the end in @status. */
+/* Sends the helper a status at the start and at each commit, and leaves the last one in @status. */
 void fw_recording_run(const FwRecordingSetup *setup, FwStatus *status);

@@ -1,3 +1,6 @@
+/* An address gets the most specific name that is known: a heap block's allocation site, then a
+ * variable or section of a binary, then the mapping that it lies in. Equal names share one FwData.
+ */
 #include "records/data-names.h"
 
 #include "base/text.h"
@@ -5,37 +8,47 @@
 #define MAX_SITE_FRAMES 4
 /* Above a thread's outermost frame, the C library keeps about this much of its own. */
 #define THREAD_DATA_BYTES 4096
+#define STRING_CHUNK_BYTES 1024
 
 struct FwDataNames {
   FwMachine *machine;
   FwStacks *stacks;
-  GHashTable *names; /* FwData */
+  GHashTable *names; /* a set of FwData */
   GStringChunk *strings;
 };
 
-/* Text is interned, so pointers compare. */
+/* Text is interned, so its pointers can be compared and hashed. */
 static gboolean
-data_equal(gconstpointer a, gconstpointer b)
+data_equal(gconstpointer first, gconstpointer second)
 {
-  return memcmp(a, b, offsetof(FwData, id)) == 0;
+  const FwData *a = first;
+  const FwData *b = second;
+
+  return a->object == b->object && a->path == b->path && a->rest == b->rest && a->base == b->base &&
+         a->stride == b->stride && a->size == b->size && a->kind == b->kind;
 }
 
 static guint
 hash_data(gconstpointer key)
 {
   const FwData *data = key;
+  guint hash = g_direct_hash(data->object);
 
-  return (g_direct_hash(data->object) * 31 + g_direct_hash(data->path)) * 31 +
-         g_direct_hash(data->rest) + g_int64_hash(&data->base) + g_int64_hash(&data->size);
+  hash = hash * 31 + g_direct_hash(data->path);
+  hash = hash * 31 + g_direct_hash(data->rest);
+  return hash + g_int64_hash(&data->base) + g_int64_hash(&data->size);
 }
 
 FwDataNames *
 fw_data_names_new(FwMachine *machine, FwStacks *stacks)
 {
-  return g_memdup2(&(FwDataNames){machine, stacks,
-                                  g_hash_table_new_full(hash_data, data_equal, g_free, NULL),
-                                  g_string_chunk_new(1024)},
-                   sizeof(FwDataNames));
+  FwDataNames *data_names = g_new0(FwDataNames, 1);
+
+  data_names->machine = machine;
+  data_names->stacks = stacks;
+  data_names->names = g_hash_table_new_full(hash_data, data_equal, g_free, NULL);
+  data_names->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
+  return data_names;
 }
 
 void
@@ -46,155 +59,243 @@ fw_data_names_free(FwDataNames *data_names)
   g_free(data_names);
 }
 
+/* NULL if nothing is known of the process. */
+static FwSpace *
+current_space(const FwDataNames *data_names)
+{
+  FwProcess *process = data_names->stacks->process;
+
+  return process ? fw_process_space(process) : NULL;
+}
+
 void
 fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *attr,
                       const FwRawSample *raw)
 {
-  const FwArch *arch = raw->regs.at ? fw_stacks_arch(data_names->stacks, raw) : NULL;
-  guint64 tid = raw->values.slot[FW_FIELD_TID], pointer;
+  guint64 tid = raw->values.slot[FW_FIELD_TID];
+  FwSpace *space = current_space(data_names);
+  const FwIsa *isa;
+  guint64 sp;
 
-  if (arch && data_names->stacks->process && tid != data_names->stacks->pid &&
-      fw_layout_register(attr, raw, arch->perf_number[arch->sp], &pointer))
-    fw_space_see_stack(fw_process_space(data_names->stacks->process), tid, pointer,
-                       pointer + (raw->stack.end - raw->stack.at) + THREAD_DATA_BYTES);
+  /* The first thread's stack is a mapping with a name of its own. */
+  if (!space || !raw->regs.at || tid == data_names->stacks->pid)
+    return;
+  isa = fw_stacks_arch(data_names->stacks, raw);
+  if (isa && fw_layout_register(attr, raw, isa->perf_number[isa->sp], &sp))
+    fw_space_see_stack(space, tid, sp, sp + fw_cursor_left(&raw->stack) + THREAD_DATA_BYTES);
 }
 
-/* What only passes an allocation on, and so says nothing of its purpose. */
+/* Whether @frame only passes an allocation on, and so says nothing of its purpose. */
 static gboolean
-is_wrapper(const char *function)
+is_wrapper(const FwFrame *frame)
 {
-  static const char *const starts[] = {
+  static const char *const prefixes[] = {
       "operator new", "std::", "__gnu_cxx::", "alloc::", "<alloc::", "__rust_", "__rdl_", "core::"};
 
-  for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
-    if (g_str_has_prefix(function, starts[i]))
+  for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(frame->symbol->name, prefixes[i]))
       return TRUE;
-  return FALSE;
+  return fw_frame_is_from_header(frame);
 }
 
+static void
+append_frame(GString *name, const FwFrame *frame)
+{
+  g_string_append(name, frame->symbol->name);
+  if (frame->file)
+    g_string_append_printf(name, " (%s:%u)", fw_file_name(frame->file), frame->line);
+  else if (frame->symbol->dso)
+    g_string_append_printf(name, " (0x%" G_GINT64_MODIFIER "x)", frame->address);
+}
+
+/* Such as "heap: grow (table.c:40) < main (main.c:12)". */
 static const char *
 name_site(FwDataNames *data_names, const FwSample *sample)
 {
   g_autoptr(GString) name = g_string_new("heap: ");
+  guint n_named = 0;
 
-  for (guint depth = 0, n = 0; depth < sample->n_frames && n < MAX_SITE_FRAMES; depth++) {
+  for (guint depth = 0; depth < sample->n_frames && n_named < MAX_SITE_FRAMES; depth++) {
     const FwFrame *frame = sample->frames[depth];
-    const char *function = frame->symbol->name;
+    gboolean is_outermost = depth + 1 == sample->n_frames;
 
-    if (fw_symbol_is_truncation(frame->symbol) || (n > 0 && strcmp(function, "start_thread") == 0))
+    if (fw_symbol_is_truncation(frame->symbol))
       break;
-    if ((is_wrapper(function) || fw_frame_is_from_header(frame)) && depth + 1 < sample->n_frames)
+    if (n_named > 0 && strcmp(frame->symbol->name, "start_thread") == 0)
+      break;
+    if (is_wrapper(frame) && !is_outermost)
       continue;
-    g_string_append_printf(name, "%s%s", n++ ? " < " : "", function);
-    if (frame->file)
-      g_string_append_printf(name, " (%s:%u)", fw_file_name(frame->file), frame->line);
-    else if (frame->symbol->dso)
-      g_string_append_printf(name, " (0x%" G_GINT64_MODIFIER "x)", frame->address);
-    if (strcmp(function, "main") == 0)
+    if (n_named > 0)
+      g_string_append(name, " < ");
+    append_frame(name, frame);
+    n_named++;
+    if (strcmp(frame->symbol->name, "main") == 0)
       break;
   }
   return g_string_chunk_insert_const(data_names->strings, name->str);
 }
 
-void
-fw_data_names_allocate(FwDataNames *data_names, const struct fw_allocation *allocation,
-                       guint64 registers)
+/* Unwinds the allocation's stack as if it were a sample's snapshot. */
+static void
+unwind_allocation(FwDataNames *data_names, const FwTypedAllocation *allocation, FwSample *sample)
 {
-  struct perf_event_attr attr = {.sample_type = PERF_SAMPLE_STACK_USER,
-                                 .sample_regs_user = registers};
-  FwRawSample raw = {.ip_is_after = TRUE,
-                     .regs_abi = PERF_SAMPLE_REGS_ABI_64,
-                     .regs = {(const guint8 *)allocation->registers,
-                              (const guint8 *)(allocation->registers + FW_ALLOCATION_REGISTERS)},
-                     .stack = {allocation->stack, allocation->stack + allocation->stack_bytes}};
-  FwSpace *space =
-      data_names->stacks->process ? fw_process_space(data_names->stacks->process) : NULL;
-  FwSample sample = {0};
+  const guint8 *registers = (const guint8 *)allocation->registers;
+  const guint8 *record_end = (const guint8 *)allocation + allocation->header.perf.size;
+  struct perf_event_attr attr = {
+      .sample_type = PERF_SAMPLE_STACK_USER,
+      .sample_regs_user = allocation->register_mask,
+  };
+  FwRawSample raw = {
+      .ip_is_after = TRUE,
+      .regs_abi = PERF_SAMPLE_REGS_ABI_64,
+      .regs = {.at = registers, .end = registers + sizeof allocation->registers},
+      .stack = {.at = allocation->stack, .end = record_end},
+  };
 
-  if (space && allocation->size == 0) {
-    fw_space_release(space, allocation->address);
-  } else if (space) {
-    fw_values_set(&raw.values, FW_FIELD_IP, allocation->ip);
-    fw_stacks_resolve(data_names->stacks, &attr, &raw, &sample);
-    fw_space_allocate(space, (FwRange){allocation->address, allocation->address + allocation->size,
-                                       name_site(data_names, &sample)});
-  }
+  fw_values_set(&raw.values, FW_FIELD_IP, allocation->ip);
+  fw_stacks_resolve(data_names->stacks, &attr, &raw, sample);
 }
 
-/* A binary's data lies around its code, and its .bss is anonymous, so no mapping says whose it is.
- */
-static gboolean
-find_in_binaries(FwDataNames *data_names, guint64 address, const FwRange *region, FwData *data)
+void
+fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation)
 {
-  for (int is_above = 0; is_above < 2; is_above++) {
-    const FwMapping *code =
-        fw_process_mapping_beside(data_names->stacks->process, address, is_above);
-    FwBinary *binary;
-    guint64 bias;
+  FwSpace *space = current_space(data_names);
+  FwRange block = {.start = allocation->address, .end = allocation->address + allocation->size};
+  FwSample sample = {0};
 
-    if (!code || code->file->path[0] != '/' ||
-        (region &&
-         (region->name[0] == '/' ? strcmp(region->name, code->file->path) != 0 : is_above)))
-      continue;
-    binary = fw_stacks_binary(data_names->stacks, code);
-    if (fw_binary_bias(binary, code->start, code->end, code->offset, &bias) &&
-        fw_binary_data(binary, bias, address, data))
-      return TRUE;
-  }
-  return FALSE;
+  if (!space)
+    return;
+  unwind_allocation(data_names, allocation, &sample);
+  block.name = name_site(data_names, &sample);
+  fw_space_allocate(space, block);
+}
+
+void
+fw_data_names_release(FwDataNames *data_names, guint64 address)
+{
+  FwSpace *space = current_space(data_names);
+
+  if (space)
+    fw_space_release(space, address);
+}
+
+static gboolean
+is_file(const char *mapping_name)
+{
+  return mapping_name[0] == '/';
+}
+
+/* Whether @region, which may be NULL, can hold data of the binary that @code is from. A binary's
+ * data lies on both sides of its code. Its .bss is anonymous, and comes after the code. */
+static gboolean
+may_belong_to(const FwRange *region, const FwMapping *code, gboolean code_is_above)
+{
+  if (!is_file(code->file->path))
+    return FALSE;
+  if (!region)
+    return TRUE;
+  if (is_file(region->name))
+    return strcmp(region->name, code->file->path) == 0;
+  return !code_is_above;
+}
+
+/* Asks the binary whose code is nearest to @address on one side. */
+static gboolean
+find_in_binary(FwDataNames *data_names, guint64 address, const FwRange *region,
+               gboolean code_is_above, FwData *data)
+{
+  FwStacks *stacks = data_names->stacks;
+  const FwMapping *code = fw_process_mapping_beside(stacks->process, address, code_is_above);
+  FwBinary *binary;
+  guint64 bias;
+
+  if (!code || !may_belong_to(region, code, code_is_above))
+    return FALSE;
+  binary = fw_stacks_binary(stacks, code);
+  if (!fw_binary_bias(binary, code->start, code->end, code->offset, &bias))
+    return FALSE;
+  return fw_binary_data(binary, bias, address, data);
+}
+
+/* Data that has no fields or elements. */
+static FwData
+whole_object(const char *name, FwDataKind kind)
+{
+  return (FwData){.object = name, .path = "", .rest = "", .kind = kind};
+}
+
+static gboolean
+is_heap(const FwSpace *space, const FwRange *region)
+{
+  if (strcmp(region->name, "[heap]") == 0)
+    return TRUE;
+  /* The kernel reports the heap's first stretch as anonymous. */
+  return region->start <= space->heap_start && space->heap_start < region->end;
 }
 
 static FwData
 name_region(FwDataNames *data_names, const FwSpace *space, const FwRange *region, guint64 address)
 {
-  FwData data = {region->name, "", "",
-                 .kind = region->name[0] == '[' ? FW_DATA_ANONYMOUS : FW_DATA_FILE};
+  GStringChunk *strings = data_names->strings;
   char name[32];
 
-  if (strcmp(region->name, "[stack]") == 0) {
-    data.kind = FW_DATA_STACK;
-    return data;
-  }
-  /* The kernel reports the heap's first stretch as anonymous. */
-  if (strcmp(region->name, "[heap]") == 0 ||
-      space->heap_start - region->start < region->end - region->start) {
-    data.kind = FW_DATA_HEAP;
-    g_strlcpy(name, "[heap]", sizeof name);
-  } else if (address < region->stack_end &&
-             fw_machine_has_thread(data_names->machine, data_names->stacks->pid,
-                                   region->stack_of)) {
-    data.kind = FW_DATA_STACK;
+  if (strcmp(region->name, "[stack]") == 0)
+    return whole_object(region->name, FW_DATA_STACK);
+  if (is_heap(space, region))
+    return whole_object(g_string_chunk_insert_const(strings, "[heap]"), FW_DATA_HEAP);
+  if (address < region->stack_end &&
+      fw_machine_has_thread(data_names->machine, data_names->stacks->pid, region->stack_of)) {
     g_snprintf(name, sizeof name, "[stack:%u]", region->stack_of);
-  } else if (strcmp(region->name, FW_ANONYMOUS) == 0) {
-    g_snprintf(name, sizeof name, "[anon:%" G_GINT64_MODIFIER "x]", region->start);
-  } else {
-    return data;
+    return whole_object(g_string_chunk_insert_const(strings, name), FW_DATA_STACK);
   }
-  data.object = g_string_chunk_insert_const(data_names->strings, name);
-  return data;
+  if (strcmp(region->name, FW_ANONYMOUS) == 0) {
+    g_snprintf(name, sizeof name, "[anon:%" G_GINT64_MODIFIER "x]", region->start);
+    return whole_object(g_string_chunk_insert_const(strings, name), FW_DATA_ANONYMOUS);
+  }
+  return whole_object(region->name, region->name[0] == '[' ? FW_DATA_ANONYMOUS : FW_DATA_FILE);
+}
+
+static gboolean
+name_address(FwDataNames *data_names, guint64 address, FwData *data)
+{
+  const FwSpace *space = current_space(data_names);
+  const FwRange *block, *region;
+
+  /* The kernel has the upper half of the address space. */
+  if (address > G_MAXINT64) {
+    *data = whole_object("[kernel]", FW_DATA_KERNEL);
+    return TRUE;
+  }
+  if (!space)
+    return FALSE;
+  block = fw_space_block(space, address);
+  if (block) {
+    *data = whole_object(block->name, FW_DATA_BLOCK);
+    data->size = block->end - block->start;
+    return TRUE;
+  }
+  region = fw_space_region(space, address);
+  if (find_in_binary(data_names, address, region, FALSE, data) ||
+      find_in_binary(data_names, address, region, TRUE, data))
+    return TRUE;
+  if (!region)
+    return FALSE;
+  *data = name_region(data_names, space, region, address);
+  return TRUE;
 }
 
 FwData *
 fw_data_names_find(FwDataNames *data_names, guint64 address)
 {
-  const FwSpace *space =
-      data_names->stacks->process ? fw_process_space(data_names->stacks->process) : NULL;
-  const FwRange *range;
-  FwData data, *known;
+  FwData data;
+  FwData *shared;
 
-  if ((gint64)address < 0) {
-    data = (FwData){"[kernel]", "", "", .kind = FW_DATA_KERNEL};
-  } else if (!space) {
+  if (!name_address(data_names, address, &data))
     return NULL;
-  } else if ((range = fw_space_block(space, address))) {
-    data = (FwData){range->name, "", "", .size = range->end - range->start, FW_DATA_BLOCK};
-  } else if (!find_in_binaries(data_names, address, range = fw_space_region(space, address),
-                               &data)) {
-    if (!range)
-      return NULL;
-    data = name_region(data_names, space, range, address);
+  shared = g_hash_table_lookup(data_names->names, &data);
+  if (!shared) {
+    shared = g_memdup2(&data, sizeof data);
+    g_hash_table_add(data_names->names, shared);
   }
-  if (!(known = g_hash_table_lookup(data_names->names, &data)))
-    g_hash_table_add(data_names->names, known = g_memdup2(&data, sizeof data));
-  return known;
+  return shared;
 }

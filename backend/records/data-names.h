@@ -1,12 +1,12 @@
 /* Names the data at a sample's address, as it was at the sample's time. One thread at a time. */
 #pragma once
 
-#include "bpf/allocations/allocations.h"
+#include "model/typed-records.h"
 #include "records/stacks.h"
 
 typedef struct FwDataNames FwDataNames;
 
-/* It borrows both. The rest is about the process that @stacks has entered. */
+/* It borrows both. The functions below are about the process that @stacks has entered. */
 FwDataNames *fw_data_names_new(FwMachine *machine, FwStacks *stacks);
 void fw_data_names_free(FwDataNames *data_names);
 
@@ -14,9 +14,9 @@ void fw_data_names_free(FwDataNames *data_names);
 void fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *attr,
                            const FwRawSample *raw);
 
-/* @registers says which the record has. */
-void fw_data_names_allocate(FwDataNames *data_names, const struct fw_allocation *allocation,
-                            guint64 registers);
+/* A block is named after the code that allocated it, until it is released. */
+void fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation);
+void fw_data_names_release(FwDataNames *data_names, guint64 address);
 
-/* It lives as long as @data_names. NULL if nothing is known to be there. */
+/* The result lives as long as @data_names. NULL if nothing is known to be there. */
 FwData *fw_data_names_find(FwDataNames *data_names, guint64 address);

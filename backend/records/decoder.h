@@ -1,5 +1,6 @@
-/* Turns perf's records, in time order, into samples for a sink. Live recording and import share all
- * of it. Free it only after the sink has finished.
+/* Turns records, in time order, into samples for a sink. The records are perf's, and the typed ones
+ * of model/typed-records.h. Live recording and import share all of it. Free a decoder only after
+ * its sink has finished.
  *
  * One thread at a time, except that fw_decoder_stream() may be called from another while no stream
  * or id is being added. */
@@ -7,14 +8,14 @@
 
 #include "records/hits.h"
 
-/* Records of one layout. An event has several when it was opened on several PMUs. */
+/* perf's records of one layout. An event has several streams if it was opened on several PMUs. */
 typedef struct {
   struct perf_event_attr attr;
   FwEvent *event;       /* borrowed; NULL if it only tracks processes */
   FwHits *hits;         /* borrowed; NULL unless it is a live watchpoint on data */
   gboolean with_ids;    /* the user and group of its threads are known */
   gboolean is_decoded;  /* its addresses come from its registers */
-  gssize red_zone;      /* bytes from below the stack pointer that its snapshots start with */
+  gsize red_zone;       /* its snapshots start this far below the stack pointer */
   guint64 lost_records; /* by PERF_RECORD_LOST */
   guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */
   guint64 lost_in_all;  /* perf's own count at the end of a file, which repeats @lost_records */
@@ -32,20 +33,19 @@ FwStacks *fw_decoder_stacks(FwDecoder *decoder);
 /* Also fills in what @attr says about @event. */
 FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr,
                                 FwEvent *event);
+/* Says that the counter @id writes to @stream. */
 void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);
 GPtrArray *fw_decoder_streams(FwDecoder *decoder);
 FwStream *fw_decoder_stream_for_id(const FwDecoder *decoder, guint64 id);
 
-/* After the streams are added. @registers are those that each struct fw_allocation has. */
-void fw_decoder_follow_allocations(FwDecoder *decoder, guint64 registers);
-
-/* The stream that wrote @record. NULL for a sample of no known stream. */
+/* The stream that wrote one of perf's records. NULL for a sample of no known stream. */
 FwStream *fw_decoder_stream(const FwDecoder *decoder, FwRecord record);
 
-/* FALSE if @record is a sample that cannot be read. */
+/* FALSE if @record is a sample that cannot be read. Other records that are unknown or too short are
+ * ignored. */
 gboolean fw_decoder_feed(FwDecoder *decoder, FwRecord record);
 
-/* The same for each of a backlog, with up to @n_threads for the stacks. */
+/* The same for each record of a backlog, with up to @n_threads for the stacks. */
 void fw_decoder_feed_many(FwDecoder *decoder, const FwRecord *records, guint n_records,
                           guint n_threads);

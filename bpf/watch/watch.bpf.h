@@ -1,62 +1,98 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What only the moment of a watchpoint's hit can tell: its memory, and who hit it before. */
+/*
+ * Collects what is known only at the moment of a watchpoint's hit: the watched memory, and which
+ * thread hit it before. A perf event takes only one BPF program, so this is compiled into the
+ * sampler.
+ *
+ * Memory may already hold another thread's value, so the filter never tests it. The value is
+ * certain only if the recorder has decoded the storing instruction at an earlier hit, and entered
+ * it in `watch.stores`. It can then be taken from the thread's own registers.
+ */
 #pragma once
 
+#include "bpf/sample.bpf.h"
+#include "bpf/task.bpf.h"
+#include "bpf/watch/watch.h"
+
+#define WORD_BYTES 8ULL
+
+const volatile struct fw_watch_config watch_config;
 struct fw_watch_state watch;
 
-static __always_inline __u64 register_at(const __u64 *regs, __u64 index)
+/*
+ * One of the general registers, or 0 for FW_STORE_NO_REGISTER. The verifier allows only constant
+ * offsets into the context, so this reads the kernel's own copy, at @saved.
+ */
+static __always_inline __u64 read_register(const struct sampled_regs *saved, __u64 index)
 {
-	asm volatile("" : "+r"(index));
-	return index < FW_STORE_REGISTERS ? regs[index] : 0;
+	__u64 value = 0;
+
+	if (index < sizeof(saved->general) / sizeof(saved->general[0]))
+		bpf_probe_read_kernel(&value, sizeof(value), &saved->general[index]);
+	return value;
 }
 
-/* Whether the recorder has decoded this very store, so that @bytes is certainly what it wrote. */
-static __always_inline int find_stored(const struct sampled_regs *live, __u64 *bytes)
+static __always_inline const struct fw_store *find_store(__u64 ip)
 {
-	__u64 ip = live->ip;
+	for (int attempt = 0; attempt < FW_STORE_ATTEMPTS; attempt++) {
+		const struct fw_store *store = &watch.stores[fw_store_slot(ip, attempt)];
 
-	for (int step = 0; step < FW_STORE_PROBES; step++) {
-		const struct fw_store *store = &watch.stores[fw_store_slot(ip, step)];
-		__u64 regs[FW_STORE_REGISTERS];
-
-		if (store->ip != ip)
-			continue;
-#pragma unroll
-		for (int i = 0; i < FW_STORE_REGISTERS; i++)
-			regs[i] = *(const volatile __u64 *)&live->general[i];
-		if (register_at(regs, store->base) +
-			    register_at(regs, store->index) * store->scale !=
-		    store->sum)
-			return 0;
-		*bytes = (register_at(regs, store->source) | store->immediate) >>
-			 (store->shift & 63);
-		return 1;
+		if (store->ip == ip)
+			return store;
 	}
 	return 0;
 }
 
-/* @address and @size are what to read; a scalar is all of the watched variable. */
-static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values,
-					const struct sampled_regs *regs, __u64 address, __u32 size,
-					int is_scalar, int is_signed)
+/* Whether the recorder has decoded this very store. If so, @bytes is certainly what it wrote. */
+static __always_inline int find_stored_value(struct sample_context *ctx, __u64 *bytes)
 {
-	__u64 thread = bpf_get_current_pid_tgid(), bytes = 0;
+	const struct fw_store *store = find_store(ctx->regs.ip);
+	const struct sampled_regs *saved;
+	__u64 base, index, source;
 
+	if (!store)
+		return 0;
+	saved = BPF_CORE_READ(KERNEL_CONTEXT(ctx), regs);
+	base = read_register(saved, store->base);
+	index = read_register(saved, store->index);
+	if (base + index * store->scale != store->register_sum)
+		return 0;
+	source = read_register(saved, store->source) | store->immediate;
+	*bytes = source >> (store->shift % 64);
+	return 1;
+}
+
+/* Fills in @hit, and the value that the filter tests. */
+static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values,
+					struct sample_context *ctx)
+{
+	__u64 thread = bpf_get_current_pid_tgid();
+	__u64 address = watch_config.scalar_address;
+	__u32 size = watch_config.scalar_bytes;
+	int is_scalar = watch_config.scalar_bytes != 0;
+	__u64 bytes = 0;
+
+	if (!is_scalar) {
+		address = ctx->addr & ~(WORD_BYTES - 1);
+		size = WORD_BYTES;
+	}
 	if (size > sizeof(hit->memory))
 		return;
 	hit->has_memory = bpf_probe_read_user(&hit->memory, size, (void *)address) == 0;
 	hit->skipped = watch.skipped;
-	hit->previous = watch.previous;
-	hit->has_previous = is_scalar && watch.thread >> 32 == thread >> 32;
-	if (watch.thread != thread && watch.thread)
-		watch.last_turn = bpf_ktime_get_ns();
-	watch.thread = thread;
+	hit->previous = watch.last_value;
+	/* A forked child has a variable of its own at the same address. */
+	hit->has_previous = is_scalar && PID_OF(watch.last_thread) == PID_OF(thread);
+	if (watch.last_thread && watch.last_thread != thread)
+		watch.last_thread_change = bpf_ktime_get_ns();
+	watch.last_thread = thread;
 
-	if (is_scalar && IN_USER_MODE(*regs) && find_stored(regs, &bytes)) {
-		watch.previous = bytes;
-		fw_values_set(values, FW_FIELD_VALUE, fw_value_extend(bytes, size, is_signed));
+	if (is_scalar && IN_USER_MODE(ctx->regs) && find_stored_value(ctx, &bytes)) {
+		watch.last_value = bytes;
+		fw_values_set(values, FW_FIELD_VALUE,
+			      fw_value_extend(bytes, size, watch_config.scalar_is_signed));
 	} else {
-		watch.previous = hit->memory;
+		watch.last_value = hit->memory;
 		values->unknown |= FW_BIT(VALUE);
 	}
 }

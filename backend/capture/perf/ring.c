@@ -4,40 +4,56 @@
 
 #include <sys/mman.h>
 
-gboolean
-fw_ring_open(FwRing *ring, guint cpu, gsize size, gboolean for_bpf)
+/* The reader is woken when one part in this many is filled. */
+#define WAKEUP_FRACTION 8
+
+/* A buffer needs an event that owns it. This one takes no samples of its own. */
+static int
+open_owner(guint cpu, gsize size, gboolean for_bpf)
 {
-  struct perf_event_attr attr =
-      fw_attr_base(PERF_TYPE_SOFTWARE, for_bpf ? PERF_COUNT_SW_BPF_OUTPUT : PERF_COUNT_SW_DUMMY);
-  gsize page = getpagesize();
-  guint8 *memory;
+  struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  int pid = FW_THIS_THREAD;
 
   attr.watermark = 1;
-  attr.wakeup_watermark = size / 8;
+  attr.wakeup_watermark = size / WAKEUP_FRACTION;
   if (for_bpf) {
+    attr.config = PERF_COUNT_SW_BPF_OUTPUT;
     attr.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW;
     attr.sample_period = 1;
     attr.disabled = 0;
+    pid = FW_EVERY_THREAD;
   }
-  *ring = (FwRing){.fd = fw_perf_open(&attr, for_bpf ? -1 : 0, (int)cpu, -1, 0), .size = size};
-  memory = ring->fd >= 0 ? mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0)
-                         : MAP_FAILED;
-  if (memory == MAP_FAILED) {
-    fw_close(&ring->fd);
+  return fw_perf_open(&attr, pid, (int)cpu, FW_NO_GROUP, 0);
+}
+
+gboolean
+fw_ring_open(FwRing *ring, guint cpu, gsize size, gboolean for_bpf)
+{
+  fw_autofd int fd = open_owner(cpu, size, for_bpf);
+  gsize page = getpagesize();
+  guint8 *memory;
+
+  if (fd < 0)
     return FALSE;
-  }
-  ring->page = (struct perf_event_mmap_page *)memory;
-  ring->data = memory + page;
+  memory = mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  if (memory == MAP_FAILED)
+    return FALSE;
+  *ring = (FwRing){
+      .fd = fw_steal_fd(&fd),
+      .page = (struct perf_event_mmap_page *)memory,
+      .data = memory + page,
+      .size = size,
+  };
   return TRUE;
 }
 
 void
 fw_ring_close(FwRing *ring)
 {
-  if (ring->page) {
-    munmap(ring->page, getpagesize() + ring->size);
-    fw_close(&ring->fd);
-  }
+  if (!ring->page)
+    return;
+  munmap(ring->page, getpagesize() + ring->size);
+  fw_close(&ring->fd);
   ring->page = NULL;
 }
 

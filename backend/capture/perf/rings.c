@@ -1,3 +1,17 @@
+/* Merging the rings, and joining notes to samples.
+ *
+ * A sample can be named only after the records of its process's mappings, and those may be in
+ * another CPU's ring. Each ring is in time order, so a priority queue of each ring's next record
+ * merges them. One read takes only the records that are no later than the time at which it began.
+ * Whatever caused such a record was written before that time, and so is in this read or an earlier
+ * one. Later records stay in their rings. With R rings, a record costs O(log R), and is copied only
+ * if it lies across the end of its buffer.
+ *
+ * The sampler writes a note just before each sample, to the same ring. The two are not always
+ * adjacent, because another event's interrupt can come between them. So each ring remembers the
+ * position of every event's latest note, and gives it to that event's next sample. If a sample was
+ * lost, its note is replaced by the next one. A note is not copied while it waits; the ring is only
+ * not released to the kernel. */
 #include "capture/perf/rings.h"
 
 #include "base/time-queue.h"
@@ -6,41 +20,57 @@
 #include <sys/ioctl.h>
 
 #define SMALLEST_RING (64 * 1024UL)
+#define SMALLEST_SAMPLE_RING (2 * SMALLEST_RING)
 #define LARGEST_TRACKING_RING (1024 * 1024UL)
+/* A ring for samples is this many times as large as one for tracking. */
+#define SAMPLES_TO_TRACKING 8
+/* A note that is this far behind has lost its sample, and must not hold up the ring. */
+#define MAX_NOTE_DISTANCE (2 * FW_MAX_RECORD_BYTES)
 
-/* Where fw_attr_base() puts things: in a sample, a note and the trailer of any other record. */
-#define ID_OFFSET 8
-#define TIME_OFFSET 32
-#define NOTE_OFFSET 16
-#define TIME_FROM_END 24
+/* What a BPF program writes arrives as a raw sample of the ring's owner. */
+typedef struct {
+  struct perf_event_header header;
+  guint64 id;
+  struct fw_ring_header payload;
+} BpfRecord;
 
 typedef struct {
   FwRing ring;
+  guint cpu;
+  FwRingUse use;
   guint64 owner_id;
-  guint64 *notes; /* for each event, 1 + the position of the note that awaits its sample */
-} Lane;
+  guint64 *notes; /* by event: 1 + the position of the note that awaits its sample, or 0 */
+} Input;
 
 struct FwRings {
-  Lane *lanes; /* a CPU's tracking ring, then its sample ring */
+  const GArray *cpus;
+  Input *inputs; /* FW_N_RING_USES for each CPU */
   struct pollfd *polled;
-  guint n_lanes, n_events;
-  FwTimeQueue heap;
-  _Alignas(8) guint8 spare_record[G_MAXUINT16 + 1], spare_note[G_MAXUINT16 + 1];
+  guint n_inputs, n_events;
+  FwTimeQueue queue; /* of inputs, by the time of their next record */
+  _Alignas(8) guint8 spare_record[FW_MAX_RECORD_BYTES];
+  _Alignas(8) guint8 spare_note[FW_MAX_RECORD_BYTES];
 };
 
+/* Sets errno. */
 static gboolean
-open_all(FwRings *rings, const GArray *cpus, gsize size, gboolean for_bpf)
+open_all(FwRings *rings, gsize sample_bytes, gboolean for_bpf)
 {
-  for (guint i = 0; i < rings->n_lanes; i++)
-    fw_ring_close(&rings->lanes[i].ring);
-  for (guint i = 0; i < rings->n_lanes; i++) {
-    Lane *lane = &rings->lanes[i];
-    gsize bytes = i % 2 ? size : CLAMP(size / 8, SMALLEST_RING, LARGEST_TRACKING_RING);
+  gsize tracking_bytes =
+      CLAMP(sample_bytes / SAMPLES_TO_TRACKING, SMALLEST_RING, LARGEST_TRACKING_RING);
 
-    if (!fw_ring_open(&lane->ring, g_array_index(cpus, guint, i / 2), bytes, for_bpf && i % 2))
+  /* An earlier attempt may still hold locked memory. */
+  for (guint i = 0; i < rings->n_inputs; i++)
+    fw_ring_close(&rings->inputs[i].ring);
+  for (guint i = 0; i < rings->n_inputs; i++) {
+    Input *input = &rings->inputs[i];
+    gboolean is_for_samples = input->use == FW_RING_FOR_SAMPLES;
+    gsize size = is_for_samples ? sample_bytes : tracking_bytes;
+
+    if (!fw_ring_open(&input->ring, input->cpu, size, for_bpf && is_for_samples))
       return FALSE;
-    ioctl(lane->ring.fd, PERF_EVENT_IOC_ID, &lane->owner_id);
-    rings->polled[i] = (struct pollfd){lane->ring.fd, POLLIN};
+    ioctl(input->ring.fd, PERF_EVENT_IOC_ID, &input->owner_id);
+    rings->polled[i] = (struct pollfd){.fd = input->ring.fd, .events = POLLIN};
   }
   return TRUE;
 }
@@ -51,14 +81,18 @@ fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean fo
 {
   FwRings *rings = g_new0(FwRings, 1);
 
-  rings->n_lanes = 2 * cpus->len;
+  rings->cpus = cpus;
+  rings->n_inputs = FW_N_RING_USES * cpus->len;
   rings->n_events = n_events;
-  rings->lanes = g_new0(Lane, rings->n_lanes);
-  rings->polled = g_new0(struct pollfd, rings->n_lanes);
-  for (guint i = 0; i < rings->n_lanes; i++)
-    rings->lanes[i].notes = g_new0(guint64, n_events);
-  for (; sample_bytes >= 2 * SMALLEST_RING; sample_bytes /= 2)
-    if (open_all(rings, cpus, sample_bytes, for_bpf))
+  rings->inputs = g_new0(Input, rings->n_inputs);
+  rings->polled = g_new0(struct pollfd, rings->n_inputs);
+  for (guint i = 0; i < rings->n_inputs; i++) {
+    rings->inputs[i].cpu = g_array_index(cpus, guint, i / FW_N_RING_USES);
+    rings->inputs[i].use = i % FW_N_RING_USES;
+    rings->inputs[i].notes = g_new0(guint64, n_events);
+  }
+  for (gsize size = sample_bytes; size >= SMALLEST_SAMPLE_RING; size /= 2)
+    if (open_all(rings, size, for_bpf))
       return rings;
   g_set_error(error, FW_ERROR, FW_ERROR_LIMIT,
               _("The ring buffers cannot be made: %s. End other recordings, or raise "
@@ -71,124 +105,184 @@ fw_rings_new(const GArray *cpus, gsize sample_bytes, guint n_events, gboolean fo
 void
 fw_rings_free(FwRings *rings)
 {
-  for (guint i = 0; i < rings->n_lanes; i++) {
-    fw_ring_close(&rings->lanes[i].ring);
-    g_free(rings->lanes[i].notes);
+  for (guint i = 0; i < rings->n_inputs; i++) {
+    fw_ring_close(&rings->inputs[i].ring);
+    g_free(rings->inputs[i].notes);
   }
-  fw_time_queue_clear(&rings->heap);
-  g_free(rings->lanes);
+  fw_time_queue_clear(&rings->queue);
+  g_free(rings->inputs);
   g_free(rings->polled);
   g_free(rings);
 }
 
-int
-fw_rings_fd(const FwRings *rings, guint index, gboolean for_samples)
+const GArray *
+fw_rings_cpus(const FwRings *rings)
 {
-  return rings->lanes[2 * index + (for_samples != 0)].ring.fd;
+  return rings->cpus;
+}
+
+int
+fw_rings_fd(const FwRings *rings, guint cpu_index, FwRingUse use)
+{
+  return rings->inputs[cpu_index * FW_N_RING_USES + use].ring.fd;
 }
 
 void
 fw_rings_wait(FwRings *rings, int timeout_ms)
 {
-  poll(rings->polled, rings->n_lanes, timeout_ms);
+  poll(rings->polled, rings->n_inputs, timeout_ms);
 }
 
+/* The word at @offset in the ring's next record. */
 static guint64
-word(const FwRing *ring, guint offset)
+next_word(const FwRing *ring, gsize offset)
 {
   return *(const guint64 *)fw_ring_word(ring, ring->at + offset);
 }
 
+static const struct perf_event_header *
+next_header(const FwRing *ring)
+{
+  return fw_ring_word(ring, ring->at);
+}
+
+static gboolean
+next_is_from_bpf(const Input *input)
+{
+  return next_header(&input->ring)->type == PERF_RECORD_SAMPLE &&
+         next_word(&input->ring, offsetof(BpfRecord, id)) == input->owner_id;
+}
+
+static guint64
+time_of_perf_record(const FwRing *ring)
+{
+  const struct perf_event_header *header = next_header(ring);
+
+  switch (header->type) {
+  case PERF_RECORD_SAMPLE:
+    return next_word(ring, offsetof(FwSampleStart, time));
+  case PERF_RECORD_LOST:
+    /* A loss may be reported through the ring's owner, whose records have no time. */
+    return 0;
+  default:
+    return next_word(ring,
+                     header->size - sizeof(FwRecordTrailer) + offsetof(FwRecordTrailer, time));
+  }
+}
+
 /* Steps over notes, and gives the time of the record after them. FALSE if there is none yet. */
 static gboolean
-peek(const FwRings *rings, Lane *lane, guint64 *time)
+peek(const FwRings *rings, Input *input, guint64 *time)
 {
-  FwRing *ring = &lane->ring;
+  FwRing *ring = &input->ring;
 
   while (ring->at < ring->head) {
-    const struct perf_event_header *header = fw_ring_word(ring, ring->at);
-    const struct fw_note *note = fw_ring_word(ring, ring->at + NOTE_OFFSET);
+    const struct fw_ring_header *payload;
 
-    if (header->type != PERF_RECORD_SAMPLE) {
-      /* A loss may be reported through the ring's owner, which has no time. */
-      *time = header->type == PERF_RECORD_LOST ? 0 : word(ring, header->size - TIME_FROM_END);
+    if (!next_is_from_bpf(input)) {
+      *time = time_of_perf_record(ring);
       return TRUE;
     }
-    if (word(ring, ID_OFFSET) != lane->owner_id) {
-      *time = word(ring, TIME_OFFSET);
+    /* Only its first word can be read in place. The time may be past the buffer's end. */
+    payload = fw_ring_word(ring, ring->at + offsetof(BpfRecord, payload));
+    if (payload->type != FW_RING_NOTE) {
+      *time = next_word(ring, offsetof(BpfRecord, payload.time));
       return TRUE;
     }
-    if (note->event == FW_ALLOCATION_EVENT) {
-      *time = word(ring, NOTE_OFFSET + offsetof(struct fw_allocation, time));
-      return TRUE;
-    }
-    if (note->event < rings->n_events)
-      lane->notes[note->event] = ring->at + 1;
-    ring->at += header->size;
+    if (payload->event < rings->n_events)
+      input->notes[payload->event] = ring->at + 1;
+    ring->at += next_header(ring)->size;
   }
   return FALSE;
 }
 
-static const guint8 *
-next_record(FwRings *rings, const Lane *lane)
+/* A note that was released may have been overwritten, and so no longer counts. */
+static gboolean
+has_note(const Input *input, guint event)
 {
-  const guint8 *record = fw_ring_record(&lane->ring, lane->ring.at, rings->spare_record);
-  struct perf_event_header header = *(const struct perf_event_header *)record;
+  return input->notes[event] > input->ring.released;
+}
 
-  if (header.type != PERF_RECORD_SAMPLE || word(&lane->ring, ID_OFFSET) != lane->owner_id)
-    return record;
-  header = (struct perf_event_header){FW_RECORD_ALLOCATION, 0,
-                                      header.size - NOTE_OFFSET + sizeof header};
-  memmove(rings->spare_record + sizeof header, record + NOTE_OFFSET, header.size - sizeof header);
-  return memcpy(rings->spare_record, &header, sizeof header);
+static const struct fw_ring_header *
+take_note(FwRings *rings, Input *input, int event)
+{
+  const guint8 *record;
+
+  if (event == FW_NO_EVENT || !has_note(input, event))
+    return NULL;
+  record = fw_ring_record(&input->ring, input->notes[event] - 1, rings->spare_note);
+  input->notes[event] = 0;
+  return &((const BpfRecord *)record)->payload;
+}
+
+/* Whether a note is waiting for a sample that may be among the records that are still unread. */
+static gboolean
+must_keep_notes(const FwRings *rings, const Input *input)
+{
+  if (input->ring.at >= input->ring.head)
+    return FALSE;
+  for (guint event = 0; event < rings->n_events; event++)
+    if (has_note(input, event) && input->ring.at - input->notes[event] < MAX_NOTE_DISTANCE)
+      return TRUE;
+  return FALSE;
 }
 
 static void
-consume(FwRings *rings, Lane *lane, const FwRingsReader *reader, gpointer data)
+consume(FwRings *rings, Input *input, const FwRingsReader *reader, gpointer data)
 {
-  FwRing *ring = &lane->ring;
-  const struct perf_event_header *header = fw_ring_word(ring, ring->at);
-  int event =
-      header->type == PERF_RECORD_SAMPLE ? reader->event_of(word(ring, ID_OFFSET), data) : -1;
-  const struct fw_note *note = NULL;
+  FwRing *ring = &input->ring;
+  const struct perf_event_header *header = next_header(ring);
+  const guint8 *record = fw_ring_record(ring, ring->at, rings->spare_record);
 
-  if (event >= 0 && lane->notes[event] > ring->released) {
-    note =
-        (const struct fw_note *)(fw_ring_record(ring, lane->notes[event] - 1, rings->spare_note) +
-                                 NOTE_OFFSET);
-    lane->notes[event] = 0;
+  if (next_is_from_bpf(input)) {
+    reader->probe_record(&((const BpfRecord *)record)->payload, data);
+  } else if (header->type == PERF_RECORD_SAMPLE) {
+    int event = reader->event_of(((const FwSampleStart *)record)->id, data);
+
+    reader->perf_record(record, event, take_note(rings, input, event), data);
+  } else {
+    reader->perf_record(record, FW_NO_EVENT, NULL, data);
   }
-  reader->record(next_record(rings, lane), event, note, data);
   ring->at += header->size;
-  /* A counter's interrupt can come between another event's note and its sample. */
-  for (guint i = 0; i < rings->n_events; i++)
-    if (lane->notes[i] > ring->released &&
-        ring->at - lane->notes[i] < 2 * sizeof rings->spare_note && ring->at < ring->head)
-      return;
-  fw_ring_release(ring);
+  if (!must_keep_notes(rings, input))
+    fw_ring_release(ring);
+}
+
+static void
+enqueue_if_due(FwRings *rings, Input *input, guint64 limit)
+{
+  guint64 time;
+
+  if (peek(rings, input, &time) && time <= limit)
+    fw_time_queue_push(&rings->queue, time, input);
+}
+
+static gboolean
+is_nearly_full(const FwRing *ring)
+{
+  return ring->size - (ring->head - ring->released) < FW_MAX_RECORD_BYTES;
 }
 
 gboolean
 fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
 {
-  /* Read before the heads, so that whatever caused a record that is taken is in its ring too. */
-  guint64 limit = fw_now_ns(), time;
+  /* The clock must be read before the heads are. */
+  guint64 limit = fw_now_ns();
   gboolean was_full = FALSE;
 
-  for (guint i = 0; i < rings->n_lanes; i++) {
-    FwRing *ring = &rings->lanes[i].ring;
+  for (guint i = 0; i < rings->n_inputs; i++) {
+    Input *input = &rings->inputs[i];
 
-    fw_ring_refresh(ring);
-    was_full |= i % 2 && ring->size - (ring->head - ring->released) <= G_MAXUINT16;
-    if (peek(rings, &rings->lanes[i], &time) && time <= limit)
-      fw_time_queue_push(&rings->heap, time, &rings->lanes[i]);
+    fw_ring_refresh(&input->ring);
+    if (input->use == FW_RING_FOR_SAMPLES && is_nearly_full(&input->ring))
+      was_full = TRUE;
+    enqueue_if_due(rings, input, limit);
   }
-  while (rings->heap.length > 0) {
-    Lane *lane = fw_time_queue_pop(&rings->heap).data;
+  while (rings->queue.length > 0) {
+    Input *input = fw_time_queue_pop(&rings->queue).data;
 
-    consume(rings, lane, reader, data);
-    if (peek(rings, lane, &time) && time <= limit)
-      fw_time_queue_push(&rings->heap, time, lane);
+    consume(rings, input, reader, data);
+    enqueue_if_due(rings, input, limit);
   }
   return was_full;
 }

@@ -10,62 +10,82 @@
 #define PLAIN_STACK_BYTES 32768
 
 static gboolean
-uses_bpf(const FwSource *source, const FwCaptureOptions *options)
+can_use_bpf(const FwSource *source, const FwCaptureOptions *options)
 {
   /* On a tracepoint, a program that drops an event hides it from every other tool too. */
   return options->is_privileged && !source->spec->tracepoint && !source->only_counted;
 }
 
+static guint32
+stack_bytes_in_sample(const FwSource *source, const FwCaptureOptions *options)
+{
+  if (can_use_bpf(source, options))
+    return FW_STACK_PLACEHOLDER_BYTES;
+  return options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES;
+}
+
+/* Those of the @chosen CPUs that @part's PMU serves. A PMU that counts for a whole package names
+ * the CPUs to open it on, whichever were chosen. */
 static GArray *
-cpus_of(const FwEventSpec *spec, const FwEventPart *part, const GArray *chosen)
+cpus_of_part(const FwEventSpec *spec, const FwEventPart *part, const GArray *chosen)
 {
   g_autoptr(GArray) served = part->cpus ? fw_cpus_parse(part->cpus, NULL) : NULL;
-  GArray *cpus = g_array_new(FALSE, FALSE, sizeof(guint));
+  GArray *cpus;
 
   if (served && spec->machine_wide)
-    chosen = served;
-  for (guint i = 0; i < chosen->len; i++)
-    if (!served || fw_cpus_contain(served, g_array_index(chosen, guint, i)))
-      g_array_append_val(cpus, g_array_index(chosen, guint, i));
+    return g_steal_pointer(&served);
+  cpus = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint i = 0; i < chosen->len; i++) {
+    guint cpu = g_array_index(chosen, guint, i);
+
+    if (!served || fw_cpus_contain(served, cpu))
+      g_array_append_val(cpus, cpu);
+  }
   return cpus;
 }
 
+/* Finds each part's CPUs, and attributes with which it opens. Sets errno. */
 static gboolean
-probe_parts(FwSource *source, const FwCaptureOptions *options, const GArray *chosen)
+choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *chosen)
 {
   const FwEventSpec *spec = source->spec;
-  gboolean whole_cpu = !options->per_task || spec->machine_wide, any = FALSE;
-  FwAttrOptions wishes = {options->call_graph,
-                          options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES,
-                          source->with_kernel, options->fields | fw_filter_fields(source->filter)};
+  FwAttrOptions attr_options = {
+      .call_graph = options->call_graph,
+      .stack_bytes = stack_bytes_in_sample(source, options),
+      .with_kernel = source->with_kernel,
+      .wanted = options->fields | fw_filter_fields(source->filter),
+  };
+  gboolean has_cpu = FALSE;
 
-  /* The note brings the stack. The sample only keeps a place for it. */
-  if (uses_bpf(source, options))
-    wishes.stack_bytes = 8;
-  source->per_task = !whole_cpu;
+  source->per_task = options->per_task && !spec->machine_wide;
   g_ptr_array_set_size(source->cpus, 0);
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
     struct perf_event_attr *attr = &source->attrs[i];
-    GArray *cpus = cpus_of(spec, part, chosen);
+    GArray *cpus = cpus_of_part(spec, part, chosen);
 
     g_ptr_array_add(source->cpus, cpus);
-    *attr = fw_attr_build(spec, part, &wishes);
-    attr->inherit = options->inherit && !whole_cpu;
-    attr->enable_on_exec = options->on_exec && !whole_cpu;
-    /* In another program, the address is something else. */
-    attr->remove_on_exec = spec->watch.access && !whole_cpu && !attr->enable_on_exec;
-    if (cpus->len > 0 && !fw_trial_open(spec, part, attr, whole_cpu, g_array_index(cpus, guint, 0)))
-      return FALSE;
-    any |= cpus->len > 0;
-    source->only_counted |= attr->sample_period == 0;
+    *attr = fw_attr_build(spec, part, &attr_options);
+    attr->inherit = source->per_task && options->inherit;
+    attr->enable_on_exec = source->per_task && options->on_exec;
+    /* In another program, a watched address is something else. The kernel refuses this bit together
+     * with the one before. */
+    attr->remove_on_exec = source->per_task && spec->watch.access && !attr->enable_on_exec;
+    if (cpus->len > 0) {
+      if (!fw_trial_open(spec, part, attr, !source->per_task, g_array_index(cpus, guint, 0)))
+        return FALSE;
+      has_cpu = TRUE;
+    }
+    if (attr->sample_period == 0)
+      source->only_counted = TRUE;
   }
-  errno = ENODEV;
-  return any;
+  if (!has_cpu)
+    errno = ENODEV;
+  return has_cpu;
 }
 
 static void
-fall_back(FwSource *source)
+fall_back_to_cpu_clock(FwSource *source)
 {
   FwEventSpec *spec = source->spec;
 
@@ -92,82 +112,81 @@ check_rate(const FwEventSpec *spec, GError **error)
 }
 
 static gboolean
-prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, GError **error)
+knows_ids(const FwEventSpec *spec, const FwCaptureOptions *options)
 {
-  FwEventSpec *spec = source->spec;
-
-  if (!(source->filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error)) ||
-      !fw_event_check_fields(spec, fw_filter_fields(source->filter), error) ||
-      !check_rate(spec, error))
+  if (spec->tracepoint)
     return FALSE;
-  if (spec->tracepoint &&
-      !fw_tracepoint_id(spec->tracepoint, &g_array_index(spec->parts, FwEventPart, 0).config,
-                        error))
-    return FALSE;
+  if (options->is_privileged)
+    return TRUE;
   /* Without BPF, only an ordinary user's threads are sure to keep their ids: the kernel lets go of
    * one that executes a setuid program. */
-  source->with_ids =
-      !spec->tracepoint && (options->is_privileged || (options->per_task && options->uid != 0));
-  if (!source->with_ids && (fw_filter_fields(source->filter) & FW_FIELDS_IDENTITY))
-    return fw_fail(error, FW_ERROR_FILTER,
-                   _("On this target, uid and gid come from BPF. Record without --unprivileged."));
-  source->with_kernel =
-      !options->own_only &&
-      (spec->kernel == FW_KERNEL_YES || (spec->kernel == FW_KERNEL_AUTO && fw_trial_kernel()));
-  if (probe_parts(source, options, cpus))
-    return TRUE;
-  if (spec->or_cpu_clock)
-    fall_back(source);
-  return (source->fell_back && probe_parts(source, options, cpus)) ||
-         fw_fail_to_open(spec, options->is_privileged, error);
-}
-
-static guint64
-newest_of(GHashTable *cgroups)
-{
-  GHashTableIter iter;
-  guint64 newest = 0;
-  gpointer id;
-
-  g_hash_table_iter_init(&iter, cgroups);
-  while (g_hash_table_iter_next(&iter, &id, NULL))
-    newest = MAX(newest, GPOINTER_TO_SIZE(id));
-  return newest;
+  return options->per_task && options->uid != 0;
 }
 
 static gboolean
-load_sampler(FwSource *source, guint index, const FwCaptureOptions *options, GError **error)
+samples_kernel(const FwEventSpec *spec, const FwCaptureOptions *options)
 {
-  const struct perf_event_attr *attr = &source->attrs[0];
-  guint32 stack_bytes =
-      options->stack_bytes ? MIN(options->stack_bytes, FW_NOTE_MAX_STACK) : FW_NOTE_MAX_STACK;
-  g_autoptr(FwProgram) program = NULL;
+  if (options->own_only)
+    return FALSE;
+  if (spec->kernel == FW_KERNEL_AUTO)
+    return fw_trial_kernel();
+  return spec->kernel == FW_KERNEL_YES;
+}
 
-  source->view =
-      fw_kernel_view_here(source->spec, FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP));
+static gboolean
+prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, GError **error)
+{
+  FwEventSpec *spec = source->spec;
+  FwFields filter_fields;
+
+  source->filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error);
+  if (!source->filter)
+    return FALSE;
+  filter_fields = fw_filter_fields(source->filter);
+  if (!fw_event_check_fields(spec, filter_fields, error) || !check_rate(spec, error))
+    return FALSE;
+  if (spec->tracepoint) {
+    FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
+
+    if (!fw_tracepoint_id(spec->tracepoint, &part->config, error))
+      return FALSE;
+  }
+  source->with_ids = knows_ids(spec, options);
+  if (!source->with_ids && (filter_fields & FW_FIELDS_IDENTITY))
+    return fw_fail(error, FW_ERROR_FILTER,
+                   _("On this target, uid and gid come from BPF. Record without --unprivileged."));
+  source->with_kernel = samples_kernel(spec, options);
+
+  if (choose_attributes(source, options, cpus))
+    return TRUE;
+  if (spec->or_cpu_clock) {
+    fall_back_to_cpu_clock(source);
+    if (choose_attributes(source, options, cpus))
+      return TRUE;
+  }
+  return fw_fail_to_open(spec, options->is_privileged, error);
+}
+
+/* Without BPF the view stays empty, so every clause falls to the recorder. */
+static void
+divide_filter(FwSource *source)
+{
+  gboolean needs_cgroups = FW_HAS(fw_filter_fields(source->filter), FW_FIELD_CGROUP);
+  g_autoptr(FwProgram) program = NULL;
+  g_autofree char *in_both = NULL;
+  g_autofree char *in_recorder = NULL;
+
+  if (source->has_bpf)
+    source->view = fw_kernel_view_here(source->spec, needs_cgroups);
   program = fw_program_new(source->filter, (FwBasis){0}, &source->view);
-  source->kernel_clauses = fw_program_clauses_in(program, FW_PLACE_KERNEL);
-  source->sampler = fw_sampler_new(
-      &(struct fw_sampler_config){
-          .fields = fw_program_slots(program),
-          .fixed_period = attr->freq ? 0 : attr->sample_period,
-          .newest_cgroup = source->view.cgroups ? newest_of(source->view.cgroups) : 0,
-          .event = index,
-          .stack_bytes = options->call_graph == FW_CALL_GRAPH_DWARF ? stack_bytes : 0,
-          .addr_may_be_zero = fw_perf_is_fault(attr->type, attr->config),
-          .split_weight = (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0,
-          .own_only = options->own_only,
-          .uid = options->uid,
-          .gid = options->gid,
-          .scalar_address = source->spec->watch.address,
-          .scalar_bytes =
-              fw_watch_is_scalar(&source->spec->watch) ? source->spec->watch.value_bytes : 0,
-          .scalar_is_signed = source->spec->watch.type == FW_VALUE_SIGNED,
-          .watches_data = fw_watch_has_values(&source->spec->watch),
-          .with_red_zone = source->spec->is_decoded,
-      },
-      error);
-  return source->sampler != NULL;
+  if (source->has_bpf) {
+    source->kernel_slots = fw_program_slots(program);
+    source->kernel_clauses = fw_program_clauses_in(program, FW_PLACE_KERNEL);
+  }
+  in_both = fw_program_clauses_in(program, FW_PLACE_BOTH);
+  in_recorder = fw_program_clauses_in(program, FW_PLACE_RECORDER);
+  if (in_both || in_recorder)
+    source->recorder_clauses = fw_filter_join(in_both, in_recorder);
 }
 
 static void
@@ -184,24 +203,20 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
               GError **error)
 {
   FwSource *source = g_new0(FwSource, 1);
-  g_autoptr(FwProgram) program = NULL;
-  g_autofree char *both = NULL;
-  g_autofree char *later = NULL;
 
+  source->index = index;
   source->spec = spec;
+  source->program_fd = -1;
   source->attrs = g_new0(struct perf_event_attr, spec->parts->len);
   source->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   source->counters = g_array_new(FALSE, FALSE, sizeof(FwCounter));
   g_array_set_clear_func(source->counters, close_counter);
-  if (!prepare(source, options, cpus, error) ||
-      (uses_bpf(source, options) && !load_sampler(source, index, options, error))) {
+  if (!prepare(source, options, cpus, error)) {
     fw_source_free(source);
     return NULL;
   }
-  program = fw_program_new(source->filter, (FwBasis){0}, &source->view);
-  both = fw_program_clauses_in(program, FW_PLACE_BOTH);
-  later = fw_program_clauses_in(program, FW_PLACE_RECORDER);
-  source->recorder_clauses = both || later ? fw_filter_join(both, later) : NULL;
+  source->has_bpf = can_use_bpf(source, options);
+  divide_filter(source);
   return source;
 }
 
@@ -209,7 +224,6 @@ void
 fw_source_free(FwSource *source)
 {
   g_array_unref(source->counters);
-  g_clear_pointer(&source->sampler, fw_sampler_free);
   g_clear_pointer(&source->filter, fw_filter_free);
   g_clear_pointer(&source->view.cgroups, g_hash_table_unref);
   g_ptr_array_unref(source->cpus);
@@ -219,110 +233,129 @@ fw_source_free(FwSource *source)
   g_free(source);
 }
 
-gboolean
+FwBasis
+fw_source_basis(const FwSource *source, guint64 start_ns)
+{
+  return (FwBasis){.start_ns = start_ns, .value_type = source->spec->watch.type};
+}
+
+/* Sets errno, and leaves what it opened in @counter. */
+static gboolean
+open_counter(const FwSource *source, FwCounter *counter, guint cpu, unsigned long flags,
+             int ring_fd)
+{
+  const FwEventPart *part = &g_array_index(source->spec->parts, FwEventPart, counter->part);
+  struct perf_event_attr *attr = &source->attrs[counter->part];
+
+  if (part->leader_config) {
+    struct perf_event_attr leader = fw_attr_leader(attr, part);
+
+    counter->leader_fd = fw_perf_open(&leader, counter->pid, (int)cpu, FW_NO_GROUP, flags);
+    if (counter->leader_fd < 0)
+      return FALSE;
+  }
+  counter->fd = fw_perf_open(attr, counter->pid, (int)cpu, counter->leader_fd, flags);
+  if (counter->fd < 0)
+    return FALSE;
+  /* The program comes before the ring, so that no sample arrives that it has not seen. */
+  if (source->has_bpf && ioctl(counter->fd, PERF_EVENT_IOC_SET_BPF, source->program_fd) != 0)
+    return FALSE;
+  if (!source->only_counted && ioctl(counter->fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0)
+    return FALSE;
+  return ioctl(counter->fd, PERF_EVENT_IOC_ID, &counter->id) == 0;
+}
+
+const FwCounter *
 fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long flags, int ring_fd)
 {
-  const FwEventPart *description = &g_array_index(source->spec->parts, FwEventPart, part);
-  struct perf_event_attr *attr = &source->attrs[part], leading = fw_attr_leader(attr, description);
-  FwCounter counter = {-1, -1, part, pid};
+  FwCounter counter = {.fd = -1, .leader_fd = FW_NO_GROUP, .part = part, .pid = pid};
 
-  if (!description->leader_config ||
-      (counter.leader_fd = fw_perf_open(&leading, pid, (int)cpu, -1, flags)) >= 0)
-    counter.fd = fw_perf_open(attr, pid, (int)cpu, counter.leader_fd, flags);
-  if (counter.fd < 0 ||
-      (source->sampler &&
-       ioctl(counter.fd, PERF_EVENT_IOC_SET_BPF, fw_sampler_fd(source->sampler)) != 0) ||
-      (!source->only_counted && ioctl(counter.fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd) != 0) ||
-      ioctl(counter.fd, PERF_EVENT_IOC_ID, &counter.id) != 0) {
+  if (!open_counter(source, &counter, cpu, flags, ring_fd)) {
     close_counter(&counter);
-    return FALSE;
+    return NULL;
   }
   g_array_append_val(source->counters, counter);
-  return TRUE;
+  return &g_array_index(source->counters, FwCounter, source->counters->len - 1);
 }
 
 static void
-switch_counters(FwSource *source, unsigned long request, gboolean also_on_exec)
+switch_group(const FwCounter *counter, unsigned long request)
 {
-  for (guint i = 0; i < source->counters->len; i++) {
-    const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
+  int fd = counter->leader_fd >= 0 ? counter->leader_fd : counter->fd;
 
-    if (also_on_exec || !source->attrs[counter->part].enable_on_exec)
-      ioctl(counter->leader_fd >= 0 ? counter->leader_fd : counter->fd, request,
-            PERF_IOC_FLAG_GROUP);
-  }
-}
-
-void
-fw_source_set_start(FwSource *source, guint64 start_ns)
-{
-  g_autoptr(FwProgram) program =
-      fw_program_new(source->filter, (FwBasis){start_ns, source->spec->watch.type}, &source->view);
-
-  if (source->sampler)
-    fw_program_export(program, fw_sampler_filter(source->sampler));
+  ioctl(fd, request, PERF_IOC_FLAG_GROUP);
 }
 
 void
 fw_source_enable(FwSource *source)
 {
-  switch_counters(source, PERF_EVENT_IOC_ENABLE, FALSE);
+  for (guint i = 0; i < source->counters->len; i++) {
+    const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
+
+    if (!source->attrs[counter->part].enable_on_exec)
+      switch_group(counter, PERF_EVENT_IOC_ENABLE);
+  }
 }
 
 void
-fw_source_stop(FwSource *source)
+fw_source_disable(FwSource *source)
 {
-  switch_counters(source, PERF_EVENT_IOC_DISABLE, TRUE);
+  for (guint i = 0; i < source->counters->len; i++)
+    switch_group(&g_array_index(source->counters, FwCounter, i), PERF_EVENT_IOC_DISABLE);
 }
 
-/* Returns the samples that the kernel says it lost. */
+/* Whether events of this type never have to wait for a hardware counter. */
+static gboolean
+is_never_multiplexed(guint32 type)
+{
+  return type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT;
+}
+
+/* Adds the counters' totals to @event. Returns how many samples the kernel says it lost. */
 static guint64
 read_counters(const FwSource *source, FwEvent *event)
 {
+  const FwCounter *previous = NULL;
   guint64 lost = 0;
 
   event->has_count = TRUE;
   for (guint i = 0; i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
-    guint32 type = source->attrs[counter->part].type;
+    gboolean is_same_thread = source->per_task && previous && previous->pid == counter->pid;
     struct {
       guint64 value, enabled, running, lost;
     } reading = {0};
 
-    event->has_count &= read(counter->fd, &reading, sizeof reading) > 0;
+    if (read(counter->fd, &reading, sizeof reading) <= 0)
+      event->has_count = FALSE;
     event->count += reading.value;
     event->time_running += reading.running;
     lost += reading.lost;
-    /* Software events never wait for a counter. Each of a thread's other counters is enabled while
-     * the thread runs on any CPU, so that time is added once. */
-    if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT)
+    /* A thread has a counter on each CPU. All of them count as enabled while it runs on any CPU, so
+     * that time is added once for each thread. */
+    if (is_never_multiplexed(source->attrs[counter->part].type))
       event->time_enabled += reading.running;
-    else if (!source->per_task || i == 0 || counter[-1].pid != counter->pid)
+    else if (!is_same_thread)
       event->time_enabled += reading.enabled;
+    previous = counter;
   }
   event->time_enabled = MAX(event->time_enabled, event->time_running);
   return lost;
 }
 
+/* perf reports losses in two ways. A PERF_RECORD_LOST is written when a full ring has room again,
+ * so the last losses may never get one. From Linux 6.0 each counter also has a total. But newer
+ * kernels add a timer's missed ticks to that, so it is believed only if a ring really was full. */
 void
 fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
 {
-  struct fw_sampler_cpu bpf =
-      source->sampler ? fw_sampler_counts(source->sampler) : (struct fw_sampler_cpu){0};
-  FwCounts *counts = &event->counts;
-  guint64 lost;
+  gboolean has_total = (source->attrs[0].read_format & PERF_FORMAT_LOST) != 0;
+  guint64 total;
 
-  counts->filtered += bpf.dropped - counts->filtered_in_kernel;
-  counts->filtered_in_kernel = bpf.dropped;
-  counts->lost =
-      source->sampler ? bpf.lost : __atomic_load_n(&source->lost_records, __ATOMIC_RELAXED);
+  event->counts.lost = __atomic_load_n(&source->lost_records, __ATOMIC_RELAXED);
   if (!has_stopped)
     return;
-  lost = read_counters(source, event);
-  if (source->sampler)
-    counts->lost = bpf.passed - MIN(bpf.passed, source->received);
-  /* Newer kernels also count a timer's missed ticks here, which no buffer cost. */
-  else if ((source->attrs[0].read_format & PERF_FORMAT_LOST) &&
-           (source->ring_was_full || counts->lost))
-    counts->lost = lost;
+  total = read_counters(source, event);
+  if (has_total && (source->ring_was_full || event->counts.lost > 0))
+    event->counts.lost = total;
 }

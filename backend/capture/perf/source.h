@@ -1,11 +1,17 @@
-/* One event of a live recording: its attributes, its BPF filter and its counters in the kernel.
- * Outside this folder it is only read. */
+/* One event of a live recording: its attributes, its filter, and its counters in the kernel.
+ * Outside `capture` it is only read. */
 #pragma once
 
-#include "capture/sampler/sampler.h"
+#include "capture/perf/abi.h"
 #include "events/attr.h"
 #include "filter/program.h"
+#include "model/allocator.h"
+#include "model/watch-feedback.h"
 
+/* With BPF, a sample's stack comes in its note. The sample keeps only a place for it. */
+#define FW_STACK_PLACEHOLDER_BYTES 8
+
+/* The points to which attaching can be undone. */
 typedef enum { FW_MARK_PROCESS, FW_MARK_THREAD, FW_N_MARKS } FwMark;
 
 typedef struct {
@@ -13,22 +19,26 @@ typedef struct {
   gboolean own_only;      /* nothing but user space of the following user and group may be seen */
   guint32 uid, gid;
   gboolean per_task; /* the target is threads, not CPUs */
-  gboolean inherit;  /* and those that they start */
+  gboolean inherit;  /* the threads that those start are recorded too */
   gboolean on_exec;  /* sampling begins at the next exec */
   const char *cpus;  /* or NULL for all */
   FwCallGraph call_graph;
   guint32 stack_bytes; /* or 0 for the usual */
-  FwFields fields;
+  FwFields fields;     /* to record although no filter asks for them */
+  FwAllocator allocator;
 } FwCaptureOptions;
 
+/* One part of an event, opened on one CPU. */
 typedef struct {
-  int fd, leader_fd;
+  int fd;
+  int leader_fd; /* or FW_NO_GROUP */
   guint part;
   int pid;
   guint64 id;
 } FwCounter;
 
 typedef struct {
+  guint index; /* among the recording's events */
   FwEventSpec *spec;
   FwFilter *filter;
   struct perf_event_attr *attrs; /* for each part */
@@ -41,29 +51,39 @@ typedef struct {
   gboolean only_counted; /* it cannot be sampled */
   gboolean fell_back;    /* cpu-clock took its place */
 
-  FwSampler *sampler; /* or NULL */
+  /* How its filter is divided between BPF and the recorder. */
+  gboolean has_bpf;
   FwKernelView view;
-  char *kernel_clauses, *recorder_clauses; /* of the filter; NULL for none */
+  FwFields kernel_slots;                   /* what the kernel's part reads */
+  char *kernel_clauses, *recorder_clauses; /* NULL for none */
 
-  /* The reader's. */
+  /* Set by the probes, which own what these refer to. */
+  int program_fd;                  /* the BPF program for each counter, if it has BPF */
+  guint red_zone_bytes;            /* its stack copies start this far below the stack pointer */
+  FwWatchFeedback *watch_feedback; /* or NULL */
+
+  /* Written by the reading thread. */
   guint64 received, lost_records;
   gboolean ring_was_full;
 } FwSource;
 
-/* It borrows @spec, and may change it. */
+/* It borrows @spec, and may change it. @cpus are those that the user chose. */
 FwSource *fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options,
                         const GArray *cpus, GError **error);
 void fw_source_free(FwSource *source);
 
-/* Opens a counter that writes to @ring_fd. Sets errno. */
-gboolean fw_source_open(FwSource *source, guint part, int pid, guint cpu, unsigned long flags,
-                        int ring_fd);
+/* What the numbers in its filter mean, in a recording that starts at @start_ns. */
+FwBasis fw_source_basis(const FwSource *source, guint64 start_ns);
 
-/* Gives the kernel its filter, in which times count from @start_ns. */
-void fw_source_set_start(FwSource *source, guint64 start_ns);
+/* Opens a counter that writes to @ring_fd. The result is valid until the next call. On failure it
+ * is NULL, and errno is set. */
+const FwCounter *fw_source_open(FwSource *source, guint part, int pid, guint cpu,
+                                unsigned long flags, int ring_fd);
+
+/* It leaves out the counters that an exec will enable. */
 void fw_source_enable(FwSource *source);
-void fw_source_stop(FwSource *source);
+void fw_source_disable(FwSource *source);
 
-/* Sets @event's losses, and adds what the kernel has filtered since the last call. Once the source
- * @has_stopped and is read to its end, the losses are exact, and @event gets its count. */
+/* Sets @event's losses as perf reports them. Once the source @has_stopped and is read to its end,
+ * @event gets its count too. */
 void fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event);

@@ -1,21 +1,27 @@
 #include "capture/perf/trial.h"
 
+#include "capture/perf/abi.h"
+
+/* Opens the event and closes it again. @part may be NULL. Sets errno. */
 static gboolean
 opens(struct perf_event_attr attr, const FwEventPart *part, int pid, int cpu)
 {
-  fw_autofd int leader = -1, fd = -1;
+  fw_autofd int leader_fd = FW_NO_GROUP;
+  fw_autofd int fd = -1;
 
   attr.enable_on_exec = 0;
   if (part && part->leader_config) {
-    struct perf_event_attr leading = fw_attr_leader(&attr, part);
+    struct perf_event_attr leader = fw_attr_leader(&attr, part);
 
-    if ((leader = fw_perf_open(&leading, pid, cpu, -1, 0)) < 0)
+    leader_fd = fw_perf_open(&leader, pid, cpu, FW_NO_GROUP, 0);
+    if (leader_fd < 0)
       return FALSE;
   }
-  fd = fw_perf_open(&attr, pid, cpu, leader, 0);
+  fd = fw_perf_open(&attr, pid, cpu, leader_fd, 0);
   return fd >= 0;
 }
 
+/* A kernel answers EINVAL for bits that it is too old for. Other errors say nothing about them. */
 static gboolean
 kernel_knows(guint64 sample_type, guint64 read_format)
 {
@@ -23,7 +29,7 @@ kernel_knows(guint64 sample_type, guint64 read_format)
 
   attr.sample_type |= sample_type;
   attr.read_format = read_format;
-  return opens(attr, NULL, 0, -1) || errno != EINVAL;
+  return opens(attr, NULL, FW_THIS_THREAD, FW_ANY_CPU) || errno != EINVAL;
 }
 
 gboolean
@@ -38,7 +44,7 @@ fw_trial_kernel(void)
   struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 
   attr.exclude_kernel = 0;
-  return opens(attr, NULL, 0, -1);
+  return opens(attr, NULL, FW_THIS_THREAD, FW_ANY_CPU);
 }
 
 static void
@@ -53,41 +59,58 @@ drop_unknown_features(struct perf_event_attr *attr)
   if (!kernel_knows(page_sizes, 0))
     attr->sample_type &= ~page_sizes;
   if ((attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) &&
-      !kernel_knows(PERF_SAMPLE_WEIGHT_STRUCT, 0))
-    attr->sample_type ^= PERF_SAMPLE_WEIGHT_STRUCT | PERF_SAMPLE_WEIGHT;
+      !kernel_knows(PERF_SAMPLE_WEIGHT_STRUCT, 0)) {
+    attr->sample_type &= ~(guint64)PERF_SAMPLE_WEIGHT_STRUCT;
+    attr->sample_type |= PERF_SAMPLE_WEIGHT;
+  }
+}
+
+/* Whether a total count, of all privilege levels together, is still what the user asked for. */
+static gboolean
+count_is_enough(const FwEventSpec *spec, const struct perf_event_attr *attr)
+{
+  if (spec->precise || spec->has_memory || spec->watch.access || spec->or_cpu_clock)
+    return FALSE;
+  return !attr->exclude_kernel && !attr->exclude_user;
+}
+
+static struct perf_event_attr
+without_sampling(const struct perf_event_attr *attr)
+{
+  return (struct perf_event_attr){
+      .type = attr->type,
+      .config = attr->config,
+      .config1 = attr->config1,
+      .config2 = attr->config2,
+      .read_format = attr->read_format,
+      .disabled = 1,
+      .inherit = attr->inherit,
+      .enable_on_exec = attr->enable_on_exec,
+  };
 }
 
 gboolean
 fw_trial_open(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
               gboolean whole_cpu, guint cpu)
 {
-  struct perf_event_attr counter;
-  int pid = whole_cpu ? -1 : 0, reason;
+  int pid = whole_cpu ? FW_EVERY_THREAD : FW_THIS_THREAD;
 
   drop_unknown_features(attr);
   while (!opens(*attr, part, pid, (int)cpu)) {
-    reason = errno;
+    int reason = errno;
+    struct perf_event_attr counting = without_sampling(attr);
+
     if (reason != EINVAL && reason != EOPNOTSUPP)
       return FALSE;
     if (spec->precise == FW_PRECISE_HIGHEST && attr->precise_ip > 0) {
       attr->precise_ip--;
-      continue;
-    }
-    /* Counters of energy and of model-specific registers raise no interrupts. */
-    counter = (struct perf_event_attr){.type = attr->type,
-                                       .config = attr->config,
-                                       .config1 = attr->config1,
-                                       .config2 = attr->config2,
-                                       .read_format = attr->read_format,
-                                       .disabled = 1,
-                                       .inherit = attr->inherit,
-                                       .enable_on_exec = attr->enable_on_exec};
-    if (spec->precise || spec->has_memory || spec->watch.access || spec->or_cpu_clock ||
-        attr->exclude_kernel || attr->exclude_user || !opens(counter, NULL, pid, (int)cpu)) {
+    } else if (count_is_enough(spec, attr) && opens(counting, NULL, pid, (int)cpu)) {
+      /* Counters of energy and of model-specific registers raise no interrupts. */
+      *attr = counting;
+    } else {
       errno = reason;
       return FALSE;
     }
-    *attr = counter;
   }
   return TRUE;
 }

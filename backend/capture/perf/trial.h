@@ -1,12 +1,12 @@
 /* Finds the attributes with which this kernel and CPU open an event, or says why there are none.
- * Private to this folder. */
+ * Any thread. */
 #pragma once
 
 #include "events/attr.h"
 
-/* Tries @attr on this thread, or with @whole_cpu on all of @cpu. It takes out what the kernel is
- * too old for, lowers FW_PRECISE_HIGHEST, and only counts an event that cannot be sampled, which
- * then has no period. Sets errno. */
+/* Changes @attr until it opens on @cpu: for this thread, or with @whole_cpu for all threads. It
+ * takes out what the kernel is too old for, and lowers FW_PRECISE_HIGHEST to what the CPU has. An
+ * event that cannot be sampled is only counted, and then has no period. Sets errno. */
 gboolean fw_trial_open(const FwEventSpec *spec, const FwEventPart *part,
                        struct perf_event_attr *attr, gboolean whole_cpu, guint cpu);
 

@@ -1,116 +1,271 @@
 #include "capture/sampler/sampler.h"
 
+#include "bpf/sampler/sampler.h"
+#include "capture/perf/trial.h"
+#include "capture/probe/loader.h"
+
+/* The skeleton uses the structs of the program's header, and so comes after it. */
 #include "bpf/sampler.skel.h"
 
 #include <sys/mman.h>
-#include <sys/stat.h>
 
-/* The kernel gives its first pid namespace this inode on every machine. */
-#define INITIAL_PID_NAMESPACE 0xeffffffc
+/* One source's program. It drops every sample until it is started. */
+typedef struct {
+  struct fw_sampler *bpf;                          /* NULL if the source has no BPF */
+  const volatile struct fw_sampler_counts *counts; /* by CPU, mapped from the kernel */
+} Program;
 
-struct FwSampler {
-  struct fw_sampler *bpf;
-  const volatile struct fw_sampler_cpu *cpus;
+typedef struct {
+  FwProbe probe;
+  GPtrArray *sources;
+  Program *programs; /* by source */
   guint n_cpus;
-};
-
-static int
-log_libbpf(enum libbpf_print_level level, const char *format, va_list args)
-{
-  if (level == LIBBPF_WARN)
-    g_logv(G_LOG_DOMAIN, G_LOG_LEVEL_DEBUG, format, args);
-  return 0;
-}
-
-guint32
-fw_own_pid_namespace(void)
-{
-  struct stat namespace = {.st_ino = INITIAL_PID_NAMESPACE};
-
-  stat("/proc/self/ns/pid", &namespace);
-  return namespace.st_ino == INITIAL_PID_NAMESPACE ? 0 : namespace.st_ino;
-}
+  FwTypedIdentity identity; /* the last one written */
+} Sampler;
 
 static gboolean
-load(FwSampler *sampler, const struct fw_sampler_config *config)
+sampler_is_wanted(const FwProbeSetup *setup)
 {
-  struct fw_sampler *bpf = sampler->bpf = fw_sampler__open();
-  gpointer counters;
+  for (guint i = 0; i < setup->sources->len; i++) {
+    const FwSource *source = setup->sources->pdata[i];
+
+    if (source->has_bpf)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static guint64
+newest_cgroup(GHashTable *cgroups)
+{
+  GHashTableIter iter;
+  guint64 newest = 0;
+  gpointer id;
+
+  if (!cgroups)
+    return 0;
+  g_hash_table_iter_init(&iter, cgroups);
+  while (g_hash_table_iter_next(&iter, &id, NULL))
+    newest = MAX(newest, GPOINTER_TO_SIZE(id));
+  return newest;
+}
+
+static guint32
+stack_bytes_for(const FwCaptureOptions *options)
+{
+  if (options->call_graph != FW_CALL_GRAPH_DWARF)
+    return 0;
+  if (options->stack_bytes == 0)
+    return FW_NOTE_MAX_STACK;
+  return MIN(options->stack_bytes, FW_NOTE_MAX_STACK);
+}
+
+static struct fw_sampler_config
+config_for(const FwSource *source, const FwCaptureOptions *options)
+{
+  const struct perf_event_attr *attr = &source->attrs[0];
+
+  return (struct fw_sampler_config){
+      .fields = source->kernel_slots,
+      .fixed_period = attr->freq ? 0 : attr->sample_period,
+      .newest_cgroup = newest_cgroup(source->view.cgroups),
+      .pid_namespace = fw_bpf_pid_namespace(),
+      .event = source->index,
+      .stack_bytes = stack_bytes_for(options),
+      .with_red_zone = source->spec->is_decoded,
+      .addr_may_be_zero = fw_perf_is_fault(attr->type, attr->config),
+      .split_weight = (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0,
+      .own_only = options->own_only,
+      .uid = options->uid,
+      .gid = options->gid,
+  };
+}
+
+static struct fw_watch_config
+watch_config_for(const FwWatch *watch)
+{
+  return (struct fw_watch_config){
+      .scalar_address = watch->address,
+      .scalar_bytes = fw_watch_is_scalar(watch) ? watch->value_bytes : 0,
+      .scalar_is_signed = watch->type == FW_VALUE_SIGNED,
+      .watches_data = fw_watch_has_values(watch),
+  };
+}
+
+/* Sets errno. */
+static gboolean
+load_program(Sampler *sampler, const FwSource *source, const FwProbeSetup *setup)
+{
+  Program *program = &sampler->programs[source->index];
+  struct fw_sampler *bpf = fw_sampler__open();
+  gpointer counts;
 
   if (!bpf)
     return FALSE;
-  bpf->rodata->config = *config;
-  bpf->rodata->config.pid_namespace = fw_own_pid_namespace();
-  bpf_map__set_max_entries(bpf->maps.cpus, sampler->n_cpus);
+  program->bpf = bpf;
+  bpf->rodata->config = config_for(source, setup->options);
+  bpf->rodata->watch_config = watch_config_for(&source->spec->watch);
+  bpf_map__set_max_entries(bpf->maps.counts, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);
   if (fw_sampler__load(bpf) != 0)
     return FALSE;
-  counters = mmap(NULL, sampler->n_cpus * sizeof *sampler->cpus, PROT_READ, MAP_SHARED,
-                  bpf_map__fd(bpf->maps.cpus), 0);
-  sampler->cpus = counters != MAP_FAILED ? counters : NULL;
-  return sampler->cpus != NULL;
+
+  counts = mmap(NULL, sampler->n_cpus * sizeof *program->counts, PROT_READ, MAP_SHARED,
+                bpf_map__fd(bpf->maps.counts), 0);
+  if (counts == MAP_FAILED)
+    return FALSE;
+  program->counts = counts;
+  return TRUE;
 }
 
-FwSampler *
-fw_sampler_new(const struct fw_sampler_config *config, GError **error)
+static gboolean
+add_source(Sampler *sampler, FwSource *source, const FwProbeSetup *setup, GError **error)
 {
-  FwSampler *sampler = g_new0(FwSampler, 1);
+  const Program *program = &sampler->programs[source->index];
 
-  libbpf_set_print(log_libbpf);
-  sampler->n_cpus = MAX(libbpf_num_possible_cpus(), 1);
-  if (load(sampler, config))
-    return sampler;
-  g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
-              _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, with "
-                "BTF. Record with --unprivileged to do without it."),
-              g_strerror(errno));
-  fw_sampler_free(sampler);
-  return NULL;
+  if (!load_program(sampler, source, setup))
+    return fw_fail(error, FW_ERROR_FAILED,
+                   _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, "
+                     "with BTF. Record with --unprivileged to do without it."),
+                   g_strerror(errno));
+  if (!fw_bpf_connect_rings(program->bpf->maps.rings, setup->rings))
+    return fw_fail_to_open(source->spec, TRUE, error);
+  source->program_fd = bpf_program__fd(program->bpf->progs.fw_filter);
+  source->red_zone_bytes = source->spec->is_decoded ? FW_RED_ZONE : 0;
+  return TRUE;
 }
 
-void
-fw_sampler_free(FwSampler *sampler)
+static void
+sampler_free(FwProbe *probe)
 {
-  if (sampler->cpus)
-    munmap((gpointer)sampler->cpus, sampler->n_cpus * sizeof *sampler->cpus);
-  fw_sampler__destroy(sampler->bpf);
+  Sampler *sampler = (Sampler *)probe;
+
+  for (guint i = 0; i < sampler->sources->len; i++) {
+    Program *program = &sampler->programs[i];
+
+    if (program->counts)
+      munmap((gpointer)program->counts, sampler->n_cpus * sizeof *program->counts);
+    fw_sampler__destroy(program->bpf);
+  }
+  g_free(sampler->programs);
   g_free(sampler);
 }
 
-gboolean
-fw_sampler_set_ring(FwSampler *sampler, guint cpu, int ring_fd)
+static FwProbe *
+sampler_load(const FwProbeSetup *setup, GError **error)
 {
-  return bpf_map__update_elem(sampler->bpf->maps.rings, &cpu, sizeof cpu, &ring_fd, sizeof ring_fd,
-                              0) == 0;
+  Sampler *sampler = g_new0(Sampler, 1);
+
+  sampler->sources = setup->sources;
+  sampler->programs = g_new0(Program, setup->sources->len);
+  sampler->n_cpus = MAX(libbpf_num_possible_cpus(), 1);
+  for (guint i = 0; i < setup->sources->len; i++) {
+    FwSource *source = setup->sources->pdata[i];
+
+    if (source->has_bpf && !add_source(sampler, source, setup, error)) {
+      sampler_free(&sampler->probe);
+      return NULL;
+    }
+  }
+  return &sampler->probe;
 }
 
-int
-fw_sampler_fd(const FwSampler *sampler)
+/* The filters are compiled only now, because the times in them count from the start. */
+static void
+sampler_start(FwProbe *probe, guint64 start_ns)
 {
-  return bpf_program__fd(sampler->bpf->progs.fw_filter);
+  Sampler *sampler = (Sampler *)probe;
+
+  for (guint i = 0; i < sampler->sources->len; i++) {
+    const FwSource *source = sampler->sources->pdata[i];
+    g_autoptr(FwProgram) filter = NULL;
+
+    if (!source->has_bpf)
+      continue;
+    filter = fw_program_new(source->filter, fw_source_basis(source, start_ns), &source->view);
+    fw_program_export(filter, &sampler->programs[i].bpf->bss->program);
+  }
 }
 
-struct fw_kernel_program *
-fw_sampler_filter(FwSampler *sampler)
+static gboolean
+is_same_identity(const FwTypedIdentity *a, const FwTypedIdentity *b)
 {
-  return &sampler->bpf->bss->program;
+  return a->header.perf.type == b->header.perf.type && a->header.pid == b->header.pid &&
+         a->header.tid == b->header.tid && a->uid == b->uid && a->gid == b->gid &&
+         a->heap_start == b->heap_start;
 }
 
-struct fw_sampler_cpu
-fw_sampler_counts(const FwSampler *sampler)
+static void
+sampler_annotate(FwProbe *probe, FwNotedSample *sample, const FwRecordOutput *output)
 {
-  struct fw_sampler_cpu sum = {0};
+  Sampler *sampler = (Sampler *)probe;
+  const struct fw_note *note = (const struct fw_note *)sample->note;
+  FwTypedIdentity identity = {
+      .header = fw_noted_sample_header(sample, FW_TYPED_IDENTITY, sizeof identity),
+      .uid = note->uid,
+      .gid = note->gid,
+      .heap_start = note->heap_start,
+  };
+
+  sample->stack = (FwStackCopy){.bytes = note->stack, .length = note->stack_bytes};
+  if (!is_same_identity(&identity, &sampler->identity)) {
+    sampler->identity = identity;
+    fw_output_typed(output, &identity.header);
+  }
+}
+
+static struct fw_sampler_counts
+sum_counts(const Sampler *sampler, const Program *program)
+{
+  struct fw_sampler_counts sum = {0};
 
   for (guint cpu = 0; cpu < sampler->n_cpus; cpu++) {
-    sum.dropped += sampler->cpus[cpu].dropped;
-    sum.passed += sampler->cpus[cpu].passed;
-    sum.lost += sampler->cpus[cpu].lost;
+    sum.dropped += program->counts[cpu].dropped;
+    sum.passed += program->counts[cpu].passed;
+    sum.lost += program->counts[cpu].lost;
   }
   return sum;
 }
 
-struct fw_watch_state *
-fw_sampler_watch(FwSampler *sampler)
+/* The program counts every sample that passes, and the capture every sample that arrives. Once the
+ * rings are empty, the difference is exactly what was lost. Until then it includes samples that are
+ * still on their way, so only the notes that found no room are reported. */
+static void
+sampler_account(const FwProbe *probe, const FwSource *source, gboolean has_stopped, FwEvent *event)
 {
-  return &sampler->bpf->bss->watch;
+  const Sampler *sampler = (const Sampler *)probe;
+  FwCounts *counts = &event->counts;
+  struct fw_sampler_counts kernel;
+
+  if (!source->has_bpf)
+    return;
+  kernel = sum_counts(sampler, &sampler->programs[source->index]);
+  /* `filtered` also has what the recorder dropped, so only the increase is added. */
+  counts->filtered += kernel.dropped - counts->filtered_in_kernel;
+  counts->filtered_in_kernel = kernel.dropped;
+  if (has_stopped)
+    counts->lost = kernel.passed - MIN(kernel.passed, source->received);
+  else
+    counts->lost = kernel.lost;
+}
+
+const FwProbeOps fw_sampler_ops = {
+    .is_wanted = sampler_is_wanted,
+    .load = sampler_load,
+    .free = sampler_free,
+    .start = sampler_start,
+    .annotate = sampler_annotate,
+    .account = sampler_account,
+};
+
+struct fw_watch_state *
+fw_sampler_watch_state(GPtrArray *probes, const FwSource *source)
+{
+  for (guint i = 0; i < probes->len; i++) {
+    const FwProbe *probe = probes->pdata[i];
+
+    if (probe->ops == &fw_sampler_ops)
+      return &((const Sampler *)probe)->programs[source->index].bpf->bss->watch;
+  }
+  g_assert_not_reached();
 }

@@ -1,26 +1,10 @@
-/* The BPF program that filters one event. Once it is loaded, nothing here needs any privilege.
- * Private to this folder. */
+/* The probe that filters samples in the kernel, and copies their stacks. It loads one program for
+ * each source that has BPF. */
 #pragma once
 
-#include "base/base.h"
-#include "bpf/sampler/sampler.h"
+#include "capture/probe/probe.h"
 
-typedef struct FwSampler FwSampler;
+extern const FwProbeOps fw_sampler_ops;
 
-/* It drops everything until it is given a filter. */
-FwSampler *fw_sampler_new(const struct fw_sampler_config *config, GError **error);
-void fw_sampler_free(FwSampler *sampler);
-
-gboolean fw_sampler_set_ring(FwSampler *sampler, guint cpu, int ring_fd);
-int fw_sampler_fd(const FwSampler *sampler);
-
-/* The kernel's own copy, to be written while the event is disabled. */
-struct fw_kernel_program *fw_sampler_filter(FwSampler *sampler);
-
-struct fw_watch_state *fw_sampler_watch(FwSampler *sampler);
-
-/* The sum over all CPUs. Any thread. */
-struct fw_sampler_cpu fw_sampler_counts(const FwSampler *sampler);
-
-/* As the BPF programs take it. */
-guint32 fw_own_pid_namespace(void);
+/* The memory that @source's program shares with the watch probe. @probes must have the sampler. */
+struct fw_watch_state *fw_sampler_watch_state(GPtrArray *probes, const FwSource *source);

@@ -1,0 +1,99 @@
+/* The interface between a capture and its BPF probes.
+ *
+ * A probe is a BPF program in bpf/NAME and its loader in capture/NAME. The loader defines one
+ * FwProbeOps, which is a row of the table in capture.c. The program writes records of its own
+ * format to the rings (bpf/ring.h), and the loader translates them into typed records
+ * (model/typed-records.h). Nothing else knows the program's format or its maps.
+ *
+ * Only `load` and `attach` run with privileges. The other functions run after the recorder has
+ * confined itself, so they can use mapped memory and switch perf events, but cannot call bpf(2).
+ * `annotate` and `translate` run on the reading thread, and the rest on the main thread. */
+#pragma once
+
+#include "bpf/ring.h"
+#include "capture/perf/rings.h"
+#include "capture/perf/source.h"
+#include "model/typed-records.h"
+
+typedef struct FwProbeOps FwProbeOps;
+
+/* The first member of each probe's own struct. */
+typedef struct {
+  const FwProbeOps *ops; /* set by the capture */
+} FwProbe;
+
+/* A probe may keep these pointers, but not the struct. */
+typedef struct {
+  const FwCaptureOptions *options;
+  GPtrArray *sources; /* FwSource, one for each event; none has a counter yet */
+  const FwRings *rings;
+  GPtrArray *probes; /* FwProbe: those that were loaded before this one */
+  guint number;      /* for the `probe` in the headers that its program writes */
+} FwProbeSetup;
+
+/* A copy of a thread's user stack. */
+typedef struct {
+  const guint8 *bytes;
+  gsize length;
+} FwStackCopy;
+
+/* Receives perf's records and typed records, in time order. A @stack that is not NULL replaces the
+ * snapshot in a sample. Both are valid only during the call. */
+typedef struct {
+  void (*write)(const guint8 *record, const FwStackCopy *stack, gpointer data);
+  gpointer data;
+} FwRecordOutput;
+
+static inline void
+fw_output_typed(const FwRecordOutput *output, const FwTypedHeader *record)
+{
+  output->write((const guint8 *)record, NULL, output->data);
+}
+
+/* A perf sample, and the note that BPF wrote for it. */
+typedef struct {
+  const FwSource *source;
+  const FwSampleStart *start;
+  const struct fw_ring_header *note;
+  FwStackCopy stack; /* empty until a probe sets it */
+} FwNotedSample;
+
+/* The header for a typed record of @size bytes that has @sample's thread and time. */
+static inline FwTypedHeader
+fw_noted_sample_header(const FwNotedSample *sample, FwTypedKind kind, gsize size)
+{
+  return (FwTypedHeader){
+      .perf = {.type = kind, .size = size},
+      .time = sample->start->time,
+      .pid = sample->start->pid,
+      .tid = sample->start->tid,
+  };
+}
+
+/* All but `is_wanted`, `load` and `free` may be NULL. */
+struct FwProbeOps {
+  gboolean (*is_wanted)(const FwProbeSetup *setup);
+  FwProbe *(*load)(const FwProbeSetup *setup, GError **error);
+  void (*free)(FwProbe *probe);
+
+  /* Called once if the target is a process or a thread, after its counters were opened. @task_fd is
+   * the /proc folder of a thread of process @pid. */
+  gboolean (*attach)(FwProbe *probe, int pid, int task_fd, GError **error);
+
+  /* Called just before the counters are enabled, and just after they are disabled. */
+  void (*start)(FwProbe *probe, guint64 start_ns);
+  void (*stop)(FwProbe *probe);
+
+  /* Writes the typed records that must come before @sample. */
+  void (*annotate)(FwProbe *probe, FwNotedSample *sample, const FwRecordOutput *output);
+  /* Writes the typed records for one that its program wrote. */
+  void (*translate)(FwProbe *probe, const struct fw_ring_header *record,
+                    const FwRecordOutput *output);
+
+  /* Corrects @event's counts of filtered and lost samples, as fw_source_account() left them. */
+  void (*account)(const FwProbe *probe, const FwSource *source, gboolean has_stopped,
+                  FwEvent *event);
+  /* Sentences for the user, or NULL: what the probe does to the program, and what it has lost. */
+  char *(*describe)(const FwProbe *probe);
+  char *(*describe_losses)(const FwProbe *probe);
+};

@@ -1,0 +1,62 @@
+/* The records that Flamewatch's own sources add to perf's, on the way to the decoder.
+ *
+ * Each starts with a perf_event_header, so that both kinds travel in one stream, in time order.
+ * They are aligned to 8 bytes, and their sizes are multiples of 8. They need neither BPF nor a perf
+ * event, so any source can write them. They are never stored, and an imported file cannot hold
+ * them.
+ */
+#pragma once
+
+#include "model/perf-abi.h"
+
+typedef enum {
+  /* This is far above the numbers that the kernel and perf use. */
+  FW_TYPED_FIRST = 0x4657,
+  FW_TYPED_IDENTITY = FW_TYPED_FIRST,
+  FW_TYPED_HIT,
+  FW_TYPED_ALLOCATION,
+  FW_TYPED_RELEASE,
+} FwTypedKind;
+
+typedef struct {
+  struct perf_event_header perf; /* its type is an FwTypedKind */
+  guint64 time;
+  guint32 pid, tid;
+} FwTypedHeader;
+
+/* From here on, the thread has these ids. */
+typedef struct {
+  FwTypedHeader header;
+  guint32 uid, gid;
+  guint64 heap_start; /* of its process */
+} FwTypedIdentity;
+
+/* What was seen at the trap of the watchpoint whose sample comes next. A scalar is a watched
+ * variable that is one number. */
+typedef struct {
+  FwTypedHeader header;
+  guint64 counter_id;
+  guint64 memory;   /* the scalar, or else the aligned word that the debug register is in */
+  guint64 previous; /* the scalar after the hit before, even if that hit was dropped */
+  guint64 skipped;  /* how many hits have been dropped or lost so far */
+  gboolean has_memory, has_previous;
+} FwTypedHit;
+
+/* Enough for every architecture. */
+#define FW_TYPED_MAX_REGISTERS 33
+
+/* An allocator gave out a block. The registers and the stack are those with which it returned. */
+typedef struct {
+  FwTypedHeader header;
+  guint64 address, size;
+  guint64 ip;
+  guint64 register_mask; /* which registers follow, as in perf's sample_regs_user */
+  guint64 registers[FW_TYPED_MAX_REGISTERS];
+  guint8 stack[]; /* from the stack pointer, up to the end of the record */
+} FwTypedAllocation;
+
+/* The block at this address was freed. */
+typedef struct {
+  FwTypedHeader header;
+  guint64 address;
+} FwTypedRelease;
