@@ -1,5 +1,10 @@
+attach_sources = files('test-attach.c', '../../backend/recorder/attach.c', '../../backend/recorder/resources.c')
+attach_wrappers = declare_dependency(link_args: [
+  '-Wl,--wrap=fw_capture_sample', '-Wl,--wrap=fw_capture_attach_probes', '-Wl,--wrap=fw_thread_ids'])
+
 cases += [
   ['record', files('test-record.c'), []],
   ['watch', files('test-watch.c'), [events]],
+  ['attach', attach_sources, [protocol, capture, attach_wrappers]],
   ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [dependency('libseccomp')]],
 ]
