@@ -4,17 +4,21 @@
 #include <signal.h>
 
 #define RECORD "flamewatch-cli record --force -o s "
+/* Where the workload `pages` maps the pages that it touches. */
 #define BASE 0x500000000000LL
+#define PAGE_BYTES 4096LL
 #define FAULTS "-e page-faults -c 1 "
 #define ALL_PAGES "addr in 0x500000000000..0x500100000000"
 #define HAS_FRAME(name) "stack_id IN (SELECT stack_id FROM stack_frames WHERE symbol = '" name "')"
 
+/* Of the samples in the session "s", those that meet an SQL @condition. */
 static double
 percent(const char *condition)
 {
   return (double)sql_number("s", "SELECT 10000 * sum(%s) / count(*) FROM samples", condition) / 100;
 }
 
+/* The session is whole, its counts add up, and no temporary file is left. */
 static void
 assert_accounted(void)
 {
@@ -26,6 +30,7 @@ assert_accounted(void)
   g_assert_cmpstr(shell("ls -A | grep '^s-\\|^.flamewatch' || true"), ==, "");
 }
 
+/* The workload `split` divides its time between three functions in known shares. */
 static void
 assert_split(void)
 {
@@ -49,6 +54,7 @@ start_recording(const char *format, int number)
   return job;
 }
 
+/* It has its first two threads, and touches no page until it is finished. */
 static Job
 start_pages(void)
 {
@@ -64,7 +70,7 @@ pages_by_thread(void)
   return sql("s",
              "SELECT comm, count(*) FROM samples WHERE addr >= %lld AND addr < %lld GROUP BY comm "
              "ORDER BY comm",
-             BASE, BASE + 400 * 4096LL);
+             BASE, BASE + 400 * PAGE_BYTES);
 }
 
 static void
@@ -160,22 +166,30 @@ test_targets(void)
     gboolean of_thread;
     const char *pages;
   } cases[] = {
-      {FAULTS "-p %d", FALSE, "child|100\nearly|100\nlater|100\npages|100"},
-      {FAULTS "-t %d", TRUE, "early|100"},
-      {FAULTS "-a --filter 'pid == %d'", FALSE, "early|100\nlater|100\npages|100"},
-      {FAULTS "-a --filter 'tid == %d'", TRUE, "early|100"},
+      {.options = FAULTS "-p %d",
+       .of_thread = FALSE,
+       .pages = "child|100\nearly|100\nlater|100\npages|100"},
+      {.options = FAULTS "-t %d", .of_thread = TRUE, .pages = "early|100"},
+      {.options = FAULTS "-a --filter 'pid == %d'",
+       .of_thread = FALSE,
+       .pages = "early|100\nlater|100\npages|100"},
+      {.options = FAULTS "-a --filter 'tid == %d'", .of_thread = TRUE, .pages = "early|100"},
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS(cases) && !skip_unless_root(); i++) {
+  if (skip_unless_root())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    /* A recording of the whole machine does not end with the workload. */
+    int stop_signal = strstr(cases[i].options, "-a") ? SIGINT : 0;
     Job workload = start_pages();
-    Job recorder = start_recording(
-        cases[i].options,
-        cases[i].of_thread
-            ? (int)shell_number("grep -l early /proc/%d/task/*/comm | cut -d/ -f5", workload.pid)
-            : workload.pid);
+    int target = workload.pid;
+    Job recorder;
 
+    if (cases[i].of_thread)
+      target = (int)shell_number("grep -l early /proc/%d/task/*/comm | cut -d/ -f5", workload.pid);
+    recorder = start_recording(cases[i].options, target);
     finish(&workload, 0);
-    g_assert_cmpint(finish(&recorder, strstr(cases[i].options, "-a") ? SIGINT : 0), ==, 0);
+    g_assert_cmpint(finish(&recorder, stop_signal), ==, 0);
     g_assert_cmpstr(pages_by_thread(), ==, cases[i].pages);
     g_assert_cmpstr(
         sql("s", "SELECT DISTINCT symbol FROM samples WHERE addr - %lld BETWEEN 0 AND 1638399",
@@ -231,27 +245,27 @@ test_each_term(void)
     const char *filter;
     gboolean in_kernel;
   } cases[] = {
-      {"ip & 0x10 && ip < 0x8000000000000000", TRUE},
-      {"id & 1 && addr & 0x2000 || addr & 0x1000", TRUE},
-      {"pid & 1 && addr & 0x2000 || addr & 0x1000", TRUE},
-      {"tid & 1", TRUE},
-      {"cpu == 0 && addr & 0x2000 || cpu > 0 && addr & 0x1000", TRUE},
-      {"time > 40ms", TRUE},
-      {"!(" ALL_PAGES ")", TRUE},
-      {"period == 1, addr & 0x1000", TRUE},
-      {"phys_addr > 0", TRUE},
-      {"code_pgsz == 4K && addr & 0x1000", TRUE},
-      {"data_pgsz == 4K", TRUE},
-      {"uid == 65534", TRUE},
-      {"gid != 65534", TRUE},
-      {"comm == \"early\"", TRUE},
-      {"comm ~ \"la*\"", TRUE},
-      {"comm ~ \"*l*\"", FALSE},
-      {"event ~ \"page*\" && addr & 0x1000", TRUE},
-      {"symbol == \"touch\"", FALSE},
-      {"dso ~ \"libc*\"", FALSE},
-      {"!(stack == \"main\") || addr & 0x1000", FALSE},
-      {"path ~ \"*;later;touch\"", FALSE},
+      {.filter = "ip & 0x10 && ip < 0x8000000000000000", .in_kernel = TRUE},
+      {.filter = "id & 1 && addr & 0x2000 || addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "pid & 1 && addr & 0x2000 || addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "tid & 1", .in_kernel = TRUE},
+      {.filter = "cpu == 0 && addr & 0x2000 || cpu > 0 && addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "time > 40ms", .in_kernel = TRUE},
+      {.filter = "!(" ALL_PAGES ")", .in_kernel = TRUE},
+      {.filter = "period == 1, addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "phys_addr > 0", .in_kernel = TRUE},
+      {.filter = "code_pgsz == 4K && addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "data_pgsz == 4K", .in_kernel = TRUE},
+      {.filter = "uid == 65534", .in_kernel = TRUE},
+      {.filter = "gid != 65534", .in_kernel = TRUE},
+      {.filter = "comm == \"early\"", .in_kernel = TRUE},
+      {.filter = "comm ~ \"la*\"", .in_kernel = TRUE},
+      {.filter = "comm ~ \"*l*\"", .in_kernel = FALSE},
+      {.filter = "event ~ \"page*\" && addr & 0x1000", .in_kernel = TRUE},
+      {.filter = "symbol == \"touch\"", .in_kernel = FALSE},
+      {.filter = "dso ~ \"libc*\"", .in_kernel = FALSE},
+      {.filter = "!(stack == \"main\") || addr & 0x1000", .in_kernel = FALSE},
+      {.filter = "path ~ \"*;later;touch\"", .in_kernel = FALSE},
   };
 
   if (skip_unless_root())
@@ -317,13 +331,17 @@ test_losses(void)
 {
   static const char *const modes[] = {FAULTS "-p %d", FAULTS "--unprivileged -p %d"};
 
-  for (guint i = 0; i < G_N_ELEMENTS(modes) && !skip_unless_root(); i++) {
-    Job workload = start("pages 20000 wait"), recorder;
+  if (skip_unless_root())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS(modes); i++) {
+    Job workload = start("pages 20000 wait");
+    Job recorder;
     gint64 pid;
 
     wait_until("grep -q early /proc/%d/task/*/comm", workload.pid);
     recorder = start_recording(modes[i], workload.pid);
     pid = shell_number("pgrep -P $(pgrep -P %d) flamewatch-reco", recorder.pid);
+    /* While the recorder is stopped, the rings overflow. */
     kill((int)pid, SIGSTOP);
     finish(&workload, 0);
     kill((int)pid, SIGCONT);
@@ -354,7 +372,10 @@ test_stopping(void)
 {
   static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
 
-  for (guint i = 0; i < G_N_ELEMENTS(signals) && !skip_unless_root(); i++) {
+  if (skip_unless_root())
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS(signals); i++) {
+    gboolean is_killed = signals[i] == SIGKILL;
     Job recorder;
     gint64 workload;
 
@@ -362,12 +383,13 @@ test_stopping(void)
     recorder = start(RECORD "-- split 60000 2>/dev/null");
     wait_until("flamewatch-cli report s --view functions | grep -q heavy");
     workload = shell_number("pgrep -P %d split", recorder.pid);
-    g_assert_cmpint(finish(&recorder, signals[i]), ==, signals[i] == SIGKILL ? 137 : 0);
+    g_assert_cmpint(finish(&recorder, signals[i]), ==, is_killed ? 128 + SIGKILL : 0);
     /* Even when its client is killed, the recorder finishes the file. */
     wait_until("[ ! -e s-wal ] && [ \"$(flamewatch-cli report s --format json | jq -r .state)\" = "
                "complete ]");
     assert_accounted();
-    g_assert_cmpint(kill((int)workload, SIGKILL), ==, signals[i] == SIGKILL ? 0 : -1);
+    /* Only a killed client leaves its command running. */
+    g_assert_cmpint(kill((int)workload, SIGKILL), ==, is_killed ? 0 : -1);
   }
   shell(RECORD "--duration 300ms -- split 60000");
   g_assert_cmpstr(sql("s", "SELECT count(*) BETWEEN 1 AND 5000 FROM samples"), ==, "1");
@@ -387,7 +409,9 @@ test_private_folder(void)
 static void
 test_bad_input(void)
 {
-  static const char *const cases[][2] = {
+  static const struct {
+    const char *arguments, *message;
+  } cases[] = {
       {"-- no-such-command", "*was not found. Check its spelling*"},
       {"-- ./broken", "*interpreter is missing*"},
       {"-- ../bad", "*not an executable file*"},
@@ -415,8 +439,10 @@ test_bad_input(void)
   shell("mkdir bad && cd bad && printf '#!/no/shell\\n' >broken && chmod +x broken && echo "
         "precious >old");
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-    expect_failure(cases[i][1], "cd bad && flamewatch-cli record -o new %s", cases[i][0]);
-    expect_failure(cases[i][1], "cd bad && flamewatch-cli record -o old --force %s", cases[i][0]);
+    expect_failure(cases[i].message, "cd bad && flamewatch-cli record -o new %s",
+                   cases[i].arguments);
+    expect_failure(cases[i].message, "cd bad && flamewatch-cli record -o old --force %s",
+                   cases[i].arguments);
     g_assert_cmpstr(shell("cd bad && ls -A | xargs && cat old"), ==, "broken old\nprecious");
   }
   expect_failure("*exists*--force*", "flamewatch-cli record -o bad/old -- touch ran");
@@ -441,9 +467,10 @@ test_full_disk(void)
 static void
 test_doctor(void)
 {
-  if (!skip_unless_root())
-    assert_matches(shell("flamewatch-cli doctor"),
-                   "ok *Helper*ok *Recording with BPF: a trial recording kept*CPU counters*");
+  if (skip_unless_root())
+    return;
+  assert_matches(shell("flamewatch-cli doctor"),
+                 "ok *Helper*ok *Recording with BPF: a trial recording kept*CPU counters*");
 }
 
 int

@@ -7,6 +7,7 @@
 #define HITS "flamewatch-cli report s --view hits --format json "
 #define LEAF "FROM samples AS s JOIN stack_frames AS f ON f.stack_id = s.stack_id AND depth = 0 "
 
+/* The line of the workload that has a comment with just this @word. */
 static gint64
 line_of(const char *word)
 {
@@ -14,6 +15,7 @@ line_of(const char *word)
       "grep -n '/\\* %s \\*/' " SOURCE_ROOT "/tests/workloads/watched.c | cut -d: -f1", word);
 }
 
+/* The values of an event's hits, in order. */
 static const char *
 values(const char *event)
 {
@@ -24,7 +26,7 @@ static void
 assert_limit_hits(gboolean with_constructor)
 {
   g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE event = 'config.limit'"), ==,
-                  104 + with_constructor);
+                  with_constructor ? 105 : 104);
   g_assert_cmpstr(sql("s",
                       "SELECT count(*), sum(value), sum(old_value = value - 1) " LEAF
                       "WHERE event = 'config.limit' AND line = %d",
@@ -143,7 +145,9 @@ test_ranges(void)
 static void
 test_filters(void)
 {
-  static const char *const cases[][2] = {
+  static const struct {
+    const char *filter, *values;
+  } cases[] = {
       {"value < 0", "-5 -6 -7"},           {"value in -6..3", "1 2 -5 -6"},
       {"!changed, old_value > 0", "100"},  {"old_value == 99 || old_value == -5", "100 -6"},
       {"value > 98.5, changed", "99 100"}, {"file == \"watched.c\", line < 40", "8"},
@@ -153,12 +157,12 @@ test_filters(void)
     return;
   shell("flamewatch-cli record -o all --watch config.limit -- watched");
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-    shell(RECORD "--watch config.limit --filter '%s' -- watched", cases[i][0]);
-    g_assert_cmpstr(values("config.limit"), ==, cases[i][1]);
+    shell(RECORD "--watch config.limit --filter '%s' -- watched", cases[i].filter);
+    g_assert_cmpstr(values("config.limit"), ==, cases[i].values);
     g_assert_cmpstr(shell("flamewatch-cli report all --view hits --format json --filter '%s' | jq "
                           "-r 'map(.value) | join(\" \")'",
-                          cases[i][0]),
-                    ==, cases[i][1]);
+                          cases[i].filter),
+                    ==, cases[i].values);
   }
   /* Once the store is decoded, the kernel drops the hits, and still knows the value before. */
   shell(RECORD "--watch shared --filter 'value == 1049999' -- race 1 50000");
@@ -181,7 +185,10 @@ test_own_values(void)
 static void
 test_rogue(gconstpointer how)
 {
-  for (guint run = 0; run < 20 && !skip_unless_root(); run++) {
+  if (skip_unless_root())
+    return;
+  /* The threads race, so one run proves little. */
+  for (guint run = 0; run < 20; run++) {
     shell(RECORD "--watch shared --filter 'value < 0' -- race 3 8000 %s", (const char *)how);
     g_assert_cmpstr(shell(HITS "| jq -c 'map([.comm, .symbol]) | unique'"), ==,
                     "[[\"w3\",\"rogue\"]]");
@@ -214,7 +221,9 @@ test_views(void)
 static void
 test_refusals(void)
 {
-  static const char *const cases[][2] = {
+  static const struct {
+    const char *arguments, *message;
+  } cases[] = {
       {"--watch table:r -- watched", "*cannot watch only reads*rw*"},
       {"--watch confg -- watched", "*Did you mean “config”?*"},
       {"--watch config.limt -- watched", "*Its fields are: before, limit, after, slots.*"},
@@ -236,7 +245,7 @@ test_refusals(void)
   shell("strip -o stripped \"$(command -v race)\" && strip -g -o bare \"$(command -v "
         "watched-static)\"");
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
-    expect_failure(cases[i][1], "flamewatch-cli record -o refused %s", cases[i][0]);
+    expect_failure(cases[i].message, "flamewatch-cli record -o refused %s", cases[i].arguments);
   shell("test ! -e refused && ! pgrep -x watched");
 }
 
@@ -246,29 +255,31 @@ test_splitting(void)
   static const struct {
     const char *text;
     gboolean has_mask;
-    const char *parts;
+    const char *parts; /* the kind of access, then each part's address and length */
   } cases[] = {
-      {"mem:0x1000", FALSE, "3 1000/4"},
-      {"mem:0x1007/0xf:w", FALSE, "2 1000/8 1008/8"},
-      {"mem:0x1007/0xf:w", TRUE, "2 1000/16"},
-      {"mem:0x1000/15:w", FALSE, "2 1000/8 1008/4 100c/2 100e/1"},
-      {"mem:0x1003/0x1:w", FALSE, "2 1003/1"},
-      {"mem:0x1000/0x10:RW", FALSE, "3 1000/8 1008/8"},
-      {"mem:0x1003/0x3", FALSE, "3 1000/4"},
-      {"mem:0x1001/5", FALSE, "3 1001/1 1002/2 1004/2"},
-      {"mem:0x1001:x", FALSE, "4 1001/8"},
+      {.text = "mem:0x1000", .has_mask = FALSE, .parts = "3 1000/4"},
+      {.text = "mem:0x1007/0xf:w", .has_mask = FALSE, .parts = "2 1000/8 1008/8"},
+      {.text = "mem:0x1007/0xf:w", .has_mask = TRUE, .parts = "2 1000/16"},
+      {.text = "mem:0x1000/15:w", .has_mask = FALSE, .parts = "2 1000/8 1008/4 100c/2 100e/1"},
+      {.text = "mem:0x1003/0x1:w", .has_mask = FALSE, .parts = "2 1003/1"},
+      {.text = "mem:0x1000/0x10:RW", .has_mask = FALSE, .parts = "3 1000/8 1008/8"},
+      {.text = "mem:0x1003/0x3", .has_mask = FALSE, .parts = "3 1000/4"},
+      {.text = "mem:0x1001/5", .has_mask = FALSE, .parts = "3 1001/1 1002/2 1004/2"},
+      {.text = "mem:0x1001:x", .has_mask = FALSE, .parts = "4 1001/8"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(FwEventSpec) spec = fw_watch_parse_address(cases[i].text, NULL);
     g_autoptr(GString) parts = g_string_new(NULL);
 
-    g_assert_true(spec && fw_watch_split(spec, cases[i].has_mask, NULL));
+    g_assert_nonnull(spec);
+    g_assert_true(fw_watch_split(spec, cases[i].has_mask, NULL));
     g_string_printf(parts, "%u", spec->watch.access);
-    for (guint p = 0; p < spec->parts->len; p++)
-      g_string_append_printf(parts, " %x/%u",
-                             (guint)g_array_index(spec->parts, FwEventPart, p).config1,
-                             (guint)g_array_index(spec->parts, FwEventPart, p).config2);
+    for (guint p = 0; p < spec->parts->len; p++) {
+      const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, p);
+
+      g_string_append_printf(parts, " %x/%u", (guint)part->config1, (guint)part->config2);
+    }
     g_assert_cmpstr(parts->str, ==, cases[i].parts);
   }
 }
