@@ -285,7 +285,9 @@ parse_if_snapshot(const struct perf_event_attr *attr, FwRecord record, FwRawSamp
 {
   if (fw_record_header(record).type != PERF_RECORD_SAMPLE || !HAS(STACK_USER))
     return FALSE;
-  return fw_layout_parse_sample(attr, record, sample) && sample->stack_room >= WORD_BYTES;
+  if (!fw_layout_parse_sample(attr, record, sample))
+    return FALSE;
+  return sample->stack.at && sample->stack_room >= WORD_BYTES;
 }
 
 gsize
