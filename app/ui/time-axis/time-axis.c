@@ -1,0 +1,94 @@
+#include "ui/time-axis/time-axis.h"
+
+#include "analysis/tables/activity.h"
+
+#include <math.h>
+
+#define ZOOM_PER_NOTCH 1.5
+#define PAN_PER_NOTCH 0.1
+
+/* A touchpad reports pixels, where a wheel reports notches. */
+#define NOTCHES_PER_PIXEL 0.03
+
+typedef struct {
+  FwWheelFunc func;
+  gpointer owner;
+  double pointer_x, pointer_y; /* a scroll event does not say where it happened */
+} Wheel;
+
+static void
+on_motion(GtkEventControllerMotion *controller, double x, double y, Wheel *wheel)
+{
+  wheel->pointer_x = x;
+  wheel->pointer_y = y;
+}
+
+static gboolean
+on_scroll(GtkEventControllerScroll *controller, double dx, double dy, Wheel *wheel)
+{
+  GdkModifierType modifiers =
+      gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller));
+  FwWheelStep step = {.factor = 1, .x = wheel->pointer_x, .y = wheel->pointer_y};
+
+  if (gtk_event_controller_scroll_get_unit(controller) != GDK_SCROLL_UNIT_WHEEL) {
+    dx *= NOTCHES_PER_PIXEL;
+    dy *= NOTCHES_PER_PIXEL;
+  }
+  if (modifiers & GDK_CONTROL_MASK) {
+    step.is_zoom = TRUE;
+    step.factor = pow(ZOOM_PER_NOTCH, dy);
+  } else if (modifiers & GDK_SHIFT_MASK) {
+    step.across = (dx + dy) * PAN_PER_NOTCH;
+  } else {
+    step.across = dx * PAN_PER_NOTCH;
+    step.down = dy * PAN_PER_NOTCH;
+  }
+  return wheel->func(wheel->owner, &step);
+}
+
+void
+fw_time_axis_follow_wheel(GtkWidget *widget, FwWheelFunc func, gpointer owner)
+{
+  GtkEventController *scroll =
+      gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
+  GtkEventController *motion = gtk_event_controller_motion_new();
+  Wheel *wheel = g_new(Wheel, 1);
+
+  *wheel = (Wheel){.func = func, .owner = owner};
+  g_object_set_data_full(G_OBJECT(widget), "fw-wheel", wheel, g_free);
+  g_signal_connect(scroll, "scroll", G_CALLBACK(on_scroll), wheel);
+  g_signal_connect(motion, "motion", G_CALLBACK(on_motion), wheel);
+  gtk_widget_add_controller(widget, scroll);
+  gtk_widget_add_controller(widget, motion);
+}
+
+void
+fw_time_axis_update_adjustment(const FwViewport *viewport, GtkAdjustment *adjustment)
+{
+  double step = viewport->length * PAN_PER_NOTCH;
+
+  gtk_adjustment_configure(adjustment, viewport->start, 0, viewport->extent, step, viewport->length,
+                           viewport->length);
+}
+
+double
+fw_time_axis_part_at(GtkWidget *widget, double left, double x)
+{
+  double width = MAX(gtk_widget_get_width(widget) - left, 1);
+
+  return (x - left) / width;
+}
+
+gboolean
+fw_time_axis_narrow(GtkWidget *widget, const FwViewport *viewport, double from, double to)
+{
+  double from_ns = fw_viewport_position_at(viewport, from);
+  double to_ns = fw_viewport_position_at(viewport, to);
+  g_autofree char *clause = NULL;
+
+  if (to_ns <= from_ns)
+    return FALSE;
+  clause = fw_time_clause((guint64)from_ns, (guint64)to_ns + 1);
+  gtk_widget_activate_action(widget, "session.narrow", "s", clause);
+  return TRUE;
+}
