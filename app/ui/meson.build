@@ -50,6 +50,8 @@ ui_sources = files(
   'session/session-page.c',
   'strip/time-strip.c',
   'summary/summary-view.c',
+  'time-axis/time-axis.c',
+  'time-axis/viewport.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',
   'welcome/demo.c',
