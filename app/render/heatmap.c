@@ -1,77 +1,149 @@
 #include "render/heatmap.h"
 
+#include "analysis/memory/heatmap-text.h"
+#include "analysis/memory/memory.h"
 #include "base/text.h"
 
 #include <math.h>
 
-#define AXIS 22
-#define LEGEND 30
-#define RAMP_WIDTH 160
+/* Sizes, in pixels, but for the first. */
+#define LABELS_PART 0.2
+#define MIN_LABELS_WIDTH 120
+#define MAX_LABELS_WIDTH 260
+#define LABEL_GAP 8
+#define AXIS_HEIGHT 22
+#define LEGEND_HEIGHT 30
 #define PICTURE_HEIGHT 640
+#define PICTURE_ROW_HEIGHT 48.0
+
+/* The least heights at which rows get a rule, a label, and a second line in their label. */
+#define RULE_SPACING 6
+#define LABEL_SPACING 13
+#define ONE_LINE_HEIGHT 12
+#define TWO_LINES_HEIGHT 32
+
+/* The parts of the legend. */
+#define RAMP_WIDTH 160
+#define RAMP_HEIGHT 10
+#define RAMP_STEP 4
+#define RAMP_GAP 6
+#define LEGEND_GAP 16
+#define LEGEND_TEXT_WIDTH 300
+
+#define RAMP_STOPS 5
+/* The place on the ramp of cells that all have the same value. */
+#define UNIFORM_RAMP_PART 0.6
+
+/* How much ink is mixed into the paper. */
+#define BACKGROUND_SHADE 0.04
+#define RULE_SHADE 0.2
+#define FAINTEST_NO_ADDRESS 0.12
+#define DARKEST_NO_ADDRESS 0.62
+
+#define DARK_TEXT 0x241f31
+#define LIGHT_TEXT 0xffffff
+
+/* The range of the values that the ramp shows. Both ends are 0 if no cell has a value. */
+typedef struct {
+  double least, greatest;
+  /* The cells without an address are grey, on a scale of their own. On the ramp, they would often
+   * leave only its faint end to all the others. */
+  double greatest_without_address;
+} Scale;
+
+typedef struct {
+  const FwHeatmap *heatmap;
+  FwPen *pen;
+  cairo_rectangle_t area; /* of the cells */
+  Scale scale;
+} Painter;
 
 FwColour
 fw_tier_colour(FwTier tier)
 {
-  /* Okabe and Ito's colours, cool for near and warm for far. */
-  static const guint32 colours[] = {0x56b4e9, 0x0072b2, 0x009e73, 0xf0e442,
-                                    0xd55e00, 0xcc79a7, 0xe69f00, 0x9a9996};
+  /* These are Okabe and Ito's colours, cool for near levels and warm for far ones. */
+  static const guint32 colours[FW_N_TIERS] = {
+      [FW_TIER_L1] = 0x56b4e9,    [FW_TIER_LFB] = 0x0072b2,     [FW_TIER_L2] = 0x009e73,
+      [FW_TIER_L3] = 0xf0e442,    [FW_TIER_RAM] = 0xd55e00,     [FW_TIER_REMOTE] = 0xcc79a7,
+      [FW_TIER_OTHER] = 0xe69f00, [FW_TIER_UNKNOWN] = 0x9a9996,
+  };
 
   return fw_colour_hex(colours[tier]);
 }
 
-/* Its lightness only ever moves away from the paper's, so it needs no sense of hue. */
 static FwColour
-ramp(const FwPen *pen, double part)
+unknown_colour(void)
 {
-  static const guint32 stops[2][5] = {{0xfdd58e, 0xf98e52, 0xd0416f, 0x782281, 0x1d1147},
-                                      {0x552a80, 0xa3307e, 0xe95462, 0xfea06e, 0xfcf4b6}};
-  double at = CLAMP(part, 0, 1) * 4;
-  int stop = MIN((int)at, 3);
+  return fw_tier_colour(FW_TIER_UNKNOWN);
+}
 
-  return fw_colour_mix(fw_colour_hex(stops[pen->is_dark][stop]),
-                       fw_colour_hex(stops[pen->is_dark][stop + 1]), at - stop);
+/* The lightness moves steadily away from the paper's, so the ramp can be read without seeing hues.
+ */
+static FwColour
+ramp_colour(const FwPen *pen, double part)
+{
+  static const guint32 light[RAMP_STOPS] = {0xfdd58e, 0xf98e52, 0xd0416f, 0x782281, 0x1d1147};
+  static const guint32 dark[RAMP_STOPS] = {0x552a80, 0xa3307e, 0xe95462, 0xfea06e, 0xfcf4b6};
+  const guint32 *stops = pen->is_dark ? dark : light;
+  double at = CLAMP(part, 0, 1) * (RAMP_STOPS - 1);
+  int stop = MIN((int)at, RAMP_STOPS - 2);
+
+  return fw_colour_mix(fw_colour_hex(stops[stop]), fw_colour_hex(stops[stop + 1]), at - stop);
 }
 
 static FwColour
-class_colour(const FwHeatmap *heatmap, guint class)
+class_colour(const FwHeatmap *heatmap, guint class_index)
 {
-  if (heatmap->options.colour == FW_COLOUR_LEVEL)
-    return fw_tier_colour(class);
-  return class == (heatmap->options.colour == FW_COLOUR_ACCESS ? FW_OTHER_ACCESS
-                                                               : FW_HEAT_CLASSES - 1)
-             ? fw_tier_colour(FW_TIER_UNKNOWN)
-             : fw_colour_series(class);
+  switch (heatmap->options.colour) {
+  case FW_COLOUR_LEVEL:
+    return fw_tier_colour(class_index);
+  case FW_COLOUR_ACCESS:
+    return class_index == FW_OTHER_ACCESS ? unknown_colour() : fw_colour_series(class_index);
+  default:
+    /* The last class holds all other threads. */
+    return class_index == FW_HEAT_CLASSES - 1 ? unknown_colour() : fw_colour_series(class_index);
+  }
 }
 
 cairo_rectangle_t
 fw_heatmap_area(double width, double height)
 {
-  double left = round(CLAMP(width * 0.2, 120, 260));
+  double left = round(CLAMP(width * LABELS_PART, MIN_LABELS_WIDTH, MAX_LABELS_WIDTH));
 
-  return (cairo_rectangle_t){left, AXIS, MAX(width - left, 1),
-                             MAX(round(height) - AXIS - LEGEND, 1)};
+  return (cairo_rectangle_t){
+      .x = left,
+      .y = AXIS_HEIGHT,
+      .width = MAX(width - left, 1),
+      .height = MAX(round(height) - AXIS_HEIGHT - LEGEND_HEIGHT, 1),
+  };
 }
 
+/* A cell covers whole pixels, and at least one. */
 FwBox
 fw_heatmap_box(const FwHeatmap *heatmap, const cairo_rectangle_t *area, guint32 cell)
 {
-  const FwHeatLine *row = &g_array_index(heatmap->rows, FwHeatLine, cell / heatmap->columns->len);
-  const FwHeatLine *column =
-      &g_array_index(heatmap->columns, FwHeatLine, cell % heatmap->columns->len);
-  double x = MIN(round(column->start * area->width), area->width - 1),
-         y = MIN(round(row->start * area->height), area->height - 1);
+  const FwHeatBin *row = fw_heatmap_row_of(heatmap, cell);
+  const FwHeatBin *column = fw_heatmap_column_of(heatmap, cell);
+  double left = MIN(round(column->start * area->width), area->width - 1);
+  double top = MIN(round(row->start * area->height), area->height - 1);
+  double right = round(column->end * area->width);
+  double bottom = round(row->end * area->height);
 
-  return (FwBox){(float)(area->x + x), (float)(area->y + y),
-                 (float)MAX(round(column->end * area->width) - x, 1),
-                 (float)MAX(round(row->end * area->height) - y, 1), cell};
+  return (FwBox){
+      .x = (float)(area->x + left),
+      .y = (float)(area->y + top),
+      .width = (float)MAX(right - left, 1),
+      .height = (float)MAX(bottom - top, 1),
+      .item = cell,
+  };
 }
 
 static guint
-line_at(const GArray *lines, double part)
+bin_at(const GArray *bins, double part)
 {
   guint index = 0;
 
-  while (index + 1 < lines->len && g_array_index(lines, FwHeatLine, index).end <= part)
+  while (index + 1 < bins->len && g_array_index(bins, FwHeatBin, index).end <= part)
     index++;
   return index;
 }
@@ -79,223 +151,396 @@ line_at(const GArray *lines, double part)
 guint32
 fw_heatmap_cell_at(const FwHeatmap *heatmap, const cairo_rectangle_t *area, double x, double y)
 {
-  return line_at(heatmap->rows, (y - area->y) / area->height) * heatmap->columns->len +
-         line_at(heatmap->columns, (x - area->x) / area->width);
+  guint row = bin_at(heatmap->rows, (y - area->y) / area->height);
+  guint column = bin_at(heatmap->columns, (x - area->x) / area->width);
+
+  return row * heatmap->columns->len + column;
 }
 
-/* What the ramp shows for a cell, or 0 if it has none. */
+/* What the ramp shows for a cell, or 0 if it has no value. */
 static double
 value_of(const FwHeatmap *heatmap, guint32 cell)
 {
   if (heatmap->options.colour != FW_COLOUR_LATENCY)
-    return heatmap->cells[cell].samples;
-  return heatmap->latencies && heatmap->latencies[cell].count
-             ? (double)heatmap->latencies[cell].sum / (double)heatmap->latencies[cell].count
-             : 0;
+    return (double)heatmap->cells[cell].cost;
+  return heatmap->latencies ? fw_latency_sum_mean(&heatmap->latencies[cell]) : 0;
 }
 
-typedef struct {
-  double least, greatest, most_unplaced;
-} Scale;
-
-/* These have a scale of their own, or they would leave the addresses only the ramp's faint end. */
 static gboolean
-is_unplaced(const FwHeatmap *heatmap, guint32 cell)
+is_on_grey_scale(const FwHeatmap *heatmap, guint32 cell)
 {
-  const FwBand *band = g_array_index(heatmap->rows, FwHeatLine, cell / heatmap->columns->len).band;
+  const FwBand *band = fw_heatmap_row_of(heatmap, cell)->band;
 
-  return band && !band->has_address && heatmap->options.colour == FW_COLOUR_SAMPLES;
+  return heatmap->options.colour == FW_COLOUR_SAMPLES && band && !band->has_address;
 }
 
 static Scale
-measure(const FwHeatmap *heatmap)
+find_scale(const FwHeatmap *heatmap)
 {
-  Scale scale = {G_MAXDOUBLE, 0};
+  Scale scale = {.least = G_MAXDOUBLE};
 
-  for (guint32 cell = 0; cell < heatmap->rows->len * heatmap->columns->len; cell++) {
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
     double value = value_of(heatmap, cell);
 
-    if (value > 0 && is_unplaced(heatmap, cell))
-      scale.most_unplaced = MAX(scale.most_unplaced, value);
-    else if (value > 0)
-      scale = (Scale){MIN(scale.least, value), MAX(scale.greatest, value), scale.most_unplaced};
+    if (value == 0)
+      continue;
+    if (is_on_grey_scale(heatmap, cell)) {
+      scale.greatest_without_address = MAX(scale.greatest_without_address, value);
+    } else {
+      scale.least = MIN(scale.least, value);
+      scale.greatest = MAX(scale.greatest, value);
+    }
   }
+  scale.least = MIN(scale.least, scale.greatest);
   return scale;
 }
 
 static FwColour
-cell_colour(const FwHeatmap *heatmap, const FwPen *pen, Scale scale, guint32 cell)
+cell_colour(const Painter *painter, guint32 cell)
 {
+  const FwHeatmap *heatmap = painter->heatmap;
+  const FwPen *pen = painter->pen;
+  const Scale *scale = &painter->scale;
   double value = value_of(heatmap, cell);
-  double part = scale.greatest > scale.least
-                    ? log(value / scale.least) / log(scale.greatest / scale.least)
-                    : 0.6;
-  const guint32 *counts =
-      heatmap->by_class ? &heatmap->by_class[(gsize)cell * FW_HEAT_CLASSES] : NULL;
-  guint most = 0;
 
-  if (is_unplaced(heatmap, cell))
-    return fw_colour_mix(pen->paper, pen->ink, 0.12 + 0.5 * value / scale.most_unplaced);
-  if (!counts)
-    return value > 0 ? ramp(pen, part) : fw_tier_colour(FW_TIER_UNKNOWN);
-  for (guint class = 1; class < FW_HEAT_CLASSES; class ++)
-    most = counts[class] > counts[most] ? class : most;
-  return class_colour(heatmap, most);
+  if (value == 0)
+    return unknown_colour();
+  if (heatmap->class_costs)
+    return class_colour(heatmap, fw_heatmap_costliest_class(heatmap, cell));
+  if (is_on_grey_scale(heatmap, cell)) {
+    double part = value / scale->greatest_without_address;
+
+    return fw_colour_mix(pen->paper, pen->ink,
+                         FAINTEST_NO_ADDRESS + (DARKEST_NO_ADDRESS - FAINTEST_NO_ADDRESS) * part);
+  }
+  if (scale->greatest == scale->least)
+    return ramp_colour(pen, UNIFORM_RAMP_PART);
+  return ramp_colour(pen, log(value / scale->least) / log(scale->greatest / scale->least));
 }
 
-/* Into an image, because a fill for each of a hundred thousand cells would take a few frames. */
-static void
-paint_cells(const FwHeatmap *heatmap, FwPen *pen, const cairo_rectangle_t *area, Scale scale)
+/* An opaque pixel in cairo's ARGB32 format. */
+static guint32
+pixel_of(FwColour colour)
 {
+  guint32 red = (guint32)(colour.red * 255);
+  guint32 green = (guint32)(colour.green * 255);
+  guint32 blue = (guint32)(colour.blue * 255);
+
+  return 0xff000000 | red << 16 | green << 8 | blue;
+}
+
+/* @pixels cover @area, and a row of them is @stride long. */
+static void
+fill_box(guint32 *pixels, gsize stride, const cairo_rectangle_t *area, FwBox box, guint32 pixel)
+{
+  int left = (int)(box.x - area->x);
+  int top = (int)(box.y - area->y);
+  int right = MIN(left + (int)box.width, (int)area->width);
+  int bottom = MIN(top + (int)box.height, (int)area->height);
+
+  for (int y = top; y < bottom; y++)
+    for (int x = left; x < right; x++)
+      pixels[y * stride + x] = pixel;
+}
+
+/* This writes the pixels of an image, because a cairo fill for each of a hundred thousand cells
+ * would take several frames. */
+static void
+paint_cells(const Painter *painter)
+{
+  const FwHeatmap *heatmap = painter->heatmap;
+  const cairo_rectangle_t *area = &painter->area;
+  cairo_t *cr = painter->pen->cr;
   cairo_surface_t *image =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)area->width, (int)area->height);
   guint32 *pixels = (guint32 *)cairo_image_surface_get_data(image);
   gsize stride = cairo_image_surface_get_stride(image) / sizeof *pixels;
 
-  for (guint32 cell = 0; pixels && cell < heatmap->rows->len * heatmap->columns->len; cell++) {
+  if (!pixels) {
+    cairo_surface_destroy(image);
+    return;
+  }
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
     FwBox box;
-    FwColour colour;
-    guint32 pixel;
 
-    if (!heatmap->cells[cell].samples)
+    if (heatmap->cells[cell].samples == 0)
       continue;
     box = fw_heatmap_box(heatmap, area, cell);
-    colour = cell_colour(heatmap, pen, scale, cell);
-    pixel = 0xff000000 | (guint32)(colour.red * 255) << 16 | (guint32)(colour.green * 255) << 8 |
-            (guint32)(colour.blue * 255);
-    g_array_append_val(pen->boxes, box);
-    for (int y = (int)(box.y - area->y), bottom = MIN(y + (int)box.height, (int)area->height);
-         y < bottom; y++)
-      for (int x = (int)(box.x - area->x), right = MIN(x + (int)box.width, (int)area->width);
-           x < right; x++)
-        pixels[y * stride + x] = pixel;
+    fill_box(pixels, stride, area, box, pixel_of(cell_colour(painter, cell)));
+    g_array_append_val(painter->pen->boxes, box);
   }
   cairo_surface_mark_dirty(image);
-  cairo_set_source_surface(pen->cr, image, area->x, area->y);
-  cairo_pattern_set_filter(cairo_get_source(pen->cr), CAIRO_FILTER_NEAREST);
-  cairo_paint(pen->cr);
+  cairo_set_source_surface(cr, image, area->x, area->y);
+  cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+  cairo_paint(cr);
   cairo_surface_destroy(image);
 }
 
-static void
-paint_counts(const FwHeatmap *heatmap, FwPen *pen, const cairo_rectangle_t *area, Scale scale)
+static FwColour
+text_colour_on(FwColour background)
 {
-  for (guint32 cell = 0; cell < heatmap->rows->len * heatmap->columns->len; cell++) {
-    FwBox box = fw_heatmap_box(heatmap, area, cell);
-    g_autofree char *text = fw_format_count(heatmap->cells[cell].samples);
-    FwColour colour = cell_colour(heatmap, pen, scale, cell);
+  double luma = 0.3 * background.red + 0.6 * background.green + 0.1 * background.blue;
 
-    if (heatmap->cells[cell].samples)
-      fw_pen_text(pen,
-                  fw_colour_hex(colour.red * 0.3 + colour.green * 0.6 + colour.blue * 0.1 > 0.5
-                                    ? 0x241f31
-                                    : 0xffffff),
-                  text, box.x, box.y + box.height / 2, box.width, 0.5);
-    if (cell < heatmap->columns->len) {
-      fw_pen_text(pen, pen->faint_ink, g_array_index(heatmap->columns, FwHeatLine, cell).title,
-                  box.x + 2, AXIS / 2.0, box.width - 4, 0.5);
-      fw_pen_fill(pen, pen->paper, box.x, area->y, 1, area->height);
+  return fw_colour_hex(luma > 0.5 ? DARK_TEXT : LIGHT_TEXT);
+}
+
+/* A cost, as briefly as it can be written. A plain count is left without its unit. */
+static char *
+format_brief_cost(const FwSelection *selection, guint64 cost)
+{
+  if (fw_cost_counts_samples(selection))
+    return fw_format_count(cost);
+  return fw_event_format_cost(selection->event, cost);
+}
+
+/* Where the columns are levels, they have titles, and the cells are large enough to show their
+ * cost.
+ */
+static void
+paint_level_columns(const Painter *painter)
+{
+  const FwHeatmap *heatmap = painter->heatmap;
+  FwPen *pen = painter->pen;
+
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
+    FwBox box = fw_heatmap_box(heatmap, &painter->area, cell);
+    gboolean is_in_first_row = cell < heatmap->columns->len;
+
+    if (heatmap->cells[cell].samples > 0) {
+      g_autofree char *text =
+          format_brief_cost(heatmap->bands->selection, heatmap->cells[cell].cost);
+
+      fw_pen_text(pen, text_colour_on(cell_colour(painter, cell)), text, box.x,
+                  box.y + box.height / 2, box.width, 0.5);
+    }
+    if (is_in_first_row) {
+      fw_pen_text(pen, pen->faint_ink, fw_heatmap_column_of(heatmap, cell)->title, box.x + 2,
+                  AXIS_HEIGHT / 2.0, box.width - 4, 0.5);
+      fw_pen_fill(pen, pen->paper, box.x, painter->area.y, 1, painter->area.height);
     }
   }
 }
 
-static void
-label_band(FwPen *pen, const FwHeatLine *first, const FwHeatLine *last, double top, double height,
-           double width)
+static double
+top_of(const Painter *painter, const FwHeatBin *row)
 {
-  const FwBand *band = first->band;
-  g_autofree char *size =
-      g_format_size_full(last->last - first->first + 1, G_FORMAT_SIZE_IEC_UNITS);
-  g_autofree char *detail = g_strdup_printf("0x%" G_GINT64_MODIFIER "x · %s", first->first, size);
-  g_autofree char *name = band->pid < 0 ? NULL
-                                        : g_strdup_printf("%" G_GINT64_FORMAT ": %s", band->pid,
-                                                          band->object ?: FW_UNKNOWN);
-  gboolean has_detail = band->has_address && height >= 32;
+  return painter->area.y + round(row->start * painter->area.height);
+}
 
-  if (height < 12 || band != last->last_band)
-    return;
-  fw_pen_text(pen, band->has_address ? pen->ink : pen->faint_ink, name ? name : !band->has_address ? _("No address") : band->object ?: FW_UNKNOWN, 0, top + height / 2 - (has_detail ? 8 : 0), width, 0);
-  if (has_detail)
-    fw_pen_text(pen, pen->faint_ink, detail, 0, top + height / 2 + 8, width, 0);
+/* A line across the labels and the cells. */
+static void
+paint_rule(const Painter *painter, FwColour colour, double y)
+{
+  fw_pen_fill(painter->pen, colour, 0, y, painter->area.x + painter->area.width, 1);
 }
 
 static void
-paint_rows(const FwHeatmap *heatmap, FwPen *pen, const cairo_rectangle_t *area)
+paint_label(const Painter *painter, FwColour colour, const char *text, double middle)
 {
-  const FwHeatLine *rows = (FwHeatLine *)heatmap->rows->data, *end = rows + heatmap->rows->len;
+  fw_pen_text(painter->pen, colour, text, 0, middle, painter->area.x - LABEL_GAP, 0);
+}
+
+static char *
+name_band(const FwBand *band)
+{
+  const char *object = band->object ? band->object : FW_UNKNOWN;
+
+  if (!band->has_address)
+    return g_strdup(_("No address"));
+  if (band->pid < 0)
+    return g_strdup(object);
+  return g_strdup_printf("%" G_GINT64_FORMAT ": %s", band->pid, object);
+}
+
+/* Labels the rows from @first to @last, which start with the same band. */
+static void
+label_band(const Painter *painter, const FwHeatBin *first, const FwHeatBin *last)
+{
+  const FwPen *pen = painter->pen;
+  const FwBand *band = first->band;
+  double height = (last->end - first->start) * painter->area.height;
+  double middle = top_of(painter, first) + height / 2;
+  g_autofree char *name = NULL;
+
+  if (height < ONE_LINE_HEIGHT || band != last->last_band)
+    return;
+  name = name_band(band);
+  if (!band->has_address) {
+    paint_label(painter, pen->faint_ink, name, middle);
+  } else if (height < TWO_LINES_HEIGHT) {
+    paint_label(painter, pen->ink, name, middle);
+  } else {
+    g_autofree char *size =
+        g_format_size_full(last->last - first->first + 1, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *detail = g_strdup_printf("0x%" G_GINT64_MODIFIER "x · %s", first->first, size);
+
+    paint_label(painter, pen->ink, name, middle - TWO_LINES_HEIGHT / 4.0);
+    paint_label(painter, pen->faint_ink, detail, middle + TWO_LINES_HEIGHT / 4.0);
+  }
+}
+
+/* A strong rule lies between two processes, and a faint one between two bands if there is room. */
+static void
+paint_address_rows(const Painter *painter)
+{
+  const FwPen *pen = painter->pen;
+  const GArray *rows = painter->heatmap->rows;
+  double last_rule = -G_MAXDOUBLE;
+  guint index = 0;
+
+  while (index < rows->len) {
+    const FwHeatBin *first = &g_array_index(rows, FwHeatBin, index);
+    double top = top_of(painter, first);
+    guint last = index;
+
+    if (index > 0) {
+      const FwBand *above = g_array_index(rows, FwHeatBin, index - 1).last_band;
+
+      if (above->pid != first->band->pid) {
+        paint_rule(painter, pen->faint_ink, top);
+        last_rule = top;
+      } else if (top - last_rule >= RULE_SPACING) {
+        paint_rule(painter, fw_colour_mix(pen->paper, pen->ink, RULE_SHADE), top);
+        last_rule = top;
+      }
+    }
+    fw_heatmap_widen_to_bands(painter->heatmap, &index, &last);
+    label_band(painter, first, &g_array_index(rows, FwHeatBin, last));
+    index = last + 1;
+  }
+}
+
+/* Where the rows are thin, only some get a rule or a title. */
+static void
+paint_titled_rows(const Painter *painter)
+{
+  const GArray *rows = painter->heatmap->rows;
   double last_rule = -G_MAXDOUBLE, last_label = -G_MAXDOUBLE;
 
-  for (const FwHeatLine *first = rows, *last; first < end; first = last + 1) {
-    double top = area->y + round(first->start * area->height), height;
+  for (guint i = 0; i < rows->len; i++) {
+    const FwHeatBin *row = &g_array_index(rows, FwHeatBin, i);
+    double top = top_of(painter, row);
+    double height = (row->end - row->start) * painter->area.height;
 
-    for (last = first; first->band && last + 1 < end && last[1].band == first->band;)
-      last++;
-    height = (last->end - first->start) * area->height;
-    if (first > rows && first->band && first->band->pid != first[-1].last_band->pid)
-      fw_pen_fill(pen, pen->faint_ink, 0, last_rule = top, area->x + area->width, 1);
-    else if (first > rows && top - last_rule >= 6)
-      fw_pen_fill(pen, first->band ? fw_colour_mix(pen->paper, pen->ink, 0.2) : pen->paper, 0,
-                  last_rule = top, area->x + area->width, 1);
-    if (first->band)
-      label_band(pen, first, last, top, height, area->x - 8);
-    else if (top - last_label >= 13)
-      fw_pen_text(pen, pen->ink, first->title, 0, (last_label = top) + height / 2, area->x - 8, 0);
+    if (i > 0 && top - last_rule >= RULE_SPACING) {
+      paint_rule(painter, painter->pen->paper, top);
+      last_rule = top;
+    }
+    if (top - last_label >= LABEL_SPACING) {
+      paint_label(painter, painter->pen->ink, row->title, top + height / 2);
+      last_label = top;
+    }
   }
 }
 
-static void
-paint_legend(const FwHeatmap *heatmap, FwPen *pen, Scale scale, double x, double middle)
+/* Returns where the text ends. */
+static double
+paint_legend_text(FwPen *pen, const char *text, double x, double middle)
 {
-  gboolean by_latency = heatmap->options.colour == FW_COLOUR_LATENCY;
-  g_autofree char *least = fw_format_count(llround(MIN(scale.least, scale.greatest)));
-  g_autofree char *greatest = fw_format_count(llround(scale.greatest));
+  return x + fw_pen_text(pen, pen->faint_ink, text, x, middle, LEGEND_TEXT_WIDTH, 0);
+}
 
-  for (guint i = 0; i < heatmap->classes->len; i++)
-    if (heatmap->classes->pdata[i])
-      x = fw_pen_legend(pen, class_colour(heatmap, i), heatmap->classes->pdata[i], x, middle);
-  if (heatmap->by_class) {
-    fw_pen_text(pen, pen->faint_ink, _("(each cell’s commonest)"), x, middle, 300, 0);
-    return;
+/* The ramp between the texts for its two ends, and then its meaning. Returns where that ends. */
+static double
+paint_ramp(const Painter *painter, const char *least, const char *greatest, const char *meaning,
+           double middle)
+{
+  FwPen *pen = painter->pen;
+  gboolean is_uniform = painter->scale.greatest == painter->scale.least;
+  double x = round(paint_legend_text(pen, least, painter->area.x, middle) + RAMP_GAP);
+
+  for (int i = 0; i < RAMP_WIDTH; i += RAMP_STEP) {
+    double part = is_uniform ? UNIFORM_RAMP_PART : (double)i / RAMP_WIDTH;
+
+    fw_pen_fill(pen, ramp_colour(pen, part), x + i, round(middle - RAMP_HEIGHT / 2.0), RAMP_STEP,
+                RAMP_HEIGHT);
   }
-  if (scale.greatest > 0) {
-    x = round(x + fw_pen_text(pen, pen->faint_ink, least, x, middle, 100, 0) + 6);
-    for (int i = 0; i < RAMP_WIDTH; i += 4)
-      fw_pen_fill(pen, ramp(pen, scale.greatest > scale.least ? (double)i / RAMP_WIDTH : 0.6),
-                  x + i, round(middle - 5), 4, 10);
-    x += RAMP_WIDTH + 6;
-    x += fw_pen_text(pen, pen->faint_ink, greatest, x, middle, 100, 0) + 6;
-    x += fw_pen_text(pen, pen->faint_ink,
-                     by_latency ? _("cycles of mean latency, logarithmic")
-                                : _("samples in a cell, logarithmic"),
-                     x, middle, 300, 0) +
-         16;
+  x = paint_legend_text(pen, greatest, x + RAMP_WIDTH + RAMP_GAP, middle);
+  return paint_legend_text(pen, meaning, x + RAMP_GAP, middle);
+}
+
+/* A value of the scale as an integer. Rounding to a double may have taken it out of range. */
+static guint64
+to_integer(double value)
+{
+  return value < 0x1p64 ? (guint64)round(value) : G_MAXUINT64;
+}
+
+static void
+paint_cost_legend(const Painter *painter, double middle)
+{
+  const FwSelection *selection = painter->heatmap->bands->selection;
+  g_autofree char *least = format_brief_cost(selection, to_integer(painter->scale.least));
+  g_autofree char *greatest = fw_memory_format_cost(selection, to_integer(painter->scale.greatest));
+
+  if (painter->scale.greatest > 0)
+    /* Translators: this follows a cost, such as “3.00 ms” or “12 samples”. */
+    paint_ramp(painter, least, greatest, _("in a cell, logarithmic"), middle);
+}
+
+static void
+paint_latency_legend(const Painter *painter, double middle)
+{
+  g_autofree char *least = fw_format_count(to_integer(painter->scale.least));
+  g_autofree char *greatest = fw_format_count(to_integer(painter->scale.greatest));
+  double x = painter->area.x;
+
+  if (painter->scale.greatest > 0)
+    x = paint_ramp(painter, least, greatest, _("cycles of mean latency, logarithmic"), middle) +
+        LEGEND_GAP;
+  fw_pen_legend(painter->pen, unknown_colour(), _("No latency"), x, middle);
+}
+
+static void
+paint_class_legend(const Painter *painter, double middle)
+{
+  const FwHeatmap *heatmap = painter->heatmap;
+  double x = painter->area.x;
+
+  for (guint i = 0; i < heatmap->classes->len; i++) {
+    const char *title = heatmap->classes->pdata[i];
+
+    if (title)
+      x = fw_pen_legend(painter->pen, class_colour(heatmap, i), title, x, middle);
   }
-  if (by_latency)
-    fw_pen_legend(pen, fw_tier_colour(FW_TIER_UNKNOWN), _("No latency"), x, middle);
+  paint_legend_text(painter->pen, _("(the largest share of each cell)"), x, middle);
 }
 
 void
 fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double height)
 {
-  cairo_rectangle_t area = fw_heatmap_area(width, height);
-  Scale scale = measure(heatmap);
+  const cairo_rectangle_t area = fw_heatmap_area(width, height);
+  const Painter painter = {
+      .heatmap = heatmap, .pen = pen, .area = area, .scale = find_scale(heatmap)};
+  double legend_middle = height - LEGEND_HEIGHT / 2.0 + 2;
 
-  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.04), area.x, area.y, area.width,
-              area.height);
-  paint_cells(heatmap, pen, &area, scale);
-  paint_rows(heatmap, pen, &area);
+  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, BACKGROUND_SHADE), area.x, area.y,
+              area.width, area.height);
+  paint_cells(&painter);
+
+  if (heatmap->options.kind == FW_HEAT_ADDRESSES)
+    paint_address_rows(&painter);
+  else
+    paint_titled_rows(&painter);
+
   if (heatmap->has_time)
     fw_pen_time_axis(pen, heatmap->from_ns, heatmap->to_ns, area.x, 2, area.width);
   else
-    paint_counts(heatmap, pen, &area, scale);
-  paint_legend(heatmap, pen, scale, area.x, height - LEGEND / 2.0 + 2);
+    paint_level_columns(&painter);
+
+  if (heatmap->class_costs)
+    paint_class_legend(&painter, legend_middle);
+  else if (heatmap->options.colour == FW_COLOUR_LATENCY)
+    paint_latency_legend(&painter, legend_middle);
+  else
+    paint_cost_legend(&painter, legend_middle);
 }
 
 typedef struct {
-  FwPicture picture;
+  FwPicture base;
   FwBands *bands;
   FwHeatOptions options;
-  FwHeatmap *heatmap; /* once its width is known */
+  FwHeatmap *heatmap; /* NULL until the picture's width is known */
 } Picture;
 
 static double
@@ -303,38 +548,54 @@ picture_height(FwPicture *base, double width)
 {
   Picture *picture = (Picture *)base;
   cairo_rectangle_t area = fw_heatmap_area(width, PICTURE_HEIGHT);
+  double rows_height;
 
+  g_clear_pointer(&picture->heatmap, fw_heatmap_free);
   picture->heatmap = fw_heatmap_new(picture->bands, picture->options, area.width, area.height);
-  return picture->options.kind == FW_HEAT_ADDRESSES
-             ? PICTURE_HEIGHT
-             : MIN(PICTURE_HEIGHT, AXIS + LEGEND + 48.0 * MAX(picture->heatmap->rows->len, 1));
+  if (picture->options.kind == FW_HEAT_ADDRESSES)
+    return PICTURE_HEIGHT;
+  rows_height = PICTURE_ROW_HEIGHT * MAX(picture->heatmap->rows->len, 1);
+  return MIN(AXIS_HEIGHT + rows_height + LEGEND_HEIGHT, PICTURE_HEIGHT);
 }
 
 static void
-paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
+paint_picture(FwPicture *base, FwPen *pen, double width, double height)
 {
-  fw_heatmap_paint(((Picture *)picture)->heatmap, pen, width, height);
+  const Picture *picture = (Picture *)base;
+
+  fw_heatmap_paint(picture->heatmap, pen, width, height);
 }
 
 static char *
-explain_picture(FwPicture *picture, guint32 cell)
+explain_picture(FwPicture *base, guint32 cell)
 {
-  return fw_heatmap_explain(((Picture *)picture)->heatmap, cell);
+  const Picture *picture = (Picture *)base;
+
+  return fw_heatmap_explain(picture->heatmap, cell);
 }
 
 static void
-free_picture(FwPicture *picture)
+free_picture(FwPicture *base)
 {
-  g_clear_pointer(&((Picture *)picture)->heatmap, fw_heatmap_free);
-  fw_bands_unref(((Picture *)picture)->bands);
+  Picture *picture = (Picture *)base;
+
+  g_clear_pointer(&picture->heatmap, fw_heatmap_free);
+  fw_bands_unref(picture->bands);
   g_free(picture);
 }
 
 FwPicture *
 fw_heatmap_picture(FwSelection *selection, FwHeatOptions options)
 {
-  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture},
-                              fw_bands_new(selection),
-                              options},
-                   sizeof(Picture));
+  Picture *picture = g_new0(Picture, 1);
+
+  picture->base = (FwPicture){
+      .height = picture_height,
+      .paint = paint_picture,
+      .explain = explain_picture,
+      .free = free_picture,
+  };
+  picture->bands = fw_bands_new(selection);
+  picture->options = options;
+  return &picture->base;
 }

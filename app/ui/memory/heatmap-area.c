@@ -1,60 +1,87 @@
 #include "ui/memory/heatmap-area.h"
 
+#include "analysis/memory/heatmap-text.h"
 #include "render/heatmap.h"
 #include "ui/common/canvas.h"
+#include "ui/time-axis/time-axis.h"
 
 #include <math.h>
 
-#define LEAST_SIGHT 1e-9
-#define LEAST_NS 100000
+/* Zooming in stops at this time, and at this part of the address axis. */
+#define SHORTEST_NS 100000
+#define SHORTEST_ADDRESS_PART 1e-9
+
+#define KEY_ZOOM 2.0
+#define CURSOR_MARGIN 2
 
 struct _FwHeatmapArea {
   AdwBin parent;
+
   FwCanvas *canvas;
 
-  FwBands *bands;
-  FwHeatOptions options;
-  FwHeatmap *heatmap; /* of earlier options, until it is made anew */
+  FwBands *bands; /* NULL until there are samples */
+  FwHeatKind kind;
+  FwHeatColour colour;
+  FwViewport time, addresses;
+  double cursor_x, cursor_y; /* the keyboard's place among the cells, from 0 to 1 */
+
+  FwHeatmap *heatmap; /* it lags behind the members above while a new one is being made */
   GCancellable *binning;
-  gboolean is_binning, is_stale;
-  double pointer_x, pointer_y;
-  double cursor_x, cursor_y; /* the keyboard's place, from 0 to 1 */
+  gboolean is_binning;
+  gboolean is_stale; /* something changed after the running binning had begun */
 };
 
 G_DEFINE_FINAL_TYPE(FwHeatmapArea, fw_heatmap_area, ADW_TYPE_BIN)
 
 static cairo_rectangle_t
-area_of(FwHeatmapArea *self)
+get_cell_area(FwHeatmapArea *self)
 {
-  return fw_heatmap_area(gtk_widget_get_width(GTK_WIDGET(self->canvas)),
-                         gtk_widget_get_height(GTK_WIDGET(self->canvas)));
+  GtkWidget *canvas = GTK_WIDGET(self->canvas);
+
+  return fw_heatmap_area(gtk_widget_get_width(canvas), gtk_widget_get_height(canvas));
+}
+
+FwHeatOptions
+fw_heatmap_area_get_options(FwHeatmapArea *self)
+{
+  return (FwHeatOptions){
+      .kind = self->kind,
+      .colour = self->colour,
+      .left = fw_viewport_hidden_before(&self->time),
+      .right = fw_viewport_hidden_after(&self->time),
+      .top = fw_viewport_hidden_before(&self->addresses),
+      .bottom = fw_viewport_hidden_after(&self->addresses),
+  };
 }
 
 typedef struct {
   FwBands *bands;
   FwHeatOptions options;
   cairo_rectangle_t area;
-} Query;
-
-static gpointer
-bin(gpointer input, GCancellable *cancellable, GError **error)
-{
-  const Query *query = input;
-
-  return fw_heatmap_new(query->bands, query->options, query->area.width, query->area.height);
-}
+} Request;
 
 static void
-free_query(gpointer query)
+free_request(gpointer input)
 {
-  fw_bands_unref(((Query *)query)->bands);
-  g_free(query);
+  Request *request = input;
+
+  fw_bands_unref(request->bands);
+  g_free(request);
+}
+
+static gpointer
+make_heatmap(gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Request *request = input;
+
+  return fw_heatmap_new(request->bands, request->options, request->area.width,
+                        request->area.height);
 }
 
 static void rebin(FwHeatmapArea *self);
 
 static void
-show(gpointer owner, gpointer heatmap, const GError *error)
+show_heatmap(gpointer owner, gpointer heatmap, const GError *error)
 {
   FwHeatmapArea *self = owner;
 
@@ -66,19 +93,41 @@ show(gpointer owner, gpointer heatmap, const GError *error)
     rebin(self);
 }
 
-/* One at a time and none cancelled, so that a turning wheel shows its steps. */
+/* A binning that is running is left to finish, and the next one follows it. If each step of the
+ * wheel cancelled the last, nothing would be shown until the wheel stopped. */
 static void
 rebin(FwHeatmapArea *self)
 {
-  static const FwWork work = {bin, show, free_query, (GDestroyNotify)fw_heatmap_free};
+  static const FwWork work = {
+      .run = make_heatmap,
+      .done = show_heatmap,
+      .free_input = free_request,
+      .free_result = (GDestroyNotify)fw_heatmap_free,
+  };
+  Request *request;
 
-  self->is_stale = self->is_binning;
-  if (self->is_binning || !self->bands)
+  if (!self->bands)
     return;
+  if (self->is_binning) {
+    self->is_stale = TRUE;
+    return;
+  }
   self->is_binning = TRUE;
-  fw_work_start(
-      &self->binning, &work, self,
-      g_memdup2(&(Query){fw_bands_ref(self->bands), self->options, area_of(self)}, sizeof(Query)));
+  self->is_stale = FALSE;
+  request = g_new(Request, 1);
+  *request = (Request){
+      .bands = fw_bands_ref(self->bands),
+      .options = fw_heatmap_area_get_options(self),
+      .area = get_cell_area(self),
+  };
+  fw_work_start(&self->binning, &work, self, request);
+}
+
+static void
+reset_viewports(FwHeatmapArea *self, double duration_ns)
+{
+  self->time = fw_viewport_new(duration_ns, SHORTEST_NS);
+  self->addresses = fw_viewport_new(1, SHORTEST_ADDRESS_PART);
 }
 
 void
@@ -86,203 +135,225 @@ fw_heatmap_area_take_bands(FwHeatmapArea *self, FwBands *bands)
 {
   g_clear_pointer(&self->bands, fw_bands_unref);
   self->bands = bands;
-  self->options = (FwHeatOptions){self->options.kind, self->options.colour};
+  reset_viewports(self, (double)(bands->to_ns - bands->from_ns));
   rebin(self);
 }
 
 void
 fw_heatmap_area_choose(FwHeatmapArea *self, FwHeatKind kind, FwHeatColour colour)
 {
-  self->options.kind = kind;
-  self->options.colour = colour;
+  self->kind = kind;
+  self->colour = colour;
   rebin(self);
 }
 
-FwHeatOptions
-fw_heatmap_area_get_options(FwHeatmapArea *self)
-{
-  return self->options;
-}
-
-/* Along one axis. @anchor is the part of the sight that stays, and @shift is in sights. */
+/* Other kinds of rows do not zoom, but zooming out to everything resets the addresses too. */
 static void
-move(double *before, double *after, double factor, double anchor, double shift, double least)
+zoom_addresses(FwHeatmapArea *self, double factor, double anchor)
 {
-  double old = 1 - *before - *after, sight = MIN(MAX(old * factor, least), 1);
-
-  *before = CLAMP(*before + (old - sight) * CLAMP(anchor, 0, 1) + shift * sight, 0, 1 - sight);
-  *after = MAX(1 - sight - *before, 0);
-}
-
-static void
-zoom_at(FwHeatmapArea *self, double across, double down, double x, double y)
-{
-  if (!self->bands)
-    return;
-  move(&self->options.left, &self->options.right, across, x, 0,
-       LEAST_NS / (double)(self->bands->to_ns - self->bands->from_ns));
-  if (self->options.kind == FW_HEAT_ADDRESSES || isinf(down))
-    move(&self->options.top, &self->options.bottom, down, y, 0, LEAST_SIGHT);
-  rebin(self);
+  if (self->kind == FW_HEAT_ADDRESSES || isinf(factor))
+    fw_viewport_zoom(&self->addresses, factor, anchor);
 }
 
 void
 fw_heatmap_area_zoom(FwHeatmapArea *self, double factor)
 {
-  zoom_at(self, factor, factor, self->cursor_x, self->cursor_y);
+  fw_viewport_zoom(&self->time, factor, self->cursor_x);
+  zoom_addresses(self, factor, self->cursor_y);
+  rebin(self);
 }
 
 static void
 pan(FwHeatmapArea *self, double across, double down)
 {
-  move(&self->options.left, &self->options.right, 1, 0, across, 0);
-  move(&self->options.top, &self->options.bottom, 1, 0, down, 0);
+  fw_viewport_pan(&self->time, across);
+  fw_viewport_pan(&self->addresses, down);
   rebin(self);
 }
 
-static void
-on_motion(FwHeatmapArea *self, double x, double y)
-{
-  self->pointer_x = x;
-  self->pointer_y = y;
-}
-
-/* Over the labels it zooms only the addresses, and over the time axis only the time. */
+/* Over the labels, the wheel zooms only the addresses. Over the time axis, it zooms only the time.
+ */
 static gboolean
-on_wheel(FwHeatmapArea *self, double dx, double dy, GtkEventControllerScroll *wheel)
+on_wheel(gpointer owner, const FwWheelStep *step)
 {
-  GdkModifierType state = gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(wheel));
-  double notches = gtk_event_controller_scroll_get_unit(wheel) == GDK_SCROLL_UNIT_WHEEL ? 1 : 0.03;
-  cairo_rectangle_t area = area_of(self);
-  double x = (self->pointer_x - area.x) / area.width, y = (self->pointer_y - area.y) / area.height;
-  double factor = pow(1.6, dy * notches);
+  FwHeatmapArea *self = owner;
+  cairo_rectangle_t area = get_cell_area(self);
 
-  if (state & GDK_CONTROL_MASK)
-    zoom_at(self, x < 0 ? 1 : factor, y < 0 ? 1 : factor, x, y);
-  else
-    pan(self, (state & GDK_SHIFT_MASK ? dx + dy : dx) * notches / 10,
-        state & GDK_SHIFT_MASK ? 0 : dy * notches / 10);
+  if (!step->is_zoom) {
+    pan(self, step->across, step->down);
+    return TRUE;
+  }
+  if (step->x >= area.x)
+    fw_viewport_zoom(&self->time, step->factor, (step->x - area.x) / area.width);
+  if (step->y >= area.y)
+    zoom_addresses(self, step->factor, (step->y - area.y) / area.height);
+  rebin(self);
   return TRUE;
 }
 
 static gboolean
 has_cells(FwHeatmapArea *self)
 {
-  return self->heatmap && self->heatmap->rows->len && self->heatmap->columns->len;
+  return self->heatmap && fw_heatmap_n_cells(self->heatmap) > 0;
 }
 
+/* Adds the cells between two opposite corners to the filter. */
 static void
-narrow(FwHeatmapArea *self, guint32 first, guint32 last)
+narrow_to_cells(FwHeatmapArea *self, guint32 first, guint32 last)
 {
   g_autofree char *clause = fw_heatmap_clause(self->heatmap, first, last);
 
   gtk_widget_activate_action(GTK_WIDGET(self), "session.narrow", "s", clause);
 }
 
-/* A label stands for all of its time, and for all of its object's rows. */
+/* A label stands for all the columns of its rows, and a click on one for all the rows of its band.
+ */
+static void
+pick_labels(FwHeatmapArea *self, const cairo_rectangle_t *area, const cairo_rectangle_t *drag)
+{
+  const FwHeatmap *heatmap = self->heatmap;
+  guint n_columns = heatmap->columns->len;
+  guint first_row = fw_heatmap_cell_at(heatmap, area, area->x, drag->y) / n_columns;
+  guint last_row = fw_heatmap_cell_at(heatmap, area, area->x, drag->y + drag->height) / n_columns;
+
+  if (drag->width == 0)
+    fw_heatmap_widen_to_bands(heatmap, &first_row, &last_row);
+  narrow_to_cells(self, first_row * n_columns, (last_row + 1) * n_columns - 1);
+}
+
 static void
 pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwHeatmapArea *self = owner;
-  cairo_rectangle_t area = area_of(self);
-  guint32 first, last, width;
+  cairo_rectangle_t area = get_cell_area(self);
+  double right = drag->x + drag->width;
+  double bottom = drag->y + drag->height;
+  gboolean is_on_legend = drag->y > area.y + area.height;
 
-  if (!has_cells(self) ||
-      (drag->width == 0 && drag->x >= area.x &&
-       !fw_canvas_box_at(self->canvas, drag->x, drag->y)) ||
-      drag->y > area.y + area.height)
+  if (!has_cells(self) || is_on_legend)
     return;
-  width = self->heatmap->columns->len;
-  first = fw_heatmap_cell_at(self->heatmap, &area, drag->x, drag->y);
-  last = fw_heatmap_cell_at(self->heatmap, &area,
-                            drag->x + drag->width < area.x ? area.x + area.width
-                                                           : drag->x + drag->width,
-                            drag->y + drag->height);
-  for (const FwHeatLine *rows = (FwHeatLine *)self->heatmap->rows->data;
-       drag->width == 0 && drag->x < area.x && rows[first / width].band;) {
-    if (first >= width && rows[first / width - 1].band == rows[first / width].band)
-      first -= width;
-    else if (last / width + 1 < self->heatmap->rows->len &&
-             rows[last / width + 1].band == rows[last / width].band)
-      last += width;
-    else
-      break;
+  if (right < area.x) {
+    pick_labels(self, &area, drag);
+    return;
   }
-  narrow(self, first, last);
+  /* A click on an empty cell would leave no samples. */
+  if (drag->width == 0 && !fw_canvas_box_at(self->canvas, drag->x, drag->y))
+    return;
+  narrow_to_cells(self, fw_heatmap_cell_at(self->heatmap, &area, drag->x, drag->y),
+                  fw_heatmap_cell_at(self->heatmap, &area, right, bottom));
 }
 
 static guint32
-cursor_cell(FwHeatmapArea *self)
+get_cursor_cell(FwHeatmapArea *self)
 {
-  return fw_heatmap_cell_at(self->heatmap, &(cairo_rectangle_t){0, 0, 1, 1}, self->cursor_x,
-                            self->cursor_y);
+  const cairo_rectangle_t unit_square = {.width = 1, .height = 1};
+
+  return fw_heatmap_cell_at(self->heatmap, &unit_square, self->cursor_x, self->cursor_y);
 }
 
+/* An @index beyond either end counts as that end. */
 static double
-middle_of(const GArray *lines, int index)
+middle_of_bin(const GArray *bins, int index)
 {
-  const FwHeatLine *line = &g_array_index(lines, FwHeatLine, CLAMP(index, 0, (int)lines->len - 1));
+  const FwHeatBin *bin = &g_array_index(bins, FwHeatBin, CLAMP(index, 0, (int)bins->len - 1));
 
-  return (line->start + line->end) / 2;
+  return (bin->start + bin->end) / 2;
+}
+
+static void
+move_cursor(FwHeatmapArea *self, int across, int down)
+{
+  const FwHeatmap *heatmap = self->heatmap;
+  guint32 cell = get_cursor_cell(self);
+  int row = (int)(cell / heatmap->columns->len);
+  int column = (int)(cell % heatmap->columns->len);
+  g_autofree char *text = NULL;
+
+  self->cursor_x = middle_of_bin(heatmap->columns, column + across);
+  self->cursor_y = middle_of_bin(heatmap->rows, row + down);
+  text = fw_heatmap_explain(heatmap, get_cursor_cell(self));
+  g_signal_emit_by_name(self, "explained", text);
+  gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
+}
+
+static void
+on_arrow_key(FwHeatmapArea *self, int across, int down, GdkModifierType modifiers)
+{
+  if (modifiers & GDK_SHIFT_MASK)
+    pan(self, across * FW_KEY_PAN, down * FW_KEY_PAN);
+  else
+    move_cursor(self, across, down);
 }
 
 static gboolean
-on_key(FwHeatmapArea *self, guint key, guint code, GdkModifierType state)
+on_key(FwHeatmapArea *self, guint key, guint code, GdkModifierType modifiers)
 {
-  int across = (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
-      down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
-  guint32 cell;
-
-  if (!has_cells(self) || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+  if (!has_cells(self) || (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
     return FALSE;
-  cell = cursor_cell(self);
-  if ((across || down) && (state & GDK_SHIFT_MASK)) {
-    pan(self, across / 4.0, down / 4.0);
-  } else if (across || down) {
-    g_autofree char *text = NULL;
-
-    self->cursor_x =
-        middle_of(self->heatmap->columns, (int)(cell % self->heatmap->columns->len) + across);
-    self->cursor_y =
-        middle_of(self->heatmap->rows, (int)(cell / self->heatmap->columns->len) + down);
-    g_signal_emit_by_name(self, "explained",
-                          text = fw_heatmap_explain(self->heatmap, cursor_cell(self)));
-    gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
-  } else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {
-    narrow(self, cell, cell);
-  } else if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_minus ||
-             key == GDK_KEY_Home) {
-    fw_heatmap_area_zoom(self, key == GDK_KEY_Home ? INFINITY : key == GDK_KEY_minus ? 2 : 0.5);
-  } else {
+  switch (key) {
+  case GDK_KEY_Left:
+    on_arrow_key(self, -1, 0, modifiers);
+    return TRUE;
+  case GDK_KEY_Right:
+    on_arrow_key(self, 1, 0, modifiers);
+    return TRUE;
+  case GDK_KEY_Up:
+    on_arrow_key(self, 0, -1, modifiers);
+    return TRUE;
+  case GDK_KEY_Down:
+    on_arrow_key(self, 0, 1, modifiers);
+    return TRUE;
+  case GDK_KEY_Return:
+  case GDK_KEY_KP_Enter:
+    narrow_to_cells(self, get_cursor_cell(self), get_cursor_cell(self));
+    return TRUE;
+  case GDK_KEY_plus:
+  case GDK_KEY_equal:
+    fw_heatmap_area_zoom(self, 1 / KEY_ZOOM);
+    return TRUE;
+  case GDK_KEY_minus:
+    fw_heatmap_area_zoom(self, KEY_ZOOM);
+    return TRUE;
+  case GDK_KEY_Home:
+    fw_heatmap_area_zoom(self, INFINITY);
+    return TRUE;
+  default:
     return FALSE;
   }
-  return TRUE;
 }
 
 static void
 paint(gpointer owner, FwPen *pen, double width, double height)
 {
-  if (FW_HEATMAP_AREA(owner)->heatmap)
-    fw_heatmap_paint(FW_HEATMAP_AREA(owner)->heatmap, pen, width, height);
+  FwHeatmapArea *self = owner;
+
+  if (self->heatmap)
+    fw_heatmap_paint(self->heatmap, pen, width, height);
 }
 
 static char *
 explain(gpointer owner, guint32 cell)
 {
-  return fw_heatmap_explain(FW_HEATMAP_AREA(owner)->heatmap, cell);
+  FwHeatmapArea *self = owner;
+
+  return fw_heatmap_explain(self->heatmap, cell);
 }
 
 static void
-overlay(gpointer owner, FwPen *pen, double width, double height)
+paint_cursor(gpointer owner, FwPen *pen, double width, double height)
 {
   FwHeatmapArea *self = owner;
-  cairo_rectangle_t area = area_of(self);
+  cairo_rectangle_t area = get_cell_area(self);
   FwBox box;
 
   if (!has_cells(self) || !gtk_widget_has_visible_focus(GTK_WIDGET(self->canvas)))
     return;
-  box = fw_heatmap_box(self->heatmap, &area, cursor_cell(self));
-  fw_pen_outline(pen, pen->accent, &(FwBox){box.x - 2, box.y - 2, box.width + 5, box.height + 5});
+  box = fw_heatmap_box(self->heatmap, &area, get_cursor_cell(self));
+  box.x -= CURSOR_MARGIN;
+  box.y -= CURSOR_MARGIN;
+  box.width += 2 * CURSOR_MARGIN + 1;
+  box.height += 2 * CURSOR_MARGIN + 1;
+  fw_pen_outline(pen, pen->accent, &box);
 }
 
 static void
@@ -306,18 +377,26 @@ fw_heatmap_area_class_init(FwHeatmapAreaClass *klass)
   FW_TEMPLATE("memory/heatmap-area.ui");
   FW_CHILD(FwHeatmapArea, canvas);
   FW_CALLBACK(rebin);
-  FW_CALLBACK(on_wheel);
-  FW_CALLBACK(on_motion);
   FW_CALLBACK(on_key);
 }
 
 static void
 fw_heatmap_area_init(FwHeatmapArea *self)
 {
-  static const FwPainter painter = {paint, explain, overlay, pick, TRUE, TRUE};
+  static const FwPainter painter = {
+      .paint = paint,
+      .explain = explain,
+      .overlay = paint_cursor,
+      .pick = pick,
+      .drags_x = TRUE,
+      .drags_y = TRUE,
+  };
 
-  self->cursor_x = self->cursor_y = 0.5;
+  self->cursor_x = 0.5;
+  self->cursor_y = 0.5;
+  reset_viewports(self, SHORTEST_NS);
   gtk_widget_init_template(GTK_WIDGET(self));
   fw_canvas_set_painter(self->canvas, &painter, self);
+  fw_time_axis_follow_wheel(GTK_WIDGET(self->canvas), on_wheel, self);
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self->canvas), "crosshair");
 }

@@ -1,14 +1,16 @@
 #include "ui/memory/memory-view.h"
 
+#include "analysis/memory/levels.h"
 #include "analysis/memory/memory.h"
+#include "analysis/memory/objects.h"
 #include "analysis/memory/sharing.h"
 #include "analysis/summary/summary.h"
-#include "analysis/views.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
 
 struct _FwMemoryView {
   AdwBin parent;
+
   GtkStack *stack, *pages, *sharing;
   GtkWidget *controls, *watch;
   GtkDropDown *kind, *colour;
@@ -16,9 +18,10 @@ struct _FwMemoryView {
   FwTableView *objects, *lines, *uses, *levels;
   GtkLabel *status;
 
-  FwDocument *document;
-  char *variable; /* that "Watch This" means, or NULL */
-  GCancellable *working, *listing;
+  FwDocument *document; /* NULL if the session has no addresses */
+
+  char *variable; /* the one that "Watch This" would watch, or NULL */
+  GCancellable *analysing, *listing_uses;
 };
 
 G_DEFINE_FINAL_TYPE(FwMemoryView, fw_memory_view, ADW_TYPE_BIN)
@@ -35,87 +38,128 @@ fw_memory_view_show(FwMemoryView *self, const char *page)
   gtk_stack_set_visible_child_name(self->pages, page);
 }
 
-typedef struct {
-  FwSelection *selection;
-  const char *page; /* interned */
-  guint row;
-  char *status;
-  FwBands *bands;
-  FwTable *table, *uses;
-} Job;
+static void
+show_objects(FwMemoryView *self, FwTable *table)
+{
+  fw_table_view_set_table(self->objects, table, 0);
+}
 
 static void
-free_job(gpointer input)
+show_cache_lines(FwMemoryView *self, FwTable *table)
 {
-  Job *job = input;
+  gtk_stack_set_visible_child_name(self->sharing, table->n_rows > 0 ? "lines" : "none");
+  fw_table_view_set_table(self->lines, table, 0);
+  fw_table_view_select(self->lines, 0);
+}
 
-  g_clear_pointer(&job->selection, fw_selection_unref);
-  g_clear_pointer(&job->bands, fw_bands_unref);
-  g_clear_pointer(&job->table, fw_table_unref);
-  g_clear_pointer(&job->uses, fw_table_unref);
-  g_free(job->status);
-  g_free(job);
+static void
+show_levels(FwMemoryView *self, FwTable *table)
+{
+  fw_table_view_set_table(self->levels, table, 0);
+}
+
+typedef struct {
+  const char *name; /* of the page in the template, and of its view */
+  FwTable *(*make)(FwSelection *selection);
+  void (*show)(FwMemoryView *self, FwTable *table);
+} TablePage;
+
+static const TablePage table_pages[] = {
+    {.name = "objects", .make = fw_objects_table, .show = show_objects},
+    {.name = "cachelines", .make = fw_cachelines_table, .show = show_cache_lines},
+    {.name = "levels", .make = fw_levels_table, .show = show_levels},
+};
+
+/* NULL while the heatmap is shown. */
+static const TablePage *
+get_table_page(FwMemoryView *self)
+{
+  const char *name = gtk_stack_get_visible_child_name(self->pages);
+
+  for (guint i = 0; i < G_N_ELEMENTS(table_pages); i++)
+    if (strcmp(table_pages[i].name, name) == 0)
+      return &table_pages[i];
+  return NULL;
+}
+
+/* The work for the page that is shown, and its results. */
+typedef struct {
+  FwSelection *selection;
+  const TablePage *page; /* NULL for the heatmap */
+
+  char *status;
+  FwTable *table; /* for a table's page */
+  FwBands *bands; /* for the heatmap */
+} Analysis;
+
+static void
+free_analysis(gpointer input)
+{
+  Analysis *analysis = input;
+
+  fw_selection_unref(analysis->selection);
+  g_clear_pointer(&analysis->bands, fw_bands_unref);
+  g_clear_pointer(&analysis->table, fw_table_unref);
+  g_free(analysis->status);
+  g_free(analysis);
 }
 
 static gpointer
 analyse(gpointer input, GCancellable *cancellable, GError **error)
 {
-  Job *job = input;
-  g_autoptr(FwSelection) selection = fw_selection_for_memory(job->selection);
+  Analysis *analysis = input;
+  g_autoptr(FwSelection) selection = fw_selection_for_memory(analysis->selection);
 
-  job->status =
-      selection->n_samples ? fw_memory_describe(selection) : fw_selection_why_empty(selection);
-  for (const FwNamedTable *view = fw_named_tables(); view->name; view++)
-    if (strcmp(view->name, job->page) == 0)
-      job->table = view->make(selection);
-  job->bands = job->table ? NULL : fw_bands_new(selection);
-  return job;
+  if (selection->n_samples > 0)
+    analysis->status = fw_memory_describe(selection);
+  else
+    analysis->status = fw_selection_why_empty(selection);
+
+  if (analysis->page)
+    analysis->table = analysis->page->make(selection);
+  else
+    analysis->bands = fw_bands_new(selection);
+  return analysis;
 }
 
 static void
-show(gpointer owner, gpointer result, const GError *error)
+show_analysis(gpointer owner, gpointer result, const GError *error)
 {
   FwMemoryView *self = owner;
-  Job *job = result;
+  Analysis *analysis = result;
 
-  gtk_label_set_text(self->status, job->status);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), job->status);
-  if (job->bands) {
-    fw_heatmap_area_take_bands(self->area, g_steal_pointer(&job->bands));
-  } else if (strcmp(job->page, "cachelines") == 0) {
-    gtk_stack_set_visible_child_name(self->sharing, job->table->n_rows ? "lines" : "none");
-    fw_table_view_set_table(self->lines, job->table, 0);
-    fw_table_view_select(self->lines, 0);
-  } else {
-    fw_table_view_set_table(strcmp(job->page, "levels") == 0 ? self->levels : self->objects,
-                            job->table, 0);
-  }
+  gtk_label_set_text(self->status, analysis->status);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), analysis->status);
+  if (analysis->page)
+    analysis->page->show(self, analysis->table);
+  else
+    fw_heatmap_area_take_bands(self->area, g_steal_pointer(&analysis->bands));
 }
 
 static void
 refresh(gpointer view, FwSelection *selection)
 {
-  static const FwWork work = {analyse, show, free_job};
+  static const FwWork work = {.run = analyse, .done = show_analysis, .free_input = free_analysis};
   FwMemoryView *self = view;
+  Analysis *analysis = g_new0(Analysis, 1);
 
-  fw_work_start(&self->working, &work, self,
-                g_memdup2(&(Job){fw_selection_ref(selection),
-                                 g_intern_string(gtk_stack_get_visible_child_name(self->pages))},
-                          sizeof(Job)));
+  analysis->selection = fw_selection_ref(selection);
+  analysis->page = get_table_page(self);
+  fw_work_start(&self->analysing, &work, self, analysis);
 }
 
 static void
-on_page(FwMemoryView *self)
+on_page_changed(FwMemoryView *self)
 {
   if (!self->document)
     return;
-  gtk_widget_set_visible(self->controls,
-                         gtk_stack_get_visible_child(self->pages) == GTK_WIDGET(self->area));
+  gtk_widget_set_visible(self->controls, get_table_page(self) == NULL);
   refresh(self, fw_document_get_selection(self->document));
 }
 
+/* The items of the two lists are in the order of FwHeatKind and FwHeatColour. */
 static void
-on_choice(FwMemoryView *self)
+on_heatmap_chosen(FwMemoryView *self)
 {
   fw_heatmap_area_choose(self->area, gtk_drop_down_get_selected(self->kind),
                          gtk_drop_down_get_selected(self->colour));
@@ -128,52 +172,76 @@ on_explained(FwMemoryView *self, const char *text)
 }
 
 static void
-zoom(GtkWidget *widget, const char *action, GVariant *factor)
+on_zoom(GtkWidget *widget, const char *action, GVariant *factor)
 {
   fw_heatmap_area_zoom(FW_MEMORY_VIEW(widget)->area, g_variant_get_double(factor));
 }
 
 static void
-on_use(FwMemoryView *self, guint row)
+on_use_selected(FwMemoryView *self, guint row)
 {
+  const char *tooltip;
+
   g_free(self->variable);
   self->variable = fw_cacheline_use_variable(fw_table_view_get_table(self->uses), row);
+  if (self->variable)
+    tooltip = _("Record every write to the selected field");
+  else
+    tooltip = _("Only a global or static variable has the same name in the next run");
   gtk_widget_set_sensitive(self->watch, self->variable != NULL);
-  gtk_widget_set_tooltip_text(
-      self->watch, self->variable
-                       ? _("Record every write to the selected field")
-                       : _("Only a global or static variable has the same name in the next run"));
+  gtk_widget_set_tooltip_text(self->watch, tooltip);
+}
+
+/* A row of the table of cache lines. */
+typedef struct {
+  FwTable *lines;
+  guint row;
+} ChosenLine;
+
+static void
+free_chosen_line(gpointer input)
+{
+  ChosenLine *line = input;
+
+  fw_table_unref(line->lines);
+  g_free(line);
 }
 
 static gpointer
 list_uses(gpointer input, GCancellable *cancellable, GError **error)
 {
-  Job *job = input;
+  const ChosenLine *line = input;
 
-  job->uses = fw_cacheline_uses_table(job->table, job->row);
-  return job;
+  return fw_cacheline_uses_table(line->lines, line->row);
 }
 
 static void
-show_uses(gpointer owner, gpointer job, const GError *error)
+show_uses(gpointer owner, gpointer result, const GError *error)
 {
-  fw_table_view_set_table(FW_MEMORY_VIEW(owner)->uses, ((Job *)job)->uses, 0);
-  fw_table_view_select(FW_MEMORY_VIEW(owner)->uses, 0);
+  FwMemoryView *self = owner;
+  g_autoptr(FwTable) uses = result;
+
+  fw_table_view_set_table(self->uses, uses, 0);
+  fw_table_view_select(self->uses, 0);
 }
 
 static void
-on_line(FwMemoryView *self, guint row)
+on_line_selected(FwMemoryView *self, guint row)
 {
-  static const FwWork work = {list_uses, show_uses, free_job};
+  static const FwWork work = {
+      .run = list_uses,
+      .done = show_uses,
+      .free_input = free_chosen_line,
+      .free_result = (GDestroyNotify)fw_table_unref,
+  };
+  ChosenLine *line = g_new(ChosenLine, 1);
 
-  fw_work_start(
-      &self->listing, &work, self,
-      g_memdup2(&(Job){.row = row, .table = fw_table_ref(fw_table_view_get_table(self->lines))},
-                sizeof(Job)));
+  *line = (ChosenLine){.lines = fw_table_ref(fw_table_view_get_table(self->lines)), .row = row};
+  fw_work_start(&self->listing_uses, &work, self, line);
 }
 
 static void
-on_watch(FwMemoryView *self)
+on_watch_clicked(FwMemoryView *self)
 {
   gtk_widget_activate_action(GTK_WIDGET(self), "win.watch", "s",
                              self->variable ? self->variable : "");
@@ -184,10 +252,12 @@ fw_memory_view_new(FwDocument *document)
 {
   FwMemoryView *self = g_object_new(FW_TYPE_MEMORY_VIEW, NULL);
 
-  if (fw_profile_has_addresses(fw_document_get_selection(document)->profile))
-    fw_document_watch(self->document = document, self, refresh);
-  else
+  if (fw_profile_has_addresses(fw_document_get_selection(document)->profile)) {
+    self->document = document;
+    fw_document_watch(document, self, refresh);
+  } else {
     gtk_stack_set_visible_child_name(self->stack, "empty");
+  }
   return self;
 }
 
@@ -197,8 +267,8 @@ dispose(GObject *object)
   FwMemoryView *self = FW_MEMORY_VIEW(object);
 
   self->document = NULL;
-  fw_work_cancel(&self->working);
-  fw_work_cancel(&self->listing);
+  fw_work_cancel(&self->analysing);
+  fw_work_cancel(&self->listing_uses);
   g_clear_pointer(&self->variable, g_free);
   G_OBJECT_CLASS(fw_memory_view_parent_class)->dispose(object);
 }
@@ -223,13 +293,13 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
   FW_CHILD(FwMemoryView, uses);
   FW_CHILD(FwMemoryView, levels);
   FW_CHILD(FwMemoryView, status);
-  FW_CALLBACK(on_page);
-  FW_CALLBACK(on_choice);
+  FW_CALLBACK(on_page_changed);
+  FW_CALLBACK(on_heatmap_chosen);
   FW_CALLBACK(on_explained);
-  FW_CALLBACK(on_use);
-  FW_CALLBACK(on_line);
-  FW_CALLBACK(on_watch);
-  FW_ACTION("memory.zoom", "d", zoom);
+  FW_CALLBACK(on_use_selected);
+  FW_CALLBACK(on_line_selected);
+  FW_CALLBACK(on_watch_clicked);
+  FW_ACTION("memory.zoom", "d", on_zoom);
 }
 
 static void

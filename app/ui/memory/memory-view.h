@@ -1,5 +1,5 @@
-/* The data that was accessed: heatmaps, and the tables of objects, shared cache lines and levels.
- */
+/* Shows the data that was accessed. It has a page for the heatmap, and one for each table: objects,
+ * shared cache lines and levels. */
 #pragma once
 
 #include "analysis/memory/heatmap.h"
@@ -11,5 +11,5 @@ G_DECLARE_FINAL_TYPE(FwMemoryView, fw_memory_view, FW, MEMORY_VIEW, AdwBin)
 FwMemoryView *fw_memory_view_new(FwDocument *document);
 FwHeatOptions fw_memory_view_get_options(FwMemoryView *self);
 
-/* "heatmap", or the name of a table. */
+/* @page is the name of its view: "heatmap", "objects", "cachelines" or "levels". */
 void fw_memory_view_show(FwMemoryView *self, const char *page);

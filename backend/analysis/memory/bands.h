@@ -8,19 +8,19 @@ typedef struct {
   gint64 pid;         /* -1 for the kernel, and where there is only one process */
   const char *object; /* or NULL */
   gboolean has_address;
-  guint64 first, last; /* whole cache lines */
-  guint32 samples;
-  double top, bottom; /* from 0 to 1; a busier band gets more */
+  guint64 first, last; /* addresses, which enclose whole cache lines */
+  guint64 cost;
+  double top, bottom; /* its place on the axis, from 0 to 1; a costlier band is taller */
 } FwBand;
 
 typedef struct {
   FwSelection *selection;
-  GArray *bands;          /* by process and address; last, that of the samples without one */
-  guint32 *band_of;       /* for each selected sample */
-  guint64 from_ns, to_ns; /* of those, since the start */
+  GArray *bands;          /* by process and address; samples without an address have the last */
+  guint32 *band_of;       /* for each selected sample, an index of @bands */
+  guint64 from_ns, to_ns; /* the time of those samples, since the start of the recording */
 } FwBands;
 
-/* Of fw_selection_for_memory(). */
+/* The bands of fw_selection_for_memory(@selection). */
 FwBands *fw_bands_new(FwSelection *selection);
 FwBands *fw_bands_ref(FwBands *bands);
 void fw_bands_unref(FwBands *bands);

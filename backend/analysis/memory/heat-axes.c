@@ -1,290 +1,372 @@
 #include "analysis/memory/heat-axes.h"
 
-#include "analysis/memory/levels.h"
+#include "analysis/memory/access.h"
 #include "analysis/memory/memory.h"
 #include "analysis/memory/objects.h"
+#include "analysis/tables/task-groups.h"
 #include "base/bulk.h"
-#include "base/int-map.h"
 
-#include <math.h>
-
-#define LINE_BITS 6
+/* Latencies of 0 and 1 have a bucket each. From 2 on, each power of two has two buckets, which
+ * start at 2, 3, 4, 6, 8, 12 and so on. */
+#define EXACT_LATENCIES 2
 #define LATENCY_BUCKETS 128
 
-/* Where the addresses of one band go. */
-typedef struct {
-  guint64 first, span; /* in sight */
-  guint shift;
-  guint16 row;
-} Placement;
-
-static Placement
-place_band(const FwBand *band, double top, double height, guint most, GArray *lines)
+static void
+clear_bin(gpointer data)
 {
-  double start = (band->top - top) / height, end = (band->bottom - top) / height;
-  double bytes = (double)(band->last - band->first) + 1,
-         rows = (MIN(end, 1) - MAX(start, 0)) * most;
-  guint64 first =
-      band->first + ((guint64)(MAX(-start, 0) / (end - start) * bytes) >> LINE_BITS << LINE_BITS);
-  guint64 last =
-      band->last - ((guint64)(MAX(end - 1, 0) / (end - start) * bytes) >> LINE_BITS << LINE_BITS);
-  FwHeatLine *previous = lines->len ? &g_array_index(lines, FwHeatLine, lines->len - 1) : NULL;
-  Placement placement = {first, last - first, LINE_BITS, lines->len};
+  FwHeatBin *bin = data;
 
-  if (rows < 1 || !band->has_address || last < first) {
-    /* Too thin for a row of its own, or even for more than one. */
-    if (band->has_address && previous && previous->band->has_address &&
-        (previous->last_band->bottom - previous->band->top) / height * most < 1) {
-      previous->last_band = band;
-      previous->end = MIN(end, 1);
-    } else {
-      g_array_append_vals(
-          lines,
-          &(FwHeatLine){MAX(start, 0), MIN(end, 1), .band = band, band, band->first, band->last},
-          1);
-    }
-    return (Placement){0, G_MAXUINT64, 64, lines->len - 1};
-  }
-  while (placement.shift < 63 && (double)(placement.span >> placement.shift) > rows)
-    placement.shift++;
-  for (guint64 row = first >> placement.shift; row <= last >> placement.shift; row++) {
-    guint64 from = MAX(row << placement.shift, first),
-            to = MIN(((row + 1) << placement.shift) - 1, last);
+  g_free(bin->title);
+  g_free(bin->clause);
+}
 
-    g_array_append_vals(
-        lines,
-        &(FwHeatLine){MAX(start + (end - start) * (double)(from - band->first) / bytes, 0),
-                      MIN(start + (end - start) * ((double)(to - band->first) + 1) / bytes, 1),
-                      .band = band, band, from, to},
-        1);
+FwHeatAxis
+fw_heat_axis_new(const FwSelection *selection)
+{
+  FwHeatAxis axis = {
+      .bins = g_array_new(FALSE, TRUE, sizeof(FwHeatBin)),
+      .bin_of = fw_bulk_new(guint16, selection->n_samples),
+  };
+
+  g_array_set_clear_func(axis.bins, clear_bin);
+  return axis;
+}
+
+void
+fw_heat_axis_clear(FwHeatAxis *axis)
+{
+  g_clear_pointer(&axis->bins, g_array_unref);
+  g_clear_pointer(&axis->bin_of, g_free);
+}
+
+static void
+spread_evenly(GArray *bins)
+{
+  for (guint i = 0; i < bins->len; i++) {
+    FwHeatBin *bin = &g_array_index(bins, FwHeatBin, i);
+
+    bin->start = (double)i / bins->len;
+    bin->end = (i + 1.0) / bins->len;
   }
-  return placement;
 }
 
 typedef struct {
-  const FwHeatmap *heatmap;
-  guint16 *places;
-  const Placement *placements;
-  guint n_columns;
-} Axis;
+  const FwSelection *selection;
+  double from_ns, bins_per_ns;
+  guint n_bins;
+  guint16 *bin_of;
+} TimePass;
 
 static void
-place_addresses(gpointer data, guint part, gsize from, gsize to)
+bin_times(gpointer data, guint part, gsize from, gsize to)
 {
-  const Axis axis = *(Axis *)data;
-  const guint32 *band_of = axis.heatmap->bands->band_of,
-                *samples = axis.heatmap->bands->selection->samples;
-  const guint64 *addresses =
-      fw_profile_wide_column(axis.heatmap->bands->selection->profile, FW_FIELD_ADDR);
+  const TimePass pass = *(TimePass *)data;
+  const guint32 *samples = pass.selection->samples;
+  const guint64 *times = fw_profile_wide_column(pass.selection->profile, FW_FIELD_TIME);
+  guint64 start_ns = pass.selection->profile->start_ns;
 
   for (gsize i = from; i < to; i++) {
-    const Placement *placement = &axis.placements[band_of[i]];
-    guint64 address = addresses ? addresses[samples[i]] : 0;
-    guint shift = placement->shift % 64;
-    /* Without a branch, since the bands of neighbouring samples are as good as random. */
-    guint16 row = placement->row + (((address >> shift) - (placement->first >> shift)) &
-                                    (placement->shift / 64 - 1ULL));
+    guint64 time = times ? times[samples[i]] : 0;
+    /* It is signed because x86 converts only signed numbers to doubles in one instruction. */
+    gint64 since_start = (gint64)(MAX(time, start_ns) - start_ns);
+    double bin = ((double)since_start - pass.from_ns) * pass.bins_per_ns;
 
-    axis.places[i] = row | -(address - placement->first > placement->span);
+    pass.bin_of[i] = bin >= 0 && bin < pass.n_bins ? (guint16)bin : FW_NO_BIN;
   }
 }
 
 void
-fw_axis_of_addresses(const FwHeatmap *heatmap, guint most, GArray *lines, guint16 *places)
+fw_heat_axis_of_time(FwHeatAxis *axis, const FwSelection *selection, double from_ns, double to_ns,
+                     guint n_bins)
 {
-  const FwBands *bands = heatmap->bands;
+  TimePass pass = {
+      .selection = selection,
+      .from_ns = from_ns,
+      .bins_per_ns = n_bins / (to_ns - from_ns),
+      .n_bins = n_bins,
+      .bin_of = axis->bin_of,
+  };
 
-  g_autofree Placement *placements = g_new0(Placement, bands->bands->len + 1);
-  double top = heatmap->options.top, bottom = 1 - heatmap->options.bottom;
-
-  for (guint i = 0; i < bands->bands->len; i++) {
-    const FwBand *band = &g_array_index(bands->bands, FwBand, i);
-
-    placements[i] = band->bottom > top && band->top < bottom
-                        ? place_band(band, top, bottom - top, most, lines)
-                        : (Placement){0, G_MAXUINT64, 64, FW_OUT_OF_SIGHT};
-  }
-  fw_bulk_pass(bands->selection->n_samples, place_addresses, &(Axis){heatmap, places, placements});
+  g_array_set_size(axis->bins, n_bins);
+  spread_evenly(axis->bins);
+  fw_bulk_pass(selection->n_samples, bin_times, &pass);
 }
 
+/* On entry, `bin_of` has a key below @n_keys for each sample. This makes a bin for each key that
+ * occurs, in the order of the keys, and replaces the keys by their bins. */
 static void
-spread_evenly(GArray *lines)
+make_bins_for_keys(FwHeatAxis *axis, guint32 n_samples, guint n_keys,
+                   FwHeatBin (*make_bin)(guint key))
 {
-  for (guint i = 0; i < lines->len; i++) {
-    g_array_index(lines, FwHeatLine, i).start = (double)i / lines->len;
-    g_array_index(lines, FwHeatLine, i).end = (i + 1.0) / lines->len;
-  }
-}
-
-static void
-place_times(gpointer data, guint part, gsize first, gsize end)
-{
-  const Axis axis = *(Axis *)data;
-  const FwSelection *selection = axis.heatmap->bands->selection;
-  const guint64 *times = fw_profile_wide_column(selection->profile, FW_FIELD_TIME),
-                start = selection->profile->start_ns;
-  double from = axis.heatmap->from_ns, per_ns = axis.n_columns / (axis.heatmap->to_ns - from);
-
-  for (gsize i = first; i < end; i++) {
-    double column =
-        ((double)(gint64)(times ? MAX(times[selection->samples[i]], start) - start : 0) - from) *
-        per_ns;
-
-    axis.places[i] = column >= 0 && column < axis.n_columns ? (guint16)column : FW_OUT_OF_SIGHT;
-  }
-}
-
-void
-fw_axis_of_time(const FwHeatmap *heatmap, guint count, GArray *lines, guint16 *places)
-{
-  spread_evenly(g_array_set_size(lines, count));
-  fw_bulk_pass(heatmap->bands->selection->n_samples, place_times,
-               &(Axis){heatmap, places, .n_columns = count});
-}
-
-/* Turns keys into lines, for only those keys that occur. */
-static void
-number_keys(guint32 n_samples, guint n_keys, FwHeatLine (*make)(guint key), GArray *lines,
-            guint16 *places)
-{
-  g_autofree guint16 *numbers = g_new0(guint16, n_keys);
+  g_autofree gboolean *occurs = g_new0(gboolean, n_keys);
+  g_autofree guint16 *bin_of_key = g_new0(guint16, n_keys);
+  guint16 *bin_of = axis->bin_of;
 
   for (guint32 i = 0; i < n_samples; i++)
-    numbers[places[i]] = TRUE;
-  for (guint key = 0; key < n_keys; key++)
-    if (numbers[key])
-      numbers[key] = g_array_append_vals(lines, (FwHeatLine[]){make(key)}, 1)->len - 1;
+    occurs[bin_of[i]] = TRUE;
+  for (guint key = 0; key < n_keys; key++) {
+    if (occurs[key]) {
+      FwHeatBin bin = make_bin(key);
+
+      bin_of_key[key] = axis->bins->len;
+      g_array_append_val(axis->bins, bin);
+    }
+  }
   for (guint32 i = 0; i < n_samples; i++)
-    places[i] = numbers[places[i]];
-  spread_evenly(lines);
+    bin_of[i] = bin_of_key[bin_of[i]];
+  spread_evenly(axis->bins);
 }
 
-static FwHeatLine
-route_line(guint route)
+static FwHeatBin
+make_level_bin(guint number)
 {
-  return (FwHeatLine){.title = fw_route_title(route), fw_route_clause(route)};
+  FwAccessLevel level = fw_access_level_from_number(number);
+
+  return (FwHeatBin){.title = fw_access_level_title(level),
+                     .clause = fw_access_level_clause(level)};
 }
 
 void
-fw_axis_of_routes(const FwSelection *selection, GArray *lines, guint16 *places)
+fw_heat_axis_of_levels(FwHeatAxis *axis, const FwSelection *selection)
 {
-  for (guint32 i = 0; i < selection->n_samples; i++)
-    places[i] = fw_route_of(fw_profile_data_src(selection->profile, selection->samples[i]));
-  number_keys(selection->n_samples, FW_N_ROUTES, route_line, lines, places);
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint64 data_src = fw_profile_data_src(selection->profile, selection->samples[i]);
+
+    axis->bin_of[i] = fw_access_level_number(data_src);
+  }
+  make_bins_for_keys(axis, selection->n_samples, FW_N_ACCESS_LEVELS, make_level_bin);
 }
 
-/* Each power of two has two buckets, from 2 on. */
+static guint
+latency_bucket(guint64 latency)
+{
+  guint power, half;
+
+  if (latency < EXACT_LATENCIES)
+    return latency;
+  /* The end of the highest bucket must still fit into 64 bits. */
+  latency = MIN(latency, G_MAXINT64);
+  power = 63 - __builtin_clzll(latency);
+  half = (latency >> (power - 1)) & 1;
+  return 2 * power + half;
+}
+
 static guint64
 bucket_start(guint bucket)
 {
-  return bucket < 2 ? bucket : (2ULL + bucket % 2) << (bucket / 2 - 1);
+  guint power = bucket / 2;
+  guint64 half = bucket % 2;
+
+  if (bucket < EXACT_LATENCIES)
+    return bucket;
+  return (G_GUINT64_CONSTANT(1) << power) + (half << (power - 1));
 }
 
-static FwHeatLine
-latency_line(guint key)
+/* The keys count the buckets downwards, so that the slowest accesses are at the top. */
+static guint
+latency_key(FwAccessClass access, guint bucket)
+{
+  return access * LATENCY_BUCKETS + (LATENCY_BUCKETS - 1 - bucket);
+}
+
+static FwHeatBin
+make_latency_bin(guint key)
 {
   FwAccessClass access = key / LATENCY_BUCKETS;
   guint bucket = LATENCY_BUCKETS - 1 - key % LATENCY_BUCKETS;
-  unsigned long long from = bucket_start(bucket), to = bucket_start(bucket + 1);
+  unsigned long long from = bucket_start(bucket);
+  unsigned long long to = bucket_start(bucket + 1);
+  const char *title = fw_access_title(access);
+  const char *clause = fw_access_clause(access);
 
   if (bucket == 0)
-    return (FwHeatLine){.title = g_strdup_printf(_("%s, no latency"), fw_access_title(access)),
-                        g_strconcat(fw_access_clause(access), " && !(weight > 0)", NULL)};
-  return (FwHeatLine){
-      .title = g_strdup_printf(_("%s, %llu–%llu cycles"), fw_access_title(access), from, to - 1),
-      g_strdup_printf("%s && weight in %llu..%llu", fw_access_clause(access), from, to)};
+    return (FwHeatBin){
+        .title = g_strdup_printf(_("%s, no latency"), title),
+        .clause = g_strconcat(clause, " && !(weight > 0)", NULL),
+    };
+  return (FwHeatBin){
+      .title = g_strdup_printf(_("%s, %llu–%llu cycles"), title, from, to - 1),
+      .clause = g_strdup_printf("%s && weight in %llu..%llu", clause, from, to),
+  };
 }
 
 void
-fw_axis_of_latencies(const FwSelection *selection, GArray *lines, guint16 *places)
-{
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint64 latency =
-        MIN(fw_profile_latency(selection->profile, selection->samples[i]), G_MAXINT64);
-    guint power = latency < 2 ? 0 : 63 - __builtin_clzll(latency);
-
-    places[i] =
-        (fw_access_class(fw_profile_data_src(selection->profile, selection->samples[i])) + 1) *
-            LATENCY_BUCKETS -
-        1 - (power ? 2 * power + (latency >> (power - 1) & 1) : latency);
-  }
-  number_keys(selection->n_samples, FW_N_ACCESSES * LATENCY_BUCKETS, latency_line, lines, places);
-}
-
-static FwHeatLine
-ranked_line(const FwProfile *profile, FwRankedAxis axis, guint32 key)
-{
-  if (axis == FW_AXIS_THREADS)
-    return (FwHeatLine){.title = g_strdup_printf("%s %" G_GINT64_FORMAT,
-                                                 profile->tasks[key].comm ?: FW_UNKNOWN,
-                                                 profile->tasks[key].tid),
-                        g_strdup_printf("tid == %" G_GINT64_FORMAT, profile->tasks[key].tid)};
-  if (axis == FW_AXIS_FUNCTIONS)
-    return (FwHeatLine){.title = g_strdup(key ? profile->symbols[key].name : FW_UNKNOWN),
-                        key ? fw_filter_clause("symbol", FW_OP_EQ, profile->symbols[key].name)
-                            : g_strdup("!(symbol ~ \"*\")")};
-  if (key == profile->n_data)
-    return (FwHeatLine){.title = g_strdup(_("No address")), g_strdup(FW_NO_ADDRESS_CLAUSE)};
-  return (FwHeatLine){.title = g_strdup(key ? profile->data[key].object : FW_UNKNOWN),
-                      fw_object_clause(profile->data[key].object)};
-}
-
-/* For each task, the last of its thread. */
-static guint32 *
-group_threads(const FwProfile *profile)
-{
-  guint32 *threads = g_new0(guint32, profile->n_tasks);
-  g_auto(FwIntMap) last = {0};
-
-  for (guint32 id = profile->n_tasks - 1; id > 0; id--)
-    threads[id] = fw_int_map_intern(&last, profile->tasks[id].tid, id);
-  return threads;
-}
-
-void
-fw_axis_of_busiest(const FwSelection *selection, FwRankedAxis axis, guint most, GArray *lines,
-                   guint16 *places)
+fw_heat_axis_of_latencies(FwHeatAxis *axis, const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
-  guint32 n_keys = axis == FW_AXIS_THREADS     ? profile->n_tasks
-                   : axis == FW_AXIS_FUNCTIONS ? profile->n_symbols
-                                               : profile->n_data + 1;
-  g_autofree guint32 *groups =
-      axis == FW_AXIS_THREADS ? group_threads(profile) : fw_profile_group_data(profile);
-  g_autofree guint32 *keys = g_new(guint32, selection->n_samples + 1);
-  g_autofree guint32 *counts = g_new0(guint32, n_keys);
-  g_autofree guint16 *numbers = g_new0(guint16, n_keys); /* 1 + its line */
-  g_autoptr(GString) others = g_string_new(NULL);
-  guint32 left = selection->n_samples;
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 sample = selection->samples[i], stack = profile->stack[sample];
+    guint32 sample = selection->samples[i];
+    FwAccessClass access = fw_access_class(fw_profile_data_src(profile, sample));
 
-    keys[i] = axis == FW_AXIS_THREADS     ? groups[profile->task[sample]]
-              : axis == FW_AXIS_FUNCTIONS ? (stack ? fw_profile_leaf(profile, stack)->id : 0)
-              : !fw_profile_has(profile, sample, FW_FIELD_ADDR) ? profile->n_data
-              : profile->datum                                  ? groups[profile->datum[sample]]
-                                                                : 0;
-    counts[keys[i]]++;
+    axis->bin_of[i] = latency_key(access, latency_bucket(fw_profile_latency(profile, sample)));
   }
-  while (left > 0 && lines->len + 1 < most) {
-    guint32 best = 0;
-    FwHeatLine line;
+  make_bins_for_keys(axis, selection->n_samples, FW_N_ACCESSES * LATENCY_BUCKETS, make_latency_bin);
+}
 
-    for (guint32 key = 0; key < n_keys; key++)
-      best = counts[key] > counts[best] ? key : best;
-    line = ranked_line(profile, axis, best);
-    numbers[best] = g_array_append_val(lines, line)->len;
-    g_string_append_printf(others, "%s%s", others->len ? " || " : "", line.clause);
-    left -= counts[best];
-    counts[best] = 0;
+/* One way to rank samples. Each sample has a key, which stands for its function, object or thread.
+ */
+typedef struct {
+  /* Fills in the key of each selected sample, and returns a number that is above all keys. */
+  guint32 (*find_keys)(const FwSelection *selection, guint32 *keys);
+  FwHeatBin (*make_bin)(const FwProfile *profile, guint32 key);
+} Ranker;
+
+/* A key is a symbol, or 0 for a sample without a stack. */
+static guint32
+find_function_keys(const FwSelection *selection, guint32 *keys)
+{
+  const FwProfile *profile = selection->profile;
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 stack = profile->stack[selection->samples[i]];
+
+    keys[i] = stack ? fw_profile_leaf(profile, stack)->id : 0;
   }
-  if (left > 0)
-    g_array_append_vals(
-        lines,
-        &(FwHeatLine){.title = g_strdup(_("All others")), g_strdup_printf("!(%s)", others->str)},
-        1);
+  return profile->n_symbols;
+}
+
+static FwHeatBin
+make_function_bin(const FwProfile *profile, guint32 key)
+{
+  const char *name = profile->symbols[key].name;
+
+  if (key == 0)
+    return (FwHeatBin){.title = g_strdup(FW_UNKNOWN), .clause = g_strdup("!(symbol ~ \"*\")")};
+  return (FwHeatBin){.title = g_strdup(name), .clause = fw_filter_clause("symbol", FW_OP_EQ, name)};
+}
+
+/* A key is an object's first row in the profile's data. The key after the last row is for the
+ * samples without an address. */
+static guint32
+find_object_keys(const FwSelection *selection, guint32 *keys)
+{
+  const FwProfile *profile = selection->profile;
+  g_autofree guint32 *objects = fw_profile_group_data(profile);
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    if (fw_profile_has(profile, sample, FW_FIELD_ADDR))
+      keys[i] = objects[fw_profile_data_id(profile, sample)];
+    else
+      keys[i] = profile->n_data;
+  }
+  return profile->n_data + 1;
+}
+
+static FwHeatBin
+make_object_bin(const FwProfile *profile, guint32 key)
+{
+  const char *object;
+
+  if (key == profile->n_data)
+    return (FwHeatBin){.title = g_strdup(_("No address")),
+                       .clause = g_strdup(FW_NO_ADDRESS_CLAUSE)};
+  object = profile->data[key].object;
+  return (FwHeatBin){.title = g_strdup(key ? object : FW_UNKNOWN),
+                     .clause = fw_object_clause(object)};
+}
+
+/* A key is a thread's last task, which has its last name. */
+static guint32
+find_thread_keys(const FwSelection *selection, guint32 *keys)
+{
+  const FwProfile *profile = selection->profile;
+  g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, NULL);
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 task = profile->task[selection->samples[i]];
+
+    keys[i] = threads.groups[threads.of_task[task]].last_task;
+  }
+  return profile->n_tasks;
+}
+
+static FwHeatBin
+make_thread_bin(const FwProfile *profile, guint32 key)
+{
+  const FwTask *task = &profile->tasks[key];
+  const char *name = task->comm ? task->comm : FW_UNKNOWN;
+
+  return (FwHeatBin){
+      .title = g_strdup_printf("%s %" G_GINT64_FORMAT, name, task->tid),
+      .clause = g_strdup_printf("tid == %" G_GINT64_FORMAT, task->tid),
+  };
+}
+
+static const Ranker rankers[] = {
+    [FW_RANK_FUNCTIONS] = {.find_keys = find_function_keys, .make_bin = make_function_bin},
+    [FW_RANK_OBJECTS] = {.find_keys = find_object_keys, .make_bin = make_object_bin},
+    [FW_RANK_THREADS] = {.find_keys = find_thread_keys, .make_bin = make_thread_bin},
+};
+
+/* The costliest key that has samples, of which there must be one. */
+static guint32
+find_costliest(const FwWeight *weights, guint32 n_keys)
+{
+  guint32 best = 0;
+
+  while (weights[best].samples == 0)
+    best++;
+  for (guint32 key = best + 1; key < n_keys; key++)
+    if (weights[key].cost > weights[best].cost)
+      best = key;
+  return best;
+}
+
+/* A bin for the samples that are in none of @bins. */
+static FwHeatBin
+make_others_bin(const GArray *bins)
+{
+  GString *clause = g_string_new("!(");
+
+  for (guint i = 0; i < bins->len; i++) {
+    if (i > 0)
+      g_string_append(clause, " || ");
+    g_string_append(clause, g_array_index(bins, FwHeatBin, i).clause);
+  }
+  g_string_append_c(clause, ')');
+  return (FwHeatBin){.title = g_strdup(_("All others")), .clause = g_string_free(clause, FALSE)};
+}
+
+void
+fw_heat_axis_of_costliest(FwHeatAxis *axis, const FwSelection *selection, FwRanking ranking,
+                          guint most)
+{
+  const Ranker *ranker = &rankers[ranking];
+  g_autofree guint32 *keys = g_new(guint32, selection->n_samples + 1);
+  guint32 n_keys = ranker->find_keys(selection, keys);
+  g_autofree FwWeight *weights = g_new0(FwWeight, n_keys);
+  g_autofree guint16 *bin_of_key = g_new(guint16, n_keys);
+  guint64 samples_left = selection->n_samples;
+  guint others = most - 1; /* the index of the last bin, if it is needed */
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    FwWeight weight = {.samples = 1, .cost = fw_selection_cost(selection, selection->samples[i])};
+
+    fw_weight_add(&weights[keys[i]], weight);
+  }
+  for (guint32 key = 0; key < n_keys; key++)
+    bin_of_key[key] = others;
+
+  /* There are few bins, so a search for each is cheaper than sorting all keys. */
+  while (samples_left > 0 && axis->bins->len < others) {
+    guint32 key = find_costliest(weights, n_keys);
+    FwHeatBin bin = ranker->make_bin(selection->profile, key);
+
+    bin_of_key[key] = axis->bins->len;
+    g_array_append_val(axis->bins, bin);
+    samples_left -= weights[key].samples;
+    weights[key] = (FwWeight){0};
+  }
+  if (samples_left > 0) {
+    FwHeatBin bin = make_others_bin(axis->bins);
+
+    g_array_append_val(axis->bins, bin);
+  }
+
   for (guint32 i = 0; i < selection->n_samples; i++)
-    places[i] = (numbers[keys[i]] ?: lines->len) - 1;
-  spread_evenly(lines);
+    axis->bin_of[i] = bin_of_key[keys[i]];
+  spread_evenly(axis->bins);
 }

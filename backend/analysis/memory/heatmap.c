@@ -1,176 +1,292 @@
+/* Binning.
+ *
+ * A heatmap is made anew for each step of zooming, from up to tens of millions of samples. The work
+ * is therefore a few simple passes over them. One pass gives each sample its row, one its column,
+ * and one its class if the colour needs that. Each writes a 16-bit number for each sample, so any
+ * two axes combine without code of their own. A last pass adds each sample to the cell where its
+ * row and its column meet. In that pass every core fills a grid of its own, and the grids are then
+ * added together.
+ *
+ * Cells add up cost, because one sample may stand for far more accesses than another. Every visible
+ * sample is in exactly one cell, so the cells of a heatmap that is not zoomed add up to the cost of
+ * its selection. The time is linear in the samples and in the cells. */
 #include "analysis/memory/heatmap.h"
 
-#include "analysis/memory/heat-axes.h"
-#include "analysis/memory/levels.h"
-#include "analysis/memory/memory.h"
-#include "analysis/tables/activity.h"
+#include "analysis/memory/address-axis.h"
 #include "base/bulk.h"
-#include "base/text.h"
 
 #include <math.h>
 
+/* In pixels. */
 #define SMALLEST_CELL 3
 #define LARGEST_CELL 12
 #define LABELLED_ROW 22
 
-const char *const fw_heat_kind_names[] = {"addresses", "levels",    "functions",
-                                          "objects",   "latencies", NULL};
-const char *const fw_heat_colour_names[] = {"samples", "latency", "level",
-                                            "access",  "thread",  NULL};
+/* The size of an address row is rounded up to a power of two, which leaves fewer rows than were
+ * asked for. Asking for this many times more makes up for it on average. */
+#define ROW_ROUNDING_ALLOWANCE 1.4
 
-static void
-clear_line(gpointer data)
+#define MAX_BINS 4000
+#define MIN_RANKED_ROWS 2
+#define MAX_RANKED_ROWS 64
+
+G_STATIC_ASSERT(FW_N_TIERS <= FW_HEAT_CLASSES && FW_N_ACCESSES <= FW_HEAT_CLASSES);
+
+const char *const fw_heat_kind_names[] = {
+    [FW_HEAT_ADDRESSES] = "addresses", [FW_HEAT_LEVELS] = "levels",
+    [FW_HEAT_FUNCTIONS] = "functions", [FW_HEAT_OBJECTS] = "objects",
+    [FW_HEAT_LATENCIES] = "latencies", NULL,
+};
+
+const char *const fw_heat_colour_names[] = {
+    [FW_COLOUR_SAMPLES] = "samples", [FW_COLOUR_LATENCY] = "latency", [FW_COLOUR_LEVEL] = "level",
+    [FW_COLOUR_ACCESS] = "access",   [FW_COLOUR_THREAD] = "thread",   NULL,
+};
+
+/* The side of a cell in pixels. It aims at one sample for each cell, because emptier cells would
+ * show the sampling and not the program. So this goes by the number of samples, and not by cost. */
+static double
+choose_cell_side(const FwHeatmap *heatmap, double width, double height)
 {
-  g_free(((FwHeatLine *)data)->title);
-  g_free(((FwHeatLine *)data)->clause);
+  double visible_part = 1 - heatmap->options.left - heatmap->options.right;
+  double visible_samples = heatmap->bands->selection->n_samples * visible_part;
+  double side = round(sqrt(width * height / (visible_samples + 1)));
+
+  return CLAMP(side, SMALLEST_CELL, LARGEST_CELL);
 }
 
-static GArray *
-new_lines(void)
-{
-  GArray *lines = g_array_new(FALSE, TRUE, sizeof(FwHeatLine));
-
-  g_array_set_clear_func(lines, clear_line);
-  return lines;
-}
-
 static void
-classify(FwHeatmap *heatmap, guint16 *classes)
+find_rows(const FwHeatmap *heatmap, double height, double cell_side, FwHeatAxis *rows)
 {
   const FwSelection *selection = heatmap->bands->selection;
-  gboolean by_level = heatmap->options.colour == FW_COLOUR_LEVEL, is_there[FW_HEAT_CLASSES] = {0};
-  g_autoptr(GArray) threads = new_lines();
+  const FwHeatOptions *options = &heatmap->options;
+  guint n_address_rows = (guint)CLAMP(ROW_ROUNDING_ALLOWANCE * height / cell_side, 1, MAX_BINS);
+  guint n_ranked_rows = (guint)CLAMP(height / LABELLED_ROW, MIN_RANKED_ROWS, MAX_RANKED_ROWS);
 
-  if (heatmap->options.colour == FW_COLOUR_THREAD) {
-    fw_axis_of_busiest(selection, FW_AXIS_THREADS, FW_HEAT_CLASSES, threads, classes);
-    for (guint i = 0; i < threads->len; i++)
-      g_ptr_array_add(heatmap->classes, g_strdup(g_array_index(threads, FwHeatLine, i).title));
-    return;
+  switch (options->kind) {
+  case FW_HEAT_ADDRESSES:
+    fw_heat_axis_of_addresses(rows, heatmap->bands, options->top, 1 - options->bottom,
+                              n_address_rows);
+    break;
+  case FW_HEAT_LEVELS:
+    fw_heat_axis_of_levels(rows, selection);
+    break;
+  case FW_HEAT_FUNCTIONS:
+    fw_heat_axis_of_costliest(rows, selection, FW_RANK_FUNCTIONS, n_ranked_rows);
+    break;
+  case FW_HEAT_OBJECTS:
+    fw_heat_axis_of_costliest(rows, selection, FW_RANK_OBJECTS, n_ranked_rows);
+    break;
+  case FW_HEAT_LATENCIES:
+    fw_heat_axis_of_latencies(rows, selection);
+    break;
   }
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint64 source = fw_profile_data_src(selection->profile, selection->samples[i]);
-
-    is_there[classes[i] = by_level ? fw_tier_of(source) : fw_access_class(source)] = TRUE;
-  }
-  for (guint i = 0; i < FW_HEAT_CLASSES; i++)
-    g_ptr_array_add(heatmap->classes,
-                    !is_there[i] ? NULL
-                                 : g_strdup(by_level ? fw_tier_title(i) : fw_access_title(i)));
 }
+
+static void
+find_columns(const FwHeatmap *heatmap, double width, double cell_side, FwHeatAxis *columns)
+{
+  const FwSelection *selection = heatmap->bands->selection;
+  guint n_times = (guint)CLAMP(width / cell_side, 1, MAX_BINS);
+
+  if (heatmap->has_time)
+    fw_heat_axis_of_time(columns, selection, heatmap->from_ns, heatmap->to_ns, n_times);
+  else
+    fw_heat_axis_of_levels(columns, selection);
+}
+
+static guint16 *
+classify_by_thread(const FwSelection *selection, GPtrArray *titles)
+{
+  g_auto(FwHeatAxis) threads = fw_heat_axis_new(selection);
+
+  fw_heat_axis_of_costliest(&threads, selection, FW_RANK_THREADS, FW_HEAT_CLASSES);
+  for (guint i = 0; i < threads.bins->len; i++)
+    g_ptr_array_add(titles, g_strdup(g_array_index(threads.bins, FwHeatBin, i).title));
+  return g_steal_pointer(&threads.bin_of);
+}
+
+/* A class is an FwTier for FW_COLOUR_LEVEL, and an FwAccessClass for FW_COLOUR_ACCESS. */
+static guint16 *
+classify_by_data_source(const FwSelection *selection, FwHeatColour colour, GPtrArray *titles)
+{
+  guint16 *class_of = fw_bulk_new(guint16, selection->n_samples);
+  gboolean by_level = colour == FW_COLOUR_LEVEL;
+  gboolean occurs[FW_HEAT_CLASSES] = {0};
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint64 data_src = fw_profile_data_src(selection->profile, selection->samples[i]);
+
+    class_of[i] = by_level ? fw_tier_of(data_src) : fw_access_class(data_src);
+    occurs[class_of[i]] = TRUE;
+  }
+  for (guint i = 0; i < FW_HEAT_CLASSES; i++) {
+    const char *title = NULL;
+
+    if (occurs[i])
+      title = by_level ? fw_tier_title(i) : fw_access_title(i);
+    g_ptr_array_add(titles, g_strdup(title));
+  }
+  return class_of;
+}
+
+/* Fills in the heatmap's classes. Returns the class of each selected sample, or NULL if the colour
+ * has no classes. */
+static guint16 *
+classify(FwHeatmap *heatmap)
+{
+  const FwSelection *selection = heatmap->bands->selection;
+
+  switch (heatmap->options.colour) {
+  case FW_COLOUR_LEVEL:
+  case FW_COLOUR_ACCESS:
+    return classify_by_data_source(selection, heatmap->options.colour, heatmap->classes);
+  case FW_COLOUR_THREAD:
+    return classify_by_thread(selection, heatmap->classes);
+  default:
+    return NULL;
+  }
+}
+
+/* The sums of one part of the samples. The members are as in FwHeatmap. */
+typedef struct {
+  FwHeatCell *cells;
+  FwLatencySum *latencies;
+  guint64 *class_costs;
+} Grid;
 
 typedef struct {
   const FwSelection *selection;
-  const guint16 *rows, *columns, *classes;
+  const guint16 *row_of, *column_of, *class_of;
   gsize n_columns, n_cells;
-  struct {
-    FwHeatCell *cells;
-    FwHeatLatency *latencies;
-    guint32 *by_class;
-  } parts[FW_MAX_PARTS];
-} Counting;
+  Grid *grids; /* for each part */
+} CellPass;
+
+static Grid
+new_grid(const CellPass *pass)
+{
+  /* The spare cell keeps the arrays of an empty heatmap from being NULL. */
+  gsize n_cells = pass->n_cells + 1;
+  Grid grid = {.cells = g_new0(FwHeatCell, n_cells)};
+
+  if (FW_HAS(pass->selection->profile->fields, FW_FIELD_WEIGHT))
+    grid.latencies = g_new0(FwLatencySum, n_cells);
+  if (pass->class_of)
+    grid.class_costs = g_new0(guint64, n_cells * FW_HEAT_CLASSES);
+  return grid;
+}
 
 static void
-count_part(gpointer data, guint part, gsize from, gsize to)
+clear_grid(Grid *grid)
 {
-  Counting *counting = data;
-  const guint16 *rows = counting->rows, *columns = counting->columns, *classes = counting->classes;
-  const FwProfile *profile = counting->selection->profile;
-  gboolean has_latencies = FW_HAS(profile->fields, FW_FIELD_WEIGHT);
-  const guint32 *samples = counting->selection->samples;
-  gsize n_columns = counting->n_columns, n_cells = counting->n_cells;
-  FwHeatCell *cells = counting->parts[part].cells = g_new0(FwHeatCell, n_cells);
-  FwHeatLatency *latencies = counting->parts[part].latencies =
-      has_latencies ? g_new0(FwHeatLatency, n_cells) : NULL;
-  guint32 *by_class = counting->parts[part].by_class =
-      classes ? g_new0(guint32, n_cells * FW_HEAT_CLASSES) : NULL;
+  g_free(grid->cells);
+  g_free(grid->latencies);
+  g_free(grid->class_costs);
+}
+
+static void
+fill_grid(gpointer data, guint part, gsize from, gsize to)
+{
+  /* These are copies, so that the compiler need not read them again after each store. */
+  const CellPass pass = *(CellPass *)data;
+  const FwSelection selection = *pass.selection;
+  const Grid grid = new_grid(&pass);
 
   for (gsize i = from; i < to; i++) {
-    gsize cell = rows[i] * n_columns + columns[i];
+    guint32 sample = selection.samples[i];
+    gsize cell = pass.row_of[i] * pass.n_columns + pass.column_of[i];
+    guint64 cost, period, latency;
 
-    if (rows[i] == FW_OUT_OF_SIGHT || columns[i] == FW_OUT_OF_SIGHT)
+    if (pass.row_of[i] == FW_NO_BIN || pass.column_of[i] == FW_NO_BIN)
       continue;
-    cells[cell] = (FwHeatCell){cells[cell].samples + 1, samples[i]};
-    if (has_latencies) {
-      latencies[cell].sum += fw_profile_latency(profile, samples[i]);
-      latencies[cell].count += fw_profile_latency(profile, samples[i]) != 0;
+    cost = fw_selection_cost(&selection, sample);
+    period = fw_profile_cost(selection.profile, sample);
+    latency = fw_profile_latency(selection.profile, sample);
+
+    grid.cells[cell].cost += cost;
+    grid.cells[cell].samples++;
+    grid.cells[cell].last_sample = sample;
+    if (grid.latencies)
+      fw_latency_sum_add(&grid.latencies[cell], latency, period);
+    if (grid.class_costs)
+      grid.class_costs[cell * FW_HEAT_CLASSES + pass.class_of[i]] += cost;
+  }
+  pass.grids[part] = grid;
+}
+
+/* @later is of samples that follow those of @sum. */
+static void
+add_grid(Grid *sum, const Grid *later, gsize n_cells)
+{
+  for (gsize cell = 0; cell < n_cells; cell++) {
+    if (later->cells[cell].samples == 0)
+      continue;
+    sum->cells[cell].cost += later->cells[cell].cost;
+    sum->cells[cell].samples += later->cells[cell].samples;
+    sum->cells[cell].last_sample = later->cells[cell].last_sample;
+    if (sum->latencies) {
+      sum->latencies[cell].cycles += later->latencies[cell].cycles;
+      sum->latencies[cell].periods += later->latencies[cell].periods;
+      sum->latencies[cell].samples += later->latencies[cell].samples;
     }
-    if (classes)
-      by_class[cell * FW_HEAT_CLASSES + classes[i]]++;
+    if (sum->class_costs)
+      for (gsize i = cell * FW_HEAT_CLASSES; i < (cell + 1) * FW_HEAT_CLASSES; i++)
+        sum->class_costs[i] += later->class_costs[i];
   }
 }
 
 static void
-count(FwHeatmap *heatmap, const guint16 *rows, const guint16 *columns, const guint16 *classes)
+fill_cells(FwHeatmap *heatmap, const guint16 *row_of, const guint16 *column_of,
+           const guint16 *class_of)
 {
-  Counting counting = {heatmap->bands->selection,
-                       rows,
-                       columns,
-                       classes,
-                       heatmap->columns->len,
-                       (gsize)heatmap->rows->len * heatmap->columns->len + 1};
+  const FwSelection *selection = heatmap->bands->selection;
+  guint n_parts = fw_bulk_parts(selection->n_samples);
+  Grid grids[FW_MAX_PARTS] = {0};
+  CellPass pass = {
+      .selection = selection,
+      .row_of = row_of,
+      .column_of = column_of,
+      .class_of = class_of,
+      .n_columns = heatmap->columns->len,
+      .n_cells = fw_heatmap_n_cells(heatmap),
+      .grids = grids,
+  };
 
-  fw_bulk_pass(counting.selection->n_samples, count_part, &counting);
-  heatmap->cells = counting.parts[0].cells;
-  heatmap->latencies = counting.parts[0].latencies;
-  heatmap->by_class = counting.parts[0].by_class;
-  for (__auto_type part = &counting.parts[1]; part < counting.parts + FW_MAX_PARTS && part->cells;
-       part++) {
-    for (gsize cell = 0; cell < counting.n_cells; cell++) {
-      if (!part->cells[cell].samples)
-        continue;
-      heatmap->cells[cell] = (FwHeatCell){heatmap->cells[cell].samples + part->cells[cell].samples,
-                                          part->cells[cell].example};
-      if (heatmap->latencies)
-        heatmap->latencies[cell] =
-            (FwHeatLatency){heatmap->latencies[cell].sum + part->latencies[cell].sum,
-                            heatmap->latencies[cell].count + part->latencies[cell].count};
-      for (gsize i = cell * FW_HEAT_CLASSES; heatmap->by_class && i < (cell + 1) * FW_HEAT_CLASSES;
-           i++)
-        heatmap->by_class[i] += part->by_class[i];
-    }
-    g_free(part->cells);
-    g_free(part->latencies);
-    g_free(part->by_class);
+  fw_bulk_run(selection->n_samples, n_parts, fill_grid, &pass);
+  for (guint part = 1; part < n_parts; part++) {
+    add_grid(&grids[0], &grids[part], pass.n_cells);
+    clear_grid(&grids[part]);
   }
+  heatmap->cells = grids[0].cells;
+  heatmap->latencies = grids[0].latencies;
+  heatmap->class_costs = grids[0].class_costs;
 }
 
 FwHeatmap *
 fw_heatmap_new(FwBands *bands, FwHeatOptions options, double width, double height)
 {
-  const FwSelection *selection = bands->selection;
-  double span = (double)(bands->to_ns - bands->from_ns), share = 1 - options.left - options.right;
-  FwHeatmap *heatmap =
-      g_memdup2(&(FwHeatmap){fw_bands_ref(bands), options, new_lines(), new_lines(),
-                             options.kind != FW_HEAT_FUNCTIONS && options.kind != FW_HEAT_OBJECTS,
-                             (double)bands->from_ns + span * options.left,
-                             (double)bands->to_ns - span * options.right,
-                             g_ptr_array_new_with_free_func(g_free)},
-                sizeof *heatmap);
-  /* Cells with hardly any samples would show the sampling, and not the program. */
-  double side = CLAMP(round(sqrt(width * height / (selection->n_samples * share + 1))),
-                      SMALLEST_CELL, LARGEST_CELL);
-  g_autofree guint16 *rows = fw_bulk_new(guint16, selection->n_samples);
-  g_autofree guint16 *columns = fw_bulk_new(guint16, selection->n_samples);
-  g_autofree guint16 *classes =
-      options.colour >= FW_COLOUR_LEVEL ? fw_bulk_new(guint16, selection->n_samples) : NULL;
+  double duration = (double)(bands->to_ns - bands->from_ns);
+  g_auto(FwHeatAxis) rows = fw_heat_axis_new(bands->selection);
+  g_auto(FwHeatAxis) columns = fw_heat_axis_new(bands->selection);
+  g_autofree guint16 *class_of = NULL;
+  FwHeatmap *heatmap = g_new(FwHeatmap, 1);
+  double cell_side;
 
-  if (options.kind == FW_HEAT_ADDRESSES)
-    fw_axis_of_addresses(heatmap, (guint)CLAMP(1.4 * height / side, 1, 4000), heatmap->rows, rows);
-  else if (options.kind == FW_HEAT_LEVELS)
-    fw_axis_of_routes(selection, heatmap->rows, rows);
-  else if (options.kind == FW_HEAT_LATENCIES)
-    fw_axis_of_latencies(selection, heatmap->rows, rows);
-  else
-    fw_axis_of_busiest(selection,
-                       options.kind == FW_HEAT_FUNCTIONS ? FW_AXIS_FUNCTIONS : FW_AXIS_OBJECTS,
-                       (guint)CLAMP(height / LABELLED_ROW, 2, 64), heatmap->rows, rows);
-  if (heatmap->has_time)
-    fw_axis_of_time(heatmap, (guint)CLAMP(width / side, 1, 4000), heatmap->columns, columns);
-  else
-    fw_axis_of_routes(selection, heatmap->columns, columns);
-  if (classes)
-    classify(heatmap, classes);
-  count(heatmap, rows, columns, classes);
+  *heatmap = (FwHeatmap){
+      .bands = fw_bands_ref(bands),
+      .options = options,
+      .rows = g_array_ref(rows.bins),
+      .columns = g_array_ref(columns.bins),
+      .has_time = options.kind != FW_HEAT_FUNCTIONS && options.kind != FW_HEAT_OBJECTS,
+      .from_ns = (double)bands->from_ns + duration * options.left,
+      .to_ns = (double)bands->to_ns - duration * options.right,
+      .classes = g_ptr_array_new_with_free_func(g_free),
+  };
+  cell_side = choose_cell_side(heatmap, width, height);
+  find_rows(heatmap, height, cell_side, &rows);
+  find_columns(heatmap, width, cell_side, &columns);
+  class_of = classify(heatmap);
+  fill_cells(heatmap, rows.bin_of, columns.bin_of, class_of);
   return heatmap;
 }
 
@@ -183,122 +299,30 @@ fw_heatmap_free(FwHeatmap *heatmap)
   g_ptr_array_unref(heatmap->classes);
   g_free(heatmap->cells);
   g_free(heatmap->latencies);
-  g_free(heatmap->by_class);
+  g_free(heatmap->class_costs);
   g_free(heatmap);
 }
 
-typedef struct {
-  gint64 pid;
-  guint64 first, last;
-} Stretch;
-
-/* Neighbouring rows of one process are one range of addresses. */
-static void
-add_address_clauses(const FwHeatLine *first, const FwHeatLine *last, GPtrArray *clauses)
+guint
+fw_heatmap_costliest_class(const FwHeatmap *heatmap, guint32 cell)
 {
-  for (const FwBand *band = first->band; band <= last->last_band;) {
-    Stretch stretch = {band->pid, G_MAXUINT64};
+  guint best = 0;
 
-    if (!band->has_address) {
-      g_ptr_array_add(clauses, g_strdup(FW_NO_ADDRESS_CLAUSE));
-      return;
-    }
-    for (; band <= last->last_band && band->has_address && band->pid == stretch.pid; band++) {
-      stretch.first = MIN(stretch.first, band == first->band ? first->first : band->first);
-      stretch.last = MAX(stretch.last, band == last->band ? last->last : band->last);
-    }
-    g_ptr_array_add(clauses, fw_address_clause(stretch.pid, stretch.first, stretch.last));
-  }
+  for (guint i = 1; i < FW_HEAT_CLASSES; i++)
+    if (fw_heatmap_class_cost(heatmap, cell, i) > fw_heatmap_class_cost(heatmap, cell, best))
+      best = i;
+  return best;
 }
 
-static char *
-lines_clause(const GArray *lines, guint from, guint to)
+void
+fw_heatmap_widen_to_bands(const FwHeatmap *heatmap, guint *first, guint *last)
 {
-  const FwHeatLine *first = &g_array_index(lines, FwHeatLine, MIN(from, to)),
-                   *last = &g_array_index(lines, FwHeatLine, MAX(from, to));
-  g_autoptr(GPtrArray) clauses = g_ptr_array_new_null_terminated(4, g_free, TRUE);
+  const FwHeatBin *rows = &g_array_index(heatmap->rows, FwHeatBin, 0);
 
-  if (last - first + 1 == lines->len && lines->len > 1 && !first->band)
-    return NULL;
-  if (first->band)
-    add_address_clauses(first, last, clauses);
-  for (const FwHeatLine *line = first; !first->band && line <= last; line++)
-    g_ptr_array_add(clauses, g_strdup(line->clause));
-  return g_strjoinv(" || ", (char **)clauses->pdata);
-}
-
-static double
-time_at(const FwHeatmap *heatmap, guint column)
-{
-  return heatmap->from_ns + (heatmap->to_ns - heatmap->from_ns) * column / heatmap->columns->len;
-}
-
-char *
-fw_heatmap_clause(const FwHeatmap *heatmap, guint32 first, guint32 last)
-{
-  guint width = heatmap->columns->len, left = MIN(first % width, last % width),
-        right = MAX(first % width, last % width);
-  g_autofree char *rows = lines_clause(heatmap->rows, first / width, last / width);
-  g_autofree char *columns =
-      !heatmap->has_time ? lines_clause(heatmap->columns, left, right)
-      : fw_profile_wide_column(heatmap->bands->selection->profile, FW_FIELD_TIME)
-          ? fw_time_clause((guint64)time_at(heatmap, left),
-                           (guint64)ceil(time_at(heatmap, right + 1)))
-          : NULL;
-
-  return fw_filter_join(rows, columns);
-}
-
-static char *
-explain_row(const FwHeatLine *row)
-{
-  const FwBand *band = row->band;
-  GString *text;
-
-  if (!band || !band->has_address)
-    return g_strdup(band ? _("No address") : row->title);
-  if (band != row->last_band)
-    return g_strdup_printf(_("%ld small objects"), (long)(row->last_band - band + 1));
-  text = g_string_new(band->object ? band->object : FW_UNKNOWN);
-  g_string_append_printf(text, ", 0x%" G_GINT64_MODIFIER "x–0x%" G_GINT64_MODIFIER "x", row->first,
-                         row->last);
-  if (band->pid >= 0)
-    g_string_append_printf(text, _(" in process %lld"), (long long)band->pid);
-  return g_string_free(text, FALSE);
-}
-
-char *
-fw_heatmap_explain(const FwHeatmap *heatmap, guint32 cell)
-{
-  const FwProfile *profile = heatmap->bands->selection->profile;
-  guint32 column = cell % heatmap->columns->len, samples = heatmap->cells[cell].samples,
-          example = heatmap->cells[cell].example;
-  const FwHeatLatency *latency = heatmap->latencies && samples ? &heatmap->latencies[cell] : NULL;
-  g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(8, g_free, TRUE);
-  g_autofree char *count_text = fw_format_count(samples);
-  g_autofree char *data = samples ? fw_profile_data_name(profile, example) : NULL;
-
-  g_ptr_array_add(
-      lines, explain_row(&g_array_index(heatmap->rows, FwHeatLine, cell / heatmap->columns->len)));
-  g_ptr_array_add(lines,
-                  heatmap->has_time
-                      ? g_strdup_printf(_("From %.4f s to %.4f s"), time_at(heatmap, column) / 1e9,
-                                        time_at(heatmap, column + 1) / 1e9)
-                      : g_strdup(g_array_index(heatmap->columns, FwHeatLine, column).title));
-  g_ptr_array_add(lines, g_strdup_printf(ngettext("%s sample", "%s samples", samples), count_text));
-  for (guint i = 0; i < heatmap->classes->len; i++)
-    if (heatmap->by_class[(gsize)cell * FW_HEAT_CLASSES + i])
-      g_ptr_array_add(lines, g_strdup_printf("%s: %u", (char *)heatmap->classes->pdata[i],
-                                             heatmap->by_class[(gsize)cell * FW_HEAT_CLASSES + i]));
-  if (latency)
-    g_ptr_array_add(lines, latency->count
-                               ? g_strdup_printf(_("Mean latency %.0f cycles, measured in %u"),
-                                                 (double)latency->sum / (double)latency->count,
-                                                 (guint)latency->count)
-                               : g_strdup(_("No latency was measured")));
-  if (data && profile->stack[example])
-    g_ptr_array_add(lines,
-                    g_strdup_printf(_("The last: %s, by %s"), data,
-                                    fw_profile_leaf(profile, profile->stack[example])->name));
-  return fw_printable_lines(lines);
+  if (heatmap->options.kind != FW_HEAT_ADDRESSES)
+    return;
+  while (*first > 0 && rows[*first - 1].band == rows[*first].band)
+    *first -= 1;
+  while (*last + 1 < heatmap->rows->len && rows[*last + 1].band == rows[*last].band)
+    *last += 1;
 }

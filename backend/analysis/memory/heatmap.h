@@ -1,8 +1,11 @@
-/* Memory samples, counted into the cells of a grid. It never changes, so any thread may read it. */
+/* Memory samples, added up in the cells of a grid. It never changes, so any thread may read it. */
 #pragma once
 
-#include "analysis/memory/bands.h"
+#include "analysis/memory/heat-axes.h"
+#include "analysis/memory/tally.h"
 
+/* What the rows are. The columns are time, except for functions and objects, where they are levels.
+ */
 typedef enum {
   FW_HEAT_ADDRESSES,
   FW_HEAT_LEVELS,
@@ -10,55 +13,50 @@ typedef enum {
   FW_HEAT_OBJECTS,
   FW_HEAT_LATENCIES
 } FwHeatKind;
+
 typedef enum {
-  FW_COLOUR_SAMPLES,
-  FW_COLOUR_LATENCY,
+  FW_COLOUR_SAMPLES, /* by the cost of a cell's samples */
+  FW_COLOUR_LATENCY, /* by their mean latency */
+  /* These three sort samples into classes, and a cell shows its costliest class. */
   FW_COLOUR_LEVEL,
   FW_COLOUR_ACCESS,
   FW_COLOUR_THREAD
 } FwHeatColour;
 
-/* By their numbers, then NULL. */
-extern const char *const fw_heat_kind_names[], *const fw_heat_colour_names[];
+/* The command line's names for them, in the same order, and then NULL. */
+extern const char *const fw_heat_kind_names[];
+extern const char *const fw_heat_colour_names[];
 
 #define FW_HEAT_CLASSES 8
 
 typedef struct {
   FwHeatKind kind;
   FwHeatColour colour;
-  /* How much is out of sight on each side, as a part of the whole. Only addresses zoom vertically.
-   */
+  /* How much zooming hides on each side, as a part of the whole. @top and @bottom apply only to
+   * addresses. */
   double left, right, top, bottom;
 } FwHeatOptions;
 
-/* A row or a column. */
 typedef struct {
-  double start, end;              /* from 0 to 1 */
-  char *title, *clause;           /* NULL for a stretch of time or of addresses */
-  const FwBand *band, *last_band; /* of addresses; several thin bands share a row */
-  guint64 first, last;
-} FwHeatLine;
-
-typedef struct {
-  guint32 samples, example;
+  guint64 cost;
+  guint32 samples;
+  guint32 last_sample;
 } FwHeatCell;
-
-typedef struct {
-  guint64 sum, count;
-} FwHeatLatency;
 
 typedef struct {
   FwBands *bands;
   FwHeatOptions options;
-  GArray *rows, *columns; /* FwHeatLine */
-  gboolean has_time;      /* from column to column */
-  double from_ns, to_ns;
-  GPtrArray *classes; /* their titles, NULL for one that has no samples; empty unless it is coloured
-                         by some */
-  /* Row after row. */
+  GArray *rows, *columns; /* FwHeatBin */
+  gboolean has_time;      /* whether the columns are stretches of time */
+  double from_ns, to_ns;  /* the visible time, since the start of the recording */
+  /* The title of each class, or NULL for one without samples. Empty if the colour has no classes.
+   */
+  GPtrArray *classes;
+
+  /* Cells are numbered row after row. */
   FwHeatCell *cells;
-  FwHeatLatency *latencies; /* NULL if the session has none */
-  guint32 *by_class;        /* FW_HEAT_CLASSES for each cell, or NULL */
+  FwLatencySum *latencies; /* for each cell; NULL if the session has no latencies */
+  guint64 *class_costs;    /* FW_HEAT_CLASSES for each cell; NULL if the colour has no classes */
 } FwHeatmap;
 
 /* Its cells suit an area of this many pixels. */
@@ -66,8 +64,33 @@ FwHeatmap *fw_heatmap_new(FwBands *bands, FwHeatOptions options, double width, d
 void fw_heatmap_free(FwHeatmap *heatmap);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwHeatmap, fw_heatmap_free)
 
-/* A filter for the cells from @first to @last, which are opposite corners. */
-char *fw_heatmap_clause(const FwHeatmap *heatmap, guint32 first, guint32 last);
+static inline guint32
+fw_heatmap_n_cells(const FwHeatmap *heatmap)
+{
+  return heatmap->rows->len * heatmap->columns->len;
+}
 
-/* Printable lines. */
-char *fw_heatmap_explain(const FwHeatmap *heatmap, guint32 cell);
+static inline const FwHeatBin *
+fw_heatmap_row_of(const FwHeatmap *heatmap, guint32 cell)
+{
+  return &g_array_index(heatmap->rows, FwHeatBin, cell / heatmap->columns->len);
+}
+
+static inline const FwHeatBin *
+fw_heatmap_column_of(const FwHeatmap *heatmap, guint32 cell)
+{
+  return &g_array_index(heatmap->columns, FwHeatBin, cell % heatmap->columns->len);
+}
+
+/* The next two are only for a heatmap that has classes. */
+static inline guint64
+fw_heatmap_class_cost(const FwHeatmap *heatmap, guint32 cell, guint class_index)
+{
+  return heatmap->class_costs[(gsize)cell * FW_HEAT_CLASSES + class_index];
+}
+
+guint fw_heatmap_costliest_class(const FwHeatmap *heatmap, guint32 cell);
+
+/* Widens the rows from @first to @last, until they have all rows of the address bands at their two
+ * ends. */
+void fw_heatmap_widen_to_bands(const FwHeatmap *heatmap, guint *first, guint *last);

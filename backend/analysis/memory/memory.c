@@ -1,8 +1,10 @@
 #include "analysis/memory/memory.h"
 
-#include "analysis/memory/levels.h"
+#include "analysis/memory/access.h"
 #include "base/int-map.h"
 #include "base/text.h"
+
+#define SEPARATOR " · "
 
 gboolean
 fw_event_has_addresses(const FwEvent *event)
@@ -17,78 +19,137 @@ fw_event_has_levels(const FwEvent *event)
 }
 
 static const FwEvent *
-first_with_addresses(const FwProfile *profile)
+first_event_with_addresses(const FwProfile *profile)
 {
-  for (guint i = 0; i < profile->events->len && (profile->fields & (FW_BIT(ADDR) | FW_BIT(WEIGHT)));
-       i++)
-    if (fw_event_has_addresses(profile->events->pdata[i]) &&
-        ((FwEvent *)profile->events->pdata[i])->counts.kept)
-      return profile->events->pdata[i];
+  /* An event can ask for addresses and yet get none in any sample. */
+  if (!FW_HAS(profile->fields, FW_FIELD_ADDR) && !FW_HAS(profile->fields, FW_FIELD_WEIGHT))
+    return NULL;
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+
+    if (fw_event_has_addresses(event) && event->counts.kept > 0)
+      return event;
+  }
   return NULL;
 }
 
 gboolean
 fw_profile_has_addresses(const FwProfile *profile)
 {
-  return first_with_addresses(profile) != NULL;
+  return first_event_with_addresses(profile) != NULL;
+}
+
+/* How many samples of all the hardware's events match the filter of @selection. */
+static guint32
+count_hardware_matches(const FwSelection *selection)
+{
+  const GPtrArray *events = selection->profile->events;
+  guint32 count = 0;
+
+  for (guint i = 0; i < events->len; i++)
+    if (fw_event_has_levels(events->pdata[i]))
+      count += selection->matches[i];
+  return count;
 }
 
 FwSelection *
 fw_selection_for_memory(FwSelection *selection)
 {
-  const FwProfile *profile = selection->profile;
-  const FwEvent *event =
-      fw_event_has_addresses(selection->event) ? selection->event : first_with_addresses(profile);
-  guint32 wanted = 0;
+  const FwEvent *event = selection->event;
 
-  for (guint i = 0; event && i < profile->events->len; i++)
-    if (fw_event_has_levels(event) ? fw_event_has_levels(profile->events->pdata[i])
-                                   : i == event->index)
-      wanted += selection->matches[i];
-  if (!event || (event == selection->event && wanted == selection->n_samples))
+  if (!fw_event_has_addresses(event))
+    event = first_event_with_addresses(selection->profile);
+  if (!event)
     return fw_selection_ref(selection);
-  return fw_selection_of_events(selection, event,
-                                fw_event_has_levels(event) ? fw_event_has_levels : NULL);
+
+  if (fw_event_has_levels(event)) {
+    if (event == selection->event && count_hardware_matches(selection) == selection->n_samples)
+      return fw_selection_ref(selection);
+    return fw_selection_of_events(selection, event, fw_event_has_levels);
+  }
+  if (event == selection->event)
+    return fw_selection_ref(selection);
+  return fw_selection_of_events(selection, event, NULL);
+}
+
+static const char *
+describe_source(const FwEvent *event)
+{
+  if (fw_event_has_levels(event))
+    return _("Measured by the hardware");
+  if (g_strcmp0(event->addr_source, "decoded") == 0)
+    return _("Decoded from timer samples, weighted by CPU time");
+  return _("Page faults, so first touches only");
+}
+
+static char *
+format_samples(guint64 n_samples)
+{
+  g_autofree char *count = fw_format_count(n_samples);
+
+  return g_strdup_printf(ngettext("%s sample", "%s samples", n_samples), count);
 }
 
 static void
-add_share(GString *text, const char *format, guint64 part, guint64 whole)
+append_share(GString *text, const char *format, guint64 part, guint64 whole)
 {
   g_autofree char *share = fw_format_share(part, whole);
 
-  g_string_append(text, " · ");
+  g_string_append(text, SEPARATOR);
   g_string_append_printf(text, format, share);
 }
 
+/* This line is about the samples themselves, so its shares are of their number and not of cost. */
 char *
 fw_memory_describe(const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
-  gboolean has_levels = fw_event_has_levels(selection->event),
-           is_decoded = g_strcmp0(selection->event->addr_source, "decoded") == 0;
-  GString *text = g_string_new(has_levels   ? _("Measured by the hardware")
-                               : is_decoded ? _("Decoded from timer samples, weighted by CPU time")
-                                            : _("Page faults, so first touches only"));
-  g_autofree char *count = fw_format_count(selection->n_samples);
-  guint32 addresses = 0, levels = 0, latencies = 0;
+  gboolean has_levels = fw_event_has_levels(selection->event);
+  g_autofree char *samples = format_samples(selection->n_samples);
+  GString *text = g_string_new(describe_source(selection->event));
+  guint32 with_address = 0, with_level = 0, with_latency = 0;
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
 
-    addresses += fw_profile_has(profile, sample, FW_FIELD_ADDR);
-    latencies += fw_profile_has(profile, sample, FW_FIELD_WEIGHT);
-    levels += has_levels && fw_data_src_level(fw_profile_data_src(profile, sample)) != FW_LEVEL_NA;
+    if (fw_profile_has(profile, sample, FW_FIELD_ADDR))
+      with_address++;
+    if (fw_profile_has(profile, sample, FW_FIELD_WEIGHT))
+      with_latency++;
+    if (has_levels && fw_data_src_level(fw_profile_data_src(profile, sample)) != FW_LEVEL_NA)
+      with_level++;
   }
-  g_string_append_printf(g_string_append(text, " · "),
-                         ngettext("%s sample", "%s samples", selection->n_samples), count);
-  add_share(text, _("%s have an address"), addresses, selection->n_samples);
+
+  g_string_append_printf(text, SEPARATOR "%s", samples);
+  append_share(text, _("%s have an address"), with_address, selection->n_samples);
   if (has_levels) {
-    add_share(text, _("%s a level"), levels, selection->n_samples);
-    add_share(text, _("%s a latency"), latencies, selection->n_samples);
+    append_share(text, _("%s a level"), with_level, selection->n_samples);
+    append_share(text, _("%s a latency"), with_latency, selection->n_samples);
   } else {
-    g_string_append_printf(text, " · %s", _("no cache level or latency"));
+    g_string_append_printf(text, SEPARATOR "%s", _("no cache level or latency"));
   }
   return g_string_free(text, FALSE);
+}
+
+gboolean
+fw_cost_counts_samples(const FwSelection *selection)
+{
+  return selection->cost == selection->n_samples && !selection->event->unit;
+}
+
+char *
+fw_memory_format_cost(const FwSelection *selection, guint64 cost)
+{
+  g_autofree char *number = NULL;
+
+  if (fw_cost_counts_samples(selection))
+    return format_samples(cost);
+  if (selection->event->unit)
+    return fw_event_format_cost(selection->event, cost);
+  /* The period of a hardware event counts loads, stores, operations or cycles, and the session does
+   * not say which. */
+  number = fw_event_format_cost(selection->event, cost);
+  return g_strdup_printf(ngettext("%s event", "%s events", cost), number);
 }
 
 char *
@@ -98,6 +159,7 @@ fw_address_clause(gint64 pid, guint64 first, guint64 last)
 
   if (pid >= 0)
     g_string_printf(clause, "pid == %" G_GINT64_FORMAT " && ", pid);
+  /* A range excludes its end, and there is no number after the last address. */
   if (last == G_MAXUINT64)
     g_string_append_printf(clause, "addr >= 0x%" G_GINT64_MODIFIER "x", first);
   else
@@ -109,11 +171,11 @@ fw_address_clause(gint64 pid, guint64 first, guint64 last)
 guint32 *
 fw_profile_group_data(const FwProfile *profile)
 {
-  guint32 *groups = g_new0(guint32, profile->n_data);
-  g_auto(FwIntMap) first = {0};
+  guint32 *first_rows = g_new0(guint32, profile->n_data);
+  g_auto(FwIntMap) by_name = {0};
 
-  /* Names are interned, so pointers compare. */
+  /* A profile interns its strings, so equal names have the same address. */
   for (guint32 id = 1; id < profile->n_data; id++)
-    groups[id] = fw_int_map_intern(&first, GPOINTER_TO_SIZE(profile->data[id].object), id);
-  return groups;
+    first_rows[id] = fw_int_map_intern(&by_name, GPOINTER_TO_SIZE(profile->data[id].object), id);
+  return first_rows;
 }

@@ -1,10 +1,10 @@
-/* The table of the hottest data, by object. Samples without a name or an address have rows too. Any
- * thread. */
+/* The table of data objects, the costliest first. The samples without a name have a row too, and so
+ * have those without an address. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"
 
 FwTable *fw_objects_table(FwSelection *selection);
 
-/* A filter for an object's samples; for NULL, those that have an address and no name. */
+/* A filter for an object's samples. For NULL, it picks those that have an address and no name. */
 char *fw_object_clause(const char *object);

@@ -1,4 +1,4 @@
-/* The cache lines that threads contend for. Any thread.
+/* The tables of the cache lines that threads contend for. Any thread.
  *
  * A line is shared if one thread wrote it at about the time when another used it. The sharing is
  * true where they used the same bytes, and false where they did not. */
@@ -6,13 +6,12 @@
 
 #include "analysis/tables/table.h"
 
-#define FW_LINE_BYTES 64
-
-/* Those with any HITM first, then the shared ones. */
+/* The lines that have a HITM come first, by the cost of their HITMs. The other shared lines follow,
+ * by their whole cost. */
 FwTable *fw_cachelines_table(FwSelection *selection);
 
 /* Who used which bytes of the line in that table's @row. */
 FwTable *fw_cacheline_uses_table(const FwTable *lines, guint row);
 
-/* The name of the variable that a row of the second table used, or NULL if it is none. */
+/* The name of the variable that a row of the second table used, or NULL if it is not a variable. */
 char *fw_cacheline_use_variable(const FwTable *uses, guint row);

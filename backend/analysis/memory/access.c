@@ -1,0 +1,188 @@
+#include "analysis/memory/access.h"
+
+/* The kernel numbers levels in the order in which they were invented. These go from near to far. */
+typedef enum {
+  RANK_L0,
+  RANK_L1,
+  RANK_LFB,
+  RANK_L2,
+  RANK_L2_MHB,
+  RANK_L3,
+  RANK_L4,
+  RANK_ANY_CACHE,
+  RANK_MSC,
+  RANK_RAM,
+  RANK_CXL,
+  RANK_PMEM,
+  RANK_UNCACHED,
+  RANK_IO,
+  RANK_UNKNOWN,
+  N_RANKS
+} Rank;
+
+G_STATIC_ASSERT(N_RANKS == FW_N_LEVEL_RANKS);
+
+static const struct {
+  guint level;
+  FwTier tier;
+  const char *title;
+} ranks[N_RANKS] = {
+    [RANK_L0] = {.level = FW_LEVEL_L0, .tier = FW_TIER_L1, .title = "L0"},
+    [RANK_L1] = {.level = FW_LEVEL_L1, .tier = FW_TIER_L1, .title = "L1"},
+    [RANK_LFB] = {.level = FW_LEVEL_LFB, .tier = FW_TIER_LFB, .title = "LFB"},
+    [RANK_L2] = {.level = FW_LEVEL_L2, .tier = FW_TIER_L2, .title = "L2"},
+    [RANK_L2_MHB] = {.level = FW_LEVEL_L2_MHB,
+                     .tier = FW_TIER_OTHER,
+                     .title = N_("L2 miss buffer")},
+    [RANK_L3] = {.level = FW_LEVEL_L3, .tier = FW_TIER_L3, .title = "L3"},
+    [RANK_L4] = {.level = FW_LEVEL_L4, .tier = FW_TIER_OTHER, .title = "L4"},
+    [RANK_ANY_CACHE] = {.level = FW_LEVEL_ANY_CACHE,
+                        .tier = FW_TIER_OTHER,
+                        .title = N_("some cache")},
+    [RANK_MSC] = {.level = FW_LEVEL_MSC, .tier = FW_TIER_OTHER, .title = N_("memory-side cache")},
+    [RANK_RAM] = {.level = FW_LEVEL_RAM, .tier = FW_TIER_RAM, .title = "RAM"},
+    [RANK_CXL] = {.level = FW_LEVEL_CXL, .tier = FW_TIER_OTHER, .title = "CXL"},
+    [RANK_PMEM] = {.level = FW_LEVEL_PMEM, .tier = FW_TIER_OTHER, .title = "PMEM"},
+    [RANK_UNCACHED] = {.level = FW_LEVEL_UNCACHED, .tier = FW_TIER_OTHER, .title = N_("uncached")},
+    [RANK_IO] = {.level = FW_LEVEL_IO, .tier = FW_TIER_OTHER, .title = "I/O"},
+    [RANK_UNKNOWN] = {.level = FW_LEVEL_NA, .tier = FW_TIER_UNKNOWN, .title = N_("level unknown")},
+};
+
+/* This runs for every sample, so it has a table of its own and does not search `ranks`. */
+static Rank
+rank_of(guint64 data_src)
+{
+  static const guint8 by_level[FW_LEVEL_NA + 1] = {
+      [0] = RANK_UNKNOWN,
+      [FW_LEVEL_L1] = RANK_L1,
+      [FW_LEVEL_L2] = RANK_L2,
+      [FW_LEVEL_L3] = RANK_L3,
+      [FW_LEVEL_L4] = RANK_L4,
+      [FW_LEVEL_L2_MHB] = RANK_L2_MHB,
+      [FW_LEVEL_MSC] = RANK_MSC,
+      [FW_LEVEL_L0] = RANK_L0,
+      [FW_LEVEL_UNCACHED] = RANK_UNCACHED,
+      [FW_LEVEL_CXL] = RANK_CXL,
+      [FW_LEVEL_IO] = RANK_IO,
+      [FW_LEVEL_ANY_CACHE] = RANK_ANY_CACHE,
+      [FW_LEVEL_LFB] = RANK_LFB,
+      [FW_LEVEL_RAM] = RANK_RAM,
+      [FW_LEVEL_PMEM] = RANK_PMEM,
+      [FW_LEVEL_NA] = RANK_UNKNOWN,
+  };
+
+  return by_level[fw_data_src_level(data_src)];
+}
+
+static guint
+remote_bit(guint64 data_src)
+{
+  return (data_src >> PERF_MEM_REMOTE_SHIFT) & 1;
+}
+
+FwTier
+fw_tier_of(guint64 data_src)
+{
+  if (remote_bit(data_src))
+    return FW_TIER_REMOTE;
+  return ranks[rank_of(data_src)].tier;
+}
+
+const char *
+fw_tier_title(FwTier tier)
+{
+  static const char *const titles[FW_N_TIERS] = {
+      [FW_TIER_L1] = "L1",           [FW_TIER_LFB] = "LFB",
+      [FW_TIER_L2] = "L2",           [FW_TIER_L3] = "L3",
+      [FW_TIER_RAM] = "RAM",         [FW_TIER_REMOTE] = N_("Remote"),
+      [FW_TIER_OTHER] = N_("Other"), [FW_TIER_UNKNOWN] = N_("Level unknown"),
+  };
+
+  return _(titles[tier]);
+}
+
+const char *
+fw_access_title(FwAccessClass access)
+{
+  switch (access) {
+  case FW_LOAD:
+    return _("Load");
+  case FW_STORE:
+    return _("Store");
+  default:
+    return _("Other or unknown");
+  }
+}
+
+const char *
+fw_access_clause(FwAccessClass access)
+{
+  switch (access) {
+  case FW_LOAD:
+    return "mem_op == load";
+  case FW_STORE:
+    return "mem_op == store";
+  default:
+    return "!(mem_op == load || mem_op == store)";
+  }
+}
+
+guint
+fw_access_level_number(guint64 data_src)
+{
+  return (fw_access_class(data_src) * N_RANKS + rank_of(data_src)) * 2 + remote_bit(data_src);
+}
+
+FwAccessLevel
+fw_access_level_from_number(guint number)
+{
+  return (FwAccessLevel){
+      .access = number / 2 / N_RANKS,
+      .rank = number / 2 % N_RANKS,
+      .is_remote = number % 2 == 1,
+  };
+}
+
+const char *
+fw_access_level_word(FwAccessLevel level)
+{
+  guint64 data_src = (guint64)ranks[level.rank].level << PERF_MEM_LVLNUM_SHIFT;
+
+  return fw_data_src_word(data_src, FW_FIELD_MEM_LVL);
+}
+
+char *
+fw_access_level_title(FwAccessLevel level)
+{
+  const char *access = fw_access_title(level.access);
+  const char *memory = _(ranks[level.rank].title);
+
+  if (level.is_remote)
+    return g_strdup_printf(_("%s, %s (remote)"), access, memory);
+  return g_strdup_printf("%s, %s", access, memory);
+}
+
+static const char *
+remote_clause(FwAccessLevel level)
+{
+  FwTier tier = ranks[level.rank].tier;
+
+  if (level.is_remote)
+    return " && mem_remote == 1";
+  /* A core's own caches are never remote, so their clause can be shorter. */
+  if (tier < FW_TIER_L3 || tier == FW_TIER_UNKNOWN)
+    return "";
+  return " && mem_remote == 0";
+}
+
+char *
+fw_access_level_clause(FwAccessLevel level)
+{
+  const char *access = fw_access_clause(level.access);
+
+  /* Unlike `mem_lvl == na`, this also holds for a sample that has no data source at all. */
+  if (level.rank == RANK_UNKNOWN && level.access == FW_OTHER_ACCESS)
+    return g_strconcat(access, " && !(mem_lvl != na)", NULL);
+  return g_strdup_printf("%s && mem_lvl == %s%s", access, fw_access_level_word(level),
+                         remote_clause(level));
+}
