@@ -5,273 +5,417 @@
 
 #include <math.h>
 
-#define AXIS 24
-#define HEADING 24
-#define LANE 26
-#define THREAD_LANE 18
-#define GAP 10
-#define RARE_COLOUR 0xe66100
+/* Heights, in pixels. */
+#define AXIS_HEIGHT 24
+#define HEADING_HEIGHT 24
+#define LANE_HEIGHT 26
+#define THREAD_LANE_HEIGHT 18
+#define TRACK_GAP 10
+#define PLOT_TOP_MARGIN 10
+#define PLOT_BOTTOM_MARGIN 8
+#define PICTURE_PLOT_HEIGHT 150
+#define MAX_PICTURE_HEIGHT 30000 /* cairo's images end at 32,767 */
+
+/* Widths, in pixels, but for the first. */
+#define LABELS_PART 0.16
+#define MIN_LABELS_WIDTH 90
+#define MAX_LABELS_WIDTH 170
+#define LABEL_GAP 8
+#define HEADING_GAP 12
+#define LEGEND_WIDTH 110
+#define LEGEND_GAP 20
+
+/* A column of hits with this many empty ones on each side gets a wider box, to be easier to hit. */
+#define ISOLATION 2
+#define ISOLATED_BOX_WIDTH 8
+#define ISOLATED_BOX_OFFSET 3
+
 #define HIT_COLOUR 0x3584e4
+#define RARE_COLOUR 0xe66100
+#define VALUE_COLOUR 0x1b8553
+#define DARK_VALUE_COLOUR 0x57e389
+
+/* How much of a colour is mixed into the paper. */
+#define LANE_SHADE 0.05
+#define RULE_SHADE 0.12
+#define FAINTEST_HIT 0.45
+
+/* A double holds every integer up to this. */
+#define LARGEST_EXACT_INTEGER 0x1p53
 
 typedef struct {
-  const FwTimelineSight *sight;
+  const FwTimelineLayout *layout;
   FwPen *pen;
-  double left;
-  int columns;
+  double left;   /* where time begins */
+  int n_columns; /* each is one pixel wide */
 } Painter;
 
 double
 fw_timeline_left(double width)
 {
-  return round(CLAMP(width * 0.16, 90, 170));
+  return round(CLAMP(width * LABELS_PART, MIN_LABELS_WIDTH, MAX_LABELS_WIDTH));
+}
+
+static gboolean
+has_values(const FwTrack *track)
+{
+  return track->history->valued.length > 0;
 }
 
 static double
-track_height(const FwTimelineSight *sight, const FwTrack *track)
+track_height(const FwTimelineLayout *layout, const FwTrack *track)
 {
-  return HEADING + LANE + (sight->by_thread ? track->threads->len * THREAD_LANE : 0) +
-         (track->history->valued.length ? sight->plot_height : 0) + GAP;
-}
+  double height = HEADING_HEIGHT + LANE_HEIGHT + TRACK_GAP;
 
-double
-fw_timeline_height(const FwTimelineSight *sight)
-{
-  double height = AXIS;
-
-  for (guint i = 0; i < sight->timeline->tracks->len; i++)
-    height += track_height(sight, &g_array_index(sight->timeline->tracks, FwTrack, i));
+  if (layout->by_thread)
+    height += track->threads->len * THREAD_LANE_HEIGHT;
+  if (has_values(track))
+    height += layout->plot_height;
   return height;
 }
 
-/* For each column and for the end, the index of its first hit. */
-static guint *
-find_columns(const Painter *painter, const FwHitList *list)
+double
+fw_timeline_height(const FwTimelineLayout *layout)
 {
-  double per_column = (painter->sight->to_ns - painter->sight->from_ns) / painter->columns;
-  guint *firsts = g_new0(guint, painter->columns + 1);
+  const GArray *tracks = layout->timeline->tracks;
+  double height = AXIS_HEIGHT;
 
-  for (int x = 0; x <= painter->columns; x++)
-    firsts[x] = fw_hit_list_find(list, painter->sight->from_ns + x * per_column);
-  return firsts;
+  for (guint i = 0; i < tracks->len; i++)
+    height += track_height(layout, &g_array_index(tracks, FwTrack, i));
+  return height;
+}
+
+/* Cuts @list into columns. The hits of column x are those from index starts[x] up to starts[x + 1].
+ */
+static guint *
+find_column_starts(const Painter *painter, const FwHitList *list)
+{
+  const FwTimelineLayout *layout = painter->layout;
+  double ns_per_column = (layout->to_ns - layout->from_ns) / painter->n_columns;
+  guint *starts = g_new0(guint, painter->n_columns + 1);
+
+  for (int x = 0; x <= painter->n_columns; x++)
+    starts[x] = fw_hit_list_find(list, layout->from_ns + x * ns_per_column);
+  return starts;
+}
+
+static guint
+hits_in_column(const guint *starts, int x)
+{
+  return starts[x + 1] - starts[x];
 }
 
 static void
-add_box(const Painter *painter, const FwHitList *list, const guint *firsts, int x, double y,
+add_box(const Painter *painter, const FwHitList *list, const guint *starts, int x, double y,
         double height)
 {
-  gboolean is_alone = (x < 2 || firsts[x] == firsts[x - 2]) &&
-                      firsts[MIN(x + 3, painter->columns)] == firsts[x + 1];
+  gboolean is_empty_before = x < ISOLATION || starts[x - ISOLATION] == starts[x];
+  gboolean is_empty_after = starts[MIN(x + 1 + ISOLATION, painter->n_columns)] == starts[x + 1];
+  guint32 sample = list->samples[starts[x]];
+  double left = painter->left + x;
 
-  fw_pen_box(painter->pen, painter->left + x - (is_alone ? 3 : 0), y, is_alone ? 8 : 1, height,
-             list->samples[firsts[x]]);
+  if (is_empty_before && is_empty_after)
+    fw_pen_box(painter->pen, left - ISOLATED_BOX_OFFSET, y, ISOLATED_BOX_WIDTH, height, sample);
+  else
+    fw_pen_box(painter->pen, left, y, 1, height, sample);
 }
 
-/* A column is darker the more hits it has, but one hit alone is never faint. */
+/* A column is darker the more hits it has. One that has no neighbour on its right is drawn twice as
+ * wide and in full colour, so that a single hit is never faint. */
 static void
 paint_lane(const Painter *painter, const char *name, const FwHitList *list, double y, double height)
 {
   FwPen *pen = painter->pen;
-  g_autofree guint *firsts = find_columns(painter, list);
-  guint most = 1;
+  g_autofree guint *starts = find_column_starts(painter, list);
+  guint most_hits = 1;
 
-  fw_pen_text(pen, pen->faint_ink, name, 0, y + height / 2, painter->left - 8, 0);
-  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.05), painter->left, y + 1,
-              painter->columns, height - 2);
-  for (int x = 0; x < painter->columns; x++)
-    most = MAX(most, firsts[x + 1] - firsts[x]);
-  for (int x = 0; x < painter->columns; x++) {
-    guint count = firsts[x + 1] - firsts[x];
-    gboolean has_room = x + 1 < painter->columns && firsts[x + 2] == firsts[x + 1];
+  fw_pen_text(pen, pen->faint_ink, name, 0, y + height / 2, painter->left - LABEL_GAP, 0);
+  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, LANE_SHADE), painter->left, y + 1,
+              painter->n_columns, height - 2);
+  for (int x = 0; x < painter->n_columns; x++)
+    most_hits = MAX(most_hits, hits_in_column(starts, x));
 
-    if (count == 0)
+  for (int x = 0; x < painter->n_columns; x++) {
+    guint n_hits = hits_in_column(starts, x);
+    double strength = FAINTEST_HIT + (1 - FAINTEST_HIT) * n_hits / most_hits;
+    double width = 1;
+
+    if (n_hits == 0)
       continue;
-    fw_pen_fill(pen,
-                fw_colour_mix(pen->paper, fw_colour_hex(HIT_COLOUR),
-                              has_room ? 1 : 0.45 + 0.55 * count / most),
-                painter->left + x, y + 1, has_room ? 2 : 1, height - 2);
-    add_box(painter, list, firsts, x, y, height);
+    if (x + 1 < painter->n_columns && hits_in_column(starts, x + 1) == 0) {
+      strength = 1;
+      width = 2;
+    }
+    fw_pen_fill(pen, fw_colour_mix(pen->paper, fw_colour_hex(HIT_COLOUR), strength),
+                painter->left + x, y + 1, width, height - 2);
+    add_box(painter, list, starts, x, y, height);
   }
 }
 
+/* A bar with a clear margin on each side, under an arrowhead that points down at it. */
 static void
-paint_rare(const Painter *painter, const FwHitList *list, double y)
+paint_rare_marker(FwPen *pen, double x, double y)
 {
-  g_autofree guint *firsts = find_columns(painter, list);
-  cairo_t *cr = painter->pen->cr;
+  const double half_arrow = 5, arrow_above = 2, arrow_below = 6;
+  double middle = x + 1;
 
-  for (int x = 0; x < painter->columns && list->length; x++) {
-    double at = painter->left + x;
+  fw_pen_fill(pen, pen->paper, middle - 2, y + 1, 4, LANE_HEIGHT - 2);
+  fw_pen_fill(pen, fw_colour_hex(RARE_COLOUR), middle - 1, y + 1, 2, LANE_HEIGHT - 2);
+  cairo_move_to(pen->cr, middle - half_arrow, y - arrow_above);
+  cairo_line_to(pen->cr, middle + half_arrow, y - arrow_above);
+  cairo_line_to(pen->cr, middle, y + arrow_below);
+  cairo_fill(pen->cr);
+}
 
-    if (firsts[x] == firsts[x + 1])
+static void
+paint_rare_hits(const Painter *painter, const FwHitList *list, double y)
+{
+  g_autofree guint *starts = find_column_starts(painter, list);
+
+  for (int x = 0; x < painter->n_columns; x++) {
+    if (hits_in_column(starts, x) == 0)
       continue;
-    fw_pen_fill(painter->pen, painter->pen->paper, at - 1, y + 1, 4, LANE - 2);
-    fw_pen_fill(painter->pen, fw_colour_hex(RARE_COLOUR), at, y + 1, 2, LANE - 2);
-    cairo_move_to(cr, at - 4, y - 2);
-    cairo_line_to(cr, at + 6, y - 2);
-    cairo_line_to(cr, at + 1, y + 6);
-    cairo_fill(cr);
-    add_box(painter, list, firsts, x, y, LANE);
+    paint_rare_marker(painter->pen, painter->left + x, y);
+    add_box(painter, list, starts, x, y, LANE_HEIGHT);
   }
 }
 
-static void
-label_value(const Painter *painter, const FwWatch *watch, double value, double y)
+/* The reverse of fw_value_to_real(). */
+static guint64
+value_to_bits(const FwWatch *watch, double value)
 {
-  guint64 bits = watch->type == FW_VALUE_REAL ? fw_value_from_real(value)
-                 : value < 0                  ? (guint64)(gint64)value
-                 : value < 0x1p64             ? (guint64)value
-                                              : G_MAXUINT64;
-  g_autofree char *text = fw_value_format(watch, bits);
-  /* The plot has only a double's digits. */
-  g_autofree char *label =
-      g_strconcat(watch->type != FW_VALUE_REAL && fabs(value) > 0x1p53 ? "≈" : "", text, NULL);
-
-  fw_pen_text(painter->pen, painter->pen->faint_ink, label, 0, y, painter->left - 8, 1);
+  if (watch->type == FW_VALUE_REAL)
+    return fw_value_from_real(value);
+  if (value < 0)
+    return (guint64)(gint64)value;
+  /* The greatest integers round up to a double that does not fit. */
+  if (value >= 0x1p64)
+    return G_MAXUINT64;
+  return (guint64)value;
 }
 
+/* A line across the plot at the height @y, labelled with @value. */
+static void
+paint_value_rule(const Painter *painter, const FwWatch *watch, double value, double y)
+{
+  FwPen *pen = painter->pen;
+  gboolean is_rounded = watch->type != FW_VALUE_REAL && fabs(value) > LARGEST_EXACT_INTEGER;
+  g_autofree char *number = fw_value_format(watch, value_to_bits(watch, value));
+  g_autofree char *label = g_strconcat(is_rounded ? "≈" : "", number, NULL);
+
+  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, RULE_SHADE), painter->left, y,
+              painter->n_columns, 1);
+  fw_pen_text(pen, pen->faint_ink, label, 0, y, painter->left - LABEL_GAP, 1);
+}
+
+/* The index of the first value to show from @start on. In a continuous plot that is the value
+ * before
+ * @start, which the variable still held then. */
+static guint
+first_shown_value(guint start, gboolean is_continuous)
+{
+  return is_continuous && start > 0 ? start - 1 : start;
+}
+
+/* Each column has a bar from its least to its greatest value. If any hits were filtered or lost,
+ * the values between the others are not known, and the plot is drawn as separate dots. */
 static void
 paint_values(const Painter *painter, const FwTrack *track, double y)
 {
   FwPen *pen = painter->pen;
-  g_autofree guint *firsts = find_columns(painter, &track->history->valued);
-  /* Where hits are missing, what the variable held between the others is not known. */
-  guint joins = track->event->counts.filtered + track->event->counts.lost == 0;
-  guint first = firsts[0] - (firsts[0] ? joins : 0), end = firsts[painter->columns];
-  double top = y + 10, height = painter->sight->plot_height - 18, least, greatest, scale;
+  const FwCounts *counts = &track->event->counts;
+  gboolean is_continuous = counts->filtered == 0 && counts->lost == 0;
+  g_autofree guint *starts = find_column_starts(painter, &track->history->valued);
+  guint first = first_shown_value(starts[0], is_continuous);
+  guint end = starts[painter->n_columns];
+  double top = y + PLOT_TOP_MARGIN;
+  double bottom = y + painter->layout->plot_height - PLOT_BOTTOM_MARGIN;
+  double pixels_per_unit = 0;
+  FwValueRange visible;
 
   if (first == end)
     return;
-  fw_track_value_range(track, first, end, &least, &greatest);
-  scale = greatest > least ? height / (greatest - least) : 0;
-  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.12), painter->left, top + height,
-              painter->columns, 1);
-  label_value(painter, &track->event->watch, least, top + height);
-  if (greatest > least) {
-    fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, 0.12), painter->left, top,
-                painter->columns, 1);
-    label_value(painter, &track->event->watch, greatest, top);
+  visible = fw_history_value_range(track->history, first, end);
+  paint_value_rule(painter, &track->event->watch, visible.least, bottom);
+  if (visible.greatest > visible.least) {
+    paint_value_rule(painter, &track->event->watch, visible.greatest, top);
+    pixels_per_unit = (bottom - top) / (visible.greatest - visible.least);
   }
-  fw_pen_colour(pen, fw_colour_hex(pen->is_dark ? 0x57e389 : 0x1b8553));
-  for (int x = 0; x < painter->columns; x++) {
-    guint from = firsts[x] - (firsts[x] ? joins : 0);
-    double low, high;
 
-    if (from == firsts[x + 1])
+  fw_pen_colour(pen, fw_colour_hex(pen->is_dark ? DARK_VALUE_COLOUR : VALUE_COLOUR));
+  for (int x = 0; x < painter->n_columns; x++) {
+    guint from = first_shown_value(starts[x], is_continuous);
+    FwValueRange range;
+    double bar_top, bar_height;
+
+    if (from == starts[x + 1])
       continue;
-    fw_track_value_range(track, from, firsts[x + 1], &low, &high);
-    cairo_rectangle(pen->cr, painter->left + x - !joins,
-                    round(top + height - (high - least) * scale) - 1, joins ? 1 : 3,
-                    round((high - low) * scale) + 2 + !joins);
+    range = fw_history_value_range(track->history, from, starts[x + 1]);
+    bar_top = round(bottom - (range.greatest - visible.least) * pixels_per_unit);
+    bar_height = round((range.greatest - range.least) * pixels_per_unit);
+    if (is_continuous)
+      cairo_rectangle(pen->cr, painter->left + x, bar_top - 1, 1, bar_height + 2);
+    else
+      cairo_rectangle(pen->cr, painter->left + x - 1, bar_top - 1, 3, bar_height + 3);
     cairo_fill(pen->cr);
   }
+}
+
+static char *
+describe_watchpoint(const FwEvent *event)
+{
+  g_autofree char *range = fw_watch_describe(&event->watch);
+  GString *text = g_string_new(range);
+
+  if (event->counts.filtered > 0)
+    g_string_append_printf(text, _(" · %llu filtered while recording"),
+                           (unsigned long long)event->counts.filtered);
+  if (event->counts.lost > 0)
+    g_string_append_printf(text, _(" · %llu lost"), (unsigned long long)event->counts.lost);
+  return g_string_free(text, FALSE);
+}
+
+static void
+paint_heading(const Painter *painter, const FwTrack *track, double y)
+{
+  FwPen *pen = painter->pen;
+  g_autofree char *details = describe_watchpoint(track->event);
+  double width = painter->left + painter->n_columns;
+  double middle = y + HEADING_HEIGHT / 2.0;
+  double name_width = fw_pen_text(pen, pen->ink, track->event->name, 0, middle, width / 2, 0);
+  double details_x = name_width + HEADING_GAP;
+  double legend_x = width - LEGEND_WIDTH;
+
+  fw_pen_text(pen, pen->faint_ink, details, details_x, middle, legend_x - LEGEND_GAP - details_x,
+              0);
+  if (track->rare.length > 0)
+    fw_pen_legend(pen, fw_colour_hex(RARE_COLOUR), _("From rare code"), legend_x, middle - 2);
+}
+
+static char *
+label_hits(const FwTrack *track)
+{
+  g_autofree char *count = fw_format_count(track->hits.length);
+
+  if (fw_counts_seen(&track->event->counts) == 0)
+    return g_strdup(_("No hits"));
+  return g_strdup_printf(ngettext("%s hit", "%s hits", track->hits.length), count);
+}
+
+static char *
+label_thread(const FwTask *task)
+{
+  if (!task)
+    return g_strdup(_("Other threads"));
+  return g_strdup_printf("  %s %" G_GINT64_FORMAT, task->comm ? task->comm : FW_UNKNOWN, task->tid);
 }
 
 static void
 paint_track(const Painter *painter, const FwTrack *track, double y)
 {
-  FwPen *pen = painter->pen;
-  const FwCounts *counts = &track->event->counts;
-  double width = painter->left + painter->columns,
-         taken =
-             fw_pen_text(pen, pen->ink, track->event->name, 0, y + HEADING / 2.0, width / 2, 0) +
-             12;
-  g_autofree char *range = fw_watch_describe(&track->event->watch);
-  g_autofree char *hits = fw_format_count(track->hits.length);
-  g_autofree char *label =
-      fw_counts_seen(counts)
-          ? g_strdup_printf(ngettext("%s hit", "%s hits", track->hits.length), hits)
-          : g_strdup(_("No hits"));
-  g_autoptr(GString) details = g_string_new(range);
+  g_autofree char *label = label_hits(track);
 
-  if (counts->filtered)
-    g_string_append_printf(details, _(" · %llu filtered while recording"),
-                           (unsigned long long)counts->filtered);
-  if (counts->lost)
-    g_string_append_printf(details, _(" · %llu lost"), (unsigned long long)counts->lost);
-  fw_pen_text(pen, pen->faint_ink, details->str, taken, y + HEADING / 2.0, width - taken - 130, 0);
-  if (track->rare.length)
-    fw_pen_legend(pen, fw_colour_hex(RARE_COLOUR), _("From rare code"), width - 110,
-                  y + HEADING / 2.0 - 2);
-  paint_lane(painter, label, &track->hits, y += HEADING, LANE);
-  paint_rare(painter, &track->rare, y);
-  y += LANE;
-  for (guint i = 0; painter->sight->by_thread && i < track->threads->len; i++) {
-    const FwThreadHits *thread = &g_array_index(track->threads, FwThreadHits, i);
-    g_autofree char *name =
-        thread->task ? g_strdup_printf("  %s %" G_GINT64_FORMAT,
-                                       thread->task->comm ? thread->task->comm : FW_UNKNOWN,
-                                       thread->task->tid)
-                     : g_strdup(_("Other threads"));
+  paint_heading(painter, track, y);
+  y += HEADING_HEIGHT;
 
-    paint_lane(painter, name, &thread->hits, y, THREAD_LANE);
-    y += THREAD_LANE;
+  paint_lane(painter, label, &track->hits, y, LANE_HEIGHT);
+  if (track->rare.length > 0)
+    paint_rare_hits(painter, &track->rare, y);
+  y += LANE_HEIGHT;
+
+  if (painter->layout->by_thread) {
+    for (guint i = 0; i < track->threads->len; i++) {
+      const FwThreadHits *thread = &g_array_index(track->threads, FwThreadHits, i);
+      g_autofree char *name = label_thread(thread->task);
+
+      paint_lane(painter, name, &thread->hits, y, THREAD_LANE_HEIGHT);
+      y += THREAD_LANE_HEIGHT;
+    }
   }
-  if (track->history->valued.length)
+  if (has_values(track))
     paint_values(painter, track, y);
 }
 
 void
-fw_timeline_paint(const FwTimelineSight *sight, FwPen *pen, double width)
+fw_timeline_paint(const FwTimelineLayout *layout, FwPen *pen, double width)
 {
-  Painter painter = {sight, pen, fw_timeline_left(width),
-                     (int)MAX(width - fw_timeline_left(width), 1)};
-  double y = AXIS;
+  const GArray *tracks = layout->timeline->tracks;
+  double left = fw_timeline_left(width);
+  Painter painter = {
+      .layout = layout,
+      .pen = pen,
+      .left = left,
+      .n_columns = (int)MAX(width - left, 1),
+  };
+  double y = AXIS_HEIGHT;
 
-  fw_pen_time_axis(pen, sight->from_ns, sight->to_ns, painter.left, 2, painter.columns);
-  for (guint i = 0; i < sight->timeline->tracks->len; i++) {
-    const FwTrack *track = &g_array_index(sight->timeline->tracks, FwTrack, i);
+  fw_pen_time_axis(pen, layout->from_ns, layout->to_ns, left, 2, painter.n_columns);
+  for (guint i = 0; i < tracks->len; i++) {
+    const FwTrack *track = &g_array_index(tracks, FwTrack, i);
 
     paint_track(&painter, track, y);
-    y += track_height(sight, track);
+    y += track_height(layout, track);
   }
 }
 
 typedef struct {
-  FwPicture picture;
+  FwPicture base;
   FwTimeline *timeline;
+  FwTimelineLayout layout;
 } Picture;
 
-static FwTimelineSight
-sight_of(FwPicture *picture)
-{
-  const FwTimeline *timeline = ((Picture *)picture)->timeline;
-
-  return (FwTimelineSight){timeline, 0, (double)timeline->duration_ns, TRUE, 150};
-}
-
 static double
-picture_height(FwPicture *picture, double width)
+picture_height(FwPicture *base, double width)
 {
-  FwTimelineSight sight = sight_of(picture);
+  const Picture *picture = (Picture *)base;
+  double height = fw_timeline_height(&picture->layout);
 
-  return MIN(fw_timeline_height(&sight), 30000);
+  return MIN(height, MAX_PICTURE_HEIGHT);
 }
 
 static void
-paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
+paint_picture(FwPicture *base, FwPen *pen, double width, double height)
 {
-  FwTimelineSight sight = sight_of(picture);
+  const Picture *picture = (Picture *)base;
 
-  fw_timeline_paint(&sight, pen, width);
+  fw_timeline_paint(&picture->layout, pen, width);
 }
 
 static char *
-explain_picture(FwPicture *picture, guint32 sample)
+explain_picture(FwPicture *base, guint32 sample)
 {
-  return fw_hit_explain(((Picture *)picture)->timeline->selection->profile, sample, FALSE);
+  const Picture *picture = (Picture *)base;
+
+  return fw_hit_explain(picture->timeline->selection->profile, sample, FALSE);
 }
 
 static void
-free_picture(FwPicture *picture)
+free_picture(FwPicture *base)
 {
-  fw_timeline_free(((Picture *)picture)->timeline);
+  Picture *picture = (Picture *)base;
+
+  fw_timeline_free(picture->timeline);
   g_free(picture);
 }
 
 FwPicture *
 fw_timeline_picture(FwSelection *selection)
 {
-  return g_memdup2(&(Picture){{picture_height, paint_picture, explain_picture, free_picture},
-                              fw_timeline_new(selection)},
-                   sizeof(Picture));
+  Picture *picture = g_new(Picture, 1);
+
+  picture->base = (FwPicture){
+      .height = picture_height,
+      .paint = paint_picture,
+      .explain = explain_picture,
+      .free = free_picture,
+  };
+  picture->timeline = fw_timeline_new(selection);
+  picture->layout = (FwTimelineLayout){
+      .timeline = picture->timeline,
+      .from_ns = 0,
+      .to_ns = (double)picture->timeline->duration_ns,
+      .by_thread = TRUE,
+      .plot_height = PICTURE_PLOT_HEIGHT,
+  };
+  return &picture->base;
 }

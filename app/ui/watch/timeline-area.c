@@ -1,219 +1,274 @@
 #include "ui/watch/timeline-area.h"
 
-#include "analysis/tables/activity.h"
 #include "analysis/watch/hits.h"
 #include "render/timeline.h"
 #include "ui/common/canvas.h"
+#include "ui/time-axis/time-axis.h"
 
 #include <math.h>
 
 #define SHORTEST_NS 20000
+#define ZOOM_STEP 3.0
+
+/* In pixels. The marker of the selected hit begins below the labels of the time axis. */
 #define PLOT_HEIGHT 100
+#define MARKER_TOP 20
 
 struct _FwTimelineArea {
   GtkBox parent;
 
   FwCanvas *canvas;
   GtkToggleButton *by_thread;
-  GtkAdjustment *pan; /* its value and its page are what is in sight */
+  GtkAdjustment *scrolling;
 
-  FwTimeline *timeline;
-  guint32 selected;
-  double pointer_x;
+  FwTimeline *timeline; /* NULL until the first one is ready */
+  FwViewport time;
+  guint32 selected; /* a sample, or FW_NO_SAMPLE */
 };
 
 G_DEFINE_FINAL_TYPE(FwTimelineArea, fw_timeline_area, GTK_TYPE_BOX)
 
-static FwTimelineSight
-sight_of(FwTimelineArea *self)
+static FwTimelineLayout
+get_layout(FwTimelineArea *self)
 {
-  double from = gtk_adjustment_get_value(self->pan);
-
-  return (FwTimelineSight){self->timeline, from, from + gtk_adjustment_get_page_size(self->pan),
-                           gtk_toggle_button_get_active(self->by_thread), PLOT_HEIGHT};
+  return (FwTimelineLayout){
+      .timeline = self->timeline,
+      .from_ns = self->time.start,
+      .to_ns = fw_viewport_end(&self->time),
+      .by_thread = gtk_toggle_button_get_active(self->by_thread),
+      .plot_height = PLOT_HEIGHT,
+  };
 }
 
+/* Brings the canvas and the scrollbar up to date. */
 static void
 update(FwTimelineArea *self)
 {
-  FwTimelineSight sight = sight_of(self);
+  FwTimelineLayout layout = get_layout(self);
 
-  if (self->timeline)
-    gtk_widget_set_size_request(GTK_WIDGET(self->canvas), -1, (int)fw_timeline_height(&sight));
+  if (!self->timeline)
+    return;
+  fw_time_axis_update_adjustment(&self->time, self->scrolling);
+  gtk_widget_set_size_request(GTK_WIDGET(self->canvas), -1, (int)fw_timeline_height(&layout));
   fw_canvas_repaint(self->canvas);
 }
 
-static double
-time_at(FwTimelineArea *self, double x)
+static void
+on_scrollbar_moved(FwTimelineArea *self)
 {
-  double width = gtk_widget_get_width(GTK_WIDGET(self->canvas)), left = fw_timeline_left(width);
-
-  return gtk_adjustment_get_value(self->pan) +
-         CLAMP((x - left) / (width - left), 0, 1) * gtk_adjustment_get_page_size(self->pan);
+  fw_viewport_move_to(&self->time, gtk_adjustment_get_value(self->scrolling));
+  fw_canvas_repaint(self->canvas);
 }
 
-/* @anchor stays where it is on the screen. */
-static void
-zoom(FwTimelineArea *self, double factor, double anchor)
+/* The part of the viewport that is at @x on the canvas. */
+static double
+part_at(FwTimelineArea *self, double x)
 {
-  double whole = (double)self->timeline->duration_ns,
-         old = MAX(gtk_adjustment_get_page_size(self->pan), 1);
-  double span = MIN(MAX(old * factor, SHORTEST_NS), whole);
+  GtkWidget *canvas = GTK_WIDGET(self->canvas);
 
-  gtk_adjustment_configure(self->pan,
-                           anchor - (anchor - gtk_adjustment_get_value(self->pan)) * span / old, 0,
-                           whole, span / 10, span, span);
-  update(self);
+  return fw_time_axis_part_at(canvas, fw_timeline_left(gtk_widget_get_width(canvas)), x);
+}
+
+/* Finds the part of the viewport where the selected hit is. FALSE if there is none, or it is
+ * hidden.
+ */
+static gboolean
+find_selected_hit(FwTimelineArea *self, double *part)
+{
+  double time;
+
+  if (self->selected == FW_NO_SAMPLE)
+    return FALSE;
+  time = (double)fw_timeline_time_of(self->timeline, self->selected);
+  *part = fw_viewport_part_at(&self->time, time);
+  return fw_viewport_contains(&self->time, time);
 }
 
 static void
 select_hit(FwTimelineArea *self, guint32 sample)
 {
-  FwTimelineSight sight = sight_of(self);
-  double time =
-      sample == FW_NO_SAMPLE ? sight.from_ns : (double)fw_timeline_time_of(self->timeline, sample);
-
   self->selected = sample;
-  if (time < sight.from_ns || time >= sight.to_ns)
-    gtk_adjustment_set_value(self->pan, time - (sight.to_ns - sight.from_ns) / 2);
+  if (sample != FW_NO_SAMPLE) {
+    /* If this moves the scrollbar, its signal repaints the canvas. */
+    fw_viewport_reveal(&self->time, (double)fw_timeline_time_of(self->timeline, sample));
+    fw_time_axis_update_adjustment(&self->time, self->scrolling);
+  }
   gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
   g_signal_emit_by_name(self, "hit-selected", sample);
+}
+
+/* A stray write is the likeliest thing that the user is looking for, so a rare hit comes first. */
+static guint32
+choose_first_hit(const FwTimeline *timeline)
+{
+  for (guint i = 0; i < timeline->tracks->len; i++) {
+    const FwHitList *rare = &g_array_index(timeline->tracks, FwTrack, i).rare;
+
+    if (rare->length > 0)
+      return rare->samples[0];
+  }
+  return fw_timeline_step(timeline, FW_NO_SAMPLE, 1);
 }
 
 void
 fw_timeline_area_take(FwTimelineArea *self, FwTimeline *timeline)
 {
-  gboolean is_first = !self->timeline;
-  guint32 first = fw_timeline_step(timeline, FW_NO_SAMPLE, 1);
-
-  g_clear_pointer(&self->timeline, fw_timeline_free);
+  if (self->timeline)
+    fw_timeline_free(self->timeline);
+  else
+    self->time = fw_viewport_new((double)timeline->duration_ns, SHORTEST_NS);
   self->timeline = timeline;
-  zoom(self, is_first ? INFINITY : 1, gtk_adjustment_get_value(self->pan));
-  for (guint i = timeline->tracks->len; i-- > 0;)
-    if (g_array_index(timeline->tracks, FwTrack, i).rare.length)
-      first = g_array_index(timeline->tracks, FwTrack, i).rare.samples[0];
-  select_hit(self, first);
+  update(self);
+  select_hit(self, choose_first_hit(timeline));
 }
 
 static void
 paint(gpointer owner, FwPen *pen, double width, double height)
 {
-  FwTimelineSight sight = sight_of(owner);
+  FwTimelineLayout layout = get_layout(owner);
 
-  if (sight.timeline)
-    fw_timeline_paint(&sight, pen, width);
+  if (layout.timeline)
+    fw_timeline_paint(&layout, pen, width);
 }
 
 static char *
 explain(gpointer owner, guint32 sample)
 {
-  return fw_hit_explain(FW_TIMELINE_AREA(owner)->timeline->selection->profile, sample, FALSE);
+  FwTimelineArea *self = owner;
+
+  return fw_hit_explain(self->timeline->selection->profile, sample, FALSE);
 }
 
+/* A dashed line through all tracks, at the selected hit. */
 static void
-overlay(gpointer owner, FwPen *pen, double width, double height)
+paint_marker(gpointer owner, FwPen *pen, double width, double height)
 {
-  FwTimelineArea *self = owner;
-  FwTimelineSight sight = sight_of(self);
-  double part =
-      self->selected == FW_NO_SAMPLE
-          ? -1
-          : ((double)fw_timeline_time_of(self->timeline, self->selected) - sight.from_ns) /
-                (sight.to_ns - sight.from_ns);
+  static const double dashes[] = {2, 3};
+  double left = fw_timeline_left(width);
+  double part, x;
 
-  if (part < 0 || part > 1)
+  if (!find_selected_hit(owner, &part))
     return;
+  /* A line is sharp only through the middle of a pixel. */
+  x = floor(left + part * (width - left)) + 0.5;
   fw_pen_colour(pen, pen->ink);
   cairo_set_line_width(pen->cr, 1);
-  cairo_set_dash(pen->cr, (double[]){2, 3}, 2, 0);
-  cairo_move_to(
-      pen->cr, floor(fw_timeline_left(width) + part * (width - fw_timeline_left(width))) + 0.5, 20);
-  cairo_rel_line_to(pen->cr, 0, height);
+  cairo_set_dash(pen->cr, dashes, G_N_ELEMENTS(dashes), 0);
+  cairo_move_to(pen->cr, x, MARKER_TOP);
+  cairo_line_to(pen->cr, x, height);
   cairo_stroke(pen->cr);
   cairo_set_dash(pen->cr, NULL, 0, 0);
 }
 
 static void
-pick(gpointer owner, const cairo_rectangle_t *area)
+pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwTimelineArea *self = owner;
-  const FwBox *box = fw_canvas_box_at(self->canvas, area->x, area->y);
-  double from = time_at(self, area->x), to = time_at(self, area->x + area->width);
-  g_autofree char *clause = to > from ? fw_time_clause((guint64)from, (guint64)to + 1) : NULL;
+  const FwBox *box = fw_canvas_box_at(self->canvas, drag->x, drag->y);
+  double from = part_at(self, drag->x);
+  double to = part_at(self, drag->x + drag->width);
 
-  if (clause)
-    gtk_widget_activate_action(owner, "session.narrow", "s", clause);
-  else if (box)
+  if (!self->timeline || fw_time_axis_narrow(GTK_WIDGET(self), &self->time, from, to))
+    return;
+  if (box)
     select_hit(self, box->item);
 }
 
-static void
-on_motion(FwTimelineArea *self, double x)
-{
-  self->pointer_x = x;
-}
-
-/* Without a modifier, the wheel scrolls the lanes as anywhere else. */
 static gboolean
-on_wheel(FwTimelineArea *self, double dx, double dy, GtkEventControllerScroll *wheel)
+on_wheel(gpointer owner, const FwWheelStep *step)
 {
-  GdkModifierType state = gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(wheel));
-  double notches = gtk_event_controller_scroll_get_unit(wheel) == GDK_SCROLL_UNIT_WHEEL ? 1 : 0.03;
+  FwTimelineArea *self = owner;
 
-  if (state & GDK_CONTROL_MASK)
-    zoom(self, pow(1.5, dy * notches), time_at(self, self->pointer_x));
-  else if ((state & GDK_SHIFT_MASK) || fabs(dx) > fabs(dy))
-    gtk_adjustment_set_value(self->pan, gtk_adjustment_get_value(self->pan) +
-                                            (dx + dy) * notches *
-                                                gtk_adjustment_get_step_increment(self->pan));
-  else
+  /* Upward and downward steps are left to the scrolled window, which scrolls the tracks. */
+  if (!step->is_zoom && fabs(step->across) <= fabs(step->down))
     return FALSE;
+  if (step->is_zoom)
+    fw_viewport_zoom(&self->time, step->factor, part_at(self, step->x));
+  else
+    fw_viewport_pan(&self->time, step->across);
+  update(self);
   return TRUE;
 }
 
+/* The selected hit stays where it is. If it is not visible, the middle does. */
 static void
-zoom_action(GtkWidget *widget, const char *action, GVariant *parameter)
+zoom(FwTimelineArea *self, double factor)
 {
-  FwTimelineArea *self = FW_TIMELINE_AREA(widget);
-  FwTimelineSight sight = sight_of(self);
-  double time = self->selected == FW_NO_SAMPLE
-                    ? -1
-                    : (double)fw_timeline_time_of(self->timeline, self->selected);
+  double anchor;
 
-  if (self->timeline)
-    zoom(self,
-         g_str_has_suffix(action, "-in")    ? 1 / 3.0
-         : g_str_has_suffix(action, "-out") ? 3
-                                            : INFINITY,
-         time >= sight.from_ns && time <= sight.to_ns ? time : (sight.from_ns + sight.to_ns) / 2);
+  if (!find_selected_hit(self, &anchor))
+    anchor = 0.5;
+  fw_viewport_zoom(&self->time, factor, anchor);
+  update(self);
 }
 
 static void
-step_action(GtkWidget *widget, const char *action, GVariant *parameter)
+pan(FwTimelineArea *self, double distance)
 {
-  FwTimelineArea *self = FW_TIMELINE_AREA(widget);
-  guint32 sample = self->timeline ? fw_timeline_step(self->timeline, self->selected,
-                                                     g_str_has_suffix(action, "next") ? 1 : -1)
-                                  : FW_NO_SAMPLE;
+  fw_viewport_pan(&self->time, distance);
+  update(self);
+}
 
+static void
+step_to_hit(FwTimelineArea *self, int direction)
+{
+  guint32 sample;
+
+  if (!self->timeline)
+    return;
+  sample = fw_timeline_step(self->timeline, self->selected, direction);
   if (sample != FW_NO_SAMPLE)
     select_hit(self, sample);
 }
 
 static void
-pan_action(GtkWidget *widget, const char *action, GVariant *parameter)
+on_zoom_in(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  GtkAdjustment *pan = FW_TIMELINE_AREA(widget)->pan;
+  zoom(FW_TIMELINE_AREA(widget), 1 / ZOOM_STEP);
+}
 
-  gtk_adjustment_set_value(pan, gtk_adjustment_get_value(pan) +
-                                    gtk_adjustment_get_page_size(pan) /
-                                        (g_str_has_suffix(action, "later") ? 4 : -4));
+static void
+on_zoom_out(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  zoom(FW_TIMELINE_AREA(widget), ZOOM_STEP);
+}
+
+static void
+on_fit(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  zoom(FW_TIMELINE_AREA(widget), INFINITY);
+}
+
+static void
+on_previous(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  step_to_hit(FW_TIMELINE_AREA(widget), -1);
+}
+
+static void
+on_next(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  step_to_hit(FW_TIMELINE_AREA(widget), 1);
+}
+
+static void
+on_earlier(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  pan(FW_TIMELINE_AREA(widget), -FW_KEY_PAN);
+}
+
+static void
+on_later(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  pan(FW_TIMELINE_AREA(widget), FW_KEY_PAN);
 }
 
 static void
 finalize(GObject *object)
 {
-  g_clear_pointer(&FW_TIMELINE_AREA(object)->timeline, fw_timeline_free);
+  FwTimelineArea *self = FW_TIMELINE_AREA(object);
+
+  g_clear_pointer(&self->timeline, fw_timeline_free);
   G_OBJECT_CLASS(fw_timeline_area_parent_class)->finalize(object);
 }
 
@@ -227,17 +282,16 @@ fw_timeline_area_class_init(FwTimelineAreaClass *klass)
   FW_TEMPLATE("watch/timeline-area.ui");
   FW_CHILD(FwTimelineArea, canvas);
   FW_CHILD(FwTimelineArea, by_thread);
-  FW_CHILD(FwTimelineArea, pan);
+  FW_CHILD(FwTimelineArea, scrolling);
   FW_CALLBACK(update);
-  FW_CALLBACK(on_motion);
-  FW_CALLBACK(on_wheel);
-  FW_ACTION("timeline.zoom-in", NULL, zoom_action);
-  FW_ACTION("timeline.zoom-out", NULL, zoom_action);
-  FW_ACTION("timeline.fit", NULL, zoom_action);
-  FW_ACTION("timeline.previous", NULL, step_action);
-  FW_ACTION("timeline.next", NULL, step_action);
-  FW_ACTION("timeline.earlier", NULL, pan_action);
-  FW_ACTION("timeline.later", NULL, pan_action);
+  FW_CALLBACK(on_scrollbar_moved);
+  FW_ACTION("timeline.zoom-in", NULL, on_zoom_in);
+  FW_ACTION("timeline.zoom-out", NULL, on_zoom_out);
+  FW_ACTION("timeline.fit", NULL, on_fit);
+  FW_ACTION("timeline.previous", NULL, on_previous);
+  FW_ACTION("timeline.next", NULL, on_next);
+  FW_ACTION("timeline.earlier", NULL, on_earlier);
+  FW_ACTION("timeline.later", NULL, on_later);
   FW_KEY(GDK_KEY_plus, 0, "timeline.zoom-in");
   FW_KEY(GDK_KEY_equal, 0, "timeline.zoom-in");
   FW_KEY(GDK_KEY_minus, 0, "timeline.zoom-out");
@@ -251,9 +305,17 @@ fw_timeline_area_class_init(FwTimelineAreaClass *klass)
 static void
 fw_timeline_area_init(FwTimelineArea *self)
 {
-  static const FwPainter painter = {paint, explain, overlay, pick, .drags_x = TRUE};
+  static const FwPainter painter = {
+      .paint = paint,
+      .explain = explain,
+      .overlay = paint_marker,
+      .pick = pick,
+      .drags_x = TRUE,
+  };
 
   self->selected = FW_NO_SAMPLE;
+  self->time = fw_viewport_new(SHORTEST_NS, SHORTEST_NS);
   gtk_widget_init_template(GTK_WIDGET(self));
   fw_canvas_set_painter(self->canvas, &painter, self);
+  fw_time_axis_follow_wheel(GTK_WIDGET(self->canvas), on_wheel, self);
 }

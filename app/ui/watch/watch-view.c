@@ -15,76 +15,101 @@ struct _FwWatchView {
   GtkLabel *writers_title, *change, *details;
 
   FwDocument *document;
-  GCancellable *laying_out, *counting;
+
+  GCancellable *making_timeline, *making_table;
 };
 
 G_DEFINE_FINAL_TYPE(FwWatchView, fw_watch_view, ADW_TYPE_BIN)
 
+/* The first line of @text becomes the heading, and the others the details. */
 static void
-on_hit_selected(FwWatchView *self, guint sample)
+show_hit_text(FwWatchView *self, const char *text)
 {
-  g_autofree char *text =
-      sample == FW_NO_SAMPLE
-          ? g_strdup(
-                _("No Hits\nThe watched bytes were not touched, or no hit matches the filter."))
-          : fw_hit_explain(fw_document_get_selection(self->document)->profile, sample, TRUE);
   g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
 
   gtk_label_set_text(self->change, parts[0]);
   fw_label_show(self->details, parts[1]);
 }
 
-static gpointer
-count_writers(gpointer selection, GCancellable *cancellable, GError **error)
+static void
+on_hit_selected(FwWatchView *self, guint sample)
 {
-  return fw_writers_table(selection);
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+  g_autofree char *text = NULL;
+
+  if (sample == FW_NO_SAMPLE) {
+    show_hit_text(self,
+                  _("No Hits\nThe watched bytes were not touched, or no hit matches the filter."));
+    return;
+  }
+  text = fw_hit_explain(profile, sample, TRUE);
+  show_hit_text(self, text);
+}
+
+typedef struct {
+  FwSelection *selection;
+  FwTable *(*make)(FwSelection *selection);
+} TableRequest;
+
+static void
+free_table_request(gpointer input)
+{
+  TableRequest *request = input;
+
+  fw_selection_unref(request->selection);
+  g_free(request);
 }
 
 static gpointer
-count_rare_writers(gpointer selection, GCancellable *cancellable, GError **error)
+make_table(gpointer input, GCancellable *cancellable, GError **error)
 {
-  return fw_rare_writers_table(selection);
-}
+  const TableRequest *request = input;
 
-static gpointer
-list_hits(gpointer selection, GCancellable *cancellable, GError **error)
-{
-  return fw_hits_table(selection);
+  return request->make(request->selection);
 }
 
 static void
-show_writers(gpointer owner, gpointer result, const GError *error)
+show_table(gpointer owner, gpointer result, const GError *error)
 {
+  FwWatchView *self = owner;
   g_autoptr(FwTable) table = result;
   const FwEvent *event = table->selection->event;
   g_autofree char *name = fw_printable(event->name);
-  g_autofree char *title = g_strdup_printf(
-      event->watch.access == FW_ACCESS_WRITE ? _("Writers of %s") : _("Hits of %s"), name);
+  g_autofree char *title = NULL;
 
-  gtk_label_set_text(FW_WATCH_VIEW(owner)->writers_title, title);
-  fw_table_view_set_table(FW_WATCH_VIEW(owner)->writers, table, 0);
+  if (event->watch.access == FW_ACCESS_WRITE)
+    title = g_strdup_printf(_("Writers of %s"), name);
+  else
+    title = g_strdup_printf(_("Hits of %s"), name);
+  gtk_label_set_text(self->writers_title, title);
+  fw_table_view_set_table(self->writers, table, 0);
 }
 
 static void
-list_writers(FwWatchView *self)
+refresh_table(FwWatchView *self)
 {
-  static const FwWork works[] = {
-      {count_writers, show_writers, (GDestroyNotify)fw_selection_unref,
-       (GDestroyNotify)fw_table_unref},
-      {count_rare_writers, show_writers, (GDestroyNotify)fw_selection_unref,
-       (GDestroyNotify)fw_table_unref},
-      {list_hits, show_writers, (GDestroyNotify)fw_selection_unref, (GDestroyNotify)fw_table_unref},
+  static const FwWork work = {
+      .run = make_table,
+      .done = show_table,
+      .free_input = free_table_request,
+      .free_result = (GDestroyNotify)fw_table_unref,
   };
-  gboolean every = gtk_toggle_button_get_active(self->every);
+  gboolean lists_every_hit = gtk_toggle_button_get_active(self->every);
+  TableRequest *request = g_new(TableRequest, 1);
 
-  gtk_widget_set_sensitive(GTK_WIDGET(self->rarest), !every);
-
-  fw_work_start(&self->counting, &works[every ? 2 : gtk_toggle_button_get_active(self->rarest)],
-                self, fw_selection_ref(fw_document_get_selection(self->document)));
+  request->selection = fw_selection_ref(fw_document_get_selection(self->document));
+  if (lists_every_hit)
+    request->make = fw_hits_table;
+  else if (gtk_toggle_button_get_active(self->rarest))
+    request->make = fw_rare_writers_table;
+  else
+    request->make = fw_writers_table;
+  gtk_widget_set_sensitive(GTK_WIDGET(self->rarest), !lists_every_hit);
+  fw_work_start(&self->making_table, &work, self, request);
 }
 
 static gpointer
-lay_out(gpointer selection, GCancellable *cancellable, GError **error)
+make_timeline(gpointer selection, GCancellable *cancellable, GError **error)
 {
   return fw_timeline_new(selection);
 }
@@ -92,17 +117,24 @@ lay_out(gpointer selection, GCancellable *cancellable, GError **error)
 static void
 show_timeline(gpointer owner, gpointer timeline, const GError *error)
 {
-  fw_timeline_area_take(FW_WATCH_VIEW(owner)->area, timeline);
+  FwWatchView *self = owner;
+
+  fw_timeline_area_take(self->area, timeline);
 }
 
 static void
 refresh(gpointer view, FwSelection *selection)
 {
-  static const FwWork work = {lay_out, show_timeline, (GDestroyNotify)fw_selection_unref,
-                              (GDestroyNotify)fw_timeline_free};
+  static const FwWork work = {
+      .run = make_timeline,
+      .done = show_timeline,
+      .free_input = (GDestroyNotify)fw_selection_unref,
+      .free_result = (GDestroyNotify)fw_timeline_free,
+  };
+  FwWatchView *self = view;
 
-  fw_work_start(&FW_WATCH_VIEW(view)->laying_out, &work, view, fw_selection_ref(selection));
-  list_writers(view);
+  fw_work_start(&self->making_timeline, &work, self, fw_selection_ref(selection));
+  refresh_table(self);
 }
 
 GtkWidget *
@@ -121,8 +153,10 @@ fw_watch_view_new(FwDocument *document)
 static void
 dispose(GObject *object)
 {
-  fw_work_cancel(&FW_WATCH_VIEW(object)->laying_out);
-  fw_work_cancel(&FW_WATCH_VIEW(object)->counting);
+  FwWatchView *self = FW_WATCH_VIEW(object);
+
+  fw_work_cancel(&self->making_timeline);
+  fw_work_cancel(&self->making_table);
   G_OBJECT_CLASS(fw_watch_view_parent_class)->dispose(object);
 }
 
@@ -142,7 +176,7 @@ fw_watch_view_class_init(FwWatchViewClass *klass)
   FW_CHILD(FwWatchView, change);
   FW_CHILD(FwWatchView, details);
   FW_CALLBACK(on_hit_selected);
-  FW_CALLBACK(list_writers);
+  FW_CALLBACK(refresh_table);
 }
 
 static void

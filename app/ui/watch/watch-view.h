@@ -1,4 +1,4 @@
-/* The watchpoints: their timeline, who wrote, and the selected hit. */
+/* Shows the watchpoints: their timeline, the code that hit them, and the selected hit. */
 #pragma once
 
 #include "ui/document/document.h"

@@ -1,4 +1,4 @@
-/* Tables of a watchpoint's hits. Any thread. */
+/* The tables of a watchpoint's hits, and the words for one hit. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"
@@ -8,19 +8,22 @@ gboolean fw_profile_has_watchpoints(const FwProfile *profile);
 /* The same filter on another event. */
 FwSelection *fw_selection_for_event(FwSelection *selection, const FwEvent *event);
 
-/* @selection if it is of a watchpoint, or if there is none; else the same for the first watchpoint
- * that has matches. */
+/* The same filter on the first watchpoint that has matches, or else on the first watchpoint. If
+ * @selection is of a watchpoint already, or the profile has none, it is returned as it is. */
 FwSelection *fw_selection_for_watchpoint(FwSelection *selection);
 
-/* The frame to blame for a hit: the innermost that is not in the kernel or a system library, such
- * as the call of memcpy(). @stack must not be 0. */
+/* The frame to blame for a hit: the innermost that is not in the kernel or a system library. For a
+ * write by memcpy(), that is the call of memcpy(). @stack must not be 0. */
 const FwFrame *fw_blamed_frame(const FwProfile *profile, guint32 stack);
 
+/* A row for each hit. */
 FwTable *fw_hits_table(FwSelection *selection);
 
-/* The hits by blamed source line, the most frequent first. */
+/* A row for each source line that is blamed for hits. The first table starts with the most frequent
+ * line, and the second with the rarest. */
 FwTable *fw_writers_table(FwSelection *selection);
 FwTable *fw_rare_writers_table(FwSelection *selection);
 
-/* Printable lines: its time, thread and values, and with @with_stack that too. */
+/* Printable lines with a hit's values, time and thread. They end with its whole stack if
+ * @with_stack is set, and otherwise with the blamed frame. */
 char *fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack);

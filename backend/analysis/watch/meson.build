@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'history.c',
   'hits.c',
   'timeline.c',
 )

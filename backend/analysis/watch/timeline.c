@@ -1,194 +1,98 @@
 #include "analysis/watch/timeline.h"
 
-#include "analysis/tables/samples.h"
+#include "analysis/tables/task-groups.h"
 #include "analysis/watch/hits.h"
 #include "base/bulk.h"
-#include "base/int-map.h"
 
-#include <math.h>
+/* The last of a track's lanes holds all the threads that are left. */
+#define MAX_LANES 24
 
-#define BLOCK 128
-#define MAX_THREADS 24
-/* Code is rare if it makes at most one hit in so many. */
+/* Code is rare if it makes at most one hit in this many. */
 #define RARITY 200
 
-typedef struct FwValueBlock {
-  double least, greatest;
-} Block;
-
-static inline guint64
-time_of(const FwProfile *profile, guint32 sample)
-{
-  return MAX(fw_profile_value(profile, sample, FW_FIELD_TIME), profile->start_ns) -
-         profile->start_ns;
-}
-
-guint64
-fw_timeline_time_of(const FwTimeline *timeline, guint32 sample)
-{
-  return time_of(timeline->selection->profile, sample);
-}
-
-static FwHitList
-new_list(guint room)
-{
-  return (FwHitList){fw_bulk_new(guint64, room), fw_bulk_new(guint32, room)};
-}
-
-static void
-clear_list(FwHitList *list)
-{
-  g_free(list->times);
-  g_free(list->samples);
-}
-
-static inline void
-append(FwHitList *list, guint64 time, guint32 sample)
-{
-  list->times[list->length] = time;
-  list->samples[list->length++] = sample;
-}
-
-static int
-compare_times(gconstpointer left, gconstpointer right, gpointer profile)
-{
-  guint32 a = *(const guint32 *)left, b = *(const guint32 *)right;
-  guint64 first = time_of(profile, a), second = time_of(profile, b);
-
-  return first != second ? FW_COMPARE(first, second) : FW_COMPARE(a, b);
-}
-
-static void
-add_value(const FwProfile *profile, FwHistory *history, const FwEvent *event, guint32 sample)
-{
-  FwCell cell = fw_sample_cell(profile, sample, FW_FIELD_VALUE);
-  double value = fw_value_to_real(event->watch.type, cell.number);
-  guint index = history->valued.length;
-  Block *block = &history->blocks[index / BLOCK];
-
-  if (!cell.is_set || !isfinite(value))
-    return;
-  *block = index % BLOCK ? (Block){MIN(block->least, value), MAX(block->greatest, value)}
-                         : (Block){value, value};
-  history->values[index] = value;
-  append(&history->valued, time_of(profile, sample), sample);
-}
-
-static FwHistory
-read_history(const FwProfile *profile, const FwEvent *event)
-{
-  guint n_hits = event->counts.kept, n_values = fw_watch_is_scalar(&event->watch) ? n_hits : 0;
-  FwHistory history = {new_list(n_hits), new_list(n_values), fw_bulk_new(double, n_values),
-                       g_new0(Block, n_values / BLOCK + 1)};
-  guint32 *samples = history.hits.samples;
-
-  for (guint32 i = 0, n = 0; i < profile->n_samples; i++)
-    if (profile->event[i] == event->index)
-      samples[n++] = i;
-  g_qsort_with_data(samples, (int)n_hits, sizeof *samples, compare_times, (gpointer)profile);
-  for (guint i = 0; i < n_hits; i++) {
-    append(&history.hits, time_of(profile, samples[i]), samples[i]);
-    if (n_values)
-      add_value(profile, &history, event, samples[i]);
-  }
-  return history;
-}
-
-/* An array with one for each event. */
-static gpointer
-read_histories(const FwProfile *profile, gconstpointer unused)
-{
-  FwHistory *histories = g_atomic_rc_box_alloc0(profile->events->len * sizeof *histories);
-
-  for (guint i = 0; i < profile->events->len; i++)
-    if (((FwEvent *)profile->events->pdata[i])->watch.access)
-      histories[i] = read_history(profile, profile->events->pdata[i]);
-  return histories;
-}
-
-static void
-clear_histories(gpointer histories)
-{
-  for (FwHistory *history = histories;
-       history < (FwHistory *)histories + g_atomic_rc_box_get_size(histories) / sizeof *history;
-       history++) {
-    clear_list(&history->hits);
-    clear_list(&history->valued);
-    g_free(history->values);
-    g_free(history->blocks);
-  }
-}
-
-/* For each stack, whether its code is; and how many hits are. */
+/* Says for each stack whether the code that it blames is rare, and counts the hits of such code. */
 static guint8 *
-find_rare(const FwSelection *selection, guint *n_rare)
+find_rare_stacks(const FwSelection *selection, guint *n_rare_hits)
 {
   const FwProfile *profile = selection->profile;
   g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->stack, profile->n_stacks);
-  g_autofree guint64 *by_frame = g_new0(guint64, profile->n_frames);
+  g_autofree guint64 *frame_costs = g_new0(guint64, profile->n_frames);
   guint8 *is_rare = g_new0(guint8, profile->n_stacks);
 
-  for (guint32 id = 1; id < profile->n_stacks; id++)
-    if (weights[id].samples)
-      by_frame[fw_blamed_frame(profile, id)->id] += weights[id].samples;
-  for (guint32 id = 1; id < profile->n_stacks; id++) {
-    is_rare[id] = weights[id].samples &&
-                  by_frame[fw_blamed_frame(profile, id)->id] * RARITY <= selection->n_samples;
-    *n_rare += is_rare[id] ? weights[id].samples : 0;
+  for (guint32 stack = 1; stack < profile->n_stacks; stack++)
+    if (weights[stack].samples > 0)
+      frame_costs[fw_blamed_frame(profile, stack)->id] += weights[stack].cost;
+
+  *n_rare_hits = 0;
+  for (guint32 stack = 1; stack < profile->n_stacks; stack++) {
+    if (weights[stack].samples == 0)
+      continue;
+    if (frame_costs[fw_blamed_frame(profile, stack)->id] <= selection->cost / RARITY) {
+      is_rare[stack] = TRUE;
+      *n_rare_hits += weights[stack].samples;
+    }
   }
   return is_rare;
 }
 
-/* Returns each task's index among them. Tasks are numbered by their first sample. */
-static guint8 *
-add_threads(FwTrack *track, const FwSelection *selection)
+static guint
+lane_of_thread(guint32 thread)
+{
+  return MIN(thread, MAX_LANES - 1);
+}
+
+/* An FwThreadHits for each lane, with no hits yet but with room for all of them. */
+static GArray *
+new_lanes(const FwTaskGroups *threads)
+{
+  GArray *lanes = g_array_new(FALSE, FALSE, sizeof(FwThreadHits));
+  guint n_hits[MAX_LANES] = {0};
+
+  for (guint32 i = 0; i < threads->n_groups; i++)
+    n_hits[lane_of_thread(i)] += threads->groups[i].weight.samples;
+  for (guint i = 0; i < MIN(threads->n_groups, MAX_LANES); i++) {
+    FwThreadHits lane = {
+        .task = i < MAX_LANES - 1 ? threads->groups[i].task : NULL,
+        .hits = fw_hit_list_new(n_hits[i]),
+    };
+
+    g_array_append_val(lanes, lane);
+  }
+  return lanes;
+}
+
+/* The history is sorted already, so picking the selected hits from it keeps every list sorted. */
+static FwTrack
+make_track(const FwSelection *selection, const FwHistory *history)
 {
   const FwProfile *profile = selection->profile;
   g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
-  guint8 *indexes = g_new0(guint8, profile->n_tasks);
-  guint room[MAX_THREADS] = {0};
-  g_auto(FwIntMap) numbers = {0};
-
-  for (guint32 id = 1; id < profile->n_tasks; id++) {
-    if (!weights[id].samples)
-      continue;
-    indexes[id] = fw_int_map_intern(&numbers, profile->tasks[id].tid,
-                                    MIN(track->threads->len + 1, MAX_THREADS)) -
-                  1;
-    g_array_set_size(track->threads, MAX(track->threads->len, indexes[id] + 1U));
-    g_array_index(track->threads, FwThreadHits, indexes[id]).task =
-        indexes[id] + 1 < MAX_THREADS ? &profile->tasks[id] : NULL;
-    room[indexes[id]] += weights[id].samples;
-  }
-  for (guint i = 0; i < track->threads->len; i++)
-    g_array_index(track->threads, FwThreadHits, i).hits = new_list(room[i]);
-  return indexes;
-}
-
-static FwTrack
-lay_track(const FwSelection *selection, const FwHistory *history)
-{
-  const FwProfile *profile = selection->profile;
-  guint n_rare = 0;
-  g_autofree guint8 *is_rare = find_rare(selection, &n_rare);
-  FwTrack track = {selection->event, history, new_list(selection->n_samples), new_list(n_rare),
-                   g_array_new(FALSE, TRUE, sizeof(FwThreadHits))};
-  g_autofree guint8 *threads = add_threads(&track, selection);
+  g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, weights);
+  guint n_rare_hits;
+  g_autofree guint8 *is_rare = find_rare_stacks(selection, &n_rare_hits);
   g_autofree guint8 *is_selected = fw_bulk_new(guint8, profile->n_samples);
+  FwTrack track = {
+      .event = selection->event,
+      .history = history,
+      .hits = fw_hit_list_new(selection->n_samples),
+      .rare = fw_hit_list_new(n_rare_hits),
+      .threads = new_lanes(&threads),
+  };
 
   for (guint32 i = 0; i < selection->n_samples; i++)
     is_selected[selection->samples[i]] = TRUE;
   for (guint i = 0; i < history->hits.length; i++) {
     guint32 sample = history->hits.samples[i];
     guint64 time = history->hits.times[i];
+    guint lane;
 
     if (!is_selected[sample])
       continue;
-    append(&track.hits, time, sample);
-    append(&g_array_index(track.threads, FwThreadHits, threads[profile->task[sample]]).hits, time,
-           sample);
+    lane = lane_of_thread(threads.of_task[profile->task[sample]]);
+    fw_hit_list_append(&track.hits, time, sample);
+    fw_hit_list_append(&g_array_index(track.threads, FwThreadHits, lane).hits, time, sample);
     if (is_rare[profile->stack[sample]])
-      append(&track.rare, time, sample);
+      fw_hit_list_append(&track.rare, time, sample);
   }
   return track;
 }
@@ -199,95 +103,98 @@ clear_track(gpointer data)
   FwTrack *track = data;
 
   for (guint i = 0; i < track->threads->len; i++)
-    clear_list(&g_array_index(track->threads, FwThreadHits, i).hits);
-  clear_list(&track->hits);
-  clear_list(&track->rare);
+    fw_hit_list_clear(&g_array_index(track->threads, FwThreadHits, i).hits);
   g_array_unref(track->threads);
+  fw_hit_list_clear(&track->hits);
+  fw_hit_list_clear(&track->rare);
 }
 
 FwTimeline *
 fw_timeline_new(FwSelection *selection)
 {
   FwProfile *profile = selection->profile;
-  FwTimeline timeline = {
-      fw_selection_ref(selection), profile->end_ns - profile->start_ns + 1,
-      g_array_new(FALSE, FALSE, sizeof(FwTrack)),
-      fw_profile_memo(profile, FW_MEMO_HITS, 0, read_histories, clear_histories, NULL)};
+  FwTimeline *timeline = g_new(FwTimeline, 1);
 
-  g_array_set_clear_func(timeline.tracks, clear_track);
+  *timeline = (FwTimeline){
+      .selection = fw_selection_ref(selection),
+      .duration_ns = profile->end_ns - profile->start_ns + 1,
+      .tracks = g_array_new(FALSE, FALSE, sizeof(FwTrack)),
+      .histories = fw_histories_acquire(profile),
+  };
+  g_array_set_clear_func(timeline->tracks, clear_track);
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];
-    g_autoptr(FwSelection) hits =
-        event->watch.access ? fw_selection_for_event(selection, event) : NULL;
 
-    if (hits)
-      g_array_append_vals(timeline.tracks, (FwTrack[]){lay_track(hits, &timeline.histories[i])}, 1);
+    if (event->watch.access) {
+      g_autoptr(FwSelection) hits = fw_selection_for_event(selection, event);
+      FwTrack track = make_track(hits, &timeline->histories[i]);
+
+      g_array_append_val(timeline->tracks, track);
+    }
   }
-  return g_memdup2(&timeline, sizeof timeline);
+  return timeline;
 }
 
 void
 fw_timeline_free(FwTimeline *timeline)
 {
   g_array_unref(timeline->tracks);
-  g_atomic_rc_box_release_full(timeline->histories, clear_histories);
+  fw_histories_release(timeline->histories);
   fw_selection_unref(timeline->selection);
   g_free(timeline);
 }
 
-guint
-fw_hit_list_find(const FwHitList *list, double time)
+guint64
+fw_timeline_time_of(const FwTimeline *timeline, guint32 sample)
 {
-  guint64 wanted = time > 0 ? (guint64)ceil(time) : 0;
-  guint low = 0, high = list->length;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-
-    if (list->times[middle] < wanted)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return fw_hit_time(timeline->selection->profile, sample);
 }
 
-void
-fw_track_value_range(const FwTrack *track, guint first, guint end, double *least, double *greatest)
+/* How many of @hits come before @sample, which need not be one of them. */
+static guint
+count_hits_before(const FwProfile *profile, const FwHitList *hits, guint32 sample)
 {
-  *least = *greatest = track->history->values[first];
-  while (first < end) {
-    gboolean is_whole = first % BLOCK == 0 && end - first >= BLOCK;
-    double value = track->history->values[first];
-    Block block = is_whole ? track->history->blocks[first / BLOCK] : (Block){value, value};
+  guint at = fw_hit_list_find(hits, (double)fw_hit_time(profile, sample));
 
-    *least = MIN(*least, block.least);
-    *greatest = MAX(*greatest, block.greatest);
-    first += is_whole ? BLOCK : 1;
-  }
+  /* Several hits can have the same nanosecond. */
+  while (at < hits->length && fw_hit_compare(profile, hits->samples[at], sample) < 0)
+    at++;
+  return at;
+}
+
+static guint32
+next_hit(const FwProfile *profile, const FwHitList *hits, guint32 sample)
+{
+  guint at = sample == FW_NO_SAMPLE ? 0 : count_hits_before(profile, hits, sample);
+
+  if (at < hits->length && hits->samples[at] == sample)
+    at++;
+  return at < hits->length ? hits->samples[at] : FW_NO_SAMPLE;
+}
+
+static guint32
+previous_hit(const FwProfile *profile, const FwHitList *hits, guint32 sample)
+{
+  guint before = sample == FW_NO_SAMPLE ? hits->length : count_hits_before(profile, hits, sample);
+
+  return before > 0 ? hits->samples[before - 1] : FW_NO_SAMPLE;
 }
 
 guint32
 fw_timeline_step(const FwTimeline *timeline, guint32 sample, int direction)
 {
-  guint32 best = FW_NO_SAMPLE;
+  const FwProfile *profile = timeline->selection->profile;
+  guint32 nearest = FW_NO_SAMPLE;
 
-  for (guint t = 0; t < timeline->tracks->len; t++) {
-    const FwHitList *hits = &g_array_index(timeline->tracks, FwTrack, t).hits;
-    const guint32 *samples = hits->samples;
-    guint at = sample == FW_NO_SAMPLE
-                   ? (direction > 0 ? 0 : hits->length)
-                   : fw_hit_list_find(hits, (double)fw_timeline_time_of(timeline, sample));
+  for (guint i = 0; i < timeline->tracks->len; i++) {
+    const FwHitList *hits = &g_array_index(timeline->tracks, FwTrack, i).hits;
+    guint32 found =
+        direction > 0 ? next_hit(profile, hits, sample) : previous_hit(profile, hits, sample);
 
-    /* Among the hits of the same nanosecond, to the first that comes after it, or is it. */
-    while (sample != FW_NO_SAMPLE && at < hits->length &&
-           compare_times(&samples[at], &sample, timeline->selection->profile) < (direction > 0))
-      at++;
-    at -= direction < 0;
-    if (at < hits->length &&
-        (best == FW_NO_SAMPLE ||
-         direction * compare_times(&samples[at], &best, timeline->selection->profile) < 0))
-      best = samples[at];
+    if (found == FW_NO_SAMPLE)
+      continue;
+    if (nearest == FW_NO_SAMPLE || direction * fw_hit_compare(profile, found, nearest) < 0)
+      nearest = found;
   }
-  return best;
+  return nearest;
 }
