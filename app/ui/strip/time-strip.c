@@ -5,110 +5,169 @@
 #include "render/strip.h"
 #include "ui/common/canvas.h"
 #include "ui/common/table-view.h"
+#include "ui/time-axis/time-axis.h"
 
-#define STEPS 40
+/* The keyboard selects time in this many equal steps. */
+#define N_STEPS 40
 
 struct _FwTimeStrip {
   AdwBin parent;
 
   FwCanvas *canvas, *axis;
   GtkWidget *content;
-
   GtkScrolledWindow *scroller;
   FwTableView *threads;
-  FwActivity *activity;
-  int lane, anchor, cursor; /* of the keyboard; the last two in steps */
-  GCancellable *working, *listing;
+
+  FwActivity *activity; /* NULL until the first one is ready */
+  FwViewport time;      /* always the whole recording */
+
+  /* The keyboard's lane, and the steps where its selection began and where it now ends. */
+  int lane, anchor, cursor;
+
+  GCancellable *making_activity, *listing_threads;
 };
 
 G_DEFINE_FINAL_TYPE(FwTimeStrip, fw_time_strip, ADW_TYPE_BIN)
 
 static void
-paint(gpointer owner, FwPen *pen, double width, double height)
+paint_lanes(gpointer owner, FwPen *pen, double width, double height)
 {
-  if (FW_TIME_STRIP(owner)->activity)
-    fw_strip_paint(FW_TIME_STRIP(owner)->activity, pen, width);
+  FwTimeStrip *self = owner;
+
+  if (self->activity)
+    fw_strip_paint(self->activity, pen, width);
 }
 
 static void
 paint_axis(gpointer owner, FwPen *pen, double width, double height)
 {
-  const FwActivity *activity = FW_TIME_STRIP(owner)->activity;
+  FwTimeStrip *self = owner;
+  double left = fw_strip_left(width);
 
-  if (activity)
-    fw_pen_time_axis(pen, 0, (double)activity->duration_ns, fw_strip_left(width), 0,
-                     width - fw_strip_left(width));
+  if (self->activity)
+    fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
 }
 
 static char *
 explain(gpointer owner, guint32 index)
 {
-  const FwLane *lane = &FW_TIME_STRIP(owner)->activity->lanes[index];
+  FwTimeStrip *self = owner;
+  const FwLane *lane = &self->activity->lanes[index];
   g_autofree char *clause = fw_lane_clause(lane);
   g_autofree char *title = fw_lane_title(lane);
   g_autofree char *name = fw_printable(title);
 
-  return clause ? g_strdup_printf(_("%s\nClick to see only this lane."), name) : NULL;
+  if (!clause)
+    return NULL;
+  return g_strdup_printf(_("%s\nClick to see only this lane."), name);
 }
 
 static void
-pick(gpointer owner, const cairo_rectangle_t *area)
+narrow_to_lane(FwTimeStrip *self, guint index)
 {
-  FwTimeStrip *self = owner;
-  const FwBox *box = fw_canvas_box_at(self->canvas, area->x, area->y);
+  g_autofree char *clause = fw_lane_clause(&self->activity->lanes[index]);
 
-  double width = gtk_widget_get_width(GTK_WIDGET(self->canvas)), left = fw_strip_left(width);
-  double from = CLAMP((area->x - left) / (width - left), 0, 1),
-         to = CLAMP((area->x + area->width - left) / (width - left), 0, 1);
-  g_autofree char *clause = NULL;
-
-  if (to > from)
-    clause = fw_time_clause((guint64)(from * (double)self->activity->duration_ns),
-                            (guint64)(to * (double)self->activity->duration_ns) + 1);
-  else if (box)
-    clause = fw_lane_clause(&self->activity->lanes[box->item]);
   if (clause)
-    gtk_widget_activate_action(owner, "session.narrow", "s", clause);
+    gtk_widget_activate_action(GTK_WIDGET(self), "session.narrow", "s", clause);
 }
 
 static void
-overlay(gpointer owner, FwPen *pen, double width, double height)
+pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwTimeStrip *self = owner;
-  double left = fw_strip_left(width), step = (width - left) / STEPS;
+  GtkWidget *canvas = GTK_WIDGET(self->canvas);
+  const FwBox *box = fw_canvas_box_at(self->canvas, drag->x, drag->y);
+  double left = fw_strip_left(gtk_widget_get_width(canvas));
+  double from = fw_time_axis_part_at(canvas, left, drag->x);
+  double to = fw_time_axis_part_at(canvas, left, drag->x + drag->width);
+
+  if (!self->activity || fw_time_axis_narrow(GTK_WIDGET(self), &self->time, from, to))
+    return;
+  if (box)
+    narrow_to_lane(self, box->item);
+}
+
+/* The two ends of the keyboard's selection, as parts of the viewport. */
+static double
+get_selection_start(FwTimeStrip *self)
+{
+  return (double)MIN(self->anchor, self->cursor) / N_STEPS;
+}
+
+static double
+get_selection_end(FwTimeStrip *self)
+{
+  return (MAX(self->anchor, self->cursor) + 1.0) / N_STEPS;
+}
+
+static void
+paint_keyboard_selection(gpointer owner, FwPen *pen, double width, double height)
+{
+  FwTimeStrip *self = owner;
+  double left = fw_strip_left(width);
+  double from = left + (width - left) * get_selection_start(self);
+  double to = left + (width - left) * get_selection_end(self);
+  FwBox selection = {.x = (float)from, .width = (float)(to - from), .height = (float)height};
 
   if (!gtk_widget_has_visible_focus(GTK_WIDGET(self->canvas)))
     return;
   fw_pen_outline(pen, pen->accent, fw_canvas_box_of(self->canvas, self->lane));
-  fw_pen_outline(pen, pen->ink,
-                 &(FwBox){(float)(left + step * MIN(self->anchor, self->cursor)), 0,
-                          (float)(step * (ABS(self->cursor - self->anchor) + 1)), (float)height});
+  fw_pen_outline(pen, pen->ink, &selection);
+}
+
+/* With Shift, the selection grows or shrinks. Without it, the selection is one step. */
+static void
+move_cursor(FwTimeStrip *self, int steps, GdkModifierType modifiers)
+{
+  self->cursor = CLAMP(self->cursor + steps, 0, N_STEPS - 1);
+  if (!(modifiers & GDK_SHIFT_MASK))
+    self->anchor = self->cursor;
+}
+
+static void
+move_to_lane(FwTimeStrip *self, int lane)
+{
+  const FwBox *box;
+
+  self->lane = CLAMP(lane, 0, (int)self->activity->n_lanes - 1);
+  box = fw_canvas_box_of(self->canvas, self->lane);
+  if (box)
+    gtk_adjustment_clamp_page(gtk_scrolled_window_get_vadjustment(self->scroller), box->y,
+                              box->y + box->height);
 }
 
 static gboolean
-on_key(FwTimeStrip *self, guint key, guint code, GdkModifierType state)
+on_key(FwTimeStrip *self, guint key, guint code, GdkModifierType modifiers)
 {
-  double width = gtk_widget_get_width(GTK_WIDGET(self->canvas)), left = fw_strip_left(width),
-         step = (width - left) / STEPS;
-  const FwBox *box;
-
-  if (!self->activity || (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+  if (!self->activity || self->activity->n_lanes == 0)
     return FALSE;
-  self->lane = CLAMP(self->lane + (key == GDK_KEY_Down) - (key == GDK_KEY_Up), 0,
-                     (int)self->activity->n_lanes - 1);
-  box = fw_canvas_box_of(self->canvas, self->lane);
-  if (key == GDK_KEY_Left || key == GDK_KEY_Right) {
-    self->cursor = CLAMP(self->cursor + (key == GDK_KEY_Left ? -1 : 1), 0, STEPS - 1);
-    self->anchor = state & GDK_SHIFT_MASK ? self->anchor : self->cursor;
-  } else if (box && (key == GDK_KEY_Up || key == GDK_KEY_Down)) {
-    gtk_adjustment_clamp_page(gtk_scrolled_window_get_vadjustment(self->scroller), box->y,
-                              box->y + box->height);
-  } else if (key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) {
-    pick(self, &(cairo_rectangle_t){left + step * MIN(self->anchor, self->cursor), 0,
-                                    step * (ABS(self->cursor - self->anchor) + 1)});
-  } else if (box && key == GDK_KEY_space) {
-    pick(self, &(cairo_rectangle_t){box->x, box->y});
-  } else {
+  if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK))
+    return FALSE;
+  /* There may be fewer lanes than when the last key was pressed. */
+  self->lane = MIN(self->lane, (int)self->activity->n_lanes - 1);
+
+  switch (key) {
+  case GDK_KEY_Left:
+    move_cursor(self, -1, modifiers);
+    break;
+  case GDK_KEY_Right:
+    move_cursor(self, 1, modifiers);
+    break;
+  case GDK_KEY_Up:
+    move_to_lane(self, self->lane - 1);
+    break;
+  case GDK_KEY_Down:
+    move_to_lane(self, self->lane + 1);
+    break;
+  case GDK_KEY_Return:
+  case GDK_KEY_KP_Enter:
+    fw_time_axis_narrow(GTK_WIDGET(self), &self->time, get_selection_start(self),
+                        get_selection_end(self));
+    break;
+  case GDK_KEY_space:
+    narrow_to_lane(self, self->lane);
+    break;
+  default:
     return FALSE;
   }
   gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
@@ -124,65 +183,81 @@ list_threads(gpointer selection, GCancellable *cancellable, GError **error)
 static void
 show_threads(gpointer owner, gpointer result, const GError *error)
 {
+  FwTimeStrip *self = owner;
   g_autoptr(FwTable) table = result;
 
-  fw_table_view_set_table(FW_TIME_STRIP(owner)->threads, table, 0);
+  fw_table_view_set_table(self->threads, table, 0);
 }
 
+/* The table watches the document by itself, so that it is made only while it is shown. */
 static void
 refresh_threads(gpointer table_view, FwSelection *selection)
 {
-  static const FwWork work = {list_threads, show_threads, (GDestroyNotify)fw_selection_unref,
-                              (GDestroyNotify)fw_table_unref};
+  static const FwWork work = {
+      .run = list_threads,
+      .done = show_threads,
+      .free_input = (GDestroyNotify)fw_selection_unref,
+      .free_result = (GDestroyNotify)fw_table_unref,
+  };
   FwTimeStrip *self = FW_TIME_STRIP(gtk_widget_get_ancestor(table_view, FW_TYPE_TIME_STRIP));
 
-  fw_work_start(&self->listing, &work, self, fw_selection_ref(selection));
+  fw_work_start(&self->listing_threads, &work, self, fw_selection_ref(selection));
 }
 
 static gpointer
-analyse(gpointer selection, GCancellable *cancellable, GError **error)
+make_activity(gpointer selection, GCancellable *cancellable, GError **error)
 {
   return fw_activity_new(selection);
 }
 
 static void
-show(gpointer owner, gpointer activity, const GError *error)
+show_activity(gpointer owner, gpointer result, const GError *error)
 {
   FwTimeStrip *self = owner;
+  FwActivity *activity = result;
+  double duration_ns = (double)activity->duration_ns;
 
   g_clear_pointer(&self->activity, fw_activity_free);
   self->activity = activity;
-  gtk_widget_set_visible(self->content, self->activity->n_lanes > 0);
+  self->time = fw_viewport_new(duration_ns, duration_ns);
+  gtk_widget_set_visible(self->content, activity->n_lanes > 0);
   gtk_widget_set_size_request(GTK_WIDGET(self->canvas), -1, (int)fw_strip_height(activity));
   fw_canvas_repaint(self->canvas);
   fw_canvas_repaint(self->axis);
 }
 
 static void
-refresh(gpointer view, FwSelection *selection)
+refresh_lanes(gpointer view, FwSelection *selection)
 {
-  static const FwWork work = {analyse, show, (GDestroyNotify)fw_selection_unref,
-                              (GDestroyNotify)fw_activity_free};
+  static const FwWork work = {
+      .run = make_activity,
+      .done = show_activity,
+      .free_input = (GDestroyNotify)fw_selection_unref,
+      .free_result = (GDestroyNotify)fw_activity_free,
+  };
+  FwTimeStrip *self = view;
 
-  fw_work_start(&FW_TIME_STRIP(view)->working, &work, view, fw_selection_ref(selection));
+  fw_work_start(&self->making_activity, &work, self, fw_selection_ref(selection));
 }
 
 GtkWidget *
 fw_time_strip_new(FwDocument *document)
 {
-  GtkWidget *self = g_object_new(FW_TYPE_TIME_STRIP, NULL);
+  FwTimeStrip *self = g_object_new(FW_TYPE_TIME_STRIP, NULL);
 
-  fw_document_watch(document, self, refresh);
-  fw_document_watch(document, FW_TIME_STRIP(self)->threads, refresh_threads);
-  return self;
+  fw_document_watch(document, self, refresh_lanes);
+  fw_document_watch(document, self->threads, refresh_threads);
+  return GTK_WIDGET(self);
 }
 
 static void
 dispose(GObject *object)
 {
-  fw_work_cancel(&FW_TIME_STRIP(object)->working);
-  fw_work_cancel(&FW_TIME_STRIP(object)->listing);
-  g_clear_pointer(&FW_TIME_STRIP(object)->activity, fw_activity_free);
+  FwTimeStrip *self = FW_TIME_STRIP(object);
+
+  fw_work_cancel(&self->making_activity);
+  fw_work_cancel(&self->listing_threads);
+  g_clear_pointer(&self->activity, fw_activity_free);
   G_OBJECT_CLASS(fw_time_strip_parent_class)->dispose(object);
 }
 
@@ -204,11 +279,17 @@ fw_time_strip_class_init(FwTimeStripClass *klass)
 static void
 fw_time_strip_init(FwTimeStrip *self)
 {
-  static const FwPainter lanes = {paint, explain, overlay, pick, .drags_x = TRUE},
-                         axis = {paint_axis};
+  static const FwPainter lanes_painter = {
+      .paint = paint_lanes,
+      .explain = explain,
+      .overlay = paint_keyboard_selection,
+      .pick = pick,
+      .drags_x = TRUE,
+  };
+  static const FwPainter axis_painter = {.paint = paint_axis};
 
   gtk_widget_init_template(GTK_WIDGET(self));
-  fw_canvas_set_painter(self->canvas, &lanes, self);
-  fw_canvas_set_painter(self->axis, &axis, self);
+  fw_canvas_set_painter(self->canvas, &lanes_painter, self);
+  fw_canvas_set_painter(self->axis, &axis_painter, self);
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self->canvas), "crosshair");
 }

@@ -1,4 +1,5 @@
-/* A lane for each thread. Dragging selects a time, and clicking a name selects a thread. */
+/* The strip above the views, with a lane for each thread. Dragging adds a stretch of time to the
+ * filter, and clicking a name adds that thread. */
 #pragma once
 
 #include "ui/document/document.h"
