@@ -8,7 +8,6 @@
 
 #include "isa/instruction.h"
 
-#define FW_EQUATIONS_REGISTERS FW_MAX_PERF_REGISTERS
 #define FW_EQUATIONS_MAX_VALUES 1024
 
 /* The number of the value that is always 0. A step that needs only one operand has it for `b`. */

@@ -2,7 +2,7 @@
  * named frames. One thread at a time; see fw_stacks_new_reader() for more. */
 #pragma once
 
-#include "isa/arch.h"
+#include "isa/isa.h"
 #include "records/layout.h"
 #include "records/machine.h"
 #include "symbols/kernel.h"

@@ -10,13 +10,10 @@
 
 /* The instructions at a site. */
 typedef struct {
-  const FwIsa *isa;     /* whose register numbers the rest uses; NULL if nothing was decoded */
-  FwInstruction before; /* the one that ends at the site */
-  FwInstruction here;   /* the one that starts there */
-  union {
-    FwEquations *equations; /* or NULL */
-    FwEquations *recipe;    /* its former name */
-  };
+  const FwIsa *isa;       /* whose register numbers the rest uses; NULL if nothing was decoded */
+  FwInstruction before;   /* the one that ends at the site */
+  FwInstruction here;     /* the one that starts there */
+  FwEquations *equations; /* or NULL */
 } FwCode;
 
 typedef struct {
