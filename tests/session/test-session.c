@@ -203,26 +203,27 @@ test_stack_frames(void)
                   >, 0);
 }
 
-static const char *
-hits(const char *filter)
+static gint64
+count_hits(const char *filter)
 {
-  return shell("flamewatch-cli report '" SOURCE_ROOT "/tests/session/formats/1/"
-               "watchpoints.flamewatch' --view hits --format csv --filter '%s'",
-               filter);
+  return shell_number(
+      "flamewatch-cli report mixed --view hits --format json --filter '%s' | jq length", filter);
 }
 
-/* Printing adds spaces, which take this filter over the limit for parsing. */
+/* Printing adds spaces, which take this filter over the limit for parsing. The first event is made
+ * an ordinary one, so that the view has to select again, for the watchpoint "rogue". */
 static void
 test_filter_too_long_to_print(void)
 {
-  static const char wanted[] = "value<3";
   g_autoptr(GString) filter = g_string_new(NULL);
 
+  shell("cp '" SOURCE_ROOT "/tests/session/formats/1/watchpoints.flamewatch' mixed");
+  sql("mixed", "DELETE FROM watch WHERE event_id = 1");
   for (guint i = 0; i < 1000; i++)
     g_string_append_printf(filter, "tid==%u||", 9000000 + i);
-  g_string_append(filter, wanted);
-  g_assert_cmpstr(hits(wanted), !=, hits("tid>0"));
-  g_assert_cmpstr(hits(filter->str), ==, hits(wanted));
+  g_string_append(filter, "event!=\"rogue\"");
+  g_assert_cmpint(count_hits("tid>0"), ==, 1);
+  g_assert_cmpint(count_hits(filter->str), ==, 0);
 }
 
 int
