@@ -129,22 +129,24 @@ store_value(const FwProfileColumn *column, guint32 sample, guint64 value)
   return value >> (8 * column->width) == 0;
 }
 
-/* @cells has a value for each of @slots. */
-static inline void
+/* @cells has a value for each of @slots, from the highest to the lowest. */
+FW_INLINE void
 read_slots(const FwScan *scan, guint32 sample, FwFields slots, sqlite3_value **cells)
 {
-  for (sqlite3_value **cell = cells; slots; cell++) {
+  FwProfileColumn *columns = scan->profile->columns;
+
+  for (int i = __builtin_popcountll(slots) - 1; i >= 0; i--) {
     FwField slot = fw_take_slot(&slots);
-    FwProfileColumn *column = &scan->profile->columns[slot];
-    int type = sqlite3_value_type(*cell);
+    FwProfileColumn *column = &columns[slot];
+    int type = sqlite3_value_type(cells[i]);
     guint64 value;
 
     if (type == SQLITE_NULL)
       continue;
     if (type == SQLITE_FLOAT)
-      value = fw_value_from_real(sqlite3_value_double(*cell));
+      value = fw_value_from_real(sqlite3_value_double(cells[i]));
     else
-      value = fw_row_number(*cell);
+      value = fw_row_number(cells[i]);
     if (G_UNLIKELY(!g_atomic_pointer_get(&column->values)))
       allocate_column(scan, column);
     if (G_UNLIKELY(!store_value(column, sample, value)))

@@ -187,6 +187,24 @@ read_column_names(sqlite3 *db, const char *path, const FwSqlTable *table, GError
   return g_steal_pointer(&names);
 }
 
+/* Reverses the order of the last @n_slots of @columns. */
+static void
+reverse_slots(Column *columns, guint n_slots)
+{
+  Column *end = columns;
+
+  while (end->name)
+    end++;
+  for (guint i = 0; i < n_slots / 2; i++) {
+    Column *low = end - n_slots + i;
+    Column *high = end - 1 - i;
+    Column swapped = *low;
+
+    *low = *high;
+    *high = swapped;
+  }
+}
+
 char *
 fw_schema_select_list(sqlite3 *db, const char *path, const FwSqlTable *table, GError **error)
 {
@@ -202,6 +220,7 @@ fw_schema_select_list(sqlite3 *db, const char *path, const FwSqlTable *table, GE
     fw_fail_damaged(path, table->name, _("it is missing"), error);
     return NULL;
   }
+  reverse_slots(columns, __builtin_popcountll(table->slots));
   for (const Column *column = columns; column->name; column++) {
     gboolean exists = g_hash_table_contains(existing, column->name);
 

@@ -34,7 +34,7 @@ matches_in(const guint64 *bits, gsize from, gsize to)
 static inline gboolean
 next_match(Matches *matches, gsize *sample)
 {
-  while (matches->unvisited == 0) {
+  while (G_UNLIKELY(matches->unvisited == 0)) {
     if (matches->next_word_start >= matches->end)
       return FALSE;
     matches->word_start = matches->next_word_start;
@@ -98,6 +98,10 @@ list_part(gpointer data, guint part, gsize from, gsize to)
   const FwProfile *profile = selecting->selection->profile;
   guint32 *next = selecting->selection->samples + selecting->parts[part].first;
   Matches matches = matches_in(selecting->bits, from, to);
+  const guint8 *is_wanted_event = selecting->is_wanted;
+  /* Usually every sample has a period, and the loop need not ask each whether it has. */
+  const guint64 *periods =
+      profile->common & FW_BIT(PERIOD) ? fw_profile_wide_column(profile, FW_FIELD_PERIOD) : NULL;
   guint32 discarded;
   guint64 cost = 0;
   gsize sample;
@@ -105,12 +109,12 @@ list_part(gpointer data, guint part, gsize from, gsize to)
   /* The samples of several events are mixed at random, so a branch on the event would often be
    * mispredicted. The plain version is: if (is_wanted) { *next++ = sample; cost += its cost; }. */
   while (next_match(&matches, &sample)) {
-    guint64 is_wanted = selecting->is_wanted[profile->event[sample]];
+    guint64 is_wanted = is_wanted_event[profile->event[sample]];
     guint32 *place = is_wanted ? next : &discarded;
 
     *place = sample;
     next += is_wanted;
-    cost += is_wanted * fw_profile_cost(profile, sample);
+    cost += is_wanted * (periods ? periods[sample] : fw_profile_cost(profile, sample));
   }
   selecting->parts[part].cost = cost;
 }
