@@ -35,7 +35,7 @@ _Static_assert(FW_N_FIELDS < 64, "A set of fields is one 64-bit word. Widen FwFi
 
 /* The fields that have any of @traits, as a constant. */
 #define FW_FIELDS_WITH(traits)                                                                     \
-  (0ULL FW_FIELD_TABLE(FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, traits))
+  ((FwFields)(0 FW_FIELD_TABLE(FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, FW_ROW_BIT, traits)))
 
 #define FW_FIELDS_ZERO_IS_ABSENT FW_FIELDS_WITH(FW_ZERO_IS_ABSENT)
 #define FW_FIELDS_MEM (FW_FIELDS_WITH(FW_FROM_DATA_SRC) | FW_BIT(DATA_SRC))
