@@ -6,107 +6,273 @@
 #include <stdlib.h>
 
 #define MILLISECOND 1000000
+#define MAX_DEPTH 64
 
-static FwFrame *
-frame_named(GHashTable *frames, const char *name, FwDso *dso)
+#define FIRST_ADDRESS 0x1000
+#define FIRST_LINE 10
+#define FIRST_PID 100
+
+/* A function with one frame. */
+typedef struct {
+  FwFrame frame;
+  FwSymbol symbol;
+} Function;
+
+/* A table from names to things that need only g_free(). It owns both. */
+static GHashTable *
+new_name_table(void)
 {
-  struct {
-    FwFrame frame;
-    FwSymbol symbol;
-  } *both = g_hash_table_lookup(frames, name);
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
 
-  if (!both) {
-    char *kept = g_strdup(name);
+/* Makes the function when it is first asked for. Each gets the next address and the next line. */
+static FwFrame *
+frame_named(GHashTable *functions, const char *name, FwDso *dso)
+{
+  Function *function = g_hash_table_lookup(functions, name);
+  guint number = g_hash_table_size(functions);
+  char *key;
 
-    both = g_malloc(sizeof *both);
-    both->symbol = (FwSymbol){kept, strcmp(name, FW_TRUNCATED) != 0 ? dso : NULL, TRUE};
-    both->frame = (FwFrame){&both->symbol, 0x1000 + g_hash_table_size(frames), "/src/prog.c",
-                            10 + g_hash_table_size(frames)};
-    g_hash_table_insert(frames, kept, both);
-  }
-  return &both->frame;
+  if (function)
+    return &function->frame;
+
+  key = g_strdup(name);
+  function = g_new(Function, 1);
+  function->symbol = (FwSymbol){
+      .name = key,
+      .dso = strcmp(name, FW_TRUNCATED) == 0 ? NULL : dso,
+      .is_named = TRUE,
+  };
+  function->frame = (FwFrame){
+      .symbol = &function->symbol,
+      .address = FIRST_ADDRESS + number,
+      .file = "/src/prog.c",
+      .line = FIRST_LINE + number,
+  };
+  g_hash_table_insert(functions, key, function);
+  return &function->frame;
+}
+
+/* A task whose user and group are not known. */
+static FwTask
+make_task(gint64 pid, gint64 tid, const char *comm)
+{
+  return (FwTask){.pid = pid, .tid = tid, .uid = -1, .gid = -1, .comm = comm};
+}
+
+/* Makes the thread when it is first asked for. All threads are in one process. */
+static FwTask *
+thread_named(GHashTable *threads, const char *name)
+{
+  FwTask *thread = g_hash_table_lookup(threads, name);
+  char *key;
+
+  if (thread)
+    return thread;
+
+  key = g_strdup(name);
+  thread = g_new(FwTask, 1);
+  *thread = make_task(FIRST_PID, FIRST_PID + g_hash_table_size(threads), key);
+  g_hash_table_insert(threads, key, thread);
+  return thread;
+}
+
+static FwWriter *
+create_session(const char *path)
+{
+  FwWriter *writer;
+
+  g_assert_true(g_file_set_contents(path, "", 0, NULL));
+  writer = fw_writer_new(path, FALSE, NULL);
+  g_assert_nonnull(writer);
+  return writer;
+}
+
+static void
+write_sample(FwWriter *writer, const FwSample *sample)
+{
+  FwSink *sink = fw_writer_sink(writer);
+
+  sink->add(sink, sample);
 }
 
 void
 script_session(const char *path, const char *const *lines)
 {
-  g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(GHashTable) tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(FwWriter) writer =
-      g_file_set_contents(path, "", 0, NULL) ? fw_writer_new(path, FALSE, NULL) : NULL;
-  FwFrame *stack[64];
-  FwSample sample = {fw_writer_add_event(writer, "cpu-clock"), .frames = stack};
-  FwDso dso = {"prog", "/bin/prog"};
+  g_autoptr(GHashTable) functions = new_name_table();
+  g_autoptr(GHashTable) threads = new_name_table();
+  g_autoptr(FwWriter) writer = create_session(path);
+  FwDso dso = {.name = "prog", .path = "/bin/prog"};
+  FwFrame *stack[MAX_DEPTH];
+  FwSample sample = {.event = fw_writer_add_event(writer, "cpu-clock"), .frames = stack};
   guint64 time = 0;
 
   sample.event->unit = g_strdup("ns");
   sample.event->period = MILLISECOND;
   fw_values_set(&sample.values, FW_FIELD_PERIOD, MILLISECOND);
-  for (; *lines; lines++) {
-    char *rest;
-    gulong count = strtoul(*lines, &rest, 10);
-    g_auto(GStrv) names = g_strsplit(rest + 1, "|", -1);
 
-    if (!(sample.task = g_hash_table_lookup(tasks, names[0]))) {
-      sample.task =
-          g_memdup2(&(FwTask){100, 100 + g_hash_table_size(tasks), -1, -1, g_strdup(names[0])},
-                    sizeof(FwTask));
-      g_hash_table_insert(tasks, (gpointer)sample.task->comm, sample.task);
-    }
+  for (guint line = 0; lines[line]; line++) {
+    char *space;
+    gulong count = strtoul(lines[line], &space, 10);
+    g_auto(GStrv) names = g_strsplit(space + 1, "|", -1);
+
+    /* The first name is the thread's. A line ends with the leaf, and a stack starts with it. */
+    sample.task = thread_named(threads, names[0]);
     sample.n_frames = g_strv_length(names) - 1;
+    g_assert_cmpuint(sample.n_frames, <=, MAX_DEPTH);
     for (guint i = 0; i < sample.n_frames; i++)
-      stack[i] = frame_named(frames, names[sample.n_frames - i], &dso);
-    for (; count > 0; count--, time += MILLISECOND) {
+      stack[i] = frame_named(functions, names[sample.n_frames - i], &dso);
+
+    for (gulong i = 0; i < count; i++) {
       fw_values_set(&sample.values, FW_FIELD_TIME, time);
-      fw_writer_sink(writer)->add(fw_writer_sink(writer), &sample);
+      write_sample(writer, &sample);
+      time += MILLISECOND;
     }
   }
   g_assert_true(fw_writer_finish(writer, NULL));
 }
 
+/* The memory session has four phases. Each runs other functions than the one before, and reaches
+ * slower levels. Tests depend on the exact samples, and so on the order of the random draws. */
+
+#define SEED 6
+#define N_PHASES 4
+#define SAMPLE_INTERVAL_NS 1000ULL
+
+/* Parts of perf's data source word. */
+#define SOURCE_LOAD 2
+#define SOURCE_STORE 4
+#define SOURCE_LEVEL_SHIFT 33
+#define SOURCE_REMOTE (1ULL << 37)
+
+/* From the fastest to the slowest, and then none. */
+static const guint8 levels[] = {FW_LEVEL_L1, FW_LEVEL_LFB, FW_LEVEL_L2,
+                                FW_LEVEL_L3, FW_LEVEL_RAM, FW_LEVEL_NA};
+
+/* Where the accesses go. The last region has no data object. */
+static const struct {
+  guint64 start;
+  guint64 size;
+} regions[] = {
+    {.start = 0x10000000, .size = 256 << 20},    /* table */
+    {.start = 0x30000000, .size = 64},           /* config */
+    {.start = 0x40000000, .size = 1 << 20},      /* [heap] */
+    {.start = 0xffff888000000000, .size = 4096}, /* [kernel] */
+    {.start = 0x7000000000, .size = 65536},
+};
+
+#define NO_REGION G_MAXUINT
+
+/* More than half of the samples are in the first region, and a quarter have no address. */
+static guint
+draw_region(GRand *random)
+{
+  int region;
+
+  if (g_rand_int_range(random, -4, 6) <= 0)
+    return 0;
+  region = g_rand_int_range(random, -4, 6);
+  if (region < 0 || region >= (int)G_N_ELEMENTS(regions))
+    return NO_REGION;
+  return region;
+}
+
+/* An index into @levels, from @phase to @phase + 2. The last phase often has no level. */
+static guint
+draw_level(GRand *random, guint phase)
+{
+  const guint last = G_N_ELEMENTS(levels) - 1;
+
+  if (phase + g_rand_int_range(random, 0, 3) >= last)
+    return last;
+  return phase + g_rand_int_range(random, 0, 3);
+}
+
+static guint64
+data_source(gboolean is_store, guint8 level, gboolean is_remote)
+{
+  guint64 source = is_store ? SOURCE_STORE : SOURCE_LOAD;
+
+  source |= (guint64)level << SOURCE_LEVEL_SHIFT;
+  if (is_remote)
+    source |= SOURCE_REMOTE;
+  return source;
+}
+
+static FwEvent *
+add_hardware_event(FwWriter *writer, const char *name)
+{
+  FwEvent *event = fw_writer_add_event(writer, name);
+
+  event->addr_source = g_strdup("hardware");
+  return event;
+}
+
 void
 script_memory_session(const char *path, guint count)
 {
-  static const guint8 levels[] = {FW_LEVEL_L1, FW_LEVEL_LFB, FW_LEVEL_L2,
-                                  FW_LEVEL_L3, FW_LEVEL_RAM, FW_LEVEL_NA};
-  static const char *const names[] = {"lookup", "scan", "update", "rehash"};
-  g_autoptr(GHashTable) frames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(GRand) random = g_rand_new_with_seed(6);
+  /* In each phase, one function loads and the next one stores. */
+  static const char *const function_names[N_PHASES] = {"lookup", "scan", "update", "rehash"};
+  g_autoptr(GHashTable) functions = new_name_table();
+  g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
   FwTask tasks[] = {
-      {100, 100, -1, -1, "server"}, {100, 101, -1, -1, "worker"}, {200, 200, -1, -1, "client"}};
-  FwData data[] = {{"table", ".rows", ".key", 0x10000000, 4096, 256 << 20},
-                   {"config", ".limit", "", .size = 64},
-                   {"[heap]", "", "", .kind = FW_DATA_HEAP},
-                   {"[kernel]", "", "", .kind = FW_DATA_KERNEL}};
-  const guint64 starts[] = {0x10000000, 0x30000000, 0x40000000, 0xffff888000000000, 0x7000000000},
-                sizes[] = {256 << 20, 64, 1 << 20, 4096, 65536};
-  FwDso dso = {"synthetic", "/bin/synthetic"};
-  g_autoptr(FwWriter) writer =
-      g_file_set_contents(path, "", 0, NULL) ? fw_writer_new(path, FALSE, NULL) : NULL;
-  FwEvent *events[] = {fw_writer_add_event(writer, "loads"), fw_writer_add_event(writer, "stores")};
+      make_task(100, 100, "server"),
+      make_task(100, 101, "worker"),
+      make_task(200, 200, "client"),
+  };
+  /* The object in each region. */
+  FwData objects[] = {
+      {.object = "table",
+       .path = ".rows",
+       .rest = ".key",
+       .base = regions[0].start,
+       .stride = 4096,
+       .size = regions[0].size},
+      {.object = "config", .path = ".limit", .rest = "", .size = regions[1].size},
+      {.object = "[heap]", .path = "", .rest = "", .kind = FW_DATA_HEAP},
+      {.object = "[kernel]", .path = "", .rest = "", .kind = FW_DATA_KERNEL},
+  };
+  FwDso dso = {.name = "synthetic", .path = "/bin/synthetic"};
+  g_autoptr(FwWriter) writer = create_session(path);
+  FwEvent *loads = add_hardware_event(writer, "loads");
+  FwEvent *stores = add_hardware_event(writer, "stores");
 
   fw_writer_set_meta(writer, FW_META_TARGET, "Synthetic samples");
-  for (guint i = 0; i < G_N_ELEMENTS(events); i++)
-    events[i]->addr_source = g_strdup("hardware");
-  for (guint i = 0; i < count; i++) {
-    guint phase = 4ULL * i / count, place = MAX(g_rand_int_range(random, -4, 6), 0),
-          is_store = g_rand_int_range(random, 0, 4) == 0;
-    guint level = MIN(g_rand_int_range(random, 0, 3) + phase, G_N_ELEMENTS(levels) - 1);
-    FwFrame *stack[] = {frame_named(frames, names[(phase + is_store) % 4], &dso),
-                        frame_named(frames, "main", &dso)};
-    FwSample sample = {events[is_store], &tasks[g_rand_int_range(random, 0, 3)], .frames = stack, 2,
-                       place < G_N_ELEMENTS(data) ? &data[place] : NULL};
 
-    fw_values_set(&sample.values, FW_FIELD_TIME, 1000ULL * i + 500);
-    if (place < G_N_ELEMENTS(starts))
+  for (guint i = 0; i < count; i++) {
+    guint phase = (guint64)N_PHASES * i / count;
+    guint region = draw_region(random);
+    gboolean is_store = g_rand_int_range(random, 0, 4) == 0;
+    guint level = draw_level(random, phase);
+    guint task = g_rand_int_range(random, 0, G_N_ELEMENTS(tasks));
+    guint function = is_store ? (phase + 1) % N_PHASES : phase;
+    gboolean is_remote = levels[level] == FW_LEVEL_RAM && i % 3 == 0;
+    guint64 latency = 0;
+    FwFrame *stack[2];
+    FwSample sample = {
+        .event = is_store ? stores : loads,
+        .task = &tasks[task],
+        .frames = stack,
+        .n_frames = G_N_ELEMENTS(stack),
+    };
+
+    stack[0] = frame_named(functions, function_names[function], &dso);
+    stack[1] = frame_named(functions, "main", &dso);
+    if (region < G_N_ELEMENTS(objects))
+      sample.data = &objects[region];
+    if (region != NO_REGION)
       fw_values_set(&sample.values, FW_FIELD_ADDR,
-                    starts[place] + g_rand_int(random) % sizes[place]);
+                    regions[region].start + g_rand_int(random) % regions[region].size);
+
+    /* Each level takes twice as long as the one before. Stores have no latency. */
+    if (!is_store)
+      latency = g_rand_int_range(random, 4, 9) << level;
+
+    fw_values_set(&sample.values, FW_FIELD_TIME, SAMPLE_INTERVAL_NS * i + SAMPLE_INTERVAL_NS / 2);
     fw_values_set(&sample.values, FW_FIELD_DATA_SRC,
-                  (is_store ? 4 : 2) | (guint64)levels[level] << 33 |
-                      (guint64)(levels[level] == FW_LEVEL_RAM && i % 3 == 0) << 37);
-    fw_values_set(&sample.values, FW_FIELD_WEIGHT,
-                  is_store ? 0 : g_rand_int_range(random, 4, 9) << level);
-    fw_writer_sink(writer)->add(fw_writer_sink(writer), &sample);
+                  data_source(is_store, levels[level], is_remote));
+    fw_values_set(&sample.values, FW_FIELD_WEIGHT, latency);
+    write_sample(writer, &sample);
   }
   g_assert_true(fw_writer_finish(writer, NULL));
 }

@@ -1,10 +1,11 @@
-/* Writes a session whose every number is known. */
+/* Writes sessions without recording anything, so that a test knows every number in them. */
 #pragma once
 
 #include "base/base.h"
 
-/* Each line is "COUNT comm|root|…|leaf", until a NULL. Samples are a millisecond apart, and each
- * costs a millisecond of cpu-clock. Each name is a thread, numbered from 100. */
+/* @lines ends with NULL. Each line is "COUNT thread|root|…|leaf", and adds COUNT samples with that
+ * stack. Samples are a millisecond apart, and each costs a millisecond of cpu-clock. Threads are
+ * numbered from 100, in the order in which their names first appear. */
 void script_session(const char *path, const char *const *lines);
 
 /* Synthetic hardware samples of two events, two processes and many objects, some without an

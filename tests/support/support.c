@@ -7,6 +7,15 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#define RETRY_INTERVAL_US 30000
+#define WAIT_INTERVAL_US 5000
+
+/* As a shell does, a death by a signal is reported as this plus the signal's number. */
+#define SIGNAL_STATUS_BASE 128
+/* The programs end with 1 after a failure and with 2 after a wrong usage. More means a crash. */
+#define MAX_ERROR_STATUS 2
+
+/* Prints the variable arguments that follow @format into a new string. */
 #define FORMAT(format)                                                                             \
   ({                                                                                               \
     va_list args;                                                                                  \
@@ -17,6 +26,7 @@
     text_;                                                                                         \
   })
 
+/* The working folder and home of this test program. */
 static char *folder;
 
 void
@@ -27,12 +37,16 @@ support_init(int *argc, char ***argv)
 
   g_setenv("PATH", path, TRUE);
   g_setenv("LC_ALL", "C.UTF-8", TRUE);
-  /* So that no installed helper and none of the user's files take part. */
+  /* This keeps an installed helper out of the tests. */
   g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent", TRUE);
   setlocale(LC_ALL, "");
   g_test_init(argc, argv, NULL);
+
+  /* Some tests run commands as other users, who must be able to enter the folder. */
   folder = g_dir_make_tmp("flamewatch-test-XXXXXX", NULL);
-  g_assert_true(folder && chmod(folder, 0755) == 0 && chdir(folder) == 0);
+  g_assert_nonnull(folder);
+  g_assert_no_errno(chmod(folder, 0755));
+  g_assert_no_errno(chdir(folder));
   g_setenv("HOME", folder, TRUE);
 }
 
@@ -59,17 +73,21 @@ outcome_clear(Outcome *outcome)
 static int
 status_of(int wait_status)
 {
-  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+  if (WIFEXITED(wait_status))
+    return WEXITSTATUS(wait_status);
+  return SIGNAL_STATUS_BASE + WTERMSIG(wait_status);
 }
 
 static Outcome
 run(char *command)
 {
+  char *argv[] = {"/bin/sh", "-c", command, NULL};
   Outcome outcome;
+  int wait_status;
 
-  g_assert_true(g_spawn_sync(NULL, (char *[]){"/bin/sh", "-c", command, NULL}, NULL, 0, NULL, NULL,
-                             &outcome.out, &outcome.err, &outcome.status, NULL));
-  outcome.status = status_of(outcome.status);
+  g_assert_true(g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &outcome.out,
+                             &outcome.err, &wait_status, NULL));
+  outcome.status = status_of(wait_status);
   return outcome;
 }
 
@@ -122,8 +140,9 @@ expect_failure(const char *message, const char *format, ...)
 {
   g_autofree char *command = FORMAT(format);
   g_auto(Outcome) outcome = run(command);
+  gboolean failed_cleanly = outcome.status != 0 && outcome.status <= MAX_ERROR_STATUS;
 
-  if (outcome.status == 0 || outcome.status > 2 || !g_pattern_match_simple(message, outcome.err))
+  if (!failed_cleanly || !g_pattern_match_simple(message, outcome.err))
     g_error("“%s” should fail with “%s”, but ended with %d:\n%s", command, message, outcome.status,
             outcome.err);
 }
@@ -132,15 +151,18 @@ void
 wait_until(const char *format, ...)
 {
   g_autofree char *command = FORMAT(format);
+  gint64 deadline = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
 
-  for (gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE; g_get_monotonic_time() < end;
-       g_usleep(30000)) {
+  while (g_get_monotonic_time() < deadline) {
     g_auto(Outcome) outcome = run(command);
 
     if (outcome.status == 0)
       return;
     g_main_context_iteration(NULL, FALSE);
+    g_usleep(RETRY_INTERVAL_US);
   }
+
+  /* One last try, which reports the command's output if it fails. */
   run_or_fail(command);
 }
 
@@ -154,13 +176,14 @@ Job
 start(const char *format, ...)
 {
   g_autofree char *command = FORMAT(format);
-  g_autofree char *replacing = g_strconcat("exec ", command, NULL);
+  /* With "exec", the job's pid is that of the command and not of a shell. */
+  g_autofree char *line = g_strconcat("exec ", command, NULL);
+  char *argv[] = {"/bin/sh", "-c", line, NULL};
+  GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL;
   Job job;
 
-  g_assert_true(g_spawn_async_with_pipes(NULL, (char *[]){"/bin/sh", "-c", replacing, NULL}, NULL,
-                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                                         die_with_test, NULL, &job.pid, &job.input, NULL, NULL,
-                                         NULL));
+  g_assert_true(g_spawn_async_with_pipes(NULL, argv, NULL, flags, die_with_test, NULL, &job.pid,
+                                         &job.input, NULL, NULL, NULL));
   return job;
 }
 
@@ -173,18 +196,24 @@ finish(Job *job, int signal)
   if (signal)
     kill(job->pid, signal);
   /* A test's own D-Bus objects keep answering meanwhile. */
-  while (waitpid(job->pid, &status, WNOHANG) == 0)
+  while (waitpid(job->pid, &status, WNOHANG) == 0) {
     if (!g_main_context_iteration(NULL, FALSE))
-      g_usleep(5000);
+      g_usleep(WAIT_INTERVAL_US);
+  }
   return status_of(status);
 }
 
 static int
-add_row(gpointer text, int n_columns, char **values, char **names)
+add_row(gpointer data, int n_columns, char **values, char **names)
 {
-  for (int i = 0; i < n_columns; i++)
-    g_string_append_printf(text, "%s%c", values[i] ? values[i] : "NULL",
-                           i + 1 < n_columns ? '|' : '\n');
+  GString *text = data;
+
+  for (int i = 0; i < n_columns; i++) {
+    if (i > 0)
+      g_string_append_c(text, '|');
+    g_string_append(text, values[i] ? values[i] : "NULL");
+  }
+  g_string_append_c(text, '\n');
   return 0;
 }
 
@@ -220,17 +249,21 @@ sql_number(const char *session, const char *format, ...)
 gboolean
 skip_unless_root(void)
 {
-  if (geteuid() != 0)
-    g_test_skip("it needs root");
-  return geteuid() != 0;
+  if (geteuid() == 0)
+    return FALSE;
+  g_test_skip("it needs root");
+  return TRUE;
 }
 
 char *
 shared_recording(const char *name)
 {
-  g_autofree char *path = g_build_filename(
-      g_getenv("FLAMEWATCH_PERF_DATA") ?: SOURCE_ROOT "/../shared/perf-data", name, NULL);
+  const char *recordings = g_getenv("FLAMEWATCH_PERF_DATA");
+  g_autofree char *path = NULL;
 
+  if (!recordings)
+    recordings = SOURCE_ROOT "/../shared/perf-data";
+  path = g_build_filename(recordings, name, NULL);
   if (g_file_test(path, G_FILE_TEST_EXISTS))
     return g_steal_pointer(&path);
   g_test_skip(

@@ -4,7 +4,8 @@
 
 #include "base/base.h"
 
-/* In place of g_test_init() and g_test_run(). @clean_up may be NULL. */
+/* These take the place of g_test_init() and g_test_run(). @clean_up, which may be NULL, is called
+ * after the last test and before the folder is removed. */
 void support_init(int *argc, char ***argv);
 int support_run(void (*clean_up)(void));
 
@@ -16,6 +17,7 @@ typedef struct {
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
+/* Runs a command, which may fail. */
 Outcome attempt(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* These fail the test unless the command succeeds. The text is valid until the program ends, and
@@ -29,16 +31,20 @@ void expect_failure(const char *message, const char *format, ...) G_GNUC_PRINTF(
 /* Runs the command again and again until it succeeds, for up to a minute. */
 void wait_until(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Starts a command, whose standard input is closed by finish(). */
+/* A command that runs in the background. It is killed if the test program ends first. */
 typedef struct {
   GPid pid;
-  int input;
+  int input; /* a pipe to its standard input */
 } Job;
+
 Job start(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* Sends @signal unless that is 0, waits, and returns the status. */
+
+/* Closes the job's input, sends it @signal unless that is 0, and waits for it. Returns its status,
+ * in the form that an Outcome has. */
 int finish(Job *job, int signal);
 
-/* Rows on lines and columns between bars, through SQLite alone. */
+/* These run a statement through SQLite, with none of our own code. The text has a line for each
+ * row, with "|" between the columns. */
 const char *sql(const char *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 gint64 sql_number(const char *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
