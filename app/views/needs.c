@@ -3,17 +3,31 @@
 #include "analysis/memory/memory.h"
 #include "analysis/watch/hits.h"
 
-/* The event becomes a clause of the filter, so that a picture's caption names it. */
+static void
+add_clauses(FwFilter *group, const FwFilter *filter)
+{
+  if (filter->kind != FW_FILTER_CLAUSES) {
+    g_ptr_array_add(group->children, fw_filter_ref(filter));
+    return;
+  }
+  for (guint i = 0; i < filter->children->len; i++)
+    g_ptr_array_add(group->children, fw_filter_ref(filter->children->pdata[i]));
+}
+
+/* The event becomes a clause of the filter, so that a picture's caption names it. The two are
+ * joined as trees, because a filter's printed form can be too long to parse. */
 static FwSelection *
 narrow_to_own_event(FwSelection *selection, GError **error)
 {
-  g_autofree char *clause = fw_filter_clause("event", FW_OP_EQ, selection->event->name);
-  g_autofree char *text = fw_filter_join(selection->filter, clause);
-  g_autoptr(FwFilter) filter = fw_filter_parse(text, NULL, error);
+  g_autofree char *text = fw_filter_clause("event", FW_OP_EQ, selection->event->name);
+  g_autoptr(FwFilter) clause = fw_filter_parse(text, NULL, error);
+  g_autoptr(FwFilter) both = fw_filter_new(FW_FILTER_CLAUSES);
 
-  if (!filter)
+  if (!clause)
     return NULL;
-  return fw_selection_new(selection->profile, filter, selection->event);
+  add_clauses(both, selection->filter_tree);
+  add_clauses(both, clause);
+  return fw_selection_new(selection->profile, both, selection->event);
 }
 
 /* The hardware samples loads and stores as separate events, which are usually shown together. */

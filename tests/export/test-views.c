@@ -8,6 +8,8 @@
 /* It has data addresses and a watchpoint, so it meets every need. */
 #define FULL_SESSION SOURCE_ROOT "/tests/session/formats/1/combined.flamewatch"
 
+#define OBJECTS "flamewatch-cli report full --view objects --format csv -e cpu-clock --filter '%s'"
+
 static const char *
 command_for(const FwView *view)
 {
@@ -73,6 +75,19 @@ test_own_event(void)
   }
 }
 
+/* Printing adds spaces, which take this filter over the limit for parsing. */
+static void
+test_long_filter(void)
+{
+  g_autoptr(GString) filter = g_string_new(NULL);
+
+  for (guint i = 0; i < 1000; i++)
+    g_string_append_printf(filter, "tid==%u||", 9000000 + i);
+  g_string_append(filter, "mem_op==load");
+  g_assert_cmpstr(shell(OBJECTS, "mem_op==load"), !=, shell(OBJECTS, "tid>0"));
+  g_assert_cmpstr(shell(OBJECTS, filter->str), ==, shell(OBJECTS, "mem_op==load"));
+}
+
 static FwTable *
 refuse_table(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
@@ -102,6 +117,7 @@ main(int argc, char **argv)
   g_test_add_func("/views/command-line", test_command_line);
   g_test_add_func("/views/manual", test_manual);
   g_test_add_func("/views/own-event", test_own_event);
+  g_test_add_func("/views/long-filter", test_long_filter);
   g_test_add_func("/views/failing-view", test_failing_view);
   return support_run(NULL);
 }
