@@ -1,4 +1,4 @@
-naming_uses = [importer]
+naming_uses = [symbols, session]
 naming_sources = files(
   'rename.c',
 )

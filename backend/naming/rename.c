@@ -1,241 +1,293 @@
+/* A session keeps each frame's address and its binary's build id, so the frames can be named again.
+ * For each binary, the file with that id is looked for, and all the binary's frames are named from
+ * it. The new names are used only if they say more than the old ones. Then every sample is written
+ * to a new session, with the new frames in place of the old. */
 #include "naming/rename.h"
 
 #include "base/output.h"
-#include "import/perf/finder.h"
 #include "session/session.h"
+#include "session/writer.h"
+#include "symbols/binary.h"
+#include "symbols/same-build.h"
+
+/* The part of the progress that finding names takes. Writing takes the rest. */
+#define SEARCH_SHARE 0.8
+#define SAMPLES_PER_REPORT 65536
+
+/* A frame's name counts for more than its source line. */
+enum { MERIT_OF_LINE = 1, MERIT_OF_NAME = 2, FULL_MERIT = MERIT_OF_LINE + MERIT_OF_NAME };
 
 typedef struct {
   const FwRenameOptions *options;
   FwProfile *profile;
-  const FwDso *dso;  /* that is being looked for */
-  double from, span; /* its part of the progress */
+  GPtrArray *binaries; /* those that gave better names; they own the sites */
+  FwSite **sites;      /* by frame id; NULL for a frame that stays as it is */
+
+  const FwDso *dso;              /* the binary that is being looked for */
+  double step_start, step_share; /* the part of the progress that the current step has */
   gboolean is_cancelled;
-  GPtrArray *binaries; /* by dso; NULL for one that stays as it is */
-  FwSite **sites;      /* by frame, likewise */
 } Renamer;
 
+/* @fraction is of the current step. */
 static gboolean
-report(double fraction, gpointer data)
+report_progress(double fraction, gpointer data)
 {
   Renamer *renamer = data;
+  double overall = renamer->step_start + renamer->step_share * MAX(fraction, 0);
 
-  renamer->is_cancelled |= !fw_progress_report(
-      renamer->options->progress, renamer->from + renamer->span * MAX(fraction, 0), NULL);
+  if (!fw_progress_report(renamer->options->progress, overall, NULL))
+    renamer->is_cancelled = TRUE;
   return !renamer->is_cancelled;
 }
 
 static int
 open_local(const Renamer *renamer, const char *path)
 {
-  g_autofree char *inside = g_build_filename(renamer->options->sysroot ?: "/", path, NULL);
-  int fd = fw_if_id_agrees(fw_open_regular(inside), renamer->dso->build_id);
+  const char *build_id = renamer->dso->build_id;
 
-  return fd >= 0 ? fd : fw_if_id_agrees(fw_open_regular(path), renamer->dso->build_id);
+  if (renamer->options->sysroot) {
+    g_autofree char *inside = g_build_filename(renamer->options->sysroot, path, NULL);
+    int fd = fw_keep_if_same_build(fw_open_regular(inside), build_id);
+
+    if (fd >= 0)
+      return fd;
+  }
+  return fw_keep_if_same_build(fw_open_regular(path), build_id);
 }
 
 static int
-fetch(Renamer *renamer, gboolean is_debug)
+download(Renamer *renamer, gboolean is_debug)
 {
-  return renamer->options->fetch && !renamer->is_cancelled
-             ? fw_if_id_agrees(renamer->options->fetch(renamer->dso->build_id, is_debug,
-                                                       &(FwProgress){report, renamer}),
-                               renamer->dso->build_id)
-             : -1;
+  FwProgress progress = {.report = report_progress, .data = renamer};
+  const char *build_id = renamer->dso->build_id;
+
+  if (!renamer->options->fetch || renamer->is_cancelled)
+    return -1;
+  return fw_keep_if_same_build(renamer->options->fetch(build_id, is_debug, &progress), build_id);
 }
 
+/* Of the places where a debug file may be, only the one that names its build id is downloaded. */
 static int
-open_debug(const char *path, gpointer renamer)
+open_debug_file(const char *path, gpointer renamer)
 {
   int fd = open_local(renamer, path);
 
-  return fd < 0 && strstr(path, "/.build-id/") ? fetch(renamer, TRUE) : fd;
+  if (fd < 0 && strstr(path, "/.build-id/"))
+    fd = download(renamer, TRUE);
+  return fd;
 }
 
 static FwBinary *
 find_binary(Renamer *renamer)
 {
+  FwOpener opener = {.open = open_debug_file, .data = renamer};
   const FwDso *dso = renamer->dso;
   fw_autofd int fd = open_local(renamer, dso->path);
 
-  /* A debug file alone has the addresses, but cannot turn offsets into them. */
-  if (fd < 0 && (fd = fetch(renamer, FALSE)) < 0 && dso->was_read) {
+  if (fd < 0)
+    fd = download(renamer, FALSE);
+  /* A debug file alone can name addresses, but it cannot turn file offsets into addresses. The
+   * frames have addresses only if the binary was read when they were recorded. */
+  if (fd < 0 && dso->was_read) {
     g_autofree char *path =
         g_strdup_printf("/usr/lib/debug/.build-id/%.2s/%s.debug", dso->build_id, dso->build_id + 2);
 
-    fd = open_debug(path, renamer);
+    fd = open_debug_file(path, renamer);
   }
-  return fd < 0 ? NULL
-                : fw_binary_new(dso->path, fd, dso->build_id, &(FwOpener){open_debug, renamer});
+  if (fd < 0)
+    return NULL;
+  return fw_binary_new(dso->path, fd, dso->build_id, &opener);
 }
 
-/* A frame's name counts for more than its line. */
-static guint
-merit(const FwFrame *frame)
+/* The frame @id, with its new names if it has any. */
+static const FwFrame *
+current_frame(const Renamer *renamer, guint32 id)
 {
-  return 2 * frame->symbol->is_named + (frame->file != NULL);
+  if (renamer->sites[id])
+    return &renamer->sites[id]->frame;
+  return &renamer->profile->frames[id];
 }
 
-/* @frames are the ids of the binary's own. It keeps the new sites only if they say more. */
+static guint64
+sum_merit(const Renamer *renamer, const GArray *frame_ids)
+{
+  guint64 merit = 0;
+
+  for (guint i = 0; i < frame_ids->len; i++) {
+    const FwFrame *frame = current_frame(renamer, g_array_index(frame_ids, guint32, i));
+
+    if (frame->symbol->is_named)
+      merit += MERIT_OF_NAME;
+    if (frame->file)
+      merit += MERIT_OF_LINE;
+  }
+  return merit;
+}
+
 static gboolean
-improve(Renamer *renamer, const GArray *frames)
+are_all_named(const Renamer *renamer, const GArray *frame_ids)
 {
-  const FwFrame *old = renamer->profile->frames;
-  guint64 before = 0, after = 0;
+  for (guint i = 0; i < frame_ids->len; i++)
+    if (!current_frame(renamer, g_array_index(frame_ids, guint32, i))->symbol->is_named)
+      return FALSE;
+  return TRUE;
+}
+
+/* Names the frames of the current binary again. Returns whether the new names were better. */
+static gboolean
+improve_binary(Renamer *renamer, const GArray *frame_ids)
+{
+  guint64 old_merit = sum_merit(renamer, frame_ids);
   FwBinary *binary;
 
-  for (guint i = 0; i < frames->len; i++)
-    before += merit(&old[g_array_index(frames, guint32, i)]);
-  if (before == 3ULL * frames->len || !(binary = find_binary(renamer)))
+  if (old_merit == (guint64)FULL_MERIT * frame_ids->len)
     return FALSE;
-  for (guint i = 0; i < frames->len; i++) {
-    guint32 id = g_array_index(frames, guint32, i);
+  binary = find_binary(renamer);
+  if (!binary)
+    return FALSE;
 
-    renamer->sites[id] = renamer->dso->was_read
-                             ? fw_binary_site_at(binary, old[id].address, old[id].address)
-                             : fw_binary_site(binary, old[id].address);
-    after += merit(&renamer->sites[id]->frame);
+  for (guint i = 0; i < frame_ids->len; i++) {
+    guint32 id = g_array_index(frame_ids, guint32, i);
+    guint64 address = renamer->profile->frames[id].address;
+
+    if (renamer->dso->was_read)
+      renamer->sites[id] = fw_binary_site_at(binary, address, address);
+    else
+      renamer->sites[id] = fw_binary_site(binary, address);
   }
-  if (after > before) {
-    renamer->binaries->pdata[renamer->dso->id] = binary;
+  if (sum_merit(renamer, frame_ids) > old_merit) {
+    g_ptr_array_add(renamer->binaries, binary);
     return TRUE;
   }
-  for (guint i = 0; i < frames->len; i++)
-    renamer->sites[g_array_index(frames, guint32, i)] = NULL;
+
+  for (guint i = 0; i < frame_ids->len; i++)
+    renamer->sites[g_array_index(frame_ids, guint32, i)] = NULL;
   fw_binary_free(binary);
   return FALSE;
+}
+
+/* For each binary, a GArray with the ids of its frames. Inlined ones are left out, because they are
+ * named together with the frame that they are inlined into. */
+static GPtrArray *
+list_frames_by_binary(const FwProfile *profile)
+{
+  GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+
+  for (guint32 id = 0; id < profile->n_dsos; id++)
+    g_ptr_array_add(lists, g_array_new(FALSE, FALSE, sizeof(guint32)));
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    const FwFrame *frame = &profile->frames[id];
+
+    if (frame->symbol->dso && !frame->is_inlined)
+      g_array_append_val(lists->pdata[frame->symbol->dso->id], id);
+  }
+  return lists;
+}
+
+/* A session is untrusted, and its build ids become parts of paths and URLs. */
+static gboolean
+is_build_id(const char *text)
+{
+  return text && strlen(text) > 2 && strspn(text, "0123456789abcdef") == strlen(text);
 }
 
 static void
 find_names(Renamer *renamer, FwRenameResult *result)
 {
   const FwProfile *profile = renamer->profile;
-  g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  g_autoptr(GPtrArray) frames_by_binary = list_frames_by_binary(profile);
 
-  for (guint32 id = 0; id < profile->n_dsos; id++)
-    g_ptr_array_add(frames, g_array_new(FALSE, FALSE, sizeof(guint32)));
-  for (guint32 id = 1; id < profile->n_frames; id++)
-    if (profile->frames[id].symbol->dso && !profile->frames[id].is_inlined)
-      g_array_append_val(frames->pdata[profile->frames[id].symbol->dso->id], id);
-  renamer->span = 0.8 / profile->n_dsos;
-  for (guint32 id = 1; id < profile->n_dsos && report(0, renamer);
-       id++, renamer->from += renamer->span) {
-    const GArray *own = frames->pdata[id];
-    const char *build_id = profile->dsos[id].build_id;
-    gboolean is_named = TRUE;
+  renamer->step_share = SEARCH_SHARE / profile->n_dsos;
+  for (guint32 id = 1; id < profile->n_dsos; id++) {
+    const GArray *frame_ids = frames_by_binary->pdata[id];
 
+    renamer->step_start = (id - 1) * renamer->step_share;
+    if (!report_progress(0, renamer))
+      return;
     renamer->dso = &profile->dsos[id];
-    if (build_id && strlen(build_id) > 2 && !build_id[strspn(build_id, "0123456789abcdef")])
-      result->improved += improve(renamer, own);
-    for (guint i = 0; i < own->len; i++) {
-      guint32 frame = g_array_index(own, guint32, i);
-
-      is_named &= (renamer->sites[frame] ? &renamer->sites[frame]->frame : &profile->frames[frame])
-                      ->symbol->is_named;
-    }
-    result->unnamed += !is_named;
+    if (is_build_id(renamer->dso->build_id) && improve_binary(renamer, frame_ids))
+      result->improved++;
+    if (!are_all_named(renamer, frame_ids))
+      result->unnamed++;
   }
 }
 
+/* Makes @frames those of @stack with their new names, the leaf first. */
 static void
-put_frames(const Renamer *renamer, guint32 stack, GPtrArray *frames)
+list_frames(const Renamer *renamer, guint32 stack, GPtrArray *frames)
 {
   const FwProfile *profile = renamer->profile;
-  guint inlined = 0;
+  guint n_inlined = 0; /* old frames at the end of the list that are inlined into the next one */
 
   g_ptr_array_set_size(frames, 0);
   for (; stack; stack = profile->stacks[stack].parent) {
-    FwFrame *frame = &profile->frames[profile->stacks[stack].frame];
-    FwSite *site = renamer->sites[profile->stacks[stack].frame];
+    guint32 id = profile->stacks[stack].frame;
+    FwFrame *old = &profile->frames[id];
+    FwSite *site = renamer->sites[id];
 
-    if (site)
-      g_ptr_array_set_size(frames, (int)(frames->len - inlined));
-    for (guint i = 0; site && i < site->n_inlined; i++)
-      g_ptr_array_add(frames, &site->inlined[i]);
-    g_ptr_array_add(frames, site ? &site->frame : frame);
-    inlined = frame->is_inlined ? inlined + 1 : 0;
+    if (site) {
+      /* The site brings its own inlined frames. */
+      g_ptr_array_set_size(frames, (int)(frames->len - n_inlined));
+      for (guint i = 0; i < site->n_inlined; i++)
+        g_ptr_array_add(frames, &site->inlined[i]);
+      g_ptr_array_add(frames, &site->frame);
+    } else {
+      g_ptr_array_add(frames, old);
+    }
+    n_inlined = old->is_inlined ? n_inlined + 1 : 0;
   }
 }
 
-/* The profile is ours alone, and its rows become the writer's, which numbers them anew. */
+/* Nobody else has this profile, so its rows can go to the writer, which numbers them anew. */
 static void
 forget_ids(FwProfile *profile)
 {
-#define FORGET(rows)                                                                               \
-  for (guint32 id = 0; id < profile->n_##rows; id++)                                               \
-  profile->rows[id].id = 0
-  FORGET(dsos);
-  FORGET(symbols);
-  FORGET(frames);
-  FORGET(tasks);
-  FORGET(data);
-#undef FORGET
+  for (guint32 id = 0; id < profile->n_dsos; id++)
+    profile->dsos[id].id = 0;
+  for (guint32 id = 0; id < profile->n_symbols; id++)
+    profile->symbols[id].id = 0;
+  for (guint32 id = 0; id < profile->n_frames; id++)
+    profile->frames[id].id = 0;
+  for (guint32 id = 0; id < profile->n_tasks; id++)
+    profile->tasks[id].id = 0;
+  for (guint32 id = 0; id < profile->n_data; id++)
+    profile->data[id].id = 0;
 }
 
-static gboolean
-write_session(Renamer *renamer, FwWriter *writer, GError **error)
+static void
+write_samples(Renamer *renamer, FwWriter *writer)
 {
   FwProfile *profile = renamer->profile;
-  g_autoptr(GPtrArray) events = g_ptr_array_new(), frames = g_ptr_array_new();
+  g_autoptr(GPtrArray) events = g_ptr_array_new();
+  g_autoptr(GPtrArray) frames = g_ptr_array_new();
   FwSink *sink = fw_writer_sink(writer);
-  GHashTableIter iter;
-  gpointer key, value;
 
   forget_ids(profile);
   for (guint i = 0; i < profile->events->len; i++)
     g_ptr_array_add(events, fw_writer_copy_event(writer, profile->events->pdata[i]));
-  for (guint i = 0; i < profile->notes->len; i++)
-    fw_writer_add_note(writer, "%s", (char *)profile->notes->pdata[i]);
-  renamer->from = 0.8;
-  renamer->span = 0.2;
-  for (guint32 i = 0;
-       i < profile->n_samples && (i % 65536 || report((double)i / profile->n_samples, renamer));
-       i++) {
-    FwSample sample = {events->pdata[profile->event[i]], &profile->tasks[profile->task[i]],
-                       fw_profile_values(profile, i),
-                       .data = (FwData *)fw_profile_data(profile, i)};
 
-    put_frames(renamer, profile->stack[i], frames);
+  renamer->step_start = SEARCH_SHARE;
+  renamer->step_share = 1 - SEARCH_SHARE;
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    FwSample sample = {
+        .event = events->pdata[profile->event[i]],
+        .task = &profile->tasks[profile->task[i]],
+        .values = fw_profile_values(profile, i),
+        .data = (FwData *)fw_profile_data(profile, i),
+    };
+
+    if (i % SAMPLES_PER_REPORT == 0 && !report_progress((double)i / profile->n_samples, renamer))
+      return;
+    list_frames(renamer, profile->stack[i], frames);
     sample.frames = (FwFrame **)frames->pdata;
     sample.n_frames = frames->len;
     sink->add(sink, &sample);
   }
-  for (g_hash_table_iter_init(&iter, profile->meta); g_hash_table_iter_next(&iter, &key, &value);)
-    fw_writer_set_meta(writer, key, "%s", (char *)value);
-  if (renamer->is_cancelled)
-    return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));
-  /* An interrupted recording stays one. */
-  return g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") == 0
-             ? fw_writer_finish(writer, error)
-             : fw_writer_commit(writer, error) && fw_writer_sync(writer, error);
 }
 
 static void
-free_binary(gpointer binary)
+write_notes(const FwProfile *profile, const FwRenameResult *result, FwWriter *writer)
 {
-  if (binary)
-    fw_binary_free(binary);
-}
-
-gboolean
-fw_rename(const char *input, const char *output_path, gboolean replace,
-          const FwRenameOptions *options, FwRenameResult *result, GError **error)
-{
-  g_autoptr(FwProfile) profile = fw_session_load(input, NULL, error);
-  g_autoptr(FwOutput) output =
-      profile
-          ? fw_output_new(output_path, FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0), error)
-          : NULL;
-  g_autoptr(GPtrArray) binaries = g_ptr_array_new_with_free_func(free_binary);
-  g_autofree FwSite **sites = output ? g_new0(FwSite *, profile->n_frames) : NULL;
-  Renamer renamer = {options, profile, .binaries = binaries, sites};
-  FwWriter *writer = output ? fw_writer_new(output->temporary, FALSE, error) : NULL;
-  gboolean is_written;
-
-  *result = (FwRenameResult){0};
-  if (!writer)
-    return FALSE;
-  g_ptr_array_set_size(binaries, (int)profile->n_dsos);
-  find_names(&renamer, result);
   if (result->improved)
     fw_writer_add_note(
         writer,
@@ -243,7 +295,60 @@ fw_rename(const char *input, const char *output_path, gboolean replace,
                  "%u binaries were given better names later, whatever other notes say of them.",
                  result->improved),
         result->improved);
-  is_written = write_session(&renamer, writer, error);
-  fw_writer_free(writer);
-  return is_written && fw_output_commit(output, error);
+  for (guint i = 0; i < profile->notes->len; i++)
+    fw_writer_add_note(writer, "%s", (char *)profile->notes->pdata[i]);
+}
+
+static void
+copy_meta(gpointer key, gpointer value, gpointer writer)
+{
+  fw_writer_set_meta(writer, key, "%s", (char *)value);
+}
+
+static gboolean
+write_session(Renamer *renamer, const FwRenameResult *result, const char *path, GError **error)
+{
+  FwProfile *profile = renamer->profile;
+  g_autoptr(FwWriter) writer = fw_writer_new(path, FALSE, error);
+
+  if (!writer)
+    return FALSE;
+  write_notes(profile, result, writer);
+  write_samples(renamer, writer);
+  g_hash_table_foreach(profile->meta, copy_meta, writer);
+  if (renamer->is_cancelled)
+    return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));
+
+  if (g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") == 0)
+    return fw_writer_finish(writer, error);
+  /* An interrupted recording stays marked as one. */
+  if (!fw_writer_commit(writer, error))
+    return FALSE;
+  return fw_writer_sync(writer, error);
+}
+
+gboolean
+fw_rename(const char *input, const char *output_path, gboolean replace,
+          const FwRenameOptions *options, FwRenameResult *result, GError **error)
+{
+  FwOutputFlags flags = FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0);
+  g_autoptr(FwProfile) profile = fw_session_load(input, NULL, error);
+  g_autoptr(GPtrArray) binaries = g_ptr_array_new_with_free_func((GDestroyNotify)fw_binary_free);
+  g_autofree FwSite **sites = NULL;
+  g_autoptr(FwOutput) output = NULL;
+  Renamer renamer;
+
+  *result = (FwRenameResult){0};
+  if (!profile)
+    return FALSE;
+  output = fw_output_new(output_path, flags, error);
+  if (!output)
+    return FALSE;
+
+  sites = g_new0(FwSite *, profile->n_frames);
+  renamer = (Renamer){.options = options, .profile = profile, .binaries = binaries, .sites = sites};
+  find_names(&renamer, result);
+  if (!write_session(&renamer, result, output->temporary, error))
+    return FALSE;
+  return fw_output_commit(output, error);
 }

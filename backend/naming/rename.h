@@ -13,8 +13,8 @@ typedef struct {
 } FwRenameOptions;
 
 typedef struct {
-  guint improved,
-      unnamed; /* binaries: with more names or lines now, and with frames still unnamed */
+  guint improved; /* binaries that have more names or lines now */
+  guint unnamed;  /* binaries that still have frames without a name */
 } FwRenameResult;
 
 /* @output may be @input. It appears whole or not at all. */

@@ -19,6 +19,7 @@ symbols_sources = files(
   'elf/truncation.c',
   'kernel.c',
   'objects.c',
+  'same-build.c',
   'sites/rule.c',
   'sites/sites.c',
   'unwind/cfi.c',
