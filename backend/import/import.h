@@ -2,20 +2,7 @@
  * is untrusted. Any thread. */
 #pragma once
 
-#include "base/base.h"
-#include "session/writer.h"
-
-typedef struct {
-  const char *sysroot;        /* where the recorded machine's files are, or NULL */
-  const char *kallsyms;       /* its /proc/kallsyms, or NULL */
-  const FwProgress *progress; /* or NULL */
-} FwImportOptions;
-
-typedef struct {
-  FwCounts counts; /* of all events */
-  char *damage;    /* why only a part of the input was read, or NULL */
-  GPtrArray *notes;
-} FwImportResult;
+#include "import/common/options.h"
 
 void fw_import_result_clear(FwImportResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwImportResult, fw_import_result_clear)

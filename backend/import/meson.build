@@ -1,10 +1,12 @@
-importer_uses = [records, session, dependency('libzstd')]
+importer_uses = [records, session, system, dependency('libzstd')]
 importer_sources = files(
   'import.c',
   'perf/container.c',
   'perf/finder.c',
   'perf/header.c',
+  'perf/importer.c',
   'perf/order.c',
+  'perf/outcome.c',
   'perf/stream.c',
 )
 importer = declare_dependency(

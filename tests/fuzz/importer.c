@@ -12,10 +12,12 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 
   g_file_set_contents_full("input", (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE,
                            0600, NULL);
-  if (fw_import("input", "session", TRUE, &(FwImportOptions){0}, &result, &error))
-    g_assert((profile = fw_session_load("session", NULL, NULL)) &&
-             profile->n_samples == result.counts.kept && profile->n_samples > 0);
-  else
+  if (fw_import("input", "session", TRUE, &(FwImportOptions){0}, &result, &error)) {
+    profile = fw_session_load("session", NULL, NULL);
+    g_assert(profile);
+    g_assert(profile->n_samples > 0 && profile->n_samples == result.counts.kept);
+  } else {
     g_assert(error);
+  }
   return 0;
 }

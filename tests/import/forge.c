@@ -1,11 +1,11 @@
 #include "tests/import/forge.h"
 
-#include <string.h>
+#include "import/perf/stream.h"
 
 void
 forge_record(GByteArray *data, guint32 type, guint16 misc, gconstpointer body, gsize size)
 {
-  struct perf_event_header header = {type, misc, sizeof header + size};
+  struct perf_event_header header = {.type = type, .misc = misc, .size = sizeof header + size};
 
   g_byte_array_append(data, (guint8 *)&header, sizeof header);
   g_byte_array_append(data, body, size);
@@ -25,7 +25,7 @@ forge_event(GByteArray *data, guint64 config, guint64 id, gsize attr_size)
 
   memcpy(body, &attr, MIN(sizeof attr, attr_size));
   memcpy(body + attr_size, &id, sizeof id);
-  forge_record(data, 64, 0, body, attr_size + sizeof id);
+  forge_record(data, FW_PERF_ATTR, 0, body, attr_size + sizeof id);
 }
 
 GByteArray *
@@ -38,6 +38,7 @@ forge_new(guint64 id, gsize attr_size)
   return data;
 }
 
+/* Two 32-bit fields that follow each other. */
 static guint64
 both(guint32 low, guint32 high)
 {
@@ -85,7 +86,7 @@ forge_update(GByteArray *data, guint64 kind, guint64 id, gconstpointer payload, 
   guint64 body[10] = {kind, id};
 
   memcpy(&body[2], payload, size);
-  forge_record(data, 78, 0, body, sizeof body);
+  forge_record(data, FW_PERF_EVENT_UPDATE, 0, body, sizeof body);
 }
 
 void

@@ -1,6 +1,11 @@
+/* perf writes three forms. A pipe has a header of 16 bytes and then only records, of which the
+ * first describe the events. A file has a longer header that points to sections: the events, the
+ * records, and after the records a section for each "feature", such as the host's name. A --threads
+ * folder is such a file, called "data", beside files of bare records called "data.N". */
 #include "import/perf/container.h"
 
 #include "base/output.h"
+#include "import/perf/stream.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,6 +13,7 @@
 #define MAGIC "PERFILE2"
 #define SWAPPED_MAGIC "2ELIFREP"
 #define ANCIENT_MAGIC "PERFFILE"
+#define MAGIC_BYTES 8
 #define FEATURE_DIR_FORMAT 24
 #define MAX_SECTION_BYTES (64UL * 1024 * 1024)
 #define EVENT_TYPE_BYTES 72
@@ -17,33 +23,36 @@ typedef struct {
 } Section;
 
 typedef struct {
-  char magic[8];
-  guint64 size;
+  char magic[MAGIC_BYTES];
+  guint64 size; /* of the whole header */
 } PipeHeader;
 
 typedef struct {
   PipeHeader start;
-  guint64 attr_size;
+  guint64 attr_size; /* of an entry in @attrs: the attributes, then the Section of their ids */
   Section attrs, data, event_types;
-  guint64 features[4];
+  guint64 features[4]; /* a bit for each */
 } FileHeader;
 
 static char *
 main_file(const char *path)
 {
-  return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, "data", NULL)
-                                               : g_strdup(path);
+  if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    return g_build_filename(path, "data", NULL);
+  return g_strdup(path);
 }
 
 gboolean
-fw_is_perf_data(const char *path)
+fw_container_is_recognised(const char *path)
 {
+  static const char *const magics[] = {MAGIC, SWAPPED_MAGIC, ANCIENT_MAGIC, NULL};
   g_autofree char *file = main_file(path);
   fw_autofd int fd = fw_open_regular(file);
-  char magic[9] = "";
+  char magic[MAGIC_BYTES + 1] = "";
 
-  return fd >= 0 && read(fd, magic, 8) == 8 &&
-         g_strv_contains((const char *[]){MAGIC, SWAPPED_MAGIC, ANCIENT_MAGIC, NULL}, magic);
+  if (fd < 0 || read(fd, magic, MAGIC_BYTES) != MAGIC_BYTES)
+    return FALSE;
+  return g_strv_contains(magics, magic);
 }
 
 gboolean
@@ -54,7 +63,20 @@ fw_container_fail_damaged(const char *name, const char *cause, GError **error)
                  cause);
 }
 
-/* NULL unless all of it is in the file. The file's own size so bounds the allocation. */
+gboolean
+fw_container_fail_to_open(const char *name, GError **error)
+{
+  if (errno == EACCES)
+    return fw_fail(
+        error, FW_ERROR_FORMAT,
+        _("“%s” cannot be opened: %s. If perf ran as root, make the file yours with chown."), name,
+        g_strerror(errno));
+  return fw_fail(error, FW_ERROR_FORMAT,
+                 _("“%s” cannot be opened: %s. Check its name and permissions."), name,
+                 g_strerror(errno));
+}
+
+/* NULL unless all of the section is in the file, whose size thus bounds the allocation. */
 static GBytes *
 read_section(const FwContainer *container, Section section)
 {
@@ -72,19 +94,23 @@ read_section(const FwContainer *container, Section section)
 static FwCursor
 cursor_of(GBytes *bytes)
 {
+  /* Empty bytes may have no address, and arithmetic on NULL is undefined. */
   static const guint8 nothing;
-  const guint8 *start = bytes && g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : &nothing;
+  gsize size;
+  const guint8 *start = g_bytes_get_data(bytes, &size);
 
-  return (FwCursor){start, start + (bytes ? g_bytes_get_size(bytes) : 0)};
+  if (size == 0)
+    start = &nothing;
+  return (FwCursor){.at = start, .end = start + size};
 }
 
 static gboolean
 read_events(const FwContainer *container, const FileHeader *file, FwHeader *header, GError **error)
 {
   g_autoptr(GBytes) table = read_section(container, file->attrs);
-  g_autoptr(GBytes) types = read_section(container, file->event_types);
-  FwCursor entries = cursor_of(table);
   guint64 id_bytes = 0;
+  const guint8 *entry;
+  FwCursor entries;
 
   if (!table)
     return fw_container_fail_damaged(container->name, _("it ends before its list of events"),
@@ -93,176 +119,245 @@ read_events(const FwContainer *container, const FileHeader *file, FwHeader *head
       file->attrs.size % file->attr_size != 0)
     return fw_container_fail_damaged(container->name,
                                      _("its list of events has an impossible size"), error);
-  for (const guint8 *entry; (entry = fw_cursor_take(&entries, 1, file->attr_size));) {
-    const guint8 *attr_end = entry + file->attr_size - sizeof(Section);
-    g_autoptr(GBytes) ids = NULL;
-    Section section;
 
-    memcpy(&section, attr_end, sizeof section);
-    if (!(ids = read_section(container, section)) ||
-        (id_bytes += section.size) > container->total_bytes)
+  entries = cursor_of(table);
+  while ((entry = fw_cursor_take(&entries, 1, file->attr_size))) {
+    FwCursor attr = {.at = entry, .end = entry + file->attr_size - sizeof(Section)};
+    g_autoptr(GBytes) ids = NULL;
+    Section id_section;
+
+    memcpy(&id_section, attr.end, sizeof id_section);
+    ids = read_section(container, id_section);
+    /* The sum is checked too, or many events could each claim the same large section. */
+    id_bytes += id_section.size;
+    if (!ids || id_bytes > container->total_bytes)
       return fw_container_fail_damaged(container->name, _("an event’s ids lie outside the file"),
                                        error);
-    if (!fw_header_add_event(header, (FwCursor){entry, attr_end}, cursor_of(ids)))
+    if (!fw_header_add_event(header, attr, cursor_of(ids)))
       return fw_fail(error, FW_ERROR_LIMIT, _("“%s” has more than %d events. Record fewer."),
                      container->name, FW_IMPORT_MAX_EVENTS);
   }
-  entries = cursor_of(types);
-  for (guint i = 0; i < FW_IMPORT_MAX_EVENTS && entries.end - entries.at >= EVENT_TYPE_BYTES;
-       i++, entries.at += EVENT_TYPE_BYTES)
-    fw_header_add_event_type(header, (FwCursor){entries.at, entries.at + EVENT_TYPE_BYTES});
   return TRUE;
 }
 
-/* After the records comes a table with a section for each feature whose bit is set. */
+/* Old versions of perf name their tracepoints in a section of its own. */
+static void
+read_event_types(const FwContainer *container, const FileHeader *file, FwHeader *header)
+{
+  g_autoptr(GBytes) table = read_section(container, file->event_types);
+  FwCursor entries;
+
+  if (!table)
+    return;
+  entries = cursor_of(table);
+  for (guint i = 0; i < FW_IMPORT_MAX_EVENTS; i++) {
+    const guint8 *entry = fw_cursor_take(&entries, 1, EVENT_TYPE_BYTES);
+
+    if (!entry)
+      break;
+    fw_header_add_event_type(header, (FwCursor){.at = entry, .end = entry + EVENT_TYPE_BYTES});
+  }
+}
+
+/* Reads the section that is described at @offset. NULL if either lies outside the file. */
+static GBytes *
+read_described_section(const FwContainer *container, guint64 offset)
+{
+  g_autoptr(GBytes) description =
+      read_section(container, (Section){.offset = offset, .size = sizeof(Section)});
+
+  if (!description)
+    return NULL;
+  return read_section(container, *(const Section *)g_bytes_get_data(description, NULL));
+}
+
+/* After the records comes a table with a Section for each feature whose bit is set. All that we
+ * read are among the first 64. */
 static void
 read_features(FwContainer *container, const FileHeader *file, FwHeader *header)
 {
-  Section place = {file->data.offset + file->data.size, sizeof(Section)};
+  guint64 offset = file->data.offset + file->data.size;
 
-  for (guint number = 0; number < 64; number++) {
-    g_autoptr(GBytes) entry = FW_HAS(file->features[0], number) && fw_header_wants_feature(number)
-                                  ? read_section(container, place)
-                                  : NULL;
-    g_autoptr(GBytes) contents =
-        entry ? read_section(container, *(const Section *)g_bytes_get_data(entry, NULL)) : NULL;
+  for (guint feature = 0; feature < 64; feature++) {
+    if (!(file->features[0] & 1ULL << feature))
+      continue;
+    if (fw_header_wants_feature(feature)) {
+      g_autoptr(GBytes) contents = read_described_section(container, offset);
 
-    if (contents)
-      fw_header_add_feature(header, number, cursor_of(contents));
-    container->lacks_features |=
-        !contents && FW_HAS(file->features[0], number) && fw_header_wants_feature(number);
-    place.offset += FW_HAS(file->features[0], number) ? sizeof(Section) : 0;
+      if (contents)
+        fw_header_add_feature(header, feature, cursor_of(contents));
+      else
+        container->lacks_features = TRUE;
+    }
+    offset += sizeof(Section);
   }
 }
 
 static gboolean
-find_more_files(FwContainer *container, const char *file, GError **error)
+find_thread_files(FwContainer *container, const char *file, GError **error)
 {
   g_autofree char *folder = g_path_get_dirname(file);
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  struct stat info;
+  const char *name;
 
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
+  while (dir && (name = g_dir_read_name(dir))) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat info;
 
-    if (g_regex_match_simple("\\Adata\\.[0-9]+\\z", name, G_REGEX_RAW, 0) &&
-        stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
-      container->total_bytes += info.st_size;
-      g_ptr_array_add(container->more_files, g_steal_pointer(&path));
-    }
+    if (!g_regex_match_simple("\\Adata\\.[0-9]+\\z", name, G_REGEX_RAW, 0))
+      continue;
+    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+      continue;
+    container->total_bytes += info.st_size;
+    g_ptr_array_add(container->more_files, g_steal_pointer(&path));
   }
+  if (container->more_files->len == 0)
+    return fw_fail(error, FW_ERROR_FORMAT,
+                   _("“%s” was recorded with --threads, and its files data.0, data.1 and so on are "
+                     "missing. Copy the whole folder."),
+                   container->name);
   g_ptr_array_sort(container->more_files, fw_compare_strings);
-  return container->more_files->len > 0 ||
-         fw_fail(error, FW_ERROR_FORMAT,
-                 _("“%s” was recorded with --threads, and its files data.0, data.1 and so on are "
-                   "missing. Copy the whole folder."),
-                 container->name);
+  return TRUE;
 }
 
-/* A file's sections are found by seeking, which a pipe cannot do. */
+/* A file's sections are found by seeking. When it arrives through a pipe, a temporary copy takes
+ * the pipe's place. @start has been read already. */
 static gboolean
 copy_to_scratch(FwContainer *container, const PipeHeader *start, GError **error)
 {
   FILE *copy = fw_open_scratch(error);
-  char block[65536];
-  gboolean copied;
+  gboolean is_copied;
 
   if (!copy)
     return FALSE;
   fwrite(start, sizeof *start, 1, copy);
-  for (gssize got;
-       (got = TEMP_FAILURE_RETRY(read(container->fd, block, sizeof block))) > 0 && !ferror(copy);)
+  while (!ferror(copy)) {
+    char block[65536];
+    gssize got = TEMP_FAILURE_RETRY(read(container->fd, block, sizeof block));
+
+    if (got <= 0)
+      break;
     fwrite(block, 1, got, copy);
-  copied = (fflush(copy) == 0 && !ferror(copy)) || fw_fail_scratch(error);
+  }
+  is_copied = fflush(copy) == 0 && !ferror(copy);
+  if (!is_copied)
+    fw_fail_scratch(error);
   container->total_bytes = ftello(copy);
   dup3(fileno(copy), container->fd, O_CLOEXEC);
   fclose(copy);
-  return copied;
+  return is_copied;
 }
 
 static gboolean
-open_file_mode(FwContainer *container, const char *path, FwHeader *header, GError **error)
+read_sections(FwContainer *container, const char *path, FwHeader *header, GError **error)
 {
+  const gsize oldest_header_bytes = offsetof(FileHeader, features);
   FileHeader file = {0};
   gssize got = pread(container->fd, &file, sizeof file, 0);
 
-  if (got < (gssize)offsetof(FileHeader, features) ||
-      file.start.size < offsetof(FileHeader, features))
+  if (got < (gssize)oldest_header_bytes || file.start.size < oldest_header_bytes)
     return fw_container_fail_damaged(container->name, _("its header is cut short"), error);
   if (file.start.size < sizeof file)
     memset(file.features, 0, sizeof file.features);
+
   if (!read_events(container, &file, header, error))
     return FALSE;
+  read_event_types(container, &file, header);
   if (file.data.offset < file.start.size || file.data.offset > container->total_bytes ||
       file.data.size > G_MAXINT64)
     return fw_container_fail_damaged(container->name, _("it ends before its first record"), error);
-  container->was_killed = file.data.size == 0;
+
+  /* perf writes the size of the records, and the features, only when it finishes. */
   container->offset = file.data.offset;
-  container->length = container->was_killed ? G_MAXUINT64 : file.data.size;
-  if (!container->was_killed)
+  container->was_killed = file.data.size == 0;
+  if (!container->was_killed) {
+    container->length = file.data.size;
     read_features(container, &file, header);
+  }
   lseek(container->fd, (off_t)container->offset, SEEK_SET);
-  return !FW_HAS(file.features[0], FEATURE_DIR_FORMAT) || find_more_files(container, path, error);
+
+  if (file.features[0] & 1ULL << FEATURE_DIR_FORMAT)
+    return find_thread_files(container, path, error);
+  return TRUE;
+}
+
+/* Returns how many bytes it read, which is fewer than @size only at the end or after an error. */
+static gsize
+read_fully(int fd, char *buffer, gsize size)
+{
+  gsize length = 0;
+
+  while (length < size) {
+    gssize got = TEMP_FAILURE_RETRY(read(fd, buffer + length, size - length));
+
+    if (got <= 0)
+      break;
+    length += got;
+  }
+  return length;
 }
 
 static gboolean
-check_magic(const FwContainer *container, const PipeHeader *start, gsize length, GError **error)
+read_magic(const FwContainer *container, PipeHeader *start, GError **error)
 {
   const char *name = container->name;
+  gsize length = read_fully(container->fd, (char *)start, sizeof *start);
 
   if (length == 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is empty. Check that perf record ran and could write it."), name);
-  if (memcmp(start->magic, SWAPPED_MAGIC, 8) == 0)
+  if (memcmp(start->magic, SWAPPED_MAGIC, MAGIC_BYTES) == 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is from a big-endian machine, which Flamewatch does not read. Use perf "
                      "itself on it."),
                    name);
-  if (memcmp(start->magic, ANCIENT_MAGIC, 8) == 0)
+  if (memcmp(start->magic, ANCIENT_MAGIC, MAGIC_BYTES) == 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is from a perf older than 3.4. Record again with a newer one."), name);
-  if (memcmp(start->magic, MAGIC, 8) != 0)
+  if (memcmp(start->magic, MAGIC, MAGIC_BYTES) != 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is not a perf.data file. Choose what “perf record” wrote; if it was "
                      "packed with gzip or tar, unpack it first."),
                    name);
-  return length == sizeof *start ||
-         fw_container_fail_damaged(name, _("its header is cut short"), error);
+  if (length < sizeof *start)
+    return fw_container_fail_damaged(name, _("its header is cut short"), error);
+  return TRUE;
 }
 
 gboolean
 fw_container_open(FwContainer *container, const char *path, FwHeader *header, GError **error)
 {
-  gboolean is_stdin = strcmp(path, "-") == 0;
   g_autofree char *file = main_file(path);
   PipeHeader start = {0};
   struct stat info;
-  gsize length = 0;
 
   *container = (FwContainer){
-      g_strdup(is_stdin ? _("standard input") : path),
-      is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(file, O_RDONLY | O_CLOEXEC),
-      sizeof start, G_MAXUINT64, .more_files = g_ptr_array_new_with_free_func(g_free)};
+      .offset = sizeof start,
+      .length = FW_TO_THE_END,
+      .more_files = g_ptr_array_new_with_free_func(g_free),
+  };
+  if (strcmp(path, "-") == 0) {
+    container->name = g_strdup(_("standard input"));
+    container->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  } else {
+    container->name = g_strdup(path);
+    container->fd = open(file, O_RDONLY | O_CLOEXEC);
+  }
   if (container->fd < 0 || fstat(container->fd, &info) != 0)
-    return fw_fail(
-        error, FW_ERROR_FORMAT,
-        errno == EACCES
-            ? _("“%s” cannot be opened: %s. If perf ran as root, make the file yours with chown.")
-            : _("“%s” cannot be opened: %s. Check its name and permissions."),
-        file, g_strerror(errno));
+    return fw_container_fail_to_open(file, error);
   if (S_ISREG(info.st_mode)) {
     container->total_bytes = info.st_size;
     header->finder->recorded_by = info.st_mtime;
   }
-  for (gssize got; length < sizeof start &&
-                   (got = TEMP_FAILURE_RETRY(
-                        read(container->fd, (char *)&start + length, sizeof start - length))) > 0;)
-    length += got;
-  if (!check_magic(container, &start, length, error))
+
+  if (!read_magic(container, &start, error))
     return FALSE;
-  return start.size == sizeof start ||
-         ((S_ISREG(info.st_mode) || copy_to_scratch(container, &start, error)) &&
-          open_file_mode(container, file, header, error));
+  /* The form for pipes has nothing else before its records. */
+  if (start.size == sizeof start)
+    return TRUE;
+  if (!S_ISREG(info.st_mode) && !copy_to_scratch(container, &start, error))
+    return FALSE;
+  return read_sections(container, file, header, error);
 }
 
 void

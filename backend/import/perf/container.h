@@ -9,16 +9,22 @@
 typedef struct {
   char *name;              /* for messages */
   int fd;                  /* at the first record */
-  guint64 offset, length;  /* of the records; G_MAXUINT64 for "to the end" */
+  guint64 offset, length;  /* of the records; the length may be FW_TO_THE_END */
   guint64 total_bytes;     /* of all files; 0 if unknown */
   gboolean was_killed;     /* its writer never finished the header */
   gboolean lacks_features; /* they are beyond its end */
   GPtrArray *more_files;   /* of a --threads folder */
 } FwContainer;
 
+/* Whether @path starts like perf's output, or is a folder with such a file. */
+gboolean fw_container_is_recognised(const char *path);
+
+/* @path may be "-" for standard input. It tells @header all that it reads. */
 gboolean fw_container_open(FwContainer *container, const char *path, FwHeader *header,
                            GError **error);
 void fw_container_clear(FwContainer *container);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwContainer, fw_container_clear)
 
 gboolean fw_container_fail_damaged(const char *name, const char *cause, GError **error);
+/* Reports errno. */
+gboolean fw_container_fail_to_open(const char *name, GError **error);

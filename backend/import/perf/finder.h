@@ -2,7 +2,7 @@
  * only what it can tell to be the right ones. Private to this folder. One thread. */
 #pragma once
 
-#include "import/import.h"
+#include "import/common/options.h"
 #include "records/binaries.h"
 #include "records/layout.h"
 #include "symbols/kernel.h"
@@ -12,7 +12,7 @@ typedef struct {
   const FwImportOptions *options;
   GHashTable *build_ids;    /* a recorded path to its id */
   char *host, *release;     /* of the recorded machine, or NULL */
-  gint64 recorded_by;       /* no file that was sampled changed after this, in seconds */
+  gint64 recorded_by;       /* the recording had ended by this time, in seconds */
   gboolean trusted_sysroot; /* a file was taken from it with no id to check */
 } FwFinder;
 
@@ -25,6 +25,3 @@ void fw_finder_add_build_id(FwFinder *finder, FwRecord record);
 /* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's
  * record. */
 void fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping);
-
-/* It takes @fd, and returns it or -1. */
-int fw_if_id_agrees(int fd, const char *build_id);

@@ -7,19 +7,11 @@
 
 #include <math.h>
 
-enum {
-  FEATURE_BUILD_ID = 2,
-  FEATURE_HOSTNAME = 3,
-  FEATURE_OSRELEASE = 4,
-  FEATURE_ARCH = 6,
-  FEATURE_CPUDESC = 8,
-  FEATURE_CMDLINE = 11,
-  FEATURE_EVENT_DESC = 12,
-};
-
+/* What a PERF_RECORD_EVENT_UPDATE changes, and the forms of its list of CPUs. */
 enum { UPDATE_UNIT, UPDATE_SCALE, UPDATE_NAME, UPDATE_CPUS };
 enum { CPUS_LIST, CPUS_MASK, CPUS_RANGE };
 
+#define ANY_CPU G_MAXUINT16
 #define MAX_COMMAND_BYTES 4096
 
 gboolean
@@ -27,64 +19,137 @@ fw_header_add_event(FwHeader *header, FwCursor bytes, FwCursor ids)
 {
   struct perf_event_attr attr = {0};
   g_autofree char *name = NULL;
+  FwEvent *event = NULL;
   FwStream *stream;
 
   if (fw_decoder_streams(header->decoder)->len >= FW_IMPORT_MAX_EVENTS)
     return FALSE;
   memcpy(&attr, bytes.at, MIN(sizeof attr, (gsize)(bytes.end - bytes.at)));
+
+  /* perf's dummy event only tracks processes, and has no samples. */
   name = fw_event_name_for(attr.type, attr.config);
-  stream = fw_decoder_add_stream(
-      header->decoder, &attr,
-      strcmp(name, "dummy") == 0 ? NULL : fw_writer_add_event(header->writer, name));
-  while (ids.end - ids.at >= 8)
+  if (strcmp(name, "dummy") != 0)
+    event = fw_writer_add_event(header->writer, name);
+  stream = fw_decoder_add_stream(header->decoder, &attr, event);
+  while ((gsize)(ids.end - ids.at) >= sizeof(guint64))
     fw_decoder_add_id(header->decoder, stream, fw_cursor_u64(&ids));
   return TRUE;
 }
 
-/* Empty text leaves a name as it is, and takes a unit away. */
-static void
-replace_text(char **text, const FwCursor *source, gboolean may_be_empty)
+/* The text at @cursor as UTF-8, or NULL if it is empty. */
+static char *
+text_or_null(const FwCursor *cursor)
 {
-  g_autofree char *bytes = fw_cursor_text(source);
+  g_autofree char *bytes = fw_cursor_text(cursor);
 
-  if (*bytes || may_be_empty) {
-    g_free(*text);
-    *text = *bytes ? g_utf8_make_valid(bytes, -1) : NULL;
+  return *bytes ? g_utf8_make_valid(bytes, -1) : NULL;
+}
+
+/* An empty name changes nothing. */
+static void
+rename_event(FwEvent *event, const FwCursor *text)
+{
+  char *name = text_or_null(text);
+
+  if (name) {
+    g_free(event->name);
+    event->name = name;
   }
 }
 
+/* Steps over @length bytes and returns a cursor on them, which is empty if some are missing. */
 static FwCursor
 take_bytes(FwCursor *cursor, guint64 length)
 {
-  const guint8 *start = fw_cursor_take(cursor, length, 1);
+  FwCursor bytes = {.at = cursor->at, .end = cursor->at};
 
-  return (FwCursor){start ? start : cursor->at, cursor->at};
+  if (length <= (guint64)(cursor->end - cursor->at))
+    bytes.end += length;
+  fw_cursor_take(cursor, length, 1);
+  return bytes;
+}
+
+/* perf writes a string as its length in 32 bits, and then that many bytes, padded with NULs. */
+static FwCursor
+take_string_bytes(FwCursor *cursor)
+{
+  guint32 length = fw_cursor_u32(cursor);
+
+  return take_bytes(cursor, length);
 }
 
 static char *
 take_string(FwCursor *cursor)
 {
-  FwCursor bytes = take_bytes(cursor, fw_cursor_u32(cursor));
+  FwCursor bytes = take_string_bytes(cursor);
 
   return fw_cursor_text(&bytes);
+}
+
+/* Reads a string, and keeps it in the session under @key unless it is empty. */
+static char *
+take_meta(FwHeader *header, FwCursor *cursor, const char *key)
+{
+  char *text = take_string(cursor);
+
+  if (*text)
+    fw_writer_set_meta(header->writer, key, "%s", text);
+  return text;
+}
+
+static void
+read_host(FwHeader *header, FwCursor *cursor)
+{
+  g_free(header->finder->host);
+  header->finder->host = take_meta(header, cursor, FW_META_HOST);
+}
+
+static void
+read_kernel_release(FwHeader *header, FwCursor *cursor)
+{
+  g_free(header->finder->release);
+  header->finder->release = take_meta(header, cursor, FW_META_KERNEL);
+}
+
+static void
+read_architecture(FwHeader *header, FwCursor *cursor)
+{
+  g_autofree char *machine = take_meta(header, cursor, FW_META_ARCH);
+
+  fw_stacks_set_arch(fw_decoder_stacks(header->decoder), machine);
+}
+
+static void
+read_cpu_model(FwHeader *header, FwCursor *cursor)
+{
+  g_free(take_meta(header, cursor, FW_META_CPU));
 }
 
 static void
 read_event_names(FwHeader *header, FwCursor *cursor)
 {
   GPtrArray *streams = fw_decoder_streams(header->decoder);
-  guint32 n_events = fw_cursor_u32(cursor), attr_size = fw_cursor_u32(cursor);
+  guint32 n_events = fw_cursor_u32(cursor);
+  guint32 attr_size = fw_cursor_u32(cursor);
 
-  for (guint32 i = 0; i < n_events && fw_cursor_take(cursor, attr_size, 1) && !cursor->overrun;
-       i++) {
-    guint64 n_ids = fw_cursor_u32(cursor);
-    FwCursor name = take_bytes(cursor, fw_cursor_u32(cursor)), ids = take_bytes(cursor, n_ids * 8);
-    FwStream *stream = fw_decoder_stream_for_id(header->decoder, fw_cursor_u64(&ids))
-                           ?: i < streams->len ? streams->pdata[i]
-                                               : NULL;
+  for (guint32 i = 0; i < n_events; i++) {
+    FwCursor name, ids;
+    FwStream *stream;
+    guint64 n_ids;
 
-    if (stream && stream->event && !cursor->overrun)
-      replace_text(&stream->event->name, &name, FALSE);
+    fw_cursor_take(cursor, attr_size, 1);
+    n_ids = fw_cursor_u32(cursor);
+    name = take_string_bytes(cursor);
+    ids = take_bytes(cursor, n_ids * sizeof(guint64));
+    if (cursor->overrun)
+      return;
+
+    /* An event without ids is known by its place in the list. */
+    stream = fw_decoder_stream_for_id(header->decoder, fw_cursor_u64(&ids));
+    if (!stream && i < streams->len)
+      stream = streams->pdata[i];
+    if (stream && stream->event)
+      rename_event(stream->event, &name);
   }
 }
 
@@ -92,12 +157,14 @@ static void
 read_command(FwHeader *header, FwCursor *cursor)
 {
   g_autoptr(GString) command = g_string_new(NULL);
+  guint32 n_words = fw_cursor_u32(cursor);
 
-  for (guint32 n = fw_cursor_u32(cursor);
-       n > 0 && !cursor->overrun && command->len < MAX_COMMAND_BYTES; n--) {
+  for (guint32 i = 0; i < n_words && !cursor->overrun && command->len < MAX_COMMAND_BYTES; i++) {
     g_autofree char *word = take_string(cursor);
 
-    g_string_append_printf(command, "%s%s", command->len ? " " : "", word);
+    if (command->len > 0)
+      g_string_append_c(command, ' ');
+    g_string_append(command, word);
   }
   fw_writer_set_meta(header->writer, FW_META_TARGET, "%.*s", MAX_COMMAND_BYTES, command->str);
 }
@@ -115,45 +182,23 @@ read_build_ids(FwHeader *header, FwCursor *cursor)
   }
 }
 
-static const char *
-meta_key_of(guint64 feature)
-{
-  return feature == FEATURE_HOSTNAME    ? FW_META_HOST
-         : feature == FEATURE_OSRELEASE ? FW_META_KERNEL
-         : feature == FEATURE_ARCH      ? FW_META_ARCH
-         : feature == FEATURE_CPUDESC   ? FW_META_CPU
-                                        : NULL;
-}
+/* The features that we read, by perf's numbers. */
+static void (*const feature_readers[])(FwHeader *header, FwCursor *contents) = {
+    [2] = read_build_ids, [3] = read_host,     [4] = read_kernel_release, [6] = read_architecture,
+    [8] = read_cpu_model, [11] = read_command, [12] = read_event_names,
+};
 
 gboolean
 fw_header_wants_feature(guint64 number)
 {
-  return meta_key_of(number) || number == FEATURE_BUILD_ID || number == FEATURE_CMDLINE ||
-         number == FEATURE_EVENT_DESC;
+  return number < G_N_ELEMENTS(feature_readers) && feature_readers[number];
 }
 
 void
 fw_header_add_feature(FwHeader *header, guint64 number, FwCursor contents)
 {
-  g_autofree char *text = meta_key_of(number) ? take_string(&contents) : NULL;
-  char **machine = number == FEATURE_HOSTNAME    ? &header->finder->host
-                   : number == FEATURE_OSRELEASE ? &header->finder->release
-                                                 : NULL;
-
-  if (text && *text)
-    fw_writer_set_meta(header->writer, meta_key_of(number), "%s", text);
-  if (text && machine) {
-    g_free(*machine);
-    *machine = g_steal_pointer(&text);
-  } else if (text && number == FEATURE_ARCH) {
-    fw_stacks_set_arch(fw_decoder_stacks(header->decoder), text);
-  } else if (number == FEATURE_BUILD_ID) {
-    read_build_ids(header, &contents);
-  } else if (number == FEATURE_CMDLINE) {
-    read_command(header, &contents);
-  } else if (number == FEATURE_EVENT_DESC) {
-    read_event_names(header, &contents);
-  }
+  if (fw_header_wants_feature(number))
+    feature_readers[number](header, &contents);
 }
 
 void
@@ -162,13 +207,57 @@ fw_header_add_event_type(FwHeader *header, FwCursor entry)
   GPtrArray *streams = fw_decoder_streams(header->decoder);
   guint64 config = fw_cursor_u64(&entry);
 
-  /* It is keyed by the config alone, which only a tracepoint has to itself. */
+  /* An entry names only a config and no type, which is enough only for a tracepoint. */
   for (guint i = 0; i < streams->len; i++) {
     FwStream *stream = streams->pdata[i];
 
     if (stream->attr.type == PERF_TYPE_TRACEPOINT && stream->attr.config == config)
-      replace_text(&stream->event->name, &entry, FALSE);
+      rename_event(stream->event, &entry);
   }
+}
+
+/* Each of the next three appends CPUs to @list, with a comma before each item. */
+static void
+read_cpu_list(FwCursor *body, GString *list)
+{
+  guint count = fw_cursor_u16(body);
+
+  for (guint i = 0; i < count && !body->overrun; i++) {
+    guint cpu = fw_cursor_u16(body);
+
+    if (cpu != ANY_CPU)
+      g_string_append_printf(list, ",%u", cpu);
+  }
+}
+
+static void
+read_cpu_mask(FwCursor *body, GString *list)
+{
+  guint n_words = fw_cursor_u16(body);
+  guint word_bytes = fw_cursor_u16(body);
+
+  /* Words of eight bytes come after four bytes of padding. */
+  if (word_bytes == 8)
+    fw_cursor_take(body, 4, 1);
+  for (guint byte = 0; byte < n_words * word_bytes && !body->overrun; byte++) {
+    guint bits = fw_cursor_number(body, 1);
+
+    for (guint bit = 0; bit < 8; bit++)
+      if (bits & 1U << bit)
+        g_string_append_printf(list, ",%u", byte * 8 + bit);
+  }
+}
+
+static void
+read_cpu_range(FwCursor *body, GString *list)
+{
+  guint first, last;
+
+  /* A flag for "any CPU too", and padding. */
+  fw_cursor_take(body, 2, 1);
+  first = fw_cursor_u16(body);
+  last = fw_cursor_u16(body);
+  g_string_append_printf(list, ",%u-%u", first, last);
 }
 
 /* NULL for "any CPU". */
@@ -177,62 +266,99 @@ read_cpus(FwCursor *body)
 {
   g_autoptr(GString) list = g_string_new(NULL);
   g_autoptr(GArray) cpus = NULL;
-  guint form = fw_cursor_u16(body), count = fw_cursor_u16(body);
 
-  if (form == CPUS_RANGE) {
-    guint first = fw_cursor_u16(body);
-
-    g_string_printf(list, ",%u-%u", first, fw_cursor_u16(body));
-  } else if (form == CPUS_MASK) {
-    guint word_bytes = fw_cursor_u16(body);
-
-    fw_cursor_take(body, word_bytes == 8, 4);
-    for (guint byte = 0; byte < count * word_bytes && !body->overrun; byte++)
-      for (guint bits = fw_cursor_number(body, 1); bits; bits &= bits - 1)
-        g_string_append_printf(list, ",%u", byte * 8 + __builtin_ctz(bits));
+  switch (fw_cursor_u16(body)) {
+  case CPUS_LIST:
+    read_cpu_list(body, list);
+    break;
+  case CPUS_MASK:
+    read_cpu_mask(body, list);
+    break;
+  case CPUS_RANGE:
+    read_cpu_range(body, list);
+    break;
+  default:
+    break;
   }
-  for (guint cpu; form == CPUS_LIST && count-- > 0 && !body->overrun;)
-    if ((cpu = fw_cursor_u16(body)) != G_MAXUINT16)
-      g_string_append_printf(list, ",%u", cpu);
-  cpus = list->len && !body->overrun ? fw_cpus_parse(list->str + 1, NULL) : NULL;
+  if (list->len == 0 || body->overrun)
+    return NULL;
+  cpus = fw_cpus_parse(list->str + strlen(","), NULL);
   return cpus ? fw_cpus_format(cpus) : NULL;
+}
+
+static void
+update_scale(FwEvent *event, FwCursor *body)
+{
+  guint64 bits = fw_cursor_u64(body);
+  double scale;
+
+  memcpy(&scale, &bits, sizeof scale);
+  if (isfinite(scale) && scale > 0)
+    event->scale = scale;
 }
 
 static void
 update_event(FwHeader *header, FwCursor *body)
 {
   GPtrArray *streams = fw_decoder_streams(header->decoder);
-  guint64 kind = fw_cursor_u64(body), id = fw_cursor_u64(body);
-  FwStream *stream = fw_decoder_stream_for_id(header->decoder, id);
+  guint64 kind = fw_cursor_u64(body);
+  FwStream *stream = fw_decoder_stream_for_id(header->decoder, fw_cursor_u64(body));
   FwEvent *event;
-  double scale = 0;
 
   /* A lone event may have no ids at all. */
   if (!stream && streams->len == 1 && !fw_decoder_has_ids(header->decoder))
     stream = streams->pdata[0];
-  if (!stream || !(event = stream->event) || body->overrun)
+  if (!stream || !stream->event || body->overrun)
     return;
-  if (kind == UPDATE_UNIT || kind == UPDATE_NAME) {
-    replace_text(kind == UPDATE_UNIT ? &event->unit : &event->name, body, kind == UPDATE_UNIT);
-  } else if (kind == UPDATE_SCALE) {
-    memcpy(&scale, &(guint64){fw_cursor_u64(body)}, sizeof scale);
-    event->scale = isfinite(scale) && scale > 0 ? scale : event->scale;
-  } else if (kind == UPDATE_CPUS) {
+
+  event = stream->event;
+  switch (kind) {
+  case UPDATE_UNIT:
+    g_free(event->unit);
+    event->unit = text_or_null(body);
+    break;
+  case UPDATE_SCALE:
+    update_scale(event, body);
+    break;
+  case UPDATE_NAME:
+    rename_event(event, body);
+    break;
+  case UPDATE_CPUS:
     g_free(event->cpus);
     event->cpus = read_cpus(body);
+    break;
+  default:
+    break;
   }
+}
+
+/* The record holds the attributes, which state their own size after their type, and then ids. */
+static gboolean
+add_event_record(FwHeader *header, FwCursor body)
+{
+  FwCursor peek = body;
+  guint32 attr_size;
+  FwCursor attr;
+
+  fw_cursor_take(&peek, 1, sizeof(guint32));
+  attr_size = fw_cursor_u32(&peek);
+  if (attr_size == 0)
+    attr_size = PERF_ATTR_SIZE_VER0;
+  attr = take_bytes(&body, attr_size);
+  if (attr.end - attr.at < PERF_ATTR_SIZE_VER0)
+    return FALSE;
+  return fw_header_add_event(header, attr, body);
 }
 
 gboolean
 fw_header_add_record(FwHeader *header, FwRecord record)
 {
-  FwCursor body = fw_record_body(record), peek = body, attr;
-  guint64 first = fw_cursor_u64(&peek);
+  FwCursor body = fw_record_body(record);
+  guint64 feature;
 
   switch (fw_record_header(record).type) {
   case FW_PERF_ATTR:
-    attr = take_bytes(&body, first >> 32 ?: PERF_ATTR_SIZE_VER0);
-    return attr.end - attr.at >= PERF_ATTR_SIZE_VER0 && fw_header_add_event(header, attr, body);
+    return add_event_record(header, body);
   case FW_PERF_EVENT_TYPE:
     fw_header_add_event_type(header, body);
     break;
@@ -243,7 +369,8 @@ fw_header_add_record(FwHeader *header, FwRecord record)
     update_event(header, &body);
     break;
   case FW_PERF_FEATURE:
-    fw_header_add_feature(header, first, peek);
+    feature = fw_cursor_u64(&body);
+    fw_header_add_feature(header, feature, body);
     break;
   default:
     break;

@@ -4,6 +4,7 @@
 
 #include "import/perf/finder.h"
 #include "records/decoder.h"
+#include "session/writer.h"
 
 #define FW_IMPORT_MAX_EVENTS 4096
 
@@ -19,7 +20,7 @@ gboolean fw_header_add_event(FwHeader *header, FwCursor attr, FwCursor ids);
 gboolean fw_header_wants_feature(guint64 number);
 void fw_header_add_feature(FwHeader *header, guint64 number, FwCursor contents);
 
-/* An entry of the table of names that came before the feature for them. */
+/* An entry of the table in which old versions of perf name their tracepoints. */
 void fw_header_add_event_type(FwHeader *header, FwCursor entry);
 
 /* Any of perf's own records. FALSE if it is not valid. */

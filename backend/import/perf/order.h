@@ -1,7 +1,6 @@
 /* Puts records in time order. perf writes each CPU's buffer in turn, so they wait here until no
- * earlier one can come. Past a fixed amount they wait in a temporary file, because old recordings
- * and
- * --threads never say when that is. Private to this folder. One thread. */
+ * earlier one can come. Old recordings and --threads folders never say when that is, so past a
+ * fixed amount the records wait in a temporary file. Private to this folder. One thread. */
 #pragma once
 
 #include "records/layout.h"

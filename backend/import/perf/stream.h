@@ -23,7 +23,7 @@ typedef enum {
   FW_END_CLEAN,
   FW_END_CUT,     /* in a record, or before the promised length */
   FW_END_TEXT,    /* text follows the records */
-  FW_END_ZEROS,   /* so does room that was never written */
+  FW_END_ZEROS,   /* room that was never written follows them */
   FW_END_DAMAGED, /* not a record */
   FW_END_DAMAGED_ZSTD,
   FW_END_UNREADABLE, /* see errno */
@@ -31,7 +31,9 @@ typedef enum {
 
 typedef struct FwRecordStream FwRecordStream;
 
-/* Reads @length bytes from @fd's position, which is @offset; G_MAXUINT64 reads to the end. */
+#define FW_TO_THE_END G_MAXUINT64
+
+/* Reads @length bytes, or FW_TO_THE_END, from @fd's position, which is @offset. */
 FwRecordStream *fw_record_stream_new(int fd, guint64 offset, guint64 length);
 void fw_record_stream_free(FwRecordStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwRecordStream, fw_record_stream_free)
