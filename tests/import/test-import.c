@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include "import/perf/order.h"
+#include "import/perf/stream.h"
 
 #include <signal.h>
 
@@ -58,7 +59,8 @@ test_real_files(void)
     g_test_message("%s", cells[0]);
     shell(IMPORT "'%s'", file);
     g_assert_cmpstr(sql("s", COUNT), ==, cells[1]);
-    n_compared += compare_with_perf(file);
+    if (compare_with_perf(file))
+      n_compared++;
     g_assert_cmpint(sql_number("s", COUNT " WHERE dso = '[kernel.kallsyms]' AND symbol != dso"), ==,
                     0);
     shell("cat '%s' | " IMPORT "-", file);
@@ -199,14 +201,14 @@ test_time_order(void)
   forge_sample(data, 1, 12, 60, 0x1800);
   forge_sample(data, 1, 12, 40, 0x1800);
   forge_sample(data, 1, 11, 10, 0x1800);
-  forge_record(data, 68, 0, NULL, 0);
+  forge_record(data, FW_PERF_FINISHED_ROUND, 0, NULL, 0);
   /* Another CPU's buffer, written a round later. */
   forge_fork(data, 12, 10, 20);
   forge_sample(data, 1, 12, 25, 0x1800);
   forge_comm(data, 12, 30, "new", TRUE);
   forge_map(data, 12, 31, 0x1000, 0, "/executed");
   forge_map(data, 12, 50, 0x1400, 0, "/remapped");
-  forge_record(data, 68, 0, NULL, 0);
+  forge_record(data, FW_PERF_FINISHED_ROUND, 0, NULL, 0);
   forge_save(data, "p.data");
   shell(IMPORT "p.data");
   g_assert_cmpstr(sql("s", "SELECT time_ns, comm, dso FROM samples"), ==,
@@ -219,10 +221,12 @@ test_event_updates(void)
   static const struct {
     guint16 words[10];
     const char *cpus;
-  } forms[] = {{{0, 3, 1, 2, 7}, "1-2,7"},
-               {{1, 1, 4, 0x0d}, "0,2-3"},
-               {{1, 1, 8, 0, 0, 0, 0, 1}, "32"},
-               {{2, 0, 4, 9}, "4-9"}};
+  } forms[] = {
+      {.words = {0, 3, 1, 2, 7}, .cpus = "1-2,7"},       /* a list */
+      {.words = {1, 1, 4, 0x0d}, .cpus = "0,2-3"},       /* a mask of 32-bit words */
+      {.words = {1, 1, 8, 0, 0, 0, 0, 1}, .cpus = "32"}, /* a mask of 64-bit words */
+      {.words = {2, 0, 4, 9}, .cpus = "4-9"},            /* a range */
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS(forms); i++) {
     g_autoptr(GByteArray) data = forge_new(7, PERF_ATTR_SIZE_VER0);
@@ -286,30 +290,64 @@ test_cut_and_damaged(void)
   shell("cmp s before && ! ls -A | grep '^.flamewatch'");
 }
 
+/* A file's architecture is untrusted text, and GLib's patterns abort on bytes that are not UTF-8.
+ */
+static void
+test_architecture_is_not_utf8(void)
+{
+  struct {
+    guint64 feature;
+    guint32 length;
+    char text[12];
+  } architecture = {.feature = 6, .length = 12, .text = "i\xf0\x38\x36"};
+  g_autoptr(GByteArray) data = forge_new(1, PERF_ATTR_SIZE_VER0);
+
+  forge_record(data, FW_PERF_FEATURE, 0, &architecture, sizeof architecture);
+  forge_sample(data, 1, 1, 5, 0x10);
+  forge_save(data, "p.data");
+  shell("G_DEBUG=fatal-criticals " IMPORT "p.data");
+  g_assert_cmpint(sql_number("s", COUNT), ==, 1);
+  g_assert_cmpstr(shell("flamewatch-cli report s --format json | jq -r .arch"), ==, "i\uFFFD86");
+}
+
+typedef struct {
+  struct perf_event_header header;
+  guint64 time, arrival;
+} RecordStart;
+
 /* With so little memory that most records wait in the temporary file. */
 static void
 test_spilling(void)
 {
+  const guint n_records = 20000;
   g_autoptr(GRand) random = g_rand_new_with_seed(7);
   g_autoptr(FwOrder) order = fw_order_new(400000);
-  guint64 record[1000] = {0}, last[2] = {0};
-  guint n = 0;
+  RecordStart previous = {0};
+  guint n_popped = 0;
+  FwRecord record;
 
-  for (guint i = 1; i <= 20000; i++) {
-    memcpy(record,
-           &(struct perf_event_header){9, 0, 8 * g_rand_int_range(random, 3, i % 50 ? 30 : 1000)},
-           8);
-    record[1] = g_rand_int_range(random, 1, 3000);
-    record[2] = i;
-    g_assert_true(fw_order_push(order, record[1], (FwRecord)record, NULL));
+  for (guint i = 1; i <= n_records; i++) {
+    int most_words = i % 50 == 0 ? 1000 : 30;
+    RecordStart start = {.header.type = PERF_RECORD_SAMPLE, .arrival = i};
+    guint8 bytes[8000] = {0};
+
+    start.header.size = 8 * g_rand_int_range(random, 3, most_words);
+    start.time = g_rand_int_range(random, 1, 3000);
+    memcpy(bytes, &start, sizeof start);
+    g_assert_true(fw_order_push(order, start.time, bytes, NULL));
   }
   g_assert_null(fw_order_pop(order, 0));
-  for (FwRecord next; (next = fw_order_pop(order, G_MAXUINT64)); n++) {
-    memcpy(record, next, 24);
-    g_assert_true(record[1] > last[0] || (record[1] == last[0] && record[2] > last[1]));
-    memcpy(last, record + 1, sizeof last);
+  while ((record = fw_order_pop(order, G_MAXUINT64))) {
+    RecordStart start;
+
+    memcpy(&start, record, sizeof start);
+    g_assert_cmpuint(start.time, >=, previous.time);
+    if (start.time == previous.time)
+      g_assert_cmpuint(start.arrival, >, previous.arrival);
+    previous = start;
+    n_popped++;
   }
-  g_assert_cmpuint(n, ==, 20000);
+  g_assert_cmpuint(n_popped, ==, n_records);
 }
 
 int
@@ -336,6 +374,7 @@ main(int argc, char **argv)
   g_test_add_func("/import/time-order", test_time_order);
   g_test_add_func("/import/event-updates", test_event_updates);
   g_test_add_func("/import/cut-and-damaged", test_cut_and_damaged);
+  g_test_add_func("/import/architecture-is-not-utf8", test_architecture_is_not_utf8);
   g_test_add_func("/import/spilling", test_spilling);
   return support_run(NULL);
 }
