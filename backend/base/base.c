@@ -53,7 +53,9 @@ fw_read_line(const char *format, ...)
   va_start(args, format);
   path = g_strdup_vprintf(format, args);
   va_end(args);
-  return g_file_get_contents(path, &contents, NULL, NULL) ? g_strstrip(contents) : NULL;
+  if (!g_file_get_contents(path, &contents, NULL, NULL))
+    return NULL;
+  return g_strstrip(contents);
 }
 
 char *

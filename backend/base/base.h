@@ -31,11 +31,13 @@ typedef enum {
 
 GQuark fw_error_quark(void);
 
-/* Set @error, and are FALSE and NULL, so that a check can end in one statement. */
+/* These set @error and evaluate to FALSE or NULL, so that a failed check can end in one statement.
+ */
 #define fw_fail(error, code, ...) (g_set_error(error, FW_ERROR, code, __VA_ARGS__), FALSE)
 #define fw_fail_null(error, code, ...) (g_set_error(error, FW_ERROR, code, __VA_ARGS__), NULL)
 
-/* In the build folder, all that a program needs is beside it. */
+/* The path of @name in the running program's folder. In the build folder, everything that a program
+ * needs is there. */
 char *fw_path_beside_program(const char *name);
 
 /* Takes the user's locale and finds the translations. */
@@ -80,6 +82,7 @@ guint64 fw_now_ns(void);
 /* Orders two elements of an array of strings. */
 int fw_compare_strings(gconstpointer a, gconstpointer b);
 
+/* -1, 0 or 1, as a comparison function returns. */
 #define FW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Lets long work report how far it is and be cancelled: the work stops when it returns FALSE. It

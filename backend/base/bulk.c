@@ -3,34 +3,41 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE_BYTES (2UL * 1024 * 1024)
+/* Fewer items than this are not worth starting a thread for. */
 #define LEAST_PART_ITEMS 65536
+/* So that no two parts share a word of a bit set. */
+#define PART_ALIGNMENT 64
 
+/* Returns @items. */
 static gpointer
-advise(char *items, gsize bytes)
+ask_for_huge_pages(char *items, gsize bytes)
 {
-  gsize before = GPOINTER_TO_SIZE(items) % getpagesize();
+  /* madvise(2) needs the start of a page. */
+  gsize into_page = GPOINTER_TO_SIZE(items) % getpagesize();
 
   if (bytes >= HUGE_PAGE_BYTES)
-    madvise(items - before, before + bytes, MADV_HUGEPAGE);
+    madvise(items - into_page, into_page + bytes, MADV_HUGEPAGE);
   return items;
 }
 
 gpointer
 fw_bulk_alloc(gsize n_items, gsize item_bytes)
 {
-  return advise(g_malloc0_n(MAX(n_items, 1), item_bytes), n_items * item_bytes);
+  return ask_for_huge_pages(g_malloc0_n(MAX(n_items, 1), item_bytes), n_items * item_bytes);
 }
 
 gpointer
 fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes)
 {
-  return advise(g_realloc_n(items, n_items, item_bytes), n_items * item_bytes);
+  return ask_for_huge_pages(g_realloc_n(items, n_items, item_bytes), n_items * item_bytes);
 }
 
 guint
 fw_bulk_parts(gsize n_items)
 {
-  return MAX(MIN(n_items / LEAST_PART_ITEMS, MIN(g_get_num_processors(), FW_MAX_PARTS)), 1);
+  gsize most = MIN(g_get_num_processors(), FW_MAX_PARTS);
+
+  return CLAMP(n_items / LEAST_PART_ITEMS, 1, most);
 }
 
 typedef struct {
@@ -53,11 +60,17 @@ run_part(gpointer data)
 void
 fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data)
 {
-  gsize each = (n_items / n_parts / 64 + 1) * 64;
+  gsize each = (n_items / n_parts / PART_ALIGNMENT + 1) * PART_ALIGNMENT;
   Part parts[FW_MAX_PARTS];
 
   for (guint i = 1; i < n_parts; i++) {
-    parts[i] = (Part){func, data, i, MIN(i * each, n_items), MIN((i + 1) * each, n_items)};
+    parts[i] = (Part){
+        .func = func,
+        .data = data,
+        .number = i,
+        .from = MIN(i * each, n_items),
+        .to = MIN((i + 1) * each, n_items),
+    };
     parts[i].thread = g_thread_new("part", run_part, &parts[i]);
   }
   func(data, 0, 0, MIN(each, n_items));

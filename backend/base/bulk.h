@@ -3,12 +3,12 @@
 
 #include "base/base.h"
 
-/* Zeroed, and for g_free(). A large one gets huge pages: faulting in small ones would take longer
- * than most passes over it. */
+/* The array is zeroed, and is freed with g_free(). A large one gets huge pages, because faulting in
+ * small ones would take longer than most passes over it. */
 gpointer fw_bulk_alloc(gsize n_items, gsize item_bytes);
 #define fw_bulk_new(Type, n_items) ((Type *)fw_bulk_alloc(n_items, sizeof(Type)))
 
-/* What it gains is not zeroed. */
+/* The new items are not zeroed. */
 gpointer fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes);
 
 #define FW_MAX_PARTS 8
@@ -16,8 +16,8 @@ gpointer fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes);
 /* How many parts a pass over @n_items is worth. */
 guint fw_bulk_parts(gsize n_items);
 
-/* Calls @func for each part at once, and waits. Part 0 is on this thread. Each starts at a multiple
- * of 64. */
+/* Cuts the items into @n_parts, calls @func for all parts in parallel, and waits for them. Part 0
+ * runs on this thread. Each part starts at a multiple of 64. */
 typedef void (*FwPartFunc)(gpointer data, guint part, gsize from, gsize to);
 void fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data);
 

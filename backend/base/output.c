@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+/* The files that SQLite keeps beside a database. */
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
 
 gboolean
@@ -46,48 +47,72 @@ fw_fail_output(const char *path, GError **error)
                  path, g_strerror(errno));
 }
 
+/* Refuses to go on unless @path is free, or is a file that may be replaced. */
 static gboolean
 check_existing(const char *path, FwOutputFlags flags, GError **error)
 {
   struct stat info;
 
-  if (stat(path, &info) != 0)
-    return (errno == ENOENT && *path && !g_str_has_suffix(path, "/")) ||
-           fw_fail_output(path, error);
+  if (stat(path, &info) != 0) {
+    gboolean names_a_file = *path && !g_str_has_suffix(path, "/");
+
+    if (errno == ENOENT && names_a_file)
+      return TRUE;
+    return fw_fail_output(path, error);
+  }
   if (!S_ISREG(info.st_mode))
     return fw_fail(error, FW_ERROR_OUTPUT,
                    _("“%s” is a folder or a device. Give the name of a file."), path);
   if (!(flags & FW_OUTPUT_REPLACE))
     return fw_fail(error, FW_ERROR_OUTPUT,
                    _("“%s” exists. Choose another name, or add --force to replace it."), path);
-  return access(path, W_OK) == 0 || fw_fail_output(path, error);
+  if (access(path, W_OK) != 0)
+    return fw_fail_output(path, error);
+  return TRUE;
+}
+
+/* Links are followed, so that replacing a file through a link keeps the link. */
+static char *
+make_absolute(const char *path)
+{
+  g_autofree char *current = NULL;
+  char *existing = realpath(path, NULL);
+
+  if (existing)
+    return existing;
+  if (g_path_is_absolute(path))
+    return g_strdup(path);
+  current = g_get_current_dir();
+  return g_build_filename(current, path, NULL);
 }
 
 FwOutput *
 fw_output_new(const char *path, FwOutputFlags flags, GError **error)
 {
+  g_autofree char *absolute = NULL;
   g_autofree char *folder = NULL;
   g_autofree char *temporary = NULL;
-  g_autofree char *resolved = NULL;
   fw_autofd int fd = -1;
+  FwOutput *output;
 
   if (!check_existing(path, flags, error))
     return NULL;
-  resolved = realpath(path, NULL);
-  if (!resolved) {
-    g_autofree char *current = g_get_current_dir();
-
-    resolved = g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(current, path, NULL);
-  }
-  folder = g_path_get_dirname(resolved);
+  absolute = make_absolute(path);
+  folder = g_path_get_dirname(absolute);
   temporary = g_build_filename(folder, ".flamewatch-XXXXXX", NULL);
   fd = g_mkstemp_full(temporary, O_RDWR | O_CLOEXEC, flags & FW_OUTPUT_SESSION ? 0600 : 0666);
   if (fd < 0) {
     fw_fail_output(path, error);
     return NULL;
   }
-  return g_memdup2(&(FwOutput){g_steal_pointer(&resolved), g_steal_pointer(&temporary), flags},
-                   sizeof(FwOutput));
+
+  output = g_new(FwOutput, 1);
+  *output = (FwOutput){
+      .path = g_steal_pointer(&absolute),
+      .temporary = g_steal_pointer(&temporary),
+      .flags = flags,
+  };
+  return output;
 }
 
 gboolean
@@ -103,6 +128,14 @@ fw_output_spares(const FwOutput *output, const char *input, GError **error)
   return TRUE;
 }
 
+static gboolean
+move_into_place(const FwOutput *output)
+{
+  if (output->flags & FW_OUTPUT_SESSION)
+    return fw_session_rename(output->temporary, output->path);
+  return rename(output->temporary, output->path) == 0;
+}
+
 gboolean
 fw_output_commit(FwOutput *output, GError **error)
 {
@@ -110,9 +143,7 @@ fw_output_commit(FwOutput *output, GError **error)
 
   if (!check_existing(output->path, output->flags, error))
     return FALSE;
-  if (fd < 0 || fsync(fd) != 0 ||
-      !(output->flags & FW_OUTPUT_SESSION ? fw_session_rename(output->temporary, output->path)
-                                          : rename(output->temporary, output->path) == 0))
+  if (fd < 0 || fsync(fd) != 0 || !move_into_place(output))
     return fw_fail_output(output->path, error);
   g_clear_pointer(&output->temporary, g_free);
   return TRUE;
@@ -131,7 +162,9 @@ fw_output_free(FwOutput *output)
 static const char *
 scratch_folder(void)
 {
-  return g_getenv("TMPDIR") ?: "/var/tmp";
+  const char *chosen = g_getenv("TMPDIR");
+
+  return chosen ? chosen : "/var/tmp";
 }
 
 gboolean

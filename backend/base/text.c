@@ -1,6 +1,19 @@
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
+
+/* Whether @c could break a line, reorder the text around it, or make an XML file invalid. */
+static gboolean
+is_unsafe(gunichar c)
+{
+  gboolean is_separator_or_override = c >= 0x2028 && c <= 0x202e;
+  gboolean is_direction_isolate = c >= 0x2066 && c <= 0x2069;
+  gboolean is_noncharacter = c == 0xfffe || c == 0xffff;
+
+  return g_unichar_iscntrl(c) || is_separator_or_override || is_direction_isolate ||
+         is_noncharacter;
+}
 
 char *
 fw_printable(const char *text)
@@ -11,13 +24,12 @@ fw_printable(const char *text)
   for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
     gunichar c = g_utf8_get_char(p);
 
-    if (c < 0x80 && g_ascii_iscntrl(c))
-      g_string_append_printf(out, "\\x%02x", c);
-    else if (g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
-             c == 0xfffe || c == 0xffff)
-      g_string_append_printf(out, "\\u%04x", c);
-    else
+    if (!is_unsafe(c))
       g_string_append_unichar(out, c);
+    else if (c < 0x80)
+      g_string_append_printf(out, "\\x%02x", c);
+    else
+      g_string_append_printf(out, "\\u%04x", c);
   }
   return g_string_free(out, FALSE);
 }
@@ -37,36 +49,61 @@ fw_printable_lines(const GPtrArray *lines)
 
 #define LONG_NAME 48
 
+/* How many bytes at @p look like brackets but are an operator, as in "operator<<" or "->". */
+static gsize
+operator_length(const char *name, const char *p)
+{
+  gsize keyword = strlen("operator");
+
+  if ((gsize)(p - name) >= keyword && strncmp(p - keyword, "operator", keyword) == 0)
+    return strspn(p, "<>=-");
+  if (p[0] == '-' && p[1] == '>')
+    return 2;
+  return 0;
+}
+
+/* Rust's "<Type as Trait>::method" and "::<impl Trait>" are the name itself. */
+static gboolean
+opens_arguments(const char *name, const char *bracket)
+{
+  return bracket > name && !g_str_has_prefix(bracket, "<impl ");
+}
+
 char *
 fw_short_name(const char *name)
 {
   g_autoptr(GString) text = g_string_new(NULL);
-  guint depth = 0, hidden_from = 0; /* the depth inside which nothing is shown, or 0 */
+  guint depth = 0;       /* of angle brackets */
+  guint hidden_from = 0; /* the depth of the bracket whose contents are being left out, or 0 */
 
   if (strlen(name) <= LONG_NAME)
     return g_strdup(name);
   for (const char *p = name; *p; p++) {
-    gsize signs = p - name >= 8 && strncmp(p - 8, "operator", 8) == 0 ? strspn(p, "<>=-")
-                  : p[0] == '-' && p[1] == '>'                        ? 2
-                                                                      : 0;
+    gsize signs = operator_length(name, p);
 
-    if (signs) {
-      g_string_append_len(text, p, hidden_from ? 0 : (gssize)signs);
+    if (signs > 0) {
+      if (!hidden_from)
+        g_string_append_len(text, p, (gssize)signs);
       p += signs - 1;
       continue;
     }
-    if (*p == '>' && depth > 0 && depth-- == hidden_from)
-      hidden_from = 0;
+    if (*p == '>' && depth > 0) {
+      if (depth == hidden_from)
+        hidden_from = 0;
+      depth--;
+    }
     if (!hidden_from)
       g_string_append_c(text, *p);
-    depth += *p == '<';
-    /* Rust's "<Type as Trait>::method" and "::<impl Trait>" are the name itself. */
-    if (*p == '<' && !hidden_from && p > name && !g_str_has_prefix(p, "<impl ")) {
-      hidden_from = depth;
-      g_string_append(text, "…");
+    if (*p == '<') {
+      depth++;
+      if (!hidden_from && opens_arguments(name, p)) {
+        hidden_from = depth;
+        g_string_append(text, "…");
+      }
     }
   }
-  return depth == 0 ? g_strdup(text->str) : g_strdup(name);
+  /* Brackets that do not pair up were not a template's. */
+  return g_strdup(depth == 0 ? text->str : name);
 }
 
 char *
@@ -75,38 +112,61 @@ fw_format_count(guint64 count)
   return g_strdup_printf("%'" G_GUINT64_FORMAT, count);
 }
 
+/* How many decimals show three significant digits, after rounding. */
 static int
 decimals_for(double value)
 {
   if (value <= 0 || value >= 99.95 || !isfinite(value))
     return 0;
-  return value >= 9.995 ? 1 : value >= 0.9995 ? 2 : MIN(2 - (int)floor(log10(value)), 15);
+  if (value >= 9.995)
+    return 1;
+  if (value >= 0.9995)
+    return 2;
+  return MIN(2 - (int)floor(log10(value)), DBL_DIG);
+}
+
+/* Divides @value by 1000 until it rounds to less than that, and returns how often, up to @most. */
+static guint
+scale_down(double *value, guint most)
+{
+  guint steps = 0;
+
+  while (*value >= 999.5 && steps < most) {
+    *value /= 1000;
+    steps++;
+  }
+  return steps;
 }
 
 char *
 fw_format_duration(double ns)
 {
   static const char *const units[] = {"ns", "µs", "ms", "s"};
-  guint unit = 0;
+  double value = ns;
+  guint unit = scale_down(&value, G_N_ELEMENTS(units) - 1);
 
-  for (; ns >= 999.5 && unit < G_N_ELEMENTS(units) - 1; unit++)
-    ns /= 1000;
-  return g_strdup_printf("%'.*f %s", unit == 0 ? 0 : decimals_for(ns), ns, units[unit]);
+  return g_strdup_printf("%'.*f %s", unit == 0 ? 0 : decimals_for(value), value, units[unit]);
 }
 
 char *
 fw_format_quantity(double value, const char *unit)
 {
   static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
-  g_autofree char *safe_unit = unit ? fw_printable(unit) : NULL;
+  GString *text = g_string_new(NULL);
+  gboolean is_whole;
   guint prefix = 0;
 
+  /* Below a million, all digits are shown. */
   if (value >= 1e6)
-    for (; value >= 999.5 && prefix < G_N_ELEMENTS(prefixes) - 1; prefix++)
-      value /= 1000;
-  return g_strdup_printf("%'.*f%s%s%s",
-                         prefix == 0 && value == floor(value) ? 0 : decimals_for(value), value,
-                         prefixes[prefix], unit ? " " : "", unit ? safe_unit : "");
+    prefix = scale_down(&value, G_N_ELEMENTS(prefixes) - 1);
+  is_whole = prefix == 0 && value == floor(value);
+  g_string_printf(text, "%'.*f%s", is_whole ? 0 : decimals_for(value), value, prefixes[prefix]);
+  if (unit) {
+    g_autofree char *printable = fw_printable(unit);
+
+    g_string_append_printf(text, " %s", printable);
+  }
+  return g_string_free(text, FALSE);
 }
 
 char *
@@ -122,46 +182,62 @@ fw_format_share(guint64 part, guint64 whole)
 
 #define MAX_WORD 63
 
-/* Edits between two words, where swapping neighbours is one edit. */
+/* The Damerau-Levenshtein distance: how many letters must be inserted, removed, replaced or swapped
+ * with their neighbour. edits[i][j] is that distance between the first i letters of @word and the
+ * first j of @other. @word is in lower case, and neither is longer than MAX_WORD. */
 static guint
-distance(const char *a, gsize n, const char *b, gsize m)
+edit_distance(const char *word, const char *other)
 {
-  guint8 d[MAX_WORD + 1][MAX_WORD + 1] = {{0}};
+  guint8 edits[MAX_WORD + 1][MAX_WORD + 1] = {{0}};
+  gsize word_length = strlen(word);
+  gsize other_length = strlen(other);
 
-  for (gsize i = 0; i <= n; i++) {
-    for (gsize j = 0; j <= m; j++) {
+  for (gsize i = 0; i <= word_length; i++) {
+    for (gsize j = 0; j <= other_length; j++) {
       guint best = i + j;
 
       if (i > 0 && j > 0) {
-        best = MIN(d[i - 1][j], d[i][j - 1]) + 1U;
-        best = MIN(best, d[i - 1][j - 1] + (guint)(a[i - 1] != g_ascii_tolower(b[j - 1])));
+        guint replacement = word[i - 1] == g_ascii_tolower(other[j - 1]) ? 0 : 1;
+
+        best = MIN(edits[i - 1][j], edits[i][j - 1]) + 1U;
+        best = MIN(best, edits[i - 1][j - 1] + replacement);
       }
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        best = MIN(best, d[i - 2][j - 2] + 1U);
-      d[i][j] = best;
+      if (i > 1 && j > 1 && word[i - 1] == other[j - 2] && word[i - 2] == other[j - 1])
+        best = MIN(best, edits[i - 2][j - 2] + 1U);
+      edits[i][j] = best;
     }
   }
-  return d[n][m];
+  return edits[word_length][other_length];
+}
+
+static gboolean
+one_contains_the_other(const char *a, const char *b)
+{
+  return MIN(strlen(a), strlen(b)) >= 3 && (strstr(a, b) || strstr(b, a));
 }
 
 const char *
 fw_nearest_word(const char *word, const char *const *candidates)
 {
   g_autofree char *lower = g_ascii_strdown(word, -1);
-  gsize length = strlen(lower);
-  guint limit = 1 + length / 3;
-  guint best = limit + 1;
+  guint most_edits = 1 + strlen(lower) / 3;
+  guint fewest = most_edits + 1;
   const char *nearest = NULL;
 
-  for (; length <= MAX_WORD && *candidates; candidates++) {
-    gsize other = strlen(*candidates);
-    guint edits = other <= MAX_WORD ? distance(lower, length, *candidates, other) : G_MAXUINT;
+  if (strlen(lower) > MAX_WORD)
+    return NULL;
+  for (; *candidates; candidates++) {
+    const char *candidate = *candidates;
+    guint edits = G_MAXUINT;
 
-    if (MIN(length, other) >= 3 && (strstr(*candidates, lower) || strstr(lower, *candidates)))
-      edits = MIN(edits, limit);
-    if (edits < best) {
-      best = edits;
-      nearest = *candidates;
+    if (strlen(candidate) <= MAX_WORD)
+      edits = edit_distance(lower, candidate);
+    /* A part of a word is near enough, but any closer slip wins. */
+    if (one_contains_the_other(lower, candidate))
+      edits = MIN(edits, most_edits);
+    if (edits < fewest) {
+      fewest = edits;
+      nearest = candidate;
     }
   }
   return nearest;

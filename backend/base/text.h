@@ -16,7 +16,9 @@ char *fw_short_name(const char *name);
 static inline const char *
 fw_file_name(const char *path)
 {
-  return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  const char *slash = strrchr(path, '/');
+
+  return slash ? slash + 1 : path;
 }
 
 char *fw_format_count(guint64 count);

@@ -1,52 +1,75 @@
 #include "base/time-queue.h"
 
+/* The queue is a binary heap in an array: no item is earlier than its parent. */
+
+static gsize
+parent_of(gsize index)
+{
+  return (index - 1) / 2;
+}
+
+static gsize
+first_child_of(gsize index)
+{
+  return 2 * index + 1;
+}
+
 static gboolean
-before(const FwTimeQueueItem *a, const FwTimeQueueItem *b)
+is_earlier(const FwTimeQueueItem *a, const FwTimeQueueItem *b)
 {
-  return a->time != b->time ? a->time < b->time : a->arrival < b->arrival;
+  if (a->time != b->time)
+    return a->time < b->time;
+  return a->arrival < b->arrival;
 }
 
 void
-fw_time_queue_push_item(FwTimeQueue *heap, FwTimeQueueItem item)
+fw_time_queue_push_item(FwTimeQueue *queue, FwTimeQueueItem item)
 {
-  gsize at = heap->length++;
+  gsize hole = queue->length++;
 
-  if (heap->length > heap->capacity) {
-    heap->capacity = MAX(heap->capacity * 2, 16);
-    heap->items = g_renew(FwTimeQueueItem, heap->items, heap->capacity);
+  if (queue->length > queue->capacity) {
+    queue->capacity = MAX(queue->capacity * 2, 16);
+    queue->items = g_renew(FwTimeQueueItem, queue->items, queue->capacity);
   }
-  for (; at > 0 && before(&item, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
-    heap->items[at] = heap->items[(at - 1) / 2];
-  heap->items[at] = item;
+  while (hole > 0 && is_earlier(&item, &queue->items[parent_of(hole)])) {
+    queue->items[hole] = queue->items[parent_of(hole)];
+    hole = parent_of(hole);
+  }
+  queue->items[hole] = item;
 }
 
 void
-fw_time_queue_push(FwTimeQueue *heap, guint64 time, gpointer data)
+fw_time_queue_push(FwTimeQueue *queue, guint64 time, gpointer data)
 {
-  fw_time_queue_push_item(heap, (FwTimeQueueItem){time, heap->arrivals++, data});
+  FwTimeQueueItem item = {.time = time, .arrival = queue->arrivals++, .data = data};
+
+  fw_time_queue_push_item(queue, item);
 }
 
 FwTimeQueueItem
-fw_time_queue_pop(FwTimeQueue *heap)
+fw_time_queue_pop(FwTimeQueue *queue)
 {
-  FwTimeQueueItem first = heap->items[0], last = heap->items[--heap->length];
-  gsize at = 0;
+  FwTimeQueueItem first = queue->items[0];
+  FwTimeQueueItem last = queue->items[--queue->length];
+  gsize hole = 0;
 
-  for (gsize child = 1; child < heap->length; child = 2 * at + 1) {
-    if (child + 1 < heap->length && before(&heap->items[child + 1], &heap->items[child]))
+  while (first_child_of(hole) < queue->length) {
+    gsize child = first_child_of(hole);
+
+    if (child + 1 < queue->length && is_earlier(&queue->items[child + 1], &queue->items[child]))
       child++;
-    if (!before(&heap->items[child], &last))
+    if (!is_earlier(&queue->items[child], &last))
       break;
-    heap->items[at] = heap->items[child];
-    at = child;
+    queue->items[hole] = queue->items[child];
+    hole = child;
   }
-  heap->items[at] = last;
+  queue->items[hole] = last;
   return first;
 }
 
 void
-fw_time_queue_clear(FwTimeQueue *heap)
+fw_time_queue_clear(FwTimeQueue *queue)
 {
-  g_free(heap->items);
-  *heap = (FwTimeQueue){0};
+  g_free(queue->items);
+  *queue = (FwTimeQueue){0};
 }

@@ -1,5 +1,5 @@
 /* A priority queue for merging records by time. Equal times leave in the order of arrival. A zeroed
- * struct is an empty heap. One thread at a time. */
+ * struct is an empty queue. One thread at a time. */
 #pragma once
 
 #include <glib.h>
@@ -16,8 +16,9 @@ typedef struct {
   guint64 arrivals;
 } FwTimeQueue;
 
-void fw_time_queue_push(FwTimeQueue *heap, guint64 time, gpointer data);
-/* For an item that was in a heap before, and keeps its place among equals. */
-void fw_time_queue_push_item(FwTimeQueue *heap, FwTimeQueueItem item);
-FwTimeQueueItem fw_time_queue_pop(FwTimeQueue *heap);
-void fw_time_queue_clear(FwTimeQueue *heap);
+void fw_time_queue_push(FwTimeQueue *queue, guint64 time, gpointer data);
+/* For an item that was in a queue before, and keeps its place among equals. */
+void fw_time_queue_push_item(FwTimeQueue *queue, FwTimeQueueItem item);
+/* The queue must not be empty. */
+FwTimeQueueItem fw_time_queue_pop(FwTimeQueue *queue);
+void fw_time_queue_clear(FwTimeQueue *queue);
