@@ -10,11 +10,11 @@ cc = meson.get_compiler('c')
 gnome = import('gnome')
 i18n = import('i18n')
 
-# Callbacks have the parameters that their library gives them, and tables leave out trailing zeros.
+# Callbacks have the parameters that their library gives them.
 add_project_arguments(
   '-D_GNU_SOURCE', '-DG_LOG_DOMAIN="flamewatch"', '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wold-style-definition', '-Wshadow',
-  '-Wformat-security', '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  '-Wformat-security', '-Wno-unused-parameter',
   '-fstack-protector-strong',
   language: 'c')
 add_project_link_arguments('-Wl,-z,relro,-z,now', language: 'c')
