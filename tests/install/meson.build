@@ -4,3 +4,4 @@ if get_option('gui')
     ['install', files('test-install.c'), []],
   ]
 endif
+cases += [['includes', files('test-includes.c'), []]]
