@@ -348,6 +348,7 @@ void
 fw_program_export(const FwProgram *program, struct fw_kernel_program *out)
 {
   g_assert(program->tests->len <= FW_KERNEL_MAX_TESTS);
+  g_assert(fw_program_slots(program) >> FW_N_KERNEL_SLOTS == 0);
   for (guint i = 0; i < program->tests->len; i++)
     out->tests[i] = g_array_index(program->tests, struct fw_test, i);
   out->entry = program->entry;

@@ -15,6 +15,7 @@
  * The `x` passes one argument through to the macro that expands the rows.
  *
  * Add a new row at the end. The order is that of the menus, and of new public columns.
+ * A slot that the kernel is to test must also be within FW_N_KERNEL_SLOTS, in values.h.
  *
  * BPF programs include this file, so it includes nothing. */
 #pragma once

@@ -12,19 +12,29 @@
 
 // clang-format off
 typedef enum {
-  /* The slots come first, so that they are the indexes of FwValues. */
-  FW_FIELD_TABLE(FW_ROW_ENUMERATOR, FW_ROW_SKIP, FW_ROW_SKIP, FW_ROW_SKIP, 0)
-  /* These slots are the forms in which the kernel sees `comm` and `cgroup`. They have no row,
-   * because they are neither terms nor stored. The two halves of the name must stay adjacent. */
+  /* The slots come first, so that they are the indexes of FwValues. These three are the forms in
+   * which the kernel sees `comm` and `cgroup`. They have no row, because they are neither terms
+   * nor stored. The two halves of the name must stay adjacent. */
   FW_FIELD_COMM_HEAD,
   FW_FIELD_COMM_TAIL,
   FW_FIELD_CGROUP_ID,
+  FW_FIELD_TABLE(FW_ROW_ENUMERATOR, FW_ROW_SKIP, FW_ROW_SKIP, FW_ROW_SKIP, 0)
+  FW_END_OF_SLOTS,
+  FW_LAST_SLOT = FW_END_OF_SLOTS - 1, /* so that the marker above uses up no number */
   FW_FIELD_TABLE(FW_ROW_SKIP, FW_ROW_ENUMERATOR, FW_ROW_SKIP, FW_ROW_SKIP, 0)
   FW_FIELD_TABLE(FW_ROW_SKIP, FW_ROW_SKIP, FW_ROW_ENUMERATOR, FW_ROW_ENUMERATOR, 0)
   FW_N_FIELDS,
-  FW_N_SLOTS = FW_FIELD_CGROUP_ID + 1,
 } FwField;
 // clang-format on
+
+/* A BPF program has 512 bytes of stack, and the sampler needs nearly all of them. So in the kernel,
+ * FwValues ends with the last slot that the kernel can test, and later rows take no room there. */
+#define FW_N_KERNEL_SLOTS (FW_FIELD_ID + 1)
+#ifdef __bpf__
+#define FW_N_SLOTS FW_N_KERNEL_SLOTS
+#else
+#define FW_N_SLOTS FW_END_OF_SLOTS
+#endif
 
 /* A set of fields. */
 typedef unsigned long long FwFields;

@@ -9,7 +9,13 @@
 #include "session/session.h"
 #include "session/writer.h"
 
+/* The skeleton declares its variable as an FwValues, but in BPF that type has fewer slots. */
+typedef struct {
+  guint64 words[offsetof(FwValues, slot) / sizeof(guint64) + FW_N_KERNEL_SLOTS];
+} KernelValues;
+#define FwValues KernelValues
 #include "tests/filter/evaluate.skel.h"
+#undef FwValues
 
 #include <bpf/bpf.h>
 
@@ -114,14 +120,15 @@ check_kernel(const Expression *expression, const FwFilter *filter, const char *t
     gboolean truth = expression_holds(expression, given);
     gboolean has_unknown_slots = i % 3 == 0;
     gboolean is_exact = is_all_in_kernel && !has_unknown_slots;
+    FwValues values = given->sample.values;
     gboolean is_kept;
 
     /* In the kernel, a program serves one event, and every thread has a name and a group. */
     if (given->sample.event->index != 0 || !given->task.comm)
       continue;
-    bpf->bss->given = given->sample.values;
     if (has_unknown_slots)
-      hide_some_slots(&bpf->bss->given, random);
+      hide_some_slots(&values, random);
+    memcpy(&bpf->bss->given, &values, sizeof bpf->bss->given);
     is_kept = run_in_kernel();
     if (is_kept != truth && (is_exact || truth))
       g_error("the kernel says %d for sample %u and: %s", is_kept, i, text);
