@@ -17,9 +17,13 @@
 static FwFields
 basic_fields(void)
 {
-  FwFields all = (1ULL << FW_N_FIELDS) - 1;
+  FwFields fields = (1ULL << FW_N_FIELDS) - 1;
 
-  return all & ~(ADDRESS_FIELDS | ACCESS_FIELDS | WATCH_FIELDS | FW_BIT(ACCESS_SIZE));
+  fields &= ~ADDRESS_FIELDS;
+  fields &= ~ACCESS_FIELDS;
+  fields &= ~WATCH_FIELDS;
+  fields &= ~FW_BIT(ACCESS_SIZE);
+  return fields;
 }
 
 FwFields
@@ -38,10 +42,10 @@ fw_event_fields(const FwEventSpec *spec)
   if (spec->tracepoint)
     fields &= ~FW_FIELDS_IDENTITY;
   if (spec->has_memory)
-    return fields | ADDRESS_FIELDS | ACCESS_FIELDS;
+    fields |= ACCESS_FIELDS;
   part = &g_array_index(spec->parts, FwEventPart, 0);
-  if (fw_perf_is_fault(part->type, part->config))
-    return fields | ADDRESS_FIELDS;
+  if (spec->has_memory || fw_perf_is_fault(part->type, part->config))
+    fields |= ADDRESS_FIELDS;
   return fields;
 }
 
