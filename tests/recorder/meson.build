@@ -1,6 +1,7 @@
 attach_sources = files('test-attach.c', '../../backend/recorder/attach.c', '../../backend/recorder/resources.c')
 attach_wrappers = declare_dependency(link_args: [
-  '-Wl,--wrap=fw_capture_sample', '-Wl,--wrap=fw_capture_attach_probes', '-Wl,--wrap=fw_thread_ids'])
+  '-Wl,--wrap=fw_capture_sample', '-Wl,--wrap=fw_capture_attach_probes', '-Wl,--wrap=fw_thread_ids',
+  '-Wl,--wrap=setrlimit64'])
 
 cases += [
   ['record', files('test-record.c'), []],

@@ -1,6 +1,6 @@
 /* What a recorder does when its target changes while it is being attached.
  *
- * The linker sends three of the recorder's calls through this file, so that each change happens at
+ * The linker sends some of the recorder's calls through this file, so that each change happens at
  * the worst moment, on every run. The targets are children of this program, running as nobody. */
 #include "tests/support/support.h"
 
@@ -311,21 +311,30 @@ test_probe_on_reused_number(void)
   end_target(&running);
 }
 
+int __wrap_setrlimit64(int resource, const struct rlimit *limit);
+
+/* Only the request is noted, because in a container even root may not raise its limit. */
+static rlim_t requested_descriptors;
+
+int
+__wrap_setrlimit64(int resource, const struct rlimit *limit)
+{
+  if (resource == RLIMIT_NOFILE)
+    requested_descriptors = limit->rlim_max;
+  return 0;
+}
+
 static void
 test_descriptor_limit(void)
 {
-  struct rlimit limit;
+  gint64 kernel_limit = shell_number("cat /proc/sys/fs/nr_open");
+  int niceness = getpriority(PRIO_PROCESS, 0);
 
-  if (skip_unless_root())
-    return;
-  if (!g_test_subprocess()) {
-    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
-    g_test_trap_assert_passed();
-    return;
-  }
   fw_claim_resources(FW_GRANT_OWN);
-  g_assert_no_errno(getrlimit(RLIMIT_NOFILE, &limit));
-  g_assert_cmpuint(limit.rlim_max, <=, MAX_OWN_DESCRIPTORS);
+  g_assert_cmpuint(requested_descriptors, ==, MIN(kernel_limit, MAX_OWN_DESCRIPTORS));
+  fw_claim_resources(FW_GRANT_ALL);
+  g_assert_cmpuint(requested_descriptors, ==, kernel_limit);
+  setpriority(PRIO_PROCESS, 0, niceness);
 }
 
 int
