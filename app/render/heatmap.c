@@ -30,80 +30,19 @@
 #define LEGEND_GAP 16
 #define LEGEND_TEXT_WIDTH 300
 
-#define RAMP_STOPS 5
-/* The place on the ramp of cells that all have the same value. */
-#define UNIFORM_RAMP_PART 0.6
-
 /* How much ink is mixed into the paper. */
 #define BACKGROUND_SHADE 0.04
 #define RULE_SHADE 0.2
-#define FAINTEST_NO_ADDRESS 0.12
-#define DARKEST_NO_ADDRESS 0.62
 
 #define DARK_TEXT 0x241f31
 #define LIGHT_TEXT 0xffffff
-
-/* The range of the values that the ramp shows. Both ends are 0 if no cell has a value. */
-typedef struct {
-  double least, greatest;
-  /* The cells without an address are grey, on a scale of their own. On the ramp, they would often
-   * leave only its faint end to all the others. */
-  double greatest_without_address;
-} Scale;
 
 typedef struct {
   const FwHeatmap *heatmap;
   FwPen *pen;
   cairo_rectangle_t area; /* of the cells */
-  Scale scale;
+  FwHeatScale scale;
 } Painter;
-
-FwColour
-fw_tier_colour(FwTier tier)
-{
-  /* These are Okabe and Ito's colours, cool for near levels and warm for far ones. */
-  static const guint32 colours[FW_N_TIERS] = {
-      [FW_TIER_L1] = 0x56b4e9,    [FW_TIER_LFB] = 0x0072b2,     [FW_TIER_L2] = 0x009e73,
-      [FW_TIER_L3] = 0xf0e442,    [FW_TIER_RAM] = 0xd55e00,     [FW_TIER_REMOTE] = 0xcc79a7,
-      [FW_TIER_OTHER] = 0xe69f00, [FW_TIER_UNKNOWN] = 0x9a9996,
-  };
-
-  return fw_colour_hex(colours[tier]);
-}
-
-static FwColour
-unknown_colour(void)
-{
-  return fw_tier_colour(FW_TIER_UNKNOWN);
-}
-
-/* The lightness moves steadily away from the paper's, so the ramp can be read without seeing hues.
- */
-static FwColour
-ramp_colour(const FwPen *pen, double part)
-{
-  static const guint32 light[RAMP_STOPS] = {0xfdd58e, 0xf98e52, 0xd0416f, 0x782281, 0x1d1147};
-  static const guint32 dark[RAMP_STOPS] = {0x552a80, 0xa3307e, 0xe95462, 0xfea06e, 0xfcf4b6};
-  const guint32 *stops = pen->is_dark ? dark : light;
-  double at = CLAMP(part, 0, 1) * (RAMP_STOPS - 1);
-  int stop = MIN((int)at, RAMP_STOPS - 2);
-
-  return fw_colour_mix(fw_colour_hex(stops[stop]), fw_colour_hex(stops[stop + 1]), at - stop);
-}
-
-static FwColour
-class_colour(const FwHeatmap *heatmap, guint class_index)
-{
-  switch (heatmap->options.colour) {
-  case FW_COLOUR_LEVEL:
-    return fw_tier_colour(class_index);
-  case FW_COLOUR_ACCESS:
-    return class_index == FW_OTHER_ACCESS ? unknown_colour() : fw_colour_series(class_index);
-  default:
-    /* The last class holds all other threads. */
-    return class_index == FW_HEAT_CLASSES - 1 ? unknown_colour() : fw_colour_series(class_index);
-  }
-}
 
 cairo_rectangle_t
 fw_heatmap_area(double width, double height)
@@ -157,65 +96,10 @@ fw_heatmap_cell_at(const FwHeatmap *heatmap, const cairo_rectangle_t *area, doub
   return row * heatmap->columns->len + column;
 }
 
-/* What the ramp shows for a cell, or 0 if it has no value. */
-static double
-value_of(const FwHeatmap *heatmap, guint32 cell)
-{
-  if (heatmap->options.colour != FW_COLOUR_LATENCY)
-    return (double)heatmap->cells[cell].cost;
-  return heatmap->latencies ? fw_latency_sum_mean(&heatmap->latencies[cell]) : 0;
-}
-
-static gboolean
-is_on_grey_scale(const FwHeatmap *heatmap, guint32 cell)
-{
-  const FwBand *band = fw_heatmap_row_of(heatmap, cell)->band;
-
-  return heatmap->options.colour == FW_COLOUR_SAMPLES && band && !band->has_address;
-}
-
-static Scale
-find_scale(const FwHeatmap *heatmap)
-{
-  Scale scale = {.least = G_MAXDOUBLE};
-
-  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
-    double value = value_of(heatmap, cell);
-
-    if (value == 0)
-      continue;
-    if (is_on_grey_scale(heatmap, cell)) {
-      scale.greatest_without_address = MAX(scale.greatest_without_address, value);
-    } else {
-      scale.least = MIN(scale.least, value);
-      scale.greatest = MAX(scale.greatest, value);
-    }
-  }
-  scale.least = MIN(scale.least, scale.greatest);
-  return scale;
-}
-
 static FwColour
 cell_colour(const Painter *painter, guint32 cell)
 {
-  const FwHeatmap *heatmap = painter->heatmap;
-  const FwPen *pen = painter->pen;
-  const Scale *scale = &painter->scale;
-  double value = value_of(heatmap, cell);
-
-  if (value == 0)
-    return unknown_colour();
-  if (heatmap->class_costs)
-    return class_colour(heatmap, fw_heatmap_costliest_class(heatmap, cell));
-  if (is_on_grey_scale(heatmap, cell)) {
-    double part = value / scale->greatest_without_address;
-
-    return fw_colour_mix(pen->paper, pen->ink,
-                         FAINTEST_NO_ADDRESS + (DARKEST_NO_ADDRESS - FAINTEST_NO_ADDRESS) * part);
-  }
-  if (scale->greatest == scale->least)
-    return ramp_colour(pen, UNIFORM_RAMP_PART);
-  return ramp_colour(pen, log(value / scale->least) / log(scale->greatest / scale->least));
+  return fw_heat_cell_colour(painter->heatmap, &painter->scale, painter->pen, cell);
 }
 
 /* An opaque pixel in cairo's ARGB32 format. */
@@ -450,10 +334,10 @@ paint_ramp(const Painter *painter, const char *least, const char *greatest, cons
   double x = round(paint_legend_text(pen, least, painter->area.x, middle) + RAMP_GAP);
 
   for (int i = 0; i < RAMP_WIDTH; i += RAMP_STEP) {
-    double part = is_uniform ? UNIFORM_RAMP_PART : (double)i / RAMP_WIDTH;
+    double part = is_uniform ? FW_UNIFORM_RAMP_PART : (double)i / RAMP_WIDTH;
 
-    fw_pen_fill(pen, ramp_colour(pen, part), x + i, round(middle - RAMP_HEIGHT / 2.0), RAMP_STEP,
-                RAMP_HEIGHT);
+    fw_pen_fill(pen, fw_heat_ramp_colour(pen, part), x + i, round(middle - RAMP_HEIGHT / 2.0),
+                RAMP_STEP, RAMP_HEIGHT);
   }
   x = paint_legend_text(pen, greatest, x + RAMP_WIDTH + RAMP_GAP, middle);
   return paint_legend_text(pen, meaning, x + RAMP_GAP, middle);
@@ -470,7 +354,8 @@ static void
 paint_cost_legend(const Painter *painter, double middle)
 {
   const FwSelection *selection = painter->heatmap->bands->selection;
-  g_autofree char *least = format_brief_cost(selection, to_integer(painter->scale.least));
+  g_autofree char *number = format_brief_cost(selection, to_integer(painter->scale.least));
+  g_autofree char *least = g_strconcat(painter->scale.is_clipped ? "≤" : "", number, NULL);
   g_autofree char *greatest = fw_memory_format_cost(selection, to_integer(painter->scale.greatest));
 
   if (painter->scale.greatest > 0)
@@ -488,7 +373,7 @@ paint_latency_legend(const Painter *painter, double middle)
   if (painter->scale.greatest > 0)
     x = paint_ramp(painter, least, greatest, _("cycles of mean latency, logarithmic"), middle) +
         LEGEND_GAP;
-  fw_pen_legend(painter->pen, unknown_colour(), _("No latency"), x, middle);
+  fw_pen_legend(painter->pen, fw_heat_unknown_colour(), _("No latency"), x, middle);
 }
 
 static void
@@ -501,7 +386,7 @@ paint_class_legend(const Painter *painter, double middle)
     const char *title = heatmap->classes->pdata[i];
 
     if (title)
-      x = fw_pen_legend(painter->pen, class_colour(heatmap, i), title, x, middle);
+      x = fw_pen_legend(painter->pen, fw_heat_class_colour(heatmap, i), title, x, middle);
   }
   paint_legend_text(painter->pen, _("(the largest share of each cell)"), x, middle);
 }
@@ -511,7 +396,7 @@ fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double heig
 {
   const cairo_rectangle_t area = fw_heatmap_area(width, height);
   const Painter painter = {
-      .heatmap = heatmap, .pen = pen, .area = area, .scale = find_scale(heatmap)};
+      .heatmap = heatmap, .pen = pen, .area = area, .scale = fw_heat_scale_find(heatmap)};
   double legend_middle = height - LEGEND_HEIGHT / 2.0 + 2;
 
   fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, BACKGROUND_SHADE), area.x, area.y,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/memory/heatmap.h"
+#include "render/heatmap-colours.h"
 #include "render/paint.h"
 
 /* Where the cells go, in a view of this size. */
@@ -15,7 +16,5 @@ guint32 fw_heatmap_cell_at(const FwHeatmap *heatmap, const cairo_rectangle_t *ar
 
 /* Where a cell is in that view. */
 FwBox fw_heatmap_box(const FwHeatmap *heatmap, const cairo_rectangle_t *area, guint32 cell);
-
-FwColour fw_tier_colour(FwTier tier);
 
 FwPicture *fw_heatmap_picture(FwSelection *selection, FwHeatOptions options);

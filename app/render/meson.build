@@ -2,6 +2,7 @@ render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
   'flame-colours.c',
   'flame.c',
+  'heatmap-colours.c',
   'heatmap.c',
   'paint.c',
   'strip.c',
