@@ -9,7 +9,7 @@
 /* Latencies of 0 and 1 have a bucket each. From 2 on, each power of two has two buckets, which
  * start at 2, 3, 4, 6, 8, 12 and so on. */
 #define EXACT_LATENCIES 2
-#define LATENCY_BUCKETS 128
+#define LATENCY_BUCKETS (2 * 63) /* the last one ends at 2^63 */
 
 static void
 clear_bin(gpointer data)
