@@ -1,12 +1,11 @@
 #include "ui/memory/memory-view.h"
 
-#include "analysis/memory/levels.h"
 #include "analysis/memory/memory.h"
-#include "analysis/memory/objects.h"
 #include "analysis/memory/sharing.h"
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
+#include "views/registry.h"
 
 struct _FwMemoryView {
   AdwBin parent;
@@ -59,15 +58,14 @@ show_levels(FwMemoryView *self, FwTable *table)
 }
 
 typedef struct {
-  const char *name; /* of the page in the template, and of its view */
-  FwTable *(*make)(FwSelection *selection);
+  const char *name; /* of the page in the template, and of its view in the registry */
   void (*show)(FwMemoryView *self, FwTable *table);
 } TablePage;
 
 static const TablePage table_pages[] = {
-    {.name = "objects", .make = fw_objects_table, .show = show_objects},
-    {.name = "cachelines", .make = fw_cachelines_table, .show = show_cache_lines},
-    {.name = "levels", .make = fw_levels_table, .show = show_levels},
+    {.name = "objects", .show = show_objects},
+    {.name = "cachelines", .show = show_cache_lines},
+    {.name = "levels", .show = show_levels},
 };
 
 /* NULL while the heatmap is shown. */
@@ -116,7 +114,7 @@ analyse(gpointer input, GCancellable *cancellable, GError **error)
     analysis->status = fw_selection_why_empty(selection);
 
   if (analysis->page)
-    analysis->table = analysis->page->make(selection);
+    analysis->table = fw_view_find(analysis->page->name)->table(selection);
   else
     analysis->bands = fw_bands_new(selection);
   return analysis;
