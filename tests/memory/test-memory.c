@@ -1,43 +1,116 @@
-/* Data addresses and their names, of workloads whose accesses are known and of real hardware. */
+/* Data addresses and their names. They come from workloads whose accesses are known, and from
+ * recordings of real hardware. */
 #include "tests/support/support.h"
 
 #define RECORD "flamewatch-cli record --force -o s "
 #define REPORT "flamewatch-cli report s --format json "
 
-/* The arrays' places come from nm, so the program is built at a fixed address. */
-static void
-test_decoded(gconstpointer compiler)
+/* The phases of the workload `phases`, each of which works on an array of its own. */
+enum { RANDOM_READS, RANDOM_WRITES, STREAMING, POINTER_CHASE, N_PHASES };
+
+#define ARRAY_BYTES (32 << 20)
+
+typedef struct {
+  const char *function, *array, *access;
+  int element_bytes;
+} Phase;
+
+static const Phase phases[N_PHASES] = {
+    [RANDOM_READS] = {.function = "random_reads",
+                      .array = "read_array",
+                      .access = "load",
+                      .element_bytes = 8},
+    [RANDOM_WRITES] = {.function = "random_writes",
+                       .array = "write_array",
+                       .access = "store",
+                       .element_bytes = 8},
+    [STREAMING] = {.function = "streaming",
+                   .array = "stream_array",
+                   .access = "load",
+                   .element_bytes = 8},
+    [POINTER_CHASE] = {.function = "pointer_chase",
+                       .array = "chase_array",
+                       .access = "load",
+                       .element_bytes = 64},
+};
+
+typedef struct {
+  const char *name, *compiler;
+  int least_in_array[N_PHASES]; /* as a percentage of the phase's samples */
+} Build;
+
+/* Optimised code touches only its array. Unoptimised code also touches its local variables, and
+ * which of the two it waits for depends on the state of the caches. In thirteen runs on a busy
+ * virtual machine (seven for streaming), these percentages were in the array:
+ *
+ *                  reads   writes   streaming   chase
+ *     gcc -O0      94-98   28-92    90-95       98-99
+ *     clang -O0    91-96   41-95    54-75       98-100
+ *     either -O2   100     100      100         100
+ */
+static const Build builds[] = {
+    {.name = "gcc-O0", .compiler = "gcc -O0", .least_in_array = {85, 20, 70, 94}},
+    {.name = "gcc-O2", .compiler = "gcc -O2", .least_in_array = {98, 98, 98, 98}},
+    {.name = "clang-O0", .compiler = "clang -O0", .least_in_array = {80, 25, 40, 94}},
+    {.name = "clang-O2", .compiler = "clang -O2", .least_in_array = {98, 98, 98, 98}},
+};
+
+/* Every sample had an address in the same runs. */
+#define LEAST_WITH_ADDRESS 98
+
+static gint64
+count_samples(const Phase *phase, const char *condition)
 {
-  static const char *const phases[][2] = {{"random_reads", "read_array"},
-                                          {"random_writes", "write_array"},
-                                          {"streaming", "stream_array"},
-                                          {"pointer_chase", "chase_array"}};
+  return sql_number("s", "SELECT count(*) FROM samples WHERE symbol = '%s' AND (%s)",
+                    phase->function, condition);
+}
+
+static void
+check_phase(const Phase *phase, int least_in_array)
+{
+  long long start =
+      shell_number("echo $((0x$(nm built | awk '$3 == \"%s\" {print $1}')))", phase->array);
+  g_autofree char *in_array =
+      g_strdup_printf("addr - %lld BETWEEN 0 AND %d", start, ARRAY_BYTES - 1);
+  g_autofree char *misdescribed =
+      g_strdup_printf("%s AND (data_object NOT GLOB '%s[[]' || ((addr - %lld) / %d) || ']*'"
+                      " OR mem_op != '%s' OR access_size < 8)",
+                      in_array, phase->array, start, phase->element_bytes, phase->access);
+  gint64 n_samples = count_samples(phase, "1");
+  gint64 n_with_address = count_samples(phase, "addr IS NOT NULL");
+  gint64 n_in_array = count_samples(phase, in_array);
+  gint64 n_on_stack = count_samples(phase, "data_object = '[stack]'");
+
+  g_test_message("%s: %d samples, %d with an address, %d in the array, %d on the stack",
+                 phase->function, (int)n_samples, (int)n_with_address, (int)n_in_array,
+                 (int)n_on_stack);
+  g_assert_cmpint(n_samples, >, 100);
+  g_assert_cmpint(100 * n_with_address, >=, LEAST_WITH_ADDRESS * n_samples);
+  g_assert_cmpint(100 * n_in_array, >=, least_in_array * n_samples);
+  g_assert_cmpint(100 * (n_in_array + n_on_stack), >=, 99 * n_with_address);
+  g_assert_cmpint(count_samples(phase, misdescribed), ==, 0);
+  g_assert_cmpstr(sql("s",
+                      "SELECT group_concat(DISTINCT addr_source || ' ' || mem_lvl) FROM samples "
+                      "WHERE symbol = '%s'",
+                      phase->function),
+                  ==, "decoded na");
+}
+
+/* The arrays' addresses come from nm, so the program is built for a fixed address. */
+static void
+test_decoded(gconstpointer data)
+{
+  const Build *build = data;
 
   if (skip_unless_root())
     return;
-  shell("%s -g -no-pie -o built " SOURCE_ROOT "/tests/workloads/phases.c && " RECORD
-        "--mem=decoded -- ./built 150",
-        (const char *)compiler);
-  for (guint i = 0; i < G_N_ELEMENTS(phases); i++) {
-    gint64 start =
-        shell_number("echo $((0x$(nm built | awk '$3 == \"%s\" {print $1}')))", phases[i][1]);
-    /* Unoptimised streaming may wait for nothing but its own local variables. */
-    int least_inside = i == 2 && strstr(compiler, "-O0") ? 0 : 5;
-
-    g_assert_cmpstr(
-        sql("s",
-            "SELECT count(addr) >= 0.85 * count(*), sum(inside OR data_object = '[stack]') >= 0.99 "
-            "* count(addr), sum(inside) >= %d * count(*) / 100,"
-            " sum(inside AND (data_object NOT GLOB '%s[[]' || ((addr - %lld) / %d) || ']*' OR "
-            "mem_op != '%s' OR access_size < 8)), group_concat(DISTINCT addr_source || mem_lvl)"
-            " FROM (SELECT *, addr - %lld BETWEEN 0 AND (32 << 20) - 1 AS inside FROM samples "
-            "WHERE symbol = '%s')",
-            least_inside, phases[i][1], (long long)start, i == 3 ? 64 : 8,
-            i == 1 ? "store" : "load", (long long)start, phases[i][0]),
-        ==, "1|1|1|0|decodedna");
-  }
+  shell("%s -g -no-pie -o built " SOURCE_ROOT "/tests/workloads/phases.c", build->compiler);
+  shell(RECORD "--mem=decoded -- ./built 150");
+  for (guint i = 0; i < N_PHASES; i++)
+    check_phase(&phases[i], build->least_in_array[i]);
 }
 
+/* The well-sampled shared lines of the workload `neighbours`. */
 static const char *
 sharing_of(const char *mode)
 {
@@ -76,8 +149,9 @@ test_filters(void)
   assert_matches(shell(RECORD "--mem -- true 2>&1"), "*Data addresses*, because *");
 }
 
+/* The name of the data that @function has the most samples in. */
 static const char *
-commonest_in(const char *function)
+hottest_data_of(const char *function)
 {
   return sql("s",
              "SELECT data_object FROM samples WHERE symbol = '%s' AND addr GROUP BY 1 ORDER BY "
@@ -88,38 +162,38 @@ commonest_in(const char *function)
 static void
 test_places(void)
 {
-  static const char *const cases[][2] = {
-      {"in_first", "heap: make_first (places.c:*) < main (places.c:*)"},
-      {"in_second", "heap: make_second (*"},
-      {"in_grown", "heap: make_grown (*"},
-      {"in_aligned", "heap: make_aligned (*"},
-      {"in_small", "[heap]"},
-      {"in_stack", "[stack]"},
-      {"in_file", "/*/mapped"},
-      {"in_anonymous", "[anon:*]"},
-      {"in_field", "table.rows[42].cells[1][3]"},
-  };
-
   if (skip_unless_root())
     return;
   g_assert_cmpstr(shell("head -c 65536 /dev/zero >mapped && " RECORD
                         "--mem=decoded --allocations -- places mapped"),
                   ==, "reused");
-  for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
-    assert_matches(commonest_in(cases[i][0]), cases[i][1]);
+  assert_matches(hottest_data_of("in_first"), "heap: make_first (places.c:*) < main (places.c:*)");
+  assert_matches(hottest_data_of("in_second"), "heap: make_second (*");
+  assert_matches(hottest_data_of("in_grown"), "heap: make_grown (*");
+  assert_matches(hottest_data_of("in_aligned"), "heap: make_aligned (*");
+  assert_matches(hottest_data_of("in_small"), "[heap]");
+  assert_matches(hottest_data_of("in_stack"), "[stack]");
+  assert_matches(hottest_data_of("in_file"), "/*/mapped");
+  assert_matches(hottest_data_of("in_anonymous"), "[anon:*]");
+  assert_matches(hottest_data_of("in_field"), "table.rows[42].cells[1][3]");
   g_assert_cmpstr(
-      commonest_in("in_thread"), ==,
+      hottest_data_of("in_thread"), ==,
       sql("s", "SELECT DISTINCT '[stack:' || tid || ']' FROM samples WHERE symbol = 'in_thread'"));
+
+  /* The second block has the address of the first, and must not inherit its name. */
   g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol != 'in_first' AND "
                                   "symbol GLOB 'in_*' AND data_object GLOB '*make_first*'"),
                   ==, 0);
+
+  /* Only the block that has grown is large enough for this limit. */
   shell(RECORD
         "--mem=decoded --allocations=100000 --filter 'data_object ~ \"heap:*\"' -- places mapped");
   g_assert_cmpstr(sql("s", "SELECT DISTINCT symbol FROM samples WHERE symbol GLOB 'in_*'"), ==,
                   "in_grown");
 }
 
-/* The probes take over the return addresses of a program that does little but allocate. */
+/* While a probed function runs, the kernel has replaced its return address. Stacks must get past
+ * that, and a program that does little but allocate has many such stacks. */
 static void
 test_stacks_under_probes(void)
 {
@@ -147,18 +221,27 @@ test_faults(void)
 }
 
 static void
-test_hardware(void)
+test_pebs(void)
 {
   g_autofree char *pebs = shared_recording("perf_data_converter/perf.data.weight_struct");
-  g_autofree char *ibs = pebs ? shared_recording("low-latency-lob/c2c_ring.data") : NULL;
 
-  if (!ibs)
+  if (!pebs)
     return;
   g_assert_cmpstr(
       shell("flamewatch-cli import --force -o s '%s' && " REPORT
             "--view levels | jq -r '.[] | [.mem_op, .mem_lvl, .samples, .locked] | join(\" \")'",
             pebs),
       ==, "load l1 4 2\nload lfb 5 0\nload l2 1 0\nload l3 4 0");
+}
+
+static void
+test_ibs(void)
+{
+  g_autofree char *ibs = shared_recording("low-latency-lob/c2c_ring.data");
+
+  if (!ibs)
+    return;
+  /* All samples, those that are not accesses, accesses without an address, and latencies. */
   g_assert_cmpstr(shell("flamewatch-cli import --force -o s '%s' && " REPORT
                         "--view levels | jq -c '[(map(.samples) | add), .[-1].samples, (.[:-1] | "
                         "map(.samples - .with_address) | add), (map(.with_latency) | add)]'",
@@ -173,15 +256,17 @@ int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
-  g_test_add_data_func("/memory/decoded/gcc-O0", "gcc -O0", test_decoded);
-  g_test_add_data_func("/memory/decoded/gcc-O2", "gcc -O2", test_decoded);
-  g_test_add_data_func("/memory/decoded/clang-O0", "clang -O0", test_decoded);
-  g_test_add_data_func("/memory/decoded/clang-O2", "clang -O2", test_decoded);
+  for (guint i = 0; i < G_N_ELEMENTS(builds); i++) {
+    g_autofree char *path = g_strconcat("/memory/decoded/", builds[i].name, NULL);
+
+    g_test_add_data_func(path, &builds[i], test_decoded);
+  }
   g_test_add_func("/memory/sharing", test_sharing);
   g_test_add_func("/memory/filters", test_filters);
   g_test_add_func("/memory/places", test_places);
   g_test_add_func("/memory/stacks-under-probes", test_stacks_under_probes);
   g_test_add_func("/memory/faults", test_faults);
-  g_test_add_func("/memory/hardware", test_hardware);
+  g_test_add_func("/memory/hardware/pebs", test_pebs);
+  g_test_add_func("/memory/hardware/ibs", test_ibs);
   return support_run(NULL);
 }

@@ -1,4 +1,5 @@
-/* neighbours near|padded|same: two threads count, each in its own field or both in one. */
+/* neighbours near|padded|same: two threads count. Their counters are in one cache line, in two
+ * lines that are far apart, or one and the same. */
 #include <pthread.h>
 #include <string.h>
 #include <time.h>
@@ -25,14 +26,18 @@ count(void *counter)
 int
 main(int argc, char **argv)
 {
-  int is_padded = strcmp(argv[1], "padded") == 0;
+  long *first = &stats.hits;
+  long *second = &stats.misses;
   pthread_t threads[2];
 
-  pthread_create(&threads[0], NULL, count, is_padded ? &padded.hits : &stats.hits);
-  pthread_create(&threads[1], NULL, count,
-                 is_padded                      ? &padded.misses
-                 : strcmp(argv[1], "same") == 0 ? &stats.hits
-                                                : &stats.misses);
+  if (strcmp(argv[1], "padded") == 0) {
+    first = &padded.hits;
+    second = &padded.misses;
+  } else if (strcmp(argv[1], "same") == 0) {
+    second = first;
+  }
+  pthread_create(&threads[0], NULL, count, first);
+  pthread_create(&threads[1], NULL, count, second);
   pthread_join(threads[0], NULL);
   pthread_join(threads[1], NULL);
   return 0;

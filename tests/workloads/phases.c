@@ -1,10 +1,29 @@
-/* phases MILLISECONDS: four functions in turn, each for that long, and each on an array of its own.
- */
+/* phases MILLISECONDS: runs four functions in turn, each for that long and each on an array of its
+ * own. */
 #include <stdlib.h>
 #include <time.h>
 
 #define WORDS (4UL << 20)
 #define BATCH 100000
+
+/* Each call of streaming() reads one of this many slices of its array. */
+#define SLICES 64
+
+/* Unoptimised code that reads every word is slower than the prefetcher, so it would wait only for
+ * its own local variables. Reading one word of each cache line makes it wait for the array. */
+#ifdef __OPTIMIZE__
+#define STREAM_STEP 1
+#else
+#define STREAM_STEP 8
+#endif
+
+/* A linear congruential generator, whose high bits are the random ones. These are macros so that
+ * unoptimised code makes no calls either. */
+#define NEXT_STATE(state) ((state)*6364136223846793005UL + 1)
+#define RANDOM_INDEX(state) (((state) >> 33) % WORDS)
+
+/* A node fills one cache line. */
+#define NODES (WORDS / 8)
 
 struct node {
   struct node *next;
@@ -12,7 +31,7 @@ struct node {
 };
 
 unsigned long read_array[WORDS], write_array[WORDS], stream_array[WORDS];
-struct node chase_array[WORDS / 8];
+struct node chase_array[NODES];
 static volatile unsigned long sink;
 
 static __attribute__((noinline)) unsigned long
@@ -21,8 +40,8 @@ random_reads(unsigned long state)
   unsigned long sum = 0;
 
   for (int i = 0; i < BATCH; i++) {
-    state = state * 6364136223846793005UL + 1;
-    sum += read_array[(state >> 33) % WORDS];
+    state = NEXT_STATE(state);
+    sum += read_array[RANDOM_INDEX(state)];
   }
   sink = sum;
   return state;
@@ -32,8 +51,8 @@ static __attribute__((noinline)) unsigned long
 random_writes(unsigned long state)
 {
   for (int i = 0; i < BATCH; i++) {
-    state = state * 6364136223846793005UL + 1;
-    write_array[(state >> 33) % WORDS] = state;
+    state = NEXT_STATE(state);
+    write_array[RANDOM_INDEX(state)] = state;
   }
   return state;
 }
@@ -41,10 +60,10 @@ random_writes(unsigned long state)
 static __attribute__((noinline)) unsigned long
 streaming(unsigned long state)
 {
-  const unsigned long *words = stream_array + state % 64 * (WORDS / 64);
+  const unsigned long *words = stream_array + state % SLICES * (WORDS / SLICES);
   unsigned long sum = 0;
 
-  for (unsigned long i = 0; i < WORDS / 64; i++)
+  for (unsigned long i = 0; i < WORDS / SLICES; i += STREAM_STEP)
     sum += words[i];
   sink = sum;
   return state + 1;
@@ -53,28 +72,42 @@ streaming(unsigned long state)
 static __attribute__((noinline)) unsigned long
 pointer_chase(unsigned long state)
 {
-  const struct node *node = &chase_array[state % (WORDS / 8)];
+  const struct node *node = &chase_array[state % NODES];
 
   for (int i = 0; i < BATCH; i++)
     node = node->next;
   return node - chase_array;
 }
 
+static void
+fill_arrays(void)
+{
+  for (unsigned long i = 0; i < WORDS; i++) {
+    read_array[i] = i;
+    write_array[i] = i;
+    stream_array[i] = i;
+  }
+  /* With these two numbers, the chain visits every node before it repeats. */
+  for (unsigned long i = 0; i < NODES; i++)
+    chase_array[i].next = &chase_array[(i * 1664525 + 1013904223) % NODES];
+}
+
+/* A phase does a batch of work, and returns the state for the next batch. */
+typedef unsigned long (*Phase)(unsigned long state);
+
 int
 main(int argc, char **argv)
 {
-  unsigned long (*const phases[])(unsigned long) = {random_reads, random_writes, streaming,
-                                                    pointer_chase};
+  const Phase phases[] = {random_reads, random_writes, streaming, pointer_chase};
+  clock_t duration = strtol(argv[1], NULL, 10) * (CLOCKS_PER_SEC / 1000);
   unsigned long state = 1;
 
-  for (unsigned long i = 0; i < WORDS; i++)
-    read_array[i] = write_array[i] = stream_array[i] = i;
-  /* This step visits every node before it repeats. */
-  for (unsigned long i = 0; i < WORDS / 8; i++)
-    chase_array[i].next = &chase_array[(i * 1664525 + 1013904223) % (WORDS / 8)];
-  for (int phase = 0; phase < 4; phase++)
-    for (clock_t end = clock() + strtol(argv[1], NULL, 10) * (CLOCKS_PER_SEC / 1000);
-         clock() < end;)
-      state = phases[phase](state);
+  fill_arrays();
+  for (size_t i = 0; i < sizeof phases / sizeof *phases; i++) {
+    clock_t end = clock() + duration;
+
+    while (clock() < end)
+      state = phases[i](state);
+  }
   return 0;
 }

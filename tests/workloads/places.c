@@ -8,15 +8,20 @@
 #include <time.h>
 
 #define BYTES 65536
-/* Neither inlined, nor merged with its twins. */
+#define GROWN_BYTES (16 * BYTES)
+#define SMALL_BYTES 256 /* too small for --allocations to follow */
+
+/* Keeps a function from being inlined, and from being merged with others that have the same code.
+ */
 #ifdef __clang__
-#define APART __attribute__((noinline))
+#define KEEP_SEPARATE __attribute__((noinline))
 #else
-#define APART __attribute__((noipa))
+#define KEEP_SEPARATE __attribute__((noipa))
 #endif
 
+/* Defines a function that touches @bytes for 50 ms. @length must be a power of two. */
 #define WORKER(name)                                                                               \
-  static APART void name(volatile char *bytes, int length)                                         \
+  static KEEP_SEPARATE void name(volatile char *bytes, int length)                                 \
   {                                                                                                \
     for (clock_t end = clock() + CLOCKS_PER_SEC / 20; clock() < end;)                              \
       for (int i = 0; i < 200000; i++)                                                             \
@@ -44,8 +49,10 @@ static struct {
   } rows[100];
 } table;
 
+/* Defines a function that allocates a block, and so gives the block its name. The volatile variable
+ * prevents a tail call, which would take the function off the stack. */
 #define MAKER(name, call)                                                                          \
-  static APART char *name(char *old)                                                               \
+  static KEEP_SEPARATE char *name(char *old)                                                       \
   {                                                                                                \
     char *volatile block = (call);                                                                 \
                                                                                                    \
@@ -54,7 +61,7 @@ static struct {
 
 MAKER(make_first, malloc(BYTES))
 MAKER(make_second, calloc(BYTES / 8, 8))
-MAKER(make_grown, realloc(old, 16UL * BYTES))
+MAKER(make_grown, realloc(old, GROWN_BYTES))
 MAKER(make_aligned, posix_memalign((void **)&old, 4096, BYTES) == 0 ? old : NULL)
 
 static void *
@@ -69,25 +76,35 @@ run_thread(void *unused)
 int
 main(int argc, char **argv)
 {
-  char local[4096] = "", *block = make_first(NULL);
-  volatile unsigned long first = (unsigned long)block;
+  char local[4096] = "";
+  char *block = make_first(NULL);
+  volatile unsigned long first_address = (unsigned long)block;
+  int file = open(argv[1], O_RDONLY);
   pthread_t thread;
 
   in_first(block, BYTES);
   free(block);
-  in_second(block = make_second(NULL), BYTES);
-  puts((unsigned long)block == first ? "reused" : "moved");
-  in_grown(block = make_grown(block), 16 * BYTES);
+
+  block = make_second(NULL);
+  in_second(block, BYTES);
+  puts((unsigned long)block == first_address ? "reused" : "moved");
+
+  block = make_grown(block);
+  in_grown(block, GROWN_BYTES);
   free(block);
-  in_small(malloc(256), 256);
+
+  in_small(malloc(SMALL_BYTES), SMALL_BYTES);
   in_aligned(make_aligned(NULL), BYTES);
   in_stack(local, sizeof local);
+
   pthread_create(&thread, NULL, run_thread, NULL);
   pthread_join(thread, NULL);
-  in_file(mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE, open(argv[1], O_RDONLY), 0),
-          BYTES);
-  in_anonymous(mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-               BYTES);
+
+  block = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0);
+  in_file(block, BYTES);
+  block = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  in_anonymous(block, BYTES);
+
   in_field(&table.rows[42].cells[1][3], 1);
   return 0;
 }
