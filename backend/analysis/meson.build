@@ -1,6 +1,5 @@
 analysis_uses = [filter]
 analysis_sources = []
-analysis_sources += files('views.c')
 
 # Each folder adds its own files to analysis_sources.
 subdir('select')

@@ -1,7 +1,18 @@
 /* libFuzzer: the session loader, and the tables of what it accepts. */
-#include "analysis/views.h"
 #include "session/session.h"
 #include "tests/fuzz/fuzz.h"
+#include "views/registry.h"
+
+static void
+make_tables(FwSelection *selection)
+{
+  for (const FwView *view = fw_views(); view->name; view++) {
+    if (fw_view_has_table(view) && fw_view_is_available(view, selection)) {
+      G_GNUC_UNUSED g_autoptr(FwTable) table =
+          fw_view_make_table(view, selection, &(FwViewOptions){0}, NULL);
+    }
+  }
+}
 
 int
 LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
@@ -16,10 +27,7 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
   if (profile) {
     g_autoptr(FwSelection) selection = fw_selection_new(profile, NULL, NULL);
 
-    for (const FwNamedTable *named = fw_named_tables(); named->name; named++) {
-      G_GNUC_UNUSED g_autoptr(FwTable) table =
-          fw_profile_meets(profile, named->need) ? named->make(selection) : NULL;
-    }
+    make_tables(selection);
   }
   return 0;
 }
