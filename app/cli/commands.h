@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-extern const FwCommand fw_record_command;
-extern const FwCommand fw_import_command;
-extern const FwCommand fw_report_command;
-extern const FwCommand fw_export_command;
-extern const FwCommand fw_diff_command;
-extern const FwCommand fw_names_command;
-extern const FwCommand fw_events_command;
-extern const FwCommand fw_doctor_command;
+extern const FwSubcommand fw_record_command;
+extern const FwSubcommand fw_import_command;
+extern const FwSubcommand fw_report_command;
+extern const FwSubcommand fw_export_command;
+extern const FwSubcommand fw_diff_command;
+extern const FwSubcommand fw_names_command;
+extern const FwSubcommand fw_events_command;
+extern const FwSubcommand fw_doctor_command;

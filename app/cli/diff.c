@@ -154,7 +154,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_diff_command = {
+const FwSubcommand fw_diff_command = {
     .name = "diff",
     .usage = "A B [OPTION…]",
     .help = N_("Show what changed from session A to B, as a table or a flame graph"),

@@ -206,7 +206,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_doctor_command = {
+const FwSubcommand fw_doctor_command = {
     .name = "doctor",
     .usage = "",
     .help = N_("Say what works on this machine, what does not, and the remedy"),

@@ -70,7 +70,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_events_command = {
+const FwSubcommand fw_events_command = {
     .name = "events",
     .usage = "[WORD…]",
     .help = N_("List what this machine can sample"),

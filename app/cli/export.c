@@ -225,7 +225,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_export_command = {
+const FwSubcommand fw_export_command = {
     .name = "export",
     .usage = "FILE -o OUT --format FORMAT [OPTION…]",
     .help = N_("Write a session as folded stacks, pprof or a picture"),

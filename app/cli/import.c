@@ -70,7 +70,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_import_command = {
+const FwSubcommand fw_import_command = {
     .name = "import",
     .usage = "PERF_DATA -o FILE [OPTION…]",
     .help = N_("Make a session from a perf.data file, or with “-” from a pipe"),

@@ -10,7 +10,7 @@
 /* A filter's error has a message, the filter, and a marker under the place. */
 #define FILTER_ERROR_LINES 3
 
-static const FwCommand *const commands[] = {
+static const FwSubcommand *const commands[] = {
     &fw_record_command, &fw_import_command, &fw_report_command, &fw_export_command,
     &fw_diff_command,   &fw_names_command,  &fw_events_command, &fw_doctor_command};
 
@@ -23,7 +23,7 @@ print_usage(FILE *out)
   fprintf(out, "\n%s\n", _("“flamewatch-cli COMMAND --help” lists a command’s options."));
 }
 
-static const FwCommand *
+static const FwSubcommand *
 find_command(const char *word, GError **error)
 {
   const char *names[G_N_ELEMENTS(commands) + 1] = {0};
@@ -40,7 +40,7 @@ static int
 run(int argc, char **argv, GError **error)
 {
   static const char *const help_words[] = {"--help", "-h", "help", NULL};
-  const FwCommand *command;
+  const FwSubcommand *command;
 
   if (argc < 2) {
     print_usage(stderr);

@@ -52,7 +52,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_names_command = {
+const FwSubcommand fw_names_command = {
     .name = "names",
     .usage = "FILE -o OUT [OPTION…]",
     .help = N_("Give a session better names, from debug files that it lacked"),

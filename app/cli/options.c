@@ -48,7 +48,7 @@ spell_option(const FwOption *option)
 
 /* The shell's completion reads the options and the names of the views from this. */
 static void
-print_help(const FwCommand *command)
+print_help(const FwSubcommand *command)
 {
   printf("%s flamewatch-cli %s %s\n\n", _("Usage:"), command->name, command->usage);
   printf("%s\n\n", _(command->help));
@@ -62,7 +62,7 @@ print_help(const FwCommand *command)
 
 /* The option that @word, such as "--fliter=x", is most likely a slip for; or NULL. */
 static const char *
-nearest_option(const FwCommand *command, const char *word)
+nearest_option(const FwSubcommand *command, const char *word)
 {
   const char *after_dashes = word + strspn(word, "-");
   g_autofree char *name = g_strndup(after_dashes, strcspn(after_dashes, "="));
@@ -77,7 +77,7 @@ nearest_option(const FwCommand *command, const char *word)
 
 /* For the option that getopt_long() has just refused. */
 static void
-set_unknown_option_error(const FwCommand *command, char **argv, GError **error)
+set_unknown_option_error(const FwSubcommand *command, char **argv, GError **error)
 {
   /* A letter may be one of several in its word, so only `optopt` says which it was. */
   gboolean is_letter = optopt > 0 && optopt < FIRST_LONG_CODE;
@@ -94,7 +94,7 @@ set_unknown_option_error(const FwCommand *command, char **argv, GError **error)
 }
 
 static char *
-make_short_options(const FwCommand *command)
+make_short_options(const FwSubcommand *command)
 {
   /* "+" stops at the first argument, and ":" leaves the error messages to us. */
   GString *letters = g_string_new(command->takes_command_line ? "+:h" : ":h");
@@ -110,7 +110,7 @@ make_short_options(const FwCommand *command)
 }
 
 static struct option *
-make_long_options(const FwCommand *command)
+make_long_options(const FwSubcommand *command)
 {
   GArray *list = g_array_new(TRUE, TRUE, sizeof(struct option));
   struct option help = {.name = "help", .has_arg = no_argument, .val = CODE_HELP};
@@ -129,7 +129,7 @@ make_long_options(const FwCommand *command)
 }
 
 static guint
-index_of_code(const FwCommand *command, int code)
+index_of_code(const FwSubcommand *command, int code)
 {
   guint index = 0;
 
@@ -141,8 +141,8 @@ index_of_code(const FwCommand *command, int code)
 }
 
 char **
-fw_parse_options(const FwCommand *command, int argc, char **argv, FwOptionFunc func, gpointer data,
-                 GError **error)
+fw_parse_options(const FwSubcommand *command, int argc, char **argv, FwOptionFunc func,
+                 gpointer data, GError **error)
 {
   g_autofree char *short_options = make_short_options(command);
   g_autofree struct option *long_options = make_long_options(command);
@@ -171,7 +171,7 @@ fw_parse_options(const FwCommand *command, int argc, char **argv, FwOptionFunc f
 }
 
 const char *
-fw_parse_options_and_file(const FwCommand *command, int argc, char **argv, FwOptionFunc func,
+fw_parse_options_and_file(const FwSubcommand *command, int argc, char **argv, FwOptionFunc func,
                           gpointer data, GError **error)
 {
   char **arguments = fw_parse_options(command, argc, argv, func, data, error);

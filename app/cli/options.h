@@ -21,7 +21,7 @@ typedef struct {
   gboolean takes_command_line;
   /* Returns an exit status. It sets @error if it failed itself, and not a program that it ran. */
   int (*run)(int argc, char **argv, GError **error);
-} FwCommand;
+} FwSubcommand;
 
 /* Is called for each option in turn, with its index in the command's options. */
 typedef gboolean (*FwOptionFunc)(guint option, const char *value, gpointer data, GError **error);
@@ -31,11 +31,11 @@ gboolean fw_keep_option(guint option, const char *value, gpointer values, GError
 
 /* Returns the arguments that are not options, which are a part of @argv. For --help, it prints the
  * help and exits. */
-char **fw_parse_options(const FwCommand *command, int argc, char **argv, FwOptionFunc func,
+char **fw_parse_options(const FwSubcommand *command, int argc, char **argv, FwOptionFunc func,
                         gpointer data, GError **error);
 
 /* The same for a command that takes exactly one file, which it returns. */
-const char *fw_parse_options_and_file(const FwCommand *command, int argc, char **argv,
+const char *fw_parse_options_and_file(const FwSubcommand *command, int argc, char **argv,
                                       FwOptionFunc func, gpointer data, GError **error);
 
 /* These read the value @text of @option, whose name is only for the error. */

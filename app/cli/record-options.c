@@ -465,7 +465,7 @@ finish_events(Parser *parser, GError **error)
 }
 
 FwPlan *
-fw_parse_record_options(const FwCommand *command, int argc, char **argv, GError **error)
+fw_parse_record_options(const FwSubcommand *command, int argc, char **argv, GError **error)
 {
   g_autoptr(FwPlan) plan = fw_plan_new();
   g_autoptr(GPtrArray) pmus = fw_pmus_load(FW_PMU_FOLDER);

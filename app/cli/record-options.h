@@ -7,4 +7,4 @@
 extern const FwOption fw_record_options[];
 
 /* @command is the one that has those options. */
-FwPlan *fw_parse_record_options(const FwCommand *command, int argc, char **argv, GError **error);
+FwPlan *fw_parse_record_options(const FwSubcommand *command, int argc, char **argv, GError **error);

@@ -129,7 +129,7 @@ run(int argc, char **argv, GError **error)
   return report_command_status(outcome.wait_status);
 }
 
-const FwCommand fw_record_command = {
+const FwSubcommand fw_record_command = {
     .name = "record",
     .usage = "-o FILE [OPTION…] (-- COMMAND… | -p PID | -t TID | -a | --cgroup PATH)",
     .help = N_("Record a command, a process, a thread, a control group or the machine"),

@@ -85,7 +85,7 @@ run(int argc, char **argv, GError **error)
   return EXIT_SUCCESS;
 }
 
-const FwCommand fw_report_command = {
+const FwSubcommand fw_report_command = {
     .name = "report",
     .usage = "FILE [OPTION…]",
     .help = N_("Print a session’s summary or one of its tables"),

@@ -167,7 +167,7 @@ static double
 paint_tiers_legend(const FwTree *tree, FwPen *pen, double x, double middle)
 {
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
-    if (fw_tree_tier(tree, 0, tier) > 0)
+    if (fw_tree_tier_samples(tree, 0, tier) > 0)
       x = fw_pen_legend(pen, fw_flame_tier_colour(tier), fw_tier_title(tier), x, middle);
   return x;
 }

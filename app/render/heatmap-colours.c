@@ -74,7 +74,7 @@ is_on_grey_scale(const FwHeatmap *heatmap, guint32 cell)
 {
   const FwBand *band = fw_heatmap_row_of(heatmap, cell)->band;
 
-  return heatmap->options.colour == FW_COLOUR_SAMPLES && band && !band->has_address;
+  return heatmap->options.colour == FW_COLOUR_COST && band && !band->has_address;
 }
 
 /* When the kernel samples at a rate, it starts with tiny periods and then raises them. The few
@@ -126,7 +126,7 @@ fw_heat_scale_find(const FwHeatmap *heatmap)
     }
   }
   scale.least = MIN(scale.least, scale.greatest);
-  if (heatmap->options.colour == FW_COLOUR_SAMPLES)
+  if (heatmap->options.colour == FW_COLOUR_COST)
     clip_cheap_outliers(heatmap, &scale);
   return scale;
 }

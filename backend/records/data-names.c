@@ -80,7 +80,7 @@ fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *att
   /* The first thread's stack is a mapping with a name of its own. */
   if (!space || !raw->regs.at || tid == data_names->stacks->pid)
     return;
-  isa = fw_stacks_arch(data_names->stacks, raw);
+  isa = fw_stacks_isa(data_names->stacks, raw);
   if (isa && fw_layout_register(attr, raw, isa->perf_number[isa->sp], &sp))
     fw_space_see_stack(space, tid, sp, sp + fw_cursor_left(&raw->stack) + THREAD_DATA_BYTES);
 }

@@ -60,7 +60,7 @@ fw_stacks_set_arch(FwStacks *stacks, const char *machine)
 }
 
 const FwIsa *
-fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw)
+fw_stacks_isa(const FwStacks *stacks, const FwRawSample *raw)
 {
   return raw->regs_abi == PERF_SAMPLE_REGS_ABI_32 ? stacks->isa_32 : stacks->isa_64;
 }
@@ -270,7 +270,7 @@ needs_unwinding(const struct perf_event_attr *attr, const FwRawSample *raw)
 static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
 {
-  const FwIsa *isa = fw_stacks_arch(stacks, raw);
+  const FwIsa *isa = fw_stacks_isa(stacks, raw);
   FwSnapshot snapshot = {
       .isa = isa,
       .stack = raw->stack.at,

@@ -58,7 +58,7 @@ FwStacks *fw_stacks_new_reader(FwStacks *owner);
 void fw_stacks_set_arch(FwStacks *stacks, const char *machine);
 
 /* The architecture of a sample's registers, or NULL. */
-const FwIsa *fw_stacks_arch(const FwStacks *stacks, const FwRawSample *raw);
+const FwIsa *fw_stacks_isa(const FwStacks *stacks, const FwRawSample *raw);
 
 /* Chooses the process that the following functions are about. Call it again after @machine has
  * changed. */

@@ -168,7 +168,7 @@ test_levels(void)
   int top_of_root = HEIGHT - FW_FLAME_ROW;
   g_auto(Image) image = {0};
 
-  g_assert_cmpuint(fw_tree_tier(tree, 0, FW_TIER_L1), ==, N_CHEAP);
+  g_assert_cmpuint(fw_tree_tier_samples(tree, 0, FW_TIER_L1), ==, N_CHEAP);
   g_assert_cmpuint(fw_tree_tier_weight(tree, 0, FW_TIER_RAM).cost, ==, 3 * COSTLY_PERIOD);
   assert_matches(tooltip, "*L3: * (25.0%), 1 sample*RAM: * (75.0%), 3 samples");
 

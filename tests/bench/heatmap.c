@@ -16,7 +16,7 @@ static void
 make_heatmap(FwSelection *selection)
 {
   g_autoptr(FwBands) bands = fw_bands_new(selection);
-  FwHeatOptions options = {.kind = FW_HEAT_ADDRESSES, .colour = FW_COLOUR_SAMPLES};
+  FwHeatOptions options = {.kind = FW_HEAT_ADDRESSES, .colour = FW_COLOUR_COST};
 
   fw_heatmap_free(fw_heatmap_new(bands, options, WIDTH, HEIGHT));
 }

@@ -215,7 +215,7 @@ test_flame(void)
 
   g_assert_cmpint(fw_tree_total(tree, 0).cost, ==,
                   sql_number("s", "SELECT sum(weight) FROM samples"));
-  g_assert_cmpint(fw_tree_tier(tree, 1, FW_TIER_L3), ==,
+  g_assert_cmpint(fw_tree_tier_samples(tree, 1, FW_TIER_L3), ==,
                   sql_number("s",
                              "SELECT count(*) FROM samples WHERE mem_lvl = 'l3' AND comm = '%s'",
                              fw_tree_label(tree, 1)));

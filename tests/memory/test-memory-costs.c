@@ -256,7 +256,7 @@ test_ranking(void)
 
   write_session("accesses", skewed);
   functions = make_heatmap(FW_HEAT_FUNCTIONS, FW_COLOUR_THREAD);
-  objects = make_heatmap(FW_HEAT_OBJECTS, FW_COLOUR_SAMPLES);
+  objects = make_heatmap(FW_HEAT_OBJECTS, FW_COLOUR_COST);
   g_assert_cmpstr(row_title(functions, 0), ==, "spin");
   g_assert_cmpstr(row_title(objects, 0), ==, "hot");
   g_assert_cmpstr(functions->classes->pdata[0], ==, "first 1");
@@ -317,7 +317,7 @@ test_zero_periods(void)
   g_autoptr(FwHeatmap) heatmap = NULL;
 
   write_session(NULL, free_of_cost);
-  heatmap = make_heatmap(FW_HEAT_FUNCTIONS, FW_COLOUR_SAMPLES);
+  heatmap = make_heatmap(FW_HEAT_FUNCTIONS, FW_COLOUR_COST);
   g_assert_cmpuint(heatmap->rows->len, ==, 2);
   g_assert_cmpfloat(g_array_index(heatmap->bands->bands, FwBand, 0).bottom, ==, 0.5);
   g_assert_cmpstr(report("objects", ".data_object, .samples, .mean_latency"), ==,

@@ -200,7 +200,7 @@ fw_tree_tier_weight(const FwTree *tree, guint32 node, FwTier tier)
 }
 
 guint32
-fw_tree_tier(const FwTree *tree, guint32 node, FwTier tier)
+fw_tree_tier_samples(const FwTree *tree, guint32 node, FwTier tier)
 {
   return fw_tree_tier_weight(tree, node, tier).samples;
 }

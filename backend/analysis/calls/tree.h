@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/calls/outline.h"
-#include "analysis/memory/levels.h"
+#include "analysis/memory/access.h"
 
 typedef enum { FW_FLAME_BY_KIND, FW_FLAME_BY_BINARY, FW_FLAME_BY_LEVEL } FwFlameColour;
 
@@ -81,7 +81,7 @@ fw_tree_self(const FwTree *tree, guint32 node)
 /* The part of @node's total that one memory level served. It is empty unless the tree is coloured
  * by level. The second function gives only its samples. */
 FwWeight fw_tree_tier_weight(const FwTree *tree, guint32 node, FwTier tier);
-guint32 fw_tree_tier(const FwTree *tree, guint32 node, FwTier tier);
+guint32 fw_tree_tier_samples(const FwTree *tree, guint32 node, FwTier tier);
 
 /* The first node from @node on that has samples, or 0 if there is none before @end. */
 static inline guint32

@@ -39,8 +39,8 @@ const char *const fw_heat_kind_names[] = {
 };
 
 const char *const fw_heat_colour_names[] = {
-    [FW_COLOUR_SAMPLES] = "samples", [FW_COLOUR_LATENCY] = "latency", [FW_COLOUR_LEVEL] = "level",
-    [FW_COLOUR_ACCESS] = "access",   [FW_COLOUR_THREAD] = "thread",   NULL,
+    [FW_COLOUR_COST] = "samples",  [FW_COLOUR_LATENCY] = "latency", [FW_COLOUR_LEVEL] = "level",
+    [FW_COLOUR_ACCESS] = "access", [FW_COLOUR_THREAD] = "thread",   NULL,
 };
 
 /* The side of a cell in pixels. It aims at one sample for each cell, because emptier cells would

@@ -15,7 +15,7 @@ typedef enum {
 } FwHeatKind;
 
 typedef enum {
-  FW_COLOUR_SAMPLES, /* by the cost of a cell's samples */
+  FW_COLOUR_COST,    /* by the cost of a cell's samples */
   FW_COLOUR_LATENCY, /* by their mean latency */
   /* These three sort samples into classes, and a cell shows its costliest class. */
   FW_COLOUR_LEVEL,
