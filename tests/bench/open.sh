@@ -25,7 +25,8 @@ for name in import parser folded report window hotspot; do
 done
 report 'import, times faster than hotspot-perfparser' '>= 8' < <(ratios 'b / a' import parser)
 report 'import, peak MB' '< 400' < <(megabytes import)
-report 'session to flame graph, times faster than Hotspot' '>= 30' < <(ratios 'b / a' window hotspot)
+report 'perf.data to flame graph, times faster than Hotspot' '>= 15' < <(ratios 'c / (a + b)' import window hotspot)
+report 'session to flame graph, times faster than Hotspot from perf.data' '>= 30' < <(ratios 'b / a' window hotspot)
 report 'session to flame graph, peak MB' '< 300' < <(megabytes window)
 report 'session to folded stacks, times faster than perf' '>= 10' < <(ratios 'b / a' folded report)
 report 'session size against perf record -g' '<= 0.25' < <(stat -c %s s perf.data | xargs | awk '{print $1 / $2}')
