@@ -74,7 +74,8 @@ typedef struct {
 #define FW_META_KERNEL "kernel"
 #define FW_META_ARCH "arch"
 #define FW_META_CPU "cpu"
-#define FW_META_DATE "date" /* ISO 8601 */
+#define FW_META_CACHES "caches" /* for fw_caches_parse(): the simulated ones, or else the CPU's */
+#define FW_META_DATE "date"     /* ISO 8601 */
 #define FW_META_START "start_ns"
 #define FW_META_END "end_ns"
 #define FW_META_GRANT "grant"

@@ -1,5 +1,6 @@
 system_uses = [base]
 system_sources = files(
+  'caches.c',
   'cgroups.c',
   'cpus.c',
   'maps.c',
