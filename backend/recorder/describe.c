@@ -1,37 +1,15 @@
 #include "recorder/describe.h"
 
 #include "base/text.h"
+#include "live/origin.h"
 #include "model/profile.h"
 
-#include <sys/utsname.h>
-
-#define CPU_MODEL_KEY "model name\t: "
 /* Samples miss much of a clock's count if it is more than this factor times the time that they
  * stand for, plus this many periods. */
 #define UNDERSAMPLED_FACTOR 2
 #define UNDERSAMPLED_PERIODS 20
 
 #define add_note(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
-
-static void
-describe_machine(FwWriter *writer)
-{
-  g_autoptr(GDateTime) now = g_date_time_new_now_local();
-  g_autofree char *date = g_date_time_format(now, "%FT%T%:z");
-  g_autofree char *cpuinfo = fw_read_line("/proc/cpuinfo");
-  const char *model = cpuinfo ? strstr(cpuinfo, CPU_MODEL_KEY) : NULL;
-  struct utsname kernel;
-
-  uname(&kernel);
-  fw_writer_set_meta(writer, FW_META_HOST, "%s", kernel.nodename);
-  fw_writer_set_meta(writer, FW_META_KERNEL, "%s", kernel.release);
-  fw_writer_set_meta(writer, FW_META_ARCH, "%s", kernel.machine);
-  fw_writer_set_meta(writer, FW_META_DATE, "%s", date);
-  if (model) {
-    model += strlen(CPU_MODEL_KEY);
-    fw_writer_set_meta(writer, FW_META_CPU, "%.*s", (int)strcspn(model, "\n"), model);
-  }
-}
 
 static void
 describe_source(const FwSource *source, GPtrArray *notes)
@@ -85,7 +63,7 @@ fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *no
   gboolean lacks_kernel = FALSE;
 
   describe_request(setup->request, setup->grant, writer);
-  describe_machine(writer);
+  fw_origin_describe_machine(writer);
   if (setup->request->note)
     add_note(notes, "%s", setup->request->note);
   fw_capture_describe_probes(capture, notes);
@@ -150,7 +128,7 @@ fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *not
 void
 fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *notes)
 {
-  g_autofree char *missing = fw_binaries_list_missing(stacks->binaries);
+  char *missing = fw_origin_describe_missing(stacks);
 
   fw_capture_describe_losses(capture, notes);
   if (fw_kernel_lacks_names(stacks->kernel))
@@ -158,6 +136,5 @@ fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *not
              _("The kernel’s functions have no names, because kernel.kptr_restrict hides their "
                "addresses."));
   if (missing)
-    add_note(notes, _("These binaries were gone or unreadable, so their code has no names: %s"),
-             missing);
+    g_ptr_array_add(notes, missing);
 }

@@ -1,9 +1,9 @@
 #include "recorder/recording.h"
 
+#include "live/filter-sink.h"
+#include "live/live-files.h"
 #include "model/profile.h"
 #include "recorder/describe.h"
-#include "recorder/filter-sink.h"
-#include "recorder/live-files.h"
 #include "recorder/reader.h"
 #include "system/processes.h"
 

@@ -1,4 +1,4 @@
-/* Finds the files of running processes, with the recorder's own rights or through the broker.
+/* Finds the files of running processes, with this process's own rights or through the broker.
  * One thread. */
 #pragma once
 
@@ -11,7 +11,7 @@ typedef struct {
   int program_fd; /* the launched command's file, or -1 */
 } FwLiveFiles;
 
-/* It borrows @broker and @program_fd. */
+/* It borrows @broker and @program_fd. Without a broker, it has only this process's own rights. */
 void fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd);
 
 /* The text of kallsyms, or of @pid's maps. NULL if the broker does not give it. */

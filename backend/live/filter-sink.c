@@ -1,4 +1,4 @@
-#include "recorder/filter-sink.h"
+#include "live/filter-sink.h"
 
 static gboolean
 passes(FwFilterSink *filter_sink, const FwSample *sample, gboolean has_stack)

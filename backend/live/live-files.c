@@ -1,4 +1,4 @@
-#include "recorder/live-files.h"
+#include "live/live-files.h"
 
 #include "system/processes.h"
 
@@ -24,6 +24,8 @@ ask_broker(FwLiveFiles *live, FwOpenKind kind, guint32 pid, guint64 start, guint
   g_autoptr(GUnixFDList) fds = NULL;
   g_autoptr(GVariant) answer = NULL;
 
+  if (!live->broker)
+    return -1;
   if (fw_channel_send(live->broker, g_variant_new(FW_MESSAGE_OPEN, kind, pid, start, end), NULL))
     answer = fw_channel_receive(live->broker, FW_MESSAGE_OPENED, &fds);
   if (!answer) {
@@ -45,12 +47,23 @@ fw_live_files_read(FwLiveFiles *live, FwOpenKind kind, guint32 pid)
   return fw_read_fd(fd, &length);
 }
 
+static int
+open_root(FwLiveFiles *live, guint32 pid)
+{
+  fw_autofd int task_fd = -1;
+
+  if (live->broker)
+    return ask_broker(live, FW_OPEN_ROOT, pid, 0, 0);
+  task_fd = fw_task_open(pid);
+  return openat(task_fd, "root", O_PATH | O_CLOEXEC);
+}
+
 /* An O_PATH descriptor for what @pid has at @path. */
 static int
 find_in_root(FwLiveFiles *live, guint32 pid, const char *path)
 {
   struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-  fw_autofd int root = ask_broker(live, FW_OPEN_ROOT, pid, 0, 0);
+  fw_autofd int root = open_root(live, pid);
 
   if (root < 0)
     return -1;
@@ -200,7 +213,8 @@ open_jit_map(FwFileSource *file_source, guint32 pid)
 void
 fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd)
 {
-  g_socket_set_timeout(broker, BROKER_SECONDS);
+  if (broker)
+    g_socket_set_timeout(broker, BROKER_SECONDS);
   *live = (FwLiveFiles){
       .file_source = {.open = open_mapping, .open_path = open_path, .open_jit_map = open_jit_map},
       .broker = broker,

@@ -1,0 +1,42 @@
+#include "live/origin.h"
+
+#include "model/profile.h"
+#include "system/caches.h"
+
+#include <sys/utsname.h>
+
+#define CPU_MODEL_KEY "model name\t: "
+
+void
+fw_origin_describe_machine(FwWriter *writer)
+{
+  g_autoptr(GDateTime) now = g_date_time_new_now_local();
+  g_autofree char *date = g_date_time_format(now, "%FT%T%:z");
+  g_autofree char *cpuinfo = fw_read_line("/proc/cpuinfo");
+  const char *model = cpuinfo ? strstr(cpuinfo, CPU_MODEL_KEY) : NULL;
+  FwCaches caches = fw_caches_read(FW_CPU_CACHE_FOLDER);
+  g_autofree char *caches_text = fw_caches_print(&caches);
+  struct utsname kernel;
+
+  uname(&kernel);
+  fw_writer_set_meta(writer, FW_META_HOST, "%s", kernel.nodename);
+  fw_writer_set_meta(writer, FW_META_KERNEL, "%s", kernel.release);
+  fw_writer_set_meta(writer, FW_META_ARCH, "%s", kernel.machine);
+  fw_writer_set_meta(writer, FW_META_DATE, "%s", date);
+  fw_writer_set_meta(writer, FW_META_CACHES, "%s", caches_text);
+  if (model) {
+    model += strlen(CPU_MODEL_KEY);
+    fw_writer_set_meta(writer, FW_META_CPU, "%.*s", (int)strcspn(model, "\n"), model);
+  }
+}
+
+char *
+fw_origin_describe_missing(const FwStacks *stacks)
+{
+  g_autofree char *missing = fw_binaries_list_missing(stacks->binaries);
+
+  if (!missing)
+    return NULL;
+  return g_strdup_printf(
+      _("These binaries were gone or unreadable, so their code has no names: %s"), missing);
+}
