@@ -241,34 +241,41 @@ skip_red_zone(const FwStream *stream, FwRawSample *raw)
   return stream->red_zone;
 }
 
+void
+fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *raw)
+{
+  FwSample sample;
+  gsize red_zone;
+  FwTask *task;
+
+  red_zone = skip_red_zone(stream, raw);
+  task = fw_machine_task(decoder->machine, &raw->values, stream->with_ids);
+  fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
+  if (stream->hits && !fw_hits_complete(stream->hits, decoder->stacks, &stream->attr, raw))
+    return;
+  if (stream->is_decoded)
+    fw_access_decode(decoder->stacks, &stream->attr, raw, red_zone);
+  if (decoder->data_names)
+    fw_data_names_observe(decoder->data_names, &stream->attr, raw);
+
+  sample = (FwSample){.event = stream->event, .task = task, .values = raw->values};
+  if (decoder->unwound_index != NOT_UNWOUND)
+    fw_parallel_unwinder_deliver(decoder->unwinder, decoder->unwound_index, &sample);
+  if (raw->counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
+    deliver_counters(decoder, stream, raw, &sample);
+  else
+    deliver(decoder, stream, raw, &sample);
+}
+
 static gboolean
 feed_sample(FwDecoder *decoder, FwRecord record)
 {
   const FwStream *stream = fw_decoder_stream(decoder, record);
   FwRawSample raw;
-  FwSample sample;
-  gsize red_zone;
-  FwTask *task;
 
   if (!stream || !fw_layout_parse_sample(&stream->attr, record, &raw))
     return FALSE;
-  red_zone = skip_red_zone(stream, &raw);
-  task = fw_machine_task(decoder->machine, &raw.values, stream->with_ids);
-  fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
-  if (stream->hits && !fw_hits_complete(stream->hits, decoder->stacks, &stream->attr, &raw))
-    return TRUE;
-  if (stream->is_decoded)
-    fw_access_decode(decoder->stacks, &stream->attr, &raw, red_zone);
-  if (decoder->data_names)
-    fw_data_names_observe(decoder->data_names, &stream->attr, &raw);
-
-  sample = (FwSample){.event = stream->event, .task = task, .values = raw.values};
-  if (decoder->unwound_index != NOT_UNWOUND)
-    fw_parallel_unwinder_deliver(decoder->unwinder, decoder->unwound_index, &sample);
-  if (raw.counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
-    deliver_counters(decoder, stream, &raw, &sample);
-  else
-    deliver(decoder, stream, &raw, &sample);
+  fw_decoder_feed_parsed(decoder, stream, &raw);
   return TRUE;
 }
 

@@ -46,6 +46,9 @@ FwStream *fw_decoder_stream(const FwDecoder *decoder, FwRecord record);
  * ignored. */
 gboolean fw_decoder_feed(FwDecoder *decoder, FwRecord record);
 
-/* The same for each record of a backlog, with up to @n_threads for the stacks. */
+/* For a source that makes samples in another form than perf's records. */
+void fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *raw);
+
+/* fw_decoder_feed() for each record of a backlog, with up to @n_threads for the stacks. */
 void fw_decoder_feed_many(FwDecoder *decoder, const FwRecord *records, guint n_records,
                           guint n_threads);

@@ -87,14 +87,26 @@ fw_space_clear(FwSpace *space)
   space->heap_start = 0;
 }
 
+static void
+copy_ranges(GTree **copy, GTree *ranges)
+{
+  if (!ranges)
+    return;
+  for (GTreeNode *node = g_tree_node_first(ranges); node; node = g_tree_node_next(node))
+    insert(copy, *(FwRange *)g_tree_node_key(node));
+}
+
 void
 fw_space_inherit(FwSpace *space, const FwSpace *parent)
 {
   space->heap_start = parent->heap_start;
-  if (!parent->regions)
-    return;
-  for (GTreeNode *node = g_tree_node_first(parent->regions); node; node = g_tree_node_next(node))
-    insert(&space->regions, *(FwRange *)g_tree_node_key(node));
+  copy_ranges(&space->regions, parent->regions);
+}
+
+void
+fw_space_inherit_blocks(FwSpace *space, const FwSpace *parent)
+{
+  copy_ranges(&space->blocks, parent->blocks);
 }
 
 static gboolean

@@ -30,6 +30,9 @@ void fw_space_clear(FwSpace *space);
  */
 void fw_space_inherit(FwSpace *space, const FwSpace *parent);
 
+/* For a source that does see a child free its blocks. */
+void fw_space_inherit_blocks(FwSpace *space, const FwSpace *parent);
+
 /* A new region cuts away the parts of older ones that it overlaps. */
 void fw_space_map(FwSpace *space, FwRange region);
 
