@@ -12,6 +12,11 @@
 #define ADDRESS_FIELDS (NAMED_ADDRESS | FW_BIT(PHYS_ADDR) | FW_BIT(DATA_PGSZ))
 #define WATCH_FIELDS (FW_FIELDS_VALUE | FW_BIT(VALUE_SOURCE))
 #define ACCESS_FIELDS (FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN))
+#define SIMULATED_FIELDS                                                                           \
+  (NAMED_ADDRESS | FW_BIT(ACCESS_SIZE) | FW_BIT(PREFETCHED) | FW_BIT(DATA_SRC) | FW_BIT(MEM_OP) |  \
+   FW_BIT(MEM_LVL) | FW_BIT(MEM_SNOOP) | FW_BIT(MEM_REMOTE) | FW_BIT(MEM_LOCK) | FW_BIT(MEM_DTLB))
+/* What only the kernel knows of a sample. */
+#define KERNEL_FIELDS (FW_BIT(CPU) | FW_BIT(ID) | FW_BIT(CGROUP) | FW_BIT(CODE_PGSZ))
 
 /* What is left when all that only some kinds of event have is taken away. */
 static FwFields
@@ -23,6 +28,7 @@ basic_fields(void)
   fields &= ~ACCESS_FIELDS;
   fields &= ~WATCH_FIELDS;
   fields &= ~FW_BIT(ACCESS_SIZE);
+  fields &= ~FW_BIT(PREFETCHED);
   return fields;
 }
 
@@ -37,6 +43,8 @@ fw_event_fields(const FwEventSpec *spec)
       return fields;
     return fields | NAMED_ADDRESS | WATCH_FIELDS | FW_BIT(MEM_OP);
   }
+  if (spec->is_simulated)
+    return (fields & ~KERNEL_FIELDS) | SIMULATED_FIELDS;
   if (spec->is_decoded)
     return fields | NAMED_ADDRESS | FW_BIT(MEM_OP) | FW_BIT(MEM_LOCK) | FW_BIT(ACCESS_SIZE);
   if (spec->tracepoint)
@@ -64,10 +72,19 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
     return g_strdup_printf(
         _("%s is a tracepoint, whose samples have no %s. Filter on pid, comm or cgroup instead."),
         spec->name, term);
+  if (spec->is_simulated)
+    return g_strdup_printf(_("Simulated accesses have no %s, because only the caches are modelled. "
+                             "Leave that term out, or record with --mem."),
+                           term);
+  if (field == FW_FIELD_PREFETCHED)
+    return g_strdup_printf(
+        _("%s has no %s, which comes from the cache simulator. Record with --mem=simulated."),
+        spec->name, term);
   if (spec->is_decoded)
     return g_strdup_printf(
         _("Decoded addresses come without %s: a timer cannot tell which cache or page served an "
-          "access. Record with --mem=hardware on a machine with Intel PEBS or AMD IBS."),
+          "access. Record with --mem=simulated, or with --mem=hardware on a machine with Intel "
+          "PEBS or AMD IBS."),
         term);
   if (field == FW_FIELD_ACCESS_SIZE)
     return g_strdup_printf(_("%s has no %s, which comes from decoding. Record with --mem=decoded."),

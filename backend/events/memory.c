@@ -3,7 +3,8 @@
 #include "events/parse.h"
 #include "isa/isa.h"
 
-const char *const fw_memory_source_names[] = {"auto", "hardware", "decoded", "faults", NULL};
+const char *const fw_memory_source_names[] = {"auto",   "hardware",   "decoded",
+                                              "faults", FW_SIMULATED, NULL};
 
 static gboolean
 has_event(const GPtrArray *pmus, const char *name)
@@ -28,7 +29,8 @@ fw_memory_choose(const GPtrArray *pmus, const char **reason)
   }
   if (can_decode()) {
     *reason = _("Data addresses are decoded from timer samples, because this machine shows "
-                "neither Intel PEBS nor AMD IBS. They have no cache level or latency.");
+                "neither Intel PEBS nor AMD IBS. They have no cache level or latency; "
+                "--mem=simulated gives levels.");
     return FW_MEMORY_DECODED;
   }
   *reason = _("Data addresses come from page faults, because only x86-64 is sampled or "
@@ -61,9 +63,10 @@ add_hardware_events(GPtrArray *events, guint latency, const GPtrArray *pmus, GEr
   }
   ibs = add_event(events, "ibs_op//", pmus);
   if (!ibs)
-    return fw_fail(error, FW_ERROR_EVENT,
-                   _("This machine shows neither Intel PEBS nor AMD IBS, as is usual in a virtual "
-                     "machine. Use --mem=decoded, which gives addresses without cache levels."));
+    return fw_fail(
+        error, FW_ERROR_EVENT,
+        _("This machine shows neither Intel PEBS nor AMD IBS, as is usual in a virtual "
+          "machine. Use --mem=simulated for cache levels, or --mem=decoded for addresses alone."));
   /* IBS samples every kind of operation. */
   ibs->filter = g_strdup("mem_op == load || mem_op == store");
   return TRUE;
@@ -86,6 +89,12 @@ fw_memory_add_events(GPtrArray *events, FwMemorySource source, guint latency, co
                      _("Addresses are decoded only on x86-64. Use --mem=faults."));
     spec = add_event(events, "cpu-clock", pmus);
     spec->is_decoded = TRUE;
+    return TRUE;
+  case FW_MEMORY_SIMULATED:
+    spec = fw_event_spec_new(FW_SIMULATED);
+    spec->is_simulated = TRUE;
+    spec->unit = g_strdup("accesses");
+    g_ptr_array_add(events, spec);
     return TRUE;
   default:
     return add_hardware_events(events, latency, pmus, error);

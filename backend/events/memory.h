@@ -7,7 +7,8 @@ typedef enum {
   FW_MEMORY_AUTO,
   FW_MEMORY_HARDWARE,
   FW_MEMORY_DECODED,
-  FW_MEMORY_FAULTS
+  FW_MEMORY_FAULTS,
+  FW_MEMORY_SIMULATED,
 } FwMemorySource;
 
 /* By FwMemorySource, then NULL. */

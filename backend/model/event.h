@@ -23,6 +23,9 @@ typedef enum { FW_CALL_GRAPH_DWARF, FW_CALL_GRAPH_FP, FW_CALL_GRAPH_NONE } FwCal
 /* "dwarf", "fp" and "none", then NULL. */
 extern const char *const fw_call_graph_names[];
 
+/* The name of the cache simulator's event, and its `addr_source`. */
+#define FW_SIMULATED "simulated"
+
 #define FW_PRECISE_HIGHEST 4
 
 typedef struct {
@@ -36,6 +39,7 @@ typedef struct {
   guint32 precise;       /* 0 to 3, or FW_PRECISE_HIGHEST */
   gboolean has_memory;   /* the hardware may give an address, a data source and weights */
   gboolean is_decoded;   /* its addresses come from its registers and the code around it */
+  gboolean is_simulated; /* the cache simulator makes its samples; it has no parts */
   gboolean machine_wide; /* its PMU counts for a package, not for a thread */
   gboolean or_cpu_clock; /* if it does not open, cpu-clock takes its place */
   guint32 frequency;     /* samples a second, or 0 for a fixed period */
@@ -99,6 +103,12 @@ FwEvent *fw_event_new(guint index, const char *name);
 FwEvent *fw_event_copy(const FwEvent *event);
 void fw_event_free(FwEvent *event);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwEvent, fw_event_free)
+
+static inline gboolean
+fw_event_is_simulated(const FwEvent *event)
+{
+  return g_strcmp0(event->addr_source, FW_SIMULATED) == 0;
+}
 
 /* Whether it shared a hardware counter, and so missed a part of the recording. */
 gboolean fw_event_is_multiplexed(const FwEvent *event);

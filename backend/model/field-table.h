@@ -104,7 +104,7 @@ enum {
     .help = N_("The name of the accessed data, or of the variable that it is a part of"))          \
   SLOT(x, ACCESS_SIZE, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                        \
     .name = "access_size", .kind = FW_KIND_SIZE, .column = "access_size", .width = 2,              \
-    .help = N_("How many bytes a decoded access touched"))                                         \
+    .help = N_("How many bytes a decoded or simulated access touched"))                            \
   SLOT(x, PHYS_ADDR, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT,                                       \
     .name = "phys_addr", .kind = FW_KIND_ADDRESS, .column = "phys_addr", .width = 8,               \
     .help = N_("The physical address of the data that was accessed"))                              \
@@ -183,5 +183,9 @@ enum {
     .help = N_("The flags of a hardware transaction"))                                             \
   SLOT(x, ID, FW_IN_SAMPLE_TABLE,                                                                  \
     .name = "id", .kind = FW_KIND_NUMBER, .column = "counter_id", .width = 8,                      \
-    .help = N_("The kernel’s id of the counter that took the sample"))
+    .help = N_("The kernel’s id of the counter that took the sample"))                             \
+  SLOT(x, PREFETCHED, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                         \
+    .name = "prefetched", .kind = FW_KIND_LEVEL, .column = "prefetched", .width = 1,               \
+    .values = truths,                                                                              \
+    .help = N_("A simulated miss that a stride prefetcher would hide; alone, it means true"))
 // clang-format on
