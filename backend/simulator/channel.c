@@ -1,0 +1,131 @@
+#include "simulator/channel.h"
+
+#include "simulator/machine.h"
+
+#include <pub_tool_xarray.h>
+
+#include <pub_tool_clientstate.h>
+
+/* Valgrind's core has this, but does not declare it for tools. It moves a descriptor above the
+ * limit that the program is told of. */
+extern Int VG_(safe_fd)(Int fd);
+
+#define MSG_NOSIGNAL 0x4000
+
+/* This much is lost if the program is killed with SIGKILL. */
+#define LONGEST_WAIT_NS 20000000ULL
+
+static Int channel = -1;
+static Bool is_closed;
+
+static UChar packet[FW_MAX_PACKET_BYTES];
+static SizeT packet_bytes;
+static ULong packet_start_ns;
+
+/* After an exec, Valgrind starts again with these arguments. */
+static void
+set_descriptor_option(const HChar *option, Int fd)
+{
+  for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+    HChar **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
+
+    if (VG_(strncmp)(*argument, option, VG_(strlen)(option)) == 0) {
+      *argument = VG_(malloc)("fw.option", VG_(strlen)(option) + sizeof "=-2147483648");
+      VG_(sprintf)(*argument, "%s=%d", option, fd);
+    }
+  }
+}
+
+void
+fw_channel_open(Int fd)
+{
+  channel = VG_(safe_fd)(fd);
+  set_descriptor_option(FW_CHANNEL_OPTION, channel);
+  set_descriptor_option("--log-fd", channel);
+}
+
+void
+fw_channel_pass_on(Bool passes)
+{
+  fw_syscall(__NR_fcntl, channel, VKI_F_SETFD, passes ? 0 : VKI_FD_CLOEXEC);
+}
+
+void
+fw_channel_flush(void)
+{
+  struct vki_iovec contents = {.iov_base = packet, .iov_len = packet_bytes};
+  struct vki_msghdr message = {.msg_iov = &contents, .msg_iovlen = 1};
+  Word result = -VKI_EINTR;
+
+  if (packet_bytes == 0)
+    return;
+  while (result == -VKI_EINTR)
+    result = fw_syscall(__NR_sendmsg, channel, (UWord)&message, MSG_NOSIGNAL);
+  is_closed = result < 0;
+  packet_bytes = 0;
+}
+
+void
+fw_channel_flush_if_due(void)
+{
+  if (packet_bytes > 0 && fw_now() - packet_start_ns >= LONGEST_WAIT_NS)
+    fw_channel_flush();
+}
+
+static void
+append(const void *bytes, SizeT length)
+{
+  VG_(memcpy)(packet + packet_bytes, bytes, length);
+  packet_bytes += length;
+}
+
+void
+fw_channel_send(FwMessageType type, const void *body, SizeT body_bytes, const void *tail,
+                SizeT tail_bytes)
+{
+  FwMessageHeader header = {
+      .magic = FW_MESSAGE_MAGIC,
+      .type = type,
+      .size = sizeof header + body_bytes + tail_bytes,
+  };
+
+  if (packet_bytes + header.size > sizeof packet)
+    fw_channel_flush();
+  if (is_closed)
+    return;
+  header.pid = VG_(getpid)();
+  header.tid = VG_(gettid)();
+  header.time = fw_now();
+  if (packet_bytes == 0)
+    packet_start_ns = header.time;
+
+  append(&header, sizeof header);
+  append(body, body_bytes);
+  append(tail, tail_bytes);
+  packet_bytes = VG_ROUNDUP(packet_bytes, FW_MESSAGE_ALIGNMENT);
+}
+
+/* How many bytes of stack are in use above @sp. A stack that Valgrind does not know, such as a
+ * coroutine's, is taken to reach to the end of its mapping. */
+static SizeT
+stack_in_use(Addr sp)
+{
+  const NSegment *segment = VG_(am_find_nsegment)(sp);
+  Addr last = VG_(thread_get_stack_max)(VG_(get_running_tid)());
+
+  /* Reading a mapped file could fault, where the file is shorter than its mapping. */
+  if (!segment || !segment->hasR || segment->kind == SkFileC)
+    return 0;
+  if (last < sp || last > segment->end)
+    last = segment->end;
+  return last + 1 - sp;
+}
+
+void
+fw_channel_send_with_stack(FwMessageType type, const void *body, SizeT body_bytes, Addr sp,
+                           SizeT most_bytes)
+{
+  SizeT in_use = stack_in_use(sp);
+
+  fw_channel_send(type, body, body_bytes, (const void *)sp, FW_MIN(in_use, most_bytes));
+}

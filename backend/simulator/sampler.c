@@ -1,0 +1,97 @@
+/* The period grows after a burst of samples, from the next stretch on. It shrinks when a window of
+ * time had few accesses, and then the current stretch is abandoned. Neither depends on which access
+ * of a stretch was picked, so the estimate has no bias. */
+#include "simulator/sampler.h"
+
+#define NS_PER_SECOND 1000000000ULL
+
+/* Samples a second, of each kind. A short run needs more of them, so the rate starts higher: the
+ * extra is halved after a second, a third after two, and so on. */
+#define STEADY_RATE 700
+#define EXTRA_RATE_AT_START 2000
+
+#define BURST_SAMPLES 16
+#define MOST_GROWTH 8
+
+static ULong start_ns;
+static ULong random_state;
+
+void
+fw_samplers_seed(ULong now_ns, UInt seed)
+{
+  start_ns = now_ns;
+  random_state = now_ns ^ (ULong)seed << 32;
+}
+
+/* SplitMix64. */
+static ULong
+random_below(ULong limit)
+{
+  ULong bits;
+
+  random_state += 0x9e3779b97f4a7c15ULL;
+  bits = random_state;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
+  return (bits ^ bits >> 31) % limit;
+}
+
+static ULong
+ns_between_samples(ULong now_ns)
+{
+  ULong extra = EXTRA_RATE_AT_START * NS_PER_SECOND / (NS_PER_SECOND + now_ns - start_ns);
+
+  return NS_PER_SECOND / (STEADY_RATE + extra);
+}
+
+static void
+start_stretch_after(FwSampler *sampler, ULong count)
+{
+  sampler->pick = count + 1 + random_below(sampler->period);
+  sampler->stretch_end = count + sampler->period;
+}
+
+void
+fw_sampler_init(FwSampler *sampler, ULong now_ns)
+{
+  *sampler = (FwSampler){.period = 1, .burst_start_ns = now_ns};
+  start_stretch_after(sampler, 0);
+}
+
+static void
+slow_down_after_burst(FwSampler *sampler, ULong now_ns)
+{
+  ULong wanted_ns = BURST_SAMPLES * ns_between_samples(now_ns);
+  ULong taken_ns = FW_MAX(now_ns - sampler->burst_start_ns, wanted_ns / MOST_GROWTH);
+
+  /* Rounded up, or a period of 1 could stay for ever. */
+  if (taken_ns < wanted_ns)
+    sampler->period = (sampler->period * wanted_ns + taken_ns - 1) / taken_ns;
+  sampler->burst_start_ns = now_ns;
+  sampler->burst_samples = 0;
+}
+
+ULong
+fw_sampler_take(FwSampler *sampler, ULong now_ns)
+{
+  ULong weight = sampler->period;
+
+  sampler->burst_samples++;
+  if (sampler->burst_samples == BURST_SAMPLES)
+    slow_down_after_burst(sampler, now_ns);
+  start_stretch_after(sampler, sampler->stretch_end);
+  return weight;
+}
+
+void
+fw_sampler_review(FwSampler *sampler, ULong now_ns, ULong window_ns)
+{
+  ULong accesses = sampler->count - sampler->window_start_count;
+  ULong fitting_period = FW_MAX(accesses * ns_between_samples(now_ns) / window_ns, 1);
+
+  sampler->window_start_count = sampler->count;
+  if (2 * fitting_period > sampler->period)
+    return;
+  sampler->period = fitting_period;
+  start_stretch_after(sampler, sampler->count);
+}
