@@ -24,6 +24,12 @@ bindir = prefix / get_option('bindir')
 libexecdir = prefix / get_option('libexecdir')
 datadir = prefix / get_option('datadir')
 
+valgrind = dependency('valgrind', version: '>= 3.19', required: get_option('simulator').require(
+  host_machine.cpu_family() == 'x86_64', error_message: 'The simulator is written for x86-64'))
+has_simulator = valgrind.found()
+# Debian's `valgrind` is a script that changes the program's environment, and this is what it runs.
+valgrind_launcher = find_program('valgrind.bin', 'valgrind', required: has_simulator)
+
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('FW_APP_ID', app_id)
@@ -32,6 +38,7 @@ config.set_quoted('FW_LOCALEDIR', prefix / get_option('localedir'))
 config.set_quoted('FW_SCHEMADIR', datadir / 'glib-2.0/schemas')
 config.set_quoted('FW_LIBEXEC_FROM_BIN',
   run_command('realpath', '-ms', '--relative-to', bindir, libexecdir, check: true).stdout().strip())
+config.set_quoted('FW_VALGRIND', has_simulator ? valgrind_launcher.full_path() : 'valgrind')
 configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'backend', 'app')
@@ -44,6 +51,7 @@ subdir('app')
 
 # The programs find each other side by side, so they are all made here, in one build folder.
 programs = [executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)]
+programs += simulator
 if get_option('helper')
   programs += executable('flamewatch-helper', helper_sources, interface[0],
     dependencies: helper_uses, install: true, install_dir: libexecdir)

@@ -21,3 +21,7 @@ if get_option('helper')
   subdir('helper')
   subdir('recorder')
 endif
+simulator = []
+if has_simulator
+  subdir('simulator')
+endif
