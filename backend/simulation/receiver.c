@@ -1,0 +1,331 @@
+#include "simulation/receiver.h"
+
+#include "model/typed-records.h"
+
+#define MAX_LOG_BYTES 65536
+#define MAX_UNFOLLOWED 5
+/* Far above what a simulator can count between two samples, and low enough for sums. */
+#define MAX_WEIGHT G_MAXUINT32
+
+/* A message whose body is whole. */
+typedef struct {
+  FwMessageHeader header;
+  union {
+    FwForkMessage fork;
+    FwMappingMessage mapping;
+    FwAccessMessage access;
+    FwAllocationMessage allocation;
+    FwFreeMessage free;
+    FwTotalsMessage totals;
+  };
+  FwCursor tail;
+} Message;
+
+void
+fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event, gboolean with_stacks)
+{
+  /* Each sample has a period of its own. The event's is the least that one can have. */
+  struct perf_event_attr attr = {
+      .type = PERF_TYPE_RAW,
+      .sample_period = 1,
+      .sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_REGS_USER,
+      .sample_regs_user = FW_MESSAGE_REGISTER_MASK,
+  };
+
+  if (with_stacks)
+    attr.sample_type |= PERF_SAMPLE_STACK_USER;
+  *receiver = (FwReceiver){
+      .decoder = decoder,
+      .stream = fw_decoder_add_stream(decoder, &attr, event),
+      .log = g_string_new(NULL),
+      .unfollowed = g_ptr_array_new_with_free_func(g_free),
+  };
+  receiver->stream->with_ids = TRUE;
+}
+
+void
+fw_receiver_clear(FwReceiver *receiver)
+{
+  g_string_free(receiver->log, TRUE);
+  g_ptr_array_unref(receiver->unfollowed);
+}
+
+static FwMachine *
+machine_of(const FwReceiver *receiver)
+{
+  return fw_decoder_machine(receiver->decoder);
+}
+
+static gboolean
+take_program(FwReceiver *receiver, const Message *message)
+{
+  receiver->has_started = TRUE;
+  fw_machine_exec(machine_of(receiver), message->header.pid);
+  return TRUE;
+}
+
+static gboolean
+take_fork(FwReceiver *receiver, const Message *message)
+{
+  FwMachine *machine = machine_of(receiver);
+  guint32 pid = message->header.pid;
+  FwProcess *parent;
+
+  if (pid == message->fork.parent_pid)
+    return FALSE;
+  fw_machine_fork(machine, pid, message->header.tid, message->fork.parent_pid,
+                  message->fork.parent_tid);
+  /* The simulator sees a child free its blocks too, so their names can be passed on. */
+  parent = fw_machine_process(machine, message->fork.parent_pid);
+  if (parent)
+    fw_space_inherit_blocks(fw_process_space(fw_machine_process(machine, pid)),
+                            fw_process_space(parent));
+  return TRUE;
+}
+
+static gboolean
+take_thread_exit(FwReceiver *receiver, const Message *message)
+{
+  fw_machine_exit(machine_of(receiver), message->header.tid);
+  return TRUE;
+}
+
+static gboolean
+take_mapping(FwReceiver *receiver, const Message *message)
+{
+  const FwMappingMessage *body = &message->mapping;
+  g_autofree char *name = fw_cursor_text(&message->tail);
+  g_autoptr(FwMappedFile) file = fw_mapped_file_new(name);
+  FwMapping code = {
+      .start = body->start,
+      .end = body->end,
+      .offset = body->offset,
+      .file = body->is_code ? file : NULL,
+  };
+  FwRange region = {
+      .start = body->start,
+      .end = body->end,
+      .name = file->path,
+      .is_guard = body->is_guard != 0,
+  };
+
+  if (body->end < body->start)
+    return FALSE;
+  file->device = body->device;
+  file->inode = body->inode;
+  file->time = message->header.time;
+  fw_machine_map(machine_of(receiver), message->header.pid, &code);
+  fw_machine_map_region(machine_of(receiver), message->header.pid, region);
+  return TRUE;
+}
+
+/* As the hardware would report the access. A line from another core counts as a hit in L3 that had
+ * to snoop, as it does on Intel. */
+static guint64
+data_source_of(const FwAccessMessage *access)
+{
+  static const struct {
+    guint number;
+    guint legacy_bit;
+  } levels[FW_N_SERVERS] = {
+      [FW_SERVED_BY_L1] = {.number = FW_LEVEL_L1, .legacy_bit = PERF_MEM_LVL_L1},
+      [FW_SERVED_BY_L2] = {.number = FW_LEVEL_L2, .legacy_bit = PERF_MEM_LVL_L2},
+      [FW_SERVED_BY_L3] = {.number = FW_LEVEL_L3, .legacy_bit = PERF_MEM_LVL_L3},
+      [FW_SERVED_BY_OTHER_CORE] = {.number = FW_LEVEL_L3, .legacy_bit = PERF_MEM_LVL_L3},
+      [FW_SERVED_BY_RAM] = {.number = FW_LEVEL_RAM, .legacy_bit = PERF_MEM_LVL_LOC_RAM},
+  };
+  union perf_mem_data_src source = {0};
+
+  source.mem_op = access->flags & FW_ACCESS_IS_STORE ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD;
+  source.mem_lvl = PERF_MEM_LVL_HIT | levels[access->served_by].legacy_bit;
+  source.mem_lvl_num = levels[access->served_by].number;
+  if (access->flags & FW_ACCESS_IS_LOCKED)
+    source.mem_lock = PERF_MEM_LOCK_LOCKED;
+
+  if (access->flags & FW_ACCESS_WAS_MODIFIED)
+    source.mem_snoop = PERF_MEM_SNOOP_HITM;
+  else if (access->served_by == FW_SERVED_BY_OTHER_CORE)
+    source.mem_snoop = PERF_MEM_SNOOP_HIT;
+  else
+    source.mem_snoop = PERF_MEM_SNOOP_NONE;
+
+  if (access->served_by == FW_SERVED_BY_L1)
+    source.mem_dtlb = PERF_MEM_TLB_NA;
+  else if (access->flags & FW_ACCESS_MISSED_TLB)
+    source.mem_dtlb = PERF_MEM_TLB_MISS | PERF_MEM_TLB_L1 | PERF_MEM_TLB_L2 | PERF_MEM_TLB_WK;
+  else
+    source.mem_dtlb = PERF_MEM_TLB_HIT;
+  return source.val;
+}
+
+static void
+update_thread(FwReceiver *receiver, const Message *message)
+{
+  const FwAccessMessage *access = &message->access;
+  g_autofree char *name = g_strndup(access->thread_name, sizeof access->thread_name);
+  guint32 pid = message->header.pid;
+  guint32 tid = message->header.tid;
+
+  fw_machine_set_comm(machine_of(receiver), pid, tid, name);
+  fw_machine_set_ids(machine_of(receiver), pid, tid, access->uid, access->gid);
+}
+
+static gboolean
+take_access(FwReceiver *receiver, const Message *message)
+{
+  const FwAccessMessage *access = &message->access;
+  const guint8 *registers = (const guint8 *)&access->registers;
+  guint is_prefetched = access->flags & FW_ACCESS_IS_PREFETCHED ? 1 : 0;
+  FwRawSample raw = {
+      .regs_abi = PERF_SAMPLE_REGS_ABI_64,
+      .regs = {.at = registers, .end = registers + sizeof access->registers},
+      .stack = message->tail,
+  };
+  guint32 factor;
+
+  if (access->served_by >= FW_N_SERVERS || access->weight == 0 || access->weight > MAX_WEIGHT)
+    return FALSE;
+  factor = fw_thinning_decide(&receiver->thinning, 2 * access->served_by + is_prefetched);
+  if (factor == 0)
+    return TRUE;
+
+  update_thread(receiver, message);
+  fw_values_set(&raw.values, FW_FIELD_PID, message->header.pid);
+  fw_values_set(&raw.values, FW_FIELD_TID, message->header.tid);
+  fw_values_set(&raw.values, FW_FIELD_TIME, message->header.time);
+  fw_values_set(&raw.values, FW_FIELD_PERIOD, access->weight * factor);
+  fw_values_set(&raw.values, FW_FIELD_IP, access->ip);
+  fw_values_set(&raw.values, FW_FIELD_ADDR, access->address);
+  fw_values_set(&raw.values, FW_FIELD_ACCESS_SIZE, access->size);
+  fw_values_set(&raw.values, FW_FIELD_DATA_SRC, data_source_of(access));
+  fw_values_set(&raw.values, FW_FIELD_PREFETCHED, is_prefetched);
+  fw_decoder_feed_parsed(receiver->decoder, receiver->stream, &raw);
+  return TRUE;
+}
+
+static FwTypedHeader
+typed_header(const Message *message, FwTypedKind kind, gsize size)
+{
+  return (FwTypedHeader){
+      .perf = {.type = kind, .size = size},
+      .time = message->header.time,
+      .pid = message->header.pid,
+      .tid = message->header.tid,
+  };
+}
+
+static gboolean
+take_allocation(FwReceiver *receiver, const Message *message)
+{
+  const FwAllocationMessage *body = &message->allocation;
+  gsize stack_bytes = MIN(fw_cursor_left(&message->tail), FW_SIMULATED_MAX_STACK_BYTES) / 8 * 8;
+  gsize size = sizeof(FwTypedAllocation) + stack_bytes;
+  g_autofree FwTypedAllocation *record = g_malloc(size);
+
+  if (body->size > G_MAXUINT64 - body->address)
+    return FALSE;
+  *record = (FwTypedAllocation){
+      .header = typed_header(message, FW_TYPED_ALLOCATION, size),
+      .address = body->address,
+      .size = body->size,
+      .ip = body->ip,
+      .register_mask = FW_MESSAGE_REGISTER_MASK,
+  };
+  memcpy(record->registers, &body->registers, sizeof body->registers);
+  memcpy(record->stack, message->tail.at, stack_bytes);
+  return fw_decoder_feed(receiver->decoder, (FwRecord)record);
+}
+
+static gboolean
+take_free(FwReceiver *receiver, const Message *message)
+{
+  FwTypedRelease record = {
+      .header = typed_header(message, FW_TYPED_RELEASE, sizeof record),
+      .address = message->free.address,
+  };
+
+  return fw_decoder_feed(receiver->decoder, (FwRecord)&record);
+}
+
+static gboolean
+take_totals(FwReceiver *receiver, const Message *message)
+{
+  receiver->n_accesses += message->totals.accesses;
+  return TRUE;
+}
+
+static gboolean
+take_unfollowed(FwReceiver *receiver, const Message *message)
+{
+  g_autofree char *path = fw_cursor_text(&message->tail);
+  GPtrArray *paths = receiver->unfollowed;
+
+  if (paths->len < MAX_UNFOLLOWED &&
+      !g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+    g_ptr_array_add(paths, g_steal_pointer(&path));
+  return TRUE;
+}
+
+/* By FwMessageType. Each function returns FALSE if the message is not valid. */
+static const struct {
+  gsize body_bytes;
+  gboolean (*take)(FwReceiver *receiver, const Message *message);
+} kinds[] = {
+    [FW_MESSAGE_PROGRAM] = {.take = take_program},
+    [FW_MESSAGE_FORK] = {.body_bytes = sizeof(FwForkMessage), .take = take_fork},
+    [FW_MESSAGE_THREAD_EXIT] = {.take = take_thread_exit},
+    [FW_MESSAGE_MAPPING] = {.body_bytes = sizeof(FwMappingMessage), .take = take_mapping},
+    [FW_MESSAGE_ACCESS] = {.body_bytes = sizeof(FwAccessMessage), .take = take_access},
+    [FW_MESSAGE_ALLOCATION] = {.body_bytes = sizeof(FwAllocationMessage), .take = take_allocation},
+    [FW_MESSAGE_FREE] = {.body_bytes = sizeof(FwFreeMessage), .take = take_free},
+    [FW_MESSAGE_TOTALS] = {.body_bytes = sizeof(FwTotalsMessage), .take = take_totals},
+    [FW_MESSAGE_UNFOLLOWED] = {.take = take_unfollowed},
+};
+
+/* Steps over the next message of @packet, and its padding. */
+static gboolean
+take_message(FwReceiver *receiver, FwCursor *packet)
+{
+  const guint8 *start = packet->at;
+  FwMessageHeader *header;
+  gsize body_bytes, padded_size;
+  Message message;
+
+  header = &message.header;
+  if (fw_cursor_left(packet) < sizeof *header)
+    return FALSE;
+  memcpy(header, start, sizeof *header);
+  if (header->magic != FW_MESSAGE_MAGIC || header->type >= G_N_ELEMENTS(kinds) ||
+      !kinds[header->type].take)
+    return FALSE;
+
+  body_bytes = kinds[header->type].body_bytes;
+  padded_size = (gsize)(header->size + FW_MESSAGE_ALIGNMENT - 1) / FW_MESSAGE_ALIGNMENT *
+                FW_MESSAGE_ALIGNMENT;
+  if (header->size < sizeof *header + body_bytes || !fw_cursor_take(packet, padded_size, 1))
+    return FALSE;
+  /* All members of the union start at the same place. */
+  memcpy(&message.access, start + sizeof *header, body_bytes);
+  message.tail = (FwCursor){.at = start + sizeof *header + body_bytes, .end = start + header->size};
+  return kinds[header->type].take(receiver, &message);
+}
+
+void
+fw_receiver_feed(FwReceiver *receiver, const guint8 *bytes, gsize length)
+{
+  FwCursor packet = {.at = bytes, .end = bytes + length};
+  FwCursor peek = packet;
+
+  if (fw_cursor_u32(&peek) != FW_MESSAGE_MAGIC) {
+    if (receiver->log->len < MAX_LOG_BYTES)
+      g_string_append_len(receiver->log, (const char *)bytes,
+                          (gssize)strnlen((const char *)bytes, length));
+    return;
+  }
+  while (fw_cursor_left(&packet) > 0) {
+    if (!take_message(receiver, &packet)) {
+      receiver->n_damaged++;
+      return;
+    }
+  }
+}

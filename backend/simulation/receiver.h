@@ -1,0 +1,25 @@
+/* Turns the simulator's packets into what the decoder gets from any other source. The packets are
+ * untrusted. One thread. */
+#pragma once
+
+#include "records/decoder.h"
+#include "simulation/thinning.h"
+
+typedef struct {
+  FwDecoder *decoder;
+  FwStream *stream;
+  FwThinning thinning;
+
+  gboolean has_started;  /* a program has announced itself */
+  guint64 n_accesses;    /* the exact number that was simulated */
+  guint64 n_damaged;     /* packets that were not valid from some point on */
+  GString *log;          /* the start of what Valgrind wrote */
+  GPtrArray *unfollowed; /* the first few programs that ran without the simulator */
+} FwReceiver;
+
+/* Adds the stream of @event to @decoder, and borrows both. */
+void fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event,
+                      gboolean with_stacks);
+void fw_receiver_clear(FwReceiver *receiver);
+
+void fw_receiver_feed(FwReceiver *receiver, const guint8 *packet, gsize length);

@@ -1,0 +1,371 @@
+#include "simulation/simulation.h"
+
+#include "base/text.h"
+#include "live/filter-sink.h"
+#include "live/live-files.h"
+#include "live/origin.h"
+#include "model/profile.h"
+#include "simulation/geometry.h"
+#include "simulation/receiver.h"
+#include "simulation/valgrind.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+/* The longest that one call receives, so that a flood cannot hold up Stop. */
+#define RECEIVE_NS 50000000ULL
+/* The kernel grants up to net.core.wmem_max. The more it is, the less the program waits. */
+#define SEND_BUFFER_BYTES (4 * 1024 * 1024)
+
+#define add_note(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
+
+struct FwSimulation {
+  const FwRequest *request;
+  FwValgrindOptions options; /* its channel_fd is the command's end, until the command has it */
+  int fd;
+  int program_fd;
+  FwFilter *filter;
+  FwStatus *status;
+  guint64 start_ns;
+
+  /* From fw_simulation_begin() on. */
+  char *path;
+  FwWriter *writer;
+  FwEvent *event; /* the writer's */
+  FwLiveFiles files;
+  FwFilterSink filter_sink;
+  FwDecoder *decoder;
+  FwReceiver receiver;
+  guint8 packet[FW_MAX_PACKET_BYTES];
+};
+
+static const FwEventSpec *
+spec_of(const FwRequest *request)
+{
+  return request->events->pdata[0];
+}
+
+static guint32
+stack_bytes_of(const FwRequest *request)
+{
+  if (request->call_graph == FW_CALL_GRAPH_NONE)
+    return 0;
+  return request->stack_bytes ? request->stack_bytes : FW_SIMULATED_MAX_STACK_BYTES;
+}
+
+static gboolean
+open_channel(FwSimulation *simulation, GError **error)
+{
+  int buffer_bytes = SEND_BUFFER_BYTES;
+  int ends[2];
+
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("The simulator cannot be started: %s. Close some programs."),
+                   g_strerror(errno));
+  simulation->fd = ends[0];
+  simulation->options.channel_fd = ends[1];
+  setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
+  return TRUE;
+}
+
+FwSimulation *
+fw_simulation_new(const FwRequest *request, const char *caches, const char *program, GError **error)
+{
+  g_autoptr(FwSimulation) simulation = g_new0(FwSimulation, 1);
+  const char *filter = spec_of(request)->filter;
+
+  simulation->request = request;
+  simulation->fd = -1;
+  simulation->program_fd = open(program, O_RDONLY | O_CLOEXEC);
+  simulation->status = fw_status_new();
+  simulation->options = (FwValgrindOptions){
+      .stack_bytes = stack_bytes_of(request),
+      .least_block_bytes = request->allocator.least_bytes,
+      .channel_fd = -1,
+  };
+  if (!fw_valgrind_is_available(error) || !fw_valgrind_can_run(program, error))
+    return NULL;
+  if (!fw_geometry_choose(caches, FW_CPU_CACHE_FOLDER, &simulation->options.caches, error))
+    return NULL;
+  simulation->filter = fw_filter_parse(filter ? filter : "", NULL, error);
+  if (!simulation->filter || !open_channel(simulation, error))
+    return NULL;
+  return g_steal_pointer(&simulation);
+}
+
+void
+fw_simulation_free(FwSimulation *simulation)
+{
+  if (simulation->writer) {
+    /* The writer's thread borrows the decoder's frames, so the writer goes first. */
+    fw_writer_free(simulation->writer);
+    fw_receiver_clear(&simulation->receiver);
+    fw_decoder_free(simulation->decoder);
+    fw_filter_sink_clear(&simulation->filter_sink);
+  }
+  fw_close(&simulation->fd);
+  fw_close(&simulation->options.channel_fd);
+  fw_close(&simulation->program_fd);
+  g_clear_pointer(&simulation->filter, fw_filter_free);
+  g_clear_pointer(&simulation->status, fw_status_free);
+  g_free(simulation->path);
+  g_free(simulation);
+}
+
+GStrv
+fw_simulation_arguments(const FwSimulation *simulation)
+{
+  return fw_valgrind_arguments(&simulation->options);
+}
+
+int
+fw_simulation_command_fd(const FwSimulation *simulation)
+{
+  return simulation->options.channel_fd;
+}
+
+int
+fw_simulation_fd(const FwSimulation *simulation)
+{
+  return simulation->fd;
+}
+
+gboolean
+fw_simulation_has_started(const FwSimulation *simulation)
+{
+  return simulation->receiver.has_started;
+}
+
+const FwStatus *
+fw_simulation_status(const FwSimulation *simulation)
+{
+  return simulation->status;
+}
+
+FwStatus *
+fw_simulation_steal_status(FwSimulation *simulation)
+{
+  return g_steal_pointer(&simulation->status);
+}
+
+static void
+store_notes_from(FwSimulation *simulation, guint first)
+{
+  const GPtrArray *notes = simulation->status->notes;
+
+  for (guint i = first; i < notes->len; i++)
+    fw_writer_add_note(simulation->writer, "%s", (char *)notes->pdata[i]);
+}
+
+static void
+describe_start(FwSimulation *simulation)
+{
+  const FwRequest *request = simulation->request;
+  g_autofree char *caches = fw_caches_print(&simulation->options.caches);
+  g_autofree char *sizes = fw_caches_describe(&simulation->options.caches);
+  GPtrArray *notes = simulation->status->notes;
+  FwWriter *writer = simulation->writer;
+
+  fw_origin_describe_machine(writer);
+  fw_writer_set_meta(writer, FW_META_CACHES, "%s", caches);
+  fw_writer_set_meta(writer, FW_META_SOURCE, "record");
+  fw_writer_set_meta(writer, FW_META_TARGET, "%s", request->description);
+  fw_writer_set_meta(writer, FW_META_COMMAND, "%s", request->description);
+  fw_writer_set_meta(writer, FW_META_START, "%" G_GUINT64_FORMAT, simulation->start_ns);
+
+  add_note(
+      notes,
+      _("Cache levels are simulated, with %s. The command runs under Valgrind, one thread at a "
+        "time and many times slower, so times are those of the simulation."),
+      sizes);
+  if (request->allocator.least_bytes)
+    add_note(notes, _("Heap blocks of at least %llu bytes are named by where they were allocated."),
+             (unsigned long long)request->allocator.least_bytes);
+  store_notes_from(simulation, 0);
+}
+
+static void
+add_event(FwSimulation *simulation)
+{
+  const FwEventSpec *spec = spec_of(simulation->request);
+  FwEvent *event = fw_writer_add_event(simulation->writer, spec->name);
+
+  event->unit = g_strdup(spec->unit);
+  event->addr_source = g_strdup(FW_SIMULATED);
+  if (fw_filter_fields(simulation->filter))
+    event->filter = fw_filter_print(simulation->filter);
+  simulation->event = event;
+}
+
+static void
+account(FwSimulation *simulation)
+{
+  FwStatus *status = simulation->status;
+  FwEvent *event = simulation->event;
+  guint64 now = fw_now_ns();
+
+  status->elapsed_ns = now - simulation->start_ns;
+  event->has_count = TRUE;
+  event->count = simulation->receiver.n_accesses;
+  event->time_enabled = status->elapsed_ns;
+  event->time_running = status->elapsed_ns;
+  g_ptr_array_set_size(status->events, 0);
+  g_ptr_array_add(status->events, fw_event_copy(event));
+  fw_writer_set_meta(simulation->writer, FW_META_END, "%" G_GUINT64_FORMAT, now);
+}
+
+gboolean
+fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
+{
+  FwWriter *writer = fw_writer_new(path, TRUE, error);
+
+  fw_close(&simulation->options.channel_fd);
+  if (!writer)
+    return FALSE;
+  simulation->path = g_strdup(path);
+  simulation->writer = writer;
+  simulation->start_ns = fw_now_ns();
+  add_event(simulation);
+
+  fw_live_files_init(&simulation->files, NULL, simulation->program_fd);
+  fw_filter_sink_init(&simulation->filter_sink, fw_writer_sink(writer));
+  fw_filter_sink_add(&simulation->filter_sink, simulation->filter,
+                     (FwBasis){.start_ns = simulation->start_ns});
+  simulation->decoder =
+      fw_decoder_new(&simulation->files.file_source, &simulation->filter_sink.sink);
+  fw_stacks_set_arch(fw_decoder_stacks(simulation->decoder), "x86_64");
+  fw_receiver_init(&simulation->receiver, simulation->decoder, simulation->event,
+                   simulation->options.stack_bytes > 0);
+
+  /* So that the file is a session before the first sample. */
+  describe_start(simulation);
+  account(simulation);
+  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error);
+}
+
+typedef enum { GOT_PACKET, GOT_NOTHING_YET, GOT_THE_END } Arrival;
+
+static Arrival
+receive_packet(FwSimulation *simulation)
+{
+  struct pollfd channel = {.fd = simulation->fd, .events = POLLRDHUP};
+  gssize length = recv(simulation->fd, simulation->packet, sizeof simulation->packet, MSG_DONTWAIT);
+
+  if (length > 0) {
+    fw_receiver_feed(&simulation->receiver, simulation->packet, length);
+    return GOT_PACKET;
+  }
+  if (length < 0)
+    return errno == EAGAIN || errno == EINTR ? GOT_NOTHING_YET : GOT_THE_END;
+
+  /* Valgrind's log writes empty packets, which read like the end. It is the end only if no process
+   * can send any more, and no bytes wait. */
+  if (poll(&channel, 1, 0) > 0) {
+    int waiting = 0;
+
+    ioctl(simulation->fd, FIONREAD, &waiting);
+    if (waiting == 0)
+      return GOT_THE_END;
+  }
+  return GOT_PACKET;
+}
+
+gboolean
+fw_simulation_receive(FwSimulation *simulation)
+{
+  guint64 deadline = fw_now_ns() + RECEIVE_NS;
+  Arrival arrival = GOT_PACKET;
+
+  while (arrival == GOT_PACKET && fw_now_ns() < deadline)
+    arrival = receive_packet(simulation);
+  return arrival != GOT_THE_END;
+}
+
+/* Makes every send fail from now on, and takes what was sent before. */
+static void
+close_channel(FwSimulation *simulation)
+{
+  shutdown(simulation->fd, SHUT_RDWR);
+  while (receive_packet(simulation) == GOT_PACKET)
+    continue;
+}
+
+static guint64
+session_bytes(const char *path)
+{
+  g_autofree char *log = g_strconcat(path, "-wal", NULL);
+  guint64 bytes = 0;
+  struct stat info;
+
+  if (stat(path, &info) == 0)
+    bytes += info.st_size;
+  if (stat(log, &info) == 0)
+    bytes += info.st_size;
+  return bytes;
+}
+
+void
+fw_simulation_commit(FwSimulation *simulation)
+{
+  FwStatus *status = simulation->status;
+
+  if (status->error)
+    return;
+  account(simulation);
+  fw_thinning_review(&simulation->receiver.thinning, status->elapsed_ns,
+                     session_bytes(simulation->path), simulation->event->counts.kept);
+  if (!fw_writer_commit(simulation->writer, &status->error))
+    close_channel(simulation);
+}
+
+/* Sets @error if Valgrind ended the program. */
+static void
+describe_end(FwSimulation *simulation, GError **error)
+{
+  const FwReceiver *receiver = &simulation->receiver;
+  char *missing = fw_origin_describe_missing(fw_decoder_stacks(simulation->decoder));
+  GPtrArray *notes = simulation->status->notes;
+  guint first_new = notes->len;
+
+  for (guint i = 0; i < receiver->unfollowed->len; i++) {
+    g_autofree char *path = fw_printable(receiver->unfollowed->pdata[i]);
+
+    add_note(notes,
+             _("“%s” and its children ran without the simulator, because it gains privileges, "
+               "cannot be read, or is not for x86-64."),
+             path);
+  }
+  if (receiver->n_damaged > 0)
+    add_note(notes, _("Some of the simulator’s messages were damaged, so samples are missing. The "
+                      "program may have written to memory that is not its own."));
+  if (missing)
+    g_ptr_array_add(notes, missing);
+  if (!fw_valgrind_explain_log(receiver->log->str, notes, error))
+    fw_writer_add_note(simulation->writer, "%s", (*error)->message);
+  store_notes_from(simulation, first_new);
+}
+
+void
+fw_simulation_finish(FwSimulation *simulation, const int *wait_status)
+{
+  FwStatus *status = simulation->status;
+  g_autoptr(GError) failure = NULL;
+
+  close_channel(simulation);
+  account(simulation);
+  describe_end(simulation, &failure);
+  if (wait_status && WIFEXITED(*wait_status))
+    fw_writer_set_meta(simulation->writer, FW_META_EXIT_STATUS, "%d", WEXITSTATUS(*wait_status));
+  else if (wait_status)
+    fw_writer_set_meta(simulation->writer, FW_META_EXIT_SIGNAL, "%d", WTERMSIG(*wait_status));
+
+  if (!status->error)
+    fw_writer_finish(simulation->writer, &status->error);
+  if (!status->error)
+    status->error = g_steal_pointer(&failure);
+}
