@@ -23,6 +23,7 @@ enum {
   CPUS,
   EVENT,
   MEMORY,
+  CACHES,
   LATENCY,
   ALLOCATIONS,
   WATCH,
@@ -67,7 +68,10 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
                .help = N_("In perf’s spelling, repeatable; by default cycles, else cpu-clock")},
     [MEMORY] = {.name = "mem",
                 .argument = "[=SOURCE]",
-                .help = N_("Data addresses: auto, hardware, decoded or faults")},
+                .help = N_("Data addresses: auto, hardware, decoded, faults or simulated")},
+    [CACHES] = {.name = "caches",
+                .argument = "L1,L2,L3",
+                .help = N_("The sizes to simulate, such as 32K,256K,4M; by default this CPU’s")},
     [LATENCY] = {.name = "ldlat",
                  .argument = "CYCLES",
                  .help = N_("Intel samples loads slower than this; by default 30")},
@@ -331,6 +335,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return fw_plan_add_events(plan, value, parser->pmus, error);
   case MEMORY:
     return add_memory(parser, value, error);
+  case CACHES:
+    set_string(&plan->caches, value);
+    return TRUE;
   case LATENCY:
     return fw_parse_number("--ldlat", value, MIN_LOAD_LATENCY, G_MAXUINT16, &parser->load_latency,
                            error);
@@ -450,6 +457,10 @@ finish_events(Parser *parser, GError **error)
 {
   FwPlan *plan = parser->plan;
 
+  if (events_of(parser)->len == 0 && plan->caches) {
+    if (!add_memory(parser, FW_SIMULATED, error))
+      return FALSE;
+  }
   /* Heap blocks are names for data addresses, so --allocations alone implies --mem. */
   if (events_of(parser)->len == 0 && plan->request->allocator.least_bytes) {
     if (!add_memory(parser, NULL, error))

@@ -113,7 +113,7 @@ run(int argc, char **argv, GError **error)
 
   if (!plan)
     return EXIT_FAILURE;
-  if (!plan->unprivileged)
+  if (!plan->unprivileged && !fw_plan_is_simulated(plan))
     fw_start_password_agent();
   g_unix_signal_add(SIGINT, on_interrupt, stop);
   g_unix_signal_add(SIGTERM, on_interrupt, stop);

@@ -15,13 +15,10 @@ struct FwCommand {
   gpointer data;
 };
 
-FwCommand *
-fw_command_hold(const FwPlan *plan, GError **error)
+static FwCommand *
+hold(const FwLaunchOptions *options, GError **error)
 {
-  /* To follow the allocations of a process that could gain privileges takes the wider action. */
-  gboolean forgo_privileges = plan->request->allocator.least_bytes && geteuid() != 0;
-  FwLaunch *launch = fw_launch_hold(plan->argv, plan->folder, plan->environment, plan->terminal_fd,
-                                    forgo_privileges, error);
+  FwLaunch *launch = fw_launch_hold(options, error);
   FwCommand *command;
 
   if (!launch)
@@ -29,6 +26,52 @@ fw_command_hold(const FwPlan *plan, GError **error)
   command = g_new0(FwCommand, 1);
   command->launch = launch;
   return command;
+}
+
+FwCommand *
+fw_command_hold(const FwPlan *plan, GError **error)
+{
+  FwLaunchOptions options = {
+      .argv = plan->argv,
+      .folder = plan->folder,
+      .environment = plan->environment,
+      .output_fd = plan->terminal_fd,
+      .inherited_fd = -1,
+      /* To follow the allocations of a process that could gain privileges takes the wider action.
+       */
+      .forgo_privileges = plan->request->allocator.least_bytes && geteuid() != 0,
+  };
+
+  return hold(&options, error);
+}
+
+/* @first may be NULL. */
+static GStrv
+concatenate(char **first, const char **second)
+{
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+  if (first)
+    g_strv_builder_addv(builder, (const char **)first);
+  g_strv_builder_addv(builder, second);
+  return g_strv_builder_end(builder);
+}
+
+FwCommand *
+fw_command_hold_wrapped(const FwPlan *plan, const FwWrapper *wrapper, GError **error)
+{
+  const char *variables[] = {wrapper->variable, NULL};
+  g_auto(GStrv) argv = concatenate(wrapper->arguments, (const char **)plan->argv);
+  g_auto(GStrv) environment = concatenate(plan->environment, variables);
+  FwLaunchOptions options = {
+      .argv = argv,
+      .folder = plan->folder,
+      .environment = environment,
+      .output_fd = plan->terminal_fd,
+      .inherited_fd = wrapper->inherited_fd,
+  };
+
+  return hold(&options, error);
 }
 
 FwLaunch *

@@ -10,6 +10,15 @@ typedef struct FwCommand FwCommand;
 /* Starts the command of @plan, and holds it before its exec. */
 FwCommand *fw_command_hold(const FwPlan *plan, GError **error);
 
+/* A program that runs the command inside itself. */
+typedef struct {
+  char **arguments;     /* which go before the command's own */
+  const char *variable; /* NAME=VALUE */
+  int inherited_fd;
+} FwWrapper;
+
+FwCommand *fw_command_hold_wrapped(const FwPlan *plan, const FwWrapper *wrapper, GError **error);
+
 /* The command's process, which it owns. */
 FwLaunch *fw_command_launch(FwCommand *command);
 

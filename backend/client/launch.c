@@ -3,6 +3,7 @@
  * closes the child's end, and a failed one sends errno back through it. */
 #include "client/launch.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
@@ -107,7 +108,7 @@ typedef struct {
   char **argv;
   const char *folder;
   char **environment;
-  int output_fd;
+  int output_fd, inherited_fd;
   gboolean forgo_privileges;
 } ChildSetup;
 
@@ -148,6 +149,8 @@ run_child(const ChildSetup *setup, int hold_fd)
     if (dup2(setup->output_fd, STDOUT_FILENO) < 0 || dup2(setup->output_fd, STDERR_FILENO) < 0)
       _exit(EXIT_CANNOT_RUN);
   }
+  if (setup->inherited_fd >= 0)
+    fcntl(setup->inherited_fd, F_SETFD, 0);
   reset_signals();
   exec_when_released(setup, hold_fd);
   send(hold_fd, &errno, sizeof errno, MSG_NOSIGNAL);
@@ -184,29 +187,30 @@ fork_child(const ChildSetup *setup)
 }
 
 FwLaunch *
-fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
-               gboolean forgo_privileges, GError **error)
+fw_launch_hold(const FwLaunchOptions *options, GError **error)
 {
-  g_autofree char *path = fw_launch_find(argv[0], folder, environment, error);
+  g_autofree char *path =
+      fw_launch_find(options->argv[0], options->folder, options->environment, error);
   g_auto(GStrv) merged = NULL;
   FwLaunch *launch;
 
   if (!path)
     return NULL;
-  merged = merge_environment(environment, error);
+  merged = merge_environment(options->environment, error);
   if (!merged)
     return NULL;
   launch = fork_child(&(ChildSetup){
       .path = path,
-      .argv = argv,
-      .folder = folder,
+      .argv = options->argv,
+      .folder = options->folder,
       .environment = merged,
-      .output_fd = output_fd,
-      .forgo_privileges = forgo_privileges,
+      .output_fd = options->output_fd,
+      .inherited_fd = options->inherited_fd,
+      .forgo_privileges = options->forgo_privileges,
   });
   if (!launch)
     return fw_fail_null(error, FW_ERROR_LIMIT,
-                        _("“%s” cannot be started: %s. Close some programs."), argv[0],
+                        _("“%s” cannot be started: %s. Close some programs."), options->argv[0],
                         g_strerror(errno));
   return launch;
 }

@@ -13,11 +13,16 @@ typedef struct {
   int wait_status;
 } FwLaunch;
 
-/* @folder may be NULL. @environment has NAME=VALUE to add to our own, and may be NULL.
- * Unless @output_fd is -1, it becomes standard output and error. With @forgo_privileges, no setuid
- * program gains any in it. */
-FwLaunch *fw_launch_hold(char **argv, const char *folder, char **environment, int output_fd,
-                         gboolean forgo_privileges, GError **error);
+typedef struct {
+  char **argv;
+  const char *folder;        /* or NULL */
+  char **environment;        /* NAME=VALUE to add to our own; or NULL */
+  int output_fd;             /* becomes standard output and error; or -1 */
+  int inherited_fd;          /* stays open in the command; or -1 */
+  gboolean forgo_privileges; /* no setuid program gains any in it */
+} FwLaunchOptions;
+
+FwLaunch *fw_launch_hold(const FwLaunchOptions *options, GError **error);
 gboolean fw_launch_is_held(const FwLaunch *launch);
 /* Lets it run. Fails if its exec fails. */
 gboolean fw_launch_release(FwLaunch *launch, GError **error);

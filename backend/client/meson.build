@@ -1,4 +1,4 @@
-client_uses = [protocol, events, filter, symbols, dependency('libdebuginfod')]
+client_uses = [protocol, events, filter, symbols, simulation, dependency('libdebuginfod')]
 client_sources = files(
   'allocator.c',
   'command.c',
@@ -8,10 +8,12 @@ client_sources = files(
   'image.c',
   'launch.c',
   'load.c',
+  'outcome.c',
   'place.c',
   'plan.c',
   'record.c',
   'remote.c',
+  'simulate.c',
   'watch.c',
 )
 client = declare_dependency(

@@ -5,6 +5,8 @@
 #include "events/parse.h"
 #include "events/watch.h"
 #include "filter/filter.h"
+#include "simulation/geometry.h"
+#include "simulation/valgrind.h"
 #include "system/processes.h"
 
 #include <sys/pidfd.h>
@@ -28,6 +30,7 @@ fw_plan_free(FwPlan *plan)
   g_strfreev(plan->environment);
   fw_close(&plan->terminal_fd);
   g_free(plan->folder);
+  g_free(plan->caches);
   g_free(plan->output);
   g_free(plan);
 }
@@ -190,9 +193,25 @@ fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPt
     g_free(plan->request->note);
     plan->request->note = g_strdup(reason);
   }
+  if (source == FW_MEMORY_SIMULATED && !fw_valgrind_is_available(error))
+    return FALSE;
   if (source == FW_MEMORY_FAULTS)
     plan->request->fields |= FW_BIT(DATA_PGSZ);
   return fw_memory_add_events(plan->request->events, source, latency, pmus, error);
+}
+
+gboolean
+fw_plan_is_simulated(const FwPlan *plan)
+{
+  const GPtrArray *events = plan->request->events;
+
+  for (guint i = 0; i < events->len; i++) {
+    const FwEventSpec *spec = events->pdata[i];
+
+    if (spec->is_simulated)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean
@@ -237,6 +256,35 @@ needs_host(const FwPlan *plan)
   return FALSE;
 }
 
+static gboolean
+check_simulation(const FwPlan *plan, gboolean has_rate, FwKernelMode kernel, GError **error)
+{
+  const FwRequest *request = plan->request;
+  FwCaches caches;
+
+  if (request->target != FW_TARGET_COMMAND)
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("The simulator has to start the program, so it cannot record what already "
+                     "runs. Give a command, or record with --mem."));
+  if (request->events->len > 1)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Other events and watchpoints would measure the simulator, and not the "
+                     "program. Record them separately."));
+  if (has_rate)
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("The simulator samples each cache level at a rate of its own. Leave out -F and -c."));
+  if (kernel == FW_KERNEL_YES || request->cpus)
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("The simulator sees neither the kernel nor the real CPUs. Leave out --kernel and -C."));
+  if (request->call_graph == FW_CALL_GRAPH_FP)
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("The simulator unwinds stacks without frame pointers. Leave out --call-graph fp."));
+  return fw_geometry_choose(plan->caches, FW_CPU_CACHE_FOLDER, &caches, error);
+}
+
 gboolean
 fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel, GError **error)
 {
@@ -255,6 +303,11 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
   }
   if (needs_host(plan) && fw_is_sandboxed())
     return fail_in_sandbox(error);
+  if (fw_plan_is_simulated(plan) && !check_simulation(plan, frequency || period, kernel, error))
+    return FALSE;
+  if (plan->caches && !fw_plan_is_simulated(plan))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--caches sets the sizes of simulated caches. Add --mem=simulated."));
   if (plan->request->allocator.least_bytes && !(supplied & FW_BIT(ADDR)))
     return fw_fail(
         error, FW_ERROR_INVALID,

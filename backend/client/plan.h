@@ -12,6 +12,7 @@ typedef struct {
   char *folder;
   char **environment;
   int terminal_fd; /* for what the command prints; -1 for our own output */
+  char *caches;    /* to simulate, as for --caches; NULL for this machine's */
   char *output;
   gboolean replace;
   gboolean unprivileged;
@@ -41,6 +42,9 @@ gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmu
 /* The events that give data addresses from @source; see fw_memory_add_events(). */
 gboolean fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency,
                             const GPtrArray *pmus, GError **error);
+
+/* Whether the cache simulator records it, and not a helper. */
+gboolean fw_plan_is_simulated(const FwPlan *plan);
 
 /* NAME[/LEN][:ACCESS], which is resolved when the recording starts. */
 gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);

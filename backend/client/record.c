@@ -1,11 +1,13 @@
-/* fw_record() does what every recording needs: it holds the command, prepares the session's file,
- * and deals with both afterwards. In between, record_through_helper() gets the samples written. */
+/* A simulation needs no helper, and is left to simulate.c. For any other plan, fw_record() holds
+ * the command, prepares the session's file, and deals with both afterwards. In between,
+ * record_through_helper() gets the samples written. */
 #include "client/record.h"
 
 #include "client/command.h"
 #include "client/destination.h"
 #include "client/place.h"
 #include "client/remote.h"
+#include "client/simulate.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -157,6 +159,11 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   GError *first_error = NULL;
   Recording recording;
 
+  if (!plan->request->description && plan->argv)
+    plan->request->description = fw_command_describe(plan->argv);
+  if (fw_plan_is_simulated(plan))
+    return fw_simulate(plan, observer, outcome, error);
+
   /* The command is forked first, so that it holds none of the descriptors that follow. */
   if (plan->argv) {
     command = fw_command_hold(plan, error);
@@ -170,8 +177,6 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   if (!fw_place_watches(plan->request, launch, error) ||
       !fw_place_allocator(plan->request, launch, error))
     return FALSE;
-  if (!plan->request->description && plan->argv)
-    plan->request->description = fw_command_describe(plan->argv);
 
   recording = (Recording){
       .plan = plan,
@@ -187,10 +192,4 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
     return FALSE;
   }
   return TRUE;
-}
-
-void
-fw_outcome_clear(FwOutcome *outcome)
-{
-  g_clear_pointer(&outcome->status, fw_status_free);
 }
