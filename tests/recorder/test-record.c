@@ -461,7 +461,7 @@ test_full_disk(void)
                  "-- sh -c \"sleep 0.6; pages 30000\"; status=$?; cp small/s* .; exit $status'");
   assert_matches(shell("flamewatch-cli report s"),
                  "*page-faults*Warning: This recording was interrupted*");
-  shell("rm s s-*");
+  shell("rm -f s s-*");
 }
 
 static void
