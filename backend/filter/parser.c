@@ -332,7 +332,7 @@ parse_condition(Parser *parser, FwFilter *node)
       parser->lexer.kind == FW_TOKEN_OP || parser->lexer.kind == FW_TOKEN_WORD;
 
   /* A bare `changed` is short for `changed == true`. */
-  if (fw_term_find_value(node->term, "true") && !may_be_operator) {
+  if (fw_term_is_truth(node->term) && !may_be_operator) {
     node->op = FW_OP_EQ;
     node->value = (FwLiteral){.text = g_strdup("true"), .number = 1};
     return TRUE;

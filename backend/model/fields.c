@@ -147,6 +147,12 @@ fw_term_find_value(const FwTerm *term, const char *word)
   return NULL;
 }
 
+gboolean
+fw_term_is_truth(const FwTerm *term)
+{
+  return term->values == truths;
+}
+
 const char *
 fw_term_word(const FwTerm *term, guint64 number)
 {

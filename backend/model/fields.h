@@ -55,6 +55,9 @@ const FwTerm *fw_term_find(const char *word, const char **spelling);
 const FwTerm *fw_term_for_field(FwField field);
 const FwNamedValue *fw_term_find_value(const FwTerm *term, const char *word);
 
+/* Whether its values are true and false. */
+gboolean fw_term_is_truth(const FwTerm *term);
+
 /* The word for @number, or NULL. For a set of flags, it is the first word that applies. */
 const char *fw_term_word(const FwTerm *term, guint64 number);
 

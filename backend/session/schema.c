@@ -66,7 +66,8 @@ find_stored_field(const char *column)
   g_error("No field has the column %s.", column);
 }
 
-/* A field that is one of several named values appears as its word. */
+/* A field that is one of several named values appears as its word. True and false stay 1 and 0,
+ * because SQL takes any word for false. */
 static char *
 field_expression(const FwTerm *term)
 {
@@ -74,7 +75,7 @@ field_expression(const FwTerm *term)
   GString *sql;
 
   g_assert(term->column);
-  if (term->kind != FW_KIND_LEVEL)
+  if (term->kind != FW_KIND_LEVEL || fw_term_is_truth(term))
     return g_strdup_printf("%s.%s", table->name, term->column);
   sql = g_string_new(NULL);
   g_string_printf(sql, "CASE %s.%s", table->name, term->column);
