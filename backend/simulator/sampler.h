@@ -18,6 +18,7 @@ typedef struct {
 
   ULong burst_start_ns; /* when the last few samples began */
   UInt burst_samples;
+  ULong reserve; /* samples that it may take beyond its rate */
   ULong window_start_count;
 } FwSampler;
 
