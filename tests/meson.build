@@ -15,7 +15,7 @@ support = declare_dependency(
 cases = []
 desktop = files('ui/desktop.c')
 foreach folder : ['system', 'filter', 'events', 'session', 'analysis', 'memory', 'records', 'export', 'import',
-                  'recorder', 'symbols', 'helper', 'ui', 'install']
+                  'recorder', 'simulation', 'symbols', 'helper', 'ui', 'install']
   subdir(folder)
 endforeach
 
@@ -50,6 +50,10 @@ foreach name, uses : {'parsers': [events, filter], 'importer': [importer], 'load
     static_library('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses)
   endif
 endforeach
+if has_simulator
+  test('long-simulation', files('simulation/long.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+  benchmark('simulate', files('bench/simulate.sh'), args: build_root, kwargs: long)
+endif
 executable('bench-ready', 'bench/ready.c', dependencies: protocol)
 executable('bench-match', 'bench/match.c', dependencies: [analysis, session])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])

@@ -3,6 +3,8 @@
 set -euo pipefail
 PATH=$1:$1/tests:$1/tests/workloads:$PATH
 export GSETTINGS_SCHEMA_DIR=$1/data DBUS_SYSTEM_BUS_ADDRESS=unix:path=/nonexistent LC_ALL=C
+# shellcheck disable=SC2034
+tests=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 work=$(mktemp -d -p /var/tmp)
 trap 'jobs -rp | xargs -r kill; rm -rf "$work"' EXIT
 cd "$work"
