@@ -14,11 +14,21 @@
 FwColour
 fw_tier_colour(FwTier tier)
 {
-  /* These are Okabe and Ito's colours, cool for near levels and warm for far ones. */
+  /* Most are Okabe and Ito's colours, cool for near levels and warm for far ones. A prefetched miss
+   * costs little, so it has a washed-out shade of its level's colour. */
   static const guint32 colours[FW_N_TIERS] = {
-      [FW_TIER_L1] = 0x56b4e9,    [FW_TIER_LFB] = 0x0072b2,     [FW_TIER_L2] = 0x009e73,
-      [FW_TIER_L3] = 0xf0e442,    [FW_TIER_RAM] = 0xd55e00,     [FW_TIER_REMOTE] = 0xcc79a7,
-      [FW_TIER_OTHER] = 0xe69f00, [FW_TIER_UNKNOWN] = 0x9a9996,
+      [FW_TIER_L1] = 0x56b4e9,
+      [FW_TIER_LFB] = 0x0072b2,
+      [FW_TIER_L2_PREFETCHED] = 0x9ccfbf,
+      [FW_TIER_L2] = 0x009e73,
+      [FW_TIER_L3_PREFETCHED] = 0xd3d0a0,
+      [FW_TIER_L3] = 0xf0e442,
+      [FW_TIER_OTHER_CORE] = 0x9141ac,
+      [FW_TIER_RAM_PREFETCHED] = 0xe3b596,
+      [FW_TIER_RAM] = 0xd55e00,
+      [FW_TIER_REMOTE] = 0xcc79a7,
+      [FW_TIER_OTHER] = 0xe69f00,
+      [FW_TIER_UNKNOWN] = 0x9a9996,
   };
 
   return fw_colour_hex(colours[tier]);
@@ -55,8 +65,8 @@ fw_heat_class_colour(const FwHeatmap *heatmap, guint class_index)
                                           : fw_colour_series(class_index);
   default:
     /* The last class holds all other threads. */
-    return class_index == FW_HEAT_CLASSES - 1 ? fw_heat_unknown_colour()
-                                              : fw_colour_series(class_index);
+    return class_index == FW_HEAT_THREAD_CLASSES - 1 ? fw_heat_unknown_colour()
+                                                     : fw_colour_series(class_index);
   }
 }
 

@@ -79,7 +79,7 @@ weigh_tiers(FwTree *tree)
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
-    FwTier tier = fw_tier_of(fw_profile_data_src(selection->profile, sample));
+    FwTier tier = fw_profile_tier(selection->profile, sample);
     FwWeight weight = {.samples = 1, .cost = fw_selection_cost(selection, sample)};
 
     if (G_UNLIKELY(!tree->tier_sums[tier]))

@@ -74,28 +74,101 @@ rank_of(guint64 data_src)
   return by_level[fw_data_src_level(data_src)];
 }
 
-static guint
-remote_bit(guint64 data_src)
+static FwRoute
+route_of(const FwProfile *profile, guint32 sample, guint64 data_src)
 {
-  return (data_src >> PERF_MEM_REMOTE_SHIFT) & 1;
+  const guint found_in_other_core = PERF_MEM_SNOOP_HIT | PERF_MEM_SNOOP_HITM;
+
+  /* Every simulated sample has this field, and no other sample has. */
+  if (!fw_profile_has(profile, sample, FW_FIELD_PREFETCHED))
+    return (data_src >> PERF_MEM_REMOTE_SHIFT) & 1 ? FW_ROUTE_REMOTE : FW_ROUTE_LOCAL;
+  if (fw_profile_value(profile, sample, FW_FIELD_PREFETCHED))
+    return FW_ROUTE_PREFETCHED;
+  if (fw_data_src_snoop(data_src) & found_in_other_core)
+    return FW_ROUTE_OTHER_CORE;
+  return FW_ROUTE_ON_DEMAND;
+}
+
+static FwAccessLevel
+level_of(const FwProfile *profile, guint32 sample)
+{
+  guint64 data_src = fw_profile_data_src(profile, sample);
+
+  return (FwAccessLevel){
+      .access = fw_access_class(data_src),
+      .rank = rank_of(data_src),
+      .route = route_of(profile, sample, data_src),
+  };
+}
+
+static FwTier
+prefetched_tier(FwTier tier)
+{
+  switch (tier) {
+  case FW_TIER_L2:
+    return FW_TIER_L2_PREFETCHED;
+  case FW_TIER_L3:
+    return FW_TIER_L3_PREFETCHED;
+  case FW_TIER_RAM:
+    return FW_TIER_RAM_PREFETCHED;
+  default:
+    return tier;
+  }
 }
 
 FwTier
-fw_tier_of(guint64 data_src)
+fw_access_level_tier(FwAccessLevel level)
 {
-  if (remote_bit(data_src))
+  switch (level.route) {
+  case FW_ROUTE_PREFETCHED:
+    return prefetched_tier(ranks[level.rank].tier);
+  case FW_ROUTE_OTHER_CORE:
+    return FW_TIER_OTHER_CORE;
+  case FW_ROUTE_REMOTE:
     return FW_TIER_REMOTE;
-  return ranks[rank_of(data_src)].tier;
+  default:
+    return ranks[level.rank].tier;
+  }
+}
+
+FwTier
+fw_profile_tier(const FwProfile *profile, guint32 sample)
+{
+  return fw_access_level_tier(level_of(profile, sample));
+}
+
+FwTier
+fw_tier_plain(FwTier tier)
+{
+  switch (tier) {
+  case FW_TIER_L2_PREFETCHED:
+    return FW_TIER_L2;
+  case FW_TIER_L3_PREFETCHED:
+  case FW_TIER_OTHER_CORE:
+    return FW_TIER_L3;
+  case FW_TIER_RAM_PREFETCHED:
+    return FW_TIER_RAM;
+  default:
+    return tier;
+  }
 }
 
 const char *
 fw_tier_title(FwTier tier)
 {
   static const char *const titles[FW_N_TIERS] = {
-      [FW_TIER_L1] = "L1",           [FW_TIER_LFB] = "LFB",
-      [FW_TIER_L2] = "L2",           [FW_TIER_L3] = "L3",
-      [FW_TIER_RAM] = "RAM",         [FW_TIER_REMOTE] = N_("Remote"),
-      [FW_TIER_OTHER] = N_("Other"), [FW_TIER_UNKNOWN] = N_("Level unknown"),
+      [FW_TIER_L1] = "L1",
+      [FW_TIER_LFB] = "LFB",
+      [FW_TIER_L2_PREFETCHED] = N_("L2 prefetched"),
+      [FW_TIER_L2] = "L2",
+      [FW_TIER_L3_PREFETCHED] = N_("L3 prefetched"),
+      [FW_TIER_L3] = "L3",
+      [FW_TIER_OTHER_CORE] = N_("Other core"),
+      [FW_TIER_RAM_PREFETCHED] = N_("RAM prefetched"),
+      [FW_TIER_RAM] = "RAM",
+      [FW_TIER_REMOTE] = N_("Remote"),
+      [FW_TIER_OTHER] = N_("Other"),
+      [FW_TIER_UNKNOWN] = N_("Level unknown"),
   };
 
   return _(titles[tier]);
@@ -128,18 +201,20 @@ fw_access_clause(FwAccessClass access)
 }
 
 guint
-fw_access_level_number(guint64 data_src)
+fw_access_level_number(const FwProfile *profile, guint32 sample)
 {
-  return (fw_access_class(data_src) * N_RANKS + rank_of(data_src)) * 2 + remote_bit(data_src);
+  FwAccessLevel level = level_of(profile, sample);
+
+  return (level.access * N_RANKS + level.rank) * FW_N_ROUTES + level.route;
 }
 
 FwAccessLevel
 fw_access_level_from_number(guint number)
 {
   return (FwAccessLevel){
-      .access = number / 2 / N_RANKS,
-      .rank = number / 2 % N_RANKS,
-      .is_remote = number % 2 == 1,
+      .access = number / FW_N_ROUTES / N_RANKS,
+      .rank = number / FW_N_ROUTES % N_RANKS,
+      .route = number % FW_N_ROUTES,
   };
 }
 
@@ -157,22 +232,40 @@ fw_access_level_title(FwAccessLevel level)
   const char *access = fw_access_title(level.access);
   const char *memory = _(ranks[level.rank].title);
 
-  if (level.is_remote)
+  switch (level.route) {
+  case FW_ROUTE_PREFETCHED:
+    /* Translators: such as “Load, RAM prefetched”. */
+    return g_strdup_printf(_("%s, %s prefetched"), access, memory);
+  case FW_ROUTE_OTHER_CORE:
+    return g_strdup_printf(_("%s, other core"), access);
+  case FW_ROUTE_REMOTE:
     return g_strdup_printf(_("%s, %s (remote)"), access, memory);
-  return g_strdup_printf("%s, %s", access, memory);
+  default:
+    return g_strdup_printf("%s, %s", access, memory);
+  }
 }
 
+/* It leaves out what the level implies. A hit in L1 is never prefetched, a line from another core
+ * counts as L3, and a core's own caches are never remote. */
 static const char *
-remote_clause(FwAccessLevel level)
+route_clause(FwAccessLevel level)
 {
   FwTier tier = ranks[level.rank].tier;
 
-  if (level.is_remote)
+  switch (level.route) {
+  case FW_ROUTE_PREFETCHED:
+    return " && prefetched";
+  case FW_ROUTE_ON_DEMAND:
+    if (tier == FW_TIER_L3)
+      return " && !prefetched && mem_snoop == none";
+    return tier == FW_TIER_L1 ? "" : " && !prefetched";
+  case FW_ROUTE_OTHER_CORE:
+    return " && !prefetched && mem_snoop != none";
+  case FW_ROUTE_REMOTE:
     return " && mem_remote == 1";
-  /* A core's own caches are never remote, so their clause can be shorter. */
-  if (tier < FW_TIER_L3 || tier == FW_TIER_UNKNOWN)
-    return "";
-  return " && mem_remote == 0";
+  default:
+    return tier < FW_TIER_L3 || tier == FW_TIER_UNKNOWN ? "" : " && mem_remote == 0";
+  }
 }
 
 char *
@@ -184,5 +277,5 @@ fw_access_level_clause(FwAccessLevel level)
   if (level.rank == RANK_UNKNOWN && level.access == FW_OTHER_ACCESS)
     return g_strconcat(access, " && !(mem_lvl != na)", NULL);
   return g_strdup_printf("%s && mem_lvl == %s%s", access, fw_access_level_word(level),
-                         remote_clause(level));
+                         route_clause(level));
 }

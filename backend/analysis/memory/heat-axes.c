@@ -129,11 +129,8 @@ make_level_bin(guint number)
 void
 fw_heat_axis_of_levels(FwHeatAxis *axis, const FwSelection *selection)
 {
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint64 data_src = fw_profile_data_src(selection->profile, selection->samples[i]);
-
-    axis->bin_of[i] = fw_access_level_number(data_src);
-  }
+  for (guint32 i = 0; i < selection->n_samples; i++)
+    axis->bin_of[i] = fw_access_level_number(selection->profile, selection->samples[i]);
   make_bins_for_keys(axis, selection->n_samples, FW_N_ACCESS_LEVELS, make_level_bin);
 }
 

@@ -30,7 +30,7 @@
 #define MIN_RANKED_ROWS 2
 #define MAX_RANKED_ROWS 64
 
-G_STATIC_ASSERT(FW_N_TIERS <= FW_HEAT_CLASSES && FW_N_ACCESSES <= FW_HEAT_CLASSES);
+G_STATIC_ASSERT(FW_HEAT_THREAD_CLASSES <= FW_HEAT_CLASSES);
 
 const char *const fw_heat_kind_names[] = {
     [FW_HEAT_ADDRESSES] = "addresses", [FW_HEAT_LEVELS] = "levels",
@@ -100,7 +100,7 @@ classify_by_thread(const FwSelection *selection, GPtrArray *titles)
 {
   g_auto(FwHeatAxis) threads = fw_heat_axis_new(selection);
 
-  fw_heat_axis_of_costliest(&threads, selection, FW_RANK_THREADS, FW_HEAT_CLASSES);
+  fw_heat_axis_of_costliest(&threads, selection, FW_RANK_THREADS, FW_HEAT_THREAD_CLASSES);
   for (guint i = 0; i < threads.bins->len; i++)
     g_ptr_array_add(titles, g_strdup(g_array_index(threads.bins, FwHeatBin, i).title));
   return g_steal_pointer(&threads.bin_of);
@@ -115,9 +115,12 @@ classify_by_data_source(const FwSelection *selection, FwHeatColour colour, GPtrA
   gboolean occurs[FW_HEAT_CLASSES] = {0};
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint64 data_src = fw_profile_data_src(selection->profile, selection->samples[i]);
+    guint32 sample = selection->samples[i];
 
-    class_of[i] = by_level ? fw_tier_of(data_src) : fw_access_class(data_src);
+    if (by_level)
+      class_of[i] = fw_profile_tier(selection->profile, sample);
+    else
+      class_of[i] = fw_access_class(fw_profile_data_src(selection->profile, sample));
     occurs[class_of[i]] = TRUE;
   }
   for (guint i = 0; i < FW_HEAT_CLASSES; i++) {

@@ -27,7 +27,10 @@ typedef enum {
 extern const char *const fw_heat_kind_names[];
 extern const char *const fw_heat_colour_names[];
 
-#define FW_HEAT_CLASSES 8
+/* No colour has more classes than there are tiers. Of the threads' classes, the last holds all
+ * threads that have none of their own. */
+#define FW_HEAT_CLASSES FW_N_TIERS
+#define FW_HEAT_THREAD_CLASSES 8
 
 typedef struct {
   FwHeatKind kind;

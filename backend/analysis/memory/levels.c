@@ -35,7 +35,8 @@ get_row(const FwTable *table, guint index, FwCell *cells)
 
   *cells++ = fw_text_cell(access_words[row->level.access]);
   *cells++ = fw_text_cell(fw_access_level_word(row->level));
-  *cells++ = fw_optional_cell(fw_event_has_levels(selection->event), row->level.is_remote);
+  *cells++ =
+      fw_optional_cell(fw_event_has_levels(selection->event), row->level.route == FW_ROUTE_REMOTE);
   *cells++ = fw_optional_cell(row->level.access != FW_OTHER_ACCESS, row->locked);
   *cells++ = FW_NUMBER(row->with_address);
   cells = fw_tally_put(&row->tally, selection, cells);
@@ -59,7 +60,7 @@ add_up_rows(const FwSelection *selection)
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
     guint64 data_src = fw_profile_data_src(profile, sample);
-    Row *row = &by_number[fw_access_level_number(data_src)];
+    Row *row = &by_number[fw_access_level_number(profile, sample)];
 
     fw_tally_add(&row->tally, selection, sample);
     if (data_src & FW_DATA_SRC_LOCKED)

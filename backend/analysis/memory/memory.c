@@ -1,6 +1,7 @@
 #include "analysis/memory/memory.h"
 
 #include "analysis/memory/access.h"
+#include "analysis/tables/captions.h"
 #include "base/int-map.h"
 #include "base/text.h"
 
@@ -15,7 +16,7 @@ fw_event_has_addresses(const FwEvent *event)
 gboolean
 fw_event_has_levels(const FwEvent *event)
 {
-  return g_strcmp0(event->addr_source, "hardware") == 0;
+  return g_strcmp0(event->addr_source, "hardware") == 0 || fw_event_is_simulated(event);
 }
 
 static const FwEvent *
@@ -39,9 +40,9 @@ fw_profile_has_addresses(const FwProfile *profile)
   return first_event_with_addresses(profile) != NULL;
 }
 
-/* How many samples of all the hardware's events match the filter of @selection. */
+/* How many samples of all events with levels match the filter of @selection. */
 static guint32
-count_hardware_matches(const FwSelection *selection)
+count_matches_with_levels(const FwSelection *selection)
 {
   const GPtrArray *events = selection->profile->events;
   guint32 count = 0;
@@ -63,7 +64,7 @@ fw_selection_for_memory(FwSelection *selection)
     return fw_selection_ref(selection);
 
   if (fw_event_has_levels(event)) {
-    if (event == selection->event && count_hardware_matches(selection) == selection->n_samples)
+    if (event == selection->event && count_matches_with_levels(selection) == selection->n_samples)
       return fw_selection_ref(selection);
     return fw_selection_of_events(selection, event, fw_event_has_levels);
   }
@@ -100,8 +101,8 @@ append_share(GString *text, const char *format, guint64 part, guint64 whole)
 }
 
 /* This line is about the samples themselves, so its shares are of their number and not of cost. */
-char *
-fw_memory_describe(const FwSelection *selection)
+static char *
+describe_measurement(const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
   gboolean has_levels = fw_event_has_levels(selection->event);
@@ -129,6 +130,26 @@ fw_memory_describe(const FwSelection *selection)
     g_string_append_printf(text, SEPARATOR "%s", _("no cache level or latency"));
   }
   return g_string_free(text, FALSE);
+}
+
+static char *
+describe_simulation(const FwSelection *selection)
+{
+  g_autofree char *source = fw_profile_describe_simulation(selection->profile);
+  g_autofree char *cost = fw_memory_format_cost(selection, selection->cost);
+  g_autofree char *samples = format_samples(selection->n_samples);
+  /* Translators: such as “1.20 G accesses, estimated from 3,000 samples”. */
+  g_autofree char *amount = g_strdup_printf(_("%s, estimated from %s"), cost, samples);
+
+  return g_strjoin(SEPARATOR, source, amount, _("no latency"), NULL);
+}
+
+char *
+fw_memory_describe(const FwSelection *selection)
+{
+  if (fw_event_is_simulated(selection->event))
+    return describe_simulation(selection);
+  return describe_measurement(selection);
 }
 
 gboolean

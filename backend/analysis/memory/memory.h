@@ -5,6 +5,8 @@
 
 /* FALSE for a watchpoint, whose hits have a view of their own. */
 gboolean fw_event_has_addresses(const FwEvent *event);
+
+/* Whether they are measured or simulated. */
 gboolean fw_event_has_levels(const FwEvent *event);
 gboolean fw_profile_has_addresses(const FwProfile *profile);
 

@@ -23,7 +23,7 @@ static const FwColumn columns[] = {
     {.key = "level_mix", .title = N_("Levels"), .type = FW_CELL_TEXT, .needs = FW_BIT(WEIGHT)},
     {.key = "hottest_field", .title = N_("Hottest Field"), .type = FW_CELL_TEXT},
     {.key = "data_object", .title = N_("Object"), .type = FW_CELL_TEXT},
-    /* The samples of each FwTier. */
+    /* The samples of each plain FwTier. */
     {.key = "l1", .type = FW_CELL_COUNT},
     {.key = "lfb", .type = FW_CELL_COUNT},
     {.key = "l2", .type = FW_CELL_COUNT},
@@ -49,6 +49,7 @@ get_row(const FwTable *table, guint index, FwCell *cells)
 {
   const Row *row = &g_array_index(table->rows, Row, index);
   gboolean has_levels = fw_event_has_levels(table->selection->event);
+  guint64 samples[FW_N_TIERS] = {0};
 
   cells = fw_tally_put(&row->tally, table->selection, cells);
   *cells++ = FW_NUMBER(row->n_threads);
@@ -58,7 +59,10 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_text_cell(row->hottest_field);
   *cells++ = fw_text_cell(object_name(row));
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
-    *cells++ = fw_optional_cell(has_levels || tier == FW_TIER_UNKNOWN, row->tiers[tier].samples);
+    samples[fw_tier_plain(tier)] += row->tiers[tier].samples;
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+    if (tier == fw_tier_plain(tier))
+      *cells++ = fw_optional_cell(has_levels || tier == FW_TIER_UNKNOWN, samples[tier]);
   fw_tally_put_cost(&row->tally, table->selection, cells);
 }
 
@@ -141,7 +145,7 @@ add_up_rows(const FwSelection *selection)
     row->has_address = has_address;
     row->size = MAX(row->size, profile->data[field].size);
     fw_tally_add(&row->tally, selection, sample);
-    fw_weight_add(&row->tiers[fw_tier_of(fw_profile_data_src(profile, sample))], weight);
+    fw_weight_add(&row->tiers[fw_profile_tier(profile, sample)], weight);
 
     fw_int_map_intern(&threads, fw_pair(object, tid), TRUE);
     if (threads.used > known_threads)

@@ -1,6 +1,7 @@
 #include "analysis/tables/captions.h"
 
 #include "base/text.h"
+#include "system/caches.h"
 
 #define SEPARATOR " · "
 
@@ -49,4 +50,40 @@ fw_selection_why_empty(const FwSelection *selection)
     return g_strdup(_("This event was only counted. Its total is in the summary."));
   return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record "
                     "for longer, or at a higher rate."));
+}
+
+gboolean
+fw_profile_is_simulated(const FwProfile *profile)
+{
+  for (guint i = 0; i < profile->events->len; i++)
+    if (fw_event_is_simulated(profile->events->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+fw_profile_describe_caches(const FwProfile *profile)
+{
+  const char *stored = fw_profile_meta(profile, FW_META_CACHES);
+  g_autofree char *sizes = NULL;
+  FwCaches caches;
+
+  if (!stored || !fw_caches_parse(stored, &caches, NULL))
+    return NULL;
+  sizes = fw_caches_describe(&caches);
+  return *sizes ? g_steal_pointer(&sizes) : NULL;
+}
+
+char *
+fw_profile_describe_simulation(const FwProfile *profile)
+{
+  g_autofree char *caches = NULL;
+
+  if (!fw_profile_is_simulated(profile))
+    return NULL;
+  caches = fw_profile_describe_caches(profile);
+  if (!caches)
+    return g_strdup(_("Simulated, on a slowed clock"));
+  /* Translators: %s is such as “L1 32 KiB, L2 256 KiB, L3 4 MiB”. */
+  return g_strdup_printf(_("Simulated with %s, on a slowed clock"), caches);
 }

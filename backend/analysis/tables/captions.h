@@ -8,3 +8,11 @@ char *fw_selection_describe(const FwSelection *selection);
 
 /* Why a selection has no samples, and what to do about it. */
 char *fw_selection_why_empty(const FwSelection *selection);
+
+gboolean fw_profile_is_simulated(const FwProfile *profile);
+
+/* Such as "L1 32 KiB, L2 256 KiB, L3 4 MiB", or NULL if the session does not say. */
+char *fw_profile_describe_caches(const FwProfile *profile);
+
+/* The label of a simulated session: its caches, and that its clock is slowed. NULL for others. */
+char *fw_profile_describe_simulation(const FwProfile *profile);
