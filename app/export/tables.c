@@ -247,31 +247,30 @@ write_json(const FwTable *table, FILE *out)
 
 /* The columns that people see. */
 typedef struct {
-  guint n_columns;
-  guint indexes[FW_MAX_COLUMNS]; /* among all the table's columns */
-  int widths[FW_MAX_COLUMNS];    /* in characters */
+  FwShownColumns shown;
+  int widths[FW_MAX_COLUMNS]; /* in characters */
 } TextLayout;
 
 /* This and the next return a text for each column of @layout. */
 static GStrv
 format_heading(const FwTable *table, const TextLayout *layout)
 {
-  GStrv texts = g_new0(char *, layout->n_columns + 1);
+  GStrv texts = g_new0(char *, layout->shown.n_columns + 1);
 
-  for (guint i = 0; i < layout->n_columns; i++)
-    texts[i] = g_strdup(_(table->kind->columns[layout->indexes[i]].title));
+  for (guint i = 0; i < layout->shown.n_columns; i++)
+    texts[i] = g_strdup(fw_table_title(table, &table->kind->columns[layout->shown.indexes[i]]));
   return texts;
 }
 
 static GStrv
 format_row(const FwTable *table, const TextLayout *layout, guint row)
 {
-  GStrv texts = g_new0(char *, layout->n_columns + 1);
+  GStrv texts = g_new0(char *, layout->shown.n_columns + 1);
   FwCell cells[FW_MAX_COLUMNS];
 
   table->kind->get_row(table, row, cells);
-  for (guint i = 0; i < layout->n_columns; i++) {
-    guint index = layout->indexes[i];
+  for (guint i = 0; i < layout->shown.n_columns; i++) {
+    guint index = layout->shown.indexes[i];
 
     texts[i] = fw_table_format(table, &table->kind->columns[index], &cells[index]);
   }
@@ -281,7 +280,7 @@ format_row(const FwTable *table, const TextLayout *layout, guint row)
 static void
 widen_columns(TextLayout *layout, char *const *texts)
 {
-  for (guint i = 0; i < layout->n_columns; i++) {
+  for (guint i = 0; i < layout->shown.n_columns; i++) {
     int length = (int)g_utf8_strlen(texts[i], -1);
 
     layout->widths[i] = MAX(layout->widths[i], MIN(length, MAX_PADDED_WIDTH));
@@ -291,17 +290,9 @@ widen_columns(TextLayout *layout, char *const *texts)
 static TextLayout
 lay_out_text(const FwTable *table, guint n_rows)
 {
-  const FwColumn *columns = table->kind->columns;
-  TextLayout layout = {0};
-  g_auto(GStrv) heading = NULL;
+  TextLayout layout = {.shown = fw_table_shown_columns(table)};
+  g_auto(GStrv) heading = format_heading(table, &layout);
 
-  for (guint i = 0; columns[i].key; i++) {
-    if (fw_table_shows(table, &columns[i])) {
-      layout.indexes[layout.n_columns] = i;
-      layout.n_columns++;
-    }
-  }
-  heading = format_heading(table, &layout);
   widen_columns(&layout, heading);
   for (guint row = 0; row < MIN(n_rows, MAX_MEASURED_ROWS); row++) {
     g_auto(GStrv) texts = format_row(table, &layout, row);
@@ -311,18 +302,21 @@ lay_out_text(const FwTable *table, guint n_rows)
   return layout;
 }
 
-/* Text is aligned to the left, and numbers to the right. */
+/* Text is aligned to the left, and numbers to the right. A name that is too long for the first
+ * column gets a line of its own, so that the numbers stay under their headings. */
 static void
 write_text_line(const FwTable *table, const TextLayout *layout, char *const *texts, FILE *out)
 {
   g_autoptr(GString) line = g_string_new(NULL);
 
-  for (guint i = 0; i < layout->n_columns; i++) {
-    FwCellType type = table->kind->columns[layout->indexes[i]].type;
+  for (guint i = 0; i < layout->shown.n_columns; i++) {
+    FwCellType type = table->kind->columns[layout->shown.indexes[i]].type;
     int length = (int)g_utf8_strlen(texts[i], -1);
     int padding = MAX(layout->widths[i] - length, 0);
 
-    if (fw_cell_type_is_text(type))
+    if (i == 0 && fw_cell_type_is_text(type) && length > layout->widths[i])
+      g_string_append_printf(line, "%s\n%*s  ", texts[i], layout->widths[i], "");
+    else if (fw_cell_type_is_text(type))
       g_string_append_printf(line, "%s%*s  ", texts[i], padding, "");
     else
       g_string_append_printf(line, "%*s%s  ", padding, "", texts[i]);
@@ -348,6 +342,8 @@ write_text(const FwTable *table, guint max_rows, FILE *out)
     fprintf(out, ngettext("… and %u more row", "… and %u more rows", n_left_out), n_left_out);
     fputc('\n', out);
   }
+  if (table->note)
+    fprintf(out, "\n%s\n", table->note);
 }
 
 void

@@ -4,6 +4,7 @@ render_sources = files(
   'flame.c',
   'heatmap-colours.c',
   'heatmap.c',
+  'level-bar.c',
   'paint.c',
   'strip.c',
   'timeline.c',

@@ -14,6 +14,7 @@ ui_sources = files(
   'common/canvas.c',
   'common/completion.c',
   'common/dialogs.c',
+  'common/level-cell.c',
   'common/menus.c',
   'common/position-list.c',
   'common/settings.c',

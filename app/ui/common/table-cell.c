@@ -1,11 +1,12 @@
 #include "ui/common/table-cell.h"
 
 #include "base/text.h"
+#include "ui/common/level-cell.h"
 
 /* A narrow window may shorten a cell's text to this many characters, and no further. */
 #define MIN_VISIBLE_CHARS 14
 
-/* Keys of the data that is attached to a label. */
+/* Keys of the data that is attached to a cell's widget. */
 #define COLUMN_KEY "column"
 #define FULL_TEXT_KEY "full-text"
 
@@ -33,10 +34,9 @@ ellipsize_mode(FwCellType type)
   return PANGO_ELLIPSIZE_NONE;
 }
 
-GtkWidget *
-fw_table_cell_new(const FwTableKind *kind, guint column)
+static GtkWidget *
+new_label(FwCellType type)
 {
-  FwCellType type = kind->columns[column].type;
   gboolean is_text = fw_cell_type_is_text(type);
   GtkWidget *label = gtk_label_new(NULL);
 
@@ -45,8 +45,17 @@ fw_table_cell_new(const FwTableKind *kind, guint column)
   gtk_widget_add_css_class(label, type == FW_CELL_CODE ? "monospace" : "numeric");
   gtk_widget_set_has_tooltip(label, is_text);
   g_signal_connect(label, "query-tooltip", G_CALLBACK(on_tooltip), NULL);
-  g_object_set_data(G_OBJECT(label), COLUMN_KEY, GUINT_TO_POINTER(column));
   return label;
+}
+
+GtkWidget *
+fw_table_cell_new(const FwTableKind *kind, guint column)
+{
+  FwCellType type = kind->columns[column].type;
+  GtkWidget *widget = type == FW_CELL_LEVELS ? fw_level_cell_new() : new_label(type);
+
+  g_object_set_data(G_OBJECT(widget), COLUMN_KEY, GUINT_TO_POINTER(column));
+  return widget;
 }
 
 /* Functions and paths are shortened in @shown, but not in the cell. The name of a data object is
@@ -59,18 +68,11 @@ dup_full_text(const FwCell *cell, const char *shown)
   return g_strdup(shown);
 }
 
-void
-fw_table_cell_show(GtkLabel *label, const FwTable *table, guint row)
+static void
+show_text(GtkLabel *label, const FwTable *table, const FwColumn *column, const FwCell *cell)
 {
-  guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(label), COLUMN_KEY));
-  const FwColumn *column = &table->kind->columns[index];
   gboolean is_change = column->type == FW_CELL_CHANGE || column->type == FW_CELL_POINTS;
-  FwCell cells[FW_MAX_COLUMNS];
-  const FwCell *cell = &cells[index];
-  g_autofree char *text = NULL;
-
-  table->kind->get_row(table, row, cells);
-  text = fw_table_format(table, column, cell);
+  g_autofree char *text = fw_table_format(table, column, cell);
 
   /* Setting even the same text would make GTK lay the label out again. */
   if (strcmp(text, gtk_label_get_text(label)) != 0)
@@ -79,4 +81,18 @@ fw_table_cell_show(GtkLabel *label, const FwTable *table, guint row)
   g_object_set_data_full(G_OBJECT(label), FULL_TEXT_KEY, dup_full_text(cell, text), g_free);
   fw_set_css_class(label, "more", is_change && cell->real > 0);
   fw_set_css_class(label, "less", is_change && cell->real < 0);
+}
+
+void
+fw_table_cell_show(GtkWidget *widget, const FwTable *table, guint row)
+{
+  guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(widget), COLUMN_KEY));
+  const FwColumn *column = &table->kind->columns[index];
+  FwCell cells[FW_MAX_COLUMNS];
+
+  table->kind->get_row(table, row, cells);
+  if (column->type == FW_CELL_LEVELS)
+    fw_level_cell_show(widget, &cells[index]);
+  else
+    show_text(GTK_LABEL(widget), table, column, &cells[index]);
 }

@@ -31,6 +31,7 @@ struct _FwTableView {
   /* Template */
   GtkScrolledWindow *scroller;
   GtkColumnView *view;
+  GtkLabel *note;
 
   /* Borrowed */
   GtkSingleSelection *selection; /* the model of @view */
@@ -48,6 +49,7 @@ struct _FwTableView {
   guint n_rows;            /* the length that the model is growing to */
   guint selected_position; /* the model may not have grown this far yet */
   guint sort_column;
+  FwShownColumns shown; /* those of @kind that the view has */
 };
 
 G_DEFINE_FINAL_TYPE(FwTableView, fw_table_view, ADW_TYPE_BIN)
@@ -100,8 +102,7 @@ fill_visible_cells(gpointer data)
       continue;
     if (GPOINTER_TO_UINT(shown_position) == position)
       continue;
-    fw_table_cell_show(GTK_LABEL(gtk_list_item_get_child(item)), self->table,
-                       row_at(self, position));
+    fw_table_cell_show(gtk_list_item_get_child(item), self->table, row_at(self, position));
     g_hash_table_iter_replace(&iter, GUINT_TO_POINTER(position));
   }
   return G_SOURCE_REMOVE;
@@ -309,7 +310,7 @@ append_column(FwTableView *self, guint index, gboolean can_sort)
 {
   const FwColumn *spec = &self->kind->columns[index];
   g_autoptr(GtkColumnViewColumn) column =
-      gtk_column_view_column_new(_(spec->title), new_cell_factory(self, index));
+      gtk_column_view_column_new(fw_table_title(self->table, spec), new_cell_factory(self, index));
 
   if (can_sort) {
     g_autoptr(GtkCustomSorter) sorter =
@@ -334,10 +335,17 @@ replace_columns(FwTableView *self, gboolean can_sort)
   }
 
   self->kind = self->table->kind;
-  for (guint i = 0; self->kind->columns[i].key; i++) {
-    if (fw_table_shows(self->table, &self->kind->columns[i]))
-      append_column(self, i, can_sort);
-  }
+  self->shown = fw_table_shown_columns(self->table);
+  for (guint i = 0; i < self->shown.n_columns; i++)
+    append_column(self, self->shown.indexes[i], can_sort);
+}
+
+static gboolean
+has_columns_for(FwTableView *self, const FwTable *table)
+{
+  FwShownColumns shown = fw_table_shown_columns(table);
+
+  return self->kind == table->kind && memcmp(&self->shown, &shown, sizeof shown) == 0;
 }
 
 /* The table and its selected row */
@@ -364,11 +372,12 @@ fw_table_view_set_table(FwTableView *self, FwTable *table, guint max_rows)
   }
 
   /* The model is emptied first, or GTK would make each new column's widgets all at once. */
-  needs_new_columns = self->kind != table->kind;
+  needs_new_columns = !has_columns_for(self, table);
   if (needs_new_columns)
     reset_rows(self);
 
   self->table = fw_table_ref(table);
+  fw_label_show(self->note, table->note);
   self->n_rows = shows_all ? table->n_rows : MIN(table->n_rows, max_rows);
   gtk_scrolled_window_set_policy(self->scroller, GTK_POLICY_AUTOMATIC,
                                  shows_all ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER);
@@ -442,6 +451,7 @@ fw_table_view_class_init(FwTableViewClass *klass)
   FW_TEMPLATE("common/table-view.ui");
   FW_CHILD(FwTableView, scroller);
   FW_CHILD(FwTableView, view);
+  FW_CHILD(FwTableView, note);
   FW_CALLBACK(on_activate);
 }
 

@@ -1,25 +1,44 @@
 #include "analysis/calls/functions.h"
 
 #include "analysis/calls/tree.h"
+#include "analysis/memory/level-mix.h"
+#include "analysis/memory/memory.h"
 
 typedef struct {
   const FwSymbol *symbol;
   FwWeight self, total;
   gboolean was_called, was_inlined; /* anywhere in the profile */
+  const FwLevelMix *levels;         /* of its own accesses, or NULL */
 } Row;
 
-static const FwColumn function_columns[] = {
-    {.key = "self_percent", .title = N_("Self %"), .type = FW_CELL_SHARE},
-    {.key = "self_cost", .title = N_("Self"), .type = FW_CELL_COST},
-    {.key = "self_samples", .title = N_("Samples"), .type = FW_CELL_COUNT},
-    {.key = "total_percent", .title = N_("Total %"), .type = FW_CELL_SHARE},
-    {.key = "total_cost", .title = N_("Total"), .type = FW_CELL_COST},
-    {.key = "total_samples", .type = FW_CELL_COUNT},
-    {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},
-    {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},
-    {.key = "unit", .type = FW_CELL_TEXT},
-    {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_TEXT, .needs = FW_BIT(LINE)},
+/* clang-format off */
+#define FUNCTION_COLUMNS                                                                           \
+  {.key = "self_percent", .title = N_("Self %"), .type = FW_CELL_SHARE},                           \
+  {.key = "self_cost", .title = N_("Self"), .type = FW_CELL_COST},                                 \
+  {.key = "self_samples", .title = N_("Samples"), .type = FW_CELL_COUNT},                          \
+  {.key = "total_percent", .title = N_("Total %"), .type = FW_CELL_SHARE},                         \
+  {.key = "total_cost", .title = N_("Total"), .type = FW_CELL_COST},                               \
+  {.key = "total_samples", .type = FW_CELL_COUNT},                                                 \
+  {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},                            \
+  {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},                                     \
+  {.key = "unit", .type = FW_CELL_TEXT},                                                           \
+  {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_TEXT, .needs = FW_BIT(LINE)}
+/* clang-format on */
+
+static const FwColumn function_columns[] = {FUNCTION_COLUMNS, {0}};
+
+static const FwColumn columns_with_levels[] = {
+    FUNCTION_COLUMNS,
+    {.key = "level_mix", .title = N_("Levels"), .type = FW_CELL_LEVELS},
+    {.key = "misses", .title = N_("Misses"), .type = FW_CELL_REAL},
     {0},
+};
+
+/* With levels, the name comes first as it does among the data objects, so that it stays beside its
+ * bar. */
+static const char *const shown_keys_with_levels[] = {
+    "symbol",        "level_mix",  "misses", "self_percent", "self_cost", "self_samples",
+    "total_percent", "total_cost", "dso",    "inlined",      NULL,
 };
 
 static const FwColumn neighbour_columns[] = {
@@ -74,7 +93,9 @@ get_function(const FwTable *table, guint index, FwCell *cells)
   cells = put_weight(table, row->self, cells);
   cells = put_weight(table, row->total, cells);
   cells = put_names(table, row, cells);
-  *cells = fw_text_cell(describe_inlining(row));
+  *cells++ = fw_text_cell(describe_inlining(row));
+  *cells++ = fw_level_mix_cell(row->levels);
+  *cells = fw_level_mix_misses_cell(row->levels);
 }
 
 static void
@@ -142,23 +163,64 @@ new_table(const FwTableKind *kind, FwSelection *selection, GArray *rows)
   return fw_table_new(kind, selection, rows);
 }
 
+/* A sample's level goes to the function that was running. */
+static void
+add_levels(FwTable *table)
+{
+  const FwSelection *selection = table->selection;
+  const FwProfile *profile = selection->profile;
+  g_autofree FwLevelMix **of_symbol = g_new0(FwLevelMix *, profile->n_symbols);
+  FwLevelMix *mixes = g_new0(FwLevelMix, table->n_rows + 1);
+
+  table->details = mixes;
+  for (guint i = 0; i < table->n_rows; i++) {
+    Row *row = &g_array_index(table->rows, Row, i);
+
+    row->levels = &mixes[i];
+    of_symbol[row->symbol->id] = &mixes[i];
+  }
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+    guint32 stack = profile->stack[sample];
+    FwLevelMix *mix = stack ? of_symbol[fw_profile_leaf(profile, stack)->id] : NULL;
+
+    if (mix)
+      fw_level_mix_add(mix, selection, sample);
+  }
+  for (guint i = 0; i < table->n_rows; i++)
+    fw_level_mix_keep_text(&mixes[i], table);
+}
+
 FwTable *
 fw_functions_table(FwSelection *selection)
 {
-  static const FwTableKind kind = {
+  static const FwTableKind plain_kind = {
       .columns = function_columns,
+      .get_row = get_function,
+      .get_clause = get_clause,
+  };
+  static const FwTableKind kind_with_levels = {
+      .columns = columns_with_levels,
+      .shown_keys = shown_keys_with_levels,
       .get_row = get_function,
       .get_clause = get_clause,
   };
   g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
   g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
   GArray *rows = new_row_for_each_symbol(selection->profile);
+  FwTable *table;
 
   for (guint32 id = 1; id < rows->len; id++) {
     g_array_index(rows, Row, id).self = weights[id].self;
     g_array_index(rows, Row, id).total = weights[id].total;
   }
-  return new_table(&kind, selection, rows);
+  if (!fw_event_has_levels(selection->event))
+    return new_table(&plain_kind, selection, rows);
+
+  table = new_table(&kind_with_levels, selection, rows);
+  add_levels(table);
+  fw_table_hide_empty_columns(table);
+  return table;
 }
 
 /* Each node of the tree is a call from its parent, and its total is the weight of that call. With

@@ -3,7 +3,8 @@
 
 #include "analysis/tables/table.h"
 
-/* Each function's self and total cost. A recursive function counts once in each sample. */
+/* Each function's self and total cost. A recursive function counts once in each sample. If the
+ * event has memory levels, there is also the mix of each function's own accesses. */
 FwTable *fw_functions_table(FwSelection *selection);
 
 /* The functions that call @symbol directly or, with @callees, those that it calls. */

@@ -6,6 +6,7 @@ analysis_sources += files(
   'heat-axes.c',
   'heatmap-text.c',
   'heatmap.c',
+  'level-mix.c',
   'levels.c',
   'memory.c',
   'objects.c',

@@ -39,6 +39,7 @@ clear_table(gpointer data)
   g_clear_pointer(&table->rows, g_array_unref);
   g_free(table->texts);
   g_free(table->samples);
+  g_free(table->details);
   g_string_chunk_free(table->strings);
 }
 
@@ -60,12 +61,82 @@ fw_table_keep(FwTable *table, char *text)
   return kept;
 }
 
-gboolean
-fw_table_shows(const FwTable *table, const FwColumn *column)
+static guint
+find_column(const FwTableKind *kind, const char *key)
 {
-  if (!column->title)
-    return FALSE;
-  return column->needs == 0 || (column->needs & table->selection->profile->fields) != 0;
+  guint index = 0;
+
+  while (strcmp(kind->columns[index].key, key) != 0) {
+    index++;
+    g_assert(kind->columns[index].key);
+  }
+  return index;
+}
+
+static guint64
+column_bit(guint index)
+{
+  return G_GUINT64_CONSTANT(1) << index;
+}
+
+void
+fw_table_hide(FwTable *table, const char *key)
+{
+  table->hidden |= column_bit(find_column(table->kind, key));
+}
+
+void
+fw_table_hide_empty_columns(FwTable *table)
+{
+  guint64 filled = 0;
+
+  /* A table without rows keeps its headings. */
+  if (table->n_rows == 0)
+    return;
+  for (guint row = 0; row < table->n_rows; row++) {
+    FwCell cells[FW_MAX_COLUMNS];
+
+    table->kind->get_row(table, row, cells);
+    for (guint i = 0; table->kind->columns[i].key; i++)
+      if (cells[i].is_set)
+        filled |= column_bit(i);
+  }
+  table->hidden |= ~filled;
+}
+
+static void
+append_if_shown(FwShownColumns *shown, const FwTable *table, guint index)
+{
+  const FwColumn *column = &table->kind->columns[index];
+
+  if (!column->title || (table->hidden & column_bit(index)))
+    return;
+  if (column->needs == 0 || (column->needs & table->selection->profile->fields))
+    shown->indexes[shown->n_columns++] = index;
+}
+
+FwShownColumns
+fw_table_shown_columns(const FwTable *table)
+{
+  const FwTableKind *kind = table->kind;
+  FwShownColumns shown = {0};
+
+  if (kind->shown_keys) {
+    for (guint i = 0; kind->shown_keys[i]; i++)
+      append_if_shown(&shown, table, find_column(kind, kind->shown_keys[i]));
+  } else {
+    for (guint i = 0; kind->columns[i].key; i++)
+      append_if_shown(&shown, table, i);
+  }
+  return shown;
+}
+
+const char *
+fw_table_title(const FwTable *table, const FwColumn *column)
+{
+  if (column->type == FW_CELL_LEVELS && fw_event_is_simulated(table->selection->event))
+    return _("Simulated Levels");
+  return _(column->title);
 }
 
 /* It frees @text. */
@@ -115,6 +186,10 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_TEXT:
   case FW_CELL_CODE:
     return take_printable(fw_cell_text(cell));
+  case FW_CELL_BYTES:
+    return g_strdup(cell->text);
+  case FW_CELL_LEVELS:
+    return g_strdup(cell->brief);
   case FW_CELL_FUNCTION:
     return take_printable(fw_short_name(cell->text));
   case FW_CELL_PATH:
@@ -159,6 +234,10 @@ make_key(const FwTable *table, FwCellType type, guint row, const FwCell *cell)
 {
   SortKey key = {.row = row, .is_set = cell->is_set};
 
+  if (type == FW_CELL_LEVELS) {
+    key.real = -cell->real;
+    return key;
+  }
   if (fw_cell_type_is_text(type)) {
     key.text = cell->text;
     return key;
@@ -185,6 +264,8 @@ make_key(const FwTable *table, FwCellType type, guint row, const FwCell *cell)
 static int
 compare_values(FwCellType type, const SortKey *a, const SortKey *b)
 {
+  if (type == FW_CELL_LEVELS)
+    return FW_COMPARE(a->real, b->real);
   if (fw_cell_type_is_text(type))
     return g_ascii_strcasecmp(a->text, b->text);
   switch (type) {

@@ -4,7 +4,7 @@
 
 #include "analysis/select/selection.h"
 
-#define FW_MAX_COLUMNS 32
+#define FW_MAX_COLUMNS 40
 
 /* The comments name the members of FwCell that a type uses, where that is not just @number. */
 typedef enum {
@@ -22,13 +22,15 @@ typedef enum {
   FW_CELL_CHANGE, /* @real periods more or fewer */
   FW_CELL_POINTS, /* @real percentage points more or fewer */
   FW_CELL_VALUE,  /* a value of the selection's watchpoint */
+  FW_CELL_BYTES,  /* people see @text, which also says what kind of figure it is */
+  FW_CELL_LEVELS, /* from fw_level_mix_cell(): a bar, @brief in text, and @text for programs */
 } FwCellType;
 
 static inline gboolean
 fw_cell_type_is_text(FwCellType type)
 {
   return type == FW_CELL_TEXT || type == FW_CELL_FUNCTION || type == FW_CELL_CODE ||
-         type == FW_CELL_PATH;
+         type == FW_CELL_PATH || type == FW_CELL_LEVELS;
 }
 
 typedef struct {
@@ -45,6 +47,8 @@ typedef struct {
   double real;
   const FwEvent *event; /* of a cost, if it is not the selection's */
   const FwData *data;   /* if @text is only its object's name; then @number is the address */
+  const struct FwLevelMix *mix;
+  const char *brief; /* of @mix, only its largest parts */
 } FwCell;
 
 #define FW_NUMBER(value) ((FwCell){.is_set = TRUE, .number = (value)})
@@ -75,6 +79,13 @@ fw_real_cell(double real)
   return (FwCell){.is_set = TRUE, .real = real};
 }
 
+/* It is empty if @text is NULL. */
+static inline FwCell
+fw_bytes_cell(guint64 bytes, const char *text)
+{
+  return (FwCell){.is_set = text != NULL, .number = bytes, .text = text};
+}
+
 /* For a cost of another event than the selection's. */
 static inline FwCell
 fw_cost_cell(const FwEvent *event, guint64 cost)
@@ -100,6 +111,9 @@ typedef struct FwTable FwTable;
 
 typedef struct {
   const FwColumn *columns; /* ends with a NULL key */
+  /* Optional. The keys of the columns that people see, in their order, and then NULL. Programs keep
+   * the order of @columns, which never changes. */
+  const char *const *shown_keys;
   /* Writes a cell for each column. */
   void (*get_row)(const FwTable *table, guint row, FwCell *cells);
   /* Optional. Returns a filter for the row's samples, or NULL. */
@@ -110,11 +124,14 @@ struct FwTable {
   const FwTableKind *kind;
   FwSelection *selection;
   guint n_rows;
+  guint64 hidden;   /* a bit for each column that people do not see in this table */
+  const char *note; /* what people must know to read it, or NULL */
 
-  /* The kind uses these three as it likes, or leaves them NULL. The table frees them. */
+  /* The kind uses these four as it likes, or leaves them NULL. The table frees them. */
   GArray *rows;
   const char **texts;
   guint32 *samples;
+  gpointer details;
 
   GStringChunk *strings; /* for text that the profile does not have */
 };
@@ -129,11 +146,25 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTable, fw_table_unref)
  * that makes the table may call it. */
 const char *fw_table_keep(FwTable *table, char *text);
 
-/* Whether people see @column. Programs get every column. */
-gboolean fw_table_shows(const FwTable *table, const FwColumn *column);
+/* These keep columns from people: the one called @key, or those that have no cell. Only the code
+ * that makes the table may call them. */
+void fw_table_hide(FwTable *table, const char *key);
+void fw_table_hide_empty_columns(FwTable *table);
+
+/* The columns that people see, in their order. Programs get every column. */
+typedef struct {
+  guint n_columns;
+  guint indexes[FW_MAX_COLUMNS]; /* among all the table's columns; the unused ones are 0 */
+} FwShownColumns;
+
+FwShownColumns fw_table_shown_columns(const FwTable *table);
+
+/* The translated heading of a column that people see. */
+const char *fw_table_title(const FwTable *table, const FwColumn *column);
 
 /* A cell as people see it: printable, in the locale, and with its unit. */
 char *fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell);
 
-/* The numbers of the rows, ordered by a column. Empty cells come last. */
+/* The numbers of the rows, ordered by a column. Empty cells come last. Levels ascend from the
+ * row whose misses weigh most, so that one click on their heading brings it up. */
 guint32 *fw_table_order(const FwTable *table, guint column, gboolean descending);
