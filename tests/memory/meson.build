@@ -5,3 +5,6 @@ cases += [
   # The viewport needs no GTK, so it is also tested in a build without the window.
   ['viewport', files('test-viewport.c', '../../app/ui/time-axis/viewport.c'), []],
 ]
+if has_simulator
+  cases += [['objects', files('test-objects.c'), []]]
+endif

@@ -3,6 +3,7 @@ analysis_sources += files(
   'address-axis.c',
   'bands.c',
   'contention.c',
+  'footprint.c',
   'heat-axes.c',
   'heatmap-text.c',
   'heatmap.c',

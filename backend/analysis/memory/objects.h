@@ -1,5 +1,5 @@
-/* The table of data objects, the costliest first. The samples without a name have a row too, and so
- * have those without an address. Any thread. */
+/* The table of data objects, the costliest first, or in a simulation those with the worst misses.
+ * The samples without a name have a row too, and so have those without an address. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"

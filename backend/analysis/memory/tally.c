@@ -18,9 +18,10 @@ fw_tally_put(const FwTally *tally, const FwSelection *selection, FwCell *cells)
   return cells;
 }
 
-void
+FwCell *
 fw_tally_put_cost(const FwTally *tally, const FwSelection *selection, FwCell *cells)
 {
-  cells[0] = FW_NUMBER(tally->all.cost);
-  cells[1] = fw_text_cell(selection->event->unit);
+  *cells++ = FW_NUMBER(tally->all.cost);
+  *cells++ = fw_text_cell(selection->event->unit);
+  return cells;
 }

@@ -65,14 +65,14 @@ fw_tally_add(FwTally *tally, const FwSelection *selection, guint32 sample)
   {.key = "with_latency", .type = FW_CELL_COUNT},                                                  \
   {.key = "mean_latency", .title = N_("Mean Cycles"), .type = FW_CELL_REAL, .needs = FW_BIT(WEIGHT)}
 
-/* The cost behind the share. These end a table, so that readers of CSV who count columns find the
- * others where they expect them. */
+/* The cost behind the share. These stand apart from the others, so that readers of CSV who count
+ * columns find those where they expect them. */
 #define FW_TALLY_COST_COLUMNS                                                                      \
   {.key = "cost", .type = FW_CELL_COST},                                                           \
   {.key = "unit", .type = FW_CELL_TEXT}
 
 /* clang-format on */
 
-/* These fill the cells of the two sets of columns. The first returns the cell after its own. */
+/* These fill the cells of the two sets of columns. They return the cell after their own. */
 FwCell *fw_tally_put(const FwTally *tally, const FwSelection *selection, FwCell *cells);
-void fw_tally_put_cost(const FwTally *tally, const FwSelection *selection, FwCell *cells);
+FwCell *fw_tally_put_cost(const FwTally *tally, const FwSelection *selection, FwCell *cells);

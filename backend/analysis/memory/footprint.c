@@ -1,0 +1,263 @@
+/* The lines that have a sample are only some of those that were touched. How many are missing
+ * follows from how often samples meet: if many lines were seen once and few twice, then many more
+ * were not seen at all. With f1 lines seen once and f2 seen twice, Chao's estimate of the unseen
+ * lines is f1² / (2 f2). It counts samples and not their periods, because it is about the chance of
+ * being seen, whatever made that chance large or small.
+ *
+ * A simulated sample also says how many accesses were passed over for it. With U passed over for
+ * the lines that were seen once, the estimate is f1² / (2 f2 + f1² / U). That is Chao and Lin's
+ * form for sampling without replacement. It gives 0 if every access was sampled, and U for a loop
+ * that touches each line once, whose samples never meet.
+ *
+ * A simulation's misses are tried first, without its hits. Every touched line misses at least once,
+ * and misses are spread more evenly than accesses, which come to a line in bursts. An object that
+ * stays in L1 has too few misses, and then all its samples are used. Misses whose addresses only
+ * rise or only fall are one such loop, so there an f2 of 0 is no accident.
+ *
+ * The result is called an estimate only if two things hold. Chance must leave it within a factor of
+ * two, which is judged from the error of f2. And the rarely seen lines must be about equally likely
+ * to be seen, because otherwise the formula comes out too low; that shows as too many lines that
+ * were seen three times. If either fails, the result is "at least" the low end.
+ *
+ * The cost is a hash lookup for each sample. */
+#include "analysis/memory/footprint.h"
+
+#include "analysis/memory/access.h"
+#include "base/int-map.h"
+
+#include <math.h>
+
+/* Fewer samples give a figure only if they saw about all of the object's lines. */
+#define LEAST_SAMPLES 30
+#define MOST_UNCERTAINTY 2.0
+/* In standard deviations. */
+#define CONFIDENCE 2.0
+/* Lines that are unevenly used do not matter if the unseen ones are fewer than this part of the
+ * seen. */
+#define NEGLIGIBLE_UNSEEN 0.1
+
+/* A line's number in a 48-bit address space leaves the bits from here on free for the process. */
+#define PID_SHIFT (48 - FW_LINE_BITS)
+
+typedef struct {
+  guint32 n_samples;
+  guint32 first_sample;
+} SeenLine;
+
+/* What a set of samples saw. The numbers are reals, for the formulas. */
+typedef struct {
+  guint32 n_samples, n_processes;
+  double lines;
+  double once, twice, thrice; /* lines that have so many samples */
+  double passed_over;         /* U, or infinity if the samples do not say */
+  double span;                /* the lines from the lowest seen to the highest, in each process */
+  gboolean is_sweep;          /* the addresses only rise, or only fall */
+} Sightings;
+
+/* In lines. */
+typedef struct {
+  double low, likely, high;
+} Range;
+
+static void
+count_lines(Sightings *seen, const FwSelection *selection, const GArray *lines)
+{
+  seen->lines = lines->len;
+  seen->passed_over = fw_event_is_simulated(selection->event) ? 0 : INFINITY;
+  for (guint i = 0; i < lines->len; i++) {
+    const SeenLine *line = &g_array_index(lines, SeenLine, i);
+
+    if (line->n_samples == 1) {
+      seen->once++;
+      seen->passed_over +=
+          (double)MAX(fw_profile_cost(selection->profile, line->first_sample), 1) - 1;
+    } else if (line->n_samples == 2) {
+      seen->twice++;
+    } else if (line->n_samples == 3) {
+      seen->thrice++;
+    }
+  }
+}
+
+static Sightings
+survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
+       gboolean only_misses)
+{
+  const FwProfile *profile = selection->profile;
+  g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(SeenLine));
+  g_auto(FwIntMap) numbers = {0};
+  g_auto(FwIntMap) processes = {0};
+  guint64 lowest = G_MAXUINT64, highest = 0;
+  guint32 n_new_lowest = 0, n_new_highest = 0;
+  Sightings seen = {0};
+
+  for (guint32 i = 0; i < n_samples; i++) {
+    guint64 address = fw_profile_value(profile, samples[i], FW_FIELD_ADDR);
+    guint64 line = address / FW_LINE_BYTES;
+    guint64 pid = fw_is_kernel_data(address) ? 0 : profile->tasks[profile->task[samples[i]]].pid;
+    guint32 number;
+
+    if (only_misses && fw_profile_tier(profile, samples[i]) == FW_TIER_L1)
+      continue;
+    number = fw_int_map_intern(&numbers, line + (pid << PID_SHIFT), lines->len + 1);
+    if (number > lines->len) {
+      SeenLine new_line = {.first_sample = samples[i]};
+
+      g_array_append_val(lines, new_line);
+      fw_int_map_intern(&processes, pid, TRUE);
+    }
+    if (line < lowest) {
+      lowest = line;
+      n_new_lowest++;
+    }
+    if (line > highest) {
+      highest = line;
+      n_new_highest++;
+    }
+    g_array_index(lines, SeenLine, number - 1).n_samples++;
+    seen.n_samples++;
+  }
+  seen.n_processes = processes.used;
+  seen.span = (double)(highest - lowest + 1) * seen.n_processes;
+  seen.is_sweep = only_misses && MAX(n_new_lowest, n_new_highest) == seen.n_samples;
+  count_lines(&seen, selection, lines);
+  return seen;
+}
+
+/* The touched lines, if @twice is how many lines would be seen twice on average. */
+static double
+extrapolate(const Sightings *seen, double twice)
+{
+  double divisor;
+
+  if (seen->once == 0 || seen->passed_over == 0)
+    return seen->lines;
+  divisor = 2 * twice / (seen->once * seen->once) + 1 / seen->passed_over;
+  return divisor > 0 ? seen->lines + 1 / divisor : INFINITY;
+}
+
+/* The square root of a count of rare events has a standard deviation of one half. */
+static double
+fewest_expected(double count)
+{
+  return pow(MAX(sqrt(count) - CONFIDENCE / 2, 0), 2);
+}
+
+static double
+most_expected(double count)
+{
+  return pow(sqrt(count + 1) + CONFIDENCE / 2, 2);
+}
+
+/* If all lines have the same chance, their numbers of samples follow a Poisson distribution, in
+ * which f3 = 2 f2² / (3 f1). */
+static gboolean
+is_uneven(const Sightings *seen)
+{
+  return 3 * seen->once * fewest_expected(seen->thrice) >
+         2 * seen->twice * most_expected(seen->twice);
+}
+
+/* @most_lines is what the object's size allows, and may be infinite. */
+static Range
+estimate(const Sightings *seen, double most_lines)
+{
+  Range range = {
+      .low = extrapolate(seen, most_expected(seen->twice)),
+      .likely = extrapolate(seen, seen->twice),
+      .high = extrapolate(seen, fewest_expected(seen->twice)),
+  };
+
+  if (seen->n_samples < LEAST_SAMPLES)
+    range = (Range){.low = seen->lines, .likely = seen->lines, .high = INFINITY};
+  else if (seen->is_sweep)
+    range.low = range.likely;
+  else if (is_uneven(seen) && range.likely > (1 + NEGLIGIBLE_UNSEEN) * seen->lines)
+    range.high = INFINITY;
+
+  /* Many samples reach close to both ends of what was touched. */
+  range.low = MIN(range.low, MIN(seen->span, most_lines));
+  range.likely = MIN(range.likely, MIN(seen->span, most_lines));
+  range.high = MIN(range.high, most_lines);
+  return range;
+}
+
+static gboolean
+is_narrow(Range range)
+{
+  return range.high <= MOST_UNCERTAINTY * range.likely &&
+         range.likely <= MOST_UNCERTAINTY * range.low;
+}
+
+static guint64
+to_bytes(double lines)
+{
+  /* A session may claim any size. */
+  return (guint64)MIN(round(lines), (double)(G_MAXINT64 / FW_LINE_BYTES)) * FW_LINE_BYTES;
+}
+
+FwFootprint
+fw_footprint_find(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
+                  guint64 size)
+{
+  FwFootprint footprint = {.certainty = FW_FOOTPRINT_UNKNOWN};
+  double most_lines = INFINITY;
+  Sightings all;
+  Range range;
+
+  /* A fault says nothing of the rest of its page, or of pages that were there already. */
+  if (g_strcmp0(selection->event->addr_source, "fault") == 0)
+    return footprint;
+
+  all = survey(selection, samples, n_samples, FALSE);
+  if (size > 0) {
+    /* An object need not start where a line does. Static variables of several files can have one
+     * name, and then more is seen than one holds. */
+    double object_lines = (ceil((double)size / FW_LINE_BYTES) + 1) * all.n_processes;
+
+    if (object_lines >= all.lines) {
+      most_lines = object_lines;
+      footprint.most_bytes = to_bytes(most_lines);
+    }
+  }
+  range = estimate(&all, most_lines);
+
+  if (fw_event_is_simulated(selection->event)) {
+    Sightings misses = survey(selection, samples, n_samples, TRUE);
+    Range by_misses = estimate(&misses, most_lines);
+
+    if (misses.n_samples >= LEAST_SAMPLES && is_narrow(by_misses) && by_misses.likely >= all.lines)
+      range = by_misses;
+  }
+
+  if (is_narrow(range)) {
+    footprint.certainty = FW_FOOTPRINT_ESTIMATE;
+    footprint.bytes = to_bytes(range.likely);
+  } else if (all.n_samples >= LEAST_SAMPLES) {
+    footprint.certainty = FW_FOOTPRINT_AT_LEAST;
+    footprint.bytes = to_bytes(range.low);
+  }
+  return footprint;
+}
+
+FwFit
+fw_footprint_fit(const FwFootprint *footprint, const FwCaches *caches)
+{
+  guint64 most =
+      footprint->certainty == FW_FOOTPRINT_ESTIMATE ? footprint->bytes : footprint->most_bytes;
+  FwFit fit = {0};
+
+  for (guint level = 0; level < FW_CACHE_LEVELS; level++) {
+    guint64 cache_bytes = caches->levels[level].bytes;
+
+    if (cache_bytes == 0)
+      continue;
+    if (footprint->bytes > cache_bytes)
+      fit = (FwFit){.cache_bytes = cache_bytes, .level = level, .is_too_small = TRUE};
+    else if (most > 0 && most <= cache_bytes)
+      return (FwFit){.cache_bytes = cache_bytes, .level = level};
+    else
+      break;
+  }
+  return fit;
+}
