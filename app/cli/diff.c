@@ -118,7 +118,10 @@ describe_comparison(const FwSelection *before, const FwSelection *after)
 {
   g_autofree char *description = fw_selection_describe(after);
   g_autofree char *baseline = fw_baseline_describe(after);
+  g_autofree char *simulation = fw_profile_describe_simulation(after->profile);
 
+  if (simulation)
+    fw_say("%s", simulation);
   fw_say("%s", description);
   fw_say("%s", baseline);
   fw_print_warnings(before);

@@ -40,13 +40,15 @@ make_captions(const FwView *view, const FwSelection *selection)
 {
   GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
   const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
-  char *description = fw_view_describe_source(view, selection);
+  char *source = fw_view_describe_source(view, selection);
 
   if (target)
     g_ptr_array_add(lines, g_strdup(target));
-  if (!description)
-    description = fw_selection_describe(selection);
-  g_ptr_array_add(lines, description);
+  /* A need's description has the amounts in it. */
+  if (!view->need || !view->need->describe)
+    g_ptr_array_add(lines, fw_selection_describe(selection));
+  if (source)
+    g_ptr_array_add(lines, source);
   if (*selection->filter)
     g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
   if (selection->baseline && view->draws_call_tree)

@@ -19,13 +19,13 @@ typedef struct {
 } PathStep;
 
 /* The one place that decides between samples and cost. Events that perf samples count samples, as
- * other tools' folded stacks do and as users' scripts expect, and every event is of that kind. An
- * event whose samples stand for very different amounts, such as times or bytes, must be given
- * NUMBER_IS_COST here, because a count of its samples means nothing. */
+ * other tools' folded stacks do and as users' scripts expect. An event whose samples stand for very
+ * different amounts must be given NUMBER_IS_COST here, because a count of its samples means
+ * nothing. */
 static NumberKind
 number_kind_of(const FwEvent *event)
 {
-  return NUMBER_IS_SAMPLES;
+  return fw_event_is_simulated(event) ? NUMBER_IS_COST : NUMBER_IS_SAMPLES;
 }
 
 /* The format has no escapes, so a semicolon in a name becomes a colon. */

@@ -262,7 +262,10 @@ static void
 write_comments(Writer *writer, const FwSelection *selection)
 {
   g_autoptr(GPtrArray) comments = fw_selection_warnings(selection);
+  char *simulation = fw_profile_describe_simulation(selection->profile);
 
+  if (simulation)
+    g_ptr_array_insert(comments, 0, simulation);
   if (*selection->filter)
     g_ptr_array_add(comments, g_strconcat("filter: ", selection->filter, NULL));
   for (guint i = 0; i < comments->len; i++) {

@@ -135,7 +135,10 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
   write_list_member("notes", summary->notes, out);
   write_key("events", out);
   fw_write_table(summary->events, FW_FORMAT_JSON, 0, out);
-  fputs("}\n", out);
+  write_key("simulated", out);
+  fputs(fw_profile_is_simulated(profile) ? "true" : "false", out);
+  write_string_member(FW_META_CACHES, fw_profile_meta(profile, FW_META_CACHES), out);
+  fputs("\n}\n", out);
 }
 
 void

@@ -42,7 +42,8 @@ select_addresses(FwSelection *selection, gboolean only_its_event, GError **error
 const FwNeed fw_need_addresses = {
     .is_in_profile = fw_profile_has_addresses,
     .is_in_event = fw_event_has_addresses,
-    .lacking = N_("The view %s needs data addresses, and %s has none. Record with --mem."),
+    .lacking = N_("The view %s needs data addresses, and %s has none. Record with --mem, or with "
+                  "--mem=simulated for cache levels on any machine."),
     .select = select_addresses,
     .describe = fw_memory_describe,
 };

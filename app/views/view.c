@@ -46,7 +46,7 @@ char *
 fw_view_describe_source(const FwView *view, const FwSelection *selection)
 {
   if (!view->need || !view->need->describe)
-    return NULL;
+    return fw_profile_describe_simulation(selection->profile);
   return view->need->describe(selection);
 }
 

@@ -163,6 +163,10 @@ fw_presets(void)
   static const FwPreset presets[] = {
       {.name = N_("Slow loads"), .filter = "mem_op == load, weight > 100"},
       {.name = N_("RAM accesses"), .filter = "mem_lvl == ram"},
+      {.name = N_("L1 misses"), .filter = "mem_lvl != l1, mem_lvl != na"},
+      {.name = N_("Misses that no prefetcher hides"), .filter = "mem_lvl != l1, prefetched == 0"},
+      {.name = N_("RAM accesses that no prefetcher hides"),
+       .filter = "mem_lvl == ram, prefetched == 0"},
       {.name = N_("TLB misses"), .filter = "mem_dtlb == any_miss"},
       {.name = N_("Locked loads"), .filter = "mem_op == load, mem_lock == locked"},
       {.name = N_("Contended lines"), .filter = "mem_snoop == hitm"},

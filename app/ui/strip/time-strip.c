@@ -44,8 +44,11 @@ paint_axis(gpointer owner, FwPen *pen, double width, double height)
   FwTimeStrip *self = owner;
   double left = fw_strip_left(width);
 
-  if (self->activity)
-    fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
+  if (!self->activity)
+    return;
+  fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
+  if (fw_event_is_simulated(self->activity->selection->event))
+    fw_pen_text(pen, pen->faint_ink, _("Slowed clock"), 0, height / 2, left, 0);
 }
 
 static char *

@@ -21,6 +21,10 @@ fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **err
 {
   const FwEvent *same = fw_profile_find_event(profile, event->name, NULL);
 
+  if (fw_profile_is_simulated(profile) != fw_event_is_simulated(event))
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("Only one of the two sessions is simulated, so their costs cannot be "
+                          "compared. Record both with --mem=simulated, or neither."));
   if (same)
     return same;
   if (is_clock(event)) {

@@ -54,6 +54,9 @@ get_row(const FwTable *table, guint index, FwCell *cells)
 static char *
 describe_rate(const FwEvent *event)
 {
+  /* Each level has a rate of its own, which changes during the run. */
+  if (fw_event_is_simulated(event))
+    return g_strdup("varies");
   if (event->frequency)
     return g_strdup_printf("%" G_GUINT64_FORMAT " Hz", event->frequency);
   if (event->period)

@@ -33,6 +33,18 @@ clear_fact(gpointer data)
 }
 
 static void
+add_duration_fact(FwSummary *summary, const FwProfile *profile)
+{
+  g_autofree char *duration = fw_format_duration((double)(profile->end_ns - profile->start_ns));
+
+  if (fw_profile_is_simulated(profile))
+    take_fact(summary, _("Duration"),
+              g_strdup_printf(_("%s, slowed down by the simulation"), duration));
+  else
+    add_fact(summary, _("Duration"), duration);
+}
+
+static void
 add_origin_facts(FwSummary *summary, const FwProfile *profile)
 {
   const char *exit_signal = fw_profile_meta(profile, FW_META_EXIT_SIGNAL);
@@ -40,14 +52,15 @@ add_origin_facts(FwSummary *summary, const FwProfile *profile)
   g_autoptr(GDateTime) recorded = date ? g_date_time_new_from_iso8601(date, NULL) : NULL;
 
   add_fact(summary, _("Target"), fw_profile_meta(profile, FW_META_TARGET));
+  if (fw_profile_is_simulated(profile))
+    take_fact(summary, _("Simulated caches"), fw_profile_describe_caches(profile));
   add_fact(summary, _("Exit status"), fw_profile_meta(profile, FW_META_EXIT_STATUS));
   if (exit_signal)
     add_fact(summary, _("Ended by"), g_strsignal((int)g_ascii_strtoll(exit_signal, NULL, 10)));
   if (recorded)
     take_fact(summary, _("Recorded"), g_date_time_format(recorded, "%F %T"));
   if (profile->end_ns > profile->start_ns)
-    take_fact(summary, _("Duration"),
-              fw_format_duration((double)(profile->end_ns - profile->start_ns)));
+    add_duration_fact(summary, profile);
   add_fact(summary, _("Imported from"), fw_profile_meta(profile, FW_META_IMPORTED));
   add_fact(summary, _("Machine"), fw_profile_meta(profile, FW_META_HOST));
   add_fact(summary, _("Processor"), fw_profile_meta(profile, FW_META_CPU));

@@ -1,5 +1,6 @@
 #include "analysis/summary/warnings.h"
 
+#include "analysis/tables/captions.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -108,6 +109,25 @@ warn_of_uncertain_values(const FwSelection *selection, GPtrArray *warnings)
       count);
 }
 
+static void
+warn_of_other_caches(const FwProfile *before, const FwProfile *after, GPtrArray *warnings)
+{
+  g_autofree char *sizes_before = fw_profile_describe_caches(before);
+  g_autofree char *sizes_after = fw_profile_describe_caches(after);
+
+  if (!sizes_before || !sizes_after)
+    return;
+  if (strcmp(sizes_before, sizes_after) != 0)
+    add_warning(warnings,
+                _("The caches differ, so a change may not be the program’s. The baseline has %s, "
+                  "and this session has %s."),
+                sizes_before, sizes_after);
+  else if (strcmp(fw_profile_meta(before, FW_META_CACHES),
+                  fw_profile_meta(after, FW_META_CACHES)) != 0)
+    add_warning(warnings, _("The caches are alike in size but differ in their ways, so a change "
+                            "may not be the program’s."));
+}
+
 char *
 fw_selection_weightless(const FwSelection *selection)
 {
@@ -138,6 +158,8 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
       warn_of_event(profile->events->pdata[i], warnings);
   warn_of_absent_terms(selection, warnings);
   warn_of_uncertain_values(selection, warnings);
+  if (selection->baseline)
+    warn_of_other_caches(selection->baseline->profile, profile, warnings);
   if (weightless)
     g_ptr_array_add(warnings, weightless);
   return warnings;
