@@ -193,11 +193,15 @@ finish_settings(Settings *settings, GError **error)
 static gboolean
 check_latencies(const FwExport *export, const FwProfile *profile, GError **error)
 {
-  if (export->options.tree.by_latency && !FW_HAS(profile->fields, FW_FIELD_WEIGHT))
+  if (!export->options.tree.by_latency || FW_HAS(profile->fields, FW_FIELD_WEIGHT))
+    return TRUE;
+  if (fw_profile_is_simulated(profile))
     return fw_fail(error, FW_ERROR_EVENT,
-                   _("No sample in this session has a latency. Leave out --by-latency, or "
-                     "record with --mem=hardware."));
-  return TRUE;
+                   _("A simulation has no latencies. Leave out --by-latency, or record with "
+                     "--mem=hardware."));
+  return fw_fail(error, FW_ERROR_EVENT,
+                 _("No sample in this session has a latency. Leave out --by-latency, or "
+                   "record with --mem=hardware."));
 }
 
 static int
@@ -216,6 +220,8 @@ run(int argc, char **argv, GError **error)
   matching = fw_open_selection(&query, error);
   if (!matching || !check_latencies(export, matching->profile, error))
     return EXIT_FAILURE;
+  if (!settings.colour && fw_profile_is_simulated(matching->profile))
+    settings.export.options.heat.colour = FW_COLOUR_LEVEL;
   shown = fw_select_for_export(export, &query, matching, error);
   if (!shown)
     return EXIT_FAILURE;

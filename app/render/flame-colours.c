@@ -1,6 +1,7 @@
 #include "render/flame-colours.h"
 
-#include "render/heatmap.h"
+#include "analysis/memory/memory.h"
+#include "render/heatmap-colours.h"
 
 #include <math.h>
 
@@ -20,6 +21,9 @@
 #define CHANGE_GAIN 1.6
 
 #define LEGEND_SHADE 0.3
+/* In pixels, for a sentence that takes the place of a legend. */
+#define SENTENCE_WIDTH 800
+#define SENTENCE_GAP 16
 
 typedef enum {
   CODE_PROGRAM,
@@ -166,6 +170,10 @@ paint_changes_legend(FwPen *pen, double x, double middle)
 static double
 paint_tiers_legend(const FwTree *tree, FwPen *pen, double x, double middle)
 {
+  const char *why_not = fw_why_no_levels(tree->selection);
+
+  if (why_not)
+    return x + fw_pen_text(pen, pen->ink, why_not, x, middle, SENTENCE_WIDTH, 0) + SENTENCE_GAP;
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     if (fw_tree_tier_samples(tree, 0, tier) > 0)
       x = fw_pen_legend(pen, fw_flame_tier_colour(tier), fw_tier_title(tier), x, middle);

@@ -1,5 +1,7 @@
 #include "render/heatmap-colours.h"
 
+#include "analysis/memory/heat-classes.h"
+
 #include <math.h>
 
 #define RAMP_STOPS 5
@@ -10,6 +12,9 @@
 /* How much ink is mixed into the paper, for the cells without an address. */
 #define FAINTEST_NO_ADDRESS 0.12
 #define DARKEST_NO_ADDRESS 0.62
+
+/* How much paper is mixed in. */
+#define DARK_PREFETCHED_DIMMING 0.4
 
 FwColour
 fw_tier_colour(FwTier tier)
@@ -54,12 +59,23 @@ fw_heat_ramp_colour(const FwPen *pen, double part)
   return fw_colour_mix(fw_colour_hex(stops[stop]), fw_colour_hex(stops[stop + 1]), at - stop);
 }
 
+/* On dark paper, a washed-out colour would be the brightest of all. */
+static FwColour
+tier_colour_on_paper(const FwPen *pen, FwTier tier)
+{
+  gboolean is_prefetched = tier != fw_tier_plain(tier) && tier != FW_TIER_OTHER_CORE;
+
+  if (pen->is_dark && is_prefetched)
+    return fw_colour_mix(fw_tier_colour(tier), pen->paper, DARK_PREFETCHED_DIMMING);
+  return fw_tier_colour(tier);
+}
+
 FwColour
-fw_heat_class_colour(const FwHeatmap *heatmap, guint class_index)
+fw_heat_class_colour(const FwHeatmap *heatmap, const FwPen *pen, guint class_index)
 {
   switch (heatmap->options.colour) {
   case FW_COLOUR_LEVEL:
-    return fw_tier_colour(class_index);
+    return tier_colour_on_paper(pen, class_index);
   case FW_COLOUR_ACCESS:
     return class_index == FW_OTHER_ACCESS ? fw_heat_unknown_colour()
                                           : fw_colour_series(class_index);
@@ -136,7 +152,9 @@ fw_heat_scale_find(const FwHeatmap *heatmap)
     }
   }
   scale.least = MIN(scale.least, scale.greatest);
-  if (heatmap->options.colour == FW_COLOUR_COST)
+  /* A simulation's cheap cells are its rare misses, which it is there to show. */
+  if (heatmap->options.colour == FW_COLOUR_COST &&
+      !fw_event_is_simulated(heatmap->bands->selection->event))
     clip_cheap_outliers(heatmap, &scale);
   return scale;
 }
@@ -150,7 +168,7 @@ fw_heat_cell_colour(const FwHeatmap *heatmap, const FwHeatScale *scale, const Fw
   if (value == 0)
     return fw_heat_unknown_colour();
   if (heatmap->class_costs)
-    return fw_heat_class_colour(heatmap, fw_heatmap_costliest_class(heatmap, cell));
+    return fw_heat_class_colour(heatmap, pen, fw_heatmap_shown_class(heatmap, cell));
   if (is_on_grey_scale(heatmap, cell)) {
     double part = value / scale->greatest_without_address;
 

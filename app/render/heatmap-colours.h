@@ -26,6 +26,6 @@ FwColour fw_heat_ramp_colour(const FwPen *pen, double part);
 /* The place on the ramp of cells that all have the same value. */
 #define FW_UNIFORM_RAMP_PART 0.6
 
-FwColour fw_heat_class_colour(const FwHeatmap *heatmap, guint class_index);
+FwColour fw_heat_class_colour(const FwHeatmap *heatmap, const FwPen *pen, guint class_index);
 FwColour fw_heat_unknown_colour(void);
 FwColour fw_tier_colour(FwTier tier);

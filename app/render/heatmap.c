@@ -3,6 +3,7 @@
 #include "analysis/memory/heatmap-text.h"
 #include "analysis/memory/memory.h"
 #include "base/text.h"
+#include "render/heatmap-legend.h"
 
 #include <math.h>
 
@@ -12,7 +13,7 @@
 #define MAX_LABELS_WIDTH 260
 #define LABEL_GAP 8
 #define AXIS_HEIGHT 22
-#define LEGEND_HEIGHT 30
+#define LEGEND_HEIGHT 34
 #define PICTURE_HEIGHT 640
 #define PICTURE_ROW_HEIGHT 48.0
 
@@ -22,17 +23,20 @@
 #define ONE_LINE_HEIGHT 12
 #define TWO_LINES_HEIGHT 32
 
-/* The parts of the legend. */
-#define RAMP_WIDTH 160
-#define RAMP_HEIGHT 10
-#define RAMP_STEP 4
-#define RAMP_GAP 6
-#define LEGEND_GAP 16
-#define LEGEND_TEXT_WIDTH 300
+/* A band has a scale of addresses from this height on, with at least this much between ticks. */
+#define SCALE_HEIGHT 96
+#define TICK_SPACING 28
+#define TICK_LENGTH 4
+
+#define MIN_BAR 2
+#define BAR_MARGIN 3
 
 /* How much ink is mixed into the paper. */
 #define BACKGROUND_SHADE 0.04
 #define RULE_SHADE 0.2
+
+/* How much paper is mixed into a bar that has a number on it. */
+#define BAR_FADING 0.3
 
 #define DARK_TEXT 0x241f31
 #define LIGHT_TEXT 0xffffff
@@ -160,6 +164,52 @@ paint_cells(const Painter *painter)
   cairo_surface_destroy(image);
 }
 
+/* The row or the column, whichever stands for a level. */
+static guint
+level_bin_of(const FwHeatmap *heatmap, guint32 cell)
+{
+  return heatmap->has_time ? cell / heatmap->columns->len : cell % heatmap->columns->len;
+}
+
+/* Over time, a bar rises from the bottom of its cell. Otherwise it grows from the left. */
+static void
+paint_bar(const Painter *painter, FwBox box, double part)
+{
+  FwPen *pen = painter->pen;
+  FwColour colour = cell_colour(painter, box.item);
+
+  if (painter->heatmap->has_time) {
+    double height = MAX(round(part * (box.height - BAR_MARGIN)), MIN_BAR);
+
+    fw_pen_fill(pen, colour, box.x, box.y + box.height - height, box.width, height);
+  } else {
+    fw_pen_fill(pen, fw_colour_mix(colour, pen->paper, BAR_FADING), box.x, box.y,
+                MAX(round(part * box.width), MIN_BAR + 1), box.height);
+  }
+}
+
+static void
+paint_bars(const Painter *painter)
+{
+  const FwHeatmap *heatmap = painter->heatmap;
+  guint64 peaks[FW_N_ACCESS_LEVELS] = {0};
+
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
+    guint64 *peak = &peaks[level_bin_of(heatmap, cell)];
+
+    *peak = MAX(*peak, heatmap->cells[cell].cost);
+  }
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
+    guint64 peak = MAX(peaks[level_bin_of(heatmap, cell)], 1);
+    FwBox box = fw_heatmap_box(heatmap, &painter->area, cell);
+
+    if (heatmap->cells[cell].samples == 0)
+      continue;
+    paint_bar(painter, box, (double)heatmap->cells[cell].cost / (double)peak);
+    g_array_append_val(painter->pen->boxes, box);
+  }
+}
+
 static FwColour
 text_colour_on(FwColour background)
 {
@@ -168,18 +218,8 @@ text_colour_on(FwColour background)
   return fw_colour_hex(luma > 0.5 ? DARK_TEXT : LIGHT_TEXT);
 }
 
-/* A cost, as briefly as it can be written. A plain count is left without its unit. */
-static char *
-format_brief_cost(const FwSelection *selection, guint64 cost)
-{
-  if (fw_cost_counts_samples(selection))
-    return fw_format_count(cost);
-  return fw_event_format_cost(selection->event, cost);
-}
-
 /* Where the columns are levels, they have titles, and the cells are large enough to show their
- * cost.
- */
+ * cost. */
 static void
 paint_level_columns(const Painter *painter)
 {
@@ -192,10 +232,11 @@ paint_level_columns(const Painter *painter)
 
     if (heatmap->cells[cell].samples > 0) {
       g_autofree char *text =
-          format_brief_cost(heatmap->bands->selection, heatmap->cells[cell].cost);
+          fw_memory_format_brief_cost(heatmap->bands->selection, heatmap->cells[cell].cost);
+      FwColour ink =
+          fw_heatmap_has_bars(heatmap) ? pen->ink : text_colour_on(cell_colour(painter, cell));
 
-      fw_pen_text(pen, text_colour_on(cell_colour(painter, cell)), text, box.x,
-                  box.y + box.height / 2, box.width, 0.5);
+      fw_pen_text(pen, ink, text, box.x, box.y + box.height / 2, box.width, 0.5);
     }
     if (is_in_first_row) {
       fw_pen_text(pen, pen->faint_ink, fw_heatmap_column_of(heatmap, cell)->title, box.x + 2,
@@ -236,6 +277,40 @@ name_band(const FwBand *band)
   return g_strdup_printf("%" G_GINT64_FORMAT ": %s", band->pid, object);
 }
 
+/* Marks round addresses beside the rows from @first to @last, which are of one band. The step is a
+ * power of two, as the size of a row is, so each tick is at the top of a row. */
+static void
+paint_address_scale(const Painter *painter, const FwHeatBin *first, const FwHeatBin *last)
+{
+  FwPen *pen = painter->pen;
+  double top = top_of(painter, first);
+  double height = (last->end - first->start) * painter->area.height;
+  double least_step = ((double)(last->last - first->first) + 1) * TICK_SPACING / height;
+  guint64 step = FW_LINE_BYTES;
+
+  while ((double)step < least_step)
+    step *= 2;
+  for (const FwHeatBin *row = first; row <= last; row++) {
+    double y = top_of(painter, row);
+    gboolean has_room =
+        y >= top + TWO_LINES_HEIGHT + ONE_LINE_HEIGHT && y <= top + height - ONE_LINE_HEIGHT / 2.0;
+    g_autofree char *address = NULL;
+
+    if (row->first % step != 0 || !has_room)
+      continue;
+    address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", row->first);
+    fw_pen_fill(pen, pen->faint_ink, painter->area.x - TICK_LENGTH, y, TICK_LENGTH, 1);
+    fw_pen_text(pen, pen->faint_ink, address, 0, y, painter->area.x - LABEL_GAP, 1);
+  }
+}
+
+static void
+paint_two_labels(const Painter *painter, const char *name, const char *detail, double middle)
+{
+  paint_label(painter, painter->pen->ink, name, middle - TWO_LINES_HEIGHT / 4.0);
+  paint_label(painter, painter->pen->faint_ink, detail, middle + TWO_LINES_HEIGHT / 4.0);
+}
+
 /* Labels the rows from @first to @last, which start with the same band. */
 static void
 label_band(const Painter *painter, const FwHeatBin *first, const FwHeatBin *last)
@@ -258,8 +333,11 @@ label_band(const Painter *painter, const FwHeatBin *first, const FwHeatBin *last
         g_format_size_full(last->last - first->first + 1, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *detail = g_strdup_printf("0x%" G_GINT64_MODIFIER "x · %s", first->first, size);
 
-    paint_label(painter, pen->ink, name, middle - TWO_LINES_HEIGHT / 4.0);
-    paint_label(painter, pen->faint_ink, detail, middle + TWO_LINES_HEIGHT / 4.0);
+    if (height >= SCALE_HEIGHT && first != last) {
+      middle = top_of(painter, first) + TWO_LINES_HEIGHT / 2.0 + 2;
+      paint_address_scale(painter, first, last);
+    }
+    paint_two_labels(painter, name, detail, middle);
   }
 }
 
@@ -294,6 +372,32 @@ paint_address_rows(const Painter *painter)
   }
 }
 
+/* A tall row of a level also says how much of the visible cost it has. */
+static void
+label_row(const Painter *painter, guint row, double middle, double height)
+{
+  const FwHeatmap *heatmap = painter->heatmap;
+  const char *title = g_array_index(heatmap->rows, FwHeatBin, row).title;
+  g_autofree char *amount = NULL;
+  g_autofree char *share = NULL;
+  g_autofree char *detail = NULL;
+  guint64 cost = 0, total = 0;
+
+  if (heatmap->options.kind != FW_HEAT_LEVELS || height < TWO_LINES_HEIGHT) {
+    paint_label(painter, painter->pen->ink, title, middle);
+    return;
+  }
+  for (guint32 cell = 0; cell < fw_heatmap_n_cells(heatmap); cell++) {
+    total += heatmap->cells[cell].cost;
+    if (level_bin_of(heatmap, cell) == row)
+      cost += heatmap->cells[cell].cost;
+  }
+  amount = fw_memory_format_cost(heatmap->bands->selection, cost);
+  share = fw_format_share(cost, total);
+  detail = g_strdup_printf("%s · %s", share, amount);
+  paint_two_labels(painter, title, detail, middle);
+}
+
 /* Where the rows are thin, only some get a rule or a title. */
 static void
 paint_titled_rows(const Painter *painter)
@@ -311,84 +415,10 @@ paint_titled_rows(const Painter *painter)
       last_rule = top;
     }
     if (top - last_label >= LABEL_SPACING) {
-      paint_label(painter, painter->pen->ink, row->title, top + height / 2);
+      label_row(painter, i, top + height / 2, height);
       last_label = top;
     }
   }
-}
-
-/* Returns where the text ends. */
-static double
-paint_legend_text(FwPen *pen, const char *text, double x, double middle)
-{
-  return x + fw_pen_text(pen, pen->faint_ink, text, x, middle, LEGEND_TEXT_WIDTH, 0);
-}
-
-/* The ramp between the texts for its two ends, and then its meaning. Returns where that ends. */
-static double
-paint_ramp(const Painter *painter, const char *least, const char *greatest, const char *meaning,
-           double middle)
-{
-  FwPen *pen = painter->pen;
-  gboolean is_uniform = painter->scale.greatest == painter->scale.least;
-  double x = round(paint_legend_text(pen, least, painter->area.x, middle) + RAMP_GAP);
-
-  for (int i = 0; i < RAMP_WIDTH; i += RAMP_STEP) {
-    double part = is_uniform ? FW_UNIFORM_RAMP_PART : (double)i / RAMP_WIDTH;
-
-    fw_pen_fill(pen, fw_heat_ramp_colour(pen, part), x + i, round(middle - RAMP_HEIGHT / 2.0),
-                RAMP_STEP, RAMP_HEIGHT);
-  }
-  x = paint_legend_text(pen, greatest, x + RAMP_WIDTH + RAMP_GAP, middle);
-  return paint_legend_text(pen, meaning, x + RAMP_GAP, middle);
-}
-
-/* A value of the scale as an integer. Rounding to a double may have taken it out of range. */
-static guint64
-to_integer(double value)
-{
-  return value < 0x1p64 ? (guint64)round(value) : G_MAXUINT64;
-}
-
-static void
-paint_cost_legend(const Painter *painter, double middle)
-{
-  const FwSelection *selection = painter->heatmap->bands->selection;
-  g_autofree char *number = format_brief_cost(selection, to_integer(painter->scale.least));
-  g_autofree char *least = g_strconcat(painter->scale.is_clipped ? "≤" : "", number, NULL);
-  g_autofree char *greatest = fw_memory_format_cost(selection, to_integer(painter->scale.greatest));
-
-  if (painter->scale.greatest > 0)
-    /* Translators: this follows a cost, such as “3.00 ms” or “12 samples”. */
-    paint_ramp(painter, least, greatest, _("in a cell, logarithmic"), middle);
-}
-
-static void
-paint_latency_legend(const Painter *painter, double middle)
-{
-  g_autofree char *least = fw_format_count(to_integer(painter->scale.least));
-  g_autofree char *greatest = fw_format_count(to_integer(painter->scale.greatest));
-  double x = painter->area.x;
-
-  if (painter->scale.greatest > 0)
-    x = paint_ramp(painter, least, greatest, _("cycles of mean latency, logarithmic"), middle) +
-        LEGEND_GAP;
-  fw_pen_legend(painter->pen, fw_heat_unknown_colour(), _("No latency"), x, middle);
-}
-
-static void
-paint_class_legend(const Painter *painter, double middle)
-{
-  const FwHeatmap *heatmap = painter->heatmap;
-  double x = painter->area.x;
-
-  for (guint i = 0; i < heatmap->classes->len; i++) {
-    const char *title = heatmap->classes->pdata[i];
-
-    if (title)
-      x = fw_pen_legend(painter->pen, fw_heat_class_colour(heatmap, i), title, x, middle);
-  }
-  paint_legend_text(painter->pen, _("(the largest share of each cell)"), x, middle);
 }
 
 void
@@ -398,10 +428,18 @@ fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double heig
   const Painter painter = {
       .heatmap = heatmap, .pen = pen, .area = area, .scale = fw_heat_scale_find(heatmap)};
   double legend_middle = height - LEGEND_HEIGHT / 2.0 + 2;
+  const char *reason = fw_heatmap_why_lacking(heatmap);
 
+  if (heatmap->options.kind == FW_HEAT_LATENCIES && reason) {
+    fw_pen_text(pen, pen->ink, reason, 0, area.y + area.height / 2, width, 0.5);
+    return;
+  }
   fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, BACKGROUND_SHADE), area.x, area.y,
               area.width, area.height);
-  paint_cells(&painter);
+  if (fw_heatmap_has_bars(heatmap))
+    paint_bars(&painter);
+  else
+    paint_cells(&painter);
 
   if (heatmap->options.kind == FW_HEAT_ADDRESSES)
     paint_address_rows(&painter);
@@ -413,12 +451,7 @@ fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double heig
   else
     paint_level_columns(&painter);
 
-  if (heatmap->class_costs)
-    paint_class_legend(&painter, legend_middle);
-  else if (heatmap->options.colour == FW_COLOUR_LATENCY)
-    paint_latency_legend(&painter, legend_middle);
-  else
-    paint_cost_legend(&painter, legend_middle);
+  fw_heatmap_paint_legend(heatmap, &painter.scale, pen, area.x, width, legend_middle);
 }
 
 typedef struct {

@@ -3,6 +3,7 @@ render_sources = files(
   'flame-colours.c',
   'flame.c',
   'heatmap-colours.c',
+  'heatmap-legend.c',
   'heatmap.c',
   'level-bar.c',
   'paint.c',

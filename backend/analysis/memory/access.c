@@ -279,3 +279,20 @@ fw_access_level_clause(FwAccessLevel level)
   return g_strdup_printf("%s && mem_lvl == %s%s", access, fw_access_level_word(level),
                          route_clause(level));
 }
+
+char *
+fw_simulated_tier_clause(FwTier tier)
+{
+  FwTier plain = fw_tier_plain(tier);
+  FwAccessLevel level = {.route = FW_ROUTE_ON_DEMAND};
+
+  if (tier == FW_TIER_OTHER_CORE)
+    level.route = FW_ROUTE_OTHER_CORE;
+  else if (tier != plain)
+    level.route = FW_ROUTE_PREFETCHED;
+  /* The simulator has no L0, which shares the tier of L1. */
+  level.rank = RANK_L1;
+  while (level.rank < RANK_UNKNOWN && ranks[level.rank].tier != plain)
+    level.rank++;
+  return g_strdup_printf("mem_lvl == %s%s", fw_access_level_word(level), route_clause(level));
+}

@@ -71,6 +71,10 @@ FwTier fw_profile_tier(const FwProfile *profile, guint32 sample);
  * and FW_TIER_OTHER_CORE gives FW_TIER_L3. */
 FwTier fw_tier_plain(FwTier tier);
 const char *fw_tier_title(FwTier tier);
+
+/* A filter for the samples of @tier in a simulation. */
+char *fw_simulated_tier_clause(FwTier tier);
+
 const char *fw_access_title(FwAccessClass access);
 const char *fw_access_clause(FwAccessClass access);
 

@@ -11,6 +11,8 @@
 #define EXACT_LATENCIES 2
 #define LATENCY_BUCKETS (2 * 63) /* the last one ends at 2^63 */
 
+#define SHARE_PARTS 1e15
+
 static void
 clear_bin(gpointer data)
 {
@@ -126,9 +128,22 @@ make_level_bin(guint number)
                      .clause = fw_access_level_clause(level)};
 }
 
+static FwHeatBin
+make_tier_bin(guint tier)
+{
+  return (FwHeatBin){.title = g_strdup(fw_tier_title(tier)),
+                     .clause = fw_simulated_tier_clause(tier)};
+}
+
 void
 fw_heat_axis_of_levels(FwHeatAxis *axis, const FwSelection *selection)
 {
+  if (fw_event_is_simulated(selection->event)) {
+    for (guint32 i = 0; i < selection->n_samples; i++)
+      axis->bin_of[i] = fw_profile_tier(selection->profile, selection->samples[i]);
+    make_bins_for_keys(axis, selection->n_samples, FW_N_TIERS, make_tier_bin);
+    return;
+  }
   for (guint32 i = 0; i < selection->n_samples; i++)
     axis->bin_of[i] = fw_access_level_number(selection->profile, selection->samples[i]);
   make_bins_for_keys(axis, selection->n_samples, FW_N_ACCESS_LEVELS, make_level_bin);
@@ -312,6 +327,48 @@ find_costliest(const FwWeight *weights, guint32 n_keys)
   return best;
 }
 
+typedef enum { ALL_ACCESSES, EXPOSED_MISSES, FAR_MISSES, N_MEASURES } Measure;
+
+/* A miss is exposed if no prefetcher hides it, and far if it also goes to RAM or another core. An
+ * access counts for the returned measure and for those before it. */
+static Measure
+last_measure_of(FwTier tier)
+{
+  if (tier == FW_TIER_RAM || tier == FW_TIER_OTHER_CORE)
+    return FAR_MISSES;
+  return tier == FW_TIER_L2 || tier == FW_TIER_L3 ? EXPOSED_MISSES : ALL_ACCESSES;
+}
+
+/* Nearly all of a simulation's accesses hit L1, so ranking by cost could leave out the very
+ * function that waits for RAM. This replaces each key's cost by the largest share that it has of
+ * any Measure, in parts of SHARE_PARTS. */
+static void
+weigh_by_misses(const FwSelection *selection, const guint32 *keys, FwWeight *weights,
+                guint32 n_keys)
+{
+  g_autofree guint64 *costs = g_new0(guint64, (gsize)n_keys * N_MEASURES);
+  guint64 totals[N_MEASURES] = {0};
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+    guint64 cost = fw_selection_cost(selection, sample);
+    Measure last = last_measure_of(fw_profile_tier(selection->profile, sample));
+
+    for (Measure measure = 0; measure <= last; measure++) {
+      costs[(gsize)keys[i] * N_MEASURES + measure] += cost;
+      totals[measure] += cost;
+    }
+  }
+  for (gsize key = 0; key < n_keys; key++) {
+    double largest = 0;
+
+    for (Measure measure = 0; measure < N_MEASURES; measure++)
+      if (totals[measure] > 0)
+        largest = MAX(largest, (double)costs[key * N_MEASURES + measure] / (double)totals[measure]);
+    weights[key].cost = (guint64)(MIN(largest, 1) * SHARE_PARTS);
+  }
+}
+
 /* A bin for the samples that are in none of @bins. */
 static FwHeatBin
 make_others_bin(const GArray *bins)
@@ -344,6 +401,8 @@ fw_heat_axis_of_costliest(FwHeatAxis *axis, const FwSelection *selection, FwRank
 
     fw_weight_add(&weights[keys[i]], weight);
   }
+  if (fw_event_is_simulated(selection->event) && ranking != FW_RANK_THREADS)
+    weigh_by_misses(selection, keys, weights, n_keys);
   for (guint32 key = 0; key < n_keys; key++)
     bin_of_key[key] = others;
 

@@ -29,7 +29,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwHeatAxis, fw_heat_axis_clear)
 void fw_heat_axis_of_time(FwHeatAxis *axis, const FwSelection *selection, double from_ns,
                           double to_ns, guint n_bins);
 
-/* A bin for each FwAccessLevel that occurs. */
+/* A bin for each FwAccessLevel that occurs. A simulation has so many of those that their titles
+ * would not fit, so it gets a bin for each FwTier. */
 void fw_heat_axis_of_levels(FwHeatAxis *axis, const FwSelection *selection);
 
 /* For each kind of access, a bin for each range of latencies that occurs, the slowest first. */
@@ -38,6 +39,6 @@ void fw_heat_axis_of_latencies(FwHeatAxis *axis, const FwSelection *selection);
 typedef enum { FW_RANK_FUNCTIONS, FW_RANK_OBJECTS, FW_RANK_THREADS } FwRanking;
 
 /* Up to @most bins: one for each of the costliest functions, objects or threads, and a last one for
- * all others. */
+ * all others. In a simulation, functions and objects are also ranked by their misses. */
 void fw_heat_axis_of_costliest(FwHeatAxis *axis, const FwSelection *selection, FwRanking ranking,
                                guint most);

@@ -190,3 +190,16 @@ fw_heatmap_explain(const FwHeatmap *heatmap, guint32 cell)
   }
   return fw_printable_lines(lines);
 }
+
+const char *
+fw_heatmap_why_lacking(const FwHeatmap *heatmap)
+{
+  const FwSelection *selection = heatmap->bands->selection;
+  const FwHeatOptions *options = &heatmap->options;
+
+  if (options->kind == FW_HEAT_LATENCIES || options->colour == FW_COLOUR_LATENCY)
+    return fw_why_no_latencies(selection);
+  if (options->kind != FW_HEAT_ADDRESSES || options->colour == FW_COLOUR_LEVEL)
+    return fw_why_no_levels(selection);
+  return NULL;
+}

@@ -17,7 +17,7 @@ typedef enum {
 typedef enum {
   FW_COLOUR_COST,    /* by the cost of a cell's samples */
   FW_COLOUR_LATENCY, /* by their mean latency */
-  /* These three sort samples into classes, and a cell shows its costliest class. */
+  /* These three sort samples into classes, and a cell shows one of its classes. */
   FW_COLOUR_LEVEL,
   FW_COLOUR_ACCESS,
   FW_COLOUR_THREAD
@@ -83,6 +83,17 @@ static inline const FwHeatBin *
 fw_heatmap_column_of(const FwHeatmap *heatmap, guint32 cell)
 {
   return &g_array_index(heatmap->columns, FwHeatBin, cell % heatmap->columns->len);
+}
+
+/* Where the levels are an axis, colouring by them would leave nothing to show a cell's cost. So the
+ * cells are bars. Each level has a scale of its own, on which even a rare one can be read. */
+static inline gboolean
+fw_heatmap_has_bars(const FwHeatmap *heatmap)
+{
+  FwHeatKind kind = heatmap->options.kind;
+
+  return heatmap->options.colour == FW_COLOUR_LEVEL && kind != FW_HEAT_ADDRESSES &&
+         kind != FW_HEAT_LATENCIES;
 }
 
 /* The next two are only for a heatmap that has classes. */

@@ -152,6 +152,33 @@ fw_memory_describe(const FwSelection *selection)
   return describe_measurement(selection);
 }
 
+const char *
+fw_why_no_levels(const FwSelection *selection)
+{
+  const GPtrArray *events = selection->profile->events;
+
+  if (fw_event_has_levels(selection->event))
+    return NULL;
+  for (guint i = 0; i < events->len; i++)
+    if (fw_event_has_levels(events->pdata[i]))
+      return _("This event has no cache levels. Choose the session’s memory event.");
+  if (!fw_event_has_addresses(selection->event))
+    return _("This event has no cache levels. Record with --mem=simulated.");
+  if (g_strcmp0(selection->event->addr_source, "decoded") == 0)
+    return _("Timer samples do not tell the cache level. Record with --mem=simulated.");
+  return _("Page faults do not tell the cache level. Record with --mem=simulated.");
+}
+
+const char *
+fw_why_no_latencies(const FwSelection *selection)
+{
+  if (fw_event_is_simulated(selection->event))
+    return _("A simulation has no latencies. Only --mem=hardware measures them.");
+  if (!FW_HAS(selection->profile->fields, FW_FIELD_WEIGHT))
+    return _("No sample in this session has a latency. Only --mem=hardware measures them.");
+  return NULL;
+}
+
 gboolean
 fw_cost_counts_samples(const FwSelection *selection)
 {
@@ -165,12 +192,26 @@ fw_memory_format_cost(const FwSelection *selection, guint64 cost)
 
   if (fw_cost_counts_samples(selection))
     return format_samples(cost);
+  if (fw_event_is_simulated(selection->event)) {
+    number = fw_memory_format_brief_cost(selection, cost);
+    return g_strdup_printf(ngettext("%s access", "%s accesses", cost), number);
+  }
   if (selection->event->unit)
     return fw_event_format_cost(selection->event, cost);
   /* The period of a hardware event counts loads, stores, operations or cycles, and the session does
    * not say which. */
   number = fw_event_format_cost(selection->event, cost);
   return g_strdup_printf(ngettext("%s event", "%s events", cost), number);
+}
+
+char *
+fw_memory_format_brief_cost(const FwSelection *selection, guint64 cost)
+{
+  if (fw_cost_counts_samples(selection))
+    return fw_format_count(cost);
+  if (fw_event_is_simulated(selection->event))
+    return fw_format_quantity((double)cost, NULL);
+  return fw_event_format_cost(selection->event, cost);
 }
 
 char *

@@ -20,11 +20,19 @@ FwSelection *fw_selection_for_memory(FwSelection *selection);
 /* A printable line that says where the addresses are from, and what the samples lack. */
 char *fw_memory_describe(const FwSelection *selection);
 
+/* Why the selected event has no cache levels, or no latencies, and how to get them. NULL if it has
+ * them. */
+const char *fw_why_no_levels(const FwSelection *selection);
+const char *fw_why_no_latencies(const FwSelection *selection);
+
 /* Whether each sample costs one, so that a cost is a number of samples. */
 gboolean fw_cost_counts_samples(const FwSelection *selection);
 
 /* A cost with its unit: "3.00 ms", "1.20 M events" or "12 samples". */
 char *fw_memory_format_cost(const FwSelection *selection, guint64 cost);
+
+/* The same, for where a legend or a heading gives the unit of a count. */
+char *fw_memory_format_brief_cost(const FwSelection *selection, guint64 cost);
 
 /* The filter for the samples that have no address. */
 #define FW_NO_ADDRESS_CLAUSE "!(addr >= 0)"

@@ -5,6 +5,7 @@ analysis_sources += files(
   'contention.c',
   'footprint.c',
   'heat-axes.c',
+  'heat-classes.c',
   'heatmap-text.c',
   'heatmap.c',
   'level-mix.c',
