@@ -4,4 +4,7 @@ if get_option('gui')
     ['install', files('test-install.c'), []],
   ]
 endif
-cases += [['includes', files('test-includes.c'), []]]
+cases += [
+  ['includes', files('test-includes.c'), []],
+  ['security-page', files('test-security-page.c'), []],
+]
