@@ -33,11 +33,13 @@ elif [ "$2" = request ]; then
     'events': <[{$event, $part, 'period': <uint64 1>, 'watch-access': <'w'>, 'watch-address': <uint64 4096>,
     'watch-length': <uint64 8>, 'value-type': <'signed'>, 'value-bytes': <uint32 4>, 'value-labels': <' 0=A '>}]>}" >"$corpus/watch"
 elif [ "$2" = loader ]; then
-  # Small pages, so that most bytes matter.
-  for session in "$top"/tests/session/formats/*/*.flamewatch; do
-    cp "$session" seed
-    sqlite3 seed 'PRAGMA page_size = 512; VACUUM'
-    mv seed "$corpus/${session##*/}"
+  # The released formats, with the log of an interrupted recording, and one session in today's format.
+  cp "$top"/tests/session/formats/*/*.flamewatch* .
+  "$1/flamewatch-cli" record -o current.flamewatch --mem=decoded --allocations -- "$1/tests/workloads/split-fp" 12 >&2
+  for session in *.flamewatch; do
+    # Small pages, so that most bytes matter. A file in WAL mode would keep its page size.
+    sqlite3 "$session" 'PRAGMA journal_mode = DELETE; PRAGMA page_size = 512; VACUUM' >/dev/null
+    mv "$session" "$corpus"
   done
 else
   seed() {
