@@ -22,11 +22,15 @@ struct fw_watch_state watch;
 /*
  * One of the general registers, or 0 for FW_STORE_NO_REGISTER. The verifier allows only constant
  * offsets into the context, so this reads the kernel's own copy, at @saved.
+ *
+ * The verifier does not check the address of such a read, and the untrusted recorder can change a
+ * store at any moment. So @index must be loaded only once, for both the bound and the read.
  */
 static __always_inline __u64 read_register(const struct sampled_regs *saved, __u64 index)
 {
 	__u64 value = 0;
 
+	FORGET_VALUE(index);
 	if (index < sizeof(saved->general) / sizeof(saved->general[0]))
 		bpf_probe_read_kernel(&value, sizeof(value), &saved->general[index]);
 	return value;
