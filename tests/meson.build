@@ -31,7 +31,8 @@ endforeach
 
 build_root = meson.project_build_root()
 long = {'protocol': 'tap', 'depends': [programs, workloads], 'timeout': 7200}
-test('guest', files('guest/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+load_probes = executable('load-probes', 'guest/load-probes.c', skeletons, dependencies: [filter, libbpf])
+test('guest', files('guest/run.sh'), args: [build_root, load_probes], suite: 'slow', is_parallel: false, kwargs: long)
 foreach name : ['package', 'aarch64']
   test(name, files('build' / name + '.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
 endforeach

@@ -10,7 +10,14 @@ cd /tmp || exit
 echo
 echo "# Linux $(uname -r)"
 
-n=0
+n=1
+if load-probes 2>log; then
+  echo "ok $n the largest BPF programs load"
+else
+  echo "not ok $n the largest BPF programs load"
+  tail -n 40 log | sed 's/^/# /'
+fi
+
 # check NAME EXPECTED SQL OPTION...
 check() {
   name=$1 expected=$2 query=$3

@@ -1,0 +1,77 @@
+/* Has the kernel verify each BPF program in the largest forms that a recording can ask for.
+ *
+ * The verifier skips whatever a program's configuration rules out. The guest records as root in the
+ * initial pid namespace, so its recordings never show the verifier the code for record-own or for a
+ * container. */
+#include "bpf/sampler/sampler.h"
+#include "filter/program.h"
+
+/* The skeletons use the structs of the programs' headers, and so come after them. */
+#include "bpf/allocations.skel.h"
+#include "bpf/sampler.skel.h"
+
+#include <stdbool.h>
+#include <sys/utsname.h>
+
+#define ANY_PID_NAMESPACE 1
+
+/* What a filter on any event can read. */
+#define COMMON_SLOTS                                                                               \
+  (FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM_HEAD) | FW_BIT(COMM_TAIL) |        \
+   FW_BIT(CGROUP_ID) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(PERIOD))
+
+static bool
+sampler_loads(FwFields fields, struct fw_watch_config watch)
+{
+  struct fw_sampler *bpf = fw_sampler__open();
+  bool has_loaded;
+
+  if (!bpf)
+    return false;
+  bpf->rodata->config = (struct fw_sampler_config){
+      .fields = COMMON_SLOTS | fields,
+      .pid_namespace = ANY_PID_NAMESPACE,
+      .stack_bytes = FW_NOTE_MAX_STACK,
+      .with_red_zone = true,
+      .split_weight = true,
+      .own_only = true,
+  };
+  bpf->rodata->watch_config = watch;
+  has_loaded = fw_sampler__load(bpf) == 0;
+  fw_sampler__destroy(bpf);
+  return has_loaded;
+}
+
+static bool
+allocations_load(void)
+{
+  struct fw_allocations *bpf = fw_allocations__open();
+  bool has_loaded;
+
+  if (!bpf)
+    return false;
+  bpf->rodata->least_bytes = 1;
+  bpf->rodata->pid_namespace = ANY_PID_NAMESPACE;
+  has_loaded = fw_allocations__load(bpf) == 0;
+  fw_allocations__destroy(bpf);
+  return has_loaded;
+}
+
+/* If a program is refused, libbpf prints the verifier's log. */
+int
+main(void)
+{
+  const struct fw_watch_config no_watch = {0};
+  const struct fw_watch_config range = {.watches_data = true};
+  const struct fw_watch_config scalar = {
+      .watches_data = true, .scalar_bytes = sizeof(int), .scalar_is_signed = true};
+  struct utsname kernel;
+
+  uname(&kernel);
+  if (!sampler_loads(fw_kernel_fields(kernel.release), no_watch))
+    return EXIT_FAILURE;
+  /* A watchpoint has none of the fields of a memory sample. */
+  if (!sampler_loads(0, range) || !sampler_loads(FW_BIT(VALUE), scalar))
+    return EXIT_FAILURE;
+  return allocations_load() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
