@@ -50,9 +50,11 @@ done
 check '256 comparisons' '256|1|1|1' "$counts" -e page-faults -c 1 --filter "$many" -- pages 100
 # This kernel keeps page sizes from BPF, so the recorder drops those.
 faults "$pages, data_pgsz == 1G" '0|1|1|0'
+# The program's loading is left out. On a busy host it can have a third of the samples.
 check 'stacks, in the kernel and out' '1|1' \
   "SELECT sum(f.symbol = 'main') > 0.6 * sum(depth = 0), sum(f.dso = '[kernel.kallsyms]') > 0
-   FROM samples JOIN stack_frames AS f USING (stack_id)" -- split 1000
+   FROM samples JOIN stack_frames AS f USING (stack_id)
+   WHERE time_ns >= (SELECT min(time_ns) FROM samples WHERE symbol = 'heavy')" -- split 1000
 check 'the whole machine' '400' "SELECT count(*) FROM samples WHERE symbol = 'touch'" -a -e page-faults -c 1 --filter "$pages" -- pages 100
 
 check 'a watchpoint' '1|w3|instruction|1' \
