@@ -174,6 +174,30 @@ test_level_rows(void)
   }
 }
 
+static void
+test_levels_table(void)
+{
+  static const guint64 costs[] = {20007300000, 1000000, 120000, 15, 60};
+  g_autoptr(FwSelection) selection = select_from("s", "");
+  g_autoptr(FwTable) table = fw_levels_table(selection);
+
+  g_assert_cmpstr(shell("flamewatch-cli report s --view levels --format json | jq -r '.[] | "
+                        "[.description, .mem_lvl, .prefetched, .other_core, .accesses, "
+                        ".tlb_misses, .hitm_accesses] | join(\"|\")'"),
+                  ==,
+                  "Load, L1|l1|0|0|20007300000|0|0\n"
+                  "Load, RAM prefetched|ram|1|0|1000000|0|0\n"
+                  "Load, RAM|ram|0|0|120000|100000|0\n"
+                  "Store, L3|l3|0|0|15|0|0\n"
+                  "Store, other core|l3|0|1|60|0|40");
+  for (guint row = 0; row < G_N_ELEMENTS(costs); row++) {
+    g_autofree char *clause = table->kind->get_clause(table, row);
+
+    g_assert_cmpuint(cost_of(clause), ==, costs[row]);
+  }
+  assert_matches(shell("flamewatch-cli report decoded --view levels"), "*--mem=simulated*");
+}
+
 /* There is room for two functions. By accesses alone, stream() would be the second. */
 static void
 test_misses_rank(void)
@@ -241,7 +265,6 @@ static void
 test_labels(void)
 {
   static const char *const commands[] = {
-      "report s",
       "report s --view functions",
       "report s --view levels",
       "export s --format folded -o -",
@@ -251,6 +274,9 @@ test_labels(void)
 
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
     assert_matches(shell("flamewatch-cli %s 2>&1", commands[i]), "*" LABEL "*");
+  assert_matches(shell("flamewatch-cli report s"),
+                 "*Simulated caches: L1 32 KiB, L2 256 KiB, L3 4 MiB\n*1.00 s, slowed down*"
+                 "Simulated levels: L1 99.9%, *");
   shell("flamewatch-cli export s --format pprof -o - | gunzip | grep -qaF '" LABEL "'");
   g_assert_cmpstr(shell("flamewatch-cli report s --format json | "
                         "jq -r '[.simulated, .caches, .events[0].rate] | join(\" \")'"),
@@ -302,6 +328,7 @@ main(int argc, char **argv)
   write_session("s", FW_SIMULATED, CACHES);
   write_session("decoded", "decoded", CACHES);
   g_test_add_func("/simulated-views/level-rows", test_level_rows);
+  g_test_add_func("/simulated-views/levels-table", test_levels_table);
   g_test_add_func("/simulated-views/misses-rank", test_misses_rank);
   g_test_add_func("/simulated-views/address-colours", test_address_colours);
   g_test_add_func("/simulated-views/presets", test_presets);

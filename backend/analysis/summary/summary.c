@@ -1,5 +1,6 @@
 #include "analysis/summary/summary.h"
 
+#include "analysis/memory/level-mix.h"
 #include "analysis/memory/memory.h"
 #include "analysis/summary/coverage.h"
 #include "base/text.h"
@@ -67,6 +68,16 @@ add_origin_facts(FwSummary *summary, const FwProfile *profile)
   add_fact(summary, _("Kernel"), fw_profile_meta(profile, FW_META_KERNEL));
 }
 
+static char *
+describe_levels(const FwSelection *selection)
+{
+  FwLevelMix mix = {0};
+
+  for (guint32 i = 0; i < selection->n_samples; i++)
+    fw_level_mix_add(&mix, selection, selection->samples[i]);
+  return fw_level_mix_describe(&mix);
+}
+
 static void
 add_event_facts(FwSummary *summary, const FwSelection *selection)
 {
@@ -74,7 +85,9 @@ add_event_facts(FwSummary *summary, const FwSelection *selection)
 
   if (event->watch.access)
     take_fact(summary, _("Watching"), fw_watch_describe(&event->watch));
-  if (fw_event_has_addresses(event) && fw_profile_has_addresses(selection->profile))
+  if (fw_event_is_simulated(event))
+    take_fact(summary, _("Simulated levels"), describe_levels(selection));
+  else if (fw_event_has_addresses(event) && fw_profile_has_addresses(selection->profile))
     take_fact(summary, _("Data addresses"), fw_memory_describe(selection));
   add_fact(summary, _("CPUs"), event->cpus);
   add_fact(summary, _("Recording filter"), event->filter);
