@@ -220,8 +220,10 @@ run(int argc, char **argv, GError **error)
   matching = fw_open_selection(&query, error);
   if (!matching || !check_latencies(export, matching->profile, error))
     return EXIT_FAILURE;
-  if (!settings.colour && fw_profile_is_simulated(matching->profile))
+  if (!settings.colour && fw_profile_is_simulated(matching->profile)) {
     settings.export.options.heat.colour = FW_COLOUR_LEVEL;
+    settings.export.options.tree.colour = FW_FLAME_BY_LEVEL;
+  }
   shown = fw_select_for_export(export, &query, matching, error);
   if (!shown)
     return EXIT_FAILURE;

@@ -213,10 +213,8 @@ refresh(gpointer view, FwSelection *selection)
 {
   FwFilterBar *self = view;
   g_autofree char *text = fw_selection_describe(selection);
-  g_autofree char *simulation = fw_profile_describe_simulation(selection->profile);
 
   gtk_label_set_text(self->count, text);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->count), simulation);
   gtk_drop_down_set_selected(self->event, selection->event->index);
 }
 

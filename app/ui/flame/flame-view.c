@@ -239,6 +239,8 @@ fw_flame_view_new(FwDocument *document)
   const FwProfile *profile = fw_document_get_selection(document)->profile;
 
   gtk_widget_set_sensitive(GTK_WIDGET(self->by_latency), FW_HAS(profile->fields, FW_FIELD_WEIGHT));
+  if (fw_profile_is_simulated(profile))
+    gtk_drop_down_set_selected(self->colour, FW_FLAME_BY_LEVEL);
 
   self->document = document;
   fw_document_watch(document, self, refresh);

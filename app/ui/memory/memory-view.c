@@ -256,6 +256,8 @@ fw_memory_view_new(FwDocument *document)
   } else {
     gtk_stack_set_visible_child_name(self->stack, "empty");
   }
+  if (fw_profile_is_simulated(fw_document_get_selection(document)->profile))
+    gtk_drop_down_set_selected(self->colour, FW_COLOUR_LEVEL);
   return self;
 }
 

@@ -1,5 +1,6 @@
 #include "ui/strip/time-strip.h"
 
+#include "analysis/tables/captions.h"
 #include "analysis/tables/threads.h"
 #include "base/text.h"
 #include "render/strip.h"
@@ -15,6 +16,7 @@ struct _FwTimeStrip {
 
   FwCanvas *canvas, *axis;
   GtkWidget *content;
+  GtkLabel *simulation;
   GtkScrolledWindow *scroller;
   FwTableView *threads;
 
@@ -44,11 +46,8 @@ paint_axis(gpointer owner, FwPen *pen, double width, double height)
   FwTimeStrip *self = owner;
   double left = fw_strip_left(width);
 
-  if (!self->activity)
-    return;
-  fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
-  if (fw_event_is_simulated(self->activity->selection->event))
-    fw_pen_text(pen, pen->faint_ink, _("Slowed clock"), 0, height / 2, left, 0);
+  if (self->activity)
+    fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
 }
 
 static char *
@@ -247,7 +246,10 @@ GtkWidget *
 fw_time_strip_new(FwDocument *document)
 {
   FwTimeStrip *self = g_object_new(FW_TYPE_TIME_STRIP, NULL);
+  g_autofree char *simulation =
+      fw_profile_describe_simulation(fw_document_get_selection(document)->profile);
 
+  fw_label_show(self->simulation, simulation);
   fw_document_watch(document, self, refresh_lanes);
   fw_document_watch(document, self->threads, refresh_threads);
   return GTK_WIDGET(self);
@@ -274,6 +276,7 @@ fw_time_strip_class_init(FwTimeStripClass *klass)
   FW_CHILD(FwTimeStrip, canvas);
   FW_CHILD(FwTimeStrip, axis);
   FW_CHILD(FwTimeStrip, content);
+  FW_CHILD(FwTimeStrip, simulation);
   FW_CHILD(FwTimeStrip, scroller);
   FW_CHILD(FwTimeStrip, threads);
   FW_CALLBACK(on_key);
