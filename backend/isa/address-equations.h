@@ -43,6 +43,7 @@ typedef struct {
   guint16 n_registers, n_values, n_steps;
   FwAccess nearest; /* the access that the sample is blamed on */
   FwAccess again;   /* its next turn in the loop, for when it has overwritten its own address */
+  gint32 nearest_distance; /* in bytes, from the interrupted instruction to that of @nearest */
   FwStep steps[];
 } FwEquations;
 

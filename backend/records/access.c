@@ -49,6 +49,7 @@ fw_access_decode(FwStacks *stacks, const struct perf_event_attr *attr, FwRawSamp
   /* The next turn of a loop may never come, and then its address may be anything. */
   if (access == &equations->again && !fw_space_region(fw_process_space(stacks->process), address))
     return;
+  raw->access_ip = raw->values.slot[FW_FIELD_IP] + equations->nearest_distance;
   fw_values_set(&raw->values, FW_FIELD_ADDR, address);
   fw_values_set(&raw->values, FW_FIELD_ACCESS_SIZE, access->size);
   fw_values_set(&raw->values, FW_FIELD_DATA_SRC, data_source_of(access));

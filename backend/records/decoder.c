@@ -261,6 +261,8 @@ fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *
   sample = (FwSample){.event = stream->event, .task = task, .values = raw->values};
   if (decoder->unwound_index != NOT_UNWOUND)
     fw_parallel_unwinder_deliver(decoder->unwinder, decoder->unwound_index, &sample);
+  if (sample.frames && raw->access_ip)
+    fw_stacks_blame_access(decoder->stacks, raw, &sample);
   if (raw->counters.at && (stream->attr.read_format & PERF_FORMAT_ID))
     deliver_counters(decoder, stream, raw, &sample);
   else

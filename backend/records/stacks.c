@@ -298,6 +298,8 @@ find_leaf(FwStacks *stacks, const FwRawSample *raw)
 
   if (raw->in_guest)
     return NULL;
+  if (raw->access_ip)
+    return user_site(raw->access_ip, stacks);
   if (raw->ip_is_after)
     ip--;
   return raw->in_kernel ? kernel_site(stacks, ip) : user_site(ip, stacks);
@@ -319,7 +321,8 @@ has_leaf(const FwStacks *stacks, const FwRawSample *raw)
 }
 
 /* The sample's own address replaces the first frame, because a precise event knows the instruction
- * better than the interrupt that walked the stack. */
+ * better than the interrupt that walked the stack. So does a decoded access, which is in the same
+ * function. */
 static void
 set_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
@@ -371,6 +374,27 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
     set_leaf(stacks, raw);
   sample->n_frames = expand_sites(stacks, is_cut);
   sample->frames = stacks->frames;
+}
+
+void
+fw_stacks_blame_access(FwStacks *stacks, const FwRawSample *raw, FwSample *sample)
+{
+  const FwSite *interrupted =
+      site_or_unknown(stacks, user_site(raw->values.slot[FW_FIELD_IP], stacks));
+  guint n_replaced = interrupted->n_inlined + 1;
+  guint n_callers = sample->n_frames - n_replaced;
+  guint n_frames;
+
+  stacks->n_sites = 0;
+  push(stacks, find_leaf(stacks, raw));
+  n_frames = expand_sites(stacks, FALSE);
+  if (n_replaced > sample->n_frames || n_frames + n_callers > FW_MAX_FRAMES_WITH_INLINED) {
+    sample->frames = NULL;
+    return;
+  }
+  memcpy(stacks->frames + n_frames, sample->frames + n_replaced, n_callers * sizeof(FwFrame *));
+  sample->frames = stacks->frames;
+  sample->n_frames = n_frames + n_callers;
 }
 
 const FwSite *

@@ -72,3 +72,8 @@ const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
 /* Gives @sample its frames, which are valid until the next call. */
 void fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
                        FwSample *sample);
+
+/* For a @sample whose frames a reader resolved before @raw got its `access_ip`. It gets those that
+ * fw_stacks_resolve() would give it now, without unwinding again; or none, if its stack is too
+ * deep. */
+void fw_stacks_blame_access(FwStacks *stacks, const FwRawSample *raw, FwSample *sample);

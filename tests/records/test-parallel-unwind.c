@@ -223,7 +223,7 @@ transcript_new(void)
 static void
 transcript_clear(Transcript *transcript)
 {
-  g_ptr_array_unref(transcript->stacks);
+  g_clear_pointer(&transcript->stacks, g_ptr_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transcript, transcript_clear)
@@ -260,7 +260,7 @@ compare(const Transcript *a, const Transcript *b)
 }
 
 static Transcript
-decode(const GPtrArray *records, guint n_threads)
+decode(const GPtrArray *records, guint n_threads, gboolean decodes_accesses)
 {
   Transcript transcript = transcript_new();
   g_autoptr(FwEvent) event = fw_event_new(0, "cycles");
@@ -268,7 +268,7 @@ decode(const GPtrArray *records, guint n_threads)
   struct perf_event_attr attr = sample_attr();
 
   use_host_arch(fw_decoder_stacks(decoder));
-  fw_decoder_add_stream(decoder, &attr, event);
+  fw_decoder_add_stream(decoder, &attr, event)->is_decoded = decodes_accesses;
   for (guint first = 0; first < records->len; first += BACKLOG)
     fw_decoder_feed_many(decoder, (const FwRecord *)records->pdata + first,
                          MIN(BACKLOG, records->len - first), n_threads);
@@ -294,8 +294,8 @@ test_changing_mappings(void)
     forge_deep_sample(data, random, pid, time);
   }
   records = split_records(data);
-  plain = decode(records, 1);
-  parallel = decode(records, N_THREADS);
+  plain = decode(records, 1, FALSE);
+  parallel = decode(records, N_THREADS, FALSE);
 
   g_test_message("%u of %u stacks are deep", plain.n_deep, n_samples);
   g_assert_cmpuint(plain.stacks->len, ==, n_samples);
@@ -304,6 +304,34 @@ test_changing_mappings(void)
   g_assert_cmpuint(compare(&plain, &parallel).n_stacks, ==, 0);
   transcript_clear(&plain);
   transcript_clear(&parallel);
+}
+
+/* A decoded access moves the leaf, after the threads have prepared the stack. */
+static void
+test_decoded_accesses(void)
+{
+  const guint32 pid = 1;
+  g_autoptr(GByteArray) data = g_byte_array_new();
+  g_autoptr(GRand) random = g_rand_new_with_seed(10);
+  g_autoptr(GPtrArray) records = NULL;
+  g_auto(Transcript) undecoded = {0};
+  g_auto(Transcript) plain = {0};
+  g_auto(Transcript) parallel = {0};
+
+  if (!fw_isa_host()->decoder) {
+    g_test_skip("This architecture’s instructions are not decoded");
+    return;
+  }
+  forge_map(data, pid, 0, CODE_START, CODE_OFFSET, "scenes");
+  for (guint time = 1; time <= 5 * BACKLOG; time++)
+    forge_deep_sample(data, random, pid, time);
+  records = split_records(data);
+  undecoded = decode(records, 1, FALSE);
+  plain = decode(records, 1, TRUE);
+  parallel = decode(records, N_THREADS, TRUE);
+
+  g_assert_cmpuint(compare(&undecoded, &plain).n_leaves, >, 0);
+  g_assert_cmpuint(compare(&plain, &parallel).n_stacks, ==, 0);
 }
 
 static const struct perf_event_attr *
@@ -398,6 +426,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   find_return_addresses();
   g_test_add_func("/parallel-unwind/changing-mappings", test_changing_mappings);
+  g_test_add_func("/parallel-unwind/decoded-accesses", test_decoded_accesses);
   g_test_add_func("/parallel-unwind/known-code", test_known_code);
   g_test_add_func("/parallel-unwind/planted-fault", test_planted_fault);
   return support_run(NULL);

@@ -304,6 +304,14 @@ translate_access(Translator *translator)
   };
 }
 
+static gint32
+distance_from_interrupt(const Translator *translator)
+{
+  const FwPathInstruction *instruction = current(translator);
+
+  return (gint32)((gint64)instruction->end - instruction->decoded.length - translator->offset);
+}
+
 static void
 mark_interrupt(Translator *translator)
 {
@@ -327,8 +335,10 @@ translate_path(Translator *translator, int nearest)
     translator->index = i;
     if (i == FW_PATH_INTERRUPTED)
       mark_interrupt(translator);
-    if (i == nearest)
+    if (i == nearest) {
       equations->nearest = translate_access(translator);
+      equations->nearest_distance = distance_from_interrupt(translator);
+    }
     if (i == again)
       equations->again = translate_access(translator);
     if (i < last)
