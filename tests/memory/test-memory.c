@@ -127,6 +127,34 @@ test_sharing(void)
   g_assert_cmpstr(sharing_of("near"), ==, "false sharing|2|0, 8|stats.hits, stats.misses|count|");
   g_assert_cmpstr(sharing_of("same"), ==, "true sharing|2|0|stats.hits|count|");
   g_assert_cmpstr(sharing_of("padded"), ==, "");
+
+  g_assert_cmpstr(sharing_of("turns"), ==, "");
+  g_assert_cmpstr(sql("s", "SELECT count(DISTINCT tid), count(*) > 100 FROM samples WHERE "
+                           "data_object GLOB 'stats.*'"),
+                  ==, "2|1");
+}
+
+/* The timer interrupts the loop's next instruction, which belongs to the line before. */
+static void
+test_line_of_access(void)
+{
+  gint64 line = shell_number("grep -n 'the access' " SOURCE_ROOT
+                             "/tests/workloads/neighbours.c | cut -d: -f1");
+  gint64 access;
+
+  if (skip_unless_root())
+    return;
+  shell(RECORD "--mem=decoded -- neighbours near");
+  g_assert_cmpint(
+      shell_number(REPORT "--view lines --filter 'data_object == \"stats\"' | jq 'map(.line) | "
+                          "unique | if length == 1 then .[0] else -1 end'"),
+      ==, line);
+  /* `ip` is still where the interrupt came. The program is moved by whole pages. */
+  access = shell_number("echo $((0x$(objdump -d --disassemble=count \"$(command -v neighbours)\" | "
+                        "awk -F: '/lock add/ {print $1}' | tr -d ' ')))");
+  g_assert_cmpint(sql_number("s", "SELECT ip %% 4096 FROM samples WHERE data_object GLOB 'stats.*' "
+                                  "GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"),
+                  >, access % 4096);
 }
 
 static void
@@ -147,6 +175,26 @@ test_filters(void)
   expect_failure("*one process*", RECORD "--allocations -a --filter 'pid == 1' -- true");
   expect_failure("*needs data addresses*--mem*", RECORD "-- true && " REPORT "--view objects");
   assert_matches(shell(RECORD "--mem -- true 2>&1"), "*Data addresses*, because *");
+}
+
+/* Timer samples see few of the lines. What is said of the rest must still be true. */
+static void
+test_touched_bytes(void)
+{
+  if (skip_unless_root())
+    return;
+  shell(RECORD "--mem=decoded -- footprints");
+  shell(REPORT "--view objects >objects");
+  g_assert_cmpstr(shell("jq '.[] | select(.data_object == \"small\") | .touched_bytes | . > 8192 "
+                        "and . <= 16384' objects"),
+                  ==, "true");
+  g_assert_cmpstr(
+      shell("jq '.[] | select(.data_object == \"sparse\") | .touched_bytes < 2097152' objects"), ==,
+      "true");
+
+  shell(RECORD "--mem=faults -- footprints");
+  g_assert_cmpstr(shell(REPORT "--view objects | jq -c 'map(.touched_bytes) | unique'"), ==,
+                  "[null]");
 }
 
 /* The name of the data that @function has the most samples in. */
@@ -262,7 +310,9 @@ main(int argc, char **argv)
     g_test_add_data_func(path, &builds[i], test_decoded);
   }
   g_test_add_func("/memory/sharing", test_sharing);
+  g_test_add_func("/memory/line-of-access", test_line_of_access);
   g_test_add_func("/memory/filters", test_filters);
+  g_test_add_func("/memory/touched-bytes", test_touched_bytes);
   g_test_add_func("/memory/places", test_places);
   g_test_add_func("/memory/stacks-under-probes", test_stacks_under_probes);
   g_test_add_func("/memory/faults", test_faults);

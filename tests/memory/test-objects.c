@@ -1,4 +1,4 @@
-/* The table of objects and the levels of functions, for a workload whose arrays are known. */
+/* The tables of objects, functions and shared lines, for simulations of known workloads. */
 #include "tests/support/support.h"
 
 #define REPORT "flamewatch-cli report s "
@@ -95,6 +95,33 @@ test_levels_by_function(void)
                  "fill: L1 8?.?%, RAM prefetched 1?.?%*");
 }
 
+/* What is said of the line that has the two counters of the workload `neighbours`. */
+static const char *
+simulated_sharing(const char *mode)
+{
+  shell("flamewatch-cli record --force -o shared --mem=simulated -- neighbours %s", mode);
+  return shell(
+      "flamewatch-cli report shared --view cachelines --format json | jq -r '.[] | select(.fields "
+      "// \"\" | startswith(\"stats\")) | [.sharing, .threads, .interleaved > 0] | join(\"|\")'");
+}
+
+static void
+test_sharing(void)
+{
+  g_assert_cmpstr(simulated_sharing("near"), ==, "false sharing|2|true");
+  g_assert_cmpstr(simulated_sharing("same"), ==, "true sharing|2|true");
+  g_assert_cmpstr(simulated_sharing("turns"), ==, "unknown|2|false");
+}
+
+/* On real cores these threads could contend, but here one is done before the other starts. */
+static void
+test_no_false_all_clear(void)
+{
+  assert_matches(simulated_sharing("brief"), "*|2|*");
+  assert_matches(shell("flamewatch-cli report shared --view cachelines"),
+                 "*cannot judge threads that run only briefly*");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -104,5 +131,7 @@ main(int argc, char **argv)
   g_test_add_func("/objects/order", test_order);
   g_test_add_func("/objects/columns", test_columns);
   g_test_add_func("/objects/levels-by-function", test_levels_by_function);
+  g_test_add_func("/objects/sharing", test_sharing);
+  g_test_add_func("/objects/no-false-all-clear", test_no_false_all_clear);
   return support_run(NULL);
 }

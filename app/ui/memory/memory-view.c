@@ -46,7 +46,11 @@ show_objects(FwMemoryView *self, FwTable *table)
 static void
 show_cache_lines(FwMemoryView *self, FwTable *table)
 {
-  gtk_stack_set_visible_child_name(self->sharing, table->n_rows > 0 ? "lines" : "none");
+  GtkWidget *cannot_tell = gtk_stack_get_child_by_name(self->sharing, "cannot-tell");
+  const char *if_empty = table->note ? "cannot-tell" : "none";
+
+  adw_status_page_set_description(ADW_STATUS_PAGE(cannot_tell), table->note);
+  gtk_stack_set_visible_child_name(self->sharing, table->n_rows > 0 ? "lines" : if_empty);
   fw_table_view_set_table(self->lines, table, 0);
   fw_table_view_select(self->lines, 0);
 }

@@ -1,25 +1,37 @@
 /* The sharing verdict.
  *
- * A cache line bounces between cores when one thread writes it while another uses it. Samples show
- * only a few of those accesses, so the verdict is drawn from what each thread was seen to do on the
- * line as a whole: the bytes that it used, the bytes that it wrote, and the times of its first and
- * last sample. Two threads contend if those spans of time meet and at least one of them wrote. The
+ * A cache line bounces between cores when one thread writes it while another uses it. Threads that
+ * take turns also share a line, but move it only once a turn, which costs nothing. Their samples
+ * can be close together too, where one turn ends and the next begins. What tells the two apart is
+ * that the line comes back soon. So samples are interleaved if a thread has two within a short
+ * window, and other threads have some in between. The verdict rests on those samples alone.
+ *
+ * For each pair of threads that interleave, it compares the bytes that they used and wrote. The
  * sharing is true if one wrote a byte that the other used. It is false if one wrote a byte that the
- * other never used, while the other used a byte that the first never did. A line can have both
- * verdicts. It has neither if the hardware reported a HITM whose other side was not sampled.
+ * other did not use, while the other used a byte that the first did not. A line can have both
+ * verdicts. It has neither if it has a HITM, and no samples interleave.
+ *
+ * The simulator runs one thread at a time, for a slice of some milliseconds. Threads that would run
+ * together then alternate by slices, so its window is longer. It samples the transfer at the start
+ * of a slice even if it samples no other use. But threads that are done within one slice never
+ * alternate. So a simulated line that several threads used much is listed even without a verdict.
  *
  * Most lines have one thread or no write. A first pass over the samples rules those out with a few
  * bytes of state for each line, and a second lists the samples of the others. The cost is a hash
- * lookup for each sample, and a comparison for each pair of threads on a line that is left. */
+ * lookup for each sample, and a sort of the samples of each line that is left. */
 #include "analysis/memory/contention.h"
 
 #include "base/int-map.h"
 
-/* Samples are sparse, so two threads' uses this far apart still count as simultaneous. */
-#define SLACK_NS 20000000
+/* How soon a thread must be back on a line. */
+#define WINDOW_NS 20000000
+#define SIMULATED_WINDOW_NS_PER_THREAD 50000000
 
-/* Beyond this many threads on one line, the later ones are compared only with these. */
-#define MAX_COMPARED_THREADS 256
+/* With this many samples, a simulated line counts as much used. */
+#define MANY_SAMPLES 30
+/* A simulation sees even the few accesses that start a thread. Lines with fewer than these are left
+ * out. */
+#define LEAST_SIMULATED_ACCESSES 50
 
 /* A line's number in a 48-bit address space leaves the bits from here on free for the process. */
 #define PID_SHIFT (48 - FW_LINE_BITS)
@@ -32,16 +44,45 @@ typedef struct {
   guint8 has_other_threads, is_written, has_hitm;
 } SeenLine;
 
-/* What one thread did on a line. */
+/* What one thread did on a line, in its interleaved samples. */
 typedef struct {
   guint64 used, written; /* a bit for each byte */
-  guint64 first_ns, last_ns;
 } ThreadUse;
+
+typedef struct {
+  guint32 first, second;
+} ThreadPair;
+
+/* Which of a line's samples interleave. Samples have their places in the line's list for numbers,
+ * and threads are numbered from 0. */
+typedef struct {
+  guint32 *thread_of; /* by sample */
+  /* By sample: how many interleaved stretches start at it, less those that ended just before. */
+  gint32 *depth_changes;
+  GArray *pairs; /* ThreadPair; each at most once in either order */
+  FwIntMap known_pairs;
+} Interleaving;
+
+static void
+clear_interleaving(Interleaving *interleaving)
+{
+  g_free(interleaving->thread_of);
+  g_free(interleaving->depth_changes);
+  g_array_unref(interleaving->pairs);
+  fw_int_map_clear(&interleaving->known_pairs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interleaving, clear_interleaving)
 
 static guint64
 address_of(const FwProfile *profile, guint32 sample)
 {
   return fw_profile_value(profile, sample, FW_FIELD_ADDR);
+}
+
+static guint64
+time_of(const FwProfile *profile, guint32 sample)
+{
+  return fw_profile_value(profile, sample, FW_FIELD_TIME);
 }
 
 static gint64
@@ -165,39 +206,104 @@ find_candidates(const FwSelection *selection, guint32 *storage)
   return candidates;
 }
 
-/* A ThreadUse for each thread that has a sample on @line. */
-static GArray *
-list_thread_uses(const FwProfile *profile, const FwContendedLine *line)
+static int
+compare_times(gconstpointer left, gconstpointer right, gpointer profile)
 {
-  GArray *uses = g_array_new(FALSE, FALSE, sizeof(ThreadUse));
-  g_auto(FwIntMap) numbers = {0};
-
-  for (guint32 i = 0; i < line->n_samples; i++) {
-    guint32 sample = line->samples[i];
-    guint32 number = fw_int_map_intern(&numbers, tid_of(profile, sample), uses->len + 1);
-    guint64 time = fw_profile_value(profile, sample, FW_FIELD_TIME);
-    guint64 bytes = bytes_of(profile, sample);
-    ThreadUse *use;
-
-    if (number > uses->len) {
-      ThreadUse new_use = {.first_ns = time, .last_ns = time};
-
-      g_array_append_val(uses, new_use);
-    }
-    use = &g_array_index(uses, ThreadUse, number - 1);
-    use->used |= bytes;
-    if (is_write(fw_profile_data_src(profile, sample)))
-      use->written |= bytes;
-    use->first_ns = MIN(use->first_ns, time);
-    use->last_ns = MAX(use->last_ns, time);
-  }
-  return uses;
+  return FW_COMPARE(time_of(profile, *(const guint32 *)left),
+                    time_of(profile, *(const guint32 *)right));
 }
 
-static gboolean
-are_simultaneous(const ThreadUse *a, const ThreadUse *b)
+/* Returns how many threads there are. */
+static guint32
+number_threads(const FwProfile *profile, const FwContendedLine *line, guint32 *thread_of)
 {
-  return a->first_ns <= b->last_ns + SLACK_NS && b->first_ns <= a->last_ns + SLACK_NS;
+  g_auto(FwIntMap) numbers = {0};
+
+  for (guint32 i = 0; i < line->n_samples; i++)
+    thread_of[i] =
+        fw_int_map_intern(&numbers, tid_of(profile, line->samples[i]), numbers.used + 1) - 1;
+  return numbers.used;
+}
+
+static void
+add_stretch(Interleaving *interleaving, guint32 first, guint32 last)
+{
+  interleaving->depth_changes[first]++;
+  interleaving->depth_changes[last + 1]--;
+}
+
+/* Pairs the threads of the sample @before and the next, which differ. */
+static void
+add_pair(Interleaving *interleaving, guint32 before)
+{
+  ThreadPair pair = {
+      .first = interleaving->thread_of[before],
+      .second = interleaving->thread_of[before + 1],
+  };
+  guint32 new_number = interleaving->pairs->len + 1;
+
+  if (fw_int_map_intern(&interleaving->known_pairs, fw_pair(pair.first, pair.second), new_number) ==
+      new_number)
+    g_array_append_val(interleaving->pairs, pair);
+}
+
+static guint64
+window_of(const FwSelection *selection, const FwContendedLine *line)
+{
+  if (fw_event_is_simulated(selection->event))
+    return (guint64)SIMULATED_WINDOW_NS_PER_THREAD * line->n_threads;
+  return WINDOW_NS;
+}
+
+static void
+find_stretches(const FwSelection *selection, const FwContendedLine *line,
+               Interleaving *interleaving)
+{
+  const FwProfile *profile = selection->profile;
+  guint64 window = window_of(selection, line);
+  const guint32 *thread_of = interleaving->thread_of;
+  /* For each thread that has left the line, 1 + its last sample. */
+  g_autofree guint32 *left_at = g_new0(guint32, line->n_threads);
+
+  for (guint32 i = 1; i < line->n_samples; i++) {
+    guint64 time = time_of(profile, line->samples[i]);
+    guint32 left = left_at[thread_of[i]];
+
+    if (thread_of[i] == thread_of[i - 1])
+      continue;
+    left_at[thread_of[i - 1]] = i;
+    if (left > 0 && time - time_of(profile, line->samples[left - 1]) <= window) {
+      add_stretch(interleaving, left - 1, i);
+      add_pair(interleaving, left - 1);
+      add_pair(interleaving, i - 1);
+    } else if (time == time_of(profile, line->samples[i - 1])) {
+      /* Samples of one moment have no order. An imported file may have no times at all. */
+      add_stretch(interleaving, i - 1, i);
+      add_pair(interleaving, i - 1);
+    }
+  }
+}
+
+/* Counts the interleaved samples of @line, and returns a ThreadUse for each thread. */
+static ThreadUse *
+add_up_uses(const FwProfile *profile, FwContendedLine *line, const Interleaving *interleaving)
+{
+  ThreadUse *uses = g_new0(ThreadUse, line->n_threads);
+  gint32 depth = 0;
+
+  for (guint32 i = 0; i < line->n_samples; i++) {
+    ThreadUse *use = &uses[interleaving->thread_of[i]];
+    guint32 sample = line->samples[i];
+
+    depth += interleaving->depth_changes[i];
+    if (depth == 0)
+      continue;
+    line->n_interleaved++;
+    use->used |= bytes_of(profile, sample);
+    if (is_write(fw_profile_data_src(profile, sample)))
+      use->written |= bytes_of(profile, sample);
+  }
+  return uses;
 }
 
 /* How the writes of @writer disturb @other. */
@@ -219,22 +325,40 @@ judge_writes(const ThreadUse *writer, const ThreadUse *other)
 static void
 judge_line(const FwSelection *selection, FwContendedLine *line)
 {
-  g_autoptr(GArray) uses = list_thread_uses(selection->profile, line);
+  FwProfile *profile = selection->profile;
+  g_auto(Interleaving) interleaving = {
+      .thread_of = g_new(guint32, line->n_samples),
+      .depth_changes = g_new0(gint32, line->n_samples + 1),
+      .pairs = g_array_new(FALSE, FALSE, sizeof(ThreadPair)),
+  };
+  g_autofree ThreadUse *uses = NULL;
 
+  g_qsort_with_data(line->samples, (int)line->n_samples, sizeof *line->samples, compare_times,
+                    profile);
   for (guint32 i = 0; i < line->n_samples; i++)
     fw_tally_add(&line->tally, selection, line->samples[i]);
-  line->n_threads = uses->len;
+  line->n_threads = number_threads(profile, line, interleaving.thread_of);
+  find_stretches(selection, line, &interleaving);
+  uses = add_up_uses(profile, line, &interleaving);
 
-  for (guint i = 0; i < MIN(uses->len, MAX_COMPARED_THREADS); i++) {
-    const ThreadUse *a = &g_array_index(uses, ThreadUse, i);
+  for (guint i = 0; i < interleaving.pairs->len; i++) {
+    const ThreadPair *pair = &g_array_index(interleaving.pairs, ThreadPair, i);
+    const ThreadUse *a = &uses[pair->first], *b = &uses[pair->second];
 
-    for (guint j = i + 1; j < uses->len; j++) {
-      const ThreadUse *b = &g_array_index(uses, ThreadUse, j);
-
-      if (are_simultaneous(a, b))
-        line->sharing |= judge_writes(a, b) | judge_writes(b, a);
-    }
+    line->sharing |= judge_writes(a, b) | judge_writes(b, a);
   }
+}
+
+static gboolean
+is_listed(const FwSelection *selection, const FwContendedLine *line)
+{
+  gboolean has_evidence = line->sharing != FW_SHARING_UNKNOWN || line->tally.hitm.samples > 0;
+
+  if (!fw_event_is_simulated(selection->event))
+    return has_evidence;
+  if (line->tally.all.cost < LEAST_SIMULATED_ACCESSES)
+    return FALSE;
+  return has_evidence || (line->n_interleaved == 0 && line->n_samples >= MANY_SAMPLES);
 }
 
 GArray *
@@ -247,7 +371,7 @@ fw_find_contended_lines(const FwSelection *selection, guint32 *storage)
     FwContendedLine *line = &g_array_index(lines, FwContendedLine, i);
 
     judge_line(selection, line);
-    if (line->sharing != FW_SHARING_UNKNOWN || line->tally.hitm.samples > 0) {
+    if (is_listed(selection, line)) {
       g_array_index(lines, FwContendedLine, n_kept) = *line;
       n_kept++;
     }

@@ -13,13 +13,15 @@ typedef enum {
 typedef struct {
   guint64 address;  /* of its first byte */
   gint64 pid;       /* -1 for the kernel's memory */
-  guint32 *samples; /* in the order of the selection */
+  guint32 *samples; /* in the order of time */
   guint32 n_samples;
+  guint32 n_interleaved; /* the samples that the verdict rests on */
   guint32 n_threads;
   FwSharing sharing;
   FwTally tally;
 } FwContendedLine;
 
-/* The FwContendedLines of @selection: those that are shared, and those that have a HITM. Their
- * lists of samples lie in @storage, which has room for all the selection's samples. */
+/* The FwContendedLines of @selection: those that are shared, those that have a HITM, and those that
+ * a simulation cannot judge. Their lists of samples lie in @storage, which has room for all the
+ * selection's samples. */
 GArray *fw_find_contended_lines(const FwSelection *selection, guint32 *storage);

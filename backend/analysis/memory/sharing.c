@@ -138,7 +138,13 @@ static const FwColumn line_columns[] = {
     {.key = "fields", .title = N_("Fields"), .type = FW_CELL_TEXT},
     {.key = "code", .title = N_("Code"), .type = FW_CELL_TEXT},
     FW_TALLY_COST_COLUMNS,
+    {.key = "interleaved", .title = N_("Interleaved"), .type = FW_CELL_COUNT},
     {0},
+};
+
+static const char *const shown_line_keys[] = {
+    "line",   "sharing", "threads",      "interleaved", "samples", "percent", "loads",
+    "stores", "hitm",    "mean_latency", "offsets",     "fields",  "code",    NULL,
 };
 
 static void
@@ -161,7 +167,8 @@ get_line_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_text_cell(row->offsets);
   *cells++ = fw_text_cell(row->fields);
   *cells++ = fw_text_cell(row->functions);
-  fw_tally_put_cost(&line->tally, table->selection, cells);
+  cells = fw_tally_put_cost(&line->tally, table->selection, cells);
+  *cells = FW_NUMBER(line->n_interleaved);
 }
 
 static char *
@@ -183,11 +190,39 @@ most_contended_first(gconstpointer left, gconstpointer right)
   return FW_COMPARE(b->all.cost, a->all.cost);
 }
 
+static gboolean
+has_several_threads(const FwProfile *profile)
+{
+  for (guint32 id = 1; id < profile->n_tasks; id++)
+    if (profile->tasks[id].tid != profile->tasks[id].pid)
+      return TRUE;
+  return FALSE;
+}
+
+static const char *
+explain_verdicts(const FwTable *table)
+{
+  if (table->n_rows == 0 && !has_several_threads(table->selection->profile))
+    return NULL;
+  if (fw_event_is_simulated(table->selection->event))
+    return _(
+        "The simulator runs one thread at a time. It undercounts transfers, and cannot judge "
+        "threads that run only briefly. To be sure, record with decoded or hardware addresses.");
+  if (g_strcmp0(table->selection->event->addr_source, "fault") == 0)
+    return _("Page faults show only the first touch of a page, so they cannot show sharing. Record "
+             "with decoded or hardware addresses.");
+  if (table->n_rows > 0)
+    return _("A verdict rests on the interleaved samples: those in which the line went from one "
+             "thread to another and back within 20 ms.");
+  return NULL;
+}
+
 FwTable *
 fw_cachelines_table(FwSelection *given)
 {
   static const FwTableKind kind = {
       .columns = line_columns,
+      .shown_keys = shown_line_keys,
       .get_row = get_line_row,
       .get_clause = get_line_clause,
   };
@@ -207,6 +242,8 @@ fw_cachelines_table(FwSelection *given)
     row->line = g_array_index(lines, FwContendedLine, i);
     describe_line(table, row);
   }
+  table->note = explain_verdicts(table);
+  fw_table_hide_empty_columns(table);
   return table;
 }
 
@@ -266,8 +303,10 @@ fw_cacheline_uses_table(const FwTable *lines, guint row)
       .get_clause = get_use_clause,
   };
   const FwContendedLine *line = &g_array_index(lines->rows, LineRow, row).line;
+  FwTable *table = fw_table_new(&kind, lines->selection, list_uses(lines->selection, line));
 
-  return fw_table_new(&kind, lines->selection, list_uses(lines->selection, line));
+  fw_table_hide_empty_columns(table);
+  return table;
 }
 
 char *

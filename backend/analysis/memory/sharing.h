@@ -1,13 +1,13 @@
 /* The tables of the cache lines that threads contend for. Any thread.
  *
- * A line is shared if one thread wrote it at about the time when another used it. The sharing is
+ * A line is shared if one thread wrote it while its uses interleaved with another's. The sharing is
  * true where they used the same bytes, and false where they did not. */
 #pragma once
 
 #include "analysis/tables/table.h"
 
 /* The lines that have a HITM come first, by the cost of their HITMs. The other shared lines follow,
- * by their whole cost. */
+ * by their whole cost. A table without rows has a note if its source could not have found them. */
 FwTable *fw_cachelines_table(FwSelection *selection);
 
 /* Who used which bytes of the line in that table's @row. */

@@ -61,7 +61,8 @@ fw_tally_add(FwTally *tally, const FwSelection *selection, guint32 sample)
   {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},                                 \
   {.key = "loads", .title = N_("Loads"), .type = FW_CELL_COUNT, .needs = FW_BIT(DATA_SRC)},        \
   {.key = "stores", .title = N_("Stores"), .type = FW_CELL_COUNT, .needs = FW_BIT(DATA_SRC)},      \
-  {.key = "hitm", .title = N_("HITM"), .type = FW_CELL_COUNT, .needs = FW_BIT(WEIGHT)},            \
+  {.key = "hitm", .title = N_("HITM"), .type = FW_CELL_COUNT,                                      \
+   .needs = FW_BIT(WEIGHT) | FW_BIT(PREFETCHED)},                                                  \
   {.key = "with_latency", .type = FW_CELL_COUNT},                                                  \
   {.key = "mean_latency", .title = N_("Mean Cycles"), .type = FW_CELL_REAL, .needs = FW_BIT(WEIGHT)}
 
