@@ -234,6 +234,48 @@ fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data, gui
   return apply_operator(comparison, names_container || fw_comparison_finds(comparison, name));
 }
 
+typedef struct {
+  const FwFilter *comparison;
+  GString *path;
+  gboolean is_found;
+} FieldSearch;
+
+/* A member is known by the length of its path, because those inside it only add to that. */
+static gsize
+try_member(gsize outer_length, const FwType *owner, guint32 index, gpointer data)
+{
+  FieldSearch *search = data;
+
+  g_string_truncate(search->path, outer_length);
+  fw_field_path_append(search->path, &owner->members[index]);
+  if (search->path->len > 0 && fw_comparison_finds(search->comparison, search->path->str))
+    search->is_found = TRUE;
+  return search->path->len;
+}
+
+gboolean
+fw_comparison_holds_for_fields(const FwFilter *comparison, const FwType *type, guint64 offset,
+                               guint64 n_bytes)
+{
+  g_autoptr(GString) path = g_string_new(NULL);
+  FieldSearch search = {.comparison = comparison, .path = path};
+
+  fw_type_visit(type, offset, n_bytes, try_member, &search);
+  return apply_operator(comparison, search.is_found);
+}
+
+static gboolean
+holds_for_sample_fields(const FwFilter *comparison, const FwSample *sample)
+{
+  const FwValues *values = &sample->values;
+
+  if (!sample->data || !sample->data->type || !FW_HAS(values->present, FW_FIELD_DATA_OFFSET))
+    return FALSE;
+  return fw_comparison_holds_for_fields(comparison, sample->data->type,
+                                        values->slot[FW_FIELD_DATA_OFFSET],
+                                        values->slot[FW_FIELD_ACCESS_SIZE]);
+}
+
 static gboolean
 holds_for_path(const FwFilter *comparison, const FwSample *sample)
 {
@@ -265,7 +307,9 @@ fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sampl
   if (term->traits & (FW_FROM_TASK | FW_FROM_EVENT))
     return fw_comparison_holds_for_text(
         comparison, (FwTextSource){.task = sample->task, .event = sample->event});
-  if (term->traits & FW_FROM_DATA)
+  if (term->field == FW_FIELD_DATA_FIELD)
+    return holds_for_sample_fields(comparison, sample);
+  if (term->field == FW_FIELD_DATA_OBJECT)
     return sample->data && fw_comparison_holds_for_data(comparison, sample->data,
                                                         sample->values.slot[FW_FIELD_ADDR]);
   if (sample->n_frames == 0)

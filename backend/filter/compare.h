@@ -35,5 +35,9 @@ gboolean fw_comparison_holds_for_frame(const FwFilter *comparison, const FwFrame
 gboolean fw_comparison_holds_for_data(const FwFilter *comparison, const FwData *data,
                                       guint64 address);
 
+/* The whole comparison on `data_field`, for an access of @n_bytes at @offset in @type. */
+gboolean fw_comparison_holds_for_fields(const FwFilter *comparison, const FwType *type,
+                                        guint64 offset, guint64 n_bytes);
+
 /* The whole comparison, on any field that is neither a slot nor a part of one. */
 gboolean fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sample);

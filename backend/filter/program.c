@@ -324,10 +324,10 @@ fw_program_may_keep(const FwProgram *program, const FwSample *sample, gboolean h
     const struct fw_test *test = &g_array_index(program->tests, struct fw_test, at - FW_FIRST_TEST);
     const FwFilter *comparison = program->comparisons->pdata[at - FW_FIRST_TEST];
 
-    if (test->field < FW_N_SLOTS || FW_HAS(FW_FIELDS_MEM, test->field))
-      at = fw_test_run(test, &sample->values);
-    else if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK | FW_FIELDS_WITH(FW_FROM_DATA), test->field))
+    if (!has_stack && FW_HAS(FW_FIELDS_OF_STACK | FW_FIELDS_WITH(FW_FROM_DATA), test->field))
       at = test->if_unknown;
+    else if (test->field < FW_N_SLOTS || FW_HAS(FW_FIELDS_MEM, test->field))
+      at = fw_test_run(test, &sample->values);
     else
       at = fw_comparison_holds_for_sample(comparison, sample) ? test->if_true : test->if_false;
   }

@@ -4,7 +4,7 @@
  * thread. */
 #pragma once
 
-#include "base/base.h"
+#include "model/type.h"
 
 /* Sessions store these numbers. */
 typedef enum {
@@ -29,6 +29,11 @@ typedef struct {
   guint64 size; /* of the object, or 0 if it has no fixed one */
   FwDataKind kind;
   guint32 id;
+
+  /* Of the whole object, or NULL. A sample's FW_FIELD_DATA_OFFSET is its place in that. A block's
+   * type is inferred, from the pointer or the function that @receiver names. */
+  FwType *type;
+  const char *receiver;
 } FwData;
 
 char *fw_data_name(const FwData *data, guint64 address);

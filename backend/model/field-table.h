@@ -28,7 +28,7 @@ enum {
   FW_FROM_SYMBOL = 1 << 2, /* the running function */
   FW_FROM_FRAME = 1 << 3,  /* the running place within that function */
   FW_FROM_STACK = 1 << 4,  /* every function on the stack */
-  FW_FROM_DATA = 1 << 5,   /* the name of the accessed data */
+  FW_FROM_DATA = 1 << 5,   /* the name or the type of the accessed data */
   FW_FROM_DATA_SRC = 1 << 6,
 
   /* The table that stores a slot. `detail` is for those that only some kinds of sample have. */
@@ -187,5 +187,11 @@ enum {
   SLOT(x, PREFETCHED, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                         \
     .name = "prefetched", .kind = FW_KIND_LEVEL, .column = "prefetched", .width = 1,               \
     .values = truths,                                                                              \
-    .help = N_("A simulated miss that a stride prefetcher would hide; alone, it means true"))
+    .help = N_("A simulated miss that a stride prefetcher would hide; alone, it means true"))      \
+  SLOT(x, DATA_OFFSET, FW_IN_DETAIL_TABLE | FW_FROM_DATA,                                          \
+    .name = "data_offset", .kind = FW_KIND_SIZE, .column = "data_offset", .width = 4,              \
+    .help = N_("How many bytes into its variable or heap block the access was"))                   \
+  SPECIAL(x, DATA_FIELD, FW_FROM_DATA,                                                             \
+    .name = "data_field", .kind = FW_KIND_TEXT,                                                    \
+    .help = N_("Any one field that the access touched, without indexes, such as slots.next"))
 // clang-format on

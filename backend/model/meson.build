@@ -6,6 +6,7 @@ model_sources = files(
   'fields.c',
   'generic-events.c',
   'profile.c',
+  'type.c',
   'watch.c',
 )
 model = declare_dependency(

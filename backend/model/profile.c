@@ -46,6 +46,8 @@ clear(gpointer data)
   g_free(profile->stacks);
   g_free(profile->tasks);
   g_free(profile->data);
+  g_free(profile->types);
+  g_free(profile->members);
   g_free(profile->datum);
   g_free(profile->event);
   g_free(profile->task);

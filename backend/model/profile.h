@@ -55,6 +55,9 @@ typedef struct {
   FwTask *tasks;
   FwData *data;
   guint32 n_dsos, n_symbols, n_frames, n_stacks, n_tasks, n_data; /* these count row 0 too */
+  FwType *types;
+  FwMember *members;
+  guint32 n_types, n_members;
 
   guint32 n_samples;
   guint16 *event;

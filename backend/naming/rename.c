@@ -252,6 +252,8 @@ forget_ids(FwProfile *profile)
     profile->tasks[id].id = 0;
   for (guint32 id = 0; id < profile->n_data; id++)
     profile->data[id].id = 0;
+  for (guint32 id = 0; id < profile->n_types; id++)
+    profile->types[id].id = 0;
 }
 
 static void

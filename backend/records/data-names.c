@@ -25,7 +25,7 @@ data_equal(gconstpointer first, gconstpointer second)
   const FwData *b = second;
 
   return a->object == b->object && a->path == b->path && a->rest == b->rest && a->base == b->base &&
-         a->stride == b->stride && a->size == b->size && a->kind == b->kind;
+         a->stride == b->stride && a->size == b->size && a->kind == b->kind && a->type == b->type;
 }
 
 static guint
@@ -202,7 +202,7 @@ may_belong_to(const FwRange *region, const FwMapping *code, gboolean code_is_abo
 /* Asks the binary whose code is nearest to @address on one side. */
 static gboolean
 find_in_binary(FwDataNames *data_names, guint64 address, const FwRange *region,
-               gboolean code_is_above, FwData *data)
+               gboolean code_is_above, FwData *data, guint64 *offset)
 {
   FwStacks *stacks = data_names->stacks;
   const FwMapping *code = fw_process_mapping_beside(stacks->process, address, code_is_above);
@@ -214,7 +214,7 @@ find_in_binary(FwDataNames *data_names, guint64 address, const FwRange *region,
   binary = fw_stacks_binary(stacks, code);
   if (!fw_binary_bias(binary, code->start, code->end, code->offset, &bias))
     return FALSE;
-  return fw_binary_data(binary, bias, address, data);
+  return fw_binary_data(binary, bias, address, data, offset);
 }
 
 /* Data that has no fields or elements. */
@@ -255,8 +255,9 @@ name_region(FwDataNames *data_names, const FwSpace *space, const FwRange *region
   return whole_object(region->name, region->name[0] == '[' ? FW_DATA_ANONYMOUS : FW_DATA_FILE);
 }
 
+/* It sets @offset only for a variable or a block. */
 static gboolean
-name_address(FwDataNames *data_names, guint64 address, FwData *data)
+name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *offset)
 {
   const FwSpace *space = current_space(data_names);
   const FwRange *block, *region;
@@ -272,11 +273,12 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data)
   if (block) {
     *data = whole_object(block->name, FW_DATA_BLOCK);
     data->size = block->end - block->start;
+    *offset = address - block->start;
     return TRUE;
   }
   region = fw_space_region(space, address);
-  if (find_in_binary(data_names, address, region, FALSE, data) ||
-      find_in_binary(data_names, address, region, TRUE, data))
+  if (find_in_binary(data_names, address, region, FALSE, data, offset) ||
+      find_in_binary(data_names, address, region, TRUE, data, offset))
     return TRUE;
   if (!region)
     return FALSE;
@@ -284,18 +286,21 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data)
   return TRUE;
 }
 
-FwData *
-fw_data_names_find(FwDataNames *data_names, guint64 address)
+void
+fw_data_names_describe(FwDataNames *data_names, FwSample *sample)
 {
+  guint64 offset = 0;
   FwData data;
   FwData *shared;
 
-  if (!name_address(data_names, address, &data))
-    return NULL;
+  if (!name_address(data_names, sample->values.slot[FW_FIELD_ADDR], &data, &offset))
+    return;
   shared = g_hash_table_lookup(data_names->names, &data);
   if (!shared) {
     shared = g_memdup2(&data, sizeof data);
     g_hash_table_add(data_names->names, shared);
   }
-  return shared;
+  sample->data = shared;
+  if (data.kind == FW_DATA_VARIABLE || data.kind == FW_DATA_BLOCK)
+    fw_values_set(&sample->values, FW_FIELD_DATA_OFFSET, offset);
 }

@@ -18,5 +18,6 @@ void fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr
 void fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation);
 void fw_data_names_release(FwDataNames *data_names, guint64 address);
 
-/* The result lives as long as @data_names. NULL if nothing is known to be there. */
-FwData *fw_data_names_find(FwDataNames *data_names, guint64 address);
+/* Gives @sample, which has an address, its data and its offset in that, where those are known. The
+ * data lives as long as @data_names. */
+void fw_data_names_describe(FwDataNames *data_names, FwSample *sample);

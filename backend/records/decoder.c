@@ -201,7 +201,7 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
   if (!sample->frames)
     fw_stacks_resolve(decoder->stacks, &stream->attr, raw, sample);
   if (decoder->data_names && (sample->values.present & FW_BIT(ADDR)))
-    sample->data = fw_data_names_find(decoder->data_names, sample->values.slot[FW_FIELD_ADDR]);
+    fw_data_names_describe(decoder->data_names, sample);
   sink->add(sink, sample);
 }
 

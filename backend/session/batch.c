@@ -8,6 +8,7 @@ fw_batch_new(void)
       .symbols = g_ptr_array_new(),
       .frames = g_ptr_array_new(),
       .tasks = g_ptr_array_new(),
+      .types = g_ptr_array_new(),
       .data = g_ptr_array_new(),
       .stack_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
@@ -23,7 +24,7 @@ fw_batch_new(void)
 void
 fw_batch_free(FwBatch *batch)
 {
-  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks,
+  GPtrArray *lists[] = {batch->dsos, batch->symbols, batch->frames, batch->tasks, batch->types,
                         batch->data, batch->events,  batch->meta,   batch->notes};
 
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -25,7 +25,7 @@ typedef struct {
 
 /* What is new since the last batch. Objects are borrowed, and in the order of their ids. */
 typedef struct {
-  GPtrArray *dsos, *symbols, *frames, *tasks, *data;
+  GPtrArray *dsos, *symbols, *frames, *tasks, *types, *data;
   GArray *stack_frames; /* guint32: each sample's in turn, the outermost first */
   GArray *samples;      /* FwSampleRow */
   GArray *details;      /* FwDetailRow */

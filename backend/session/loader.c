@@ -173,6 +173,76 @@ read_frame(FwScan *scan, sqlite3_value **row)
 }
 
 static void
+allocate_types(FwScan *scan, guint32 length)
+{
+  scan->profile->types = g_new0(FwType, length);
+  scan->profile->n_types = length;
+}
+
+static gboolean
+read_type(FwScan *scan, sqlite3_value **row)
+{
+  FwType *types = scan->profile->types;
+  FwTypeRow stored = {0};
+  FwType *type = &stored.type;
+
+  if (!fw_scan_unpack(scan, row, &stored) || type->kind >= FW_N_TYPE_KINDS)
+    return FALSE;
+  if (strlen(type->name) > FW_MAX_TYPE_NAME_BYTES)
+    return FALSE;
+  if (type->kind == FW_TYPE_KIND_ARRAY) {
+    /* This refuses row 0 too, which has no size. */
+    if (stored.element_id >= scan->id || types[stored.element_id].size == 0)
+      return FALSE;
+    type->element = &types[stored.element_id];
+  }
+  types[scan->id] = *type;
+  return TRUE;
+}
+
+static void
+allocate_members(FwScan *scan, guint32 length)
+{
+  scan->profile->members = g_new0(FwMember, length);
+  scan->profile->n_members = length;
+}
+
+static gboolean
+read_member(FwScan *scan, sqlite3_value **row)
+{
+  FwProfile *profile = scan->profile;
+  FwMember *member = &profile->members[scan->id];
+  FwMemberRow stored = {0};
+  FwType *owner;
+
+  if (!fw_scan_unpack(scan, row, &stored) || stored.owner_id >= profile->n_types)
+    return FALSE;
+  if (stored.type_id == 0 || stored.type_id >= stored.owner_id)
+    return FALSE;
+  owner = &profile->types[stored.owner_id];
+  if (owner->kind != FW_TYPE_KIND_STRUCT && owner->kind != FW_TYPE_KIND_UNION)
+    return FALSE;
+  *member = stored.member;
+  member->type = &profile->types[stored.type_id];
+
+  if (owner->n_members == 0)
+    owner->members = member;
+  else if (owner->members + owner->n_members != member || member[-1].offset > member->offset)
+    return FALSE;
+  owner->n_members++;
+  return strlen(member->name) <= FW_MAX_TYPE_NAME_BYTES;
+}
+
+static gboolean
+measure_types(FwScan *scan, GError **error)
+{
+  for (guint32 id = 1; id < scan->profile->n_types; id++)
+    if (!fw_type_measure(&scan->profile->types[id]))
+      return fw_fail_damaged(scan->path, fw_type_table.name, _("a type is too large"), error);
+  return TRUE;
+}
+
+static void
 allocate_data(FwScan *scan, guint32 length)
 {
   scan->profile->data = g_new0(FwData, length);
@@ -182,9 +252,15 @@ allocate_data(FwScan *scan, guint32 length)
 static gboolean
 read_data(FwScan *scan, sqlite3_value **row)
 {
-  FwData *data = &scan->profile->data[scan->id];
+  FwProfile *profile = scan->profile;
+  FwDataRow stored = {0};
 
-  return fw_scan_unpack(scan, row, data) && data->kind < FW_N_DATA_KINDS;
+  if (!fw_scan_unpack(scan, row, &stored) || stored.type_id >= profile->n_types)
+    return FALSE;
+  if (stored.type_id != 0)
+    stored.data.type = &profile->types[stored.type_id];
+  profile->data[scan->id] = stored.data;
+  return stored.data.kind < FW_N_DATA_KINDS;
 }
 
 typedef struct {
@@ -206,6 +282,8 @@ static const TableReader readers[] = {
      .allocate = allocate_source_files,
      .read_row = read_source_file},
     {.table = &fw_frame_table, .allocate = allocate_frames, .read_row = read_frame},
+    {.table = &fw_type_table, .allocate = allocate_types, .read_row = read_type},
+    {.table = &fw_member_table, .allocate = allocate_members, .read_row = read_member},
     {.table = &fw_data_table, .allocate = allocate_data, .read_row = read_data},
     {0},
 };
@@ -236,7 +314,7 @@ read_small_tables(FwScan *scan, GError **error)
 
   if (succeeded && scan->profile->events->len == 0)
     return fw_fail_damaged(scan->path, fw_event_table.name, _("rows are missing"), error);
-  return succeeded;
+  return succeeded && measure_types(scan, error);
 }
 
 static void
@@ -319,7 +397,9 @@ find_fields(FwProfile *profile)
   if (profile->n_stacks > 1)
     profile->fields |= FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_STACK);
   if (profile->datum)
-    profile->fields |= FW_FIELDS_WITH(FW_FROM_DATA);
+    profile->fields |= FW_BIT(DATA_OBJECT);
+  if (profile->n_members > 1)
+    profile->fields |= FW_BIT(DATA_FIELD);
   if (profile->fields & FW_BIT(DATA_SRC))
     profile->fields |= FW_FIELDS_MEM;
 }

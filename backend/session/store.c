@@ -18,7 +18,7 @@ struct FwStore {
   GHashTable *source_files; /* a path to its id */
   FwIntMap data_sources;    /* those that have a row */
   FwStackSet stacks;
-  guint32 n_notes;
+  guint32 n_notes, n_members;
 };
 
 /* Writes the JSON array of a new run's callers, the nearest first, so that it ends just before
@@ -243,6 +243,33 @@ write_frame(FwStore *store, const FwFrame *frame)
   fw_inserter_put(&store->inserter, &fw_frame_table, &row);
 }
 
+static void
+write_type(FwStore *store, const FwType *type)
+{
+  FwTypeRow row = {.type = *type, .element_id = type->element ? type->element->id : 0};
+
+  fw_inserter_put(&store->inserter, &fw_type_table, &row);
+  for (guint32 i = 0; i < type->n_members; i++) {
+    FwMemberRow member = {
+        .member = type->members[i],
+        .id = store->n_members + 1,
+        .owner_id = type->id,
+        .type_id = type->members[i].type->id,
+    };
+
+    fw_inserter_put(&store->inserter, &fw_member_table, &member);
+    store->n_members++;
+  }
+}
+
+static void
+write_data(FwStore *store, const FwData *data)
+{
+  FwDataRow row = {.data = *data, .type_id = data->type ? data->type->id : 0};
+
+  fw_inserter_put(&store->inserter, &fw_data_table, &row);
+}
+
 /* Stores what the samples refer to, apart from their stacks and events. */
 static void
 write_names(FwStore *store, const FwBatch *batch)
@@ -253,8 +280,10 @@ write_names(FwStore *store, const FwBatch *batch)
     write_symbol(store, batch->symbols->pdata[i]);
   for (guint i = 0; i < batch->frames->len; i++)
     write_frame(store, batch->frames->pdata[i]);
+  for (guint i = 0; i < batch->types->len; i++)
+    write_type(store, batch->types->pdata[i]);
   for (guint i = 0; i < batch->data->len; i++)
-    fw_inserter_put(&store->inserter, &fw_data_table, batch->data->pdata[i]);
+    write_data(store, batch->data->pdata[i]);
   for (guint i = 0; i < batch->tasks->len; i++)
     fw_inserter_put(&store->inserter, &fw_task_table, batch->tasks->pdata[i]);
 }

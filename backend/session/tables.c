@@ -126,16 +126,47 @@ static const FwSqlColumn data_source_columns[] = {
 const FwSqlTable fw_data_source_table = {
     .name = "data_source", .columns = data_source_columns, .is_optional = TRUE};
 
+/* The types of the data that was sampled, as FwType describes them. `kind` is an FwTypeKind. A type
+ * comes after those of its elements and members. */
+static const FwSqlColumn type_columns[] = {
+    COLUMN("id", FwTypeRow, type.id, NUMBER, KEY),
+    COLUMN("kind", FwTypeRow, type.kind, NUMBER, NOT_NULL),
+    COLUMN("name", FwTypeRow, type.name, TEXT, NOT_NULL),
+    COLUMN("size", FwTypeRow, type.size, NUMBER, NOT_NULL),
+    COLUMN("element_id", FwTypeRow, element_id, REFERENCE, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_type_table = {
+    .name = "data_type", .columns = type_columns, .has_ids = TRUE, .is_optional = TRUE};
+
+/* The members of one struct or union follow each other, in the order of their offsets. */
+static const FwSqlColumn member_columns[] = {
+    COLUMN("id", FwMemberRow, id, NUMBER, KEY),
+    COLUMN("owner_id", FwMemberRow, owner_id, REFERENCE, NOT_NULL),
+    COLUMN("type_id", FwMemberRow, type_id, REFERENCE, NOT_NULL),
+    COLUMN("name", FwMemberRow, member.name, TEXT, NOT_NULL),
+    COLUMN("first_byte", FwMemberRow, member.offset, NUMBER, NOT_NULL),
+    COLUMN("size", FwMemberRow, member.size, NUMBER, NOT_NULL),
+    COLUMN("first_bit", FwMemberRow, member.first_bit, NUMBER, NOT_NULL),
+    COLUMN("n_bits", FwMemberRow, member.n_bits, NUMBER, NOT_NULL),
+    COLUMN("is_base", FwMemberRow, member.is_base, BOOLEAN, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_member_table = {
+    .name = "data_member", .columns = member_columns, .has_ids = TRUE, .is_optional = TRUE};
+
 /* The name of some data, as FwData describes it. `kind` is an FwDataKind. */
 static const FwSqlColumn data_columns[] = {
-    COLUMN("id", FwData, id, NUMBER, KEY),
-    COLUMN("kind", FwData, kind, NUMBER, NOT_NULL),
-    COLUMN("object", FwData, object, TEXT, NOT_NULL),
-    COLUMN("path", FwData, path, TEXT, NOT_NULL),
-    COLUMN("rest", FwData, rest, TEXT, NOT_NULL),
-    COLUMN("base", FwData, base, NUMBER, NOT_NULL),
-    COLUMN("stride", FwData, stride, NUMBER, NOT_NULL),
-    COLUMN("size", FwData, size, NUMBER, NOT_NULL),
+    COLUMN("id", FwDataRow, data.id, NUMBER, KEY),
+    COLUMN("kind", FwDataRow, data.kind, NUMBER, NOT_NULL),
+    COLUMN("object", FwDataRow, data.object, TEXT, NOT_NULL),
+    COLUMN("path", FwDataRow, data.path, TEXT, NOT_NULL),
+    COLUMN("rest", FwDataRow, data.rest, TEXT, NOT_NULL),
+    COLUMN("base", FwDataRow, data.base, NUMBER, NOT_NULL),
+    COLUMN("stride", FwDataRow, data.stride, NUMBER, NOT_NULL),
+    COLUMN("size", FwDataRow, data.size, NUMBER, NOT_NULL),
+    COLUMN("type_id", FwDataRow, type_id, REFERENCE, ADDED),
+    COLUMN("receiver", FwDataRow, data.receiver, TEXT, ADDED),
     {0},
 };
 const FwSqlTable fw_data_table = {.name = "data", .columns = data_columns, .has_ids = TRUE};
@@ -173,9 +204,21 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,        &fw_note_table,        &fw_event_table,
-    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
-    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
-    &fw_data_source_table, &fw_data_table,        &fw_stack_table,
-    &fw_sample_table,      &fw_detail_table,      NULL,
+    &fw_meta_table,
+    &fw_note_table,
+    &fw_event_table,
+    &fw_watch_table,
+    &fw_task_table,
+    &fw_dso_table,
+    &fw_symbol_table,
+    &fw_source_file_table,
+    &fw_frame_table,
+    &fw_data_source_table,
+    &fw_type_table,
+    &fw_member_table,
+    &fw_data_table,
+    &fw_stack_table,
+    &fw_sample_table,
+    &fw_detail_table,
+    NULL,
 };

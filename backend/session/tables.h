@@ -80,6 +80,21 @@ typedef struct {
   const char *mem_op, *mem_lvl;
 } FwDataSourceRow;
 
+typedef struct {
+  FwType type;
+  guint32 element_id;
+} FwTypeRow;
+
+typedef struct {
+  FwMember member;
+  guint32 id, owner_id, type_id;
+} FwMemberRow;
+
+typedef struct {
+  FwData data;
+  guint32 type_id;
+} FwDataRow;
+
 extern const FwSqlTable fw_meta_table;        /* FwMetaRow */
 extern const FwSqlTable fw_note_table;        /* FwTextRow */
 extern const FwSqlTable fw_event_table;       /* FwEventRow */
@@ -90,7 +105,9 @@ extern const FwSqlTable fw_symbol_table;      /* FwSymbolRow */
 extern const FwSqlTable fw_source_file_table; /* FwTextRow */
 extern const FwSqlTable fw_frame_table;       /* FwFrameRow */
 extern const FwSqlTable fw_data_source_table; /* FwDataSourceRow */
-extern const FwSqlTable fw_data_table;        /* FwData */
+extern const FwSqlTable fw_type_table;        /* FwTypeRow */
+extern const FwSqlTable fw_member_table;      /* FwMemberRow */
+extern const FwSqlTable fw_data_table;        /* FwDataRow */
 
 /* These three have millions of rows, so their values do not pass through a struct. The writer and
  * the loader find them by these positions. */

@@ -12,7 +12,7 @@ struct FwWriter {
   FwSink sink; /* first, so that a pointer to it is a pointer to the writer */
   GPtrArray *events;
   FwBatch *batch;
-  guint32 n_dsos, n_symbols, n_frames, n_tasks, n_data, n_samples;
+  guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples;
 
   FwStore *store;
   GThreadPool *thread;
@@ -124,6 +124,18 @@ pack_slots(const FwValues *values, FwFields slots, guint64 *packed)
     packed[i] = values->slot[fw_take_slot(&slots)];
 }
 
+/* @type may be NULL. */
+static void
+add_type_once(FwWriter *writer, FwType *type)
+{
+  if (!type || type->id)
+    return;
+  add_type_once(writer, type->element);
+  for (guint32 i = 0; i < type->n_members; i++)
+    add_type_once(writer, type->members[i].type);
+  type->id = add_new(writer->batch->types, type, &writer->n_types);
+}
+
 static void
 add_detail(FwWriter *writer, const FwSample *sample)
 {
@@ -135,8 +147,10 @@ add_detail(FwWriter *writer, const FwSample *sample)
   };
 
   if (data) {
-    if (!data->id)
+    if (!data->id) {
+      add_type_once(writer, data->type);
       data->id = add_new(writer->batch->data, data, &writer->n_data);
+    }
     row.data_id = data->id;
   }
   pack_slots(&sample->values, FW_DETAIL_SLOTS, row.values);

@@ -27,7 +27,8 @@ struct FwBinary {
   FwGoTable *go;          /* or NULL */
   FwLines *lines;         /* or NULL */
   FwVariables *variables; /* NULL until they are needed */
-  GHashTable *functions;  /* DecodedFunction, by its address */
+  FwTypeReader *types;
+  GHashTable *functions; /* DecodedFunction, by its address */
 };
 
 typedef struct {
@@ -84,6 +85,7 @@ load(FwBinary *binary, const char *path, const FwOpener *opener)
   binary->isa = fw_elf_isa(binary->elf);
   binary->short_name = find_short_name(binary);
   binary->cfi = fw_cfi_new(binary->elf);
+  binary->types = fw_type_reader_new();
   binary->go = fw_go_table_new(binary->elf);
   binary->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
 
@@ -125,6 +127,7 @@ fw_binary_free(FwBinary *binary)
   fw_sites_clear(&binary->sites);
   g_clear_pointer(&binary->symtab, g_array_unref);
   g_clear_pointer(&binary->variables, fw_variables_free);
+  g_clear_pointer(&binary->types, fw_type_reader_free);
   g_clear_pointer(&binary->functions, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
   g_clear_pointer(&binary->lines, fw_lines_free);
@@ -384,16 +387,17 @@ is_loaded(const FwBinary *binary, guint64 address)
 }
 
 gboolean
-fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data)
+fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data, guint64 *offset)
 {
   if (!is_loaded(binary, address - bias))
     return FALSE;
   if (!binary->variables) {
     Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
 
-    binary->variables = fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf);
+    binary->variables =
+        fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf, binary->types);
   }
-  if (fw_variables_find(binary->variables, address - bias, data)) {
+  if (fw_variables_find(binary->variables, address - bias, data, offset)) {
     if (data->base != 0)
       data->base += bias;
     return TRUE;

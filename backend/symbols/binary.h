@@ -34,8 +34,9 @@ gboolean fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guin
                         guint64 *bias);
 
 /* Names the data at @address in a process with this @bias. FALSE if it is outside the binary. The
- * text lives as long as @binary. */
-gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data);
+ * text and the type live as long as @binary. For a variable, it sets the @offset in that. */
+gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data,
+                        guint64 *offset);
 
 /* The build id of the ELF file @fd, in hex. NULL if it has none. */
 char *fw_read_build_id(int fd);

@@ -8,6 +8,8 @@ symbols_sources = files(
   'dwarf/inlines.c',
   'dwarf/lines.c',
   'dwarf/scopes.c',
+  'dwarf/type-names.c',
+  'dwarf/type-reader.c',
   'dwarf/types.c',
   'dwarf/variables.c',
   'elf/debug-file.c',

@@ -375,6 +375,48 @@ match_data(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
   FILL_BITS(bits, 0, profile->n_samples, data_matches(profile, i, comparison, verdicts));
 }
 
+/* The last verdict on `data_field` for one row of data. Such a row is mostly one field of all an
+ * array's elements, so the next sample often asks the same. */
+typedef struct {
+  guint64 offset, n_bytes; /* the offset is within an element */
+  gboolean is_known, holds;
+} FieldVerdict;
+
+static gboolean
+field_matches(const FwProfile *profile, guint32 sample, const FwFilter *comparison,
+              FieldVerdict *verdicts)
+{
+  const FwType *type = profile->data[profile->datum[sample]].type;
+  FieldVerdict *last = &verdicts[profile->datum[sample]];
+  guint64 offset = fw_profile_value(profile, sample, FW_FIELD_DATA_OFFSET);
+  guint64 n_bytes = fw_profile_value(profile, sample, FW_FIELD_ACCESS_SIZE);
+  guint64 folded;
+
+  if (!type || !fw_profile_has(profile, sample, FW_FIELD_DATA_OFFSET))
+    return FALSE;
+  /* An access that leaves the array touches less than one that enters the next element. */
+  if (type->size > 0 && offset + n_bytes > type->size)
+    return fw_comparison_holds_for_fields(comparison, type, offset, n_bytes);
+  folded = type->element ? offset % type->element->size : offset;
+  if (!last->is_known || last->offset != folded || last->n_bytes != n_bytes)
+    *last = (FieldVerdict){
+        .offset = folded,
+        .n_bytes = n_bytes,
+        .is_known = TRUE,
+        .holds = fw_comparison_holds_for_fields(comparison, type, offset, n_bytes),
+    };
+  return last->holds;
+}
+
+static void
+match_fields(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  g_autofree FieldVerdict *verdicts = g_new0(FieldVerdict, profile->n_data);
+
+  if (profile->datum)
+    FILL_BITS(bits, 0, profile->n_samples, field_matches(profile, i, comparison, verdicts));
+}
+
 /* @bits start as zeros. */
 static void
 match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
@@ -388,8 +430,10 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean 
     look_up_verdicts(profile, profile->task, judge_tasks(profile, comparison), bits);
   else if (traits & (FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK))
     look_up_verdicts(profile, profile->stack, judge_stacks(profile, comparison), bits);
-  else if (traits & FW_FROM_DATA)
+  else if (comparison->term->field == FW_FIELD_DATA_OBJECT)
     match_data(profile, comparison, bits);
+  else if (comparison->term->field == FW_FIELD_DATA_FIELD)
+    match_fields(profile, comparison, bits);
   else if (traits & FW_IS_WATCHED_VALUE)
     match_watched_value(profile, comparison, is_negated, bits);
   else

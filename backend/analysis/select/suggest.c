@@ -78,6 +78,25 @@ offer_data_names(Search *search, const FwProfile *profile)
   }
 }
 
+/* Only the outermost fields, because the others are too many to list at each keystroke. */
+static void
+offer_fields(Search *search, const FwProfile *profile)
+{
+  const FwType *last = NULL;
+
+  for (guint32 id = 1; id < profile->n_data; id++) {
+    const FwType *type = profile->data[id].type;
+
+    if (!type || type == last)
+      continue;
+    last = type;
+    type = fw_type_innermost(type);
+    for (guint32 i = 0; i < type->n_members; i++)
+      if (*type->members[i].name)
+        offer(search, type->members[i].name);
+  }
+}
+
 static void
 offer_all(Search *search, const FwProfile *profile, const FwTerm *term)
 {
@@ -85,8 +104,10 @@ offer_all(Search *search, const FwProfile *profile, const FwTerm *term)
     offer_texts(search, profile, term);
   else if (term->traits & FW_FROM_TASK)
     offer_task_numbers(search, profile, term->field);
-  else if (term->traits & FW_FROM_DATA)
+  else if (term->field == FW_FIELD_DATA_OBJECT)
     offer_data_names(search, profile);
+  else if (term->field == FW_FIELD_DATA_FIELD)
+    offer_fields(search, profile);
 }
 
 GPtrArray *

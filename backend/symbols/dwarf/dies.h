@@ -24,15 +24,22 @@ fw_die_next_unit(Dwarf *dwarf, Dwarf_CU **unit, Dwarf_Die *root)
   return FALSE;
 }
 
+/* Finds the type of @die as it is written. */
+static inline gboolean
+fw_die_declared_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+  Dwarf_Attribute attribute;
+
+  return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type) != NULL;
+}
+
 /* Finds the type of @die, without typedefs and qualifiers. */
 static inline gboolean
 fw_die_type(Dwarf_Die *die, Dwarf_Die *type)
 {
-  Dwarf_Attribute attribute;
   Dwarf_Die named;
 
-  return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &named) &&
-         dwarf_peel_type(&named, type) == 0;
+  return fw_die_declared_type(die, &named) && dwarf_peel_type(&named, type) == 0;
 }
 
 /* The value of the attribute @name. This and the next three are 0 where DWARF does not say. */

@@ -19,9 +19,10 @@ struct FwVariables {
   GArray *symtab;
   const char **names;    /* readable ones for the entries of @symtab; NULL until one is needed */
   Dwarf *unindexed;      /* NULL once its types are indexed */
-  GArray *types;         /* Dwarf_Die */
+  GArray *types;         /* Dwarf_Die, as they are declared */
   FwIntMap type_numbers; /* from a variable's address to 1 + its index in @types */
   GStringChunk *strings;
+  FwTypeReader *reader;
 };
 
 /* The dimension whose index is left open. */
@@ -41,7 +42,7 @@ typedef struct {
 } Descent;
 
 FwVariables *
-fw_variables_new(GArray *symtab, Dwarf *dwarf)
+fw_variables_new(GArray *symtab, Dwarf *dwarf, FwTypeReader *reader)
 {
   FwVariables *variables = g_new(FwVariables, 1);
 
@@ -51,6 +52,7 @@ fw_variables_new(GArray *symtab, Dwarf *dwarf)
       .unindexed = dwarf,
       .types = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die)),
       .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
+      .reader = reader,
   };
   return variables;
 }
@@ -75,7 +77,7 @@ index_variable(FwVariables *variables, Dwarf_Die *variable)
 
   if (address == 0 || fw_int_map_get(&variables->type_numbers, address))
     return;
-  if (!fw_die_type(variable, &type))
+  if (!fw_die_declared_type(variable, &type))
     return;
   g_array_append_val(variables->types, type);
   fw_int_map_intern(&variables->type_numbers, address, variables->types->len);
@@ -253,10 +255,11 @@ name_part(FwVariables *variables, const FwSymtabEntry *entry, const Dwarf_Die *t
 }
 
 gboolean
-fw_variables_find(FwVariables *variables, guint64 address, FwData *data)
+fw_variables_find(FwVariables *variables, guint64 address, FwData *data, guint64 *offset)
 {
   const FwSymtabEntry *entry = fw_symtab_before(variables->symtab, address);
-  const Dwarf_Die *type;
+  Dwarf_Die *type;
+  Dwarf_Die plain;
 
   if (!entry || !fw_symtab_entry_contains(entry, address))
     return FALSE;
@@ -268,8 +271,11 @@ fw_variables_find(FwVariables *variables, guint64 address, FwData *data)
       .size = entry->size,
       .kind = FW_DATA_VARIABLE,
   };
+  *offset = address - entry->address;
   type = type_at(variables, entry->address);
-  if (type)
-    name_part(variables, entry, type, address, data);
+  if (type && dwarf_peel_type(type, &plain) == 0) {
+    data->type = fw_type_reader_read(variables->reader, type);
+    name_part(variables, entry, &plain, address, data);
+  }
   return TRUE;
 }

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "model/data.h"
-
-#include <elfutils/libdw.h>
+#include "symbols/dwarf/type-reader.h"
 
 typedef struct FwVariables FwVariables;
 
-/* It takes ownership of @symtab, which lists the variables. It borrows @dwarf, which may be NULL.
- */
-FwVariables *fw_variables_new(GArray *symtab, Dwarf *dwarf);
+/* It takes ownership of @symtab, which lists the variables. It borrows @reader, and @dwarf,
+ * which may be NULL. */
+FwVariables *fw_variables_new(GArray *symtab, Dwarf *dwarf, FwTypeReader *reader);
 void fw_variables_free(FwVariables *variables);
 
-/* Addresses are the binary's own. The text in @data lives as long as @variables. */
-gboolean fw_variables_find(FwVariables *variables, guint64 address, FwData *data);
+/* Addresses are the binary's own. The text in @data lives as long as @variables. @offset is the
+ * place of @address in the variable. */
+gboolean fw_variables_find(FwVariables *variables, guint64 address, FwData *data, guint64 *offset);
