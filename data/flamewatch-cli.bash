@@ -28,6 +28,7 @@ _flamewatch_cli() {
   *"report --format") choices="text csv json" ;;
   *"export --format") choices="folded pprof svg png" ;;
   *"diff --format") choices="text csv json svg png" ;;
+  *" --object") return ;; # a name in the session, and never a file
   *" --call-graph") choices="dwarf fp none" ;;
   *" --group") choices="name process thread none" ;;
   *" --map") choices="addresses levels functions objects latencies" ;;

@@ -41,6 +41,7 @@ enum {
   BY_LATENCY,
   MAP,
   COLOUR,
+  OBJECT,
   WIDTH,
   DARK,
   N_OPTIONS
@@ -77,6 +78,7 @@ static const FwOption options[N_OPTIONS + 1] = {
          .argument = "BY",
          .help =
              N_("kind, binary or level; for a heatmap, samples, latency, level, access or thread")},
+    [OBJECT] = FW_OBJECT_OPTION,
     [WIDTH] = {.name = "width",
                .argument = "PIXELS",
                .help = N_("A picture’s width; by default 1400")},
@@ -140,6 +142,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case COLOUR:
     settings->colour = value;
     return TRUE;
+  case OBJECT:
+    export->options.layout.object = value;
+    return TRUE;
   case WIDTH:
     return parse_width(value, &export->width, error);
   case DARK:
@@ -177,6 +182,8 @@ finish_settings(Settings *settings, GError **error)
   if (!settings->has_format && !fw_guess_format(settings->output, CONTENTS, &export->format))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("No format was named. Add --format folded, pprof, svg or png."));
+  if (!fw_check_object_option(export, error))
+    return FALSE;
   if (settings->colour && !choose_colour(export, settings->colour, error))
     return FALSE;
   if (fw_format_content(export->format) == FW_CONTENT_PICTURE)

@@ -23,7 +23,7 @@ make_view_help(void)
   return fw_list_views(is_offered);
 }
 
-enum { VIEW, FORMAT, EVENT, FILTER, LIMIT, N_OPTIONS };
+enum { VIEW, FORMAT, EVENT, FILTER, OBJECT, LIMIT, N_OPTIONS };
 
 static const FwOption options[N_OPTIONS + 1] = {
     [VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
@@ -32,6 +32,7 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("text, csv or json; by default text")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
+    [OBJECT] = FW_OBJECT_OPTION,
     [LIMIT] = FW_LIMIT_OPTION,
 };
 
@@ -50,6 +51,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FILTER:
     return fw_parse_filter_option(value, &settings->query->filter, error);
+  case OBJECT:
+    settings->export.options.layout.object = value;
+    return TRUE;
   case LIMIT:
     return fw_parse_limit(value, &settings->export.max_rows, error);
   default:
@@ -70,7 +74,7 @@ run(int argc, char **argv, GError **error)
 
   query.path =
       fw_parse_options_and_file(&fw_report_command, argc, argv, take_option, &settings, error);
-  if (!query.path)
+  if (!query.path || !fw_check_object_option(&settings.export, error))
     return EXIT_FAILURE;
   matching = fw_open_selection(&query, error);
   if (!matching)

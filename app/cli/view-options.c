@@ -66,3 +66,13 @@ fw_parse_filter_option(const char *text, char **filter, GError **error)
   fw_append_filter(filter, text);
   return TRUE;
 }
+
+gboolean
+fw_check_object_option(const FwExport *export, GError **error)
+{
+  if (export->options.layout.object && export->view != fw_view_find("layout"))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--object is for --view layout. To narrow another view to an object, use "
+                     "--filter 'data_object == \"NAME\"'."));
+  return TRUE;
+}

@@ -14,6 +14,11 @@
   {                                                                                                \
     .name = "filter", .argument = "EXPR", .help = N_("Only the samples that match; repeatable")    \
   }
+#define FW_OBJECT_OPTION                                                                           \
+  {                                                                                                \
+    .name = "object", .argument = "NAME",                                                          \
+    .help = N_("The variable or heap site that a layout shows")                                    \
+  }
 #define FW_LIMIT_OPTION                                                                            \
   {                                                                                                \
     .name = "limit", .letter = 'n', .argument = "ROWS",                                            \
@@ -34,6 +39,9 @@ gboolean fw_parse_format(const char *text, FwContent contents, FwFormat *format,
 gboolean fw_guess_format(const char *path, FwContent contents, FwFormat *format);
 
 gboolean fw_parse_limit(const char *text, guint *max_rows, GError **error);
+
+/* Refuses `--object` with a view that would ignore it. */
+gboolean fw_check_object_option(const FwExport *export, GError **error);
 
 /* Checks one `--filter`, so that an error points into that one, and adds it to @filter. */
 gboolean fw_parse_filter_option(const char *text, char **filter, GError **error);

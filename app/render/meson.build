@@ -5,6 +5,8 @@ render_sources = files(
   'heatmap-colours.c',
   'heatmap-legend.c',
   'heatmap.c',
+  'layout-map.c',
+  'layout.c',
   'level-bar.c',
   'paint.c',
   'strip.c',

@@ -3,6 +3,7 @@
 #include "analysis/calls/changes.h"
 #include "analysis/calls/functions.h"
 #include "analysis/calls/lines.h"
+#include "analysis/memory/layout-table.h"
 #include "analysis/memory/levels.h"
 #include "analysis/memory/objects.h"
 #include "analysis/memory/sharing.h"
@@ -11,6 +12,7 @@
 #include "analysis/watch/hits.h"
 #include "render/flame.h"
 #include "render/heatmap.h"
+#include "render/layout.h"
 #include "render/timeline.h"
 
 static FwPicture *
@@ -49,6 +51,18 @@ static const FwViewColours heatmap_colours = {
     .names = fw_heat_colour_names,
     .choose = choose_heatmap_colour,
 };
+
+static FwTable *
+layout_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_layout_table(selection, options->layout, error);
+}
+
+static FwPicture *
+layout_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_layout_picture(selection, options->layout, error);
+}
 
 static FwPicture *
 timeline_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
@@ -107,6 +121,15 @@ static const FwView views[] = {
         .title = N_("Data Objects"),
         .need = &fw_need_addresses,
         .table = fw_objects_table,
+    },
+    {
+        .name = "layout",
+        .title = N_("Layout"),
+        .need = &fw_need_addresses,
+        .table_with_options = layout_table,
+        .picture = layout_picture,
+        .svg_label = N_("_Layout as SVG…"),
+        .png_label = N_("L_ayout as PNG…"),
     },
     {
         .name = "cachelines",

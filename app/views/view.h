@@ -6,6 +6,7 @@
 
 #include "analysis/calls/tree.h"
 #include "analysis/memory/heatmap.h"
+#include "analysis/memory/layout.h"
 #include "analysis/summary/summary.h"
 #include "analysis/tables/table.h"
 #include "views/needs.h"
@@ -16,6 +17,7 @@ typedef struct {
   gboolean only_this_event; /* the user named the event, so the view may not turn to another */
   FwTreeOptions tree;
   FwHeatOptions heat;
+  FwLayoutOptions layout;
 } FwViewOptions;
 
 /* The values that `--colour` takes for a picture. */

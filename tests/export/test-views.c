@@ -27,7 +27,12 @@ test_command_line(void)
       continue;
     }
     shell("flamewatch-cli %s --help | grep -e --view | grep -w %s", command, view->name);
-    g_assert_cmpstr(shell("flamewatch-cli %s full --view %s", command, view->name), !=, "");
+    /* That session is older than layouts, which have a test of their own. */
+    if (strcmp(view->name, "layout") == 0)
+      expect_failure("*stored no types. Record again*", "flamewatch-cli %s full --view layout",
+                     command);
+    else
+      g_assert_cmpstr(shell("flamewatch-cli %s full --view %s", command, view->name), !=, "");
     if (view->need)
       expect_failure("*The view * needs * Record with*", "flamewatch-cli %s plain --view %s",
                      command, view->name);

@@ -9,7 +9,7 @@ make_tables(FwSelection *selection)
   for (const FwView *view = fw_views(); view->name; view++) {
     if (fw_view_has_table(view) && fw_view_is_available(view, selection)) {
       G_GNUC_UNUSED g_autoptr(FwTable) table =
-          fw_view_make_table(view, selection, &(FwViewOptions){0}, NULL);
+          fw_view_make_table(view, selection, &(FwViewOptions){.layout.may_choose = TRUE}, NULL);
     }
   }
 }

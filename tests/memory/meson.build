@@ -9,3 +9,6 @@ cases += [
 if has_simulator
   cases += [['objects', files('test-objects.c'), []]]
 endif
+if has_simulator
+  cases += [['layout', files('test-layout.c'), []]]
+endif
