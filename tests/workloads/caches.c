@@ -8,6 +8,7 @@
  *                 its own in between, in sum_own()
  *   family        works on one heap block in the parent, in a forked child, and in a named thread
  */
+#include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -38,8 +39,11 @@ static sem_t may_go[2];
 static Line *
 allocate_lines(long count)
 {
-  Line *lines = aligned_alloc(LINE_BYTES, count * sizeof(Line));
+  Line *lines;
 
+  /* Under meson, malloc fills each new block, which would bring it into the caches. */
+  mallopt(M_PERTURB, 0);
+  lines = aligned_alloc(LINE_BYTES, count * sizeof(Line));
   if (!lines)
     abort();
   return lines;
