@@ -2,8 +2,6 @@
 
 #define KIB G_GUINT64_CONSTANT(1024)
 #define MAX_WAYS 64
-/* The simulator's fast path has room for this many sets of L1. */
-#define MAX_L1_SETS 1024
 
 static const struct {
   guint64 least_bytes, most_bytes;
@@ -14,7 +12,7 @@ static const struct {
     {.least_bytes = KIB, .most_bytes = 2 * KIB * KIB * KIB, .usual_ways = 16},
 };
 
-/* The translated code finds an L1 set by masking an address, as a CPU does. */
+/* A CPU finds a set of L1 by some bits of the address, so their number is a power of two. */
 static gboolean
 suits_simulator(guint index, FwCacheLevel level)
 {
@@ -24,7 +22,7 @@ suits_simulator(guint index, FwCacheLevel level)
     return FALSE;
   if (index > 0)
     return TRUE;
-  return sets >= 2 && sets <= MAX_L1_SETS && (sets & (sets - 1)) == 0;
+  return sets >= 2 && (sets & (sets - 1)) == 0;
 }
 
 /* Takes the fewest ways, from the usual number on, that suit the level's size. */

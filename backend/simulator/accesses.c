@@ -1,24 +1,27 @@
-/* Most accesses hit the most recently used line of their L1 set, which changes nothing in the
- * model. The translated code finds those by itself in FwFastPath, and only counts them. All others
- * come here.
+/* Most accesses hit a line of L1 that was used a moment ago. The translated code finds those in the
+ * fast path, and only counts them. All others come here.
+ *
+ * The fast path has the lines in the more recent half of each set. A hit there does not move its
+ * line to the front, so L1's order is not exactly that of use. A line that is in constant use sinks
+ * to the middle of its set, leaves the fast path, and returns to the front with its next hit. That
+ * is closer to LRU than the trees of bits that hardware keeps.
  *
  * So hits in L1 are not seen one by one, and yet they must be sampled. Their number is that of all
- * accesses less the misses. When the hit that was picked is near, the fast path is switched off by
- * emptying its tables. Then every access comes here and is counted, until the picked one has come.
- * That is called stepping. */
+ * accesses less the misses. A countdown tells when the hit that was picked may be in the next
+ * segment of code. Then the fast path is emptied, and every access of that segment comes here and
+ * is counted. That is called stepping. */
 #include "simulator/accesses.h"
 
 #include "simulator/channel.h"
+#include "simulator/countdown.h"
+#include "simulator/fast-path.h"
 #include "simulator/hierarchy.h"
 #include "simulator/machine.h"
 #include "simulator/sampler.h"
 
 #define REVIEW_NS 20000000ULL
-#define NEVER (~0ULL)
 
-FwFastPath fw_fast_path;
-
-static UWord l1_set_mask;
+static UInt last_fast_way;
 static SizeT sampled_stack_bytes;
 
 /* By who served the access, and whether it was prefetched. */
@@ -26,17 +29,8 @@ static FwSampler samplers[FW_N_SERVERS][2];
 static FwSampler *const l1_sampler = &samplers[FW_SERVED_BY_L1][False];
 
 static Bool is_stepping;
-static ULong n_misses, n_uncounted, n_reported;
+static ULong n_misses, n_reported;
 static ULong last_review_ns;
-
-static void
-empty_fast_path(void)
-{
-  for (UWord set = 0; set <= l1_set_mask; set++) {
-    fw_fast_path.loadable[set] = FW_NO_LINE;
-    fw_fast_path.storable[set] = FW_NO_LINE;
-  }
-}
 
 void
 fw_accesses_restart(void)
@@ -48,46 +42,42 @@ fw_accesses_restart(void)
     fw_sampler_init(&samplers[server][False], now);
     fw_sampler_init(&samplers[server][True], now);
   }
-  fw_fast_path.n_accesses = 0;
-  fw_fast_path.check_at = 0;
+  fw_countdown_restart();
   n_misses = 0;
-  n_uncounted = 0;
   n_reported = 0;
   is_stepping = False;
   last_review_ns = now;
-  empty_fast_path();
+  fw_fast_path_empty();
 }
 
 void
-fw_accesses_init(UInt n_l1_sets, SizeT stack_bytes)
+fw_accesses_init(UInt n_l1_ways, SizeT stack_bytes)
 {
-  l1_set_mask = n_l1_sets - 1;
+  last_fast_way = (n_l1_ways - 1) / 2;
   sampled_stack_bytes = stack_bytes;
   fw_accesses_restart();
 }
 
-/* Exact only between blocks. */
-static ULong
-count_accesses(void)
+/* Brings the count of L1's hits up to date, but for the @n_ahead accesses that are counted and not
+ * yet made. */
+static void
+update_hits(UWord n_ahead)
 {
-  return fw_fast_path.n_accesses + n_uncounted;
+  l1_sampler->count = fw_countdown_total() - n_ahead - n_misses;
 }
 
-/* Between blocks: brings the count of L1's hits up to date, and decides whether to step. */
 void
-fw_on_block(void)
+fw_on_alarm(UWord n_segment_accesses)
 {
-  /* A block that a signal interrupted has not counted its accesses, so this could go backwards. */
-  if (count_accesses() > n_misses + l1_sampler->count)
-    l1_sampler->count = count_accesses() - n_misses;
+  Bool was_stepping = is_stepping;
+  ULong latest_hit;
 
-  is_stepping = l1_sampler->pick <= l1_sampler->count + FW_MAX_BLOCK_ACCESSES;
-  if (is_stepping) {
-    empty_fast_path();
-    fw_fast_path.check_at = NEVER;
-  } else {
-    fw_fast_path.check_at = fw_fast_path.n_accesses + l1_sampler->pick - l1_sampler->count - 1;
-  }
+  update_hits(n_segment_accesses);
+  latest_hit = l1_sampler->count + n_segment_accesses;
+  is_stepping = latest_hit >= l1_sampler->pick;
+  if (is_stepping && !was_stepping)
+    fw_fast_path_empty();
+  fw_countdown_set(is_stepping ? 0 : l1_sampler->pick - 1 - latest_hit);
 }
 
 static void
@@ -100,12 +90,11 @@ review_periods(void)
     return;
   last_review_ns = now;
   fw_accesses_send_totals();
-  fw_on_block();
+  update_hits(0);
   for (FwServedBy server = 0; server < FW_N_SERVERS; server++) {
     fw_sampler_review(&samplers[server][False], now, window);
     fw_sampler_review(&samplers[server][True], now, window);
   }
-  fw_on_block();
 }
 
 void
@@ -115,14 +104,15 @@ fw_accesses_resume(ThreadId thread)
 
   fw_hierarchy_switch_to(thread);
   if (fw_running_core != previous)
-    empty_fast_path();
+    fw_fast_path_empty();
+  fw_countdown_resume(thread);
   review_periods();
 }
 
 void
 fw_accesses_send_totals(void)
 {
-  FwTotalsMessage totals = {.accesses = count_accesses() - n_reported};
+  FwTotalsMessage totals = {.accesses = fw_countdown_total() - n_reported};
 
   n_reported += totals.accesses;
   fw_channel_send(FW_MESSAGE_TOTALS, &totals, sizeof totals, NULL, 0);
@@ -132,10 +122,11 @@ static __attribute__((noinline)) void
 send_sample(FwSampler *sampler, Addr address, FwAccessSite site, FwOutcome outcome)
 {
   Addr sp = VG_(get_SP)(VG_(get_running_tid)()) + site.pushed_bytes;
+  ULong now = fw_now();
   FwAccessMessage message = {
       .ip = site.ip,
       .address = address,
-      .weight = fw_sampler_take(sampler, fw_now()),
+      .weight = fw_sampler_take(sampler, now),
       .size = site.size,
       .served_by = outcome.served_by,
       .flags = outcome.flags,
@@ -149,22 +140,16 @@ send_sample(FwSampler *sampler, Addr address, FwAccessSite site, FwOutcome outco
     message.flags |= FW_ACCESS_IS_LOCKED;
   fw_syscall(__NR_prctl, VKI_PR_GET_NAME, (UWord)message.thread_name, 0);
   fw_machine_read_registers(&message.registers, site.ip, sp);
-  fw_channel_send_with_stack(FW_MESSAGE_ACCESS, &message, sizeof message, sp, sampled_stack_bytes);
+  fw_channel_send_with_stack(FW_MESSAGE_ACCESS, &message, sizeof message, sp,
+                             sampled_stack_bytes);
 }
 
 static void
 step_over_hit(Addr address, FwAccessSite site)
 {
   l1_sampler->count++;
-  if (l1_sampler->count < l1_sampler->pick)
-    return;
-  send_sample(l1_sampler, address, site, (FwOutcome){.served_by = FW_SERVED_BY_L1});
-
-  /* If the next one may be in this very block, stepping goes on. */
-  if (l1_sampler->pick > l1_sampler->count + FW_MAX_BLOCK_ACCESSES) {
-    is_stepping = False;
-    fw_fast_path.check_at = 0;
-  }
+  if (l1_sampler->count >= l1_sampler->pick)
+    send_sample(l1_sampler, address, site, (FwOutcome){.served_by = FW_SERVED_BY_L1});
 }
 
 static inline void
@@ -182,14 +167,14 @@ count_miss(Addr address, FwAccessSite site, FwOutcome outcome)
 static inline __attribute__((always_inline)) FwOutcome
 access_line(UWord line, Bool is_store, Addr ip)
 {
+  const UWord *set = fw_cache_set(&fw_running_core->l1, line);
+  UWord last_fast = set[last_fast_way];
   FwOutcome outcome = fw_hierarchy_access(line, is_store, ip);
 
-  if (LIKELY(!is_stepping)) {
-    Bool is_writable = is_store || !fw_cores_may_share;
-
-    fw_fast_path.loadable[line & l1_set_mask] = line;
-    fw_fast_path.storable[line & l1_set_mask] = is_writable ? line : FW_NO_LINE;
-  }
+  if (set[last_fast_way] != last_fast)
+    fw_fast_path_remove(fw_entry_line(last_fast));
+  if (LIKELY(!is_stepping))
+    fw_fast_path_add(line, !fw_cores_may_share || (set[0] & FW_ENTRY_MODIFIED));
   return outcome;
 }
 
@@ -234,9 +219,7 @@ fw_on_uncounted_access(Addr address, UWord packed)
 {
   FwAccessSite site = {.packed = packed};
 
-  n_uncounted++;
-  /* The picked hit is now one nearer than the translated code knows. */
-  if (!is_stepping && fw_fast_path.check_at > 0)
-    fw_fast_path.check_at--;
+  if (fw_countdown_count_one())
+    fw_on_alarm(1);
   simulate(address, site, site.is_store);
 }

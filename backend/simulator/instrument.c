@@ -1,15 +1,15 @@
-/* A block has one entry and several exits. It gets three kinds of code:
+/* A block has one entry and several exits, which cut it into segments. It gets two kinds of code:
  *
- *   at its entry         if (n_accesses + its accesses > check_at) fw_on_block();
- *   before an access     if (loadable[set of its first byte] != line of its last byte)
- * fw_on_load(); before an exit       n_accesses += the accesses since the exit before;
+ *   before a segment     countdown -= its accesses; if (countdown < 0) fw_on_alarm(its accesses);
+ *   before an access     if (the fast path does not have it) fw_on_load(address, site);
  *
- * An access that lies in two lines always makes the call, because the line of its last byte belongs
- * to another set. */
+ * The accesses are found first, because a segment's code needs their number. */
 #include "simulator/instrument.h"
 
 #include "simulator/accesses.h"
 #include "simulator/allocator.h"
+#include "simulator/countdown.h"
+#include "simulator/fast-path.h"
 #include "simulator/ir.h"
 
 /* A larger access, such as xsave's, is simulated by its start. */
@@ -19,21 +19,9 @@ typedef struct {
   IRExpr *address; /* NULL if the statement makes no access */
   IRExpr *guard;   /* NULL if it always makes it */
   Int size;
-  Bool is_store, is_locked;
-} Access;
-
-typedef struct {
-  const IRSB *original;
-  IRSB *block;
-  Int sp_offset;
-  UInt n_l1_sets;
-  UInt n_uncounted; /* accesses since n_accesses was last brought up to date */
-
-  /* Of the current instruction. */
+  Bool is_store, is_locked, is_push;
   Addr ip;
-  IRExpr *new_sp;         /* what it has put in the stack pointer, or NULL */
-  IRExpr *stored_address; /* where it has been found to store, or NULL */
-} Instrumenter;
+} Access;
 
 static Bool
 is_always_true(const IRExpr *guard)
@@ -141,128 +129,84 @@ merge_with_later_store(const IRSB *block, Int index, Access access)
   return access;
 }
 
-/* At least as many as the block makes. */
-static UInt
-count_accesses(const IRSB *block)
+/* Fills @accesses, which has a zeroed element for each statement of @block. */
+static void
+find_accesses(const IRSB *block, const VexGuestLayout *layout, Access *accesses)
+{
+  /* These are of the current instruction. */
+  Addr ip = 0;
+  const IRExpr *new_sp = NULL;
+  const IRExpr *stored_address = NULL;
+
+  for (Int i = 0; i < block->stmts_used; i++) {
+    const IRStmt *statement = block->stmts[i];
+    Access access = access_of(block, statement);
+
+    if (statement->tag == Ist_IMark) {
+      ip = statement->Ist.IMark.addr;
+      new_sp = NULL;
+      stored_address = NULL;
+    } else if (statement->tag == Ist_Put && statement->Ist.Put.offset == layout->offset_SP) {
+      new_sp = statement->Ist.Put.data;
+    }
+    if (!ip || !access.address || is_same_operand(access.address, stored_address))
+      continue;
+
+    if (!access.is_store && !access.guard)
+      access = merge_with_later_store(block, i, access);
+    if (access.is_store)
+      stored_address = access.address;
+    access.is_push = access.is_store && is_same_operand(access.address, new_sp);
+    access.ip = ip;
+    accesses[i] = access;
+  }
+}
+
+/* Adds the code for the segment that starts with @original's statement @first. */
+static void
+add_segment(IRSB *block, const VexGuestLayout *layout, const IRSB *original, const Access *accesses,
+            Int first)
 {
   UInt count = 0;
 
-  for (Int i = 0; i < block->stmts_used; i++)
-    if (access_of(block, block->stmts[i]).address)
+  for (Int i = first; i < original->stmts_used && original->stmts[i]->tag != Ist_Exit; i++)
+    if (accesses[i].address && !accesses[i].guard)
       count++;
-  return count;
+  if (count > 0)
+    fw_countdown_instrument(block, layout, count, fw_on_alarm);
 }
 
 static void
-add_entry_check(Instrumenter *instrumenter)
+add_access(IRSB *block, Access access)
 {
-  IRSB *block = instrumenter->block;
-  UInt most = count_accesses(instrumenter->original);
-  IRExpr *so_far, *at_exit, *check_at;
-
-  if (most == 0)
-    return;
-  so_far = fw_ir_load(block, fw_ir_word((UWord)&fw_fast_path.n_accesses));
-  at_exit = fw_ir_binary(block, Iop_Add64, so_far, fw_ir_word(FW_MIN(most, FW_MAX_BLOCK_ACCESSES)));
-  check_at = fw_ir_load(block, fw_ir_word((UWord)&fw_fast_path.check_at));
-  fw_ir_call(block, fw_ir_binary(block, Iop_CmpLT64U, check_at, at_exit), fw_on_block,
-             mkIRExprVec_0());
-}
-
-static void
-add_count(Instrumenter *instrumenter)
-{
-  IRSB *block = instrumenter->block;
-  IRExpr *counter = fw_ir_word((UWord)&fw_fast_path.n_accesses);
-  IRExpr *sum;
-
-  if (instrumenter->n_uncounted == 0)
-    return;
-  sum = fw_ir_binary(block, Iop_Add64, fw_ir_load(block, counter),
-                     fw_ir_word(instrumenter->n_uncounted));
-  addStmtToIRSB(block, IRStmt_Store(Iend_LE, counter, sum));
-  instrumenter->n_uncounted = 0;
-}
-
-/* The condition that @access is not one that FwFastPath allows. */
-static IRExpr *
-misses_fast_path(Instrumenter *instrumenter, Access access)
-{
-  /* The set's number times the size of a word, with one shift and one mask. */
-  const UChar word_shift = 3;
-  UWord offset_mask = (UWord)(instrumenter->n_l1_sets - 1) << word_shift;
-  const UWord *table = access.is_store ? fw_fast_path.storable : fw_fast_path.loadable;
-  IRSB *block = instrumenter->block;
-  IRExpr *shifted = fw_ir_shift_right(block, access.address, FW_LINE_SHIFT - word_shift);
-  IRExpr *offset = fw_ir_binary(block, Iop_And64, shifted, fw_ir_word(offset_mask));
-  IRExpr *entry = fw_ir_binary(block, Iop_Add64, offset, fw_ir_word((UWord)table));
-  IRExpr *last_byte = fw_ir_binary(block, Iop_Add64, access.address, fw_ir_word(access.size - 1));
-  IRExpr *last_line = fw_ir_shift_right(block, last_byte, FW_LINE_SHIFT);
-
-  return fw_ir_binary(block, Iop_CmpNE64, last_line, fw_ir_load(block, entry));
-}
-
-static void
-add_access(Instrumenter *instrumenter, Access access)
-{
-  IRSB *block = instrumenter->block;
   /* A push or a call lowers the stack pointer before it stores. The unwind rules for its address
    * are those from before the instruction. */
-  Bool is_push = access.is_store && is_same_operand(access.address, instrumenter->new_sp);
   FwAccessSite site = {
-      .ip = instrumenter->ip,
+      .ip = access.ip,
       .size = access.size,
-      .pushed_bytes = is_push ? access.size : 0,
+      .pushed_bytes = access.is_push ? access.size : 0,
       .is_store = access.is_store,
       .is_locked = access.is_locked,
   };
   IRExpr **arguments = mkIRExprVec_2(access.address, fw_ir_word(site.packed));
+  IRExpr *is_slow;
 
   if (access.guard) {
     fw_ir_call(block, access.guard, fw_on_uncounted_access, arguments);
     return;
   }
+  is_slow = fw_fast_path_add_test(block, access.address, access.size, access.is_store);
   if (access.is_store)
-    fw_ir_call(block, misses_fast_path(instrumenter, access), fw_on_store, arguments);
+    fw_ir_call(block, is_slow, fw_on_store, arguments);
   else
-    fw_ir_call(block, misses_fast_path(instrumenter, access), fw_on_load, arguments);
-  instrumenter->n_uncounted++;
-}
-
-/* Adds what goes before the original's statement @index. */
-static void
-instrument_statement(Instrumenter *instrumenter, Int index)
-{
-  const IRStmt *statement = instrumenter->original->stmts[index];
-  Access access = access_of(instrumenter->original, statement);
-
-  if (statement->tag == Ist_IMark) {
-    instrumenter->ip = statement->Ist.IMark.addr;
-    instrumenter->new_sp = NULL;
-    instrumenter->stored_address = NULL;
-  } else if (statement->tag == Ist_Put && statement->Ist.Put.offset == instrumenter->sp_offset) {
-    instrumenter->new_sp = statement->Ist.Put.data;
-  } else if (statement->tag == Ist_Exit) {
-    add_count(instrumenter);
-  } else if (access.address && !is_same_operand(access.address, instrumenter->stored_address)) {
-    if (!access.is_store && !access.guard)
-      access = merge_with_later_store(instrumenter->original, index, access);
-    if (access.is_store)
-      instrumenter->stored_address = access.address;
-    add_access(instrumenter, access);
-  }
+    fw_ir_call(block, is_slow, fw_on_load, arguments);
 }
 
 IRSB *
-fw_instrument(IRSB *original, const VexGuestLayout *layout, UInt n_l1_sets)
+fw_instrument(IRSB *original, const VexGuestLayout *layout)
 {
-  Instrumenter instrumenter = {
-      .original = original,
-      .block = deepCopyIRSBExceptStmts(original),
-      .sp_offset = layout->offset_SP,
-      .n_l1_sets = n_l1_sets,
-  };
-  IRSB *block = instrumenter.block;
+  IRSB *block = deepCopyIRSBExceptStmts(original);
+  Access *accesses;
   Int index = 0;
 
   /* What comes before the first instruction is Valgrind's own check for modified code. */
@@ -271,14 +215,19 @@ fw_instrument(IRSB *original, const VexGuestLayout *layout, UInt n_l1_sets)
   if (index == original->stmts_used)
     return block;
 
+  accesses = VG_(calloc)("fw.accesses", original->stmts_used, sizeof *accesses);
+  find_accesses(original, layout, accesses);
   fw_allocator_instrument_entry(block, original->stmts[index]->Ist.IMark.addr);
-  add_entry_check(&instrumenter);
+  add_segment(block, layout, original, accesses, index);
   for (; index < original->stmts_used; index++) {
-    instrument_statement(&instrumenter, index);
+    if (accesses[index].address)
+      add_access(block, accesses[index]);
     addStmtToIRSB(block, original->stmts[index]);
+    if (original->stmts[index]->tag == Ist_Exit)
+      add_segment(block, layout, original, accesses, index + 1);
   }
-  add_count(&instrumenter);
   if (block->jumpkind == Ijk_Ret)
     fw_allocator_instrument_return(block, layout);
+  VG_(free)(accesses);
   return block;
 }

@@ -3,4 +3,4 @@
 
 #include "simulator/core.h"
 
-IRSB *fw_instrument(IRSB *original, const VexGuestLayout *layout, UInt n_l1_sets);
+IRSB *fw_instrument(IRSB *original, const VexGuestLayout *layout);

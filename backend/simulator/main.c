@@ -19,7 +19,7 @@ static const struct {
   const HChar *help;
 } options[] = {
     {FW_CHANNEL_OPTION, &channel_fd, "the socket to the recording process"},
-    {"--l1-sets", &l1.n_sets, "a power of two"},
+    {"--l1-sets", &l1.n_sets, "any number"},
     {"--l1-ways", &l1.n_ways, "lines in a set"},
     {"--l2-sets", &l2.n_sets, "any number"},
     {"--l2-ways", &l2.n_ways, "lines in a set"},
@@ -64,15 +64,13 @@ is_given(FwGeometry geometry)
 static void
 start(void)
 {
-  Bool suits_fast_path = l1.n_sets >= 2 && l1.n_sets <= FW_MAX_L1_SETS && VG_(log2)(l1.n_sets) > 0;
-
-  if (!channel_fd || !is_given(l1) || !is_given(l2) || !is_given(l3) || !suits_fast_path) {
+  if (!channel_fd || !is_given(l1) || !is_given(l2) || !is_given(l3)) {
     VG_(fmsg)("This tool is started by \"flamewatch-cli record --mem=simulated\".\n");
     VG_(exit)(1);
   }
   fw_channel_open((Int)channel_fd);
   fw_hierarchy_init(l1, l2, l3);
-  fw_accesses_init(l1.n_sets, FW_MIN(stack_bytes, FW_SIMULATED_MAX_STACK_BYTES));
+  fw_accesses_init(l1.n_ways, FW_MIN(stack_bytes, FW_SIMULATED_MAX_STACK_BYTES));
   if (least_block_bytes > 0)
     fw_allocator_init(least_block_bytes);
   fw_tasks_start_program();
@@ -83,7 +81,7 @@ instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout
            const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
            IRType host_word)
 {
-  return fw_instrument(block, layout, l1.n_sets);
+  return fw_instrument(block, layout);
 }
 
 static void

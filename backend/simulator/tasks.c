@@ -3,6 +3,7 @@
 #include "simulator/accesses.h"
 #include "simulator/allocator.h"
 #include "simulator/channel.h"
+#include "simulator/countdown.h"
 #include "simulator/exec.h"
 #include "simulator/hierarchy.h"
 #include "simulator/machine.h"
@@ -49,6 +50,12 @@ on_resume(ThreadId thread, ULong n_blocks_run)
   fw_accesses_resume(thread);
   fw_allocator_switch_to(thread);
   fw_channel_flush_if_due();
+}
+
+static void
+on_pause(ThreadId thread, ULong n_blocks_run)
+{
+  fw_countdown_pause();
 }
 
 static void
@@ -131,6 +138,7 @@ void
 fw_tasks_follow(void)
 {
   VG_(track_start_client_code)(on_resume);
+  VG_(track_stop_client_code)(on_pause);
   VG_(track_pre_thread_ll_exit)(on_thread_exit);
   VG_(atfork)(before_fork, after_fork_in_parent, after_fork_in_child);
   VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
