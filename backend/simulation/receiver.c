@@ -218,7 +218,7 @@ static gboolean
 take_allocation(FwReceiver *receiver, const Message *message)
 {
   const FwAllocationMessage *body = &message->allocation;
-  gsize stack_bytes = MIN(fw_cursor_left(&message->tail), FW_SIMULATED_MAX_STACK_BYTES) / 8 * 8;
+  gsize stack_bytes = fw_cursor_left(&message->tail) / 8 * 8;
   gsize size = sizeof(FwTypedAllocation) + stack_bytes;
   g_autofree FwTypedAllocation *record = g_malloc(size);
 
@@ -269,18 +269,40 @@ take_unfollowed(FwReceiver *receiver, const Message *message)
 /* By FwMessageType. Each function returns FALSE if the message is not valid. */
 static const struct {
   gsize body_bytes;
+  gboolean has_stack;
   gboolean (*take)(FwReceiver *receiver, const Message *message);
 } kinds[] = {
     [FW_MESSAGE_PROGRAM] = {.take = take_program},
     [FW_MESSAGE_FORK] = {.body_bytes = sizeof(FwForkMessage), .take = take_fork},
     [FW_MESSAGE_THREAD_EXIT] = {.take = take_thread_exit},
     [FW_MESSAGE_MAPPING] = {.body_bytes = sizeof(FwMappingMessage), .take = take_mapping},
-    [FW_MESSAGE_ACCESS] = {.body_bytes = sizeof(FwAccessMessage), .take = take_access},
-    [FW_MESSAGE_ALLOCATION] = {.body_bytes = sizeof(FwAllocationMessage), .take = take_allocation},
+    [FW_MESSAGE_ACCESS] = {.body_bytes = sizeof(FwAccessMessage),
+                           .has_stack = TRUE,
+                           .take = take_access},
+    [FW_MESSAGE_ALLOCATION] = {.body_bytes = sizeof(FwAllocationMessage),
+                               .has_stack = TRUE,
+                               .take = take_allocation},
     [FW_MESSAGE_FREE] = {.body_bytes = sizeof(FwFreeMessage), .take = take_free},
     [FW_MESSAGE_TOTALS] = {.body_bytes = sizeof(FwTotalsMessage), .take = take_totals},
     [FW_MESSAGE_UNFOLLOWED] = {.take = take_unfollowed},
 };
+
+/* Makes the tail of @message its whole stack. That is kept at the end of the receiver's buffer,
+ * where the repeated bytes already are. */
+static gboolean
+complete_stack(FwReceiver *receiver, Message *message)
+{
+  guint8 *end = receiver->stack + sizeof receiver->stack;
+  guint64 repeated_bytes = message->header.repeated_bytes;
+  gsize new_bytes = fw_cursor_left(&message->tail);
+
+  if (repeated_bytes > receiver->stack_bytes || new_bytes > sizeof receiver->stack - repeated_bytes)
+    return FALSE;
+  receiver->stack_bytes = new_bytes + repeated_bytes;
+  memcpy(end - receiver->stack_bytes, message->tail.at, new_bytes);
+  message->tail = (FwCursor){.at = end - receiver->stack_bytes, .end = end};
+  return TRUE;
+}
 
 /* Steps over the next message of @packet, and its padding. */
 static gboolean
@@ -307,6 +329,8 @@ take_message(FwReceiver *receiver, FwCursor *packet)
   /* All members of the union start at the same place. */
   memcpy(&message.access, start + sizeof *header, body_bytes);
   message.tail = (FwCursor){.at = start + sizeof *header + body_bytes, .end = start + header->size};
+  if (kinds[header->type].has_stack && !complete_stack(receiver, &message))
+    return FALSE;
   return kinds[header->type].take(receiver, &message);
 }
 
@@ -322,6 +346,7 @@ fw_receiver_feed(FwReceiver *receiver, const guint8 *bytes, gsize length)
                           (gssize)strnlen((const char *)bytes, length));
     return;
   }
+  receiver->stack_bytes = 0;
   while (fw_cursor_left(&packet) > 0) {
     if (!take_message(receiver, &packet)) {
       receiver->n_damaged++;

@@ -15,6 +15,10 @@ typedef struct {
   guint64 n_damaged;     /* packets that were not valid from some point on */
   GString *log;          /* the start of what Valgrind wrote */
   GPtrArray *unfollowed; /* the first few programs that ran without the simulator */
+
+  /* The last stack of the packet that is being read is at the end of this. */
+  guint8 stack[FW_SIMULATED_MAX_STACK_BYTES];
+  gsize stack_bytes;
 } FwReceiver;
 
 /* Adds the stream of @event to @decoder, and borrows both. */

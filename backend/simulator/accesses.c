@@ -16,6 +16,7 @@
 #include "simulator/countdown.h"
 #include "simulator/fast-path.h"
 #include "simulator/hierarchy.h"
+#include "simulator/identity.h"
 #include "simulator/machine.h"
 #include "simulator/sampler.h"
 
@@ -122,6 +123,7 @@ static __attribute__((noinline)) void
 send_sample(FwSampler *sampler, Addr address, FwAccessSite site, FwOutcome outcome)
 {
   Addr sp = VG_(get_SP)(VG_(get_running_tid)()) + site.pushed_bytes;
+  const FwIdentity *identity = fw_identity();
   ULong now = fw_now();
   FwAccessMessage message = {
       .ip = site.ip,
@@ -130,17 +132,17 @@ send_sample(FwSampler *sampler, Addr address, FwAccessSite site, FwOutcome outco
       .size = site.size,
       .served_by = outcome.served_by,
       .flags = outcome.flags,
-      .uid = fw_syscall(__NR_getuid, 0, 0, 0),
-      .gid = fw_syscall(__NR_getgid, 0, 0, 0),
+      .uid = identity->uid,
+      .gid = identity->gid,
   };
 
   if (site.is_store)
     message.flags |= FW_ACCESS_IS_STORE;
   if (site.is_locked)
     message.flags |= FW_ACCESS_IS_LOCKED;
-  fw_syscall(__NR_prctl, VKI_PR_GET_NAME, (UWord)message.thread_name, 0);
+  VG_(memcpy)(message.thread_name, identity->name, sizeof message.thread_name);
   fw_machine_read_registers(&message.registers, site.ip, sp);
-  fw_channel_send_with_stack(FW_MESSAGE_ACCESS, &message, sizeof message, sp,
+  fw_channel_send_with_stack(FW_MESSAGE_ACCESS, now, &message, sizeof message, sp,
                              sampled_stack_bytes);
 }
 

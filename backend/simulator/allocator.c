@@ -105,7 +105,8 @@ report_allocation(Addr block, SizeT size, Addr ip, Addr sp)
   if (!VG_(OSetWord_Contains)(live_blocks, block))
     VG_(OSetWord_Insert)(live_blocks, block);
   fw_machine_read_registers(&message.registers, ip, sp);
-  fw_channel_send_with_stack(FW_MESSAGE_ALLOCATION, &message, sizeof message, sp, STACK_BYTES);
+  fw_channel_send_with_stack(FW_MESSAGE_ALLOCATION, fw_now(), &message, sizeof message, sp,
+                             STACK_BYTES);
 }
 
 static void

@@ -1,5 +1,6 @@
 #include "simulator/channel.h"
 
+#include "simulator/identity.h"
 #include "simulator/machine.h"
 
 #include <pub_tool_xarray.h>
@@ -21,6 +22,13 @@ static Bool is_closed;
 static UChar packet[FW_MAX_PACKET_BYTES];
 static SizeT packet_bytes;
 static ULong packet_start_ns;
+
+/* The packet's last stack. It is kept at the end of @words, so that its outer frames stay in place.
+ */
+static struct {
+  UWord words[FW_SIMULATED_MAX_STACK_BYTES / sizeof(UWord)];
+  SizeT n_words;
+} last_stack;
 
 /* After an exec, Valgrind starts again with these arguments. */
 static void
@@ -63,6 +71,7 @@ fw_channel_flush(void)
     result = fw_syscall(__NR_sendmsg, channel, (UWord)&message, MSG_NOSIGNAL);
   is_closed = result < 0;
   packet_bytes = 0;
+  last_stack.n_words = 0;
 }
 
 void
@@ -79,27 +88,35 @@ append(const void *bytes, SizeT length)
   packet_bytes += length;
 }
 
+static void
+make_room(SizeT content_bytes)
+{
+  if (packet_bytes + sizeof(FwMessageHeader) + content_bytes > sizeof packet)
+    fw_channel_flush();
+}
+
+/* Adds @header for a message of @content_bytes more. The packet must have room for all of it. */
+static void
+start_message(FwMessageHeader header, SizeT content_bytes)
+{
+  header.magic = FW_MESSAGE_MAGIC;
+  header.size = sizeof header + content_bytes;
+  if (packet_bytes == 0)
+    packet_start_ns = header.time;
+  append(&header, sizeof header);
+}
+
 void
 fw_channel_send(FwMessageType type, const void *body, SizeT body_bytes, const void *tail,
                 SizeT tail_bytes)
 {
   FwMessageHeader header = {
-      .magic = FW_MESSAGE_MAGIC,
-      .type = type,
-      .size = sizeof header + body_bytes + tail_bytes,
-  };
+      .type = type, .pid = VG_(getpid)(), .tid = VG_(gettid)(), .time = fw_now()};
 
-  if (packet_bytes + header.size > sizeof packet)
-    fw_channel_flush();
+  make_room(body_bytes + tail_bytes);
   if (is_closed)
     return;
-  header.pid = VG_(getpid)();
-  header.tid = VG_(gettid)();
-  header.time = fw_now();
-  if (packet_bytes == 0)
-    packet_start_ns = header.time;
-
-  append(&header, sizeof header);
+  start_message(header, body_bytes + tail_bytes);
   append(body, body_bytes);
   append(tail, tail_bytes);
   packet_bytes = VG_ROUNDUP(packet_bytes, FW_MESSAGE_ALIGNMENT);
@@ -121,11 +138,39 @@ stack_in_use(Addr sp)
   return last + 1 - sp;
 }
 
-void
-fw_channel_send_with_stack(FwMessageType type, const void *body, SizeT body_bytes, Addr sp,
-                           SizeT most_bytes)
+/* Makes @stack the last one, and returns how many of its words are new. The others are at its end.
+ */
+static SizeT
+remember_stack(const UWord *stack, SizeT n_words)
 {
-  SizeT in_use = stack_in_use(sp);
+  UWord *kept = last_stack.words + FW_N_ELEMENTS(last_stack.words) - n_words;
+  SizeT least_new = n_words - FW_MIN(n_words, last_stack.n_words);
+  SizeT n_new = n_words;
 
-  fw_channel_send(type, body, body_bytes, (const void *)sp, FW_MIN(in_use, most_bytes));
+  while (n_new > least_new && stack[n_new - 1] == kept[n_new - 1])
+    n_new--;
+  VG_(memcpy)(kept, stack, n_new * sizeof(UWord));
+  last_stack.n_words = n_words;
+  return n_new;
+}
+
+void
+fw_channel_send_with_stack(FwMessageType type, ULong time, const void *body, SizeT body_bytes,
+                           Addr sp, SizeT most_bytes)
+{
+  const FwIdentity *identity = fw_identity();
+  FwMessageHeader header = {.type = type, .pid = identity->pid, .tid = identity->tid, .time = time};
+  SizeT in_use = stack_in_use(sp);
+  SizeT n_words = FW_MIN(in_use, most_bytes) / sizeof(UWord);
+  SizeT stack_bytes = n_words * sizeof(UWord);
+  SizeT new_bytes;
+
+  make_room(body_bytes + stack_bytes);
+  if (is_closed)
+    return;
+  new_bytes = remember_stack((const UWord *)sp, n_words) * sizeof(UWord);
+  header.repeated_bytes = stack_bytes - new_bytes;
+  start_message(header, body_bytes + new_bytes);
+  append(body, body_bytes);
+  append((const void *)sp, new_bytes);
 }

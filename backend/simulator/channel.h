@@ -22,6 +22,6 @@ void fw_channel_flush(void);
 void fw_channel_flush_if_due(void);
 
 /* As fw_channel_send(), with up to @most_bytes of the running thread's stack from @sp on as the
- * tail. */
-void fw_channel_send_with_stack(FwMessageType type, const void *body, SizeT body_bytes, Addr sp,
-                                SizeT most_bytes);
+ * tail. Only code that the translated program calls may use it. */
+void fw_channel_send_with_stack(FwMessageType type, ULong time, const void *body, SizeT body_bytes,
+                                Addr sp, SizeT most_bytes);

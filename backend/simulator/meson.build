@@ -31,6 +31,7 @@ simulator_sources = files(
   'exec.c',
   'fast-path.c',
   'hierarchy.c',
+  'identity.c',
   'instrument.c',
   'machine-x86-64.c',
   'main.c',

@@ -8,7 +8,7 @@
 #pragma once
 
 /* No text starts with these bytes. The low one is the version of this file. */
-#define FW_MESSAGE_MAGIC 0xfffe0001U
+#define FW_MESSAGE_MAGIC 0xfffe0002U
 
 #define FW_MAX_PACKET_BYTES (96 * 1024UL)
 #define FW_MESSAGE_ALIGNMENT 8
@@ -40,6 +40,9 @@ typedef struct {
   unsigned short size; /* of the whole message, without the padding after it */
   unsigned int pid, tid;
   unsigned long long time; /* CLOCK_MONOTONIC, in nanoseconds */
+  /* The outer frames of a stack seldom change, so they are not sent again. A message's stack goes
+   * on with this many bytes from the end of the stack before it in the same packet. */
+  unsigned long long repeated_bytes;
 } FwMessageHeader;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "simulator/countdown.h"
 #include "simulator/exec.h"
 #include "simulator/hierarchy.h"
+#include "simulator/identity.h"
 #include "simulator/machine.h"
 
 #include <pub_tool_xarray.h>
@@ -111,6 +112,7 @@ after_fork_in_child(ThreadId thread)
       fw_allocator_end_thread(other);
     }
   }
+  fw_identity_forget();
   fw_accesses_restart();
 }
 
@@ -130,6 +132,7 @@ before_syscall(ThreadId thread, UInt number, UWord *arguments, UInt n_arguments)
 static void
 after_syscall(ThreadId thread, UInt number, UWord *arguments, UInt n_arguments, SysRes result)
 {
+  fw_identity_forget();
   /* After a fork that failed, neither of the other two has run. */
   close_fork_pipe();
 }

@@ -132,7 +132,7 @@ test_damaged_packets(void)
       .header = {.magic = FW_MESSAGE_MAGIC, .type = FW_MESSAGE_ACCESS, .size = sizeof valid},
       .access = {.weight = 5, .served_by = FW_SERVED_BY_RAM, .size = 8},
   };
-  AccessPacket damaged[] = {valid, valid, valid, valid, valid, valid};
+  AccessPacket damaged[] = {valid, valid, valid, valid, valid, valid, valid};
   CountingSink counting = {.sink = {.add = count_sample}};
   FwFileSource no_files = {0};
   g_autoptr(FwDecoder) decoder = fw_decoder_new(&no_files, &counting.sink);
@@ -145,6 +145,7 @@ test_damaged_packets(void)
   damaged[3].header.size = sizeof valid + 8;
   damaged[4].access.served_by = FW_N_SERVERS;
   damaged[5].access.weight = G_MAXUINT64;
+  damaged[6].header.repeated_bytes = 8;
 
   fw_receiver_init(&receiver, decoder, event, TRUE);
   for (guint i = 0; i < G_N_ELEMENTS(damaged); i++) {
