@@ -43,7 +43,14 @@ if get_option('gui')
   test('hundred-kills', executables['faults'], args: ['-p', '/faults/kills'], env: {'FLAMEWATCH_KILLS': '100'},
     suite: 'slow', is_parallel: false, kwargs: long)
 endif
-foreach name, uses : {'parsers': [events, filter], 'importer': [importer], 'loader': [views, session], 'request': [protocol]}
+fuzzed = {
+  'parsers': [events, filter],
+  'importer': [importer],
+  'loader': [views, session],
+  'request': [protocol],
+  'receiver': [simulation],
+}
+foreach name, uses : fuzzed
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
   if get_option('fuzz')
     executable('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses, link_args: '-fsanitize=fuzzer')

@@ -32,6 +32,9 @@ elif [ "$2" = request ]; then
     'allocation-bytes': <uint64 9>, 'allocator': <handle 2>, 'malloc': <uint64 1>, 'free': <uint64 2>,
     'events': <[{$event, $part, 'period': <uint64 1>, 'watch-access': <'w'>, 'watch-address': <uint64 4096>,
     'watch-length': <uint64 8>, 'value-type': <'signed'>, 'value-bytes': <uint32 4>, 'value-labels': <' 0=A '>}]>}" >"$corpus/watch"
+elif [ "$2" = receiver ]; then
+  # An access of 26 words with the weight 1, and zeros for the rest.
+  { printf '\5\32\0\1\1'; head -c 16 /dev/zero; printf '\1'; head -c 191 /dev/zero; } >"$corpus/access"
 elif [ "$2" = loader ]; then
   # The released formats, with the log of an interrupted recording, and one session in today's format.
   cp "$top"/tests/session/formats/*/*.flamewatch* .
