@@ -37,6 +37,7 @@
 
 /* How much paper is mixed into a bar that has a number on it. */
 #define BAR_FADING 0.3
+#define DARK_BAR_FADING 0.5
 
 #define DARK_TEXT 0x241f31
 #define LIGHT_TEXT 0xffffff
@@ -183,7 +184,9 @@ paint_bar(const Painter *painter, FwBox box, double part)
 
     fw_pen_fill(pen, colour, box.x, box.y + box.height - height, box.width, height);
   } else {
-    fw_pen_fill(pen, fw_colour_mix(colour, pen->paper, BAR_FADING), box.x, box.y,
+    double fading = pen->is_dark ? DARK_BAR_FADING : BAR_FADING;
+
+    fw_pen_fill(pen, fw_colour_mix(colour, pen->paper, fading), box.x, box.y,
                 MAX(round(part * box.width), MIN_BAR + 1), box.height);
   }
 }
