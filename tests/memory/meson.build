@@ -2,7 +2,7 @@ cases += [
   ['heatmap', files('test-heatmap.c'), [analysis]],
   ['memory', files('test-memory.c'), []],
   ['memory-costs', files('test-memory-costs.c'), [analysis]],
-  ['simulated-views', files('test-simulated-views.c'), [analysis]],
+  ['simulated-views', files('test-simulated-views.c'), [render]],
   # The viewport needs no GTK, so it is also tested in a build without the window.
   ['viewport', files('test-viewport.c', '../../app/ui/time-axis/viewport.c'), []],
 ]

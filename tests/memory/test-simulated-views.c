@@ -6,6 +6,7 @@
 #include "analysis/memory/heatmap-text.h"
 #include "analysis/memory/levels.h"
 #include "filter/rows.h"
+#include "render/heatmap.h"
 #include "session/session.h"
 #include "session/writer.h"
 
@@ -237,6 +238,39 @@ test_address_colours(void)
   g_assert_cmpfloat(share_of_cells(heatmap, "scatter", FW_TIER_RAM), >, 0.99);
 }
 
+/* The view is zoomed into the first array, so nothing but ticks is drawn just left of the cells. */
+static void
+test_address_scale(void)
+{
+  const int width = 800, height = 600;
+  const cairo_rectangle_t area = fw_heatmap_area(width, height);
+  g_autoptr(FwSelection) selection = select_from("s", "symbol == \"spin\"");
+  g_autoptr(FwBands) bands = fw_bands_new(selection);
+  FwHeatOptions quarter = {.top = 0.25, .bottom = 0.5};
+  g_autoptr(FwHeatmap) heatmap = fw_heatmap_new(bands, quarter, area.width, area.height);
+  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+  const guint32 *pixels = (const guint32 *)cairo_image_surface_get_data(image);
+  cairo_t *cr = cairo_create(image);
+  g_auto(FwPen) pen = {0};
+  guint n_ticks = 0;
+
+  fw_pen_init(&pen, cr, &(FwStyle){0});
+  fw_heatmap_paint(heatmap, &pen, width, height);
+  cairo_surface_flush(image);
+  for (int y = (int)area.y; y < area.y + area.height; y++) {
+    guint32 cell = fw_heatmap_cell_at(heatmap, &area, area.x, y + 1);
+
+    if (pixels[y * width + (int)area.x - 1] == 0)
+      continue;
+    n_ticks++;
+    g_assert_cmphex(fw_heatmap_row_of(heatmap, cell)->first % 0x4000, ==, 0);
+  }
+  /* The 256 KiB have 16 steps, and the band's name takes the place of the first two ticks. */
+  g_assert_cmpuint(n_ticks, ==, 14);
+  cairo_destroy(cr);
+  cairo_surface_destroy(image);
+}
+
 static void
 test_presets(void)
 {
@@ -331,6 +365,7 @@ main(int argc, char **argv)
   g_test_add_func("/simulated-views/levels-table", test_levels_table);
   g_test_add_func("/simulated-views/misses-rank", test_misses_rank);
   g_test_add_func("/simulated-views/address-colours", test_address_colours);
+  g_test_add_func("/simulated-views/address-scale", test_address_scale);
   g_test_add_func("/simulated-views/presets", test_presets);
   g_test_add_func("/simulated-views/folded", test_folded);
   g_test_add_func("/simulated-views/labels", test_labels);
