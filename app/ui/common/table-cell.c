@@ -5,6 +5,7 @@
 
 /* A narrow window may shorten a cell's text to this many characters, and no further. */
 #define MIN_VISIBLE_CHARS 14
+#define MIN_VISIBLE_NAME_CHARS 30
 
 /* Keys of the data that is attached to a cell's widget. */
 #define COLUMN_KEY "column"
@@ -24,24 +25,34 @@ on_tooltip(GtkLabel *label, int x, int y, gboolean by_keyboard, GtkTooltip *tool
          pango_layout_is_ellipsized(gtk_label_get_layout(label));
 }
 
-static PangoEllipsizeMode
-ellipsize_mode(FwCellType type)
+/* Whether @column was put first because it says what a row is. */
+static gboolean
+is_name(const FwTableKind *kind, const FwColumn *column)
 {
-  if (type == FW_CELL_CODE)
+  return kind->shown_keys && strcmp(kind->shown_keys[0], column->key) == 0 &&
+         fw_cell_type_is_text(column->type);
+}
+
+/* The name of a heap site starts with what tells it apart. */
+static PangoEllipsizeMode
+ellipsize_mode(const FwTableKind *kind, const FwColumn *column)
+{
+  if (column->type == FW_CELL_CODE || is_name(kind, column))
     return PANGO_ELLIPSIZE_END;
-  if (fw_cell_type_is_text(type))
+  if (fw_cell_type_is_text(column->type))
     return PANGO_ELLIPSIZE_MIDDLE;
   return PANGO_ELLIPSIZE_NONE;
 }
 
 static GtkWidget *
-new_label(FwCellType type)
+new_label(const FwTableKind *kind, const FwColumn *column)
 {
+  FwCellType type = column->type;
   gboolean is_text = fw_cell_type_is_text(type);
   GtkWidget *label = gtk_label_new(NULL);
 
   gtk_label_set_xalign(GTK_LABEL(label), is_text ? 0 : 1);
-  gtk_label_set_ellipsize(GTK_LABEL(label), ellipsize_mode(type));
+  gtk_label_set_ellipsize(GTK_LABEL(label), ellipsize_mode(kind, column));
   gtk_widget_add_css_class(label, type == FW_CELL_CODE ? "monospace" : "numeric");
   gtk_widget_set_has_tooltip(label, is_text);
   g_signal_connect(label, "query-tooltip", G_CALLBACK(on_tooltip), NULL);
@@ -51,8 +62,8 @@ new_label(FwCellType type)
 GtkWidget *
 fw_table_cell_new(const FwTableKind *kind, guint column)
 {
-  FwCellType type = kind->columns[column].type;
-  GtkWidget *widget = type == FW_CELL_LEVELS ? fw_level_cell_new() : new_label(type);
+  const FwColumn *spec = &kind->columns[column];
+  GtkWidget *widget = spec->type == FW_CELL_LEVELS ? fw_level_cell_new() : new_label(kind, spec);
 
   g_object_set_data(G_OBJECT(widget), COLUMN_KEY, GUINT_TO_POINTER(column));
   return widget;
@@ -72,12 +83,13 @@ static void
 show_text(GtkLabel *label, const FwTable *table, const FwColumn *column, const FwCell *cell)
 {
   gboolean is_change = column->type == FW_CELL_CHANGE || column->type == FW_CELL_POINTS;
+  int least_chars = is_name(table->kind, column) ? MIN_VISIBLE_NAME_CHARS : MIN_VISIBLE_CHARS;
   g_autofree char *text = fw_table_format(table, column, cell);
 
   /* Setting even the same text would make GTK lay the label out again. */
   if (strcmp(text, gtk_label_get_text(label)) != 0)
     gtk_label_set_text(label, text);
-  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), MIN_VISIBLE_CHARS));
+  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), least_chars));
   g_object_set_data_full(G_OBJECT(label), FULL_TEXT_KEY, dup_full_text(cell, text), g_free);
   fw_set_css_class(label, "more", is_change && cell->real > 0);
   fw_set_css_class(label, "less", is_change && cell->real < 0);
