@@ -27,10 +27,7 @@
 #define WINDOW_NS 20000000
 #define SIMULATED_WINDOW_NS_PER_THREAD 50000000
 
-/* With this many samples, a simulated line counts as much used. */
-#define MANY_SAMPLES 30
-/* A simulation sees even the few accesses that start a thread. Lines with fewer than these are left
- * out. */
+/* A simulation sees even the few accesses that start a thread. Fewer than these do not matter. */
 #define LEAST_SIMULATED_ACCESSES 50
 
 /* A line's number in a 48-bit address space leaves the bits from here on free for the process. */
@@ -349,6 +346,22 @@ judge_line(const FwSelection *selection, FwContendedLine *line)
   }
 }
 
+static guint
+count_busy_threads(const FwSelection *selection, const FwContendedLine *line)
+{
+  g_autofree guint32 *thread_of = g_new(guint32, line->n_samples);
+  g_autofree guint64 *accesses = g_new0(guint64, line->n_threads);
+  guint n_busy = 0;
+
+  number_threads(selection->profile, line, thread_of);
+  for (guint32 i = 0; i < line->n_samples; i++)
+    accesses[thread_of[i]] += fw_selection_cost(selection, line->samples[i]);
+  for (guint32 thread = 0; thread < line->n_threads; thread++)
+    if (accesses[thread] >= LEAST_SIMULATED_ACCESSES)
+      n_busy++;
+  return n_busy;
+}
+
 static gboolean
 is_listed(const FwSelection *selection, const FwContendedLine *line)
 {
@@ -358,7 +371,7 @@ is_listed(const FwSelection *selection, const FwContendedLine *line)
     return has_evidence;
   if (line->tally.all.cost < LEAST_SIMULATED_ACCESSES)
     return FALSE;
-  return has_evidence || (line->n_interleaved == 0 && line->n_samples >= MANY_SAMPLES);
+  return has_evidence || (line->n_interleaved == 0 && count_busy_threads(selection, line) > 1);
 }
 
 GArray *

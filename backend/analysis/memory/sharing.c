@@ -143,8 +143,8 @@ static const FwColumn line_columns[] = {
 };
 
 static const char *const shown_line_keys[] = {
-    "line",   "sharing", "threads",      "interleaved", "samples", "percent", "loads",
-    "stores", "hitm",    "mean_latency", "offsets",     "fields",  "code",    NULL,
+    "line",    "sharing", "fields",       "threads", "interleaved", "samples",
+    "percent", "hitm",    "mean_latency", "offsets", "code",        NULL,
 };
 
 static void
