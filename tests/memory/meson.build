@@ -3,6 +3,7 @@ cases += [
   ['memory', files('test-memory.c'), []],
   ['memory-costs', files('test-memory-costs.c'), [analysis]],
   ['simulated-views', files('test-simulated-views.c'), [render]],
+  ['sparse-samples', files('test-sparse-samples.c'), [analysis]],
   # The viewport needs no GTK, so it is also tested in a build without the window.
   ['viewport', files('test-viewport.c', '../../app/ui/time-axis/viewport.c'), []],
 ]

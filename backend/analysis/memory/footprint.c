@@ -10,9 +10,11 @@
  * that touches each line once, whose samples never meet.
  *
  * A simulation's misses are tried first, without its hits. Every touched line misses at least once,
- * and misses are spread more evenly than accesses, which come to a line in bursts. An object that
- * stays in L1 has too few misses, and then all its samples are used. Misses whose addresses only
- * rise or only fall are one such loop, so there an f2 of 0 is no accident.
+ * and misses are spread more evenly than accesses, which come to a line in bursts. That is even
+ * more so of the misses to RAM alone, but a line that was cached before the selection began has
+ * none. Both can only err low, so the larger result is taken. An object that stays in L1 has too
+ * few misses, and then all its samples are used. Misses whose addresses only rise or only fall are
+ * a loop that touches each line once, so there an f2 of 0 is no accident.
  *
  * The result is called an estimate only if two things hold. Chance must leave it within a factor of
  * two, which is judged from the error of f2. And the rarely seen lines must be about equally likely
@@ -79,9 +81,9 @@ count_lines(Sightings *seen, const FwSelection *selection, const GArray *lines)
   }
 }
 
+/* It looks only at the samples that were served by @nearest or from farther away. */
 static Sightings
-survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
-       gboolean only_misses)
+survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples, FwTier nearest)
 {
   const FwProfile *profile = selection->profile;
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(SeenLine));
@@ -97,7 +99,7 @@ survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
     guint64 pid = fw_is_kernel_data(address) ? 0 : profile->tasks[profile->task[samples[i]]].pid;
     guint32 number;
 
-    if (only_misses && fw_profile_tier(profile, samples[i]) == FW_TIER_L1)
+    if (nearest != FW_TIER_L1 && fw_tier_plain(fw_profile_tier(profile, samples[i])) < nearest)
       continue;
     number = fw_int_map_intern(&numbers, line + (pid << PID_SHIFT), lines->len + 1);
     if (number > lines->len) {
@@ -119,7 +121,7 @@ survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
   }
   seen.n_processes = processes.used;
   seen.span = (double)(highest - lowest + 1) * seen.n_processes;
-  seen.is_sweep = only_misses && MAX(n_new_lowest, n_new_highest) == seen.n_samples;
+  seen.is_sweep = nearest != FW_TIER_L1 && MAX(n_new_lowest, n_new_highest) == seen.n_samples;
   count_lines(&seen, selection, lines);
   return seen;
 }
@@ -189,11 +191,29 @@ is_narrow(Range range)
          range.likely <= MOST_UNCERTAINTY * range.low;
 }
 
+/* Its likely value is 0 if neither kind of miss gives a narrow range. */
+static Range
+estimate_by_misses(const FwSelection *selection, const guint32 *samples, guint32 n_samples,
+                   double most_lines)
+{
+  static const FwTier nearest_tiers[] = {FW_TIER_L2, FW_TIER_RAM};
+  Range largest = {0};
+
+  for (guint i = 0; i < G_N_ELEMENTS(nearest_tiers); i++) {
+    Sightings misses = survey(selection, samples, n_samples, nearest_tiers[i]);
+    Range range = estimate(&misses, most_lines);
+
+    if (misses.n_samples >= LEAST_SAMPLES && is_narrow(range) && range.likely > largest.likely)
+      largest = range;
+  }
+  return largest;
+}
+
 static guint64
 to_bytes(double lines)
 {
   /* A session may claim any size. */
-  return (guint64)MIN(round(lines), (double)(G_MAXINT64 / FW_LINE_BYTES)) * FW_LINE_BYTES;
+  return (guint64)MIN(round(lines), (double)G_MAXINT64 / FW_LINE_BYTES) * FW_LINE_BYTES;
 }
 
 FwFootprint
@@ -209,7 +229,7 @@ fw_footprint_find(const FwSelection *selection, const guint32 *samples, guint32 
   if (g_strcmp0(selection->event->addr_source, "fault") == 0)
     return footprint;
 
-  all = survey(selection, samples, n_samples, FALSE);
+  all = survey(selection, samples, n_samples, FW_TIER_L1);
   if (size > 0) {
     /* An object need not start where a line does. Static variables of several files can have one
      * name, and then more is seen than one holds. */
@@ -223,10 +243,10 @@ fw_footprint_find(const FwSelection *selection, const guint32 *samples, guint32 
   range = estimate(&all, most_lines);
 
   if (fw_event_is_simulated(selection->event)) {
-    Sightings misses = survey(selection, samples, n_samples, TRUE);
-    Range by_misses = estimate(&misses, most_lines);
+    Range by_misses = estimate_by_misses(selection, samples, n_samples, most_lines);
 
-    if (misses.n_samples >= LEAST_SAMPLES && is_narrow(by_misses) && by_misses.likely >= all.lines)
+    /* Misses that explain less than is known to have been touched are only a part of the story. */
+    if (by_misses.likely >= MAX(all.lines, range.low / MOST_UNCERTAINTY))
       range = by_misses;
   }
 
