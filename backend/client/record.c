@@ -8,6 +8,7 @@
 #include "client/place.h"
 #include "client/remote.h"
 #include "client/simulate.h"
+#include "session/folder.h"
 
 #include <fcntl.h>
 #include <locale.h>
@@ -147,6 +148,8 @@ finish(Recording *recording, GError **error)
     outcome->status = fw_status_new();
   if (!*error)
     *error = g_steal_pointer(&outcome->status->error);
+  if (!*error && recording->plan->request->target == FW_TARGET_COMMAND)
+    fw_session_add_folder(recording->destination->path, recording->plan->folder);
   fw_destination_finish(recording->destination, *error ? NULL : error);
 }
 

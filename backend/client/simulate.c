@@ -2,6 +2,7 @@
 
 #include "client/command.h"
 #include "client/destination.h"
+#include "session/folder.h"
 #include "simulation/simulation.h"
 #include "simulation/valgrind.h"
 
@@ -187,5 +188,6 @@ fw_simulate(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, 
     g_propagate_error(error, g_steal_pointer(&outcome->status->error));
     return FALSE;
   }
+  fw_session_add_folder(destination->path, plan->folder);
   return fw_destination_finish(destination, error);
 }

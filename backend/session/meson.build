@@ -8,6 +8,7 @@ session_sources = files(
   'columns.c',
   'copy.c',
   'database.c',
+  'folder.c',
   'inserter.c',
   'loader.c',
   'scan.c',
