@@ -4,6 +4,7 @@
 #include "client/connect.h"
 #include "client/record.h"
 #include "filter/program.h"
+#include "simulation/geometry.h"
 #include "system/cgroups.h"
 
 #include <sys/utsname.h>
@@ -33,14 +34,12 @@ ignore_progress(const FwStatus *status, const char *path, gpointer data)
 {
 }
 
-/* Records every page fault of `true`, with a filter that drops those on every other page. The
- * session is thrown away. */
+/* Records `true` with the events of @plan. The session is thrown away. */
 static gboolean
-record_trial(const GPtrArray *pmus, gboolean unprivileged, FwOutcome *outcome, GError **error)
+record_trial(FwPlan *plan, FwOutcome *outcome, GError **error)
 {
   g_autofree char *folder = g_dir_make_tmp("flamewatch-XXXXXX", error);
   g_autoptr(GCancellable) stop = g_cancellable_new();
-  g_autoptr(FwPlan) plan = fw_plan_new();
   FwRecordObserver observer = {.progress = ignore_progress, .stop = stop};
   gboolean recorded;
 
@@ -48,25 +47,27 @@ record_trial(const GPtrArray *pmus, gboolean unprivileged, FwOutcome *outcome, G
     return FALSE;
   plan->argv = g_strdupv((char *[]){"true", NULL});
   plan->output = g_build_filename(folder, "trial", NULL);
-  plan->unprivileged = unprivileged;
-  fw_plan_add_events(plan, "page-faults:u", pmus, NULL);
-  fw_plan_add_filter(plan->request->events->pdata[0], "addr & 0x1000", NULL);
-  fw_plan_settle(plan, 0, 1, FW_KERNEL_NO, NULL);
   recorded = fw_record(plan, &observer, outcome, error);
   fw_session_remove(plan->output);
   rmdir(folder);
   return recorded;
 }
 
-/* Returns whether it works. */
+/* Records every page fault, with a filter that drops those on every other page. Returns whether
+ * that works. */
 static gboolean
 check_recording(const char *subject, const GPtrArray *pmus, gboolean unprivileged)
 {
   g_autoptr(GError) error = NULL;
   g_auto(FwOutcome) outcome = {0};
+  g_autoptr(FwPlan) plan = fw_plan_new();
   FwCounts counts;
 
-  if (!record_trial(pmus, unprivileged, &outcome, &error)) {
+  plan->unprivileged = unprivileged;
+  fw_plan_add_events(plan, "page-faults:u", pmus, NULL);
+  fw_plan_add_filter(plan->request->events->pdata[0], "addr & 0x1000", NULL);
+  fw_plan_settle(plan, 0, 1, FW_KERNEL_NO, NULL);
+  if (!record_trial(plan, &outcome, &error)) {
     print_verdict(MISSING, subject, "%s", error->message);
     return FALSE;
   }
@@ -184,6 +185,51 @@ check_memory_sampling(const GPtrArray *pmus)
   print_verdict(source == FW_MEMORY_HARDWARE ? WORKS : LIMITED, _("Memory sampling"), "%s", reason);
 }
 
+static void
+check_caches(void)
+{
+  g_autoptr(GError) error = NULL;
+  g_autofree char *sizes = NULL;
+  FwCaches caches;
+
+  if (!fw_geometry_choose(NULL, FW_CPU_CACHE_FOLDER, &caches, &error)) {
+    print_verdict(LIMITED, _("Caches"), "%s", error->message);
+    return;
+  }
+  sizes = fw_caches_describe(&caches);
+  print_verdict(WORKS, _("Caches"), _("%s are simulated, unless --caches gives others"), sizes);
+}
+
+/* Returns whether it works. */
+static gboolean
+check_simulator(void)
+{
+  const char *subject = _("Cache simulator");
+  g_autoptr(FwPlan) plan = fw_plan_new();
+  g_autoptr(GError) error = NULL;
+  g_auto(FwOutcome) outcome = {0};
+  const FwEvent *event;
+
+  /* The trial must not depend on whether this machine's caches are known. */
+  plan->caches = g_strdup("32K,256K,4M");
+  if (!fw_plan_add_memory(plan, FW_MEMORY_SIMULATED, 0, NULL, &error) ||
+      !record_trial(plan, &outcome, &error)) {
+    print_verdict(MISSING, subject, "%s", error->message);
+    return FALSE;
+  }
+  event = outcome.status->events->pdata[0];
+  if (event->counts.kept == 0) {
+    print_verdict(MISSING, subject, "%s",
+                  _("a trial got no samples. Install the package valgrind again, and rebuild."));
+    return FALSE;
+  }
+  print_verdict(WORKS, subject,
+                _("a trial simulated %llu accesses, so --mem=simulated gives cache levels"),
+                (unsigned long long)event->count);
+  check_caches();
+  return TRUE;
+}
+
 /* It fails only if there is no way at all to record. */
 static int
 run(int argc, char **argv, GError **error)
@@ -191,6 +237,7 @@ run(int argc, char **argv, GError **error)
   g_autoptr(GPtrArray) pmus = fw_pmus_load(FW_PMU_FOLDER);
   gboolean helper_works;
   gboolean unprivileged_works;
+  gboolean simulator_works;
 
   if (!fw_parse_options(&fw_doctor_command, argc, argv, NULL, NULL, error))
     return EXIT_FAILURE;
@@ -201,7 +248,8 @@ run(int argc, char **argv, GError **error)
   check_cgroups();
   check_counters(pmus);
   check_memory_sampling(pmus);
-  if (!helper_works && !unprivileged_works)
+  simulator_works = check_simulator();
+  if (!helper_works && !unprivileged_works && !simulator_works)
     return EXIT_FAILURE;
   return EXIT_SUCCESS;
 }

@@ -183,6 +183,16 @@ fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmus, GError
 }
 
 gboolean
+fw_plan_can_simulate(GError **error)
+{
+  if (fw_is_sandboxed())
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("From its sandbox, Flamewatch cannot start a command, so it cannot simulate "
+                     "caches. Use the Flamewatch that is installed outside it."));
+  return fw_valgrind_is_available(error);
+}
+
+gboolean
 fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPtrArray *pmus,
                    GError **error)
 {
@@ -193,7 +203,7 @@ fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPt
     g_free(plan->request->note);
     plan->request->note = g_strdup(reason);
   }
-  if (source == FW_MEMORY_SIMULATED && !fw_valgrind_is_available(error))
+  if (source == FW_MEMORY_SIMULATED && !fw_plan_can_simulate(error))
     return FALSE;
   if (source == FW_MEMORY_FAULTS)
     plan->request->fields |= FW_BIT(DATA_PGSZ);

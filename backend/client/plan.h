@@ -43,6 +43,9 @@ gboolean fw_plan_add_events(FwPlan *plan, const char *list, const GPtrArray *pmu
 gboolean fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency,
                             const GPtrArray *pmus, GError **error);
 
+/* If nothing can be simulated here, the error says what to do. */
+gboolean fw_plan_can_simulate(GError **error);
+
 /* Whether the cache simulator records it, and not a helper. */
 gboolean fw_plan_is_simulated(const FwPlan *plan);
 

@@ -71,6 +71,8 @@ static void
 test_explanations(void)
 {
   expect_failure("*From its sandbox*", SANDBOX "flamewatch-cli record -o s -- true");
+  expect_failure("*From its sandbox*cannot simulate*",
+                 SANDBOX "flamewatch-cli record -o s --mem=simulated -- true");
   bus_install_helper(FALSE);
   expect_failure("*no helper is installed outside it*", SANDBOX "flamewatch-cli record -o s -p 1");
   bus_install_helper(TRUE);

@@ -35,6 +35,17 @@ test_input_output_and_status(void)
 }
 
 static void
+test_doctor(void)
+{
+  assert_matches(shell("flamewatch-cli doctor"),
+                 "*\nok *Cache simulator: a trial simulated*Caches*");
+  /* Away from its build folder, the program is one that was built without the simulator. */
+  shell("mkdir -p alone && cp " BUILD_ROOT "/flamewatch-cli alone");
+  assert_matches(shell("alone/flamewatch-cli doctor || true"),
+                 "*\nmissing *Cache simulator: *the package valgrind*");
+}
+
+static void
 test_signals(void)
 {
   g_auto(Outcome) killed = attempt(SIMULATE "-- sh -c 'kill -SEGV $$'");
@@ -282,5 +293,6 @@ main(int argc, char **argv)
   g_test_add_func("/command/unknown-instruction", test_unknown_instruction);
   g_test_add_func("/command/refusals", test_refusals);
   g_test_add_func("/command/without-valgrind", test_without_valgrind);
+  g_test_add_func("/command/doctor", test_doctor);
   return support_run(NULL);
 }
