@@ -67,7 +67,7 @@ executable('bench-match', 'bench/match.c', dependencies: [analysis, session])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'open', 'endurance', 'watch', 'memory']
+  foreach name : ['record', 'open', 'endurance', 'watch', 'memory', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

@@ -1,7 +1,13 @@
-/* A small shop with three faults for Flamewatch to find: a slow function, two threads that count on
- * one cache line, and a write to the wrong variable. It runs for about four seconds. */
+/* A small shop with four faults for Flamewatch to find: a slow function, two threads that count on
+ * one cache line, a write to the wrong variable, and a struct that wastes the caches. It runs for
+ * about four seconds.
+ *
+ * With the argument `whole` or `split`, it only prices baskets, with or without the fourth fault,
+ * and says how long that took. A second argument is the number of baskets. */
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 /* Keeps a function out of its callers, so that it has a box of its own in the flame graph. */
@@ -9,23 +15,41 @@
 /* Repeats a statement until the thread has used this much more CPU time. */
 #define FOR_MILLISECONDS(ms) for (long end = cpu_ms() + (ms); cpu_ms() < end;)
 
-#define PRODUCTS (1 << 21)
+#define PRODUCTS (1 << 18)
 #define CUSTOMERS 20000
 #define CUSTOMER_NUMBER_STEP 7
 #define BASKET_SIZE 100
-#define LEDGER_PARTS 64
+#define BASKETS 100000
+#define LEDGER_ENTRIES (1 << 21)
+#define LEDGER_PARTS 32
 #define CACHE_LINE 64
 
 /* So many rounds pass between two looks at the clock, which would otherwise fill the profile. */
 #define ORDERS_PER_BATCH 1000
 #define UPDATES_PER_BATCH 100000
 
+/* The fourth fault: a basket needs only the price and the discount. Those 5 bytes are far apart,
+ * so each product takes two whole cache lines. */
 struct product {
-  long price, stock;
+  int price;
+  long barcode;
+  char name[48];
+  char supplier[40];
+  long added;
+  int stock;
+  char discount;
+  double weight;
+} __attribute__((aligned(CACHE_LINE)));
+
+/* The remedy: the hot fields in an array of their own, where eight products share a line. */
+struct offer {
+  int price;
+  char discount;
 };
 
 struct product catalog[PRODUCTS];
-long ledger[PRODUCTS];
+struct offer offers[PRODUCTS];
+long ledger[LEDGER_ENTRIES];
 long customers[CUSTOMERS];
 
 struct {
@@ -73,12 +97,27 @@ clear_discounts(volatile int *discounts, int count)
 }
 
 static OWN_FRAME void
+fill_catalog(void)
+{
+  for (int i = 0; i < PRODUCTS; i++) {
+    catalog[i].price = 100 + i % 100;
+    catalog[i].discount = (char)(i % 10);
+  }
+}
+
+static OWN_FRAME void
+fill_offers(void)
+{
+  for (int i = 0; i < PRODUCTS; i++)
+    offers[i] = (struct offer){.price = 100 + i % 100, .discount = (char)(i % 10)};
+}
+
+static OWN_FRAME void
 open_shop(void)
 {
-  for (long i = 0; i < PRODUCTS; i++) {
-    catalog[i] = (struct product){.price = i % 100, .stock = 10};
+  fill_catalog();
+  for (long i = 0; i < LEDGER_ENTRIES; i++)
     ledger[i] = i;
-  }
   for (long i = 0; i < CUSTOMERS; i++)
     customers[i] = CUSTOMER_NUMBER_STEP * i;
 }
@@ -98,8 +137,24 @@ price_basket(unsigned long *random)
 {
   long price = 0;
 
-  for (int i = 0; i < BASKET_SIZE; i++)
-    price += catalog[next_random(random) % PRODUCTS].price;
+  for (int i = 0; i < BASKET_SIZE; i++) {
+    const struct product *product = &catalog[next_random(random) % PRODUCTS];
+
+    price += product->price - product->discount;
+  }
+  return price;
+}
+
+static OWN_FRAME long
+price_basket_split(unsigned long *random)
+{
+  long price = 0;
+
+  for (int i = 0; i < BASKET_SIZE; i++) {
+    const struct offer *offer = &offers[next_random(random) % PRODUCTS];
+
+    price += offer->price - offer->discount;
+  }
   return price;
 }
 
@@ -124,11 +179,11 @@ take_orders(void)
 static OWN_FRAME void
 audit_ledger(void)
 {
-  const long part_size = PRODUCTS / LEDGER_PARTS;
+  const long part_size = LEDGER_ENTRIES / LEDGER_PARTS;
   unsigned long random = 1;
 
-  for (long *part = ledger; part < ledger + PRODUCTS; part += part_size) {
-    FOR_MILLISECONDS (16) {
+  for (long *part = ledger; part < ledger + LEDGER_ENTRIES; part += part_size) {
+    FOR_MILLISECONDS (32) {
       for (int i = 0; i < UPDATES_PER_BATCH; i++)
         part[next_random(&random) % part_size]++;
     }
@@ -147,8 +202,23 @@ count(void *total)
   return NULL;
 }
 
-int
-main(void)
+static void
+time_baskets(long (*price)(unsigned long *random), long n_baskets)
+{
+  unsigned long random = 1;
+  struct timespec start, end;
+  long total = 0;
+
+  clock_gettime(CLOCK_MONOTONIC, &start);
+  for (long i = 0; i < n_baskets; i++)
+    total += price(&random);
+  clock_gettime(CLOCK_MONOTONIC, &end);
+  printf("%ld baskets cost %ld, and took %.1f ms.\n", n_baskets, total,
+         (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6);
+}
+
+static void
+run_shop(void)
 {
   pthread_t sales, returns;
 
@@ -163,5 +233,24 @@ main(void)
   pthread_join(returns, NULL);
 
   printf("The limit should be above 0, and is %d.\n", config.limit);
+}
+
+int
+main(int argc, char **argv)
+{
+  long n_baskets = argc > 2 ? strtol(argv[2], NULL, 10) : BASKETS;
+
+  if (argc == 1) {
+    run_shop();
+  } else if (n_baskets > 0 && strcmp(argv[1], "whole") == 0) {
+    fill_catalog();
+    time_baskets(price_basket, n_baskets);
+  } else if (n_baskets > 0 && strcmp(argv[1], "split") == 0) {
+    fill_offers();
+    time_baskets(price_basket_split, n_baskets);
+  } else {
+    fputs("Usage: flamewatch-demo [whole|split [BASKETS]]\n", stderr);
+    return 2;
+  }
   return 0;
 }
