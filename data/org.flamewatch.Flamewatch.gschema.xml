@@ -69,6 +69,10 @@
       <default>(0, false, 1024, '')</default>
       <summary>The source of addresses, whether and from what size blocks are named, and the filter</summary>
     </key>
+    <key name="caches" type="s">
+      <default>''</default>
+      <summary>The sizes of the simulated caches; empty for this machine’s</summary>
+    </key>
     <key name="watchpoints" type="a(sus)">
       <default>[]</default>
       <summary>The name, access and filter of each watchpoint</summary>

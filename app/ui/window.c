@@ -1,16 +1,21 @@
 #include "ui/window.h"
 
 #include "client/download.h"
+#include "session/folder.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/settings.h"
 #include "ui/record/live-page.h"
 #include "ui/record/record-dialog.h"
+#include "ui/record/rerun.h"
 #include "ui/session/loading-page.h"
 #include "ui/session/session-page.h"
 #include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
 
 typedef void (*WindowFunc)(FwWindow *self);
+
+/* What has asked for a recording. */
+typedef enum { FROM_DIALOG, FROM_DEMO, FROM_OFFER } Occasion;
 
 struct _FwWindow {
   AdwApplicationWindow parent;
@@ -27,7 +32,8 @@ struct _FwWindow {
 
   char *opening;                 /* the file being loaded; NULL when finding better names */
   gboolean is_opening_recording; /* that file was just recorded in this window */
-  gboolean is_demo;              /* the latest recording is of the demo */
+  Occasion occasion;             /* of the latest recording */
+  FwPlan *command;               /* its command, until the session takes it; or NULL */
 
   /* What the user asked for, while it waits for the answer about an unsaved recording. */
   WindowFunc pending;
@@ -57,6 +63,7 @@ enable_actions(FwWindow *self, gboolean is_idle)
   gtk_widget_action_set_enabled(widget, "win.record", is_idle);
   gtk_widget_action_set_enabled(widget, "win.record-again", is_idle);
   gtk_widget_action_set_enabled(widget, "win.demo", is_idle);
+  gtk_widget_action_set_enabled(widget, "win.simulate", is_idle && self->session);
   gtk_widget_action_set_enabled(widget, "win.open", is_idle);
   gtk_widget_action_set_enabled(widget, "win.save", is_idle && self->session);
   gtk_widget_action_set_enabled(widget, "win.close-session", is_idle && self->session);
@@ -183,12 +190,16 @@ replace_session(FwWindow *self, FwDocument *document)
   const char *output = self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL;
 
   close_session(self);
+  if (self->is_opening_recording)
+    fw_document_take_own_command(document, g_steal_pointer(&self->command));
   self->session = fw_session_page_new(document, self->app_menu, output);
   g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
   gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
-  if (self->is_opening_recording && self->is_demo)
+  if (self->is_opening_recording && self->occasion == FROM_DEMO)
     fw_session_page_introduce(self->session,
                               _("Time goes to find_customer. Then see Memory and Watchpoints."));
+  if (self->is_opening_recording && self->occasion == FROM_OFFER)
+    gtk_widget_activate_action(GTK_WIDGET(self->session), "session.view", "s", "objects");
   if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
     fw_remember_file(self->opening);
 }
@@ -237,11 +248,25 @@ report_failed_start(FwWindow *self, const GError *error)
 {
   if (error->code == FW_ERROR_CANCELLED)
     return;
-  /* The dialog comes back so that the user can correct it, but the demo had no dialog. */
-  if (self->is_demo)
-    fw_show_error(self, _("Could Not Record"), error);
-  else
+  /* The dialog comes back so that the user can correct it, if there was one. */
+  if (self->occasion == FROM_DIALOG)
     fw_record_dialog_present(self->record_dialog, error);
+  else
+    fw_show_error(self, _("Could Not Record"), error);
+}
+
+static void
+report_running_command(FwWindow *self)
+{
+  int pid = fw_live_page_get_running_pid(self->live);
+  g_autoptr(GError) error = NULL;
+
+  if (pid == 0)
+    return;
+  g_set_error(&error, FW_ERROR, FW_ERROR_TARGET,
+              _("The command did not end when it was asked to, and still runs as process %d."),
+              pid);
+  fw_show_error(self, _("The Command Still Runs"), error);
 }
 
 /* @path is NULL if the recording never started. With both, it was cut short by @error. */
@@ -258,22 +283,35 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
   start_loading(self);
   if (error)
     fw_show_error(self, _("The Recording Ended Early"), error);
+  else
+    report_running_command(self);
 }
 
 static void
 start_recording(FwWindow *self)
 {
+  g_clear_pointer(&self->command, fw_plan_free);
+  self->command = fw_rerun_copy(self->plan);
+  if (self->occasion == FROM_DEMO)
+    self->command->caches = g_strdup(FW_DEMO_CACHES);
   show_live_page(self);
   fw_live_page_start(self->live, g_steal_pointer(&self->plan));
+}
+
+/* Takes over @plan. */
+static void
+ask_to_record(FwWindow *self, FwPlan *plan, Occasion occasion)
+{
+  g_clear_pointer(&self->plan, fw_plan_free);
+  self->plan = plan;
+  self->occasion = occasion;
+  after_leaving(self, start_recording);
 }
 
 static void
 on_planned(FwWindow *self, FwPlan *plan)
 {
-  g_clear_pointer(&self->plan, fw_plan_free);
-  self->plan = plan;
-  self->is_demo = FALSE;
-  after_leaving(self, start_recording);
+  ask_to_record(self, plan, FROM_DIALOG);
 }
 
 static FwRecordDialog *
@@ -292,27 +330,35 @@ record(GtkWidget *widget, const char *action, GVariant *parameter)
   fw_record_dialog_present(record_dialog_of(FW_WINDOW(widget)), NULL);
 }
 
+static void
+fill_in_command(FwRecordDialog *dialog, FwDocument *document)
+{
+  const FwProfile *profile = fw_document_get_selection(document)->profile;
+  const char *command = fw_profile_meta(profile, FW_META_COMMAND);
+  const FwPlan *own = fw_document_get_own_command(document);
+
+  if (own)
+    fw_record_dialog_set_own_command(dialog, own);
+  else if (command)
+    fw_record_dialog_propose_command(dialog, command, fw_profile_meta(profile, FW_META_FOLDER));
+}
+
 /* When a page offers to record what it lacks, the offer is for the session's own command. */
 static FwRecordDialog *
-present_dialog_for_session(FwWindow *self)
+present_dialog_for_session(FwWindow *self, const GError *error)
 {
   FwRecordDialog *dialog = record_dialog_of(self);
 
-  fw_record_dialog_present(dialog, NULL);
-  if (self->session) {
-    const FwProfile *profile = fw_document_get_selection(document_of(self))->profile;
-    const char *command = fw_profile_meta(profile, FW_META_COMMAND);
-
-    if (command)
-      fw_record_dialog_set_command(dialog, command);
-  }
+  fw_record_dialog_present(dialog, error);
+  if (self->session)
+    fill_in_command(dialog, document_of(self));
   return dialog;
 }
 
 static void
 record_watchpoint(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  FwRecordDialog *dialog = present_dialog_for_session(FW_WINDOW(widget));
+  FwRecordDialog *dialog = present_dialog_for_session(FW_WINDOW(widget), NULL);
 
   fw_record_dialog_add_watchpoint(dialog, g_variant_get_string(parameter, NULL));
 }
@@ -320,7 +366,22 @@ record_watchpoint(GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 record_memory(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_record_dialog_add_memory(present_dialog_for_session(FW_WINDOW(widget)));
+  fw_record_dialog_add_memory(present_dialog_for_session(FW_WINDOW(widget), NULL));
+}
+
+/* Only a command that the user has just run here starts at once. */
+static void
+simulate(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwWindow *self = FW_WINDOW(widget);
+  const FwPlan *own = fw_document_get_own_command(document_of(self));
+  g_autoptr(GError) error = NULL;
+  FwPlan *plan = own ? fw_rerun_simulated(own, &error) : NULL;
+
+  if (plan)
+    ask_to_record(self, plan, FROM_OFFER);
+  else
+    fw_record_dialog_choose_simulation(present_dialog_for_session(self, error));
 }
 
 static void
@@ -336,10 +397,9 @@ record_demo(GtkWidget *widget, const char *action, GVariant *parameter)
   FwPlan *plan = fw_demo_plan(&error);
 
   if (plan)
-    on_planned(FW_WINDOW(widget), plan);
+    ask_to_record(FW_WINDOW(widget), plan, FROM_DEMO);
   else
     fw_show_error(widget, _("Could Not Record"), error);
-  FW_WINDOW(widget)->is_demo = plan != NULL;
 }
 
 /* Other actions */
@@ -440,6 +500,7 @@ finalize(GObject *object)
 {
   g_free(FW_WINDOW(object)->opening);
   g_clear_pointer(&FW_WINDOW(object)->plan, fw_plan_free);
+  g_clear_pointer(&FW_WINDOW(object)->command, fw_plan_free);
   G_OBJECT_CLASS(fw_window_parent_class)->finalize(object);
 }
 
@@ -464,6 +525,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.demo", NULL, record_demo);
   FW_ACTION("win.watch", "s", record_watchpoint);
   FW_ACTION("win.record-memory", NULL, record_memory);
+  FW_ACTION("win.simulate", NULL, simulate);
   FW_ACTION("win.open", NULL, choose_and_open);
   FW_ACTION("win.open-path", "ay", open_path);
   FW_ACTION("win.names", NULL, find_names);

@@ -4,8 +4,6 @@
 #include <sys/pidfd.h>
 
 #define TERMINATE_WAIT_MS 3000
-/* This keeps a description well within the size of a request. */
-#define MAX_DESCRIBED_BYTES 4096
 #define SHELL_SPECIALS " \t\n'\"\\$`*?;&|<>()#"
 
 struct FwCommand {
@@ -133,8 +131,8 @@ fw_command_describe(char **argv)
 {
   GString *text = g_string_new(NULL);
 
-  for (guint i = 0; argv[i] && text->len < MAX_DESCRIBED_BYTES; i++) {
-    g_autofree char *word = g_strndup(argv[i], MAX_DESCRIBED_BYTES);
+  for (guint i = 0; argv[i] && text->len < FW_MAX_DESCRIBED_BYTES; i++) {
+    g_autofree char *word = g_strndup(argv[i], FW_MAX_DESCRIBED_BYTES);
 
     if (i > 0)
       g_string_append_c(text, ' ');

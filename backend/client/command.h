@@ -35,5 +35,8 @@ int fw_command_terminate(FwCommand *command);
 void fw_command_free(FwCommand *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwCommand, fw_command_free)
 
+/* A description that is this long may have been cut short, to fit well within a request. */
+#define FW_MAX_DESCRIBED_BYTES 4096
+
 /* @argv as one would type it in a shell, cut short if it is very long. */
 char *fw_command_describe(char **argv);

@@ -4,4 +4,7 @@ if get_option('gui')
     ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
     ['window', files('test-window.c') + desktop, []],
   ]
+  if has_simulator
+    cases += [['simulating-window', files('test-simulate.c', 'drive.c') + desktop, [ui]]]
+  endif
 endif

@@ -3,6 +3,7 @@
 #include "tests/ui/desktop.h"
 #include "tests/ui/drive.h"
 #include "ui/common/canvas.h"
+#include "ui/record/record-dialog.h"
 
 #define SMALL_SCREEN_WIDTH 800
 #define SMALL_SCREEN_HEIGHT 600
@@ -136,6 +137,9 @@ test_record_dialog(void)
   dialog = g_list_model_get_item(windows, g_list_model_get_n_items(windows) - 1);
   g_object_unref(dialog);
   g_assert_cmpstr(gtk_window_get_title(dialog), ==, "New Recording");
+  assert_accessible(dialog);
+  fw_record_dialog_choose_simulation(FW_RECORD_DIALOG(dialog));
+  fw_record_dialog_propose_command(FW_RECORD_DIALOG(dialog), "true", "/");
   assert_accessible(dialog);
   gtk_window_destroy(GTK_WINDOW(window));
 }

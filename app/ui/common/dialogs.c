@@ -7,6 +7,7 @@ fw_show_error(gpointer widget, const char *heading, const GError *error)
   GtkWindow *parent = GTK_WINDOW(gtk_widget_get_root(widget));
   GtkWidget *dialog = adw_message_dialog_new(parent, heading, message);
 
+  gtk_window_set_title(GTK_WINDOW(dialog), heading);
   adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
   adw_message_dialog_set_default_response(ADW_MESSAGE_DIALOG(dialog), "close");
   gtk_window_present(GTK_WINDOW(dialog));

@@ -12,6 +12,7 @@ struct _FwDocument {
 
   char *path, *name;
   FwOrigin origin;
+  FwPlan *own_command; /* or NULL */
 
   /* What the user has asked for. */
   GPtrArray *history;    /* filters in their printed form; the first is always the empty one */
@@ -55,6 +56,19 @@ FwOrigin
 fw_document_get_origin(FwDocument *self)
 {
   return self->origin;
+}
+
+const FwPlan *
+fw_document_get_own_command(FwDocument *self)
+{
+  return self->own_command;
+}
+
+void
+fw_document_take_own_command(FwDocument *self, FwPlan *command)
+{
+  g_clear_pointer(&self->own_command, fw_plan_free);
+  self->own_command = command;
 }
 
 void
@@ -386,6 +400,7 @@ finalize(GObject *object)
   g_ptr_array_unref(self->history);
   g_free(self->path);
   g_free(self->name);
+  g_clear_pointer(&self->own_command, fw_plan_free);
   G_OBJECT_CLASS(fw_document_parent_class)->finalize(object);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "analysis/select/selection.h"
+#include "client/plan.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_DOCUMENT (fw_document_get_type())
@@ -22,6 +23,11 @@ FwDocument *fw_document_new(FwSelection *selection, const char *path, const char
 const char *fw_document_get_path(FwDocument *self);
 const char *fw_document_get_name(FwDocument *self);
 FwOrigin fw_document_get_origin(FwDocument *self);
+
+/* The command that the user has just recorded in this window, or NULL. Only this one may be run
+ * again without being shown first: the command in a file is anyone's text, whatever its origin. */
+const FwPlan *fw_document_get_own_command(FwDocument *self);
+void fw_document_take_own_command(FwDocument *self, FwPlan *command);
 
 /* Tells the document that it was saved as @path. Any copy in the cache is removed. */
 void fw_document_set_saved(FwDocument *self, const char *path);

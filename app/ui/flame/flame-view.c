@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "ui/flame/flame-area.h"
 #include "ui/flame/tree-steps.h"
+#include "ui/memory/levels-offer.h"
 
 /* The breadcrumb shows the root, and this many of the nodes that lead to the zoomed one. */
 #define MAX_PATH_CRUMBS 4
@@ -29,6 +30,7 @@ struct _FwFlameView {
   /* Template: the graph and the lines around it */
   GtkStack *stack;
   AdwStatusPage *empty;
+  FwLevelsOffer *offer;
   FwFlameArea *area;
   FwCanvas *legend;
   GtkLabel *details;
@@ -173,6 +175,21 @@ build_tree(gpointer input, GCancellable *cancellable, GError **error)
 }
 
 static void
+choose_page(FwFlameView *self, const FwSelection *selection)
+{
+  gboolean needs_levels = fw_flame_view_get_options(self).colour == FW_FLAME_BY_LEVEL;
+
+  if (selection->n_samples == 0) {
+    gtk_stack_set_visible_child_name(self->stack, "empty");
+  } else if (needs_levels && !fw_levels_are_known(selection->profile, selection->event)) {
+    fw_levels_offer_explain(self->offer, self->document, selection->event);
+    gtk_stack_set_visible_child_name(self->stack, "no-levels");
+  } else {
+    gtk_stack_set_visible_child_name(self->stack, "graph");
+  }
+}
+
+static void
 show_tree(gpointer owner, gpointer result, const GError *error)
 {
   FwFlameView *self = owner;
@@ -181,7 +198,7 @@ show_tree(gpointer owner, gpointer result, const GError *error)
   g_autofree char *weightless = fw_selection_weightless(tree->selection);
 
   adw_status_page_set_description(self->empty, why_empty);
-  gtk_stack_set_visible_child_name(self->stack, tree->selection->n_samples ? "graph" : "empty");
+  choose_page(self, tree->selection);
   fw_flame_area_take_tree(self->area, tree);
   fw_canvas_repaint(self->legend);
   fw_label_show(self->weightless, weightless);
@@ -264,6 +281,7 @@ fw_flame_view_class_init(FwFlameViewClass *klass)
 
   g_type_ensure(FW_TYPE_FLAME_AREA);
   g_type_ensure(FW_TYPE_CANVAS);
+  g_type_ensure(FW_TYPE_LEVELS_OFFER);
   FW_TEMPLATE("flame/flame-view.ui");
   FW_CHILD(FwFlameView, search);
   FW_CHILD(FwFlameView, matched);
@@ -278,6 +296,7 @@ fw_flame_view_class_init(FwFlameViewClass *klass)
   FW_CHILD(FwFlameView, crumbs);
   FW_CHILD(FwFlameView, stack);
   FW_CHILD(FwFlameView, empty);
+  FW_CHILD(FwFlameView, offer);
   FW_CHILD(FwFlameView, area);
   FW_CHILD(FwFlameView, legend);
   FW_CALLBACK(on_search);

@@ -5,6 +5,7 @@
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
+#include "ui/memory/levels-offer.h"
 #include "views/registry.h"
 
 struct _FwMemoryView {
@@ -16,9 +17,13 @@ struct _FwMemoryView {
   FwHeatmapArea *area;
   FwTableView *objects, *lines, *uses, *levels;
   GtkLabel *status;
+  FwLevelsOffer *offer;
+  GtkButton *simulate, *simulate_instead; /* beside the status, and where there are no addresses */
 
   FwDocument *document; /* NULL if the session has no addresses */
 
+  const FwEvent *event; /* whose samples are shown; NULL until they first are */
+  gboolean can_simulate;
   char *variable; /* the one that "Watch This" would watch, or NULL */
   GCancellable *analysing, *listing_uses;
 };
@@ -84,11 +89,43 @@ get_table_page(FwMemoryView *self)
   return NULL;
 }
 
+static gboolean
+shows_only_levels(FwMemoryView *self)
+{
+  const char *page = gtk_stack_get_visible_child_name(self->pages);
+  FwHeatKind kind = gtk_drop_down_get_selected(self->kind);
+  FwHeatColour colour = gtk_drop_down_get_selected(self->colour);
+
+  if (strcmp(page, "heatmap") != 0)
+    return strcmp(page, "levels") == 0;
+  return kind == FW_HEAT_LEVELS || kind == FW_HEAT_FUNCTIONS || kind == FW_HEAT_OBJECTS ||
+         colour == FW_COLOUR_LEVEL;
+}
+
+/* Without levels, the offer to simulate them takes the place of a page that would be empty. Under
+ * the other pages it is a small button. */
+static void
+update_offer(FwMemoryView *self)
+{
+  const FwEvent *event = self->event;
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+  gboolean lacks_levels = event && !fw_levels_are_known(profile, event);
+  gboolean replaces_page = lacks_levels && shows_only_levels(self);
+
+  if (replaces_page)
+    fw_levels_offer_explain(self->offer, self->document, event);
+  gtk_widget_set_visible(GTK_WIDGET(self->offer), replaces_page);
+  gtk_widget_set_visible(GTK_WIDGET(self->pages), !replaces_page);
+  gtk_widget_set_visible(GTK_WIDGET(self->simulate),
+                         lacks_levels && !replaces_page && self->can_simulate);
+}
+
 /* The work for the page that is shown, and its results. */
 typedef struct {
   FwSelection *selection;
   const TablePage *page; /* NULL for the heatmap */
 
+  const FwEvent *event;
   char *status;
   FwTable *table; /* for a table's page */
   FwBands *bands; /* for the heatmap */
@@ -112,6 +149,7 @@ analyse(gpointer input, GCancellable *cancellable, GError **error)
   Analysis *analysis = input;
   g_autoptr(FwSelection) selection = fw_selection_for_memory(analysis->selection);
 
+  analysis->event = selection->event;
   if (selection->n_samples > 0)
     analysis->status = fw_memory_describe(selection);
   else
@@ -130,6 +168,8 @@ show_analysis(gpointer owner, gpointer result, const GError *error)
   FwMemoryView *self = owner;
   Analysis *analysis = result;
 
+  self->event = analysis->event;
+  update_offer(self);
   gtk_label_set_text(self->status, analysis->status);
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), analysis->status);
   if (analysis->page)
@@ -165,6 +205,8 @@ on_heatmap_chosen(FwMemoryView *self)
 {
   fw_heatmap_area_choose(self->area, gtk_drop_down_get_selected(self->kind),
                          gtk_drop_down_get_selected(self->colour));
+  if (self->document)
+    update_offer(self);
 }
 
 static void
@@ -254,10 +296,13 @@ fw_memory_view_new(FwDocument *document)
 {
   FwMemoryView *self = g_object_new(FW_TYPE_MEMORY_VIEW, NULL);
 
+  self->can_simulate = fw_levels_offer_set_up_button(self->simulate, document);
   if (fw_profile_has_addresses(fw_document_get_selection(document)->profile)) {
     self->document = document;
     fw_document_watch(document, self, refresh);
   } else {
+    fw_levels_offer_set_up_button(self->simulate_instead, document);
+    gtk_widget_set_visible(GTK_WIDGET(self->simulate_instead), self->can_simulate);
     gtk_stack_set_visible_child_name(self->stack, "empty");
   }
   if (fw_profile_is_simulated(fw_document_get_selection(document)->profile))
@@ -282,6 +327,7 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_type_ensure(FW_TYPE_HEATMAP_AREA);
+  g_type_ensure(FW_TYPE_LEVELS_OFFER);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("memory/memory-view.ui");
   FW_CHILD(FwMemoryView, stack);
@@ -297,6 +343,9 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
   FW_CHILD(FwMemoryView, uses);
   FW_CHILD(FwMemoryView, levels);
   FW_CHILD(FwMemoryView, status);
+  FW_CHILD(FwMemoryView, offer);
+  FW_CHILD(FwMemoryView, simulate);
+  FW_CHILD(FwMemoryView, simulate_instead);
   FW_CALLBACK(on_page_changed);
   FW_CALLBACK(on_heatmap_chosen);
   FW_CALLBACK(on_explained);

@@ -2,12 +2,14 @@
 
 #include "base/text.h"
 #include "session/session.h"
+#include "simulation/geometry.h"
 #include "ui/document/document.h"
 #include "ui/flame/flame-area.h"
 #include "ui/record/live-recording.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <poll.h>
 
 #define TICK_MS 100
 #define NS_PER_SECOND 1000000000
@@ -28,10 +30,15 @@ struct _FwLivePage {
   /* Template */
   AdwWindowTitle *title;
   GtkButton *stop;
+  GtkLabel *simulation; /* the notice that it is one */
   GtkStack *stack;
+  AdwStatusPage *waiting;
   GtkLabel *elapsed;
+  GtkWidget *accesses_card;
+  GtkLabel *accesses;
   GtkLabel *kept;
   GtkLabel *filtered;
+  GtkWidget *lost_card;
   GtkLabel *lost;
   FwFlameArea *area;
   GtkScrolledWindow *output_scroller;
@@ -49,6 +56,7 @@ struct _FwLivePage {
   GString *printed; /* the end of what came through it */
 
   gboolean has_new_output;
+  int running_pid;
   gint64 preview_start_us;
   gint64 next_preview_us;
 };
@@ -108,6 +116,25 @@ capture_output(FwLivePage *self, FwPlan *plan)
                                            G_IO_IN | G_IO_HUP, on_output, self, NULL);
 }
 
+/* A process of the command may outlive the recording, and the window too. If nobody read the pipe
+ * any more, the next line that it prints would end it with SIGPIPE. */
+static void
+discard_further_output(FwLivePage *self)
+{
+  struct pollfd output = {.fd = self->output_fd};
+  g_autoptr(GSubprocessLauncher) launcher = NULL;
+  g_autoptr(GSubprocess) reader = NULL;
+  gboolean has_hung_up = poll(&output, 1, 0) > 0;
+
+  if (self->output_fd < 0 || has_hung_up)
+    return;
+  g_unix_set_fd_nonblocking(self->output_fd, FALSE, NULL);
+  launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE |
+                                       G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+  g_subprocess_launcher_take_stdin_fd(launcher, fw_steal_fd(&self->output_fd));
+  reader = g_subprocess_launcher_spawn(launcher, NULL, "cat", NULL);
+}
+
 static void
 show_output(FwLivePage *self)
 {
@@ -127,6 +154,12 @@ const char *
 fw_live_page_get_output(FwLivePage *self)
 {
   return gtk_label_get_text(self->output);
+}
+
+int
+fw_live_page_get_running_pid(FwLivePage *self)
+{
+  return self->running_pid;
 }
 
 /* The preview: a flame graph of what has been written so far */
@@ -197,12 +230,14 @@ stop_button_label(const FwLiveProgress *progress)
 static void
 show_progress(FwLivePage *self, const FwLiveProgress *progress)
 {
+  g_autofree char *accesses = fw_format_quantity((double)progress->n_accesses, NULL);
   guint seconds = progress->elapsed_ns / NS_PER_SECOND;
   g_autofree char *elapsed = g_strdup_printf("%u:%02u", seconds / 60, seconds % 60);
 
   gtk_stack_set_visible_child_name(self->stack, progress->path ? "running" : "waiting");
   gtk_button_set_label(self->stop, stop_button_label(progress));
   gtk_label_set_text(self->elapsed, elapsed);
+  gtk_label_set_text(self->accesses, accesses);
   show_count(self->kept, progress->counts.kept);
   show_count(self->filtered, progress->counts.filtered);
   show_count(self->lost, progress->counts.lost);
@@ -232,6 +267,7 @@ stop_following(FwLivePage *self)
   g_clear_handle_id(&self->output_source, g_source_remove);
   fw_work_cancel(&self->previewing);
   fw_work_cancel(&self->running);
+  discard_further_output(self);
   fw_close(&self->output_fd);
   self->recording = NULL;
 }
@@ -249,6 +285,7 @@ on_recorded(gpointer owner, gpointer result, const GError *error)
   FwLivePage *self = owner;
   const FwLiveRecording *recording = result;
 
+  self->running_pid = fw_live_recording_get_running_pid(recording);
   read_output(self);
   show_output(self);
   stop_following(self);
@@ -273,6 +310,40 @@ show_target(FwLivePage *self, const FwPlan *plan)
   adw_window_title_set_subtitle(self->title, subtitle);
 }
 
+/* NULL unless @plan is simulated. */
+static char *
+describe_simulation(const FwPlan *plan)
+{
+  g_autofree char *sizes = NULL;
+  FwCaches caches;
+
+  if (!fw_plan_is_simulated(plan) ||
+      !fw_geometry_choose(plan->caches, FW_CPU_CACHE_FOLDER, &caches, NULL))
+    return NULL;
+  sizes = fw_caches_describe(&caches);
+  return g_strdup_printf(_("Caches are simulated, with %s. The command runs many times slower."),
+                         sizes);
+}
+
+/* The simulator loses no samples, so its count of accesses takes the place of the losses. */
+static void
+show_source(FwLivePage *self, const FwPlan *plan)
+{
+  g_autofree char *simulation = describe_simulation(plan);
+
+  fw_label_show(self->simulation, simulation);
+  gtk_widget_set_visible(self->accesses_card, simulation != NULL);
+  gtk_widget_set_visible(self->lost_card, simulation == NULL);
+  if (simulation) {
+    adw_status_page_set_icon_name(self->waiting, "fw-memory-symbolic");
+    adw_status_page_set_description(self->waiting, NULL);
+  } else {
+    adw_status_page_set_icon_name(self->waiting, "dialog-password-symbolic");
+    adw_status_page_set_description(self->waiting,
+                                    _("Recording may need an administrator’s password."));
+  }
+}
+
 void
 fw_live_page_start(FwLivePage *self, FwPlan *plan)
 {
@@ -286,6 +357,10 @@ fw_live_page_start(FwLivePage *self, FwPlan *plan)
   if (plan->argv)
     capture_output(self, plan);
   show_target(self, plan);
+  show_source(self, plan);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->stop),
+                              plan->argv ? _("End the recording, and ask the command to end")
+                                         : NULL);
 
   /* The first tick clears the last recording's output. */
   g_string_truncate(self->printed, 0);
@@ -337,7 +412,12 @@ fw_live_page_class_init(FwLivePageClass *klass)
   g_type_ensure(FW_TYPE_FLAME_AREA);
   FW_TEMPLATE("record/live-page.ui");
   FW_CHILD(FwLivePage, title);
+  FW_CHILD(FwLivePage, simulation);
+  FW_CHILD(FwLivePage, waiting);
   FW_CHILD(FwLivePage, elapsed);
+  FW_CHILD(FwLivePage, accesses_card);
+  FW_CHILD(FwLivePage, accesses);
+  FW_CHILD(FwLivePage, lost_card);
   FW_CHILD(FwLivePage, kept);
   FW_CHILD(FwLivePage, filtered);
   FW_CHILD(FwLivePage, lost);

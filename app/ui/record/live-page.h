@@ -17,3 +17,5 @@ void fw_live_page_stop(FwLivePage *self);
 
 /* The end of what the last command printed. */
 const char *fw_live_page_get_output(FwLivePage *self);
+/* The last command, if it did not end when it was asked to; otherwise 0. */
+int fw_live_page_get_running_pid(FwLivePage *self);

@@ -11,6 +11,7 @@ struct FwLiveRecording {
   GMutex lock; /* guards the rest */
   char *path;  /* it is set once */
   FwCounts counts;
+  guint64 n_accesses;
   guint64 elapsed_ns;
 };
 
@@ -37,6 +38,14 @@ fw_live_recording_free(FwLiveRecording *recording)
   g_free(recording);
 }
 
+static guint64
+count_accesses(const FwStatus *status)
+{
+  const FwEvent *event = status->events->len > 0 ? status->events->pdata[0] : NULL;
+
+  return event && fw_event_is_simulated(event) ? event->count : 0;
+}
+
 static void
 on_progress(const FwStatus *status, const char *path, gpointer data)
 {
@@ -46,6 +55,7 @@ on_progress(const FwStatus *status, const char *path, gpointer data)
   if (!recording->path)
     recording->path = g_strdup(path);
   recording->counts = fw_status_total(status);
+  recording->n_accesses = count_accesses(status);
   recording->elapsed_ns = status->elapsed_ns;
   g_mutex_unlock(&recording->lock);
 }
@@ -60,6 +70,8 @@ fw_live_recording_run(FwLiveRecording *recording)
   g_main_context_push_thread_default(context);
   fw_record(recording->plan, &observer, &recording->outcome, &recording->error);
   g_main_context_pop_thread_default(context);
+  /* From now on, the pipe is open only while a process of the command has it. */
+  fw_close(&recording->plan->terminal_fd);
 }
 
 FwLiveProgress
@@ -70,6 +82,7 @@ fw_live_recording_get_progress(FwLiveRecording *recording)
   g_mutex_lock(&recording->lock);
   progress.path = recording->path;
   progress.counts = recording->counts;
+  progress.n_accesses = recording->n_accesses;
   progress.elapsed_ns = recording->elapsed_ns;
   g_mutex_unlock(&recording->lock);
   return progress;
@@ -93,4 +106,10 @@ const GError *
 fw_live_recording_get_error(const FwLiveRecording *recording)
 {
   return recording->error;
+}
+
+int
+fw_live_recording_get_running_pid(const FwLiveRecording *recording)
+{
+  return recording->outcome.running_pid;
 }

@@ -8,6 +8,7 @@ typedef struct FwLiveRecording FwLiveRecording;
 typedef struct {
   const char *path; /* of the session, for as long as the recording lives; NULL until it starts */
   FwCounts counts;
+  guint64 n_accesses; /* that the simulator has seen */
   guint64 elapsed_ns;
   gboolean is_stopping;
 } FwLiveProgress;
@@ -27,3 +28,5 @@ void fw_live_recording_stop(FwLiveRecording *recording);
  * A recording that failed on the way has both. */
 const char *fw_live_recording_get_session(const FwLiveRecording *recording);
 const GError *fw_live_recording_get_error(const FwLiveRecording *recording);
+/* A command that did not end when it was asked to, or 0. */
+int fw_live_recording_get_running_pid(const FwLiveRecording *recording);

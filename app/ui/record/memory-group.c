@@ -1,5 +1,6 @@
 #include "ui/record/memory-group.h"
 
+#include "simulation/geometry.h"
 #include "ui/filter/filter-builder.h"
 
 /* The menu of sources has "Off", and then an item for each FwMemorySource. */
@@ -12,7 +13,9 @@ struct _FwMemoryGroup {
 
   /* Template */
   AdwComboRow *source;
-  GtkWidget *allocations_row;
+  AdwActionRow *caches_row;
+  GtkEntry *caches; /* empty for this machine's */
+  AdwActionRow *allocations_row;
   GtkSwitch *allocations;
   GtkSpinButton *least; /* the smallest allocation to follow, in bytes */
   GtkWidget *filter_row;
@@ -39,6 +42,12 @@ chosen_source(FwMemoryGroup *self)
   return SOURCE_OF_ITEM(adw_combo_row_get_selected(self->source));
 }
 
+gboolean
+fw_memory_group_is_simulated(FwMemoryGroup *self)
+{
+  return is_on(self) && chosen_source(self) == FW_MEMORY_SIMULATED;
+}
+
 static gboolean
 add_events(FwMemoryGroup *self, FwPlan *plan, GError **error)
 {
@@ -55,6 +64,9 @@ describe_source(FwMemorySource source)
     return _("From timer samples, weighted by CPU time, with no cache level");
   case FW_MEMORY_FAULTS:
     return _("First touches only, with page sizes");
+  case FW_MEMORY_SIMULATED:
+    return _("Cache levels on any machine, with no password. The command runs many times slower, "
+             "without other events or watchpoints.");
   default:
     /* For the automatic choice, the plan's note says which source it took. */
     return "";
@@ -76,6 +88,36 @@ try_source(FwMemoryGroup *self, FwPlan *trial)
   return g_strdup(describe_source(chosen_source(self)));
 }
 
+static const char *
+describe_allocations(FwMemoryGroup *self)
+{
+  if (fw_memory_group_is_simulated(self))
+    return _("By where they were allocated, from this many bytes");
+  return _("By where they were allocated, from this many bytes. It slows every allocation.");
+}
+
+/* Says under the entry how its text is understood, or what is wrong with it. */
+static void
+on_caches(FwMemoryGroup *self)
+{
+  g_autofree char *text = fw_editable_dup_stripped(GTK_EDITABLE(self->caches));
+  g_autofree char *sizes = NULL;
+  g_autofree char *markup = NULL;
+  g_autoptr(GError) error = NULL;
+  FwCaches caches;
+
+  if (fw_geometry_choose(text, FW_CPU_CACHE_FOLDER, &caches, &error))
+    sizes = fw_caches_describe(&caches);
+  if (error)
+    markup = g_markup_escape_text(error->message, -1);
+  else if (text)
+    markup = g_markup_escape_text(sizes, -1);
+  else
+    markup = g_markup_printf_escaped(_("This machine’s: %s"), sizes);
+  adw_action_row_set_subtitle(self->caches_row, markup);
+  fw_set_css_class(self->caches, "error", error != NULL);
+}
+
 static void
 on_source(FwMemoryGroup *self)
 {
@@ -85,19 +127,40 @@ on_source(FwMemoryGroup *self)
   const GPtrArray *events = trial->request->events;
 
   adw_action_row_set_subtitle(ADW_ACTION_ROW(self->source), subtitle);
-  gtk_widget_set_visible(self->allocations_row, is_on(self));
+  gtk_widget_set_visible(GTK_WIDGET(self->caches_row), fw_memory_group_is_simulated(self));
+  adw_action_row_set_subtitle(self->allocations_row, describe_allocations(self));
+  gtk_widget_set_visible(GTK_WIDGET(self->allocations_row), is_on(self));
   gtk_widget_set_visible(self->filter_row, is_on(self));
   fw_filter_builder_set_event(self->builder, events->len > 0 ? events->pdata[0] : NULL, TRUE);
 
   g_clear_pointer(&self->trial, fw_plan_free);
   self->trial = trial;
+  g_signal_emit_by_name(self, "changed");
 }
 
 void
 fw_memory_group_switch_on(FwMemoryGroup *self)
 {
-  if (!is_on(self))
+  if (!is_on(self) || fw_memory_group_is_simulated(self))
     adw_combo_row_set_selected(self->source, ITEM_OF_SOURCE(FW_MEMORY_AUTO));
+}
+
+void
+fw_memory_group_set_simulated(FwMemoryGroup *self, gboolean is_simulated)
+{
+  if (is_simulated == fw_memory_group_is_simulated(self))
+    return;
+  /* Both of these were set for another source. */
+  fw_filter_builder_set_text(self->builder, "");
+  gtk_switch_set_active(self->allocations, is_simulated);
+  adw_combo_row_set_selected(self->source,
+                             is_simulated ? ITEM_OF_SOURCE(FW_MEMORY_SIMULATED) : ITEM_OFF);
+}
+
+GtkEditable *
+fw_memory_group_get_caches(FwMemoryGroup *self)
+{
+  return GTK_EDITABLE(self->caches);
 }
 
 /* 0 if allocations are not followed. */
@@ -123,6 +186,8 @@ fw_memory_group_fill_plan(FwMemoryGroup *self, FwPlan *plan, GError **error)
     return TRUE;
 
   plan->request->allocator.least_bytes = smallest_allocation(self);
+  if (fw_memory_group_is_simulated(self))
+    plan->caches = fw_editable_dup_stripped(GTK_EDITABLE(self->caches));
   if (!add_events(self, plan, error))
     return FALSE;
   for (guint i = first_added; i < events->len; i++) {
@@ -151,7 +216,7 @@ fw_memory_group_restore(FwMemoryGroup *self, GVariant *saved)
   double least;
 
   g_variant_get(saved, "(ubd&s)", &item, &allocations, &least, &filter);
-  adw_combo_row_set_selected(self->source, MIN(item, ITEM_OF_SOURCE(FW_MEMORY_FAULTS)));
+  adw_combo_row_set_selected(self->source, MIN(item, ITEM_OF_SOURCE(FW_MEMORY_SIMULATED)));
   gtk_switch_set_active(self->allocations, allocations);
   gtk_spin_button_set_value(self->least, least);
   fw_filter_builder_set_text(self->builder, filter);
@@ -172,10 +237,14 @@ static void
 fw_memory_group_class_init(FwMemoryGroupClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = finalize;
+  g_signal_new("changed", FW_TYPE_MEMORY_GROUP, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               0);
 
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("record/memory-group.ui");
   FW_CHILD(FwMemoryGroup, source);
+  FW_CHILD(FwMemoryGroup, caches_row);
+  FW_CHILD(FwMemoryGroup, caches);
   FW_CHILD(FwMemoryGroup, allocations_row);
   FW_CHILD(FwMemoryGroup, filter_row);
   FW_CHILD(FwMemoryGroup, allocations);
@@ -183,6 +252,7 @@ fw_memory_group_class_init(FwMemoryGroupClass *klass)
   FW_CHILD(FwMemoryGroup, expander);
   FW_CHILD(FwMemoryGroup, builder);
   FW_CALLBACK(on_source);
+  FW_CALLBACK(on_caches);
 }
 
 static void
@@ -190,4 +260,5 @@ fw_memory_group_init(FwMemoryGroup *self)
 {
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   gtk_widget_init_template(GTK_WIDGET(self));
+  on_caches(self);
 }

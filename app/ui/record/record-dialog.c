@@ -1,6 +1,7 @@
 #include "ui/record/record-dialog.h"
 
 #include "base/text.h"
+#include "client/command.h"
 #include "client/connect.h"
 #include "client/launch.h"
 #include "events/catalog.h"
@@ -32,6 +33,9 @@ struct _FwRecordDialog {
   /* Template: the notices */
   GtkLabel *problem;
   GtkWidget *sandbox;
+  GtkWidget *from_file; /* in sight while the command is one from a session's file */
+  GtkLabel *whole_command;
+  GtkScrolledWindow *scroller; /* that notice is at its top */
 
   /* Template: the target */
   GtkStack *targets; /* it has a page for a command, a process and the machine */
@@ -43,6 +47,7 @@ struct _FwRecordDialog {
   GtkEditable *cgroup;
 
   /* Template: what to record, and how */
+  AdwPreferencesGroup *events_group;
   GtkBox *events; /* of FwEventCard */
   FwMemoryGroup *memory;
   FwWatchList *watches;
@@ -50,6 +55,7 @@ struct _FwRecordDialog {
   GtkEditable *duration;
   AdwComboRow *call_graph; /* its items are in the order of the request's values */
   AdwComboRow *kernel;     /* its items are in the order of FwKernelMode */
+  GtkWidget *unprivileged_row;
   GtkSwitch *unprivileged;
 
   /* Owned */
@@ -144,11 +150,38 @@ fill_events(FwRecordDialog *self, FwPlan *plan, GError **error)
   return TRUE;
 }
 
+/* The controls that do not apply are hidden, and keep their values for the next recording. */
+static gboolean
+fill_simulation(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  g_autofree char *duration = fw_editable_dup_stripped(self->duration);
+
+  plan->request->call_graph = adw_combo_row_get_selected(self->call_graph);
+  if (!fw_memory_group_fill_plan(self->memory, plan, error))
+    return FALSE;
+  if (!target_is(self, "command"))
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("The simulator has to start the program, so it cannot record what already "
+                     "runs. Choose Command, or another source of data addresses."));
+  if (plan->request->call_graph == FW_CALL_GRAPH_FP)
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("The simulator does not use frame pointers. For Stacks, choose unwind rules."));
+  if (!fill_command(self, plan, error))
+    return FALSE;
+  if (duration && !fw_plan_set_duration(plan, duration, error))
+    return FALSE;
+  return fw_plan_settle(plan, 0, 0, FW_KERNEL_AUTO, error);
+}
+
 static gboolean
 fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
 {
   g_autofree char *duration = fw_editable_dup_stripped(self->duration);
   FwKernelMode kernel = adw_combo_row_get_selected(self->kernel);
+
+  if (fw_memory_group_is_simulated(self->memory))
+    return fill_simulation(self, plan, error);
 
   plan->request->cpus = fw_editable_dup_stripped(self->cpus);
   plan->request->call_graph = adw_combo_row_get_selected(self->call_graph);
@@ -201,6 +234,20 @@ on_privileges(FwRecordDialog *self)
   FOR_EACH_CARD (card, self) {
     fw_event_card_set_has_bpf(card, has_bpf(self));
   }
+}
+
+/* Events and watchpoints would measure the simulator, which sees neither the kernel nor the CPUs.
+ * They keep their values while they are hidden. */
+static void
+on_memory_source(FwRecordDialog *self)
+{
+  gboolean measures = !fw_memory_group_is_simulated(self->memory);
+
+  gtk_widget_set_visible(GTK_WIDGET(self->events_group), measures);
+  gtk_widget_set_visible(GTK_WIDGET(self->watches), measures);
+  gtk_widget_set_visible(GTK_WIDGET(self->kernel), measures);
+  gtk_widget_set_visible(GTK_WIDGET(self->cpus), measures);
+  gtk_widget_set_visible(self->unprivileged_row, measures);
 }
 
 static FwEventCard *
@@ -264,6 +311,7 @@ restore_event_cards(FwRecordDialog *self)
   g_autoptr(GVariant) title = g_settings_get_user_value(self->settings, "title");
   gboolean has_recorded_before = title != NULL;
 
+  fw_box_clear(self->events);
   /* A recording of only memory or watchpoints leaves no cards, and then none is added. */
   if (!has_recorded_before)
     add_event_card(self);
@@ -281,7 +329,6 @@ restore_settings(FwRecordDialog *self)
   g_autoptr(GVariant) memory = g_settings_get_value(self->settings, "memory");
   g_autoptr(GVariant) watches = g_settings_get_value(self->settings, "watchpoints");
 
-  g_settings_delay(self->settings);
   bind_setting(self, "target", self->targets, "visible-child-name");
   bind_setting(self, "command", self->command, "text");
   bind_setting(self, "folder", self->folder, "text");
@@ -292,6 +339,7 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "call-graph", self->call_graph, "selected");
   bind_setting(self, "kernel", self->kernel, "selected");
   bind_setting(self, "unprivileged", self->unprivileged, "active");
+  bind_setting(self, "caches", fw_memory_group_get_caches(self->memory), "text");
 
   restore_event_cards(self);
   fw_memory_group_restore(self->memory, memory);
@@ -355,6 +403,7 @@ fw_record_dialog_submit(FwRecordDialog *self)
     return;
   }
   save_settings(self, plan);
+  gtk_widget_set_visible(self->from_file, FALSE);
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
   g_signal_emit_by_name(self, "planned", g_steal_pointer(&plan));
 }
@@ -362,6 +411,7 @@ fw_record_dialog_submit(FwRecordDialog *self)
 void
 fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name)
 {
+  fw_memory_group_set_simulated(self->memory, FALSE);
   fw_watch_list_add(self->watches, name);
 }
 
@@ -372,18 +422,85 @@ fw_record_dialog_add_memory(FwRecordDialog *self)
 }
 
 void
-fw_record_dialog_set_command(FwRecordDialog *self, const char *command)
+fw_record_dialog_choose_simulation(FwRecordDialog *self)
+{
+  gtk_stack_set_visible_child_name(self->targets, "command");
+  gtk_widget_grab_focus(GTK_WIDGET(self->command));
+  fw_memory_group_set_simulated(self->memory, TRUE);
+}
+
+static void
+set_command(FwRecordDialog *self, const char *command, const char *folder, const char *environment)
 {
   g_autoptr(GVariant) no_watchpoints = g_variant_ref_sink(g_variant_new("a(sus)", NULL));
 
+  gtk_stack_set_visible_child_name(self->targets, "command");
+  if (strcmp(gtk_editable_get_text(self->command), command) != 0)
+    fw_watch_list_restore(self->watches, no_watchpoints);
+  gtk_editable_set_text(self->command, command);
+  gtk_editable_set_text(self->folder, folder ? folder : "");
+  gtk_editable_set_text(self->environment, environment ? environment : "");
+}
+
+void
+fw_record_dialog_set_own_command(FwRecordDialog *self, const FwPlan *plan)
+{
+  g_autofree char *command = fw_command_describe(plan->argv);
+  g_autofree char *environment = plan->environment ? fw_command_describe(plan->environment) : NULL;
+  g_autoptr(FwPlan) typed = fw_plan_new();
+
+  /* If the dialog still has the command, it keeps the user's own spelling. */
+  if (target_is(self, "command") && fill_command(self, typed, NULL) &&
+      g_strcmp0(typed->folder, plan->folder) == 0 &&
+      g_strv_equal((const char *const *)typed->argv, (const char *const *)plan->argv))
+    return;
+  set_command(self, command, plan->folder, environment);
+}
+
+/* An entry shows only the start of a long text, and hides control characters. */
+static void
+show_whole_command(FwRecordDialog *self, const char *command, const char *folder)
+{
+  g_autofree char *quoted_folder = folder ? fw_command_quote_path(folder) : NULL;
+  g_autofree char *line =
+      folder ? g_strdup_printf("cd %s && %s", quoted_folder, command) : g_strdup(command);
+  g_autofree char *text = fw_printable(line);
+
+  gtk_label_set_text(self->whole_command, text);
+  gtk_widget_set_visible(self->from_file, TRUE);
+  gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
+}
+
+static gboolean
+is_whole_text(const char *text)
+{
+  return strlen(text) < FW_MAX_DESCRIBED_BYTES && g_utf8_validate(text, -1, NULL);
+}
+
+void
+fw_record_dialog_propose_command(FwRecordDialog *self, const char *command, const char *folder)
+{
   if (fw_is_sandboxed())
     return;
-
-  gtk_stack_set_visible_child_name(self->targets, "command");
-  if (strcmp(gtk_editable_get_text(self->command), command) != 0) {
-    fw_watch_list_restore(self->watches, no_watchpoints);
-    gtk_editable_set_text(self->command, command);
+  if (!is_whole_text(command) || (folder && !is_whole_text(folder))) {
+    fw_label_show(self->problem, _("The session’s command is too long to have been kept, or is not "
+                                   "text. Type the command to record."));
+    return;
   }
+  set_command(self, command, folder, NULL);
+  show_whole_command(self, command, folder);
+}
+
+/* Record Again submits the dialog unseen, so a command that the user has declined must not stay. */
+static gboolean
+on_close(FwRecordDialog *self)
+{
+  if (gtk_widget_get_visible(self->from_file)) {
+    gtk_widget_set_visible(self->from_file, FALSE);
+    g_settings_revert(self->settings);
+    restore_settings(self);
+  }
+  return FALSE;
 }
 
 /* From inside a sandbox, no command can be started. */
@@ -422,6 +539,9 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_TEMPLATE("record/record-dialog.ui");
   FW_CHILD(FwRecordDialog, problem);
   FW_CHILD(FwRecordDialog, sandbox);
+  FW_CHILD(FwRecordDialog, from_file);
+  FW_CHILD(FwRecordDialog, whole_command);
+  FW_CHILD(FwRecordDialog, scroller);
   FW_CHILD(FwRecordDialog, targets);
   FW_CHILD(FwRecordDialog, command);
   FW_CHILD(FwRecordDialog, folder);
@@ -431,14 +551,18 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, cpus);
   FW_CHILD(FwRecordDialog, duration);
   FW_CHILD(FwRecordDialog, processes);
+  FW_CHILD(FwRecordDialog, events_group);
   FW_CHILD(FwRecordDialog, events);
   FW_CHILD(FwRecordDialog, watches);
   FW_CHILD(FwRecordDialog, memory);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
+  FW_CHILD(FwRecordDialog, unprivileged_row);
   FW_CHILD(FwRecordDialog, unprivileged);
   FW_CALLBACK(fw_record_dialog_submit);
+  FW_CALLBACK(on_close);
   FW_CALLBACK(on_target);
+  FW_CALLBACK(on_memory_source);
   FW_CALLBACK(on_privileges);
   FW_CALLBACK(on_add_event);
   FW_CALLBACK(on_choose_program);
@@ -453,6 +577,7 @@ fw_record_dialog_init(FwRecordDialog *self)
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   self->catalog = fw_event_catalog(self->pmus, FW_CATALOG_TRACEPOINTS);
   self->settings = fw_settings_new("recording");
+  g_settings_delay(self->settings);
   restore_settings(self);
   adapt_to_sandbox(self);
 }

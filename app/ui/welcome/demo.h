@@ -3,4 +3,7 @@
 
 #include "client/plan.h"
 
+/* The demo is simulated with these, so that it reaches every level whatever this machine has. */
+#define FW_DEMO_CACHES "32K,256K,4M"
+
 FwPlan *fw_demo_plan(GError **error);
