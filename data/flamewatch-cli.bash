@@ -33,7 +33,8 @@ _flamewatch_cli() {
   *" --group") choices="name process thread none" ;;
   *" --map") choices="addresses levels functions objects latencies" ;;
   *" --colour") choices="kind binary level samples latency access thread" ;;
-  *" --mem") "$split" && choices="auto hardware decoded faults" ;;
+  *" --caches") choices="32K,256K,4M 32K,512K,32M 48K,2M,36M" ;;
+  *" --mem") "$split" && choices="auto hardware decoded faults simulated" ;;
   esac
   if [[ -z ${choices-} && $cur == -* ]]; then
     choices=$("$program" "${words[1]}" --help 2>/dev/null | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p')

@@ -27,6 +27,9 @@ useradd -m user
 systemctl start dbus
 record='flamewatch-cli record --force'
 check 'it asks for a password by default' 1 "$record -o s -- true 2>&1 | grep -c 'no authentication agent'"
+check 'a simulation asks for none' 1 \
+  "$record -o s --mem=simulated --caches 32K,256K,4M -- /usr/libexec/flamewatch-demo whole 2000 >&2 &&
+   $(count "samples WHERE symbol = 'price_basket' AND mem_lvl = 'ram'")"
 allow record-own
 check 'a command, through systemd' 'active 1' \
   "$record -o s -- split 1000 >&2 && systemctl is-active flamewatch-helper && $(count "stack_frames WHERE symbol = 'main'")"

@@ -38,6 +38,23 @@ test_prefix(void)
   g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 0);
 }
 
+/* The simulator is found from the prefix, and Valgrind needs no other file beside it. */
+static void
+test_simulator(void)
+{
+  if (access(BUILD_ROOT "/backend/simulator/flamewatch-amd64-linux", X_OK) != 0) {
+    g_test_skip("This machine cannot build the simulator.");
+    return;
+  }
+  g_assert_cmpstr(shell(CLI
+                        "record -o simulated --mem=simulated --caches 32K,256K,4M -- sh -c "
+                        "\"'my prefix/lib/flamewatch/flamewatch-demo' whole 500 2>&1 | wc -l\""),
+                  ==, "1");
+  g_assert_cmpint(sql_number("simulated", "SELECT count(*) FROM samples WHERE symbol = "
+                                          "'price_basket' AND mem_lvl = 'ram'"),
+                  >, 0);
+}
+
 static void
 test_metadata(void)
 {
@@ -107,6 +124,7 @@ test_completion(void)
 {
   g_assert_cmpstr(complete("re"), ==, "record report");
   g_assert_cmpstr(complete("record --wa"), ==, "--watch");
+  g_assert_cmpstr(complete("record --cac"), ==, "--caches");
   g_assert_cmpstr(complete("record -e page-f"), ==, "page-faults");
   g_assert_cmpstr(complete("report s --view l"), ==, "lines levels");
   g_assert_cmpstr(complete("report s --view s"), ==, "summary samples");
@@ -141,6 +159,7 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   g_test_add_data_func("/install/prefix", test_prefix, run_test);
+  g_test_add_data_func("/install/simulator", test_simulator, run_test);
   g_test_add_data_func("/install/metadata", test_metadata, run_test);
   g_test_add_data_func("/install/mime-types", test_mime_types, run_test);
   g_test_add_data_func("/install/unit", test_unit, run_test);
