@@ -17,8 +17,8 @@ assert_works(const char *command)
 static gboolean
 is_command(const char *line)
 {
-  return g_regex_match_simple("^    (flamewatch-cli|build-aux/run \\w|sqlite3|perf|ssh)", line, 0,
-                              0);
+  return g_regex_match_simple("^    (flamewatch-cli|build-aux/run \\w|_build/|sqlite3|perf|ssh)",
+                              line, 0, 0);
 }
 
 static void
