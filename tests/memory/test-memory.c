@@ -39,19 +39,17 @@ typedef struct {
   int least_in_array[N_PHASES]; /* as a percentage of the phase's samples */
 } Build;
 
-/* Optimised code touches only its array. Unoptimised code also touches its local variables, and
- * which of the two it waits for depends on the state of the caches. In thirteen runs on a busy
- * virtual machine (seven for streaming), these percentages were in the array:
+/* Optimised code touches only its array. Unoptimised code also spends a little time on its local
+ * variables. These percentages were in the array:
  *
  *                  reads   writes   streaming   chase
- *     gcc -O0      94-98   28-92    90-95       98-99
- *     clang -O0    91-96   41-95    54-75       98-100
- *     either -O2   100     100      100         100
+ *     either -O0   96-97   92-95    92-94       98-99
+ *     either -O2   100     100      99-100      100
  */
 static const Build builds[] = {
-    {.name = "gcc-O0", .compiler = "gcc -O0", .least_in_array = {85, 20, 70, 94}},
+    {.name = "gcc-O0", .compiler = "gcc -O0", .least_in_array = {85, 80, 80, 94}},
     {.name = "gcc-O2", .compiler = "gcc -O2", .least_in_array = {98, 98, 98, 98}},
-    {.name = "clang-O0", .compiler = "clang -O0", .least_in_array = {80, 25, 40, 94}},
+    {.name = "clang-O0", .compiler = "clang -O0", .least_in_array = {85, 80, 80, 94}},
     {.name = "clang-O2", .compiler = "clang -O2", .least_in_array = {98, 98, 98, 98}},
 };
 

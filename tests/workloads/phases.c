@@ -9,12 +9,18 @@
 /* Each call of streaming() reads one of this many slices of its array. */
 #define SLICES 64
 
-/* Unoptimised code that reads every word is slower than the prefetcher, so it would wait only for
- * its own local variables. Reading one word of each cache line makes it wait for the array. */
+/* Optimised code can wait only for its array. Unoptimised code keeps its variables on the stack,
+ * and while the CPU overlaps the misses in the array, it waits for the stack as often. So that the
+ * right answer is the same on every CPU, unoptimised code overlaps nothing: each read feeds a zero
+ * into the next address, each write is atomic, and the stream's step is too long for a prefetcher. */
 #ifdef __OPTIMIZE__
+#define ZERO_AFTER(sum) 0
+#define WRITE(word, value) ((word) = (value))
 #define STREAM_STEP 1
 #else
-#define STREAM_STEP 8
+#define ZERO_AFTER(sum) ((sum) >> 63)
+#define WRITE(word, value) __atomic_store_n(&(word), (value), __ATOMIC_SEQ_CST)
+#define STREAM_STEP 520
 #endif
 
 /* A linear congruential generator, whose high bits are the random ones. These are macros so that
@@ -40,7 +46,7 @@ random_reads(unsigned long state)
   unsigned long sum = 0;
 
   for (int i = 0; i < BATCH; i++) {
-    state = NEXT_STATE(state);
+    state = NEXT_STATE(state) + ZERO_AFTER(sum);
     sum += read_array[RANDOM_INDEX(state)];
   }
   sink = sum;
@@ -52,7 +58,7 @@ random_writes(unsigned long state)
 {
   for (int i = 0; i < BATCH; i++) {
     state = NEXT_STATE(state);
-    write_array[RANDOM_INDEX(state)] = state;
+    WRITE(write_array[RANDOM_INDEX(state)], state);
   }
   return state;
 }
@@ -61,9 +67,10 @@ static __attribute__((noinline)) unsigned long
 streaming(unsigned long state)
 {
   const unsigned long *words = stream_array + state % SLICES * (WORDS / SLICES);
+  unsigned long first = state / SLICES * 8 % STREAM_STEP;
   unsigned long sum = 0;
 
-  for (unsigned long i = 0; i < WORDS / SLICES; i += STREAM_STEP)
+  for (unsigned long i = first; i < WORDS / SLICES; i += STREAM_STEP + ZERO_AFTER(sum))
     sum += words[i];
   sink = sum;
   return state + 1;
