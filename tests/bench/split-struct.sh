@@ -6,11 +6,11 @@
 for _ in $(rounds); do
   for layout in whole split; do
     # The demo times its own loop, and so leaves out the filling of the array.
-    flamewatch-demo $layout 500000 | sed 's/.* took \(.*\) ms\./\1/' >>$layout
+    flamewatch-demo $layout 500000 | sed 's/.* took \(.*\) ms\./\1/' >>$layout.ms
   done
 done
 for layout in whole split; do
-  echo "# $layout: $(median <$layout) ms"
+  echo "# $layout: $(median <$layout.ms) ms"
 done
-report 'the split struct, times faster' '>= 2' < <(ratios 'a / b' whole split)
+report 'the split struct, times faster' '>= 2' < <(ratios 'a / b' whole.ms split.ms)
 finish
