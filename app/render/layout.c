@@ -18,7 +18,7 @@
 #define COLUMN_SPACING 12
 #define INDENT 14
 #define BAR_HEIGHT 16
-#define SHARE_TEXT_WIDTH 52
+#define SHARE_TEXT_WIDTH 60
 /* Few texts are wider than this for each character. */
 #define CHARACTER_WIDTH 6.6
 
@@ -98,7 +98,7 @@ static const ColumnStyle styles[N_COLUMNS] = {
     [BYTES] = {.title = N_("Bytes"), .width = 50, .align = 1, .shown_from = 560},
     [FIELD] = {.title = N_("Field"), .width = 100, .growth = 3},
     [TYPE] = {.title = N_("Type"), .width = 90, .growth = 2, .shown_from = 900},
-    [SHARE] = {.title = N_("Share"), .width = 76, .growth = 1.5},
+    [SHARE] = {.title = N_("Share"), .width = 84, .growth = 1.5},
     [LOADS] = {.title = N_("Loads"), .width = 62, .align = 1, .shown_from = 720},
     [STORES] = {.title = N_("Stores"), .width = 62, .align = 1, .shown_from = 720},
     [THREADS] = {.title = N_("Threads"), .width = 54, .align = 1, .shown_from = 800},
