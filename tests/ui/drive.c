@@ -57,3 +57,26 @@ drive_find(gpointer root, GType type)
   }
   return NULL;
 }
+
+static void
+append_labels(GtkWidget *widget, GString *text)
+{
+  if (!gtk_widget_get_mapped(widget))
+    return;
+  if (GTK_IS_LABEL(widget))
+    g_string_append_printf(text, "%s\n", gtk_label_get_text(GTK_LABEL(widget)));
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child))
+    append_labels(child, text);
+}
+
+void
+drive_assert_says(gpointer window, const char *glob)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  drive_settle(window);
+  append_labels(window, text);
+  if (!g_pattern_match_simple(glob, text->str))
+    g_error("“%s” does not fit “%s”", text->str, glob);
+}

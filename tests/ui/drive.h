@@ -11,3 +11,6 @@ void drive_settle(gpointer window);
 
 /* The first widget of @type that is in sight under @root, or NULL. */
 gpointer drive_find(gpointer root, GType type);
+
+/* Settles @window. The labels that are then in sight, one a line, must fit @glob. */
+void drive_assert_says(gpointer window, const char *glob);

@@ -158,28 +158,6 @@ test_command_outlives_window(void)
   wait_until("test -e survived");
 }
 
-static void
-append_labels(GtkWidget *widget, GString *text)
-{
-  if (!gtk_widget_get_mapped(widget))
-    return;
-  if (GTK_IS_LABEL(widget))
-    g_string_append_printf(text, "%s\n", gtk_label_get_text(GTK_LABEL(widget)));
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
-       child = gtk_widget_get_next_sibling(child))
-    append_labels(child, text);
-}
-
-static void
-assert_says(gpointer window, const char *glob)
-{
-  g_autoptr(GString) text = g_string_new(NULL);
-
-  drive_settle(window);
-  append_labels(window, text);
-  assert_matches(text->str, glob);
-}
-
 static FwRecordDialog *
 press_offer(FwWindow *window)
 {
@@ -217,18 +195,18 @@ test_refusals(void)
   FwRecordDialog *dialog;
   GtkEditable *caches;
 
-  assert_says(window, "*No Cache Levels*cannot tell*has no command*Simulate a Command…*");
+  drive_assert_says(window, "*No Cache Levels*cannot tell*has no command*Simulate a Command…*");
   dialog = press_offer(window);
-  assert_says(dialog, "*no password*many times slower*");
+  drive_assert_says(dialog, "*no password*many times slower*");
   caches = fw_memory_group_get_caches(drive_find(dialog, FW_TYPE_MEMORY_GROUP));
   gtk_editable_set_text(caches, "32K,<b>");
-  assert_says(dialog, "*“32K,<b>” is not three cache sizes*");
+  drive_assert_says(dialog, "*“32K,<b>” is not three cache sizes*");
   gtk_editable_set_text(caches, "48k,2m,36m");
-  assert_says(dialog, "*L1 48 KiB, L2 2 MiB, L3 36 MiB*");
+  drive_assert_says(dialog, "*L1 48 KiB, L2 2 MiB, L3 36 MiB*");
 
   gtk_stack_set_visible_child_name(drive_find(dialog, GTK_TYPE_STACK), "machine");
   fw_record_dialog_submit(dialog);
-  assert_says(dialog, "*cannot record what already runs. Choose Command*");
+  drive_assert_says(dialog, "*cannot record what already runs. Choose Command*");
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
@@ -237,12 +215,12 @@ test_whole_command_is_shown(void)
 {
   FwWindow *window = show_levels("'true' || printf('%300s', '') || char(10) || '; <b>hidden'");
 
-  assert_says(window, "*No Cache Levels*Simulate Caches…*");
-  assert_says(press_offer(window), "*from the session’s file*true *\\x0a; <b>hidden\n*");
+  drive_assert_says(window, "*No Cache Levels*Simulate Caches…*");
+  drive_assert_says(press_offer(window), "*from the session’s file*true *\\x0a; <b>hidden\n*");
   gtk_window_destroy(GTK_WINDOW(window));
 
   window = show_levels("'rm ' || printf('%5000s', 'cut')");
-  assert_says(press_offer(window), "*too long to have been kept*");
+  drive_assert_says(press_offer(window), "*too long to have been kept*");
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
