@@ -32,6 +32,7 @@ ui_sources = files(
   'flame/tree-steps.c',
   'functions/functions-view.c',
   'memory/heatmap-area.c',
+  'memory/layout-view.c',
   'memory/levels-offer.c',
   'memory/memory-view.c',
   'record/command-line.c',

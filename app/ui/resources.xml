@@ -11,6 +11,7 @@
     <file>functions/functions-view.ui</file>
     <file>gtk/help-overlay.ui</file>
     <file>memory/heatmap-area.ui</file>
+    <file>memory/layout-view.ui</file>
     <file>memory/levels-offer.ui</file>
     <file>memory/memory-view.ui</file>
     <file>record/event-card.ui</file>

@@ -5,6 +5,9 @@ if get_option('gui')
     ['window', files('test-window.c') + desktop, []],
   ]
   if has_simulator
-    cases += [['simulating-window', files('test-simulate.c', 'drive.c') + desktop, [ui]]]
+    cases += [
+      ['simulating-window', files('test-simulate.c', 'drive.c') + desktop, [ui]],
+      ['layout-page', files('test-layout-page.c', 'drive.c') + desktop, [ui]],
+    ]
   endif
 endif

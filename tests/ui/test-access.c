@@ -147,6 +147,7 @@ test_record_dialog(void)
 static void
 test_views(void)
 {
+  static const char *const inner_views[] = {"objects", "layout"};
   FwWindow *window;
 
   if (skip_unless_root())
@@ -156,6 +157,11 @@ test_views(void)
   fw_window_open(window, "s");
   drive_settle(window);
   assert_pages_accessible(window);
+  for (guint i = 0; i < G_N_ELEMENTS(inner_views); i++) {
+    gtk_widget_activate_action(drive_find(window, FW_TYPE_SESSION_PAGE), "session.view", "s",
+                               inner_views[i]);
+    assert_accessible(window);
+  }
   gtk_window_destroy(GTK_WINDOW(window));
 }
 

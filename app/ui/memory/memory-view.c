@@ -5,6 +5,7 @@
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
+#include "ui/memory/layout-view.h"
 #include "ui/memory/levels-offer.h"
 #include "views/registry.h"
 
@@ -12,9 +13,10 @@ struct _FwMemoryView {
   AdwBin parent;
 
   GtkStack *stack, *pages, *sharing;
-  GtkWidget *controls, *watch;
+  GtkWidget *controls, *show_layout, *watch;
   GtkDropDown *kind, *colour;
   FwHeatmapArea *area;
+  FwLayoutView *layout;
   FwTableView *objects, *lines, *uses, *levels;
   GtkLabel *status;
   FwLevelsOffer *offer;
@@ -36,6 +38,12 @@ fw_memory_view_get_options(FwMemoryView *self)
   return fw_heatmap_area_get_options(self->area);
 }
 
+FwLayoutOptions
+fw_memory_view_get_layout_options(FwMemoryView *self)
+{
+  return fw_layout_view_get_options(self->layout);
+}
+
 void
 fw_memory_view_show(FwMemoryView *self, const char *page)
 {
@@ -46,6 +54,7 @@ static void
 show_objects(FwMemoryView *self, FwTable *table)
 {
   fw_table_view_set_table(self->objects, table, 0);
+  gtk_widget_set_sensitive(self->show_layout, FALSE);
 }
 
 static void
@@ -77,7 +86,13 @@ static const TablePage table_pages[] = {
     {.name = "levels", .show = show_levels},
 };
 
-/* NULL while the heatmap is shown. */
+static gboolean
+shows_page(FwMemoryView *self, const char *name)
+{
+  return strcmp(gtk_stack_get_visible_child_name(self->pages), name) == 0;
+}
+
+/* NULL while the heatmap or the layout is shown. */
 static const TablePage *
 get_table_page(FwMemoryView *self)
 {
@@ -92,12 +107,11 @@ get_table_page(FwMemoryView *self)
 static gboolean
 shows_only_levels(FwMemoryView *self)
 {
-  const char *page = gtk_stack_get_visible_child_name(self->pages);
   FwHeatKind kind = gtk_drop_down_get_selected(self->kind);
   FwHeatColour colour = gtk_drop_down_get_selected(self->colour);
 
-  if (strcmp(page, "heatmap") != 0)
-    return strcmp(page, "levels") == 0;
+  if (!shows_page(self, "heatmap"))
+    return shows_page(self, "levels");
   return kind == FW_HEAT_LEVELS || kind == FW_HEAT_FUNCTIONS || kind == FW_HEAT_OBJECTS ||
          colour == FW_COLOUR_LEVEL;
 }
@@ -123,7 +137,8 @@ update_offer(FwMemoryView *self)
 /* The work for the page that is shown, and its results. */
 typedef struct {
   FwSelection *selection;
-  const TablePage *page; /* NULL for the heatmap */
+  const TablePage *page; /* or NULL */
+  gboolean is_for_heatmap;
 
   const FwEvent *event;
   char *status;
@@ -157,7 +172,7 @@ analyse(gpointer input, GCancellable *cancellable, GError **error)
 
   if (analysis->page)
     analysis->table = fw_view_find(analysis->page->name)->table(selection);
-  else
+  else if (analysis->is_for_heatmap)
     analysis->bands = fw_bands_new(selection);
   return analysis;
 }
@@ -174,7 +189,7 @@ show_analysis(gpointer owner, gpointer result, const GError *error)
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->status), analysis->status);
   if (analysis->page)
     analysis->page->show(self, analysis->table);
-  else
+  else if (analysis->is_for_heatmap)
     fw_heatmap_area_take_bands(self->area, g_steal_pointer(&analysis->bands));
 }
 
@@ -187,6 +202,7 @@ refresh(gpointer view, FwSelection *selection)
 
   analysis->selection = fw_selection_ref(selection);
   analysis->page = get_table_page(self);
+  analysis->is_for_heatmap = shows_page(self, "heatmap");
   fw_work_start(&self->analysing, &work, self, analysis);
 }
 
@@ -195,7 +211,8 @@ on_page_changed(FwMemoryView *self)
 {
   if (!self->document)
     return;
-  gtk_widget_set_visible(self->controls, get_table_page(self) == NULL);
+  gtk_widget_set_visible(self->controls, shows_page(self, "heatmap"));
+  gtk_widget_set_visible(self->show_layout, shows_page(self, "objects"));
   refresh(self, fw_document_get_selection(self->document));
 }
 
@@ -219,6 +236,20 @@ static void
 on_zoom(GtkWidget *widget, const char *action, GVariant *factor)
 {
   fw_heatmap_area_zoom(FW_MEMORY_VIEW(widget)->area, g_variant_get_double(factor));
+}
+
+static void
+on_object_selected(FwMemoryView *self, guint row)
+{
+  fw_layout_view_follow(self->layout, fw_table_view_get_table(self->objects), row);
+  gtk_widget_set_sensitive(self->show_layout, TRUE);
+}
+
+static void
+on_show_layout_clicked(FwMemoryView *self)
+{
+  fw_memory_view_show(self, "layout");
+  gtk_widget_child_focus(GTK_WIDGET(self->layout), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -300,6 +331,7 @@ fw_memory_view_new(FwDocument *document)
   if (fw_profile_has_addresses(fw_document_get_selection(document)->profile)) {
     self->document = document;
     fw_document_watch(document, self, refresh);
+    fw_layout_view_set_document(self->layout, document);
   } else {
     fw_levels_offer_set_up_button(self->simulate_instead, document);
     gtk_widget_set_visible(GTK_WIDGET(self->simulate_instead), self->can_simulate);
@@ -327,6 +359,7 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_type_ensure(FW_TYPE_HEATMAP_AREA);
+  g_type_ensure(FW_TYPE_LAYOUT_VIEW);
   g_type_ensure(FW_TYPE_LEVELS_OFFER);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("memory/memory-view.ui");
@@ -334,11 +367,13 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
   FW_CHILD(FwMemoryView, pages);
   FW_CHILD(FwMemoryView, sharing);
   FW_CHILD(FwMemoryView, controls);
+  FW_CHILD(FwMemoryView, show_layout);
   FW_CHILD(FwMemoryView, watch);
   FW_CHILD(FwMemoryView, kind);
   FW_CHILD(FwMemoryView, colour);
   FW_CHILD(FwMemoryView, area);
   FW_CHILD(FwMemoryView, objects);
+  FW_CHILD(FwMemoryView, layout);
   FW_CHILD(FwMemoryView, lines);
   FW_CHILD(FwMemoryView, uses);
   FW_CHILD(FwMemoryView, levels);
@@ -349,6 +384,8 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
   FW_CALLBACK(on_page_changed);
   FW_CALLBACK(on_heatmap_chosen);
   FW_CALLBACK(on_explained);
+  FW_CALLBACK(on_object_selected);
+  FW_CALLBACK(on_show_layout_clicked);
   FW_CALLBACK(on_use_selected);
   FW_CALLBACK(on_line_selected);
   FW_CALLBACK(on_watch_clicked);

@@ -63,6 +63,7 @@ static void
 get_memory_options(GtkWidget *widget, FwViewOptions *options)
 {
   options->heat = fw_memory_view_get_options(FW_MEMORY_VIEW(widget));
+  options->layout = fw_memory_view_get_layout_options(FW_MEMORY_VIEW(widget));
 }
 
 static gboolean
@@ -111,7 +112,7 @@ static const FwPage pages[] = {
         .shortcut = "<Alt>4",
         .need = main_event_has_addresses,
         .create = create_memory,
-        .views = VIEWS("heatmap", "objects", "cachelines", "levels"),
+        .views = VIEWS("heatmap", "objects", "layout", "cachelines", "levels"),
         .show_view = show_memory_view,
         .get_options = get_memory_options,
     },
