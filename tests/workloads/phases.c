@@ -12,7 +12,7 @@
 /* Optimised code can wait only for its array. Unoptimised code keeps its variables on the stack,
  * and while the CPU overlaps the misses in the array, it waits for the stack as often. So that the
  * right answer is the same on every CPU, unoptimised code overlaps nothing: each read feeds a zero
- * into the next address, each write is atomic, and the stream's step is too long for a prefetcher. */
+ * into the next address, each write is atomic, and the stream's step defeats prefetchers. */
 #ifdef __OPTIMIZE__
 #define ZERO_AFTER(sum) 0
 #define WRITE(word, value) ((word) = (value))
