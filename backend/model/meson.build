@@ -1,5 +1,6 @@
 model_uses = [base]
 model_sources = files(
+  'data-set.c',
   'data.c',
   'event.c',
   'field-text.c',

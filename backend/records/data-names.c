@@ -4,6 +4,7 @@
 #include "records/data-names.h"
 
 #include "base/text.h"
+#include "model/data-set.h"
 
 #define MAX_SITE_FRAMES 4
 /* Above a thread's outermost frame, the C library keeps about this much of its own. */
@@ -17,28 +18,6 @@ struct FwDataNames {
   GStringChunk *strings;
 };
 
-/* Text is interned, so its pointers can be compared and hashed. */
-static gboolean
-data_equal(gconstpointer first, gconstpointer second)
-{
-  const FwData *a = first;
-  const FwData *b = second;
-
-  return a->object == b->object && a->path == b->path && a->rest == b->rest && a->base == b->base &&
-         a->stride == b->stride && a->size == b->size && a->kind == b->kind && a->type == b->type;
-}
-
-static guint
-hash_data(gconstpointer key)
-{
-  const FwData *data = key;
-  guint hash = g_direct_hash(data->object);
-
-  hash = hash * 31 + g_direct_hash(data->path);
-  hash = hash * 31 + g_direct_hash(data->rest);
-  return hash + g_int64_hash(&data->base) + g_int64_hash(&data->size);
-}
-
 FwDataNames *
 fw_data_names_new(FwMachine *machine, FwStacks *stacks)
 {
@@ -46,7 +25,7 @@ fw_data_names_new(FwMachine *machine, FwStacks *stacks)
 
   data_names->machine = machine;
   data_names->stacks = stacks;
-  data_names->names = g_hash_table_new_full(hash_data, data_equal, g_free, NULL);
+  data_names->names = fw_data_set_new();
   data_names->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
   return data_names;
 }
@@ -291,16 +270,10 @@ fw_data_names_describe(FwDataNames *data_names, FwSample *sample)
 {
   guint64 offset = 0;
   FwData data;
-  FwData *shared;
 
   if (!name_address(data_names, sample->values.slot[FW_FIELD_ADDR], &data, &offset))
     return;
-  shared = g_hash_table_lookup(data_names->names, &data);
-  if (!shared) {
-    shared = g_memdup2(&data, sizeof data);
-    g_hash_table_add(data_names->names, shared);
-  }
-  sample->data = shared;
+  sample->data = fw_data_set_add(data_names->names, &data);
   if (data.kind == FW_DATA_VARIABLE || data.kind == FW_DATA_BLOCK)
     fw_values_set(&sample->values, FW_FIELD_DATA_OFFSET, offset);
 }
