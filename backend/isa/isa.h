@@ -10,6 +10,7 @@
 
 #include "isa/address-equations.h"
 #include "isa/instruction.h"
+#include "isa/trail.h"
 
 /* On every architecture, DWARF's register numbers are below this. */
 #define FW_MAX_REGISTERS 32
@@ -33,6 +34,9 @@ typedef struct {
   /* The equations for an interrupt just before the instruction at @offset. Their accesses may be
    * empty. Free them with g_free(). */
   FwEquations *(*translate)(const FwFlow *flow, guint32 offset);
+
+  /* @code starts just after a call. */
+  void (*follow_result)(const guint8 *code, gsize length, FwTrail *trail);
 } FwInstructionDecoder;
 
 typedef struct {

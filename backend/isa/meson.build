@@ -6,6 +6,7 @@ isa_sources = files(
   'x86/decode.c',
   'x86/flow.c',
   'x86/path.c',
+  'x86/trail.c',
   'x86/translate.c',
   'x86/x86.c',
 )

@@ -89,6 +89,41 @@ test_host_breakpoint(void)
   munmap(code, sizeof *code);
 }
 
+/* Whether x86-64 code that follows a call is known to return the call's result. */
+static gboolean
+returns_result(const char *assembly)
+{
+  g_autofree char *code = NULL;
+  gsize length;
+  FwTrail trail;
+
+  shell(
+      "echo '.intel_syntax noprefix; %s' | clang --target=x86_64-linux -c -x assembler -o code.o - "
+      "&& objcopy -I elf64-little -O binary -j .text code.o code",
+      assembly);
+  g_assert_true(g_file_get_contents("code", &code, &length, NULL));
+  fw_isa_for_elf(EM_X86_64)->decoder->follow_result((const guint8 *)code, length, &trail);
+  return trail.is_returned;
+}
+
+static void
+test_trail(void)
+{
+  g_assert_true(returns_result("test rax, rax; jnz 1f; xor eax, eax; 1: ret"));
+  g_assert_true(
+      returns_result("test rax, rax; jz 1f; mov rbx, rax; call 1f; mov rax, rbx; 1: ret"));
+  g_assert_true(returns_result("mov [rbp-8], rax; call 1f; mov rax, [rbp-8]; 1: ret"));
+
+  g_assert_false(returns_result("mov rcx, rax; call 1f; mov rax, rcx; 1: ret"));
+  g_assert_false(
+      returns_result("mov [rbp-8], rax; add qword ptr [rbp-8], 16; mov rax, [rbp-8]; ret"));
+  g_assert_false(returns_result("mov [rsp+8], rax; pop rcx; mov rax, [rsp+8]; ret"));
+  /* This call may never return. */
+  g_assert_false(
+      returns_result("mov rbx, rax; test esi, esi; jz 1f; call 1f; mov rax, rbx; 1: ret"));
+  g_assert_false(returns_result("1: nop; jmp 1b; ret"));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -96,5 +131,6 @@ main(int argc, char **argv)
   g_test_add_func("/isa/numbering", test_numbering);
   g_test_add_func("/isa/host-registers", test_host_registers);
   g_test_add_func("/isa/host-breakpoint", test_host_breakpoint);
+  g_test_add_func("/isa/trail", test_trail);
   return support_run(NULL);
 }

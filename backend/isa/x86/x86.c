@@ -3,6 +3,7 @@
 #include "isa/x86/decode.h"
 #include "isa/x86/flow.h"
 #include "isa/x86/registers.h"
+#include "isa/x86/trail.h"
 #include "isa/x86/translate.h"
 
 #define INT3 0xcc
@@ -67,6 +68,7 @@ static const FwInstructionDecoder decoder = {
     .flow_free = fw_x86_flow_free,
     .decode_before = decode_before,
     .translate = fw_x86_translate,
+    .follow_result = fw_x86_follow_result,
 };
 
 const FwIsa fw_isa_x86_64 = {
