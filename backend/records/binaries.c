@@ -10,6 +10,7 @@
 struct FwBinaries {
   FwFileSource *file_source;
   GHashTable *by_identity; /* FwBinary */
+  GHashTable *by_dso;      /* the same, borrowed */
 };
 
 FwMappedFile *
@@ -69,6 +70,7 @@ fw_binaries_new(FwFileSource *file_source)
   binaries->file_source = file_source;
   binaries->by_identity =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)fw_binary_free);
+  binaries->by_dso = g_hash_table_new(NULL, NULL);
   return binaries;
 }
 
@@ -76,6 +78,7 @@ void
 fw_binaries_free(FwBinaries *binaries)
 {
   g_hash_table_unref(binaries->by_identity);
+  g_hash_table_unref(binaries->by_dso);
   g_free(binaries);
 }
 
@@ -124,8 +127,15 @@ fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 
     file->binary = fw_binary_new(file->path, fd, file->build_id, &opener);
     g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
+    g_hash_table_insert(binaries->by_dso, (gpointer)fw_binary_dso(file->binary), file->binary);
   }
   return file->binary;
+}
+
+FwBinary *
+fw_binaries_find(const FwBinaries *binaries, const FwDso *dso)
+{
+  return g_hash_table_lookup(binaries->by_dso, dso);
 }
 
 static gboolean

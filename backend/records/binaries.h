@@ -50,5 +50,8 @@ void fw_binaries_free(FwBinaries *binaries);
  * read gives a binary without names. */
 FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping);
 
+/* The binary that @dso, which may be NULL, describes. NULL for the kernel and for a JIT. */
+FwBinary *fw_binaries_find(const FwBinaries *binaries, const FwDso *dso);
+
 /* The files that samples needed and that could not be read, as a list for people; NULL if none. */
 char *fw_binaries_list_missing(const FwBinaries *binaries);

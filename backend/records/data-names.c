@@ -135,6 +135,23 @@ unwind_allocation(FwDataNames *data_names, const FwTypedAllocation *allocation, 
   fw_stacks_resolve(data_names->stacks, &attr, &raw, sample);
 }
 
+/* Looks at the calls of the stack that was just unwound, from the allocator outwards. */
+static void
+infer_type(const FwStacks *stacks, FwRange *block)
+{
+  FwData data = {.size = block->end - block->start};
+
+  for (guint depth = 0; depth < stacks->n_sites; depth++) {
+    const FwSite *site = stacks->sites[depth];
+    FwBinary *binary = fw_binaries_find(stacks->binaries, site->frame.symbol->dso);
+
+    if (!binary || !fw_binary_infer_type(binary, site, &data))
+      break;
+  }
+  block->type = data.type;
+  block->receiver = data.receiver;
+}
+
 void
 fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation)
 {
@@ -146,6 +163,7 @@ fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocat
     return;
   unwind_allocation(data_names, allocation, &sample);
   block.name = name_site(data_names, &sample);
+  infer_type(data_names->stacks, &block);
   fw_space_allocate(space, block);
 }
 
@@ -252,6 +270,8 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *of
   if (block) {
     *data = whole_object(block->name, FW_DATA_BLOCK);
     data->size = block->end - block->start;
+    data->type = block->type;
+    data->receiver = block->receiver;
     *offset = address - block->start;
     return TRUE;
   }

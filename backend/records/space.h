@@ -15,6 +15,8 @@ typedef struct {
   gboolean is_guard; /* it cannot be accessed */
   guint32 stack_of;  /* the thread that last ran on it, or 0 */
   guint64 stack_end; /* the highest address that was seen in use as that thread's stack */
+  FwType *type;      /* of a block; this and @receiver are as in FwData */
+  const char *receiver;
 } FwRange;
 
 /* A zeroed struct is empty. */

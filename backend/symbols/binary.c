@@ -1,6 +1,7 @@
 #include "symbols/binary.h"
 
 #include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/receivers.h"
 #include "symbols/dwarf/variables.h"
 #include "symbols/elf/debug-file.h"
 #include "symbols/elf/elf-file.h"
@@ -28,6 +29,7 @@ struct FwBinary {
   FwLines *lines;         /* or NULL */
   FwVariables *variables; /* NULL until they are needed */
   FwTypeReader *types;
+  GHashTable *receivers; /* FwReceivers, by the site of a call */
   GHashTable *functions; /* DecodedFunction, by its address */
 };
 
@@ -86,6 +88,7 @@ load(FwBinary *binary, const char *path, const FwOpener *opener)
   binary->short_name = find_short_name(binary);
   binary->cfi = fw_cfi_new(binary->elf);
   binary->types = fw_type_reader_new();
+  binary->receivers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_receivers_free);
   binary->go = fw_go_table_new(binary->elf);
   binary->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
 
@@ -127,6 +130,7 @@ fw_binary_free(FwBinary *binary)
   fw_sites_clear(&binary->sites);
   g_clear_pointer(&binary->symtab, g_array_unref);
   g_clear_pointer(&binary->variables, fw_variables_free);
+  g_clear_pointer(&binary->receivers, g_hash_table_unref);
   g_clear_pointer(&binary->types, fw_type_reader_free);
   g_clear_pointer(&binary->functions, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
@@ -386,18 +390,23 @@ is_loaded(const FwBinary *binary, guint64 address)
   return FALSE;
 }
 
+static FwVariables *
+ensure_variables(FwBinary *binary)
+{
+  Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
+
+  if (!binary->variables)
+    binary->variables =
+        fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf, binary->types);
+  return binary->variables;
+}
+
 gboolean
 fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data, guint64 *offset)
 {
   if (!is_loaded(binary, address - bias))
     return FALSE;
-  if (!binary->variables) {
-    Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
-
-    binary->variables =
-        fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf, binary->types);
-  }
-  if (fw_variables_find(binary->variables, address - bias, data, offset)) {
+  if (fw_variables_find(ensure_variables(binary), address - bias, data, offset)) {
     if (data->base != 0)
       data->base += bias;
     return TRUE;
@@ -409,4 +418,56 @@ fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data, gu
       .kind = FW_DATA_BINARY,
   };
   return TRUE;
+}
+
+/* Leaves @trail alone if the code at @address cannot be read. */
+static void
+follow_result(const FwBinary *binary, guint64 address, FwTrail *trail)
+{
+  const FwInstructionDecoder *decoder = binary->isa ? binary->isa->decoder : NULL;
+  gsize file_bytes = 0;
+  const guint8 *file = (const guint8 *)elf_rawfile(binary->elf, &file_bytes);
+  GElf_Phdr segment;
+
+  for (int i = 0; decoder && file && gelf_getphdr(binary->elf, i, &segment); i++) {
+    guint64 offset = address - segment.p_vaddr + segment.p_offset;
+
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz &&
+        offset < file_bytes)
+      decoder->follow_result(file + offset, file_bytes - offset, trail);
+  }
+}
+
+static const FwReceivers *
+ensure_receivers(FwBinary *binary, const FwSite *site)
+{
+  FwReceivers *receivers = g_hash_table_lookup(binary->receivers, site);
+
+  if (!receivers) {
+    FwTrail trail = {0};
+    FwCall call = {
+        .site = site,
+        .trail = &trail,
+        .lines = binary->lines,
+        .variables = ensure_variables(binary),
+        .types = binary->types,
+    };
+
+    /* The site of a call is its last byte. */
+    follow_result(binary, site->frame.address + 1, &trail);
+    receivers = fw_receivers_new(&call);
+    g_hash_table_insert(binary->receivers, (gpointer)site, receivers);
+  }
+  return receivers;
+}
+
+gboolean
+fw_binary_infer_type(FwBinary *binary, const FwSite *site, FwData *block)
+{
+  const FwReceivers *receivers;
+
+  if (!site->has_file)
+    return FALSE;
+  receivers = ensure_receivers(binary, site);
+  return !fw_receivers_choose(receivers, block) && fw_receivers_pass_on(receivers);
 }

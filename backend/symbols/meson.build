@@ -7,6 +7,7 @@ symbols_sources = files(
   'dwarf/dwarf-file.c',
   'dwarf/inlines.c',
   'dwarf/lines.c',
+  'dwarf/receivers.c',
   'dwarf/scopes.c',
   'dwarf/type-names.c',
   'dwarf/type-reader.c',

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #define WORKLOAD SOURCE_ROOT "/tests/workloads/layouts.c"
-#define SIMULATE "flamewatch-cli record --mem=simulated --caches 32K,256K,4M --allocations=16 "
+#define CLASSES SOURCE_ROOT "/tests/workloads/languages/layouts.cpp"
+/* L1 is small, so that the structs miss it. In unoptimised code, the stack gets its samples. */
+#define SIMULATE "flamewatch-cli record --mem=simulated --caches 8K,256K,4M --allocations=16 "
 #define LAYOUT "flamewatch-cli report %s --view layout --object '%s'"
 
 /* The accesses of one pass of the workload over one field. */
@@ -108,6 +110,56 @@ test_offsets(gconstpointer data)
                   "corners corners.y either either.whole either.halves");
 }
 
+/* Where the type of @object comes from, the type, and its hot fields. */
+static const char *
+describe(const char *session, const char *object)
+{
+  return query(
+      session, object,
+      "[.[0].type_source, .[0].type // empty, (.[] | select(.verdict == \"hot\") | .field)]"
+      " | join(\" \")");
+}
+
+static void
+test_heap(gconstpointer data)
+{
+  const char *session = session_of(data);
+
+  g_assert_cmpstr(describe(session, "to_local"), ==, "inferred Order[] key hits");
+  g_assert_cmpstr(describe(session, "to_assigned"), ==, "inferred struct point[] y");
+  g_assert_cmpstr(describe(session, "to_global"), ==, "inferred struct mixed[] tag");
+  g_assert_cmpstr(describe(session, "to_member"), ==, "inferred struct pair[] other");
+  g_assert_cmpstr(describe(session, "to_flexible"), ==, "inferred struct packet points points.x");
+  g_assert_cmpstr(cell(session, "to_local", "key", "stores"), ==, "0");
+  g_assert_cmpstr(cell(session, "to_local", "hits", "loads"), ==, "0");
+  assert_matches(shell(LAYOUT, session, "to_member"), "*is a guess, from “holder->pairs”*");
+
+  /* Each of these has a typed pointer nearby, which would give a wrong layout. */
+  assert_matches(describe(session, "to_bytes"), "unknown *");
+  assert_matches(describe(session, "past_header"), "unknown *");
+  assert_matches(describe(session, "beside_result"), "unknown *");
+  assert_matches(shell(LAYOUT, session, "with_tail"), "*type of these heap blocks is not known*");
+}
+
+static void
+test_classes(gconstpointer compiler)
+{
+  const char *session = "classes.fw";
+  const char *derived;
+
+  shell("rm -f %s && %s -g -o classes " CLASSES " && " SIMULATE "-o %s -- ./classes", session,
+        (const char *)compiler, session);
+  g_assert_cmpstr(describe(session, "to_array"), ==, "inferred Body[] speed");
+  /* A sample in a constructor can make other fields hot too. */
+  assert_matches(describe(session, "to_single"), "inferred Item *price");
+  assert_matches(describe(session, "to_vector"), "inferred Body[] *speed");
+  assert_matches(describe(session, "items"), "declared Item[1024] *price");
+  /* Only an inlined constructor tells the class. It must never pass for an array of its base. */
+  derived = describe(session, "to_base");
+  if (!g_str_has_prefix(derived, "unknown "))
+    assert_matches(derived, "inferred Circle *radius");
+}
+
 static void
 test_accesses(void)
 {
@@ -177,8 +229,10 @@ test_filters(void)
   check_filters(session, "ring.slots");
   shell(SIMULATE "-o filtered --filter 'data_field == \"hits\", data_offset < 256K' -- layouts");
   g_assert_cmpstr(hot_fields("filtered", "orders"), ==, "hits");
-  g_assert_cmpint(sql_number("filtered", "SELECT max(addr) - min(addr) FROM samples"), <,
-                  256 * 1024);
+  g_assert_cmpstr(hot_fields("filtered", "book"), ==, "hits");
+  g_assert_cmpint(sql_number("filtered", "SELECT max(addr) - min(addr) FROM samples "
+                                         "WHERE data_object GLOB 'orders*'"),
+                  <, 256 * 1024);
 }
 
 static void
@@ -242,9 +296,13 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   for (guint i = 0; i < G_N_ELEMENTS(builds); i++) {
     g_autofree char *offsets = g_strconcat("/layout/offsets/", builds[i].name, NULL);
+    g_autofree char *heap = g_strconcat("/layout/heap/", builds[i].name, NULL);
 
     g_test_add_data_func(offsets, &builds[i], test_offsets);
+    g_test_add_data_func(heap, &builds[i], test_heap);
   }
+  g_test_add_data_func("/layout/classes/gcc-O2", "g++ -O2", test_classes);
+  g_test_add_data_func("/layout/classes/clang-O0", "clang++ -O0", test_classes);
   g_test_add_func("/layout/accesses", test_accesses);
   g_test_add_func("/layout/cache-lines", test_cache_lines);
   g_test_add_func("/layout/filters", test_filters);

@@ -177,10 +177,56 @@ to_flexible(void)
 static APART void
 to_bytes(struct holder *holder)
 {
-  char *bytes = malloc(2048);
+  char *bytes = malloc(COUNT * sizeof(struct holder));
 
-  fill(bytes, 0, 100);
+  fill(bytes, sizeof(struct holder), 4);
   holder->count = bytes[100] != 0;
+}
+
+/* The caller's pointer is not to the start of the block, although the size would fit its type. */
+static APART void *
+allocate_with_header(size_t size)
+{
+  char *block = malloc(sizeof(struct pair) + size);
+
+  block += sizeof(struct pair) / 2;
+  return block;
+}
+
+static APART void
+past_header(void)
+{
+  struct pair *shifted = allocate_with_header(COUNT * sizeof(struct pair));
+
+  fill(shifted, sizeof(struct pair), 0);
+  escaped = shifted;
+}
+
+/* It allocates one block, and returns another. */
+static APART void *
+allocate_aside(void *other)
+{
+  fill(malloc(COUNT * sizeof(struct pair)), sizeof(struct pair), 0);
+  return other;
+}
+
+static APART void
+beside_result(void)
+{
+  struct pair *unrelated = allocate_aside(escaped);
+
+  escaped = unrelated;
+  escaped = unrelated + 1;
+}
+
+/* The block is a header and then other data, so its size does not fit the type. */
+static APART void
+with_tail(void)
+{
+  struct holder *head = malloc(COUNT * sizeof *head + 1);
+
+  fill(head, sizeof *head, 0);
+  escaped = head;
 }
 
 int
@@ -195,6 +241,9 @@ main(void)
   to_member(&holder);
   to_flexible();
   to_bytes(&holder);
+  past_header();
+  beside_result();
+  with_tail();
   escaped = NULL;
   return 0;
 }

@@ -173,9 +173,12 @@ note_type(const FwLayout *layout, GPtrArray *notes)
   if (layout->stretches)
     add_line(notes, "%s",
              _("The type of these heap blocks is not known, so the rows are offsets in a block. A "
-               "type is found where code built with -g gives the block to a typed pointer."));
+               "type is found where code built with -g gives a new block straight to a typed "
+               "pointer, and the block’s size fits that type."));
   else if (data->kind == FW_DATA_BLOCK)
-    add_line(notes, _("The type %s is inferred from “%s”, which received the heap blocks."),
+    add_line(notes,
+             _("The type %s is a guess, from “%s”, which received the heap blocks. It is wrong if "
+               "they also hold other data."),
              fw_type_innermost(data->type)->name, data->receiver ? data->receiver : "?");
   if (has_elements(layout))
     add_line(notes, "%s", _("The figures are sums over all elements."));

@@ -106,3 +106,11 @@ fw_inlines_find(FwInlines *inlines, guint64 address)
   }
   return found;
 }
+
+const Dwarf_Die *
+fw_inlines_find_function(const FwInlines *inlines, guint64 address)
+{
+  const FwScope *function = fw_scopes_find(inlines->functions, address);
+
+  return function ? &function->entry : NULL;
+}

@@ -160,6 +160,20 @@ fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site)
   set_source_line(lines, sites, unit, frame, dwarf_linesrc(row, NULL, NULL), line);
 }
 
+gboolean
+fw_lines_find_function(FwLines *lines, guint64 address, Dwarf_Die *function)
+{
+  FwScope *unit = fw_scopes_find(lines->units, address);
+  const Dwarf_Die *found;
+
+  if (!unit)
+    return FALSE;
+  found = fw_inlines_find_function(ensure_inlines(lines, &unit->entry), address);
+  if (found)
+    *function = *found;
+  return found != NULL;
+}
+
 Dwarf *
 fw_lines_dwarf(FwLines *lines)
 {

@@ -15,5 +15,8 @@ void fw_lines_free(FwLines *lines);
 /* Gives a new site its source line and its inlined frames. */
 void fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site);
 
+/* Finds the entry of the function that has @address. That is never an inlined call. */
+gboolean fw_lines_find_function(FwLines *lines, guint64 address, Dwarf_Die *function);
+
 /* It is borrowed from @lines. */
 Dwarf *fw_lines_dwarf(FwLines *lines);

@@ -279,3 +279,17 @@ fw_variables_find(FwVariables *variables, guint64 address, FwData *data, guint64
   }
   return TRUE;
 }
+
+gboolean
+fw_variables_find_global(FwVariables *variables, guint64 address, FwGlobal *global)
+{
+  const FwSymtabEntry *entry = fw_symtab_before(variables->symtab, address);
+  Dwarf_Die *type;
+
+  if (!entry || !fw_symtab_entry_contains(entry, address))
+    return FALSE;
+  global->name = name_of(variables, entry);
+  global->offset = address - entry->address;
+  type = type_at(variables, entry->address);
+  return type && dwarf_peel_type(type, &global->type) == 0;
+}

@@ -15,3 +15,12 @@ void fw_variables_free(FwVariables *variables);
 /* Addresses are the binary's own. The text in @data lives as long as @variables. @offset is the
  * place of @address in the variable. */
 gboolean fw_variables_find(FwVariables *variables, guint64 address, FwData *data, guint64 *offset);
+
+typedef struct {
+  const char *name;
+  Dwarf_Die type; /* without typedefs */
+  guint64 offset; /* of the address that was asked for */
+} FwGlobal;
+
+/* FALSE unless a variable whose type is known holds @address. */
+gboolean fw_variables_find_global(FwVariables *variables, guint64 address, FwGlobal *global);

@@ -1,13 +1,21 @@
 // Classes whose layout, and whose use of each field, is known.
 #include <vector>
 
-namespace shop {
+#define APART __attribute__((noinline))
+#define COUNT 1024
+#define ACCESSES 200000
 
-struct Empty {};
+namespace shop
+{
+
+struct Empty {
+};
 
 // A class that derives from this may use its padding.
 struct Counted {
-  virtual ~Counted() {}
+  virtual ~Counted()
+  {
+  }
   int count;
 };
 
@@ -24,8 +32,8 @@ struct Shared : virtual Named {
   volatile long own;
 };
 
-Item items[1024];
-Shared shared[1024];
+Item items[COUNT];
+Shared shared[COUNT];
 
 } // namespace shop
 
@@ -34,22 +42,73 @@ struct Body {
   volatile double speed;
 };
 
+struct Shape {
+  virtual ~Shape()
+  {
+  }
+};
+
+// It is as large as three of its base class.
+struct Circle : Shape {
+  volatile double x, radius;
+};
+
 void *volatile escaped;
+void *volatile objects[COUNT];
+
+APART static void
+to_vector()
+{
+  std::vector<Body> bodies(COUNT);
+  Body *each = bodies.data();
+
+  for (int i = 0; i < ACCESSES; i++)
+    each[i % COUNT].speed = 1;
+}
+
+APART static void
+to_array()
+{
+  Body *many = new Body[COUNT];
+
+  escaped = many;
+  for (int i = 0; i < ACCESSES; i++)
+    many[i % COUNT].speed = 1;
+}
+
+APART static void
+to_single()
+{
+  for (int i = 0; i < COUNT; i++) {
+    shop::Item *single = new shop::Item;
+
+    objects[i] = single;
+  }
+  for (int i = 0; i < ACCESSES; i++)
+    static_cast<shop::Item *>(objects[i % COUNT])->price = 1;
+}
+
+APART static void
+to_base()
+{
+  for (int i = 0; i < COUNT; i++) {
+    Shape *shape = new Circle;
+
+    objects[i] = shape;
+  }
+  for (int i = 0; i < ACCESSES; i++)
+    static_cast<Circle *>(objects[i % COUNT])->radius = 1;
+}
 
 int
 main()
 {
-  std::vector<Body> bodies(1024);
-  shop::Item *single = new shop::Item;
-
-  escaped = single;
-  for (int round = 0; round < 200; round++) {
-    for (int i = 0; i < 1024; i++) {
-      shop::items[i].price = 1;
-      shop::shared[i].own = 1;
-      bodies[i].speed = 1;
-    }
+  to_single();
+  to_base();
+  to_vector();
+  to_array();
+  for (int i = 0; i < ACCESSES; i++) {
+    shop::items[i % COUNT].price = 1;
+    shop::shared[i % COUNT].own = 1;
   }
-  for (int i = 0; i < 1000000; i++)
-    single->price = 1;
 }

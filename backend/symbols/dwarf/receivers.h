@@ -1,0 +1,28 @@
+/* Finds the typed pointers that receive the result of a call. If that is a heap block, they tell
+ * its type. Private to the symbols folder. One thread at a time. */
+#pragma once
+
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/variables.h"
+
+typedef struct {
+  const FwSite *site;   /* of the call */
+  const FwTrail *trail; /* from the instruction after it */
+
+  /* These belong to its binary. */
+  FwLines *lines; /* or NULL */
+  FwVariables *variables;
+  FwTypeReader *types;
+} FwCall;
+
+typedef struct FwReceivers FwReceivers;
+
+FwReceivers *fw_receivers_new(const FwCall *call);
+void fw_receivers_free(FwReceivers *receivers);
+
+/* Gives @block, which has its size, the type and the name of the receiver that says most. They
+ * live as long as @receivers. FALSE if there is none, or if the size contradicts it. */
+gboolean fw_receivers_choose(const FwReceivers *receivers, FwData *block);
+
+/* Whether the calling function returns the result, as a wrapper of malloc does. */
+gboolean fw_receivers_pass_on(const FwReceivers *receivers);
