@@ -1,5 +1,6 @@
 naming_uses = [symbols, session]
 naming_sources = files(
+  'data.c',
   'rename.c',
 )
 naming = declare_dependency(

@@ -1,10 +1,12 @@
 /* A session keeps each frame's address and its binary's build id, so the frames can be named again.
  * For each binary, the file with that id is looked for, and all the binary's frames are named from
  * it. The new names are used only if they say more than the old ones. Then every sample is written
- * to a new session, with the new frames in place of the old. */
+ * to a new session, with the new frames in place of the old. Its data is named again on the way
+ * (data.c). */
 #include "naming/rename.h"
 
 #include "base/output.h"
+#include "naming/data.h"
 #include "session/session.h"
 #include "session/writer.h"
 #include "symbols/binary.h"
@@ -20,8 +22,10 @@ enum { MERIT_OF_LINE = 1, MERIT_OF_NAME = 2, FULL_MERIT = MERIT_OF_LINE + MERIT_
 typedef struct {
   const FwRenameOptions *options;
   FwProfile *profile;
-  GPtrArray *binaries; /* those that gave better names; they own the sites */
-  FwSite **sites;      /* by frame id; NULL for a frame that stays as it is */
+  GPtrArray *binaries;  /* by id, or NULL: those that were found. They own the sites */
+  gboolean *has_helped; /* by the id of a binary */
+  gboolean wants_data;  /* some data might get a better name or a type */
+  FwSite **sites;       /* by frame id; NULL for a frame that stays as it is */
 
   const FwDso *dso;              /* the binary that is being looked for */
   double step_start, step_share; /* the part of the progress that the current step has */
@@ -140,11 +144,12 @@ improve_binary(Renamer *renamer, const GArray *frame_ids)
   guint64 old_merit = sum_merit(renamer, frame_ids);
   FwBinary *binary;
 
-  if (old_merit == (guint64)FULL_MERIT * frame_ids->len)
+  if (old_merit == (guint64)FULL_MERIT * frame_ids->len && !renamer->wants_data)
     return FALSE;
   binary = find_binary(renamer);
   if (!binary)
     return FALSE;
+  renamer->binaries->pdata[renamer->dso->id] = binary;
 
   for (guint i = 0; i < frame_ids->len; i++) {
     guint32 id = g_array_index(frame_ids, guint32, i);
@@ -155,14 +160,11 @@ improve_binary(Renamer *renamer, const GArray *frame_ids)
     else
       renamer->sites[id] = fw_binary_site(binary, address);
   }
-  if (sum_merit(renamer, frame_ids) > old_merit) {
-    g_ptr_array_add(renamer->binaries, binary);
+  if (sum_merit(renamer, frame_ids) > old_merit)
     return TRUE;
-  }
 
   for (guint i = 0; i < frame_ids->len; i++)
     renamer->sites[g_array_index(frame_ids, guint32, i)] = NULL;
-  fw_binary_free(binary);
   return FALSE;
 }
 
@@ -205,8 +207,8 @@ find_names(Renamer *renamer, FwRenameResult *result)
     if (!report_progress(0, renamer))
       return;
     renamer->dso = &profile->dsos[id];
-    if (is_build_id(renamer->dso->build_id) && improve_binary(renamer, frame_ids))
-      result->improved++;
+    if (is_build_id(renamer->dso->build_id))
+      renamer->has_helped[id] = improve_binary(renamer, frame_ids);
     if (!are_all_named(renamer, frame_ids))
       result->unnamed++;
   }
@@ -257,7 +259,7 @@ forget_ids(FwProfile *profile)
 }
 
 static void
-write_samples(Renamer *renamer, FwWriter *writer)
+write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
 {
   FwProfile *profile = renamer->profile;
   g_autoptr(GPtrArray) events = g_ptr_array_new();
@@ -283,6 +285,12 @@ write_samples(Renamer *renamer, FwWriter *writer)
     list_frames(renamer, profile->stack[i], frames);
     sample.frames = (FwFrame **)frames->pdata;
     sample.n_frames = frames->len;
+    if (renamer->wants_data) {
+      guint32 helper = fw_data_renamer_improve(data, i, &sample);
+
+      if (helper != 0)
+        renamer->has_helped[helper] = TRUE;
+    }
     sink->add(sink, &sample);
   }
 }
@@ -308,15 +316,21 @@ copy_meta(gpointer key, gpointer value, gpointer writer)
 }
 
 static gboolean
-write_session(Renamer *renamer, const FwRenameResult *result, const char *path, GError **error)
+write_session(Renamer *renamer, FwRenameResult *result, const char *path, GError **error)
 {
   FwProfile *profile = renamer->profile;
+  /* The writer borrows from this, so it must be freed first. */
+  g_autoptr(FwDataRenamer) data =
+      fw_data_renamer_new(profile, (FwBinary **)renamer->binaries->pdata);
   g_autoptr(FwWriter) writer = fw_writer_new(path, FALSE, error);
 
   if (!writer)
     return FALSE;
+  write_samples(renamer, data, writer);
+  for (guint32 id = 1; id < profile->n_dsos; id++)
+    if (renamer->has_helped[id])
+      result->improved++;
   write_notes(profile, result, writer);
-  write_samples(renamer, writer);
   g_hash_table_foreach(profile->meta, copy_meta, writer);
   if (renamer->is_cancelled)
     return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));
@@ -329,14 +343,22 @@ write_session(Renamer *renamer, const FwRenameResult *result, const char *path, 
   return fw_writer_sync(writer, error);
 }
 
+static void
+free_binary(gpointer binary)
+{
+  if (binary)
+    fw_binary_free(binary);
+}
+
 gboolean
 fw_rename(const char *input, const char *output_path, gboolean replace,
           const FwRenameOptions *options, FwRenameResult *result, GError **error)
 {
   FwOutputFlags flags = FW_OUTPUT_SESSION | (replace ? FW_OUTPUT_REPLACE : 0);
   g_autoptr(FwProfile) profile = fw_session_load(input, NULL, error);
-  g_autoptr(GPtrArray) binaries = g_ptr_array_new_with_free_func((GDestroyNotify)fw_binary_free);
+  g_autoptr(GPtrArray) binaries = g_ptr_array_new_with_free_func(free_binary);
   g_autofree FwSite **sites = NULL;
+  g_autofree gboolean *has_helped = NULL;
   g_autoptr(FwOutput) output = NULL;
   Renamer renamer;
 
@@ -348,7 +370,16 @@ fw_rename(const char *input, const char *output_path, gboolean replace,
     return FALSE;
 
   sites = g_new0(FwSite *, profile->n_frames);
-  renamer = (Renamer){.options = options, .profile = profile, .binaries = binaries, .sites = sites};
+  has_helped = g_new0(gboolean, profile->n_dsos);
+  g_ptr_array_set_size(binaries, (int)profile->n_dsos);
+  renamer = (Renamer){
+      .options = options,
+      .profile = profile,
+      .binaries = binaries,
+      .has_helped = has_helped,
+      .wants_data = fw_data_may_improve(profile),
+      .sites = sites,
+  };
   find_names(&renamer, result);
   if (!write_session(&renamer, result, output->temporary, error))
     return FALSE;

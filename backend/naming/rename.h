@@ -13,7 +13,7 @@ typedef struct {
 } FwRenameOptions;
 
 typedef struct {
-  guint improved; /* binaries that have more names or lines now */
+  guint improved; /* binaries that have more names, lines or types now */
   guint unnamed;  /* binaries that still have frames without a name */
 } FwRenameResult;
 

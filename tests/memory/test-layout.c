@@ -160,6 +160,19 @@ test_classes(gconstpointer compiler)
     assert_matches(derived, "inferred Circle *radius");
 }
 
+/* The program is recorded without its debug information, and gets that back afterwards. */
+static void
+test_types_later(gconstpointer strip)
+{
+  shell("rm -f bare.fw named.fw && %s -o bare $(command -v layouts) && " SIMULATE
+        "-o bare.fw -- ./bare",
+        (const char *)strip);
+  expect_failure("*“orders”*", LAYOUT, "bare.fw", "orders");
+  shell("cp $(command -v layouts) bare && flamewatch-cli names bare.fw -o named.fw");
+  assert_matches(describe("named.fw", "orders"), "declared *Order[4096] key hits");
+  assert_estimate("named.fw", "orders", "hits", "stores", PASS);
+}
+
 static void
 test_accesses(void)
 {
@@ -303,6 +316,8 @@ main(int argc, char **argv)
   }
   g_test_add_data_func("/layout/classes/gcc-O2", "g++ -O2", test_classes);
   g_test_add_data_func("/layout/classes/clang-O0", "clang++ -O0", test_classes);
+  g_test_add_data_func("/layout/types-later/symbols", "strip --strip-debug", test_types_later);
+  g_test_add_data_func("/layout/types-later/stripped", "strip", test_types_later);
   g_test_add_func("/layout/accesses", test_accesses);
   g_test_add_func("/layout/cache-lines", test_cache_lines);
   g_test_add_func("/layout/filters", test_filters);
