@@ -1,10 +1,14 @@
 #include "recorder/confine.h"
 
 #include "model/perf-abi.h"
+#include "system/processes.h"
 
+#include <fcntl.h>
+#include <linux/landlock.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 static const char *const allowed_calls[] = {
     /* Files. */
@@ -15,7 +19,6 @@ static const char *const allowed_calls[] = {
     "pwrite64",
     "lseek",
     "close",
-    "fcntl",
     "ftruncate",
     "fsync",
     "fdatasync",
@@ -55,8 +58,6 @@ static const char *const allowed_calls[] = {
     "rseq",
     "sched_getaffinity",
     "sched_yield",
-    "sched_getattr",
-    "sched_setattr",
     "exit",
     "exit_group",
     "restart_syscall",
@@ -86,6 +87,13 @@ static const char *const allowed_calls[] = {
     "getrandom",
     "sysinfo",
     "uname",
+};
+
+/* What SQLite, GLib and the C library need. Several other commands make the kernel send a signal:
+ * F_SETOWN and F_SETSIG choose which and to whom, and F_SETLEASE, F_NOTIFY and F_SETFL with O_ASYNC
+ * set it off. On a terminal, O_ASYNC alone signals the job in the foreground. */
+static const int allowed_fcntl_commands[] = {
+    F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_GETLK, F_SETLK, F_SETLKW,
 };
 
 /* Returns 0, or a negative error number. */
@@ -118,11 +126,35 @@ add_rules(scmp_filter_ctx filter)
     if (status != 0)
       return status;
   }
+  for (guint i = 0; i < G_N_ELEMENTS(allowed_fcntl_commands); i++) {
+    int status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(fcntl), 1,
+                                  SCMP_A1(SCMP_CMP_EQ, allowed_fcntl_commands[i], 0));
+
+    if (status != 0)
+      return status;
+  }
   return 0;
 }
 
-gboolean
-fw_confine(GError **error)
+/* seccomp cannot see which path is opened, so it cannot keep us out of /proc/PID/mem. Landlock can:
+ * a process in any domain fails the kernel's ptrace check against all processes outside it. That
+ * check guards "mem", "environ", "maps", "fd" and "root". The recorder gets the two that it needs
+ * from the broker, and "stat", "status" and "comm" stay readable.
+ *
+ * A domain must forbid something, so this one forbids making block devices. A kernel without
+ * Landlock still records. */
+static void
+enter_landlock_domain(void)
+{
+  struct landlock_ruleset_attr attr = {.handled_access_fs = LANDLOCK_ACCESS_FS_MAKE_BLOCK};
+  fw_autofd int ruleset = (int)syscall(SYS_landlock_create_ruleset, &attr, sizeof attr, 0);
+
+  if (ruleset >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+    syscall(SYS_landlock_restrict_self, ruleset, 0);
+}
+
+static gboolean
+load_seccomp_filter(GError **error)
 {
   /* On this error, libraries fall back to an older call, such as from clone3() to clone(). */
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
@@ -137,4 +169,14 @@ fw_confine(GError **error)
                      "CONFIG_SECCOMP_FILTER."),
                    g_strerror(-status));
   return TRUE;
+}
+
+gboolean
+fw_confine(GError **error)
+{
+  /* With hidepid, the same check guards all of /proc/PID, and the target would seem to have ended.
+   */
+  if (!fw_proc_hides_processes())
+    enter_landlock_domain();
+  return load_seccomp_filter(error);
 }

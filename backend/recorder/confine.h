@@ -1,6 +1,7 @@
 /* Leaves a recorder only the system calls for files, memory, threads and the descriptors that it
  * has. If a hostile binary takes the recorder over, it still cannot start a program, open a socket,
- * reach another process, or change what an event records. */
+ * signal or trace another process, or change what an event records. Where Landlock can be used, it
+ * cannot open another process's memory either. It keeps its user's access to ordinary files. */
 #pragma once
 
 #include "base/base.h"

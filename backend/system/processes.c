@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <mntent.h>
 #include <sys/stat.h>
 
 #define KERNEL_THREAD_FLAG 0x00200000 /* the kernel's PF_KTHREAD */
@@ -161,6 +162,24 @@ GArray *
 fw_thread_ids(int task_fd)
 {
   return numbered_entries(task_fd, "task");
+}
+
+gboolean
+fw_proc_hides_processes(void)
+{
+  FILE *mounts = setmntent("/proc/self/mounts", "re");
+  gboolean hides = FALSE;
+  struct mntent mount;
+  char line[PATH_MAX];
+
+  if (!mounts)
+    return FALSE;
+  /* A later mount covers an earlier one. The kernel lists the option only if it is not "off". */
+  while (getmntent_r(mounts, &mount, line, sizeof line))
+    if (strcmp(mount.mnt_dir, "/proc") == 0)
+      hides = hasmntopt(&mount, "hidepid") != NULL;
+  endmntent(mounts);
+  return hides;
 }
 
 GVariant *

@@ -30,6 +30,9 @@ char *fw_task_command(int task_fd, const FwTaskStat *stat);
 GArray *fw_process_ids(void);
 GArray *fw_thread_ids(int task_fd);
 
+/* Whether /proc is mounted with hidepid, and so shows only the processes that one may inspect. */
+gboolean fw_proc_hides_processes(void);
+
 /* For each process: pid, start time, uid, CPU ticks, name and command line. */
 #define FW_PROCESSES_TYPE "a(ututss)"
 

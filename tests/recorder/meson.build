@@ -7,5 +7,5 @@ cases += [
   ['record', files('test-record.c'), []],
   ['watch', files('test-watch.c'), [events]],
   ['attach', attach_sources, [protocol, capture, attach_wrappers]],
-  ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [dependency('libseccomp')]],
+  ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [protocol, dependency('libseccomp')]],
 ]
