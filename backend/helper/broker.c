@@ -4,8 +4,11 @@
 #include "protocol/grant.h"
 #include "system/processes.h"
 
+#include <elf.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 #define EXIT_USAGE 2
 
@@ -22,6 +25,7 @@ typedef struct {
   guint32 kind; /* FwOpenKind */
   int task_fd;
   guint64 start, end; /* of the mapping, for FW_OPEN_MAPPED_FILE */
+  const char *path;   /* for FW_OPEN_BINARY and FW_OPEN_JIT_MAP */
 } WantedFile;
 
 /* Opens @file with the rights of the calling thread. A root folder or a mapped file is opened with
@@ -47,13 +51,33 @@ open_file(const WantedFile *file)
   }
 }
 
+/* A readable descriptor for @handle, if that is a program, a library or their debug information.
+ * Names come from nothing else, and a mapped database or core dump is full of secrets. */
+static int
+reopen_binary(int handle)
+{
+  fw_autofd int fd = fw_reopen_regular(handle);
+  struct {
+    unsigned char ident[EI_NIDENT];
+    guint16 type;
+  } header;
+
+  if (fd < 0 || pread(fd, &header, sizeof header, 0) != sizeof header)
+    return -1;
+  if (memcmp(header.ident, ELFMAG, SELFMAG) != 0)
+    return -1;
+  if (header.type != ET_EXEC && header.type != ET_DYN && header.type != ET_REL)
+    return -1;
+  return fw_steal_fd(&fd);
+}
+
 static int
 open_as_root(const WantedFile *file)
 {
   fw_autofd int fd = open_file(file);
 
   if (file->kind == FW_OPEN_MAPPED_FILE)
-    return fw_reopen_regular(fd);
+    return reopen_binary(fd);
   return fw_steal_fd(&fd);
 }
 
@@ -151,12 +175,68 @@ open_if_allowed(const Broker *broker, const WantedFile *file)
   return open_under_grant(file, grant, broker->caller);
 }
 
+/* Opens the path of @file below the folder @root_fd, if it is what its kind says. */
+static int
+open_below(int root_fd, const WantedFile *file)
+{
+  struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+  fw_autofd int handle = -1;
+
+  /* A JIT's map is known only by its name, so that must not stand for another file. */
+  if (file->kind == FW_OPEN_JIT_MAP) {
+    if (!g_regex_match_simple("^/tmp/perf-[0-9]+[.]map$", file->path,
+                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+      return -1;
+    how.flags |= O_NOFOLLOW;
+  }
+  handle = (int)syscall(SYS_openat2, root_fd, file->path, &how, sizeof how);
+  if (file->kind == FW_OPEN_JIT_MAP)
+    return fw_reopen_regular(handle);
+  return reopen_binary(handle);
+}
+
+typedef struct {
+  const WantedFile *file;
+  int task_root_fd; /* or -1 */
+  int fd;
+} Search;
+
+static gpointer
+search_in_thread(gpointer data)
+{
+  Search *search = data;
+  fw_autofd int own_root_fd = open("/", O_PATH | O_CLOEXEC);
+
+  search->fd = open_below(search->task_root_fd, search->file);
+  if (search->fd < 0)
+    search->fd = open_below(own_root_fd, search->file);
+  return NULL;
+}
+
+/* Under sudo the recorder is the invoking user, and cannot read root's own programs. This finds one
+ * as the task sees it, or else as we do, with the rights of root without capabilities. The recorder
+ * of any other caller has that caller's rights itself. */
+static int
+open_by_path(const Broker *broker, const WantedFile *file)
+{
+  const WantedFile task_root = {.kind = FW_OPEN_ROOT, .task_fd = file->task_fd};
+  Search search = {.file = file, .fd = -1};
+
+  if (broker->caller->uid != 0)
+    return -1;
+  search.task_root_fd = open_if_allowed(broker, &task_root);
+  fw_caller_run(broker->caller, search_in_thread, &search);
+  fw_close(&search.task_root_fd);
+  return search.fd;
+}
+
 /* Returns FALSE once the recorder is gone. */
 static gboolean
 answer_next_question(const Broker *broker, GSocket *recorder)
 {
   g_autoptr(GVariant) question = fw_channel_receive(recorder, FW_MESSAGE_OPEN, NULL);
   g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
+  g_autofree char *path = NULL;
   fw_autofd int task_fd = -1;
   fw_autofd int fd = -1;
   WantedFile file;
@@ -164,10 +244,14 @@ answer_next_question(const Broker *broker, GSocket *recorder)
 
   if (!question)
     return FALSE;
-  g_variant_get(question, FW_MESSAGE_OPEN, &file.kind, &pid, &file.start, &file.end);
+  g_variant_get(question, FW_MESSAGE_OPEN_FORMAT, &file.kind, &pid, &file.start, &file.end, &path);
   task_fd = fw_task_open(pid);
   file.task_fd = task_fd;
-  fd = open_if_allowed(broker, &file);
+  file.path = path;
+  if (file.kind == FW_OPEN_BINARY || file.kind == FW_OPEN_JIT_MAP)
+    fd = open_by_path(broker, &file);
+  else
+    fd = open_if_allowed(broker, &file);
   if (fd >= 0)
     g_unix_fd_list_append(fds, fd, NULL);
   return fw_channel_send(recorder, g_variant_new_boolean(fd >= 0), fds);

@@ -18,15 +18,25 @@
  * than in a file's status, so the device cannot always be compared. */
 typedef enum { BY_INODE, BY_DEVICE_AND_INODE } Match;
 
+typedef struct {
+  FwOpenKind kind;
+  guint32 pid;
+  guint64 start, end; /* of a mapping */
+  const char *path;   /* or NULL */
+} Question;
+
 static int
-ask_broker(FwLiveFiles *live, FwOpenKind kind, guint32 pid, guint64 start, guint64 end)
+ask_broker(FwLiveFiles *live, Question question)
 {
+  g_autoptr(GVariant) message = g_variant_ref_sink(
+      g_variant_new(FW_MESSAGE_OPEN_FORMAT, question.kind, question.pid, question.start,
+                    question.end, question.path ? question.path : ""));
   g_autoptr(GUnixFDList) fds = NULL;
   g_autoptr(GVariant) answer = NULL;
 
   if (!live->broker)
     return -1;
-  if (fw_channel_send(live->broker, g_variant_new(FW_MESSAGE_OPEN, kind, pid, start, end), NULL))
+  if (fw_channel_send(live->broker, message, NULL))
     answer = fw_channel_receive(live->broker, FW_MESSAGE_OPENED, &fds);
   if (!answer) {
     /* A late answer would be taken for the next one. */
@@ -41,7 +51,7 @@ ask_broker(FwLiveFiles *live, FwOpenKind kind, guint32 pid, guint64 start, guint
 char *
 fw_live_files_read(FwLiveFiles *live, FwOpenKind kind, guint32 pid)
 {
-  fw_autofd int fd = ask_broker(live, kind, pid, 0, 0);
+  fw_autofd int fd = ask_broker(live, (Question){.kind = kind, .pid = pid});
   gsize length;
 
   return fw_read_fd(fd, &length);
@@ -53,7 +63,7 @@ open_root(FwLiveFiles *live, guint32 pid)
   fw_autofd int task_fd = -1;
 
   if (live->broker)
-    return ask_broker(live, FW_OPEN_ROOT, pid, 0, 0);
+    return ask_broker(live, (Question){.kind = FW_OPEN_ROOT, .pid = pid});
   task_fd = fw_task_open(pid);
   return openat(task_fd, "root", O_PATH | O_CLOEXEC);
 }
@@ -112,7 +122,13 @@ open_if_unchanged(int handle, const FwMappedFile *file, Match match)
 static int
 open_in_process(FwLiveFiles *live, guint32 pid, const FwMapping *mapping)
 {
-  fw_autofd int mapped = ask_broker(live, FW_OPEN_MAPPED_FILE, pid, mapping->start, mapping->end);
+  const Question question = {
+      .kind = FW_OPEN_MAPPED_FILE,
+      .pid = pid,
+      .start = mapping->start,
+      .end = mapping->end,
+  };
+  fw_autofd int mapped = ask_broker(live, question);
   fw_autofd int at_path = -1;
   int fd = open_if_mapped(mapped, mapping->file, BY_INODE);
 
@@ -123,12 +139,20 @@ open_in_process(FwLiveFiles *live, guint32 pid, const FwMapping *mapping)
   return open_if_unchanged(at_path, mapping->file, BY_INODE);
 }
 
+/* The last resort, for a file that only root can read. */
+static int
+open_for_root(FwLiveFiles *live, FwOpenKind kind, guint32 pid, const char *path)
+{
+  return ask_broker(live, (Question){.kind = kind, .pid = pid, .path = path});
+}
+
 static int
 open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
 {
   FwLiveFiles *live = (FwLiveFiles *)file_source;
   const FwMappedFile *file = mapping->file;
   fw_autofd int handle = -1;
+  fw_autofd int roots_file = -1;
   int fd;
 
   /* A 32-bit process has another vDSO, and has it below 4 GiB. */
@@ -137,7 +161,7 @@ open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
   if (file->path[0] != '/')
     return -1;
 
-  /* The first way needs no broker, and is sure. The last two are for a process that has ended. */
+  /* The first way needs no broker, and is sure. The last three are for a process that has ended. */
   handle = open(file->path, O_PATH | O_CLOEXEC);
   fd = open_if_unchanged(handle, file, BY_DEVICE_AND_INODE);
   if (fd < 0)
@@ -146,19 +170,26 @@ open_mapping(FwFileSource *file_source, guint32 pid, const FwMapping *mapping)
     fd = open_if_unchanged(handle, file, BY_INODE);
   if (fd < 0)
     fd = open_if_unchanged(live->program_fd, file, BY_INODE);
-  return fd;
+  if (fd >= 0)
+    return fd;
+  roots_file = open_for_root(live, FW_OPEN_BINARY, pid, file->path);
+  return open_if_unchanged(roots_file, file, BY_INODE);
 }
 
 static int
 open_path(FwFileSource *file_source, guint32 pid, const char *path)
 {
+  FwLiveFiles *live = (FwLiveFiles *)file_source;
   fw_autofd int handle = -1;
   int fd = fw_open_regular(path);
 
   if (fd >= 0)
     return fd;
-  handle = find_in_root((FwLiveFiles *)file_source, pid, path);
-  return fw_reopen_regular(handle);
+  handle = find_in_root(live, pid, path);
+  fd = fw_reopen_regular(handle);
+  if (fd >= 0)
+    return fd;
+  return open_for_root(live, FW_OPEN_BINARY, pid, path);
 }
 
 /* The number that process @pid has in its own pid namespace, which is the last on its NSpid line.
@@ -196,18 +227,23 @@ is_older_than_process(const struct stat *info, int task_fd)
 static int
 open_jit_map(FwFileSource *file_source, guint32 pid)
 {
+  FwLiveFiles *live = (FwLiveFiles *)file_source;
   fw_autofd int task_fd = fw_task_open(pid);
   /* A process in a container calls the file after the number that it has there. */
   g_autofree char *path = g_strdup_printf(FW_JIT_MAP_FORMAT, innermost_pid(task_fd, pid));
-  fw_autofd int handle = find_in_root((FwLiveFiles *)file_source, pid, path);
+  fw_autofd int handle = find_in_root(live, pid, path);
   struct stat info;
+  int fd;
 
   if (handle < 0)
     handle = open(path, O_PATH | O_CLOEXEC);
   /* An older file was left by another process with the same number. */
   if (fstat(handle, &info) != 0 || is_older_than_process(&info, task_fd))
     return -1;
-  return fw_reopen_regular(handle);
+  fd = fw_reopen_regular(handle);
+  if (fd >= 0)
+    return fd;
+  return open_for_root(live, FW_OPEN_JIT_MAP, pid, path);
 }
 
 void

@@ -19,12 +19,22 @@
 /* From a recorder: whether this is its last message, and an FwStatus. A first message without an
  * error means that the recording has started. */
 #define FW_MESSAGE_STATUS "(ba{sv})"
-/* To a broker: what to open, a pid, and the range of a mapping. */
-#define FW_MESSAGE_OPEN "(uutt)"
+/* To a broker: what to open, a pid, the range of a mapping, and a path. */
+#define FW_MESSAGE_OPEN "(uuttay)"
+#define FW_MESSAGE_OPEN_FORMAT "(uutt^ay)"
 /* From a broker: whether a descriptor comes with it. */
 #define FW_MESSAGE_OPENED "b"
 
-typedef enum { FW_OPEN_KALLSYMS, FW_OPEN_MAPS, FW_OPEN_MAPPED_FILE, FW_OPEN_ROOT } FwOpenKind;
+typedef enum {
+  FW_OPEN_KALLSYMS,
+  FW_OPEN_MAPS,
+  FW_OPEN_MAPPED_FILE,
+  FW_OPEN_ROOT,
+  /* These two are only for a caller who is root, whose recorder may run as another user. */
+  FW_OPEN_BINARY,  /* by its path */
+  FW_OPEN_JIT_MAP, /* by its path, which is /tmp/perf-NUMBER.map */
+  FW_N_OPEN_KINDS,
+} FwOpenKind;
 
 /* Sinks a floating @message. @fds may be NULL. */
 gboolean fw_channel_send(GSocket *channel, GVariant *message, GUnixFDList *fds);
