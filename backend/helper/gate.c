@@ -4,6 +4,7 @@
 #include "protocol/bus.h"
 #include "system/processes.h"
 
+#include <fcntl.h>
 #include <polkit/polkit.h>
 #include <sys/stat.h>
 
@@ -23,24 +24,33 @@ primary_group(guint32 pid, const guint32 *groups, gsize n_groups)
   return groups[0];
 }
 
-/* Returns NULL unless the bus gives the sender's user and groups. */
-static FwCaller *
-ask_bus_for_caller(GDBusMethodInvocation *call)
+/* A dictionary, or NULL if the sender has left the bus. */
+static GVariant *
+ask_bus_for_credentials(GDBusMethodInvocation *call)
 {
   g_autoptr(GVariant) reply = g_dbus_connection_call_sync(
       g_dbus_method_invocation_get_connection(call), "org.freedesktop.DBus",
       "/org/freedesktop/DBus", "org.freedesktop.DBus", "GetConnectionCredentials",
       g_variant_new("(s)", g_dbus_method_invocation_get_sender(call)), G_VARIANT_TYPE("(a{sv})"),
       G_DBUS_CALL_FLAGS_NONE, -1, NULL, NULL);
-  g_autoptr(GVariant) credentials = NULL;
+
+  if (!reply)
+    return NULL;
+  return g_variant_get_child_value(reply, 0);
+}
+
+/* Returns NULL unless the bus gives the sender's user and groups. */
+static FwCaller *
+ask_bus_for_caller(GDBusMethodInvocation *call)
+{
+  g_autoptr(GVariant) credentials = ask_bus_for_credentials(call);
   g_autoptr(GVariant) list = NULL;
   const guint32 *groups;
   guint32 uid, pid = 0;
   gsize n_groups;
 
-  if (!reply)
+  if (!credentials)
     return NULL;
-  credentials = g_variant_get_child_value(reply, 0);
   if (!g_variant_lookup(credentials, "UnixGroupIDs", "@au", &list))
     return NULL;
   groups = g_variant_get_fixed_array(list, &n_groups, sizeof *groups);
@@ -195,6 +205,63 @@ ask_polkit_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *
     g_task_return_int(task, grant);
   else
     g_task_return_error(task, error);
+}
+
+static gboolean
+is_in_our_pid_namespace(int task_fd)
+{
+  struct stat ours, theirs;
+
+  if (stat("/proc/self/ns/pid", &ours) != 0 || fstatat(task_fd, "ns/pid", &theirs, 0) != 0)
+    return FALSE;
+  return ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+/* A Flatpak reaches the bus through a proxy, which is in the host's pid namespace. Flatpak puts
+ * this file in the proxy's root folder as well as the app's, and the portals go by it too. */
+static gboolean
+is_outside_flatpak(int task_fd)
+{
+  fw_autofd int root_fd = openat(task_fd, "root", O_PATH | O_CLOEXEC);
+  struct stat info;
+
+  if (root_fd < 0)
+    return FALSE;
+  return fstatat(root_fd, ".flatpak-info", &info, AT_SYMLINK_NOFOLLOW) != 0 && errno == ENOENT;
+}
+
+/* Whether the sender of @call sees our processes in its own /proc. In doubt, it does not. */
+static gboolean
+sees_our_processes(GDBusMethodInvocation *call, const FwCaller *caller)
+{
+  g_autoptr(GVariant) credentials = ask_bus_for_credentials(call);
+  fw_autofd int task_fd = -1;
+  struct stat owner;
+  guint32 pid;
+
+  if (!credentials || !g_variant_lookup(credentials, "ProcessID", "u", &pid))
+    return FALSE;
+  task_fd = fw_task_open(pid);
+  /* The process that connected may have ended, and another user's may have its number. */
+  if (task_fd < 0 || fstat(task_fd, &owner) != 0 || owner.st_uid != caller->uid)
+    return FALSE;
+  return is_in_our_pid_namespace(task_fd) && is_outside_flatpak(task_fd);
+}
+
+FwGrant
+fw_gate_check_listing(const FwGate *gate, GDBusMethodInvocation *call, const FwCaller *caller)
+{
+  g_autofree char *sender = g_strdup(g_dbus_method_invocation_get_sender(call));
+  const Question question = {.sender = sender};
+
+  if (gate->private_caller || caller->uid == 0 || sees_our_processes(call, caller))
+    return FW_GRANT_ALL;
+  /* Whoever may record a process can read its arguments from its stack. */
+  if (is_allowed_without_prompt(&question, FW_ACTION_ALL, NULL))
+    return FW_GRANT_ALL;
+  if (is_allowed_without_prompt(&question, FW_ACTION_OWN, NULL))
+    return FW_GRANT_OWN;
+  return FW_GRANT_NONE;
 }
 
 void

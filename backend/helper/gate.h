@@ -1,4 +1,5 @@
-/* Who is calling, and what that user may record. Every call passes through here. Main thread. */
+/* Who is calling, and what that user may record or see. Every call passes through here. Main
+ * thread, unless a function says otherwise. */
 #pragma once
 
 #include "protocol/grant.h"
@@ -10,6 +11,11 @@ typedef struct {
 } FwGate;
 
 FwCaller *fw_gate_identify(const FwGate *gate, GDBusMethodInvocation *call, GError **error);
+
+/* Whose command lines the sender of @call may be told: everyone's, only @caller's, or nobody's. It
+ * never prompts, but it blocks, so it is for a worker thread. */
+FwGrant fw_gate_check_listing(const FwGate *gate, GDBusMethodInvocation *call,
+                              const FwCaller *caller);
 
 /* Finds the grant for @request, and may prompt the user for it. @request and @caller must stay
  * alive until @callback is called. */

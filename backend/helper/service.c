@@ -234,27 +234,69 @@ handle_stop(Service *service, GDBusMethodInvocation *call, const FwCaller *calle
 static gpointer
 list_processes(gpointer unused)
 {
-  return fw_list_processes();
+  return g_variant_ref_sink(fw_list_processes());
+}
+
+/* A floating copy of @list, with a process's name in place of each command line that @grant does
+ * not cover. */
+static GVariant *
+withhold_command_lines(GVariant *list, FwGrant grant, const FwCaller *caller)
+{
+  GVariantBuilder copy = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(FW_PROCESSES_TYPE));
+  const char *name, *command;
+  guint64 start_time, ticks;
+  GVariantIter iter;
+  guint32 pid, uid;
+
+  g_variant_iter_init(&iter, list);
+  while (
+      g_variant_iter_next(&iter, "(utut&s&s)", &pid, &start_time, &uid, &ticks, &name, &command)) {
+    gboolean is_covered = grant == FW_GRANT_ALL || (grant == FW_GRANT_OWN && uid == caller->uid);
+
+    g_variant_builder_add(&copy, "(ututss)", pid, start_time, uid, ticks, name,
+                          is_covered ? command : name);
+  }
+  return g_variant_builder_end(&copy);
+}
+
+/* One call of ListProcesses. */
+typedef struct {
+  const FwGate *gate;
+  FwCaller *caller;
+} Listing;
+
+static void
+free_listing(gpointer data)
+{
+  Listing *listing = data;
+
+  fw_caller_free(listing->caller);
+  g_free(listing);
 }
 
 static void
-answer_with_list(GTask *task, gpointer call, gpointer caller, GCancellable *cancellable)
+answer_with_list(GTask *task, gpointer call, gpointer data, GCancellable *cancellable)
 {
-  GVariant *list = fw_caller_run(caller, list_processes, NULL);
+  const Listing *listing = data;
+  FwGrant grant = fw_gate_check_listing(listing->gate, call, listing->caller);
+  g_autoptr(GVariant) list = fw_caller_run(listing->caller, list_processes, NULL);
+  GVariant *answer;
 
-  if (!list)
-    list = g_variant_new(FW_PROCESSES_TYPE, NULL);
-  g_dbus_method_invocation_return_value(call, g_variant_new_tuple(&list, 1));
+  if (list)
+    answer = withhold_command_lines(list, grant, listing->caller);
+  else
+    answer = g_variant_new(FW_PROCESSES_TYPE, NULL);
+  g_dbus_method_invocation_return_value(call, g_variant_new_tuple(&answer, 1));
   g_task_return_boolean(task, TRUE);
 }
 
 static void
 on_listed(GObject *call, GAsyncResult *task, gpointer data)
 {
-  const FwCaller *caller = g_task_get_task_data(G_TASK(task));
+  const Listing *listing = g_task_get_task_data(G_TASK(task));
   Service *service = data;
 
-  g_hash_table_remove(service->listing, GUINT_TO_POINTER(caller->uid));
+  g_hash_table_remove(service->listing, GUINT_TO_POINTER(listing->caller->uid));
 }
 
 /* The list is made in a thread, because reading a command line waits for that process's memory. */
@@ -262,6 +304,7 @@ static gboolean
 handle_list(Service *service, GDBusMethodInvocation *call, const FwCaller *caller, GError **error)
 {
   g_autoptr(GTask) task = NULL;
+  Listing *listing;
 
   /* Anyone may call this, and the same pool of threads asks polkit. So each user gets one thread.
    */
@@ -269,8 +312,10 @@ handle_list(Service *service, GDBusMethodInvocation *call, const FwCaller *calle
     return fw_fail(error, FW_ERROR_LIMIT,
                    _("Your last list of processes is not ready. Wait for it."));
   g_hash_table_add(service->listing, GUINT_TO_POINTER(caller->uid));
+  listing = g_new(Listing, 1);
+  *listing = (Listing){.gate = service->gate, .caller = fw_caller_copy(caller)};
   task = g_task_new(call, NULL, on_listed, service);
-  g_task_set_task_data(task, fw_caller_copy(caller), (GDestroyNotify)fw_caller_free);
+  g_task_set_task_data(task, listing, free_listing);
   g_task_run_in_thread(task, answer_with_list);
   return TRUE;
 }

@@ -3,7 +3,8 @@
 <!-- docs/helper.md describes the dictionaries. -->
 <node>
   <interface name="org.flamewatch.Helper1">
-    <!-- What the caller could read in /proc: pid, start time, uid, CPU ticks, name, command line. -->
+    <!-- For each process: pid, start time, uid, CPU ticks, name, command line. A sandboxed caller gets
+         the name again in place of the command line, unless polkit lets it record that user. -->
     <method name="ListProcesses">
       <arg name="processes" type="a(ututss)" direction="out"/>
     </method>

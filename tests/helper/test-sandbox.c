@@ -31,7 +31,11 @@ run_test(gconstpointer test)
   shell("rm -rf own proxy && mkdir -p app && mkdir -m 777 own && echo [Application] >info");
   shell("cp " BUILD_ROOT "/flamewatch " BUILD_ROOT "/flamewatch-cli app");
   shell("cp " BUILD_ROOT "/data/gschemas.compiled app");
-  proxy = start(AS_OWNER "xdg-dbus-proxy unix:path=/run/dbus/system_bus_socket $PWD/proxy --filter "
+  /* As in Flatpak, the proxy's root folder has the app's description too. */
+  proxy = start(AS_OWNER "bwrap --die-with-parent --ro-bind /usr /usr --symlink usr/lib /lib "
+                         "--symlink usr/lib64 /lib64 --bind /run /run --bind $PWD $PWD "
+                         "--ro-bind $PWD/info /.flatpak-info "
+                         "xdg-dbus-proxy unix:path=/run/dbus/system_bus_socket $PWD/proxy --filter "
                          "$(jq -r '.\"finish-args\"[]'" MANIFEST
                          " | sed -n 's/--system-talk-name/--talk/p')");
   wait_until("test -S proxy");
