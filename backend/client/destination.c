@@ -1,6 +1,7 @@
 #include "client/destination.h"
 
 #include "protocol/caller.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <gio/gio.h>
@@ -8,20 +9,39 @@
 
 #define STAGING_TEMPLATE "/var/tmp/flamewatch-XXXXXX"
 
-static gpointer
-can_write_in(gpointer folder)
-{
-  return GINT_TO_POINTER(faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0);
-}
-
-/* Under sudo the recorder is root without capabilities, which cannot write in a user's folder. */
+/* A recorder that stays root has no capabilities, and so cannot write in a user's folder. */
 static gboolean
 needs_staging(const char *path)
 {
-  g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(FwCaller) self = fw_caller_self();
 
-  return self->uid == 0 && !fw_caller_run(self, can_write_in, folder);
+  return self->uid == 0 && !fw_caller_can_write_beside(self, path);
+}
+
+static gboolean
+read_id(const char *variable, guint64 *id)
+{
+  const char *text = g_getenv(variable);
+
+  return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT32 - 1, id, NULL);
+}
+
+/* The user who ran sudo, if a recorder of @path can work as that user. Otherwise NULL. */
+static FwCaller *
+find_borrower(const char *path)
+{
+  g_autoptr(FwCaller) user = NULL;
+  guint64 uid, gid;
+
+  if (geteuid() != 0 || !read_id("SUDO_UID", &uid) || !read_id("SUDO_GID", &gid) || uid == 0)
+    return NULL;
+  /* That user's recorder could not see root's processes. */
+  if (fw_proc_hides_processes())
+    return NULL;
+  user = fw_caller_new(uid, gid, NULL, 0);
+  if (!fw_caller_can_write_beside(user, path))
+    return NULL;
+  return g_steal_pointer(&user);
 }
 
 static void
@@ -38,8 +58,50 @@ use_staging_folder(FwDestination *destination)
   destination->staging = g_steal_pointer(&folder);
 }
 
-FwDestination *
-fw_destination_new(const char *path, gboolean replace, GError **error)
+static void
+use_own_folder(FwDestination *destination)
+{
+  FwOutput *output = destination->output;
+
+  destination->path = g_strdup(output->path);
+  /* The old session is set aside, so that it can be put back if the new one never starts. */
+  if ((output->flags & FW_OUTPUT_REPLACE) && !destination->has_replaced)
+    destination->has_replaced = fw_session_rename(output->path, output->temporary);
+}
+
+static gboolean
+create_file(FwDestination *destination)
+{
+  destination->fd = open(destination->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  return destination->fd >= 0;
+}
+
+/* Returns FALSE, and leaves no file, if there is nobody to lend it to or the file system refuses.
+ */
+static gboolean
+create_lent_file(FwDestination *destination)
+{
+  g_autoptr(FwCaller) borrower = find_borrower(destination->output->path);
+  struct stat info;
+
+  if (!borrower)
+    return FALSE;
+  use_own_folder(destination);
+  if (create_file(destination) && fstat(destination->fd, &info) == 0 &&
+      fchown(destination->fd, borrower->uid, borrower->gid) == 0) {
+    destination->is_lent = TRUE;
+    destination->own_gid = info.st_gid;
+    return TRUE;
+  }
+  if (destination->fd >= 0)
+    unlink(destination->path);
+  fw_close(&destination->fd);
+  g_clear_pointer(&destination->path, g_free);
+  return FALSE;
+}
+
+static FwDestination *
+new_destination(const char *path, gboolean replace, gboolean may_lend, GError **error)
 {
   FwOutputFlags flags = FW_OUTPUT_SESSION;
   g_autoptr(FwDestination) destination = NULL;
@@ -53,20 +115,29 @@ fw_destination_new(const char *path, gboolean replace, GError **error)
   destination = g_new0(FwDestination, 1);
   destination->output = output;
   destination->fd = -1;
-  if (needs_staging(output->path)) {
+  if (may_lend && create_lent_file(destination))
+    return g_steal_pointer(&destination);
+  if (needs_staging(output->path))
     use_staging_folder(destination);
-  } else {
-    destination->path = g_strdup(output->path);
-    /* The old session is set aside, so that it can be put back if the new one never starts. */
-    if (replace)
-      destination->has_replaced = fw_session_rename(output->path, output->temporary);
-  }
-  destination->fd = open(destination->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (destination->fd < 0) {
+  else
+    use_own_folder(destination);
+  if (!create_file(destination)) {
     fw_fail_output(destination->path, error);
     return NULL;
   }
   return g_steal_pointer(&destination);
+}
+
+FwDestination *
+fw_destination_new(const char *path, gboolean replace, GError **error)
+{
+  return new_destination(path, replace, FALSE, error);
+}
+
+FwDestination *
+fw_destination_new_for_recorder(const char *path, gboolean replace, GError **error)
+{
+  return new_destination(path, replace, TRUE, error);
 }
 
 void
@@ -95,6 +166,8 @@ fw_destination_finish(FwDestination *destination, GError **error)
 {
   FwOutput *output = destination->output;
 
+  if (destination->is_lent && fchown(destination->fd, geteuid(), destination->own_gid) != 0)
+    return fw_fail_output(destination->path, error);
   if (!destination->staging)
     return TRUE;
   if (copy_file(destination->path, output->temporary, "", error) &&

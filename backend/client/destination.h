@@ -10,12 +10,18 @@ typedef struct {
   char *staging;    /* a folder of our own, if the recorder cannot reach the real one */
   int fd;
   gboolean has_replaced, has_started;
+  gboolean is_lent; /* to the user who ran sudo, until the recording ends */
+  guint32 own_gid;  /* the group that a lent file had */
 } FwDestination;
 
 FwDestination *fw_destination_new(const char *path, gboolean replace, GError **error);
+/* The same, for a file that a recorder writes. Under sudo, it is lent to the invoking user if that
+ * user can write in its folder, so that the recorder need not stay root. */
+FwDestination *fw_destination_new_for_recorder(const char *path, gboolean replace, GError **error);
 /* Says that the recording has started. A session that it replaces is now removed. */
 void fw_destination_start(FwDestination *destination);
-/* Moves a staged session into place. Call it after any recording that started, however it ended. */
+/* Moves a staged session into place, or takes a lent one back. Call it after any recording that
+ * started, however it ended. */
 gboolean fw_destination_finish(FwDestination *destination, GError **error);
 void fw_destination_free(FwDestination *destination);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDestination, fw_destination_free)

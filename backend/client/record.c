@@ -174,7 +174,7 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
       return FALSE;
     launch = fw_command_launch(command);
   }
-  destination = fw_destination_new(plan->output, plan->replace, error);
+  destination = fw_destination_new_for_recorder(plan->output, plan->replace, error);
   if (!destination)
     return FALSE;
   if (!fw_place_watches(plan->request, launch, error) ||

@@ -145,6 +145,20 @@ fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data)
   return g_thread_join(g_thread_new("as-caller", call_as_caller, &call));
 }
 
+static gpointer
+can_write_in(gpointer folder)
+{
+  return GINT_TO_POINTER(faccessat(AT_FDCWD, folder, W_OK | X_OK, AT_EACCESS) == 0);
+}
+
+gboolean
+fw_caller_can_write_beside(const FwCaller *caller, const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname(path);
+
+  return fw_caller_run(caller, can_write_in, folder) != NULL;
+}
+
 static gboolean
 can_follow_link(int task_fd, const char *link)
 {

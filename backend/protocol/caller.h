@@ -23,6 +23,9 @@ FwCaller *fw_caller_read(GVariant *value);
  * calling it if those cannot be taken. */
 gpointer fw_caller_run(const FwCaller *caller, GThreadFunc func, gpointer data);
 
+/* Whether @caller, without capabilities, can make files in the folder that @path is in. */
+gboolean fw_caller_can_write_beside(const FwCaller *caller, const char *path);
+
 /* Whether the task whose folder in /proc is open as @task_fd has @caller's ids, and the kernel lets
  * @caller inspect it. */
 gboolean fw_caller_may_trace(const FwCaller *caller, int task_fd);

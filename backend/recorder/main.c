@@ -7,8 +7,28 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #define EXIT_USAGE 2
+
+/* The user to become. That is the caller, but root can name another by giving that user the
+ * session's file, as the client does under sudo. */
+static FwCaller *
+choose_user(const FwCaller *caller, int session_fd)
+{
+  g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", session_fd);
+  g_autofree char *path = g_file_read_link(link, NULL);
+  g_autoptr(FwCaller) owner = NULL;
+  struct stat session;
+
+  if (caller->uid != 0 || !path || fstat(session_fd, &session) != 0 || session.st_uid == 0)
+    return fw_caller_copy(caller);
+  owner = fw_caller_new(session.st_uid, session.st_gid, NULL, 0);
+  /* Some file systems give every file to one user, who may be unable to reach it. */
+  if (!fw_caller_can_write_beside(owner, path))
+    return fw_caller_copy(caller);
+  return g_steal_pointer(&owner);
+}
 
 static void
 run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatus *status)
@@ -16,6 +36,7 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   g_autoptr(GVariant) who = NULL;
   g_autoptr(GVariant) dictionary = NULL;
   g_autoptr(FwCaller) caller = NULL;
+  g_autoptr(FwCaller) user = NULL;
   g_autoptr(FwRequest) request = NULL;
   g_autoptr(FwAttachment) attachment = NULL;
   GError **error = &status->error;
@@ -36,8 +57,10 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   if (!attachment)
     return;
 
+  user = choose_user(caller, request->session_fd);
+
   /* No binary is read, and no session opened, until both of these have succeeded. */
-  if (!fw_caller_become(caller, error))
+  if (!fw_caller_become(user, error))
     return;
   if (!fw_confine(error))
     return;

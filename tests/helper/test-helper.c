@@ -13,6 +13,8 @@
 #define RECORD "flamewatch-cli record -o s "
 #define CALL                                                                                       \
   "gdbus call --system -d " FW_HELPER_NAME " -o " FW_HELPER_PATH " -m " FW_HELPER_INTERFACE "."
+/* All that the command line sees of sudo, when the user nobody runs it. */
+#define UNDER_SUDO "env SUDO_UID=65534 SUDO_GID=65534 "
 #define WORK "dd if=/dev/zero of=/dev/null bs=64 count=500000"
 
 /* Runs the function @test in an empty folder. */
@@ -319,6 +321,80 @@ test_ownership(void)
   finish(&workload, SIGKILL);
 }
 
+/* Records a process of root's, and checks which user and group the recorder has meanwhile. */
+static void
+expect_recorder_ids(const char *user, const char *name, int id)
+{
+  g_autofree char *ids = g_strdup_printf("Gid: %1$d %1$d %1$d %1$d Uid: %1$d %1$d %1$d %1$d", id);
+  Job target = start_idle("");
+  Job client = start_recording(user, name, target.pid);
+
+  g_assert_cmpstr(shell("grep -h '^[UG]id' /proc/$(pgrep -nx flamewatch-reco)/task/*/status | "
+                        "sort -u | xargs"),
+                  ==, ids);
+  finish(&target, 0);
+  g_assert_cmpint(finish(&client, 0), ==, 0);
+  g_assert_cmpint(sql_number(name, "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 0);
+  g_assert_cmpstr(shell("stat -c '%%u %%g %%a' %s", name), ==, "0 0 600");
+}
+
+static void
+test_sudo(void)
+{
+  shell("mkdir -m 700 users roots thirds && chown %d users && chown 1 thirds", OWNER_ID);
+  expect_recorder_ids(UNDER_SUDO, "users/s", OWNER_ID);
+  expect_recorder_ids(UNDER_SUDO, "roots/s", 0);
+  expect_recorder_ids(UNDER_SUDO, "thirds/s", 0);
+  expect_recorder_ids("", "s", 0);
+  bus_install_helper(FALSE);
+  expect_recorder_ids(UNDER_SUDO, "users/private", OWNER_ID);
+  bus_install_helper(TRUE);
+
+  /* A recording that never starts gives the old session back. */
+  shell("cp users/s before");
+  expect_failure("*no control group*",
+                 UNDER_SUDO "flamewatch-cli record -o users/s --force --cgroup /made-up");
+  shell("cmp users/s before");
+  g_assert_cmpstr(shell("ls -A users | grep -v log | xargs"), ==, "private s");
+  shell("rm -r users roots thirds");
+}
+
+/* The invoking user can read neither the program nor its debug file. */
+static void
+test_sudo_keeps_names(void)
+{
+  shell("mkdir -m 700 roots && objcopy --only-keep-debug ../bin/split roots/split.debug && "
+        "objcopy --strip-all --add-gnu-debuglink roots/split.debug ../bin/split roots/split");
+  /* The recorder is held up until the program has ended, so only its path leads to it. */
+  shell(UNDER_SUDO RECORD "-- sh -c 'r=$(pgrep -nx flamewatch-reco); kill -STOP $r; "
+                          "roots/split 100; kill -CONT $r'");
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 0);
+  shell("rm -r roots");
+}
+
+/* Only root can read the JIT's map, which is in a /tmp of the command's own. */
+static void
+test_sudo_keeps_jit_names(void)
+{
+  shell(UNDER_SUDO RECORD "-- unshare -mpf sh -c 'mount -t tmpfs none /tmp; cd /tmp; umask 077; "
+                          "exec node --perf-basic-prof -' <" SOURCE_ROOT
+                          "/tests/workloads/languages/burn.js");
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol LIKE '%%*count %%'"),
+                  >, 0);
+}
+
+/* With hidepid, a recorder in a Landlock domain would take its target for ended, and so would one
+ * that is another user. The mount is the test's own. */
+static void
+test_hidden_processes(void)
+{
+  shell("mount -t proc -o hidepid=2 proc /proc");
+  shell(AS_OWNER "sh -c 'split 1500 & exec " RECORD "-p $!'");
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol = 'late'"), >, 0);
+  expect_recorder_ids(UNDER_SUDO, "t", 0);
+  shell("umount -l /proc");
+}
+
 static void
 test_limit(void)
 {
@@ -360,6 +436,41 @@ test_requests(void)
   assert_matches(shell(AS_REFUSED CALL "ListProcesses"),
                  "*'dbus-daemon', 'dbus-daemon --config-file*");
   expect_failure("*cannot be written*", AS_OWNER "flamewatch-cli record -o ../bin/s -- true");
+}
+
+/* What @user, in @sandbox, is told in place of the command line of process @pid. */
+static const char *
+listed_command(const char *sandbox, const char *user, GPid pid)
+{
+  return shell("%s %s " CALL
+               "ListProcesses | grep -oP \"[(](uint32 )?%d, [^']*'split', '\\K[^']*\"",
+               sandbox, user, pid);
+}
+
+static void
+test_sandboxed_listing(void)
+{
+  static const char *const sandboxes[] = {
+      "unshare --pid --fork",
+      /* This is how Flatpak runs its proxy for the bus. */
+      "bwrap --cap-add ALL --ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
+      "--bind /run /run --dir /var --symlink /run /var/run --ro-bind /dev/null /.flatpak-info",
+  };
+  Job own = start_idle(AS_OWNER);
+  Job refused = start_idle(AS_REFUSED);
+
+  g_assert_cmpstr(listed_command("", AS_REFUSED, own.pid), ==, "split 300 wait");
+  for (guint i = 0; i < G_N_ELEMENTS(sandboxes); i++) {
+    const char *sandbox = sandboxes[i];
+
+    g_assert_cmpstr(listed_command(sandbox, AS_REFUSED, refused.pid), ==, "split");
+    g_assert_cmpstr(listed_command(sandbox, AS_PROMPTED, own.pid), ==, "split");
+    g_assert_cmpstr(listed_command(sandbox, AS_OWNER, own.pid), ==, "split 300 wait");
+    g_assert_cmpstr(listed_command(sandbox, AS_OWNER, refused.pid), ==, "split");
+    g_assert_cmpstr(listed_command(sandbox, AS_ADMIN, refused.pid), ==, "split 300 wait");
+  }
+  finish(&own, SIGKILL);
+  finish(&refused, SIGKILL);
 }
 
 typedef struct {
@@ -470,6 +581,11 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/setuid", test_setuid, run_test);
   g_test_add_data_func("/helper/prompts", test_prompts, run_test);
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);
+  g_test_add_data_func("/helper/sudo", test_sudo, run_test);
+  g_test_add_data_func("/helper/sudo-keeps-names", test_sudo_keeps_names, run_test);
+  g_test_add_data_func("/helper/sudo-keeps-jit-names", test_sudo_keeps_jit_names, run_test);
+  g_test_add_data_func("/helper/hidden-processes", test_hidden_processes, run_test);
+  g_test_add_data_func("/helper/sandboxed-listing", test_sandboxed_listing, run_test);
   g_test_add_data_func("/helper/limit", test_limit, run_test);
   g_test_add_data_func("/helper/requests", test_requests, run_test);
   g_test_add_data_func("/helper/one-list-at-a-time", test_one_list_at_a_time, run_test);

@@ -39,6 +39,8 @@ support_init(int *argc, char ***argv)
   g_setenv("LC_ALL", "C.UTF-8", TRUE);
   /* This keeps an installed helper out of the tests. */
   g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent", TRUE);
+  /* Root records the same way whether or not sudo started the tests. */
+  g_unsetenv("SUDO_UID");
   setlocale(LC_ALL, "");
   g_test_init(argc, argv, NULL);
 
