@@ -42,6 +42,9 @@ typedef struct {
 typedef struct {
   guint word_bytes;
   guint64 code_mask; /* the bits of a return address that are an address */
+  /* A watchpoint traps at the instruction that is about to make the access. Otherwise it traps once
+   * that instruction has run. */
+  gboolean traps_before_access;
 
   /* DWARF's numbers. */
   guint n_registers; /* they are all below this */

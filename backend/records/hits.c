@@ -250,7 +250,7 @@ blame_instruction(const Trap *trap, const FwCode *code, const struct perf_event_
   if (cause == &code->before)
     raw->values.slot[FW_FIELD_IP] -= cause->length;
   if (cause || code->before.length > 0)
-    raw->ip_is_after = FALSE;
+    raw->ip_is_trap = FALSE;
   if (cause && cause->is_simple && attr->bp_type != FW_ACCESS_WRITE)
     fw_values_set(&raw->values, FW_FIELD_DATA_SRC,
                   FW_DATA_SRC_UNKNOWN | (cause->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD));

@@ -206,7 +206,7 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
   *sample = (FwRawSample){
       .in_kernel = mode == PERF_RECORD_MISC_KERNEL,
       .in_guest = mode > PERF_RECORD_MISC_USER,
-      .ip_is_after = attr->type == PERF_TYPE_BREAKPOINT && attr->bp_type != FW_ACCESS_EXECUTE,
+      .ip_is_trap = attr->type == PERF_TYPE_BREAKPOINT && attr->bp_type != FW_ACCESS_EXECUTE,
   };
   parse_leading_fields(attr, &cursor, &sample->values);
   parse_variable_fields(attr, &cursor, sample);

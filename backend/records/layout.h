@@ -83,6 +83,7 @@ typedef struct {
   FwValues values;
   gboolean in_kernel, in_guest;
   gboolean ip_is_after; /* its ip is after the instruction that caused it */
+  gboolean ip_is_trap;  /* its ip is where a watchpoint trapped: at the access, or after it */
   guint64 access_ip;    /* the instruction of its decoded access, or 0 */
   FwCursor counters;    /* PERF_SAMPLE_READ */
   FwCursor callchain;

@@ -291,6 +291,14 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   return !is_complete;
 }
 
+static gboolean
+is_past_cause(const FwStacks *stacks, const FwRawSample *raw)
+{
+  gboolean traps_before_access = stacks->isa_64 && stacks->isa_64->traps_before_access;
+
+  return raw->ip_is_after || (raw->ip_is_trap && !traps_before_access);
+}
+
 static FwSite *
 find_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
@@ -300,7 +308,7 @@ find_leaf(FwStacks *stacks, const FwRawSample *raw)
     return NULL;
   if (raw->access_ip)
     return user_site(raw->access_ip, stacks);
-  if (raw->ip_is_after)
+  if (is_past_cause(stacks, raw))
     ip--;
   return raw->in_kernel ? kernel_site(stacks, ip) : user_site(ip, stacks);
 }

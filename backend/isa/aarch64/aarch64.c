@@ -15,6 +15,7 @@ const FwIsa fw_isa_aarch64 = {
     .word_bytes = 8,
     /* The bits above may hold a pointer authentication code. */
     .code_mask = (1ULL << VIRTUAL_ADDRESS_BITS) - 1,
+    .traps_before_access = TRUE,
 
     .n_registers = SP + 1,
     .sp = SP,
