@@ -187,7 +187,7 @@ test_demo(void)
   window = open_window("", "Flamewatch");
   shell("xdotool key alt+d");
   desktop_await("Unsaved Recording – Flamewatch");
-  session = shell("ls .cache/flamewatch/*");
+  session = shell("ls .cache/flamewatch/*.flamewatch");
   assert_matches(shell("flamewatch-cli report %s --view lines", session), "*find_customer*");
   assert_matches(shell("flamewatch-cli report %s --view objects", session), "*ledger*");
   assert_matches(shell("flamewatch-cli report %s --view cachelines", session), "*totals.*");
