@@ -30,25 +30,6 @@ fw_is_generic_event_name(const char *name)
   return find_type_and_config(name, &type, &config);
 }
 
-/* A hybrid CPU has a PMU for each kind of core, which lists the CPUs of that kind. */
-static gboolean
-is_kind_of_core(const FwPmu *pmu)
-{
-  return pmu->is_core && pmu->cpus && *pmu->cpus;
-}
-
-static gboolean
-is_hybrid(const GPtrArray *pmus)
-{
-  guint n_kinds = 0;
-
-  for (guint i = 0; i < pmus->len; i++) {
-    if (is_kind_of_core(pmus->pdata[i]))
-      n_kinds++;
-  }
-  return n_kinds > 1;
-}
-
 /* A raw event names its PMU in its type. The others keep their type, and name the PMU in the upper
  * half of their config. */
 static void
@@ -72,13 +53,13 @@ fw_add_generic_parts(FwEventSpec *spec, const char *name, const GPtrArray *pmus)
 
   if (!find_type_and_config(name, &type, &config))
     return FALSE;
-  if (type == PERF_TYPE_SOFTWARE || !is_hybrid(pmus)) {
-    fw_event_spec_add_part(spec, type, config);
-    return TRUE;
-  }
   for (guint i = 0; i < pmus->len; i++) {
-    if (is_kind_of_core(pmus->pdata[i]))
-      add_part_on_pmu(spec, pmus->pdata[i], type, config);
+    const FwPmu *pmu = pmus->pdata[i];
+
+    if (pmu->is_hybrid && type != PERF_TYPE_SOFTWARE)
+      add_part_on_pmu(spec, pmu, type, config);
   }
+  if (spec->parts->len == 0)
+    fw_event_spec_add_part(spec, type, config);
   return TRUE;
 }

@@ -150,22 +150,18 @@ static gboolean
 add_named(FwEventSpec *spec, const char *name, const char *terms, const GPtrArray *pmus,
           GError **error)
 {
-  FwEventPart part;
-
   if (fw_add_generic_parts(spec, name, pmus))
     return fw_terms_apply(spec, terms, error);
   if (!add_aliases(spec, name, terms, pmus, error))
     return FALSE;
   if (spec->parts->len > 0)
     return TRUE;
-  if (fw_vendor_encode(name, &part)) {
-    g_array_append_val(spec->parts, part);
-  } else if (fw_is_tracepoint_name(name)) {
-    spec->tracepoint = g_strdup(name);
-    fw_event_spec_add_part(spec, PERF_TYPE_TRACEPOINT, 0);
-  } else {
+  if (fw_add_vendor_parts(spec, name, pmus))
+    return fw_terms_apply(spec, terms, error);
+  if (!fw_is_tracepoint_name(name))
     return fail_unknown(name, pmus, error);
-  }
+  spec->tracepoint = g_strdup(name);
+  fw_event_spec_add_part(spec, PERF_TYPE_TRACEPOINT, 0);
   return fw_terms_apply(spec, terms, error);
 }
 
@@ -192,6 +188,19 @@ add_with_terms(FwEventSpec *spec, const char *name, const char *terms, const GPt
                    _("This machine shows no CPU counters, as is usual in a virtual machine. Use "
                      "cpu-clock for time, or page-faults for data addresses."));
   return add_named(spec, name, terms, pmus, error);
+}
+
+/* This goes by the encoding, so it is the same for every spelling of an event. */
+static void
+add_leaders(FwEventSpec *spec, const GPtrArray *pmus)
+{
+  for (guint i = 0; i < spec->parts->len; i++) {
+    FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+    const FwPmu *pmu = fw_pmus_find_core(pmus, part->type);
+
+    if (pmu)
+      part->leader_config = fw_terms_leader_config(pmu, part);
+  }
 }
 
 /* Sets what follows from the kind of event. */
@@ -297,6 +306,7 @@ fw_event_parse(const char *text, const GPtrArray *pmus, GError **error)
     parsed = parse_without_terms(spec, name, pmus, error);
   if (!parsed || !finish(spec, error))
     return NULL;
+  add_leaders(spec, pmus);
   return g_steal_pointer(&spec);
 }
 

@@ -38,7 +38,7 @@ fw_pmu_is_ibs(const FwPmu *pmu)
   return g_str_has_prefix(pmu->name, "ibs_");
 }
 
-/* NULL if the entry @name of @folder is no PMU. */
+/* NULL if the entry @name of @folder is no PMU, or serves no CPU. */
 static FwPmu *
 load_pmu(const char *folder, const char *name)
 {
@@ -60,7 +60,30 @@ load_pmu(const char *folder, const char *name)
     pmu->cpus = fw_read_line("%s/cpumask", pmu->folder);
     pmu->machine_wide = pmu->cpus && !fw_pmu_is_ibs(pmu);
   }
+  /* An Alder Lake without E-cores still has their PMU, with an empty list. */
+  if (pmu->cpus && *pmu->cpus == '\0') {
+    free_pmu(pmu);
+    return NULL;
+  }
   return pmu;
+}
+
+static void
+mark_hybrid(GPtrArray *pmus)
+{
+  guint n_kinds = 0;
+
+  for (guint i = 0; i < pmus->len; i++) {
+    const FwPmu *pmu = pmus->pdata[i];
+
+    if (pmu->is_core && pmu->cpus)
+      n_kinds++;
+  }
+  for (guint i = 0; i < pmus->len; i++) {
+    FwPmu *pmu = pmus->pdata[i];
+
+    pmu->is_hybrid = n_kinds > 1 && pmu->is_core && pmu->cpus;
+  }
 }
 
 GPtrArray *
@@ -75,6 +98,7 @@ fw_pmus_load(const char *folder)
     if (pmu)
       g_ptr_array_add(pmus, pmu);
   }
+  mark_hybrid(pmus);
   return pmus;
 }
 
@@ -165,4 +189,16 @@ fw_pmus_have_core(const GPtrArray *pmus)
       return TRUE;
   }
   return FALSE;
+}
+
+const FwPmu *
+fw_pmus_find_core(const GPtrArray *pmus, guint32 type)
+{
+  for (guint i = 0; i < pmus->len; i++) {
+    const FwPmu *pmu = pmus->pdata[i];
+
+    if (pmu->is_core && pmu->type == type)
+      return pmu;
+  }
+  return NULL;
 }

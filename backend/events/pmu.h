@@ -12,14 +12,18 @@ typedef struct {
   guint32 type;
   char *cpus;            /* or NULL for all */
   gboolean is_core;      /* the CPU's own counters */
+  gboolean is_hybrid;    /* it serves one of several kinds of core */
   gboolean machine_wide; /* it counts for a package, not for a thread */
 } FwPmu;
 
-/* The PMUs in @folder, sorted by name. */
+/* The PMUs in @folder that serve any CPU, sorted by name. */
 GPtrArray *fw_pmus_load(const char *folder);
 
 /* Whether the CPU has counters of its own, which most virtual machines do not show. */
 gboolean fw_pmus_have_core(const GPtrArray *pmus);
+
+/* The PMU of the cores whose events have this perf type, or NULL. */
+const FwPmu *fw_pmus_find_core(const GPtrArray *pmus, guint32 type);
 
 /* Whether it is one of AMD's units for instruction-based sampling. */
 gboolean fw_pmu_is_ibs(const FwPmu *pmu);

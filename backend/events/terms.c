@@ -74,8 +74,8 @@ apply_generic(Terms *terms, const char *name)
   } else {
     return FALSE;
   }
-  /* Only a hybrid CPU's PMUs list their CPUs, and there the config must name the PMU. */
-  if (terms->pmu->cpus)
+  /* Where there are several kinds of core, the config must name the PMU. */
+  if (terms->pmu->is_hybrid)
     config |= (guint64)terms->pmu->type << PERF_PMU_TYPE_SHIFT;
   terms->part.config = config;
   return TRUE;
@@ -220,21 +220,29 @@ config_of(const FwPmu *pmu, const char *alias)
   return terms.part.config;
 }
 
-static gboolean
-is_intel_loads(const FwPmu *pmu, const FwEventPart *part)
+/* On a CPU that has "mem-loads-aux", loads give no data source unless that leads their group. */
+guint64
+fw_terms_leader_config(const FwPmu *pmu, const FwEventPart *part)
 {
-  return pmu->is_core && part->type == pmu->type &&
-         (part->config & EVENT_AND_UMASK) == config_of(pmu, "mem-loads");
+  if ((part->config & EVENT_AND_UMASK) != config_of(pmu, "mem-loads"))
+    return 0;
+  return config_of(pmu, "mem-loads-aux");
 }
 
-/* Most PMUs outside the cores refuse an event that excludes the kernel. So does IBS, unless it has
- * the term "swfilt", with which the kernel does the excluding in software. This sets that term. */
-static gboolean
-enable_excluding_kernel(const FwPmu *pmu, FwEventPart *part)
+/* IBS cannot leave out the kernel by itself. Where it has the term "swfilt", the kernel does that
+ * in software. Elsewhere, the recorder has to. */
+static void
+set_up_ibs(FwEventSpec *spec, const FwPmu *pmu, FwEventPart *part)
 {
-  if (fw_pmu_is_ibs(pmu))
-    return fw_pmu_set_term(pmu, "swfilt", 1, part, NULL);
-  return pmu->is_core || pmu->type == PERF_TYPE_SOFTWARE;
+  spec->has_memory = strcmp(pmu->name, "ibs_op") == 0;
+  fw_pmu_set_term(pmu, "swfilt", 1, part, NULL);
+}
+
+/* Most other PMUs outside the cores refuse an event that excludes the kernel. */
+static gboolean
+always_counts_kernel(const FwPmu *pmu)
+{
+  return !pmu->is_core && !fw_pmu_is_ibs(pmu) && pmu->type != PERF_TYPE_SOFTWARE;
 }
 
 gboolean
@@ -243,7 +251,6 @@ fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError 
   Terms terms = {.spec = spec, .pmu = pmu, .part = {.type = pmu->type}};
   gboolean applied = apply_list(&terms, list, FALSE, error);
   g_autofree char *missing = terms.missing;
-  gboolean can_exclude_kernel;
 
   if (!applied)
     return FALSE;
@@ -251,13 +258,9 @@ fw_terms_add_part(FwEventSpec *spec, const FwPmu *pmu, const char *list, GError 
     return fw_fail(error, FW_ERROR_EVENT,
                    _("This event needs a value for “%s”. Add %s=NUMBER between the slashes."),
                    missing, missing);
-  /* On a CPU that has "mem-loads-aux", loads give no data source unless that leads their group. */
-  if (is_intel_loads(pmu, &terms.part))
-    terms.part.leader_config = config_of(pmu, "mem-loads-aux");
   if (fw_pmu_is_ibs(pmu))
-    spec->has_memory = strcmp(pmu->name, "ibs_op") == 0;
-  can_exclude_kernel = enable_excluding_kernel(pmu, &terms.part);
-  if (!can_exclude_kernel && spec->kernel == FW_KERNEL_AUTO)
+    set_up_ibs(spec, pmu, &terms.part);
+  if (always_counts_kernel(pmu) && spec->kernel == FW_KERNEL_AUTO)
     spec->kernel = FW_KERNEL_YES;
   if (pmu->machine_wide)
     spec->machine_wide = TRUE;

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Writes the event sources of three machines, as their kernels show them in sysfs, into the current
-# folder: Intel Skylake, Intel Alder Lake, and AMD Zen 4 before and after Linux 6.14.
+# Writes the event sources of some machines, as their kernels show them in sysfs, into the current
+# folder: Intel's Skylake and Sapphire Rapids, its Alder Lake with and without E-cores, and AMD's
+# Zen 4 before and after Linux 6.14.
 set -eu
 
 put() {
@@ -32,6 +33,12 @@ put hybrid/cpu_core/cpus 0-15
 put hybrid/cpu_core/events/mem-loads-aux event=0x03,umask=0x82
 intel_core hybrid/cpu_atom 10 event=0xd0,umask=0x5 event=0xd0,umask=0x6
 put hybrid/cpu_atom/cpus 16-23
+
+cp -r hybrid p-cores
+put p-cores/cpu_atom/cpus ''
+
+intel_core sapphire/cpu 4 event=0xcd,umask=0x1 event=0xcd,umask=0x2
+put sapphire/cpu/events/mem-loads-aux event=0x03,umask=0x82
 
 for amd in amd amd-swfilt; do
   put $amd/cpu/type 4

@@ -79,13 +79,23 @@ test_attributes(void)
       {"hybrid", "cpu/mem-loads/pp",
        "10:5d0:3:0 p2 memory on 16-23; 4:1cd:3:0 p2 memory led by 8203 on 0-15"},
       {"hybrid", "cpu_core/mem-stores/pp", "4:2cd:0:0 p2 memory on 0-15"},
+      {"hybrid", "r1cd:pp", "10:1cd:0:0 p2 memory on 16-23; 4:1cd:0:0 p2 memory led by 8203 on 0-15"},
+      {"p-cores", "cycles", "0:0:0:0 p0"},
+      {"p-cores", "cpu/cycles/", "0:0:0:0 p0 on 0-15"},
+      {"p-cores", "cpu/mem-loads/pp", "4:1cd:3:0 p2 memory led by 8203 on 0-15"},
+      {"sapphire", "r1cd:pp", "4:1cd:0:0 p2 memory led by 8203"},
+      {"sapphire", "cpu/event=0xcd,umask=1,ldlat=8/pp", "4:1cd:8:0 p2 memory led by 8203"},
+      {"sapphire", "mem-stores", "4:2cd:0:0 p3 memory"},
       {"amd", "cpu/event=0x1c2,umask=4/", "4:1000004c2:0:0 p0"},
-      {"amd", "ibs_op//", "11:0:0:0 p0 memory kernel"},
+      {"amd", "ibs_op//", "11:0:0:0 p0 memory"},
       {"amd-swfilt", "ibs_op/cnt_ctl=1/u", "11:80000:0:1 p0 memory"},
       {"amd", "faults", "1:2:0:0 p0"},
       /* Through libpfm, which main() has told that this is a Skylake. */
       {"intel", "MEM_INST_RETIRED:LOCK_LOADS:pp", "4:21d0:0:0 p2 memory"},
       {"intel", "mem_load_retired.l3_miss", "4:20d1:0:0 p0"},
+      {"intel", "skl::mem_load_retired.l3_miss", "4:20d1:0:0 p0"},
+      {"hybrid", "mem_load_retired.l3_miss", "4:20d1:0:0 p0 on 0-15"},
+      {"sapphire", "MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=8:pp", "4:1cd:8:0 p2 memory led by 8203"},
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -99,6 +109,24 @@ test_attributes(void)
   }
 }
 
+/* libpfm is told its CPU only once in a process. */
+static void
+test_architectural(void)
+{
+  g_autoptr(FwEventSpec) spec = NULL;
+  g_autofree char *actual = NULL;
+
+  if (!g_test_subprocess()) {
+    g_setenv("LIBPFM_FORCE_PMU", "ix86arch", TRUE);
+    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+    g_test_trap_assert_passed();
+    return;
+  }
+  spec = parse("hybrid", "MISPREDICTED_BRANCH_RETIRED", NULL);
+  actual = describe(spec);
+  g_assert_cmpstr(actual, ==, "4:c5:0:0 p0 on 0-15; 10:c5:0:0 p0 on 16-23");
+}
+
 static void
 test_memory(void)
 {
@@ -107,7 +135,8 @@ test_memory(void)
       {"intel", "4:1cd:32:0 p3 memory | 4:82d0:0:0 p3 memory | "},
       {"hybrid", "10:5d0:32:0 p3 memory on 16-23; 4:1cd:32:0 p3 memory led by 8203 on 0-15 | "
                  "*4:2cd:0:0 p3 memory on 0-15 | "},
-      {"amd", "11:0:0:0 p0 memory kernel | mem_op == load || mem_op == store"},
+      {"p-cores", "4:1cd:32:0 p3 memory led by 8203 on 0-15 | 4:2cd:0:0 p3 memory on 0-15 | "},
+      {"amd", "11:0:0:0 p0 memory | mem_op == load || mem_op == store"},
       {"none", "1:0:0:0 p0 | "},
   };
 
@@ -186,10 +215,11 @@ test_errors(void)
 int
 main(int argc, char **argv)
 {
-  g_setenv("LIBPFM_FORCE_PMU", "skl", TRUE);
+  g_setenv("LIBPFM_FORCE_PMU", "skl", FALSE);
   support_init(&argc, &argv);
   shell(SOURCE_ROOT "/tests/events/make-sysfs.sh");
   g_test_add_func("/events/attributes", test_attributes);
+  g_test_add_func("/events/architectural", test_architectural);
   g_test_add_func("/events/sample-fields", test_sample_fields);
   g_test_add_func("/events/memory", test_memory);
   g_test_add_func("/events/units", test_units);
