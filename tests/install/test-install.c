@@ -126,7 +126,7 @@ test_completion(void)
   g_assert_cmpstr(complete("record --wa"), ==, "--watch");
   g_assert_cmpstr(complete("record --cac"), ==, "--caches");
   g_assert_cmpstr(complete("record -e page-f"), ==, "page-faults");
-  g_assert_cmpstr(complete("report s --view l"), ==, "lines levels");
+  g_assert_cmpstr(complete("report s --view l"), ==, "lines levels layout");
   g_assert_cmpstr(complete("report s --view s"), ==, "summary samples");
   g_assert_cmpstr(complete("export s --view f"), ==, "flame");
   g_assert_cmpstr(complete("export s --view t"), ==, "timeline");
