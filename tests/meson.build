@@ -60,6 +60,7 @@ foreach name, uses : fuzzed
 endforeach
 if has_simulator
   test('long-simulation', files('simulation/long.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+  test('stalled-simulation', files('simulation/stalled.sh'), args: build_root, suite: 'slow', kwargs: long)
   benchmark('simulate', files('bench/simulate.sh'), args: build_root, kwargs: long)
 endif
 executable('bench-ready', 'bench/ready.c', dependencies: protocol)

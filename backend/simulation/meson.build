@@ -4,6 +4,7 @@ simulation_sources = files(
   'receiver.c',
   'simulation.c',
   'thinning.c',
+  'valgrind-log.c',
   'valgrind.c',
 )
 simulation = declare_dependency(

@@ -2,7 +2,6 @@
 
 #include "model/typed-records.h"
 
-#define MAX_LOG_BYTES 65536
 #define MAX_UNFOLLOWED 5
 /* Far above what a simulator can count between two samples, and low enough for sums. */
 #define MAX_WEIGHT G_MAXUINT32
@@ -37,7 +36,7 @@ fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event, gbool
   *receiver = (FwReceiver){
       .decoder = decoder,
       .stream = fw_decoder_add_stream(decoder, &attr, event),
-      .log = g_string_new(NULL),
+      .log = fw_valgrind_log_new(),
       .unfollowed = g_ptr_array_new_with_free_func(g_free),
   };
   receiver->stream->with_ids = TRUE;
@@ -46,7 +45,7 @@ fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event, gbool
 void
 fw_receiver_clear(FwReceiver *receiver)
 {
-  g_string_free(receiver->log, TRUE);
+  fw_valgrind_log_free(receiver->log);
   g_ptr_array_unref(receiver->unfollowed);
 }
 
@@ -341,9 +340,7 @@ fw_receiver_feed(FwReceiver *receiver, const guint8 *bytes, gsize length)
   FwCursor peek = packet;
 
   if (fw_cursor_u32(&peek) != FW_MESSAGE_MAGIC) {
-    if (receiver->log->len < MAX_LOG_BYTES)
-      g_string_append_len(receiver->log, (const char *)bytes,
-                          (gssize)strnlen((const char *)bytes, length));
+    fw_valgrind_log_add(receiver->log, (const char *)bytes, length);
     return;
   }
   receiver->stack_bytes = 0;

@@ -4,16 +4,17 @@
 
 #include "records/decoder.h"
 #include "simulation/thinning.h"
+#include "simulation/valgrind-log.h"
 
 typedef struct {
   FwDecoder *decoder;
   FwStream *stream;
   FwThinning thinning;
 
-  gboolean has_started;  /* a program has announced itself */
-  guint64 n_accesses;    /* the exact number that was simulated */
-  guint64 n_damaged;     /* packets that were not valid from some point on */
-  GString *log;          /* the start of what Valgrind wrote */
+  gboolean has_started; /* a program has announced itself */
+  guint64 n_accesses;   /* the exact number that was simulated */
+  guint64 n_damaged;    /* packets that were not valid from some point on */
+  FwValgrindLog *log;
   GPtrArray *unfollowed; /* the first few programs that ran without the simulator */
 
   /* The last stack of the packet that is being read is at the end of this. */

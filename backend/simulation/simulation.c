@@ -20,12 +20,17 @@
 #define RECEIVE_NS 50000000ULL
 /* The kernel grants up to net.core.wmem_max. The more it is, the less the program waits. */
 #define SEND_BUFFER_BYTES (4 * 1024 * 1024)
+/* The longest that the program waits for this process, which may be stopped or stuck. Reading a
+ * large binary must fit in it. */
+#define LONGEST_WAIT_SECONDS 30
 
 #define add_note(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
 
 struct FwSimulation {
   const FwRequest *request;
-  FwValgrindOptions options; /* its channel_fd is the command's end, until the command has it */
+  /* Its channel_fd is the command's end. That stays open here too, so that the channel ends only
+   * when one side shuts it. */
+  FwValgrindOptions options;
   int fd;
   int program_fd;
   FwFilter *filter;
@@ -61,6 +66,7 @@ static gboolean
 open_channel(FwSimulation *simulation, GError **error)
 {
   int buffer_bytes = SEND_BUFFER_BYTES;
+  struct timeval longest_wait = {.tv_sec = LONGEST_WAIT_SECONDS};
   int ends[2];
 
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
@@ -70,6 +76,7 @@ open_channel(FwSimulation *simulation, GError **error)
   simulation->fd = ends[0];
   simulation->options.channel_fd = ends[1];
   setsockopt(ends[1], SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
+  setsockopt(ends[1], SOL_SOCKET, SO_SNDTIMEO, &longest_wait, sizeof longest_wait);
   return TRUE;
 }
 
@@ -224,7 +231,6 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
 {
   FwWriter *writer = fw_writer_new(path, TRUE, error);
 
-  fw_close(&simulation->options.channel_fd);
   if (!writer)
     return FALSE;
   simulation->path = g_strdup(path);
@@ -248,12 +254,20 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
   return fw_writer_commit(writer, error) && fw_writer_sync(writer, error);
 }
 
+/* Whether no process can send any more. */
+static gboolean
+has_hung_up(const FwSimulation *simulation)
+{
+  struct pollfd channel = {.fd = simulation->fd, .events = POLLRDHUP};
+
+  return poll(&channel, 1, 0) > 0;
+}
+
 typedef enum { GOT_PACKET, GOT_NOTHING_YET, GOT_THE_END } Arrival;
 
 static Arrival
 receive_packet(FwSimulation *simulation)
 {
-  struct pollfd channel = {.fd = simulation->fd, .events = POLLRDHUP};
   gssize length = recv(simulation->fd, simulation->packet, sizeof simulation->packet, MSG_DONTWAIT);
 
   if (length > 0) {
@@ -265,7 +279,7 @@ receive_packet(FwSimulation *simulation)
 
   /* Valgrind's log writes empty packets, which read like the end. It is the end only if no process
    * can send any more, and no bytes wait. */
-  if (poll(&channel, 1, 0) > 0) {
+  if (has_hung_up(simulation)) {
     int waiting = 0;
 
     ioctl(simulation->fd, FIONREAD, &waiting);
@@ -323,6 +337,28 @@ fw_simulation_commit(FwSimulation *simulation)
     close_channel(simulation);
 }
 
+/* Says if the session lacks a part of the run. The channel must not have been closed for the end.
+ */
+static void
+describe_missed_part(FwSimulation *simulation, gboolean command_has_ended)
+{
+  GPtrArray *notes = simulation->status->notes;
+  guint first_new = notes->len;
+  gboolean was_given_up = has_hung_up(simulation);
+
+  /* From now on, only simulated processes have this end. */
+  fw_close(&simulation->options.channel_fd);
+  if (was_given_up)
+    add_note(notes,
+             _("Flamewatch took no samples for %d seconds, so the command went on without it. The "
+               "rest of the run is missing from the samples and from the count."),
+             LONGEST_WAIT_SECONDS);
+  else if (command_has_ended && !has_hung_up(simulation))
+    add_note(notes, _("The command left processes behind. They run on under Valgrind, slowly, and "
+                      "are no longer recorded. To record a server, keep it in the foreground."));
+  store_notes_from(simulation, first_new);
+}
+
 /* Sets @error if Valgrind ended the program. */
 static void
 describe_end(FwSimulation *simulation, GError **error)
@@ -337,7 +373,7 @@ describe_end(FwSimulation *simulation, GError **error)
 
     add_note(notes,
              _("“%s” and its children ran without the simulator, because it gains privileges, "
-               "cannot be read, or is not for x86-64."),
+               "cannot be read, is not for x86-64, or has no access to Valgrind’s files."),
              path);
   }
   if (receiver->n_damaged > 0)
@@ -345,7 +381,7 @@ describe_end(FwSimulation *simulation, GError **error)
                       "program may have written to memory that is not its own."));
   if (missing)
     g_ptr_array_add(notes, missing);
-  if (!fw_valgrind_explain_log(receiver->log->str, notes, error))
+  if (!fw_valgrind_log_explain(receiver->log, notes, error))
     fw_writer_add_note(simulation->writer, "%s", (*error)->message);
   store_notes_from(simulation, first_new);
 }
@@ -356,6 +392,9 @@ fw_simulation_finish(FwSimulation *simulation, const int *wait_status)
   FwStatus *status = simulation->status;
   g_autoptr(GError) failure = NULL;
 
+  /* After a failure to write, the channel is closed already, and the error says why. */
+  if (!status->error)
+    describe_missed_part(simulation, wait_status != NULL);
   close_channel(simulation);
   account(simulation);
   describe_end(simulation, &failure);

@@ -2,16 +2,10 @@
 
 #include "simulator/identity.h"
 #include "simulator/machine.h"
-
-#include <pub_tool_xarray.h>
-
-#include <pub_tool_clientstate.h>
-
-/* Valgrind's core has this, but does not declare it for tools. It moves a descriptor above the
- * limit that the program is told of. */
-extern Int VG_(safe_fd)(Int fd);
+#include "simulator/restart.h"
 
 #define MSG_NOSIGNAL 0x4000
+#define SHUT_WR 1
 
 /* This much is lost if the program is killed with SIGKILL. */
 #define LONGEST_WAIT_NS 20000000ULL
@@ -30,26 +24,12 @@ static struct {
   SizeT n_words;
 } last_stack;
 
-/* After an exec, Valgrind starts again with these arguments. */
-static void
-set_descriptor_option(const HChar *option, Int fd)
-{
-  for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
-    HChar **argument = VG_(indexXA)(VG_(args_for_valgrind), i);
-
-    if (VG_(strncmp)(*argument, option, VG_(strlen)(option)) == 0) {
-      *argument = VG_(malloc)("fw.option", VG_(strlen)(option) + sizeof "=-2147483648");
-      VG_(sprintf)(*argument, "%s=%d", option, fd);
-    }
-  }
-}
-
 void
 fw_channel_open(Int fd)
 {
   channel = VG_(safe_fd)(fd);
-  set_descriptor_option(FW_CHANNEL_OPTION, channel);
-  set_descriptor_option("--log-fd", channel);
+  fw_restart_set_number(FW_CHANNEL_OPTION, channel);
+  fw_restart_set_number("--log-fd", channel);
 }
 
 void
@@ -69,7 +49,12 @@ fw_channel_flush(void)
     return;
   while (result == -VKI_EINTR)
     result = fw_syscall(__NR_sendmsg, channel, (UWord)&message, MSG_NOSIGNAL);
-  is_closed = result < 0;
+  /* Nothing that follows a lost packet could be named rightly. So the socket is shut for all
+   * processes, which is also how the recording process learns of it. */
+  if (result < 0) {
+    is_closed = True;
+    fw_syscall(__NR_shutdown, channel, SHUT_WR, 0);
+  }
   packet_bytes = 0;
   last_stack.n_words = 0;
 }

@@ -1,5 +1,6 @@
 /* The socket to the recording process. Sending waits while that process is behind, so nothing is
- * lost. Once it has gone, sending does nothing, and the program runs on. */
+ * lost. Once it has gone, or has not read for as long as the socket's timeout, sending does
+ * nothing, and the program runs on. */
 #pragma once
 
 #include "simulator/core.h"

@@ -21,6 +21,10 @@
 
 #include "simulator/messages.h"
 
+/* Valgrind's core has this, but does not declare it for tools. It moves a descriptor above the
+ * limit that the program is told of. */
+extern Int VG_(safe_fd)(Int fd);
+
 #define FW_LINE_SHIFT 6
 #define FW_PAGE_SHIFT 12
 

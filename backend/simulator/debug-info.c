@@ -8,6 +8,8 @@
 
 ULong __real_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrind_files, Int fd);
 ULong __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrind_files, Int fd);
+HChar *__real_vgPlain_getenv(const HChar *name);
+HChar *__wrap_vgPlain_getenv(const HChar *name);
 void __wrap_vgModuleLocal_read_debuginfo_dwarf3(void);
 void __wrap_vgModuleLocal_read_callframe_info_dwarf3(void);
 
@@ -18,6 +20,14 @@ __wrap_vgPlain_di_notify_mmap(Addr address, Bool allows_valgrind_files, Int fd)
   if (!fw_allocator_is_followed())
     return 0;
   return __real_vgPlain_di_notify_mmap(address, allows_valgrind_files, fd);
+}
+
+/* With this variable, Valgrind would start a download for each binary, as a child of the program,
+ * and make the program wait for it. */
+HChar *
+__wrap_vgPlain_getenv(const HChar *name)
+{
+  return VG_(strcmp)(name, "DEBUGINFOD_URLS") == 0 ? NULL : __real_vgPlain_getenv(name);
 }
 
 /* Reads a binary's source lines. */

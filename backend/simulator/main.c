@@ -6,6 +6,7 @@
 #include "simulator/hierarchy.h"
 #include "simulator/instrument.h"
 #include "simulator/mappings.h"
+#include "simulator/restart.h"
 #include "simulator/tasks.h"
 
 #include <pub_tool_options.h>
@@ -40,7 +41,8 @@ read_option(const HChar *argument)
       return True;
     }
   }
-  return False;
+  /* This one has been read before the program was loaded. */
+  return VG_(strncmp)(argument, FW_PROGRAM_OPTION "=", sizeof FW_PROGRAM_OPTION) == 0;
 }
 
 static void
@@ -48,6 +50,7 @@ print_usage(void)
 {
   for (UInt i = 0; i < FW_N_ELEMENTS(options); i++)
     VG_(printf)("    %s=N  %s\n", options[i].name, options[i].help);
+  VG_(printf)("    %s=PATH  what to run in place of the command's first word\n", FW_PROGRAM_OPTION);
 }
 
 static void

@@ -1,17 +1,25 @@
 # A Valgrind tool is a static program at a fixed address, without the C library.
 platform = valgrind.get_variable('platform')
 valgrind_libraries = valgrind.get_variable('libdir') / 'valgrind'
-replaced_by_debug_info = [
+replaced_functions = [
+  # debug-info.c
+  'vgPlain_getenv',
   'vgPlain_di_notify_mmap',
   'vgModuleLocal_read_debuginfo_dwarf3',
   'vgModuleLocal_read_callframe_info_dwarf3',
+  # exec.c
+  'vgPlain_pre_exec_check',
+  # startup.c
+  'vgPlain_mkstemp',
+  'vgPlain_split_up_argv',
+  'vgPlain_unlink',
 ]
 
 simulator_link_args = [
   '-static', '-no-pie', '-nodefaultlibs', '-nostartfiles', '-Wl,--undefined=_start',
   '-Wl,-Ttext-segment=' + valgrind.get_variable('valt_load_address'),
 ]
-foreach function : replaced_by_debug_info
+foreach function : replaced_functions
   simulator_link_args += '-Wl,--wrap=' + function
 endforeach
 simulator_link_args += [
@@ -37,7 +45,9 @@ simulator_sources = files(
   'main.c',
   'mappings.c',
   'prefetcher.c',
+  'restart.c',
   'sampler.c',
+  'startup.c',
   'tasks.c',
 )
 simulator = executable('flamewatch-' + platform, simulator_sources,

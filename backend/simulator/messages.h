@@ -17,6 +17,8 @@
 #define FW_SIMULATED_PAGE_BYTES 4096
 #define FW_SIMULATED_TLB_ENTRIES 1536
 #define FW_SIMULATED_MAX_STACK_BYTES (60 * 1024)
+/* The most that the first thread gets, where its stack has no limit. */
+#define FW_SIMULATED_MAIN_STACK_BYTES (1024 * 1024 * 1024UL)
 
 /* The registers of FwMessageRegisters, as a mask of perf's numbers for x86-64. */
 #define FW_MESSAGE_REGISTER_MASK 0xff01ffULL

@@ -214,6 +214,104 @@ test_unknown_instruction(void)
   expect_failure("*instruction that Valgrind does not know*AVX-512*", SIMULATE "-- ./avx512");
 }
 
+/* Builds ./program, whose main() has this @body. */
+static void
+build_program(const char *body)
+{
+  g_autofree char *source =
+      g_strdup_printf("#define _GNU_SOURCE\n#include <errno.h>\n#include <sched.h>\n"
+                      "#include <stdio.h>\n#include <string.h>\n#include <unistd.h>\n"
+                      "int main(int argc, char **argv) { %s }\n",
+                      body);
+
+  g_assert_true(g_file_set_contents("program.c", source, -1, NULL));
+  shell("cc -o program program.c");
+}
+
+/* Valgrind reports ud2 as it does an instruction that it does not know. */
+static void
+test_trap(void)
+{
+  build_program("__builtin_trap();");
+  g_assert_cmpint(shell_number(SIMULATE "-- ./program; echo $?"), ==, 128 + SIGILL);
+}
+
+static void
+test_exec_of_itself(void)
+{
+  build_program("if (argc == 1) execl(\"/proc/self/exe\", \"program\", \"again\", NULL);"
+                "execlp(\"echo\", \"echo\", argv[1], NULL);");
+  g_assert_cmpstr(shell(SIMULATE "-- ./program"), ==, "again");
+}
+
+static void
+test_failing_execs(void)
+{
+  shell("printf '#!/no/such/shell\\n' >script && chmod +x script");
+  build_program("static char word[1 << 20]; memset(word, 'a', sizeof word - 1);"
+                "execl(argv[1], argv[1], argv[2] ? word : NULL, NULL); printf(\"%d\", errno);");
+  g_assert_cmpint(shell_number(SIMULATE "-- ./program ./script"), ==, ENOENT);
+  g_assert_null(strstr(shell("flamewatch-cli report s"), "without the simulator"));
+  expect_failure("*ended a process whose exec had failed*/bin/true*",
+                 SIMULATE "-- ./program /bin/true too-long");
+}
+
+static void
+test_unknown_clone(void)
+{
+  build_program("static char stack[65536]; clone((void *)getpid, stack + 65536, CLONE_VM, NULL);");
+  expect_failure("*made a child in a way that it does not know*", SIMULATE "-- ./program");
+}
+
+static void
+test_stack_limit(void)
+{
+  build_program("volatile char large[40 << 20];"
+                "for (int i = sizeof large - 1; i > 0; i -= 4096) large[i] = 1;");
+  g_assert_cmpstr(shell("ulimit -S -s 8192 && " SIMULATE
+                        "-- sh -c 'ulimit -S -s 65536; ./program && sh -c \"ulimit -s\"'"),
+                  ==, "65536");
+}
+
+static void
+test_needs_no_temporary_folder(void)
+{
+  assert_matches(shell(SIMULATE "--env TMPDIR=/nonexistent -- cat -v /proc/self/cmdline"),
+                 "*cat^@-v^@/proc/self/cmdline^@");
+}
+
+static void
+test_downloads_nothing(void)
+{
+  shell("mkdir -p fake && printf '#!/bin/sh\\n: >asked\\n' >fake/debuginfod-find && "
+        "chmod +x fake/debuginfod-find");
+  g_assert_cmpstr(shell(SIMULATE "--allocations --env PATH=\"$PWD/fake:$PATH\" "
+                                 "--env DEBUGINFOD_URLS=file:///none -- printenv DEBUGINFOD_URLS"),
+                  ==, "file:///none");
+  g_assert_false(g_file_test("asked", G_FILE_TEST_EXISTS));
+}
+
+static void
+test_simulator_out_of_reach(void)
+{
+  if (skip_unless_root())
+    return;
+  assert_matches(shell(SIMULATE "-- unshare -m sh -c 'mount -t tmpfs none \"$VALGRIND_LIB\" && "
+                                "/bin/echo native' 2>&1"),
+                 "*\nnative\n*/bin/echo” and its children ran without the simulator*");
+}
+
+static void
+test_processes_left_behind(void)
+{
+  shell("mkfifo gate");
+  shell(SIMULATE "-- sh -c '(read word <gate) >/dev/null 2>&1 &'");
+  shell("echo go >gate");
+  assert_matches(shell("flamewatch-cli report s"), "*left processes behind*");
+  shell(SIMULATE "-- sh -c 'true | true'");
+  g_assert_null(strstr(shell("flamewatch-cli report s"), "left processes behind"));
+}
+
 static void
 test_refusals(void)
 {
@@ -291,6 +389,15 @@ main(int argc, char **argv)
   g_test_add_func("/command/duration", test_duration);
   g_test_add_func("/command/unfollowed-programs", test_unfollowed_programs);
   g_test_add_func("/command/unknown-instruction", test_unknown_instruction);
+  g_test_add_func("/command/trap", test_trap);
+  g_test_add_func("/command/exec-of-itself", test_exec_of_itself);
+  g_test_add_func("/command/failing-execs", test_failing_execs);
+  g_test_add_func("/command/unknown-clone", test_unknown_clone);
+  g_test_add_func("/command/stack-limit", test_stack_limit);
+  g_test_add_func("/command/needs-no-temporary-folder", test_needs_no_temporary_folder);
+  g_test_add_func("/command/downloads-nothing", test_downloads_nothing);
+  g_test_add_func("/command/simulator-out-of-reach", test_simulator_out_of_reach);
+  g_test_add_func("/command/processes-left-behind", test_processes_left_behind);
   g_test_add_func("/command/refusals", test_refusals);
   g_test_add_func("/command/without-valgrind", test_without_valgrind);
   g_test_add_func("/command/doctor", test_doctor);

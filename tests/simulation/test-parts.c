@@ -156,9 +156,38 @@ test_damaged_packets(void)
     g_assert_cmpuint(counting.n_samples, ==, i + 1);
   }
   g_assert_cmpuint(counting.weight, ==, 5 * G_N_ELEMENTS(damaged));
+  fw_receiver_clear(&receiver);
+}
 
-  fw_receiver_feed(&receiver, (const guint8 *)"==1== text", 10);
-  g_assert_cmpstr(receiver.log->str, ==, "==1== text");
+static void
+feed_text(FwReceiver *receiver, const char *text)
+{
+  fw_receiver_feed(receiver, (const guint8 *)text, strlen(text));
+}
+
+/* What ended the program is found after any amount of other text, and also in pieces. */
+static void
+test_long_log(void)
+{
+  CountingSink counting = {.sink = {.add = count_sample}};
+  FwFileSource no_files = {0};
+  g_autoptr(FwDecoder) decoder = fw_decoder_new(&no_files, &counting.sink);
+  g_autoptr(FwEvent) event = fw_event_new(0, FW_SIMULATED);
+  g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GError) error = NULL;
+  FwReceiver receiver;
+
+  fw_receiver_init(&receiver, decoder, event, TRUE);
+  for (guint i = 0; i < 10000; i++)
+    feed_text(&receiver, "--1-- WARNING: unhandled amd64-linux syscall: 999\n");
+  g_assert_true(fw_valgrind_log_explain(receiver.log, notes, NULL));
+  g_assert_cmpuint(notes->len, ==, 1);
+
+  feed_text(&receiver, "vex amd64->IR: unhandled instruction bytes:");
+  feed_text(&receiver, " 0x62 0xF1\n");
+  g_assert_false(fw_valgrind_log_explain(receiver.log, notes, &error));
+  assert_matches(error->message, "*(unhandled instruction bytes: 0x62 0xF1)*");
+  g_assert_cmpuint(receiver.n_damaged, ==, 0);
   fw_receiver_clear(&receiver);
 }
 
@@ -170,5 +199,6 @@ main(int argc, char **argv)
   g_test_add_func("/parts/sysfs", test_sysfs);
   g_test_add_func("/parts/thinning", test_thinning);
   g_test_add_func("/parts/damaged-packets", test_damaged_packets);
+  g_test_add_func("/parts/long-log", test_long_log);
   return support_run(NULL);
 }
