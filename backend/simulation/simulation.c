@@ -373,7 +373,7 @@ describe_end(FwSimulation *simulation, GError **error)
 
     add_note(notes,
              _("“%s” and its children ran without the simulator, because it gains privileges, "
-               "cannot be read, is not for x86-64, or has no access to Valgrind’s files."),
+               "cannot be read, is not for x86-64, or is confined so that Valgrind cannot start."),
              path);
   }
   if (receiver->n_damaged > 0)

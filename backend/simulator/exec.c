@@ -21,6 +21,8 @@ SysRes __wrap_vgPlain_pre_exec_check(const HChar *path, Int *fd, Bool allows_set
 #define MAY_READ 4
 
 #define TOOL_FILE "/flamewatch-amd64-linux"
+#define RLIMIT_FSIZE 1
+#define LEAST_FILE_BYTES (64 * 1024UL)
 #define ELF_CLASS_OFFSET 4
 #define ELF_CLASS_64 2
 #define ELF_MACHINE_OFFSET 18
@@ -120,12 +122,16 @@ can_simulate(const HChar *path, UInt n_interpreters)
   return can_simulate(interpreter, n_interpreters + 1);
 }
 
-/* The program may have changed its user or its root since Valgrind started. */
+/* The program may have changed its user, its root or its limits since Valgrind started. */
 static Bool
 can_start_again(void)
 {
   static HChar tool[VKI_PATH_MAX + sizeof TOOL_FILE];
+  struct vki_rlimit file_size;
 
+  /* Valgrind writes the command line to a file, and would get SIGXFSZ. */
+  if (VG_(getrlimit)(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < LEAST_FILE_BYTES)
+    return False;
   VG_(snprintf)(tool, sizeof tool, "%s" TOOL_FILE, VG_(libdir));
   return execute_error(tool) == 0 && execute_error(VG_(name_of_launcher)) == 0 &&
          fw_syscall(__NR_access, (UWord) "/proc/self/maps", MAY_READ, 0) == 0;

@@ -7,7 +7,7 @@ cd "$folder"
 mkfifo started gate finished
 
 flamewatch-cli record -o s --caches 32K,256K,4M -- \
-  sh -c 'echo >started; read -r word <gate; for i in $(seq 20); do ls -l /usr/bin; done >/dev/null
+  sh -c 'echo >started; read -r word <gate; seq 20 | xargs -I{} ls -l /usr/bin >/dev/null
          echo >finished' &
 recorder=$!
 trap 'kill -CONT $recorder 2>/dev/null || true; rm -rf "$folder"' EXIT

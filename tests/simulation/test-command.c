@@ -294,6 +294,7 @@ test_downloads_nothing(void)
 static void
 test_simulator_out_of_reach(void)
 {
+  g_assert_cmpstr(shell(SIMULATE "-- sh -c 'ulimit -f 0; /bin/echo native' | cat"), ==, "native");
   if (skip_unless_root())
     return;
   assert_matches(shell(SIMULATE "-- unshare -m sh -c 'mount -t tmpfs none \"$VALGRIND_LIB\" && "
