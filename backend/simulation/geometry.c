@@ -35,9 +35,22 @@ choose_ways(guint index, FwCacheLevel *level)
   return FALSE;
 }
 
+/* lscpu prints 35.75 MiB as "35.8 MiB". L2 and L3 may have any number of sets, so such a size is
+ * taken to the nearest whole one. */
+static gboolean
+round_to_sets(guint index, FwCacheLevel *level, guint ways)
+{
+  guint64 set_bytes = (guint64)ways * FW_CACHE_LINE_BYTES;
+
+  level->ways = ways;
+  level->bytes = MAX((level->bytes + set_bytes / 2) / set_bytes, 1) * set_bytes;
+  return suits_simulator(index, *level);
+}
+
 static gboolean
 settle_level(guint index, FwCacheLevel *level, GError **error)
 {
+  guint wanted_ways = level->ways > 0 ? level->ways : limits[index].usual_ways;
   gboolean is_usable;
 
   if (level->bytes < limits[index].least_bytes || level->bytes > limits[index].most_bytes) {
@@ -53,6 +66,8 @@ settle_level(guint index, FwCacheLevel *level, GError **error)
     is_usable = suits_simulator(index, *level);
   else
     is_usable = choose_ways(index, level);
+  if (!is_usable && index > 0)
+    is_usable = round_to_sets(index, level, wanted_ways);
   if (!is_usable)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("L%u does not divide into sets of up to %d lines of 64 bytes, and in L1 their "
