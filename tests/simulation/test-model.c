@@ -128,6 +128,27 @@ test_private_caches(void)
   g_assert_cmpfloat(accesses("data_object = 'counter' AND mem_lvl IN ('l1', 'l2')"), ==, 0);
 }
 
+/* One heap site has an array of 32 MiB that is written once, and a busy table of 512 KiB. */
+static void
+test_touched_bytes_of_mixed_site(void)
+{
+  const double truth = 32.5 * 1024 * 1024;
+  const char *source = "#include <stdlib.h>\n"
+                       "int main(void) {\n"
+                       "  volatile char *table = malloc(1 << 19), *array = malloc(1 << 25);\n"
+                       "  for (int i = 0; i < 1 << 25; i += 64) array[i] = 1;\n"
+                       "  for (int i = 0; i < 50000; i++) table[rand() % (1 << 19)] = 1;\n"
+                       "  for (int i = 0; i < 50000; i++) array[rand() % (1 << 19)] = 1;\n"
+                       "}\n";
+
+  g_assert_true(g_file_set_contents("mixed.c", source, -1, NULL));
+  shell("cc -O1 -g -o mixed mixed.c && " SIMULATE "--allocations -- ./mixed");
+  assert_near((double)shell_number("flamewatch-cli report s --view objects --format json "
+                                   "--filter 'data_object ~ \"heap: main*\"' 2>/dev/null | "
+                                   "jq '[.[].touched_bytes] | add'"),
+              truth, 0.15);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -155,5 +176,6 @@ main(int argc, char **argv)
   g_test_add_func("/model/prefetching-and-tlb", test_prefetching_and_tlb);
   g_test_add_func("/model/rare-access", test_rare_access);
   g_test_add_func("/model/private-caches", test_private_caches);
+  g_test_add_func("/model/touched-bytes-of-mixed-site", test_touched_bytes_of_mixed_site);
   return support_run(NULL);
 }

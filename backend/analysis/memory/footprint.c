@@ -16,6 +16,11 @@
  * few misses, and then all its samples are used. Misses whose addresses only rise or only fall are
  * a loop that touches each line once, so there an f2 of 0 is no accident.
  *
+ * One object may hold a large array and a small, busy table, as a heap site often does. Samples
+ * meet in the table, and that hides the array. But most arrays are swept once, when they are
+ * filled. That shows as a long run of prefetched misses to RAM whose addresses only rise or only
+ * fall. Each of those accesses has a line of its own, so the object cannot have touched fewer.
+ *
  * The result is called an estimate only if two things hold. Chance must leave it within a factor of
  * two, which is judged from the error of f2. And the rarely seen lines must be about equally likely
  * to be seen, because otherwise the formula comes out too low; that shows as too many lines that
@@ -209,6 +214,40 @@ estimate_by_misses(const FwSelection *selection, const guint32 *samples, guint32
   return largest;
 }
 
+/* Samples that follow each other in one direction. */
+typedef struct {
+  guint64 first_line, last_line;
+  guint32 n_samples;
+  double accesses;
+} Sweep;
+
+/* The lines of the longest sweep through RAM, or 0. @direction is 1 for rising addresses, and -1
+ * for falling ones. */
+static double
+longest_sweep(const FwProfile *profile, const guint32 *samples, guint32 n_samples, int direction)
+{
+  Sweep sweep = {0};
+  double longest = 0;
+
+  for (guint32 i = 0; i < n_samples; i++) {
+    guint64 line;
+    double span;
+
+    if (fw_profile_tier(profile, samples[i]) != FW_TIER_RAM_PREFETCHED)
+      continue;
+    line = fw_profile_value(profile, samples[i], FW_FIELD_ADDR) / FW_LINE_BYTES;
+    if (sweep.n_samples == 0 || direction * (gint64)(line - sweep.last_line) <= 0)
+      sweep = (Sweep){.first_line = line};
+    sweep.last_line = line;
+    sweep.n_samples++;
+    sweep.accesses += (double)fw_profile_cost(profile, samples[i]);
+    span = (double)(direction * (gint64)(line - sweep.first_line) + 1);
+    if (sweep.n_samples >= LEAST_SAMPLES)
+      longest = MAX(longest, MIN(sweep.accesses, span));
+  }
+  return longest;
+}
+
 static guint64
 to_bytes(double lines)
 {
@@ -244,10 +283,16 @@ fw_footprint_find(const FwSelection *selection, const guint32 *samples, guint32 
 
   if (fw_event_is_simulated(selection->event)) {
     Range by_misses = estimate_by_misses(selection, samples, n_samples, most_lines);
+    double rising = longest_sweep(selection->profile, samples, n_samples, 1);
+    double falling = longest_sweep(selection->profile, samples, n_samples, -1);
+    double swept = MIN(MAX(rising, falling), most_lines);
 
     /* Misses that explain less than is known to have been touched are only a part of the story. */
     if (by_misses.likely >= MAX(all.lines, range.low / MOST_UNCERTAINTY))
       range = by_misses;
+    if (swept > (1 + NEGLIGIBLE_UNSEEN) * range.likely)
+      range = (Range){.low = swept, .likely = swept, .high = most_lines};
+    range.low = MAX(range.low, MIN(swept, range.likely));
   }
 
   if (is_narrow(range)) {
