@@ -14,15 +14,19 @@
 #define USUAL_SAMPLE_BYTES 100
 #define ENOUGH_SAMPLES 50000
 
+/* One sample at a random place in every run of `factor` is kept. Tossing a coin for each would be
+ * as fair, but would put the totals off by some percent. */
 guint32
 fw_thinning_decide(FwThinning *thinning, guint kind)
 {
   guint32 factor = thinning->factors[kind];
+  guint64 earlier = thinning->arrivals[kind]++;
 
-  thinning->arrivals[kind]++;
   if (factor <= 1)
     return 1;
-  return g_random_int_range(0, (gint32)factor) == 0 ? factor : 0;
+  if (earlier % factor == 0)
+    thinning->picks[kind] = g_random_int_range(0, (gint32)factor);
+  return earlier % factor == thinning->picks[kind] ? factor : 0;
 }
 
 void

@@ -17,6 +17,7 @@
 typedef struct {
   guint64 arrivals[FW_THINNING_KINDS]; /* since the last review */
   guint32 factors[FW_THINNING_KINDS];  /* N, or 0 */
+  guint32 picks[FW_THINNING_KINDS];    /* the place of the kept sample in the current run */
 } FwThinning;
 
 /* What to multiply the weight of a sample of @kind by; 0 if it is to be left out. */

@@ -107,6 +107,25 @@ test_thinning(void)
                                  0.02);
 }
 
+/* The weights of a thinned kind add up to its number, and a pattern in it is not favoured. */
+static void
+test_thinned_totals(void)
+{
+  FwThinning thinning = {.factors = {10}};
+  guint64 total = 0, of_every_tenth = 0;
+
+  g_random_set_seed(7);
+  for (guint i = 0; i < 100000; i++) {
+    guint32 factor = fw_thinning_decide(&thinning, 0);
+
+    total += factor;
+    if (i % 10 == 0)
+      of_every_tenth += factor;
+  }
+  g_assert_cmpuint(total, ==, 100000);
+  g_assert_cmpfloat_with_epsilon((double)of_every_tenth, 10000, 1000);
+}
+
 typedef struct {
   FwSink sink;
   guint n_samples;
@@ -200,6 +219,7 @@ main(int argc, char **argv)
   g_test_add_func("/parts/typed-sizes", test_typed_sizes);
   g_test_add_func("/parts/sysfs", test_sysfs);
   g_test_add_func("/parts/thinning", test_thinning);
+  g_test_add_func("/parts/thinned-totals", test_thinned_totals);
   g_test_add_func("/parts/damaged-packets", test_damaged_packets);
   g_test_add_func("/parts/long-log", test_long_log);
   return support_run(NULL);
