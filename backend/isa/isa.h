@@ -15,8 +15,8 @@
 /* On every architecture, DWARF's register numbers are below this. */
 #define FW_MAX_REGISTERS 32
 
-/* Where the instructions of one function start, and how control reaches them. Each architecture
- * defines it for itself. One thread at a time. */
+/* Where the instructions of one function start, and how control reaches them. One thread at a
+ * time. */
 typedef struct FwFlow FwFlow;
 
 /* Reads machine code, which is untrusted. Offsets count from the start of the flow's function. */
@@ -28,20 +28,22 @@ typedef struct {
   FwFlow *(*flow_new)(const guint8 *code, guint32 length);
   void (*flow_free)(FwFlow *flow);
 
-  /* The instruction that ends at @offset. Its length is 0 if there is none. */
+  /* The instruction that ends at @offset. Its length is 0 if there is none. NULL where traps come
+   * before the access. */
   FwInstruction (*decode_before)(const FwFlow *flow, guint32 offset);
 
   /* The equations for an interrupt just before the instruction at @offset. Their accesses may be
    * empty. Free them with g_free(). */
   FwEquations *(*translate)(const FwFlow *flow, guint32 offset);
 
-  /* @code starts just after a call. */
+  /* @code starts just after a call. NULL if results are not followed. */
   void (*follow_result)(const guint8 *code, gsize length, FwTrail *trail);
 } FwInstructionDecoder;
 
 typedef struct {
   guint word_bytes;
   guint64 code_mask; /* the bits of a return address that are an address */
+  guint64 data_mask; /* the same for a pointer to data */
   /* A watchpoint traps at the instruction that is about to make the access. Otherwise it traps once
    * that instruction has run. */
   gboolean traps_before_access;

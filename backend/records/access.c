@@ -44,6 +44,7 @@ fw_access_decode(FwStacks *stacks, const struct perf_event_attr *attr, FwRawSamp
       .stack_bytes = fw_cursor_left(&raw->stack) + red_zone,
   };
   access = fw_equations_solve(equations, &state, &address);
+  address &= site->code->isa->data_mask;
   if (!access || address < LOWEST_ADDRESS || address >= USER_ADDRESS_END)
     return;
   /* The next turn of a loop may never come, and then its address may be anything. */

@@ -353,7 +353,8 @@ fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
   function = ensure_function(binary, site, offset, file, file_bytes);
   if (!function)
     return;
-  site->code->before = decoder->decode_before(function->flow, offset - function->offset);
+  if (decoder->decode_before)
+    site->code->before = decoder->decode_before(function->flow, offset - function->offset);
   site->code->equations = decoder->translate(function->flow, offset - function->offset);
 }
 
@@ -429,7 +430,9 @@ follow_result(const FwBinary *binary, guint64 address, FwTrail *trail)
   const guint8 *file = (const guint8 *)elf_rawfile(binary->elf, &file_bytes);
   GElf_Phdr segment;
 
-  for (int i = 0; decoder && file && gelf_getphdr(binary->elf, i, &segment); i++) {
+  if (!decoder || !decoder->follow_result || !file)
+    return;
+  for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
     guint64 offset = address - segment.p_vaddr + segment.p_offset;
 
     if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz &&

@@ -1,4 +1,5 @@
 cases += [
+  ['aarch64-decoder', files('test-aarch64.c'), [isa]],
   ['isa', files('test-isa.c'), [isa]],
   ['names', files('test-names.c'), []],
   ['truncation', files('test-truncation.c'), [symbols]],

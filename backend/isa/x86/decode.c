@@ -119,3 +119,40 @@ fw_x86_decode(const guint8 *code, gsize length)
     result.has_address = FALSE;
   return result;
 }
+
+static FwControlKind
+control_kind(const ZydisDecodedInstruction *instruction)
+{
+  switch (instruction->meta.category) {
+  case ZYDIS_CATEGORY_COND_BR:
+    return FW_CONTROL_BRANCH;
+  case ZYDIS_CATEGORY_UNCOND_BR:
+    return FW_CONTROL_JUMP;
+  case ZYDIS_CATEGORY_CALL:
+  case ZYDIS_CATEGORY_SYSCALL:
+  case ZYDIS_CATEGORY_INTERRUPT:
+    return FW_CONTROL_CALL;
+  case ZYDIS_CATEGORY_RET:
+    return FW_CONTROL_RETURN;
+  default:
+    return instruction->mnemonic == ZYDIS_MNEMONIC_NOP ? FW_CONTROL_NOP : FW_CONTROL_NEXT;
+  }
+}
+
+FwControl
+fw_x86_read_control(const guint8 *code, gsize length)
+{
+  ZydisDecodedInstruction instruction;
+  ZydisDecoder decoder;
+  FwControl control;
+
+  fw_x86_init_decoder(&decoder);
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, length, &instruction)))
+    return (FwControl){0};
+  control = (FwControl){.length = instruction.length, .kind = control_kind(&instruction)};
+  if (instruction.raw.imm[0].is_relative) {
+    control.has_target = TRUE;
+    control.distance = instruction.length + instruction.raw.imm[0].value.s;
+  }
+  return control;
+}

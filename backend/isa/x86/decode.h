@@ -2,12 +2,13 @@
  * Any thread. */
 #pragma once
 
-#include "isa/instruction.h"
+#include "isa/flow.h"
 
 #include <Zydis/Zydis.h>
 
 /* The instruction that @code starts with. */
 FwInstruction fw_x86_decode(const guint8 *code, gsize length);
+FwControl fw_x86_read_control(const guint8 *code, gsize length);
 
 void fw_x86_init_decoder(ZydisDecoder *decoder);
 

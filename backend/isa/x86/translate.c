@@ -1,93 +1,80 @@
-/* A sample has the registers at one point of a path of instructions, and the address that is wanted
- * was formed at another point. This file writes down how the two are related.
- *
- * It executes the path symbolically. Each register starts with a value of its own. An instruction
- * that writes a register gives it a new value, and adds the steps that define that value from older
- * ones. Only the integer arithmetic that compilers use for addresses is modelled, along with loads
- * of local variables that the stack snapshot holds. Any other result is a value with no step. So an
- * instruction that is not understood can leave an address unknown, but cannot make it wrong.
- *
- * The path is short, and is translated once for each sampled instruction. */
+/* What x86-64 instructions mean for address equations. */
 #include "isa/x86/translate.h"
 
-#include "isa/x86/path.h"
+#include "isa/translator.h"
+#include "isa/x86/decode.h"
 #include "isa/x86/registers.h"
 
-/* More values than the translation of any one instruction makes. */
-#define MAX_VALUES_PER_INSTRUCTION 32
 #define WORD_BYTES 8
 
-/* The number of a value in the equations. */
-typedef guint16 Value;
-
 typedef struct {
-  const FwPath *path;
-  guint32 offset; /* of the interrupted instruction */
-  int index;      /* in the path, of the instruction that is being translated */
-  /* What each register holds before that instruction. No instruction changes the entry for the
-   * instruction pointer, so it stands for the address of the interrupted instruction throughout. */
-  Value registers[FW_X86_N_REGISTERS];
-  FwEquations *equations;
-} Translator;
+  ZydisDecodedInstruction decoded;
+  ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+  const ZydisDecodedOperand *memory; /* the first operand that it accesses in memory, or NULL */
+} Instruction;
 
-static const FwPathInstruction *
-current(const Translator *translator)
+static const ZydisDecodedOperand *
+find_memory(const Instruction *instruction)
 {
-  return &translator->path->instructions[translator->index];
+  ZydisInstructionCategory category = instruction->decoded.meta.category;
+
+  /* These have memory operands, but never wait for memory. */
+  if (category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP ||
+      category == ZYDIS_CATEGORY_PREFETCH)
+    return NULL;
+  for (guint i = 0; i < instruction->decoded.operand_count; i++)
+    if (fw_x86_is_access(&instruction->operands[i]))
+      return &instruction->operands[i];
+  return NULL;
 }
 
-/* A value that no step defines. */
-static Value
-new_value(Translator *translator)
+static gboolean
+decode(const guint8 *code, gsize length, FwPathInstruction *on_path)
 {
-  return translator->equations->n_values++;
+  g_autofree Instruction *instruction = g_new(Instruction, 1);
+  ZydisDecoder decoder;
+
+  fw_x86_init_decoder(&decoder);
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, length, &instruction->decoded,
+                                           instruction->operands)))
+    return FALSE;
+  instruction->memory = find_memory(instruction);
+  on_path->has_access = instruction->memory != NULL;
+  on_path->repeats = fw_x86_repeats(&instruction->decoded);
+  on_path->decoded = g_steal_pointer(&instruction);
+  return TRUE;
 }
 
-/* Operands that @step leaves out are FW_EQUATIONS_ZERO. */
-static Value
-emit(Translator *translator, FwStep step)
+/* The index registers are not compared, because an unrolled loop may give each copy its own. */
+static gboolean
+is_same_access(gconstpointer decoded, gconstpointer other)
 {
-  FwEquations *equations = translator->equations;
+  const Instruction *a = decoded;
+  const Instruction *b = other;
 
-  step.result = new_value(translator);
-  equations->steps[equations->n_steps++] = step;
-  return step.result;
+  return a->decoded.mnemonic == b->decoded.mnemonic && a->memory->actions == b->memory->actions &&
+         a->memory->size == b->memory->size && a->memory->mem.base == b->memory->mem.base &&
+         a->memory->mem.scale == b->memory->mem.scale &&
+         a->memory->mem.disp.value == b->memory->mem.disp.value;
 }
 
-static Value
-emit_plus(Translator *translator, Value value, gint64 constant)
+static const Instruction *
+current(const FwTranslator *translator)
 {
-  return emit(translator, (FwStep){.kind = FW_STEP_SUM, .a = value, .constant = constant});
-}
-
-static Value
-emit_constant(Translator *translator, gint64 constant)
-{
-  return emit_plus(translator, FW_EQUATIONS_ZERO, constant);
-}
-
-static Value
-emit_low_bits(Translator *translator, Value value, guint bits)
-{
-  Value mask;
-
-  if (bits >= 64)
-    return value;
-  mask = emit_constant(translator, (gint64)((1ULL << bits) - 1));
-  return emit(translator, (FwStep){.kind = FW_STEP_AND, .a = value, .b = mask});
+  return fw_translator_current(translator)->decoded;
 }
 
 /* It has all 64 bits, whatever part of the register @reg names. A sample has no vector registers,
  * so the addresses of a gather stay unknown. */
-static Value
-register_value(Translator *translator, ZydisRegister reg)
+static FwValueNumber
+register_value(FwTranslator *translator, ZydisRegister reg)
 {
   guint8 number = fw_x86_register_number(reg);
 
   if (reg == ZYDIS_REGISTER_NONE)
     return FW_EQUATIONS_ZERO;
   if (number == FW_NO_REGISTER || fw_x86_is_high_byte(reg))
-    return new_value(translator);
+    return fw_emit_unknown(translator);
   return translator->registers[number];
 }
 
@@ -99,10 +86,10 @@ is_push(const ZydisDecodedOperand *operand)
          operand->mem.base == ZYDIS_REGISTER_RSP && fw_x86_is_written(operand);
 }
 
-static Value
-address_value(Translator *translator, const ZydisDecodedOperand *operand)
+static FwValueNumber
+address_value(FwTranslator *translator, const ZydisDecodedOperand *operand)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
   FwStep sum = {
       .kind = FW_STEP_SUM,
       .factor = operand->mem.scale,
@@ -110,17 +97,18 @@ address_value(Translator *translator, const ZydisDecodedOperand *operand)
   };
 
   if (!fw_x86_has_flat_address(&instruction->decoded, operand))
-    return new_value(translator);
+    return fw_emit_unknown(translator);
   if (operand->mem.base == ZYDIS_REGISTER_RIP) {
-    gint64 from_interrupt = (gint64)instruction->end - translator->offset;
+    gint64 from_interrupt = fw_translator_distance(translator) + instruction->decoded.length;
 
-    return emit_plus(translator, translator->registers[FW_X86_IP], from_interrupt + sum.constant);
+    return fw_emit_plus(translator, translator->registers[FW_X86_IP],
+                        from_interrupt + sum.constant);
   }
   sum.a = register_value(translator, operand->mem.base);
   sum.b = register_value(translator, operand->mem.index);
   if (is_push(operand))
     sum.constant -= operand->size / 8;
-  return emit(translator, sum);
+  return fw_emit(translator, sum);
 }
 
 /* A store through another register is assumed not to reach a local variable. */
@@ -141,7 +129,7 @@ may_overwrite(const ZydisDecodedOperand *store, const ZydisDecodedOperand *load)
 /* Whether @load reads a local variable that has the same value at the interrupt, when the snapshot
  * of the stack is taken. */
 static gboolean
-is_in_snapshot(const Translator *translator, const ZydisDecodedOperand *load)
+is_in_snapshot(const FwTranslator *translator, const ZydisDecodedOperand *load)
 {
   int first = MIN(translator->index, FW_PATH_INTERRUPTED);
   int end = MAX(translator->index, FW_PATH_INTERRUPTED);
@@ -151,7 +139,8 @@ is_in_snapshot(const Translator *translator, const ZydisDecodedOperand *load)
   if (load->size > 64 || load->mem.index != ZYDIS_REGISTER_NONE)
     return FALSE;
   for (int i = first; i < end; i++) {
-    const ZydisDecodedOperand *memory = translator->path->instructions[i].memory;
+    const Instruction *between = translator->path->instructions[i].decoded;
+    const ZydisDecodedOperand *memory = between->memory;
 
     if (memory && fw_x86_is_written(memory) && may_overwrite(memory, load))
       return FALSE;
@@ -159,82 +148,82 @@ is_in_snapshot(const Translator *translator, const ZydisDecodedOperand *load)
   return TRUE;
 }
 
-static Value
-operand_value(Translator *translator, guint number)
+static FwValueNumber
+operand_value(FwTranslator *translator, guint number)
 {
   const ZydisDecodedOperand *operand = &current(translator)->operands[number];
 
   if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
     return register_value(translator, operand->reg.value);
   if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return emit_constant(translator, operand->imm.value.s);
+    return fw_emit_constant(translator, operand->imm.value.s);
   if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && is_in_snapshot(translator, operand)) {
-    Value address = address_value(translator, operand);
+    FwValueNumber address = address_value(translator, operand);
 
-    return emit(translator,
-                (FwStep){.kind = FW_STEP_LOAD, .a = address, .constant = operand->size / 8});
+    return fw_emit(translator,
+                   (FwStep){.kind = FW_STEP_LOAD, .a = address, .constant = operand->size / 8});
   }
-  return new_value(translator);
+  return fw_emit_unknown(translator);
 }
 
 /* Emits @step with the instruction's last two visible operands for a and b. */
-static Value
-translate_binary(Translator *translator, FwStep step)
+static FwValueNumber
+translate_binary(FwTranslator *translator, FwStep step)
 {
   guint n_operands = current(translator)->decoded.operand_count_visible;
 
   /* The multiplication with one operand has a result of 128 bits. */
   if (n_operands < 2)
-    return new_value(translator);
+    return fw_emit_unknown(translator);
   step.a = operand_value(translator, n_operands - 2);
   step.b = operand_value(translator, n_operands - 1);
-  return emit(translator, step);
+  return fw_emit(translator, step);
 }
 
-static Value
-translate_shift(Translator *translator)
+static FwValueNumber
+translate_shift(FwTranslator *translator)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
   const ZydisDecodedOperand *amount = &instruction->operands[1];
   guint bits = instruction->operands[0].size;
   guint count;
-  Value value;
+  FwValueNumber value;
 
   if (amount->type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    return new_value(translator);
+    return fw_emit_unknown(translator);
   count = amount->imm.value.u % bits;
   value = operand_value(translator, 0);
   if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_SHL)
-    return emit(translator,
-                (FwStep){.kind = FW_STEP_SUM, .b = value, .factor = (gint64)(1ULL << count)});
-  value = emit_low_bits(translator, value, bits);
-  return emit(translator, (FwStep){.kind = FW_STEP_SHIFT_RIGHT, .a = value, .constant = count});
+    return fw_emit(translator,
+                   (FwStep){.kind = FW_STEP_SUM, .b = value, .factor = (gint64)(1ULL << count)});
+  value = fw_emit_low_bits(translator, value, bits);
+  return fw_emit(translator, (FwStep){.kind = FW_STEP_SHIFT_RIGHT, .a = value, .constant = count});
 }
 
 /* What the instruction computes for its first operand, before that is cut to the operand's size. */
-static Value
-translate_result(Translator *translator)
+static FwValueNumber
+translate_result(FwTranslator *translator)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
   const ZydisDecodedOperand *source = &instruction->operands[1];
 
   switch (instruction->decoded.mnemonic) {
   case ZYDIS_MNEMONIC_MOV:
     return operand_value(translator, 1);
   case ZYDIS_MNEMONIC_MOVZX:
-    return emit_low_bits(translator, operand_value(translator, 1), source->size);
+    return fw_emit_low_bits(translator, operand_value(translator, 1), source->size);
   case ZYDIS_MNEMONIC_MOVSX:
   case ZYDIS_MNEMONIC_MOVSXD:
   case ZYDIS_MNEMONIC_CDQE:
-    return emit(translator, (FwStep){.kind = FW_STEP_EXTEND,
-                                     .a = operand_value(translator, 1),
-                                     .constant = source->size / 8});
+    return fw_emit(translator, (FwStep){.kind = FW_STEP_EXTEND,
+                                        .a = operand_value(translator, 1),
+                                        .constant = source->size / 8});
   case ZYDIS_MNEMONIC_LEA:
     return address_value(translator, source);
   case ZYDIS_MNEMONIC_INC:
-    return emit_plus(translator, operand_value(translator, 0), 1);
+    return fw_emit_plus(translator, operand_value(translator, 0), 1);
   case ZYDIS_MNEMONIC_DEC:
-    return emit_plus(translator, operand_value(translator, 0), -1);
+    return fw_emit_plus(translator, operand_value(translator, 0), -1);
   case ZYDIS_MNEMONIC_ADD:
     return translate_binary(translator, (FwStep){.kind = FW_STEP_SUM, .factor = 1});
   case ZYDIS_MNEMONIC_SUB:
@@ -251,35 +240,35 @@ translate_result(Translator *translator)
   case ZYDIS_MNEMONIC_SHR:
     return translate_shift(translator);
   default:
-    return new_value(translator);
+    return fw_emit_unknown(translator);
   }
 }
 
 /* What the instruction leaves in @reg, which is its operand @number. */
-static Value
-written_value(Translator *translator, guint number, guint8 reg)
+static FwValueNumber
+written_value(FwTranslator *translator, guint number, guint8 reg)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
   guint bits = instruction->operands[number].size;
 
   /* Here the stack pointer is an implicit operand. */
   if (reg == FW_X86_SP && number > 0 && instruction->decoded.operand_width == 64) {
     if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_PUSH)
-      return emit_plus(translator, translator->registers[reg], -WORD_BYTES);
+      return fw_emit_plus(translator, translator->registers[reg], -WORD_BYTES);
     if (instruction->decoded.mnemonic == ZYDIS_MNEMONIC_POP)
-      return emit_plus(translator, translator->registers[reg], WORD_BYTES);
+      return fw_emit_plus(translator, translator->registers[reg], WORD_BYTES);
   }
   /* Writing 32 bits clears the rest of the register. Writing fewer keeps it, which is not
    * modelled. */
   if (number == 0 && bits >= 32)
-    return emit_low_bits(translator, translate_result(translator), bits);
-  return new_value(translator);
+    return fw_emit_low_bits(translator, translate_result(translator), bits);
+  return fw_emit_unknown(translator);
 }
 
 static void
-execute(Translator *translator)
+execute(FwTranslator *translator)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
 
   for (guint i = 0; i < instruction->decoded.operand_count; i++) {
     guint8 reg = fw_x86_written_register(&instruction->operands[i]);
@@ -290,9 +279,9 @@ execute(Translator *translator)
 }
 
 static FwAccess
-translate_access(Translator *translator)
+translate_access(FwTranslator *translator)
 {
-  const FwPathInstruction *instruction = current(translator);
+  const Instruction *instruction = current(translator);
 
   return (FwAccess){
       .address = address_value(translator, instruction->memory),
@@ -304,63 +293,15 @@ translate_access(Translator *translator)
   };
 }
 
-static gint32
-distance_from_interrupt(const Translator *translator)
-{
-  const FwPathInstruction *instruction = current(translator);
-
-  return (gint32)((gint64)instruction->end - instruction->decoded.length - translator->offset);
-}
-
-static void
-mark_interrupt(Translator *translator)
-{
-  memcpy(translator->equations->at_interrupt, translator->registers, sizeof translator->registers);
-}
-
-/* Goes along the path until it has met the interrupt, the access at @nearest and its next turn. */
-static void
-translate_path(Translator *translator, int nearest)
-{
-  FwEquations *equations = translator->equations;
-  int again = fw_x86_path_next_turn(translator->path, nearest);
-  int last = MAX(MAX(nearest, again), FW_PATH_INTERRUPTED);
-
-  for (int i = translator->path->first; i <= last; i++) {
-    if (equations->n_values > FW_EQUATIONS_MAX_VALUES - MAX_VALUES_PER_INSTRUCTION) {
-      equations->nearest.size = 0;
-      equations->again.size = 0;
-      return;
-    }
-    translator->index = i;
-    if (i == FW_PATH_INTERRUPTED)
-      mark_interrupt(translator);
-    if (i == nearest) {
-      equations->nearest = translate_access(translator);
-      equations->nearest_distance = distance_from_interrupt(translator);
-    }
-    if (i == again)
-      equations->again = translate_access(translator);
-    if (i < last)
-      execute(translator);
-  }
-}
-
 FwEquations *
 fw_x86_translate(const FwFlow *flow, guint32 offset)
 {
-  g_autofree FwPath *path = fw_x86_path_new(flow, offset);
-  int nearest = fw_x86_path_nearest_access(path);
-  FwEquations *equations = g_malloc0(sizeof *equations + FW_EQUATIONS_MAX_VALUES * sizeof(FwStep));
-  Translator translator = {.path = path, .offset = offset, .equations = equations};
+  static const FwSemantics semantics = {
+      .n_registers = FW_X86_N_REGISTERS,
+      .reader = {.decode = decode, .is_same_access = is_same_access},
+      .translate_access = translate_access,
+      .execute = execute,
+  };
 
-  equations->n_registers = FW_X86_N_REGISTERS;
-  equations->n_values = FW_EQUATIONS_ZERO + 1;
-  for (guint reg = 0; reg < FW_X86_N_REGISTERS; reg++)
-    translator.registers[reg] = new_value(&translator);
-  /* This keeps the equations valid if the translation never gets as far as the interrupt. */
-  mark_interrupt(&translator);
-  if (nearest != FW_PATH_NONE)
-    translate_path(&translator, nearest);
-  return g_realloc(equations, sizeof *equations + equations->n_steps * sizeof(FwStep));
+  return fw_translate(&semantics, flow, offset);
 }

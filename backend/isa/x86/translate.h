@@ -2,7 +2,7 @@
  * folder. Any thread. */
 #pragma once
 
-#include "isa/x86/flow.h"
+#include "isa/flow.h"
 
 /* For an interrupt just before the instruction at @offset. The accesses may be empty. */
 FwEquations *fw_x86_translate(const FwFlow *flow, guint32 offset);

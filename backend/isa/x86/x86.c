@@ -1,7 +1,7 @@
 /* x86-64, and the 32-bit programs that run on it. */
+#include "isa/flow.h"
 #include "isa/isa.h"
 #include "isa/x86/decode.h"
-#include "isa/x86/flow.h"
 #include "isa/x86/registers.h"
 #include "isa/x86/trail.h"
 #include "isa/x86/translate.h"
@@ -52,20 +52,31 @@ find_plt_slot(const guint8 *entry, gsize length, guint64 address)
   return address + (jump - entry) + sizeof opcode + sizeof distance + distance;
 }
 
+static FwFlow *
+flow_new(const guint8 *code, guint32 length)
+{
+  static const FwControlReader reader = {
+      .read_control = fw_x86_read_control,
+      .longest_instruction = ZYDIS_MAX_INSTRUCTION_LENGTH,
+  };
+
+  return fw_flow_new(&reader, code, length);
+}
+
 static FwInstruction
 decode_before(const FwFlow *flow, guint32 offset)
 {
-  gint64 start = fw_x86_flow_before(flow, offset);
+  gint64 start = fw_flow_before(flow, offset);
 
-  if (start == FW_X86_NO_OFFSET)
+  if (start == FW_NO_OFFSET)
     return (FwInstruction){0};
   return fw_x86_decode(flow->code + start, offset - start);
 }
 
 static const FwInstructionDecoder decoder = {
     .decode = fw_x86_decode,
-    .flow_new = fw_x86_flow_new,
-    .flow_free = fw_x86_flow_free,
+    .flow_new = flow_new,
+    .flow_free = fw_flow_free,
     .decode_before = decode_before,
     .translate = fw_x86_translate,
     .follow_result = fw_x86_follow_result,
@@ -74,6 +85,7 @@ static const FwInstructionDecoder decoder = {
 const FwIsa fw_isa_x86_64 = {
     .word_bytes = 8,
     .code_mask = G_MAXUINT64,
+    .data_mask = G_MAXUINT64,
 
     .n_registers = 17,
     .sp = 7,
@@ -101,6 +113,7 @@ const FwIsa fw_isa_x86_64 = {
 const FwIsa fw_isa_x86_32 = {
     .word_bytes = 4,
     .code_mask = G_MAXUINT32,
+    .data_mask = G_MAXUINT32,
 
     .n_registers = 9,
     .sp = 4,
