@@ -16,6 +16,21 @@ struct sampled_regs {
 /* A call leaves its return address in a register, and nothing on the stack. */
 #define RETURN_ADDRESS_BYTES 0
 
+/* A watchpoint traps at the instruction that is about to make the access. */
+#define TRAPS_BEFORE_ACCESS 1
+
+/* Whether the user instruction at @ip is ldxr, stxr or one of their kin. */
+static __always_inline int is_exclusive_access(__u64 ip)
+{
+	__u32 word = 0;
+	int is_single, is_pair;
+
+	bpf_probe_read_user(&word, sizeof(word), (void *)ip);
+	is_single = (word & 0x3fa00000) == 0x08000000;
+	is_pair = (word & 0xbfa00000) == 0x88200000;
+	return is_single || is_pair;
+}
+
 /* How many registers perf samples, and which word of struct sampled_regs each of them is. */
 #define PERF_REGISTERS 33
 #define PERF_REGISTER_WORD(index) (index)

@@ -25,6 +25,14 @@ struct sampled_regs {
 /* What a call leaves on the stack. */
 #define RETURN_ADDRESS_BYTES 8
 
+#define TRAPS_BEFORE_ACCESS 0
+
+/* x86 has no exclusive loads and stores. */
+static __always_inline int is_exclusive_access(__u64 ip __attribute__((unused)))
+{
+	return 0;
+}
+
 /* How many registers perf samples, and which word of struct sampled_regs each of them is. */
 #define PERF_REGISTERS 17
 #define PERF_REGISTER_WORD(index)                                                                  \

@@ -9,6 +9,7 @@ capture_sources = files(
   'perf/trial.c',
   'probe/loader.c',
   'sampler/sampler.c',
+  'watch/stepping.c',
   'watch/watch.c',
 )
 capture = declare_dependency(

@@ -8,8 +8,10 @@
  * base + index * scale equals @register_sum. Registers have perf's numbers, or are FW_NO_REGISTER.
  */
 typedef struct {
-  guint64 next_ip; /* the address after it, where the trap is reported */
+  guint64 ip; /* where its trap is reported */
   guint8 base, index, scale;
+  guint8 index_bytes; /* only so many of the index count, or all if this is 0 */
+  gboolean index_is_signed;
   guint64 register_sum;
   guint8 source, shift;
   guint64 immediate;
@@ -21,4 +23,7 @@ struct FwWatchFeedback {
   void (*store_decoded)(FwWatchFeedback *feedback, const FwDecodedStore *store);
   /* The time of the last hit that followed another thread's, or 0. Dropped hits count too. */
   guint64 (*last_thread_change)(const FwWatchFeedback *feedback);
+  /* A hit was caused by an exclusive load or store, whose thread cannot go on while it is watched.
+   */
+  void (*met_exclusive_access)(FwWatchFeedback *feedback);
 };

@@ -18,6 +18,7 @@ void fw_hits_set_initial(FwHits *hits, guint32 pid, guint64 bytes);
 /* What the probe saw at the trap whose sample comes next. */
 void fw_hits_observe(FwHits *hits, const FwTypedHit *observed);
 
-/* Fills in @raw. FALSE if it is the same access as the last, seen by another debug register. */
+/* Fills in @raw. FALSE if it is no new access: the last one as another debug register saw it, or a
+ * retry that the trap itself has caused. */
 gboolean fw_hits_complete(FwHits *hits, FwStacks *stacks, const struct perf_event_attr *attr,
                           FwRawSample *raw);

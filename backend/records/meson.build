@@ -10,6 +10,7 @@ records_sources = files(
   'machine.c',
   'parallel-unwind.c',
   'process.c',
+  'shadow.c',
   'space.c',
   'stacks.c',
   'tasks.c',

@@ -4,9 +4,10 @@
  * thread hit it before. A perf event takes only one BPF program, so this is compiled into the
  * sampler.
  *
- * Memory may already hold another thread's value, so the filter never tests it. The value is
- * certain only if the recorder has decoded the storing instruction at an earlier hit, and entered
- * it in `watch.stores`. It can then be taken from the thread's own registers.
+ * Memory may already hold another thread's value, or still the old one where the trap comes before
+ * the access. So the filter never tests it. The value is certain only if the recorder has decoded
+ * the storing instruction at an earlier hit, and entered it in `watch.stores`. It can then be taken
+ * from the thread's own registers.
  */
 #pragma once
 
@@ -58,7 +59,8 @@ static __always_inline int find_stored_value(struct sample_context *ctx, __u64 *
 		return 0;
 	saved = BPF_CORE_READ(KERNEL_CONTEXT(ctx), regs);
 	base = read_register(saved, store->base);
-	index = read_register(saved, store->index);
+	index = fw_value_extend(read_register(saved, store->index), store->index_bytes,
+				store->index_is_signed);
 	if (base + index * store->scale != store->register_sum)
 		return 0;
 	source = read_register(saved, store->source) | store->immediate;
@@ -86,7 +88,8 @@ static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values,
 	hit->skipped = watch.skipped;
 	hit->previous = watch.last_value;
 	/* A forked child has a variable of its own at the same address. */
-	hit->has_previous = is_scalar && PID_OF(watch.last_thread) == PID_OF(thread);
+	hit->has_previous =
+		!TRAPS_BEFORE_ACCESS && is_scalar && PID_OF(watch.last_thread) == PID_OF(thread);
 	if (watch.last_thread && watch.last_thread != thread)
 		watch.last_thread_change = bpf_ktime_get_ns();
 	watch.last_thread = thread;
@@ -99,4 +102,7 @@ static __always_inline void observe_hit(struct fw_hit *hit, FwValues *values,
 		watch.last_value = hit->memory;
 		values->unknown |= FW_BIT(VALUE);
 	}
+	/* The recorder must learn of this hit whatever the filter says, to end the watch. */
+	if (IN_USER_MODE(ctx->regs) && is_exclusive_access(ctx->regs.ip))
+		values->unknown = ~0ULL;
 }

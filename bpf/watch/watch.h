@@ -21,13 +21,16 @@ struct fw_watch_config {
 /*
  * A store instruction that the recorder has decoded. It writes (source | immediate) >> shift to the
  * scalar whenever base + index * scale equals @register_sum. Each register is given by its index
- * in the kernel's struct pt_regs, and FW_STORE_NO_REGISTER reads as 0.
+ * in the kernel's struct pt_regs, and FW_STORE_NO_REGISTER reads as 0. Of the index, only the
+ * lowest
+ * @index_bytes count, unless that is 0.
  */
 struct fw_store {
-	unsigned long long ip; /* of the next instruction, or 0 in a free slot; written last */
+	unsigned long long ip; /* of its trap, or 0 in a free slot; written last */
 	unsigned long long register_sum;
 	unsigned long long immediate;
 	unsigned char base, index, scale, source, shift;
+	unsigned char index_bytes, index_is_signed;
 };
 
 /* Fibonacci hashing, with linear probing. */
