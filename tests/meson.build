@@ -33,9 +33,8 @@ build_root = meson.project_build_root()
 long = {'protocol': 'tap', 'depends': [programs, workloads], 'timeout': 7200}
 load_probes = executable('load-probes', 'guest/load-probes.c', skeletons, dependencies: [filter, libbpf])
 test('guest', files('guest/run.sh'), args: [build_root, load_probes], suite: 'slow', is_parallel: false, kwargs: long)
-foreach name : ['package', 'aarch64']
-  test(name, files('build' / name + '.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
-endforeach
+test('aarch64', files('guest/aarch64/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+test('package', files('build/package.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
 foreach name : ['address', 'thread', 'current-gtk']
   test(name, files('build/variant.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
 endforeach
