@@ -15,15 +15,16 @@ struct _FwDocument {
   FwPlan *own_command; /* or NULL */
 
   /* What the user has asked for. */
-  GPtrArray *history;    /* filters in their printed form; the first is always the empty one */
-  guint position;        /* of the current filter in @history */
-  const FwEvent *event;  /* NULL until the user chooses one */
+  GPtrArray *history;    /* of FwPlace; filters are in their printed form, and the first is empty */
+  guint position;        /* of the current place in @history */
+  guint n_moves;         /* counts the changes of place that the pages must follow */
   FwSelection *baseline; /* or NULL */
   gboolean by_share;
 
   /* The latest result. It lags behind the request while a worker is selecting. */
   FwSelection *selection;
   GCancellable *selecting;
+  gboolean is_selecting;
 };
 
 G_DEFINE_FINAL_TYPE(FwDocument, fw_document, G_TYPE_OBJECT)
@@ -97,10 +98,16 @@ fw_document_get_selection(FwDocument *self)
   return self->selection;
 }
 
+const FwPlace *
+fw_document_get_place(FwDocument *self)
+{
+  return self->history->pdata[self->position];
+}
+
 const char *
 fw_document_get_filter(FwDocument *self)
 {
-  return self->history->pdata[self->position];
+  return fw_document_get_place(self)->filter;
 }
 
 /* A copy of the request, for the worker. */
@@ -149,6 +156,7 @@ on_selected(gpointer owner, gpointer selection, const GError *error)
 
   fw_selection_unref(self->selection);
   self->selection = selection;
+  self->is_selecting = FALSE;
   g_signal_emit_by_name(self, "selection-changed");
 }
 
@@ -184,19 +192,48 @@ select_again(FwDocument *self)
   *query = (Query){
       .profile = fw_profile_ref(self->selection->profile),
       .filter = parse_current_filter(self),
-      .event = self->event,
+      .event = fw_document_get_place(self)->event,
       .baseline = self->baseline ? fw_selection_ref(self->baseline) : NULL,
       .by_share = self->by_share,
   };
+  self->is_selecting = TRUE;
   fw_work_start(&self->selecting, &work, self, query);
   g_signal_emit_by_name(self, "filter-changed");
+}
+
+/* Tells everyone that the place is no longer @before. */
+static void
+announce_step(FwDocument *self, const FwPlace *before, gboolean has_moved)
+{
+  const FwPlace *now = fw_document_get_place(self);
+
+  if (now->event != before->event || strcmp(now->filter, before->filter) != 0)
+    select_again(self);
+  if (has_moved)
+    self->n_moves++;
+  g_signal_emit_by_name(self, "place-changed", has_moved);
+}
+
+/* With @amend, @place replaces the current step. */
+static void
+take_step(FwDocument *self, const FwPlace *place, gboolean amend, gboolean has_moved)
+{
+  g_autoptr(FwPlace) before = fw_place_copy(fw_document_get_place(self));
+  FwPlace *step = fw_place_copy(place);
+
+  /* The empty filter at the start of the history is never replaced. */
+  if (!amend || self->position == 0)
+    self->position++;
+  /* As in a browser, a new step ends the way forward. */
+  g_ptr_array_set_size(self->history, (int)self->position);
+  g_ptr_array_add(self->history, step);
+  announce_step(self, before, has_moved);
 }
 
 void
 fw_document_set_event(FwDocument *self, const FwEvent *event)
 {
-  self->event = event;
-  select_again(self);
+  fw_document_go_to(self, &(FwPlace){.event = event}, NULL);
 }
 
 void
@@ -238,19 +275,87 @@ gboolean
 fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error)
 {
   g_autofree char *printed = normalise_filter(text, error);
+  FwPlace place = *fw_document_get_place(self);
 
   if (!printed)
     return FALSE;
-  if (strcmp(printed, fw_document_get_filter(self)) == 0)
+  if (strcmp(printed, place.filter) == 0)
     return TRUE;
-  /* The empty filter at the start of the history is never replaced. */
-  if (!amend || self->position == 0)
-    self->position++;
-  /* As in a browser, a new step ends the way forward. */
-  g_ptr_array_set_size(self->history, (int)self->position);
-  g_ptr_array_add(self->history, g_steal_pointer(&printed));
-  select_again(self);
+  place.filter = printed;
+  place.is_link = FALSE;
+  take_step(self, &place, amend, FALSE);
   return TRUE;
+}
+
+/* The current place, with the view, function and object that @choice has. It borrows its texts. */
+static FwPlace
+apply_choice(FwDocument *self, const FwPlace *choice)
+{
+  FwPlace place = *fw_document_get_place(self);
+
+  if (choice->view)
+    place.view = choice->view;
+  if (choice->object)
+    place.object = choice->object;
+  if (choice->function) {
+    place.function = choice->function;
+    place.path = choice->path;
+    place.file = choice->file;
+    place.line = choice->line;
+    place.address = choice->address;
+  }
+  place.is_link = FALSE;
+  return place;
+}
+
+static gboolean
+is_current_place(FwDocument *self, const FwPlace *place)
+{
+  g_autoptr(GVariant) current = fw_place_to_variant(fw_document_get_place(self));
+  g_autoptr(GVariant) other = fw_place_to_variant(place);
+
+  return g_variant_equal(current, other);
+}
+
+gboolean
+fw_document_go_to(FwDocument *self, const FwPlace *link, GError **error)
+{
+  FwPlace place = apply_choice(self, link);
+  g_autofree char *printed = NULL;
+
+  if (link->filter) {
+    printed = normalise_filter(link->filter, error);
+    if (!printed)
+      return FALSE;
+    place.filter = printed;
+  }
+  if (link->event)
+    place.event = link->event;
+  place.is_link = link->function || link->object;
+
+  if (is_current_place(self, &place)) {
+    FwPlace *current = self->history->pdata[self->position];
+
+    /* That is no step, but the user may have scrolled away from what the link shows. */
+    current->is_link = place.is_link;
+    announce_step(self, current, TRUE);
+  } else {
+    take_step(self, &place, FALSE, link->view || place.is_link);
+  }
+  return TRUE;
+}
+
+void
+fw_document_note_place(FwDocument *self, const FwPlace *choice)
+{
+  FwPlace place = apply_choice(self, choice);
+  FwPlace *before = self->history->pdata[self->position];
+
+  if (is_current_place(self, &place))
+    return;
+  self->history->pdata[self->position] = fw_place_copy(&place);
+  fw_place_free(before);
+  g_signal_emit_by_name(self, "place-noted");
 }
 
 static gboolean
@@ -326,10 +431,12 @@ fw_document_can_go(FwDocument *self, int step)
 void
 fw_document_go(FwDocument *self, int step)
 {
+  const FwPlace *before = fw_document_get_place(self);
+
   if (!fw_document_can_go(self, step))
     return;
   self->position += step;
-  select_again(self);
+  announce_step(self, before, TRUE);
 }
 
 /* A widget that follows the selection. While it is out of sight it is only marked as stale, so that
@@ -338,7 +445,41 @@ typedef struct {
   FwDocument *document;
   FwRefreshFunc refresh;
   gboolean is_stale;
+
+  /* If it follows the place too. */
+  FwArriveFunc arrive;
+  guint n_moves_seen;
+  gboolean missed_choice;
 } Watch;
+
+/* A place is shown only once its samples are there, since its function may be in no others. */
+static void
+arrive_if_moved(GtkWidget *view)
+{
+  Watch *watch = g_object_get_data(G_OBJECT(view), WATCH_KEY);
+  FwDocument *document = watch->document;
+  g_autoptr(FwPlace) place = NULL;
+
+  if (!watch->arrive || watch->is_stale || document->is_selecting || !gtk_widget_get_mapped(view))
+    return;
+  if (watch->n_moves_seen == document->n_moves && !watch->missed_choice)
+    return;
+  watch->n_moves_seen = document->n_moves;
+  watch->missed_choice = FALSE;
+  /* The view gets a copy, because it may note a choice while it arrives. */
+  place = fw_place_copy(fw_document_get_place(document));
+  watch->arrive(view, place);
+}
+
+/* A view that is in sight has made the choice itself. */
+static void
+on_place_noted(GtkWidget *view)
+{
+  Watch *watch = g_object_get_data(G_OBJECT(view), WATCH_KEY);
+
+  if (!gtk_widget_get_mapped(view))
+    watch->missed_choice = TRUE;
+}
 
 static void
 refresh_if_stale(GtkWidget *view)
@@ -349,6 +490,7 @@ refresh_if_stale(GtkWidget *view)
     watch->is_stale = FALSE;
     watch->refresh(view, watch->document->selection);
   }
+  arrive_if_moved(view);
 }
 
 static void
@@ -371,6 +513,19 @@ fw_document_watch(FwDocument *self, gpointer view, FwRefreshFunc refresh)
   g_signal_connect_object(self, "selection-changed", G_CALLBACK(mark_stale), view,
                           G_CONNECT_SWAPPED);
   g_signal_connect_after(view, "map", G_CALLBACK(refresh_if_stale), NULL);
+}
+
+void
+fw_document_follow(FwDocument *self, gpointer view, FwArriveFunc arrive)
+{
+  Watch *watch = g_object_get_data(view, WATCH_KEY);
+
+  g_return_if_fail(watch != NULL);
+  watch->arrive = arrive;
+  /* This comes after the session has turned to the place's page, so the old page is left alone. */
+  g_signal_connect_object(self, "place-changed", G_CALLBACK(arrive_if_moved), view,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_object(self, "place-noted", G_CALLBACK(on_place_noted), view, G_CONNECT_SWAPPED);
 }
 
 char *
@@ -410,6 +565,10 @@ fw_document_class_init(FwDocumentClass *klass)
   G_OBJECT_CLASS(klass)->finalize = finalize;
   g_signal_new("filter-changed", FW_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
+  g_signal_new("place-changed", FW_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
+  g_signal_new("place-noted", FW_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               0);
   g_signal_new("selection-changed", FW_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 0);
 }
@@ -417,6 +576,6 @@ fw_document_class_init(FwDocumentClass *klass)
 static void
 fw_document_init(FwDocument *self)
 {
-  self->history = g_ptr_array_new_with_free_func(g_free);
-  g_ptr_array_add(self->history, g_strdup(""));
+  self->history = g_ptr_array_new_with_free_func((GDestroyNotify)fw_place_free);
+  g_ptr_array_add(self->history, fw_place_copy(&(FwPlace){.filter = ""}));
 }

@@ -1,10 +1,14 @@
-/* An open session, and what is selected in it: the filter, with its history, and the event.
+/* An open session, and what is selected in it: the user's place (common/place.h), which has
+ * the filter and the event, and the history of places.
  *
- * It emits "filter-changed" at once, and "selection-changed" when the samples have been picked. */
+ * It emits "filter-changed" at once, and "selection-changed" when the samples have been picked. It
+ * emits "place-changed" at once for each step in the history, forwards or back. That
+ * signal's argument is FALSE for a new step that changes only the filter or the event. */
 #pragma once
 
 #include "analysis/select/selection.h"
 #include "client/plan.h"
+#include "ui/common/place.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_DOCUMENT (fw_document_get_type())
@@ -49,13 +53,35 @@ gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean ame
 gboolean fw_document_narrow(FwDocument *self, const char *text, GError **error);
 void fw_document_remove_clause(FwDocument *self, guint index);
 
-/* These move in the history of filters. @step is -1 for back, or 1 for forward. */
+/* Where the user is. Its filter is never NULL. It is valid until the place changes. */
+const FwPlace *fw_document_get_place(FwDocument *self);
+
+/* Takes a step to @place, keeping what that leaves out. Only a bad filter makes it fail. Widgets
+ * call fw_go_to(), which needs no document and reports the error. */
+gboolean fw_document_go_to(FwDocument *self, const FwPlace *place, GError **error);
+
+/* For a page to say what the user has chosen on it: a function, an object, or another of its views.
+ * This takes no step, and ignores the filter and the event. Back will return to that choice, and
+ * other pages learn of it when they come into sight. Do not call it for a choice that the page made
+ * by itself, such as the first row of a new table. */
+void fw_document_note_place(FwDocument *self, const FwPlace *choice);
+
+/* These move in the history of places. @step is -1 for back, or 1 for forward. */
 gboolean fw_document_can_go(FwDocument *self, int step);
 void fw_document_go(FwDocument *self, int step);
 
 /* Calls @refresh whenever @view is in sight and has not yet seen the current selection. */
 typedef void (*FwRefreshFunc)(gpointer view, FwSelection *selection);
 void fw_document_watch(FwDocument *self, gpointer view, FwRefreshFunc refresh);
+
+/* Calls @arrive whenever @view is in sight and has not yet seen the current place: after a link,
+ * after Back or Forward, and after a choice on another page. @view must already be watching.
+ *
+ * If the selection is new too, the view's `refresh` is called first. So the view may still be
+ * waiting for its data, and should then keep what it needs of @place until that has come. The
+ * place's function and object may be NULL, or have no samples in the selection. */
+typedef void (*FwArriveFunc)(gpointer view, const FwPlace *place);
+void fw_document_follow(FwDocument *self, gpointer view, FwArriveFunc arrive);
 
 /* A name for a new file in the cache folder, which it creates. */
 char *fw_cache_new_path(const char *prefix);

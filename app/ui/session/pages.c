@@ -103,7 +103,7 @@ static const FwPage pages[] = {
         .icon = "fw-functions-symbolic",
         .shortcut = "<Alt>3",
         .create = create_functions,
-        .views = VIEWS("functions", "changes"),
+        .views = VIEWS("functions", "changes", "callers"),
     },
     {
         .name = "memory",
@@ -117,7 +117,7 @@ static const FwPage pages[] = {
         .get_options = get_memory_options,
     },
     {
-        .name = "watchpoints",
+        .name = "watch",
         .title = N_("Watchpoints"),
         .icon = "fw-watch-symbolic",
         .shortcut = "<Alt>5",
@@ -142,6 +142,16 @@ fw_page_of_view(const char *view)
       return page;
   }
   return NULL;
+}
+
+const FwPage *
+fw_page_find(const char *name)
+{
+  for (const FwPage *page = pages; page->name; page++) {
+    if (strcmp(page->name, name) == 0)
+      return page;
+  }
+  return fw_page_of_view(name);
 }
 
 const FwPage *

@@ -1,5 +1,9 @@
 /* The pages that a session has in the window. A page is one widget, which shows one or more of the
- * registry's views. */
+ * registry's views.
+ *
+ * A row in pages.c is all that makes a page, and each of its views, a target of links
+ * (common/place.h). The widget learns which function or object to show from fw_document_follow(),
+ * and tells what the user chooses on it with fw_document_note_place(). */
 #pragma once
 
 #include "ui/document/document.h"
@@ -22,7 +26,8 @@ typedef struct {
 
   GtkWidget *(*create)(const FwPageContext *context);
 
-  /* The names of the views that it shows, and then NULL. */
+  /* The names of the views that it shows, and then NULL. A part that only links lead to, such as
+   * "callers", is listed too. */
   const char *const *views;
   /* Optional. Brings one of those views to the front. */
   void (*show_view)(GtkWidget *widget, const char *view);
@@ -35,6 +40,9 @@ const FwPage *fw_pages(void);
 
 /* NULL if no page shows the view called @view. */
 const FwPage *fw_page_of_view(const char *view);
+
+/* The page called @name, or else the one that shows that view, or else NULL. */
+const FwPage *fw_page_find(const char *name);
 
 /* The page that a session opens on. */
 const FwPage *fw_page_to_open(const FwSelection *all);

@@ -73,27 +73,93 @@ add_page(FwSessionPage *self, const FwPage *page, const FwPageContext *context)
   gtk_shortcut_controller_add_shortcut(self->shortcuts, shortcut);
 }
 
+/* Places */
+
+static void
+go_to(FwSessionPage *self, const FwPlace *place)
+{
+  g_autoptr(GError) error = NULL;
+
+  if (!fw_document_go_to(self->document, place, &error))
+    fw_show_error(self, _("Could Not Filter"), error);
+}
+
+static void
+on_link(FwSessionPage *self, GVariant *parameter)
+{
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+  g_autoptr(FwPlace) place = fw_place_from_variant(parameter, profile);
+
+  go_to(self, place);
+}
+
+static void
+add_link_action(FwSessionPage *self, GSimpleActionGroup *actions, const char *view)
+{
+  g_autoptr(GSimpleAction) action = g_simple_action_new(view, FW_PLACE_VARIANT_TYPE);
+
+  g_signal_connect_object(action, "activate", G_CALLBACK(on_link), self, G_CONNECT_SWAPPED);
+  g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(action));
+}
+
+static void
+add_link_actions(FwSessionPage *self)
+{
+  g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+
+  add_link_action(self, actions, FW_PLACE_SAME_VIEW);
+  for (const FwPage *page = fw_pages(); page->name; page++) {
+    add_link_action(self, actions, page->name);
+    for (const char *const *view = page->views; *view; view++)
+      add_link_action(self, actions, *view);
+  }
+  gtk_widget_insert_action_group(GTK_WIDGET(self), FW_PLACE_ACTIONS, G_ACTION_GROUP(actions));
+}
+
+static const FwPage *
+current_page(FwSessionPage *self)
+{
+  return fw_page_find(fw_document_get_place(self->document)->view);
+}
+
+static void
+on_place_changed(FwSessionPage *self, gboolean has_moved)
+{
+  GtkWidget *widget = GTK_WIDGET(self);
+  const FwPage *page = current_page(self);
+  g_autofree char *view = g_strdup(fw_document_get_place(self->document)->view);
+
+  /* A new filter alone must not turn a page back from the view that the user has chosen on it. */
+  if (has_moved && page->show_view && g_strv_contains(page->views, view))
+    page->show_view(widget_of(self, page), view);
+  adw_view_stack_set_visible_child_name(self->pages, page->name);
+  gtk_widget_action_set_enabled(widget, "session.back", fw_document_can_go(self->document, -1));
+  gtk_widget_action_set_enabled(widget, "session.forward", fw_document_can_go(self->document, 1));
+}
+
+/* Turning to another page is a step, like following a link. */
+static void
+on_page_turned(FwSessionPage *self)
+{
+  const char *name = adw_view_stack_get_visible_child_name(self->pages);
+
+  if (self->document && name && strcmp(name, current_page(self)->name) != 0)
+    go_to(self, &(FwPlace){.view = name});
+}
+
 /* Returns the widget of the flame graph. */
 static FwFlameView *
 show_flame_graph(FwSessionPage *self)
 {
-  GtkWidget *widget = widget_of(self, fw_page_of_view("flame"));
-
-  adw_view_stack_set_visible_child(self->pages, widget);
-  return FW_FLAME_VIEW(widget);
+  go_to(self, &(FwPlace){.view = "flame"});
+  return FW_FLAME_VIEW(widget_of(self, fw_page_of_view("flame")));
 }
 
 /* The parameter names a page, or a view that is on some page. */
 static void
 show_view(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  FwSessionPage *self = FW_SESSION_PAGE(widget);
-  const char *name = g_variant_get_string(parameter, NULL);
-  const FwPage *page = fw_page_of_view(name);
-
-  if (page && page->show_view)
-    page->show_view(widget_of(self, page), name);
-  adw_view_stack_set_visible_child_name(self->pages, page ? page->name : name);
+  fw_go_to(widget, &(FwPlace){.view = g_variant_get_string(parameter, NULL)});
 }
 
 void
@@ -374,15 +440,6 @@ show_warnings(gpointer widget, FwSelection *selection)
   fw_label_show(self->warning, text);
 }
 
-static void
-on_filter_changed(FwSessionPage *self)
-{
-  GtkWidget *widget = GTK_WIDGET(self);
-
-  gtk_widget_action_set_enabled(widget, "session.back", fw_document_can_go(self->document, -1));
-  gtk_widget_action_set_enabled(widget, "session.forward", fw_document_can_go(self->document, 1));
-}
-
 FwSessionPage *
 fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *output)
 {
@@ -399,14 +456,17 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
 
   for (const FwPage *page = fw_pages(); page->name; page++)
     add_page(self, page, &context);
-  adw_view_stack_set_visible_child_name(self->pages, first_page->name);
+  add_link_actions(self);
+  if (!fw_document_get_place(document)->view)
+    fw_document_note_place(document, &(FwPlace){.view = first_page->name});
 
   g_menu_append_section(self->session_menu, NULL, app_menu);
   gtk_menu_button_set_create_popup_func(self->export_button, on_export_menu, self, NULL);
-  g_signal_connect_object(document, "filter-changed", G_CALLBACK(on_filter_changed), self,
+  g_signal_connect_object(document, "place-changed", G_CALLBACK(on_place_changed), self,
                           G_CONNECT_SWAPPED);
   fw_document_watch(document, self, show_warnings);
-  on_filter_changed(self);
+  on_place_changed(self, TRUE);
+  g_signal_connect_swapped(self->pages, "notify::visible-child", G_CALLBACK(on_page_turned), self);
   show_name(self);
   return self;
 }

@@ -1,0 +1,64 @@
+#include "ui/common/function-menu.h"
+
+#include "filter/filter.h"
+#include "ui/common/ui.h"
+
+static const struct {
+  const char *view;
+  const char *label;
+} links[] = {
+    {.view = "code", .label = N_("Show _Code")},
+    {.view = "callers", .label = N_("Show C_allers")},
+    {.view = "tree", .label = N_("Show in Call _Tree")},
+    {.view = "flame", .label = N_("Show in Flame _Graph")},
+};
+
+static void
+add_links(GMenu *section, const FwPlace *from)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(links); i++) {
+    FwPlace to = *from;
+
+    to.view = links[i].view;
+    if (g_strcmp0(to.view, from->view) != 0)
+      fw_menu_add_place(section, _(links[i].label), &to);
+  }
+}
+
+static void
+add_filters(GMenu *section, const char *name)
+{
+  g_autofree char *on_stack = fw_filter_clause("stack", FW_OP_EQ, name);
+  g_autofree char *innermost = fw_filter_clause("symbol", FW_OP_EQ, name);
+  g_autofree char *not_on_stack = g_strdup_printf("!(%s)", on_stack);
+
+  fw_menu_add(section, _("Only Stacks With This _Function"), "session.narrow", on_stack);
+  fw_menu_add(section, _("Only Its Own _Samples"), "session.narrow", innermost);
+  fw_menu_add(section, _("_Without This Function"), "session.narrow", not_on_stack);
+}
+
+GMenu *
+fw_function_menu_new(const FwPlace *place)
+{
+  GMenu *menu = g_menu_new();
+  g_autofree char *name = g_utf8_make_valid(place->function->name, -1);
+
+  for (int i = FW_MENU_LINKS; i <= FW_MENU_COPY; i++) {
+    g_autoptr(GMenu) section = g_menu_new();
+
+    g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
+  }
+  add_links(fw_function_menu_section(menu, FW_MENU_LINKS), place);
+  add_filters(fw_function_menu_section(menu, FW_MENU_FILTERS), place->function->name);
+  fw_menu_add(fw_function_menu_section(menu, FW_MENU_COPY), _("Copy _Name"), "session.copy", name);
+  return menu;
+}
+
+GMenu *
+fw_function_menu_section(GMenu *menu, FwMenuSection section)
+{
+  g_autoptr(GMenuModel) model =
+      g_menu_model_get_item_link(G_MENU_MODEL(menu), (int)section, G_MENU_LINK_SECTION);
+
+  return G_MENU(model);
+}
