@@ -11,7 +11,21 @@
 #define PICTURE_VIEW "flame"
 #define CONTENTS (FW_CONTENT_TABLE | FW_CONTENT_PICTURE)
 
-enum { EVENT, FILTER, FILTER_A, FILTER_B, SHARES, FORMAT, LIMIT, OUTPUT, FORCE, DARK, N_OPTIONS };
+enum {
+  EVENT,
+  FILTER,
+  FILTER_A,
+  FILTER_B,
+  SHARES,
+  FORMAT,
+  LIMIT,
+  SORT,
+  REVERSE,
+  OUTPUT,
+  FORCE,
+  DARK,
+  N_OPTIONS
+};
 
 static const FwOption options[N_OPTIONS + 1] = {
     [EVENT] = FW_EVENT_OPTION,
@@ -25,6 +39,8 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .argument = "FORMAT",
                 .help = N_("text, csv, json, svg or png; by default as OUT ends, or text")},
     [LIMIT] = FW_LIMIT_OPTION,
+    [SORT] = FW_SORT_OPTION,
+    [REVERSE] = FW_REVERSE_OPTION,
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .argument = "OUT",
@@ -77,8 +93,9 @@ plan_export(const char *const *values, FwExport *export, GError **error)
   is_picture = fw_format_content(export->format) == FW_CONTENT_PICTURE;
   export->view = fw_view_find(is_picture ? PICTURE_VIEW : TABLE_VIEW);
   export->options.tree.outline.grouping = FW_GROUP_NONE;
+  export->options.sort = (FwSort){.column = values[SORT], .is_reversed = values[REVERSE] != NULL};
   export->is_dark = values[DARK] != NULL;
-  return TRUE;
+  return fw_check_sort_option(export, error);
 }
 
 static gboolean

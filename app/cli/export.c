@@ -85,9 +85,6 @@ static const FwOption options[N_OPTIONS + 1] = {
     [DARK] = {.name = "dark", .help = N_("Draw on a dark background")},
 };
 
-/* By FwGrouping. */
-static const char *const grouping_names[] = {"name", "process", "thread", "none", NULL};
-
 static gboolean
 parse_width(const char *text, guint *width, GError **error)
 {
@@ -124,7 +121,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     settings->replace = TRUE;
     return TRUE;
   case GROUP:
-    return fw_parse_choice("--group", value, grouping_names, &tree->outline.grouping, error);
+    return fw_parse_choice("--group", value, fw_grouping_names, &tree->outline.grouping, error);
   case BOTTOM_UP:
     tree->outline.bottom_up = TRUE;
     return TRUE;

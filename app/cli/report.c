@@ -4,10 +4,15 @@
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "summary"
+#define TREE_VIEW "tree"
+/* In text, a whole call tree would be too long to read. */
+#define LEAST_PERCENT_IN_TEXT 0.5
 
 typedef struct {
   FwQuery *query;
   FwExport export;
+  const char *tree_option; /* the last one given that only the call tree takes, or NULL */
+  gboolean has_least_percent;
 } Settings;
 
 /* Comparisons are left to `diff`. */
@@ -23,7 +28,22 @@ make_view_help(void)
   return fw_list_views(is_offered);
 }
 
-enum { VIEW, FORMAT, EVENT, FILTER, OBJECT, LIMIT, N_OPTIONS };
+enum {
+  VIEW,
+  FORMAT,
+  EVENT,
+  FILTER,
+  OBJECT,
+  LIMIT,
+  SORT,
+  REVERSE,
+  HIDE_INLINED,
+  BOTTOM_UP,
+  COLLAPSE_RECURSION,
+  GROUP,
+  MIN_PERCENT,
+  N_OPTIONS
+};
 
 static const FwOption options[N_OPTIONS + 1] = {
     [VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
@@ -34,7 +54,55 @@ static const FwOption options[N_OPTIONS + 1] = {
     [FILTER] = FW_FILTER_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
     [LIMIT] = FW_LIMIT_OPTION,
+    [SORT] = FW_SORT_OPTION,
+    [REVERSE] = FW_REVERSE_OPTION,
+    [HIDE_INLINED] = {.name = "hide-inlined",
+                      .help = N_("Count inlined functions as a part of their callers")},
+    [BOTTOM_UP] = {.name = "bottom-up", .help = N_("Start a call tree from the running functions")},
+    [COLLAPSE_RECURSION] = {.name = "collapse-recursion",
+                            .help = N_("In a call tree, list a function that calls itself once")},
+    [GROUP] = {.name = "group",
+               .argument = "BY",
+               .help = N_("Group a call tree by name, process or thread; by default none")},
+    [MIN_PERCENT] = {.name = "min-percent",
+                     .argument = "PERCENT",
+                     .help = N_("Leave out the calls of a tree that cost less; in text, 0.5")},
 };
+
+static gboolean
+parse_percent(const char *text, double *percent, GError **error)
+{
+  char *end;
+
+  *percent = g_ascii_strtod(text, &end);
+  if (end != text && *end == '\0' && *percent >= 0 && *percent <= 100)
+    return TRUE;
+  return fw_fail(error, FW_ERROR_INVALID,
+                 _("“%s” does not suit --min-percent. Give a number from 0 to 100, such as 0.5."),
+                 text);
+}
+
+static gboolean
+take_tree_option(guint option, const char *value, Settings *settings, GError **error)
+{
+  FwViewOptions *view_options = &settings->export.options;
+  FwOutlineOptions *outline = &view_options->tree.outline;
+
+  settings->tree_option = options[option].name;
+  switch (option) {
+  case BOTTOM_UP:
+    outline->bottom_up = TRUE;
+    return TRUE;
+  case COLLAPSE_RECURSION:
+    outline->collapse_recursion = TRUE;
+    return TRUE;
+  case GROUP:
+    return fw_parse_choice("--group", value, fw_grouping_names, &outline->grouping, error);
+  default:
+    settings->has_least_percent = TRUE;
+    return parse_percent(value, &view_options->least_percent, error);
+  }
+}
 
 static gboolean
 take_option(guint option, const char *value, gpointer data, GError **error)
@@ -56,9 +124,48 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case LIMIT:
     return fw_parse_limit(value, &settings->export.max_rows, error);
+  case SORT:
+    settings->export.options.sort.column = value;
+    return TRUE;
+  case REVERSE:
+    settings->export.options.sort.is_reversed = TRUE;
+    return TRUE;
+  case HIDE_INLINED:
+    settings->export.options.tree.outline.hide_inlined = TRUE;
+    return TRUE;
+  case BOTTOM_UP:
+  case COLLAPSE_RECURSION:
+  case GROUP:
+  case MIN_PERCENT:
+    return take_tree_option(option, value, settings, error);
   default:
     g_assert_not_reached();
   }
+}
+
+static gboolean
+can_hide_inlined(const FwView *view)
+{
+  return view->can_hide_inlined && is_offered(view);
+}
+
+/* Refuses the options that the view would ignore, and settles those that depend on the format. */
+static gboolean
+finish_settings(Settings *settings, GError **error)
+{
+  FwExport *export = &settings->export;
+
+  if (settings->tree_option && export->view != fw_view_find(TREE_VIEW))
+    return fw_fail(error, FW_ERROR_INVALID, _("--%s is for the call tree. Add --view tree."),
+                   settings->tree_option);
+  if (export->options.tree.outline.hide_inlined && !export->view->can_hide_inlined) {
+    g_autofree char *views = fw_list_views(can_hide_inlined);
+
+    return fw_fail(error, FW_ERROR_INVALID, _("--hide-inlined is for --view %s."), views);
+  }
+  if (!settings->has_least_percent && export->format == FW_FORMAT_TEXT)
+    export->options.least_percent = LEAST_PERCENT_IN_TEXT;
+  return fw_check_sort_option(export, error) && fw_check_object_option(export, error);
 }
 
 static int
@@ -67,14 +174,16 @@ run(int argc, char **argv, GError **error)
   g_auto(FwQuery) query = {0};
   Settings settings = {
       .query = &query,
-      .export = {.format = FW_FORMAT_TEXT, .view = fw_view_find(DEFAULT_VIEW)},
+      .export = {.format = FW_FORMAT_TEXT,
+                 .view = fw_view_find(DEFAULT_VIEW),
+                 .options.tree.outline.grouping = FW_GROUP_NONE},
   };
   g_autoptr(FwSelection) matching = NULL;
   g_autoptr(FwSelection) shown = NULL;
 
   query.path =
       fw_parse_options_and_file(&fw_report_command, argc, argv, take_option, &settings, error);
-  if (!query.path || !fw_check_object_option(&settings.export, error))
+  if (!query.path || !finish_settings(&settings, error))
     return EXIT_FAILURE;
   matching = fw_open_selection(&query, error);
   if (!matching)

@@ -1,5 +1,7 @@
 #include "cli/view-options.h"
 
+const char *const fw_grouping_names[] = {"name", "process", "thread", "none", NULL};
+
 gboolean
 fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view, GError **error)
 {
@@ -64,6 +66,22 @@ fw_parse_filter_option(const char *text, char **filter, GError **error)
   if (!parsed)
     return FALSE;
   fw_append_filter(filter, text);
+  return TRUE;
+}
+
+gboolean
+fw_check_sort_option(const FwExport *export, GError **error)
+{
+  FwSort sort = export->options.sort;
+
+  if (sort.is_reversed && !sort.column)
+    return fw_fail(error, FW_ERROR_INVALID, _("--reverse needs a column. Add --sort COLUMN."));
+  if (sort.column && fw_format_content(export->format) != FW_CONTENT_TABLE)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--sort is for a table. Use --format text, csv or json."));
+  if (sort.column && fw_export_is_summary(export))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--sort is for a table. Choose one, such as --view functions."));
   return TRUE;
 }
 

@@ -24,6 +24,18 @@
     .name = "limit", .letter = 'n', .argument = "ROWS",                                            \
     .help = N_("Show only so many rows of text")                                                   \
   }
+#define FW_SORT_OPTION                                                                             \
+  {                                                                                                \
+    .name = "sort", .argument = "COLUMN",                                                          \
+    .help = N_("Order a table by a heading or a CSV key; figures from the largest")                \
+  }
+#define FW_REVERSE_OPTION                                                                          \
+  {                                                                                                \
+    .name = "reverse", .help = N_("Turn the order of --sort around")                               \
+  }
+
+/* What `--group` takes, by FwGrouping, and then NULL. */
+extern const char *const fw_grouping_names[];
 
 /* Reads `--view`, which may name any view that @is_offered accepts. */
 gboolean fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view,
@@ -42,6 +54,9 @@ gboolean fw_parse_limit(const char *text, guint *max_rows, GError **error);
 
 /* Refuses `--object` with a view that would ignore it. */
 gboolean fw_check_object_option(const FwExport *export, GError **error);
+
+/* Refuses `--sort` where no table is written, and `--reverse` without it. */
+gboolean fw_check_sort_option(const FwExport *export, GError **error);
 
 /* Checks one `--filter`, so that an error points into that one, and adds it to @filter. */
 gboolean fw_parse_filter_option(const char *text, char **filter, GError **error);

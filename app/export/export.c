@@ -20,6 +20,7 @@ static gboolean
 write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GError **error)
 {
   g_autoptr(FwTable) table = NULL;
+  g_autofree guint32 *order = NULL;
 
   if (fw_export_is_summary(export)) {
     g_autoptr(FwSummary) summary = export->view->summary(selection);
@@ -30,7 +31,12 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GErr
   table = fw_view_make_table(export->view, selection, &export->options, error);
   if (!table)
     return FALSE;
-  fw_write_table(table, export->format, export->max_rows, out);
+  if (export->options.sort.column) {
+    order = fw_table_sort(table, export->options.sort, error);
+    if (!order)
+      return FALSE;
+  }
+  fw_write_table_in_order(table, order, export->format, export->max_rows, out);
   return TRUE;
 }
 

@@ -20,6 +20,15 @@
 /* Enough digits to give back the very same double. */
 #define EXACT_REAL_FORMAT "%.17g"
 
+/* The spaces before a function in a tree, for each level. */
+#define TREE_INDENT 2
+
+static guint
+row_at(const guint32 *order, guint position)
+{
+  return order ? order[position] : position;
+}
+
 /* CSV and JSON */
 
 void
@@ -181,7 +190,7 @@ write_csv_cell(const FwTable *table, FwCellType type, const FwCell *cell, FILE *
 }
 
 static void
-write_csv(const FwTable *table, FILE *out)
+write_csv(const FwTable *table, const guint32 *order, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
   FwCell cells[FW_MAX_COLUMNS];
@@ -193,7 +202,7 @@ write_csv(const FwTable *table, FILE *out)
   }
   putc_unlocked('\n', out);
   for (guint row = 0; row < table->n_rows && !ferror(out); row++) {
-    table->kind->get_row(table, row, cells);
+    table->kind->get_row(table, row_at(order, row), cells);
     for (guint i = 0; columns[i].key; i++) {
       if (i > 0)
         putc_unlocked(',', out);
@@ -221,14 +230,14 @@ write_json_cell(const FwTable *table, FwCellType type, const FwCell *cell, FILE 
 }
 
 static void
-write_json(const FwTable *table, FILE *out)
+write_json(const FwTable *table, const guint32 *order, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
   FwCell cells[FW_MAX_COLUMNS];
 
   fputs("[", out);
   for (guint row = 0; row < table->n_rows && !ferror(out); row++) {
-    table->kind->get_row(table, row, cells);
+    table->kind->get_row(table, row_at(order, row), cells);
     if (row > 0)
       fputs(",", out);
     fputs("\n  {", out);
@@ -271,8 +280,15 @@ format_row(const FwTable *table, const TextLayout *layout, guint row)
   table->kind->get_row(table, row, cells);
   for (guint i = 0; i < layout->shown.n_columns; i++) {
     guint index = layout->shown.indexes[i];
+    const FwColumn *column = &table->kind->columns[index];
 
-    texts[i] = fw_table_format(table, &table->kind->columns[index], &cells[index]);
+    texts[i] = fw_table_format(table, column, &cells[index]);
+    if (table->kind->get_branch && column->type == FW_CELL_FUNCTION) {
+      g_autofree char *name = texts[i];
+      int indent = TREE_INDENT * (int)table->kind->get_branch(table, row).depth;
+
+      texts[i] = g_strdup_printf("%*s%s", indent, "", name);
+    }
   }
   return texts;
 }
@@ -288,14 +304,14 @@ widen_columns(TextLayout *layout, char *const *texts)
 }
 
 static TextLayout
-lay_out_text(const FwTable *table, guint n_rows)
+lay_out_text(const FwTable *table, const guint32 *order, guint n_rows)
 {
   TextLayout layout = {.shown = fw_table_shown_columns(table)};
   g_auto(GStrv) heading = format_heading(table, &layout);
 
   widen_columns(&layout, heading);
   for (guint row = 0; row < MIN(n_rows, MAX_MEASURED_ROWS); row++) {
-    g_auto(GStrv) texts = format_row(table, &layout, row);
+    g_auto(GStrv) texts = format_row(table, &layout, row_at(order, row));
 
     widen_columns(&layout, texts);
   }
@@ -325,16 +341,16 @@ write_text_line(const FwTable *table, const TextLayout *layout, char *const *tex
 }
 
 static void
-write_text(const FwTable *table, guint max_rows, FILE *out)
+write_text(const FwTable *table, const guint32 *order, guint max_rows, FILE *out)
 {
   guint n_rows = max_rows ? MIN(table->n_rows, max_rows) : table->n_rows;
   guint n_left_out = table->n_rows - n_rows;
-  TextLayout layout = lay_out_text(table, n_rows);
+  TextLayout layout = lay_out_text(table, order, n_rows);
   g_auto(GStrv) heading = format_heading(table, &layout);
 
   write_text_line(table, &layout, heading, out);
   for (guint row = 0; row < n_rows && !ferror(out); row++) {
-    g_auto(GStrv) texts = format_row(table, &layout, row);
+    g_auto(GStrv) texts = format_row(table, &layout, row_at(order, row));
 
     write_text_line(table, &layout, texts, out);
   }
@@ -347,12 +363,19 @@ write_text(const FwTable *table, guint max_rows, FILE *out)
 }
 
 void
-fw_write_table(const FwTable *table, FwFormat format, guint max_rows, FILE *out)
+fw_write_table_in_order(const FwTable *table, const guint32 *order, FwFormat format, guint max_rows,
+                        FILE *out)
 {
   if (format == FW_FORMAT_CSV)
-    write_csv(table, out);
+    write_csv(table, order, out);
   else if (format == FW_FORMAT_JSON)
-    write_json(table, out);
+    write_json(table, order, out);
   else
-    write_text(table, max_rows, out);
+    write_text(table, order, max_rows, out);
+}
+
+void
+fw_write_table(const FwTable *table, FwFormat format, guint max_rows, FILE *out)
+{
+  fw_write_table_in_order(table, NULL, format, max_rows, out);
 }

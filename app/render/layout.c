@@ -95,7 +95,7 @@ typedef struct {
 static const ColumnStyle styles[N_COLUMNS] = {
     [LINE] = {.title = N_("Line"), .width = 52, .shown_from = 640},
     [OFFSET] = {.title = N_("Offset"), .width = 50, .align = 1},
-    [BYTES] = {.title = N_("Bytes"), .width = 50, .align = 1, .shown_from = 560},
+    [BYTES] = {.title = N_("Size"), .width = 60, .align = 1, .shown_from = 560},
     [FIELD] = {.title = N_("Field"), .width = 100, .growth = 3},
     [TYPE] = {.title = N_("Type"), .width = 90, .growth = 2, .shown_from = 900},
     [SHARE] = {.title = N_("Share"), .width = 84, .growth = 1.5},
@@ -161,6 +161,14 @@ paint_count(const List *list, Column column, FwColour colour, guint64 count)
   paint_text(list, column, colour, text);
 }
 
+static void
+paint_size(const List *list, FwColour colour, guint64 bytes)
+{
+  g_autofree char *text = fw_format_size(bytes);
+
+  paint_text(list, BYTES, colour, text);
+}
+
 /* A count is in the event's unit, which is too long to repeat in each row. */
 static void
 paint_cost(const List *list, Column column, guint64 cost)
@@ -170,7 +178,7 @@ paint_cost(const List *list, Column column, guint64 cost)
 
   if (cost == 0)
     return;
-  if (fw_event_has_levels(event))
+  if (fw_event_has_levels(event) || !event->unit)
     text = fw_format_quantity((double)cost, NULL);
   else
     text = fw_event_format_cost(event, cost);
@@ -254,7 +262,7 @@ paint_row(const List *list, guint index)
   FwColour ink = row->all.samples > 0 ? pen->ink : pen->faint_ink;
 
   paint_count(list, OFFSET, ink, row->offset);
-  paint_count(list, BYTES, ink, row->size);
+  paint_size(list, ink, row->size);
   paint_name(list, index, ink);
   paint_text(list, TYPE, pen->faint_ink, type);
   if (row->all.samples > 0)

@@ -1,8 +1,10 @@
 #include "views/registry.h"
 
+#include "analysis/calls/binaries.h"
 #include "analysis/calls/changes.h"
 #include "analysis/calls/functions.h"
 #include "analysis/calls/lines.h"
+#include "analysis/calls/tree-table.h"
 #include "analysis/memory/layout-table.h"
 #include "analysis/memory/levels.h"
 #include "analysis/memory/objects.h"
@@ -34,6 +36,24 @@ static const FwViewColours flame_colours = {
     .names = flame_colour_names,
     .choose = choose_flame_colour,
 };
+
+static FwTable *
+tree_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  FwTable *table = fw_tree_table_new_open(selection, options->tree.outline, options->least_percent);
+
+  if (options->least_percent > 0)
+    table->note = fw_table_keep(
+        table, g_strdup_printf(_("Calls below %g%% are left out. --min-percent 0 shows all."),
+                               options->least_percent));
+  return table;
+}
+
+static FwTable *
+functions_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_functions_table_full(selection, options->tree.outline.hide_inlined);
+}
 
 static FwPicture *
 heatmap_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
@@ -87,14 +107,31 @@ static const FwView views[] = {
         .draws_call_tree = TRUE,
     },
     {
+        .name = "tree",
+        .title = N_("Call Tree"),
+        .table_with_options = tree_table,
+        .can_hide_inlined = TRUE,
+    },
+    {
         .name = "functions",
         .title = N_("Functions"),
-        .table = fw_functions_table,
+        .table_with_options = functions_table,
+        .can_hide_inlined = TRUE,
     },
     {
         .name = "lines",
         .title = N_("Source Lines"),
         .table = fw_lines_table,
+    },
+    {
+        .name = "binaries",
+        .title = N_("Binaries"),
+        .table = fw_binaries_table,
+    },
+    {
+        .name = "processes",
+        .title = N_("Processes"),
+        .table = fw_processes_table,
     },
     {
         .name = "threads",

@@ -8,14 +8,16 @@
 #include "analysis/memory/heatmap.h"
 #include "analysis/memory/layout.h"
 #include "analysis/summary/summary.h"
-#include "analysis/tables/table.h"
+#include "analysis/tables/table-order.h"
 #include "views/needs.h"
 
 /* What the user can choose about a view. All zeros are the defaults, and each view reads only the
  * members that concern it. */
 typedef struct {
   gboolean only_this_event; /* the user named the event, so the view may not turn to another */
+  FwSort sort;              /* of any table */
   FwTreeOptions tree;
+  double least_percent; /* the call tree as a table leaves out the rows that cost less */
   FwHeatOptions heat;
   FwLayoutOptions layout;
 } FwViewOptions;
@@ -40,7 +42,8 @@ typedef struct {
                                  GError **error);
   /* Optional. Text and JSON show this in place of the table; a CSV file can hold only a table. */
   FwSummary *(*summary)(FwSelection *selection);
-  gboolean needs_baseline; /* it exists only while two selections are compared */
+  gboolean can_hide_inlined; /* its table follows that option of the call tree */
+  gboolean needs_baseline;   /* it exists only while two selections are compared */
 
   /* A view that has a picture sets this and both labels. */
   struct FwPicture *(*picture)(FwSelection *selection, const FwViewOptions *options,

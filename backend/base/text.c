@@ -153,13 +153,9 @@ fw_format_quantity(double value, const char *unit)
 {
   static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E"};
   GString *text = g_string_new(NULL);
-  gboolean is_whole;
-  guint prefix = 0;
+  guint prefix = scale_down(&value, G_N_ELEMENTS(prefixes) - 1);
+  gboolean is_whole = prefix == 0 && value == floor(value);
 
-  /* Below a million, all digits are shown. */
-  if (value >= 1e6)
-    prefix = scale_down(&value, G_N_ELEMENTS(prefixes) - 1);
-  is_whole = prefix == 0 && value == floor(value);
   g_string_printf(text, "%'.*f%s", is_whole ? 0 : decimals_for(value), value, prefixes[prefix]);
   if (unit) {
     g_autofree char *printable = fw_printable(unit);
@@ -167,6 +163,24 @@ fw_format_quantity(double value, const char *unit)
     g_string_append_printf(text, " %s", printable);
   }
   return g_string_free(text, FALSE);
+}
+
+#define KIB 1024
+
+char *
+fw_format_size(guint64 bytes)
+{
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double number = (double)bytes;
+  guint unit = 0;
+
+  while (number >= KIB) {
+    number /= KIB;
+    unit++;
+  }
+  if (number >= 100)
+    return g_strdup_printf("%.0f %s", number, units[unit]);
+  return g_strdup_printf("%.3g %s", number, units[unit]);
 }
 
 char *

@@ -25,6 +25,8 @@ char *fw_format_count(guint64 count);
 char *fw_format_duration(double ns);
 /* Three significant digits, never an exponent. @unit may be NULL. */
 char *fw_format_quantity(double value, const char *unit);
+/* Such as "96 B" or "30.6 MiB". */
+char *fw_format_size(guint64 bytes);
 char *fw_format_share(guint64 part, guint64 whole);
 
 /* The one of the NULL-terminated @candidates that @word is most likely a slip for, or NULL. */

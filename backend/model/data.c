@@ -1,9 +1,14 @@
 #include "model/data.h"
 
 const char *const fw_data_kind_names[] = {
-    [FW_DATA_VARIABLE] = "variable",   [FW_DATA_BINARY] = "binary", [FW_DATA_BLOCK] = "allocation",
-    [FW_DATA_HEAP] = "heap",           [FW_DATA_STACK] = "stack",   [FW_DATA_FILE] = "file",
-    [FW_DATA_ANONYMOUS] = "anonymous", [FW_DATA_KERNEL] = "kernel",
+    [FW_DATA_VARIABLE] = NC_("table cell", "variable"),
+    [FW_DATA_BINARY] = NC_("table cell", "binary"),
+    [FW_DATA_BLOCK] = NC_("table cell", "allocation"),
+    [FW_DATA_HEAP] = NC_("table cell", "heap"),
+    [FW_DATA_STACK] = NC_("table cell", "stack"),
+    [FW_DATA_FILE] = NC_("table cell", "file"),
+    [FW_DATA_ANONYMOUS] = NC_("table cell", "anonymous"),
+    [FW_DATA_KERNEL] = NC_("table cell", "kernel"),
 };
 
 char *

@@ -110,6 +110,35 @@ fw_event_nanoseconds(const FwEvent *event)
   return 0;
 }
 
+/* What the period of an event without a unit counts, as far as the event's name tells. */
+static const char *
+counted_things(const FwEvent *event, guint64 count)
+{
+  const char *name = event->name ? event->name : "";
+
+  if (event->watch.access)
+    return ngettext("hit", "hits", count);
+  if (strstr(name, "cycles"))
+    return ngettext("cycle", "cycles", count);
+  if (strstr(name, "instructions"))
+    return ngettext("instruction", "instructions", count);
+  if (strstr(name, "faults"))
+    return ngettext("fault", "faults", count);
+  return ngettext("event", "events", count);
+}
+
+static const char *
+translate_unit(const FwEvent *event, guint64 count)
+{
+  if (!event->unit)
+    return counted_things(event, count);
+  if (strcmp(event->unit, "accesses") == 0)
+    return ngettext("access", "accesses", count);
+  if (strcmp(event->unit, "cycles") == 0)
+    return ngettext("cycle", "cycles", count);
+  return event->unit;
+}
+
 char *
 fw_event_format_cost(const FwEvent *event, guint64 periods)
 {
@@ -117,7 +146,7 @@ fw_event_format_cost(const FwEvent *event, guint64 periods)
 
   if (ns != 0)
     return fw_format_duration((double)periods * ns);
-  return fw_format_quantity((double)periods * event->scale, event->unit);
+  return fw_format_quantity((double)periods * event->scale, translate_unit(event, periods));
 }
 
 /* @taken maps each name to the last number that was tried after it. */

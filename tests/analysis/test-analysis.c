@@ -6,6 +6,7 @@
 #include "analysis/calls/lines.h"
 #include "analysis/summary/summary.h"
 #include "analysis/tables/activity.h"
+#include "analysis/tables/table-order.h"
 #include "analysis/tables/threads.h"
 #include "base/text.h"
 #include "render/flame.h"
@@ -106,9 +107,9 @@ test_functions(void)
   g_autoptr(FwSelection) selection = select_by("");
   g_autoptr(FwTable) functions = fw_functions_table(selection);
   g_autoptr(FwTable) callers_of_f =
-      fw_neighbours_table(selection, fw_functions_symbol(functions, 1), FALSE);
+      fw_neighbours_table(selection, fw_functions_symbol(functions, 1), FALSE, FALSE);
   g_autoptr(FwTable) callees_of_main =
-      fw_neighbours_table(selection, fw_functions_symbol(functions, 2), TRUE);
+      fw_neighbours_table(selection, fw_functions_symbol(functions, 2), TRUE, FALSE);
   g_autoptr(FwTable) threads = fw_threads_table(selection);
   g_autoptr(FwTable) lines = fw_lines_table(selection);
   g_autofree guint32 *by_total =

@@ -256,7 +256,7 @@ test_tables(void)
   g_autoptr(FwSelection) selection = pick();
   g_autoptr(FwTable) functions = fw_functions_table(selection);
   const FwSymbol *costliest = fw_functions_symbol(functions, 0);
-  g_autoptr(FwTable) callers = fw_neighbours_table(selection, costliest, FALSE);
+  g_autoptr(FwTable) callers = fw_neighbours_table(selection, costliest, FALSE, FALSE);
   g_autoptr(FwSummary) summary = fw_summary_new(selection);
   guint64 named_frames = 0;
 

@@ -79,7 +79,8 @@ test_attributes(void)
       {"hybrid", "cpu/mem-loads/pp",
        "10:5d0:3:0 p2 memory on 16-23; 4:1cd:3:0 p2 memory led by 8203 on 0-15"},
       {"hybrid", "cpu_core/mem-stores/pp", "4:2cd:0:0 p2 memory on 0-15"},
-      {"hybrid", "r1cd:pp", "10:1cd:0:0 p2 memory on 16-23; 4:1cd:0:0 p2 memory led by 8203 on 0-15"},
+      {"hybrid", "r1cd:pp",
+       "10:1cd:0:0 p2 memory on 16-23; 4:1cd:0:0 p2 memory led by 8203 on 0-15"},
       {"p-cores", "cycles", "0:0:0:0 p0"},
       {"p-cores", "cpu/cycles/", "0:0:0:0 p0 on 0-15"},
       {"p-cores", "cpu/mem-loads/pp", "4:1cd:3:0 p2 memory led by 8203 on 0-15"},
@@ -182,11 +183,12 @@ test_units(void)
       fw_event_format_cost(&(FwEvent){.unit = energy->unit, .scale = energy->scale}, 53257594470);
   g_autofree char *seconds =
       fw_event_format_cost(&(FwEvent){.unit = clock->unit, .scale = clock->scale}, 6058000000);
-  g_autofree char *cycles = fw_event_format_cost(&(FwEvent){.scale = 1}, 6058000000);
+  g_autofree char *cycles =
+      fw_event_format_cost(&(FwEvent){.name = "cycles:u", .scale = 1}, 6058000000);
 
   g_assert_cmpstr(joules, ==, "12.4 Joules");
   g_assert_cmpstr(seconds, ==, "6.06 s");
-  g_assert_cmpstr(cycles, ==, "6.06 G");
+  g_assert_cmpstr(cycles, ==, "6.06 G cycles");
 }
 
 static void

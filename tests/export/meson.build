@@ -1,4 +1,5 @@
 cases += [
   ['export', files('test-export.c'), []],
+  ['reports', files('test-reports.c'), []],
   ['views', files('test-views.c'), [export]],
 ]

@@ -302,7 +302,7 @@ test_several_events(void)
   heatmap = make_heatmap(FW_HEAT_ADDRESSES, FW_COLOUR_ACCESS);
   g_assert_cmpuint(fw_heatmap_costliest_class(heatmap, filled_cell(heatmap, 0)), ==, FW_STORE);
   explanation = fw_heatmap_explain(heatmap, filled_cell(heatmap, 0));
-  assert_matches(explanation, "*\n10*000 events, from 307 samples\n*");
+  assert_matches(explanation, "*\n10.0 k events, from 307 samples\n*");
 }
 
 /* An imported file can have any periods. Samples that cost nothing must still get a place. */

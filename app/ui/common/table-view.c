@@ -10,6 +10,7 @@
  * In this file a "row" is a row of the FwTable, and a "position" is a place in the sorted view. */
 #include "ui/common/table-view.h"
 
+#include "analysis/tables/table-order.h"
 #include "ui/common/position-list.h"
 #include "ui/common/table-cell.h"
 

@@ -47,7 +47,8 @@ make_details(gpointer input, GCancellable *cancellable, GError **error)
 
   if (request->kind == DETAIL_LINES)
     return fw_source_table(request->selection, request->symbol);
-  return fw_neighbours_table(request->selection, request->symbol, request->kind == DETAIL_CALLEES);
+  return fw_neighbours_table(request->selection, request->symbol, request->kind == DETAIL_CALLEES,
+                             FALSE);
 }
 
 /* NULL while the widget is built or destroyed. */

@@ -22,7 +22,7 @@ typedef struct {
   {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},                            \
   {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},                                     \
   {.key = "unit", .type = FW_CELL_TEXT},                                                           \
-  {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_TEXT, .needs = FW_BIT(LINE)}
+  {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_WORD, .needs = FW_BIT(LINE)}
 /* clang-format on */
 
 static const FwColumn function_columns[] = {FUNCTION_COLUMNS, {0}};
@@ -82,7 +82,7 @@ describe_inlining(const Row *row)
 {
   if (!row->was_inlined)
     return NULL;
-  return row->was_called ? "partly" : "always";
+  return row->was_called ? NC_("table cell", "partly") : NC_("table cell", "always");
 }
 
 static void
@@ -163,13 +163,26 @@ new_table(const FwTableKind *kind, FwSelection *selection, GArray *rows)
   return fw_table_new(kind, selection, rows);
 }
 
-/* A sample's level goes to the function that was running. */
+/* For each stack group, the name of the node where its stack ends. */
+static guint32 *
+name_stack_groups(const FwTree *tree)
+{
+  const FwNode *nodes = tree->nodes;
+  guint32 *names = g_new0(guint32, tree->outline->n_stack_groups + 1);
+
+  for (guint32 node = 0; node < tree->outline->n_nodes; node++)
+    for (guint32 group = nodes[node].first; group < nodes[node + 1].first; group++)
+      names[group] = nodes[node].name;
+  return names;
+}
+
+/* A sample's level goes to the function that has it as its self cost in @tree. */
 static void
-add_levels(FwTable *table)
+add_levels(FwTable *table, const FwTree *tree)
 {
   const FwSelection *selection = table->selection;
-  const FwProfile *profile = selection->profile;
-  g_autofree FwLevelMix **of_symbol = g_new0(FwLevelMix *, profile->n_symbols);
+  g_autofree guint32 *names = name_stack_groups(tree);
+  g_autofree FwLevelMix **of_name = g_new0(FwLevelMix *, tree->outline->n_names);
   FwLevelMix *mixes = g_new0(FwLevelMix, table->n_rows + 1);
 
   table->details = mixes;
@@ -177,12 +190,11 @@ add_levels(FwTable *table)
     Row *row = &g_array_index(table->rows, Row, i);
 
     row->levels = &mixes[i];
-    of_symbol[row->symbol->id] = &mixes[i];
+    of_name[row->symbol->id] = &mixes[i];
   }
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
-    guint32 stack = profile->stack[sample];
-    FwLevelMix *mix = stack ? of_symbol[fw_profile_leaf(profile, stack)->id] : NULL;
+    FwLevelMix *mix = of_name[names[tree->outline->stack_group_of[sample]]];
 
     if (mix)
       fw_level_mix_add(mix, selection, sample);
@@ -191,8 +203,22 @@ add_levels(FwTable *table)
     fw_level_mix_keep_text(&mixes[i], table);
 }
 
+static FwTree *
+new_tree(FwSelection *selection, gboolean hide_inlined)
+{
+  if (!hide_inlined)
+    return fw_tree_new_plain(selection);
+  return fw_tree_new(selection, (FwTreeOptions){.outline = {.hide_inlined = TRUE}});
+}
+
 FwTable *
 fw_functions_table(FwSelection *selection)
+{
+  return fw_functions_table_full(selection, FALSE);
+}
+
+FwTable *
+fw_functions_table_full(FwSelection *selection, gboolean hide_inlined)
 {
   static const FwTableKind plain_kind = {
       .columns = function_columns,
@@ -205,7 +231,7 @@ fw_functions_table(FwSelection *selection)
       .get_row = get_function,
       .get_clause = get_clause,
   };
-  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autoptr(FwTree) tree = new_tree(selection, hide_inlined);
   g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
   GArray *rows = new_row_for_each_symbol(selection->profile);
   FwTable *table;
@@ -214,12 +240,15 @@ fw_functions_table(FwSelection *selection)
     g_array_index(rows, Row, id).self = weights[id].self;
     g_array_index(rows, Row, id).total = weights[id].total;
   }
-  if (!fw_event_has_levels(selection->event))
-    return new_table(&plain_kind, selection, rows);
-
-  table = new_table(&kind_with_levels, selection, rows);
-  add_levels(table);
-  fw_table_hide_empty_columns(table);
+  if (fw_event_has_levels(selection->event)) {
+    table = new_table(&kind_with_levels, selection, rows);
+    add_levels(table, tree);
+    fw_table_hide_empty_columns(table);
+  } else {
+    table = new_table(&plain_kind, selection, rows);
+  }
+  if (hide_inlined)
+    fw_table_hide(table, "inlined");
   return table;
 }
 
@@ -227,7 +256,8 @@ fw_functions_table(FwSelection *selection)
  * recursion, the same call can occur again in the node's subtree. Those samples are already
  * counted, so each neighbour remembers where the subtree of its last call ends. */
 FwTable *
-fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean callees)
+fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean callees,
+                    gboolean hide_inlined)
 {
   static const FwTableKind kind = {
       .columns = neighbour_columns,
@@ -235,7 +265,7 @@ fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean cal
       .get_clause = get_clause,
   };
   const FwProfile *profile = selection->profile;
-  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autoptr(FwTree) tree = new_tree(selection, hide_inlined);
   const FwNode *nodes = tree->nodes;
   GArray *rows = new_row_for_each_symbol(profile);
   g_autofree guint32 *counted_until = g_new0(guint32, profile->n_symbols);
@@ -259,6 +289,15 @@ const FwSymbol *
 fw_functions_symbol(const FwTable *table, guint row)
 {
   return row_of(table, row)->symbol;
+}
+
+gboolean
+fw_function_is_always_inlined(const FwProfile *profile, const FwSymbol *symbol)
+{
+  for (guint32 id = 1; id < profile->n_frames; id++)
+    if (profile->frames[id].symbol == symbol && !profile->frames[id].is_inlined)
+      return FALSE;
+  return TRUE;
 }
 
 void

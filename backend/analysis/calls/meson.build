@@ -1,5 +1,6 @@
 analysis_sources += files(
   'baseline.c',
+  'binaries.c',
   'changes.c',
   'functions.c',
   'lines.c',
@@ -7,5 +8,6 @@ analysis_sources += files(
   'source-file.c',
   'stack-groups.c',
   'tree-query.c',
+  'tree-table.c',
   'tree.c',
 )

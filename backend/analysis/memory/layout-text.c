@@ -56,11 +56,11 @@ fw_layout_row_verdict(const FwLayoutRow *row)
     return NULL;
   switch (row->heat) {
   case FW_FIELD_IS_HOT:
-    return "hot";
+    return NC_("table cell", "hot");
   case FW_FIELD_IS_COLD:
-    return "cold";
+    return NC_("table cell", "cold");
   default:
-    return "no samples";
+    return NC_("table cell", "no samples");
   }
 }
 

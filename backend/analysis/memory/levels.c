@@ -14,11 +14,11 @@ typedef struct {
 
 #define SIMULATED_COUNT(name, heading)                                                             \
   {                                                                                                \
-    .key = (name), .title = (heading), .type = FW_CELL_COUNT, .needs = FW_BIT(PREFETCHED)          \
+    .key = (name), .title = (heading), .type = FW_CELL_ESTIMATE, .needs = FW_BIT(PREFETCHED)       \
   }
 
 static const FwColumn columns[] = {
-    {.key = "mem_op", .title = N_("Access"), .type = FW_CELL_TEXT},
+    {.key = "mem_op", .title = N_("Access"), .type = FW_CELL_WORD},
     {.key = "mem_lvl", .title = N_("Level"), .type = FW_CELL_TEXT},
     {.key = "remote", .type = FW_CELL_COUNT},
     {.key = "locked", .title = N_("Locked"), .type = FW_CELL_COUNT, .needs = FW_BIT(DATA_SRC)},
@@ -59,8 +59,8 @@ static void
 get_row(const FwTable *table, guint index, FwCell *cells)
 {
   static const char *const access_words[FW_N_ACCESSES] = {
-      [FW_LOAD] = "load",
-      [FW_STORE] = "store",
+      [FW_LOAD] = NC_("table cell", "load"),
+      [FW_STORE] = NC_("table cell", "store"),
       [FW_OTHER_ACCESS] = "na",
   };
   const FwSelection *selection = table->selection;

@@ -196,12 +196,7 @@ fw_memory_format_cost(const FwSelection *selection, guint64 cost)
     number = fw_memory_format_brief_cost(selection, cost);
     return g_strdup_printf(ngettext("%s access", "%s accesses", cost), number);
   }
-  if (selection->event->unit)
-    return fw_event_format_cost(selection->event, cost);
-  /* The period of a hardware event counts loads, stores, operations or cycles, and the session does
-   * not say which. */
-  number = fw_event_format_cost(selection->event, cost);
-  return g_strdup_printf(ngettext("%s event", "%s events", cost), number);
+  return fw_event_format_cost(selection->event, cost);
 }
 
 char *
@@ -209,7 +204,7 @@ fw_memory_format_brief_cost(const FwSelection *selection, guint64 cost)
 {
   if (fw_cost_counts_samples(selection))
     return fw_format_count(cost);
-  if (fw_event_is_simulated(selection->event))
+  if (fw_event_is_simulated(selection->event) || !selection->event->unit)
     return fw_format_quantity((double)cost, NULL);
   return fw_event_format_cost(selection->event, cost);
 }

@@ -7,8 +7,6 @@
 #include "base/int-map.h"
 #include "base/text.h"
 
-#define KIB 1024
-
 typedef struct {
   const FwData *hottest; /* the costliest of the object's fields; NULL if it has no name */
   gboolean has_address;
@@ -27,7 +25,7 @@ static const FwColumn columns[] = {
     FW_TALLY_COLUMNS,
     {.key = "threads", .title = N_("Threads"), .type = FW_CELL_COUNT},
     {.key = "size", .title = N_("Size"), .type = FW_CELL_BYTES},
-    {.key = "kind", .title = N_("Kind"), .type = FW_CELL_TEXT},
+    {.key = "kind", .title = N_("Kind"), .type = FW_CELL_WORD},
     {.key = "level_mix", .title = N_("Levels"), .type = FW_CELL_LEVELS},
     {.key = "hottest_field", .title = N_("Hottest Field"), .type = FW_CELL_TEXT},
     {.key = "data_object", .title = N_("Object"), .type = FW_CELL_TEXT},
@@ -145,27 +143,11 @@ get_clause(const FwTable *table, guint index)
 
 /* Texts for people. Each is NULL if there is nothing to say. */
 
-static char *
-format_bytes(guint64 bytes)
-{
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  double number = (double)bytes;
-  guint unit = 0;
-
-  while (number >= KIB) {
-    number /= KIB;
-    unit++;
-  }
-  if (number >= 100)
-    return g_strdup_printf("%.0f %s", number, units[unit]);
-  return g_strdup_printf("%.3g %s", number, units[unit]);
-}
-
 /* A heap site may have any number of blocks, so its size is not the memory that it holds. */
 static char *
 describe_size(const Row *row)
 {
-  g_autofree char *bytes = format_bytes(row->size);
+  g_autofree char *bytes = fw_format_size(row->size);
 
   if (row->size == 0)
     return NULL;
@@ -179,7 +161,7 @@ describe_size(const Row *row)
 static char *
 describe_footprint(const FwFootprint *footprint)
 {
-  g_autofree char *bytes = format_bytes(footprint->bytes);
+  g_autofree char *bytes = fw_format_size(footprint->bytes);
 
   if (footprint->certainty == FW_FOOTPRINT_UNKNOWN)
     return NULL;
@@ -189,7 +171,7 @@ describe_footprint(const FwFootprint *footprint)
 static char *
 describe_fit(const FwFit *fit)
 {
-  g_autofree char *bytes = format_bytes(fit->cache_bytes);
+  g_autofree char *bytes = fw_format_size(fit->cache_bytes);
 
   if (fit->cache_bytes == 0)
     return NULL;

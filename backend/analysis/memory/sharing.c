@@ -131,7 +131,7 @@ describe_line(FwTable *table, LineRow *row)
 static const FwColumn line_columns[] = {
     {.key = "line", .title = N_("Cache Line"), .type = FW_CELL_ADDRESS},
     {.key = "pid", .type = FW_CELL_ID},
-    {.key = "sharing", .title = N_("Sharing"), .type = FW_CELL_TEXT},
+    {.key = "sharing", .title = N_("Sharing"), .type = FW_CELL_WORD},
     {.key = "threads", .title = N_("Threads"), .type = FW_CELL_COUNT},
     FW_TALLY_COLUMNS,
     {.key = "offsets", .title = N_("Offsets"), .type = FW_CELL_TEXT},
@@ -151,10 +151,10 @@ static void
 get_line_row(const FwTable *table, guint index, FwCell *cells)
 {
   static const char *const verdicts[] = {
-      [FW_SHARING_UNKNOWN] = "unknown",
-      [FW_SHARING_FALSE] = "false sharing",
-      [FW_SHARING_TRUE] = "true sharing",
-      [FW_SHARING_TRUE | FW_SHARING_FALSE] = "true and false sharing",
+      [FW_SHARING_UNKNOWN] = NC_("table cell", "unknown"),
+      [FW_SHARING_FALSE] = NC_("table cell", "false sharing"),
+      [FW_SHARING_TRUE] = NC_("table cell", "true sharing"),
+      [FW_SHARING_TRUE | FW_SHARING_FALSE] = NC_("table cell", "true and false sharing"),
   };
   const LineRow *row = &g_array_index(table->rows, LineRow, index);
   const FwContendedLine *line = &row->line;

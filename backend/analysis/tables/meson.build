@@ -2,6 +2,8 @@ analysis_sources += files(
   'activity.c',
   'captions.c',
   'samples.c',
+  'table-order.c',
+  'table-search.c',
   'table.c',
   'task-groups.c',
   'threads.c',

@@ -97,8 +97,9 @@ usual_cell_type(FwFieldKind kind)
     return FW_CELL_VALUE;
   case FW_KIND_COUNT:
   case FW_KIND_PERIOD:
-  case FW_KIND_SIZE:
     return FW_CELL_COUNT;
+  case FW_KIND_SIZE:
+    return FW_CELL_SIZE;
   default:
     return FW_CELL_TEXT;
   }

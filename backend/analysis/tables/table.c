@@ -35,11 +35,14 @@ clear_table(gpointer data)
 {
   FwTable *table = data;
 
+  if (table->kind->free_details)
+    table->kind->free_details(table->details);
+  else
+    g_free(table->details);
   fw_selection_unref(table->selection);
   g_clear_pointer(&table->rows, g_array_unref);
   g_free(table->texts);
   g_free(table->samples);
-  g_free(table->details);
   g_string_chunk_free(table->strings);
 }
 
@@ -61,15 +64,21 @@ fw_table_keep(FwTable *table, char *text)
   return kept;
 }
 
+int
+fw_table_find_column(const FwTableKind *kind, const char *key)
+{
+  for (int i = 0; kind->columns[i].key; i++)
+    if (strcmp(kind->columns[i].key, key) == 0)
+      return i;
+  return -1;
+}
+
 static guint
 find_column(const FwTableKind *kind, const char *key)
 {
-  guint index = 0;
+  int index = fw_table_find_column(kind, key);
 
-  while (strcmp(kind->columns[index].key, key) != 0) {
-    index++;
-    g_assert(kind->columns[index].key);
-  }
+  g_assert(index >= 0);
   return index;
 }
 
@@ -186,6 +195,8 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_TEXT:
   case FW_CELL_CODE:
     return take_printable(fw_cell_text(cell));
+  case FW_CELL_WORD:
+    return g_strdup(g_dpgettext2(NULL, FW_WORD_CONTEXT, cell->text));
   case FW_CELL_BYTES:
     return g_strdup(cell->text);
   case FW_CELL_LEVELS:
@@ -200,6 +211,10 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
     return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)cell->number);
   case FW_CELL_COUNT:
     return fw_format_count(cell->number);
+  case FW_CELL_ESTIMATE:
+    return fw_format_quantity((double)cell->number, NULL);
+  case FW_CELL_SIZE:
+    return fw_format_size(cell->number);
   case FW_CELL_ADDRESS:
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", cell->number);
   case FW_CELL_TIME:
@@ -218,105 +233,35 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   }
 }
 
-/* Making a row's cells is slow, so each row is made once, and its key is what gets sorted. */
-typedef struct {
-  guint32 row;
-  gboolean is_set;
-  union {
-    const char *text;
-    guint64 number;
-    double real;
-  };
-} SortKey;
-
-static SortKey
-make_key(const FwTable *table, FwCellType type, guint row, const FwCell *cell)
+/* The text of the cell in the column @key; NULL if it is empty, or there is no such column. */
+static const char *
+text_under(const FwTableKind *kind, const FwCell *cells, const char *key)
 {
-  SortKey key = {.row = row, .is_set = cell->is_set};
+  int column = fw_table_find_column(kind, key);
 
-  if (type == FW_CELL_LEVELS) {
-    key.real = -cell->real;
-    return key;
-  }
-  if (fw_cell_type_is_text(type)) {
-    key.text = cell->text;
-    return key;
-  }
-  switch (type) {
-  case FW_CELL_SHARE:
-    key.real = (double)cell->number / (double)MAX(cell->whole, 1);
-    break;
-  case FW_CELL_VALUE:
-    key.real = fw_value_to_real(table->selection->event->watch.type, cell->number);
-    break;
-  case FW_CELL_REAL:
-  case FW_CELL_CHANGE:
-  case FW_CELL_POINTS:
-    key.real = cell->real;
-    break;
-  default:
-    key.number = cell->number;
-    break;
-  }
-  return key;
+  return column >= 0 && cells[column].is_set ? cells[column].text : NULL;
 }
 
-static int
-compare_values(FwCellType type, const SortKey *a, const SortKey *b)
+const FwSymbol *
+fw_table_function(const FwTable *table, guint row)
 {
-  if (type == FW_CELL_LEVELS)
-    return FW_COMPARE(a->real, b->real);
-  if (fw_cell_type_is_text(type))
-    return g_ascii_strcasecmp(a->text, b->text);
-  switch (type) {
-  case FW_CELL_SHARE:
-  case FW_CELL_VALUE:
-  case FW_CELL_REAL:
-  case FW_CELL_CHANGE:
-  case FW_CELL_POINTS:
-    return FW_COMPARE(a->real, b->real);
-  case FW_CELL_ID:
-    return FW_COMPARE((gint64)a->number, (gint64)b->number);
-  default:
-    return FW_COMPARE(a->number, b->number);
+  const FwProfile *profile = table->selection->profile;
+  const FwSymbol *namesake = NULL;
+  FwCell cells[FW_MAX_COLUMNS];
+  const char *name, *binary;
+
+  table->kind->get_row(table, row, cells);
+  name = text_under(table->kind, cells, "symbol");
+  binary = text_under(table->kind, cells, "dso");
+  for (guint32 id = 1; name && id < profile->n_symbols; id++) {
+    const FwSymbol *symbol = &profile->symbols[id];
+
+    if (strcmp(symbol->name, name) != 0 || fw_symbol_is_truncation(symbol))
+      continue;
+    if (g_strcmp0(fw_binary_cell(symbol).text, binary) == 0)
+      return symbol;
+    if (!namesake)
+      namesake = symbol;
   }
-}
-
-typedef struct {
-  FwCellType type;
-  gboolean descending;
-} SortOrder;
-
-static int
-compare_keys(gconstpointer left, gconstpointer right, gpointer data)
-{
-  const SortKey *a = left, *b = right;
-  const SortOrder *order = data;
-
-  /* Empty cells come last in either direction. */
-  if (!a->is_set || !b->is_set)
-    return FW_COMPARE(b->is_set, a->is_set);
-  if (order->descending)
-    return compare_values(order->type, b, a);
-  return compare_values(order->type, a, b);
-}
-
-guint32 *
-fw_table_order(const FwTable *table, guint column, gboolean descending)
-{
-  SortOrder order = {.type = table->kind->columns[column].type, .descending = descending};
-  /* With one item more, the arrays of an empty table are not NULL. */
-  g_autofree SortKey *keys = g_new(SortKey, table->n_rows + 1);
-  guint32 *rows = g_new(guint32, table->n_rows + 1);
-
-  for (guint row = 0; row < table->n_rows; row++) {
-    FwCell cells[FW_MAX_COLUMNS];
-
-    table->kind->get_row(table, row, cells);
-    keys[row] = make_key(table, order.type, row, &cells[column]);
-  }
-  g_qsort_with_data(keys, (int)table->n_rows, sizeof *keys, compare_keys, &order);
-  for (guint i = 0; i < table->n_rows; i++)
-    rows[i] = keys[i].row;
-  return rows;
+  return namesake;
 }

@@ -9,11 +9,14 @@
 /* The comments name the members of FwCell that a type uses, where that is not just @number. */
 typedef enum {
   FW_CELL_TEXT,     /* @text */
+  FW_CELL_WORD,     /* @text, a keyword, which people see translated */
   FW_CELL_FUNCTION, /* @text, which people see shortened */
   FW_CELL_CODE,     /* @text, a line of source */
   FW_CELL_PATH,     /* @text, of which people see only the file's name */
   FW_CELL_ID,       /* a number that is a name, such as a pid */
   FW_CELL_COUNT,
+  FW_CELL_ESTIMATE, /* a count of which people see only the first digits */
+  FW_CELL_SIZE,     /* in bytes */
   FW_CELL_ADDRESS,
   FW_CELL_TIME,   /* a reading of the perf clock */
   FW_CELL_COST,   /* a sum of periods */
@@ -26,11 +29,14 @@ typedef enum {
   FW_CELL_LEVELS, /* from fw_level_mix_cell(): a bar, @brief in text, and @text for programs */
 } FwCellType;
 
+/* The context under which such keywords are translated. Mark each as NC_("table cell", "word"). */
+#define FW_WORD_CONTEXT "table cell"
+
 static inline gboolean
 fw_cell_type_is_text(FwCellType type)
 {
-  return type == FW_CELL_TEXT || type == FW_CELL_FUNCTION || type == FW_CELL_CODE ||
-         type == FW_CELL_PATH || type == FW_CELL_LEVELS;
+  return type == FW_CELL_TEXT || type == FW_CELL_WORD || type == FW_CELL_FUNCTION ||
+         type == FW_CELL_CODE || type == FW_CELL_PATH || type == FW_CELL_LEVELS;
 }
 
 typedef struct {
@@ -109,6 +115,13 @@ fw_cell_text(const FwCell *cell)
 
 typedef struct FwTable FwTable;
 
+/* A row's place in a tree. A row is followed by those of its descendants that the table has. */
+typedef struct {
+  guint32 id;    /* the same in every table of that tree */
+  guint32 depth; /* 0 for the outermost rows */
+  gboolean has_children, is_open;
+} FwBranch;
+
 typedef struct {
   const FwColumn *columns; /* ends with a NULL key */
   /* Optional. The keys of the columns that people see, in their order, and then NULL. Programs keep
@@ -118,6 +131,12 @@ typedef struct {
   void (*get_row)(const FwTable *table, guint row, FwCell *cells);
   /* Optional. Returns a filter for the row's samples, or NULL. */
   char *(*get_clause)(const FwTable *table, guint row);
+  /* Optional. It takes the place of g_free() for the table's details. */
+  GDestroyNotify free_details;
+
+  /* A tree sets these two. People see its column of functions indented. */
+  FwBranch (*get_branch)(const FwTable *table, guint row);
+  FwTable *(*open_all)(const FwTable *table); /* a new table with every row of the tree */
 } FwTableKind;
 
 struct FwTable {
@@ -165,6 +184,9 @@ const char *fw_table_title(const FwTable *table, const FwColumn *column);
 /* A cell as people see it: printable, in the locale, and with its unit. */
 char *fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell);
 
-/* The numbers of the rows, ordered by a column. Empty cells come last. Levels ascend from the
- * row whose misses weigh most, so that one click on their heading brings it up. */
-guint32 *fw_table_order(const FwTable *table, guint column, gboolean descending);
+/* The number of the column called @key, or -1. */
+int fw_table_find_column(const FwTableKind *kind, const char *key);
+
+/* The function that a row is about: the one in the column "symbol". NULL if there is none, or if it
+ * is not a function of this session. */
+const FwSymbol *fw_table_function(const FwTable *table, guint row);

@@ -3,20 +3,37 @@
 #include "analysis/tables/samples.h"
 #include "analysis/tables/task-groups.h"
 
+/* A thread or a process. */
 typedef struct {
   FwWeight weight;
   guint32 first_sample, last_sample;
+  const FwTask *named_after; /* these two are only for a process */
+  guint32 n_threads;
 } Row;
 
-static const FwColumn columns[] = {
-    {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},
-    {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},
-    {.key = "samples", .title = N_("Samples"), .type = FW_CELL_COUNT},
-    {.key = "first_ns", .title = N_("First Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
-    {.key = "last_ns", .title = N_("Last Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
+/* clang-format off */
+#define WEIGHT_COLUMNS                                                                             \
+  {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},                                 \
+  {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},                                      \
+  {.key = "samples", .title = N_("Samples"), .type = FW_CELL_COUNT},                               \
+  {.key = "first_ns", .title = N_("First Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},   \
+  {.key = "last_ns", .title = N_("Last Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)}
+/* clang-format on */
+
+static const FwColumn thread_columns[] = {
+    WEIGHT_COLUMNS,
     {.key = "pid", .title = N_("PID"), .type = FW_CELL_ID},
     {.key = "tid", .title = N_("TID"), .type = FW_CELL_ID},
     {.key = "comm", .title = N_("Thread"), .type = FW_CELL_TEXT},
+    {.key = "unit", .type = FW_CELL_TEXT},
+    {0},
+};
+
+static const FwColumn process_columns[] = {
+    WEIGHT_COLUMNS,
+    {.key = "threads", .title = N_("Threads"), .type = FW_CELL_COUNT},
+    {.key = "pid", .title = N_("PID"), .type = FW_CELL_ID},
+    {.key = "comm", .title = N_("Process"), .type = FW_CELL_TEXT},
     {.key = "unit", .type = FW_CELL_TEXT},
     {0},
 };
@@ -31,32 +48,61 @@ task_of(const FwTable *table, guint index)
   return &profile->tasks[profile->task[row->last_sample]];
 }
 
-static void
-get_row(const FwTable *table, guint index, FwCell *cells)
+/* Fills the cells of WEIGHT_COLUMNS, and returns the cell after them. */
+static FwCell *
+put_weight(const FwSelection *selection, const Row *row, FwCell *cells)
 {
-  const FwSelection *selection = table->selection;
-  const Row *row = &g_array_index(table->rows, Row, index);
-  const FwTask *task = task_of(table, index);
-
   *cells++ = FW_SHARE(row->weight.cost, selection->cost);
   *cells++ = FW_NUMBER(row->weight.cost);
   *cells++ = FW_NUMBER(row->weight.samples);
   *cells++ = fw_sample_cell(selection->profile, row->first_sample, FW_FIELD_TIME);
   *cells++ = fw_sample_cell(selection->profile, row->last_sample, FW_FIELD_TIME);
+  return cells;
+}
+
+static void
+get_thread(const FwTable *table, guint index, FwCell *cells)
+{
+  const FwTask *task = task_of(table, index);
+
+  cells = put_weight(table->selection, &g_array_index(table->rows, Row, index), cells);
   *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
   *cells++ = fw_optional_cell(task->tid >= 0, task->tid);
   *cells++ = fw_text_cell(task->comm);
-  *cells = fw_text_cell(selection->event->unit);
+  *cells = fw_text_cell(table->selection->event->unit);
+}
+
+static void
+get_process(const FwTable *table, guint index, FwCell *cells)
+{
+  const Row *row = &g_array_index(table->rows, Row, index);
+  const FwTask *task = row->named_after;
+
+  cells = put_weight(table->selection, row, cells);
+  *cells++ = FW_NUMBER(row->n_threads);
+  *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
+  *cells++ = fw_text_cell(task->comm);
+  *cells = fw_text_cell(table->selection->event->unit);
 }
 
 static char *
-get_clause(const FwTable *table, guint index)
+id_clause(const char *term, gint64 id)
 {
-  gint64 tid = task_of(table, index)->tid;
-
-  if (tid < 0)
+  if (id < 0)
     return NULL;
-  return g_strdup_printf("tid == %" G_GINT64_FORMAT, tid);
+  return g_strdup_printf("%s == %" G_GINT64_FORMAT, term, id);
+}
+
+static char *
+get_thread_clause(const FwTable *table, guint index)
+{
+  return id_clause("tid", task_of(table, index)->tid);
+}
+
+static char *
+get_process_clause(const FwTable *table, guint index)
+{
+  return id_clause("pid", task_of(table, index)->pid);
 }
 
 static int
@@ -67,33 +113,63 @@ costliest_first(gconstpointer left, gconstpointer right)
   return FW_COMPARE(b->weight.cost, a->weight.cost);
 }
 
-FwTable *
-fw_threads_table(FwSelection *selection)
+/* Returns a row for each of @groups that has selected samples. */
+static GArray *
+add_up_rows(const FwSelection *selection, const FwTaskGroups *groups)
 {
-  static const FwTableKind kind = {
-      .columns = columns, .get_row = get_row, .get_clause = get_clause};
   const FwProfile *profile = selection->profile;
-  g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, NULL);
-  /* For each thread, 1 + its row. It is 0 until the thread has a sample. */
-  g_autofree guint32 *row_numbers = g_new0(guint32, threads.n_groups + 1);
+  /* For each group, 1 + its row. It is 0 until the group has a sample. */
+  g_autofree guint32 *row_numbers = g_new0(guint32, groups->n_groups + 1);
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
-    guint32 thread = threads.of_task[profile->task[sample]];
+    guint32 group = groups->of_task[profile->task[sample]];
     Row *row;
 
-    if (row_numbers[thread] == 0) {
+    if (row_numbers[group] == 0) {
       Row new_row = {.first_sample = sample};
 
       g_array_append_val(rows, new_row);
-      row_numbers[thread] = rows->len;
+      row_numbers[group] = rows->len;
     }
-    row = &g_array_index(rows, Row, row_numbers[thread] - 1);
+    row = &g_array_index(rows, Row, row_numbers[group] - 1);
     row->weight.samples++;
     row->weight.cost += fw_selection_cost(selection, sample);
     row->last_sample = sample;
   }
   g_array_sort(rows, costliest_first);
+  return rows;
+}
+
+FwTable *
+fw_threads_table(FwSelection *selection)
+{
+  static const FwTableKind kind = {
+      .columns = thread_columns, .get_row = get_thread, .get_clause = get_thread_clause};
+  g_auto(FwTaskGroups) threads = fw_task_groups_find(selection->profile, FW_GROUP_BY_THREAD, NULL);
+
+  return fw_table_new(&kind, selection, add_up_rows(selection, &threads));
+}
+
+FwTable *
+fw_processes_table(FwSelection *selection)
+{
+  static const FwTableKind kind = {
+      .columns = process_columns, .get_row = get_process, .get_clause = get_process_clause};
+  const FwProfile *profile = selection->profile;
+  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
+  /* The main thread gives a process its name even if the filter leaves it no samples. */
+  g_auto(FwTaskGroups) whole = fw_task_groups_find(profile, FW_GROUP_BY_PROCESS, NULL);
+  g_auto(FwTaskGroups) selected = fw_task_groups_find(profile, FW_GROUP_BY_PROCESS, weights);
+  GArray *rows = add_up_rows(selection, &selected);
+
+  for (guint i = 0; i < rows->len; i++) {
+    Row *row = &g_array_index(rows, Row, i);
+    guint32 task = profile->task[row->last_sample];
+
+    row->named_after = whole.groups[whole.of_task[task]].task;
+    row->n_threads = selected.groups[selected.of_task[task]].n_threads;
+  }
   return fw_table_new(&kind, selection, rows);
 }

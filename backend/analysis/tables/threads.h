@@ -1,7 +1,10 @@
-/* The table of threads, with the costliest first. It has the figures behind the time strip. Any
- * thread. */
+/* The tables of what each thread and each process costs, with the costliest first. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"
 
 FwTable *fw_threads_table(FwSelection *selection);
+
+/* A process goes by the last name of its main thread. Only threads that have samples are counted.
+ */
+FwTable *fw_processes_table(FwSelection *selection);
