@@ -15,6 +15,7 @@
 #include "filter/program.h"
 
 #include "system/cgroups.h"
+#include "system/linux.h"
 
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -27,8 +28,6 @@
 #define IMPOSSIBLE G_MAXUINT
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
-#define LINUX_VERSION(major, minor) ((major)*1000UL + (minor))
 
 struct FwProgram {
   const FwFilter *filter;
@@ -46,29 +45,19 @@ typedef struct {
   gboolean negated; /* an odd number of negations is around it, so "false" favours keeping */
 } Exits;
 
-static gulong
-parse_version(const char *release)
-{
-  char *rest;
-  gulong major = strtoul(release, &rest, 10);
-  gulong minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
-
-  return LINUX_VERSION(major, minor);
-}
-
 FwFields
 fw_kernel_fields(const char *release)
 {
-  gulong version = parse_version(release);
+  guint64 version = fw_linux_version(release);
   FwFields fields = FW_BIT(PID) | FW_BIT(TID) | FW_FIELDS_IDENTITY | FW_BIT(COMM) | FW_BIT(CGROUP) |
                     FW_BIT(IP) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(ADDR) |
                     FW_BIT(PERIOD) | FW_BIT(EVENT);
 
   /* Since 6.1, the kernel flags what the PMU's driver has filled in. */
-  if (version >= LINUX_VERSION(6, 1))
+  if (version >= FW_LINUX(6, 1, 0))
     fields |= FW_FIELDS_MEM | FW_FIELDS_WEIGHT | FW_BIT(TXN);
   /* Since 6.3, it prepares the whole sample before BPF runs. */
-  if (version >= LINUX_VERSION(6, 3))
+  if (version >= FW_LINUX(6, 3, 0))
     fields |= FW_BIT(PHYS_ADDR) | FW_BIT(CODE_PGSZ) | FW_BIT(DATA_PGSZ);
   return fields;
 }

@@ -3,6 +3,7 @@ system_sources = files(
   'caches.c',
   'cgroups.c',
   'cpus.c',
+  'linux.c',
   'maps.c',
   'processes.c',
 )
