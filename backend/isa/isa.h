@@ -73,6 +73,10 @@ typedef struct {
   /* or this is not 0, and the entries follow a header of this size in their relocations' order. */
   guint plt_header_bytes;
 
+  /* Finds where a direct call leads that ends at the offset @end in @code; FALSE if none ends
+   * there. It is NULL for an architecture whose samples never have mixed registers. */
+  gboolean (*find_call_target)(const guint8 *code, guint64 end, guint64 *target);
+
   const FwInstructionDecoder *decoder; /* NULL if its instructions are not decoded */
 } FwIsa;
 

@@ -358,6 +358,21 @@ fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site)
   site->code->equations = decoder->translate(function->flow, offset - function->offset);
 }
 
+void
+fw_binary_find_callee(FwBinary *binary, guint64 offset, FwSite *site)
+{
+  gsize file_bytes = 0;
+  const guint8 *file = (const guint8 *)elf_rawfile(binary->elf, &file_bytes);
+  guint64 target;
+
+  site->callee = "";
+  if (!file || offset >= file_bytes || !binary->isa || !binary->isa->find_call_target)
+    return;
+  /* All code is in one segment, so offsets in the file differ as addresses do. */
+  if (binary->isa->find_call_target(file, offset + 1, &target) && target < file_bytes)
+    site->callee = fw_binary_site(binary, target)->frame.symbol->name;
+}
+
 gboolean
 fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guint64 offset, guint64 *bias)
 {

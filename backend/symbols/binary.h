@@ -28,6 +28,9 @@ FwSite *fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address);
 /* Gives @site, which is at @offset, its `code`. */
 void fw_binary_decode(FwBinary *binary, guint64 offset, FwSite *site);
 
+/* Gives @site, which is at @offset and on the last byte of a call, its `callee`. */
+void fw_binary_find_callee(FwBinary *binary, guint64 offset, FwSite *site);
+
 /* Finds the @bias that a process adds to the binary's addresses, given that it has mapped code from
  * @offset in the file to the range from @start to @end. */
 gboolean fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guint64 offset,

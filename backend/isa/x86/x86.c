@@ -7,6 +7,7 @@
 #include "isa/x86/translate.h"
 
 #define INT3 0xcc
+#define CALL_RELATIVE 0xe8
 
 /* The bits from @first to @last, both included. */
 #define BITS(first, last) ((2ULL << (last)) - (1ULL << (first)))
@@ -63,6 +64,18 @@ flow_new(const guint8 *code, guint32 length)
   return fw_flow_new(&reader, code, length);
 }
 
+static gboolean
+find_call_target(const guint8 *code, guint64 end, guint64 *target)
+{
+  gint32 distance;
+
+  if (end <= sizeof distance || code[end - sizeof distance - 1] != CALL_RELATIVE)
+    return FALSE;
+  memcpy(&distance, code + end - sizeof distance, sizeof distance);
+  *target = end + distance;
+  return TRUE;
+}
+
 static FwInstruction
 decode_before(const FwFlow *flow, guint32 offset)
 {
@@ -107,6 +120,7 @@ const FwIsa fw_isa_x86_64 = {
     .breakpoint_bytes = 1,
 
     .find_plt_slot = find_plt_slot,
+    .find_call_target = find_call_target,
     .decoder = &decoder,
 };
 
@@ -126,4 +140,6 @@ const FwIsa fw_isa_x86_32 = {
     .perf_ip = FW_X86_IP,
     .perf_number = {FW_X86_AX, FW_X86_CX, FW_X86_DX, FW_X86_BX, FW_X86_SP, FW_X86_BP, FW_X86_SI,
                     FW_X86_DI, FW_X86_IP},
+
+    .find_call_target = find_call_target,
 };

@@ -20,10 +20,11 @@ typedef struct {
   FwFrame frame;
   FwFrame *inlined; /* the calls that were inlined into @frame, the innermost first */
   guint n_inlined;
-  FwCode *code;      /* NULL until it is asked for */
-  FwRule *rule;      /* or NULL */
-  gboolean is_entry; /* a thread starts in this code, whatever the rule says */
-  gboolean has_file; /* its binary was read, so a missing rule means that there is none */
+  FwCode *code;       /* NULL until it is asked for */
+  const char *callee; /* what the call that ends here leads to, or ""; NULL until it is asked for */
+  FwRule *rule;       /* or NULL */
+  gboolean is_entry;  /* a thread starts in this code, whatever the rule says */
+  gboolean has_file;  /* its binary was read, so a missing rule means that there is none */
 } FwSite;
 
 typedef struct {
