@@ -54,7 +54,7 @@ kind_of(const FwSymbol *symbol)
   const FwDso *dso = symbol->dso;
 
   if (!dso)
-    return fw_symbol_is_truncation(symbol) ? CODE_CUT : CODE_UNKNOWN;
+    return fw_symbol_is_mark(symbol) ? CODE_CUT : CODE_UNKNOWN;
   if (dso->is_kernel)
     return CODE_KERNEL;
   if (g_str_has_prefix(dso->name, "perf-") && g_str_has_suffix(dso->name, ".map"))

@@ -10,6 +10,8 @@
 
 /* The outermost frame of a stack that was cut short. */
 #define FW_TRUNCATED "[truncated]"
+/* Stands between a precise event's leaf and frames that may not have called it. */
+#define FW_UNCERTAIN "[uncertain caller]"
 #define FW_UNKNOWN "[unknown]"
 
 typedef struct {
@@ -23,7 +25,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  FwDso *dso;        /* NULL for FW_TRUNCATED and for addresses in no mapping */
+  FwDso *dso;        /* NULL for the marks above, and for addresses in no mapping */
   gboolean is_named; /* FALSE when the name only says where the code is */
   guint32 id;
 } FwSymbol;
@@ -82,6 +84,19 @@ static inline gboolean
 fw_symbol_is_truncation(const FwSymbol *symbol)
 {
   return !symbol->dso && strcmp(symbol->name, FW_TRUNCATED) == 0;
+}
+
+static inline gboolean
+fw_symbol_is_uncertainty(const FwSymbol *symbol)
+{
+  return !symbol->dso && strcmp(symbol->name, FW_UNCERTAIN) == 0;
+}
+
+/* Whether it says something about its stack, and stands for no code. */
+static inline gboolean
+fw_symbol_is_mark(const FwSymbol *symbol)
+{
+  return fw_symbol_is_truncation(symbol) || fw_symbol_is_uncertainty(symbol);
 }
 
 /* Whether it is a system library's code that was compiled into its user. */

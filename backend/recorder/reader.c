@@ -57,14 +57,15 @@ static gsize
 copy_sample(const FwReader *reader, FwRecord record, const FwStackCopy *stack, guint8 *copy)
 {
   const FwStream *stream = fw_decoder_stream(reader->decoder, record);
-  FwCursor snapshot;
+  FwCursor snapshot = {0};
 
   if (!stream)
     return 0;
-  if (!stack)
-    return fw_layout_copy_compact(&stream->attr, record, NULL, copy);
-  snapshot = (FwCursor){.at = stack->bytes, .end = stack->bytes + stack->length};
-  return fw_layout_copy_compact(&stream->attr, record, &snapshot, copy);
+  if (!stream->stack_comes_apart)
+    return fw_layout_copy_compact(&stream->attr, record, copy);
+  if (stack && stack->bytes)
+    snapshot = (FwCursor){.at = stack->bytes, .end = stack->bytes + stack->length};
+  return fw_layout_copy_with_stack(&stream->attr, record, snapshot, copy);
 }
 
 static void

@@ -241,6 +241,19 @@ skip_red_zone(const FwStream *stream, FwRawSample *raw)
   return stream->red_zone;
 }
 
+/* Replaces @raw's registers by those before its stack, which are of the same moment as that. */
+static void
+take_own_registers(const FwStream *stream, FwRawSample *raw)
+{
+  gsize bytes = fw_cursor_left(&raw->regs);
+
+  if (!stream->has_own_registers || bytes == 0 || fw_cursor_left(&raw->stack) < bytes)
+    return;
+  raw->regs = (FwCursor){.at = raw->stack.at, .end = raw->stack.at + bytes};
+  raw->regs_may_be_mixed = FALSE;
+  raw->stack.at += bytes;
+}
+
 void
 fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *raw)
 {
@@ -248,6 +261,7 @@ fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *
   gsize red_zone;
   FwTask *task;
 
+  take_own_registers(stream, raw);
   red_zone = skip_red_zone(stream, raw);
   task = fw_machine_task(decoder->machine, &raw->values, stream->with_ids);
   fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
@@ -442,6 +456,7 @@ parse_ahead(gconstpointer decoder, FwRecord record, FwRawSample *raw)
     return NULL;
   if (!fw_layout_parse_sample(&stream->attr, record, raw))
     return NULL;
+  take_own_registers(stream, raw);
   skip_red_zone(stream, raw);
   return &stream->attr;
 }

@@ -11,14 +11,16 @@
 /* perf's records of one layout. An event has several streams if it was opened on several PMUs. */
 typedef struct {
   struct perf_event_attr attr;
-  FwEvent *event;       /* borrowed; NULL if it only tracks processes */
-  FwHits *hits;         /* borrowed; NULL unless it is a live watchpoint on data */
-  gboolean with_ids;    /* the user and group of its threads are known */
-  gboolean is_decoded;  /* its addresses come from its registers */
-  gsize red_zone;       /* its snapshots start this far below the stack pointer */
-  guint64 lost_records; /* by PERF_RECORD_LOST */
-  guint64 lost_samples; /* by the kernel's PERF_RECORD_LOST_SAMPLES */
-  guint64 lost_in_all;  /* perf's own count at the end of a file, which repeats @lost_records */
+  FwEvent *event;             /* borrowed; NULL if it only tracks processes */
+  FwHits *hits;               /* borrowed; NULL unless it is a live watchpoint on data */
+  gboolean with_ids;          /* the user and group of its threads are known */
+  gboolean is_decoded;        /* its addresses come from its registers */
+  gboolean stack_comes_apart; /* perf's samples lack the snapshot, and the reader adds it */
+  gsize red_zone;             /* its snapshots start this far below the stack pointer */
+  gboolean has_own_registers; /* they start with user registers, which replace perf's */
+  guint64 lost_records;       /* by PERF_RECORD_LOST */
+  guint64 lost_samples;       /* by the kernel's PERF_RECORD_LOST_SAMPLES */
+  guint64 lost_in_all; /* perf's own count at the end of a file, which repeats @lost_records */
 } FwStream;
 
 typedef struct FwDecoder FwDecoder;

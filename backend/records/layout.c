@@ -2,6 +2,7 @@
  * other record may end with a trailer, which repeats some of those fields. */
 #include "records/layout.h"
 
+#include "isa/isa.h"
 #include "model/watch.h"
 
 /* A word is the unit of most fields. */
@@ -172,8 +173,6 @@ parse_variable_fields(const struct perf_event_attr *attr, FwCursor *cursor, FwRa
     if (sample->regs_abi != PERF_SAMPLE_REGS_ABI_NONE)
       sample->regs = take_words(cursor, count_bits(attr->sample_regs_user));
   }
-  if (HAS(STACK_USER))
-    parse_snapshot(cursor, sample);
 }
 
 static void
@@ -197,6 +196,29 @@ parse_trailing_fields(const struct perf_event_attr *attr, FwCursor *cursor, FwVa
   take_value(cursor, HAS(CODE_PAGE_SIZE), values, FW_FIELD_CODE_PGSZ);
 }
 
+static gboolean
+is_precise(const struct perf_event_attr *attr, FwRecord record)
+{
+  /* perf asks these for precision too, and the kernel ignores that. */
+  if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+      attr->type == PERF_TYPE_BREAKPOINT)
+    return FALSE;
+  return attr->precise_ip > 0 || (fw_record_header(record).misc & PERF_RECORD_MISC_EXACT_IP);
+}
+
+/* If a precise event's interrupt came after its thread had entered the kernel, perf takes the
+ * kernel's registers for the user's. It then finds no stack to copy, and writes one word more for
+ * that than it has reserved. So neither those registers nor the fields after them can be used. */
+static gboolean
+has_kernel_registers(const struct perf_event_attr *attr, const FwRawSample *sample)
+{
+  guint64 sp;
+
+  if (!sample->regs_may_be_mixed || sample->stack_room > 0)
+    return FALSE;
+  return fw_layout_register(attr, sample, fw_isa_x86_64.perf_sp, &sp) && (gint64)sp < 0;
+}
+
 gboolean
 fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRawSample *sample)
 {
@@ -207,9 +229,19 @@ fw_layout_parse_sample(const struct perf_event_attr *attr, FwRecord record, FwRa
       .in_kernel = mode == PERF_RECORD_MISC_KERNEL,
       .in_guest = mode > PERF_RECORD_MISC_USER,
       .ip_is_trap = attr->type == PERF_TYPE_BREAKPOINT && attr->bp_type != FW_ACCESS_EXECUTE,
+      .is_precise = is_precise(attr, record),
   };
+  /* The user registers of a sample in the kernel are those that it was entered with. */
+  sample->regs_may_be_mixed = sample->is_precise && !sample->in_kernel;
   parse_leading_fields(attr, &cursor, &sample->values);
   parse_variable_fields(attr, &cursor, sample);
+  if (HAS(STACK_USER)) {
+    parse_snapshot(&cursor, sample);
+    if (has_kernel_registers(attr, sample)) {
+      sample->regs = (FwCursor){.at = sample->regs.at, .end = sample->regs.at};
+      return !cursor.overrun;
+    }
+  }
   parse_trailing_fields(attr, &cursor, &sample->values);
   return !cursor.overrun;
 }
@@ -290,39 +322,55 @@ parse_if_snapshot(const struct perf_event_attr *attr, FwRecord record, FwRawSamp
   return sample->stack.at && sample->stack_room >= WORD_BYTES;
 }
 
-gsize
-fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, const FwCursor *stack,
-                       guint8 *copy)
+/* Copies what lies in @record before @head_end and from @tail on, with a snapshot between them. */
+static gsize
+copy_around(FwRecord record, const guint8 *head_end, FwCursor stack, const guint8 *tail,
+            guint8 *copy)
 {
   struct perf_event_header header = fw_record_header(record);
-  gsize head_bytes, tail_bytes, most_room;
-  const guint8 *tail;
-  FwRawSample sample;
-  guint64 room;
+  gsize head_bytes = head_end - record;
+  gsize tail_bytes = record + header.size - tail;
+  gsize other_bytes = MIN(head_bytes + tail_bytes + 2 * WORD_BYTES, G_MAXUINT16);
+  guint64 room = MIN(fw_cursor_left(&stack), G_MAXUINT16 - other_bytes) / WORD_BYTES * WORD_BYTES;
   guint8 *end;
-
-  if (!parse_if_snapshot(attr, record, &sample)) {
-    memcpy(copy, record, header.size);
-    return header.size;
-  }
-  if (!stack)
-    stack = &sample.stack;
-
-  /* The head and the tail are what lies around the snapshot and its two sizes. */
-  head_bytes = sample.stack.at - WORD_BYTES - record;
-  tail = sample.stack.at + sample.stack_room + WORD_BYTES;
-  tail_bytes = record + header.size - tail;
-  most_room = G_MAXUINT16 - head_bytes - tail_bytes - 2 * WORD_BYTES;
-  room = MIN(fw_cursor_left(stack), most_room) / WORD_BYTES * WORD_BYTES;
 
   end = mempcpy(copy, record, head_bytes);
   end = mempcpy(end, &room, sizeof room);
   if (room > 0) {
-    end = mempcpy(end, stack->at, room);
+    end = mempcpy(end, stack.at, room);
     end = mempcpy(end, &room, sizeof room);
   }
   end = mempcpy(end, tail, tail_bytes);
   header.size = end - copy;
   memcpy(copy, &header, sizeof header);
   return header.size;
+}
+
+gsize
+fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, guint8 *copy)
+{
+  gsize size = fw_record_header(record).size;
+  FwRawSample sample;
+
+  if (!parse_if_snapshot(attr, record, &sample)) {
+    memcpy(copy, record, size);
+    return size;
+  }
+  /* The snapshot's room has a size before it and one after it. */
+  return copy_around(record, sample.stack.at - WORD_BYTES, sample.stack,
+                     sample.stack.at + sample.stack_room + WORD_BYTES, copy);
+}
+
+gsize
+fw_layout_copy_with_stack(const struct perf_event_attr *attr, FwRecord record, FwCursor stack,
+                          guint8 *copy)
+{
+  FwCursor cursor = fw_record_body(record);
+  FwRawSample sample = {0};
+
+  parse_leading_fields(attr, &cursor, &sample.values);
+  parse_variable_fields(attr, &cursor, &sample);
+  if (cursor.overrun || fw_record_header(record).size > G_MAXUINT16 - WORD_BYTES)
+    return 0;
+  return copy_around(record, cursor.at, stack, cursor.at, copy);
 }

@@ -82,10 +82,12 @@ fw_cursor_text(const FwCursor *cursor)
 typedef struct {
   FwValues values;
   gboolean in_kernel, in_guest;
-  gboolean ip_is_after; /* its ip is after the instruction that caused it */
-  gboolean ip_is_trap;  /* its ip is where a watchpoint trapped: at the access, or after it */
-  guint64 access_ip;    /* the instruction of its decoded access, or 0 */
-  FwCursor counters;    /* PERF_SAMPLE_READ */
+  gboolean ip_is_after;       /* its ip is after the instruction that caused it */
+  gboolean ip_is_trap;        /* its ip is where a watchpoint trapped: at the access, or after it */
+  gboolean is_precise;        /* the CPU noted its ip some instructions before the interrupt */
+  gboolean regs_may_be_mixed; /* if they have that ip, the rest may be the interrupt's */
+  guint64 access_ip;          /* the instruction of its decoded access, or 0 */
+  FwCursor counters;          /* PERF_SAMPLE_READ */
   FwCursor callchain;
   guint64 regs_abi;
   FwCursor regs;
@@ -118,7 +120,10 @@ FwReading fw_layout_next_reading(const struct perf_event_attr *attr, FwCursor *r
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);
 guint64 fw_layout_time(const struct perf_event_attr *attr, FwRecord record);
 
-/* Copies @record without the unused room of its stack snapshot, and returns the copy's size. If
- * @stack is not NULL, it takes the snapshot's place. */
-gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record,
-                             const FwCursor *stack, guint8 *copy);
+/* Copies @record without the unused room of its stack snapshot, and returns the copy's size. */
+gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, guint8 *copy);
+
+/* The sample @record has all that @attr promises but a snapshot. This copies it with @stack for
+ * that, and returns the copy's size; or 0 if the record is too short. */
+gsize fw_layout_copy_with_stack(const struct perf_event_attr *attr, FwRecord record, FwCursor stack,
+                                guint8 *copy);

@@ -11,6 +11,7 @@ records_sources = files(
   'parallel-unwind.c',
   'process.c',
   'shadow.c',
+  'skid.c',
   'space.c',
   'stacks.c',
   'tasks.c',

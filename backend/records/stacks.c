@@ -8,6 +8,7 @@
  * invalidated, and a forked child uses the entries of its parent. */
 #include "records/stacks.h"
 
+#include "records/skid.h"
 #include "symbols/unwind/unwind.h"
 
 /* 2^64 divided by the golden ratio. Multiplying by it mixes a key into the top bits. */
@@ -25,6 +26,8 @@ fw_stacks_new(FwFileSource *file_source)
   stacks->kernel = fw_kernel_new();
   stacks->unknown_symbol.name = FW_UNKNOWN;
   stacks->unknown.frame.symbol = &stacks->unknown_symbol;
+  stacks->uncertain_symbol.name = FW_UNCERTAIN;
+  stacks->uncertain.frame.symbol = &stacks->uncertain_symbol;
   stacks->truncated_symbol.name = FW_TRUNCATED;
   stacks->truncated.symbol = &stacks->truncated_symbol;
   return stacks;
@@ -266,6 +269,41 @@ needs_unwinding(const struct perf_event_attr *attr, const FwRawSample *raw)
   return attr->exclude_callchain_user || !raw->callchain.at;
 }
 
+/* The name of the function that the call at @address leads to; empty if the code does not say. */
+static const char *
+find_callee(FwStacks *stacks, guint64 address)
+{
+  FwSite *call = user_site(address, stacks);
+  const FwMapping *mapping;
+
+  if (!call || !call->has_file)
+    return "";
+  if (call->callee)
+    return call->callee;
+  if (is_reader(stacks)) {
+    stacks->has_missed = TRUE;
+    return "";
+  }
+  mapping = fw_process_mapping(stacks->process, address);
+  fw_binary_find_callee(mapping->file->binary, file_offset(mapping, address), call);
+  return call->callee;
+}
+
+/* With mixed registers, the first step may take any word on the stack for its return address. That
+ * is believed only if the instruction before it calls the very function that the step left. */
+static gboolean
+has_doubtful_caller(FwStacks *stacks, FwSnapshot snapshot)
+{
+  FwSite *leaf;
+  gboolean is_complete;
+
+  if (!snapshot.isa->find_call_target)
+    return FALSE;
+  if (fw_unwind(&snapshot, user_site, stacks, &leaf, 1, &is_complete) == 0 || is_complete)
+    return FALSE;
+  return !fw_skid_is_callee(leaf, find_callee(stacks, snapshot.ip - 1));
+}
+
 /* Returns whether the stack is cut short. */
 static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
@@ -286,6 +324,8 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   for (guint reg = 0; reg < isa->n_registers; reg++)
     fw_layout_register(attr, raw, isa->perf_number[reg], &snapshot.regs[reg]);
   snapshot.stack_start = snapshot.regs[isa->sp];
+  if (raw->regs_may_be_mixed && snapshot.ip == raw->values.slot[FW_FIELD_IP])
+    stacks->has_doubtful_caller = has_doubtful_caller(stacks, snapshot);
   stacks->n_sites += fw_unwind(&snapshot, user_site, stacks, stacks->sites + stacks->n_sites,
                                FW_MAX_FRAMES - stacks->n_sites, &is_complete);
   return !is_complete;
@@ -328,17 +368,28 @@ has_leaf(const FwStacks *stacks, const FwRawSample *raw)
   return dso && dso->is_kernel;
 }
 
-/* The sample's own address replaces the first frame, because a precise event knows the instruction
- * better than the interrupt that walked the stack. So does a decoded access, which is in the same
- * function. */
+/* The sample's own address replaces the first frame, because a watchpoint's hit and a decoded
+ * access belong to an earlier instruction of the same function. */
 static void
 set_leaf(FwStacks *stacks, const FwRawSample *raw)
 {
+  FwSite *leaf = site_or_unknown(stacks, find_leaf(stacks, raw));
+
+  if (raw->is_precise && stacks->n_sites > 0) {
+    FwSkiddedStack stack = {
+        .sites = stacks->sites,
+        .n_sites = stacks->n_sites,
+        .has_doubtful_caller = stacks->has_doubtful_caller,
+    };
+
+    stacks->n_sites = fw_skid_join(&stack, leaf, &stacks->owner->uncertain);
+    return;
+  }
   if (!has_leaf(stacks, raw)) {
     memmove(stacks->sites + 1, stacks->sites, stacks->n_sites * sizeof(FwSite *));
     stacks->n_sites++;
   }
-  stacks->sites[0] = site_or_unknown(stacks, find_leaf(stacks, raw));
+  stacks->sites[0] = leaf;
 }
 
 /* Turns the sites into frames, and returns how many. */
@@ -371,6 +422,7 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
 
   stacks->n_sites = 0;
   stacks->has_missed = FALSE;
+  stacks->has_doubtful_caller = FALSE;
   stacks->time = raw->values.slot[FW_FIELD_TIME];
   /* Nothing is known of a virtual machine's code. */
   if (!raw->in_guest) {

@@ -27,8 +27,8 @@ typedef struct FwStacks {
   FwKernel *kernel;
   const FwIsa *isa_32, *isa_64; /* NULL where snapshots cannot be unwound */
 
-  FwSymbol unknown_symbol, truncated_symbol;
-  FwSite unknown;
+  FwSymbol unknown_symbol, truncated_symbol, uncertain_symbol;
+  FwSite unknown, uncertain;
   FwFrame truncated;
 
   /* The process that was entered. */
@@ -38,11 +38,12 @@ typedef struct FwStacks {
 
   FwCachedSite cache[1 << FW_SITE_CACHE_BITS];
 
-  /* The sample that is being resolved. The arrays have room for one more entry, which is a leaf
-   * that the stack lacked or the mark of a truncated stack. */
+  /* The sample that is being resolved. The arrays also have room for a leaf that the
+   * stack lacked, and for the marks. */
   guint64 time;
-  FwSite *sites[FW_MAX_FRAMES + 1];
+  FwSite *sites[FW_MAX_FRAMES + 2];
   guint n_sites;
+  gboolean has_doubtful_caller; /* the first step from its snapshot cannot be trusted */
   FwFrame *frames[FW_MAX_FRAMES_WITH_INLINED + 1];
 } FwStacks;
 

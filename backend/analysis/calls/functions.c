@@ -155,7 +155,7 @@ new_table(const FwTableKind *kind, FwSelection *selection, GArray *rows)
   for (guint i = 0; i < rows->len; i++) {
     Row row = g_array_index(rows, Row, i);
 
-    if (row.total.samples > 0 && !fw_symbol_is_truncation(row.symbol))
+    if (row.total.samples > 0 && !fw_symbol_is_mark(row.symbol))
       g_array_index(rows, Row, n_kept++) = row;
   }
   g_array_set_size(rows, n_kept);

@@ -23,7 +23,7 @@ add_good(FwCoverage *coverage, FwWeight weight)
 }
 
 static void
-measure_names(const FwTree *tree, FwCoverage *names)
+measure_frames(const FwTree *tree, FwCoverage *stacks, FwCoverage *names)
 {
   const FwProfile *profile = tree->selection->profile;
   g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
@@ -31,7 +31,9 @@ measure_names(const FwTree *tree, FwCoverage *names)
   for (guint32 id = 1; id < profile->n_symbols; id++) {
     const FwSymbol *symbol = &profile->symbols[id];
 
-    if (fw_symbol_is_truncation(symbol))
+    if (fw_symbol_is_uncertainty(symbol))
+      stacks->uncertain = weights[id].frames;
+    if (fw_symbol_is_mark(symbol))
       continue;
     if (symbol->is_named)
       add_good(names, weights[id].frames);
@@ -75,7 +77,7 @@ fw_coverage_measure(FwSelection *selection, FwCoverage *stacks, FwCoverage *name
   *stacks = (FwCoverage){.bad_in = g_new0(FwWeight, selection->profile->n_dsos)};
   *names = (FwCoverage){.bad_in = g_new0(FwWeight, selection->profile->n_dsos)};
   measure_stacks(tree, stacks);
-  measure_names(tree, names);
+  measure_frames(tree, stacks, names);
 }
 
 void
@@ -101,6 +103,12 @@ char *
 fw_coverage_format(const FwCoverage *coverage)
 {
   return fw_format_share(amount(coverage, coverage->good), amount(coverage, coverage->all));
+}
+
+char *
+fw_coverage_format_uncertain(const FwCoverage *stacks)
+{
+  return fw_format_share(amount(stacks, stacks->uncertain), amount(stacks, stacks->all));
 }
 
 char *

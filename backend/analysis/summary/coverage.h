@@ -6,7 +6,8 @@
 
 typedef struct {
   FwWeight all, good;
-  FwWeight *bad_in; /* the rest, for each binary's id; 0 is for code in no binary */
+  FwWeight uncertain; /* the stacks that have FW_UNCERTAIN */
+  FwWeight *bad_in;   /* the rest, for each binary's id; 0 is for code in no binary */
 } FwCoverage;
 
 /* In @stacks, a sample counts once if it has a stack. A cut stack is blamed on the binary of its
@@ -22,6 +23,7 @@ gboolean fw_coverage_is_poor(const FwCoverage *coverage);
 
 /* The good share, such as "97.5%". */
 char *fw_coverage_format(const FwCoverage *coverage);
+char *fw_coverage_format_uncertain(const FwCoverage *stacks);
 
 /* The few binaries that are most to blame, each with its share. It is untrusted text. */
 char *fw_coverage_list_causes(const FwCoverage *coverage, const FwProfile *profile);

@@ -116,6 +116,14 @@ add_stacks_fact(FwSummary *summary, const FwEvent *event, const FwCoverage *stac
               g_strdup_printf(_("%s look complete, by frame pointers"), share));
   else
     take_fact(summary, _("Stacks"), g_strdup_printf(_("%s complete, by unwind rules"), share));
+  if (stacks->uncertain.samples > 0) {
+    g_autofree char *uncertain = fw_coverage_format_uncertain(stacks);
+
+    take_fact(summary, _("Uncertain callers"),
+              g_strdup_printf(_("%s of stacks, which were taken some instructions after their "
+                                "event. [uncertain caller] marks the place."),
+                              uncertain));
+  }
 }
 
 static void

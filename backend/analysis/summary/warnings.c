@@ -102,9 +102,11 @@ warn_of_uncertain_values(const FwSelection *selection, GPtrArray *warnings)
       warnings,
       ngettext(
           "%u hit has no certain value, so no filter on values drops it. Its instruction does "
-          "not tell the value, and memory was unreadable or being written by another thread.",
+          "not tell the value, and memory could not: it was unreadable, not yet written, or being "
+          "written by another thread.",
           "%u hits have no certain value, so no filter on values drops them. Their instructions "
-          "do not tell the value, and memory was unreadable or being written by another thread.",
+          "do not tell the value, and memory could not: it was unreadable, not yet written, or "
+          "being written by another thread.",
           count),
       count);
 }

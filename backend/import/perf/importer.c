@@ -115,7 +115,7 @@ take_kernel_record(Importer *importer, FwRecord record, GError **error)
 
   /* Most of a stack snapshot is usually unused room, which need not wait in memory. */
   if (stream->attr.sample_type & PERF_SAMPLE_STACK_USER) {
-    fw_layout_copy_compact(&stream->attr, record, NULL, importer->compact_record);
+    fw_layout_copy_compact(&stream->attr, record, importer->compact_record);
     record = importer->compact_record;
   }
   importer->latest_time = MAX(importer->latest_time, time);
