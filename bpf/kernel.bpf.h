@@ -128,6 +128,7 @@ struct uprobe_task {
 };
 
 struct task_struct {
+	int pid;
 	struct mm_struct *mm;
 	struct thread_struct thread;
 	struct task_struct *group_leader;
