@@ -15,16 +15,38 @@
 #define STACK_SLACK PAGE_BYTES
 #define MAX_RETURN_PROBES 4
 
-/* The user stack pointer of a thread that is in the kernel, or 0 for a kernel thread. */
-static __always_inline __u64 user_stack_pointer(void)
+/*
+ * Where the kernel saved the current thread's registers when it left user space, whether for an
+ * interrupt or a system call. NULL for a kernel thread.
+ */
+static __always_inline const struct sampled_regs *saved_user_registers(void)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
-	struct sampled_regs *regs = (void *)bpf_task_pt_regs(task);
+
+	if (!task->mm)
+		return 0;
+	return (void *)bpf_task_pt_regs(task);
+}
+
+/* The user stack pointer among those, or 0. */
+static __always_inline __u64 user_stack_pointer(void)
+{
+	const struct sampled_regs *saved = saved_user_registers();
 	__u64 sp = 0;
 
-	if (task->mm)
-		bpf_probe_read_kernel(&sp, sizeof(sp), &regs->sp);
+	if (saved)
+		bpf_probe_read_kernel(&sp, sizeof(sp), &saved->sp);
 	return sp;
+}
+
+/* Copies those that perf would sample, in its order. A kernel thread gets zeros. */
+static __always_inline void copy_user_registers(__u64 *copy)
+{
+	const __u64 *words = (const __u64 *)saved_user_registers();
+
+#pragma unroll
+	for (int i = 0; i < PERF_REGISTERS; i++)
+		bpf_probe_read_kernel(&copy[i], sizeof(copy[i]), words + PERF_REGISTER_WORD(i));
 }
 
 /*

@@ -10,6 +10,7 @@
 #include "bpf/kernel.bpf.h"
 #include FW_ARCH_HEADER
 
+#include "bpf/family/table.bpf.h"
 #include "bpf/ring.bpf.h"
 #include "bpf/run.bpf.h"
 #include "bpf/sample.bpf.h"
@@ -23,6 +24,8 @@ char LICENSE[] SEC("license") = "GPL";
 /* Before Linux 6.3 a sample is stamped after this program ran, at most this much later. */
 #define TIME_SLACK_NS 1000000
 #define COMM_BYTES 16
+/* After its struct. */
+#define MAX_NOTE_BYTES (FW_NOTE_MAX_PREFIX + FW_NOTE_MAX_STACK)
 
 /* What the program returns to the kernel. */
 enum { DISCARD_SAMPLE, WRITE_SAMPLE };
@@ -40,7 +43,7 @@ struct {
 
 /* Where a note is built, because it is too large for the BPF stack. */
 struct draft {
-	__u64 words[(sizeof(struct fw_note) + FW_RED_ZONE + FW_NOTE_MAX_STACK + STACK_SLACK) / 8];
+	__u64 words[(sizeof(struct fw_note) + MAX_NOTE_BYTES + STACK_SLACK) / 8];
 };
 
 struct {
@@ -70,6 +73,9 @@ struct {
  *
  * The kernel detaches events from a task that executes a setuid program. This check also covers a
  * task that did so while the events were being opened, and a counter that skids into the kernel.
+ *
+ * PEBS and IBS set the mode from their own ip, and keep the other registers of their interrupt. If
+ * that came after the thread had entered the kernel, only the stack pointer shows it.
  */
 static __always_inline int is_own_user_space(struct sample_context *ctx)
 {
@@ -78,7 +84,8 @@ static __always_inline int is_own_user_space(struct sample_context *ctx)
 	struct user_namespace *user_ns = BPF_CORE_READ(cred, user_ns);
 	__u64 capabilities = -1;
 
-	if (!IN_USER_MODE(ctx->regs) || IS_KERNEL_ADDRESS(ctx->regs.ip))
+	if (!IN_USER_MODE(ctx->regs) || IS_KERNEL_ADDRESS(ctx->regs.ip) ||
+	    IS_KERNEL_ADDRESS(ctx->regs.sp))
 		return 0;
 	bpf_core_read(&capabilities, sizeof(capabilities), &cred->cap_permitted);
 	/* Inside a user namespace, capabilities give nothing beyond it. */
@@ -197,16 +204,27 @@ static __always_inline void read_values(FwValues *values, struct sample_context 
 	read_access(values, data, flags);
 }
 
+/*
+ * The registers in a precise event's context are from two moments, and the stack is from the later
+ * one. So its note gets the set that belongs to the stack.
+ */
 static __always_inline void copy_stack_to_note(struct fw_note *note, struct sample_context *ctx)
 {
-	__u64 sp = IN_USER_MODE(ctx->regs) ? ctx->regs.sp : user_stack_pointer();
-	__u64 red_zone = config.with_red_zone ? FW_RED_ZONE : 0;
+	__u64 sp = ctx->regs.sp;
+	__u64 prefix = 0;
 
-	if (red_zone)
-		bpf_probe_read_user(note->stack, FW_RED_ZONE, (void *)(sp - red_zone));
-	copy_stack(note->stack + red_zone, &note->stack_bytes, sp, config.stack_bytes,
+	if (config.with_registers || !IN_USER_MODE(ctx->regs))
+		sp = user_stack_pointer();
+	if (config.with_registers) {
+		prefix = PERF_REGISTERS * sizeof(__u64);
+		copy_user_registers((__u64 *)note->stack);
+	} else if (config.with_red_zone) {
+		prefix = FW_RED_ZONE;
+		bpf_probe_read_user(note->stack, FW_RED_ZONE, (void *)(sp - FW_RED_ZONE));
+	}
+	copy_stack(note->stack + prefix, &note->stack_bytes, sp, config.stack_bytes,
 		   FW_NOTE_MAX_STACK);
-	note->stack_bytes += red_zone;
+	note->stack_bytes += prefix;
 }
 
 /* Returns whether there was room for it. */
@@ -233,9 +251,19 @@ static __always_inline int write_note(struct sample_context *ctx, __u32 cpu,
 
 	/* The length always fits, but the verifier must see it checked. */
 	stack_bytes = READ_ONCE(note->stack_bytes);
-	if (stack_bytes > FW_RED_ZONE + FW_NOTE_MAX_STACK)
+	if (stack_bytes > MAX_NOTE_BYTES)
 		return 0;
 	return write_to_ring(ctx, cpu, &note->header, sizeof(*note) + stack_bytes) == 0;
+}
+
+/* Whether the PMU would not have taken the sample, if it could tell modes or threads apart. */
+static __always_inline int is_unwanted(struct sample_context *ctx)
+{
+	if (config.hide_kernel && !IN_USER_MODE(ctx->regs))
+		return 1;
+	if (config.hide_user && IN_USER_MODE(ctx->regs))
+		return 1;
+	return config.hide_strangers && !is_in_family(config.pid_namespace);
 }
 
 SEC("perf_event")
@@ -250,7 +278,7 @@ int fw_filter(struct sample_context *ctx)
 	FwValues values = {};
 	__u64 flags = 0;
 
-	if (!count)
+	if (!count || is_unwanted(ctx))
 		return DISCARD_SAMPLE;
 	if (config.own_only || (config.fields & fields_in_data)) {
 		data = BPF_CORE_READ(KERNEL_CONTEXT(ctx), data);

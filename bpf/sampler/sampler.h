@@ -15,6 +15,9 @@ struct fw_sampler_config {
 	unsigned int event;		  /* its number, for the notes */
 	unsigned int stack_bytes;	  /* the most that a note holds */
 	unsigned int with_red_zone;
+	unsigned int with_registers;
+	/* What a PMU cannot leave out by itself. It is dropped without being counted. */
+	unsigned int hide_kernel, hide_user, hide_strangers;
 	unsigned int addr_may_be_zero;
 	unsigned int split_weight; /* the event has PERF_SAMPLE_WEIGHT_STRUCT */
 	unsigned int own_only;	   /* hide all but user space of the following user and group */
@@ -31,6 +34,8 @@ struct fw_sampler_counts {
 #define FW_NOTE_MAX_STACK (60 * 1024)
 /* The bytes below the stack pointer where a function that calls no other may keep variables. */
 #define FW_RED_ZONE 128
+/* Room for the red zone, or for the registers of any architecture. */
+#define FW_NOTE_MAX_PREFIX (33 * 8)
 
 /*
  * What a perf sample cannot hold, written to the same ring buffer just before it. The stack is here
@@ -42,5 +47,6 @@ struct fw_note {
 	struct fw_hit hit;
 	unsigned long long heap_start;
 	unsigned long long stack_bytes;
-	unsigned char stack[]; /* starts with the red zone, if that was asked for */
+	/* If that was asked for, it starts with the red zone or with the user registers. */
+	unsigned char stack[];
 };

@@ -8,6 +8,7 @@
 
 /* The skeletons use the structs of the programs' headers, and so come after them. */
 #include "bpf/allocations.skel.h"
+#include "bpf/family.skel.h"
 #include "bpf/sampler.skel.h"
 
 #include <stdbool.h>
@@ -21,7 +22,7 @@
    FW_BIT(CGROUP_ID) | FW_BIT(ID) | FW_BIT(CPU) | FW_BIT(TIME) | FW_BIT(PERIOD))
 
 static bool
-sampler_loads(FwFields fields, struct fw_watch_config watch)
+sampler_loads(FwFields fields, struct fw_watch_config watch, bool is_ibs)
 {
   struct fw_sampler *bpf = fw_sampler__open();
   bool has_loaded;
@@ -34,6 +35,9 @@ sampler_loads(FwFields fields, struct fw_watch_config watch)
       .stack_bytes = FW_NOTE_MAX_STACK,
       .with_red_zone = true,
       .split_weight = true,
+      .with_registers = is_ibs,
+      .hide_kernel = is_ibs,
+      .hide_strangers = is_ibs,
       .own_only = true,
   };
   bpf->rodata->watch_config = watch;
@@ -57,6 +61,20 @@ allocations_load(void)
   return has_loaded;
 }
 
+static bool
+family_loads(void)
+{
+  struct fw_family *bpf = fw_family__open();
+  bool has_loaded;
+
+  if (!bpf)
+    return false;
+  bpf->rodata->pid_namespace = ANY_PID_NAMESPACE;
+  has_loaded = fw_family__load(bpf) == 0;
+  fw_family__destroy(bpf);
+  return has_loaded;
+}
+
 /* If a program is refused, libbpf prints the verifier's log. */
 int
 main(void)
@@ -68,10 +86,11 @@ main(void)
   struct utsname kernel;
 
   uname(&kernel);
-  if (!sampler_loads(fw_kernel_fields(kernel.release), no_watch))
+  if (!sampler_loads(fw_kernel_fields(kernel.release), no_watch, false) ||
+      !sampler_loads(fw_kernel_fields(kernel.release), no_watch, true))
     return EXIT_FAILURE;
   /* A watchpoint has none of the fields of a memory sample. */
-  if (!sampler_loads(0, range) || !sampler_loads(FW_BIT(VALUE), scalar))
+  if (!sampler_loads(0, range, false) || !sampler_loads(FW_BIT(VALUE), scalar, false))
     return EXIT_FAILURE;
-  return allocations_load() ? EXIT_SUCCESS : EXIT_FAILURE;
+  return allocations_load() && family_loads() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
