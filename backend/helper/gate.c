@@ -80,6 +80,7 @@ typedef struct {
   char *sender;
   char *locale;
   const char *excess;      /* what goes beyond FW_ACTION_OWN, or NULL */
+  const char *wish;        /* the same for what has a substitute within it */
   gboolean prefers_kernel; /* an event samples the kernel if that needs no prompt */
 } Question;
 
@@ -90,7 +91,8 @@ new_question(const char *sender, const FwCaller *caller, const FwRequest *reques
 
   question->sender = g_strdup(sender);
   question->locale = g_strdup(request->locale);
-  question->excess = fw_request_exceeds_own(request, caller, task_fd);
+  question->excess = fw_request_needs_all(request, caller, task_fd);
+  question->wish = fw_request_exceeds_own(request, caller, task_fd);
   for (guint i = 0; i < request->events->len; i++) {
     const FwEventSpec *spec = request->events->pdata[i];
 
@@ -146,6 +148,15 @@ is_allowed_without_prompt(const Question *question, const char *action, GCancell
   return result && polkit_authorization_result_get_is_authorized(result);
 }
 
+static gboolean
+takes_prompt(const Question *question, const char *action, GCancellable *cancellable)
+{
+  g_autoptr(PolkitAuthorizationResult) result =
+      check_action(question, action, POLKIT_CHECK_AUTHORIZATION_FLAGS_NONE, cancellable, NULL);
+
+  return result && polkit_authorization_result_get_is_challenge(result);
+}
+
 /* Asks for @action, with a prompt if polkit wants one. @what is a phrase for the messages. */
 static gboolean
 require_action(const Question *question, const char *action, const char *what,
@@ -185,9 +196,16 @@ ask_polkit(const Question *question, FwGrant *grant, GCancellable *cancellable, 
     *grant = FW_GRANT_ALL;
     return require_action(question, FW_ACTION_ALL, question->excess, cancellable, error);
   }
-  if (question->prefers_kernel && is_allowed_without_prompt(question, FW_ACTION_ALL, cancellable)) {
+  if ((question->prefers_kernel || question->wish) &&
+      is_allowed_without_prompt(question, FW_ACTION_ALL, cancellable)) {
     *grant = FW_GRANT_ALL;
     return TRUE;
+  }
+  /* A wish causes no prompt. But if there is to be one anyway, it is for the action that serves. */
+  if (question->wish && takes_prompt(question, FW_ACTION_OWN, cancellable) &&
+      takes_prompt(question, FW_ACTION_ALL, cancellable)) {
+    *grant = FW_GRANT_ALL;
+    return require_action(question, FW_ACTION_ALL, question->wish, cancellable, error);
   }
   *grant = FW_GRANT_OWN;
   return require_action(question, FW_ACTION_OWN, _("your own processes"), cancellable, error);

@@ -1,6 +1,7 @@
 #include "model/event.h"
 
 #include "base/text.h"
+#include "model/perf-abi.h"
 
 static void
 clear_part(gpointer part)
@@ -30,8 +31,31 @@ fw_event_spec_add_part(FwEventSpec *spec, guint32 type, guint64 config)
 }
 
 void
+fw_event_spec_substitute(FwEventSpec *spec, char *reason)
+{
+  g_free(spec->name);
+  g_free(spec->unit);
+  spec->name = g_strdup("cpu-clock");
+  spec->unit = g_strdup("ns");
+  spec->scale = 1;
+  g_array_set_size(spec->parts, 0);
+  fw_event_spec_add_part(spec, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+  spec->precise = 0;
+  spec->needs_precision = FALSE;
+  spec->has_memory = FALSE;
+  spec->only_accesses = FALSE;
+  spec->machine_wide = FALSE;
+  if (spec->or_decoded)
+    spec->is_decoded = TRUE;
+  spec->or_decoded = FALSE;
+  spec->or_cpu_clock = FALSE;
+  spec->substitution = reason;
+}
+
+void
 fw_event_spec_free(FwEventSpec *spec)
 {
+  g_free(spec->substitution);
   g_free(spec->name);
   g_free(spec->unit);
   g_array_unref(spec->parts);

@@ -36,17 +36,22 @@ typedef struct {
   char *tracepoint; /* "system:name", or NULL */
   FwKernelMode kernel;
   gboolean exclude_user;
-  guint32 precise;       /* 0 to 3, or FW_PRECISE_HIGHEST */
-  gboolean has_memory;   /* the hardware may give an address, a data source and weights */
-  gboolean is_decoded;   /* its addresses come from its registers and the code around it */
-  gboolean is_simulated; /* the cache simulator makes its samples; it has no parts */
-  gboolean machine_wide; /* its PMU counts for a package, not for a thread */
-  gboolean or_cpu_clock; /* if it does not open, cpu-clock takes its place */
-  guint32 frequency;     /* samples a second, or 0 for a fixed period */
+  guint32 precise;          /* 0 to 3, or FW_PRECISE_HIGHEST */
+  gboolean needs_precision; /* FW_PRECISE_HIGHEST must not come down to 0 */
+  gboolean has_memory;      /* the hardware may give an address, a data source and weights */
+  gboolean is_decoded;      /* its addresses come from its registers and the code around it */
+  gboolean is_simulated;    /* the cache simulator makes its samples; it has no parts */
+  gboolean machine_wide;    /* its PMU counts for a package, not for a thread */
+  gboolean or_cpu_clock;    /* if it does not open, cpu-clock takes its place */
+  gboolean or_decoded;      /* the same, with decoded addresses; also if the grant is too narrow */
+  gboolean is_optional;     /* if it does not open, and is not the first, it is left out */
+  gboolean only_accesses;   /* its samples of other operations than loads and stores are dropped */
+  guint32 frequency;        /* samples a second, or 0 for a fixed period */
   guint64 period;
   guint32 usual_frequency; /* the rate if the user gives none */
   guint64 usual_period;
-  char *filter; /* or NULL */
+  char *filter;       /* or NULL */
+  char *substitution; /* if cpu-clock has taken its place, a sentence that says why; or NULL */
 
   FwWatch watch;
   gboolean watch_is_masked, watch_has_type; /* until it is placed */
@@ -63,6 +68,8 @@ fw_event_spec_is_watch(const FwEventSpec *spec)
 
 FwEventSpec *fw_event_spec_new(const char *name);
 FwEventPart *fw_event_spec_add_part(FwEventSpec *spec, guint32 type, guint64 config);
+/* Turns @spec into the cpu-clock that it allows in its place. It takes @reason. */
+void fw_event_spec_substitute(FwEventSpec *spec, char *reason);
 void fw_event_spec_free(FwEventSpec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwEventSpec, fw_event_spec_free)
 

@@ -30,7 +30,8 @@ write_member(const FwEntry *entry, gconstpointer member, GUnixFDList *fds)
   case FW_ENTRY_TEXT:
     return write_text(*(char *const *)member);
   case FW_ENTRY_BOOLEAN:
-    return g_variant_new_boolean(*(const gboolean *)member != 0);
+    /* FALSE is the default. Without the key, a helper that is too old for it takes the request. */
+    return *(const gboolean *)member ? g_variant_new_boolean(TRUE) : NULL;
   case FW_ENTRY_UINT32:
     return g_variant_new_uint32(*(const guint32 *)member);
   case FW_ENTRY_UINT64:

@@ -6,6 +6,8 @@
 
 /* Intel's AnyThread bit also counts what the other thread of the core does. */
 #define ANY_THREAD (1ULL << 21)
+/* The bit of IBS's config2 with which the kernel drops the samples of an excluded mode. */
+#define IBS_SOFTWARE_FILTER 1
 /* An event has a part for each kind of core, and no CPU has more kinds than this. The limit matters
  * because each part costs a counter for each thread on each CPU. */
 #define MAX_OWN_PARTS 4
@@ -61,17 +63,31 @@ fw_request_open_task(const FwRequest *request, GError **error)
 }
 
 static gboolean
+is_pmu(guint32 type, const char *name)
+{
+  g_autofree char *number = fw_read_line("/sys/bus/event_source/devices/%s/type", name);
+
+  return number && g_ascii_strtoull(number, NULL, 10) == type;
+}
+
+static gboolean
 is_core_pmu(guint32 type)
 {
   static const char *const names[] = {"cpu", "cpu_core", "cpu_atom", "cpu_lowpower"};
 
-  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autofree char *number = fw_read_line("/sys/bus/event_source/devices/%s/type", names[i]);
-
-    if (number && g_ascii_strtoull(number, NULL, 10) == type)
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+    if (is_pmu(type, names[i]))
       return TRUE;
-  }
   return type == PERF_TYPE_RAW;
+}
+
+/* A kernel that has this filter can also follow a thread with IBS. An older one refuses to exclude
+ * the kernel, whatever the bit says. */
+static gboolean
+is_filtered_ibs(const FwEventPart *part)
+{
+  return is_pmu(part->type, "ibs_op") && (part->config2 & IBS_SOFTWARE_FILTER) &&
+         part->leader_config == 0;
 }
 
 /* This lists what is known to count for one thread alone. Anything else is taken to count for more.
@@ -86,6 +102,8 @@ counts_one_thread(const FwEventPart *part)
   case PERF_TYPE_HW_CACHE:
     return part->leader_config == 0;
   default:
+    if (is_filtered_ibs(part))
+      return TRUE;
     return is_core_pmu(part->type) && !(part->config & ANY_THREAD) &&
            !(part->leader_config & ANY_THREAD);
   }
@@ -128,20 +146,36 @@ may_filter_by_physical_address(const FwEventSpec *spec)
 }
 
 static const char *
-event_exceeds_own(const FwEventSpec *spec)
+counters_exceed_own(const FwEventSpec *spec)
+{
+  if (spec->parts->len > MAX_OWN_PARTS)
+    return _("an event with this many counters");
+  for (guint i = 0; i < spec->parts->len; i++) {
+    const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+
+    if (!spec->machine_wide && counts_one_thread(part))
+      continue;
+    if (is_pmu(part->type, "ibs_op"))
+      return _("memory accesses with AMD’s IBS");
+    return _("an event that counts for more than one thread");
+  }
+  return NULL;
+}
+
+/* With @after_giving_way, an event that allows decoded addresses in its place is judged as those.
+ */
+static const char *
+event_exceeds_own(const FwEventSpec *spec, gboolean after_giving_way)
 {
   if (spec->tracepoint)
     return _("a tracepoint");
   if (spec->kernel == FW_KERNEL_YES || spec->exclude_user || watches_kernel_address(&spec->watch))
     return _("the kernel");
-  if (spec->parts->len > MAX_OWN_PARTS)
-    return _("an event with this many counters");
-  for (guint i = 0; i < spec->parts->len; i++)
-    if (spec->machine_wide || !counts_one_thread(&g_array_index(spec->parts, FwEventPart, i)))
-      return _("an event that counts for more than one thread");
   if (may_filter_by_physical_address(spec))
     return _("physical addresses");
-  return NULL;
+  if (after_giving_way && spec->or_decoded)
+    return NULL;
+  return counters_exceed_own(spec);
 }
 
 /* The kernel leaves probes in a process that executes a setuid program. Any thread can execute one,
@@ -163,8 +197,9 @@ can_gain_privileges(int task_fd)
   return FALSE;
 }
 
-const char *
-fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd)
+static const char *
+find_excess(const FwRequest *request, const FwCaller *caller, int task_fd,
+            gboolean after_giving_way)
 {
   if (request->target == FW_TARGET_CGROUP)
     return _("a control group");
@@ -175,7 +210,7 @@ fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int tas
   if (request->allocator.least_bytes && can_gain_privileges(task_fd))
     return _("the allocations of a process that could gain privileges");
   for (guint i = 0; i < request->events->len; i++) {
-    const char *excess = event_exceeds_own(request->events->pdata[i]);
+    const char *excess = event_exceeds_own(request->events->pdata[i], after_giving_way);
 
     if (excess)
       return excess;
@@ -183,4 +218,32 @@ fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int tas
   if (!fw_caller_may_trace(caller, task_fd))
     return _("another user’s or a protected process");
   return NULL;
+}
+
+const char *
+fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd)
+{
+  return find_excess(request, caller, task_fd, FALSE);
+}
+
+const char *
+fw_request_needs_all(const FwRequest *request, const FwCaller *caller, int task_fd)
+{
+  return find_excess(request, caller, task_fd, TRUE);
+}
+
+void
+fw_request_narrow_to_own(FwRequest *request)
+{
+  for (guint i = 0; i < request->events->len; i++) {
+    FwEventSpec *spec = request->events->pdata[i];
+
+    if (!spec->or_decoded || !counters_exceed_own(spec))
+      continue;
+    fw_event_spec_substitute(
+        spec, g_strdup_printf(_("Data addresses are decoded from timer samples, because on this "
+                                "kernel %s needs the wider permission. They have no cache level or "
+                                "latency; --mem=hardware asks for that permission."),
+                              spec->name));
+  }
 }

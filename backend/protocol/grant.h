@@ -21,3 +21,9 @@ gboolean fw_request_check_filters(const FwRequest *request, GError **error);
 /* What in @request exceeds FW_GRANT_OWN, as a phrase; NULL if nothing does. @task_fd is from
  * fw_request_open_task(), if the request has a task. */
 const char *fw_request_exceeds_own(const FwRequest *request, const FwCaller *caller, int task_fd);
+
+/* The same for what would still exceed it after fw_request_narrow_to_own(). */
+const char *fw_request_needs_all(const FwRequest *request, const FwCaller *caller, int task_fd);
+
+/* Puts decoded addresses in the place of each event that exceeds FW_GRANT_OWN and allows that. */
+void fw_request_narrow_to_own(FwRequest *request);

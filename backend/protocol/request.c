@@ -35,10 +35,14 @@ static const FwEntry event_entries[] = {
     CHOICE("kernel", FwEventSpec, kernel, kernel_modes),
     EVENT("exclude-user", BOOLEAN, exclude_user),
     EVENT("precise", UINT32, precise),
+    EVENT("needs-precision", BOOLEAN, needs_precision),
     EVENT("memory", BOOLEAN, has_memory),
     EVENT("decoded", BOOLEAN, is_decoded),
     EVENT("machine-wide", BOOLEAN, machine_wide),
     EVENT("or-cpu-clock", BOOLEAN, or_cpu_clock),
+    EVENT("or-decoded", BOOLEAN, or_decoded),
+    EVENT("optional", BOOLEAN, is_optional),
+    EVENT("only-accesses", BOOLEAN, only_accesses),
     EVENT("frequency", UINT32, frequency),
     EVENT("period", UINT64, period),
     EVENT("filter", TEXT, filter),
@@ -222,6 +226,9 @@ is_valid_event(const FwEventSpec *spec)
   if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec))
     return FALSE;
   if (spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint))
+    return FALSE;
+  /* A substitute would not be what the checks above have seen. */
+  if (spec->or_decoded && (spec->watch.access || spec->tracepoint))
     return FALSE;
   if (!spec->name || spec->name[0] == '\0')
     return FALSE;

@@ -324,8 +324,10 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
       return FALSE;
   }
   if (limit) {
-    const char *excess = fw_request_exceeds_own(request, limit, attachment->task_fd);
+    const char *excess;
 
+    fw_request_narrow_to_own(request);
+    excess = fw_request_exceeds_own(request, limit, attachment->task_fd);
     if (excess)
       return fw_fail(error, FW_ERROR_DENIED,
                      _("Recording %s was not authorised. Ask for it again."), excess);
