@@ -8,6 +8,7 @@
 
 #include "base/int-map.h"
 #include "capture/allocations/allocations.h"
+#include "capture/family/family.h"
 #include "capture/perf/duplicates.h"
 #include "capture/perf/trial.h"
 #include "capture/probe/loader.h"
@@ -19,6 +20,7 @@
 
 /* Every probe, in the order in which they are loaded and called. */
 static const FwProbeOps *const all_probes[] = {
+    &fw_family_ops,
     &fw_sampler_ops,
     &fw_watch_ops,
     &fw_allocations_ops,
@@ -38,7 +40,8 @@ struct FwCapture {
   FwCaptureOptions options;
   GArray *cpus; /* all that are online */
   GPtrArray *sources;
-  FwIntMap ids; /* a counter's id to 1 + its source's index */
+  GPtrArray *left_out; /* a sentence on each optional event that did not open */
+  FwIntMap ids;        /* a counter's id to 1 + its source's index */
   FwRings *rings;
   GPtrArray *probes; /* the wanted ones, by their numbers */
   struct perf_event_attr tracking;
@@ -55,12 +58,24 @@ struct FwCapture {
 static gboolean
 make_sources(FwCapture *capture, GPtrArray *specs, const GArray *cpus, GError **error)
 {
-  for (guint i = 0; i < specs->len; i++) {
-    FwSource *source = fw_source_new(i, specs->pdata[i], &capture->options, cpus, error);
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    if (!source)
+  for (guint i = 0; i < specs->len; i++) {
+    FwEventSpec *spec = specs->pdata[i];
+    g_autoptr(GError) cause = NULL;
+    FwSource *source = fw_source_new(capture->sources->len, spec, &capture->options, cpus, &cause);
+
+    if (source) {
+      /* A substitute may have the name of another event. */
+      fw_event_make_name_unique(names, &spec->name);
+      g_ptr_array_add(capture->sources, source);
+    } else if (spec->is_optional && capture->sources->len > 0 && cause->code != FW_ERROR_FILTER) {
+      g_ptr_array_add(capture->left_out,
+                      g_strdup_printf(_("%s did not open, and was left out."), spec->name));
+    } else {
+      g_propagate_error(error, g_steal_pointer(&cause));
       return FALSE;
-    g_ptr_array_add(capture->sources, source);
+    }
   }
   return TRUE;
 }
@@ -92,7 +107,7 @@ choose_ring_bytes(const FwCapture *capture)
   for (guint i = 0; i < capture->sources->len; i++) {
     const FwSource *source = capture->sources->pdata[i];
 
-    if (source->attrs[0].sample_stack_user > FW_STACK_PLACEHOLDER_BYTES)
+    if (source->attrs[0].sample_stack_user > 0)
       size = LARGE_RING_BYTES;
   }
   while (size > MIB && size * capture->cpus->len > ALL_RINGS_BYTES)
@@ -159,6 +174,7 @@ fw_capture_new(GPtrArray *specs, const FwCaptureOptions *options, GError **error
 
   capture->options = *options;
   capture->sources = g_ptr_array_new_with_free_func((GDestroyNotify)fw_source_free);
+  capture->left_out = g_ptr_array_new_with_free_func(g_free);
   capture->probes = g_ptr_array_new_with_free_func(free_probe);
   capture->trackers = g_array_new(FALSE, FALSE, sizeof(int));
   g_array_set_clear_func(capture->trackers, (GDestroyNotify)fw_close);
@@ -174,6 +190,7 @@ fw_capture_free(FwCapture *capture)
 {
   g_ptr_array_unref(capture->probes);
   g_ptr_array_unref(capture->sources);
+  g_ptr_array_unref(capture->left_out);
   g_array_unref(capture->trackers);
   g_clear_pointer(&capture->rings, fw_rings_free);
   g_clear_pointer(&capture->cpus, g_array_unref);
@@ -248,7 +265,7 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
     FwSource *source = capture->sources->pdata[i];
     gboolean succeeded = TRUE;
 
-    if (source->spec->machine_wide) {
+    if (source->spec->machine_wide || source->bpf_chooses_threads) {
       /* It counts for no thread in particular, and so is opened only once. */
       if (source->counters->len == 0)
         succeeded = open_source(capture, source, FW_EVERY_THREAD, 0);
@@ -264,6 +281,12 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
 gboolean
 fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error)
 {
+  for (guint i = 0; tid != FW_EVERY_THREAD && i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->add_thread)
+      probe->ops->add_thread(probe, tid);
+  }
   return open_sources(capture, tid, 0, is_watched, error);
 }
 
@@ -488,8 +511,10 @@ add_note(GPtrArray *notes, char *text)
 }
 
 void
-fw_capture_describe_probes(const FwCapture *capture, GPtrArray *notes)
+fw_capture_describe_setup(const FwCapture *capture, GPtrArray *notes)
 {
+  for (guint i = 0; i < capture->left_out->len; i++)
+    add_note(notes, g_strdup(capture->left_out->pdata[i]));
   for (guint i = 0; i < capture->probes->len; i++) {
     const FwProbe *probe = capture->probes->pdata[i];
 

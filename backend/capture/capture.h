@@ -12,7 +12,7 @@ typedef struct FwCapture FwCapture;
 FwCapture *fw_capture_new(GPtrArray *specs, const FwCaptureOptions *options, GError **error);
 void fw_capture_free(FwCapture *capture);
 
-/* FwSource, in the order of the specs. */
+/* FwSource, in the order of the specs, without the optional ones that did not open. */
 GPtrArray *fw_capture_sources(FwCapture *capture);
 
 /* Follows the names, code and children of @tid, or of FW_EVERY_THREAD. A thread that has ended is
@@ -50,7 +50,7 @@ void fw_capture_read(FwCapture *capture, const FwRecordOutput *output);
 void fw_capture_account(const FwCapture *capture, const FwSource *source, gboolean has_stopped,
                         FwEvent *event);
 
-/* These add sentences for the user to @notes, as allocated text: what the probes do to the program,
- * and after the last read, what was lost besides samples. */
-void fw_capture_describe_probes(const FwCapture *capture, GPtrArray *notes);
+/* These add sentences for the user to @notes, as allocated text: which events were left out and
+ * what the probes do to the program; and after the last read, what was lost besides samples. */
+void fw_capture_describe_setup(const FwCapture *capture, GPtrArray *notes);
 void fw_capture_describe_losses(const FwCapture *capture, GPtrArray *notes);

@@ -2,6 +2,7 @@ capture_uses = [events, filter, libbpf]
 capture_sources = files(
   'allocations/allocations.c',
   'capture.c',
+  'family/family.c',
   'perf/duplicates.c',
   'perf/ring.c',
   'perf/rings.c',

@@ -196,9 +196,13 @@ gboolean
 fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPtrArray *pmus,
                    GError **error)
 {
-  const char *reason = NULL;
+  GPtrArray *events = plan->request->events;
+  gboolean is_automatic = source == FW_MEMORY_AUTO;
+  guint first = events->len;
 
-  if (source == FW_MEMORY_AUTO) {
+  if (is_automatic) {
+    const char *reason = NULL;
+
     source = fw_memory_choose(pmus, &reason);
     g_free(plan->request->note);
     plan->request->note = g_strdup(reason);
@@ -207,7 +211,12 @@ fw_plan_add_memory(FwPlan *plan, FwMemorySource source, guint latency, const GPt
     return FALSE;
   if (source == FW_MEMORY_FAULTS)
     plan->request->fields |= FW_BIT(DATA_PGSZ);
-  return fw_memory_add_events(plan->request->events, source, latency, pmus, error);
+  if (!fw_memory_add_events(events, source, latency, pmus, error))
+    return FALSE;
+  /* Only the recorder, with its privileges, can find out whether the hardware really opens. */
+  if (is_automatic && source == FW_MEMORY_HARDWARE)
+    ((FwEventSpec *)events->pdata[first])->or_decoded = TRUE;
+  return TRUE;
 }
 
 gboolean

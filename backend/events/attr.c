@@ -172,7 +172,8 @@ ask_for_stacks(struct perf_event_attr *attr, const FwAttrOptions *options)
   case FW_CALL_GRAPH_DWARF:
     /* We unwind a copy of the user's stack, and the kernel walks only its own. */
     ask_for_registers(attr);
-    attr->sample_type |= PERF_SAMPLE_STACK_USER;
+    if (options->stack_bytes > 0)
+      attr->sample_type |= PERF_SAMPLE_STACK_USER;
     attr->sample_stack_user = options->stack_bytes;
     attr->exclude_callchain_user = 1;
     if (options->with_kernel)

@@ -6,7 +6,7 @@
 
 typedef struct {
   FwCallGraph call_graph;
-  guint32 stack_bytes;
+  guint32 stack_bytes; /* 0 if the stack is copied in another way */
   gboolean with_kernel;
   FwFields wanted; /* by the filter or the user; some fields are recorded only then */
 } FwAttrOptions;

@@ -1,7 +1,6 @@
 #include "events/memory.h"
 
 #include "events/parse.h"
-#include "isa/isa.h"
 
 const char *const fw_memory_source_names[] = {"auto",   "hardware",   "decoded",
                                               "faults", FW_SIMULATED, NULL};
@@ -14,12 +13,6 @@ has_event(const GPtrArray *pmus, const char *name)
   return spec != NULL;
 }
 
-static gboolean
-can_decode(void)
-{
-  return fw_isa_host()->decoder != NULL;
-}
-
 FwMemorySource
 fw_memory_choose(const GPtrArray *pmus, const char **reason)
 {
@@ -27,15 +20,10 @@ fw_memory_choose(const GPtrArray *pmus, const char **reason)
     *reason = _("Data addresses come from the hardware, because this CPU samples memory accesses.");
     return FW_MEMORY_HARDWARE;
   }
-  if (can_decode()) {
-    *reason = _("Data addresses are decoded from timer samples, because this machine shows "
-                "neither Intel PEBS nor AMD IBS. They have no cache level or latency; "
-                "--mem=simulated gives levels.");
-    return FW_MEMORY_DECODED;
-  }
-  *reason = _("Data addresses come from page faults, because only x86-64 is sampled or "
-              "decoded. They show first touches only.");
-  return FW_MEMORY_FAULTS;
+  *reason = _("Data addresses are decoded from timer samples, because this machine shows "
+              "neither Intel PEBS nor AMD IBS. They have no cache level or latency; "
+              "--mem=simulated gives levels.");
+  return FW_MEMORY_DECODED;
 }
 
 /* NULL if this machine has no such event. */
@@ -58,7 +46,10 @@ add_hardware_events(GPtrArray *events, guint latency, const GPtrArray *pmus, GEr
   FwEventSpec *ibs;
 
   if (add_event(events, intel_loads, pmus)) {
-    add_event(events, "cpu/mem-stores/P", pmus);
+    FwEventSpec *stores = add_event(events, "cpu/mem-stores/P", pmus);
+
+    if (stores)
+      stores->is_optional = TRUE;
     return TRUE;
   }
   ibs = add_event(events, "ibs_op//", pmus);
@@ -68,7 +59,7 @@ add_hardware_events(GPtrArray *events, guint latency, const GPtrArray *pmus, GEr
         _("This machine shows neither Intel PEBS nor AMD IBS, as is usual in a virtual "
           "machine. Use --mem=simulated for cache levels, or --mem=decoded for addresses alone."));
   /* IBS samples every kind of operation. */
-  ibs->filter = g_strdup("mem_op == load || mem_op == store");
+  ibs->only_accesses = TRUE;
   return TRUE;
 }
 
@@ -84,9 +75,6 @@ fw_memory_add_events(GPtrArray *events, FwMemorySource source, guint latency, co
     spec->usual_period = 1;
     return TRUE;
   case FW_MEMORY_DECODED:
-    if (!can_decode())
-      return fw_fail(error, FW_ERROR_EVENT,
-                     _("Addresses are decoded only on x86-64. Use --mem=faults."));
     spec = add_event(events, "cpu-clock", pmus);
     spec->is_decoded = TRUE;
     return TRUE;

@@ -51,9 +51,11 @@ apply_alias(Terms *terms, const char *alias, GError **error)
     terms->spec->unit = g_utf8_make_valid(unit, -1);
   }
   /* These exist only as precise events. */
-  if (!terms->spec->precise &&
-      (strcmp(alias, "mem-loads") == 0 || strcmp(alias, "mem-stores") == 0))
-    terms->spec->precise = FW_PRECISE_HIGHEST;
+  if (strcmp(alias, "mem-loads") == 0 || strcmp(alias, "mem-stores") == 0) {
+    terms->spec->needs_precision = TRUE;
+    if (!terms->spec->precise)
+      terms->spec->precise = FW_PRECISE_HIGHEST;
+  }
   return apply_list(terms, definition ? definition : "", TRUE, error);
 }
 

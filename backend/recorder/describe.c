@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "live/origin.h"
 #include "model/profile.h"
+#include "system/linux.h"
 
 /* Samples miss much of a clock's count if it is more than this factor times the time that they
  * stand for, plus this many periods. */
@@ -28,8 +29,16 @@ describe_source(const FwSource *source, GPtrArray *notes)
       add_note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."),
                spec->name);
   }
-  if (source->fell_back)
-    add_note(notes, _("The CPU’s cycle counter did not open, so cpu-clock was recorded instead."));
+  if (spec->substitution)
+    add_note(notes, "%s", spec->substitution);
+  if (source->lacks_cpus)
+    add_note(notes, _("Only some kinds of core have %s, so it misses what runs on the others."),
+             spec->name);
+  if (source->bpf_chooses_threads)
+    add_note(notes,
+             _("This kernel opens %s only for whole CPUs, so BPF picks out the target’s samples, "
+               "and there is no total count."),
+             spec->name);
   if (source->only_counted)
     add_note(notes, _("%s cannot be sampled, so it has a total count and no samples."), spec->name);
   else if (source->recorder_clauses)
@@ -55,36 +64,63 @@ describe_request(const FwRequest *request, FwGrant grant, FwWriter *writer)
     fw_writer_set_meta(writer, FW_META_COMMAND, "%s", request->description);
 }
 
-void
-fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *notes)
+static gboolean
+has_decoded_substitute(GPtrArray *sources)
 {
-  FwCapture *capture = setup->attachment->capture;
-  GPtrArray *sources = fw_capture_sources(capture);
-  gboolean lacks_kernel = FALSE;
-
-  describe_request(setup->request, setup->grant, writer);
-  fw_origin_describe_machine(writer);
-  if (setup->request->note)
-    add_note(notes, "%s", setup->request->note);
-  fw_capture_describe_probes(capture, notes);
   for (guint i = 0; i < sources->len; i++) {
     const FwSource *source = sources->pdata[i];
 
-    if (source->spec->kernel == FW_KERNEL_AUTO && !source->with_kernel)
-      lacks_kernel = TRUE;
-    describe_source(source, notes);
+    if (source->spec->substitution && source->spec->is_decoded)
+      return TRUE;
   }
-  if (setup->grant == FW_GRANT_NONE)
-    add_note(notes,
-             _("Recorded without privileges: there is no BPF, so filters run in the recorder, "
-               "and stack snapshots are smaller and cost more."));
-  if (lacks_kernel && setup->grant == FW_GRANT_NONE)
+  return FALSE;
+}
+
+static void
+describe_kernel(FwGrant grant, GPtrArray *sources, GPtrArray *notes)
+{
+  gboolean can_lock_up = grant == FW_GRANT_ALL && fw_linux_can_lock_up_here();
+  gboolean lacks_kernel = FALSE;
+  gboolean has_kernel = FALSE;
+
+  for (guint i = 0; i < sources->len; i++) {
+    const FwSource *source = sources->pdata[i];
+
+    if (source->with_kernel)
+      has_kernel = TRUE;
+    else if (source->spec->kernel == FW_KERNEL_AUTO)
+      lacks_kernel = TRUE;
+  }
+  if (can_lock_up && (has_kernel || lacks_kernel))
+    add_note(notes, "%s", fw_linux_lock_up_warning());
+  else if (lacks_kernel && grant == FW_GRANT_NONE)
     add_note(notes,
              _("Only user space was sampled, because kernel.perf_event_paranoid allows no more."));
   else if (lacks_kernel)
     add_note(notes,
              _("Only user space was sampled. To see time in the kernel too, include the kernel "
                "(--kernel), which needs the wider permission."));
+}
+
+void
+fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *notes)
+{
+  FwCapture *capture = setup->attachment->capture;
+  GPtrArray *sources = fw_capture_sources(capture);
+
+  describe_request(setup->request, setup->grant, writer);
+  fw_origin_describe_machine(writer);
+  /* The client's note says which source of addresses it chose, and a substitute overrules that. */
+  if (setup->request->note && !has_decoded_substitute(sources))
+    add_note(notes, "%s", setup->request->note);
+  fw_capture_describe_setup(capture, notes);
+  for (guint i = 0; i < sources->len; i++)
+    describe_source(sources->pdata[i], notes);
+  if (setup->grant == FW_GRANT_NONE)
+    add_note(notes,
+             _("Recorded without privileges: there is no BPF, so filters run in the recorder, "
+               "and stack snapshots are smaller and cost more."));
+  describe_kernel(setup->grant, sources, notes);
   if (setup->attachment->n_skipped)
     add_note(
         notes,

@@ -85,7 +85,7 @@ add_event(Recording *recording, const FwSource *source)
     event->addr_source = g_strdup("decoded");
   event->unit = g_strdup(spec->unit);
   event->scale = spec->scale;
-  if (spec->filter && fw_filter_fields(source->filter))
+  if (fw_filter_fields(source->filter))
     event->filter = fw_filter_print(source->filter);
   event->kernel_filter = g_strdup(source->kernel_clauses);
   event->cpus = g_strdup(recording->setup->request->cpus);
@@ -104,10 +104,16 @@ add_streams(Recording *recording, const FwSource *source, FwEvent *event)
   if (fw_watch_has_values(&spec->watch))
     hits = add_hits(recording, source);
   for (guint i = 0; i < spec->parts->len; i++) {
-    streams[i] = fw_decoder_add_stream(recording->decoder, &source->attrs[i], event);
+    struct perf_event_attr layout = source->attrs[i];
+
+    if (source->stack_is_in_note)
+      layout.sample_type |= PERF_SAMPLE_STACK_USER;
+    streams[i] = fw_decoder_add_stream(recording->decoder, &layout, event);
+    streams[i]->stack_comes_apart = source->stack_is_in_note;
     streams[i]->hits = hits;
     streams[i]->is_decoded = spec->is_decoded;
     streams[i]->red_zone = source->red_zone_bytes;
+    streams[i]->has_own_registers = source->has_own_registers;
     streams[i]->with_ids = source->with_ids;
   }
   for (guint i = 0; i < source->counters->len; i++) {

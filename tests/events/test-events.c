@@ -131,13 +131,13 @@ test_architectural(void)
 static void
 test_memory(void)
 {
-  /* The machine, and a glob for "DESCRIPTION | FILTER" of each event of --mem. */
+  /* The machine, and a glob for the description of each event of --mem. */
   static const char *const cases[][2] = {
       {"intel", "4:1cd:32:0 p3 memory | 4:82d0:0:0 p3 memory | "},
       {"hybrid", "10:5d0:32:0 p3 memory on 16-23; 4:1cd:32:0 p3 memory led by 8203 on 0-15 | "
                  "*4:2cd:0:0 p3 memory on 0-15 | "},
       {"p-cores", "4:1cd:32:0 p3 memory led by 8203 on 0-15 | 4:2cd:0:0 p3 memory on 0-15 | "},
-      {"amd", "11:0:0:0 p0 memory | mem_op == load || mem_op == store"},
+      {"amd", "11:0:0:0 p0 memory | only accesses"},
       {"none", "1:0:0:0 p0 | "},
   };
 
@@ -153,7 +153,7 @@ test_memory(void)
       const FwEventSpec *spec = events->pdata[e];
       g_autofree char *parts = describe(spec);
 
-      g_string_append_printf(text, "%s | %s", parts, spec->filter ? spec->filter : "");
+      g_string_append_printf(text, "%s | %s", parts, spec->only_accesses ? "only accesses" : "");
     }
     assert_matches(text->str, cases[i][1]);
   }

@@ -290,6 +290,33 @@ count_signal(GDBusConnection *bus, const char *sender, const char *path, const c
   (*(guint *)count)++;
 }
 
+/* This IBS is only listed, in the test's own mount namespace. The slow suite has one that works. */
+static void
+test_automatic_memory(void)
+{
+  const char *event = "SELECT name, (SELECT max(addr_source) FROM samples WHERE event = name), "
+                      "filter IS NULL FROM events";
+
+  shell("cd /sys/bus/event_source && mount -t tmpfs -o mode=755 none devices && "
+        "mkdir -m 755 devices/ibs_op && echo 99999 >devices/ibs_op/type");
+  assert_matches(shell(AS_OWNER RECORD "--mem -- split 50 2>&1"),
+                 "*decoded from timer samples, because*needs the wider permission*");
+  g_assert_cmpstr(sql("s", "%s", event), ==, "cpu-clock|decoded|1");
+  shell("! flamewatch-cli report s | grep 'from the hardware' && rm s");
+  expect_failure("*AMD’s IBS was denied*", AS_OWNER RECORD "--mem=hardware -- true");
+  expect_failure("*wider permission*come without mem_lvl*",
+                 AS_OWNER RECORD "--mem --filter 'mem_lvl == ram' -- true");
+
+  assert_matches(shell(AS_ADMIN RECORD "-e cpu-clock --mem -- split 50 2>&1"),
+                 "*decoded from timer samples, because the kernel lists ibs_op// but*");
+  g_assert_cmpstr(sql("s", "%s", event), ==, "cpu-clock|NULL|1\ncpu-clock#2|decoded|1");
+  shell("rm s");
+  g_assert_cmpint(record_with_agent(AGENT_DISMISSES, "--mem", FW_ACTION_ALL), ==, 1);
+  assert_matches(shell("flamewatch-cli doctor"), "*limited  Memory sampling: *did not open it*");
+  assert_matches(shell(AS_OWNER "flamewatch-cli doctor"), "*untried  Memory sampling: *");
+  shell("umount /sys/bus/event_source/devices");
+}
+
 static void
 test_ownership(void)
 {
@@ -580,6 +607,7 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/physical-addresses", test_physical_addresses, run_test);
   g_test_add_data_func("/helper/setuid", test_setuid, run_test);
   g_test_add_data_func("/helper/prompts", test_prompts, run_test);
+  g_test_add_data_func("/helper/automatic-memory", test_automatic_memory, run_test);
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);
   g_test_add_data_func("/helper/sudo", test_sudo, run_test);
   g_test_add_data_func("/helper/sudo-keeps-names", test_sudo_keeps_names, run_test);

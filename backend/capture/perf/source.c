@@ -3,6 +3,7 @@
 #include "capture/perf/trial.h"
 #include "events/tracepoints.h"
 #include "system/cpus.h"
+#include "system/linux.h"
 
 #include <sys/ioctl.h>
 
@@ -16,11 +17,12 @@ can_use_bpf(const FwSource *source, const FwCaptureOptions *options)
   return options->is_privileged && !source->spec->tracepoint && !source->only_counted;
 }
 
+/* With BPF, a sample's stack comes in its note. */
 static guint32
 stack_bytes_in_sample(const FwSource *source, const FwCaptureOptions *options)
 {
   if (can_use_bpf(source, options))
-    return FW_STACK_PLACEHOLDER_BYTES;
+    return 0;
   return options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES;
 }
 
@@ -46,7 +48,7 @@ cpus_of_part(const FwEventSpec *spec, const FwEventPart *part, const GArray *cho
 
 /* Finds each part's CPUs, and attributes with which it opens. Sets errno. */
 static gboolean
-choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *chosen)
+try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *chosen)
 {
   const FwEventSpec *spec = source->spec;
   FwAttrOptions attr_options = {
@@ -55,9 +57,9 @@ choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArra
       .with_kernel = source->with_kernel,
       .wanted = options->fields | fw_filter_fields(source->filter),
   };
-  gboolean has_cpu = FALSE;
+  guint n_cpus = 0;
 
-  source->per_task = options->per_task && !spec->machine_wide;
+  source->per_task = options->per_task && !spec->machine_wide && !source->bpf_chooses_threads;
   g_ptr_array_set_size(source->cpus, 0);
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
@@ -66,36 +68,56 @@ choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArra
 
     g_ptr_array_add(source->cpus, cpus);
     *attr = fw_attr_build(spec, part, &attr_options);
+    if (source->bpf_chooses_mode) {
+      attr->exclude_user = 0;
+      attr->exclude_kernel = 0;
+      attr->exclude_hv = 0;
+    }
     attr->inherit = source->per_task && options->inherit;
     attr->enable_on_exec = source->per_task && options->on_exec;
     /* In another program, a watched address is something else. The kernel refuses this bit together
      * with the one before. */
     attr->remove_on_exec = source->per_task && spec->watch.access && !attr->enable_on_exec;
-    if (cpus->len > 0) {
-      if (!fw_trial_open(spec, part, attr, !source->per_task, g_array_index(cpus, guint, 0)))
-        return FALSE;
-      has_cpu = TRUE;
-    }
+    if (cpus->len > 0 &&
+        !fw_trial_open(spec, part, attr, !source->per_task, g_array_index(cpus, guint, 0)))
+      return FALSE;
+    n_cpus += cpus->len;
     if (attr->sample_period == 0)
       source->only_counted = TRUE;
   }
-  if (!has_cpu)
-    errno = ENODEV;
-  return has_cpu;
+  source->lacks_cpus = n_cpus < chosen->len && !spec->machine_wide;
+  if (n_cpus == 0)
+    errno = FW_ENOCPUS;
+  return n_cpus > 0;
 }
 
-static void
-fall_back_to_cpu_clock(FwSource *source)
+/* The kernel refuses what a PMU cannot do. Before Linux 6.14 AMD's IBS cannot leave out the kernel,
+ * and before 6.2 it cannot follow a thread. BPF can do both in its place, but the counters then see
+ * more than the target, so that takes the wider grant. Sets errno, from the plain attempt. */
+static gboolean
+choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *chosen)
 {
-  FwEventSpec *spec = source->spec;
+  static const struct {
+    gboolean mode, threads;
+  } jobs_for_bpf[] = {{.mode = TRUE}, {.threads = TRUE}, {.mode = TRUE, .threads = TRUE}};
+  int reason;
 
-  source->fell_back = TRUE;
-  g_free(spec->name);
-  g_free(spec->unit);
-  spec->name = g_strdup("cpu-clock");
-  spec->unit = g_strdup("ns");
-  g_array_set_size(spec->parts, 0);
-  fw_event_spec_add_part(spec, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+  if (try_attributes(source, options, chosen))
+    return TRUE;
+  reason = errno;
+  if (reason != EINVAL || !source->spec->has_memory || options->own_only ||
+      !can_use_bpf(source, options))
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS(jobs_for_bpf); i++) {
+    source->bpf_chooses_mode = jobs_for_bpf[i].mode;
+    source->bpf_chooses_threads = jobs_for_bpf[i].threads && options->per_task;
+    if (try_attributes(source, options, chosen))
+      return TRUE;
+  }
+  source->bpf_chooses_mode = FALSE;
+  source->bpf_chooses_threads = FALSE;
+  errno = reason;
+  return FALSE;
 }
 
 static gboolean
@@ -129,21 +151,29 @@ samples_kernel(const FwEventSpec *spec, const FwCaptureOptions *options)
   if (options->own_only)
     return FALSE;
   if (spec->kernel == FW_KERNEL_AUTO)
-    return fw_trial_kernel();
+    return fw_trial_kernel() && !(options->is_privileged && fw_linux_can_lock_up_here());
   return spec->kernel == FW_KERNEL_YES;
 }
 
 static gboolean
-prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, GError **error)
+parse_filter(FwSource *source, GError **error)
+{
+  const FwEventSpec *spec = source->spec;
+  g_autofree char *text = fw_filter_join(
+      spec->only_accesses ? "mem_op == load || mem_op == store" : NULL, spec->filter);
+
+  g_clear_pointer(&source->filter, fw_filter_free);
+  source->filter = fw_filter_parse(text, NULL, error);
+  return source->filter && fw_event_check_fields(spec, fw_filter_fields(source->filter), error);
+}
+
+/* Finds all that the attributes depend on. */
+static gboolean
+prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
 {
   FwEventSpec *spec = source->spec;
-  FwFields filter_fields;
 
-  source->filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error);
-  if (!source->filter)
-    return FALSE;
-  filter_fields = fw_filter_fields(source->filter);
-  if (!fw_event_check_fields(spec, filter_fields, error) || !check_rate(spec, error))
+  if (!parse_filter(source, error) || !check_rate(spec, error))
     return FALSE;
   if (spec->tracepoint) {
     FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
@@ -152,19 +182,43 @@ prepare(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, G
       return FALSE;
   }
   source->with_ids = knows_ids(spec, options);
-  if (!source->with_ids && (filter_fields & FW_FIELDS_IDENTITY))
+  if (!source->with_ids && (fw_filter_fields(source->filter) & FW_FIELDS_IDENTITY))
     return fw_fail(error, FW_ERROR_FILTER,
                    _("On this target, uid and gid come from BPF. Record without --unprivileged."));
   source->with_kernel = samples_kernel(spec, options);
+  return TRUE;
+}
 
+/* Says why @spec gives way, from errno. */
+static char *
+explain_substitute(const FwEventSpec *spec)
+{
+  if (!spec->or_decoded)
+    return g_strdup(_("The CPU’s cycle counter did not open, so cpu-clock was recorded instead."));
+  return g_strdup_printf(
+      _("Data addresses are decoded from timer samples, because the kernel lists %s but did not "
+        "open it (%s). They have no cache level or latency; --mem=simulated gives levels."),
+      spec->name, g_strerror(errno));
+}
+
+static gboolean
+set_up(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, GError **error)
+{
+  FwEventSpec *spec = source->spec;
+
+  if (!prepare(source, options, error)) {
+    /* The user's filter may have been right for the event that gave way. */
+    if (spec->substitution)
+      g_prefix_error(error, "%s ", spec->substitution);
+    return FALSE;
+  }
   if (choose_attributes(source, options, cpus))
     return TRUE;
-  if (spec->or_cpu_clock) {
-    fall_back_to_cpu_clock(source);
-    if (choose_attributes(source, options, cpus))
-      return TRUE;
-  }
-  return fw_fail_to_open(spec, options->is_privileged, error);
+  if (!spec->or_cpu_clock && !spec->or_decoded)
+    return fw_fail_to_open(spec, options->is_privileged, error);
+  /* The substitute has none of its own, so this happens only once. */
+  fw_event_spec_substitute(spec, explain_substitute(spec));
+  return set_up(source, options, cpus, error);
 }
 
 /* Without BPF the view stays empty, so every clause falls to the recorder. */
@@ -211,7 +265,7 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
   source->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   source->counters = g_array_new(FALSE, FALSE, sizeof(FwCounter));
   g_array_set_clear_func(source->counters, close_counter);
-  if (!prepare(source, options, cpus, error)) {
+  if (!set_up(source, options, cpus, error)) {
     fw_source_free(source);
     return NULL;
   }
@@ -356,6 +410,9 @@ fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
   if (!has_stopped)
     return;
   total = read_counters(source, event);
+  /* Such counters have also counted what BPF left out. */
+  if (source->bpf_chooses_mode || source->bpf_chooses_threads)
+    event->has_count = FALSE;
   if (has_total && (source->ring_was_full || event->counts.lost > 0))
     event->counts.lost = total;
 }

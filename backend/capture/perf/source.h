@@ -8,9 +8,6 @@
 #include "model/allocator.h"
 #include "model/watch-feedback.h"
 
-/* With BPF, a sample's stack comes in its note. The sample keeps only a place for it. */
-#define FW_STACK_PLACEHOLDER_BYTES 8
-
 /* The points to which attaching can be undone. */
 typedef enum { FW_MARK_PROCESS, FW_MARK_THREAD, FW_N_MARKS } FwMark;
 
@@ -49,7 +46,11 @@ typedef struct {
   gboolean with_kernel;
   gboolean with_ids;     /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
-  gboolean fell_back;    /* cpu-clock took its place */
+  gboolean lacks_cpus;   /* some kind of core does not have it */
+
+  /* What the PMU cannot do, and BPF does for it. */
+  gboolean bpf_chooses_mode;    /* leaving out the kernel or user space */
+  gboolean bpf_chooses_threads; /* following the target; the counters are for whole CPUs */
 
   /* How its filter is divided between BPF and the recorder. */
   gboolean has_bpf;
@@ -59,7 +60,9 @@ typedef struct {
 
   /* Set by the probes, which own what these refer to. */
   int program_fd;                  /* the BPF program for each counter, if it has BPF */
+  gboolean stack_is_in_note;       /* its samples have no snapshot of their own */
   guint red_zone_bytes;            /* its stack copies start this far below the stack pointer */
+  gboolean has_own_registers;      /* they start with the user registers of the same moment */
   FwWatchFeedback *watch_feedback; /* or NULL */
 
   /* Written by the reading thread. */
@@ -67,7 +70,8 @@ typedef struct {
   gboolean ring_was_full;
 } FwSource;
 
-/* It borrows @spec, and may change it. @cpus are those that the user chose. */
+/* It borrows @spec, and makes it give way to its substitute if it does not open. @cpus are those
+ * that the user chose. The error is FW_ERROR_EVENT if the machine lacks the event. */
 FwSource *fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options,
                         const GArray *cpus, GError **error);
 void fw_source_free(FwSource *source);

@@ -2,6 +2,8 @@
 
 #include "capture/perf/abi.h"
 
+#define HIGHEST_UPSTREAM_PARANOIA 2
+
 /* Opens the event and closes it again. @part may be NULL. Sets errno. */
 static gboolean
 opens(struct perf_event_attr attr, const FwEventPart *part, int pid, int cpu)
@@ -89,6 +91,13 @@ without_sampling(const struct perf_event_attr *attr)
   };
 }
 
+/* Without PEBS, Intel's events for loads and stores may still open, but never have an address. */
+static guint
+least_precision(const FwEventSpec *spec)
+{
+  return spec->needs_precision ? 1 : 0;
+}
+
 gboolean
 fw_trial_open(const FwEventSpec *spec, const FwEventPart *part, struct perf_event_attr *attr,
               gboolean whole_cpu, guint cpu)
@@ -102,7 +111,7 @@ fw_trial_open(const FwEventSpec *spec, const FwEventPart *part, struct perf_even
 
     if (reason != EINVAL && reason != EOPNOTSUPP)
       return FALSE;
-    if (spec->precise == FW_PRECISE_HIGHEST && attr->precise_ip > 0) {
+    if (spec->precise == FW_PRECISE_HIGHEST && attr->precise_ip > least_precision(spec)) {
       attr->precise_ip--;
     } else if (count_is_enough(spec, attr) && opens(counting, NULL, pid, (int)cpu)) {
       /* Counters of energy and of model-specific registers raise no interrupts. */
@@ -113,6 +122,15 @@ fw_trial_open(const FwEventSpec *spec, const FwEventPart *part, struct perf_even
     }
   }
   return TRUE;
+}
+
+/* Debian's and Ubuntu's kernels have levels above 2, at which CAP_PERFMON is not enough. */
+static const char *
+needed_capability(const char *paranoid)
+{
+  if (paranoid && g_ascii_strtoll(paranoid, NULL, 10) > HIGHEST_UPSTREAM_PARANOIA)
+    return "CAP_SYS_ADMIN";
+  return "CAP_PERFMON";
 }
 
 gboolean
@@ -128,8 +146,8 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
     if (is_privileged)
       return fw_fail(error, FW_ERROR_DENIED,
                      _("The kernel does not let even root open %s. Outside a container, check the "
-                       "kernel’s lockdown mode; inside one, grant CAP_PERFMON and CAP_BPF."),
-                     name);
+                       "kernel’s lockdown mode. Inside one, grant %s and CAP_BPF."),
+                     name, needed_capability(paranoid));
     return fw_fail(
         error, FW_ERROR_DENIED,
         _("Without privileges, the kernel does not allow %s on this target "
@@ -139,8 +157,13 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
   case ENODEV:
   case ENXIO:
     return fw_fail(error, FW_ERROR_EVENT,
-                   _("This machine has no counter for %s, as is usual in a virtual machine. Use "
-                     "cpu-clock for time, or page-faults for data addresses."),
+                   _("This machine has no counter for %s: its CPU lacks it, or it is a virtual "
+                     "machine that hides it. Use cpu-clock for time, or --mem for data addresses."),
+                   name);
+  case FW_ENOCPUS:
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("%s is for a kind of core that none of the chosen CPUs is. Choose other CPUs, "
+                     "or leave out -C."),
                    name);
   case EMFILE:
   case ENFILE:
@@ -164,6 +187,17 @@ fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error)
       return fw_fail(error, FW_ERROR_EVENT,
                      _("The kernel refuses to watch %s (%s). An address in the kernel needs "
                        "--kernel, and some cannot be watched at all."),
+                     name, g_strerror(reason));
+    if (spec->has_memory && !spec->precise && !is_privileged)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("The kernel refuses %s (%s). Before Linux 6.14 IBS cannot leave out the "
+                       "kernel, and before 6.2 it cannot follow a process. Record without "
+                       "--unprivileged, so that BPF does that."),
+                     name, g_strerror(reason));
+    if (spec->needs_precision && spec->precise == FW_PRECISE_HIGHEST)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("The kernel lists %s, but cannot sample it (%s), as in a virtual machine "
+                       "without PEBS. Use --mem=simulated for cache levels, or --mem=decoded."),
                      name, g_strerror(reason));
     if (spec->precise)
       return fw_fail(error, FW_ERROR_EVENT,

@@ -16,5 +16,9 @@ gboolean fw_trial_kernel(void);
 /* Whether samples can say which control group they are from. */
 gboolean fw_trial_cgroups(void);
 
+/* In errno, this says that none of the chosen CPUs has the event. perf_event_open(2) has no use for
+ * the number. */
+#define FW_ENOCPUS EHOSTDOWN
+
 /* Reports errno as the reason why @spec did not open. */
 gboolean fw_fail_to_open(const FwEventSpec *spec, gboolean is_privileged, GError **error);

@@ -5,7 +5,7 @@
  * format to the rings (bpf/ring.h), and the loader translates them into typed records
  * (model/typed-records.h). Nothing else knows the program's format or its maps.
  *
- * Only `load` and `attach` run with privileges. The other functions run after the recorder has
+ * Only `load`, `add_thread` and `attach` run with privileges. The others run after the recorder has
  * confined itself, so they can use mapped memory and switch perf events, but cannot call bpf(2).
  * `annotate` and `translate` run on the reading thread, and the rest on the main thread. */
 #pragma once
@@ -37,8 +37,8 @@ typedef struct {
   gsize length;
 } FwStackCopy;
 
-/* Receives perf's records and typed records, in time order. A @stack that is not NULL replaces the
- * snapshot in a sample. Both are valid only during the call. */
+/* Receives perf's records and typed records, in time order. A @stack that is not NULL belongs to
+ * a sample. Both are valid only during the call. */
 typedef struct {
   void (*write)(const guint8 *record, const FwStackCopy *stack, gpointer data);
   gpointer data;
@@ -76,6 +76,8 @@ struct FwProbeOps {
   FwProbe *(*load)(const FwProbeSetup *setup, GError **error);
   void (*free)(FwProbe *probe);
 
+  /* Called for each thread that the target has at the start, before its counters are opened. */
+  void (*add_thread)(FwProbe *probe, int tid);
   /* Called once if the target is a process or a thread, after its counters were opened. @task_fd is
    * the /proc folder of a thread of process @pid. */
   gboolean (*attach)(FwProbe *probe, int pid, int task_fd, GError **error);
@@ -97,3 +99,16 @@ struct FwProbeOps {
   char *(*describe)(const FwProbe *probe);
   char *(*describe_losses)(const FwProbe *probe);
 };
+
+/* The one among @probes that has @ops. It must be there. */
+static inline FwProbe *
+fw_probe_find(GPtrArray *probes, const FwProbeOps *ops)
+{
+  for (guint i = 0; i < probes->len; i++) {
+    FwProbe *probe = probes->pdata[i];
+
+    if (probe->ops == ops)
+      return probe;
+  }
+  g_assert_not_reached();
+}

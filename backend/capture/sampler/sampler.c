@@ -1,6 +1,7 @@
 #include "capture/sampler/sampler.h"
 
 #include "bpf/sampler/sampler.h"
+#include "capture/family/family.h"
 #include "capture/perf/trial.h"
 #include "capture/probe/loader.h"
 
@@ -60,6 +61,18 @@ stack_bytes_for(const FwCaptureOptions *options)
   return MIN(options->stack_bytes, FW_NOTE_MAX_STACK);
 }
 
+/* Whether the PMU may put an earlier ip into the registers of its interrupt. IBS does so without
+ * being asked, and is one of the PMUs that have a type of their own. */
+static gboolean
+needs_own_registers(const FwSource *source)
+{
+  const struct perf_event_attr *attr = &source->attrs[0];
+
+  if (source->spec->is_decoded || source->spec->watch.access)
+    return FALSE;
+  return attr->precise_ip > 0 || attr->type >= PERF_TYPE_MAX;
+}
+
 static struct fw_sampler_config
 config_for(const FwSource *source, const FwCaptureOptions *options)
 {
@@ -73,6 +86,10 @@ config_for(const FwSource *source, const FwCaptureOptions *options)
       .event = source->index,
       .stack_bytes = stack_bytes_for(options),
       .with_red_zone = source->spec->is_decoded,
+      .with_registers = needs_own_registers(source),
+      .hide_kernel = source->bpf_chooses_mode && !source->with_kernel,
+      .hide_user = source->bpf_chooses_mode && source->spec->exclude_user,
+      .hide_strangers = source->bpf_chooses_threads,
       .addr_may_be_zero = fw_perf_is_fault(attr->type, attr->config),
       .split_weight = (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0,
       .own_only = options->own_only,
@@ -107,6 +124,9 @@ load_program(Sampler *sampler, const FwSource *source, const FwProbeSetup *setup
   bpf->rodata->watch_config = watch_config_for(&source->spec->watch);
   bpf_map__set_max_entries(bpf->maps.counts, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);
+  if (source->bpf_chooses_threads &&
+      bpf_map__reuse_fd(bpf->maps.family, fw_family_table_fd(setup->probes)) != 0)
+    return FALSE;
   if (fw_sampler__load(bpf) != 0)
     return FALSE;
 
@@ -131,7 +151,9 @@ add_source(Sampler *sampler, FwSource *source, const FwProbeSetup *setup, GError
   if (!fw_bpf_connect_rings(program->bpf->maps.rings, setup->rings))
     return fw_fail_to_open(source->spec, TRUE, error);
   source->program_fd = bpf_program__fd(program->bpf->progs.fw_filter);
+  source->stack_is_in_note = stack_bytes_for(setup->options) > 0;
   source->red_zone_bytes = source->spec->is_decoded ? FW_RED_ZONE : 0;
+  source->has_own_registers = needs_own_registers(source);
   return TRUE;
 }
 
@@ -261,11 +283,7 @@ const FwProbeOps fw_sampler_ops = {
 struct fw_watch_state *
 fw_sampler_watch_state(GPtrArray *probes, const FwSource *source)
 {
-  for (guint i = 0; i < probes->len; i++) {
-    const FwProbe *probe = probes->pdata[i];
+  const Sampler *sampler = (const Sampler *)fw_probe_find(probes, &fw_sampler_ops);
 
-    if (probe->ops == &fw_sampler_ops)
-      return &((const Sampler *)probe)->programs[source->index].bpf->bss->watch;
-  }
-  g_assert_not_reached();
+  return &sampler->programs[source->index].bpf->bss->watch;
 }
