@@ -51,6 +51,8 @@ subdir('app')
 
 # The programs find each other side by side, so they are all made here, in one build folder.
 programs = [executable('flamewatch-cli', cli_sources, dependencies: cli_uses, install: true)]
+programs += executable('flamewatch-known', known_source, c_args: '-fomit-frame-pointer', kwargs: demo_options,
+  install: true, install_dir: libexecdir)
 programs += simulator
 if get_option('helper')
   programs += executable('flamewatch-helper', helper_sources, interface[0],

@@ -4,5 +4,5 @@ subdir('export')
 subdir('cli')
 if get_option('gui')
   subdir('ui')
-  subdir('demo')
 endif
+subdir('demo')

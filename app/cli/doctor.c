@@ -1,17 +1,27 @@
 /* `doctor`: prints a line on each thing that recording depends on, and tries a real recording. */
-#include "base/output.h"
 #include "cli/commands.h"
+#include "cli/password-agent.h"
+#include "cli/trial.h"
+#include "cli/verify.h"
 #include "client/connect.h"
-#include "client/record.h"
 #include "filter/program.h"
 #include "simulation/geometry.h"
 #include "system/cgroups.h"
+#include "system/linux.h"
 
+#include <stdio.h>
 #include <sys/utsname.h>
 
-typedef enum { WORKS, LIMITED, MISSING } Verdict;
+typedef enum { WORKS, UNTRIED, LIMITED, MISSING } Verdict;
 
-static const FwOption no_options[] = {{0}};
+enum { VERIFY, N_OPTIONS };
+
+static const FwOption options[N_OPTIONS + 1] = {
+    [VERIFY] = {.name = "verify",
+                .help = N_("Record workloads with known answers, and say what came out right")},
+};
+
+static const char *const do_nothing[] = {"true", NULL};
 
 static void print_verdict(Verdict verdict, const char *subject, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
@@ -19,7 +29,10 @@ static void print_verdict(Verdict verdict, const char *subject, const char *form
 static void
 print_verdict(Verdict verdict, const char *subject, const char *format, ...)
 {
-  const char *words[] = {[WORKS] = _("ok"), [LIMITED] = _("limited"), [MISSING] = _("missing")};
+  const char *words[] = {[WORKS] = _("ok"),
+                         [UNTRIED] = _("untried"),
+                         [LIMITED] = _("limited"),
+                         [MISSING] = _("missing")};
   va_list args;
 
   printf("%-8s %s: ", words[verdict], subject);
@@ -29,28 +42,11 @@ print_verdict(Verdict verdict, const char *subject, const char *format, ...)
   putchar('\n');
 }
 
-static void
-ignore_progress(const FwStatus *status, const char *path, gpointer data)
-{
-}
-
-/* Records `true` with the events of @plan. The session is thrown away. */
+/* For anyone but root, a trial through the helper would ask for a password. */
 static gboolean
-record_trial(FwPlan *plan, FwOutcome *outcome, GError **error)
+may_try_helper(void)
 {
-  g_autofree char *folder = g_dir_make_tmp("flamewatch-XXXXXX", error);
-  g_autoptr(GCancellable) stop = g_cancellable_new();
-  FwRecordObserver observer = {.progress = ignore_progress, .stop = stop};
-  gboolean recorded;
-
-  if (!folder)
-    return FALSE;
-  plan->argv = g_strdupv((char *[]){"true", NULL});
-  plan->output = g_build_filename(folder, "trial", NULL);
-  recorded = fw_record(plan, &observer, outcome, error);
-  fw_session_remove(plan->output);
-  rmdir(folder);
-  return recorded;
+  return geteuid() == 0 && !fw_is_sandboxed();
 }
 
 /* Records every page fault, with a filter that drops those on every other page. Returns whether
@@ -64,10 +60,9 @@ check_recording(const char *subject, const GPtrArray *pmus, gboolean unprivilege
   FwCounts counts;
 
   plan->unprivileged = unprivileged;
-  fw_plan_add_events(plan, "page-faults:u", pmus, NULL);
+  fw_plan_add_events(plan, "page-faults/period=1/", pmus, NULL);
   fw_plan_add_filter(plan->request->events->pdata[0], "addr & 0x1000", NULL);
-  fw_plan_settle(plan, 0, 1, FW_KERNEL_NO, NULL);
-  if (!record_trial(plan, &outcome, &error)) {
+  if (!fw_record_trial(plan, do_nothing, &outcome, NULL, &error)) {
     print_verdict(MISSING, subject, "%s", error->message);
     return FALSE;
   }
@@ -109,8 +104,7 @@ check_helper(const GPtrArray *pmus)
     return FALSE;
   }
   print_verdict(WORKS, _("Helper"), "%s", describe_route(route));
-  /* For anyone but root, a trial would ask for a password. */
-  if (geteuid() != 0 || fw_is_sandboxed())
+  if (!may_try_helper())
     return TRUE;
   return check_recording(_("Recording with BPF"), pmus, FALSE);
 }
@@ -134,6 +128,8 @@ check_bpf(void)
                   _("Linux %s keeps some fields from them, such as page sizes; the recorder "
                     "filters on those. Linux 6.3 gives all."),
                   kernel.release);
+  if (fw_linux_can_lock_up_here())
+    print_verdict(LIMITED, _("Sampling the kernel"), "%s", fw_linux_lock_up_warning());
 }
 
 static void
@@ -163,26 +159,65 @@ check_cgroups(void)
                   _("not mounted, so --cgroup and the term cgroup do not work. Mount cgroup2."));
 }
 
+/* Sysfs lists more than opens, so the first event of @plan is recorded. It must have a substitute,
+ * whose note then says what is wrong. */
+static void
+try_hardware(const char *subject, FwPlan *plan, const char *success)
+{
+  g_autofree char *name = g_strdup(((FwEventSpec *)plan->request->events->pdata[0])->name);
+  g_autoptr(GError) error = NULL;
+  g_auto(FwOutcome) outcome = {0};
+  const FwEvent *event;
+
+  if (!may_try_helper()) {
+    print_verdict(UNTRIED, subject,
+                  _("the kernel lists %s. “flamewatch-cli doctor --verify” tries it, and asks for "
+                    "permission."),
+                  name);
+    return;
+  }
+  if (!fw_record_trial(plan, do_nothing, &outcome, NULL, &error)) {
+    print_verdict(MISSING, subject, "%s", error->message);
+    return;
+  }
+  event = outcome.status->events->pdata[0];
+  if (strcmp(event->name, name) == 0) {
+    print_verdict(WORKS, subject, _("a trial opened %s, so %s"), name, success);
+    return;
+  }
+  for (guint i = 0; i < outcome.status->notes->len; i++)
+    print_verdict(LIMITED, subject, "%s", (const char *)outcome.status->notes->pdata[i]);
+}
+
 static void
 check_counters(const GPtrArray *pmus)
 {
   const char *subject = _("CPU counters");
+  g_autoptr(FwPlan) plan = fw_plan_new();
 
-  if (fw_pmus_have_core(pmus))
-    print_verdict(WORKS, subject, "%s", _("present, so cycles is the default event"));
-  else
+  if (!fw_pmus_have_core(pmus)) {
     print_verdict(LIMITED, subject, "%s",
                   _("none, as is usual in a virtual machine, so cpu-clock is the default event. "
                     "Have the host pass its PMU through to get them."));
+    return;
+  }
+  fw_plan_add_events(plan, NULL, pmus, NULL);
+  try_hardware(subject, plan, _("that is the default event"));
 }
 
 static void
 check_memory_sampling(const GPtrArray *pmus)
 {
+  const char *subject = _("Memory sampling");
+  g_autoptr(FwPlan) plan = fw_plan_new();
   const char *reason;
-  FwMemorySource source = fw_memory_choose(pmus, &reason);
 
-  print_verdict(source == FW_MEMORY_HARDWARE ? WORKS : LIMITED, _("Memory sampling"), "%s", reason);
+  if (fw_memory_choose(pmus, &reason) != FW_MEMORY_HARDWARE) {
+    print_verdict(LIMITED, subject, "%s", reason);
+    return;
+  }
+  fw_plan_add_memory(plan, FW_MEMORY_AUTO, FW_DEFAULT_LOAD_LATENCY, pmus, NULL);
+  try_hardware(subject, plan, _("--mem gives cache levels and latencies"));
 }
 
 static void
@@ -213,7 +248,7 @@ check_simulator(void)
   /* The trial must not depend on whether this machine's caches are known. */
   plan->caches = g_strdup("32K,256K,4M");
   if (!fw_plan_add_memory(plan, FW_MEMORY_SIMULATED, 0, NULL, &error) ||
-      !record_trial(plan, &outcome, &error)) {
+      !fw_record_trial(plan, do_nothing, &outcome, NULL, &error)) {
     print_verdict(MISSING, subject, "%s", error->message);
     return FALSE;
   }
@@ -230,17 +265,22 @@ check_simulator(void)
   return TRUE;
 }
 
-/* It fails only if there is no way at all to record. */
+/* Without --verify, it fails only if there is no way at all to record. */
 static int
 run(int argc, char **argv, GError **error)
 {
   g_autoptr(GPtrArray) pmus = fw_pmus_load(FW_PMU_FOLDER);
+  const char *values[N_OPTIONS] = {0};
   gboolean helper_works;
   gboolean unprivileged_works;
   gboolean simulator_works;
 
-  if (!fw_parse_options(&fw_doctor_command, argc, argv, NULL, NULL, error))
+  if (!fw_parse_options(&fw_doctor_command, argc, argv, fw_keep_option, values, error))
     return EXIT_FAILURE;
+  if (values[VERIFY]) {
+    fw_start_password_agent();
+    return fw_verify(pmus) ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
   helper_works = check_helper(pmus);
   unprivileged_works = check_recording(_("Recording with --unprivileged"), pmus, TRUE);
   check_bpf();
@@ -256,8 +296,8 @@ run(int argc, char **argv, GError **error)
 
 const FwSubcommand fw_doctor_command = {
     .name = "doctor",
-    .usage = "",
+    .usage = "[--verify]",
     .help = N_("Say what works on this machine, what does not, and the remedy"),
-    .options = no_options,
+    .options = options,
     .run = run,
 };

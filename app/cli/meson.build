@@ -14,5 +14,7 @@ cli_sources = files(
   'report.c',
   'sessions.c',
   'terminal.c',
+  'trial.c',
+  'verify.c',
   'view-options.c',
 )

@@ -1,10 +1,15 @@
-# The demo always has debug information, whatever the rest is built with, because the views show its
-# names and lines.
+# These always have debug information, whatever the rest is built with, because the views show the
+# demo's names and lines, and doctor checks those of the known workloads.
 demo_source = files('demo.c')
+known_source = files('known.c')
 demo_options = {
   'dependencies': dependency('threads'),
   'override_options': ['optimization=2', 'debug=true', 'b_sanitize=none'],
 }
+
+if not get_option('gui')
+  subdir_done()
+endif
 
 # The source is installed too, and the debug information is made to point at that copy.
 demo_source_folder = run_command(

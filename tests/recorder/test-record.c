@@ -464,6 +464,26 @@ test_full_disk(void)
   shell("rm -f s s-*");
 }
 
+/* The second time, the workloads have lost their names, so every claim that needs one must fail. */
+static void
+test_verify(void)
+{
+  g_auto(Outcome) nameless = {0};
+
+  if (skip_unless_root())
+    return;
+  g_test_message("%s", shell("flamewatch-cli doctor --verify | tee verdicts"));
+  g_assert_cmpint(shell_number("grep -c '^right' verdicts"), >=, 9);
+  shell("! grep '^wrong\\|^failed' verdicts");
+
+  shell("mkdir alone && cd " BUILD_ROOT " && cp flamewatch-cli flamewatch-helper "
+        "flamewatch-recorder \"$OLDPWD/alone\" && strip -o \"$OLDPWD/alone/flamewatch-known\" "
+        "flamewatch-known");
+  nameless = attempt("alone/flamewatch-cli doctor --verify");
+  g_assert_cmpint(nameless.status, ==, 1);
+  assert_matches(nameless.out, "wrong    cpu-clock: *wrong    --mem=faults: *failed   --watch: *");
+}
+
 static void
 test_doctor(void)
 {
@@ -499,6 +519,7 @@ main(int argc, char **argv)
   g_test_add_func("/record/private-folder", test_private_folder);
   g_test_add_func("/record/bad-input", test_bad_input);
   g_test_add_func("/record/full-disk", test_full_disk);
+  g_test_add_func("/record/verify", test_verify);
   g_test_add_func("/record/doctor", test_doctor);
   return support_run(NULL);
 }
