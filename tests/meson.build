@@ -35,6 +35,11 @@ load_probes = executable('load-probes', 'guest/load-probes.c', skeletons, depend
 test('guest', files('guest/run.sh'), args: [build_root, load_probes], suite: 'slow', is_parallel: false, kwargs: long)
 test('aarch64', files('guest/aarch64/run.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
 test('package', files('build/package.sh'), args: build_root, suite: 'slow', is_parallel: false, kwargs: long)
+if host_machine.cpu_family() == 'x86_64'
+  latched = executable('latched', 'guest/latched.c', include_directories: includes,
+    c_args: '-fomit-frame-pointer', override_options: as_shipped)
+  test('hardware', files('guest/hardware.sh'), args: [build_root, latched], suite: 'slow', is_parallel: false, kwargs: long)
+endif
 foreach name : ['address', 'thread', 'current-gtk']
   test(name, files('build/variant.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
 endforeach

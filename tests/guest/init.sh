@@ -1,38 +1,11 @@
 #!/bin/busybox sh
 # shellcheck shell=sh
 # The guest's only process: records on its kernel, and prints TAP.
-/bin/busybox --install -s /bin
-mount -t proc none /proc
-mount -t sysfs none /sys
-mount -t devtmpfs none /dev
-mount -t cgroup2 none /sys/fs/cgroup
-cd /tmp || exit
-echo
-echo "# Linux $(uname -r)"
+# shellcheck source=tests/guest/checks.sh
+. /checks.sh
 
-n=1
-if load-probes 2>log; then
-  echo "ok $n the largest BPF programs load"
-else
-  echo "not ok $n the largest BPF programs load"
-  tail -n 40 log | sed 's/^/# /'
-fi
-
-# check NAME EXPECTED SQL OPTION...
-check() {
-  name=$1 expected=$2 query=$3
-  shift 3
-  n=$((n + 1))
-  flamewatch-cli record --force -o s "$@" 2>log
-  actual=$(sqlite3 s "$query")
-  if [ "$actual" = "$expected" ]; then
-    echo "ok $n $name"
-  else
-    echo "not ok $n $name"
-    echo "# expected $expected, and got $actual"
-    sed 's/^/# /' log
-  fi
-}
+load-probes 2>log
+verdict 'the largest BPF programs load' [ $? = 0 ]
 
 counts='SELECT kept, seen = count, filtered > 0, filtered_in_kernel = filtered FROM events'
 pages='addr in 0x500000000000..0x500100000000'
@@ -66,5 +39,4 @@ check 'decoded addresses in a heap block' '1' \
   "SELECT count(*) > 0 FROM samples WHERE symbol = 'in_second' AND data_object GLOB 'heap: make_second*'" \
   --mem=decoded --allocations -F 500 -- places mapped
 
-echo "1..$n"
-poweroff -f
+finish

@@ -13,6 +13,7 @@ cp /bin/busybox /usr/bin/sqlite3 "$load_probes" "$1"/flamewatch-cli "$1"/flamewa
 find "$1/tests/workloads" -maxdepth 1 -type f -executable ! -name '*watched*' -exec cp {} root/bin \;
 ldd root/bin/* 2>/dev/null | grep -o '/[^ :]*\.so[^ :]* ' | sort -u | xargs cp -L --parents -t root
 cp "$here/init.sh" root/init
+cp "$here/checks.sh" root
 (cd root && find . | cpio --quiet -o -H newc) >initrd
 # shellcheck source=tests/guest/boot.sh
 . "$here/boot.sh"
