@@ -14,6 +14,7 @@ ui_sources = files(
   'common/canvas.c',
   'common/completion.c',
   'common/dialogs.c',
+  'common/focus.c',
   'common/function-menu.c',
   'common/level-cell.c',
   'common/menus.c',

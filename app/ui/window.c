@@ -3,6 +3,7 @@
 #include "client/download.h"
 #include "session/folder.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/focus.h"
 #include "ui/common/settings.h"
 #include "ui/record/live-page.h"
 #include "ui/record/record-dialog.h"
@@ -549,6 +550,7 @@ fw_window_init(FwWindow *self)
   gtk_widget_init_template(GTK_WIDGET(self));
   for (guint i = 0; i < G_N_ELEMENTS(remembered); i++)
     g_settings_bind(settings, remembered[i], self, remembered[i], FW_BIND_OWN);
+  fw_keep_focus_in_sight(GTK_WINDOW(self));
   fw_welcome_page_set_menu(self->welcome, self->app_menu);
   g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(drop));
