@@ -32,11 +32,14 @@
     <file>window.ui</file>
   </gresource>
   <gresource prefix="/org/flamewatch/Flamewatch/icons/scalable/actions">
+    <file alias="fw-code-symbolic.svg">icons/fw-code-symbolic.svg</file>
+    <file alias="fw-compare-symbolic.svg">icons/fw-compare-symbolic.svg</file>
     <file alias="fw-filter-symbolic.svg">icons/fw-filter-symbolic.svg</file>
     <file alias="fw-flame-symbolic.svg">icons/fw-flame-symbolic.svg</file>
     <file alias="fw-functions-symbolic.svg">icons/fw-functions-symbolic.svg</file>
     <file alias="fw-memory-symbolic.svg">icons/fw-memory-symbolic.svg</file>
     <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
+    <file alias="fw-tree-symbolic.svg">icons/fw-tree-symbolic.svg</file>
     <file alias="fw-watch-symbolic.svg">icons/fw-watch-symbolic.svg</file>
     <file>org.flamewatch.Flamewatch.svg</file>
   </gresource>

@@ -15,11 +15,11 @@ open_window(const char *file, const char *title)
   return window;
 }
 
-/* A command that measures the widest box of a program's own code, in percent of the screen's width.
- * Such boxes are orange. It takes a screenshot, turns orange pixels white and all others black,
- * averages each row into one pixel, and prints the brightest. */
+/* A command that measures the widest box of a program's own code, in percent of the width beside
+ * the sidebar. Such boxes are orange. It takes a screenshot, turns orange pixels white and all
+ * others black, averages each row into one pixel, and prints the brightest. */
 #define MEASURE_ORANGE                                                                             \
-  "import -window root ppm:- | convert - -sample 200x780! "                                        \
+  "import -window root ppm:- | convert - -chop 88x0 -sample 200x780! "                             \
   "-fx 'r > 0.98 && g > 0.6 && g < 0.77 && b < 0.5' -scale 1x780! "                                \
   "-format '%[fx:round(100 * maxima)]' info:"
 

@@ -20,6 +20,7 @@ struct _FwDocument {
   guint n_moves;         /* counts the changes of place that the pages must follow */
   FwSelection *baseline; /* or NULL */
   gboolean by_share;
+  const FwNeed *need; /* or NULL */
 
   /* The latest result. It lags behind the request while a worker is selecting. */
   FwSelection *selection;
@@ -115,6 +116,7 @@ typedef struct {
   FwProfile *profile;
   FwFilter *filter;
   const FwEvent *event;
+  const FwNeed *need;
   FwSelection *baseline;
   gboolean by_share;
 } Query;
@@ -134,11 +136,42 @@ select_baseline(const Query *query, const FwEvent *event)
   return fw_selection_new(baseline->profile, query->filter, comparable);
 }
 
+/* Of the events that meet @need, the first that has matches, or else the first. The profile must
+ * have one. */
+static const FwEvent *
+find_event_for(const FwNeed *need, const FwSelection *selection)
+{
+  const GPtrArray *events = selection->profile->events;
+  const FwEvent *first = NULL;
+
+  for (guint i = 0; i < events->len; i++) {
+    const FwEvent *event = events->pdata[i];
+
+    if (!need->is_in_event(event))
+      continue;
+    if (selection->matches[i] > 0)
+      return event;
+    if (!first)
+      first = event;
+  }
+  return first;
+}
+
+static FwSelection *
+select_samples(const Query *query)
+{
+  g_autoptr(FwSelection) selection = fw_selection_new(query->profile, query->filter, query->event);
+
+  if (!query->need || query->need->is_in_event(selection->event))
+    return g_steal_pointer(&selection);
+  return fw_selection_new(query->profile, query->filter, find_event_for(query->need, selection));
+}
+
 static gpointer
 run_query(gpointer input, GCancellable *cancellable, GError **error)
 {
   const Query *query = input;
-  FwSelection *selection = fw_selection_new(query->profile, query->filter, query->event);
+  FwSelection *selection = select_samples(query);
 
   if (query->baseline) {
     g_autoptr(FwSelection) before = select_baseline(query, selection->event);
@@ -179,7 +212,7 @@ parse_current_filter(FwDocument *self)
 }
 
 static void
-select_again(FwDocument *self)
+start_selecting(FwDocument *self)
 {
   static const FwWork work = {
       .run = run_query,
@@ -193,12 +226,33 @@ select_again(FwDocument *self)
       .profile = fw_profile_ref(self->selection->profile),
       .filter = parse_current_filter(self),
       .event = fw_document_get_place(self)->event,
+      .need = self->need,
       .baseline = self->baseline ? fw_selection_ref(self->baseline) : NULL,
       .by_share = self->by_share,
   };
   self->is_selecting = TRUE;
   fw_work_start(&self->selecting, &work, self, query);
+}
+
+static void
+select_again(FwDocument *self)
+{
+  start_selecting(self);
   g_signal_emit_by_name(self, "filter-changed");
+}
+
+void
+fw_document_set_need(FwDocument *self, const FwNeed *need)
+{
+  const FwProfile *profile = self->selection->profile;
+
+  if (need && !need->is_in_profile(profile))
+    need = NULL;
+  if (need == self->need)
+    return;
+  self->need = need;
+  if (profile->events->len > 1)
+    start_selecting(self);
 }
 
 /* Tells everyone that the place is no longer @before. */
@@ -233,7 +287,11 @@ take_step(FwDocument *self, const FwPlace *place, gboolean amend, gboolean has_m
 void
 fw_document_set_event(FwDocument *self, const FwEvent *event)
 {
-  fw_document_go_to(self, &(FwPlace){.event = event}, NULL);
+  FwPlace place = {.event = event};
+
+  if (self->need && !self->need->is_in_event(event))
+    place.view = "flame";
+  fw_document_go_to(self, &place, NULL);
 }
 
 void
@@ -329,6 +387,9 @@ fw_document_go_to(FwDocument *self, const FwPlace *link, GError **error)
       return FALSE;
     place.filter = printed;
   }
+  /* A function that was seen in a watchpoint's hits may have no samples of the user's event. */
+  if (link->function && self->need && self->selection->profile->events->len > 1)
+    place.event = self->selection->event;
   if (link->event)
     place.event = link->event;
   place.is_link = link->function || link->object;
@@ -486,7 +547,8 @@ refresh_if_stale(GtkWidget *view)
 {
   Watch *watch = g_object_get_data(G_OBJECT(view), WATCH_KEY);
 
-  if (watch->is_stale && gtk_widget_get_mapped(view)) {
+  /* A selection that is about to be replaced is not worth showing. */
+  if (watch->is_stale && gtk_widget_get_mapped(view) && !watch->document->is_selecting) {
     watch->is_stale = FALSE;
     watch->refresh(view, watch->document->selection);
   }

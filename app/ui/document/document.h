@@ -10,6 +10,7 @@
 #include "client/plan.h"
 #include "ui/common/place.h"
 #include "ui/common/ui.h"
+#include "views/needs.h"
 
 #define FW_TYPE_DOCUMENT (fw_document_get_type())
 G_DECLARE_FINAL_TYPE(FwDocument, fw_document, FW, DOCUMENT, GObject)
@@ -39,7 +40,13 @@ void fw_document_set_saved(FwDocument *self, const char *path);
 void fw_document_discard(FwDocument *self);
 
 FwSelection *fw_document_get_selection(FwDocument *self);
+/* If the page in sight cannot show @event, the user is taken to its flame graph. */
 void fw_document_set_event(FwDocument *self, const FwEvent *event);
+
+/* Says what the page in sight needs of an event, or NULL. For as long as the user's event lacks
+ * that, the selection is of one that has it. So the filter bar and the time strip always describe
+ * the samples that the page shows. */
+void fw_document_set_need(FwDocument *self, const FwNeed *need);
 
 /* Sets what each selection is compared with; NULL ends the comparison. A baseline from this session
  * keeps its own filter, and one from another session follows the document's filter. */

@@ -7,6 +7,7 @@
 #include "ui/memory/memory-view.h"
 #include "ui/summary/summary-view.h"
 #include "ui/watch/watch-view.h"
+#include "views/registry.h"
 
 #define VIEWS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -152,6 +153,14 @@ fw_page_find(const char *name)
       return page;
   }
   return fw_page_of_view(name);
+}
+
+const FwNeed *
+fw_page_get_need(const FwPage *page)
+{
+  const FwView *view = fw_view_find(page->views[0]);
+
+  return view ? view->need : NULL;
 }
 
 const FwPage *

@@ -35,7 +35,7 @@ typedef struct {
   void (*get_options)(GtkWidget *widget, FwViewOptions *options);
 } FwPage;
 
-/* From left to right. The last has a NULL name. */
+/* From top to bottom. The last has a NULL name. */
 const FwPage *fw_pages(void);
 
 /* NULL if no page shows the view called @view. */
@@ -43,6 +43,9 @@ const FwPage *fw_page_of_view(const char *view);
 
 /* The page called @name, or else the one that shows that view, or else NULL. */
 const FwPage *fw_page_find(const char *name);
+
+/* The data that the page cannot do without, which is that of its first view; or NULL. */
+const FwNeed *fw_page_get_need(const FwPage *page);
 
 /* The page that a session opens on. */
 const FwPage *fw_page_to_open(const FwSelection *all);

@@ -1,33 +1,40 @@
 #include "ui/session/session-page.h"
 
 #include "analysis/summary/summary.h"
+#include "base/text.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
 #include "ui/filter/filter-bar.h"
 #include "ui/flame/flame-view.h"
 #include "ui/session/baseline-bar.h"
+#include "ui/session/body.h"
 #include "ui/session/export-menu.h"
 #include "ui/session/pages.h"
+#include "ui/session/sidebar.h"
 #include "ui/strip/time-strip.h"
 
 #define SESSION_SUFFIX ".flamewatch"
 #define HINT_SECONDS 10
+/* The side buttons of a mouse. */
+#define BUTTON_BACK 8
+#define BUTTON_FORWARD 9
 
 struct _FwSessionPage {
   GtkBox parent;
 
   /* From the template. */
   GtkShortcutController *shortcuts;
-  AdwViewSwitcherTitle *title;
+  AdwWindowTitle *title;
+  FwSidebar *sidebar;
   GtkWidget *save_button;
   GtkMenuButton *export_button;
   GMenu *session_menu;
-  GtkBox *top;
+  AdwBin *filter_slot, *strip_slot, *baseline_slot;
   GtkLabel *warning;
   AdwViewStack *pages;
   AdwToastOverlay *toasts;
 
-  /* Borrowed from @top. */
+  /* Borrowed from their slots. */
   FwFilterBar *filter_bar;
   FwBaselineBar *baseline;
 
@@ -48,8 +55,12 @@ static void
 show_name(FwSessionPage *self)
 {
   gboolean is_saved = fw_document_get_origin(self->document) == FW_ORIGIN_SAVED;
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+  const char *target = fw_profile_meta(profile, FW_META_TARGET);
+  g_autofree char *subtitle = fw_printable(target ? target : "");
 
-  adw_view_switcher_title_set_title(self->title, fw_document_get_name(self->document));
+  adw_window_title_set_title(self->title, fw_document_get_name(self->document));
+  adw_window_title_set_subtitle(self->title, subtitle);
   gtk_widget_set_visible(self->save_button, !is_saved);
 }
 
@@ -129,6 +140,7 @@ on_place_changed(FwSessionPage *self, gboolean has_moved)
   const FwPage *page = current_page(self);
   g_autofree char *view = g_strdup(fw_document_get_place(self->document)->view);
 
+  fw_document_set_need(self->document, fw_page_get_need(page));
   /* A new filter alone must not turn a page back from the view that the user has chosen on it. */
   if (has_moved && page->show_view && g_strv_contains(page->views, view))
     page->show_view(widget_of(self, page), view);
@@ -137,7 +149,7 @@ on_place_changed(FwSessionPage *self, gboolean has_moved)
   gtk_widget_action_set_enabled(widget, "session.forward", fw_document_can_go(self->document, 1));
 }
 
-/* Turning to another page is a step, like following a link. */
+/* Whoever turns the stack to another page takes a step, as if by a link. */
 static void
 on_page_turned(FwSessionPage *self)
 {
@@ -372,6 +384,20 @@ go_forward(GtkWidget *widget, const char *action, GVariant *parameter)
   fw_document_go(FW_SESSION_PAGE(widget)->document, 1);
 }
 
+static void
+on_button_pressed(GtkGestureSingle *click)
+{
+  GtkWidget *widget = gtk_event_controller_get_widget(GTK_EVENT_CONTROLLER(click));
+  guint button = gtk_gesture_single_get_current_button(click);
+
+  if (button != BUTTON_BACK && button != BUTTON_FORWARD) {
+    gtk_gesture_set_state(GTK_GESTURE(click), GTK_EVENT_SEQUENCE_DENIED);
+    return;
+  }
+  gtk_gesture_set_state(GTK_GESTURE(click), GTK_EVENT_SEQUENCE_CLAIMED);
+  fw_document_go(FW_SESSION_PAGE(widget)->document, button == BUTTON_BACK ? -1 : 1);
+}
+
 /* A comparison is seen only in the table of changes and in the flame graph. */
 static void
 show_comparing_page(FwSessionPage *self)
@@ -450,15 +476,16 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   self->document = g_object_ref(document);
   self->filter_bar = fw_filter_bar_new(document);
   self->baseline = fw_baseline_bar_new(document);
-  gtk_box_append(self->top, GTK_WIDGET(self->filter_bar));
-  gtk_box_append(self->top, fw_time_strip_new(document));
-  gtk_box_append(self->top, GTK_WIDGET(self->baseline));
+  adw_bin_set_child(self->filter_slot, GTK_WIDGET(self->filter_bar));
+  adw_bin_set_child(self->strip_slot, fw_time_strip_new(document));
+  adw_bin_set_child(self->baseline_slot, GTK_WIDGET(self->baseline));
 
   for (const FwPage *page = fw_pages(); page->name; page++)
     add_page(self, page, &context);
   add_link_actions(self);
   if (!fw_document_get_place(document)->view)
     fw_document_note_place(document, &(FwPlace){.view = first_page->name});
+  fw_sidebar_set_document(self->sidebar, document);
 
   g_menu_append_section(self->session_menu, NULL, app_menu);
   gtk_menu_button_set_create_popup_func(self->export_button, on_export_menu, self, NULL);
@@ -488,16 +515,22 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   g_signal_new("saved", FW_TYPE_SESSION_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                1, G_TYPE_BOOLEAN);
 
+  g_type_ensure(FW_TYPE_SIDEBAR);
+  g_type_ensure(FW_TYPE_SESSION_BODY);
   FW_TEMPLATE("session/session-page.ui");
   FW_CHILD(FwSessionPage, shortcuts);
   FW_CHILD(FwSessionPage, title);
+  FW_CHILD(FwSessionPage, sidebar);
   FW_CHILD(FwSessionPage, save_button);
   FW_CHILD(FwSessionPage, session_menu);
   FW_CHILD(FwSessionPage, export_button);
-  FW_CHILD(FwSessionPage, top);
+  FW_CHILD(FwSessionPage, filter_slot);
+  FW_CHILD(FwSessionPage, strip_slot);
+  FW_CHILD(FwSessionPage, baseline_slot);
   FW_CHILD(FwSessionPage, warning);
   FW_CHILD(FwSessionPage, pages);
   FW_CHILD(FwSessionPage, toasts);
+  FW_CALLBACK(on_button_pressed);
 
   FW_ACTION("session.save", NULL, save);
   FW_ACTION("session.save-first", NULL, save_before_leaving);
