@@ -2,6 +2,28 @@
 
 #include "base/int-map.h"
 
+char *
+fw_pool_pattern(const char *name)
+{
+  GString *pattern = g_string_new(NULL);
+
+  for (const char *p = name; *p; p++) {
+    if (!g_ascii_isdigit(*p))
+      g_string_append_c(pattern, *p);
+    else if (!g_ascii_isdigit(p[1]))
+      g_string_append_c(pattern, '*');
+  }
+  return g_string_free(pattern, FALSE);
+}
+
+static guint64
+pool_key(const FwTask *task)
+{
+  g_autofree char *pattern = task->comm ? fw_pool_pattern(task->comm) : NULL;
+
+  return g_quark_from_string(pattern);
+}
+
 /* What the tasks of one group have in common. */
 static guint64
 group_key(const FwTask *task, FwGrouping grouping)
@@ -10,6 +32,8 @@ group_key(const FwTask *task, FwGrouping grouping)
   case FW_GROUP_BY_NAME:
     /* A profile interns its strings, so equal names have the same address. */
     return GPOINTER_TO_SIZE(task->comm);
+  case FW_GROUP_BY_POOL:
+    return pool_key(task);
   case FW_GROUP_BY_PROCESS:
     return (guint64)task->pid;
   default:

@@ -10,7 +10,8 @@ typedef enum {
   FW_GROUP_BY_NAME,
   FW_GROUP_BY_PROCESS,
   FW_GROUP_BY_THREAD,
-  FW_GROUP_NONE, /* there are no groups */
+  FW_GROUP_NONE,    /* there are no groups */
+  FW_GROUP_BY_POOL, /* by name, but names that differ only in their numbers are one */
 } FwGrouping;
 
 typedef struct {
@@ -27,6 +28,9 @@ typedef struct {
   guint32 n_groups;
   guint32 *of_task; /* for each task's id, an index of @groups; 0 if the task is in no group */
 } FwTaskGroups;
+
+/* What the names in a pool share: @name with a star for each number, as in "worker-*". */
+char *fw_pool_pattern(const char *name);
 
 /* @weights is NULL to group all tasks. Otherwise it has a weight for each task's id, as from
  * fw_selection_weigh(), and tasks without samples are left out. */
