@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/sessions.h"
 #include "cli/terminal.h"
+#include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define TABLE_VIEW "changes"
@@ -16,6 +17,8 @@ enum {
   FILTER,
   FILTER_A,
   FILTER_B,
+  MERGE,
+  COLLAPSE,
   SHARES,
   FORMAT,
   LIMIT,
@@ -34,6 +37,8 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("Only the samples that match, in both")},
     [FILTER_A] = {.name = "filter-a", .argument = "EXPR", .help = N_("The same, only in A")},
     [FILTER_B] = {.name = "filter-b", .argument = "EXPR", .help = N_("The same, only in B")},
+    [MERGE] = FW_MERGE_OPTION,
+    [COLLAPSE] = FW_COLLAPSE_OPTION,
     [SHARES] = {.name = "shares", .help = N_("Compare shares, as if both had the same total")},
     [FORMAT] = {.name = "format",
                 .argument = "FORMAT",
@@ -51,7 +56,8 @@ static const FwOption options[N_OPTIONS + 1] = {
 
 typedef struct {
   const char *values[N_OPTIONS];
-  FwQuery before; /* session A */
+  char *common_filter;
+  FwQuery before; /* session A, without @common_filter */
   FwQuery after;  /* session B */
   FwExport export;
 } Settings;
@@ -59,6 +65,7 @@ typedef struct {
 static void
 clear_settings(Settings *settings)
 {
+  g_free(settings->common_filter);
   fw_query_clear(&settings->before);
   fw_query_clear(&settings->after);
 }
@@ -69,10 +76,16 @@ take_option(guint option, const char *value, gpointer data, GError **error)
 {
   Settings *settings = data;
 
-  if (option == FILTER || option == FILTER_A)
+  if (option == FILTER)
+    fw_append_filter(&settings->common_filter, value);
+  if (option == FILTER_A)
     fw_append_filter(&settings->before.filter, value);
   if (option == FILTER || option == FILTER_B)
     fw_append_filter(&settings->after.filter, value);
+  if (option == MERGE)
+    fw_add_transform(&settings->after.transforms, FW_MERGE_FUNCTION, value);
+  if (option == COLLAPSE)
+    fw_add_transform(&settings->after.transforms, FW_COLLAPSE_LIBRARY, value);
   return fw_keep_option(option, value, settings->values, error);
 }
 
@@ -130,6 +143,35 @@ check_output_spares(const char *path, const char *session, GError **error)
   return fw_output_spares(output, session, error);
 }
 
+/* The common filter is about session B, and is translated for session A. */
+static FwSelection *
+open_baseline(Settings *settings, const FwSelection *after, GError **error)
+{
+  g_autoptr(FwSelection) own = NULL;
+  g_autoptr(FwFilter) common = NULL;
+  g_autoptr(FwFilter) translated = NULL;
+  g_autoptr(FwFilter) both = NULL;
+  g_autofree char *printed = NULL;
+  g_autofree char *joined = NULL;
+
+  settings->before.comparable_with = after->event;
+  own = fw_open_selection(&settings->before, error);
+  if (!own)
+    return NULL;
+  fw_baseline_name_file(own->profile, settings->before.path);
+  if (!settings->common_filter)
+    return g_steal_pointer(&own);
+
+  common = fw_filter_parse_marked(settings->common_filter, error);
+  if (!common)
+    return NULL;
+  translated = fw_baseline_translate(common, after->profile, own->profile);
+  printed = fw_filter_print(translated);
+  joined = fw_filter_join(printed, own->filter);
+  both = fw_filter_parse_marked(joined, error);
+  return both ? fw_selection_new(own->profile, both, own->event) : NULL;
+}
+
 static void
 describe_comparison(const FwSelection *before, const FwSelection *after)
 {
@@ -158,15 +200,17 @@ run(int argc, char **argv, GError **error)
   after = fw_open_selection(&settings.after, error);
   if (!after)
     return EXIT_FAILURE;
-  settings.before.comparable_with = after->event;
-  before = fw_open_selection(&settings.before, error);
+  before = open_baseline(&settings, after, error);
   if (!before)
     return EXIT_FAILURE;
   output = settings.values[OUTPUT] ? settings.values[OUTPUT] : "-";
   if (!check_output_spares(output, settings.before.path, error))
     return EXIT_FAILURE;
 
+  fw_selection_transform(before, after->transforms);
   fw_selection_compare(after, before, settings.values[SHARES] != NULL);
+  if (!fw_check_transforms(settings.export.view, after, error))
+    return EXIT_FAILURE;
   describe_comparison(before, after);
   if (!fw_write_output(&settings.export, after, settings.after.path, output,
                        settings.values[FORCE] != NULL, error))

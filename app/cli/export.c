@@ -1,6 +1,7 @@
 /* `export`: writes a session's stacks for another tool, or draws one of its pictures. */
 #include "cli/commands.h"
 #include "cli/sessions.h"
+#include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "flame"
@@ -32,6 +33,8 @@ enum {
   FORMAT,
   EVENT,
   FILTER,
+  MERGE,
+  COLLAPSE,
   OUTPUT,
   FORCE,
   GROUP,
@@ -54,6 +57,8 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("folded, pprof, svg or png; by default as OUT ends")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
+    [MERGE] = FW_MERGE_OPTION,
+    [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .argument = "OUT",
@@ -61,7 +66,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [FORCE] = {.name = "force", .help = N_("Replace OUT if it exists")},
     [GROUP] = {.name = "group",
                .argument = "BY",
-               .help = N_("Group a flame graph by name, process, thread or none")},
+               .help = N_("Group a flame graph by name, pool, process, thread or none")},
     [BOTTOM_UP] = {.name = "bottom-up",
                    .help = N_("Start a flame graph from the running functions")},
     [COLLAPSE_RECURSION] = {.name = "collapse-recursion",
@@ -114,6 +119,12 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FILTER:
     return fw_parse_filter_option(value, &settings->query->filter, error);
+  case MERGE:
+    fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
+    return TRUE;
+  case COLLAPSE:
+    fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);
+    return TRUE;
   case OUTPUT:
     settings->output = value;
     return TRUE;

@@ -14,6 +14,7 @@ cli_sources = files(
   'report.c',
   'sessions.c',
   'terminal.c',
+  'transform-options.c',
   'trial.c',
   'verify.c',
   'view-options.c',

@@ -1,6 +1,7 @@
 /* `report`: prints one of a session's tables, or its summary. */
 #include "cli/commands.h"
 #include "cli/sessions.h"
+#include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "summary"
@@ -33,6 +34,8 @@ enum {
   FORMAT,
   EVENT,
   FILTER,
+  MERGE,
+  COLLAPSE,
   OBJECT,
   LIMIT,
   SORT,
@@ -52,6 +55,8 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("text, csv or json; by default text")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
+    [MERGE] = FW_MERGE_OPTION,
+    [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
     [LIMIT] = FW_LIMIT_OPTION,
     [SORT] = FW_SORT_OPTION,
@@ -63,7 +68,7 @@ static const FwOption options[N_OPTIONS + 1] = {
                             .help = N_("In a call tree, list a function that calls itself once")},
     [GROUP] = {.name = "group",
                .argument = "BY",
-               .help = N_("Group a call tree by name, process or thread; by default none")},
+               .help = N_("Group a call tree by name, pool, process or thread; by default none")},
     [MIN_PERCENT] = {.name = "min-percent",
                      .argument = "PERCENT",
                      .help = N_("Leave out the calls of a tree that cost less; in text, 0.5")},
@@ -119,6 +124,12 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FILTER:
     return fw_parse_filter_option(value, &settings->query->filter, error);
+  case MERGE:
+    fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
+    return TRUE;
+  case COLLAPSE:
+    fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);
+    return TRUE;
   case OBJECT:
     settings->export.options.layout.object = value;
     return TRUE;

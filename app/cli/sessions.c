@@ -4,6 +4,7 @@
 #include "analysis/summary/summary.h"
 #include "base/output.h"
 #include "cli/terminal.h"
+#include "cli/transform-options.h"
 #include "import/import.h"
 #include "session/session.h"
 
@@ -11,6 +12,7 @@ void
 fw_query_clear(FwQuery *query)
 {
   g_clear_pointer(&query->filter, g_free);
+  g_clear_pointer(&query->transforms, fw_transforms_unref);
 }
 
 /* Leaves @event alone if the query leaves the choice open. */
@@ -32,6 +34,7 @@ fw_open_selection(const FwQuery *query, GError **error)
   g_autoptr(FwFilter) filter = fw_filter_parse_marked(query->filter ? query->filter : "", error);
   g_autoptr(FwProfile) profile = NULL;
   const FwEvent *event = NULL;
+  FwSelection *selection;
 
   if (!filter)
     return NULL;
@@ -43,7 +46,9 @@ fw_open_selection(const FwQuery *query, GError **error)
   profile = fw_session_load(query->path, NULL, error);
   if (!profile || !find_event(query, profile, &event, error))
     return NULL;
-  return fw_selection_new(profile, filter, event);
+  selection = fw_selection_new(profile, filter, event);
+  fw_selection_transform(selection, query->transforms);
+  return selection;
 }
 
 FwSelection *
@@ -54,6 +59,8 @@ fw_select_for_export(const FwExport *export, const FwQuery *query, FwSelection *
   g_autofree char *source = NULL;
   FwSelection *chosen;
 
+  if (!fw_check_transforms(export->view, selection, error))
+    return NULL;
   options.only_this_event = query->event != NULL;
   chosen = fw_view_select(export->view, selection, &options, error);
   if (!chosen)

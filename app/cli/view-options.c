@@ -1,7 +1,5 @@
 #include "cli/view-options.h"
 
-const char *const fw_grouping_names[] = {"name", "process", "thread", "none", NULL};
-
 gboolean
 fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view, GError **error)
 {

@@ -34,9 +34,6 @@
     .name = "reverse", .help = N_("Turn the order of --sort around")                               \
   }
 
-/* What `--group` takes, by FwGrouping, and then NULL. */
-extern const char *const fw_grouping_names[];
-
 /* Reads `--view`, which may name any view that @is_offered accepts. */
 gboolean fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view,
                        GError **error);

@@ -57,6 +57,8 @@ make_captions(const FwView *view, const FwSelection *selection)
     g_ptr_array_add(lines, source);
   if (*selection->filter)
     g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
+  if (selection->transforms && view->follows_transforms)
+    g_ptr_array_add(lines, fw_transforms_describe(selection->transforms));
   if (selection->baseline && view->draws_call_tree)
     g_ptr_array_add(lines, fw_baseline_describe(selection));
   g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));

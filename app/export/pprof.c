@@ -37,6 +37,7 @@ typedef struct {
   z_stream gzip;
   FILE *out;
   const FwProfile *profile;
+  guint32 *transformed; /* from fw_transforms_map_stacks(), or NULL */
 
   /* What has been written so far. */
   GHashTable *strings; /* from a string to its number */
@@ -150,6 +151,8 @@ intern_locations(Writer *writer, guint32 stack)
   for (guint32 at = stack; at != 0; at = profile->stacks[at].parent) {
     guint64 frame = profile->stacks[at].frame;
 
+    if (writer->transformed && writer->transformed[at] != at)
+      continue;
     if (!writer->has_location[frame])
       write_location(writer, &profile->frames[frame]);
     g_array_append_val(locations, frame);
@@ -268,6 +271,8 @@ write_comments(Writer *writer, const FwSelection *selection)
     g_ptr_array_insert(comments, 0, simulation);
   if (*selection->filter)
     g_ptr_array_add(comments, g_strconcat("filter: ", selection->filter, NULL));
+  if (selection->transforms)
+    g_ptr_array_add(comments, fw_transforms_describe(selection->transforms));
   for (guint i = 0; i < comments->len; i++) {
     gint64 comment = intern_string(writer, comments->pdata[i]);
 
@@ -284,6 +289,7 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
       .buffer = {.append = append_to_buffer},
       .out = out,
       .profile = profile,
+      .transformed = fw_transforms_map_stacks(selection->transforms, profile),
       .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
       .has_location = g_new0(guint8, profile->n_frames),
       .has_mapping = g_new0(guint8, profile->n_dsos),
@@ -301,6 +307,7 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   deflateEnd(&writer.gzip);
   g_hash_table_unref(writer.strings);
   fw_int_map_clear(&writer.functions);
+  g_free(writer.transformed);
   g_free(writer.has_location);
   g_free(writer.has_mapping);
   g_free(unit.name);

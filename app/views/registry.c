@@ -105,18 +105,21 @@ static const FwView views[] = {
         .png_label = N_("Flame Graph as _PNG…"),
         .colours = &flame_colours,
         .draws_call_tree = TRUE,
+        .follows_transforms = TRUE,
     },
     {
         .name = "tree",
         .title = N_("Call Tree"),
         .table_with_options = tree_table,
         .can_hide_inlined = TRUE,
+        .follows_transforms = TRUE,
     },
     {
         .name = "functions",
         .title = N_("Functions"),
         .table_with_options = functions_table,
         .can_hide_inlined = TRUE,
+        .follows_transforms = TRUE,
     },
     {
         .name = "lines",
@@ -204,6 +207,7 @@ static const FwView views[] = {
         .title = N_("Changes"),
         .table = fw_changes_table,
         .needs_baseline = TRUE,
+        .follows_transforms = TRUE,
     },
     {0},
 };

@@ -42,6 +42,7 @@ typedef struct {
                                  GError **error);
   /* Optional. Text and JSON show this in place of the table; a CSV file can hold only a table. */
   FwSummary *(*summary)(FwSelection *selection);
+  gboolean follows_transforms;
   gboolean can_hide_inlined; /* its table follows that option of the call tree */
   gboolean needs_baseline;   /* it exists only while two selections are compared */
 

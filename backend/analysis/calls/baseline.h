@@ -14,5 +14,17 @@ const FwEvent *fw_comparable_event(const FwProfile *profile, const FwEvent *even
 /* A cost in the baseline is multiplied by this before it is compared with one in @selection. */
 double fw_baseline_factor(const FwSelection *selection);
 
-/* A printable line that says what the baseline is. */
+/* A printable line that says what the baseline is, by what tells it from @selection. */
 char *fw_baseline_describe(const FwSelection *selection);
+
+/* Lets that line name the file @path. Call it right after loading, before others use @profile. */
+void fw_baseline_name_file(FwProfile *profile, const char *path);
+
+/* Whether some thread is in both, as when one process was recorded twice. */
+gboolean fw_profiles_share_threads(const FwProfile *a, const FwProfile *b);
+
+/* What @filter, which is about @profile, means in @baseline. Threads and processes have other
+ * numbers in another run, so a comparison such as `tid == 7` gets the number of that thread's
+ * counterpart. */
+FwFilter *fw_baseline_translate(const FwFilter *filter, const FwProfile *profile,
+                                const FwProfile *baseline);

@@ -139,7 +139,7 @@ fw_binaries_table(FwSelection *selection)
 {
   static const FwTableKind kind = {
       .columns = columns, .get_row = get_row, .get_clause = get_clause};
-  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autoptr(FwTree) tree = fw_tree_new_recorded(selection);
   GArray *rows = weigh_binaries(tree);
 
   keep_sampled(rows);

@@ -25,19 +25,36 @@ typedef struct {
   Comparison self, total;
 } Row;
 
-static const FwColumn columns[] = {
-    {.key = "self_change", .title = N_("Self Change"), .type = FW_CELL_CHANGE},
-    {.key = "self_points", .title = N_("% Points"), .type = FW_CELL_POINTS},
-    {.key = "self_before", .title = N_("Self Before"), .type = FW_CELL_COST},
-    {.key = "self_after", .title = N_("Self After"), .type = FW_CELL_COST},
-    {.key = "total_change", .title = N_("Total Change"), .type = FW_CELL_CHANGE},
-    {.key = "total_points", .type = FW_CELL_POINTS},
-    {.key = "total_before", .type = FW_CELL_COST},
-    {.key = "total_after", .type = FW_CELL_COST},
-    {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},
-    {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},
-    {.key = "unit", .type = FW_CELL_TEXT},
+/* clang-format off */
+#define CHANGE_COLUMNS(self_points_title, total_points_title)                                      \
+  {.key = "self_change", .title = N_("Self Change"), .type = FW_CELL_CHANGE},                      \
+  {.key = "self_points", .title = (self_points_title), .type = FW_CELL_POINTS},                    \
+  {.key = "self_before", .title = N_("Self Before"), .type = FW_CELL_COST},                        \
+  {.key = "self_after", .title = N_("Self After"), .type = FW_CELL_COST},                          \
+  {.key = "total_change", .title = N_("Total Change"), .type = FW_CELL_CHANGE},                    \
+  {.key = "total_points", .title = (total_points_title), .type = FW_CELL_POINTS},                  \
+  {.key = "total_before", .type = FW_CELL_COST},                                                   \
+  {.key = "total_after", .type = FW_CELL_COST},                                                    \
+  {.key = "symbol", .title = N_("Function"), .type = FW_CELL_FUNCTION},                            \
+  {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},                                     \
+  {.key = "unit", .type = FW_CELL_TEXT}
+/* clang-format on */
+
+static const FwColumn columns[] = {CHANGE_COLUMNS(N_("% Points"), NULL), {0}};
+
+static const FwColumn share_columns[] = {
+    CHANGE_COLUMNS(N_("Self % Points"), N_("Total % Points")),
+    {.key = "self_percent_before", .title = N_("Self % Before"), .type = FW_CELL_SHARE},
+    {.key = "self_percent_after", .title = N_("Self % After"), .type = FW_CELL_SHARE},
     {0},
+};
+
+/* When shares are compared, a change of cost is one from a baseline that was scaled. Nobody
+ * measured that, and it need not even have the sign of the measured change. So people see only
+ * shares. */
+static const char *const shown_share_keys[] = {
+    "self_points", "self_percent_before", "self_percent_after", "total_points", "symbol", "dso",
+    NULL,
 };
 
 static const FwSymbol *
@@ -76,7 +93,9 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   cells = put_comparison(table->selection, &row->total, cells);
   *cells++ = fw_text_cell(symbol->name);
   *cells++ = fw_binary_cell(symbol);
-  *cells = fw_text_cell(table->selection->event->unit);
+  *cells++ = fw_text_cell(table->selection->event->unit);
+  *cells++ = FW_SHARE(row->self.cost[BEFORE], table->selection->baseline->cost);
+  *cells = FW_SHARE(row->self.cost[AFTER], table->selection->cost);
 }
 
 static char *
@@ -140,6 +159,12 @@ fw_changes_table(FwSelection *selection)
 {
   static const FwTableKind kind = {
       .columns = columns, .get_row = get_row, .get_clause = get_clause};
+  static const FwTableKind share_kind = {
+      .columns = share_columns,
+      .shown_keys = shown_share_keys,
+      .get_row = get_row,
+      .get_clause = get_clause,
+  };
   g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
   GArray *rows = g_array_new(FALSE, TRUE, sizeof(Row));
   double factor = fw_baseline_factor(selection);
@@ -153,7 +178,7 @@ fw_changes_table(FwSelection *selection)
     set_change(&row->total, factor);
   }
   g_array_sort(rows, largest_first);
-  return fw_table_new(&kind, selection, rows);
+  return fw_table_new(selection->by_share ? &share_kind : &kind, selection, rows);
 }
 
 const FwSymbol *

@@ -7,6 +7,7 @@ analysis_sources += files(
   'outline.c',
   'source-file.c',
   'stack-groups.c',
+  'tree-clauses.c',
   'tree-query.c',
   'tree-table.c',
   'tree.c',

@@ -2,7 +2,8 @@
  *
  * A profile's stacks form a tree of frames, in which two calls from different lines of a function
  * are different stacks. The outline is the tree of functions that is left when those are merged,
- * perhaps turned upside down, and perhaps without recursive or inlined frames.
+ * perhaps turned upside down, and perhaps without recursive or inlined frames, or those that
+ * transforms leave out.
  *
  * It is built depth first, much as a radix sort orders strings by their first letters. A node has
  * a range of cursors, each of which is somewhere on a stack. Every cursor moves on by one frame,
@@ -49,6 +50,7 @@ typedef struct {
   gsize node_capacity;
 
   Step *step_of_frame;
+  guint32 *transformed;   /* from fw_transforms_map_stacks(), or NULL */
   Link *links;            /* for each stack; only top down */
   guint32 *rank_of_name;  /* its place in the order of the labels */
   guint32 *times_on_path; /* for each name, how often it is on the way to the current node */
@@ -152,10 +154,12 @@ sort_cursors(Builder *builder, Cursor *cursors, guint32 n_cursors)
     counts[names[i]] = 0;
 }
 
-/* Whether the options leave out the frame @step, where it comes next after a node called @name. */
+/* Whether @step, the last frame of @stack, is left out where it comes after a node called @name. */
 static inline gboolean
-is_skipped(const Builder *builder, Step step, guint32 name)
+is_skipped(const Builder *builder, guint32 stack, Step step, guint32 name)
 {
+  if (builder->transformed && builder->transformed[stack] != stack)
+    return TRUE;
   if (builder->options.collapse_recursion && step_name(step) == name)
     return TRUE;
   return builder->options.hide_inlined && !step_was_called(step);
@@ -199,7 +203,7 @@ step_down(Builder *builder, guint32 stack, guint32 name, Cursor *out)
     /* This is a copy, because stepping into the callee clears its link. */
     Link link = builder->links[callee];
 
-    if (is_skipped(builder, link.step, name))
+    if (is_skipped(builder, callee, link.step, name))
       out = step_down(builder, callee, name, out);
     else
       *out++ = (Cursor){.step = link.step, .stack = callee};
@@ -214,11 +218,12 @@ static Cursor *
 step_up(Builder *builder, Cursor cursor, guint32 name, Cursor *out)
 {
   while (cursor.stack != 0) {
-    FwStack stack = builder->profile->stacks[cursor.stack];
+    guint32 id = cursor.stack;
+    FwStack stack = builder->profile->stacks[id];
 
     cursor.step = builder->step_of_frame[stack.frame];
     cursor.stack = stack.parent;
-    if (!is_skipped(builder, cursor.step, name)) {
+    if (!is_skipped(builder, id, cursor.step, name)) {
       *out = cursor;
       return out + 1;
     }
@@ -306,6 +311,7 @@ static void
 clear_builder(Builder *builder)
 {
   g_free(builder->step_of_frame);
+  g_free(builder->transformed);
   g_free(builder->links);
   g_free(builder->rank_of_name);
   g_free(builder->times_on_path);
@@ -316,11 +322,17 @@ clear_builder(Builder *builder)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builder, clear_builder)
 
+typedef struct {
+  FwOutlineOptions options;
+  const FwTransforms *transforms;
+} Request;
+
 /* It takes the array `of_sample` out of @stack_groups. */
 static void
-add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options,
+add_nodes(FwOutline *outline, const FwProfile *profile, const Request *request,
           FwStackGroups *stack_groups)
 {
+  FwOutlineOptions options = request->options;
   gsize n_stack_groups = stack_groups->list->len;
   gsize n_links = options.bottom_up ? 0 : profile->n_stacks;
   /* Top down, the cursors on the way to any node are all on different stacks. */
@@ -333,6 +345,7 @@ add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options
       /* This is a first guess, with room for the root and for the node after the last. */
       .node_capacity = profile->n_stacks + outline->group_labels->len + 2,
       .step_of_frame = g_new0(Step, profile->n_frames),
+      .transformed = fw_transforms_map_stacks(request->transforms, profile),
       .links = fw_bulk_new(Link, n_links),
       .rank_of_name = g_new0(guint32, outline->n_names),
       .times_on_path = g_new0(guint32, outline->n_names),
@@ -374,18 +387,37 @@ group_label(const FwTask *task, FwGrouping grouping)
   const char *name = task->comm && *task->comm ? task->comm : FW_UNKNOWN;
   gint64 number = grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
 
-  if (grouping == FW_GROUP_BY_NAME || number < 0)
+  if (grouping == FW_GROUP_BY_NAME || grouping == FW_GROUP_BY_POOL || number < 0)
     return g_strdup(name);
   return g_strdup_printf("%s (%" G_GINT64_FORMAT ")", name, number);
 }
 
-/* It is 0 for the default options. */
-static guint
-options_key(FwOutlineOptions options)
+/* A pool that has several names goes by its pattern. */
+static void
+label_pools(FwOutline *outline, const FwProfile *profile, const FwTaskGroups *pools)
 {
-  enum { HIDE_INLINED = 1 << 0, COLLAPSE_RECURSION = 1 << 1, BOTTOM_UP = 1 << 2, N_FLAGS = 3 };
-  guint key = options.grouping << N_FLAGS;
+  for (guint32 id = 1; id < profile->n_tasks; id++) {
+    guint32 index = pools->of_task[id];
 
+    /* A profile interns its strings, so equal names have the same address. */
+    if (profile->tasks[id].comm != pools->groups[index].task->comm) {
+      g_free(outline->group_labels->pdata[index]);
+      outline->group_labels->pdata[index] = fw_pool_pattern(profile->tasks[id].comm);
+    }
+  }
+}
+
+/* It is 0 for the default options without transforms. */
+static guint32
+request_key(const Request *request)
+{
+  enum { OPTION_BITS = 8 };
+  enum { HIDE_INLINED = 1 << 0, COLLAPSE_RECURSION = 1 << 1, BOTTOM_UP = 1 << 2, N_FLAGS = 3 };
+  FwOutlineOptions options = request->options;
+  guint32 key = options.grouping << N_FLAGS;
+
+  if (request->transforms)
+    key |= request->transforms->serial << OPTION_BITS;
   if (options.hide_inlined)
     key |= HIDE_INLINED;
   if (options.collapse_recursion)
@@ -398,12 +430,13 @@ options_key(FwOutlineOptions options)
 static gpointer
 make_outline(const FwProfile *profile, gconstpointer data)
 {
-  const FwOutlineOptions *options = data;
+  const Request *request = data;
+  const FwOutlineOptions *options = &request->options;
   g_auto(FwTaskGroups) task_groups = fw_task_groups_find(profile, options->grouping, NULL);
   g_auto(FwStackGroups) stack_groups = fw_stack_groups_find(profile, task_groups.of_task);
   FwOutline *outline = g_atomic_rc_box_new0(FwOutline);
 
-  outline->key = options_key(*options);
+  outline->key = request_key(request);
   outline->n_names = profile->n_symbols + task_groups.n_groups;
   outline->group_labels = g_ptr_array_new_with_free_func(g_free);
   outline->group_tasks = g_ptr_array_new();
@@ -413,7 +446,9 @@ make_outline(const FwProfile *profile, gconstpointer data)
     g_ptr_array_add(outline->group_labels, group_label(task, options->grouping));
     g_ptr_array_add(outline->group_tasks, (gpointer)task);
   }
-  add_nodes(outline, profile, *options, &stack_groups);
+  if (options->grouping == FW_GROUP_BY_POOL)
+    label_pools(outline, profile, &task_groups);
+  add_nodes(outline, profile, request, &stack_groups);
   return outline;
 }
 
@@ -428,13 +463,28 @@ clear_outline(gpointer data)
   g_ptr_array_unref(outline->group_tasks);
 }
 
-FwOutline *
-fw_outline_get(FwProfile *profile, FwOutlineOptions options)
+static gboolean
+has_pools(const FwProfile *profile)
 {
-  guint key = options_key(options);
-  FwMemoSlot slot = key == 0 ? FW_MEMO_USUAL_OUTLINE : FW_MEMO_OTHER_OUTLINE;
+  g_auto(FwTaskGroups) names = fw_task_groups_find(profile, FW_GROUP_BY_NAME, NULL);
+  g_auto(FwTaskGroups) pools = fw_task_groups_find(profile, FW_GROUP_BY_POOL, NULL);
 
-  return fw_profile_memo(profile, slot, key, make_outline, clear_outline, &options);
+  return pools.n_groups < names.n_groups;
+}
+
+FwOutline *
+fw_outline_get(FwProfile *profile, FwOutlineOptions options, const FwTransforms *transforms)
+{
+  Request request = {.options = options, .transforms = transforms};
+  FwMemoSlot slot;
+  guint32 key;
+
+  /* Most programs have no pool, and their flame graph can then share the outline of the tables. */
+  if (options.grouping == FW_GROUP_BY_POOL && !has_pools(profile))
+    request.options.grouping = FW_GROUP_BY_NAME;
+  key = request_key(&request);
+  slot = key == 0 ? FW_MEMO_USUAL_OUTLINE : FW_MEMO_OTHER_OUTLINE;
+  return fw_profile_memo(profile, slot, key, make_outline, clear_outline, &request);
 }
 
 void

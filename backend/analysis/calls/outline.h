@@ -30,14 +30,15 @@ typedef struct {
   gboolean has_inlined;
   guint32 n_stack_groups;
   guint32 *stack_group_of; /* for each sample */
-  guint8 key;              /* its options, as one number */
+  guint32 key;             /* its options and transforms, as one number */
   GPtrArray *group_labels; /* for each group of tasks */
   GPtrArray *group_tasks;  /* for each group of tasks, the FwTask that it is named after */
 } FwOutline;
 
 /* The profile caches the outline with the default options, and the last one with other options.
- * The result must not outlive @profile. */
-FwOutline *fw_outline_get(FwProfile *profile, FwOutlineOptions options);
+ * The result must not outlive @profile. @transforms may be NULL. */
+FwOutline *fw_outline_get(FwProfile *profile, FwOutlineOptions options,
+                          const FwTransforms *transforms);
 void fw_outline_unref(FwOutline *outline);
 
 /* The text of a node's @name, which must not be 0. */

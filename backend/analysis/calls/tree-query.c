@@ -1,5 +1,7 @@
-/* Questions about a finished call tree: paths, filters for a node, and search. */
+/* Questions about a finished call tree: paths and search. */
 #include "analysis/calls/tree.h"
+
+#include "base/text.h"
 
 char *
 fw_tree_path(const FwTree *tree, guint32 node, const char *separator)
@@ -17,88 +19,6 @@ fw_tree_path(const FwTree *tree, guint32 node, const char *separator)
     node = tree->nodes[node].parent;
   }
   return g_strjoinv(separator, (char **)names->pdata);
-}
-
-/* Every comparison with an unknown value is false. So the tasks whose name or number is unknown are
- * those that fail a comparison that all others pass. */
-static char *
-group_clause(const FwTask *task, FwGrouping grouping)
-{
-  const char *term = grouping == FW_GROUP_BY_PROCESS ? "pid" : "tid";
-  gint64 number = grouping == FW_GROUP_BY_PROCESS ? task->pid : task->tid;
-
-  if (grouping == FW_GROUP_BY_NAME) {
-    if (!task->comm)
-      return g_strdup("!(comm ~ \"*\")");
-    return fw_filter_clause("comm", FW_OP_EQ, task->comm);
-  }
-  if (number < 0)
-    return g_strdup_printf("!(%s >= 0)", term);
-  return g_strdup_printf("%s == %" G_GINT64_FORMAT, term, number);
-}
-
-char *
-fw_tree_clause(const FwTree *tree, guint32 node)
-{
-  guint32 group;
-
-  if (node == 0)
-    return NULL;
-  if (fw_tree_symbol(tree, node))
-    return fw_filter_clause("stack", FW_OP_EQ, fw_tree_label(tree, node));
-  group = tree->nodes[node].name - tree->selection->profile->n_symbols;
-  return group_clause(tree->outline->group_tasks->pdata[group], tree->options.outline.grouping);
-}
-
-/* A glob that matches only @text. */
-static char *
-escape_glob(const char *text)
-{
-  GString *glob = g_string_new(NULL);
-
-  for (const char *p = text; *p; p++) {
-    if (strchr("*?[\\", *p))
-      g_string_append_c(glob, '\\');
-    g_string_append_c(glob, *p);
-  }
-  return g_string_free(glob, FALSE);
-}
-
-/* A filter for the stacks that are @path, or that go on from it away from the tree's root. */
-static char *
-subtree_clause(const char *path, gboolean bottom_up)
-{
-  g_autofree char *escaped = escape_glob(path);
-  g_autofree char *glob = g_strdup_printf(bottom_up ? "*;%s" : "%s;*", escaped);
-  g_autofree char *exact = fw_filter_clause("path", FW_OP_EQ, path);
-  g_autofree char *longer = fw_filter_clause("path", FW_OP_GLOB, glob);
-
-  return g_strconcat(exact, " || ", longer, NULL);
-}
-
-char *
-fw_tree_path_clause(const FwTree *tree, guint32 node)
-{
-  const FwOutlineOptions *options = &tree->options.outline;
-  g_autofree char *path = NULL;
-  g_autofree char *stacks = NULL;
-  g_autofree char *tasks = NULL;
-
-  if (!fw_tree_symbol(tree, node))
-    return fw_tree_clause(tree, node);
-  if (options->collapse_recursion || options->hide_inlined)
-    return NULL;
-
-  path = fw_tree_path(tree, node, ";");
-  stacks = subtree_clause(path, options->bottom_up);
-  /* The clause must leave room for the filter that it will be added to. */
-  if (strlen(stacks) >= FW_FILTER_MAX_BYTES / 2)
-    return NULL;
-
-  while (fw_tree_symbol(tree, node))
-    node = tree->nodes[node].parent;
-  tasks = fw_tree_clause(tree, node);
-  return fw_filter_join(tasks, stacks);
 }
 
 /* 0 if @node has no child with that @label. */
@@ -130,35 +50,127 @@ fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node)
   return found;
 }
 
+/* Returns whether any name has @text. */
 static gboolean
-has_text(const char *name, const char *folded_text)
+flag_literal(const GPtrArray *names, const char *text, guint8 *matches)
 {
-  g_autofree char *folded_name = g_utf8_casefold(name, -1);
+  g_autofree char *folded_text = g_utf8_casefold(text, -1);
+  gboolean has_found = FALSE;
 
-  return strstr(folded_name, folded_text) != NULL;
+  for (guint i = 1; i < names->len; i++) {
+    g_autofree char *folded_name = g_utf8_casefold(names->pdata[i], -1);
+
+    matches[i] = strstr(folded_name, folded_text) != NULL;
+    has_found |= matches[i];
+  }
+  return has_found;
+}
+
+/* An expression that is faulty, or only half typed, finds nothing. */
+static void
+flag_expression(const GPtrArray *names, const char *text, guint8 *matches)
+{
+  g_autoptr(GRegex) regex = g_regex_new(text, G_REGEX_CASELESS, G_REGEX_MATCH_NOTEMPTY, NULL);
+
+  for (guint i = 1; regex && i < names->len; i++)
+    matches[i] = g_regex_match(regex, names->pdata[i], 0, NULL);
+}
+
+static FwWeight
+weigh_matches(const FwTree *tree, const guint8 *matches)
+{
+  FwWeight matched = {0};
+  guint32 node = 1;
+
+  /* The subtree of a match is passed over, so that no sample counts twice. */
+  while (node < tree->outline->n_nodes) {
+    if (matches[tree->nodes[node].name]) {
+      fw_weight_add(&matched, fw_tree_total(tree, node));
+      node = tree->nodes[node].end;
+    } else {
+      node++;
+    }
+  }
+  return matched;
 }
 
 guint8 *
 fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched)
 {
   const FwOutline *outline = tree->outline;
-  g_autofree char *folded_text = g_strstrip(g_utf8_casefold(text, -1));
+  g_autofree char *stripped = g_strstrip(g_strdup(text));
+  g_autoptr(GPtrArray) names = g_ptr_array_new_full(outline->n_names, g_free);
+  gboolean asks_for_arguments = strchr(text, '<') && !strstr(text, "…");
   guint8 *matches = g_new0(guint8, outline->n_names);
-  guint32 node = 1;
 
-  for (guint32 name = 1; name < outline->n_names; name++)
-    matches[name] =
-        has_text(fw_outline_label(outline, tree->selection->profile, name), folded_text);
+  g_ptr_array_add(names, NULL);
+  for (guint32 name = 1; name < outline->n_names; name++) {
+    const char *label = fw_outline_label(outline, tree->selection->profile, name);
 
-  /* The subtree of a match is passed over, so that no sample counts twice. */
-  *matched = (FwWeight){0};
-  while (node < outline->n_nodes) {
-    if (matches[tree->nodes[node].name]) {
-      fw_weight_add(matched, fw_tree_total(tree, node));
-      node = tree->nodes[node].end;
+    g_ptr_array_add(names, asks_for_arguments ? g_strdup(label) : fw_short_name(label));
+  }
+  if (!flag_literal(names, stripped, matches))
+    flag_expression(names, stripped, matches);
+  *matched = weigh_matches(tree, matches);
+  return matches;
+}
+
+guint8 *
+fw_tree_search_name(const FwTree *tree, const char *name, FwWeight *matched)
+{
+  const FwProfile *profile = tree->selection->profile;
+  guint8 *matches = g_new0(guint8, tree->outline->n_names);
+
+  for (guint32 id = 1; id < profile->n_symbols; id++)
+    matches[id] = strcmp(profile->symbols[id].name, name) == 0;
+  *matched = weigh_matches(tree, matches);
+  return matches;
+}
+
+/* The order of matches: the costlier first, and of two that cost the same the earlier node. */
+static gboolean
+comes_before(const FwTree *tree, guint32 a, guint32 b)
+{
+  guint64 cost_a = fw_tree_total(tree, a).cost;
+  guint64 cost_b = fw_tree_total(tree, b).cost;
+
+  return cost_a != cost_b ? cost_a > cost_b : a < b;
+}
+
+/* Millions of nodes can match, so they are not sorted. One pass finds the two ends of the order and
+ * the two neighbours of @from, and counts the matches that come before it. */
+FwTreeMatch
+fw_tree_step_match(const FwTree *tree, const guint8 *matches, guint32 from, gboolean backwards)
+{
+  guint32 first = 0, last = 0, previous = 0, next = 0;
+  guint count = 0, n_earlier = 0, n_later = 0;
+
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
+    if (!matches[tree->nodes[node].name] || tree->nodes[node].is_repeat)
+      continue;
+    count++;
+    if (first == 0 || comes_before(tree, node, first))
+      first = node;
+    if (last == 0 || comes_before(tree, last, node))
+      last = node;
+    if (from == 0 || node == from)
+      continue;
+    if (comes_before(tree, node, from)) {
+      n_earlier++;
+      if (previous == 0 || comes_before(tree, previous, node))
+        previous = node;
     } else {
-      node++;
+      n_later++;
+      if (next == 0 || comes_before(tree, node, next))
+        next = node;
     }
   }
-  return matches;
+
+  if (backwards && previous != 0)
+    return (FwTreeMatch){.node = previous, .position = n_earlier, .count = count};
+  if (backwards)
+    return (FwTreeMatch){.node = last, .position = count, .count = count};
+  if (next != 0)
+    return (FwTreeMatch){.node = next, .position = count - n_later + 1, .count = count};
+  return (FwTreeMatch){.node = first, .position = 1, .count = count};
 }

@@ -51,7 +51,7 @@ clear_shared_sums(gpointer data)
 
 /* A tree that has its weights, and nothing for colours or for a baseline. */
 static FwTree *
-weigh_outline(FwSelection *selection, FwTreeOptions options)
+weigh_outline(FwSelection *selection, FwTreeOptions options, const FwTransforms *transforms)
 {
   FwTree *tree = g_new0(FwTree, 1);
   guint64 key;
@@ -61,7 +61,7 @@ weigh_outline(FwSelection *selection, FwTreeOptions options)
   else
     tree->selection = fw_selection_ref(selection);
   tree->options = options;
-  tree->outline = fw_outline_get(selection->profile, options.outline);
+  tree->outline = fw_outline_get(selection->profile, options.outline, transforms);
   tree->nodes = tree->outline->nodes;
 
   key = fw_pair(tree->selection->serial, tree->outline->key);
@@ -120,25 +120,29 @@ rank_binaries(FwTree *tree)
 
 /* Fills in `before` for @node and its subtree, from the node @old_node of the baseline's tree.
  * Children are in order of name in both trees, so they are paired as in a merge of sorted lists. A
- * node that finds no partner is new, and its cost before stays 0. */
+ * node that finds no partner is new, and its cost before stays 0. One of the baseline that finds
+ * none is gone, with its subtree. */
 static void
-compare_subtrees(FwTree *tree, guint32 node, const FwTree *old, guint32 old_node, double factor)
+compare_subtrees(FwTree *tree, guint32 node, FwTree *old, guint32 old_node, double factor)
 {
   guint32 child = fw_tree_first_child(tree, node);
   guint32 old_child = fw_tree_first_child(old, old_node);
 
   tree->before[node] = factor * (double)fw_tree_total(old, old_node).cost;
-  while (child != 0 && old_child != 0) {
+  while (old_child != 0) {
     int order;
 
-    /* Within one outline, the numbers of siblings are in the order of their names. */
-    if (tree->outline == old->outline)
-      order = FW_COMPARE(child, old_child);
+    if (child == 0)
+      order = 1;
+    else if (tree->outline == old->outline)
+      order = FW_COMPARE(child, old_child); /* siblings are numbered in the order of their names */
     else
       order = strcmp(fw_tree_label(tree, child), fw_tree_label(old, old_child));
 
     if (order == 0)
       compare_subtrees(tree, child, old, old_child, factor);
+    if (order > 0)
+      memset(&old->is_gone[old_child], TRUE, old->nodes[old_child].end - old_child);
     if (order <= 0)
       child = fw_tree_next_sibling(tree, child);
     if (order >= 0)
@@ -146,29 +150,77 @@ compare_subtrees(FwTree *tree, guint32 node, const FwTree *old, guint32 old_node
   }
 }
 
+/* Gives @old sums of its own, which have only the stacks that end in nodes that are gone. */
+static void
+keep_only_gone(FwTree *old)
+{
+  const FwOutline *outline = old->outline;
+  FwWeight *sums = fw_bulk_new(FwWeight, outline->n_stack_groups + 1);
+
+  /* A tree reads only the sums over whole nodes, so a node's weight can go to its first group. */
+  for (guint32 node = 1; node < outline->n_nodes; node++)
+    if (old->is_gone[node])
+      fw_weight_add(&sums[old->nodes[node].first], fw_tree_self(old, node));
+  make_prefix_sums(sums, outline->n_stack_groups);
+
+  g_atomic_rc_box_release_full(old->shared_sums, clear_shared_sums);
+  old->shared_sums = g_atomic_rc_box_dup(sizeof sums, &sums);
+  old->sums = sums;
+}
+
+static void
+compare_with_baseline(FwTree *tree)
+{
+  const FwSelection *selection = tree->selection;
+  g_autoptr(FwTree) old = weigh_outline(selection->baseline, tree->options, selection->transforms);
+
+  tree->before = fw_bulk_new(double, tree->outline->n_nodes);
+  old->is_gone = fw_bulk_new(guint8, old->outline->n_nodes);
+  compare_subtrees(tree, 0, old, 0, fw_baseline_factor(selection));
+  keep_only_gone(old);
+  if (fw_tree_total(old, 0).samples > 0)
+    tree->vanished = g_steal_pointer(&old);
+}
+
+static FwGrouping
+comparable_grouping(const FwSelection *selection, FwGrouping grouping)
+{
+  gboolean is_by_number = grouping == FW_GROUP_BY_PROCESS || grouping == FW_GROUP_BY_THREAD;
+
+  if (is_by_number && !fw_profiles_share_threads(selection->profile, selection->baseline->profile))
+    return FW_GROUP_BY_POOL;
+  return grouping;
+}
+
 FwTree *
 fw_tree_new(FwSelection *selection, FwTreeOptions options)
 {
-  FwTree *tree = weigh_outline(selection, options);
+  /* A selection that is weighed by latency has no baseline. */
+  gboolean compares = selection->baseline && !options.by_latency;
+  FwTree *tree;
 
+  if (compares)
+    options.outline.grouping = comparable_grouping(selection, options.outline.grouping);
+  tree = weigh_outline(selection, options, selection->transforms);
   if (options.colour == FW_FLAME_BY_LEVEL)
     weigh_tiers(tree);
   if (options.colour == FW_FLAME_BY_BINARY)
     rank_binaries(tree);
-  /* The tree's own selection is asked, because one that is weighed by latency has no baseline. */
-  if (tree->selection->baseline) {
-    g_autoptr(FwTree) old = weigh_outline(selection->baseline, options);
-
-    tree->before = fw_bulk_new(double, tree->outline->n_nodes);
-    compare_subtrees(tree, 0, old, 0, fw_baseline_factor(selection));
-  }
+  if (compares)
+    compare_with_baseline(tree);
   return tree;
 }
 
 FwTree *
 fw_tree_new_plain(FwSelection *selection)
 {
-  return weigh_outline(selection, (FwTreeOptions){0});
+  return weigh_outline(selection, (FwTreeOptions){0}, selection->transforms);
+}
+
+FwTree *
+fw_tree_new_recorded(FwSelection *selection)
+{
+  return weigh_outline(selection, (FwTreeOptions){0}, NULL);
 }
 
 void
@@ -180,6 +232,8 @@ fw_tree_free(FwTree *tree)
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     g_free(tree->tier_sums[tier]);
   g_free(tree->before);
+  g_clear_pointer(&tree->vanished, fw_tree_free);
+  g_free(tree->is_gone);
   g_free(tree);
 }
 
@@ -187,7 +241,7 @@ const char *
 fw_tree_label(const FwTree *tree, guint32 node)
 {
   if (node == 0)
-    return _("All");
+    return tree->is_gone ? _("Only in the baseline") : _("All");
   return fw_outline_label(tree->outline, tree->selection->profile, tree->nodes[node].name);
 }
 

@@ -15,7 +15,7 @@ typedef struct {
   FwFlameColour colour;
 } FwTreeOptions;
 
-typedef struct {
+typedef struct FwTree {
   FwSelection *selection;
   FwTreeOptions options;
   FwOutline *outline;
@@ -31,12 +31,21 @@ typedef struct {
   const char *binaries[FW_COLOURED_BINARIES];
   /* If the selection has a baseline, each node's cost there. Otherwise NULL. */
   double *before;
+  /* The tree of the baseline's stacks that go through a call that this tree lacks, or NULL. */
+  struct FwTree *vanished;
+  /* Only in such a tree. For each node, whether it is gone, and does not just lead to one that is.
+   */
+  guint8 *is_gone;
 } FwTree;
 
+/* It follows the selection's transforms. Threads and processes have other numbers in another
+ * recording, so a comparison with one groups them by pool; the tree's options then say so. */
 FwTree *fw_tree_new(FwSelection *selection, FwTreeOptions options);
 
 /* A tree with the default options that ignores the baseline, as tables need it. */
 FwTree *fw_tree_new_plain(FwSelection *selection);
+/* The same, but it ignores the transforms too, for judging what was recorded. */
+FwTree *fw_tree_new_recorded(FwSelection *selection);
 void fw_tree_free(FwTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTree, fw_tree_free)
 
@@ -133,13 +142,30 @@ char *fw_tree_path(const FwTree *tree, guint32 node, const char *separator);
 /* A filter for the samples that have @node's function, or are of its group. NULL for the root. */
 char *fw_tree_clause(const FwTree *tree, guint32 node);
 
-/* A filter for exactly the samples under @node. It is NULL if the tree leaves out frames, or if the
- * path is too long for a filter. */
+/* A filter that picks, from the tree's selection, exactly the samples under @node. It is NULL if no
+ * filter can tell them from the others. It takes about as long as making a selection. */
 char *fw_tree_path_clause(const FwTree *tree, guint32 node);
 
 /* Follows the path of @node in @other through @tree, and returns the last node that it reaches. */
 guint32 fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node);
 
-/* Returns a flag for each of the outline's names: whether it has @text in it, in any letter case.
- * @matched becomes the weight of the samples that have such a name. */
+/* Returns a flag for each of the outline's names: whether @text finds it, in any letter case. The
+ * text is taken literally if any name has it, and otherwise as a regular expression. Names are
+ * searched as fw_short_name() shows them, unless @text has a "<". @matched becomes the weight of
+ * the samples that have such a name. */
 guint8 *fw_tree_search(const FwTree *tree, const char *text, FwWeight *matched);
+
+/* The same for the names that are exactly @name. */
+guint8 *fw_tree_search_name(const FwTree *tree, const char *name, FwWeight *matched);
+
+typedef struct {
+  guint32 node;   /* 0 if nothing matches */
+  guint position; /* from 1 */
+  guint count;
+} FwTreeMatch;
+
+/* Steps through the nodes whose names are flagged in @matches, from the costliest to the cheapest
+ * and round again. The step is from the node @from, or from the start if that is 0. A recursion
+ * counts once. */
+FwTreeMatch fw_tree_step_match(const FwTree *tree, const guint8 *matches, guint32 from,
+                               gboolean backwards);

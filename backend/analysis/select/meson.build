@@ -1,1 +1,1 @@
-analysis_sources += files('match.c', 'selection.c', 'suggest.c', )
+analysis_sources += files('match.c', 'selection.c', 'suggest.c', 'transforms.c')

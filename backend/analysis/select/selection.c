@@ -199,7 +199,18 @@ FwSelection *
 fw_selection_of_events(const FwSelection *like, const FwEvent *event,
                        gboolean (*wanted)(const FwEvent *event))
 {
-  return select_samples(like->profile, like->filter_tree, event, wanted);
+  FwSelection *selection = select_samples(like->profile, like->filter_tree, event, wanted);
+
+  fw_selection_transform(selection, like->transforms);
+  return selection;
+}
+
+void
+fw_selection_transform(FwSelection *selection, FwTransforms *transforms)
+{
+  fw_transforms_ref(transforms);
+  fw_transforms_unref(selection->transforms);
+  selection->transforms = transforms;
 }
 
 FwSelection *
@@ -213,6 +224,7 @@ fw_selection_by_latency(FwSelection *selection)
   in_cycles->scale = 1;
 
   fw_profile_ref(copy->profile);
+  fw_transforms_ref(copy->transforms);
   copy->serial = g_atomic_int_add(&n_selections, 1);
   copy->baseline = NULL;
   copy->filter = g_strdup(selection->filter);
@@ -243,6 +255,7 @@ clear(gpointer data)
   fw_filter_free(selection->filter_tree);
   g_free(selection->samples);
   g_free(selection->matches);
+  fw_transforms_unref(selection->transforms);
   g_clear_pointer(&selection->baseline, fw_selection_unref);
   g_clear_pointer(&selection->in_cycles, fw_event_free);
 }

@@ -2,6 +2,7 @@
  * never changes, so any thread may read it, and it is reference counted. */
 #pragma once
 
+#include "analysis/select/transforms.h"
 #include "filter/filter.h"
 #include "model/profile.h"
 
@@ -19,6 +20,7 @@ typedef struct FwSelection {
   FwEvent *in_cycles;           /* if it is weighed by latency, what @event points to */
   struct FwSelection *baseline; /* to compare it with, or NULL */
   gboolean by_share;
+  FwTransforms *transforms; /* for the call trees and the tables of functions, or NULL */
 } FwSelection;
 
 /* A NULL @filter picks all. A NULL @event is the first that has a match. */
@@ -29,6 +31,8 @@ FwSelection *fw_selection_of_events(const FwSelection *like, const FwEvent *even
                                     gboolean (*wanted)(const FwEvent *event));
 /* The same samples, each costing its latency. One without any costs nothing. */
 FwSelection *fw_selection_by_latency(FwSelection *selection);
+/* Gives a new @selection its transforms. Selections that are made from it get them too. */
+void fw_selection_transform(FwSelection *selection, FwTransforms *transforms);
 FwSelection *fw_selection_ref(FwSelection *selection);
 void fw_selection_unref(FwSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwSelection, fw_selection_unref)

@@ -72,7 +72,7 @@ measure_stacks(const FwTree *tree, FwCoverage *stacks)
 void
 fw_coverage_measure(FwSelection *selection, FwCoverage *stacks, FwCoverage *names)
 {
-  g_autoptr(FwTree) tree = fw_tree_new_plain(selection);
+  g_autoptr(FwTree) tree = fw_tree_new_recorded(selection);
 
   *stacks = (FwCoverage){.bad_in = g_new0(FwWeight, selection->profile->n_dsos)};
   *names = (FwCoverage){.bad_in = g_new0(FwWeight, selection->profile->n_dsos)};

@@ -2,6 +2,8 @@
 
 #include "base/int-map.h"
 
+const char *const fw_grouping_names[] = {"name", "process", "thread", "none", "pool", NULL};
+
 char *
 fw_pool_pattern(const char *name)
 {

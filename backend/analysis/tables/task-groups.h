@@ -14,6 +14,9 @@ typedef enum {
   FW_GROUP_BY_POOL, /* by name, but names that differ only in their numbers are one */
 } FwGrouping;
 
+/* Their names in options and settings, and then NULL. */
+extern const char *const fw_grouping_names[];
+
 typedef struct {
   /* The task that the group is named after. A thread goes by its last name, and a process by the
    * last name of its main thread. */
