@@ -1,5 +1,6 @@
 #include "analysis/memory/layout-text.h"
 
+#include "analysis/memory/hot-fields.h"
 #include "analysis/memory/memory.h"
 #include "base/text.h"
 
@@ -237,65 +238,25 @@ note_lines(const FwLayout *layout, GPtrArray *notes)
     add_line(notes, _("It begins at byte %u of a cache line."), layout->start);
 }
 
-/* The bytes and the cache lines that the hot tiles take. */
-typedef struct {
-  guint64 n_bytes, n_lines;
-} Extent;
-
-static Extent
-measure_hot_fields(const FwLayout *layout)
-{
-  Extent extent = {0};
-  guint64 next_byte = 0, next_line = 0; /* those before have been counted */
-
-  for (guint i = 0; i < layout->rows->len; i++) {
-    const FwLayoutRow *row = fw_layout_row(layout, i);
-    guint64 end_byte = MAX(row->offset + row->size, next_byte);
-    guint64 end_line = MAX(fw_layout_last_line(layout, row) + 1, next_line);
-
-    if (!row->is_tile || row->heat != FW_FIELD_IS_HOT)
-      continue;
-    extent.n_bytes += end_byte - MAX(row->offset, next_byte);
-    extent.n_lines += end_line - MAX(fw_layout_first_line(layout, row), next_line);
-    next_byte = end_byte;
-    next_line = end_line;
-  }
-  return extent;
-}
-
-/* Whether a field is an array whose rows do not tell how many of its bytes are hot. */
-static gboolean
-has_open_arrays(const FwLayout *layout)
-{
-  for (guint i = 1; i < layout->rows->len; i++) {
-    const FwLayoutRow *row = fw_layout_row(layout, i);
-
-    if (row->type && row->type->element && (!row->is_tile || row->size == 0))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void
 note_hot_fields(const FwLayout *layout, GPtrArray *notes)
 {
   const FwLayoutRow *whole = fw_layout_row(layout, 0);
-  Extent hot = measure_hot_fields(layout);
-  guint64 n_lines_needed = (hot.n_bytes + FW_LINE_BYTES - 1) / FW_LINE_BYTES;
+  FwHotFields hot = fw_hot_fields_measure(layout);
   g_autofree char *n_hot = fw_format_count(hot.n_bytes);
   g_autofree char *size = format_bytes(whole->size);
 
-  if (has_open_arrays(layout)) {
+  if (fw_layout_has_open_arrays(layout)) {
     add_line(notes, "%s", _("Within an array, offsets and lines are those of its first element."));
     return;
   }
   if (layout->stretches || hot.n_bytes == 0 || hot.n_bytes >= whole->size)
     return;
-  if (hot.n_lines > n_lines_needed)
+  if (hot.n_lines > hot.n_lines_needed)
     add_line(
         notes,
         _("The hot fields take %s of %s. They lie on %llu cache lines, and would fit on %llu."),
-        n_hot, size, (unsigned long long)hot.n_lines, (unsigned long long)n_lines_needed);
+        n_hot, size, (unsigned long long)hot.n_lines, (unsigned long long)hot.n_lines_needed);
   else
     add_line(notes, _("The hot fields take %s of %s."), n_hot, size);
 }

@@ -8,6 +8,7 @@ analysis_sources += files(
   'heat-classes.c',
   'heatmap-text.c',
   'heatmap.c',
+  'hot-fields.c',
   'layout-objects.c',
   'layout-table.c',
   'layout-text.c',
