@@ -55,8 +55,8 @@ leaf_frame(const FwProfile *profile, guint32 stack)
   return &profile->frames[profile->stacks[stack].frame];
 }
 
-static gboolean
-is_program_code(const FwFrame *frame)
+gboolean
+fw_frame_is_program_code(const FwFrame *frame)
 {
   const FwDso *dso = frame->symbol->dso;
 
@@ -69,7 +69,7 @@ const FwFrame *
 fw_blamed_frame(const FwProfile *profile, guint32 stack)
 {
   for (guint32 at = stack; at != 0; at = profile->stacks[at].parent)
-    if (is_program_code(leaf_frame(profile, at)))
+    if (fw_frame_is_program_code(leaf_frame(profile, at)))
       return leaf_frame(profile, at);
   return leaf_frame(profile, stack);
 }
@@ -220,11 +220,9 @@ get_writer_row(const FwTable *table, guint row, FwCell *cells)
   *cells = FW_NUMBER(writer->n_uncertain);
 }
 
-static char *
-get_writer_clause(const FwTable *table, guint row)
+char *
+fw_writer_clause(const FwProfile *profile, guint32 stack)
 {
-  const FwProfile *profile = table->selection->profile;
-  guint32 stack = profile->stack[g_array_index(table->rows, Writer, row).last_sample];
   g_autofree char *function = NULL;
   g_autofree char *detail = NULL;
   const FwFrame *blamed;
@@ -244,6 +242,15 @@ get_writer_clause(const FwTable *table, guint row)
     detail = fw_filter_clause("symbol", FW_OP_EQ, leaf->name);
   }
   return fw_filter_join(function, detail);
+}
+
+static char *
+get_writer_clause(const FwTable *table, guint row)
+{
+  const FwProfile *profile = table->selection->profile;
+  guint32 sample = g_array_index(table->rows, Writer, row).last_sample;
+
+  return fw_writer_clause(profile, profile->stack[sample]);
 }
 
 /* Stacks that have the same key share a row. */

@@ -3,6 +3,9 @@
 
 #include "analysis/tables/table.h"
 
+/* Code is rare if it makes at most one hit in this many. */
+#define FW_RARITY 200
+
 gboolean fw_profile_has_watchpoints(const FwProfile *profile);
 
 /* The same filter on another event. */
@@ -11,6 +14,12 @@ FwSelection *fw_selection_for_event(FwSelection *selection, const FwEvent *event
 /* The same filter on the first watchpoint that has matches, or else on the first watchpoint. If
  * @selection is of a watchpoint already, or the profile has none, it is returned as it is. */
 FwSelection *fw_selection_for_watchpoint(FwSelection *selection);
+
+/* FALSE for the kernel, for system libraries, and for their code that was compiled into a user. */
+gboolean fw_frame_is_program_code(const FwFrame *frame);
+
+/* A filter for the hits that are blamed on the same code as @stack is. NULL if @stack is 0. */
+char *fw_writer_clause(const FwProfile *profile, guint32 stack);
 
 /* The frame to blame for a hit: the innermost that is not in the kernel or a system library. For a
  * write by memcpy(), that is the call of memcpy(). @stack must not be 0. */

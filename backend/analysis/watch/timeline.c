@@ -7,9 +7,6 @@
 /* The last of a track's lanes holds all the threads that are left. */
 #define MAX_LANES 24
 
-/* Code is rare if it makes at most one hit in this many. */
-#define RARITY 200
-
 /* Says for each stack whether the code that it blames is rare, and counts the hits of such code. */
 static guint8 *
 find_rare_stacks(const FwSelection *selection, guint *n_rare_hits)
@@ -27,7 +24,7 @@ find_rare_stacks(const FwSelection *selection, guint *n_rare_hits)
   for (guint32 stack = 1; stack < profile->n_stacks; stack++) {
     if (weights[stack].samples == 0)
       continue;
-    if (frame_costs[fw_blamed_frame(profile, stack)->id] <= selection->cost / RARITY) {
+    if (frame_costs[fw_blamed_frame(profile, stack)->id] <= selection->cost / FW_RARITY) {
       is_rare[stack] = TRUE;
       *n_rare_hits += weights[stack].samples;
     }
