@@ -8,6 +8,7 @@ subdir('calls')
 subdir('memory')
 subdir('watch')
 subdir('summary')
+subdir('findings')
 
 analysis = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_uses),

@@ -1,0 +1,5 @@
+analysis_sources += files(
+  'finding.c',
+  'search.c',
+  'words.c',
+)
