@@ -1,0 +1,7 @@
+/* The checks. Each has a file of its own, and a row in findings.c. search.h says how they answer.
+ */
+#pragma once
+
+#include "analysis/findings/search.h"
+
+void fw_check_hot_function(FwSearch *search);
