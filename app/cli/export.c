@@ -239,7 +239,7 @@ run(int argc, char **argv, GError **error)
     settings.export.options.heat.colour = FW_COLOUR_LEVEL;
     settings.export.options.tree.colour = FW_FLAME_BY_LEVEL;
   }
-  shown = fw_select_for_export(export, &query, matching, error);
+  shown = fw_select_for_export(&settings.export, &query, matching, error);
   if (!shown)
     return EXIT_FAILURE;
   fw_print_warnings(shown);

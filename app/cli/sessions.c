@@ -52,17 +52,15 @@ fw_open_selection(const FwQuery *query, GError **error)
 }
 
 FwSelection *
-fw_select_for_export(const FwExport *export, const FwQuery *query, FwSelection *selection,
-                     GError **error)
+fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *selection, GError **error)
 {
-  FwViewOptions options = export->options;
   g_autofree char *source = NULL;
   FwSelection *chosen;
 
   if (!fw_check_transforms(export->view, selection, error))
     return NULL;
-  options.only_this_event = query->event != NULL;
-  chosen = fw_view_select(export->view, selection, &options, error);
+  export->options.only_this_event = query->event != NULL;
+  chosen = fw_view_select(export->view, selection, &export->options, error);
   if (!chosen)
     return NULL;
   source = fw_view_describe_source(export->view, chosen);

@@ -2,6 +2,7 @@
 
 #include "analysis/calls/changes.h"
 #include "base/output.h"
+#include "export/findings.h"
 #include "export/folded.h"
 #include "export/picture.h"
 #include "export/pprof.h"
@@ -26,6 +27,12 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GErr
     g_autoptr(FwSummary) summary = export->view->summary(selection);
 
     fw_write_summary(summary, selection, export->format, out);
+    return TRUE;
+  }
+  if (export->view->findings && export->format == FW_FORMAT_TEXT && !export->options.sort.column) {
+    g_autoptr(FwFindings) findings = export->view->findings(selection, &export->options);
+
+    fw_write_findings(findings, export->max_rows, out);
     return TRUE;
   }
   table = fw_view_make_table(export->view, selection, &export->options, error);

@@ -5,6 +5,7 @@ pprof_messages = custom_target(
 export_uses = [views, dependency('json-glib-1.0'), dependency('libprotobuf-c'), dependency('zlib')]
 export_sources = files(
   'export.c',
+  'findings.c',
   'folded.c',
   'format.c',
   'picture.c',

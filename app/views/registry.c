@@ -5,6 +5,7 @@
 #include "analysis/calls/functions.h"
 #include "analysis/calls/lines.h"
 #include "analysis/calls/tree-table.h"
+#include "analysis/findings/findings-table.h"
 #include "analysis/memory/layout-table.h"
 #include "analysis/memory/levels.h"
 #include "analysis/memory/objects.h"
@@ -90,12 +91,32 @@ timeline_picture(FwSelection *selection, const FwViewOptions *options, GError **
   return fw_timeline_picture(selection);
 }
 
+static FwFindings *
+find_findings(FwSelection *selection, const FwViewOptions *options)
+{
+  return fw_findings_new(selection, options->only_this_event, NULL, NULL);
+}
+
+static FwTable *
+findings_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  g_autoptr(FwFindings) findings = find_findings(selection, options);
+
+  return fw_findings_table(findings);
+}
+
 static const FwView views[] = {
     {
         .name = "summary",
         .title = N_("Summary"),
         .table = fw_events_table,
         .summary = fw_summary_new,
+    },
+    {
+        .name = "findings",
+        .title = N_("Findings"),
+        .table_with_options = findings_table,
+        .findings = find_findings,
     },
     {
         .name = "flame",

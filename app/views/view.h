@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/calls/tree.h"
+#include "analysis/findings/findings.h"
 #include "analysis/memory/heatmap.h"
 #include "analysis/memory/layout.h"
 #include "analysis/summary/summary.h"
@@ -42,6 +43,8 @@ typedef struct {
                                  GError **error);
   /* Optional. Text and JSON show this in place of the table; a CSV file can hold only a table. */
   FwSummary *(*summary)(FwSelection *selection);
+  /* Optional. Text shows these as paragraphs, in place of a table that is not to be sorted. */
+  FwFindings *(*findings)(FwSelection *selection, const FwViewOptions *options);
   gboolean follows_transforms;
   gboolean can_hide_inlined; /* its table follows that option of the call tree */
   gboolean needs_baseline;   /* it exists only while two selections are compared */
