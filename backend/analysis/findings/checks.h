@@ -5,3 +5,5 @@
 #include "analysis/findings/search.h"
 
 void fw_check_hot_function(FwSearch *search);
+void fw_check_rare_writer(FwSearch *search);
+void fw_check_doubtful_stacks(FwSearch *search);

@@ -1,8 +1,10 @@
 analysis_sources += files(
+  'doubtful-stacks.c',
   'finding.c',
   'findings-table.c',
   'findings.c',
   'hot-function.c',
+  'rare-writer.c',
   'search.c',
   'words.c',
 )
