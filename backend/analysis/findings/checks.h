@@ -5,5 +5,6 @@
 #include "analysis/findings/search.h"
 
 void fw_check_hot_function(FwSearch *search);
+void fw_check_contended_lines(FwSearch *search);
 void fw_check_rare_writer(FwSearch *search);
 void fw_check_doubtful_stacks(FwSearch *search);

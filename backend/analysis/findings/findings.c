@@ -9,6 +9,7 @@ static const struct {
   void (*run)(FwSearch *search);
 } checks[] = {
     {.title = N_("Hot functions"), .run = fw_check_hot_function},
+    {.title = N_("Shared cache lines"), .run = fw_check_contended_lines},
     {.title = N_("Rare writers"), .run = fw_check_rare_writer},
     {.title = N_("Stacks"), .run = fw_check_doubtful_stacks},
 };

@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'contended-lines.c',
   'doubtful-stacks.c',
   'finding.c',
   'findings-table.c',
