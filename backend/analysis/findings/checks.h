@@ -6,5 +6,7 @@
 
 void fw_check_hot_function(FwSearch *search);
 void fw_check_contended_lines(FwSearch *search);
+void fw_check_cache_misses(FwSearch *search);
+void fw_check_spread_fields(FwSearch *search);
 void fw_check_rare_writer(FwSearch *search);
 void fw_check_doubtful_stacks(FwSearch *search);

@@ -10,6 +10,8 @@ static const struct {
 } checks[] = {
     {.title = N_("Hot functions"), .run = fw_check_hot_function},
     {.title = N_("Shared cache lines"), .run = fw_check_contended_lines},
+    {.title = N_("Cache misses"), .run = fw_check_cache_misses},
+    {.title = N_("Struct layouts"), .run = fw_check_spread_fields},
     {.title = N_("Rare writers"), .run = fw_check_rare_writer},
     {.title = N_("Stacks"), .run = fw_check_doubtful_stacks},
 };

@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'cache-misses.c',
   'contended-lines.c',
   'doubtful-stacks.c',
   'finding.c',
@@ -7,5 +8,6 @@ analysis_sources += files(
   'hot-function.c',
   'rare-writer.c',
   'search.c',
+  'spread-fields.c',
   'words.c',
 )
