@@ -36,5 +36,8 @@ fw_popup_menu(GtkWidget *parent, GMenuModel *menu, double x, double y)
   gtk_popover_set_has_arrow(popover, FALSE);
   gtk_popover_set_pointing_to(popover, &point);
   g_signal_connect(popover, "closed", G_CALLBACK(on_menu_closed), NULL);
+  /* An item may make its own parent go, as when a new filter replaces the rows of a list. */
+  g_signal_connect_object(parent, "destroy", G_CALLBACK(remove_popover), popover,
+                          G_CONNECT_SWAPPED);
   gtk_popover_popup(popover);
 }
