@@ -195,13 +195,6 @@ refresh(gpointer view, FwSelection *selection)
   fw_work_start(&self->analysing, &work, self, analysis);
 }
 
-void
-fw_layout_view_set_document(FwLayoutView *self, FwDocument *document)
-{
-  self->document = document;
-  fw_document_watch(document, self, refresh);
-}
-
 static void
 refresh_if_stale(FwLayoutView *self)
 {
@@ -219,6 +212,31 @@ show_object(FwLayoutView *self, const char *name)
   self->is_stale = TRUE;
   gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
   refresh_if_stale(self);
+}
+
+static void
+arrive(gpointer view, const FwPlace *place)
+{
+  FwLayoutView *self = view;
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+
+  if (!place->is_link || !place->object)
+    return;
+  /* The place's own copy of the name does not last. */
+  for (guint32 row = 1; row < profile->n_data; row++) {
+    if (strcmp(profile->data[row].object, place->object) == 0) {
+      show_object(self, profile->data[row].object);
+      return;
+    }
+  }
+}
+
+void
+fw_layout_view_set_document(FwLayoutView *self, FwDocument *document)
+{
+  self->document = document;
+  fw_document_watch(document, self, refresh);
+  fw_document_follow(document, self, arrive);
 }
 
 void
