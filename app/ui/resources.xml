@@ -25,6 +25,8 @@
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>strip/time-strip.ui</file>
+    <file>summary/finding-row.ui</file>
+    <file>summary/findings-group.ui</file>
     <file>summary/summary-view.ui</file>
     <file>watch/timeline-area.ui</file>
     <file>watch/watch-view.ui</file>

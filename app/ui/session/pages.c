@@ -86,7 +86,7 @@ static const FwPage pages[] = {
         .icon = "fw-summary-symbolic",
         .shortcut = "<Alt>1",
         .create = create_summary,
-        .views = VIEWS("summary"),
+        .views = VIEWS("summary", "findings"),
     },
     {
         .name = "flame",

@@ -5,6 +5,7 @@
 #include "analysis/memory/objects.h"
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
+#include "ui/summary/findings-group.h"
 
 #define MAX_EVENT_ROWS 64
 #define MAX_HOTTEST_ROWS 8
@@ -16,6 +17,7 @@ struct _FwSummaryView {
   AdwBin parent;
 
   /* Template */
+  FwFindingsGroup *findings;
   GtkGrid *facts;
   GtkBox *remarks; /* warnings and notes */
   FwTableView *events;
@@ -152,6 +154,8 @@ show_result(gpointer owner, gpointer data, const GError *error)
   fw_table_view_set_table(self->events, result->summary->events, MAX_EVENT_ROWS);
   show_functions(self, result->functions);
   show_objects(self, result->objects);
+  /* They start only now, so that they take no processor from the rest. */
+  fw_findings_group_search(self->findings, result->functions->selection);
   free_result(result);
 }
 
@@ -166,6 +170,7 @@ refresh(gpointer view, FwSelection *selection)
   };
   FwSummaryView *self = view;
 
+  fw_findings_group_expect(self->findings, selection);
   fw_work_start(&self->working, &work, self, fw_selection_ref(selection));
 }
 
@@ -192,8 +197,10 @@ fw_summary_view_class_init(FwSummaryViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
 
+  g_type_ensure(FW_TYPE_FINDINGS_GROUP);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("summary/summary-view.ui");
+  FW_CHILD(FwSummaryView, findings);
   FW_CHILD(FwSummaryView, facts);
   FW_CHILD(FwSummaryView, remarks);
   FW_CHILD(FwSummaryView, events);

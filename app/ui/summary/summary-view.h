@@ -1,4 +1,4 @@
-/* What was recorded, where and how, and the hottest functions. */
+/* What a recording shows; what was recorded, where and how; and the hottest functions and data. */
 #pragma once
 
 #include "ui/document/document.h"
