@@ -418,3 +418,22 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   find_start_and_end(profile);
   return g_steal_pointer(&profile);
 }
+
+FwProfile *
+fw_session_load_heading(const char *path, GError **error)
+{
+  static const TableReader meta = {.table = &fw_meta_table, .read_row = read_meta};
+  static const TableReader events = {.table = &fw_event_table, .read_row = read_event};
+  g_autoptr(FwProfile) profile = fw_profile_new();
+  g_auto(FwScan) scan = {.path = path, .profile = profile};
+
+  if (!fw_scan_open(&scan, error) || !read_table(&scan, &meta, error) ||
+      !read_table(&scan, &events, error))
+    return NULL;
+  if (profile->events->len == 0) {
+    fw_fail_damaged(path, fw_event_table.name, _("rows are missing"), error);
+    return NULL;
+  }
+  find_start_and_end(profile);
+  return g_steal_pointer(&profile);
+}

@@ -7,6 +7,10 @@
 /* @progress may be NULL. */
 FwProfile *fw_session_load(const char *path, const FwProgress *progress, GError **error);
 
+/* Reads only what tells one session from another: its meta, its events, and when it says that it
+ * started and ended. The profile has no samples. It takes as long for any size of file. */
+FwProfile *fw_session_load_heading(const char *path, GError **error);
+
 /* Makes @destination a single file in the current format. What it held before stays until the copy
  * is whole. */
 gboolean fw_session_copy(const char *source, const char *destination, GError **error);
