@@ -21,7 +21,9 @@
     <file>record/record-dialog.ui</file>
     <file>record/watch-card.ui</file>
     <file>record/watch-list.ui</file>
+    <file>runs/run-list.ui</file>
     <file>session/baseline-bar.ui</file>
+    <file>session/header.ui</file>
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>strip/time-strip.ui</file>

@@ -1,5 +1,6 @@
 #include "ui/window.h"
 
+#include "base/text.h"
 #include "client/download.h"
 #include "session/folder.h"
 #include "ui/common/dialogs.h"
@@ -8,12 +9,11 @@
 #include "ui/record/live-page.h"
 #include "ui/record/record-dialog.h"
 #include "ui/record/rerun.h"
+#include "ui/runs/runs.h"
 #include "ui/session/loading-page.h"
 #include "ui/session/session-page.h"
 #include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
-
-typedef void (*WindowFunc)(FwWindow *self);
 
 /* What has asked for a recording. */
 typedef enum { FROM_DIALOG, FROM_DEMO, FROM_OFFER } Occasion;
@@ -33,12 +33,16 @@ struct _FwWindow {
 
   char *opening;                 /* the file being loaded; NULL when finding better names */
   gboolean is_opening_recording; /* that file was just recorded in this window */
-  Occasion occasion;             /* of the latest recording */
-  FwPlan *command;               /* its command, until the session takes it; or NULL */
+  gboolean keeps_view;           /* the next session opens on the view that this one shows */
 
-  /* What the user asked for, while it waits for the answer about an unsaved recording. */
-  WindowFunc pending;
-  FwPlan *plan; /* if that is a new recording */
+  /* The latest recording. */
+  gboolean has_recorded;
+  Occasion occasion;
+  FwPlan *command; /* or NULL */
+
+  /* These keep runs from being removed: the open one, and the one being recorded or loaded. */
+  int session_hold, next_hold;
+  GCancellable *trimming;
 };
 
 G_DEFINE_FINAL_TYPE(FwWindow, fw_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -77,14 +81,42 @@ show_page(FwWindow *self, GtkWidget *page, const char *title)
   gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
+/* The demo and a simulation are not what the record dialog has. They are repeated only while a
+ * session is open, since the welcome page names the dialog's recording. */
+static Occasion
+occasion_to_repeat(FwWindow *self)
+{
+  return self->session ? self->occasion : FROM_DIALOG;
+}
+
+/* What Record Again would record, or NULL if it has nothing to do with the session. */
+static char *
+describe_repetition(FwWindow *self)
+{
+  g_autoptr(GSettings) settings = fw_settings_new("recording");
+  g_autofree char *title = NULL;
+
+  if (occasion_to_repeat(self) != FROM_DIALOG) {
+    title = g_strjoinv(" ", self->command->argv);
+    return fw_printable(title);
+  }
+  if (!self->has_recorded && fw_document_get_origin(document_of(self)) != FW_ORIGIN_RECORDED)
+    return NULL;
+  title = g_settings_get_string(settings, "title");
+  return *title ? g_steal_pointer(&title) : NULL;
+}
+
 /* That is the session if there is one, and otherwise the welcome page. */
 static void
 show_idle_page(FwWindow *self)
 {
+  fw_close(&self->next_hold);
   if (self->session) {
     g_autofree char *title =
         g_strdup_printf("%s – Flamewatch", fw_document_get_name(document_of(self)));
+    g_autofree char *repetition = describe_repetition(self);
 
+    fw_session_page_offer_again(self->session, repetition);
     show_page(self, GTK_WIDGET(self->session), title);
   } else {
     show_page(self, GTK_WIDGET(self->welcome), "Flamewatch");
@@ -116,6 +148,7 @@ close_session(FwWindow *self)
   if (!session)
     return;
   fw_document_discard(document_of(self));
+  fw_close(&self->session_hold);
   self->session = NULL;
   show_idle_page(self);
   gtk_window_set_focus(GTK_WINDOW(self), NULL);
@@ -123,64 +156,47 @@ close_session(FwWindow *self)
 }
 
 static void
-run_pending(FwWindow *self)
-{
-  WindowFunc pending = self->pending;
-
-  self->pending = NULL;
-  if (pending)
-    pending(self);
-}
-
-static void
-on_save_answer(FwWindow *self, const char *response, GtkWindow *dialog)
-{
-  /* The dialog may outlive the window. */
-  gtk_window_set_transient_for(dialog, NULL);
-  if (strcmp(response, "discard") == 0)
-    run_pending(self);
-  else if (strcmp(response, "save") == 0)
-    gtk_widget_activate_action(GTK_WIDGET(self->session), "session.save-first", NULL);
-  else
-    self->pending = NULL;
-}
-
-static void
-ask_whether_to_save(FwWindow *self)
-{
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
-      adw_message_dialog_new(GTK_WINDOW(self), _("Save the Recording?"),
-                             _("It has not been saved. If you discard it, it is gone for good.")));
-
-  gtk_window_set_title(GTK_WINDOW(dialog), _("Save the Recording?"));
-  adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "discard", _("_Discard"), "save",
-                                   _("_Save…"), NULL);
-  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response(dialog, "save");
-  g_signal_connect_object(dialog, "response", G_CALLBACK(on_save_answer), self, G_CONNECT_SWAPPED);
-  gtk_window_present(GTK_WINDOW(dialog));
-}
-
-/* Calls @func once the session may be closed. For an unsaved recording, that is after the user has
- * saved or discarded it, and never if they cancel. */
-static void
-after_leaving(FwWindow *self, WindowFunc func)
-{
-  self->pending = func;
-  if (self->session && fw_document_get_origin(document_of(self)) == FW_ORIGIN_RECORDED)
-    ask_whether_to_save(self);
-  else
-    run_pending(self);
-}
-
-static void
-on_saved(FwWindow *self, gboolean to_leave)
+on_saved(FwWindow *self)
 {
   fw_remember_file(fw_document_get_path(document_of(self)));
+  fw_close(&self->session_hold);
   show_idle_page(self);
-  if (to_leave)
-    run_pending(self);
+}
+
+/* Runs */
+
+static void
+hold_next(FwWindow *self, const char *path)
+{
+  int hold = fw_run_hold(path);
+
+  fw_close(&self->next_hold);
+  self->next_hold = hold;
+}
+
+static gpointer
+trim(gpointer input, GCancellable *cancellable, GError **error)
+{
+  fw_runs_trim(FW_RUNS_MOST, FW_RUNS_MOST_BYTES);
+  return NULL;
+}
+
+/* The run that the header offers for comparing may be gone. */
+static void
+on_trimmed(gpointer owner, gpointer result, const GError *error)
+{
+  FwWindow *self = owner;
+
+  if (self->session)
+    fw_session_page_refresh_runs(self->session);
+}
+
+static void
+make_room(FwWindow *self)
+{
+  static const FwWork work = {.run = trim, .done = on_trimmed};
+
+  fw_work_start(&self->trimming, &work, self, NULL);
 }
 
 /* Opening */
@@ -189,17 +205,25 @@ static void
 replace_session(FwWindow *self, FwDocument *document)
 {
   const char *output = self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL;
+  gboolean is_first_of_its_kind = self->is_opening_recording && !self->keeps_view;
+  int hold = fw_run_hold(fw_document_get_path(document));
 
+  if (self->session && self->keeps_view) {
+    const char *view = fw_document_get_place(document_of(self))->view;
+
+    fw_document_note_place(document, &(FwPlace){.view = view});
+  }
   close_session(self);
-  if (self->is_opening_recording)
-    fw_document_take_own_command(document, g_steal_pointer(&self->command));
+  self->session_hold = hold;
+  if (self->is_opening_recording && self->command)
+    fw_document_take_own_command(document, fw_rerun_copy(self->command));
   self->session = fw_session_page_new(document, self->app_menu, output);
   g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
   gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
-  if (self->is_opening_recording && self->occasion == FROM_DEMO)
+  if (is_first_of_its_kind && self->occasion == FROM_DEMO)
     fw_session_page_introduce(self->session,
                               _("Time goes to find_customer. Then see Memory and Watchpoints."));
-  if (self->is_opening_recording && self->occasion == FROM_OFFER)
+  if (is_first_of_its_kind && self->occasion == FROM_OFFER)
     gtk_widget_activate_action(GTK_WIDGET(self->session), "session.view", "s", "objects");
   if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
     fw_remember_file(self->opening);
@@ -211,6 +235,9 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
 {
   if (document)
     replace_session(self, document);
+  /* Only a new run pushes old ones out, and never a mere look at one. */
+  if (self->is_opening_recording || !self->opening)
+    make_room(self);
   self->is_opening_recording = FALSE;
   show_idle_page(self);
   if (error)
@@ -220,6 +247,7 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
 static void
 start_loading(FwWindow *self)
 {
+  hold_next(self, self->opening);
   show_loading_page(self);
   fw_loading_page_open(self->loading, self->opening);
 }
@@ -239,7 +267,8 @@ fw_window_open(FwWindow *self, const char *path)
   if (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0)
     return;
   set_opening(self, path);
-  after_leaving(self, start_loading);
+  self->keeps_view = fw_is_run(path);
+  start_loading(self);
 }
 
 /* Recording */
@@ -288,31 +317,28 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
     report_running_command(self);
 }
 
-static void
-start_recording(FwWindow *self)
-{
-  g_clear_pointer(&self->command, fw_plan_free);
-  self->command = fw_rerun_copy(self->plan);
-  if (self->occasion == FROM_DEMO)
-    self->command->caches = g_strdup(FW_DEMO_CACHES);
-  show_live_page(self);
-  fw_live_page_start(self->live, g_steal_pointer(&self->plan));
-}
-
 /* Takes over @plan. */
 static void
-ask_to_record(FwWindow *self, FwPlan *plan, Occasion occasion)
+start_recording(FwWindow *self, FwPlan *plan, Occasion occasion)
 {
-  g_clear_pointer(&self->plan, fw_plan_free);
-  self->plan = plan;
+  self->has_recorded = TRUE;
+  self->keeps_view = FALSE;
   self->occasion = occasion;
-  after_leaving(self, start_recording);
+  g_clear_pointer(&self->command, fw_plan_free);
+  self->command = fw_rerun_copy(plan);
+  if (occasion == FROM_DEMO)
+    self->command->caches = g_strdup(FW_DEMO_CACHES);
+
+  plan->output = fw_run_new_path();
+  hold_next(self, plan->output);
+  show_live_page(self);
+  fw_live_page_start(self->live, plan);
 }
 
 static void
 on_planned(FwWindow *self, FwPlan *plan)
 {
-  ask_to_record(self, plan, FROM_DIALOG);
+  start_recording(self, plan, FROM_DIALOG);
 }
 
 static FwRecordDialog *
@@ -380,15 +406,9 @@ simulate(GtkWidget *widget, const char *action, GVariant *parameter)
   FwPlan *plan = own ? fw_rerun_simulated(own, &error) : NULL;
 
   if (plan)
-    ask_to_record(self, plan, FROM_OFFER);
+    start_recording(self, plan, FROM_OFFER);
   else
     fw_record_dialog_choose_simulation(present_dialog_for_session(self, error));
-}
-
-static void
-record_again(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  fw_record_dialog_submit(record_dialog_of(FW_WINDOW(widget)));
 }
 
 static void
@@ -398,9 +418,40 @@ record_demo(GtkWidget *widget, const char *action, GVariant *parameter)
   FwPlan *plan = fw_demo_plan(&error);
 
   if (plan)
-    ask_to_record(FW_WINDOW(widget), plan, FROM_DEMO);
+    start_recording(FW_WINDOW(widget), plan, FROM_DEMO);
   else
     fw_show_error(widget, _("Could Not Record"), error);
+}
+
+static void
+simulate_again(FwWindow *self)
+{
+  g_autoptr(GError) error = NULL;
+  FwPlan *plan = fw_rerun_simulated(self->command, &error);
+
+  if (plan)
+    start_recording(self, plan, FROM_OFFER);
+  else
+    fw_show_error(self, _("Could Not Record"), error);
+}
+
+static void
+record_again(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwWindow *self = FW_WINDOW(widget);
+
+  switch (occasion_to_repeat(self)) {
+  case FROM_DIALOG:
+    fw_record_dialog_submit(record_dialog_of(self));
+    break;
+  case FROM_DEMO:
+    record_demo(widget, action, parameter);
+    break;
+  case FROM_OFFER:
+    simulate_again(self);
+    break;
+  }
+  self->keeps_view = self->session != NULL;
 }
 
 /* Other actions */
@@ -437,6 +488,7 @@ on_names_answer(FwWindow *self, const char *response)
   if (strcmp(response, "close") == 0 || !self->session)
     return;
   set_opening(self, NULL);
+  self->keeps_view = TRUE;
   show_loading_page(self);
   fw_loading_page_rename(self->loading, fw_document_get_path(document_of(self)), downloads);
 }
@@ -461,9 +513,9 @@ find_names(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-ask_to_close_session(GtkWidget *widget, const char *action, GVariant *parameter)
+on_close_session(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  after_leaving(FW_WINDOW(widget), close_session);
+  close_session(FW_WINDOW(widget));
 }
 
 static gboolean
@@ -477,30 +529,37 @@ on_drop(FwWindow *self, const GValue *value)
   return TRUE;
 }
 
-static void
-close_for_good(FwWindow *self)
-{
-  close_session(self);
-  gtk_window_destroy(GTK_WINDOW(self));
-}
-
-/* While the window records, closing it only stops the recording. That then opens as an unsaved
- * session, so a second try asks whether to save it. */
+/* While the window records, closing it only stops the recording, so that the user sees how that
+ * has ended. */
 static gboolean
 close_request(GtkWindow *window)
 {
-  if (is_recording(FW_WINDOW(window)))
-    fw_live_page_stop(FW_WINDOW(window)->live);
-  else
-    after_leaving(FW_WINDOW(window), close_for_good);
+  FwWindow *self = FW_WINDOW(window);
+
+  if (is_recording(self)) {
+    fw_live_page_stop(self->live);
+  } else {
+    close_session(self);
+    gtk_window_destroy(window);
+  }
   return TRUE;
+}
+
+static void
+dispose(GObject *object)
+{
+  FwWindow *self = FW_WINDOW(object);
+
+  fw_work_cancel(&self->trimming);
+  fw_close(&self->session_hold);
+  fw_close(&self->next_hold);
+  G_OBJECT_CLASS(fw_window_parent_class)->dispose(object);
 }
 
 static void
 finalize(GObject *object)
 {
   g_free(FW_WINDOW(object)->opening);
-  g_clear_pointer(&FW_WINDOW(object)->plan, fw_plan_free);
   g_clear_pointer(&FW_WINDOW(object)->command, fw_plan_free);
   G_OBJECT_CLASS(fw_window_parent_class)->finalize(object);
 }
@@ -508,6 +567,7 @@ finalize(GObject *object)
 static void
 fw_window_class_init(FwWindowClass *klass)
 {
+  G_OBJECT_CLASS(klass)->dispose = dispose;
   G_OBJECT_CLASS(klass)->finalize = finalize;
   GTK_WINDOW_CLASS(klass)->close_request = close_request;
   g_type_ensure(FW_TYPE_WELCOME_PAGE);
@@ -531,7 +591,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.open-path", "ay", open_path);
   FW_ACTION("win.names", NULL, find_names);
   FW_ACTION("win.save", NULL, save);
-  FW_ACTION("win.close-session", NULL, ask_to_close_session);
+  FW_ACTION("win.close-session", NULL, on_close_session);
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK, "win.record");
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "win.record-again");
   FW_KEY(GDK_KEY_o, GDK_CONTROL_MASK, "win.open");
@@ -547,6 +607,7 @@ fw_window_init(FwWindow *self)
   g_autoptr(GSettings) settings = fw_settings_new("window");
   static const char *const remembered[] = {"default-width", "default-height", "maximized"};
 
+  self->session_hold = self->next_hold = -1;
   gtk_widget_init_template(GTK_WIDGET(self));
   for (guint i = 0; i < G_N_ELEMENTS(remembered); i++)
     g_settings_bind(settings, remembered[i], self, remembered[i], FW_BIND_OWN);

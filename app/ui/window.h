@@ -1,5 +1,6 @@
 /* The main window. It shows the welcome page, a recording in progress, a file being loaded, or a
- * session. It asks before an unsaved recording would be lost. Its actions are "win.*". */
+ * session. What it records stays as a run (runs/runs.h), so it never asks to save.
+ * Its actions are "win.*". */
 #pragma once
 
 #include "ui/common/ui.h"

@@ -198,7 +198,7 @@ test_recovery(void)
 
   window = start_window();
   shell("xdotool key alt+c");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   shell("xdotool key ctrl+s");
   desktop_choose_file("Save Session", "recovered.flamewatch");
   desktop_await("recovered.flamewatch – Flamewatch");

@@ -95,7 +95,7 @@ test_window(void)
   wait_until(
       "flamewatch-cli report own/.cache/flamewatch/*.flamewatch --view functions | grep heavy");
   finish(&host, SIGKILL);
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   finish(&window, SIGKILL);
 }
 

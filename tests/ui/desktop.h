@@ -3,6 +3,9 @@
 
 #include "tests/support/support.h"
 
+/* The title of a window that shows what it has recorded, for desktop_await(). */
+#define RUN_TITLE "Run .* – Flamewatch"
+
 /* Call this after support_init(). */
 void desktop_start(void);
 

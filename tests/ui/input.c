@@ -14,6 +14,26 @@ input_take_turn(gint64 since, const char *where, const char *condition)
     g_usleep(IDLE_US);
 }
 
+static GtkWindow *
+find_window(const char *title)
+{
+  g_autoptr(GList) windows = gtk_window_list_toplevels();
+
+  for (GList *item = windows; item; item = item->next) {
+    if (g_strcmp0(gtk_window_get_title(item->data), title) == 0 && gtk_window_is_active(item->data))
+      return item->data;
+  }
+  return NULL;
+}
+
+GtkWindow *
+input_await_window(const char *title)
+{
+  await_that(find_window(title));
+  drive_settle(find_window(title));
+  return find_window(title);
+}
+
 static gboolean
 has_size(GtkWidget *window, int width, int height)
 {

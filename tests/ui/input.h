@@ -12,6 +12,9 @@
   input_take_turn(since_, G_STRLOC, #condition)
 void input_take_turn(gint64 since, const char *where, const char *condition);
 
+/* Waits until the window with this title is the active one. */
+GtkWindow *input_await_window(const char *title);
+
 /* Gives @window this size, and waits until it has that and the focus. */
 void input_resize(gpointer window, int width, int height);
 

@@ -4,6 +4,7 @@ if get_option('gui')
     ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
     ['findings-page', files('test-findings-page.c', 'drive.c', 'input.c') + scene + desktop, [ui]],
     ['frame', files('test-frame.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['runs', files('test-runs.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['window', files('test-window.c') + desktop, []],
   ]
   if has_simulator

@@ -171,18 +171,6 @@ test_builder_leaves_room(void)
   await_that(drive_find(window, FW_TYPE_TIME_STRIP));
 }
 
-static GtkWindow *
-find_window(const char *title)
-{
-  g_autoptr(GList) windows = gtk_window_list_toplevels();
-
-  for (GList *item = windows; item; item = item->next) {
-    if (g_strcmp0(gtk_window_get_title(item->data), title) == 0 && gtk_window_is_active(item->data))
-      return item->data;
-  }
-  return NULL;
-}
-
 static void
 test_keys_after_export(void)
 {
@@ -194,8 +182,7 @@ test_keys_after_export(void)
   input_click_on(button, "Table as CSV");
   await_that(!input_find(button, "Folded Stacks…"));
   input_click_on(button, "Functions");
-  await_that(find_window("Export"));
-  drive_settle(find_window("Export"));
+  input_await_window("Export");
   input_press("Escape");
   await_that(gtk_window_is_active(GTK_WINDOW(window)));
   input_press("alt+1");

@@ -7,7 +7,6 @@
 
 #include <signal.h>
 
-#define UNSAVED "Unsaved Recording – Flamewatch"
 #define SESSIONS ".cache/flamewatch/*.flamewatch"
 /* The button at the end of the memory page's status line. */
 #define CLICK_OFFER "xdotool mousemove 1110 762 click 1"
@@ -36,7 +35,7 @@ await_simulation(void)
 {
   wait_until("[ $(ls " SESSIONS " | wc -l) = 1 ] && flamewatch-cli report " SESSIONS
              " --format csv | grep -q ^simulated");
-  desktop_await(UNSAVED);
+  desktop_await(RUN_TITLE);
   return shell("ls " SESSIONS);
 }
 
@@ -90,10 +89,8 @@ test_demo(void)
     return;
   window = open_window("", "Flamewatch");
   shell("xdotool key alt+d");
-  desktop_await(UNSAVED);
-  shell("xdotool key alt+4; sleep 1; " CLICK_OFFER);
-  desktop_await("Save the Recording?");
-  shell("xdotool key alt+d");
+  desktop_await(RUN_TITLE);
+  shell("rm " SESSIONS "; xdotool key alt+4; sleep 1; " CLICK_OFFER);
   session = await_simulation();
 
   /* Seven of a line's eight customers are in L1, and the next line is prefetched from L2. */

@@ -40,20 +40,17 @@ test_record_save_reopen(void)
   window = open_window("", "Flamewatch");
   await_orange(0, 5);
   desktop_record("split 1000");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   await_orange(90, 100);
 
-  shell("xdotool key ctrl+q");
-  desktop_await("Save the Recording?");
-  shell("xdotool key Escape");
-  desktop_await("Unsaved Recording – Flamewatch");
   shell("xdotool key ctrl+s");
   desktop_choose_file("Save Session", "first.flamewatch");
   desktop_await("first.flamewatch – Flamewatch");
   g_assert_cmpint(
       sql_number("first.flamewatch", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >,
       400);
-  g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
+  /* The run stays, and the saved file does not depend on it. */
+  shell("rm .cache/flamewatch/*.flamewatch");
 
   shell("xdotool key ctrl+w");
   desktop_await("Flamewatch");
@@ -66,7 +63,7 @@ test_record_save_reopen(void)
 }
 
 static void
-test_stop_and_discard(void)
+test_stop_and_close(void)
 {
   Job window;
 
@@ -83,14 +80,13 @@ test_stop_and_discard(void)
 
   /* Stop ends the command too. */
   shell("xdotool key alt+s");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   shell("! pgrep -P %d split && xdotool key ctrl+q", window.pid);
-  desktop_await("Save the Recording?");
 
-  /* Discard. */
-  shell("xdotool key alt+d");
+  /* The window closes without a question, and the run is kept. */
   g_assert_cmpint(finish(&window, 0), ==, 0);
-  g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
+  assert_matches(shell("flamewatch-cli report .cache/flamewatch/* --view functions"), "*heavy*");
+  shell("rm .cache/flamewatch/*");
 }
 
 static void
@@ -105,7 +101,7 @@ test_watchpoint(void)
   desktop_await("New Recording");
   shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; sleep 0.5; xdotool type shared; "
         "sleep 0.5; xdotool key Return");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   /* Wait for the colour that marks a hit from rare code. */
   wait_until("import -window root ppm:- | convert - -crop 800x+200+0 -format %%c histogram:info: | "
              "grep -q 'E6E661610000\\|E66100'");
@@ -186,7 +182,7 @@ test_demo(void)
     return;
   window = open_window("", "Flamewatch");
   shell("xdotool key alt+d");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   session = shell("ls .cache/flamewatch/*.flamewatch");
   assert_matches(shell("flamewatch-cli report %s --view lines", session), "*find_customer*");
   assert_matches(shell("flamewatch-cli report %s --view objects", session), "*ledger*");
@@ -209,13 +205,13 @@ test_remembered(void)
   window = open_window("", "Flamewatch");
   shell("xdotool getactivewindow windowsize 900 700");
   desktop_record("sh -c \"echo ran >>runs; split 50\"");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   finish(&window, SIGKILL);
 
   window = open_window("", "Flamewatch");
   assert_matches(shell("xdotool getactivewindow getwindowgeometry"), "*900x700");
   shell("xdotool key ctrl+shift+r");
-  desktop_await("Unsaved Recording – Flamewatch");
+  desktop_await(RUN_TITLE);
   g_assert_cmpstr(shell("cat runs"), ==, "ran\nran");
   finish(&window, SIGKILL);
   shell("rm .cache/flamewatch/*");
@@ -228,7 +224,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   desktop_start();
   g_test_add_func("/window/record-save-reopen", test_record_save_reopen);
-  g_test_add_func("/window/stop-and-discard", test_stop_and_discard);
+  g_test_add_func("/window/stop-and-close", test_stop_and_close);
   g_test_add_func("/window/watchpoint", test_watchpoint);
   g_test_add_func("/window/explore", test_explore);
   g_test_add_func("/window/heatmap", test_heatmap);

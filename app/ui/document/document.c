@@ -76,7 +76,7 @@ fw_document_take_own_command(FwDocument *self, FwPlan *command)
 void
 fw_document_discard(FwDocument *self)
 {
-  if (self->origin != FW_ORIGIN_SAVED)
+  if (self->origin == FW_ORIGIN_IMPORTED)
     fw_session_remove(self->path);
   self->origin = FW_ORIGIN_SAVED;
 }
@@ -588,22 +588,6 @@ fw_document_follow(FwDocument *self, gpointer view, FwArriveFunc arrive)
   g_signal_connect_object(self, "place-changed", G_CALLBACK(arrive_if_moved), view,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_object(self, "place-noted", G_CALLBACK(on_place_noted), view, G_CONNECT_SWAPPED);
-}
-
-char *
-fw_cache_folder(void)
-{
-  return g_build_filename(g_get_user_cache_dir(), "flamewatch", NULL);
-}
-
-char *
-fw_cache_new_path(const char *prefix)
-{
-  g_autofree char *folder = fw_cache_folder();
-  g_autofree char *unique = g_uuid_string_random();
-
-  g_mkdir_with_parents(folder, 0700);
-  return g_strdup_printf("%s/%s-%s.flamewatch", folder, prefix, unique);
 }
 
 static void

@@ -17,8 +17,8 @@ G_DECLARE_FINAL_TYPE(FwDocument, fw_document, FW, DOCUMENT, GObject)
 
 typedef enum {
   FW_ORIGIN_SAVED,
-  FW_ORIGIN_RECORDED, /* in the cache, and nowhere else */
-  FW_ORIGIN_IMPORTED, /* in the cache, but it can be made again */
+  FW_ORIGIN_RECORDED, /* a run, which stays in the cache for a while */
+  FW_ORIGIN_IMPORTED, /* in the cache until it is closed, since it can be made again */
 } FwOrigin;
 
 /* @selection is the first one, which has no filter. @name is what the user sees. */
@@ -34,9 +34,9 @@ FwOrigin fw_document_get_origin(FwDocument *self);
 const FwPlan *fw_document_get_own_command(FwDocument *self);
 void fw_document_take_own_command(FwDocument *self, FwPlan *command);
 
-/* Tells the document that it was saved as @path. Any copy in the cache is removed. */
+/* Tells the document that it was saved as @path. An import's copy in the cache is removed. */
 void fw_document_set_saved(FwDocument *self, const char *path);
-/* Removes its file, if that is in the cache. */
+/* Removes its file, if that is an import's. */
 void fw_document_discard(FwDocument *self);
 
 FwSelection *fw_document_get_selection(FwDocument *self);
@@ -89,7 +89,3 @@ void fw_document_watch(FwDocument *self, gpointer view, FwRefreshFunc refresh);
  * place's function and object may be NULL, or have no samples in the selection. */
 typedef void (*FwArriveFunc)(gpointer view, const FwPlace *place);
 void fw_document_follow(FwDocument *self, gpointer view, FwArriveFunc arrive);
-
-/* A name for a new file in the cache folder, which it creates. */
-char *fw_cache_new_path(const char *prefix);
-char *fw_cache_folder(void);

@@ -353,7 +353,6 @@ fw_live_page_start(FwLivePage *self, FwPlan *plan)
       .free_input = release_recording,
   };
 
-  plan->output = fw_cache_new_path("recording");
   if (plan->argv)
     capture_output(self, plan);
   show_target(self, plan);

@@ -11,7 +11,7 @@
 #define FW_TYPE_LIVE_PAGE (fw_live_page_get_type())
 G_DECLARE_FINAL_TYPE(FwLivePage, fw_live_page, FW, LIVE_PAGE, GtkBox)
 
-/* Takes over @plan, and records into a new file in the cache folder. */
+/* Takes over @plan, which must have an output. */
 void fw_live_page_start(FwLivePage *self, FwPlan *plan);
 void fw_live_page_stop(FwLivePage *self);
 

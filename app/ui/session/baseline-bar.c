@@ -83,8 +83,8 @@ on_loaded(gpointer owner, gpointer result, const GError *error)
     fw_document_set_baseline(self->document, baseline);
 }
 
-static void
-on_chosen(gpointer widget, const char *path, const char *detail)
+void
+fw_baseline_bar_open(FwBaselineBar *self, const char *path)
 {
   static const FwWork work = {
       .run = load,
@@ -92,12 +92,17 @@ on_chosen(gpointer widget, const char *path, const char *detail)
       .free_input = g_free,
       .free_result = (GDestroyNotify)fw_selection_unref,
   };
-  FwBaselineBar *self = widget;
 
   gtk_label_set_text(self->label, _("Opening the other session…"));
   gtk_widget_set_visible(self->bar, TRUE);
   gtk_widget_set_visible(self->spinner, TRUE);
   fw_work_start(&self->loading, &work, self, g_strdup(path));
+}
+
+static void
+on_chosen(gpointer widget, const char *path, const char *detail)
+{
+  fw_baseline_bar_open(widget, path);
 }
 
 void

@@ -10,3 +10,6 @@ FwBaselineBar *fw_baseline_bar_new(FwDocument *document);
 
 /* Asks for another session, and compares with that. */
 void fw_baseline_bar_choose(FwBaselineBar *self);
+
+/* Makes the session @path the baseline. */
+void fw_baseline_bar_open(FwBaselineBar *self, const char *path);

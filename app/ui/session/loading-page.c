@@ -5,6 +5,7 @@
 #include "import/import.h"
 #include "naming/rename.h"
 #include "session/session.h"
+#include "ui/runs/runs.h"
 
 /* Importing or finding names takes about this part of the time, and loading takes the rest. */
 #define CONVERSION_SHARE 0.85
@@ -71,7 +72,7 @@ load_document(Load *load, const char *path, FwOrigin origin, GError **error)
     return NULL;
   selection = fw_selection_new(profile, NULL, NULL);
   if (origin == FW_ORIGIN_RECORDED)
-    name = g_strdup(_("Unsaved Recording"));
+    name = fw_run_name(profile);
   else
     name = g_filename_display_basename(load->path);
   return fw_document_new(selection, path, name, origin);
@@ -91,7 +92,7 @@ load_converted(Load *load, const char *path, FwOrigin origin, GError **error)
 static FwDocument *
 open_with_better_names(Load *load, GError **error)
 {
-  g_autofree char *copy = fw_cache_new_path("recording");
+  g_autofree char *copy = fw_run_new_path();
   FwProgress progress = begin_stage(load, CONVERSION_SHARE);
   FwRenameOptions options = {.fetch = load->downloads ? fw_download : NULL, .progress = &progress};
   FwRenameResult result;
@@ -123,9 +124,7 @@ open_perf_data(Load *load, GError **error)
 static FwDocument *
 open_session(Load *load, GError **error)
 {
-  g_autofree char *cache = fw_cache_folder();
-  g_autofree char *folder = g_path_get_dirname(load->path);
-  FwOrigin origin = strcmp(folder, cache) == 0 ? FW_ORIGIN_RECORDED : FW_ORIGIN_SAVED;
+  FwOrigin origin = fw_is_run(load->path) ? FW_ORIGIN_RECORDED : FW_ORIGIN_SAVED;
   FwDocument *document = load_document(load, load->path, origin, error);
 
   /* A file with another name may have been meant as either kind. */
@@ -179,13 +178,11 @@ free_load(gpointer input)
   g_free(load);
 }
 
-/* For a document that was ready only after the user had cancelled. An import can be made again, so
- * its file is removed. */
+/* For a document that was ready only after the user had cancelled. */
 static void
 drop_document(gpointer document)
 {
-  if (fw_document_get_origin(document) == FW_ORIGIN_IMPORTED)
-    fw_document_discard(document);
+  fw_document_discard(document);
   g_object_unref(document);
 }
 

@@ -10,5 +10,5 @@ G_DECLARE_FINAL_TYPE(FwLoadingPage, fw_loading_page, FW, LOADING_PAGE, GtkBox)
 
 void fw_loading_page_open(FwLoadingPage *self, const char *path);
 
-/* Opens an unsaved copy of the session @path, with better names. */
+/* Opens a copy of the session @path with better names, as a new run. */
 void fw_loading_page_rename(FwLoadingPage *self, const char *path, gboolean downloads);

@@ -1,7 +1,6 @@
 #include "ui/session/session-page.h"
 
 #include "analysis/summary/summary.h"
-#include "base/text.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
 #include "ui/filter/filter-bar.h"
@@ -9,6 +8,7 @@
 #include "ui/session/baseline-bar.h"
 #include "ui/session/body.h"
 #include "ui/session/export-menu.h"
+#include "ui/session/header.h"
 #include "ui/session/pages.h"
 #include "ui/session/sidebar.h"
 #include "ui/strip/time-strip.h"
@@ -24,11 +24,8 @@ struct _FwSessionPage {
 
   /* From the template. */
   GtkShortcutController *shortcuts;
-  AdwWindowTitle *title;
+  FwSessionHeader *header;
   FwSidebar *sidebar;
-  GtkWidget *save_button;
-  GtkMenuButton *export_button;
-  GMenu *session_menu;
   AdwBin *filter_slot, *strip_slot, *baseline_slot;
   GtkLabel *warning;
   AdwViewStack *pages;
@@ -40,7 +37,6 @@ struct _FwSessionPage {
 
   FwDocument *document;
   GCancellable *writing;
-  gboolean saves_to_leave; /* the save under way was started by "session.save-first" */
 };
 
 G_DEFINE_FINAL_TYPE(FwSessionPage, fw_session_page, GTK_TYPE_BOX)
@@ -51,17 +47,16 @@ fw_session_page_get_document(FwSessionPage *self)
   return self->document;
 }
 
-static void
-show_name(FwSessionPage *self)
+void
+fw_session_page_offer_again(FwSessionPage *self, const char *target)
 {
-  gboolean is_saved = fw_document_get_origin(self->document) == FW_ORIGIN_SAVED;
-  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
-  const char *target = fw_profile_meta(profile, FW_META_TARGET);
-  g_autofree char *subtitle = fw_printable(target ? target : "");
+  fw_session_header_offer_again(self->header, target);
+}
 
-  adw_window_title_set_title(self->title, fw_document_get_name(self->document));
-  adw_window_title_set_subtitle(self->title, subtitle);
-  gtk_widget_set_visible(self->save_button, !is_saved);
+void
+fw_session_page_refresh_runs(FwSessionPage *self)
+{
+  fw_session_header_refresh(self->header);
 }
 
 /* Pages */
@@ -260,8 +255,8 @@ on_written(gpointer owner, gpointer result, const GError *error)
   adw_toast_overlay_add_toast(self->toasts, adw_toast_new(message));
   if (!job->selection) {
     fw_document_set_saved(self->document, job->path);
-    show_name(self);
-    g_signal_emit_by_name(self, "saved", self->saves_to_leave);
+    fw_session_header_refresh(self->header);
+    g_signal_emit_by_name(self, "saved");
   }
 }
 
@@ -319,25 +314,13 @@ file_name_stem(FwDocument *document)
 }
 
 static void
-ask_where_to_save(FwSessionPage *self, gboolean to_leave)
-{
-  g_autofree char *stem = file_name_stem(self->document);
-  g_autofree char *name = g_strconcat(stem, SESSION_SUFFIX, NULL);
-
-  self->saves_to_leave = to_leave;
-  fw_choose_file(self, _("Save Session"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_file_chosen, NULL);
-}
-
-static void
 save(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  ask_where_to_save(FW_SESSION_PAGE(widget), FALSE);
-}
+  g_autofree char *stem = file_name_stem(FW_SESSION_PAGE(widget)->document);
+  g_autofree char *name = g_strconcat(stem, SESSION_SUFFIX, NULL);
 
-static void
-save_before_leaving(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  ask_where_to_save(FW_SESSION_PAGE(widget), TRUE);
+  fw_choose_file(widget, _("Save Session"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_file_chosen,
+                 NULL);
 }
 
 static void
@@ -348,16 +331,6 @@ export_view(GtkWidget *widget, const char *action, GVariant *parameter)
   g_autofree char *name = g_strconcat(stem, ".", target, NULL);
 
   fw_choose_file(widget, _("Export"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_file_chosen, target);
-}
-
-/* The menu is made each time it opens, because a baseline adds to it. */
-static void
-on_export_menu(GtkMenuButton *button, gpointer data)
-{
-  FwSessionPage *self = data;
-  g_autoptr(GMenuModel) menu = fw_export_menu_new(fw_document_get_selection(self->document));
-
-  gtk_menu_button_set_menu_model(button, menu);
 }
 
 /* Other actions */
@@ -413,6 +386,15 @@ compare_with_session(GtkWidget *widget, const char *action, GVariant *parameter)
 
   show_comparing_page(self);
   fw_baseline_bar_choose(self->baseline);
+}
+
+static void
+compare_with_path(GtkWidget *widget, const char *action, GVariant *path)
+{
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+
+  show_comparing_page(self);
+  fw_baseline_bar_open(self->baseline, g_variant_get_bytestring(path));
 }
 
 static void
@@ -486,15 +468,13 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   if (!fw_document_get_place(document)->view)
     fw_document_note_place(document, &(FwPlace){.view = first_page->name});
   fw_sidebar_set_document(self->sidebar, document);
+  fw_session_header_set_document(self->header, document, app_menu);
 
-  g_menu_append_section(self->session_menu, NULL, app_menu);
-  gtk_menu_button_set_create_popup_func(self->export_button, on_export_menu, self, NULL);
   g_signal_connect_object(document, "place-changed", G_CALLBACK(on_place_changed), self,
                           G_CONNECT_SWAPPED);
   fw_document_watch(document, self, show_warnings);
   on_place_changed(self, TRUE);
   g_signal_connect_swapped(self->pages, "notify::visible-child", G_CALLBACK(on_page_turned), self);
-  show_name(self);
   return self;
 }
 
@@ -513,17 +493,15 @@ fw_session_page_class_init(FwSessionPageClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_signal_new("saved", FW_TYPE_SESSION_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-               1, G_TYPE_BOOLEAN);
+               0);
 
+  g_type_ensure(FW_TYPE_SESSION_HEADER);
   g_type_ensure(FW_TYPE_SIDEBAR);
   g_type_ensure(FW_TYPE_SESSION_BODY);
   FW_TEMPLATE("session/session-page.ui");
   FW_CHILD(FwSessionPage, shortcuts);
-  FW_CHILD(FwSessionPage, title);
+  FW_CHILD(FwSessionPage, header);
   FW_CHILD(FwSessionPage, sidebar);
-  FW_CHILD(FwSessionPage, save_button);
-  FW_CHILD(FwSessionPage, session_menu);
-  FW_CHILD(FwSessionPage, export_button);
   FW_CHILD(FwSessionPage, filter_slot);
   FW_CHILD(FwSessionPage, strip_slot);
   FW_CHILD(FwSessionPage, baseline_slot);
@@ -533,10 +511,10 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   FW_CALLBACK(on_button_pressed);
 
   FW_ACTION("session.save", NULL, save);
-  FW_ACTION("session.save-first", NULL, save_before_leaving);
   FW_ACTION("session.export", "s", export_view);
   FW_ACTION("session.narrow", "s", narrow);
   FW_ACTION("session.compare", NULL, compare_with_session);
+  FW_ACTION("session.compare-path", "ay", compare_with_path);
   FW_ACTION("session.baseline", NULL, use_as_baseline);
   FW_ACTION("session.copy", "s", copy_text);
   FW_ACTION("session.view", "s", show_view);

@@ -2,12 +2,10 @@
 
 #include "base/text.h"
 #include "ui/common/settings.h"
-#include "ui/document/document.h"
-
-#include <fnmatch.h>
-#include <sys/stat.h>
+#include "ui/runs/run-list.h"
 
 #define MAX_RECENT_ROWS 6
+#define MAX_RUN_ROWS 3
 /* This marks our entries in the desktop's list of recent files. */
 #define RECENT_GROUP "flamewatch"
 
@@ -15,7 +13,8 @@ struct _FwWelcomePage {
   GtkBox parent;
 
   /* Template */
-  GtkMenuButton *menu_button;
+  GtkMenuButton *menu_button, *runs_button;
+  FwRunList *runs;
   GtkListBox *recent;
   GtkWidget *recent_group;
   AdwActionRow *again; /* Record Again */
@@ -37,7 +36,7 @@ fw_remember_file(const char *path)
 }
 
 /* Appends a row that opens @path. */
-static GtkWidget *
+static void
 add_row(FwWelcomePage *self, const char *path, const char *title, const char *subtitle)
 {
   g_autofree char *title_markup = g_markup_escape_text(title, -1);
@@ -50,42 +49,6 @@ add_row(FwWelcomePage *self, const char *path, const char *title, const char *su
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-path");
   adw_action_row_add_suffix(ADW_ACTION_ROW(row), gtk_image_new_from_icon_name("go-next-symbolic"));
   gtk_list_box_append(self->recent, row);
-  return row;
-}
-
-static void
-add_unsaved_row(FwWelcomePage *self, const char *path)
-{
-  g_autoptr(GDateTime) time = NULL;
-  g_autofree char *when = NULL;
-  struct stat info;
-  GtkWidget *row;
-
-  if (stat(path, &info) != 0 || info.st_size == 0)
-    return;
-
-  time = g_date_time_new_from_unix_local(info.st_mtime);
-  when = g_date_time_format(time, "%x %X");
-  row = add_row(self, path, _("Re_cover an Unsaved Recording"), when);
-  adw_preferences_row_set_use_underline(ADW_PREFERENCES_ROW(row), TRUE);
-}
-
-/* A recording stays in the cache folder until it is saved or discarded. */
-static void
-list_unsaved(FwWelcomePage *self)
-{
-  g_autofree char *folder = fw_cache_folder();
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-
-  if (!dir)
-    return;
-
-  for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir)) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-
-    if (fnmatch("recording-*.flamewatch", name, 0) == 0)
-      add_unsaved_row(self, path);
-  }
 }
 
 static int
@@ -148,9 +111,9 @@ static void
 refresh(FwWelcomePage *self)
 {
   show_record_again(self);
+  fw_run_list_refresh(self->runs);
 
   fw_list_box_clear(self->recent);
-  list_unsaved(self);
   list_recent(self);
   gtk_widget_set_visible(self->recent_group,
                          gtk_list_box_get_row_at_index(self->recent, 0) != NULL);
@@ -165,8 +128,11 @@ fw_welcome_page_set_menu(FwWelcomePage *self, GMenuModel *menu)
 static void
 fw_welcome_page_class_init(FwWelcomePageClass *klass)
 {
+  g_type_ensure(FW_TYPE_RUN_LIST);
   FW_TEMPLATE("welcome/welcome-page.ui");
   FW_CHILD(FwWelcomePage, menu_button);
+  FW_CHILD(FwWelcomePage, runs_button);
+  FW_CHILD(FwWelcomePage, runs);
   FW_CHILD(FwWelcomePage, recent);
   FW_CHILD(FwWelcomePage, recent_group);
   FW_CHILD(FwWelcomePage, again);
@@ -176,5 +142,10 @@ fw_welcome_page_class_init(FwWelcomePageClass *klass)
 static void
 fw_welcome_page_init(FwWelcomePage *self)
 {
+  FwRunList *all_runs;
+
   gtk_widget_init_template(GTK_WIDGET(self));
+  all_runs = fw_run_list_add_to_button(self->runs_button, NULL);
+  g_signal_connect_swapped(all_runs, "removed", G_CALLBACK(refresh), self);
+  fw_run_list_shorten(self->runs, MAX_RUN_ROWS);
 }

@@ -1,5 +1,5 @@
 /* The page that a window shows without a session. It offers to record or to open one, and lists the
- * recent sessions and the recordings that were never saved. */
+ * last runs and the recent sessions. */
 #pragma once
 
 #include "ui/common/ui.h"
