@@ -9,6 +9,7 @@
 #pragma once
 
 #include "isa/address-equations.h"
+#include "isa/assembly.h"
 #include "isa/instruction.h"
 #include "isa/trail.h"
 
@@ -77,6 +78,7 @@ typedef struct {
    * there. It is NULL for an architecture whose samples never have mixed registers. */
   gboolean (*find_call_target)(const guint8 *code, guint64 end, guint64 *target);
 
+  FwDisassembleFunc disassemble;
   const FwInstructionDecoder *decoder; /* NULL if its instructions are not decoded */
 } FwIsa;
 

@@ -14,6 +14,7 @@ isa_sources = files(
   'isa.c',
   'path.c',
   'translator.c',
+  'x86/assembly.c',
   'x86/decode.c',
   'x86/trail.c',
   'x86/translate.c',

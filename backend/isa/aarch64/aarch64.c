@@ -1,6 +1,7 @@
 /* 64-bit Arm. perf, DWARF and pt_regs all number x0 to x30 and sp alike. */
 #include "isa/aarch64/access.h"
 #include "isa/aarch64/control.h"
+#include "isa/aarch64/disassemble.h"
 #include "isa/aarch64/translate.h"
 #include "isa/isa.h"
 
@@ -69,5 +70,6 @@ const FwIsa fw_isa_aarch64 = {
     .can_watch_only_reads = TRUE,
 
     .plt_header_bytes = 32,
+    .disassemble = fw_arm_read_assembly,
     .decoder = &decoder,
 };

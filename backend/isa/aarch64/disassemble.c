@@ -1,5 +1,7 @@
 #include "isa/aarch64/disassemble.h"
 
+#include "isa/aarch64/control.h"
+
 #include <capstone.h>
 
 /* Capstone fills global tables on first use, and a handle serves one thread at a time. Each
@@ -127,4 +129,40 @@ fw_arm_disassemble(const guint8 *code, FwArmInstruction *instruction)
   instruction->n_operands = MIN(detail->op_count, FW_ARM_MAX_OPERANDS);
   for (guint i = 0; i < instruction->n_operands; i++)
     instruction->operands[i] = read_operand(&detail->operands[i]);
+}
+
+static void
+write_text(const guint8 *code, uint64_t address, GString *text)
+{
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  guint32 word = fw_arm_word(code);
+  size_t length = FW_ARM_INSTRUCTION_BYTES;
+
+  /* Capstone 4 lacks the newer extensions, so an unknown word may well be an instruction. */
+  if (!ensure_handle() || !cs_disasm_iter(handle, &code, &length, &address, decoded))
+    g_string_printf(text, ".inst 0x%08x", word);
+  else if (decoded->op_str[0] == '\0')
+    g_string_assign(text, decoded->mnemonic);
+  else
+    g_string_printf(text, "%s %s", decoded->mnemonic, decoded->op_str);
+}
+
+FwAssembly
+fw_arm_read_assembly(const guint8 *code, gsize length, guint64 address, GString *text)
+{
+  FwControl control = fw_arm_read_control(code, length);
+  FwAssembly result = {.length = FW_ARM_INSTRUCTION_BYTES};
+
+  if (control.length == 0) {
+    if (text)
+      g_string_assign(text, FW_BAD_INSTRUCTION);
+    return (FwAssembly){.length = length};
+  }
+  if (text)
+    write_text(code, address, text);
+  if (control.has_target) {
+    result.reference = control.kind == FW_CONTROL_CALL ? FW_REFERS_BY_CALL : FW_REFERS_BY_JUMP;
+    result.target = address + control.distance;
+  }
+  return result;
 }

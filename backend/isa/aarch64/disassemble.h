@@ -4,6 +4,7 @@
 #pragma once
 
 #include "isa/aarch64/encoding.h"
+#include "isa/assembly.h"
 
 #define FW_ARM_MAX_OPERANDS 8
 
@@ -41,3 +42,6 @@ typedef struct {
 
 /* @code has at least FW_ARM_INSTRUCTION_BYTES. */
 void fw_arm_disassemble(const guint8 *code, FwArmInstruction *instruction);
+
+/* An FwDisassembleFunc. */
+FwAssembly fw_arm_read_assembly(const guint8 *code, gsize length, guint64 address, GString *text);

@@ -1,6 +1,7 @@
 /* x86-64, and the 32-bit programs that run on it. */
 #include "isa/flow.h"
 #include "isa/isa.h"
+#include "isa/x86/assembly.h"
 #include "isa/x86/decode.h"
 #include "isa/x86/registers.h"
 #include "isa/x86/trail.h"
@@ -121,6 +122,7 @@ const FwIsa fw_isa_x86_64 = {
 
     .find_plt_slot = find_plt_slot,
     .find_call_target = find_call_target,
+    .disassemble = fw_x86_64_disassemble,
     .decoder = &decoder,
 };
 
@@ -142,4 +144,5 @@ const FwIsa fw_isa_x86_32 = {
                     FW_X86_DI, FW_X86_IP},
 
     .find_call_target = find_call_target,
+    .disassemble = fw_x86_32_disassemble,
 };
