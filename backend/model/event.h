@@ -87,6 +87,15 @@ fw_counts_seen(const FwCounts *counts)
   return counts->filtered + counts->kept + counts->lost;
 }
 
+/* Whether a sample may name a later instruction than the one that caused it. Sessions store these
+ * numbers. */
+typedef enum {
+  FW_SKID_UNKNOWN,
+  FW_SKID_NONE,
+  FW_SKID_TIMER,
+  FW_SKID_COUNTER, /* of a hardware event that is not precise */
+} FwSkid;
+
 typedef struct {
   guint index;
   char *name;
@@ -100,6 +109,7 @@ typedef struct {
   guint64 frequency; /* both are 0 for an event that was only counted */
   guint64 period;
   FwCounts counts;
+  FwSkid skid;
   guint64 throttled; /* how often the kernel paused sampling */
   gboolean has_count;
   guint64 count, time_enabled, time_running;

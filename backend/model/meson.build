@@ -1,5 +1,7 @@
 model_uses = [base]
 model_sources = files(
+  'code-map.c',
+  'code.c',
   'data-set.c',
   'data.c',
   'event.c',
@@ -7,6 +9,7 @@ model_sources = files(
   'fields.c',
   'generic-events.c',
   'profile.c',
+  'source-text.c',
   'type.c',
   'watch.c',
 )

@@ -1,6 +1,7 @@
 #include "model/profile.h"
 
 #include "base/text.h"
+#include "model/code.h"
 
 #define STRING_CHUNK_BYTES 65536
 
@@ -13,6 +14,7 @@ fw_profile_new(void)
   profile->notes = g_ptr_array_new();
   profile->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
   profile->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
+  profile->code = fw_code_set_new();
   return profile;
 }
 
@@ -40,6 +42,7 @@ clear(gpointer data)
   g_ptr_array_unref(profile->notes);
   g_ptr_array_unref(profile->events);
   g_string_chunk_free(profile->strings);
+  fw_code_set_free(profile->code);
   g_free(profile->dsos);
   g_free(profile->symbols);
   g_free(profile->frames);
@@ -85,6 +88,15 @@ const char *
 fw_profile_meta(const FwProfile *profile, const char *key)
 {
   return g_hash_table_lookup(profile->meta, key);
+}
+
+gint64
+fw_profile_date(const FwProfile *profile)
+{
+  const char *text = fw_profile_meta(profile, FW_META_DATE);
+  g_autoptr(GDateTime) date = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+
+  return date ? g_date_time_to_unix(date) : profile->saved_at;
 }
 
 static const FwEvent *

@@ -44,6 +44,7 @@ typedef struct {
   GPtrArray *notes; /* what the user should know about this recording */
   GPtrArray *events;
   guint64 start_ns, end_ns;
+  gint64 saved_at; /* when its file was last written, in seconds since 1970 */
   FwFields fields; /* what at least one sample has */
   FwFields common; /* the slots that every sample has */
 
@@ -58,6 +59,7 @@ typedef struct {
   FwType *types;
   FwMember *members;
   guint32 n_types, n_members;
+  struct FwCodeSet *code; /* sorted; see code.h */
 
   guint32 n_samples;
   guint16 *event;
@@ -86,6 +88,7 @@ typedef struct {
 #define FW_META_EXIT_SIGNAL "exit_signal"
 #define FW_META_ABANDONED "abandoned" /* nobody stopped it: its client or the helper went away */
 #define FW_META_VERSION "version"
+#define FW_META_CODE "code" /* "kept" or "omitted"; unset if no machine code was looked for */
 #define FW_META_IMPORTED "imported_from"
 #define FW_META_DAMAGE "damage" /* why an import has only a part of its file */
 
@@ -102,6 +105,9 @@ gpointer fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
 
 /* NULL if the session does not say. */
 const char *fw_profile_meta(const FwProfile *profile, const char *key);
+
+/* When it was recorded, in seconds since 1970. If it does not say, that is when it was saved. */
+gint64 fw_profile_date(const FwProfile *profile);
 
 /* The event called @name; for NULL, the first that has samples. */
 const FwEvent *fw_profile_find_event(const FwProfile *profile, const char *name, GError **error);
