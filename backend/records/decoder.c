@@ -97,7 +97,26 @@ address_source_of(const struct perf_event_attr *attr)
   }
 }
 
-/* Apart from the rate, it keeps what the caller has set already. */
+static FwSkid
+skid_of(const struct perf_event_attr *attr)
+{
+  /* Level 1 only makes the skid constant. */
+  const guint least_exact_level = 2;
+
+  if (fw_perf_is_clock(attr->type, attr->config))
+    return FW_SKID_TIMER;
+  if (attr->type == PERF_TYPE_SOFTWARE || attr->type == PERF_TYPE_TRACEPOINT ||
+      attr->type == PERF_TYPE_BREAKPOINT)
+    return FW_SKID_NONE;
+  if (attr->precise_ip >= least_exact_level)
+    return FW_SKID_NONE;
+  /* A PMU with a number of its own, such as AMD's IBS, may be exact without being asked. */
+  if (attr->type >= PERF_TYPE_MAX && attr->precise_ip == 0)
+    return FW_SKID_UNKNOWN;
+  return FW_SKID_COUNTER;
+}
+
+/* Apart from the rate and the skid, it keeps what the caller has set already. */
 static void
 describe_event(FwEvent *event, const struct perf_event_attr *attr)
 {
@@ -106,6 +125,7 @@ describe_event(FwEvent *event, const struct perf_event_attr *attr)
 
   event->frequency = attr->freq ? attr->sample_freq : 0;
   event->period = attr->freq ? 0 : attr->sample_period;
+  event->skid = skid_of(attr);
   if (!event->watch.access && is_watchpoint)
     event->watch =
         (FwWatch){.access = attr->bp_type, .address = attr->bp_addr, .length = attr->bp_len};

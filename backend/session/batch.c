@@ -33,5 +33,6 @@ fw_batch_free(FwBatch *batch)
   g_array_unref(batch->stack_frames);
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
+  g_clear_pointer(&batch->code, fw_code_set_free);
   g_free(batch);
 }

@@ -32,6 +32,7 @@ typedef struct {
   GPtrArray *events;    /* copies of all, new or not */
   GPtrArray *meta;      /* a key, then its value */
   GPtrArray *notes;
+  FwCodeSet *code; /* owned, or NULL */
 } FwBatch;
 
 FwBatch *fw_batch_new(void);

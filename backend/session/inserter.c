@@ -111,11 +111,24 @@ unsigned_member(const FwSqlColumn *column, gconstpointer member)
 }
 
 static void
+bind_bytes(sqlite3_stmt *statement, int parameter, GBytes *bytes)
+{
+  if (bytes)
+    sqlite3_bind_blob64(statement, parameter, g_bytes_get_data(bytes, NULL),
+                        g_bytes_get_size(bytes), SQLITE_STATIC);
+  else
+    sqlite3_bind_null(statement, parameter);
+}
+
+static void
 bind_member(sqlite3_stmt *statement, int parameter, const FwSqlColumn *column, gconstpointer member)
 {
   switch (column->type) {
   case FW_SQL_TEXT:
     sqlite3_bind_text(statement, parameter, *(const char *const *)member, -1, SQLITE_STATIC);
+    break;
+  case FW_SQL_BLOB:
+    bind_bytes(statement, parameter, *(GBytes *const *)member);
     break;
   case FW_SQL_REAL:
     sqlite3_bind_double(statement, parameter, *(const double *)member);

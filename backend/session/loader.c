@@ -137,11 +137,13 @@ static gboolean
 read_source_file(FwScan *scan, sqlite3_value **row)
 {
   SourceFiles *files = scan->data;
-  FwTextRow file = {0};
+  FwSourceRow file = {0};
 
   if (!fw_scan_unpack(scan, row, &file))
     return FALSE;
-  files->paths[scan->id] = file.text;
+  files->paths[scan->id] = file.path;
+  if (file.checksum || file.built_ns >= 0)
+    fw_code_set_stamp(scan->profile->code, file.path, file.checksum, file.built_ns);
   return TRUE;
 }
 
@@ -263,6 +265,22 @@ read_data(FwScan *scan, sqlite3_value **row)
   return stored.data.kind < FW_N_DATA_KINDS;
 }
 
+static gboolean
+read_code(FwScan *scan, sqlite3_value **row)
+{
+  FwProfile *profile = scan->profile;
+  FwCodeRow stored = {0};
+  gboolean is_valid =
+      fw_scan_unpack(scan, row, &stored) && stored.dso_id != 0 && stored.dso_id < profile->n_dsos;
+
+  if (is_valid)
+    stored.code.dso = &profile->dsos[stored.dso_id];
+  /* The profile frees the bytes, also those of a row that is refused. */
+  g_array_append_val(profile->code->functions, stored.code);
+  return is_valid && g_bytes_get_size(stored.code.bytes) <= FW_MAX_FUNCTION_BYTES &&
+         stored.code.address <= G_MAXUINT64 - FW_MAX_FUNCTION_BYTES;
+}
+
 typedef struct {
   const FwSqlTable *table;
   void (*allocate)(FwScan *scan, guint32 length); /* optional */
@@ -285,6 +303,7 @@ static const TableReader readers[] = {
     {.table = &fw_type_table, .allocate = allocate_types, .read_row = read_type},
     {.table = &fw_member_table, .allocate = allocate_members, .read_row = read_member},
     {.table = &fw_data_table, .allocate = allocate_data, .read_row = read_data},
+    {.table = &fw_code_table, .read_row = read_code},
     {0},
 };
 
@@ -413,6 +432,8 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   if (!fw_scan_open(&scan, error) || !read_small_tables(&scan, error) ||
       !fw_columns_load(&scan, progress, error))
     return NULL;
+  profile->saved_at = scan.file.st_mtime;
+  fw_code_set_sort(profile->code);
   count_kept_samples(profile);
   find_fields(profile);
   find_start_and_end(profile);

@@ -134,6 +134,17 @@ read_text(FwScan *scan, sqlite3_value *value)
   return g_string_chunk_insert_const(scan->profile->strings, valid);
 }
 
+static GBytes *
+read_blob(FwScan *scan, sqlite3_value *value)
+{
+  gconstpointer bytes = sqlite3_value_blob(value);
+
+  if (!bytes)
+    return NULL;
+  scan->text_bytes += sqlite3_value_bytes(value);
+  return g_bytes_new(bytes, sqlite3_value_bytes(value));
+}
+
 static gboolean
 unpack_value(FwScan *scan, const FwSqlColumn *column, sqlite3_value *value, gpointer member)
 {
@@ -141,6 +152,9 @@ unpack_value(FwScan *scan, const FwSqlColumn *column, sqlite3_value *value, gpoi
   case FW_SQL_TEXT:
     *(const char **)member = read_text(scan, value);
     return *(const char **)member || !(column->flags & (FW_SQL_NOT_NULL | FW_SQL_KEY));
+  case FW_SQL_BLOB:
+    *(GBytes **)member = read_blob(scan, value);
+    return *(GBytes **)member || !(column->flags & FW_SQL_NOT_NULL);
   case FW_SQL_REAL:
     *(double *)member = sqlite3_value_double(value);
     return TRUE;

@@ -129,6 +129,8 @@ type_name(FwSqlType type)
   switch (type) {
   case FW_SQL_TEXT:
     return "TEXT";
+  case FW_SQL_BLOB:
+    return "BLOB";
   case FW_SQL_REAL:
     return "REAL";
   default:

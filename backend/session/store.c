@@ -18,7 +18,7 @@ struct FwStore {
   GHashTable *source_files; /* a path to its id */
   FwIntMap data_sources;    /* those that have a row */
   FwStackSet stacks;
-  guint32 n_notes, n_members;
+  guint32 n_notes, n_members, n_functions;
 };
 
 /* Writes the JSON array of a new run's callers, the nearest first, so that it ends just before
@@ -212,8 +212,11 @@ write_details(FwStore *store, const FwBatch *batch)
 static guint32
 intern_source_file(FwStore *store, const char *path)
 {
-  FwTextRow row = {.id = GPOINTER_TO_UINT(g_hash_table_lookup(store->source_files, path)),
-                   .text = path};
+  FwSourceRow row = {
+      .id = GPOINTER_TO_UINT(g_hash_table_lookup(store->source_files, path)),
+      .path = path,
+      .built_ns = -1,
+  };
 
   if (row.id == 0) {
     row.id = g_hash_table_size(store->source_files) + 1;
@@ -289,6 +292,34 @@ write_names(FwStore *store, const FwBatch *batch)
 }
 
 static void
+write_stamp(gpointer path, gpointer value, gpointer data)
+{
+  FwStore *store = data;
+  const FwSourceStamp *stamp = value;
+  FwSourceRow row = {
+      .id = intern_source_file(store, path),
+      .path = path,
+      .checksum = stamp->checksum,
+      .built_ns = stamp->built_ns,
+  };
+
+  fw_inserter_put(&store->inserter, &fw_source_file_table, &row);
+}
+
+static void
+write_code(FwStore *store, const FwCodeSet *set)
+{
+  for (guint i = 0; i < set->functions->len; i++) {
+    const FwMachineCode *code = &g_array_index(set->functions, FwMachineCode, i);
+    FwCodeRow row = {.code = *code, .id = store->n_functions + 1, .dso_id = code->dso->id};
+
+    fw_inserter_put(&store->inserter, &fw_code_table, &row);
+    store->n_functions++;
+  }
+  g_hash_table_foreach(set->sources, write_stamp, store);
+}
+
+static void
 write_event(FwStore *store, const FwEvent *event)
 {
   FwEventRow row = {
@@ -338,6 +369,8 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
   write_details(store, batch);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
+  if (batch->code)
+    write_code(store, batch->code);
   write_meta_and_notes(store, batch);
   fw_inserter_execute(&store->inserter, "COMMIT");
   return check(store, error);

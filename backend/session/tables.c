@@ -12,6 +12,11 @@
     .offset = offsetof(Row, member), .size = sizeof(((Row *)NULL)->member),                        \
   }
 
+#define BLOB_COLUMN(column, Row, member, its_flags)                                                \
+  {                                                                                                \
+    .name = (column), .type = FW_SQL_BLOB, .flags = (its_flags), .offset = offsetof(Row, member)   \
+  }
+
 static const FwSqlColumn meta_columns[] = {
     COLUMN("key", FwMetaRow, key, TEXT, KEY),
     COLUMN("value", FwMetaRow, value, TEXT, NOT_NULL),
@@ -47,6 +52,7 @@ static const FwSqlColumn event_columns[] = {
     COLUMN("count", FwEventRow, count, OPTIONAL, NULLABLE),
     COLUMN("time_enabled_ns", FwEventRow, time_enabled, OPTIONAL, NULLABLE),
     COLUMN("time_running_ns", FwEventRow, time_running, OPTIONAL, NULLABLE),
+    COLUMN("skid", FwEventRow, event.skid, NUMBER, ADDED),
     {0},
 };
 const FwSqlTable fw_event_table = {.name = "event", .columns = event_columns, .has_ids = TRUE};
@@ -97,9 +103,12 @@ static const FwSqlColumn symbol_columns[] = {
 };
 const FwSqlTable fw_symbol_table = {.name = "symbol", .columns = symbol_columns, .has_ids = TRUE};
 
+/* The last two columns are as in FwSourceStamp. */
 static const FwSqlColumn source_file_columns[] = {
-    COLUMN("id", FwTextRow, id, NUMBER, KEY),
-    COLUMN("path", FwTextRow, text, TEXT, NOT_NULL),
+    COLUMN("id", FwSourceRow, id, NUMBER, KEY),
+    COLUMN("path", FwSourceRow, path, TEXT, NOT_NULL),
+    COLUMN("checksum", FwSourceRow, checksum, TEXT, ADDED),
+    COLUMN("built_ns", FwSourceRow, built_ns, OPTIONAL, ADDED),
     {0},
 };
 const FwSqlTable fw_source_file_table = {
@@ -171,6 +180,20 @@ static const FwSqlColumn data_columns[] = {
 };
 const FwSqlTable fw_data_table = {.name = "data", .columns = data_columns, .has_ids = TRUE};
 
+/* The sampled functions, as FwMachineCode describes them. model/code-map.c has the form of `map`.
+ */
+static const FwSqlColumn code_columns[] = {
+    COLUMN("id", FwCodeRow, id, NUMBER, KEY),
+    COLUMN("dso_id", FwCodeRow, dso_id, REFERENCE, NOT_NULL),
+    COLUMN("address", FwCodeRow, code.address, NUMBER, NOT_NULL),
+    COLUMN("machine", FwCodeRow, code.machine, NUMBER, NOT_NULL),
+    BLOB_COLUMN("bytes", FwCodeRow, code.bytes, NOT_NULL),
+    BLOB_COLUMN("map", FwCodeRow, code.map, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_code_table = {
+    .name = "machine_code", .columns = code_columns, .has_ids = TRUE, .is_optional = TRUE};
+
 /* Each row is a run: the frames of one sampled stack that no earlier stack has (see stack-set.c).
  * Every frame of a run has a number. `id` is the number of the running frame, `frame_id`. `callers`
  * is a JSON array of the run's other frames, the nearest first, whose numbers count down from
@@ -204,21 +227,10 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,
-    &fw_note_table,
-    &fw_event_table,
-    &fw_watch_table,
-    &fw_task_table,
-    &fw_dso_table,
-    &fw_symbol_table,
-    &fw_source_file_table,
-    &fw_frame_table,
-    &fw_data_source_table,
-    &fw_type_table,
-    &fw_member_table,
-    &fw_data_table,
-    &fw_stack_table,
-    &fw_sample_table,
-    &fw_detail_table,
-    NULL,
+    &fw_meta_table,        &fw_note_table,        &fw_event_table,
+    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
+    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
+    &fw_data_source_table, &fw_type_table,        &fw_member_table,
+    &fw_data_table,        &fw_code_table,        &fw_stack_table,
+    &fw_sample_table,      &fw_detail_table,      NULL,
 };

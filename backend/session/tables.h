@@ -9,6 +9,7 @@
  * migration, as long as it is optional. */
 #pragma once
 
+#include "model/code.h"
 #include "model/profile.h"
 
 typedef enum {
@@ -18,6 +19,7 @@ typedef enum {
   FW_SQL_BOOLEAN,
   FW_SQL_REAL,
   FW_SQL_TEXT,
+  FW_SQL_BLOB, /* a GBytes, which the reader of a row must release; NULL if it is empty */
 } FwSqlType;
 
 typedef enum {
@@ -47,11 +49,21 @@ typedef struct {
   const char *key, *value;
 } FwMetaRow;
 
-/* A note, or the path of a source file. */
 typedef struct {
   guint32 id;
   const char *text;
 } FwTextRow;
+
+typedef struct {
+  guint32 id;
+  const char *path, *checksum;
+  gint64 built_ns;
+} FwSourceRow;
+
+typedef struct {
+  FwMachineCode code;
+  guint32 id, dso_id;
+} FwCodeRow;
 
 typedef struct {
   guint32 id;
@@ -102,12 +114,13 @@ extern const FwSqlTable fw_watch_table;       /* FwWatchRow */
 extern const FwSqlTable fw_task_table;        /* FwTask */
 extern const FwSqlTable fw_dso_table;         /* FwDso */
 extern const FwSqlTable fw_symbol_table;      /* FwSymbolRow */
-extern const FwSqlTable fw_source_file_table; /* FwTextRow */
+extern const FwSqlTable fw_source_file_table; /* FwSourceRow */
 extern const FwSqlTable fw_frame_table;       /* FwFrameRow */
 extern const FwSqlTable fw_data_source_table; /* FwDataSourceRow */
 extern const FwSqlTable fw_type_table;        /* FwTypeRow */
 extern const FwSqlTable fw_member_table;      /* FwMemberRow */
 extern const FwSqlTable fw_data_table;        /* FwDataRow */
+extern const FwSqlTable fw_code_table;        /* FwCodeRow */
 
 /* These three have millions of rows, so their values do not pass through a struct. The writer and
  * the loader find them by these positions. */

@@ -12,6 +12,7 @@ struct FwWriter {
   FwSink sink; /* first, so that a pointer to it is a pointer to the writer */
   GPtrArray *events;
   FwBatch *batch;
+  GArray *frames; /* FwFrameUse, in the order of their ids */
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples;
 
   FwStore *store;
@@ -95,6 +96,7 @@ add_new_frame(FwWriter *writer, FwFrame *frame)
   if (!symbol->id)
     symbol->id = add_new(writer->batch->symbols, symbol, &writer->n_symbols);
   frame->id = add_new(writer->batch->frames, frame, &writer->n_frames);
+  g_array_append_val(writer->frames, ((FwFrameUse){.frame = frame}));
 }
 
 /* A sample has its leaf first, and the batch has the outermost frame first. */
@@ -114,6 +116,8 @@ add_stack(FwWriter *writer, const FwSample *sample)
       add_new_frame(writer, frame);
     ids[end - 1 - depth] = frame->id;
   }
+  if (sample->n_frames > 0)
+    g_array_index(writer->frames, FwFrameUse, sample->frames[0]->id - 1).n_samples++;
 }
 
 /* Copies the numbers of @slots into @packed, one after the other. */
@@ -197,6 +201,7 @@ fw_writer_new(const char *path, gboolean is_live, GError **error)
   writer->sink.add = add_sample;
   writer->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
   writer->batch = fw_batch_new();
+  writer->frames = g_array_new(FALSE, FALSE, sizeof(FwFrameUse));
 
   writer->store = store;
   g_mutex_init(&writer->lock);
@@ -214,6 +219,7 @@ fw_writer_free(FwWriter *writer)
   fw_store_free(writer->store);
   fw_batch_free(writer->batch);
   g_ptr_array_unref(writer->events);
+  g_array_unref(writer->frames);
 
   g_clear_error(&writer->error);
   g_mutex_clear(&writer->lock);
@@ -273,6 +279,19 @@ fw_writer_add_note(FwWriter *writer, const char *format, ...)
   va_start(args, format);
   add_text(writer->batch->notes, format, args);
   va_end(args);
+}
+
+const GArray *
+fw_writer_frames(const FwWriter *writer)
+{
+  return writer->frames;
+}
+
+void
+fw_writer_take_code(FwWriter *writer, FwCodeSet *code, gboolean is_omitted)
+{
+  writer->batch->code = code;
+  fw_writer_set_meta(writer, FW_META_CODE, "%s", is_omitted ? "omitted" : "kept");
 }
 
 gboolean

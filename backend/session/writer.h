@@ -3,7 +3,7 @@
  * events' counts as they were at that moment. One caller thread. */
 #pragma once
 
-#include "model/sample.h"
+#include "model/code.h"
 
 typedef struct FwWriter FwWriter;
 
@@ -24,6 +24,13 @@ FwEvent *fw_writer_copy_event(FwWriter *writer, const FwEvent *model);
 void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void fw_writer_add_note(FwWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An FwFrameUse for each frame of the samples so far. */
+const GArray *fw_writer_frames(const FwWriter *writer);
+
+/* Takes @code, which was collected from those frames. Call it once, after the last sample.
+ * @is_omitted says that the user wanted no machine code. */
+void fw_writer_take_code(FwWriter *writer, FwCodeSet *code, gboolean is_omitted);
 
 /* Starts a commit. It reports the failure of an earlier one. */
 gboolean fw_writer_commit(FwWriter *writer, GError **error);
