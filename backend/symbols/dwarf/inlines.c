@@ -88,16 +88,22 @@ ensure_calls(FwInlines *inlines, Dwarf_Die *function)
   return calls;
 }
 
+const GArray *
+fw_inlines_list(FwInlines *inlines, guint64 address)
+{
+  FwScope *function = fw_scopes_find(inlines->functions, address);
+
+  return function ? ensure_calls(inlines, &function->entry) : NULL;
+}
+
 GArray *
 fw_inlines_find(FwInlines *inlines, guint64 address)
 {
   GArray *found = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
-  FwScope *function = fw_scopes_find(inlines->functions, address);
-  const GArray *calls;
+  const GArray *calls = fw_inlines_list(inlines, address);
 
-  if (!function)
+  if (!calls)
     return found;
-  calls = ensure_calls(inlines, &function->entry);
   for (guint i = 0; i < calls->len; i++) {
     const FwScope *call = &g_array_index(calls, FwScope, i);
 

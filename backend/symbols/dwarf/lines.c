@@ -160,6 +160,154 @@ fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site)
   set_source_line(lines, sites, unit, frame, dwarf_linesrc(row, NULL, NULL), line);
 }
 
+/* A function whose map is being made. */
+typedef struct {
+  FwLines *lines;
+  FwSites *sites;
+  Dwarf_Die *unit;
+  guint64 start;
+  guint32 length;
+  FwCodeMap *map;
+
+  /* Most rows have the same file as the one before. */
+  const char *last_file;
+  guint32 last_file_number;
+} Mapper;
+
+/* The number of @file in the map, or 0 if it and @line are no place in the source. */
+static guint32
+map_file(Mapper *mapper, const char *file, guint64 line)
+{
+  if (!file || line == 0 || line > G_MAXINT32)
+    return 0;
+  if (file != mapper->last_file) {
+    const char *path = full_path(mapper->lines, mapper->sites, mapper->unit, file);
+
+    mapper->last_file = file;
+    mapper->last_file_number = fw_code_map_add_text(mapper->map, path);
+  }
+  return mapper->last_file_number;
+}
+
+/* Returns its index. */
+static guint32
+map_call(Mapper *mapper, Dwarf_Die *entry, guint32 parent)
+{
+  const FwSymbol *callee = callee_of(mapper->lines, mapper->sites, entry);
+  guint64 line = fw_die_number(entry, DW_AT_call_line);
+  FwInlinedCall call = {.parent = parent, .name = fw_code_map_add_text(mapper->map, callee->name)};
+  Dwarf_Files *files = NULL;
+
+  dwarf_getsrcfiles(mapper->unit, &files, NULL);
+  call.file = map_file(
+      mapper, dwarf_filesrc(files, fw_die_number(entry, DW_AT_call_file), NULL, NULL), line);
+  call.line = call.file ? line : 0;
+  g_array_append_val(mapper->map->calls, call);
+  return mapper->map->calls->len - 1;
+}
+
+/* Returns the innermost call around each byte. Each call is painted over its ranges, and since a
+ * caller comes first, what it paints over is its parent. */
+static guint32 *
+map_calls(Mapper *mapper)
+{
+  const GArray *ranges =
+      fw_inlines_list(ensure_inlines(mapper->lines, mapper->unit), mapper->start);
+  guint32 *call_at = g_new0(guint32, mapper->length);
+  /* Only a damaged file covers its bytes more often. */
+  guint64 paint_left = (guint64)mapper->length * FW_MAX_INLINE_DEPTH;
+  gconstpointer last_entry = NULL;
+  guint32 call = 0;
+
+  for (guint i = 0; ranges && i < ranges->len; i++) {
+    FwScope range = g_array_index(ranges, FwScope, i);
+    guint64 from = MAX(range.start, mapper->start);
+    guint64 to = MIN(range.end, mapper->start + mapper->length);
+
+    if (from >= to || to - from > paint_left)
+      continue;
+    paint_left -= to - from;
+    if (range.entry.addr != last_entry)
+      call = map_call(mapper, &range.entry, call_at[from - mapper->start]);
+    last_entry = range.entry.addr;
+    for (guint64 address = from; address < to; address++)
+      call_at[address - mapper->start] = call;
+  }
+  return call_at;
+}
+
+/* G_MAXUINT64 after the last row. */
+static guint64
+row_address(Dwarf_Lines *rows, gsize index)
+{
+  Dwarf_Addr address = G_MAXUINT64;
+  Dwarf_Line *row = dwarf_onesrcline(rows, index);
+
+  if (row)
+    dwarf_lineaddr(row, &address);
+  return address;
+}
+
+/* How many of the rows from @low up to @high, and all before, start at or before @address. */
+static gsize
+count_rows_until(Dwarf_Lines *rows, gsize low, gsize high, guint64 address)
+{
+  while (low < high) {
+    gsize middle = low + (high - low) / 2;
+
+    if (row_address(rows, middle) <= address)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static FwCodeLine
+map_row(Mapper *mapper, Dwarf_Line *row)
+{
+  bool is_end = false;
+  int line = 0;
+  guint32 file;
+
+  if (!row || dwarf_lineendsequence(row, &is_end) != 0 || is_end)
+    return (FwCodeLine){0};
+  dwarf_lineno(row, &line);
+  file = map_file(mapper, dwarf_linesrc(row, NULL, NULL), line);
+  return (FwCodeLine){.file = file, .line = file ? line : 0};
+}
+
+void
+fw_lines_map(FwLines *lines, FwSites *sites, guint64 start, guint32 length, FwCodeMap *map)
+{
+  FwScope *scope = fw_scopes_find(lines->units, start);
+  Mapper mapper = {.lines = lines, .sites = sites, .start = start, .length = length, .map = map};
+  g_autofree guint32 *call_at = NULL;
+  FwCodeLine here = {0}, last = {0};
+  guint64 next_address = start;
+  Dwarf_Lines *rows;
+  gsize n_rows, n_passed = 0;
+
+  if (!scope || dwarf_getsrclines(&scope->entry, &rows, &n_rows) != 0)
+    return;
+  mapper.unit = &scope->entry;
+  call_at = map_calls(&mapper);
+
+  /* A byte has the line of the last row at or before it, as in fw_lines_describe(). */
+  for (guint32 offset = 0; offset < length; offset++) {
+    if (start + offset >= next_address) {
+      n_passed = count_rows_until(rows, n_passed, n_rows, start + offset);
+      next_address = row_address(rows, n_passed);
+      here = map_row(&mapper, n_passed > 0 ? dwarf_onesrcline(rows, n_passed - 1) : NULL);
+    }
+    here.offset = offset;
+    here.call = call_at[offset];
+    if (here.file != last.file || here.line != last.line || here.call != last.call)
+      g_array_append_val(map->lines, here);
+    last = here;
+  }
+}
+
 gboolean
 fw_lines_find_function(FwLines *lines, guint64 address, Dwarf_Die *function)
 {

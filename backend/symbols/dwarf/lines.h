@@ -2,6 +2,7 @@
  * thread at a time. */
 #pragma once
 
+#include "model/code-map.h"
 #include "symbols/sites/sites.h"
 
 #include <elfutils/libdw.h>
@@ -14,6 +15,9 @@ void fw_lines_free(FwLines *lines);
 
 /* Gives a new site its source line and its inlined frames. */
 void fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site);
+
+/* Gives @map the lines and the inlined calls of the function with @length bytes at @start. */
+void fw_lines_map(FwLines *lines, FwSites *sites, guint64 start, guint32 length, FwCodeMap *map);
 
 /* Finds the entry of the function that has @address. That is never an inlined call. */
 gboolean fw_lines_find_function(FwLines *lines, guint64 address, Dwarf_Die *function);
