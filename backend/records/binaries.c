@@ -138,6 +138,20 @@ fw_binaries_find(const FwBinaries *binaries, const FwDso *dso)
   return g_hash_table_lookup(binaries->by_dso, dso);
 }
 
+static FwBinary *
+find_binary(const FwDso *dso, gpointer binaries)
+{
+  return fw_binaries_find(binaries, dso);
+}
+
+FwCodeSet *
+fw_binaries_collect_code(FwBinaries *binaries, const GArray *uses, FwCodeOptions options)
+{
+  options.find_binary = find_binary;
+  options.data = binaries;
+  return fw_collect_code(uses, &options);
+}
+
 static gboolean
 is_missing_file(const FwDso *dso)
 {

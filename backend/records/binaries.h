@@ -2,7 +2,7 @@
  * One thread at a time. */
 #pragma once
 
-#include "symbols/binary.h"
+#include "symbols/collect-code.h"
 
 /* What one mmap(2) mapped. Reference counted, because forked processes share it. */
 typedef struct {
@@ -52,6 +52,10 @@ FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *ma
 
 /* The binary that @dso, which may be NULL, describes. NULL for the kernel and for a JIT. */
 FwBinary *fw_binaries_find(const FwBinaries *binaries, const FwDso *dso);
+
+/* fw_collect_code() from these binaries, whatever @options says about finding them. */
+FwCodeSet *fw_binaries_collect_code(FwBinaries *binaries, const GArray *uses,
+                                    FwCodeOptions options);
 
 /* The files that samples needed and that could not be read, as a list for people; NULL if none. */
 char *fw_binaries_list_missing(const FwBinaries *binaries);

@@ -1,5 +1,7 @@
 #include "symbols/binary.h"
 
+#include "model/source-text.h"
+#include "symbols/binary-parts.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/receivers.h"
 #include "symbols/dwarf/variables.h"
@@ -15,23 +17,6 @@
 
 /* Instructions are decoded at most this far before and after a site. */
 #define MAX_FUNCTION_BYTES (1024 * 1024UL)
-
-struct FwBinary {
-  FwSites sites;
-  Elf *elf;               /* NULL if the file was not read, and then so is all the rest */
-  const FwIsa *isa;       /* or NULL */
-  const char *short_name; /* "liblzma.so.5" for the file liblzma.so.5.4.1 */
-  Elf *debug_elf;         /* or NULL */
-  GByteArray *unpacked;   /* holds @debug_elf if that is MiniDebugInfo */
-  GArray *symtab;         /* of the code */
-  FwCfi *cfi;
-  FwGoTable *go;          /* or NULL */
-  FwLines *lines;         /* or NULL */
-  FwVariables *variables; /* NULL until they are needed */
-  FwTypeReader *types;
-  GHashTable *receivers; /* FwReceivers, by the site of a call */
-  GHashTable *functions; /* DecodedFunction, by its address */
-};
 
 typedef struct {
   const FwInstructionDecoder *decoder;
@@ -58,8 +43,8 @@ fw_read_build_id(int fd)
   return build_id;
 }
 
-static GArray *
-read_symbols(const FwBinary *binary, FwSymbolKind kind)
+GArray *
+fw_binary_read_symbols(const FwBinary *binary, FwSymbolKind kind)
 {
   GArray *symtab = fw_symtab_new();
 
@@ -102,7 +87,7 @@ load(FwBinary *binary, const char *path, const FwOpener *opener)
   if (!binary->lines)
     binary->lines = fw_lines_new(binary->elf);
 
-  binary->symtab = read_symbols(binary, FW_SYMBOLS_OF_CODE);
+  binary->symtab = fw_binary_read_symbols(binary, FW_SYMBOLS_OF_CODE);
   fw_symtab_add_plt(binary->symtab, binary->elf, binary->sites.strings);
   if (binary->go && !separate && !fw_elf_section(binary->elf, ".symtab"))
     fw_go_table_add_symbols(binary->go, binary->symtab);
@@ -114,7 +99,10 @@ fw_binary_new(const char *path, int fd, const char *build_id, const FwOpener *op
 {
   FwBinary *binary = g_new0(FwBinary, 1);
   g_autofree char *own_id = NULL;
+  struct stat info;
 
+  if (fd >= 0 && fstat(fd, &info) == 0)
+    binary->modified_ns = fw_modified_ns(&info);
   binary->elf = fw_elf_open(fd);
   own_id = fw_elf_build_id(binary->elf);
   fw_sites_init(&binary->sites, path, own_id ? own_id : build_id, FALSE);
@@ -129,6 +117,8 @@ fw_binary_free(FwBinary *binary)
 {
   fw_sites_clear(&binary->sites);
   g_clear_pointer(&binary->symtab, g_array_unref);
+  g_clear_pointer(&binary->data_symtab, g_array_unref);
+  g_clear_pointer(&binary->labels, g_hash_table_unref);
   g_clear_pointer(&binary->variables, fw_variables_free);
   g_clear_pointer(&binary->receivers, g_hash_table_unref);
   g_clear_pointer(&binary->types, fw_type_reader_free);
@@ -413,7 +403,7 @@ ensure_variables(FwBinary *binary)
 
   if (!binary->variables)
     binary->variables =
-        fw_variables_new(read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf, binary->types);
+        fw_variables_new(fw_binary_read_symbols(binary, FW_SYMBOLS_OF_DATA), dwarf, binary->types);
   return binary->variables;
 }
 

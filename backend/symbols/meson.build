@@ -3,7 +3,9 @@ symbols_uses = [
   dependency('liblzma'), cc.find_library('iberty'),
 ]
 symbols_sources = files(
+  'binary-code.c',
   'binary.c',
+  'collect-code.c',
   'dwarf/dwarf-file.c',
   'dwarf/inlines.c',
   'dwarf/lines.c',

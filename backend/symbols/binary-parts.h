@@ -1,0 +1,32 @@
+/* The inside of an FwBinary. Private to binary.c and binary-code.c. */
+#pragma once
+
+#include "isa/isa.h"
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/variables.h"
+#include "symbols/elf/go-table.h"
+#include "symbols/elf/symtab.h"
+#include "symbols/unwind/cfi.h"
+
+struct FwBinary {
+  FwSites sites;
+  Elf *elf;               /* NULL if the file was not read, and then so is all the rest */
+  const FwIsa *isa;       /* or NULL */
+  const char *short_name; /* "liblzma.so.5" for the file liblzma.so.5.4.1 */
+  Elf *debug_elf;         /* or NULL */
+  GByteArray *unpacked;   /* holds @debug_elf if that is MiniDebugInfo */
+  GArray *symtab;         /* of the code */
+  FwCfi *cfi;
+  FwGoTable *go;          /* or NULL */
+  FwLines *lines;         /* or NULL */
+  FwVariables *variables; /* NULL until they are needed */
+  FwTypeReader *types;
+  GHashTable *receivers; /* FwReceivers, by the site of a call */
+  GHashTable *functions; /* DecodedFunction, by its address */
+  gint64 modified_ns;
+  GArray *data_symtab; /* NULL until it is needed, and so is the next */
+  GHashTable *labels;  /* a name or NULL, by the address that an instruction refers to */
+};
+
+/* A new, sorted table from the binary and its debug file. */
+GArray *fw_binary_read_symbols(const struct FwBinary *binary, FwSymbolKind kind);
