@@ -7,7 +7,7 @@
 
 #include <signal.h>
 
-enum { OUTPUT, FORCE, SYSROOT, KALLSYMS, N_OPTIONS };
+enum { OUTPUT, FORCE, SYSROOT, KALLSYMS, NO_CODE, N_OPTIONS };
 
 static const FwOption options[N_OPTIONS + 1] = {
     [OUTPUT] = {.name = "output",
@@ -21,6 +21,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [KALLSYMS] = {.name = "kallsyms",
                   .argument = "FILE",
                   .help = N_("A copy of its /proc/kallsyms")},
+    [NO_CODE] = {.name = "no-code", .help = N_("Keep no machine code in the session")},
 };
 
 static void
@@ -43,6 +44,7 @@ import_file(const char *input, const char *const *values, GError **error)
   FwImportOptions import_options = {
       .sysroot = values[SYSROOT],
       .kallsyms = values[KALLSYMS],
+      .omits_code = values[NO_CODE] != NULL,
       .progress = &progress,
   };
   g_auto(FwImportResult) result = {0};

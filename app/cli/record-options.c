@@ -36,6 +36,7 @@ enum {
   KERNEL,
   NO_KERNEL,
   FIELDS,
+  NO_CODE,
   FOLDER,
   ENVIRONMENT,
   UNPRIVILEGED,
@@ -104,6 +105,7 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [FIELDS] = {.name = "fields",
                 .argument = "TERMS",
                 .help = N_("Also record phys_addr, code_pgsz, data_pgsz or txn")},
+    [NO_CODE] = {.name = "no-code", .help = N_("Keep no machine code in the session")},
     [FOLDER] = {.name = "cwd", .argument = "FOLDER", .help = N_("Run the command there")},
     [ENVIRONMENT] = {.name = "env",
                      .argument = "NAME=VALUE",
@@ -367,6 +369,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FIELDS:
     return add_fields(plan->request, value, error);
+  case NO_CODE:
+    plan->request->omits_code = TRUE;
+    return TRUE;
   case FOLDER:
     set_string(&plan->folder, value);
     return TRUE;

@@ -40,3 +40,19 @@ fw_origin_describe_missing(const FwStacks *stacks)
   return g_strdup_printf(
       _("These binaries were gone or unreadable, so their code has no names: %s"), missing);
 }
+
+void
+fw_origin_keep_code(FwWriter *writer, FwStacks *stacks, gboolean omits_machine_code)
+{
+  FwCodeOptions options = {
+      .omits_machine_code = omits_machine_code,
+      .takes_checksums = TRUE,
+      .recorded_by = g_get_real_time() / G_USEC_PER_SEC,
+  };
+  FwCodeSet *code;
+
+  /* The samples are stored meanwhile. A failure is reported when the writer is finished. */
+  fw_writer_commit(writer, NULL);
+  code = fw_binaries_collect_code(stacks->binaries, fw_writer_frames(writer), options);
+  fw_writer_take_code(writer, code, omits_machine_code);
+}

@@ -2,14 +2,14 @@
  * For each binary, the file with that id is looked for, and all the binary's frames are named from
  * it. The new names are used only if they say more than the old ones. Then every sample is written
  * to a new session, with the new frames in place of the old. Its data is named again on the way
- * (data.c). */
+ * (data.c). Last, the machine code is collected again, from the old session and the binaries. */
 #include "naming/rename.h"
 
 #include "base/output.h"
 #include "naming/data.h"
 #include "session/session.h"
 #include "session/writer.h"
-#include "symbols/binary.h"
+#include "symbols/collect-code.h"
 #include "symbols/same-build.h"
 
 /* The part of the progress that finding names takes. Writing takes the rest. */
@@ -25,6 +25,7 @@ typedef struct {
   GPtrArray *binaries;  /* by id, or NULL: those that were found. They own the sites */
   gboolean *has_helped; /* by the id of a binary */
   gboolean wants_data;  /* some data might get a better name or a type */
+  gboolean wants_code;  /* the session is from before machine code was kept, or was interrupted */
   FwSite **sites;       /* by frame id; NULL for a frame that stays as it is */
 
   const FwDso *dso;              /* the binary that is being looked for */
@@ -144,7 +145,8 @@ improve_binary(Renamer *renamer, const GArray *frame_ids)
   guint64 old_merit = sum_merit(renamer, frame_ids);
   FwBinary *binary;
 
-  if (old_merit == (guint64)FULL_MERIT * frame_ids->len && !renamer->wants_data)
+  if (old_merit == (guint64)FULL_MERIT * frame_ids->len && !renamer->wants_data &&
+      !renamer->wants_code)
     return FALSE;
   binary = find_binary(renamer);
   if (!binary)
@@ -295,6 +297,59 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
   }
 }
 
+/* @dso is the old session's, or that of a binary whose names have replaced the old ones. */
+static FwBinary *
+binary_of(const FwDso *dso, gpointer data)
+{
+  const Renamer *renamer = data;
+
+  for (guint32 id = 1; id < renamer->profile->n_dsos; id++) {
+    FwBinary *binary = renamer->binaries->pdata[id];
+
+    if (binary && (dso == &renamer->profile->dsos[id] || dso == fw_binary_dso(binary)))
+      return binary;
+  }
+  return NULL;
+}
+
+/* The old code must belong to the same binaries as the frames now do. */
+static void
+follow_renamed_frames(Renamer *renamer)
+{
+  FwProfile *profile = renamer->profile;
+  g_autofree const FwDso **successors = g_new0(const FwDso *, profile->n_dsos);
+
+  for (guint32 id = 1; id < profile->n_frames; id++)
+    if (renamer->sites[id])
+      successors[profile->frames[id].symbol->dso - profile->dsos] =
+          renamer->sites[id]->frame.symbol->dso;
+  for (guint i = 0; i < profile->code->functions->len; i++) {
+    FwMachineCode *code = &g_array_index(profile->code->functions, FwMachineCode, i);
+
+    if (successors[code->dso - profile->dsos])
+      code->dso = successors[code->dso - profile->dsos];
+  }
+  fw_code_set_sort(profile->code);
+}
+
+/* No checksums are taken, because the files here need not be those of the recorded machine. */
+static void
+write_code(Renamer *renamer, FwWriter *writer)
+{
+  const FwProfile *profile = renamer->profile;
+  FwCodeOptions options = {
+      .find_binary = binary_of,
+      .data = renamer,
+      .omits_machine_code = g_strcmp0(fw_profile_meta(profile, FW_META_CODE), "omitted") == 0,
+      .recorded_by = fw_profile_date(profile),
+      .earlier = profile->code,
+  };
+
+  follow_renamed_frames(renamer);
+  fw_writer_take_code(writer, fw_collect_code(fw_writer_frames(writer), &options),
+                      options.omits_machine_code);
+}
+
 static void
 write_notes(const FwProfile *profile, const FwRenameResult *result, FwWriter *writer)
 {
@@ -335,6 +390,7 @@ write_session(Renamer *renamer, FwRenameResult *result, const char *path, GError
   if (renamer->is_cancelled)
     return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));
 
+  write_code(renamer, writer);
   if (g_strcmp0(fw_profile_meta(profile, FW_META_STATE), "complete") == 0)
     return fw_writer_finish(writer, error);
   /* An interrupted recording stays marked as one. */
@@ -378,6 +434,7 @@ fw_rename(const char *input, const char *output_path, gboolean replace,
       .binaries = binaries,
       .has_helped = has_helped,
       .wants_data = fw_data_may_improve(profile),
+      .wants_code = !fw_profile_meta(profile, FW_META_CODE),
       .sites = sites,
   };
   find_names(&renamer, result);

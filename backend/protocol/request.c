@@ -70,6 +70,7 @@ static const FwEntry request_entries[] = {
     CHOICE("call-graph", FwRequest, call_graph, fw_call_graph_names),
     REQUEST("stack-bytes", UINT32, stack_bytes),
     REQUEST("duration-ns", UINT64, duration_ns),
+    REQUEST("no-code", BOOLEAN, omits_code),
     REQUEST("description", TEXT, description),
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),

@@ -35,6 +35,7 @@ typedef struct {
   char *description;   /* of the target, for people */
   char *note;          /* of the client, for the session to keep; or NULL */
   char *locale;        /* for messages, such as "de_DE.UTF-8"; or NULL */
+  gboolean omits_code; /* the session is to hold no machine code */
   FwAllocator allocator;
   int session_fd; /* an empty file */
   int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */

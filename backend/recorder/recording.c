@@ -2,6 +2,7 @@
 
 #include "live/filter-sink.h"
 #include "live/live-files.h"
+#include "live/origin.h"
 #include "model/profile.h"
 #include "recorder/describe.h"
 #include "recorder/reader.h"
@@ -349,6 +350,8 @@ record(Recording *recording, GError **error)
   reader = start(recording);
   decode_until_stopped(recording, reader);
   stop(recording, reader);
+  fw_origin_keep_code(recording->writer, fw_decoder_stacks(recording->decoder),
+                      recording->setup->request->omits_code);
   return fw_writer_finish(recording->writer, error);
 }
 

@@ -403,8 +403,11 @@ fw_simulation_finish(FwSimulation *simulation, const int *wait_status)
   else if (wait_status)
     fw_writer_set_meta(simulation->writer, FW_META_EXIT_SIGNAL, "%d", WTERMSIG(*wait_status));
 
-  if (!status->error)
+  if (!status->error) {
+    fw_origin_keep_code(simulation->writer, fw_decoder_stacks(simulation->decoder),
+                        simulation->request->omits_code);
     fw_writer_finish(simulation->writer, &status->error);
+  }
   if (!status->error)
     status->error = g_steal_pointer(&failure);
 }

@@ -6,6 +6,7 @@
 typedef struct {
   const char *sysroot;        /* where the recorded machine's files are, or NULL */
   const char *kallsyms;       /* its /proc/kallsyms, or NULL */
+  gboolean omits_code;        /* the session is to hold no machine code */
   const FwProgress *progress; /* or NULL */
 } FwImportOptions;
 

@@ -28,8 +28,8 @@ typedef struct {
   guint8 id[MAX_ID_BYTES];
 } MappingFields;
 
-static gboolean
-is_this_machine(const FwFinder *finder)
+gboolean
+fw_finder_is_this_machine(const FwFinder *finder)
 {
   struct utsname here;
 
@@ -98,7 +98,7 @@ is_the_mapped_inode(const FwFinder *finder, int fd, const FwMappedFile *file)
   if (fstat(fd, &info) != 0 || info.st_ino != file->inode || info.st_mtime > finder->recorded_by)
     return FALSE;
   if (finder->host)
-    return is_this_machine(finder);
+    return fw_finder_is_this_machine(finder);
   return info.st_dev == file->device;
 }
 
@@ -109,7 +109,7 @@ open_without_id(FwFinder *finder, const FwMappedFile *file)
   int fd;
 
   if (strcmp(file->path, VDSO) == 0)
-    return is_this_machine(finder) ? fw_open_own_vdso() : -1;
+    return fw_finder_is_this_machine(finder) ? fw_open_own_vdso() : -1;
   if (!g_path_is_absolute(file->path))
     return -1;
 
@@ -160,7 +160,7 @@ open_jit_map(FwFileSource *file_source, guint32 pid)
 
   if (finder->options->sysroot)
     return open_in_sysroot(finder, path);
-  if (!is_this_machine(finder))
+  if (!fw_finder_is_this_machine(finder))
     return -1;
   fd = fw_open_regular(path);
   if (fd >= 0 && (fstat(fd, &info) != 0 || info.st_mtime > finder->recorded_by))
@@ -268,7 +268,8 @@ fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping)
   gboolean has_addresses;
   char *text = NULL;
 
-  if (is_this_machine(finder) && (!recorded_id || fw_build_ids_agree(recorded_id, running_id)))
+  if (fw_finder_is_this_machine(finder) &&
+      (!recorded_id || fw_build_ids_agree(recorded_id, running_id)))
     text = fw_read_line("/proc/kallsyms");
 
   /* An unprivileged reader gets zeros for addresses. Then perf's cache may have a better copy. */

@@ -25,3 +25,6 @@ void fw_finder_add_build_id(FwFinder *finder, FwRecord record);
 /* Gives @kernel the names that belong to it, if they can be found. @mapping is its mapping's
  * record. */
 void fw_finder_name_kernel(FwFinder *finder, FwKernel *kernel, FwRecord mapping);
+
+/* Whether the recording says that it was made on this host, with this kernel. */
+gboolean fw_finder_is_this_machine(const FwFinder *finder);

@@ -174,6 +174,23 @@ fail_without_samples(const char *name, FwSkipped skipped, const FwImportResult *
                  name);
 }
 
+static void
+keep_code(const FwHeader *header)
+{
+  FwBinaries *binaries = fw_decoder_stacks(header->decoder)->binaries;
+  FwCodeOptions options = {
+      .omits_machine_code = header->finder->options->omits_code,
+      .takes_checksums = fw_finder_is_this_machine(header->finder),
+      .recorded_by = header->finder->recorded_by,
+  };
+  FwCodeSet *code;
+
+  /* The samples are stored meanwhile. A failure is reported when the writer is finished. */
+  fw_writer_commit(header->writer, NULL);
+  code = fw_binaries_collect_code(binaries, fw_writer_frames(header->writer), options);
+  fw_writer_take_code(header->writer, code, options.omits_machine_code);
+}
+
 gboolean
 fw_outcome_finish_session(FwHeader *header, const char *name, FwSkipped skipped,
                           FwImportResult *result, GError **error)
@@ -191,5 +208,6 @@ fw_outcome_finish_session(FwHeader *header, const char *name, FwSkipped skipped,
   fw_writer_set_meta(writer, FW_META_IMPORTED, "%s", name);
   if (result->damage)
     fw_writer_set_meta(writer, FW_META_DAMAGE, "%s", result->damage);
+  keep_code(header);
   return fw_writer_finish(writer, error);
 }
