@@ -56,6 +56,12 @@ functions_table(FwSelection *selection, const FwViewOptions *options, GError **e
   return fw_functions_table_full(selection, options->tree.outline.hide_inlined);
 }
 
+static FwTable *
+lines_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_lines_table(selection, NULL);
+}
+
 static FwPicture *
 heatmap_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
@@ -145,7 +151,7 @@ static const FwView views[] = {
     {
         .name = "lines",
         .title = N_("Source Lines"),
-        .table = fw_lines_table,
+        .table_with_options = lines_table,
     },
     {
         .name = "binaries",

@@ -1,10 +1,11 @@
-analysis_uses = [filter]
+analysis_uses = [filter, isa]
 analysis_sources = []
 
 # Each folder adds its own files to analysis_sources.
 subdir('select')
 subdir('tables')
 subdir('calls')
+subdir('code')
 subdir('memory')
 subdir('watch')
 subdir('summary')

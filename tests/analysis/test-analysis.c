@@ -111,7 +111,7 @@ test_functions(void)
   g_autoptr(FwTable) callees_of_main =
       fw_neighbours_table(selection, fw_functions_symbol(functions, 2), TRUE, FALSE);
   g_autoptr(FwTable) threads = fw_threads_table(selection);
-  g_autoptr(FwTable) lines = fw_lines_table(selection);
+  g_autoptr(FwTable) lines = fw_lines_table(selection, NULL);
   g_autofree guint32 *by_total =
       fw_table_order(functions, find_column(functions, "total_percent"), TRUE);
 
@@ -159,7 +159,7 @@ test_source(void)
 {
   g_autoptr(FwProfile) session = load_session_of_lines(shell("seq 101 >f.c && realpath f.c"));
   g_autoptr(FwSelection) selection = fw_selection_new(session, NULL, NULL);
-  g_autoptr(FwTable) source = fw_source_table(selection, &session->symbols[1]);
+  g_autoptr(FwTable) source = fw_source_table(selection, &session->symbols[1], NULL);
 
   assert_rows(source, "source", "self_samples",
               "2=0 3=0 4=0 5=1 6=0 7=0 8=0 9=1 10=0 11=0 12=0 97=0 98=0 99=0 100=1 101=0");

@@ -46,7 +46,7 @@ make_details(gpointer input, GCancellable *cancellable, GError **error)
   const DetailRequest *request = input;
 
   if (request->kind == DETAIL_LINES)
-    return fw_source_table(request->selection, request->symbol);
+    return fw_source_table(request->selection, request->symbol, NULL);
   return fw_neighbours_table(request->selection, request->symbol, request->kind == DETAIL_CALLEES,
                              FALSE);
 }

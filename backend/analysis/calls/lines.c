@@ -1,6 +1,6 @@
 #include "analysis/calls/lines.h"
 
-#include "analysis/calls/source-file.h"
+#include "analysis/code/source-file.h"
 #include "base/int-map.h"
 
 /* A function's source shows this many lines before and after those that have a cost. */
@@ -167,6 +167,8 @@ append_row(FwTable *table, Row row, const FwSourceFile *source, gboolean keep_in
   row.text = fw_table_keep(table, fw_source_file_text(source, row.line, keep_indent));
   g_array_append_val(table->rows, row);
   table->n_rows = table->rows->len;
+  if (source->state == FW_SOURCE_OLD_ENOUGH)
+    table->note = fw_source_dates_note();
 }
 
 static int
@@ -178,7 +180,7 @@ costliest_first(gconstpointer left, gconstpointer right)
 }
 
 FwTable *
-fw_lines_table(FwSelection *selection)
+fw_lines_table(FwSelection *selection, const char *source_folder)
 {
   static const FwTableKind kind = {
       .columns = lines_columns,
@@ -195,7 +197,7 @@ fw_lines_table(FwSelection *selection)
 
     if (row.self.samples == 0)
       continue;
-    fw_source_file_open(&source, selection->profile, row.file);
+    fw_source_file_open(&source, selection->profile, source_folder, row.file);
     append_row(table, row, &source, FALSE);
   }
   g_array_sort(table->rows, costliest_first);
@@ -219,7 +221,7 @@ append_context(FwTable *table, const FwSymbol *symbol, const FwSourceFile *sourc
 }
 
 FwTable *
-fw_source_table(FwSelection *selection, const FwSymbol *symbol)
+fw_source_table(FwSelection *selection, const FwSymbol *symbol, const char *source_folder)
 {
   static const FwTableKind kind = {
       .columns = source_columns,
@@ -238,7 +240,7 @@ fw_source_table(FwSelection *selection, const FwSymbol *symbol)
 
     if (i > 0 && are_close(&rows[i - 1], &rows[i]))
       first = (guint64)rows[i - 1].line + 1;
-    fw_source_file_open(&source, selection->profile, rows[i].file);
+    fw_source_file_open(&source, selection->profile, source_folder, rows[i].file);
     append_context(table, symbol, &source, first, line);
     append_row(table, rows[i], &source, TRUE);
     if (!joins_next)

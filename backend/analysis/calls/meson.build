@@ -5,7 +5,6 @@ analysis_sources += files(
   'functions.c',
   'lines.c',
   'outline.c',
-  'source-file.c',
   'stack-groups.c',
   'tree-clauses.c',
   'tree-query.c',
