@@ -1,3 +1,6 @@
 analysis_sources += files(
+  'choice.c',
+  'disassembly.c',
+  'instructions.c',
   'source-file.c',
 )
