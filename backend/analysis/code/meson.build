@@ -2,5 +2,7 @@ analysis_sources += files(
   'choice.c',
   'disassembly.c',
   'instructions.c',
+  'jumps.c',
+  'listing.c',
   'source-file.c',
 )
