@@ -37,6 +37,8 @@ enum {
   MERGE,
   COLLAPSE,
   OBJECT,
+  FUNCTION,
+  SOURCE_FOLDER,
   LIMIT,
   SORT,
   REVERSE,
@@ -58,6 +60,12 @@ static const FwOption options[N_OPTIONS + 1] = {
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
+    [FUNCTION] = {.name = "function",
+                  .argument = "NAME",
+                  .help = N_("The function whose code is listed; by default the hottest")},
+    [SOURCE_FOLDER] = {.name = "source-folder",
+                       .argument = "FOLDER",
+                       .help = N_("Where source files are that have moved")},
     [LIMIT] = FW_LIMIT_OPTION,
     [SORT] = FW_SORT_OPTION,
     [REVERSE] = FW_REVERSE_OPTION,
@@ -133,6 +141,12 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case OBJECT:
     settings->export.options.layout.object = value;
     return TRUE;
+  case FUNCTION:
+    settings->export.options.code.function = value;
+    return TRUE;
+  case SOURCE_FOLDER:
+    settings->export.options.code.source_folder = value;
+    return TRUE;
   case LIMIT:
     return fw_parse_limit(value, &settings->export.max_rows, error);
   case SORT:
@@ -152,6 +166,28 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   default:
     g_assert_not_reached();
   }
+}
+
+/* Refuses --function and --source-folder with a view that would ignore them. */
+static gboolean
+check_code_options(const FwExport *export, GError **error)
+{
+  const FwCodeViewOptions *code = &export->options.code;
+  gboolean is_code = export->view == fw_view_find("code");
+
+  if (code->function && !is_code)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--function is for --view code. To narrow another view to a function, use "
+                     "--filter 'symbol == \"NAME\"'."));
+  if (!code->source_folder)
+    return TRUE;
+  if (!is_code && export->view != fw_view_find("lines"))
+    return fw_fail(error, FW_ERROR_INVALID, _("--source-folder is for --view code or lines."));
+  if (!g_file_test(code->source_folder, G_FILE_TEST_IS_DIR))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("“%s” is not a folder. Give the top of the source tree."),
+                   code->source_folder);
+  return TRUE;
 }
 
 static gboolean
@@ -174,6 +210,8 @@ finish_settings(Settings *settings, GError **error)
 
     return fw_fail(error, FW_ERROR_INVALID, _("--hide-inlined is for --view %s."), views);
   }
+  if (!check_code_options(export, error))
+    return FALSE;
   if (!settings->has_least_percent && export->format == FW_FORMAT_TEXT)
     export->options.least_percent = LEAST_PERCENT_IN_TEXT;
   return fw_check_sort_option(export, error) && fw_check_object_option(export, error);

@@ -59,7 +59,13 @@ functions_table(FwSelection *selection, const FwViewOptions *options, GError **e
 static FwTable *
 lines_table(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
-  return fw_lines_table(selection, NULL);
+  return fw_lines_table(selection, options->code.source_folder);
+}
+
+static FwTable *
+code_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_listing_table(selection, options->code, error);
 }
 
 static FwPicture *
@@ -152,6 +158,11 @@ static const FwView views[] = {
         .name = "lines",
         .title = N_("Source Lines"),
         .table_with_options = lines_table,
+    },
+    {
+        .name = "code",
+        .title = N_("Code"),
+        .table_with_options = code_table,
     },
     {
         .name = "binaries",

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/calls/tree.h"
+#include "analysis/code/listing-table.h"
 #include "analysis/findings/findings.h"
 #include "analysis/memory/heatmap.h"
 #include "analysis/memory/layout.h"
@@ -21,6 +22,7 @@ typedef struct {
   double least_percent; /* the call tree as a table leaves out the rows that cost less */
   FwHeatOptions heat;
   FwLayoutOptions layout;
+  FwCodeViewOptions code;
 } FwViewOptions;
 
 /* The values that `--colour` takes for a picture. */

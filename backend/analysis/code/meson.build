@@ -3,6 +3,8 @@ analysis_sources += files(
   'disassembly.c',
   'instructions.c',
   'jumps.c',
+  'listing-table.c',
+  'listing-text.c',
   'listing.c',
   'source-file.c',
 )
