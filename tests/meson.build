@@ -15,7 +15,7 @@ support = declare_dependency(
 cases = []
 desktop = files('ui/desktop.c')
 foreach folder : ['system', 'filter', 'events', 'session', 'analysis', 'memory', 'records', 'export', 'import',
-                  'recorder', 'simulation', 'symbols', 'helper', 'findings', 'ui', 'install']
+                  'recorder', 'simulation', 'symbols', 'code', 'helper', 'findings', 'ui', 'install']
   subdir(folder)
 endforeach
 

@@ -1,0 +1,3 @@
+cases += [
+  ['code', files('test-code.c'), [analysis]],
+]
