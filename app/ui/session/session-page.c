@@ -162,11 +162,16 @@ show_flame_graph(FwSessionPage *self)
   return FW_FLAME_VIEW(widget_of(self, fw_page_of_view("flame")));
 }
 
-/* The parameter names a page, or a view that is on some page. */
+/* The parameter names a page, or a view that is on some page. This is the keyboard's way there, so
+ * the focus comes along. */
 static void
 show_view(GtkWidget *widget, const char *action, GVariant *parameter)
 {
+  GtkWidget *pages = GTK_WIDGET(FW_SESSION_PAGE(widget)->pages);
+
   fw_go_to(widget, &(FwPlace){.view = g_variant_get_string(parameter, NULL)});
+  if (!gtk_widget_get_focus_child(pages))
+    gtk_widget_child_focus(pages, GTK_DIR_TAB_FORWARD);
 }
 
 void
