@@ -60,6 +60,7 @@ ui_sources = files(
   'session/pages.c',
   'session/session-page.c',
   'session/sidebar.c',
+  'shortcuts.c',
   'strip/time-strip.c',
   'summary/finding-row.c',
   'summary/findings-group.c',

@@ -9,7 +9,6 @@
     <file>flame/flame-area.ui</file>
     <file>flame/flame-view.ui</file>
     <file>functions/functions-view.ui</file>
-    <file>gtk/help-overlay.ui</file>
     <file>memory/heatmap-area.ui</file>
     <file>memory/layout-view.ui</file>
     <file>memory/levels-offer.ui</file>

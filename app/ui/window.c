@@ -12,6 +12,7 @@
 #include "ui/runs/runs.h"
 #include "ui/session/loading-page.h"
 #include "ui/session/session-page.h"
+#include "ui/shortcuts.h"
 #include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
 
@@ -518,6 +519,12 @@ on_close_session(GtkWidget *widget, const char *action, GVariant *parameter)
   close_session(FW_WINDOW(widget));
 }
 
+static void
+show_shortcuts(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  fw_show_shortcuts(GTK_WINDOW(widget));
+}
+
 static gboolean
 on_drop(FwWindow *self, const GValue *value)
 {
@@ -592,6 +599,8 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.names", NULL, find_names);
   FW_ACTION("win.save", NULL, save);
   FW_ACTION("win.close-session", NULL, on_close_session);
+  FW_ACTION("win.shortcuts", NULL, show_shortcuts);
+  FW_KEY(GDK_KEY_question, GDK_CONTROL_MASK, "win.shortcuts");
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK, "win.record");
   FW_KEY(GDK_KEY_r, GDK_CONTROL_MASK | GDK_SHIFT_MASK, "win.record-again");
   FW_KEY(GDK_KEY_o, GDK_CONTROL_MASK, "win.open");

@@ -189,6 +189,37 @@ test_keys_after_export(void)
   await_that(shows_page("summary"));
 }
 
+static void
+test_keys_reach_pages(void)
+{
+  open_session(COMBINED);
+  input_press("ctrl+l");
+  await_that(has_focus_within(drive_find(window, FW_TYPE_FILTER_BAR)));
+  for (const FwPage *page = fw_pages(); page->name; page++) {
+    g_autofree char *keys = g_strconcat("alt+", page->shortcut + strlen("<Alt>"), NULL);
+
+    input_press(keys);
+    await_that(shows_page(page->name));
+    drive_settle(window);
+    g_assert_true(has_focus_within(drive_find(window, ADW_TYPE_VIEW_STACK)));
+  }
+}
+
+static void
+test_shortcuts_window(void)
+{
+  GtkWindow *list;
+
+  input_press("ctrl+question");
+  list = input_await_window("Keyboard Shortcuts");
+  g_assert_cmpint(gtk_widget_get_width(GTK_WIDGET(list)), <=, SMALL_WIDTH);
+  g_assert_cmpint(gtk_widget_get_height(GTK_WIDGET(list)), <=, SMALL_HEIGHT);
+  for (const FwPage *page = fw_pages(); page->name; page++)
+    g_assert_nonnull(input_find(list, page->title));
+  input_press("Escape");
+  await_that(gtk_window_is_active(GTK_WINDOW(window)));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -206,5 +237,7 @@ main(int argc, char **argv)
   g_test_add_func("/frame/event-follows-page", test_event_follows_page);
   g_test_add_func("/frame/builder-leaves-room", test_builder_leaves_room);
   g_test_add_func("/frame/keys-after-export", test_keys_after_export);
+  g_test_add_func("/frame/keys-reach-pages", test_keys_reach_pages);
+  g_test_add_func("/frame/shortcuts-window", test_shortcuts_window);
   return support_run(NULL);
 }
