@@ -3,6 +3,7 @@
 #include "analysis/summary/summary.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/table-view.h"
 #include "ui/filter/filter-bar.h"
 #include "ui/flame/flame-view.h"
 #include "ui/session/baseline-bar.h"
@@ -434,7 +435,10 @@ focus_builder(GtkWidget *widget, const char *action, GVariant *parameter)
 static void
 search(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_flame_view_focus_search(show_flame_graph(FW_SESSION_PAGE(widget)));
+  FwSessionPage *self = FW_SESSION_PAGE(widget);
+
+  if (!fw_table_view_search_in(adw_view_stack_get_visible_child(self->pages)))
+    fw_flame_view_focus_search(show_flame_graph(self));
 }
 
 /* The widget */
