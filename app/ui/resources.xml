@@ -9,6 +9,7 @@
     <file>filter/filter-row.ui</file>
     <file>flame/flame-area.ui</file>
     <file>flame/flame-view.ui</file>
+    <file>functions/function-details.ui</file>
     <file>functions/functions-view.ui</file>
     <file>memory/heatmap-area.ui</file>
     <file>memory/layout-view.ui</file>

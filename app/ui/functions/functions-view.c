@@ -2,116 +2,52 @@
 
 #include "analysis/calls/changes.h"
 #include "analysis/calls/functions.h"
-#include "analysis/calls/lines.h"
 #include "analysis/summary/summary.h"
-#include "base/text.h"
 #include "ui/common/table-view.h"
+#include "ui/functions/function-details.h"
+#include "ui/functions/split.h"
+#include "views/registry.h"
+
+#define FUNCTIONS "functions"
 
 struct _FwFunctionsView {
   AdwBin parent;
 
   /* Template */
+  GtkCheckButton *hide_inlined;
   GtkStack *stack;
   AdwStatusPage *empty;
+  GtkStack *tables; /* its pages have the names of their views */
   FwTableView *functions;
-  GtkLabel *name;
-  GtkStack *details; /* its pages are the next three */
-  FwTableView *callers;
-  FwTableView *callees;
-  FwTableView *lines;
+  FwFunctionDetails *details;
 
   /* Borrowed */
+  FwDocument *document;
   const FwSymbol *symbol; /* the selected function, or NULL */
 
   /* Owned */
-  GCancellable *loading_functions;
-  GCancellable *loading_details;
+  GCancellable *loading;
+
+  gboolean is_loading;
+  gboolean is_arriving; /* so a change of table is not the user's choice */
+  gboolean is_linked;   /* a link has asked for @symbol, which is yet to be selected */
 };
 
 G_DEFINE_FINAL_TYPE(FwFunctionsView, fw_functions_view, ADW_TYPE_BIN)
 
-/* The details of the selected function */
-
-typedef enum { DETAIL_CALLERS, DETAIL_CALLEES, DETAIL_LINES } DetailKind;
-
-typedef struct {
-  FwSelection *selection; /* a reference */
-  const FwSymbol *symbol;
-  DetailKind kind;
-} DetailRequest;
-
-static gpointer
-make_details(gpointer input, GCancellable *cancellable, GError **error)
+gboolean
+fw_functions_view_hides_inlined(FwFunctionsView *self)
 {
-  const DetailRequest *request = input;
-
-  if (request->kind == DETAIL_LINES)
-    return fw_source_table(request->selection, request->symbol, NULL);
-  return fw_neighbours_table(request->selection, request->symbol, request->kind == DETAIL_CALLEES,
-                             FALSE);
+  return gtk_check_button_get_active(self->hide_inlined);
 }
 
-/* NULL while the widget is built or destroyed. */
-static FwTableView *
-visible_details(FwFunctionsView *self)
+static gboolean
+shows_functions(FwFunctionsView *self)
 {
-  return FW_TABLE_VIEW(gtk_stack_get_visible_child(self->details));
+  return g_strcmp0(gtk_stack_get_visible_child_name(self->tables), FUNCTIONS) == 0;
 }
 
-/* Turning to another page starts new work, so the result is always for the visible page. */
-static void
-show_details(gpointer owner, gpointer result, const GError *error)
-{
-  g_autoptr(FwTable) table = result;
-
-  fw_table_view_set_table(visible_details(owner), table, 0);
-}
-
-static void
-free_detail_request(gpointer input)
-{
-  DetailRequest *request = input;
-
-  fw_selection_unref(request->selection);
-  g_free(request);
-}
-
-static DetailKind
-kind_of_page(FwFunctionsView *self, const FwTableView *page)
-{
-  if (page == self->lines)
-    return DETAIL_LINES;
-  if (page == self->callees)
-    return DETAIL_CALLEES;
-  return DETAIL_CALLERS;
-}
-
-/* Only the page that is in sight gets a table. */
-static void
-find_details(FwFunctionsView *self)
-{
-  static const FwWork work = {
-      .run = make_details,
-      .done = show_details,
-      .free_input = free_detail_request,
-      .free_result = (GDestroyNotify)fw_table_unref,
-  };
-  DetailRequest *request;
-
-  fw_work_cancel(&self->loading_details);
-  if (!self->symbol || !visible_details(self))
-    return;
-
-  request = g_new(DetailRequest, 1);
-  *request = (DetailRequest){
-      .selection = fw_selection_ref(fw_table_view_get_table(self->functions)->selection),
-      .symbol = self->symbol,
-      .kind = kind_of_page(self, visible_details(self)),
-  };
-  fw_work_start(&self->loading_details, &work, self, request);
-}
-
-/* The table of functions. With a baseline, it is the table of changes. */
+/* The selected function */
 
 /* NULL for a function that only the baseline has. */
 static const FwSymbol *
@@ -123,79 +59,182 @@ symbol_of_row(const FwTable *table, guint row)
 }
 
 static void
-on_row_selected(FwFunctionsView *self, guint row)
+show_details(FwFunctionsView *self)
 {
-  self->symbol = symbol_of_row(fw_table_view_get_table(self->functions), row);
-  if (self->symbol) {
-    g_autofree char *name = fw_printable(self->symbol->name);
+  FwSelection *selection = fw_table_view_get_table(self->functions)->selection;
 
-    gtk_label_set_text(self->name, name);
-  } else {
-    gtk_label_set_text(self->name, _("Only in the baseline"));
-  }
-  gtk_widget_set_child_visible(GTK_WIDGET(self->details), self->symbol != NULL);
-  find_details(self);
-}
-
-static gpointer
-list_functions(gpointer input, GCancellable *cancellable, GError **error)
-{
-  FwSelection *selection = input;
-
-  if (selection->baseline)
-    return fw_changes_table(selection);
-  return fw_functions_table(selection);
-}
-
-/* The selected function stays selected if the new table has it. Otherwise the first row is. */
-static guint
-row_to_select(FwFunctionsView *self, const FwTable *table)
-{
-  if (!self->symbol)
-    return 0;
-
-  for (guint row = 0; row < table->n_rows; row++) {
-    if (symbol_of_row(table, row) == self->symbol)
-      return row;
-  }
-  return 0;
+  fw_function_details_show(self->details, selection, self->symbol,
+                           fw_functions_view_hides_inlined(self) && !selection->baseline);
 }
 
 static void
-show_functions(gpointer owner, gpointer result, const GError *error)
+on_row_selected(FwFunctionsView *self, guint row)
+{
+  self->symbol = symbol_of_row(fw_table_view_get_table(self->functions), row);
+  show_details(self);
+}
+
+static void
+on_row_chosen(FwFunctionsView *self)
+{
+  fw_document_note_place(self->document, &(FwPlace){.function = self->symbol});
+}
+
+/* If the table lacks the function, its first row is selected instead. But after a link that would
+ * show the callers of another function than was asked for, so then no row is. */
+static void
+select_symbol(FwFunctionsView *self)
+{
+  const FwTable *table = fw_table_view_get_table(self->functions);
+  gboolean is_linked = self->is_linked;
+  guint row = 0;
+
+  self->is_linked = FALSE;
+  while (self->symbol && row < table->n_rows && symbol_of_row(table, row) != self->symbol)
+    row++;
+  if (row == table->n_rows && !is_linked)
+    row = 0;
+  fw_table_view_select(self->functions, row);
+  if (row < table->n_rows)
+    fw_table_view_reveal(self->functions, is_linked);
+  else
+    show_details(self);
+}
+
+/* Making the table that is in sight */
+
+typedef struct {
+  FwSelection *selection; /* a reference */
+  const FwView *view;
+  FwViewOptions options;
+} Request;
+
+static gpointer
+make_table(gpointer input, GCancellable *cancellable, GError **error)
+{
+  const Request *request = input;
+
+  return fw_view_make_table(request->view, request->selection, &request->options, error);
+}
+
+static void
+free_request(gpointer input)
+{
+  Request *request = input;
+
+  fw_selection_unref(request->selection);
+  g_free(request);
+}
+
+/* Turning to another table starts new work, so the result is always for the visible one. */
+static void
+show_table(gpointer owner, gpointer result, const GError *error)
 {
   FwFunctionsView *self = owner;
   g_autoptr(FwTable) table = result;
   g_autofree char *why_empty = fw_selection_why_empty(table->selection);
-  guint selected = row_to_select(self, table);
 
+  self->is_loading = FALSE;
   adw_status_page_set_description(self->empty, why_empty);
   gtk_stack_set_visible_child_name(self->stack, table->n_rows ? "tables" : "empty");
-  fw_table_view_set_table(self->functions, table, 0);
-  fw_table_view_select(self->functions, selected);
+  if (shows_functions(self)) {
+    fw_table_view_set_table(self->functions, table, 0);
+    select_symbol(self);
+  } else {
+    fw_table_view_set_table(FW_TABLE_VIEW(gtk_stack_get_visible_child(self->tables)), table, 0);
+  }
 }
 
 static void
 refresh(gpointer view, FwSelection *selection)
 {
   static const FwWork work = {
-      .run = list_functions,
-      .done = show_functions,
-      .free_input = (GDestroyNotify)fw_selection_unref,
+      .run = make_table,
+      .done = show_table,
+      .free_input = free_request,
       .free_result = (GDestroyNotify)fw_table_unref,
   };
   FwFunctionsView *self = view;
+  const char *name = gtk_stack_get_visible_child_name(self->tables);
+  Request *request = g_new(Request, 1);
 
-  fw_work_start(&self->loading_functions, &work, self, fw_selection_ref(selection));
+  *request = (Request){
+      .selection = fw_selection_ref(selection),
+      .view = fw_view_find(shows_functions(self) && selection->baseline ? "changes" : name),
+      .options.tree.outline.hide_inlined = fw_functions_view_hides_inlined(self),
+  };
+  gtk_widget_set_visible(GTK_WIDGET(self->hide_inlined), request->view->can_hide_inlined);
+  self->is_loading = TRUE;
+  fw_work_start(&self->loading, &work, self, request);
+}
+
+static void
+reload(FwFunctionsView *self)
+{
+  refresh(self, fw_document_get_selection(self->document));
+}
+
+static void
+on_table_turned(FwFunctionsView *self)
+{
+  const char *name = gtk_stack_get_visible_child_name(self->tables);
+
+  /* The pages also change while the widget is built or destroyed. */
+  if (!self->document)
+    return;
+  if (!self->is_arriving)
+    fw_document_note_place(self->document, &(FwPlace){.view = name});
+  reload(self);
+}
+
+static void
+arrive(gpointer view, const FwPlace *place)
+{
+  FwFunctionsView *self = view;
+  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
+  gboolean has_own_page = gtk_stack_get_child_by_name(self->tables, place->view) != NULL;
+
+  self->is_arriving = TRUE;
+  gtk_stack_set_visible_child_name(self->tables, has_own_page ? place->view : FUNCTIONS);
+  self->is_arriving = FALSE;
+  if (strcmp(place->view, "callers") == 0)
+    fw_function_details_turn_to_callers(self->details);
+  if (!place->function)
+    return;
+
+  self->symbol = place->function;
+  self->is_linked = place->is_link;
+  if (place->is_link && fw_function_is_always_inlined(profile, place->function))
+    gtk_check_button_set_active(self->hide_inlined, FALSE);
+  if (!self->is_loading && shows_functions(self))
+    select_symbol(self);
+}
+
+/* The widget */
+
+static void
+on_split_changed(FwFunctionsView *self, FwSplit *split)
+{
+  fw_table_view_set_compact(self->functions, fw_split_is_narrow(split));
+  fw_function_details_set_compact(self->details, fw_split_is_narrow(split));
+}
+
+static void
+search(FwFunctionsView *self)
+{
+  fw_table_view_search_in(GTK_WIDGET(self));
 }
 
 GtkWidget *
 fw_functions_view_new(FwDocument *document)
 {
-  GtkWidget *self = g_object_new(FW_TYPE_FUNCTIONS_VIEW, NULL);
+  FwFunctionsView *self = g_object_new(FW_TYPE_FUNCTIONS_VIEW, NULL);
 
+  self->document = document;
+  fw_function_details_set_document(self->details, document);
   fw_document_watch(document, self, refresh);
-  return self;
+  fw_document_follow(document, self, arrive);
+  return GTK_WIDGET(self);
 }
 
 static void
@@ -203,10 +242,8 @@ dispose(GObject *object)
 {
   FwFunctionsView *self = FW_FUNCTIONS_VIEW(object);
 
-  /* Destroying the pages changes the visible one, which must not start more work. */
-  self->symbol = NULL;
-  fw_work_cancel(&self->loading_functions);
-  fw_work_cancel(&self->loading_details);
+  self->document = NULL;
+  fw_work_cancel(&self->loading);
   G_OBJECT_CLASS(fw_functions_view_parent_class)->dispose(object);
 }
 
@@ -215,18 +252,22 @@ fw_functions_view_class_init(FwFunctionsViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
 
+  g_type_ensure(FW_TYPE_FUNCTION_DETAILS);
+  g_type_ensure(FW_TYPE_SPLIT);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("functions/functions-view.ui");
+  FW_CHILD(FwFunctionsView, hide_inlined);
   FW_CHILD(FwFunctionsView, stack);
-  FW_CHILD(FwFunctionsView, details);
   FW_CHILD(FwFunctionsView, empty);
+  FW_CHILD(FwFunctionsView, tables);
   FW_CHILD(FwFunctionsView, functions);
-  FW_CHILD(FwFunctionsView, callers);
-  FW_CHILD(FwFunctionsView, callees);
-  FW_CHILD(FwFunctionsView, lines);
-  FW_CHILD(FwFunctionsView, name);
+  FW_CHILD(FwFunctionsView, details);
   FW_CALLBACK(on_row_selected);
-  FW_CALLBACK(find_details);
+  FW_CALLBACK(on_row_chosen);
+  FW_CALLBACK(on_table_turned);
+  FW_CALLBACK(on_split_changed);
+  FW_CALLBACK(reload);
+  FW_CALLBACK(search);
 }
 
 static void

@@ -1,4 +1,5 @@
-/* The table of functions, with the selected one's callers, callees and source lines. */
+/* The tables of functions, binaries and processes. That of functions has the selected one's details
+ * with it and, with a baseline, is the table of changes. */
 #pragma once
 
 #include "ui/document/document.h"
@@ -7,3 +8,4 @@
 G_DECLARE_FINAL_TYPE(FwFunctionsView, fw_functions_view, FW, FUNCTIONS_VIEW, AdwBin)
 
 GtkWidget *fw_functions_view_new(FwDocument *document);
+gboolean fw_functions_view_hides_inlined(FwFunctionsView *self);

@@ -41,6 +41,12 @@ create_functions(const FwPageContext *context)
   return fw_functions_view_new(context->document);
 }
 
+static void
+get_functions_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->tree.outline.hide_inlined = fw_functions_view_hides_inlined(FW_FUNCTIONS_VIEW(widget));
+}
+
 /* A session that has addresses only beside its main event opens on that event's flame graph. */
 static gboolean
 main_event_has_addresses(const FwSelection *all)
@@ -104,7 +110,8 @@ static const FwPage pages[] = {
         .icon = "fw-functions-symbolic",
         .shortcut = "<Alt>3",
         .create = create_functions,
-        .views = VIEWS("functions", "changes", "callers"),
+        .views = VIEWS("functions", "changes", "callers", "binaries", "processes"),
+        .get_options = get_functions_options,
     },
     {
         .name = "memory",

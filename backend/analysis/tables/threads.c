@@ -38,6 +38,11 @@ static const FwColumn process_columns[] = {
     {0},
 };
 
+/* The times come last, so that a narrow window has room for the name. */
+static const char *const shown_process_keys[] = {
+    "percent", "cost", "samples", "threads", "pid", "comm", "first_ns", "last_ns", NULL,
+};
+
 /* A thread is shown as it was at its last selected sample. */
 static const FwTask *
 task_of(const FwTable *table, guint index)
@@ -156,7 +161,11 @@ FwTable *
 fw_processes_table(FwSelection *selection)
 {
   static const FwTableKind kind = {
-      .columns = process_columns, .get_row = get_process, .get_clause = get_process_clause};
+      .columns = process_columns,
+      .shown_keys = shown_process_keys,
+      .get_row = get_process,
+      .get_clause = get_process_clause,
+  };
   const FwProfile *profile = selection->profile;
   g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
   /* The main thread gives a process its name even if the filter leaves it no samples. */
