@@ -74,6 +74,7 @@ ui_sources = files(
   'summary/summary-view.c',
   'time-axis/time-axis.c',
   'time-axis/viewport.c',
+  'tree/tree-view.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',
   'welcome/demo.c',

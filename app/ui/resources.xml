@@ -31,6 +31,7 @@
     <file>summary/finding-row.ui</file>
     <file>summary/findings-group.ui</file>
     <file>summary/summary-view.ui</file>
+    <file>tree/tree-view.ui</file>
     <file>watch/timeline-area.ui</file>
     <file>watch/watch-view.ui</file>
     <file>welcome/welcome-page.ui</file>

@@ -49,6 +49,15 @@ static const Shortcut within_views[] = {
     {N_("Zoom out one step, or all the way"), "BackSpace Escape"},
     {N_("Open the menu of the box"), "<Shift>F10"},
 
+    {.title = N_("Tables")},
+    {N_("Next and previous match"), "<Control>g <Control><Shift>g"},
+    {N_("Open the menu of the row"), "<Shift>F10"},
+
+    {.title = N_("Call Tree")},
+    {N_("Close and open a branch"), "Left Right"},
+    {N_("Expand the hottest path"), "h"},
+    {N_("Expand all below"), "asterisk"},
+
     {.title = N_("Heatmap")},
     {N_("Move"), "Left Right Up Down"},
     {N_("Filter by the cell"), "Return"},

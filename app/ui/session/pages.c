@@ -6,6 +6,7 @@
 #include "ui/functions/functions-view.h"
 #include "ui/memory/memory-view.h"
 #include "ui/summary/summary-view.h"
+#include "ui/tree/tree-view.h"
 #include "ui/watch/watch-view.h"
 #include "views/registry.h"
 
@@ -45,6 +46,18 @@ static void
 get_functions_options(GtkWidget *widget, FwViewOptions *options)
 {
   options->tree.outline.hide_inlined = fw_functions_view_hides_inlined(FW_FUNCTIONS_VIEW(widget));
+}
+
+static GtkWidget *
+create_tree(const FwPageContext *context)
+{
+  return fw_tree_view_new(context->document);
+}
+
+static void
+get_tree_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->tree.outline = fw_tree_view_get_options(FW_TREE_VIEW(widget));
 }
 
 /* A session that has addresses only beside its main event opens on that event's flame graph. */
@@ -112,6 +125,15 @@ static const FwPage pages[] = {
         .create = create_functions,
         .views = VIEWS("functions", "changes", "callers", "binaries", "processes"),
         .get_options = get_functions_options,
+    },
+    {
+        .name = "tree",
+        .title = N_("Call Tree"),
+        .icon = "fw-tree-symbolic",
+        .shortcut = "<Alt>6",
+        .create = create_tree,
+        .views = VIEWS("tree"),
+        .get_options = get_tree_options,
     },
     {
         .name = "memory",

@@ -21,9 +21,8 @@ fw_tree_path(const FwTree *tree, guint32 node, const char *separator)
   return g_strjoinv(separator, (char **)names->pdata);
 }
 
-/* 0 if @node has no child with that @label. */
-static guint32
-find_child(const FwTree *tree, guint32 node, const char *label)
+guint32
+fw_tree_find_child(const FwTree *tree, guint32 node, const char *label)
 {
   for (guint32 child = fw_tree_first_child(tree, node); child != 0;
        child = fw_tree_next_sibling(tree, child))
@@ -41,7 +40,7 @@ fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node)
   for (guint32 at = node; at != 0; at = other->nodes[at].parent)
     g_ptr_array_add(labels, (gpointer)fw_tree_label(other, at));
   for (guint i = labels->len; i > 0; i--) {
-    guint32 child = find_child(tree, found, labels->pdata[i - 1]);
+    guint32 child = fw_tree_find_child(tree, found, labels->pdata[i - 1]);
 
     if (child == 0)
       break;

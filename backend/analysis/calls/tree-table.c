@@ -210,17 +210,6 @@ share_new_tree(FwSelection *selection, FwOutlineOptions options)
   return g_atomic_rc_box_dup(sizeof(SharedTree), &tree);
 }
 
-/* 0 if @node has no child with that @label. */
-static guint32
-find_child(const FwTree *tree, guint32 node, const char *label)
-{
-  for (guint32 child = fw_tree_first_child(tree, node); child != 0;
-       child = fw_tree_next_sibling(tree, child))
-    if (strcmp(fw_tree_label(tree, child), label) == 0)
-      return child;
-  return 0;
-}
-
 /* The two trees may have different outlines, so their nodes are paired by name. A row whose
  * function has gone, as when inlined calls get hidden, passes its parent's partner on to its
  * children. */
@@ -242,7 +231,7 @@ open_like(guint8 *is_open, const FwTree *tree, const FwTable *like)
     if (tree->outline == other->outline)
       partner = row->node;
     else
-      partner = find_child(tree, parent, fw_tree_label(other, row->node));
+      partner = fw_tree_find_child(tree, parent, fw_tree_label(other, row->node));
     if (partner == 0)
       partner = parent;
     is_open[partner] = TRUE;

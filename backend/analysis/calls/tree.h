@@ -146,6 +146,9 @@ char *fw_tree_clause(const FwTree *tree, guint32 node);
  * filter can tell them from the others. It takes about as long as making a selection. */
 char *fw_tree_path_clause(const FwTree *tree, guint32 node);
 
+/* 0 if @node has no child with that @label. */
+guint32 fw_tree_find_child(const FwTree *tree, guint32 node, const char *label);
+
 /* Follows the path of @node in @other through @tree, and returns the last node that it reaches. */
 guint32 fw_tree_find_like(const FwTree *tree, const FwTree *other, guint32 node);
 
