@@ -48,7 +48,8 @@ input_resize(gpointer window, int width, int height)
   await_that(gtk_window_is_active(window));
   gtk_window_unmaximize(window);
   await_that(!gtk_window_is_maximized(window));
-  shell("xdotool getactivewindow windowsize %d %d windowmove 0 0", width, height);
+  /* The window manager gives the focus before it says which window is active. */
+  wait_until("xdotool getactivewindow windowsize %d %d windowmove 0 0", width, height);
   await_that(has_size(window, width, height));
   drive_settle(window);
 }
