@@ -5,6 +5,7 @@ if get_option('gui')
     ['findings-page', files('test-findings-page.c', 'drive.c', 'input.c') + scene + desktop, [ui]],
     ['frame', files('test-frame.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['runs', files('test-runs.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['tables', files('test-tables.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['window', files('test-window.c') + desktop, []],
   ]
   if has_simulator
