@@ -343,15 +343,15 @@ fw_program_export(const FwProgram *program, struct fw_kernel_program *out)
   out->entry = program->entry;
 }
 
-FwPlace
+FwFilterPlace
 fw_program_place(const FwProgram *program, const FwFilter *part)
 {
-  FwPlace place = FW_PLACE_KERNEL;
+  FwFilterPlace place = FW_PLACE_KERNEL;
 
   if (part->kind == FW_FILTER_COMPARISON)
     return g_hash_table_contains(program->deferred, part) ? FW_PLACE_RECORDER : FW_PLACE_KERNEL;
   for (guint i = 0; i < part->children->len; i++) {
-    FwPlace child = fw_program_place(program, part->children->pdata[i]);
+    FwFilterPlace child = fw_program_place(program, part->children->pdata[i]);
 
     if (i > 0 && child != place)
       return FW_PLACE_BOTH;
@@ -361,7 +361,7 @@ fw_program_place(const FwProgram *program, const FwFilter *part)
 }
 
 char *
-fw_program_clauses_in(const FwProgram *program, FwPlace place)
+fw_program_clauses_in(const FwProgram *program, FwFilterPlace place)
 {
   g_autoptr(GPtrArray) clauses = fw_filter_clauses(program->filter);
   g_autoptr(GString) text = g_string_new(NULL);

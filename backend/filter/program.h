@@ -35,10 +35,10 @@ gboolean fw_program_may_keep(const FwProgram *program, const FwSample *sample, g
 FwFields fw_program_slots(const FwProgram *program);
 void fw_program_export(const FwProgram *program, struct fw_kernel_program *out);
 
-typedef enum { FW_PLACE_KERNEL, FW_PLACE_BOTH, FW_PLACE_RECORDER } FwPlace;
+typedef enum { FW_PLACE_KERNEL, FW_PLACE_BOTH, FW_PLACE_RECORDER } FwFilterPlace;
 
 /* Where a part of the program's filter is decided. */
-FwPlace fw_program_place(const FwProgram *program, const FwFilter *part);
+FwFilterPlace fw_program_place(const FwProgram *program, const FwFilter *part);
 
 /* The text of the clauses that are decided in @place, or NULL if there are none. */
-char *fw_program_clauses_in(const FwProgram *program, FwPlace place);
+char *fw_program_clauses_in(const FwProgram *program, FwFilterPlace place);
