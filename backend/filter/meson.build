@@ -2,6 +2,7 @@ filter_uses = [model, system]
 filter_sources = files(
   'compare.c',
   'filter.c',
+  'gap.c',
   'labels.c',
   'lexer.c',
   'marked-error.c',
