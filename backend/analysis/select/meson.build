@@ -1,1 +1,1 @@
-analysis_sources += files('match.c', 'selection.c', 'suggest.c', 'transforms.c')
+analysis_sources += files('known-values.c', 'match.c', 'selection.c', 'suggest.c', 'transforms.c')
