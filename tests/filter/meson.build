@@ -6,5 +6,6 @@ evaluator_skeleton = custom_target(
 
 cases += [
   ['language', files('test-language.c'), [filter]],
+  ['suggest', files('test-suggest.c'), [analysis]],
   ['property', files('test-property.c', 'world.c') + evaluator_skeleton, [analysis, libbpf]],
 ]

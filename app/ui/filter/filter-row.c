@@ -353,11 +353,16 @@ static GPtrArray *
 suggest_values(const char *typed, gpointer data)
 {
   FwFilterRow *self = data;
-  const FwProfile *profile = self->subject->profile;
+  g_autoptr(FwSuggester) suggester = fw_suggester_new(self->subject->profile, 0);
+  g_autoptr(GPtrArray) list = NULL;
+  GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
 
-  if (!profile || self->is_updating)
-    return g_ptr_array_new();
-  return fw_suggest_values(profile, self->row->term->field, typed, FW_MAX_SUGGESTIONS);
+  if (self->is_updating)
+    return texts;
+  list = fw_suggest_values(suggester, self->row->term, self->row->op, typed, (FwSpan){0});
+  for (guint i = 0; i < list->len; i++)
+    g_ptr_array_add(texts, g_strdup(((FwSuggestion *)list->pdata[i])->text));
+  return texts;
 }
 
 static void

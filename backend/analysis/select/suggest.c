@@ -1,130 +1,301 @@
 #include "analysis/select/suggest.h"
 
-#include "model/field-text.h"
+#include "analysis/select/known-values.h"
+#include "base/text.h"
+#include "filter/gap.h"
+#include "filter/labels.h"
 
-typedef struct {
-  const char *typed;
-  gboolean at_start; /* whether this round takes the values that start with @typed, or the others */
-  guint most;
-  GPtrArray *values;
-  GHashTable *seen; /* borrows @values */
-} Search;
+/* A bare word finds no more than this many values of one term, so that the others get a place. */
+#define MAX_NAMES_OF_A_TERM 8
+#define GLOB_CHARACTERS "*?[\\"
 
-/* @value may be NULL. */
-static void
-offer(Search *search, const char *value)
-{
-  const char *found;
-  char *copy;
-
-  if (!value || search->values->len >= search->most)
-    return;
-  found = strcasestr(value, search->typed);
-  if (!found || (found == value) != search->at_start || g_hash_table_contains(search->seen, value))
-    return;
-  copy = g_strdup(value);
-  g_ptr_array_add(search->values, copy);
-  g_hash_table_add(search->seen, copy);
-}
+struct FwSuggester {
+  const FwProfile *profile;
+  FwFields fields;
+  GPtrArray *known[FW_N_FIELDS]; /* of FwKnownValue; NULL until a term is first asked for */
+};
 
 static void
-offer_text(Search *search, const FwTerm *term, FwTextSource source)
+free_suggestion(gpointer data)
 {
-  source.wants_path = term->suggests_paths;
-  offer(search, fw_field_text(term->field, &source));
-}
+  FwSuggestion *suggestion = data;
 
-static void
-offer_texts(Search *search, const FwProfile *profile, const FwTerm *term)
-{
-  if (term->traits & FW_FROM_TASK) {
-    for (guint32 id = 1; id < profile->n_tasks; id++)
-      offer_text(search, term, (FwTextSource){.task = &profile->tasks[id]});
-  } else if (term->traits & FW_FROM_EVENT) {
-    for (guint i = 0; i < profile->events->len; i++)
-      offer_text(search, term, (FwTextSource){.event = profile->events->pdata[i]});
-  } else if (term->traits & FW_FROM_FRAME) {
-    for (guint32 id = 1; id < profile->n_frames; id++)
-      offer_text(search, term, (FwTextSource){.frame = &profile->frames[id]});
-  } else {
-    for (guint32 id = 1; id < profile->n_symbols; id++)
-      offer_text(search, term, (FwTextSource){.symbol = &profile->symbols[id]});
-  }
-}
-
-static void
-offer_task_numbers(Search *search, const FwProfile *profile, FwField field)
-{
-  for (guint32 id = 1; id < profile->n_tasks; id++) {
-    gint64 number = fw_task_number(&profile->tasks[id], field);
-    char text[sizeof "9223372036854775807"];
-
-    if (number >= 0) {
-      g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, number);
-      offer(search, text);
-    }
-  }
-}
-
-static void
-offer_data_names(Search *search, const FwProfile *profile)
-{
-  for (guint32 id = 1; id < profile->n_data; id++) {
-    const FwData *data = &profile->data[id];
-    g_autofree char *member = g_strconcat(data->object, data->path, NULL);
-
-    offer(search, data->object);
-    offer(search, member);
-  }
-}
-
-/* Only the outermost fields, because the others are too many to list at each keystroke. */
-static void
-offer_fields(Search *search, const FwProfile *profile)
-{
-  const FwType *last = NULL;
-
-  for (guint32 id = 1; id < profile->n_data; id++) {
-    const FwType *type = profile->data[id].type;
-
-    if (!type || type == last)
-      continue;
-    last = type;
-    type = fw_type_innermost(type);
-    for (guint32 i = 0; i < type->n_members; i++)
-      if (*type->members[i].name)
-        offer(search, type->members[i].name);
-  }
-}
-
-static void
-offer_all(Search *search, const FwProfile *profile, const FwTerm *term)
-{
-  if (fw_field_has_text(term->field))
-    offer_texts(search, profile, term);
-  else if (term->traits & FW_FROM_TASK)
-    offer_task_numbers(search, profile, term->field);
-  else if (term->field == FW_FIELD_DATA_OBJECT)
-    offer_data_names(search, profile);
-  else if (term->field == FW_FIELD_DATA_FIELD)
-    offer_fields(search, profile);
+  g_free(suggestion->text);
+  g_free(suggestion->label);
+  g_free(suggestion->detail);
+  g_free(suggestion);
 }
 
 GPtrArray *
-fw_suggest_values(const FwProfile *profile, FwField field, const char *typed, guint most)
+fw_suggestions_new(void)
 {
-  const FwTerm *term = fw_term_for_field(field);
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  Search search = {
-      .typed = typed,
-      .at_start = TRUE,
-      .most = most,
-      .values = g_ptr_array_new_with_free_func(g_free),
-      .seen = seen,
-  };
+  return g_ptr_array_new_with_free_func(free_suggestion);
+}
 
-  offer_all(&search, profile, term);
-  search.at_start = FALSE;
-  offer_all(&search, profile, term);
-  return search.values;
+FwSuggestion *
+fw_suggestions_add(GPtrArray *list, FwSpan replaced, const char *text, const char *label,
+                   const char *detail)
+{
+  FwSuggestion *suggestion = g_new(FwSuggestion, 1);
+
+  *suggestion = (FwSuggestion){
+      .text = g_strdup(text),
+      .replaced = replaced,
+      .label = fw_printable(label),
+      .detail = detail ? fw_printable(detail) : NULL,
+  };
+  g_ptr_array_add(list, suggestion);
+  return suggestion;
+}
+
+FwSuggester *
+fw_suggester_new(const FwProfile *profile, FwFields fields)
+{
+  FwSuggester *suggester = g_new(FwSuggester, 1);
+
+  *suggester = (FwSuggester){.profile = profile, .fields = fields};
+  return suggester;
+}
+
+void
+fw_suggester_free(FwSuggester *suggester)
+{
+  for (guint i = 0; i < FW_N_FIELDS; i++)
+    g_clear_pointer(&suggester->known[i], g_ptr_array_unref);
+  g_free(suggester);
+}
+
+/* Matching */
+
+typedef enum { MATCH_AT_START, MATCH_INSIDE, MATCH_NONE } Match;
+
+/* @text may be NULL. */
+static Match
+match_text(const char *text, const char *typed)
+{
+  const char *found = text ? strcasestr(text, typed) : NULL;
+
+  if (!found)
+    return MATCH_NONE;
+  return found == text ? MATCH_AT_START : MATCH_INSIDE;
+}
+
+/* A number or a word is also found by its detail, as a thread's number is by its name. */
+static Match
+match_value(const FwTerm *term, const FwKnownValue *value, const char *typed)
+{
+  Match match = match_text(value->text, typed);
+
+  if (term->kind == FW_KIND_TEXT || match == MATCH_AT_START)
+    return match;
+  if (g_ascii_isdigit(*typed) || match_text(value->detail, typed) == MATCH_NONE)
+    return term->values ? match : MATCH_NONE;
+  return MATCH_INSIDE;
+}
+
+/* Up to @most values, which the array borrows. */
+static GPtrArray *
+find_values(FwSuggester *suggester, const FwTerm *term, const char *typed, guint most)
+{
+  GPtrArray *found = g_ptr_array_new();
+  const GPtrArray *known;
+
+  if (!suggester->known[term->field])
+    suggester->known[term->field] = fw_known_values(suggester->profile, term);
+  known = suggester->known[term->field];
+
+  for (Match wanted = MATCH_AT_START; wanted < MATCH_NONE; wanted++) {
+    for (guint i = 0; i < known->len && found->len < most; i++) {
+      if (match_value(term, known->pdata[i], typed) == wanted)
+        g_ptr_array_add(found, known->pdata[i]);
+    }
+  }
+  return found;
+}
+
+/* Values */
+
+/* A glob that only @text fits. */
+static char *
+escape_glob(const char *text)
+{
+  GString *glob = g_string_new(NULL);
+
+  for (const char *p = text; *p; p++) {
+    if (strchr(GLOB_CHARACTERS, *p))
+      g_string_append_c(glob, '\\');
+    g_string_append_c(glob, *p);
+  }
+  return g_string_free(glob, FALSE);
+}
+
+/* A glob for every text that contains @text. */
+static char *
+glob_around(const char *text)
+{
+  g_autofree char *escaped = escape_glob(text);
+
+  return g_strconcat("*", escaped, "*", NULL);
+}
+
+/* A glob for a known value. The name of accessed data may go on with an index or a member. */
+static char *
+glob_for(const FwTerm *term, const char *text)
+{
+  g_autofree char *escaped = escape_glob(text);
+
+  return g_strconcat(escaped, term->field == FW_FIELD_DATA_OBJECT ? "*" : "", NULL);
+}
+
+GPtrArray *
+fw_suggest_values(FwSuggester *suggester, const FwTerm *term, FwOp op, const char *typed,
+                  FwSpan replaced)
+{
+  GPtrArray *list = fw_suggestions_new();
+  gboolean is_glob = op == FW_OP_GLOB;
+  g_autoptr(GPtrArray) values = NULL;
+
+  /* Someone who types a pattern is not looking for one name. */
+  if (is_glob && strpbrk(typed, "*?"))
+    return list;
+  if (is_glob && *typed) {
+    g_autofree char *glob = glob_around(typed);
+
+    fw_suggestions_add(list, replaced, glob, glob, _("Anything that contains this"));
+  }
+
+  values = find_values(suggester, term, typed, FW_MAX_SUGGESTIONS - list->len);
+  for (guint i = 0; i < values->len; i++) {
+    const FwKnownValue *value = values->pdata[i];
+    g_autofree char *text = is_glob ? glob_for(term, value->text) : g_strdup(value->text);
+
+    fw_suggestions_add(list, replaced, text, value->text, value->detail);
+  }
+  return list;
+}
+
+/* Whole filters */
+
+static void
+replace_text(FwSuggestion *suggestion, char *text)
+{
+  g_free(suggestion->text);
+  suggestion->text = text;
+}
+
+static GPtrArray *
+suggest_value(FwSuggester *suggester, const FwGap *gap)
+{
+  GPtrArray *list = fw_suggest_values(suggester, gap->term, gap->op, gap->typed, gap->span);
+
+  for (guint i = 0; i < list->len; i++) {
+    FwSuggestion *suggestion = list->pdata[i];
+
+    if (gap->term->kind == FW_KIND_TEXT) {
+      replace_text(suggestion, fw_filter_quote(suggestion->text));
+    } else if (gap->op == FW_OP_IN && gap->kind == FW_GAP_VALUE) {
+      replace_text(suggestion, g_strconcat(suggestion->text, "..", NULL));
+      suggestion->continues = TRUE;
+    }
+  }
+  return list;
+}
+
+static void
+add_word(GPtrArray *list, const FwGap *gap, const char *word, const char *label)
+{
+  g_autofree char *text = g_strconcat(word, " ", NULL);
+
+  fw_suggestions_add(list, gap->span, text, label, word)->continues = TRUE;
+}
+
+static GPtrArray *
+suggest_operator(const FwGap *gap)
+{
+  GPtrArray *list = fw_suggestions_new();
+
+  for (FwOp op = 0; op < FW_N_OPS; op++) {
+    gboolean is_found = match_text(fw_op_spelling(op), gap->typed) == MATCH_AT_START ||
+                        match_text(fw_op_label(op), gap->typed) != MATCH_NONE;
+
+    if (is_found && fw_op_fits(op, gap->term))
+      add_word(list, gap, fw_op_spelling(op), fw_op_label(op));
+  }
+  return list;
+}
+
+static void
+add_comparison(GPtrArray *list, const FwGap *gap, const FwTerm *term, FwOp op, const char *text)
+{
+  g_autofree char *clause = fw_filter_clause(term->name, op, text);
+
+  if (list->len < FW_MAX_SUGGESTIONS)
+    fw_suggestions_add(list, gap->span, clause, clause, fw_term_label(term));
+}
+
+static void
+add_comparisons(FwSuggester *suggester, GPtrArray *list, const FwGap *gap, const FwTerm *term)
+{
+  g_autoptr(GPtrArray) values = find_values(suggester, term, gap->typed, MAX_NAMES_OF_A_TERM);
+
+  if (values->len > 1) {
+    g_autofree char *glob = glob_around(gap->typed);
+    const FwKnownValue *first = values->pdata[0];
+
+    /* Unlike this search, a glob minds letter case. */
+    if (strstr(first->text, gap->typed))
+      add_comparison(list, gap, term, FW_OP_GLOB, glob);
+  }
+  for (guint i = 0; i < values->len; i++) {
+    const FwKnownValue *value = values->pdata[i];
+
+    add_comparison(list, gap, term, FW_OP_EQ, value->text);
+  }
+}
+
+static Match
+match_term(const FwTerm *term, const char *typed)
+{
+  if (match_text(term->name, typed) == MATCH_AT_START)
+    return MATCH_AT_START;
+  if (match_text(term->name, typed) != MATCH_NONE ||
+      match_text(fw_term_label(term), typed) != MATCH_NONE)
+    return MATCH_INSIDE;
+  return MATCH_NONE;
+}
+
+static GPtrArray *
+suggest_term(FwSuggester *suggester, const FwGap *gap)
+{
+  static const FwField named_things[] = {FW_FIELD_STACK, FW_FIELD_COMM, FW_FIELD_DATA_OBJECT,
+                                         FW_FIELD_DSO, FW_FIELD_FILE};
+  GPtrArray *list = fw_suggestions_new();
+
+  for (Match wanted = MATCH_AT_START; wanted < MATCH_NONE; wanted++) {
+    for (const FwTerm *term = fw_terms(); term->name && list->len < FW_MAX_SUGGESTIONS; term++) {
+      if (FW_HAS(suggester->fields, term->field) && match_term(term, gap->typed) == wanted)
+        add_word(list, gap, term->name, fw_term_label(term));
+    }
+  }
+  for (guint i = 0; *gap->typed && i < G_N_ELEMENTS(named_things); i++)
+    add_comparisons(suggester, list, gap, fw_term_for_field(named_things[i]));
+  return list;
+}
+
+GPtrArray *
+fw_suggest_filter(FwSuggester *suggester, const char *text, guint cursor)
+{
+  g_auto(FwGap) gap = fw_filter_find_gap(text, cursor);
+
+  switch (gap.kind) {
+  case FW_GAP_TERM:
+    return suggest_term(suggester, &gap);
+  case FW_GAP_OPERATOR:
+    return suggest_operator(&gap);
+  case FW_GAP_VALUE:
+  case FW_GAP_UPPER:
+    return suggest_value(suggester, &gap);
+  default:
+    return fw_suggestions_new();
+  }
 }
