@@ -21,6 +21,7 @@ ui_sources = files(
   'common/place.c',
   'common/position-list.c',
   'common/settings.c',
+  'common/suggestion-list.c',
   'common/table-cell.c',
   'common/table-columns.c',
   'common/table-menu.c',
