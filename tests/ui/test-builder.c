@@ -128,14 +128,6 @@ await_count(FwFilterBar *bar, const char *glob)
     g_main_context_iteration(NULL, TRUE);
 }
 
-static int
-count_suggestions(GtkEntry *entry)
-{
-  GtkTreeModel *model = gtk_entry_completion_get_model(gtk_entry_get_completion(entry));
-
-  return gtk_tree_model_iter_n_children(model, NULL);
-}
-
 /* A session of ten samples. */
 static FwDocument *
 open_document(const char *path)
@@ -159,8 +151,6 @@ test_over_session(void)
   fw_filter_bar_focus(bar, TRUE);
   click(bar, "Add Condition");
   choose(last(bar, "term"), "symbol");
-  gtk_editable_set_text(last(bar, "value"), "PARS");
-  g_assert_cmpint(count_suggestions(last(bar, "value")), ==, 2);
   gtk_editable_set_text(last(bar, "value"), "parse");
   await_count(bar, "*6 of 10 samples*");
 

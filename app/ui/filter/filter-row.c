@@ -350,19 +350,14 @@ on_add_group(FwFilterRow *self)
 /* Setting up */
 
 static GPtrArray *
-suggest_values(const char *typed, gpointer data)
+suggest_values(const FwSuggestQuery *query, gpointer data)
 {
   FwFilterRow *self = data;
   g_autoptr(FwSuggester) suggester = fw_suggester_new(self->subject->profile, 0);
-  g_autoptr(GPtrArray) list = NULL;
-  GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+  FwSpan whole = {.end = strlen(query->text)};
 
-  if (self->is_updating)
-    return texts;
-  list = fw_suggest_values(suggester, self->row->term, self->row->op, typed, (FwSpan){0});
-  for (guint i = 0; i < list->len; i++)
-    g_ptr_array_add(texts, g_strdup(((FwSuggestion *)list->pdata[i])->text));
-  return texts;
+  return fw_suggest_values(suggester, self->row->term, self->row->op,
+                           query->is_browsing ? "" : query->text, whole);
 }
 
 static void
@@ -385,7 +380,7 @@ set_up_comparison(FwFilterRow *self)
   list_terms(self);
   show_comparison(self);
   update_notes(self);
-  fw_entry_suggest(self->value, suggest_values, self);
+  fw_entry_suggest(self->value, FW_SUGGEST_PLAIN, suggest_values, self);
 }
 
 static void

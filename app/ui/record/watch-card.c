@@ -116,14 +116,33 @@ on_remove(FwWatchCard *self)
   gtk_box_remove(GTK_BOX(gtk_widget_get_parent(GTK_WIDGET(self))), GTK_WIDGET(self));
 }
 
+static void
+add_names(FwWatchCard *self, GPtrArray *list, const char *typed, FwSpan replaced)
+{
+  g_autoptr(GPtrArray) names =
+      fw_image_complete(self->program, typed, FW_MAX_SUGGESTIONS - list->len);
+
+  for (guint i = 0; i < names->len; i++)
+    fw_suggestions_add(list, replaced, names->pdata[i], names->pdata[i], NULL);
+}
+
+/* A user who opens the list of a filled entry gets that variable's members, and then all names. */
 static GPtrArray *
-suggest_names(const char *typed, gpointer data)
+suggest_names(const FwSuggestQuery *query, gpointer data)
 {
   FwWatchCard *self = data;
+  GPtrArray *list = fw_suggestions_new();
+  FwSpan whole = {.end = strlen(query->text)};
 
   if (!self->program)
-    return g_ptr_array_new();
-  return fw_image_complete(self->program, typed, FW_MAX_SUGGESTIONS);
+    return list;
+  if (query->is_browsing && *query->text) {
+    g_autofree char *members = g_strconcat(query->text, ".", NULL);
+
+    add_names(self, list, members, whole);
+  }
+  add_names(self, list, query->is_browsing ? "" : query->text, whole);
+  return list;
 }
 
 void
@@ -223,5 +242,5 @@ static void
 fw_watch_card_init(FwWatchCard *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  fw_entry_suggest(self->name, suggest_names, self);
+  fw_entry_suggest(self->name, FW_SUGGEST_PLAIN, suggest_names, self);
 }
