@@ -20,6 +20,7 @@ ui_sources = files(
   'common/menus.c',
   'common/place.c',
   'common/position-list.c',
+  'common/scrolling.c',
   'common/settings.c',
   'common/suggestion-list.c',
   'common/table-cell.c',
