@@ -36,6 +36,7 @@ ui_sources = files(
   'filter/filter-row.c',
   'filter/saved-filters.c',
   'filter/text-history.c',
+  'filter/word-menu.c',
   'flame/flame-area.c',
   'flame/flame-view.c',
   'flame/tree-steps.c',

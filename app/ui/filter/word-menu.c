@@ -1,0 +1,142 @@
+#include "ui/filter/word-menu.h"
+
+#define LABEL_KEY "label"
+#define HELP_KEY "help"
+
+#define COLUMN_SPACING 18
+#define HELP_CHARS 56
+
+/* An item of the list is a grid. The label and the word share its first line. */
+enum { LABEL_COLUMN, WORD_COLUMN, N_COLUMNS };
+enum { FIRST_LINE, HELP_LINE };
+
+GListStore *
+fw_words_new(void)
+{
+  return g_list_store_new(GTK_TYPE_STRING_OBJECT);
+}
+
+void
+fw_words_add(GListStore *words, const char *word, const char *label, const char *help)
+{
+  g_autoptr(GtkStringObject) item = gtk_string_object_new(word);
+
+  g_object_set_data(G_OBJECT(item), LABEL_KEY, (gpointer)label);
+  g_object_set_data(G_OBJECT(item), HELP_KEY, (gpointer)help);
+  g_list_store_append(words, item);
+}
+
+static const char *
+label_of(gpointer item)
+{
+  const char *label = g_object_get_data(item, LABEL_KEY);
+
+  return label ? label : gtk_string_object_get_string(item);
+}
+
+static char *
+dup_label(gpointer item)
+{
+  return g_strdup(label_of(item));
+}
+
+/* The label asks for no width, so the menus of all rows line up whatever they show. */
+static void
+set_up_button(GtkListItemFactory *factory, GtkListItem *row)
+{
+  gtk_list_item_set_child(row, g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize",
+                                            PANGO_ELLIPSIZE_END, "max-width-chars", 1, NULL));
+}
+
+static void
+bind_button(GtkListItemFactory *factory, GtkListItem *row)
+{
+  GtkLabel *label = GTK_LABEL(gtk_list_item_get_child(row));
+
+  gtk_label_set_text(label, label_of(gtk_list_item_get_item(row)));
+}
+
+static void
+set_up_row(GtkListItemFactory *factory, GtkListItem *row)
+{
+  const char *word_style[] = {"dim-label", "monospace", NULL};
+  const char *help_style[] = {"dim-label", "caption", NULL};
+  GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", COLUMN_SPACING, NULL);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, NULL);
+  GtkWidget *word = g_object_new(GTK_TYPE_LABEL, "xalign", 1.0, "css-classes", word_style, NULL);
+  GtkWidget *help =
+      g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "width-chars", HELP_CHARS,
+                   "max-width-chars", HELP_CHARS, "css-classes", help_style, NULL);
+
+  gtk_grid_attach(grid, label, LABEL_COLUMN, FIRST_LINE, 1, 1);
+  gtk_grid_attach(grid, word, WORD_COLUMN, FIRST_LINE, 1, 1);
+  gtk_grid_attach(grid, help, LABEL_COLUMN, HELP_LINE, N_COLUMNS, 1);
+  gtk_list_item_set_child(row, GTK_WIDGET(grid));
+}
+
+static void
+show_text(GtkListItem *row, int column, int line, const char *text)
+{
+  GtkGrid *grid = GTK_GRID(gtk_list_item_get_child(row));
+
+  fw_label_show(GTK_LABEL(gtk_grid_get_child_at(grid, column, line)), text);
+}
+
+static void
+bind_row(GtkListItemFactory *factory, GtkListItem *row)
+{
+  gpointer item = gtk_list_item_get_item(row);
+
+  show_text(row, LABEL_COLUMN, FIRST_LINE, label_of(item));
+  show_text(row, WORD_COLUMN, FIRST_LINE, gtk_string_object_get_string(item));
+  show_text(row, LABEL_COLUMN, HELP_LINE, g_object_get_data(item, HELP_KEY));
+}
+
+static GtkListItemFactory *
+new_factory(GCallback set_up, GCallback bind)
+{
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+
+  g_signal_connect(factory, "setup", set_up, NULL);
+  g_signal_connect(factory, "bind", bind, NULL);
+  return factory;
+}
+
+void
+fw_word_menu_set_up(GtkDropDown *menu)
+{
+  g_autoptr(GtkListItemFactory) button =
+      new_factory(G_CALLBACK(set_up_button), G_CALLBACK(bind_button));
+  g_autoptr(GtkListItemFactory) list = new_factory(G_CALLBACK(set_up_row), G_CALLBACK(bind_row));
+  /* This is what the menu's search looks at. */
+  g_autoptr(GtkExpression) label =
+      gtk_cclosure_expression_new(G_TYPE_STRING, NULL, 0, NULL, G_CALLBACK(dup_label), NULL, NULL);
+
+  gtk_drop_down_set_expression(menu, label);
+  gtk_drop_down_set_factory(menu, button);
+  gtk_drop_down_set_list_factory(menu, list);
+}
+
+const char *
+fw_word_menu_get(GtkDropDown *menu)
+{
+  GtkStringObject *item = gtk_drop_down_get_selected_item(menu);
+
+  return item ? gtk_string_object_get_string(item) : NULL;
+}
+
+gboolean
+fw_word_menu_select(GtkDropDown *menu, const char *word)
+{
+  GListModel *words = gtk_drop_down_get_model(menu);
+
+  for (guint i = 0; i < g_list_model_get_n_items(words); i++) {
+    g_autoptr(GtkStringObject) item = g_list_model_get_item(words, i);
+
+    if (strcmp(gtk_string_object_get_string(item), word) == 0) {
+      gtk_drop_down_set_selected(menu, i);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
