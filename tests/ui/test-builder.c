@@ -43,12 +43,17 @@ last(gpointer root, const char *id)
 static void
 choose(GtkDropDown *menu, const char *word)
 {
-  GtkStringList *items = GTK_STRING_LIST(gtk_drop_down_get_model(menu));
-  guint index = 0;
+  GListModel *items = gtk_drop_down_get_model(menu);
 
-  while (strcmp(gtk_string_list_get_string(items, index), word) != 0)
-    index++;
-  gtk_drop_down_set_selected(menu, index);
+  for (guint i = 0; i < g_list_model_get_n_items(items); i++) {
+    g_autoptr(GtkStringObject) item = g_list_model_get_item(items, i);
+
+    if (strcmp(gtk_string_object_get_string(item), word) == 0) {
+      gtk_drop_down_set_selected(menu, i);
+      return;
+    }
+  }
+  g_error("The menu has no “%s”", word);
 }
 
 static void
@@ -86,7 +91,7 @@ test_rows_and_text(void)
   gtk_editable_set_text(last(builder, "value"), "1s");
   assert_text(builder, "comm == \"a\\\"b\", mem_lvl <= l2");
   gtk_editable_set_text(last(builder, "upper"), "2s");
-  click(builder, "Not");
+  gtk_check_button_set_active(last(builder, "negated"), TRUE);
   assert_text(builder, "comm == \"a\\\"b\", mem_lvl <= l2 || !(time in 1s..2s)");
   gtk_widget_activate_action(GTK_WIDGET(builder), "builder.undo", NULL);
   assert_text(builder, "comm == \"a\\\"b\", mem_lvl <= l2 || time in 1s..2s");

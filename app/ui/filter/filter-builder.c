@@ -1,12 +1,15 @@
 #include "ui/filter/filter-builder.h"
 
 #include "ui/common/dialogs.h"
+#include "ui/common/scrolling.h"
 #include "ui/filter/filter-row.h"
 #include "ui/filter/saved-filters.h"
 #include "ui/filter/text-history.h"
 
 /* The rows are made again at every key. More than anyone reads would only make typing slow. */
 #define MAX_ROWS 100
+/* The room around a row that has been scrolled into sight. */
+#define ROW_MARGIN 4
 
 struct _FwFilterBuilder {
   GtkBox parent;
@@ -15,7 +18,9 @@ struct _FwFilterBuilder {
   GtkEntry *entry;
   GtkLabel *message;
   GtkMenuButton *presets;
-  AdwBin *rows;
+  AdwBin *head; /* holds the controls of the outermost group */
+  AdwBin *body; /* holds @rows, in a scroller if their height is limited */
+  GtkBox *rows;
 
   /* Owned */
   FwFilterSubject subject; /* it borrows its profile and its event */
@@ -80,15 +85,23 @@ count_rows(const FwRow *row)
 }
 
 static void
+clear_rows(FwFilterBuilder *self)
+{
+  fw_box_clear(self->rows);
+  adw_bin_set_child(self->head, NULL);
+}
+
+static void
 show_rows(FwFilterBuilder *self)
 {
   GtkWidget *child;
 
+  clear_rows(self);
   if (count_rows(self->root) > MAX_ROWS)
     child = gtk_label_new(_("This filter has too many parts to show as rows. Edit its text."));
   else
-    child = GTK_WIDGET(fw_filter_row_new(self->root, &self->subject));
-  adw_bin_set_child(self->rows, child);
+    child = GTK_WIDGET(fw_filter_row_new_root(self->root, &self->subject, self->rows));
+  adw_bin_set_child(self->head, child);
 }
 
 /* While the text does not parse, the rows show the last text that did. They are insensitive
@@ -105,9 +118,12 @@ update_rows_from_text(FwFilterBuilder *self)
     return;
 
   /* The widgets go before the tree that they borrow. */
-  adw_bin_set_child(self->rows, NULL);
+  clear_rows(self);
   g_clear_pointer(&self->root, fw_row_free);
   self->root = fw_rows_new(filter);
+  /* An empty filter gets a row to fill in. */
+  if (self->root->children->len == 0)
+    fw_row_add(self->root, FW_FILTER_COMPARISON, fw_terms());
   show_rows(self);
 }
 
@@ -117,6 +133,7 @@ set_entry_text(FwFilterBuilder *self, const char *text)
   self->is_setting_text = TRUE;
   gtk_editable_set_text(GTK_EDITABLE(self->entry), text);
   self->is_setting_text = FALSE;
+  fw_entry_close_suggestions(self->entry);
 }
 
 static void
@@ -285,6 +302,30 @@ void
 fw_filter_builder_set_profile(FwFilterBuilder *self, const FwProfile *profile)
 {
   self->subject.profile = profile;
+  fw_suggester_free(self->subject.suggester);
+  self->subject.suggester = fw_suggester_new(profile, profile->fields);
+  show_rows(self);
+}
+
+GPtrArray *
+fw_filter_builder_suggest(const FwSuggestQuery *query, gpointer builder)
+{
+  FwFilterBuilder *self = builder;
+
+  return fw_suggest_filter(self->subject.suggester, query->text, query->cursor);
+}
+
+void
+fw_filter_builder_limit_rows(FwFilterBuilder *self, int height)
+{
+  g_autoptr(GtkWidget) rows = g_object_ref(GTK_WIDGET(self->rows));
+  GtkScrolledWindow *scroller;
+
+  adw_bin_set_child(self->body, NULL);
+  scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", rows, "propagate-natural-height", TRUE,
+                          "max-content-height", height, "overlay-scrolling", FALSE, NULL);
+  fw_scroller_follow_focus(scroller, ROW_MARGIN);
+  adw_bin_set_child(self->body, GTK_WIDGET(scroller));
 }
 
 void
@@ -316,6 +357,7 @@ finalize(GObject *object)
 
   fw_row_free(self->root);
   fw_text_history_free(self->history);
+  fw_suggester_free(self->subject.suggester);
   g_clear_pointer(&self->subject.kernel.cgroups, g_hash_table_unref);
   G_OBJECT_CLASS(fw_filter_builder_parent_class)->finalize(object);
 }
@@ -332,6 +374,8 @@ fw_filter_builder_class_init(FwFilterBuilderClass *klass)
   FW_CHILD(FwFilterBuilder, entry);
   FW_CHILD(FwFilterBuilder, message);
   FW_CHILD(FwFilterBuilder, presets);
+  FW_CHILD(FwFilterBuilder, head);
+  FW_CHILD(FwFilterBuilder, body);
   FW_CHILD(FwFilterBuilder, rows);
   FW_CALLBACK(on_typed);
 
@@ -348,6 +392,8 @@ fw_filter_builder_init(FwFilterBuilder *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->history = fw_text_history_new();
+  self->subject.suggester = fw_suggester_new(NULL, ~(FwFields)0);
+  fw_entry_suggest(self->entry, FW_SUGGEST_PLAIN, fw_filter_builder_suggest, self);
   gtk_menu_button_set_create_popup_func(self->presets, make_menu, NULL, NULL);
   update_history_actions(self);
   update_rows_from_text(self);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/profile.h"
+#include "ui/common/completion.h"
 #include "ui/common/ui.h"
 
 #define FW_TYPE_FILTER_BUILDER (fw_filter_builder_get_type())
@@ -21,6 +22,13 @@ void fw_filter_builder_show_error(FwFilterBuilder *self, const GError *error);
 
 /* For filtering a session: the rows suggest values from @profile, which the builder borrows. */
 void fw_filter_builder_set_profile(FwFilterBuilder *self, const FwProfile *profile);
+
+/* An FwSuggestFunc for any entry that takes a filter for the same samples as @builder. */
+GPtrArray *fw_filter_builder_suggest(const FwSuggestQuery *query, gpointer builder);
+
+/* Makes the rows scroll once they are taller than @height, or than the room. The other controls
+ * stay where they are. Call it only once. */
+void fw_filter_builder_limit_rows(FwFilterBuilder *self, int height);
 
 /* For filtering a recording: each row says whether the kernel or the recorder will decide it. The
  * builder borrows @event, which may be NULL. */

@@ -2,20 +2,11 @@
  * changes its FwRow in place, and activates "builder.edited". Private to this folder. */
 #pragma once
 
-#include "filter/program.h"
-#include "filter/rows.h"
-#include "model/profile.h"
-#include "ui/common/ui.h"
-
-/* What the filter is for: a session, or an event that is to be recorded. Both may be NULL. */
-typedef struct {
-  const FwProfile *profile;
-  const FwEventSpec *event;
-  FwKernelView kernel; /* what BPF will see of @event */
-} FwFilterSubject;
+#include "ui/filter/comparison-editor.h"
 
 #define FW_TYPE_FILTER_ROW (fw_filter_row_get_type())
 G_DECLARE_FINAL_TYPE(FwFilterRow, fw_filter_row, FW, FILTER_ROW, GtkBox)
 
-/* The widget borrows @row and @subject. */
-FwFilterRow *fw_filter_row_new(FwRow *row, const FwFilterSubject *subject);
+/* The widget of the outermost group, which has only that group's own controls. It puts the rows
+ * inside into @children, so that they can scroll while it stays. It borrows all three. */
+FwFilterRow *fw_filter_row_new_root(FwRow *root, const FwFilterSubject *subject, GtkBox *children);
