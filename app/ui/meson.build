@@ -31,6 +31,7 @@ ui_sources = files(
   'common/table-view.c',
   'common/widgets.c',
   'common/work.c',
+  'filter/chip-row.c',
   'filter/comparison-editor.c',
   'filter/filter-bar.c',
   'filter/filter-builder.c',

@@ -4,6 +4,7 @@
     <file>style.css</file>
     <file>common/table-search-bar.ui</file>
     <file>common/table-view.ui</file>
+    <file>filter/chip-row.ui</file>
     <file>filter/comparison-editor.ui</file>
     <file>filter/filter-bar.ui</file>
     <file>filter/filter-builder.ui</file>

@@ -2,26 +2,21 @@
 
 #include "analysis/summary/summary.h"
 #include "base/text.h"
+#include "ui/filter/chip-row.h"
 #include "ui/filter/filter-builder.h"
 
-#define CHIP_SPACING 6
-/* The text of a long chip is shortened to a length between these two, as the room allows. */
-#define CHIP_MIN_CHARS 18
-#define CHIP_MAX_CHARS 60
-
-/* The key under which a chip holds the number of its clause. */
-#define CLAUSE_KEY "clause"
+#define MAX_ROWS_HEIGHT 260
+/* In a narrower window, the count of samples is kept short while there are chips. */
+#define WIDE_WINDOW 1100
 
 struct _FwFilterBar {
   GtkBox parent;
 
   /* Template */
   GtkDropDown *event;
-  GtkBox *chips;
-  GtkWidget *chip_row;
+  FwChipRow *chips;
   GtkEntry *entry;
   GtkLabel *count;
-  GtkLabel *message;
   GtkToggleButton *toggle; /* opens the builder */
   FwFilterBuilder *builder;
 
@@ -29,6 +24,8 @@ struct _FwFilterBar {
   FwDocument *document; /* NULL while the bar is set up, and after dispose() */
 
   guint n_chips;
+  gboolean is_narrow;
+  gboolean has_mistake;         /* the entry is showing why its text was refused */
   gboolean is_applying_builder; /* the document is taking over the builder's text right now */
   gboolean can_amend;           /* more typing may replace the last step of the filter's history */
 };
@@ -62,43 +59,32 @@ on_toggled(FwFilterBar *self)
 }
 
 static void
-on_chip_clicked(GtkWidget *chip, FwFilterBar *self)
+on_remove(GtkWidget *widget, const char *action, GVariant *index)
 {
-  guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(chip), CLAUSE_KEY));
+  FwFilterBar *self = FW_FILTER_BAR(widget);
 
   /* The chip has the focus, and is about to be removed. */
   gtk_widget_grab_focus(GTK_WIDGET(self->entry));
-  fw_document_remove_clause(self->document, index);
-}
-
-static GtkWidget *
-new_chip_content(const char *text)
-{
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, CHIP_SPACING);
-  GtkLabel *label = GTK_LABEL(gtk_label_new(text));
-
-  gtk_label_set_ellipsize(label, PANGO_ELLIPSIZE_MIDDLE);
-  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), CHIP_MIN_CHARS));
-  gtk_label_set_max_width_chars(label, CHIP_MAX_CHARS);
-  gtk_box_append(GTK_BOX(box), GTK_WIDGET(label));
-  gtk_box_append(GTK_BOX(box), gtk_image_new_from_icon_name("window-close-symbolic"));
-  return box;
+  fw_document_remove_clause(self->document, g_variant_get_uint32(index));
 }
 
 static void
-add_chip(FwFilterBar *self, const FwFilter *clause, guint index)
+on_clear(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  g_autofree char *text = fw_filter_print(clause);
-  g_autofree char *hint = g_strdup_printf(_("Remove %s"), text);
-  GtkWidget *chip = gtk_button_new();
+  FwFilterBar *self = FW_FILTER_BAR(widget);
 
-  gtk_button_set_child(GTK_BUTTON(chip), new_chip_content(text));
-  gtk_widget_set_tooltip_text(chip, hint);
-  gtk_widget_add_css_class(chip, "chip");
-  gtk_accessible_update_property(GTK_ACCESSIBLE(chip), GTK_ACCESSIBLE_PROPERTY_LABEL, hint, -1);
-  g_object_set_data(G_OBJECT(chip), CLAUSE_KEY, GUINT_TO_POINTER(index));
-  g_signal_connect(chip, "clicked", G_CALLBACK(on_chip_clicked), self);
-  gtk_box_append(self->chips, chip);
+  gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+  fw_document_set_filter(self->document, "", FALSE, NULL);
+}
+
+/* A long hint would take its width from the chips. */
+static void
+show_hint(FwFilterBar *self)
+{
+  if (self->n_chips > 0)
+    gtk_entry_set_placeholder_text(self->entry, _("Add a filter"));
+  else
+    gtk_entry_set_placeholder_text(self->entry, _("Filter by a function, a thread, a binary…"));
 }
 
 static void
@@ -106,11 +92,9 @@ show_chips(FwFilterBar *self, const FwFilter *filter)
 {
   g_autoptr(GPtrArray) clauses = fw_filter_clauses(filter);
 
-  fw_box_clear(self->chips);
-  for (guint i = 0; i < clauses->len; i++)
-    add_chip(self, clauses->pdata[i], i);
+  fw_chip_row_set_clauses(self->chips, clauses);
   self->n_chips = clauses->len;
-  gtk_widget_set_visible(self->chip_row, self->n_chips > 0);
+  show_hint(self);
 }
 
 static void
@@ -145,6 +129,14 @@ on_built(FwFilterBar *self, gboolean continues_typing)
   self->is_applying_builder = FALSE;
 }
 
+/* @mistake may be NULL. */
+static void
+show_mistake(FwFilterBar *self, const char *mistake)
+{
+  self->has_mistake = mistake != NULL;
+  fw_entry_show_problem(self->entry, mistake);
+}
+
 static void
 on_activate(FwFilterBar *self)
 {
@@ -153,15 +145,15 @@ on_activate(FwFilterBar *self)
   g_autoptr(GError) error = NULL;
 
   if (mistake) {
-    fw_label_show(self->message, mistake);
+    show_mistake(self, mistake);
     return;
   }
   if (!fw_document_narrow(self->document, gtk_editable_get_text(entry), &error)) {
-    fw_label_show(self->message, error->message);
+    show_mistake(self, error->message);
     return;
   }
   gtk_editable_set_text(entry, "");
-  fw_label_show(self->message, NULL);
+  show_mistake(self, NULL);
 }
 
 /* A clause is unfinished for most of the time that it is typed, so the first check waits for Enter.
@@ -169,10 +161,10 @@ on_activate(FwFilterBar *self)
 static void
 on_typed(FwFilterBar *self)
 {
-  if (gtk_widget_get_visible(GTK_WIDGET(self->message))) {
+  if (self->has_mistake) {
     g_autofree char *mistake = fw_entry_check_filter(self->entry);
 
-    fw_label_show(self->message, mistake);
+    show_mistake(self, mistake);
   }
 }
 
@@ -209,13 +201,42 @@ on_event(FwFilterBar *self)
 }
 
 static void
+show_count(FwFilterBar *self, const FwSelection *selection)
+{
+  g_autofree char *text = fw_selection_describe(selection);
+  g_autofree char *matching = fw_format_count(selection->n_samples);
+  g_autofree char *kept = fw_format_count(selection->event->counts.kept);
+  g_autofree char *brief = g_strdup_printf(_("%s of %s samples"), matching, kept);
+
+  gtk_label_set_text(self->count, self->is_narrow && *selection->filter ? brief : text);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->count), text);
+}
+
+static void
 refresh(gpointer view, FwSelection *selection)
 {
   FwFilterBar *self = view;
-  g_autofree char *text = fw_selection_describe(selection);
 
-  gtk_label_set_text(self->count, text);
+  show_count(self, selection);
   gtk_drop_down_set_selected(self->event, selection->event->index);
+}
+
+static void
+on_window_layout(FwFilterBar *self, int width)
+{
+  if (!self->document || self->is_narrow == (width < WIDE_WINDOW))
+    return;
+  self->is_narrow = width < WIDE_WINDOW;
+  show_count(self, fw_document_get_selection(self->document));
+}
+
+static void
+on_realize(FwFilterBar *self)
+{
+  GdkSurface *window = gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self)));
+
+  on_window_layout(self, gdk_surface_get_width(window));
+  g_signal_connect_object(window, "layout", G_CALLBACK(on_window_layout), self, G_CONNECT_SWAPPED);
 }
 
 static void
@@ -261,14 +282,13 @@ fw_filter_bar_class_init(FwFilterBarClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
 
+  g_type_ensure(FW_TYPE_CHIP_ROW);
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("filter/filter-bar.ui");
   FW_CHILD(FwFilterBar, event);
   FW_CHILD(FwFilterBar, chips);
-  FW_CHILD(FwFilterBar, chip_row);
   FW_CHILD(FwFilterBar, entry);
   FW_CHILD(FwFilterBar, count);
-  FW_CHILD(FwFilterBar, message);
   FW_CHILD(FwFilterBar, toggle);
   FW_CHILD(FwFilterBar, builder);
   FW_CALLBACK(on_toggled);
@@ -278,10 +298,17 @@ fw_filter_bar_class_init(FwFilterBarClass *klass)
   FW_CALLBACK(on_key);
   FW_CALLBACK(on_event);
   FW_CALLBACK(on_builder_key);
+  FW_CALLBACK(on_realize);
+
+  FW_ACTION("bar.remove", "u", on_remove);
+  FW_ACTION("bar.clear", NULL, on_clear);
 }
 
 static void
 fw_filter_bar_init(FwFilterBar *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  show_hint(self);
+  fw_filter_builder_limit_rows(self->builder, MAX_ROWS_HEIGHT);
+  fw_entry_suggest(self->entry, FW_SUGGEST_ACTIVATES, fw_filter_builder_suggest, self->builder);
 }

@@ -1,5 +1,6 @@
 /* The bar that edits a session's filter. It has a chip for each clause, an entry for new clauses,
- * the builder, the choice of event, and the number of samples that match. */
+ * the builder, the choice of event, and the number of samples that match. Its height changes only
+ * with the builder, so a new clause or a mistake moves nothing on the page. */
 #pragma once
 
 #include "ui/document/document.h"
