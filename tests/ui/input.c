@@ -79,6 +79,27 @@ input_find(gpointer root, const char *glob)
   return NULL;
 }
 
+graphene_rect_t
+input_bounds(gpointer widget)
+{
+  GtkRoot *window = gtk_widget_get_root(widget);
+  graphene_rect_t bounds;
+
+  drive_settle(window);
+  g_assert_true(gtk_widget_compute_bounds(widget, GTK_WIDGET(window), &bounds));
+  return bounds;
+}
+
+gboolean
+input_is_in_sight(gpointer widget)
+{
+  GtkWidget *scroller = gtk_widget_get_ancestor(widget, GTK_TYPE_SCROLLED_WINDOW);
+  graphene_rect_t inner = input_bounds(widget);
+  graphene_rect_t outer = input_bounds(scroller ? scroller : (gpointer)gtk_widget_get_root(widget));
+
+  return graphene_rect_contains_rect(&outer, &inner);
+}
+
 void
 input_click(gpointer widget, int button)
 {

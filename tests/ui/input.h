@@ -21,6 +21,12 @@ void input_resize(gpointer window, int width, int height);
 /* The widget in sight under @root that has the label or the tooltip @glob; or NULL. */
 GtkWidget *input_find(gpointer root, const char *glob);
 
+/* Where @widget is in its window, once that has settled. */
+graphene_rect_t input_bounds(gpointer widget);
+
+/* Whether no part of @widget has been scrolled away. */
+gboolean input_is_in_sight(gpointer widget);
+
 /* Clicks the middle of @widget, which may be in a popover. */
 void input_click(gpointer widget, int button);
 /* Waits for the widget that input_find() gives, and clicks it. */
