@@ -51,6 +51,7 @@ ui_sources = files(
   'memory/memory-view.c',
   'record/command-line.c',
   'record/event-card.c',
+  'record/form-problem.c',
   'record/live-page.c',
   'record/live-recording.c',
   'record/memory-group.c',

@@ -2,6 +2,7 @@
 
 #include "events/catalog.h"
 #include "events/parse.h"
+#include "ui/common/scrolling.h"
 #include "ui/filter/filter-builder.h"
 
 /* The search shows no more events than this. */
@@ -258,10 +259,12 @@ fw_event_card_class_init(FwEventCardClass *klass)
   FW_CALLBACK(on_search);
   FW_CALLBACK(on_chosen);
   FW_CALLBACK(on_remove);
+  FW_CALLBACK(gtk_popover_popdown);
 }
 
 static void
 fw_event_card_init(FwEventCard *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  fw_spin_button_ignore_wheel(self->rate);
 }

@@ -1,6 +1,7 @@
 #include "ui/record/memory-group.h"
 
 #include "simulation/geometry.h"
+#include "ui/common/scrolling.h"
 #include "ui/filter/filter-builder.h"
 
 /* The menu of sources has "Off", and then an item for each FwMemorySource. */
@@ -260,5 +261,6 @@ fw_memory_group_init(FwMemoryGroup *self)
 {
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   gtk_widget_init_template(GTK_WIDGET(self));
+  fw_spin_button_ignore_wheel(self->least);
   on_caches(self);
 }

@@ -28,6 +28,8 @@ struct _FwProcessList {
 
   /* Owned */
   GCancellable *listing;
+
+  guint32 announced_pid; /* the process that "changed" was last emitted for */
 };
 
 G_DEFINE_FINAL_TYPE(FwProcessList, fw_process_list, GTK_TYPE_BOX)
@@ -75,6 +77,14 @@ select_pid(FwProcessList *self, guint32 pid)
   }
 }
 
+/* A search selects its first match, so that a name and Enter are enough. */
+static void
+select_first_match(FwProcessList *self)
+{
+  if (*gtk_editable_get_text(self->search) && !selected_process(self))
+    gtk_single_selection_set_selected(self->selection, 0);
+}
+
 static gpointer
 list_items(gpointer input, GCancellable *cancellable, GError **error)
 {
@@ -99,6 +109,8 @@ show_items(gpointer owner, gpointer result, const GError *error)
   g_list_store_splice(self->store, 0, n_old_items, items->pdata, items->len);
   if (selected_pid != 0)
     select_pid(self, selected_pid);
+  else
+    select_first_match(self);
 }
 
 static void
@@ -113,18 +125,21 @@ refresh(FwProcessList *self)
   fw_work_start(&self->listing, &work, self, NULL);
 }
 
-static void
-on_map(FwProcessList *self)
+static gboolean
+grab_focus(GtkWidget *widget)
 {
-  refresh(self);
-  gtk_widget_grab_focus(GTK_WIDGET(self->search));
+  return gtk_widget_grab_focus(GTK_WIDGET(FW_PROCESS_LIST(widget)->search));
 }
 
 static void
 on_selected(FwProcessList *self)
 {
-  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-    g_signal_emit_by_name(self, "changed");
+  const FwRunningProcess *process = selected_process(self);
+
+  if (!process || process->pid == self->announced_pid || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+  self->announced_pid = process->pid;
+  g_signal_emit_by_name(self, "changed");
 }
 
 /* Enter and a double click press the dialog's Record button. */
@@ -132,6 +147,21 @@ static void
 on_activate(FwProcessList *self)
 {
   gtk_widget_activate_action(GTK_WIDGET(self), "default.activate", NULL);
+}
+
+/* Tab can put the focus on a row without selecting it. */
+static void
+on_row_activated(FwProcessList *self, guint position)
+{
+  gtk_single_selection_set_selected(self->selection, position);
+  on_activate(self);
+}
+
+/* A search entry keeps Escape for itself. */
+static void
+on_escape(FwProcessList *self)
+{
+  gtk_widget_activate_action(GTK_WIDGET(self), "window.close", NULL);
 }
 
 static GtkWidget *
@@ -205,6 +235,7 @@ static void
 fw_process_list_class_init(FwProcessListClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+  GTK_WIDGET_CLASS(klass)->grab_focus = grab_focus;
   g_signal_new("changed", FW_TYPE_PROCESS_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                0);
 
@@ -214,8 +245,9 @@ fw_process_list_class_init(FwProcessListClass *klass)
   FW_CHILD(FwProcessList, selection);
   FW_CALLBACK(refresh);
   FW_CALLBACK(on_selected);
-  FW_CALLBACK(on_map);
   FW_CALLBACK(on_activate);
+  FW_CALLBACK(on_row_activated);
+  FW_CALLBACK(on_escape);
   FW_CALLBACK(set_up_row);
   FW_CALLBACK(bind_row);
 }
@@ -230,6 +262,8 @@ fw_process_list_init(FwProcessList *self)
   gtk_widget_init_template(GTK_WIDGET(self));
   self->store = g_list_store_new(GTK_TYPE_STRING_OBJECT);
   g_object_bind_property(self->search, "text", filter, "search", G_BINDING_DEFAULT);
+  /* This comes after the binding, and so sees the new matches. */
+  g_signal_connect_swapped(self->search, "notify::text", G_CALLBACK(select_first_match), self);
 
   /* This takes over the store and the filter. */
   matches = gtk_filter_list_model_new(G_LIST_MODEL(self->store), GTK_FILTER(filter));

@@ -1,4 +1,5 @@
-/* A searchable list of the running processes, with the user's own and the busiest first.
+/* A searchable list of the running processes, with the user's own and the busiest first. None is
+ * selected until the user picks one or searches.
  *
  * It emits "changed" when another process is selected. */
 #pragma once

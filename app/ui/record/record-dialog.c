@@ -7,9 +7,11 @@
 #include "events/catalog.h"
 #include "system/cpus.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/scrolling.h"
 #include "ui/common/settings.h"
 #include "ui/record/command-line.h"
 #include "ui/record/event-card.h"
+#include "ui/record/form-problem.h"
 #include "ui/record/memory-group.h"
 #include "ui/record/process-list.h"
 #include "ui/record/watch-list.h"
@@ -19,6 +21,8 @@
 #define MIN_DIALOG_HEIGHT 400
 #define MAX_DIALOG_HEIGHT 740
 #define HEIGHT_MARGIN 40
+/* The room around a control that has been scrolled into sight. */
+#define FOCUS_MARGIN 90
 
 /* What a new card shows if there is an event already. Every machine has this one. */
 #define SECOND_EVENT "page-faults"
@@ -228,6 +232,33 @@ on_target(FwRecordDialog *self)
 }
 
 static void
+start_at_target(FwRecordDialog *self)
+{
+  if (target_is(self, "command"))
+    gtk_widget_grab_focus(GTK_WIDGET(self->command));
+  else if (target_is(self, "machine"))
+    gtk_widget_grab_focus(GTK_WIDGET(self->cgroup));
+  else
+    gtk_widget_grab_focus(GTK_WIDGET(self->processes));
+  fw_scroller_go_to_top(self->scroller);
+}
+
+static void
+on_page(FwRecordDialog *self)
+{
+  on_target(self);
+  if (gtk_widget_get_visible(GTK_WIDGET(self)))
+    start_at_target(self);
+}
+
+static void
+on_process(FwRecordDialog *self)
+{
+  fw_form_problem_show(self->problem, NULL);
+  on_target(self);
+}
+
+static void
 on_privileges(FwRecordDialog *self)
 {
   on_target(self);
@@ -264,7 +295,7 @@ add_event_card(FwRecordDialog *self)
 static void
 on_add_event(FwRecordDialog *self)
 {
-  add_event_card(self);
+  gtk_widget_child_focus(GTK_WIDGET(add_event_card(self)), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -380,16 +411,17 @@ void
 fw_record_dialog_present(FwRecordDialog *self, const GError *error)
 {
   g_autofree char *message = error ? g_utf8_make_valid(error->message, -1) : NULL;
+  gboolean was_open = gtk_widget_get_visible(GTK_WIDGET(self));
 
-  fw_label_show(self->problem, message);
+  fw_form_problem_show(self->problem, message);
   /* After the first time, it keeps the size that the user has given it. */
   if (!gtk_widget_get_realized(GTK_WIDGET(self)))
     fit_to_parent(self);
   gtk_window_present(GTK_WINDOW(self));
 
   on_target(self);
-  if (!error && target_is(self, "command"))
-    gtk_widget_grab_focus(GTK_WIDGET(self->command));
+  if (!was_open)
+    start_at_target(self);
 }
 
 void
@@ -468,7 +500,7 @@ show_whole_command(FwRecordDialog *self, const char *command, const char *folder
 
   gtk_label_set_text(self->whole_command, text);
   gtk_widget_set_visible(self->from_file, TRUE);
-  gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
+  fw_scroller_go_to_top(self->scroller);
 }
 
 static gboolean
@@ -483,8 +515,9 @@ fw_record_dialog_propose_command(FwRecordDialog *self, const char *command, cons
   if (fw_is_sandboxed())
     return;
   if (!is_whole_text(command) || (folder && !is_whole_text(folder))) {
-    fw_label_show(self->problem, _("The session’s command is too long to have been kept, or is not "
-                                   "text. Type the command to record."));
+    fw_form_problem_show(self->problem,
+                         _("The session’s command is too long to have been kept, or is not "
+                           "text. Type the command to record."));
     return;
   }
   set_command(self, command, folder, NULL);
@@ -562,6 +595,8 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CALLBACK(fw_record_dialog_submit);
   FW_CALLBACK(on_close);
   FW_CALLBACK(on_target);
+  FW_CALLBACK(on_page);
+  FW_CALLBACK(on_process);
   FW_CALLBACK(on_memory_source);
   FW_CALLBACK(on_privileges);
   FW_CALLBACK(on_add_event);
@@ -574,6 +609,8 @@ static void
 fw_record_dialog_init(FwRecordDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  fw_scroller_follow_focus(self->scroller, FOCUS_MARGIN);
+  fw_form_problem_attach(self->problem, GTK_WIDGET(self->scroller));
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
   self->catalog = fw_event_catalog(self->pmus, FW_CATALOG_TRACEPOINTS);
   self->settings = fw_settings_new("recording");
