@@ -2,6 +2,7 @@ if get_option('gui')
   cases += [
     ['builder', files('test-builder.c') + desktop, [ui]],
     ['filtering', files('test-filtering.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['record-dialog', files('test-record-dialog.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
     ['findings-page', files('test-findings-page.c', 'drive.c', 'input.c') + scene + desktop, [ui]],
     ['frame', files('test-frame.c', 'drive.c', 'input.c') + desktop, [ui]],

@@ -1,0 +1,136 @@
+/* The record dialog on a small screen, by real pointer and key events. Nothing is recorded. */
+#include "tests/ui/desktop.h"
+#include "tests/ui/drive.h"
+#include "tests/ui/input.h"
+#include "ui/common/suggestion-list.h"
+#include "ui/record/process-list.h"
+#include "ui/record/record-dialog.h"
+#include "ui/record/watch-card.h"
+
+/* The tests share one dialog. Nothing listens for its plans. */
+static FwRecordDialog *dialog;
+
+static void
+open_dialog(const char *page)
+{
+  fw_record_dialog_present(dialog, NULL);
+  /* A hidden window goes on saying that it is active, so this asks the X server. */
+  drive_settle(dialog);
+  wait_until("xdotool getactivewindow getwindowname | grep -qx 'New Recording'");
+  if (page)
+    input_click_on(dialog, page);
+  drive_settle(dialog);
+}
+
+static void
+press_escape(void)
+{
+  input_press("Escape");
+  await_that(!gtk_widget_get_visible(GTK_WIDGET(dialog)));
+  await_that(gtk_window_is_active(gtk_window_get_transient_for(GTK_WINDOW(dialog))));
+}
+
+static double
+scrolled_by(void)
+{
+  GtkScrolledWindow *scroller = drive_find(dialog, GTK_TYPE_SCROLLED_WINDOW);
+
+  drive_settle(dialog);
+  return gtk_adjustment_get_value(gtk_scrolled_window_get_vadjustment(scroller));
+}
+
+static void
+test_stale_problem(void)
+{
+  open_dialog(NULL);
+  g_assert_cmpfloat(scrolled_by(), ==, 0);
+  input_click_on(dialog, "Record");
+  await_that(input_find(dialog, "There is no command*"));
+  input_click_on(dialog, "Whole Machine");
+  await_that(!input_find(dialog, "There is no command*"));
+
+  input_click_on(dialog, "Command");
+  input_click_on(dialog, "Record");
+  await_that(input_find(dialog, "There is no command*"));
+  input_click(drive_find(dialog, ADW_TYPE_ENTRY_ROW), GDK_BUTTON_PRIMARY);
+  await_that(GTK_IS_TEXT(gtk_window_get_focus(GTK_WINDOW(dialog))));
+  drive_assert_says(dialog, "*There is no command*");
+  input_press("x");
+  await_that(!input_find(dialog, "There is no command*"));
+  press_escape();
+}
+
+static void
+test_process_page(void)
+{
+  Job sleeper = start("sleep 600.%d", getpid());
+  g_autofree char *argument = g_strdup_printf("600.%d", getpid());
+  GtkSingleSelection *processes;
+
+  wait_until("grep -q '^sleep$' /proc/%d/comm", sleeper.pid);
+  open_dialog("Running Process");
+  await_that(drive_find(dialog, FW_TYPE_PROCESS_LIST));
+  processes = GTK_SINGLE_SELECTION(gtk_list_view_get_model(drive_find(dialog, GTK_TYPE_LIST_VIEW)));
+  await_that(g_list_model_get_n_items(G_LIST_MODEL(processes)) > 0);
+  g_assert_null(gtk_single_selection_get_selected_item(processes));
+  input_press("Return");
+  await_that(input_find(dialog, "No process is selected*"));
+
+  shell("xdotool type %s", argument);
+  await_that(strcmp(gtk_editable_get_text(drive_find(dialog, GTK_TYPE_SEARCH_ENTRY)), argument) ==
+             0);
+  assert_matches(gtk_string_object_get_string(gtk_single_selection_get_selected_item(processes)),
+                 "* sleep 600.*");
+  g_assert_null(input_find(dialog, "No process is selected*"));
+  press_escape();
+  finish(&sleeper, SIGTERM);
+}
+
+/* A new watchpoint is far down the form, and the next opening starts at the top again. */
+static void
+test_watchpoint(void)
+{
+  GtkEditable *name;
+
+  open_dialog("Command");
+  await_that(!drive_find(dialog, GTK_TYPE_SEARCH_ENTRY));
+  gtk_editable_set_text(drive_find(dialog, ADW_TYPE_ENTRY_ROW), "flamewatch-demo");
+  input_press("alt+t");
+  await_that(drive_find(dialog, FW_TYPE_WATCH_CARD));
+  name = drive_find(drive_find(dialog, FW_TYPE_WATCH_CARD), GTK_TYPE_ENTRY);
+  await_that(input_is_in_sight(name));
+  g_assert_cmpfloat(scrolled_by(), >, 0);
+
+  input_press("c o n f");
+  await_that(strcmp(gtk_editable_get_text(name), "conf") == 0);
+  input_click_on(dialog, "config");
+  await_that(!drive_find(dialog, FW_TYPE_SUGGESTION_LIST));
+  input_click(drive_find(name, GTK_TYPE_IMAGE), GDK_BUTTON_PRIMARY);
+  input_click_on(dialog, "config.limit");
+  await_that(strcmp(gtk_editable_get_text(name), "config.limit") == 0);
+
+  press_escape();
+  open_dialog(NULL);
+  g_assert_cmpfloat(scrolled_by(), ==, 0);
+  g_assert_true(input_is_in_sight(drive_find(dialog, GTK_TYPE_STACK_SWITCHER)));
+  press_escape();
+}
+
+int
+main(int argc, char **argv)
+{
+  FwWindow *window;
+
+  support_init(&argc, &argv);
+  desktop_start();
+  adw_init();
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  window = drive_new_window();
+  input_resize(window, 800, 600);
+  dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", window, NULL);
+
+  g_test_add_func("/record-dialog/stale-problem", test_stale_problem);
+  g_test_add_func("/record-dialog/process-page", test_process_page);
+  g_test_add_func("/record-dialog/watchpoint", test_watchpoint);
+  return support_run(NULL);
+}
