@@ -255,7 +255,7 @@ test_tree(void)
   open_view("tree");
   page = find(FW_TYPE_TREE_VIEW);
   tree = table_in(FW_TYPE_TREE_VIEW);
-  await_that(is_above(tree, "rank", "less") && is_above(tree, "less", "sort"));
+  await_that(is_selected(tree, "less") && is_above(tree, "less", "sort"));
   input_click(gtk_widget_get_prev_sibling(await_cell(tree, "main")), GDK_BUTTON_PRIMARY);
   await_that(count_rows(tree) == 2);
   input_click_on(page, "Expand the Hottest Path");
@@ -302,6 +302,13 @@ test_links(void)
   await_cell(table_in(FW_TYPE_FUNCTION_DETAILS), "sort");
   input_press("alt+Left");
   await_that(is_selected(tree, "order"));
+
+  /* The keyboard has the same menu. */
+  input_click(await_cell(tree, "sort"), GDK_BUTTON_PRIMARY);
+  await_that(is_selected(tree, "sort") && has_focus_within(tree));
+  input_press("shift+F10");
+  input_click_on(find(GTK_TYPE_POPOVER_MENU), "Only This Row’s Samples");
+  await_that(fw_document_get_selection(document)->n_samples == 40);
 }
 
 int

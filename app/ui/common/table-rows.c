@@ -301,8 +301,9 @@ fw_table_rows_find(FwTableRows *self, GtkWidget *widget)
   return FW_NO_ROW;
 }
 
-GtkWidget *
-fw_table_rows_get_selected_widget(FwTableRows *self)
+/* NULL if the row is far out of sight. */
+static GtkWidget *
+find_selected_widget(FwTableRows *self)
 {
   GHashTableIter iter;
   gpointer item;
@@ -344,7 +345,7 @@ on_reveal_tick(GtkWidget *view, GdkFrameClock *clock, gpointer data)
     GtkWidget *row;
 
     scroll_to_selected(self);
-    row = fw_table_rows_get_selected_widget(self);
+    row = find_selected_widget(self);
     if (row && (self->wants_focus || gtk_widget_get_focus_child(view)))
       gtk_widget_grab_focus(row);
   }

@@ -34,8 +34,6 @@ guint fw_table_rows_find(FwTableRows *self, GtkWidget *widget);
 /* Returns FALSE, and selects nothing, if @row is not shown. */
 gboolean fw_table_rows_select(FwTableRows *self, guint row);
 guint fw_table_rows_get_selected(FwTableRows *self);
-/* NULL if nothing is selected, or the row is far out of sight. */
-GtkWidget *fw_table_rows_get_selected_widget(FwTableRows *self);
 
 /* Scrolls to the selected row as soon as that is possible. The row gets the keyboard's focus with
  * @takes_focus, or if another row has it. */

@@ -257,11 +257,13 @@ static void
 on_menu_key(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwTableView *self = FW_TABLE_VIEW(widget);
-  GtkWidget *row = fw_table_rows_get_selected_widget(self->rows);
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+  guint row = focus ? fw_table_rows_find(self->rows, focus) : FW_NO_ROW;
 
-  if (row)
-    show_menu(self, fw_table_rows_get_selected(self->rows), row, gtk_widget_get_width(widget) / 2.0,
-              gtk_widget_get_height(row));
+  if (row == FW_NO_ROW)
+    return;
+  choose_row(self, row);
+  show_menu(self, row, focus, gtk_widget_get_width(widget) / 2.0, gtk_widget_get_height(focus));
 }
 
 /* Searching */

@@ -284,18 +284,31 @@ is_at(FwTreeView *self, const FwPlace *place)
   return !path || !place->path || strcmp(path, place->path) == 0;
 }
 
+/* A top-down tree starts with rows such as "_start", which say nothing. */
+static guint32
+node_to_start_at(const FwTree *tree)
+{
+  if (tree->options.outline.bottom_up)
+    return fw_tree_widest_child(tree, 0);
+  return fw_tree_hottest_end(tree, 0);
+}
+
+/* After a link to a function without samples, no other function is selected in its place. */
 static void
 go_to_wanted(FwTreeView *self)
 {
   g_autoptr(FwPlace) place = g_steal_pointer(&self->wanted);
+  gboolean is_link = place && place->is_link;
   guint32 node = self->selected;
 
-  if (!place || !has_rows(self))
+  if (!has_rows(self))
     return;
-  if (!is_at(self, place))
+  if (place && !is_at(self, place))
     node = fw_tree_find_function(tree_of(self), place->function, place->path);
+  if (node == 0 && self->selected == 0 && !is_link)
+    node = node_to_start_at(tree_of(self));
   if (node != 0)
-    show_node(self, node, place->is_link);
+    show_node(self, node, is_link);
 }
 
 static void
@@ -323,18 +336,12 @@ typedef struct {
   FwTable *like; /* a reference to the table whose open branches stay open, or NULL */
 } Request;
 
-/* A top-down tree starts with a few rows such as "_start", which say nothing. So a new one opens
- * along its hottest path. */
 static gpointer
 make_table(gpointer input, GCancellable *cancellable, GError **error)
 {
   const Request *request = input;
-  g_autoptr(FwTable) table = fw_tree_table_new(request->selection, request->options, request->like);
 
-  if (request->like || request->options.bottom_up)
-    return g_steal_pointer(&table);
-  return fw_tree_table_change(table, fw_tree_hottest_end(fw_tree_table_tree(table), 0),
-                              FW_BRANCH_REVEAL);
+  return fw_tree_table_new(request->selection, request->options, request->like);
 }
 
 static void
