@@ -45,6 +45,7 @@ ui_sources = files(
   'functions/function-details.c',
   'functions/functions-view.c',
   'functions/split.c',
+  'launcher.c',
   'memory/heatmap-area.c',
   'memory/layout-view.c',
   'memory/levels-offer.c',

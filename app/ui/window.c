@@ -1,23 +1,16 @@
 #include "ui/window.h"
 
-#include "base/text.h"
 #include "client/download.h"
-#include "session/folder.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/focus.h"
 #include "ui/common/settings.h"
+#include "ui/launcher.h"
 #include "ui/record/live-page.h"
-#include "ui/record/record-dialog.h"
-#include "ui/record/rerun.h"
 #include "ui/runs/runs.h"
 #include "ui/session/loading-page.h"
 #include "ui/session/session-page.h"
 #include "ui/shortcuts.h"
-#include "ui/welcome/demo.h"
 #include "ui/welcome/welcome-page.h"
-
-/* What has asked for a recording. */
-typedef enum { FROM_DIALOG, FROM_DEMO, FROM_OFFER } Occasion;
 
 struct _FwWindow {
   AdwApplicationWindow parent;
@@ -29,17 +22,12 @@ struct _FwWindow {
   FwLivePage *live;
   GMenuModel *app_menu;
 
-  FwSessionPage *session;        /* or NULL */
-  FwRecordDialog *record_dialog; /* NULL until it is first needed */
+  FwSessionPage *session; /* or NULL */
+  FwLauncher *launcher;
 
   char *opening;                 /* the file being loaded; NULL when finding better names */
   gboolean is_opening_recording; /* that file was just recorded in this window */
   gboolean keeps_view;           /* the next session opens on the view that this one shows */
-
-  /* The latest recording. */
-  gboolean has_recorded;
-  Occasion occasion;
-  FwPlan *command; /* or NULL */
 
   /* These keep runs from being removed: the open one, and the one being recorded or loaded. */
   int session_hold, next_hold;
@@ -82,31 +70,6 @@ show_page(FwWindow *self, GtkWidget *page, const char *title)
   gtk_window_set_title(GTK_WINDOW(self), title);
 }
 
-/* The demo and a simulation are not what the record dialog has. They are repeated only while a
- * session is open, since the welcome page names the dialog's recording. */
-static Occasion
-occasion_to_repeat(FwWindow *self)
-{
-  return self->session ? self->occasion : FROM_DIALOG;
-}
-
-/* What Record Again would record, or NULL if it has nothing to do with the session. */
-static char *
-describe_repetition(FwWindow *self)
-{
-  g_autoptr(GSettings) settings = fw_settings_new("recording");
-  g_autofree char *title = NULL;
-
-  if (occasion_to_repeat(self) != FROM_DIALOG) {
-    title = g_strjoinv(" ", self->command->argv);
-    return fw_printable(title);
-  }
-  if (!self->has_recorded && fw_document_get_origin(document_of(self)) != FW_ORIGIN_RECORDED)
-    return NULL;
-  title = g_settings_get_string(settings, "title");
-  return *title ? g_steal_pointer(&title) : NULL;
-}
-
 /* That is the session if there is one, and otherwise the welcome page. */
 static void
 show_idle_page(FwWindow *self)
@@ -115,7 +78,8 @@ show_idle_page(FwWindow *self)
   if (self->session) {
     g_autofree char *title =
         g_strdup_printf("%s – Flamewatch", fw_document_get_name(document_of(self)));
-    g_autofree char *repetition = describe_repetition(self);
+    g_autofree char *repetition =
+        fw_launcher_describe_repetition(self->launcher, document_of(self));
 
     fw_session_page_offer_again(self->session, repetition);
     show_page(self, GTK_WIDGET(self->session), title);
@@ -207,6 +171,7 @@ replace_session(FwWindow *self, FwDocument *document)
 {
   const char *output = self->is_opening_recording ? fw_live_page_get_output(self->live) : NULL;
   gboolean is_first_of_its_kind = self->is_opening_recording && !self->keeps_view;
+  FwOccasion occasion = fw_launcher_get_occasion(self->launcher);
   int hold = fw_run_hold(fw_document_get_path(document));
 
   if (self->session && self->keeps_view) {
@@ -216,15 +181,15 @@ replace_session(FwWindow *self, FwDocument *document)
   }
   close_session(self);
   self->session_hold = hold;
-  if (self->is_opening_recording && self->command)
-    fw_document_take_own_command(document, fw_rerun_copy(self->command));
+  if (self->is_opening_recording)
+    fw_document_take_own_command(document, fw_launcher_copy_command(self->launcher));
   self->session = fw_session_page_new(document, self->app_menu, output);
   g_signal_connect_swapped(self->session, "saved", G_CALLBACK(on_saved), self);
   gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
-  if (is_first_of_its_kind && self->occasion == FROM_DEMO)
+  if (is_first_of_its_kind && occasion == FW_FROM_DEMO)
     fw_session_page_introduce(self->session,
                               _("Time goes to find_customer. Then see Memory and Watchpoints."));
-  if (is_first_of_its_kind && self->occasion == FROM_OFFER)
+  if (is_first_of_its_kind && occasion == FW_FROM_OFFER)
     gtk_widget_activate_action(GTK_WIDGET(self->session), "session.view", "s", "objects");
   if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)
     fw_remember_file(self->opening);
@@ -275,18 +240,6 @@ fw_window_open(FwWindow *self, const char *path)
 /* Recording */
 
 static void
-report_failed_start(FwWindow *self, const GError *error)
-{
-  if (error->code == FW_ERROR_CANCELLED)
-    return;
-  /* The dialog comes back so that the user can correct it, if there was one. */
-  if (self->occasion == FROM_DIALOG)
-    fw_record_dialog_present(self->record_dialog, error);
-  else
-    fw_show_error(self, _("Could Not Record"), error);
-}
-
-static void
 report_running_command(FwWindow *self)
 {
   int pid = fw_live_page_get_running_pid(self->live);
@@ -306,7 +259,7 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
 {
   if (!path) {
     show_idle_page(self);
-    report_failed_start(self, error);
+    fw_launcher_report_failed_start(self->launcher, error);
     return;
   }
   set_opening(self, path);
@@ -318,18 +271,12 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
     report_running_command(self);
 }
 
-/* Takes over @plan. */
 static void
-start_recording(FwWindow *self, FwPlan *plan, Occasion occasion)
+start_recording(gpointer window, FwPlan *plan)
 {
-  self->has_recorded = TRUE;
-  self->keeps_view = FALSE;
-  self->occasion = occasion;
-  g_clear_pointer(&self->command, fw_plan_free);
-  self->command = fw_rerun_copy(plan);
-  if (occasion == FROM_DEMO)
-    self->command->caches = g_strdup(FW_DEMO_CACHES);
+  FwWindow *self = window;
 
+  self->keeps_view = FALSE;
   plan->output = fw_run_new_path();
   hold_next(self, plan->output);
   show_live_page(self);
@@ -337,103 +284,40 @@ start_recording(FwWindow *self, FwPlan *plan, Occasion occasion)
 }
 
 static void
-on_planned(FwWindow *self, FwPlan *plan)
-{
-  start_recording(self, plan, FROM_DIALOG);
-}
-
-static FwRecordDialog *
-record_dialog_of(FwWindow *self)
-{
-  if (!self->record_dialog) {
-    self->record_dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", self, NULL);
-    g_signal_connect_swapped(self->record_dialog, "planned", G_CALLBACK(on_planned), self);
-  }
-  return self->record_dialog;
-}
-
-static void
 record(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_record_dialog_present(record_dialog_of(FW_WINDOW(widget)), NULL);
-}
-
-static void
-fill_in_command(FwRecordDialog *dialog, FwDocument *document)
-{
-  const FwProfile *profile = fw_document_get_selection(document)->profile;
-  const char *command = fw_profile_meta(profile, FW_META_COMMAND);
-  const FwPlan *own = fw_document_get_own_command(document);
-
-  if (own)
-    fw_record_dialog_set_own_command(dialog, own);
-  else if (command)
-    fw_record_dialog_propose_command(dialog, command, fw_profile_meta(profile, FW_META_FOLDER));
-}
-
-/* When a page offers to record what it lacks, the offer is for the session's own command. */
-static FwRecordDialog *
-present_dialog_for_session(FwWindow *self, const GError *error)
-{
-  FwRecordDialog *dialog = record_dialog_of(self);
-
-  fw_record_dialog_present(dialog, error);
-  if (self->session)
-    fill_in_command(dialog, document_of(self));
-  return dialog;
+  fw_launcher_ask(FW_WINDOW(widget)->launcher);
 }
 
 static void
 record_watchpoint(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  FwRecordDialog *dialog = present_dialog_for_session(FW_WINDOW(widget), NULL);
+  FwWindow *self = FW_WINDOW(widget);
 
-  fw_record_dialog_add_watchpoint(dialog, g_variant_get_string(parameter, NULL));
+  fw_launcher_ask_for_watchpoint(self->launcher, document_of(self),
+                                 g_variant_get_string(parameter, NULL));
 }
 
 static void
 record_memory(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  fw_record_dialog_add_memory(present_dialog_for_session(FW_WINDOW(widget), NULL));
+  FwWindow *self = FW_WINDOW(widget);
+
+  fw_launcher_ask_for_memory(self->launcher, document_of(self));
 }
 
-/* Only a command that the user has just run here starts at once. */
 static void
 simulate(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
-  const FwPlan *own = fw_document_get_own_command(document_of(self));
-  g_autoptr(GError) error = NULL;
-  FwPlan *plan = own ? fw_rerun_simulated(own, &error) : NULL;
 
-  if (plan)
-    start_recording(self, plan, FROM_OFFER);
-  else
-    fw_record_dialog_choose_simulation(present_dialog_for_session(self, error));
+  fw_launcher_simulate(self->launcher, document_of(self));
 }
 
 static void
 record_demo(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  g_autoptr(GError) error = NULL;
-  FwPlan *plan = fw_demo_plan(&error);
-
-  if (plan)
-    start_recording(FW_WINDOW(widget), plan, FROM_DEMO);
-  else
-    fw_show_error(widget, _("Could Not Record"), error);
-}
-
-static void
-simulate_again(FwWindow *self)
-{
-  g_autoptr(GError) error = NULL;
-  FwPlan *plan = fw_rerun_simulated(self->command, &error);
-
-  if (plan)
-    start_recording(self, plan, FROM_OFFER);
-  else
-    fw_show_error(self, _("Could Not Record"), error);
+  fw_launcher_run_demo(FW_WINDOW(widget)->launcher);
 }
 
 static void
@@ -441,17 +325,7 @@ record_again(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
 
-  switch (occasion_to_repeat(self)) {
-  case FROM_DIALOG:
-    fw_record_dialog_submit(record_dialog_of(self));
-    break;
-  case FROM_DEMO:
-    record_demo(widget, action, parameter);
-    break;
-  case FROM_OFFER:
-    simulate_again(self);
-    break;
-  }
+  fw_launcher_repeat(self->launcher, document_of(self));
   self->keeps_view = self->session != NULL;
 }
 
@@ -567,7 +441,7 @@ static void
 finalize(GObject *object)
 {
   g_free(FW_WINDOW(object)->opening);
-  g_clear_pointer(&FW_WINDOW(object)->command, fw_plan_free);
+  fw_launcher_free(FW_WINDOW(object)->launcher);
   G_OBJECT_CLASS(fw_window_parent_class)->finalize(object);
 }
 
@@ -616,6 +490,7 @@ fw_window_init(FwWindow *self)
   g_autoptr(GSettings) settings = fw_settings_new("window");
   static const char *const remembered[] = {"default-width", "default-height", "maximized"};
 
+  self->launcher = fw_launcher_new(GTK_WINDOW(self), start_recording);
   self->session_hold = self->next_hold = -1;
   gtk_widget_init_template(GTK_WIDGET(self));
   for (guint i = 0; i < G_N_ELEMENTS(remembered); i++)
