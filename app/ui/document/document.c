@@ -127,13 +127,15 @@ select_baseline(const Query *query, const FwEvent *event)
 {
   FwSelection *baseline = query->baseline;
   const FwEvent *comparable = fw_comparable_event(baseline->profile, event, NULL);
+  g_autoptr(FwFilter) translated = NULL;
 
   if (!comparable)
     return NULL;
   /* Within one session, the two sides differ by their filters, so the baseline keeps its own. */
   if (baseline->profile == query->profile)
     return fw_selection_of_events(baseline, comparable, NULL);
-  return fw_selection_new(baseline->profile, query->filter, comparable);
+  translated = fw_baseline_translate(query->filter, query->profile, baseline->profile);
+  return fw_selection_new(baseline->profile, translated, comparable);
 }
 
 /* Of the events that meet @need, the first that has matches, or else the first. The profile must

@@ -25,6 +25,7 @@ refresh(gpointer view, FwSelection *selection)
   g_autofree char *text = selection->baseline ? fw_baseline_describe(selection) : NULL;
 
   gtk_label_set_text(self->label, text ? text : "");
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->label), text);
   gtk_widget_set_visible(self->bar, text != NULL);
   gtk_widget_set_visible(self->spinner, FALSE);
 }
@@ -56,6 +57,7 @@ load(gpointer path, GCancellable *cancellable, GError **error)
 
   if (!profile)
     return NULL;
+  fw_baseline_name_file(profile, path);
   return fw_selection_new(profile, NULL, NULL);
 }
 
