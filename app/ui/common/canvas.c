@@ -6,6 +6,7 @@
 #define DRAG_THRESHOLD 4
 #define DRAG_OPACITY 0.25
 #define OUTLINE_WIDTH 2
+#define MAX_TOOLTIP_CHARS 60 /* in a line */
 /* The pointer's coordinates while it is not over the canvas. */
 #define OUTSIDE (-1)
 
@@ -19,6 +20,8 @@ struct _FwCanvas {
   /* Owned. Both are NULL until the next frame paints them. */
   cairo_surface_t *painting;
   GArray *boxes; /* FwBox */
+
+  GtkLabel *tooltip; /* owned */
 
   double pointer_x;
   double pointer_y;
@@ -216,6 +219,18 @@ on_drag_end(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
     self->painter->pick(self->owner, &area);
 }
 
+/* GTK's own label breaks lines only between words, and one name can be wider than the screen. */
+static GtkLabel *
+new_tooltip_label(void)
+{
+  g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+
+  pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+  return g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                      "max-width-chars", MAX_TOOLTIP_CHARS, "xalign", 0.0F, "attributes",
+                      attributes, NULL);
+}
+
 static gboolean
 query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
@@ -239,7 +254,8 @@ query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip 
       .width = (int)box->width,
       .height = (int)box->height,
   };
-  gtk_tooltip_set_text(tooltip, text);
+  gtk_label_set_text(self->tooltip, text);
+  gtk_tooltip_set_custom(tooltip, GTK_WIDGET(self->tooltip));
   gtk_tooltip_set_tip_area(tooltip, &area);
   return TRUE;
 }
@@ -259,6 +275,7 @@ finalize(GObject *object)
 
   g_clear_pointer(&self->painting, cairo_surface_destroy);
   g_clear_pointer(&self->boxes, g_array_unref);
+  g_object_unref(self->tooltip);
   G_OBJECT_CLASS(fw_canvas_parent_class)->finalize(object);
 }
 
@@ -278,6 +295,7 @@ fw_canvas_init(FwCanvas *self)
 
   self->pointer_x = OUTSIDE;
   self->pointer_y = OUTSIDE;
+  self->tooltip = g_object_ref_sink(new_tooltip_label());
   gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
 
   g_signal_connect(self, "resize", G_CALLBACK(fw_canvas_repaint), NULL);

@@ -30,11 +30,16 @@ fw_popup_menu(GtkWidget *parent, GMenuModel *menu, double x, double y)
 {
   GtkPopover *popover = GTK_POPOVER(gtk_popover_menu_new_from_model(menu));
   GdkRectangle point = {.x = (int)x, .y = (int)y, .width = 1, .height = 1};
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(parent));
 
   gtk_widget_set_parent(GTK_WIDGET(popover), parent);
   gtk_widget_set_halign(GTK_WIDGET(popover), GTK_ALIGN_START);
   gtk_popover_set_has_arrow(popover, FALSE);
   gtk_popover_set_pointing_to(popover, &point);
+  /* Otherwise the keyboard would start again from the window's first widget. */
+  if (focus)
+    g_signal_connect_object(popover, "closed", G_CALLBACK(gtk_widget_grab_focus), focus,
+                            G_CONNECT_SWAPPED);
   g_signal_connect(popover, "closed", G_CALLBACK(on_menu_closed), NULL);
   /* An item may make its own parent go, as when a new filter replaces the rows of a list. */
   g_signal_connect_object(parent, "destroy", G_CALLBACK(remove_popover), popover,
