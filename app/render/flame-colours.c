@@ -115,11 +115,23 @@ change_colour(double change)
                        MIN(CHANGE_GAIN * fabs(change), 1));
 }
 
+gboolean
+fw_flame_is_plain(const FwTree *tree, guint32 node)
+{
+  if (tree->is_gone)
+    return !tree->is_gone[node];
+  return !tree->before && !fw_tree_symbol(tree, node);
+}
+
 FwColour
 fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 {
   const FwSymbol *symbol = fw_tree_symbol(tree, node);
 
+  if (fw_flame_is_plain(tree, node))
+    return fw_colour_mix(pen->paper, pen->ink, GROUP_INK);
+  if (tree->is_gone)
+    return change_colour(-1);
   if (tree->before) {
     double before = tree->before[node];
     double after = (double)fw_tree_total(tree, node).cost;
@@ -127,8 +139,6 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 
     return change_colour((after - before) / MAX(larger, 1));
   }
-  if (!symbol)
-    return fw_colour_mix(pen->paper, pen->ink, GROUP_INK);
   if (tree->options.colour == FW_FLAME_BY_BINARY && symbol->dso)
     return binary_colour(rank_of_binary(tree, symbol->dso));
   return kind_colour(pen, kind_of(symbol), shade_of(symbol->name));
@@ -137,7 +147,7 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 gboolean
 fw_flame_shows_tiers(const FwTree *tree)
 {
-  return tree->options.colour == FW_FLAME_BY_LEVEL && !tree->before;
+  return tree->options.colour == FW_FLAME_BY_LEVEL && !tree->before && !tree->is_gone;
 }
 
 FwColour
@@ -155,7 +165,7 @@ paint_changes_legend(FwPen *pen, double x, double middle)
     const char *title;
     double change;
   } steps[] = {
-      {.title = N_("Much less"), .change = -0.6},
+      {.title = N_("Much less, or gone"), .change = -0.6},
       {.title = N_("Less"), .change = -0.3},
       {.title = N_("The same"), .change = 0},
       {.title = N_("More"), .change = 0.3},

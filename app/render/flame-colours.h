@@ -1,9 +1,13 @@
 /* The colours of a flame graph's boxes, and the legend that explains them. All are light enough for
- * dark text, except those of the root and of the groups of tasks. */
+ * dark text, except the plain ones. */
 #pragma once
 
 #include "analysis/calls/tree.h"
 #include "render/paint.h"
+
+/* Whether the box is nearly the colour of the paper, which may be dark. Such are the root, the
+ * groups of tasks, and the calls that only lead to vanished ones. */
+gboolean fw_flame_is_plain(const FwTree *tree, guint32 node);
 
 /* A tree with a baseline is coloured by its changes, whatever its options say. */
 FwColour fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node);

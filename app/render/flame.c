@@ -5,9 +5,13 @@
  * width. Below that node the tree is visited breadth first, with the list of boxes as the queue. A
  * node that is too narrow to see gets no box, and so its subtree is never visited. A row thus has a
  * bounded number of boxes, and the work depends on the size of the view and on how many children
- * the visible nodes have, and not on the size of the tree. */
+ * the visible nodes have, and not on the size of the tree.
+ *
+ * A call that only the baseline has costs nothing now, so it has no width in the tree's own graph.
+ * Those calls get a second graph beside it, on the same scale. A zoom shows only one of the two. */
 #include "render/flame.h"
 
+#include "analysis/calls/baseline.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -19,8 +23,10 @@
 #define MIN_WIDTH_FOR_LABEL 26
 #define GAP 1 /* to the right of a box and below it */
 #define BOX_HEIGHT (FW_FLAME_ROW - GAP)
+#define GAP_BEFORE_VANISHED 12
 #define UNDERLINE_HEIGHT 2
 #define LABEL_PADDING 4
+#define USUAL_CHAR_WIDTH 6.5
 #define LEGEND_HEIGHT 28
 #define LEGEND_MIDDLE 10 /* from the bottom of a picture */
 
@@ -43,6 +49,60 @@ typedef struct {
   double x, width;
 } Box;
 
+/* One of the two graphs. */
+typedef struct {
+  const FwTree *tree;
+  guint32 side; /* what makes items of its nodes */
+  guint32 zoom; /* a node */
+  const guint8 *matches;
+  double x, width;
+} Graph;
+
+#define MAX_GRAPHS 2
+
+/* How much of the width the vanished stacks need, from 0 to 1. */
+static double
+vanished_part(const FwTree *tree)
+{
+  double own = (double)fw_tree_total(tree, FW_FLAME_ROOT).cost;
+  double vanished = fw_baseline_factor(tree->selection) *
+                    (double)fw_tree_total(tree->vanished, FW_FLAME_ROOT).cost;
+
+  if (fw_tree_total(tree, FW_FLAME_ROOT).samples == 0)
+    return 1;
+  return vanished > 0 ? vanished / (own + vanished) : 0;
+}
+
+/* Fills in the graphs that are in sight, and returns their number. */
+static guint
+place_graphs(const FwFlame *flame, double width, Graph graphs[MAX_GRAPHS])
+{
+  const FwTree *tree = flame->tree;
+  guint32 side = fw_flame_side(flame->zoom);
+  double vanished_width;
+
+  graphs[0] = (Graph){
+      .tree = fw_flame_tree(tree, side),
+      .side = side,
+      .zoom = fw_flame_node(flame->zoom),
+      .matches = side ? flame->vanished_matches : flame->matches,
+      .width = width,
+  };
+  if (!tree->vanished || flame->zoom != FW_FLAME_ROOT)
+    return 1;
+
+  vanished_width = MAX(round((width - GAP_BEFORE_VANISHED) * vanished_part(tree)), 1);
+  graphs[0].width = width - GAP_BEFORE_VANISHED - vanished_width;
+  graphs[1] = (Graph){
+      .tree = tree->vanished,
+      .side = FW_FLAME_VANISHED,
+      .matches = flame->vanished_matches,
+      .x = width - vanished_width,
+      .width = vanished_width,
+  };
+  return MAX_GRAPHS;
+}
+
 /* How much of a box whose weight is @whole goes to @part. Space is divided by cost. Only if the
  * whole box costs nothing is it divided by samples, so that there is still something to see. */
 static guint64
@@ -53,32 +113,29 @@ amount(FwWeight part, FwWeight whole)
 
 /* The boxes of the zoomed node and its ancestors, from the root on. */
 static GArray *
-lay_out_zoom(const FwFlame *flame, double width)
+lay_out_zoom(const Graph *graph)
 {
-  const FwNode *nodes = flame->tree->nodes;
   GArray *boxes = g_array_new(FALSE, FALSE, sizeof(Box));
-  guint n_rows = 1;
-  guint32 node;
+  guint n_rows = fw_flame_depth(graph->tree, graph->zoom) + 1;
+  guint32 node = graph->zoom;
 
-  for (node = flame->zoom; node != 0; node = nodes[node].parent)
-    n_rows++;
   g_array_set_size(boxes, n_rows);
-  node = flame->zoom;
   for (guint row = n_rows; row > 0; row--) {
-    g_array_index(boxes, Box, row - 1) = (Box){.node = node, .depth = row - 1, .width = width};
-    node = nodes[node].parent;
+    g_array_index(boxes, Box, row - 1) =
+        (Box){.node = node, .depth = row - 1, .x = graph->x, .width = graph->width};
+    node = graph->tree->nodes[node].parent;
   }
   return boxes;
 }
 
 /* A box for every node up to @max_depth that is wide enough to see, in order of depth. */
 static GArray *
-lay_out(const FwFlame *flame, double width, guint max_depth)
+lay_out(const Graph *graph, guint max_depth)
 {
-  const FwTree *tree = flame->tree;
-  GArray *boxes = lay_out_zoom(flame, width);
-  FwWeight whole = fw_tree_total(tree, flame->zoom);
-  double scale = width / (double)MAX(amount(whole, whole), 1);
+  const FwTree *tree = graph->tree;
+  GArray *boxes = lay_out_zoom(graph);
+  FwWeight whole = fw_tree_total(tree, graph->zoom);
+  double scale = graph->width / (double)MAX(amount(whole, whole), 1);
 
   for (guint i = boxes->len - 1; i < boxes->len; i++) {
     Box parent = g_array_index(boxes, Box, i);
@@ -106,10 +163,16 @@ lay_out(const FwFlame *flame, double width, guint max_depth)
 double
 fw_flame_height(const FwFlame *flame, double width)
 {
-  g_autoptr(GArray) boxes = lay_out(flame, width, G_MAXUINT);
-  const Box *deepest = &g_array_index(boxes, Box, boxes->len - 1);
+  Graph graphs[MAX_GRAPHS];
+  guint n_graphs = place_graphs(flame, width, graphs);
+  guint depth = 0;
 
-  return (deepest->depth + 1.0) * FW_FLAME_ROW;
+  for (guint i = 0; i < n_graphs; i++) {
+    g_autoptr(GArray) boxes = lay_out(&graphs[i], G_MAXUINT);
+
+    depth = MAX(depth, g_array_index(boxes, Box, boxes->len - 1).depth);
+  }
+  return (depth + 1.0) * FW_FLAME_ROW;
 }
 
 /* Gives each memory level as much of a box as it has of the node's cost. Edges are rounded, and not
@@ -142,31 +205,52 @@ typedef struct {
 
 /* A search fades the boxes that do not match it. Otherwise the zoomed node's ancestors fade. */
 static BoxStyle
-style_of(const FwFlame *flame, const FwPen *pen, guint32 node, gboolean is_ancestor)
+style_of(const Graph *graph, const FwPen *pen, guint32 node)
 {
-  const FwTree *tree = flame->tree;
+  const FwTree *tree = graph->tree;
+  /* A node's subtree follows it, so only its ancestors have lower numbers here. */
+  gboolean is_ancestor = node < graph->zoom;
   BoxStyle style = {.fill = fw_flame_node_colour(tree, pen, node), .ink = fw_colour_hex(DARK_INK)};
 
-  style.is_faded = flame->matches ? !flame->matches[tree->nodes[node].name] : is_ancestor;
+  style.is_faded = graph->matches ? !graph->matches[tree->nodes[node].name] : is_ancestor;
   if (style.is_faded) {
     style.fill = fw_colour_mix(style.fill, pen->paper, pen->is_dark ? DARK_FADING : LIGHT_FADING);
     style.ink = pen->faint_ink;
-  } else if (flame->matches) {
+  } else if (graph->matches) {
     style.fill = fw_colour_hex(MATCH_GREEN);
   } else if (fw_flame_shows_tiers(tree)) {
     style.shows_tiers = TRUE;
-  } else if (!tree->before && !fw_tree_symbol(tree, node)) {
-    /* The root and the groups are nearly the colour of the paper, which may be dark. */
+  } else if (fw_flame_is_plain(tree, node)) {
     style.ink = pen->ink;
   }
   return style;
 }
 
-static void
-paint_box(const FwFlame *flame, FwPen *pen, const Box *box, double y, gboolean is_ancestor)
+/* A qualified name that would be cut loses its outer scopes first, because many start alike. */
+static char *
+fit_label(const char *name, double width)
 {
-  const FwTree *tree = flame->tree;
-  BoxStyle style = style_of(flame, pen, box->node, is_ancestor);
+  g_autofree char *label = fw_short_name(name);
+  glong max_chars = (glong)(width / USUAL_CHAR_WIDTH);
+  const char *start = label;
+  int depth = 0; /* of brackets */
+
+  for (const char *p = label; *p; p++) {
+    if (strchr("<({[", *p))
+      depth++;
+    else if (strchr(">)}]", *p))
+      depth--;
+    else if (depth == 0 && g_str_has_prefix(p, "::") && g_utf8_strlen(start, -1) > max_chars)
+      start = p + strlen("::");
+  }
+  return g_strdup(start);
+}
+
+static void
+paint_box(const Graph *graph, FwPen *pen, const Box *box, double y)
+{
+  const FwTree *tree = graph->tree;
+  BoxStyle style = style_of(graph, pen, box->node);
   double x = round(box->x);
   double width = MAX(round(box->x + box->width) - x, 1);
   gboolean has_gap = width >= MIN_WIDTH_FOR_GAP;
@@ -178,7 +262,7 @@ paint_box(const FwFlame *flame, FwPen *pen, const Box *box, double y, gboolean i
   fw_pen_fill(pen, style.fill, x, y, fill_width, BOX_HEIGHT);
   if (style.shows_tiers)
     paint_tiers(tree, pen, box->node, x, y, fill_width);
-  fw_pen_box(pen, x, y, width, FW_FLAME_ROW, box->node);
+  fw_pen_box(pen, x, y, width, FW_FLAME_ROW, box->node | graph->side);
 
   /* An inlined function is underlined. */
   if (!tree->nodes[box->node].was_called && width >= MIN_WIDTH_FOR_UNDERLINE) {
@@ -188,91 +272,38 @@ paint_box(const FwFlame *flame, FwPen *pen, const Box *box, double y, gboolean i
                 y + BOX_HEIGHT - UNDERLINE_HEIGHT, fill_width, UNDERLINE_HEIGHT);
   }
   if (width >= MIN_WIDTH_FOR_LABEL) {
-    g_autofree char *label = fw_short_name(fw_tree_label(tree, box->node));
+    g_autofree char *label = fit_label(fw_tree_label(tree, box->node), width - 2 * LABEL_PADDING);
 
     fw_pen_text(pen, style.ink, label, x + LABEL_PADDING, y + BOX_HEIGHT / 2.0,
                 width - 2 * LABEL_PADDING, 0);
   }
 }
 
-void
-fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
+static void
+paint_graph(const Graph *graph, FwPen *pen, double scroll, double height)
 {
-  guint max_depth = (guint)((flame->scroll + height) / FW_FLAME_ROW);
-  g_autoptr(GArray) boxes = lay_out(flame, width, max_depth);
-  gboolean is_root_at_top = flame->tree->options.outline.bottom_up;
+  guint max_depth = (guint)((scroll + height) / FW_FLAME_ROW);
+  g_autoptr(GArray) boxes = lay_out(graph, max_depth);
+  gboolean is_root_at_top = graph->tree->options.outline.bottom_up;
 
   for (guint i = 0; i < boxes->len; i++) {
     const Box *box = &g_array_index(boxes, Box, i);
-    double from_root = round((double)box->depth * FW_FLAME_ROW - flame->scroll);
+    double from_root = round((double)box->depth * FW_FLAME_ROW - scroll);
     double y = is_root_at_top ? from_root : height - from_root - FW_FLAME_ROW;
-    /* A node's subtree follows it, so only its ancestors have lower numbers here. */
-    gboolean is_ancestor = box->node < flame->zoom;
 
     if (from_root > -FW_FLAME_ROW && from_root < height)
-      paint_box(flame, pen, box, y, is_ancestor);
+      paint_box(graph, pen, box, y);
   }
 }
 
-static void
-explain_weight(GString *text, const char *title, const FwTree *tree, FwWeight weight)
+void
+fw_flame_paint(const FwFlame *flame, FwPen *pen, double width, double height)
 {
-  g_autofree char *cost = fw_event_format_cost(tree->selection->event, weight.cost);
-  g_autofree char *share = fw_format_share(weight.cost, tree->selection->cost);
-  g_autofree char *samples = fw_format_count(weight.samples);
+  Graph graphs[MAX_GRAPHS];
+  guint n_graphs = place_graphs(flame, width, graphs);
 
-  g_string_append_printf(text, "\n%s: %s (%s), ", title, cost, share);
-  g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
-}
-
-static void
-explain_binary(GString *text, const FwDso *dso, gboolean was_called)
-{
-  g_autofree char *path = fw_printable(dso->path);
-
-  if (was_called)
-    g_string_append_printf(text, "\n%s", path);
-  else
-    g_string_append_printf(text, _("\nInlined, in %s"), path);
-}
-
-static void
-explain_baseline(GString *text, const FwTree *tree, guint32 node)
-{
-  /* A larger real might not convert to a 64-bit integer. */
-  guint64 before = (guint64)MIN(tree->before[node], (double)G_MAXINT64);
-  g_autofree char *cost = fw_event_format_cost(tree->selection->event, before);
-
-  if (tree->selection->by_share)
-    g_string_append_printf(text, _("\nBefore, scaled to this total: %s"), cost);
-  else
-    g_string_append_printf(text, _("\nBefore: %s"), cost);
-}
-
-char *
-fw_flame_explain(const FwTree *tree, guint32 node)
-{
-  const FwSymbol *symbol = fw_tree_symbol(tree, node);
-  g_autofree char *name = fw_printable(fw_tree_label(tree, node));
-  GString *text = g_string_new(name);
-
-  if (symbol && symbol->dso)
-    explain_binary(text, symbol->dso, tree->nodes[node].was_called);
-  explain_weight(text, _("Total"), tree, fw_tree_total(tree, node));
-  if (tree->before)
-    explain_baseline(text, tree, node);
-  if (symbol && fw_symbol_is_truncation(symbol))
-    g_string_append_printf(text, "\n%s",
-                           _("These stacks were cut short, so their outer callers are unknown."));
-  else if (symbol && !tree->options.outline.bottom_up)
-    explain_weight(text, _("Self"), tree, fw_tree_self(tree, node));
-  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
-    FwWeight weight = fw_tree_tier_weight(tree, node, tier);
-
-    if (weight.samples > 0)
-      explain_weight(text, fw_tier_title(tier), tree, weight);
-  }
-  return g_string_free(text, FALSE);
+  for (guint i = 0; i < n_graphs; i++)
+    paint_graph(&graphs[i], pen, flame->scroll, height);
 }
 
 typedef struct {
@@ -305,9 +336,9 @@ paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
 }
 
 static char *
-explain_picture(FwPicture *picture, guint32 node)
+explain_picture(FwPicture *picture, guint32 item)
 {
-  return fw_flame_explain(tree_of(picture), node);
+  return fw_flame_explain(tree_of(picture), item);
 }
 
 static void

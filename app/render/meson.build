@@ -1,6 +1,7 @@
 render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
   'flame-colours.c',
+  'flame-text.c',
   'flame.c',
   'heatmap-colours.c',
   'heatmap-legend.c',

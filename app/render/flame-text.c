@@ -1,0 +1,161 @@
+#include "render/flame-text.h"
+
+#include "analysis/calls/baseline.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* In characters. */
+#define MAX_BRIEF_NAME 200
+
+static void
+begin_line(GString *text)
+{
+  if (text->len > 0)
+    g_string_append_c(text, '\n');
+}
+
+static void
+add_weight(GString *text, const char *title, const FwTree *tree, FwWeight weight)
+{
+  g_autofree char *cost = fw_event_format_cost(tree->selection->event, weight.cost);
+  g_autofree char *share = fw_format_share(weight.cost, tree->selection->cost);
+  g_autofree char *samples = fw_format_count(weight.samples);
+
+  begin_line(text);
+  g_string_append_printf(text, "%s: %s (%s), ", title, cost, share);
+  g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
+}
+
+static guint64
+round_cost(double cost)
+{
+  /* A larger real might not convert to a 64-bit integer. */
+  return (guint64)MIN(round(cost), (double)G_MAXINT64);
+}
+
+/* When shares are compared, the tree's `before` is scaled. People are told what was measured. */
+static void
+add_baseline(GString *text, const FwTree *tree, guint32 node)
+{
+  const FwSelection *selection = tree->selection;
+  g_autofree char *cost = NULL;
+
+  begin_line(text);
+  if (selection->by_share) {
+    double factor = fw_baseline_factor(selection);
+    guint64 measured;
+    g_autofree char *share = NULL;
+
+    if (factor == 0) {
+      g_string_append(text, _("There are no shares to compare."));
+      return;
+    }
+    measured = round_cost(tree->before[node] / factor);
+    share = fw_format_share(measured, selection->baseline->cost);
+    cost = fw_event_format_cost(selection->baseline->event, measured);
+    g_string_append_printf(text, _("Before: %s (%s)"), cost, share);
+  } else {
+    cost = fw_event_format_cost(selection->event, round_cost(tree->before[node]));
+    g_string_append_printf(text, _("Before: %s"), cost);
+  }
+}
+
+static void
+add_own_figures(GString *text, const FwTree *tree, guint32 node)
+{
+  const FwSymbol *symbol = fw_tree_symbol(tree, node);
+
+  add_weight(text, _("Total"), tree, fw_tree_total(tree, node));
+  if (tree->before)
+    add_baseline(text, tree, node);
+  if (symbol && fw_symbol_is_truncation(symbol))
+    g_string_append_printf(text, "\n%s",
+                           _("These stacks were cut short, so their outer callers are unknown."));
+  else if (symbol && !tree->options.outline.bottom_up)
+    add_weight(text, _("Self"), tree, fw_tree_self(tree, node));
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
+    FwWeight weight = fw_tree_tier_weight(tree, node, tier);
+
+    if (weight.samples > 0)
+      add_weight(text, fw_tier_title(tier), tree, weight);
+  }
+}
+
+char *
+fw_flame_figures(const FwTree *tree, guint32 item)
+{
+  const FwTree *own = fw_flame_tree(tree, item);
+  guint32 node = fw_flame_node(item);
+  GString *text = g_string_new(NULL);
+
+  if (own->is_gone) {
+    const char *title =
+        own->is_gone[node] ? _("Only in the baseline") : _("Calls from here that are gone");
+
+    add_weight(text, title, own, fw_tree_total(own, node));
+  } else {
+    add_own_figures(text, own, node);
+  }
+  return g_string_free(text, FALSE);
+}
+
+static GString *
+explain_as(const char *name, const FwTree *tree, guint32 item)
+{
+  const FwTree *own = fw_flame_tree(tree, item);
+  guint32 node = fw_flame_node(item);
+  const FwSymbol *symbol = fw_tree_symbol(own, node);
+  g_autofree char *printable = fw_printable(name);
+  g_autofree char *figures = fw_flame_figures(tree, item);
+  GString *text = g_string_new(printable);
+
+  if (symbol && symbol->dso) {
+    g_autofree char *path = fw_printable(symbol->dso->path);
+
+    if (own->nodes[node].was_called)
+      g_string_append_printf(text, "\n%s", path);
+    else
+      g_string_append_printf(text, _("\nInlined, in %s"), path);
+  }
+  g_string_append_printf(text, "\n%s", figures);
+  return text;
+}
+
+char *
+fw_flame_explain(const FwTree *tree, guint32 item)
+{
+  return g_string_free(explain_as(fw_flame_label(tree, item), tree, item), FALSE);
+}
+
+/* Leaves out the middle of a long name. Its end has the method, and its start the class. */
+static char *
+abridge(const char *name)
+{
+  g_autofree char *printable = fw_printable(name);
+  glong n_chars = g_utf8_strlen(printable, -1);
+  g_autofree char *start = NULL;
+
+  if (n_chars <= MAX_BRIEF_NAME)
+    return g_steal_pointer(&printable);
+  start = g_utf8_substring(printable, 0, MAX_BRIEF_NAME / 2);
+  return g_strconcat(start, " … ",
+                     g_utf8_offset_to_pointer(printable, n_chars - MAX_BRIEF_NAME / 2), NULL);
+}
+
+char *
+fw_flame_explain_briefly(const FwTree *tree, guint32 item)
+{
+  const char *name = fw_flame_label(tree, item);
+  g_autofree char *shortened = fw_short_name(name);
+  g_autofree char *heading = abridge(shortened);
+  GString *text = explain_as(heading, tree, item);
+
+  /* Only their arguments tell the instances of a template apart. */
+  if (strcmp(shortened, name) != 0) {
+    g_autofree char *with_arguments = abridge(name);
+
+    g_string_append_printf(text, "\n\n%s", with_arguments);
+  }
+  return g_string_free(text, FALSE);
+}
