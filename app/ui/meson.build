@@ -74,6 +74,7 @@ ui_sources = files(
   'session/session-page.c',
   'session/sidebar.c',
   'shortcuts.c',
+  'session/transform-bar.c',
   'strip/time-strip.c',
   'summary/finding-row.c',
   'summary/findings-group.c',

@@ -1,5 +1,6 @@
 #include "ui/common/function-menu.h"
 
+#include "base/text.h"
 #include "filter/filter.h"
 #include "ui/common/ui.h"
 
@@ -37,6 +38,25 @@ add_filters(GMenu *section, const char *name)
   fw_menu_add(section, _("_Without This Function"), "session.narrow", not_on_stack);
 }
 
+static void
+add_transforms(GMenu *section, const FwSymbol *function)
+{
+  g_autofree char *printable = NULL;
+  g_autoptr(GString) binary = NULL;
+  g_autofree char *label = NULL;
+
+  if (!fw_symbol_is_truncation(function))
+    fw_menu_add(section, _("_Merge Into Its Callers"), "transform.merge", function->name);
+  if (!function->dso)
+    return;
+  printable = fw_printable(function->dso->name);
+  binary = g_string_new(printable);
+  /* A single underscore would be a mnemonic. */
+  g_string_replace(binary, "_", "__", 0);
+  label = g_strdup_printf(_("Co_llapse %s"), binary->str);
+  fw_menu_add(section, label, "transform.collapse", function->dso->name);
+}
+
 GMenu *
 fw_function_menu_new(const FwPlace *place)
 {
@@ -50,6 +70,7 @@ fw_function_menu_new(const FwPlace *place)
   }
   add_links(fw_function_menu_section(menu, FW_MENU_LINKS), place);
   add_filters(fw_function_menu_section(menu, FW_MENU_FILTERS), place->function->name);
+  add_transforms(fw_function_menu_section(menu, FW_MENU_TRANSFORMS), place->function);
   fw_menu_add(fw_function_menu_section(menu, FW_MENU_COPY), _("Copy _Name"), "session.copy", name);
   return menu;
 }

@@ -1,5 +1,5 @@
 /* The context menu of a function, which is the same wherever a function appears: links to the views
- * that can show it, filters, and Copy Name. A link is hidden if its page does not exist.
+ * that can show it, filters, transforms and Copy Name. A link to a missing page is hidden.
  *
  *     FwPlace place = {.view = "flame", .function = symbol, .path = path};
  *     g_autoptr(GMenu) menu = fw_function_menu_new(&place);
@@ -7,7 +7,7 @@
  *     fw_menu_add(fw_function_menu_section(menu, FW_MENU_COPY), label, "session.copy", stack);
  *     fw_popup_menu(widget, G_MENU_MODEL(menu), x, y);
  *
- * Its own items take the mnemonics C, A, T, G, F, S, W and N. Main thread only. */
+ * Its own items take the mnemonics C, A, T, G, F, S, W, M, L and N. Main thread only. */
 #pragma once
 
 #include "ui/common/place.h"
@@ -15,7 +15,7 @@
 typedef enum {
   FW_MENU_LINKS,
   FW_MENU_FILTERS,
-  FW_MENU_TRANSFORMS, /* empty, for a view's own items */
+  FW_MENU_TRANSFORMS,
   FW_MENU_COPY,
 } FwMenuSection;
 

@@ -21,6 +21,7 @@ struct _FwDocument {
   FwSelection *baseline; /* or NULL */
   gboolean by_share;
   const FwNeed *need; /* or NULL */
+  FwTransforms *transforms;
 
   /* The latest result. It lags behind the request while a worker is selecting. */
   FwSelection *selection;
@@ -119,6 +120,7 @@ typedef struct {
   const FwNeed *need;
   FwSelection *baseline;
   gboolean by_share;
+  FwTransforms *transforms;
 } Query;
 
 /* The samples to compare with those of @event. NULL if the baseline has no such event. */
@@ -175,11 +177,14 @@ run_query(gpointer input, GCancellable *cancellable, GError **error)
   const Query *query = input;
   FwSelection *selection = select_samples(query);
 
+  fw_selection_transform(selection, query->transforms);
   if (query->baseline) {
     g_autoptr(FwSelection) before = select_baseline(query, selection->event);
 
-    if (before)
+    if (before) {
+      fw_selection_transform(before, query->transforms);
       fw_selection_compare(selection, before, query->by_share);
+    }
   }
   return selection;
 }
@@ -203,6 +208,7 @@ free_query(gpointer input)
   fw_profile_unref(query->profile);
   fw_filter_free(query->filter);
   g_clear_pointer(&query->baseline, fw_selection_unref);
+  fw_transforms_unref(query->transforms);
   g_free(query);
 }
 
@@ -231,6 +237,7 @@ start_selecting(FwDocument *self)
       .need = self->need,
       .baseline = self->baseline ? fw_selection_ref(self->baseline) : NULL,
       .by_share = self->by_share,
+      .transforms = fw_transforms_ref(self->transforms),
   };
   self->is_selecting = TRUE;
   fw_work_start(&self->selecting, &work, self, query);
@@ -311,6 +318,20 @@ fw_document_compare_shares(FwDocument *self, gboolean by_share)
 {
   self->by_share = by_share;
   select_again(self);
+}
+
+FwTransforms *
+fw_document_get_transforms(FwDocument *self)
+{
+  return self->transforms;
+}
+
+void
+fw_document_take_transforms(FwDocument *self, FwTransforms *transforms)
+{
+  fw_transforms_unref(self->transforms);
+  self->transforms = transforms;
+  start_selecting(self);
 }
 
 /* The printed form of the filter @text, which is known to parse. */
@@ -600,6 +621,7 @@ finalize(GObject *object)
   fw_work_cancel(&self->selecting);
   fw_selection_unref(self->selection);
   g_clear_pointer(&self->baseline, fw_selection_unref);
+  fw_transforms_unref(self->transforms);
   g_ptr_array_unref(self->history);
   g_free(self->path);
   g_free(self->name);

@@ -53,6 +53,10 @@ void fw_document_set_need(FwDocument *self, const FwNeed *need);
 void fw_document_set_baseline(FwDocument *self, FwSelection *baseline);
 void fw_document_compare_shares(FwDocument *self, gboolean by_share);
 
+/* What is done to the stacks of each selection, and of its baseline. NULL is the empty list. */
+FwTransforms *fw_document_get_transforms(FwDocument *self);
+void fw_document_take_transforms(FwDocument *self, FwTransforms *transforms);
+
 const char *fw_document_get_filter(FwDocument *self);
 /* With @amend, it takes the place of the last step in the history. */
 gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error);

@@ -12,6 +12,7 @@
 #include "ui/session/header.h"
 #include "ui/session/pages.h"
 #include "ui/session/sidebar.h"
+#include "ui/session/transform-bar.h"
 #include "ui/strip/time-strip.h"
 
 #define SESSION_SUFFIX ".flamewatch"
@@ -27,7 +28,7 @@ struct _FwSessionPage {
   GtkShortcutController *shortcuts;
   FwSessionHeader *header;
   FwSidebar *sidebar;
-  AdwBin *filter_slot, *strip_slot, *baseline_slot;
+  AdwBin *filter_slot, *strip_slot, *transform_slot, *baseline_slot;
   GtkLabel *warning;
   AdwViewStack *pages;
   AdwToastOverlay *toasts;
@@ -469,6 +470,7 @@ fw_session_page_new(FwDocument *document, GMenuModel *app_menu, const char *outp
   self->baseline = fw_baseline_bar_new(document);
   adw_bin_set_child(self->filter_slot, GTK_WIDGET(self->filter_bar));
   adw_bin_set_child(self->strip_slot, fw_time_strip_new(document));
+  adw_bin_set_child(self->transform_slot, fw_transform_bar_new(document, GTK_WIDGET(self)));
   adw_bin_set_child(self->baseline_slot, GTK_WIDGET(self->baseline));
 
   for (const FwPage *page = fw_pages(); page->name; page++)
@@ -513,6 +515,7 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   FW_CHILD(FwSessionPage, sidebar);
   FW_CHILD(FwSessionPage, filter_slot);
   FW_CHILD(FwSessionPage, strip_slot);
+  FW_CHILD(FwSessionPage, transform_slot);
   FW_CHILD(FwSessionPage, baseline_slot);
   FW_CHILD(FwSessionPage, warning);
   FW_CHILD(FwSessionPage, pages);

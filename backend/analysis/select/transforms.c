@@ -159,6 +159,24 @@ fw_transforms_map_stacks(const FwTransforms *transforms, const FwProfile *profil
 }
 
 char *
+fw_transforms_to_options(const FwTransforms *transforms)
+{
+  GString *text = g_string_new(NULL);
+
+  for (guint i = 0; transforms && i < transforms->n_items; i++) {
+    const FwTransform *transform = &transforms->items[i];
+    const char *option =
+        transform->kind == FW_MERGE_FUNCTION ? "--merge-function" : "--collapse-library";
+    /* The text will be pasted into a terminal, which a control character could steer. */
+    g_autofree char *printable = fw_printable(transform->name);
+    g_autofree char *quoted = g_shell_quote(printable);
+
+    g_string_append_printf(text, "%s%s=%s", i > 0 ? " " : "", option, quoted);
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *
 fw_transform_describe(const FwTransform *transform)
 {
   g_autofree char *shortened = fw_short_name(transform->name);

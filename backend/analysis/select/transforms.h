@@ -39,6 +39,9 @@ gboolean fw_transform_applies(const FwTransform *transform, const FwProfile *pro
  * stack of which that is true, or 0. Returns NULL for the empty list. */
 guint32 *fw_transforms_map_stacks(const FwTransforms *transforms, const FwProfile *profile);
 
+/* The options that give `report`, `export` and `diff` these transforms, quoted for a shell. */
+char *fw_transforms_to_options(const FwTransforms *transforms);
+
 /* Printable text, such as "Merged: memcpy". That of a list is NULL if the list is empty. */
 char *fw_transform_describe(const FwTransform *transform);
 char *fw_transforms_describe(const FwTransforms *transforms);
