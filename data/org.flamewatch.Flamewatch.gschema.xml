@@ -13,6 +13,17 @@
       <default>false</default>
       <summary>Whether it is maximised</summary>
     </key>
+    <key name="flame-grouping" type="s">
+      <choices>
+        <choice value="pool"/>
+        <choice value="name"/>
+        <choice value="thread"/>
+        <choice value="process"/>
+        <choice value="none"/>
+      </choices>
+      <default>'pool'</default>
+      <summary>How the flame graph groups threads</summary>
+    </key>
   </schema>
 
   <!-- The record dialog, as it was when a recording was last started. A choice is its place in its menu. -->

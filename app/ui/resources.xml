@@ -10,6 +10,7 @@
     <file>filter/filter-builder.ui</file>
     <file>filter/filter-row.ui</file>
     <file>flame/flame-area.ui</file>
+    <file>flame/flame-search.ui</file>
     <file>flame/flame-view.ui</file>
     <file>functions/function-details.ui</file>
     <file>functions/functions-view.ui</file>

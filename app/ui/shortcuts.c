@@ -48,6 +48,7 @@ static const Shortcut within_views[] = {
     {N_("Zoom in"), "Return"},
     {N_("Zoom out one step, or all the way"), "BackSpace Escape"},
     {N_("Open the menu of the box"), "<Shift>F10"},
+    {N_("Next and previous match"), "<Control>g <Control><Shift>g"},
 
     {.title = N_("Tables")},
     {N_("Next and previous match"), "<Control>g <Control><Shift>g"},

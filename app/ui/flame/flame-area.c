@@ -9,6 +9,8 @@
 #define ANCESTOR_ROWS 3
 /* A menu that the keyboard opens is at most this far from the left edge of its box. */
 #define MAX_MENU_INDENT 60
+/* A box that is revealed gets at least this part of the width. */
+#define REVEALED_PART 0.05
 
 typedef enum { LEFT = -1, RIGHT = 1 } Direction;
 
@@ -20,14 +22,18 @@ struct _FwFlameArea {
   GtkScrollbar *scrollbar;
   GtkAdjustment *scroll;
 
-  /* Owned. Either may be NULL. */
+  /* Owned. Any may be NULL. */
   FwTree *tree;
-  guint8 *matches;
+  guint8 *matches, *vanished_matches;
 
-  FwFlame flame;                 /* it borrows @tree and @matches */
-  guint32 cursor;                /* the node that the keyboard is on */
-  gboolean is_adjusting;         /* the scrollbar's signals do not come from the user */
-  gboolean wants_initial_scroll; /* that has to wait until the canvas has a size */
+  FwFlame flame;         /* it borrows those three */
+  guint32 cursor;        /* the item that the keyboard is on */
+  gboolean shows_cursor; /* even without the focus, because it marks a box that was revealed */
+  gboolean is_adjusting; /* the scrollbar's signals do not come from the user */
+
+  /* These have to wait until the canvas has a size. */
+  gboolean wants_initial_scroll;
+  guint32 item_to_scroll_to; /* or FW_FLAME_ROOT */
 };
 
 G_DEFINE_FINAL_TYPE(FwFlameArea, fw_flame_area, ADW_TYPE_BIN)
@@ -60,9 +66,9 @@ canvas_height(FwFlameArea *self)
 
 /* In pixels. */
 static double
-distance_from_root(FwFlameArea *self, guint32 node)
+distance_from_root(FwFlameArea *self, guint32 item)
 {
-  return (double)fw_flame_depth(self->tree, node) * FW_FLAME_ROW;
+  return (double)fw_flame_depth(self->tree, item) * FW_FLAME_ROW;
 }
 
 /* The scrollbar counts from the top, and the painter from the root. This converts an offset in
@@ -87,6 +93,17 @@ scroll_past_shared_frames(FwFlameArea *self, double page)
     self->flame.scroll = distance - round(page / 3);
     self->cursor = last_shared;
   }
+}
+
+/* A row that is out of sight, or at the edge, comes to the middle of the page. */
+static void
+scroll_to_item(FwFlameArea *self, guint32 item, double page)
+{
+  double distance = distance_from_root(self, item);
+  double offset = distance - self->flame.scroll;
+
+  if (offset < FW_FLAME_ROW || offset > page - 2 * FW_FLAME_ROW)
+    self->flame.scroll = distance - round((page - FW_FLAME_ROW) / 2);
 }
 
 static void
@@ -115,8 +132,11 @@ update(FwFlameArea *self)
   if (!self->tree || page == 0)
     return;
 
-  if (self->wants_initial_scroll)
+  if (self->item_to_scroll_to != FW_FLAME_ROOT)
+    scroll_to_item(self, self->item_to_scroll_to, page);
+  else if (self->wants_initial_scroll)
     scroll_past_shared_frames(self, page);
+  self->item_to_scroll_to = FW_FLAME_ROOT;
   self->wants_initial_scroll = FALSE;
 
   total = fw_flame_height(&self->flame, canvas_width(self));
@@ -149,18 +169,47 @@ on_wheel(FwFlameArea *self, double dx, double dy, GtkEventControllerScroll *cont
 /* The tree and the zoom */
 
 void
-fw_flame_area_zoom(FwFlameArea *self, guint32 node)
+fw_flame_area_zoom(FwFlameArea *self, guint32 item)
 {
-  self->flame.zoom = node;
-  self->cursor = node;
+  self->flame.zoom = item;
+  self->cursor = item;
+  self->shows_cursor = FALSE;
 
   /* One zooms in to see what a function calls, so its callees get most of the room. */
-  self->flame.scroll = distance_from_root(self, node) - ANCESTOR_ROWS * FW_FLAME_ROW;
-  self->wants_initial_scroll = node == FW_FLAME_ROOT && !is_bottom_up(self->tree);
+  self->flame.scroll = distance_from_root(self, item) - ANCESTOR_ROWS * FW_FLAME_ROW;
+  self->wants_initial_scroll = item == FW_FLAME_ROOT && !is_bottom_up(self->tree);
+  self->item_to_scroll_to = FW_FLAME_ROOT;
   update(self);
 
-  g_signal_emit_by_name(self, "pointed", node);
+  g_signal_emit_by_name(self, "pointed", item);
   g_signal_emit_by_name(self, "zoomed");
+}
+
+static void
+choose(FwFlameArea *self, guint32 item)
+{
+  fw_flame_area_zoom(self, item);
+  g_signal_emit_by_name(self, "chosen", item);
+}
+
+void
+fw_flame_area_scroll_to(FwFlameArea *self, guint32 item)
+{
+  self->item_to_scroll_to = item;
+  update(self);
+}
+
+void
+fw_flame_area_reveal(FwFlameArea *self, guint32 item)
+{
+  guint32 zoom = fw_flame_zoom_for(&self->flame, item, REVEALED_PART);
+
+  if (zoom != self->flame.zoom)
+    fw_flame_area_zoom(self, zoom);
+  self->cursor = item;
+  self->shows_cursor = TRUE;
+  fw_flame_area_scroll_to(self, item);
+  g_signal_emit_by_name(self, "pointed", item);
 }
 
 void
@@ -170,22 +219,26 @@ fw_flame_area_take_tree(FwFlameArea *self, FwTree *tree)
 
   /* A path of calls means something else in a tree of the other direction. */
   if (tree && self->tree && is_bottom_up(tree) == is_bottom_up(self->tree))
-    zoom = fw_tree_find_like(tree, self->tree, self->flame.zoom);
+    zoom = fw_flame_find_like(tree, self->tree, self->flame.zoom);
 
   g_clear_pointer(&self->tree, fw_tree_free);
   self->tree = tree;
   self->flame.tree = tree;
-  fw_flame_area_set_matches(self, NULL);
+  fw_flame_area_set_matches(self, NULL, NULL);
   if (tree)
     fw_flame_area_zoom(self, zoom);
 }
 
 void
-fw_flame_area_set_matches(FwFlameArea *self, guint8 *matches)
+fw_flame_area_set_matches(FwFlameArea *self, guint8 *matches, guint8 *vanished_matches)
 {
   g_free(self->matches);
+  g_free(self->vanished_matches);
   self->matches = matches;
+  self->vanished_matches = vanished_matches;
   self->flame.matches = matches;
+  self->flame.vanished_matches = vanished_matches;
+  self->shows_cursor = FALSE;
   fw_canvas_repaint(self->canvas);
 }
 
@@ -201,11 +254,11 @@ paint(gpointer owner, FwPen *pen, double width, double height)
 }
 
 static char *
-explain(gpointer owner, guint32 node)
+explain(gpointer owner, guint32 item)
 {
   FwFlameArea *self = owner;
 
-  return fw_flame_explain(self->tree, node);
+  return fw_flame_explain_briefly(self->tree, item);
 }
 
 static void
@@ -213,51 +266,8 @@ outline_cursor(gpointer owner, FwPen *pen, double width, double height)
 {
   FwFlameArea *self = owner;
 
-  if (gtk_widget_has_visible_focus(GTK_WIDGET(self->canvas)))
+  if (self->shows_cursor || gtk_widget_has_visible_focus(GTK_WIDGET(self->canvas)))
     fw_pen_outline(pen, pen->accent, fw_canvas_box_of(self->canvas, self->cursor));
-}
-
-/* The context menu */
-
-static void
-add_filter_items(GMenu *menu, const FwTree *tree, guint32 node, const char *clause,
-                 gboolean has_stack)
-{
-  g_autofree char *negated = g_strdup_printf("!(%s)", clause);
-  g_autofree char *path_clause = NULL;
-
-  if (fw_tree_symbol(tree, node))
-    path_clause = fw_tree_path_clause(tree, node);
-
-  /* Without a clause for the exact path, the first item would be the same as the second. */
-  fw_menu_add(menu, _("_Only Stacks Through Here"), "session.narrow",
-              path_clause ? path_clause : clause);
-  if (path_clause)
-    fw_menu_add(menu, _("Only Stacks With This _Function"), "session.narrow", clause);
-  fw_menu_add(menu, has_stack ? _("_Without This Function") : _("_Without These Threads"),
-              "session.narrow", negated);
-}
-
-static void
-open_menu(FwFlameArea *self, guint32 node, double x, double y)
-{
-  g_autofree char *clause = fw_tree_clause(self->tree, node);
-  g_autofree char *stack = fw_tree_path(self->tree, node, "\n");
-  /* A node that groups threads has no functions on its path. */
-  gboolean has_stack = *stack != '\0';
-  g_autoptr(GMenu) menu = g_menu_new();
-  g_autoptr(GMenu) copy_items = g_menu_new();
-
-  /* The root has no clause, and so no menu. */
-  if (!clause)
-    return;
-
-  add_filter_items(menu, self->tree, node, clause, has_stack);
-  fw_menu_add(copy_items, _("Copy _Name"), "session.copy", fw_tree_label(self->tree, node));
-  if (has_stack)
-    fw_menu_add(copy_items, _("Copy _Stack"), "session.copy", stack);
-  g_menu_append_section(menu, NULL, G_MENU_MODEL(copy_items));
-  fw_popup_menu(GTK_WIDGET(self), G_MENU_MODEL(menu), x, y);
 }
 
 /* The pointer */
@@ -269,7 +279,7 @@ on_click(gpointer owner, const cairo_rectangle_t *area)
   const FwBox *box = fw_canvas_box_at(self->canvas, area->x, area->y);
 
   if (box)
-    fw_flame_area_zoom(self, box->item);
+    choose(self, box->item);
 }
 
 static void
@@ -278,7 +288,7 @@ on_secondary_click(FwFlameArea *self, int n_presses, double x, double y)
   const FwBox *box = fw_canvas_box_at(self->canvas, x, y);
 
   if (box)
-    open_menu(self, box->item, x, y);
+    g_signal_emit_by_name(self, "menu", box->item, x, y);
 }
 
 static void
@@ -292,21 +302,21 @@ on_motion(FwFlameArea *self, double x, double y)
 
 /* The keyboard */
 
-/* Scrolls just far enough to bring the node's row into sight. */
+/* Scrolls just far enough to bring the item's row into sight. */
 static void
-move_cursor(FwFlameArea *self, guint32 node)
+move_cursor(FwFlameArea *self, guint32 item)
 {
-  double near_edge = distance_from_root(self, node);
+  double near_edge = distance_from_root(self, item);
   double far_edge = near_edge + FW_FLAME_ROW;
 
-  self->cursor = node;
+  self->cursor = item;
   self->flame.scroll = MAX(self->flame.scroll, far_edge - canvas_height(self));
   self->flame.scroll = MIN(self->flame.scroll, near_edge);
   update(self);
-  g_signal_emit_by_name(self, "pointed", node);
+  g_signal_emit_by_name(self, "pointed", item);
 }
 
-/* The nearest node beside the cursor that has a box, or else the cursor itself. This searches the
+/* The nearest item beside the cursor that has a box, or else the cursor itself. This searches the
  * painted row and not the tree, because most nodes are too narrow to be drawn. */
 static guint32
 find_neighbour(FwFlameArea *self, Direction direction)
@@ -330,10 +340,10 @@ move_vertically(FwFlameArea *self, gboolean upwards)
 {
   gboolean root_is_at_top = is_bottom_up(self->tree);
 
-  if (upwards == root_is_at_top)
-    move_cursor(self, self->tree->nodes[self->cursor].parent);
-  else
-    move_cursor(self, fw_flame_child_in_sight(self->tree, self->cursor, self->flame.zoom));
+  if (upwards != root_is_at_top)
+    move_cursor(self, fw_flame_child_in_sight(&self->flame, self->cursor));
+  else if (fw_flame_node(self->cursor) != FW_FLAME_ROOT)
+    move_cursor(self, fw_flame_parent(self->tree, self->cursor));
 }
 
 /* Returns FALSE if the cursor is out of sight. */
@@ -344,8 +354,8 @@ open_menu_at_cursor(FwFlameArea *self)
 
   if (!box)
     return FALSE;
-  open_menu(self, self->cursor, box->x + MIN(box->width / 2, MAX_MENU_INDENT),
-            box->y + box->height);
+  g_signal_emit_by_name(self, "menu", self->cursor, box->x + MIN(box->width / 2, MAX_MENU_INDENT),
+                        box->y + box->height);
   return TRUE;
 }
 
@@ -370,10 +380,10 @@ on_key(FwFlameArea *self, guint key, guint code, GdkModifierType state)
   case GDK_KEY_Return:
   case GDK_KEY_KP_Enter:
   case GDK_KEY_space:
-    fw_flame_area_zoom(self, self->cursor);
+    choose(self, self->cursor);
     return GDK_EVENT_STOP;
   case GDK_KEY_BackSpace:
-    fw_flame_area_zoom(self, self->tree->nodes[self->flame.zoom].parent);
+    choose(self, fw_flame_parent(self->tree, self->flame.zoom));
     return GDK_EVENT_STOP;
   case GDK_KEY_Escape:
     fw_flame_area_zoom(self, FW_FLAME_ROOT);
@@ -402,6 +412,7 @@ finalize(GObject *object)
 
   g_clear_pointer(&self->tree, fw_tree_free);
   g_free(self->matches);
+  g_free(self->vanished_matches);
   G_OBJECT_CLASS(fw_flame_area_parent_class)->finalize(object);
 }
 
@@ -414,6 +425,10 @@ fw_flame_area_class_init(FwFlameAreaClass *klass)
                0);
   g_signal_new("pointed", FW_TYPE_FLAME_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                1, G_TYPE_UINT);
+  g_signal_new("chosen", FW_TYPE_FLAME_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_UINT);
+  g_signal_new("menu", FW_TYPE_FLAME_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 3,
+               G_TYPE_UINT, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
 
   g_type_ensure(FW_TYPE_CANVAS);
   FW_TEMPLATE("flame/flame-area.ui");

@@ -176,7 +176,7 @@ load_preview(gpointer path, GCancellable *cancellable, GError **error)
   selection = fw_selection_new(profile, NULL, NULL);
   if (selection->n_samples == 0)
     return NULL;
-  return fw_tree_new(selection, (FwTreeOptions){0});
+  return fw_tree_new(selection, (FwTreeOptions){.outline.grouping = FW_GROUP_BY_POOL});
 }
 
 static void
