@@ -101,23 +101,32 @@ input_is_in_sight(gpointer widget)
 }
 
 void
-input_click(gpointer widget, int button)
+input_point(gpointer widget, double x, double y)
 {
   GtkNative *native = gtk_widget_get_native(widget);
   GdkSurface *surface = gtk_native_get_surface(native);
   graphene_rect_t bounds;
-  double x, y;
+  double native_x, native_y;
 
-  drive_settle(native);
   g_assert_true(gtk_widget_compute_bounds(widget, GTK_WIDGET(native), &bounds));
-  gtk_native_get_surface_transform(native, &x, &y);
-  x += bounds.origin.x + bounds.size.width / 2;
-  y += bounds.origin.y + bounds.size.height / 2;
+  gtk_native_get_surface_transform(native, &native_x, &native_y);
+  x += native_x + bounds.origin.x;
+  y += native_y + bounds.origin.y;
   for (; GDK_IS_POPUP(surface); surface = gdk_popup_get_parent(GDK_POPUP(surface))) {
     x += gdk_popup_get_position_x(GDK_POPUP(surface));
     y += gdk_popup_get_position_y(GDK_POPUP(surface));
   }
   shell("xdotool getactivewindow mousemove --window %%1 %d %d", (int)x, (int)y);
+}
+
+void
+input_click(gpointer widget, int button)
+{
+  graphene_rect_t bounds;
+
+  drive_settle(gtk_widget_get_native(widget));
+  g_assert_true(gtk_widget_compute_bounds(widget, widget, &bounds));
+  input_point(widget, bounds.size.width / 2, bounds.size.height / 2);
   shell("xdotool click --delay 0 %d", button);
 }
 

@@ -27,6 +27,9 @@ graphene_rect_t input_bounds(gpointer widget);
 /* Whether no part of @widget has been scrolled away. */
 gboolean input_is_in_sight(gpointer widget);
 
+/* Moves the pointer to a point that is measured from the top left corner of @widget. */
+void input_point(gpointer widget, double x, double y);
+
 /* Clicks the middle of @widget, which may be in a popover. */
 void input_click(gpointer widget, int button);
 /* Waits for the widget that input_find() gives, and clicks it. */

@@ -5,6 +5,7 @@ if get_option('gui')
     ['record-dialog', files('test-record-dialog.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
     ['findings-page', files('test-findings-page.c', 'drive.c', 'input.c') + scene + desktop, [ui]],
+    ['flame', files('test-flame.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['frame', files('test-frame.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['runs', files('test-runs.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['tables', files('test-tables.c', 'drive.c', 'input.c') + desktop, [ui]],
