@@ -3,6 +3,7 @@
 #include "analysis/calls/changes.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
+#include "ui/runs/runs.h"
 
 struct _FwBaselineBar {
   AdwBin parent;
@@ -54,10 +55,13 @@ load(gpointer path, GCancellable *cancellable, GError **error)
 {
   FwProgress progress = {.report = is_still_wanted, .data = cancellable};
   g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
+  g_autofree char *cache = fw_cache_folder();
 
   if (!profile)
     return NULL;
-  fw_baseline_name_file(profile, path);
+  /* The file of an unsaved run has a random name, so such a run goes by its date alone. */
+  if (!g_str_has_prefix(path, cache))
+    fw_baseline_name_file(profile, path);
   return fw_selection_new(profile, NULL, NULL);
 }
 
