@@ -111,9 +111,17 @@ test_bar_by_keyboard(void)
 static void
 test_many_chips(void)
 {
+  GtkEntry *entry = drive_find(bar, GTK_TYPE_ENTRY);
+
   start_with(MANY_CLAUSES, FALSE);
   await_that(input_is_in_sight(input_find(bar, "Remove tid > 8")));
   g_assert_false(input_is_in_sight(input_find(bar, "Remove tid > 1")));
+
+  /* They make room for what is typed. */
+  input_press("ctrl+l x");
+  await_that(gtk_entry_get_text_length(entry) == 1 && input_bounds(entry).size.width > 150);
+  input_press("BackSpace Escape");
+  await_that(gtk_entry_get_text_length(entry) == 0 && !suggestions());
 
   input_click_on(bar, "All Clauses");
   pick("tid > 1");

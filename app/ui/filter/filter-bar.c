@@ -6,6 +6,9 @@
 #include "ui/filter/filter-builder.h"
 
 #define MAX_ROWS_HEIGHT 260
+/* The least width of the entry, while it is empty and while it has text. */
+#define EMPTY_ENTRY_CHARS 10
+#define FILLED_ENTRY_CHARS 24
 /* In a narrower window, the count of samples is kept short while there are chips. */
 #define WIDE_WINDOW 1100
 
@@ -77,10 +80,15 @@ on_clear(GtkWidget *widget, const char *action, GVariant *parameter)
   fw_document_set_filter(self->document, "", FALSE, NULL);
 }
 
-/* A long hint would take its width from the chips. */
+/* The entry and the chips share one line. The entry takes room only to be typed in, and a long hint
+ * would ask for some too. */
 static void
-show_hint(FwFilterBar *self)
+fit_entry(FwFilterBar *self)
 {
+  int chars = gtk_entry_get_text_length(self->entry) > 0 ? FILLED_ENTRY_CHARS : EMPTY_ENTRY_CHARS;
+
+  gtk_editable_set_width_chars(GTK_EDITABLE(self->entry), chars);
+  gtk_editable_set_max_width_chars(GTK_EDITABLE(self->entry), chars);
   if (self->n_chips > 0)
     gtk_entry_set_placeholder_text(self->entry, _("Add a filter"));
   else
@@ -94,7 +102,7 @@ show_chips(FwFilterBar *self, const FwFilter *filter)
 
   fw_chip_row_set_clauses(self->chips, clauses);
   self->n_chips = clauses->len;
-  show_hint(self);
+  fit_entry(self);
 }
 
 static void
@@ -161,6 +169,7 @@ on_activate(FwFilterBar *self)
 static void
 on_typed(FwFilterBar *self)
 {
+  fit_entry(self);
   if (self->has_mistake) {
     g_autofree char *mistake = fw_entry_check_filter(self->entry);
 
@@ -308,7 +317,7 @@ static void
 fw_filter_bar_init(FwFilterBar *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  show_hint(self);
+  fit_entry(self);
   fw_filter_builder_limit_rows(self->builder, MAX_ROWS_HEIGHT);
   fw_entry_suggest(self->entry, FW_SUGGEST_ACTIVATES, fw_filter_builder_suggest, self->builder);
 }
