@@ -114,6 +114,35 @@ test_values_work(void)
   assert_values_work(memory);
 }
 
+/* A suggestion replaces whole characters around the cursor, however broken the text is. */
+static void
+test_any_cursor(void)
+{
+  static const char *const texts[] = {
+      "comm == \"ü\\\"i\" || !(time in 1ms..2ms), cgroup == /a/b",
+      "  symbol==“parse”,,\tstack ~ 'ü",
+      ")) == in .. \"\\",
+      "tid in 1..,comm\u00a0=\u00a0ui",
+  };
+  g_autoptr(FwSuggester) suggester = fw_suggester_new(scripted, scripted->fields);
+
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
+    const char *text = texts[i];
+
+    for (glong at = 0; at <= g_utf8_strlen(text, -1); at++) {
+      guint cursor = g_utf8_offset_to_pointer(text, at) - text;
+      g_autoptr(GPtrArray) list = fw_suggest_filter(suggester, text, cursor);
+
+      for (guint k = 0; k < list->len; k++) {
+        FwSpan span = ((FwSuggestion *)list->pdata[k])->replaced;
+
+        g_assert_true(span.start <= cursor && cursor <= span.end && span.end <= strlen(text));
+        g_assert_true(g_utf8_validate(text + span.start, span.end - span.start, NULL));
+      }
+    }
+  }
+}
+
 static void
 test_labels(void)
 {
@@ -135,6 +164,7 @@ main(int argc, char **argv)
   scripted = fw_session_load("s", NULL, NULL);
   g_test_add_func("/suggest/completions", test_completions);
   g_test_add_func("/suggest/values-work", test_values_work);
+  g_test_add_func("/suggest/any-cursor", test_any_cursor);
   g_test_add_func("/suggest/labels", test_labels);
   return support_run(NULL);
 }
