@@ -7,6 +7,8 @@
 #include "ui/record/record-dialog.h"
 #include "ui/record/watch-card.h"
 
+#define WHEEL_DOWN 5
+
 /* The tests share one dialog. Nothing listens for its plans. */
 static FwRecordDialog *dialog;
 
@@ -25,6 +27,8 @@ open_dialog(const char *page)
 static void
 press_escape(void)
 {
+  /* A menu that has just closed holds the keyboard until the X server has heard of it. */
+  drive_settle(dialog);
   input_press("Escape");
   await_that(!gtk_widget_get_visible(GTK_WIDGET(dialog)));
   await_that(gtk_window_is_active(gtk_window_get_transient_for(GTK_WINDOW(dialog))));
@@ -116,6 +120,30 @@ test_watchpoint(void)
   press_escape();
 }
 
+static void
+test_scrolled_form(void)
+{
+  GtkSpinButton *rate;
+  double old_rate, position;
+
+  open_dialog(NULL);
+  rate = drive_find(dialog, GTK_TYPE_SPIN_BUTTON);
+  old_rate = gtk_spin_button_get_value(rate);
+  input_click(rate, WHEEL_DOWN);
+  await_that(scrolled_by() > 0);
+  g_assert_cmpfloat(gtk_spin_button_get_value(rate), ==, old_rate);
+
+  input_click_on(dialog, "Filter");
+  await_that(input_find(dialog, "Presets and Saved Filters"));
+  position = scrolled_by();
+  input_click_on(dialog, "Presets and Saved Filters");
+  await_that(input_find(dialog, "Slow loads"));
+  g_assert_cmpfloat(scrolled_by(), ==, position);
+  input_click_on(dialog, "Slow loads");
+  await_that(input_find(dialog, "Filter (set)"));
+  press_escape();
+}
+
 int
 main(int argc, char **argv)
 {
@@ -132,5 +160,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-dialog/stale-problem", test_stale_problem);
   g_test_add_func("/record-dialog/process-page", test_process_page);
   g_test_add_func("/record-dialog/watchpoint", test_watchpoint);
+  g_test_add_func("/record-dialog/scrolled-form", test_scrolled_form);
   return support_run(NULL);
 }

@@ -7,6 +7,7 @@
 #include "events/catalog.h"
 #include "system/cpus.h"
 #include "ui/common/dialogs.h"
+#include "ui/common/focus.h"
 #include "ui/common/scrolling.h"
 #include "ui/common/settings.h"
 #include "ui/record/command-line.h"
@@ -609,6 +610,7 @@ static void
 fw_record_dialog_init(FwRecordDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  fw_keep_focus_in_sight(GTK_WINDOW(self));
   fw_scroller_follow_focus(self->scroller, FOCUS_MARGIN);
   fw_form_problem_attach(self->problem, GTK_WIDGET(self->scroller));
   self->pmus = fw_pmus_load(FW_PMU_FOLDER);
