@@ -215,7 +215,10 @@ test_callers(void)
   double_click(await_cell(callers, "rank"));
   await_that(is_selected(functions, "rank") && cell_in_sight(callers, "main"));
   g_assert_cmpstr(fw_document_get_filter(document), ==, "");
-  input_press("alt+Left");
+  double_click(await_cell(callers, "main"));
+  await_that(input_find(window, "None of these samples has a caller*"));
+  await_that(is_selected(functions, "main") && has_focus_within(functions));
+  input_press("alt+Left alt+Left");
   await_that(is_selected(functions, "less"));
 
   /* Both tables keep rows beside the builder, and the window keeps its size. */
@@ -300,6 +303,7 @@ test_links(void)
   choose_in_menu(await_cell(tree, "order"), "Show Callers");
   await_that(is_selected(table_in(FW_TYPE_FUNCTIONS_VIEW), "order"));
   await_cell(table_in(FW_TYPE_FUNCTION_DETAILS), "sort");
+  await_that(has_focus_within(table_in(FW_TYPE_FUNCTIONS_VIEW)));
   input_press("alt+Left");
   await_that(is_selected(tree, "order"));
 

@@ -269,6 +269,7 @@ fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean cal
   const FwNode *nodes = tree->nodes;
   GArray *rows = new_row_for_each_symbol(profile);
   g_autofree guint32 *counted_until = g_new0(guint32, profile->n_symbols);
+  FwTable *table;
 
   for (guint32 node = 1; node < nodes[0].end; node++) {
     guint32 callee = nodes[node].name;
@@ -282,7 +283,12 @@ fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean cal
     counted_until[neighbour] = nodes[node].end;
     fw_weight_add(&g_array_index(rows, Row, neighbour).total, fw_tree_total(tree, node));
   }
-  return new_table(&kind, selection, rows);
+  table = new_table(&kind, selection, rows);
+  if (table->n_rows == 0 && callees)
+    table->note = _("None of these samples has a call from this function.");
+  else if (table->n_rows == 0)
+    table->note = _("None of these samples has a caller of this function.");
+  return table;
 }
 
 const FwSymbol *
