@@ -168,23 +168,40 @@ test_transforms(void)
 }
 
 static void
-test_links(void)
+follow_and_return(const char *item, const char *view)
 {
-  FwPlace link = {.view = "flame"};
-
-  open_session("calls");
-  choose_from_menu_of("lib_step", "copy", "Show Callers");
+  choose_from_menu_of("lib_step", "copy", item);
   await_that(!gtk_widget_get_mapped(GTK_WIDGET(area)));
-  g_assert_cmpstr(fw_document_get_place(document)->view, ==, "callers");
+  g_assert_cmpstr(fw_document_get_place(document)->view, ==, view);
   g_assert_cmpstr(fw_document_get_place(document)->path, ==, "main;lib_sort;lib_step;copy");
-  link.function = fw_document_get_place(document)->function;
   input_press("alt+Left");
   await_that(gtk_widget_get_mapped(GTK_WIDGET(area)));
+}
+
+static void
+test_links(void)
+{
+  FwPlace link = {.view = "flame", .path = "main;parse;copy"};
+
+  open_session("calls");
+  follow_and_return("Show Callers", "callers");
+  follow_and_return("Show in Call Tree", "tree");
 
   /* A link leads to the box that it names, although the function has costlier ones. */
-  link.path = "main;parse;copy";
+  search_for("main");
+  await_that(says("1 match · *"));
+  link.function = fw_document_get_place(document)->function;
   fw_go_to(area, &link);
   await_that(says("3 of 3 · 93.3%") && says("Total: 10.0 ms*"));
+
+  /* Back returns from a second link to the first. */
+  drive_settle(window);
+  link =
+      (FwPlace){.view = "flame", .function = fw_tree_symbol(flame()->tree, find_box("main")->item)};
+  fw_go_to(area, &link);
+  await_that(says("1 of 1 · 100.0%"));
+  input_press("alt+Left");
+  await_that(says("3 of 3 · 93.3%"));
 }
 
 static void

@@ -128,12 +128,14 @@ void
 fw_flame_search_show_function(FwFlameSearch *self, const FwSymbol *function, guint32 item)
 {
   g_autofree char *shortened = fw_short_name(function->name);
+  char *text = g_strstrip(fw_printable(shortened));
   FwTreeMatch previous;
 
+  /* This comes first, because the entry reports that it is empty on the way to its new text. */
+  gtk_editable_set_text(self->entry, text);
   g_free(self->text);
-  self->text = g_strstrip(fw_printable(shortened));
+  self->text = text;
   self->function = function;
-  gtk_editable_set_text(self->entry, self->text);
   mark_matches(self);
   if (item == 0)
     return;
