@@ -214,6 +214,8 @@ test_search(void)
   search_for("order");
   await_that(says("2 matches · 50.1%") && find_box("deep_order"));
   search_for("(unclosed");
+  await_that(says("Not a regular expression"));
+  search_for("allocator");
   await_that(says("No matches"));
   search_for("^(deep|rare)_");
 

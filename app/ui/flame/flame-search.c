@@ -30,6 +30,14 @@ flame_of(FwFlameSearch *self)
   return fw_flame_area_get(self->area);
 }
 
+static const char *
+explain_no_match(FwFlameSearch *self)
+{
+  g_autoptr(GRegex) regex = g_regex_new(self->text, 0, 0, NULL);
+
+  return regex || self->function ? _("No matches") : _("Not a regular expression");
+}
+
 static char *
 describe_result(FwFlameSearch *self)
 {
@@ -39,7 +47,7 @@ describe_result(FwFlameSearch *self)
   g_autofree char *position = fw_format_count(match.position);
 
   if (match.count == 0)
-    return g_strdup(_("No matches"));
+    return g_strdup(explain_no_match(self));
   share = fw_format_share(self->matched.cost, flame_of(self)->tree->selection->cost);
   if (match.position == 0)
     return g_strdup_printf(ngettext("%s match · %s", "%s matches · %s", match.count), count, share);
