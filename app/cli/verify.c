@@ -1,6 +1,7 @@
 /* Each trial records one workload of app/demo/known.c from one source. What must be true of the
  * session is a list of claims, each of which is two filters: of the samples that match the first,
- * so many must match the second too. A claim about too few samples is wrong, and never passed. */
+ * so many must match the second too. A claim about too few samples stays open, and does not pass.
+ */
 #include "cli/verify.h"
 
 #include "analysis/select/selection.h"
@@ -225,10 +226,16 @@ weigh(FwProfile *profile, const char *filter_text)
   return sum;
 }
 
+static void
+print_line(const char *verdict, const Trial *trial, const char *claim, const char *figure)
+{
+  printf("%-8s %s: %s (%s)\n", verdict, trial->name, claim, figure);
+}
+
 static gboolean
 print_result(const Trial *trial, gboolean is_right, const char *claim, const char *figure)
 {
-  printf("%-8s %s: %s (%s)\n", is_right ? _("right") : _("wrong"), trial->name, claim, figure);
+  print_line(is_right ? _("right") : _("wrong"), trial, claim, figure);
   return is_right;
 }
 
@@ -245,8 +252,14 @@ check_claim(const Trial *trial, const Claim *claim, FwProfile *profile)
   if (claim->exactly) {
     is_right = whole.samples == claim->exactly && part.samples == claim->exactly;
     figure = g_strdup_printf(_("%u of %u samples"), (guint)part.samples, (guint)whole.samples);
+  } else if (whole.samples < FEWEST_SAMPLES) {
+    g_autofree char *count = g_strdup_printf(
+        ngettext("only %u sample", "only %u samples", whole.samples), (guint)whole.samples);
+
+    print_line(_("unproven"), trial, _(claim->text), count);
+    return FALSE;
   } else {
-    is_right = whole.samples >= FEWEST_SAMPLES && percent >= claim->least_percent &&
+    is_right = percent >= claim->least_percent &&
                (claim->most_percent == 0 || percent <= claim->most_percent);
     figure = g_strdup_printf(_("%.1f%% of %u samples"), percent, (guint)whole.samples);
   }

@@ -474,14 +474,14 @@ test_verify(void)
     return;
   g_test_message("%s", shell("flamewatch-cli doctor --verify | tee verdicts"));
   g_assert_cmpint(shell_number("grep -c '^right' verdicts"), >=, 9);
-  shell("! grep '^wrong\\|^failed' verdicts");
+  shell("! grep -v -e ^right -e ^absent verdicts");
 
   shell("mkdir alone && cd " BUILD_ROOT " && cp flamewatch-cli flamewatch-helper "
         "flamewatch-recorder \"$OLDPWD/alone\" && strip -o \"$OLDPWD/alone/flamewatch-known\" "
         "flamewatch-known");
   nameless = attempt("alone/flamewatch-cli doctor --verify");
   g_assert_cmpint(nameless.status, ==, 1);
-  assert_matches(nameless.out, "wrong    cpu-clock: *wrong    --mem=faults: *failed   --watch: *");
+  assert_matches(nameless.out, "unproven cpu-clock: *wrong    --mem=faults: *failed   --watch: *");
 }
 
 static void
