@@ -204,8 +204,16 @@ ask_polkit(const Question *question, FwGrant *grant, GCancellable *cancellable, 
   /* A wish causes no prompt. But if there is to be one anyway, it is for the action that serves. */
   if (question->wish && takes_prompt(question, FW_ACTION_OWN, cancellable) &&
       takes_prompt(question, FW_ACTION_ALL, cancellable)) {
+    g_autoptr(GError) cause = NULL;
+
     *grant = FW_GRANT_ALL;
-    return require_action(question, FW_ACTION_ALL, question->wish, cancellable, error);
+    if (require_action(question, FW_ACTION_ALL, question->wish, cancellable, &cause))
+      return TRUE;
+    /* The caller may know the password for the narrower action. */
+    if (cause->code != FW_ERROR_DENIED) {
+      g_propagate_error(error, g_steal_pointer(&cause));
+      return FALSE;
+    }
   }
   *grant = FW_GRANT_OWN;
   return require_action(question, FW_ACTION_OWN, _("your own processes"), cancellable, error);

@@ -162,6 +162,19 @@ counters_exceed_own(const FwEventSpec *spec)
   return NULL;
 }
 
+/* Addresses are decoded from the registers of the interrupt. Those of a precise event may be from
+ * the first instructions of a system call, where the stack pointer can hold the kernel's values. */
+static gboolean
+decodes_precise_event(const FwEventSpec *spec)
+{
+  if (!spec->is_decoded)
+    return FALSE;
+  for (guint i = 0; i < spec->parts->len; i++)
+    if (is_pmu(g_array_index(spec->parts, FwEventPart, i).type, "ibs_op"))
+      return TRUE;
+  return spec->precise != 0;
+}
+
 /* With @after_giving_way, an event that allows decoded addresses in its place is judged as those.
  */
 static const char *
@@ -173,6 +186,8 @@ event_exceeds_own(const FwEventSpec *spec, gboolean after_giving_way)
     return _("the kernel");
   if (may_filter_by_physical_address(spec))
     return _("physical addresses");
+  if (decodes_precise_event(spec))
+    return _("decoded addresses of a precise event");
   if (after_giving_way && spec->or_decoded)
     return NULL;
   return counters_exceed_own(spec);

@@ -312,6 +312,7 @@ test_automatic_memory(void)
   g_assert_cmpstr(sql("s", "%s", event), ==, "cpu-clock|NULL|1\ncpu-clock#2|decoded|1");
   shell("rm s");
   g_assert_cmpint(record_with_agent(AGENT_DISMISSES, "--mem", FW_ACTION_ALL), ==, 1);
+  g_assert_cmpint(record_with_agent(AGENT_FAILS, "--mem", FW_ACTION_OWN), ==, 1);
   assert_matches(shell("flamewatch-cli doctor"), "*limited  Memory sampling: *did not open it*");
   assert_matches(shell(AS_OWNER "flamewatch-cli doctor"), "*untried  Memory sampling: *");
   shell("umount /sys/bus/event_source/devices");

@@ -189,6 +189,19 @@ test_number_of_counters(void)
   g_assert_cmpstr(excess_for_self(request, task_fd), ==, "an event with this many counters");
 }
 
+static void
+test_decoding_a_precise_event(void)
+{
+  g_autoptr(FwRequest) request = new_request(getpid());
+  fw_autofd int task_fd = fw_task_open(getpid());
+  FwEventSpec *spec = request->events->pdata[0];
+
+  spec->is_decoded = TRUE;
+  g_assert_null(excess_for_self(request, task_fd));
+  spec->precise = 1;
+  g_assert_cmpstr(excess_for_self(request, task_fd), ==, "decoded addresses of a precise event");
+}
+
 /* The recorder asks only fw_request_exceeds_own(), so that must refuse such a filter by itself. */
 static void
 test_filter_that_does_not_parse(void)
@@ -355,6 +368,7 @@ main(int argc, char **argv)
   g_test_add_func("/grant/reused-process-number", test_reused_process_number);
   g_test_add_func("/grant/number-of-counters", test_number_of_counters);
   g_test_add_func("/grant/filter-that-does-not-parse", test_filter_that_does_not_parse);
+  g_test_add_func("/grant/decoding-a-precise-event", test_decoding_a_precise_event);
   g_test_add_func("/request/invalid", test_invalid_requests);
   g_test_add_func("/request/inconsistent-events", test_inconsistent_events);
   g_test_add_func("/request/locale-names", test_locale_names);
