@@ -16,7 +16,6 @@ extern const char *const fw_memory_source_names[];
 
 /* In cycles. It is perf's default too. */
 #define FW_DEFAULT_LOAD_LATENCY 30
-#define FW_MEMORY_FREQUENCY 3999
 
 /* What FW_MEMORY_AUTO means on this machine. @reason gets a sentence that says which, and why. */
 FwMemorySource fw_memory_choose(const GPtrArray *pmus, const char **reason);

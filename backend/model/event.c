@@ -47,6 +47,11 @@ fw_event_spec_substitute(FwEventSpec *spec, char *reason)
   spec->machine_wide = FALSE;
   if (spec->or_decoded)
     spec->is_decoded = TRUE;
+  /* A period was a number of accesses, and the clock would take it for nanoseconds. */
+  if (spec->or_decoded && spec->period != 0) {
+    spec->period = 0;
+    spec->frequency = FW_MEMORY_FREQUENCY;
+  }
   spec->or_decoded = FALSE;
   spec->or_cpu_clock = FALSE;
   spec->substitution = reason;

@@ -4,6 +4,9 @@
 #include "model/fields.h"
 #include "model/watch.h"
 
+/* The usual samples a second of an event that is recorded for its data addresses. */
+#define FW_MEMORY_FREQUENCY 3999
+
 /* An event on one PMU. A hybrid CPU has one for each kind of core. */
 typedef struct {
   guint32 type;

@@ -301,6 +301,7 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
       .uid = caller->uid,
       .gid = caller->gid,
       .per_task = fw_request_has_task(request),
+      .per_cgroup = request->target == FW_TARGET_CGROUP,
       .inherit = request->target != FW_TARGET_THREAD,
       .on_exec = request->target == FW_TARGET_COMMAND && !request->is_loaded,
       .cpus = request->cpus,

@@ -13,6 +13,15 @@ fw_linux_version(const char *release)
   return FW_LINUX(major, minor, patch);
 }
 
+guint64
+fw_linux_version_here(void)
+{
+  struct utsname kernel;
+
+  uname(&kernel);
+  return fw_linux_version(kernel.release);
+}
+
 /* Debian 12 calls every update of its kernel 6.1.0, and names the real version in the build's text:
  * "#1 SMP PREEMPT_DYNAMIC Debian 6.1.27-1 (2023-05-08)". */
 static guint64

@@ -8,6 +8,7 @@
 
 /* The version that @release starts with, which is as from `uname -r`. */
 guint64 fw_linux_version(const char *release);
+guint64 fw_linux_version_here(void);
 
 /* Whether the kernel can lock up if BPF reads user memory while it has interrupted kernel code.
  * @release and @build are as from `uname -r` and `uname -v`. */

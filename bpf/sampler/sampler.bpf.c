@@ -24,6 +24,8 @@ char LICENSE[] SEC("license") = "GPL";
 /* Before Linux 6.3 a sample is stamped after this program ran, at most this much later. */
 #define TIME_SLACK_NS 1000000
 #define COMM_BYTES 16
+/* PERF_MEM_OP_NA */
+#define SOURCE_OF_NO_ACCESS 1
 /* After its struct. */
 #define MAX_NOTE_BYTES (FW_NOTE_MAX_PREFIX + FW_NOTE_MAX_STACK)
 
@@ -123,7 +125,11 @@ static __always_inline void read_access(FwValues *values, struct perf_sample_dat
 	READ_IF_FLAGGED(PHYS_ADDR, SAMPLE_PHYS_ADDR, phys_addr);
 	READ_IF_FLAGGED(CODE_PGSZ, SAMPLE_CODE_PAGE_SIZE, code_page_size);
 	READ_IF_FLAGGED(DATA_PGSZ, SAMPLE_DATA_PAGE_SIZE, data_page_size);
-	READ_IF_FLAGGED(DATA_SRC, SAMPLE_DATA_SRC, data_src.val);
+	/* Linux 6.1 and 6.2 flag the data source of an IBS sample only if it is of an access. */
+	if (config.only_accesses && !(flags & SAMPLE_DATA_SRC))
+		fw_values_set(values, FW_FIELD_DATA_SRC, SOURCE_OF_NO_ACCESS);
+	else
+		READ_IF_FLAGGED(DATA_SRC, SAMPLE_DATA_SRC, data_src.val);
 	if (!(config.fields & weights) || !(flags & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)))
 		values->unknown |= weights;
 	else if (config.split_weight)

@@ -19,8 +19,9 @@ struct fw_sampler_config {
 	/* What a PMU cannot leave out by itself. It is dropped without being counted. */
 	unsigned int hide_kernel, hide_user, hide_strangers;
 	unsigned int addr_may_be_zero;
-	unsigned int split_weight; /* the event has PERF_SAMPLE_WEIGHT_STRUCT */
-	unsigned int own_only;	   /* hide all but user space of the following user and group */
+	unsigned int only_accesses; /* the filter drops all but loads and stores */
+	unsigned int split_weight;  /* the event has PERF_SAMPLE_WEIGHT_STRUCT */
+	unsigned int own_only;	    /* hide all but user space of the following user and group */
 	unsigned int uid, gid;
 };
 

@@ -129,6 +129,11 @@ check 'amd-6.1: --no-kernel' "$ALL 0" "$SCENES; $MODES" --mem --no-kernel -- lat
 check 'amd-6.1: stacks after a skid' "$USER_STACKS entered: main;entered" "$STACKS" --mem -- latched skid
 as_owner check 'amd-6.1: record-own decodes' 'cpu-clock|decoded' "$SOURCES" --mem -- latched
 says 'and says why' 'needs the wider permission'
+check 'amd-6.1: a control group is decoded' 'cpu-clock|decoded' "$SOURCES" --mem --cgroup / -- latched
+runner='/usr/bin/setarch x86_64 --uname-2.6'
+check 'amd-6.1: an older kernel decodes' 'cpu-clock|decoded' "$SOURCES" --mem --unprivileged -- latched
+says 'and says why' 'only from Linux 6.1 on'
+runner=
 record --mem=hardware --no-kernel --unprivileged -- latched
 says 'without BPF it is refused' 'Record without --unprivileged'
 flamewatch-cli doctor --verify >log 2>&1

@@ -19,6 +19,7 @@ rm -rf root
 mkdir -p root/bin root/proc root/sys root/dev root/tmp root/etc/polkit-1/rules.d root/run/dbus root/services
 cp /bin/busybox /usr/bin/sqlite3 /usr/bin/dbus-daemon /usr/lib/polkit-1/polkitd "$latched" module/pmu.ko root/bin
 cp /usr/bin/setpriv root/bin/as-user
+install -D /usr/bin/setarch root/usr/bin/setarch
 for program in cli helper recorder known; do
   cp "$1/flamewatch-$program" root/bin
 done

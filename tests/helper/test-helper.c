@@ -303,6 +303,9 @@ test_automatic_memory(void)
                  "*decoded from timer samples, because*needs the wider permission*");
   g_assert_cmpstr(sql("s", "%s", event), ==, "cpu-clock|decoded|1");
   shell("! flamewatch-cli report s | grep 'from the hardware' && rm s");
+  shell(AS_OWNER RECORD "--mem -c 1000 -- split 50");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT period FROM samples"), ==, "250062");
+  shell("rm s");
   expect_failure("*AMD’s IBS was denied*", AS_OWNER RECORD "--mem=hardware -- true");
   expect_failure("*wider permission*come without mem_lvl*",
                  AS_OWNER RECORD "--mem --filter 'mem_lvl == ram' -- true");

@@ -57,9 +57,12 @@ try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *
       .with_kernel = source->with_kernel,
       .wanted = options->fields | fw_filter_fields(source->filter),
   };
+  gboolean follows_threads;
   guint n_cpus = 0;
 
   source->per_task = options->per_task && !spec->machine_wide && !source->bpf_chooses_threads;
+  /* A PMU that cannot follow a thread cannot follow a control group either. */
+  follows_threads = source->per_task || (options->per_cgroup && spec->has_memory);
   g_ptr_array_set_size(source->cpus, 0);
   for (guint i = 0; i < spec->parts->len; i++) {
     const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
@@ -79,7 +82,7 @@ try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *
      * with the one before. */
     attr->remove_on_exec = source->per_task && spec->watch.access && !attr->enable_on_exec;
     if (cpus->len > 0 &&
-        !fw_trial_open(spec, part, attr, !source->per_task, g_array_index(cpus, guint, 0)))
+        !fw_trial_open(spec, part, attr, !follows_threads, g_array_index(cpus, guint, 0)))
       return FALSE;
     n_cpus += cpus->len;
     if (attr->sample_period == 0)
@@ -189,10 +192,21 @@ prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
   return TRUE;
 }
 
+/* Before Linux 6.1, IBS opens but does not say which of its samples are loads or stores. */
+static gboolean
+cannot_tell_accesses(const FwEventSpec *spec)
+{
+  return spec->only_accesses && fw_linux_version_here() < FW_LINUX(6, 1, 0);
+}
+
 /* Says why @spec gives way, from errno. */
 static char *
 explain_substitute(const FwEventSpec *spec)
 {
+  if (cannot_tell_accesses(spec))
+    return g_strdup(_("Data addresses are decoded from timer samples, because IBS gives them only "
+                      "from Linux 6.1 on. They have no cache level or latency; --mem=simulated "
+                      "gives levels."));
   if (!spec->or_decoded)
     return g_strdup(_("The CPU’s cycle counter did not open, so cpu-clock was recorded instead."));
   return g_strdup_printf(
@@ -212,10 +226,16 @@ set_up(FwSource *source, const FwCaptureOptions *options, const GArray *cpus, GE
       g_prefix_error(error, "%s ", spec->substitution);
     return FALSE;
   }
-  if (choose_attributes(source, options, cpus))
+  if (cannot_tell_accesses(spec)) {
+    if (!spec->or_decoded)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("IBS gives data addresses only from Linux 6.1 on. Use --mem=simulated for "
+                       "cache levels, or --mem=decoded."));
+  } else if (choose_attributes(source, options, cpus)) {
     return TRUE;
-  if (!spec->or_cpu_clock && !spec->or_decoded)
+  } else if (!spec->or_cpu_clock && !spec->or_decoded) {
     return fw_fail_to_open(spec, options->is_privileged, error);
+  }
   /* The substitute has none of its own, so this happens only once. */
   fw_event_spec_substitute(spec, explain_substitute(spec));
   return set_up(source, options, cpus, error);

@@ -90,6 +90,7 @@ config_for(const FwSource *source, const FwCaptureOptions *options)
       .hide_kernel = source->bpf_chooses_mode && !source->with_kernel,
       .hide_user = source->bpf_chooses_mode && source->spec->exclude_user,
       .hide_strangers = source->bpf_chooses_threads,
+      .only_accesses = source->spec->only_accesses,
       .addr_may_be_zero = fw_perf_is_fault(attr->type, attr->config),
       .split_weight = (attr->sample_type & PERF_SAMPLE_WEIGHT_STRUCT) != 0,
       .own_only = options->own_only,

@@ -137,6 +137,9 @@ static bool counts_access(const struct perf_event *event, const struct access *a
 
 static void describe_access(const struct access *access, struct perf_sample_data *data)
 {
+	/* As IBS does for an operation that is neither a load nor a store. */
+	if (access->source == PERF_MEM_NA)
+		return;
 	data->addr = access->address;
 	data->data_src.val = access->source;
 	data->weight.full = access->weights;
