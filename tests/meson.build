@@ -19,14 +19,16 @@ foreach folder : ['system', 'filter', 'events', 'session', 'analysis', 'memory',
   subdir(folder)
 endforeach
 
-# One at a time: several measure shares of CPU time.
+# These need threads that really run at the same time, or a recorder that keeps up with them.
+alone = ['memory', 'record', 'watch']
 executables = {}
 foreach case : cases
   # Mesa and GTK's file chooser leak, so tests with a display look only for other faults.
   env = case[1].contains(desktop[0]) ? {'ASAN_OPTIONS': 'detect_leaks=0'} : {}
   executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
   test(case[0], executables[case[0]],
-    env: env, protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: false, timeout: 400)
+    env: env, protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: case[0] not in alone,
+    timeout: 400)
 endforeach
 
 build_root = meson.project_build_root()
