@@ -45,6 +45,7 @@ static const FwColumn columns[] = {CHANGE_COLUMNS(N_("% Points"), NULL), {0}};
 static const FwColumn share_columns[] = {
     CHANGE_COLUMNS(N_("Self % Points"), N_("Total % Points")),
     {.key = "self_percent_before", .title = N_("Self % Before"), .type = FW_CELL_SHARE},
+    /* xgettext:no-c-format */
     {.key = "self_percent_after", .title = N_("Self % After"), .type = FW_CELL_SHARE},
     {0},
 };
