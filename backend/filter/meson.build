@@ -8,6 +8,7 @@ filter_sources = files(
   'marked-error.c',
   'number.c',
   'parser.c',
+  'pick.c',
   'print.c',
   'program.c',
   'rows.c',

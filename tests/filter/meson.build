@@ -7,5 +7,6 @@ evaluator_skeleton = custom_target(
 cases += [
   ['language', files('test-language.c'), [filter]],
   ['suggest', files('test-suggest.c'), [analysis]],
+  ['pick', files('test-pick.c'), [filter]],
   ['property', files('test-property.c', 'world.c') + evaluator_skeleton, [analysis, libbpf]],
 ]
