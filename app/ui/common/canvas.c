@@ -26,6 +26,7 @@ struct _FwCanvas {
   double pointer_x;
   double pointer_y;
   cairo_rectangle_t drag; /* it has no size unless a drag is selecting */
+  gboolean is_adding;     /* the painter is answering a click or a drag with Ctrl */
 };
 
 G_DEFINE_FINAL_TYPE(FwCanvas, fw_canvas, GTK_TYPE_DRAWING_AREA)
@@ -202,11 +203,21 @@ on_drag(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+void
+fw_canvas_narrow(FwCanvas *self, const char *clause)
+{
+  const char *action = self->is_adding ? "session.also" : "session.narrow";
+
+  gtk_widget_activate_action(GTK_WIDGET(self), action, "s", clause);
+}
+
 static void
 on_drag_end(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
 {
   GtkWidget *widget = GTK_WIDGET(self);
   cairo_rectangle_t area = dragged_area(self, gesture, dx, dy);
+  GdkModifierType modifiers =
+      gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(gesture));
 
   self->drag = (cairo_rectangle_t){0};
   gtk_widget_queue_draw(widget);
@@ -215,8 +226,10 @@ on_drag_end(FwCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
   gtk_widget_grab_focus(widget);
   gtk_window_set_focus_visible(GTK_WINDOW(gtk_widget_get_root(widget)), FALSE);
 
+  self->is_adding = (modifiers & GDK_CONTROL_MASK) != 0;
   if (self->painter->pick)
     self->painter->pick(self->owner, &area);
+  self->is_adding = FALSE;
 }
 
 /* GTK's own label breaks lines only between words, and one name can be wider than the screen. */

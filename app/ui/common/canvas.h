@@ -35,5 +35,9 @@ void fw_canvas_point(FwCanvas *self, double x, double y);
 const FwBox *fw_canvas_box_at(FwCanvas *self, double x, double y);
 const FwBox *fw_canvas_box_of(FwCanvas *self, guint32 item);
 
+/* Makes @clause a part of the session's filter, in place of an earlier pick of its kind. If Ctrl is
+ * down in the click or drag that the painter's `pick` is answering, it joins that earlier pick. */
+void fw_canvas_narrow(FwCanvas *self, const char *clause);
+
 /* Draws nothing if @box is NULL. */
 void fw_pen_outline(FwPen *pen, FwColour colour, const FwBox *box);

@@ -493,6 +493,19 @@ fw_document_narrow(FwDocument *self, const char *text, GError **error)
   return set_clauses(self, clauses, error);
 }
 
+gboolean
+fw_document_pick(FwDocument *self, const char *text, FwPickMode mode, GError **error)
+{
+  g_autoptr(FwFilter) pick = fw_filter_parse(text, NULL, error);
+  g_autoptr(FwFilter) current = parse_current_filter(self);
+  g_autofree char *picked = NULL;
+
+  if (!pick)
+    return FALSE;
+  picked = fw_filter_pick(current, pick, mode);
+  return fw_document_set_filter(self, picked, FALSE, error);
+}
+
 void
 fw_document_remove_clause(FwDocument *self, guint index)
 {

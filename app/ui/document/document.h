@@ -8,6 +8,7 @@
 
 #include "analysis/select/selection.h"
 #include "client/plan.h"
+#include "filter/pick.h"
 #include "ui/common/place.h"
 #include "ui/common/ui.h"
 #include "views/needs.h"
@@ -62,6 +63,8 @@ const char *fw_document_get_filter(FwDocument *self);
 gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error);
 /* Adds clauses. A range takes the place of an earlier range of the same term. */
 gboolean fw_document_narrow(FwDocument *self, const char *text, GError **error);
+/* Changes the filter for something that was clicked, whose own filter is @text. */
+gboolean fw_document_pick(FwDocument *self, const char *text, FwPickMode mode, GError **error);
 void fw_document_remove_clause(FwDocument *self, guint index);
 
 /* Where the user is. Its filter is never NULL. It is valid until the place changes. */

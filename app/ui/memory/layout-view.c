@@ -266,7 +266,7 @@ narrow_to_row(FwLayoutView *self, guint row)
   g_autofree char *clause = fw_layout_row_clause(self->layout, row);
 
   if (clause && fw_layout_row(self->layout, row)->all.samples > 0)
-    gtk_widget_activate_action(GTK_WIDGET(self), "session.narrow", "s", clause);
+    fw_canvas_narrow(self->canvas, clause);
 }
 
 static void

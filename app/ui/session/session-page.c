@@ -346,9 +346,10 @@ static void
 narrow(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   const char *clauses = g_variant_get_string(parameter, NULL);
+  FwPickMode mode = strcmp(action, "session.also") == 0 ? FW_PICK_ALSO : FW_PICK_INSTEAD;
   g_autoptr(GError) error = NULL;
 
-  if (!fw_document_narrow(FW_SESSION_PAGE(widget)->document, clauses, &error))
+  if (!fw_document_pick(FW_SESSION_PAGE(widget)->document, clauses, mode, &error))
     fw_show_error(widget, _("Could Not Filter"), error);
 }
 
@@ -525,6 +526,7 @@ fw_session_page_class_init(FwSessionPageClass *klass)
   FW_ACTION("session.save", NULL, save);
   FW_ACTION("session.export", "s", export_view);
   FW_ACTION("session.narrow", "s", narrow);
+  FW_ACTION("session.also", "s", narrow);
   FW_ACTION("session.compare", NULL, compare_with_session);
   FW_ACTION("session.compare-path", "ay", compare_with_path);
   FW_ACTION("session.baseline", NULL, use_as_baseline);
