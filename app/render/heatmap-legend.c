@@ -13,7 +13,6 @@
 #define RAMP_STEP 4
 #define RAMP_GAP 6
 #define LEGEND_GAP 16
-#define LEGEND_TEXT_WIDTH 300
 #define LINE_SPACING 14
 
 typedef struct {
@@ -25,19 +24,31 @@ typedef struct {
 
 /* Returns where the text ends. */
 static double
-paint_legend_text(FwPen *pen, const char *text, double x, double middle)
+paint_legend_text(const Legend *legend, const char *text, double x, double middle)
 {
-  return x + fw_pen_text(pen, pen->faint_ink, text, x, middle, LEGEND_TEXT_WIDTH, 0);
+  FwPen *pen = legend->pen;
+
+  return x + fw_pen_whole_text(pen, pen->faint_ink, text, x, middle, legend->width - x);
 }
 
-/* The ramp between the texts for its two ends, and then its meaning. Returns where that ends. */
+static double
+measure_swatch(const FwPen *pen, const char *title)
+{
+  return FW_LEGEND_INDENT + fw_pen_measure(pen, title) + LEGEND_GAP;
+}
+
+/* The ramp between the texts for its two ends, and then its meaning. Returns where that ends. It
+ * starts under the cells, or as far to the left as leaves it room, and @spare pixels after it. */
 static double
 paint_ramp(const Legend *legend, const char *least, const char *greatest, const char *meaning,
-           double middle)
+           double spare, double middle)
 {
   FwPen *pen = legend->pen;
   gboolean is_uniform = legend->scale.greatest == legend->scale.least;
-  double x = round(paint_legend_text(pen, least, legend->left, middle) + RAMP_GAP);
+  double needed = fw_pen_measure(pen, least) + fw_pen_measure(pen, greatest) +
+                  fw_pen_measure(pen, meaning) + RAMP_WIDTH + 4 * RAMP_GAP + spare;
+  double start = CLAMP(legend->width - needed, 0, legend->left);
+  double x = round(paint_legend_text(legend, least, start, middle) + RAMP_GAP);
 
   for (int i = 0; i < RAMP_WIDTH; i += RAMP_STEP) {
     double part = is_uniform ? FW_UNIFORM_RAMP_PART : (double)i / RAMP_WIDTH;
@@ -45,8 +56,9 @@ paint_ramp(const Legend *legend, const char *least, const char *greatest, const 
     fw_pen_fill(pen, fw_heat_ramp_colour(pen, part), x + i, round(middle - RAMP_HEIGHT / 2.0),
                 RAMP_STEP, RAMP_HEIGHT);
   }
-  x = paint_legend_text(pen, greatest, x + RAMP_WIDTH + RAMP_GAP, middle);
-  return paint_legend_text(pen, meaning, x + RAMP_GAP, middle);
+  x = paint_legend_text(legend, greatest, x + RAMP_WIDTH + RAMP_GAP, middle);
+  x += RAMP_GAP;
+  return x + fw_pen_whole_text(pen, pen->faint_ink, meaning, x, middle, legend->width - spare - x);
 }
 
 /* A value of the scale as an integer. Rounding to a double may have taken it out of range. */
@@ -66,7 +78,7 @@ paint_cost_legend(const Legend *legend, double middle)
 
   if (legend->scale.greatest > 0)
     /* Translators: this follows a cost, such as “3.00 ms” or “12 samples”. */
-    paint_ramp(legend, least, greatest, _("in a cell, logarithmic"), middle);
+    paint_ramp(legend, least, greatest, _("in a cell, logarithmic"), 0, middle);
 }
 
 static void
@@ -74,24 +86,15 @@ paint_latency_legend(const Legend *legend, double middle)
 {
   g_autofree char *least = fw_format_count(to_integer(legend->scale.least));
   g_autofree char *greatest = fw_format_count(to_integer(legend->scale.greatest));
+  double spare = measure_swatch(legend->pen, _("No latency"));
   double x = legend->left;
 
   if (legend->scale.greatest > 0)
-    x = paint_ramp(legend, least, greatest, _("cycles of mean latency, logarithmic"), middle) +
+    x = paint_ramp(legend, least, greatest, _("cycles of mean latency, logarithmic"), spare,
+                   middle) +
         LEGEND_GAP;
-  fw_pen_legend(legend->pen, fw_heat_unknown_colour(), _("No latency"), x, middle);
-}
-
-static double
-measure_text(const FwPen *pen, const char *text)
-{
-  g_autofree char *printable = fw_printable(text);
-  int width;
-
-  pango_layout_set_width(pen->layout, -1);
-  pango_layout_set_text(pen->layout, printable, -1);
-  pango_layout_get_pixel_size(pen->layout, &width, NULL);
-  return width;
+  x = fw_pen_swatch(legend->pen, fw_heat_unknown_colour(), x, middle);
+  paint_legend_text(legend, _("No latency"), x, middle);
 }
 
 static char *
@@ -105,43 +108,53 @@ explain_classes(const FwHeatmap *heatmap)
   return g_strdup(_("(the largest share of each cell)"));
 }
 
+/* Paints the swatches from @x on, within @room pixels. Returns where they end. */
 static double
-measure_swatch(const FwPen *pen, const char *title)
+paint_swatches(const Legend *legend, double x, double middle, double room)
 {
-  return FW_LEGEND_INDENT + measure_text(pen, title) + LEGEND_GAP;
+  const GPtrArray *titles = legend->heatmap->classes;
+  FwPen *pen = legend->pen;
+  double texts = 0, gaps = 0, scale;
+
+  for (guint i = 0; i < titles->len; i++) {
+    if (titles->pdata[i]) {
+      texts += fw_pen_measure(pen, titles->pdata[i]);
+      gaps += FW_LEGEND_INDENT + LEGEND_GAP;
+    }
+  }
+  scale = fmin((room + LEGEND_GAP - gaps) / fmax(texts, 1), 1);
+  for (guint i = 0; i < titles->len; i++) {
+    const char *title = titles->pdata[i];
+
+    if (!title)
+      continue;
+    x = fw_pen_swatch(pen, fw_heat_class_colour(legend->heatmap, pen, i), x, middle);
+    x += fw_pen_whole_text(pen, pen->faint_ink, title, x, middle,
+                           fw_pen_measure(pen, title) * scale);
+    x += LEGEND_GAP;
+  }
+  return x;
 }
 
+/* The swatches and their meaning each get a line, if one cannot hold both. */
 static void
 paint_class_legend(const Legend *legend, double middle)
 {
   const FwHeatmap *heatmap = legend->heatmap;
-  FwPen *pen = legend->pen;
   g_autofree char *meaning = explain_classes(heatmap);
-  double needed = measure_text(pen, meaning);
-  double x, y;
+  double needed = fw_pen_measure(legend->pen, meaning);
 
   for (guint i = 0; i < heatmap->classes->len; i++)
     if (heatmap->classes->pdata[i])
-      needed += measure_swatch(pen, heatmap->classes->pdata[i]);
-  x = legend->left + needed <= legend->width ? legend->left : 0;
-  y = needed <= legend->width ? middle : middle - LINE_SPACING / 2.0;
+      needed += measure_swatch(legend->pen, heatmap->classes->pdata[i]);
+  if (needed <= legend->width) {
+    double x = fmin(legend->width - needed, legend->left);
 
-  for (guint i = 0; i < heatmap->classes->len; i++) {
-    const char *title = heatmap->classes->pdata[i];
-
-    if (!title)
-      continue;
-    if (y < middle && x + measure_swatch(pen, title) > legend->width + LEGEND_GAP) {
-      x = 0;
-      y += LINE_SPACING;
-    }
-    x = fw_pen_legend(pen, fw_heat_class_colour(heatmap, pen, i), title, x, y);
+    paint_legend_text(legend, meaning, paint_swatches(legend, x, middle, needed), middle);
+    return;
   }
-  if (y < middle) {
-    x = 0;
-    y += LINE_SPACING;
-  }
-  fw_pen_text(pen, pen->faint_ink, meaning, x, y, legend->width - x, 0);
+  paint_swatches(legend, 0, middle - LINE_SPACING / 2.0, legend->width);
+  paint_legend_text(legend, meaning, 0, middle + LINE_SPACING / 2.0);
 }
 
 /* A reason is a cause and a remedy, and each gets a line if one cannot hold both. */
@@ -151,15 +164,15 @@ paint_reason(const Legend *legend, const char *reason, double middle)
   FwPen *pen = legend->pen;
   g_auto(GStrv) sentences = g_strsplit(reason, ". ", 2);
   g_autofree char *cause = g_strconcat(sentences[0], ".", NULL);
-  double needed = measure_text(pen, reason);
+  double needed = fw_pen_measure(pen, reason);
   double x = legend->left + needed <= legend->width ? legend->left : 0;
 
   if (needed <= legend->width || !sentences[1]) {
-    fw_pen_text(pen, pen->ink, reason, x, middle, legend->width - x, 0);
+    fw_pen_whole_text(pen, pen->ink, reason, x, middle, legend->width - x);
     return;
   }
-  fw_pen_text(pen, pen->ink, cause, 0, middle - LINE_SPACING / 2.0, legend->width, 0);
-  fw_pen_text(pen, pen->ink, sentences[1], 0, middle + LINE_SPACING / 2.0, legend->width, 0);
+  fw_pen_whole_text(pen, pen->ink, cause, 0, middle - LINE_SPACING / 2.0, legend->width);
+  fw_pen_whole_text(pen, pen->ink, sentences[1], 0, middle + LINE_SPACING / 2.0, legend->width);
 }
 
 void
@@ -178,7 +191,9 @@ fw_heatmap_paint_legend(const FwHeatmap *heatmap, const FwHeatScale *scale, FwPe
     return;
   }
   if (reason) {
-    fw_pen_text(pen, pen->ink, reason, left, middle + LINE_SPACING / 2.0, width - left, 0);
+    double x = left + fw_pen_measure(pen, reason) <= width ? left : 0;
+
+    fw_pen_whole_text(pen, pen->ink, reason, x, middle + LINE_SPACING / 2.0, width - x);
     middle -= LINE_SPACING / 2.0;
   }
   if (heatmap->class_costs)

@@ -4,13 +4,11 @@
 #include "analysis/memory/memory.h"
 #include "base/text.h"
 #include "render/heatmap-legend.h"
+#include "render/time-scale.h"
 
 #include <math.h>
 
-/* Sizes, in pixels, but for the first. */
-#define LABELS_PART 0.2
-#define MIN_LABELS_WIDTH 120
-#define MAX_LABELS_WIDTH 260
+/* Sizes, in pixels. */
 #define LABEL_GAP 8
 #define AXIS_HEIGHT 22
 #define LEGEND_HEIGHT 34
@@ -52,7 +50,7 @@ typedef struct {
 cairo_rectangle_t
 fw_heatmap_area(double width, double height)
 {
-  double left = round(CLAMP(width * LABELS_PART, MIN_LABELS_WIDTH, MAX_LABELS_WIDTH));
+  double left = fw_time_left(width);
 
   return (cairo_rectangle_t){
       .x = left,
@@ -430,11 +428,14 @@ fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double heig
   const cairo_rectangle_t area = fw_heatmap_area(width, height);
   const Painter painter = {
       .heatmap = heatmap, .pen = pen, .area = area, .scale = fw_heat_scale_find(heatmap)};
+  const FwTimeScale time = fw_time_scale_new(heatmap->from_ns, heatmap->to_ns, width);
   double legend_middle = height - LEGEND_HEIGHT / 2.0 + 2;
   const char *reason = fw_heatmap_why_lacking(heatmap);
 
   if (heatmap->options.kind == FW_HEAT_LATENCIES && reason) {
-    fw_pen_text(pen, pen->ink, reason, 0, area.y + area.height / 2, width, 0.5);
+    double x = fmax((width - fw_pen_measure(pen, reason)) / 2, 0);
+
+    fw_pen_whole_text(pen, pen->ink, reason, x, area.y + area.height / 2, width - x);
     return;
   }
   fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, BACKGROUND_SHADE), area.x, area.y,
@@ -450,7 +451,7 @@ fw_heatmap_paint(const FwHeatmap *heatmap, FwPen *pen, double width, double heig
     paint_titled_rows(&painter);
 
   if (heatmap->has_time)
-    fw_pen_time_axis(pen, heatmap->from_ns, heatmap->to_ns, area.x, 2, area.width);
+    fw_time_scale_paint(&time, pen, 2);
   else
     paint_level_columns(&painter);
 

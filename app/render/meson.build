@@ -11,6 +11,7 @@ render_sources = files(
   'level-bar.c',
   'paint.c',
   'strip.c',
+  'time-scale.c',
   'timeline.c',
 )
 render = declare_dependency(

@@ -8,17 +8,8 @@
 #define FONT_PIXELS 12
 #define LINE_HEIGHT 18
 #define MIN_GLYPH_WIDTH 3
-#define DIGIT_WIDTH 7.0
 #define MAX_LEGEND_TEXT_WIDTH 220
 #define LEGEND_SPACING 14
-#define MIN_TICK_SPACING 90
-#define TICK_LENGTH 4
-#define TICK_LABEL_INDENT 3
-#define TICK_LABEL_MIDDLE 10
-#define MAX_TICK_LABEL_WIDTH 110
-
-#define NS_PER_SECOND 1e9
-#define NS_DIGITS 9
 
 typedef struct {
   guint32 ink, faint_ink, paper, accent;
@@ -179,60 +170,48 @@ fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double midd
 }
 
 double
-fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle)
+fw_pen_measure(const FwPen *pen, const char *text)
 {
-  double text_x = x + FW_LEGEND_INDENT;
-  double text_width;
+  g_autofree char *printable = fw_printable(text);
+  int width;
 
+  pango_layout_set_width(pen->layout, -1);
+  pango_layout_set_text(pen->layout, printable, -1);
+  pango_layout_get_pixel_size(pen->layout, &width, NULL);
+  return width;
+}
+
+double
+fw_pen_whole_text(FwPen *pen, FwColour colour, const char *text, double x, double middle,
+                  double width)
+{
+  double needed = fw_pen_measure(pen, text);
+  double scale = MAX(width, 1) / needed;
+
+  if (scale >= 1)
+    return fw_pen_text(pen, colour, text, x, middle, needed, 0);
+  cairo_save(pen->cr);
+  cairo_translate(pen->cr, x, middle);
+  cairo_scale(pen->cr, scale, scale);
+  fw_pen_text(pen, colour, text, 0, 0, needed, 0);
+  cairo_restore(pen->cr);
+  return width;
+}
+
+double
+fw_pen_swatch(FwPen *pen, FwColour colour, double x, double middle)
+{
   fw_pen_fill(pen, colour, round(x), round(middle - FW_SWATCH_SIZE / 2.0), FW_SWATCH_SIZE,
               FW_SWATCH_SIZE);
-  text_width = fw_pen_text(pen, pen->faint_ink, text, text_x, middle, MAX_LEGEND_TEXT_WIDTH, 0);
+  return x + FW_LEGEND_INDENT;
+}
+
+double
+fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle)
+{
+  double text_x = fw_pen_swatch(pen, colour, x, middle);
+  double text_width =
+      fw_pen_text(pen, pen->faint_ink, text, text_x, middle, MAX_LEGEND_TEXT_WIDTH, 0);
+
   return text_x + text_width + LEGEND_SPACING;
-}
-
-/* The smallest number from @least on that is 1, 2 or 5 times a power of ten. */
-static double
-round_step_up(double least)
-{
-  double power = pow(10, floor(log10(least)));
-
-  if (least <= power)
-    return power;
-  if (least <= 2 * power)
-    return 2 * power;
-  if (least <= 5 * power)
-    return 5 * power;
-  return 10 * power;
-}
-
-/* How many decimals a number of seconds needs to show multiples of @step_ns. */
-static int
-count_decimals(double step_ns)
-{
-  /* The logarithm of a power of ten may come out just below a whole number. */
-  const double rounding_error = 1e-9;
-  int exponent = (int)floor(log10(step_ns) + rounding_error);
-
-  return MAX(NS_DIGITS - exponent, 0);
-}
-
-void
-fw_pen_time_axis(FwPen *pen, double from_ns, double to_ns, double x, double y, double width)
-{
-  double span_ns = fmax(to_ns - from_ns, 1);
-  double min_step_ns = span_ns * MIN_TICK_SPACING / fmax(width, 1);
-  double step_ns = round_step_up(fmax(min_step_ns, 1));
-  int n_decimals = count_decimals(step_ns);
-
-  for (gint64 tick = (gint64)ceil(from_ns / step_ns); (double)tick * step_ns <= to_ns; tick++) {
-    double tick_ns = (double)tick * step_ns;
-    double tick_x = round(x + (tick_ns - from_ns) / span_ns * (width - 1));
-    g_autofree char *label = g_strdup_printf("%.*f s", n_decimals, tick_ns / NS_PER_SECOND);
-    gboolean label_fits = x + width - tick_x > DIGIT_WIDTH * (double)strlen(label);
-
-    fw_pen_fill(pen, pen->faint_ink, tick_x, y, 1, TICK_LENGTH);
-    if (label_fits)
-      fw_pen_text(pen, pen->faint_ink, label, tick_x + TICK_LABEL_INDENT, y + TICK_LABEL_MIDDLE,
-                  MAX_TICK_LABEL_WIDTH, 0);
-  }
 }

@@ -56,17 +56,24 @@ void fw_pen_box(FwPen *pen, double x, double y, double width, double height, gui
 double fw_pen_text(FwPen *pen, FwColour colour, const char *text, double x, double middle,
                    double width, double align);
 
+/* The width that all of @text would take. */
+double fw_pen_measure(const FwPen *pen, const char *text);
+
+/* For text that must be read whole, however long its translation: it is made smaller, where
+ * fw_pen_text() would cut it. Returns the width that it took. */
+double fw_pen_whole_text(FwPen *pen, FwColour colour, const char *text, double x, double middle,
+                         double width);
+
 /* In pixels: the side of a legend's swatch, and how far to the right of its left edge its text is.
  */
 #define FW_SWATCH_SIZE 10
 #define FW_LEGEND_INDENT 15
 
+/* Paints a swatch. Returns the x at which its text starts. */
+double fw_pen_swatch(FwPen *pen, FwColour colour, double x, double middle);
+
 /* Paints a swatch and its meaning. Returns the x at which the next one starts. */
 double fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle);
-
-/* Paints ticks and labels below @y. The axis runs from @x to @x + @width, and its ends are at
- * @from_ns and @to_ns after the start of the recording. */
-void fw_pen_time_axis(FwPen *pen, double from_ns, double to_ns, double x, double y, double width);
 
 /* A view that can be exported. */
 typedef struct FwPicture FwPicture;

@@ -1,19 +1,18 @@
 #include "render/strip.h"
 
+#include "render/time-scale.h"
+
 #include <math.h>
 
 /* These are in pixels. */
 #define LANE_HEIGHT 16
 #define TALL_LANE_HEIGHT 24
 #define LANE_MARGIN 1 /* above and below */
-#define MIN_NAMES_WIDTH 90
-#define MAX_NAMES_WIDTH 170
 #define NAME_MARGIN 8
 #define MIN_BAR_WIDTH 2
 #define MIN_BAR_HEIGHT 2
 
 #define MAX_TALL_LANES 2
-#define NAMES_SHARE_OF_WIDTH 0.16
 #define MIN_BARS 128
 /* Bars with only a sample or two would show the sampling, and not the thread. */
 #define MIN_SAMPLES_IN_BAR 8
@@ -40,12 +39,6 @@ double
 fw_strip_height(const FwActivity *activity)
 {
   return activity->n_lanes * lane_height(activity);
-}
-
-double
-fw_strip_left(double width)
-{
-  return round(CLAMP(width * NAMES_SHARE_OF_WIDTH, MIN_NAMES_WIDTH, MAX_NAMES_WIDTH));
 }
 
 /* The mean cost of the bins that one bar covers. */
@@ -117,7 +110,7 @@ paint_bars(FwPen *pen, FwColour colour, const guint64 *bins, Scale scale,
 void
 fw_strip_paint(const FwActivity *activity, FwPen *pen, double width)
 {
-  double left = fw_strip_left(width);
+  double left = fw_time_left(width);
   double height = lane_height(activity);
   Scale scale = choose_scale(activity, width - left);
   FwColour lane_grey = fw_colour_mix(pen->paper, pen->ink, LANE_INK);

@@ -7,7 +7,4 @@
 
 double fw_strip_height(const FwActivity *activity);
 
-/* The x at which the bars begin. They run from there to the right edge. */
-double fw_strip_left(double width);
-
 void fw_strip_paint(const FwActivity *activity, FwPen *pen, double width);

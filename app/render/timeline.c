@@ -2,27 +2,25 @@
 
 #include "analysis/watch/hits.h"
 #include "base/text.h"
+#include "render/time-scale.h"
 
 #include <math.h>
 
 /* Heights, in pixels. */
 #define AXIS_HEIGHT 24
-#define HEADING_HEIGHT 24
-#define LANE_HEIGHT 26
-#define THREAD_LANE_HEIGHT 18
-#define TRACK_GAP 10
+#define HEADING_HEIGHT 22
+#define LANE_HEIGHT 20
+#define THREAD_LANE_HEIGHT 16
+#define TRACK_GAP 2
+#define MIN_PLOT_HEIGHT 40
 #define PLOT_TOP_MARGIN 10
 #define PLOT_BOTTOM_MARGIN 8
 #define PICTURE_PLOT_HEIGHT 150
 #define MAX_PICTURE_HEIGHT 30000 /* cairo's images end at 32,767 */
 
-/* Widths, in pixels, but for the first. */
-#define LABELS_PART 0.16
-#define MIN_LABELS_WIDTH 90
-#define MAX_LABELS_WIDTH 170
+/* Widths, in pixels. */
 #define LABEL_GAP 8
 #define HEADING_GAP 12
-#define LEGEND_WIDTH 110
 #define LEGEND_GAP 20
 
 /* A column of hits with this many empty ones on each side gets a wider box, to be easier to hit. */
@@ -50,12 +48,6 @@ typedef struct {
   int n_columns; /* each is one pixel wide */
 } Painter;
 
-double
-fw_timeline_left(double width)
-{
-  return round(CLAMP(width * LABELS_PART, MIN_LABELS_WIDTH, MAX_LABELS_WIDTH));
-}
-
 static gboolean
 has_values(const FwTrack *track)
 {
@@ -75,14 +67,34 @@ track_height(const FwTimelineLayout *layout, const FwTrack *track)
 }
 
 double
+fw_timeline_track_top(const FwTimelineLayout *layout, guint index)
+{
+  double top = layout->has_ticks ? AXIS_HEIGHT : 0;
+
+  for (guint i = 0; i < index; i++)
+    top += track_height(layout, &g_array_index(layout->timeline->tracks, FwTrack, i));
+  return top;
+}
+
+double
 fw_timeline_height(const FwTimelineLayout *layout)
 {
+  return fw_timeline_track_top(layout, layout->timeline->tracks->len);
+}
+
+void
+fw_timeline_fit(FwTimelineLayout *layout, double height)
+{
   const GArray *tracks = layout->timeline->tracks;
-  double height = AXIS_HEIGHT;
+  guint n_plots = 0;
+  double room;
 
   for (guint i = 0; i < tracks->len; i++)
-    height += track_height(layout, &g_array_index(tracks, FwTrack, i));
-  return height;
+    if (has_values(&g_array_index(tracks, FwTrack, i)))
+      n_plots++;
+  layout->plot_height = 0;
+  room = height - fw_timeline_height(layout);
+  layout->plot_height = fmax(floor(room / MAX(n_plots, 1)), MIN_PLOT_HEIGHT);
 }
 
 /* Cuts @list into columns. The hits of column x are those from index starts[x] up to starts[x + 1].
@@ -284,12 +296,18 @@ paint_heading(const Painter *painter, const FwTrack *track, double y)
   double middle = y + HEADING_HEIGHT / 2.0;
   double name_width = fw_pen_text(pen, pen->ink, track->event->name, 0, middle, width / 2, 0);
   double details_x = name_width + HEADING_GAP;
-  double legend_x = width - LEGEND_WIDTH;
+  double details_end = width;
 
-  fw_pen_text(pen, pen->faint_ink, details, details_x, middle, legend_x - LEGEND_GAP - details_x,
-              0);
-  if (track->rare.length > 0)
-    fw_pen_legend(pen, fw_colour_hex(RARE_COLOUR), _("From rare code"), legend_x, middle - 2);
+  if (track->rare.length > 0) {
+    const char *legend = _("From rare code");
+    double legend_width = fmin(fw_pen_measure(pen, legend), width / 2 - LEGEND_GAP);
+    double legend_x = width - FW_LEGEND_INDENT - legend_width;
+    double text_x = fw_pen_swatch(pen, fw_colour_hex(RARE_COLOUR), legend_x, middle);
+
+    fw_pen_whole_text(pen, pen->faint_ink, legend, text_x, middle, legend_width);
+    details_end = legend_x - LEGEND_GAP;
+  }
+  fw_pen_text(pen, pen->faint_ink, details, details_x, middle, details_end - details_x, 0);
 }
 
 static char *
@@ -323,6 +341,10 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
     paint_rare_hits(painter, &track->rare, y);
   y += LANE_HEIGHT;
 
+  if (has_values(track)) {
+    paint_values(painter, track, y);
+    y += painter->layout->plot_height;
+  }
   if (painter->layout->by_thread) {
     for (guint i = 0; i < track->threads->len; i++) {
       const FwThreadHits *thread = &g_array_index(track->threads, FwThreadHits, i);
@@ -332,24 +354,19 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
       y += THREAD_LANE_HEIGHT;
     }
   }
-  if (has_values(track))
-    paint_values(painter, track, y);
 }
 
 void
 fw_timeline_paint(const FwTimelineLayout *layout, FwPen *pen, double width)
 {
   const GArray *tracks = layout->timeline->tracks;
-  double left = fw_timeline_left(width);
+  FwTimeScale scale = fw_time_scale_new(layout->from_ns, layout->to_ns, width);
   Painter painter = {
-      .layout = layout,
-      .pen = pen,
-      .left = left,
-      .n_columns = (int)MAX(width - left, 1),
-  };
-  double y = AXIS_HEIGHT;
+      .layout = layout, .pen = pen, .left = scale.left, .n_columns = (int)scale.width};
+  double y = fw_timeline_track_top(layout, 0);
 
-  fw_pen_time_axis(pen, layout->from_ns, layout->to_ns, left, 2, painter.n_columns);
+  if (layout->has_ticks)
+    fw_time_scale_paint(&scale, pen, 2);
   for (guint i = 0; i < tracks->len; i++) {
     const FwTrack *track = &g_array_index(tracks, FwTrack, i);
 
@@ -415,6 +432,7 @@ fw_timeline_picture(FwSelection *selection)
       .from_ns = 0,
       .to_ns = (double)picture->timeline->duration_ns,
       .by_thread = TRUE,
+      .has_ticks = TRUE,
       .plot_height = PICTURE_PLOT_HEIGHT,
   };
   return &picture->base;

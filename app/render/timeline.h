@@ -10,13 +10,18 @@ typedef struct {
   const FwTimeline *timeline;
   double from_ns, to_ns; /* the visible time */
   gboolean by_thread;    /* whether each thread gets a lane too */
+  gboolean has_ticks;    /* whether it has its own ruler, as an export does */
   double plot_height;    /* of each plot of values */
 } FwTimelineLayout;
 
 double fw_timeline_height(const FwTimelineLayout *layout);
 
-/* Where time begins in a view of this width. It runs to the right edge. */
-double fw_timeline_left(double width);
+/* Where the track at @index begins, or where the last one ends. */
+double fw_timeline_track_top(const FwTimelineLayout *layout, guint index);
+
+/* Sets the plots' height so that the timeline fills @height. If that is too tight
+ * to read a plot, the timeline stays taller than @height. */
+void fw_timeline_fit(FwTimelineLayout *layout, double height);
 
 void fw_timeline_paint(const FwTimelineLayout *layout, FwPen *pen, double width);
 

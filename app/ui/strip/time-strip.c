@@ -4,6 +4,7 @@
 #include "analysis/tables/threads.h"
 #include "base/text.h"
 #include "render/strip.h"
+#include "render/time-scale.h"
 #include "ui/common/canvas.h"
 #include "ui/common/table-view.h"
 #include "ui/time-axis/time-axis.h"
@@ -44,10 +45,10 @@ static void
 paint_axis(gpointer owner, FwPen *pen, double width, double height)
 {
   FwTimeStrip *self = owner;
-  double left = fw_strip_left(width);
+  FwTimeScale scale = fw_time_scale_new(self->time.start, fw_viewport_end(&self->time), width);
 
   if (self->activity)
-    fw_pen_time_axis(pen, self->time.start, fw_viewport_end(&self->time), left, 0, width - left);
+    fw_time_scale_paint(&scale, pen, 0);
 }
 
 static char *
@@ -79,7 +80,7 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
   FwTimeStrip *self = owner;
   GtkWidget *canvas = GTK_WIDGET(self->canvas);
   const FwBox *box = fw_canvas_box_at(self->canvas, drag->x, drag->y);
-  double left = fw_strip_left(gtk_widget_get_width(canvas));
+  double left = fw_time_left(gtk_widget_get_width(canvas));
   double from = fw_time_axis_part_at(canvas, left, drag->x);
   double to = fw_time_axis_part_at(canvas, left, drag->x + drag->width);
 
@@ -106,7 +107,7 @@ static void
 paint_keyboard_selection(gpointer owner, FwPen *pen, double width, double height)
 {
   FwTimeStrip *self = owner;
-  double left = fw_strip_left(width);
+  double left = fw_time_left(width);
   double from = left + (width - left) * get_selection_start(self);
   double to = left + (width - left) * get_selection_end(self);
   FwBox selection = {.x = (float)from, .width = (float)(to - from), .height = (float)height};

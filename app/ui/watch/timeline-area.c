@@ -1,6 +1,7 @@
 #include "ui/watch/timeline-area.h"
 
 #include "analysis/watch/hits.h"
+#include "render/time-scale.h"
 #include "render/timeline.h"
 #include "ui/common/canvas.h"
 #include "ui/time-axis/time-axis.h"
@@ -36,6 +37,7 @@ get_layout(FwTimelineArea *self)
       .from_ns = self->time.start,
       .to_ns = fw_viewport_end(&self->time),
       .by_thread = gtk_toggle_button_get_active(self->by_thread),
+      .has_ticks = TRUE,
       .plot_height = PLOT_HEIGHT,
   };
 }
@@ -66,7 +68,7 @@ part_at(FwTimelineArea *self, double x)
 {
   GtkWidget *canvas = GTK_WIDGET(self->canvas);
 
-  return fw_time_axis_part_at(canvas, fw_timeline_left(gtk_widget_get_width(canvas)), x);
+  return fw_time_axis_part_at(canvas, fw_time_left(gtk_widget_get_width(canvas)), x);
 }
 
 /* Finds the part of the viewport where the selected hit is. FALSE if there is none, or it is
@@ -144,7 +146,7 @@ static void
 paint_marker(gpointer owner, FwPen *pen, double width, double height)
 {
   static const double dashes[] = {2, 3};
-  double left = fw_timeline_left(width);
+  double left = fw_time_left(width);
   double part, x;
 
   if (!find_selected_hit(owner, &part))
