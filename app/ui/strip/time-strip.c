@@ -218,7 +218,7 @@ show_activity(gpointer owner, gpointer result, const GError *error)
 {
   FwTimeStrip *self = owner;
   FwActivity *activity = result;
-  double duration_ns = (double)activity->duration_ns;
+  double duration_ns = activity->to_ns;
 
   g_clear_pointer(&self->activity, fw_activity_free);
   self->activity = activity;

@@ -1,15 +1,17 @@
 /* The strip is a grid with a row for each lane and a column for each bin of time. The lanes, and
  * the cell in which each sample lies, depend only on the event. So they are worked out once and
  * cached in the profile. A new filter then costs one pass that adds each selected sample to its
- * cell, and the lanes keep their places while the user narrows the selection. */
+ * cell, and the lanes keep their places while the user narrows the selection.
+ *
+ * A strip that is zoomed in has bins of its own. It takes two more passes, which find each sample's
+ * bin from its time: one over all samples, and one over the selected ones. */
 #include "analysis/tables/activity.h"
 
-#include "analysis/tables/task-groups.h"
 #include "base/bulk.h"
+#include "filter/pick.h"
 
-#define N_CELLS (FW_MAX_LANES * FW_ACTIVITY_BINS)
-/* The samples of other events, and those without a time, go to a cell that is never shown. */
-#define HIDDEN_CELL N_CELLS
+/* The samples of other events, and those without a time, are in a cell that is never shown. */
+#define HIDDEN_CELL (FW_MAX_LANES * FW_ACTIVITY_BINS)
 G_STATIC_ASSERT(HIDDEN_CELL <= G_MAXUINT16);
 
 #define NS_PER_SECOND 1000000000
@@ -19,9 +21,9 @@ G_STATIC_ASSERT(HIDDEN_CELL <= G_MAXUINT16);
 
 /* The part of the activity that no filter changes. */
 typedef struct {
+  FwLanes lanes; /* with the cost of all samples in the whole recording */
   guint16 *cell_of_sample;
-  guint n_lanes;
-  FwLane lanes[FW_MAX_LANES];
+  guint64 n_samples;
 } Grid;
 
 static gboolean
@@ -39,62 +41,112 @@ cost_of(const FwProfile *profile, guint32 sample)
   return MAX(cost, 1);
 }
 
-static FwTaskGroups
-group_tasks(const FwProfile *profile, const FwEvent *event)
+static inline double
+time_of(const FwProfile *profile, guint32 sample)
+{
+  guint64 time = fw_profile_wide_column(profile, FW_FIELD_TIME)[sample];
+
+  return (double)(MAX(time, profile->start_ns) - profile->start_ns);
+}
+
+static guint
+count_lanes_with_sums(const FwLanes *lanes)
+{
+  return lanes->n_lanes + 1 + lanes->n_processes;
+}
+
+/* Each part of the samples is added up into cells of its own. */
+typedef struct {
+  const FwProfile *profile;
+  const Grid *grid;
+  const guint32 *samples; /* NULL for all of the profile's */
+  guint32 n_samples;
+  double from_ns, bins_per_ns; /* the second is 0 for the grid's own bins */
+
+  guint64 *costs[FW_MAX_PARTS];
+  guint64 n_added[FW_MAX_PARTS];
+} CellPass;
+
+static void
+add_up_part(gpointer data, guint part, gsize from, gsize to)
+{
+  CellPass *pass = data;
+  const FwProfile *profile = pass->profile;
+  const FwLanes *lanes = &pass->grid->lanes;
+  const guint16 *cell_of_sample = pass->grid->cell_of_sample;
+  guint64 *restrict costs = g_new0(guint64, (gsize)count_lanes_with_sums(lanes) * FW_ACTIVITY_BINS);
+  guint64 n_added = 0;
+
+  for (gsize i = from; i < to; i++) {
+    guint32 sample = pass->samples ? pass->samples[i] : (guint32)i;
+    guint cell = cell_of_sample[sample];
+    guint bin = cell % FW_ACTIVITY_BINS;
+    guint process;
+
+    if (cell == HIDDEN_CELL)
+      continue;
+    if (pass->bins_per_ns > 0) {
+      double place = (time_of(profile, sample) - pass->from_ns) * pass->bins_per_ns;
+
+      if (place < 0 || place >= FW_ACTIVITY_BINS)
+        continue;
+      bin = (guint)place;
+    }
+    costs[cell / FW_ACTIVITY_BINS * FW_ACTIVITY_BINS + bin] += cost_of(profile, sample);
+    n_added++;
+    /* A process is more than the sum of its lanes if some of its threads are among the others. */
+    process = lanes->n_processes > 0 ? lanes->process_of_task[profile->task[sample]] : 0;
+    if (process != 0)
+      costs[process * FW_ACTIVITY_BINS + bin] += cost_of(profile, sample);
+  }
+  pass->costs[part] = costs;
+  pass->n_added[part] = n_added;
+}
+
+typedef enum { ALL_SAMPLES, SELECTED_SAMPLES } Series;
+
+static guint64 *
+bins_of(FwLane *lane, Series series)
+{
+  return series == ALL_SAMPLES ? lane->all : lane->selected;
+}
+
+/* Replaces one series of bins in each of @lanes. Returns how many samples are in them. */
+static guint64
+fill_bins(CellPass pass, FwLane *lanes, Series series)
+{
+  guint n_lanes = pass.grid->lanes.n_lanes;
+  guint n_with_sums = count_lanes_with_sums(&pass.grid->lanes);
+  guint64 *total = bins_of(&lanes[n_lanes], series);
+  guint64 n_added = 0;
+
+  for (guint lane = 0; lane < n_with_sums; lane++)
+    memset(bins_of(&lanes[lane], series), 0, sizeof lanes->all);
+  fw_bulk_pass(pass.n_samples, add_up_part, &pass);
+  for (guint part = 0; part < FW_MAX_PARTS && pass.costs[part]; part++) {
+    g_autofree guint64 *costs = pass.costs[part];
+
+    for (guint lane = 0; lane < n_with_sums; lane++)
+      for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+        bins_of(&lanes[lane], series)[bin] += costs[lane * FW_ACTIVITY_BINS + bin];
+    n_added += pass.n_added[part];
+  }
+  for (guint lane = 0; lane < n_lanes; lane++)
+    for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+      total[bin] += bins_of(&lanes[lane], series)[bin];
+  return n_added;
+}
+
+static FwLanes
+choose_lanes(const FwProfile *profile, const FwEvent *event)
 {
   g_autofree FwWeight *weights = g_new0(FwWeight, profile->n_tasks);
-  FwTaskGroups threads;
 
   for (guint32 i = 0; i < profile->n_samples; i++)
     if (is_shown(profile, event, i))
       fw_weight_add(&weights[profile->task[i]],
                     (FwWeight){.samples = 1, .cost = cost_of(profile, i)});
-
-  threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, weights);
-  if (threads.n_groups <= FW_MAX_LANES)
-    return threads;
-  fw_task_groups_clear(&threads);
-  return fw_task_groups_find(profile, FW_GROUP_BY_NAME, weights);
-}
-
-static int
-costliest_first(gconstpointer left, gconstpointer right, gpointer data)
-{
-  const FwTaskGroup *groups = data;
-  const FwTaskGroup *a = &groups[*(const guint32 *)left];
-  const FwTaskGroup *b = &groups[*(const guint32 *)right];
-
-  return FW_COMPARE(b->weight.cost, a->weight.cost);
-}
-
-/* Names the lanes of @grid, and returns the lane of each task. */
-static guint32 *
-choose_lanes(Grid *grid, const FwProfile *profile, const FwEvent *event)
-{
-  g_auto(FwTaskGroups) groups = group_tasks(profile, event);
-  g_autofree guint32 *ranking = g_new(guint32, groups.n_groups + 1);
-  g_autofree guint32 *lane_of_group = g_new0(guint32, groups.n_groups + 1);
-  guint32 *lane_of_task = g_new0(guint32, profile->n_tasks);
-
-  for (guint32 i = 0; i < groups.n_groups; i++)
-    ranking[i] = i;
-  g_qsort_with_data(ranking, (int)groups.n_groups, sizeof *ranking, costliest_first, groups.groups);
-
-  grid->n_lanes = MIN(groups.n_groups, FW_MAX_LANES);
-  for (guint32 rank = 0; rank < groups.n_groups; rank++) {
-    const FwTaskGroup *group = &groups.groups[ranking[rank]];
-    guint32 lane = MIN(rank, FW_MAX_LANES - 1);
-
-    lane_of_group[ranking[rank]] = lane;
-    grid->lanes[lane].task = &profile->tasks[group->last_task];
-    grid->lanes[lane].n_threads += group->n_threads;
-  }
-  if (groups.n_groups > FW_MAX_LANES)
-    grid->lanes[FW_MAX_LANES - 1].task = NULL;
-
-  for (guint32 id = 1; id < profile->n_tasks; id++)
-    lane_of_task[id] = lane_of_group[groups.of_task[id]];
-  return lane_of_task;
+  return fw_lanes_choose(profile, weights);
 }
 
 static gpointer
@@ -102,25 +154,23 @@ make_grid(const FwProfile *profile, gconstpointer data)
 {
   const FwEvent *event = data;
   Grid *grid = g_atomic_rc_box_new0(Grid);
-  g_autofree guint32 *lane_of_task = choose_lanes(grid, profile, event);
-  double bins_per_ns = FW_ACTIVITY_BINS / ((double)(profile->end_ns - profile->start_ns) + 1);
+  double bins_per_ns = FW_ACTIVITY_BINS / (double)fw_profile_duration(profile);
+  CellPass pass = {.profile = profile, .grid = grid, .n_samples = profile->n_samples};
 
+  grid->lanes = choose_lanes(profile, event);
   grid->cell_of_sample = fw_bulk_new(guint16, profile->n_samples);
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    guint64 time, since_start;
-    guint lane, bin;
+    double bin;
 
     if (!is_shown(profile, event, i)) {
       grid->cell_of_sample[i] = HIDDEN_CELL;
       continue;
     }
-    time = fw_profile_value(profile, i, FW_FIELD_TIME);
-    since_start = MAX(time, profile->start_ns) - profile->start_ns;
-    bin = MIN((guint)((double)since_start * bins_per_ns), FW_ACTIVITY_BINS - 1);
-    lane = lane_of_task[profile->task[i]];
-    grid->cell_of_sample[i] = lane * FW_ACTIVITY_BINS + bin;
-    grid->lanes[lane].all[bin] += cost_of(profile, i);
+    bin = time_of(profile, i) * bins_per_ns;
+    grid->cell_of_sample[i] = grid->lanes.lane_of_task[profile->task[i]] * FW_ACTIVITY_BINS +
+                              (guint)MIN(bin, FW_ACTIVITY_BINS - 1);
   }
+  grid->n_samples = fill_bins(pass, grid->lanes.lanes, ALL_SAMPLES);
   return grid;
 }
 
@@ -129,63 +179,74 @@ clear_grid(gpointer data)
 {
   Grid *grid = data;
 
+  fw_lanes_clear(&grid->lanes);
   g_free(grid->cell_of_sample);
-}
-
-/* Each part of the selection is added up into cells of its own. */
-typedef struct {
-  const FwSelection *selection;
-  const Grid *grid;
-  guint64 *costs[FW_MAX_PARTS];
-} CellPass;
-
-static void
-add_up_part(gpointer data, guint part, gsize from, gsize to)
-{
-  CellPass *pass = data;
-  const FwProfile *profile = pass->selection->profile;
-  const guint32 *samples = pass->selection->samples;
-  const guint16 *cell_of_sample = pass->grid->cell_of_sample;
-  guint64 *restrict costs = g_new0(guint64, HIDDEN_CELL + 1);
-
-  for (gsize i = from; i < to; i++)
-    costs[cell_of_sample[samples[i]]] += cost_of(profile, samples[i]);
-  pass->costs[part] = costs;
 }
 
 static void
 add_selected(FwActivity *activity, const Grid *grid)
 {
-  CellPass pass = {.selection = activity->selection, .grid = grid};
+  const FwSelection *selection = activity->selection;
+  CellPass pass = {
+      .profile = selection->profile,
+      .grid = grid,
+      .samples = selection->samples,
+      .n_samples = selection->n_samples,
+  };
 
-  fw_bulk_pass(activity->selection->n_samples, add_up_part, &pass);
-  for (guint part = 0; part < FW_MAX_PARTS && pass.costs[part]; part++) {
-    g_autofree guint64 *costs = pass.costs[part];
+  fill_bins(pass, activity->lanes, SELECTED_SAMPLES);
+  for (guint i = 0; i < count_lanes_with_sums(&grid->lanes); i++)
+    for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+      activity->lanes[i].selected_cost += activity->lanes[i].selected[bin];
+}
 
-    for (guint lane = 0; lane < activity->n_lanes; lane++)
-      for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
-        activity->lanes[lane].selected[bin] += costs[lane * FW_ACTIVITY_BINS + bin];
-  }
+static void
+zoom_in(FwActivity *activity, const Grid *grid)
+{
+  const FwSelection *selection = activity->selection;
+  CellPass pass = {
+      .profile = selection->profile,
+      .grid = grid,
+      .n_samples = selection->profile->n_samples,
+      .from_ns = activity->from_ns,
+      .bins_per_ns = FW_ACTIVITY_BINS / (activity->to_ns - activity->from_ns),
+  };
+
+  activity->n_samples = fill_bins(pass, activity->lanes, ALL_SAMPLES);
+  pass.samples = selection->samples;
+  pass.n_samples = selection->n_samples;
+  fill_bins(pass, activity->lanes, SELECTED_SAMPLES);
+}
+
+FwActivity *
+fw_activity_new_between(FwSelection *selection, double from_ns, double to_ns)
+{
+  FwProfile *profile = selection->profile;
+  const FwEvent *event = selection->event;
+  Grid *grid = fw_profile_memo(profile, FW_MEMO_LANES, event->index, make_grid, clear_grid, event);
+  gsize lane_bytes = count_lanes_with_sums(&grid->lanes) * sizeof(FwLane);
+  FwActivity *activity = g_malloc(sizeof *activity + lane_bytes);
+
+  *activity = (FwActivity){
+      .selection = fw_selection_ref(selection),
+      .from_ns = from_ns,
+      .to_ns = to_ns,
+      .n_samples = grid->n_samples,
+      .n_lanes = grid->lanes.n_lanes,
+      .n_processes = grid->lanes.n_processes,
+  };
+  memcpy(activity->lanes, grid->lanes.lanes, lane_bytes);
+  add_selected(activity, grid);
+  if (to_ns - from_ns < (double)fw_profile_duration(profile))
+    zoom_in(activity, grid);
+  g_atomic_rc_box_release_full(grid, clear_grid);
+  return activity;
 }
 
 FwActivity *
 fw_activity_new(FwSelection *selection)
 {
-  FwProfile *profile = selection->profile;
-  const FwEvent *event = selection->event;
-  Grid *grid = fw_profile_memo(profile, FW_MEMO_LANES, event->index, make_grid, clear_grid, event);
-  gsize lane_bytes = grid->n_lanes * sizeof(FwLane);
-  FwActivity *activity = g_malloc(sizeof *activity + lane_bytes);
-
-  *activity = (FwActivity){
-      .selection = fw_selection_ref(selection),
-      .duration_ns = profile->end_ns - profile->start_ns,
-      .n_lanes = grid->n_lanes,
-  };
-  memcpy(activity->lanes, grid->lanes, lane_bytes);
-  add_selected(activity, grid);
-  g_atomic_rc_box_release_full(grid, clear_grid);
-  return activity;
+  return fw_activity_new_between(selection, 0, (double)fw_profile_duration(selection->profile));
 }
 
 void
@@ -195,32 +256,13 @@ fw_activity_free(FwActivity *activity)
   g_free(activity);
 }
 
-char *
-fw_lane_title(const FwLane *lane)
+gboolean
+fw_activity_is_chosen(const FwActivity *activity, guint index)
 {
-  const char *name;
+  const FwLane *lane = &activity->lanes[index];
 
-  if (!lane->task)
-    return g_strdup_printf(ngettext("%u other thread", "%u other threads", lane->n_threads),
-                           lane->n_threads);
-  name = lane->task->comm ? lane->task->comm : FW_UNKNOWN;
-  if (lane->n_threads > 1)
-    return g_strdup_printf("%s × %u", name, lane->n_threads);
-  return g_strdup_printf("%s %" G_GINT64_FORMAT, name, lane->task->tid);
-}
-
-char *
-fw_lane_clause(const FwLane *lane)
-{
-  const FwTask *task = lane->task;
-
-  if (!task)
-    return NULL;
-  if (lane->n_threads > 1)
-    return task->comm ? fw_filter_clause("comm", FW_OP_EQ, task->comm) : NULL;
-  if (task->tid < 0)
-    return NULL;
-  return g_strdup_printf("tid == %" G_GINT64_FORMAT, task->tid);
+  return lane->kind != FW_LANE_ALL && lane->selected_cost > 0 &&
+         (fw_filter_fields(activity->selection->filter_tree) & FW_THREAD_FIELDS) != 0;
 }
 
 /* The filter language never follows the locale, so this avoids printing a real. */
