@@ -83,6 +83,7 @@ ui_sources = files(
   'summary/findings-group.c',
   'summary/prose-label.c',
   'summary/summary-view.c',
+  'time-axis/thin-scrollbar.c',
   'time-axis/time-axis.c',
   'time-axis/viewport.c',
   'tree/tree-view.c',

@@ -124,3 +124,38 @@ fw_spin_button_ignore_wheel(GtkSpinButton *button)
       gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_NONE);
   }
 }
+
+#define AFTER_RESIZE_KEY "fw-after-resize"
+
+typedef struct {
+  void (*func)(gpointer owner);
+  gpointer owner;
+} AfterResize;
+
+static gboolean
+call_after_resize(gpointer scroller)
+{
+  const AfterResize *after = g_object_get_data(scroller, AFTER_RESIZE_KEY);
+
+  /* One that is out of sight may have outlived its owner. */
+  if (gtk_widget_get_mapped(scroller))
+    after->func(after->owner);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_resized(GtkScrolledWindow *scroller)
+{
+  g_idle_add_full(G_PRIORITY_HIGH_IDLE, call_after_resize, g_object_ref(scroller), g_object_unref);
+}
+
+void
+fw_scroller_after_resize(GtkScrolledWindow *scroller, void (*func)(gpointer owner), gpointer owner)
+{
+  AfterResize *after = g_new(AfterResize, 1);
+
+  *after = (AfterResize){.func = func, .owner = owner};
+  g_object_set_data_full(G_OBJECT(scroller), AFTER_RESIZE_KEY, after, g_free);
+  g_signal_connect_object(gtk_scrolled_window_get_vadjustment(scroller), "changed",
+                          G_CALLBACK(on_resized), scroller, G_CONNECT_SWAPPED);
+}

@@ -1,4 +1,4 @@
-/* Forms that scroll. Main thread only. */
+/* Forms and lists that scroll. Main thread only. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -13,3 +13,8 @@ void fw_scroller_go_to_top(GtkScrolledWindow *scroller);
 
 /* Lets the wheel scroll the form past @button, whose number it would otherwise change unnoticed. */
 void fw_spin_button_ignore_wheel(GtkSpinButton *button);
+
+/* Calls @func with @owner, a widget around @scroller, after the scroller or its content has changed
+ * its height. It may then scroll, which GTK would overlook while sizes are being given. */
+void fw_scroller_after_resize(GtkScrolledWindow *scroller, void (*func)(gpointer owner),
+                              gpointer owner);
