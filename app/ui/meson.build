@@ -86,6 +86,7 @@ ui_sources = files(
   'time-axis/thin-scrollbar.c',
   'time-axis/time-axis.c',
   'time-axis/viewport.c',
+  'time-axis/wheel.c',
   'tree/tree-view.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',

@@ -7,28 +7,27 @@
 
 #include <math.h>
 
-/* Zooming in stops at this time, and at this part of the address axis. */
-#define SHORTEST_NS 100000
+/* Zooming in stops at this part of the address axis. */
 #define SHORTEST_ADDRESS_PART 1e-9
 
-#define KEY_ZOOM 2.0
 #define CURSOR_MARGIN 2
 
 struct _FwHeatmapArea {
   AdwBin parent;
 
   FwCanvas *canvas;
+  FwTimeAxis *time; /* borrowed from the document */
 
   FwBands *bands; /* NULL until there are samples */
   FwHeatKind kind;
   FwHeatColour colour;
-  FwViewport time, addresses;
+  FwViewport addresses;
   double cursor_x, cursor_y; /* the keyboard's place among the cells, from 0 to 1 */
 
   FwHeatmap *heatmap; /* it lags behind the members above while a new one is being made */
   GCancellable *binning;
   gboolean is_binning;
-  gboolean is_stale; /* something changed after the running binning had begun */
+  gboolean is_stale; /* something changed after the last binning had begun */
 };
 
 G_DEFINE_FINAL_TYPE(FwHeatmapArea, fw_heatmap_area, ADW_TYPE_BIN)
@@ -44,11 +43,13 @@ get_cell_area(FwHeatmapArea *self)
 FwHeatOptions
 fw_heatmap_area_get_options(FwHeatmapArea *self)
 {
+  const FwViewport *time = fw_time_axis_get_viewport(self->time);
+
   return (FwHeatOptions){
       .kind = self->kind,
       .colour = self->colour,
-      .left = fw_viewport_hidden_before(&self->time),
-      .right = fw_viewport_hidden_after(&self->time),
+      .from_ns = time->start,
+      .to_ns = fw_viewport_end(time),
       .top = fw_viewport_hidden_before(&self->addresses),
       .bottom = fw_viewport_hidden_after(&self->addresses),
   };
@@ -81,6 +82,13 @@ make_heatmap(gpointer input, GCancellable *cancellable, GError **error)
 static void rebin(FwHeatmapArea *self);
 
 static void
+rebin_if_stale(FwHeatmapArea *self)
+{
+  if (self->is_stale)
+    rebin(self);
+}
+
+static void
 show_heatmap(gpointer owner, gpointer heatmap, const GError *error)
 {
   FwHeatmapArea *self = owner;
@@ -88,9 +96,9 @@ show_heatmap(gpointer owner, gpointer heatmap, const GError *error)
   g_clear_pointer(&self->heatmap, fw_heatmap_free);
   self->heatmap = heatmap;
   self->is_binning = FALSE;
+  fw_time_axis_set_timeless(self->canvas, !self->heatmap->has_time);
   fw_canvas_repaint(self->canvas);
-  if (self->is_stale)
-    rebin(self);
+  rebin_if_stale(self);
 }
 
 /* A binning that is running is left to finish, and the next one follows it. If each step of the
@@ -108,7 +116,7 @@ rebin(FwHeatmapArea *self)
 
   if (!self->bands)
     return;
-  if (self->is_binning) {
+  if (self->is_binning || !gtk_widget_get_mapped(GTK_WIDGET(self))) {
     self->is_stale = TRUE;
     return;
   }
@@ -123,19 +131,12 @@ rebin(FwHeatmapArea *self)
   fw_work_start(&self->binning, &work, self, request);
 }
 
-static void
-reset_viewports(FwHeatmapArea *self, double duration_ns)
-{
-  self->time = fw_viewport_new(duration_ns, SHORTEST_NS);
-  self->addresses = fw_viewport_new(1, SHORTEST_ADDRESS_PART);
-}
-
 void
 fw_heatmap_area_take_bands(FwHeatmapArea *self, FwBands *bands)
 {
   g_clear_pointer(&self->bands, fw_bands_unref);
   self->bands = bands;
-  reset_viewports(self, (double)(bands->to_ns - bands->from_ns));
+  self->addresses = fw_viewport_new(1, SHORTEST_ADDRESS_PART);
   rebin(self);
 }
 
@@ -155,19 +156,27 @@ zoom_addresses(FwHeatmapArea *self, double factor, double anchor)
     fw_viewport_zoom(&self->addresses, factor, anchor);
 }
 
+static gboolean
+shows_time(FwHeatmapArea *self)
+{
+  return self->heatmap && self->heatmap->has_time;
+}
+
 void
 fw_heatmap_area_zoom(FwHeatmapArea *self, double factor)
 {
-  fw_viewport_zoom(&self->time, factor, self->cursor_x);
   zoom_addresses(self, factor, self->cursor_y);
+  if (shows_time(self))
+    fw_time_axis_zoom(self->time, factor, self->cursor_x);
   rebin(self);
 }
 
 static void
 pan(FwHeatmapArea *self, double across, double down)
 {
-  fw_viewport_pan(&self->time, across);
   fw_viewport_pan(&self->addresses, down);
+  if (shows_time(self))
+    fw_time_axis_pan(self->time, across);
   rebin(self);
 }
 
@@ -183,10 +192,10 @@ on_wheel(gpointer owner, const FwWheelStep *step)
     pan(self, step->across, step->down);
     return TRUE;
   }
-  if (step->x >= area.x)
-    fw_viewport_zoom(&self->time, step->factor, (step->x - area.x) / area.width);
   if (step->y >= area.y)
     zoom_addresses(self, step->factor, (step->y - area.y) / area.height);
+  if (step->x >= area.x && shows_time(self))
+    fw_time_axis_zoom(self->time, step->factor, (step->x - area.x) / area.width);
   rebin(self);
   return TRUE;
 }
@@ -203,7 +212,16 @@ narrow_to_cells(FwHeatmapArea *self, guint32 first, guint32 last)
 {
   g_autofree char *clause = fw_heatmap_clause(self->heatmap, first, last);
 
-  gtk_widget_activate_action(GTK_WIDGET(self), "session.narrow", "s", clause);
+  fw_canvas_narrow(self->canvas, clause);
+}
+
+/* The addresses spread out to fill the heatmap, and so the time does too. */
+static void
+zoom_to_cells(FwHeatmapArea *self, guint32 first, guint32 last)
+{
+  narrow_to_cells(self, first, last);
+  if (shows_time(self))
+    fw_time_axis_show_range(self->time);
 }
 
 /* A label stands for all the columns of its rows, and a click on one for all the rows of its band.
@@ -239,8 +257,8 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
   /* A click on an empty cell would leave no samples. */
   if (drag->width == 0 && !fw_canvas_box_at(self->canvas, drag->x, drag->y))
     return;
-  narrow_to_cells(self, fw_heatmap_cell_at(self->heatmap, &area, drag->x, drag->y),
-                  fw_heatmap_cell_at(self->heatmap, &area, right, bottom));
+  zoom_to_cells(self, fw_heatmap_cell_at(self->heatmap, &area, drag->x, drag->y),
+                fw_heatmap_cell_at(self->heatmap, &area, right, bottom));
 }
 
 static guint32
@@ -305,14 +323,14 @@ on_key(FwHeatmapArea *self, guint key, guint code, GdkModifierType modifiers)
     return TRUE;
   case GDK_KEY_Return:
   case GDK_KEY_KP_Enter:
-    narrow_to_cells(self, get_cursor_cell(self), get_cursor_cell(self));
+    zoom_to_cells(self, get_cursor_cell(self), get_cursor_cell(self));
     return TRUE;
   case GDK_KEY_plus:
   case GDK_KEY_equal:
-    fw_heatmap_area_zoom(self, 1 / KEY_ZOOM);
+    fw_heatmap_area_zoom(self, 1 / FW_ZOOM_STEP);
     return TRUE;
   case GDK_KEY_minus:
-    fw_heatmap_area_zoom(self, KEY_ZOOM);
+    fw_heatmap_area_zoom(self, FW_ZOOM_STEP);
     return TRUE;
   case GDK_KEY_Home:
     fw_heatmap_area_zoom(self, INFINITY);
@@ -340,12 +358,14 @@ explain(gpointer owner, guint32 cell)
 }
 
 static void
-paint_cursor(gpointer owner, FwPen *pen, double width, double height)
+paint_overlay(gpointer owner, FwPen *pen, double width, double height)
 {
   FwHeatmapArea *self = owner;
   cairo_rectangle_t area = get_cell_area(self);
   FwBox box;
 
+  if (shows_time(self))
+    fw_time_axis_paint_pointer(self->time, self->canvas, pen, area.y, area.y + area.height);
   if (!has_cells(self) || !gtk_widget_has_visible_focus(GTK_WIDGET(self->canvas)))
     return;
   box = fw_heatmap_box(self->heatmap, &area, get_cursor_cell(self));
@@ -354,6 +374,15 @@ paint_cursor(gpointer owner, FwPen *pen, double width, double height)
   box.width += 2 * CURSOR_MARGIN + 1;
   box.height += 2 * CURSOR_MARGIN + 1;
   fw_pen_outline(pen, pen->accent, &box);
+}
+
+void
+fw_heatmap_area_set_document(FwHeatmapArea *self, FwDocument *document)
+{
+  self->time = fw_time_axis_of(document);
+  fw_time_axis_attach(self->time, self->canvas);
+  g_signal_connect_object(self->time, "changed", G_CALLBACK(rebin), self, G_CONNECT_SWAPPED);
+  g_signal_connect_after(self, "map", G_CALLBACK(rebin_if_stale), NULL);
 }
 
 static void
@@ -386,7 +415,7 @@ fw_heatmap_area_init(FwHeatmapArea *self)
   static const FwPainter painter = {
       .paint = paint,
       .explain = explain,
-      .overlay = paint_cursor,
+      .overlay = paint_overlay,
       .pick = pick,
       .drags_x = TRUE,
       .drags_y = TRUE,
@@ -394,9 +423,9 @@ fw_heatmap_area_init(FwHeatmapArea *self)
 
   self->cursor_x = 0.5;
   self->cursor_y = 0.5;
-  reset_viewports(self, SHORTEST_NS);
+  self->addresses = fw_viewport_new(1, SHORTEST_ADDRESS_PART);
   gtk_widget_init_template(GTK_WIDGET(self));
   fw_canvas_set_painter(self->canvas, &painter, self);
-  fw_time_axis_follow_wheel(GTK_WIDGET(self->canvas), on_wheel, self);
+  fw_wheel_follow(GTK_WIDGET(self->canvas), on_wheel, self);
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self->canvas), "crosshair");
 }

@@ -4,12 +4,15 @@
 #pragma once
 
 #include "analysis/memory/heatmap.h"
-#include "ui/common/ui.h"
+#include "ui/document/document.h"
 
 #define FW_TYPE_HEATMAP_AREA (fw_heatmap_area_get_type())
 G_DECLARE_FINAL_TYPE(FwHeatmapArea, fw_heatmap_area, FW, HEATMAP_AREA, AdwBin)
 
-/* Shows new samples, and zooms out to all of them. */
+/* Call it once, before the others. The heatmap shows the time of the document's axis. */
+void fw_heatmap_area_set_document(FwHeatmapArea *self, FwDocument *document);
+
+/* Shows new samples, and zooms out to all of their addresses. */
 void fw_heatmap_area_take_bands(FwHeatmapArea *self, FwBands *bands);
 void fw_heatmap_area_choose(FwHeatmapArea *self, FwHeatKind kind, FwHeatColour colour);
 FwHeatOptions fw_heatmap_area_get_options(FwHeatmapArea *self);

@@ -327,6 +327,7 @@ fw_memory_view_new(FwDocument *document)
 {
   FwMemoryView *self = g_object_new(FW_TYPE_MEMORY_VIEW, NULL);
 
+  fw_heatmap_area_set_document(self->area, document);
   self->can_simulate = fw_levels_offer_set_up_button(self->simulate, document);
   if (fw_profile_has_addresses(fw_document_get_selection(document)->profile)) {
     self->document = document;

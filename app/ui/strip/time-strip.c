@@ -81,8 +81,8 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
   GtkWidget *canvas = GTK_WIDGET(self->canvas);
   const FwBox *box = fw_canvas_box_at(self->canvas, drag->x, drag->y);
   double left = fw_time_left(gtk_widget_get_width(canvas));
-  double from = fw_time_axis_part_at(canvas, left, drag->x);
-  double to = fw_time_axis_part_at(canvas, left, drag->x + drag->width);
+  double from = fw_time_axis_part_in(canvas, left, drag->x);
+  double to = fw_time_axis_part_in(canvas, left, drag->x + drag->width);
 
   if (!self->activity || fw_time_axis_narrow(GTK_WIDGET(self), &self->time, from, to))
     return;

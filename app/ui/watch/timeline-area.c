@@ -68,7 +68,7 @@ part_at(FwTimelineArea *self, double x)
 {
   GtkWidget *canvas = GTK_WIDGET(self->canvas);
 
-  return fw_time_axis_part_at(canvas, fw_time_left(gtk_widget_get_width(canvas)), x);
+  return fw_time_axis_part_in(canvas, fw_time_left(gtk_widget_get_width(canvas)), x);
 }
 
 /* Finds the part of the viewport where the selected hit is. FALSE if there is none, or it is
@@ -319,5 +319,5 @@ fw_timeline_area_init(FwTimelineArea *self)
   self->time = fw_viewport_new(SHORTEST_NS, SHORTEST_NS);
   gtk_widget_init_template(GTK_WIDGET(self));
   fw_canvas_set_painter(self->canvas, &painter, self);
-  fw_time_axis_follow_wheel(GTK_WIDGET(self->canvas), on_wheel, self);
+  fw_wheel_follow(GTK_WIDGET(self->canvas), on_wheel, self);
 }

@@ -48,9 +48,10 @@ const char *const fw_heat_colour_names[] = {
 static double
 choose_cell_side(const FwHeatmap *heatmap, double width, double height)
 {
-  double visible_part = 1 - heatmap->options.left - heatmap->options.right;
-  double visible_samples = heatmap->bands->selection->n_samples * visible_part;
-  double side = round(sqrt(width * height / (visible_samples + 1)));
+  const FwBands *bands = heatmap->bands;
+  /* Above 1, the samples are crowded into a part of the width. */
+  double stretch = (heatmap->to_ns - heatmap->from_ns) / (double)(bands->to_ns - bands->from_ns);
+  double side = round(sqrt(width * height / (bands->selection->n_samples * stretch + 1)));
 
   return CLAMP(side, SMALLEST_CELL, LARGEST_CELL);
 }
@@ -268,7 +269,7 @@ fill_cells(FwHeatmap *heatmap, const guint16 *row_of, const guint16 *column_of,
 FwHeatmap *
 fw_heatmap_new(FwBands *bands, FwHeatOptions options, double width, double height)
 {
-  double duration = (double)(bands->to_ns - bands->from_ns);
+  gboolean is_time_given = options.to_ns > options.from_ns;
   g_auto(FwHeatAxis) rows = fw_heat_axis_new(bands->selection);
   g_auto(FwHeatAxis) columns = fw_heat_axis_new(bands->selection);
   g_autofree guint16 *class_of = NULL;
@@ -281,8 +282,8 @@ fw_heatmap_new(FwBands *bands, FwHeatOptions options, double width, double heigh
       .rows = g_array_ref(rows.bins),
       .columns = g_array_ref(columns.bins),
       .has_time = options.kind != FW_HEAT_FUNCTIONS && options.kind != FW_HEAT_OBJECTS,
-      .from_ns = (double)bands->from_ns + duration * options.left,
-      .to_ns = (double)bands->to_ns - duration * options.right,
+      .from_ns = is_time_given ? options.from_ns : (double)bands->from_ns,
+      .to_ns = is_time_given ? options.to_ns : (double)bands->to_ns,
       .classes = g_ptr_array_new_with_free_func(g_free),
   };
   cell_side = choose_cell_side(heatmap, width, height);

@@ -35,9 +35,10 @@ extern const char *const fw_heat_colour_names[];
 typedef struct {
   FwHeatKind kind;
   FwHeatColour colour;
-  /* How much zooming hides on each side, as a part of the whole. @top and @bottom apply only to
-   * addresses. */
-  double left, right, top, bottom;
+  /* The time to show, since the start of the recording. If both are 0, it is the samples' time. */
+  double from_ns, to_ns;
+  /* How much of the addresses zooming hides at each end, as a part of the whole. */
+  double top, bottom;
 } FwHeatOptions;
 
 typedef struct {
