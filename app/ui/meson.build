@@ -78,6 +78,8 @@ ui_sources = files(
   'session/sidebar.c',
   'shortcuts.c',
   'session/transform-bar.c',
+  'strip/threads-button.c',
+  'strip/time-ruler.c',
   'strip/time-strip.c',
   'summary/finding-row.c',
   'summary/findings-group.c',

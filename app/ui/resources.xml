@@ -31,6 +31,7 @@
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>session/transform-bar.ui</file>
+    <file>strip/time-ruler.ui</file>
     <file>strip/time-strip.ui</file>
     <file>summary/finding-row.ui</file>
     <file>summary/findings-group.ui</file>

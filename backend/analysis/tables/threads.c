@@ -2,6 +2,7 @@
 
 #include "analysis/tables/samples.h"
 #include "analysis/tables/task-groups.h"
+#include "filter/pick.h"
 
 /* A thread or a process. */
 typedef struct {
@@ -155,6 +156,33 @@ fw_threads_table(FwSelection *selection)
   g_auto(FwTaskGroups) threads = fw_task_groups_find(selection->profile, FW_GROUP_BY_THREAD, NULL);
 
   return fw_table_new(&kind, selection, add_up_rows(selection, &threads));
+}
+
+static FwSelection *
+select_any_thread(FwSelection *selection)
+{
+  g_autoptr(FwFilter) rest = fw_filter_without_choices(selection->filter_tree, FW_THREAD_FIELDS);
+
+  if (!rest)
+    return fw_selection_ref(selection);
+  return fw_selection_new(selection->profile, rest, selection->event);
+}
+
+FwTable *
+fw_thread_choices_table(FwSelection *selection)
+{
+  static const char *const shown_keys[] = {"comm", "tid",     "pid", "percent",
+                                           "cost", "samples", NULL};
+  static const FwTableKind kind = {
+      .columns = thread_columns,
+      .shown_keys = shown_keys,
+      .get_row = get_thread,
+      .get_clause = get_thread_clause,
+  };
+  g_autoptr(FwSelection) wider = select_any_thread(selection);
+  g_auto(FwTaskGroups) threads = fw_task_groups_find(wider->profile, FW_GROUP_BY_THREAD, NULL);
+
+  return fw_table_new(&kind, wider, add_up_rows(wider, &threads));
 }
 
 FwTable *
