@@ -24,6 +24,11 @@
       <default>'pool'</default>
       <summary>How the flame graph groups threads</summary>
     </key>
+    <key name="strip-height" type="i">
+      <range min="0" max="4096"/>
+      <default>64</default>
+      <summary>How many pixels the time strip may take for its threads</summary>
+    </key>
   </schema>
 
   <!-- The record dialog, as it was when a recording was last started. A choice is its place in its menu. -->

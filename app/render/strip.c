@@ -6,39 +6,98 @@
 
 /* These are in pixels. */
 #define LANE_HEIGHT 16
-#define TALL_LANE_HEIGHT 24
+#define TOTAL_LANE_HEIGHT 24
 #define LANE_MARGIN 1 /* above and below */
-#define NAME_MARGIN 8
+#define NAME_PADDING 4
+#define NAME_MARGIN 4
+#define ARROW_WIDTH 16
+#define ARROW_RADIUS 4
 #define MIN_BAR_WIDTH 2
 #define MIN_BAR_HEIGHT 2
 
-#define MAX_TALL_LANES 2
 #define MIN_BARS 128
 /* Bars with only a sample or two would show the sampling, and not the thread. */
 #define MIN_SAMPLES_IN_BAR 8
 
 /* How much ink is in the grey of a lane, and in that of the bars that are not selected. */
 #define LANE_INK 0.05
+#define SUM_LANE_INK 0.09
 #define BAR_INK 0.22
 #define HIGH_CONTRAST_BAR_INK 0.5
 #define SELECTED_BLUE 0x3584e4
+#define CHOSEN_TINT 0.22
 
-/* All lanes have the same scale, so that they can be compared. */
 typedef struct {
+  const FwStripLayout *layout;
+  FwPen *pen;
+  FwTimeScale time;
   guint n_bars;
-  double peak; /* the level of a bar of full height */
-} Scale;
+  /* The level of a bar of full height, for each FwLaneKind. Lanes of one kind can be compared. */
+  double peaks[FW_LANE_ALL + 1];
+} Painter;
+
+void
+fw_strip_list_total(FwStripLayout *layout)
+{
+  const FwActivity *activity = layout->activity;
+
+  layout->lanes[0] = activity->n_lanes == 1 ? 0 : fw_activity_total(activity);
+  layout->n_rows = 1;
+}
+
+void
+fw_strip_list_threads(FwStripLayout *layout)
+{
+  const FwActivity *activity = layout->activity;
+
+  layout->n_rows = 0;
+  for (guint i = 0; i < activity->n_lanes && activity->n_lanes > 1; i++) {
+    guint sum = activity->lanes[i].sum;
+    gboolean is_in_process = activity->lanes[sum].kind == FW_LANE_PROCESS;
+
+    if (is_in_process && (i == 0 || activity->lanes[i - 1].sum != sum))
+      layout->lanes[layout->n_rows++] = sum;
+    if (!is_in_process || !layout->is_folded[sum])
+      layout->lanes[layout->n_rows++] = i;
+  }
+}
 
 static double
-lane_height(const FwActivity *activity)
+lane_height(const FwActivity *activity, guint index)
 {
-  return activity->n_lanes <= MAX_TALL_LANES ? TALL_LANE_HEIGHT : LANE_HEIGHT;
+  gboolean is_total = index == fw_activity_total(activity) || activity->n_lanes == 1;
+
+  return is_total ? TOTAL_LANE_HEIGHT : LANE_HEIGHT;
 }
 
 double
-fw_strip_height(const FwActivity *activity)
+fw_strip_row_top(const FwStripLayout *layout, guint row)
 {
-  return activity->n_lanes * lane_height(activity);
+  double top = 0;
+
+  for (guint i = 0; i < row; i++)
+    top += lane_height(layout->activity, layout->lanes[i]);
+  return top;
+}
+
+int
+fw_strip_row_to_reveal(const FwStripLayout *layout, double top, double bottom)
+{
+  int first = -1;
+
+  for (guint row = 0; row < layout->n_rows; row++) {
+    guint lane = layout->lanes[row];
+    gboolean is_open_process =
+        layout->activity->lanes[lane].kind == FW_LANE_PROCESS && !layout->is_folded[lane];
+
+    if (is_open_process || !fw_activity_is_chosen(layout->activity, lane))
+      continue;
+    if (fw_strip_row_top(layout, row) >= top && fw_strip_row_top(layout, row + 1) <= bottom)
+      return -1;
+    if (first < 0)
+      first = (int)row;
+  }
+  return first;
 }
 
 /* The mean cost of the bins that one bar covers. */
@@ -57,13 +116,12 @@ bar_level(const guint64 *bins, guint bar, guint n_bars)
 static guint
 count_bars(const FwActivity *activity, double width)
 {
-  guint64 n_samples = activity->selection->event->counts.kept;
   guint n_bars = FW_ACTIVITY_BINS;
 
   while (n_bars > MIN_BARS) {
     gboolean are_wide_enough = n_bars * MIN_BAR_WIDTH <= width;
     gboolean are_full_enough =
-        (guint64)n_bars * activity->n_lanes * MIN_SAMPLES_IN_BAR <= n_samples;
+        (guint64)n_bars * activity->n_lanes * MIN_SAMPLES_IN_BAR <= activity->n_samples;
 
     if (are_wide_enough && are_full_enough)
       break;
@@ -72,65 +130,142 @@ count_bars(const FwActivity *activity, double width)
   return n_bars;
 }
 
-static Scale
-choose_scale(const FwActivity *activity, double width)
+static void
+find_peaks(Painter *painter)
 {
-  /* The peak starts above 0, because levels are divided by it. */
-  Scale scale = {.n_bars = count_bars(activity, width), .peak = G_MINFLOAT};
+  const FwActivity *activity = painter->layout->activity;
 
-  for (guint i = 0; i < activity->n_lanes; i++) {
+  for (guint i = 0; i <= activity->n_lanes + activity->n_processes; i++) {
     const FwLane *lane = &activity->lanes[i];
+    double *peak = &painter->peaks[lane->kind];
 
-    /* The lane of all other threads could dwarf the rest, so its bars are cut off instead. */
-    if (!lane->task)
-      continue;
-    for (guint bar = 0; bar < scale.n_bars; bar++)
-      scale.peak = fmax(scale.peak, bar_level(lane->all, bar, scale.n_bars));
+    for (guint bar = 0; bar < painter->n_bars; bar++)
+      *peak = fmax(*peak, bar_level(lane->all, bar, painter->n_bars));
   }
-  return scale;
+  /* The lane of all other threads could dwarf the rest, so its bars are cut off instead. */
+  if (painter->peaks[FW_LANE_THREADS] > 0)
+    painter->peaks[FW_LANE_OTHERS] = painter->peaks[FW_LANE_THREADS];
+}
+
+static double
+bar_left(const Painter *painter, guint bar)
+{
+  const FwActivity *activity = painter->layout->activity;
+  const FwTimeScale *time = &painter->time;
+  double ns = activity->from_ns + (activity->to_ns - activity->from_ns) * bar / painter->n_bars;
+  double x = round(fw_time_scale_x(time, ns));
+
+  return CLAMP(x, time->left, time->left + time->width);
 }
 
 static void
-paint_bars(FwPen *pen, FwColour colour, const guint64 *bins, Scale scale,
+paint_bars(const Painter *painter, FwColour colour, const guint64 *bins, double peak,
            const cairo_rectangle_t *area)
 {
-  fw_pen_colour(pen, colour);
-  for (guint bar = 0; bar < scale.n_bars; bar++) {
-    double level = bar_level(bins, bar, scale.n_bars);
-    double height = CLAMP(round(level / scale.peak * area->height), MIN_BAR_HEIGHT, area->height);
-    double left = round(area->x + area->width * bar / scale.n_bars);
-    double right = round(area->x + area->width * (bar + 1) / scale.n_bars);
+  FwPen *pen = painter->pen;
 
-    if (level > 0)
-      cairo_rectangle(pen->cr, left, area->y + area->height - height, MAX(right - left, 1), height);
+  fw_pen_colour(pen, colour);
+  for (guint bar = 0; bar < painter->n_bars; bar++) {
+    double level = bar_level(bins, bar, painter->n_bars);
+    double left = bar_left(painter, bar);
+    double height;
+
+    if (level == 0)
+      continue;
+    height = CLAMP(round(level / peak * area->height), MIN_BAR_HEIGHT, area->height);
+    cairo_rectangle(pen->cr, left, area->y + area->height - height,
+                    bar_left(painter, bar + 1) - left, height);
   }
   cairo_fill(pen->cr);
 }
 
-void
-fw_strip_paint(const FwActivity *activity, FwPen *pen, double width)
+/* It points to the right if @is_folded, and otherwise down. */
+static void
+paint_arrow(FwPen *pen, gboolean is_folded, double middle)
 {
-  double left = fw_time_left(width);
-  double height = lane_height(activity);
-  Scale scale = choose_scale(activity, width - left);
-  FwColour lane_grey = fw_colour_mix(pen->paper, pen->ink, LANE_INK);
-  FwColour bar_grey =
-      fw_colour_mix(pen->paper, pen->ink, pen->is_high_contrast ? HIGH_CONTRAST_BAR_INK : BAR_INK);
+  cairo_save(pen->cr);
+  cairo_translate(pen->cr, ARROW_WIDTH / 2.0, middle);
+  if (is_folded)
+    cairo_rotate(pen->cr, -G_PI_2);
+  fw_pen_colour(pen, pen->faint_ink);
+  cairo_move_to(pen->cr, -ARROW_RADIUS, -ARROW_RADIUS / 2.0);
+  cairo_line_to(pen->cr, ARROW_RADIUS, -ARROW_RADIUS / 2.0);
+  cairo_line_to(pen->cr, 0, ARROW_RADIUS);
+  cairo_fill(pen->cr);
+  cairo_restore(pen->cr);
+}
 
-  for (guint i = 0; i < activity->n_lanes; i++) {
-    const FwLane *lane = &activity->lanes[i];
-    g_autofree char *name = fw_lane_title(lane);
-    cairo_rectangle_t area = {
-        .x = left,
-        .y = i * height + LANE_MARGIN,
-        .width = width - left,
-        .height = height - 2 * LANE_MARGIN,
-    };
+/* Where there are processes, their arrows have a column, and their threads are indented. */
+static double
+name_indent(const FwActivity *activity, const FwLane *lane)
+{
+  if (activity->n_processes == 0 || lane->kind == FW_LANE_ALL)
+    return NAME_PADDING;
+  if (activity->lanes[lane->sum].kind == FW_LANE_PROCESS)
+    return ARROW_WIDTH + 2 * NAME_PADDING;
+  return ARROW_WIDTH;
+}
 
-    fw_pen_text(pen, pen->faint_ink, name, 0, area.y + area.height / 2, left - NAME_MARGIN, 0);
-    fw_pen_box(pen, 0, area.y, left - NAME_MARGIN / 2.0, area.height, i);
-    fw_pen_fill(pen, lane_grey, area.x, area.y, area.width, area.height);
-    paint_bars(pen, bar_grey, lane->all, scale, &area);
-    paint_bars(pen, fw_colour_hex(SELECTED_BLUE), lane->selected, scale, &area);
+static void
+paint_name(const Painter *painter, guint index, const cairo_rectangle_t *area)
+{
+  const FwActivity *activity = painter->layout->activity;
+  const FwLane *lane = &activity->lanes[index];
+  FwPen *pen = painter->pen;
+  g_autofree char *name = fw_lane_title(lane);
+  gboolean is_chosen = fw_activity_is_chosen(activity, index);
+  gboolean is_sum = index >= activity->n_lanes;
+  double indent = name_indent(activity, lane);
+  double right = area->x - NAME_MARGIN;
+  double middle = area->y + area->height / 2;
+
+  if (is_chosen)
+    fw_pen_fill(pen, fw_colour_mix(pen->paper, fw_colour_hex(SELECTED_BLUE), CHOSEN_TINT), 0,
+                area->y, right, area->height);
+  fw_pen_text(pen, is_chosen || is_sum ? pen->ink : pen->faint_ink, name, indent, middle,
+              right - NAME_PADDING - indent, 0);
+  fw_pen_box(pen, 0, area->y - LANE_MARGIN, right, area->height + 2 * LANE_MARGIN, index);
+  if (lane->kind == FW_LANE_PROCESS) {
+    paint_arrow(pen, painter->layout->is_folded[index], middle);
+    fw_pen_box(pen, 0, area->y - LANE_MARGIN, ARROW_WIDTH, area->height + 2 * LANE_MARGIN,
+               index | FW_STRIP_ARROW);
   }
+}
+
+static void
+paint_lane(const Painter *painter, guint index, double top)
+{
+  const FwActivity *activity = painter->layout->activity;
+  const FwLane *lane = &activity->lanes[index];
+  FwPen *pen = painter->pen;
+  double lane_ink = index >= activity->n_lanes ? SUM_LANE_INK : LANE_INK;
+  double bar_ink = pen->is_high_contrast ? HIGH_CONTRAST_BAR_INK : BAR_INK;
+  double peak = painter->peaks[lane->kind];
+  cairo_rectangle_t area = {
+      .x = painter->time.left,
+      .y = top + LANE_MARGIN,
+      .width = painter->time.width,
+      .height = lane_height(activity, index) - 2 * LANE_MARGIN,
+  };
+
+  paint_name(painter, index, &area);
+  fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, lane_ink), area.x, area.y, area.width,
+              area.height);
+  paint_bars(painter, fw_colour_mix(pen->paper, pen->ink, bar_ink), lane->all, peak, &area);
+  paint_bars(painter, fw_colour_hex(SELECTED_BLUE), lane->selected, peak, &area);
+}
+
+void
+fw_strip_paint(const FwStripLayout *layout, FwPen *pen, double width)
+{
+  Painter painter = {
+      .layout = layout,
+      .pen = pen,
+      .time = fw_time_scale_new(layout->from_ns, layout->to_ns, width),
+  };
+
+  painter.n_bars = count_bars(layout->activity, painter.time.width);
+  find_peaks(&painter);
+  for (guint row = 0; row < layout->n_rows; row++)
+    paint_lane(&painter, layout->lanes[row], fw_strip_row_top(layout, row));
 }

@@ -78,6 +78,7 @@ ui_sources = files(
   'session/sidebar.c',
   'shortcuts.c',
   'session/transform-bar.c',
+  'strip/lanes-area.c',
   'strip/threads-button.c',
   'strip/time-ruler.c',
   'strip/time-strip.c',

@@ -31,8 +31,8 @@
     <file>session/loading-page.ui</file>
     <file>session/session-page.ui</file>
     <file>session/transform-bar.ui</file>
+    <file>strip/lanes-area.ui</file>
     <file>strip/time-ruler.ui</file>
-    <file>strip/time-strip.ui</file>
     <file>summary/finding-row.ui</file>
     <file>summary/findings-group.ui</file>
     <file>summary/summary-view.ui</file>

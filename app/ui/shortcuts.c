@@ -42,6 +42,10 @@ static const Shortcut within_views[] = {
     {N_("Move"), "Left Right Up Down"},
     {N_("Mark a longer time"), "<Shift>Left <Shift>Right"},
     {N_("Filter by the time, or by the lane"), "Return space"},
+    {N_("Add the lane to the filter"), "<Control>space"},
+    {N_("Fold or unfold a process"), "<Control>Left <Control>Right"},
+    {N_("Make the strip lower or taller"), "<Control>Up <Control>Down"},
+    {N_("Zoom in, out, and show all"), "plus minus Home"},
 
     {.title = N_("Flame Graph")},
     {N_("Move"), "Left Right Up Down"},

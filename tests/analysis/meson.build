@@ -2,6 +2,7 @@ cases += [
   ['analysis', files('test-analysis.c'), [render]],
   ['transforms', files('test-transforms.c'), [render]],
   ['costs', files('test-costs.c'), [render]],
+  ['lanes', files('test-lanes.c'), [render]],
   ['legends', files('test-legends.c'), [render]],
   ['scale', files('test-scale.c'), [analysis]],
 ]

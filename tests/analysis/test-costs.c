@@ -147,12 +147,15 @@ test_strip(void)
 {
   g_autoptr(FwSelection) selection = fw_selection_new(profile, NULL, NULL);
   g_autoptr(FwActivity) activity = fw_activity_new(selection);
-  int lane_height = (int)fw_strip_height(activity) / 2;
+  FwStripLayout layout = {.activity = activity, .to_ns = activity->to_ns};
   FwColour blue = fw_colour_hex(0x3584e4);
   g_auto(Image) image = {0};
+  int lane_height;
 
+  fw_strip_list_threads(&layout);
+  lane_height = (int)fw_strip_row_top(&layout, 1);
   image_init(&image);
-  fw_strip_paint(activity, &image.pen, WIDTH);
+  fw_strip_paint(&layout, &image.pen, WIDTH);
   /* The costly lane reaches its top. The cheap one shows, but does not reach its middle. */
   g_assert_cmpuint(count_in_row(&image, 1, blue), >, 0);
   g_assert_cmpuint(count_in_row(&image, lane_height + lane_height / 2, blue), ==, 0);
