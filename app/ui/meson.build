@@ -22,6 +22,7 @@ ui_sources = files(
   'common/position-list.c',
   'common/scrolling.c',
   'common/settings.c',
+  'common/stack-button.c',
   'common/suggestion-list.c',
   'common/table-cell.c',
   'common/table-columns.c',

@@ -3,6 +3,7 @@
 #include "analysis/memory/memory.h"
 #include "analysis/memory/sharing.h"
 #include "analysis/summary/summary.h"
+#include "ui/common/stack-button.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
 #include "ui/memory/layout-view.h"
@@ -14,6 +15,7 @@ struct _FwMemoryView {
 
   GtkStack *stack, *pages, *sharing;
   GtkWidget *controls, *show_layout, *watch;
+  GtkMenuButton *function;
   GtkDropDown *kind, *colour;
   FwHeatmapArea *area;
   FwLayoutView *layout;
@@ -209,8 +211,11 @@ refresh(gpointer view, FwSelection *selection)
 static void
 on_page_changed(FwMemoryView *self)
 {
+  FwPlace place = {.view = gtk_stack_get_visible_child_name(self->pages)};
+
   if (!self->document)
     return;
+  fw_document_note_place(self->document, &place);
   gtk_widget_set_visible(self->controls, shows_page(self, "heatmap"));
   gtk_widget_set_visible(self->show_layout, shows_page(self, "objects"));
   refresh(self, fw_document_get_selection(self->document));
@@ -255,10 +260,15 @@ on_show_layout_clicked(FwMemoryView *self)
 static void
 on_use_selected(FwMemoryView *self, guint row)
 {
+  const FwTable *uses = fw_table_view_get_table(self->uses);
+  const FwProfile *profile = uses->selection->profile;
+  guint32 sample = fw_cacheline_use_sample(uses, row);
   const char *tooltip;
 
+  fw_menu_button_set_stack(self->function, profile, profile->events->pdata[profile->event[sample]],
+                           profile->stack[sample]);
   g_free(self->variable);
-  self->variable = fw_cacheline_use_variable(fw_table_view_get_table(self->uses), row);
+  self->variable = fw_cacheline_use_variable(uses, row);
   if (self->variable)
     tooltip = _("Record every write to the selected field");
   else
@@ -370,6 +380,7 @@ fw_memory_view_class_init(FwMemoryViewClass *klass)
   FW_CHILD(FwMemoryView, controls);
   FW_CHILD(FwMemoryView, show_layout);
   FW_CHILD(FwMemoryView, watch);
+  FW_CHILD(FwMemoryView, function);
   FW_CHILD(FwMemoryView, kind);
   FW_CHILD(FwMemoryView, colour);
   FW_CHILD(FwMemoryView, area);

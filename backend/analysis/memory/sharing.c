@@ -309,11 +309,17 @@ fw_cacheline_uses_table(const FwTable *lines, guint row)
   return table;
 }
 
+guint32
+fw_cacheline_use_sample(const FwTable *uses, guint row)
+{
+  return g_array_index(uses->rows, Use, row).sample;
+}
+
 char *
 fw_cacheline_use_variable(const FwTable *uses, guint row)
 {
   const FwProfile *profile = uses->selection->profile;
-  guint32 sample = g_array_index(uses->rows, Use, row).sample;
+  guint32 sample = fw_cacheline_use_sample(uses, row);
   const FwData *data = fw_profile_data(profile, sample);
 
   if (!data || data->kind != FW_DATA_VARIABLE)

@@ -13,5 +13,8 @@ FwTable *fw_cachelines_table(FwSelection *selection);
 /* Who used which bytes of the line in that table's @row. */
 FwTable *fw_cacheline_uses_table(const FwTable *lines, guint row);
 
+/* One of the samples in a row of the second table. They all have the same line of code. */
+guint32 fw_cacheline_use_sample(const FwTable *uses, guint row);
+
 /* The name of the variable that a row of the second table used, or NULL if it is not a variable. */
 char *fw_cacheline_use_variable(const FwTable *uses, guint row);
