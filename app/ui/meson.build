@@ -92,6 +92,7 @@ ui_sources = files(
   'time-axis/viewport.c',
   'time-axis/wheel.c',
   'tree/tree-view.c',
+  'watch/hit-pane.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',
   'welcome/demo.c',

@@ -37,6 +37,7 @@
     <file>summary/findings-group.ui</file>
     <file>summary/summary-view.ui</file>
     <file>tree/tree-view.ui</file>
+    <file>watch/hit-pane.ui</file>
     <file>watch/timeline-area.ui</file>
     <file>watch/watch-view.ui</file>
     <file>welcome/welcome-page.ui</file>

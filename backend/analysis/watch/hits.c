@@ -345,6 +345,55 @@ fw_rare_writers_table(FwSelection *selection)
   return make_writers_table(selection, rarest_first);
 }
 
+static gboolean
+lists_writers(const FwTable *table)
+{
+  return table->kind->columns == writer_columns;
+}
+
+guint32
+fw_hits_sample_of_row(const FwTable *table, guint row)
+{
+  if (lists_writers(table))
+    return g_array_index(table->rows, Writer, row).last_sample;
+  return table->selection->samples[row];
+}
+
+int
+fw_hits_find_row(const FwTable *table, guint32 sample)
+{
+  const FwProfile *profile = table->selection->profile;
+  guint64 key = writer_key(profile, profile->stack[sample]);
+
+  if (profile->event[sample] != table->selection->event->index)
+    return -1;
+  for (guint row = 0; row < table->n_rows; row++) {
+    guint32 other = fw_hits_sample_of_row(table, row);
+
+    if (lists_writers(table) ? writer_key(profile, profile->stack[other]) == key : other == sample)
+      return (int)row;
+  }
+  return -1;
+}
+
+gboolean
+fw_hits_find_writer(const FwSelection *selection, const FwSymbol *function, guint32 line,
+                    guint32 *sample)
+{
+  const FwProfile *profile = selection->profile;
+
+  for (guint32 i = selection->n_samples; i > 0; i--) {
+    guint32 stack = profile->stack[selection->samples[i - 1]];
+    const FwFrame *frame = stack != 0 ? fw_blamed_frame(profile, stack) : NULL;
+
+    if (frame && frame->symbol == function && (line == 0 || frame->line == line)) {
+      *sample = selection->samples[i - 1];
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static char *
 format_value(const FwProfile *profile, guint32 sample, FwField field)
 {

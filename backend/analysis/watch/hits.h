@@ -33,6 +33,16 @@ FwTable *fw_hits_table(FwSelection *selection);
 FwTable *fw_writers_table(FwSelection *selection);
 FwTable *fw_rare_writers_table(FwSelection *selection);
 
+/* These two are for any of the three tables. The first gives the row that counts the hit @sample,
+ * or -1. The second gives the row's hit, which for a writer is its last. */
+int fw_hits_find_row(const FwTable *table, guint32 sample);
+guint32 fw_hits_sample_of_row(const FwTable *table, guint row);
+
+/* The last hit of @selection that blames @function, at @line unless that is 0. FALSE if none does.
+ */
+gboolean fw_hits_find_writer(const FwSelection *selection, const FwSymbol *function, guint32 line,
+                             guint32 *sample);
+
 /* Printable lines with a hit's values, time and thread. They end with its whole stack if
  * @with_stack is set, and otherwise with the blamed frame. */
 char *fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack);

@@ -1,5 +1,6 @@
 #include "analysis/watch/timeline.h"
 
+#include "analysis/tables/activity.h"
 #include "analysis/tables/task-groups.h"
 #include "analysis/watch/hits.h"
 #include "base/bulk.h"
@@ -114,7 +115,7 @@ fw_timeline_new(FwSelection *selection)
 
   *timeline = (FwTimeline){
       .selection = fw_selection_ref(selection),
-      .duration_ns = profile->end_ns - profile->start_ns + 1,
+      .duration_ns = fw_profile_duration(profile),
       .tracks = g_array_new(FALSE, FALSE, sizeof(FwTrack)),
       .histories = fw_histories_acquire(profile),
   };
@@ -157,6 +158,31 @@ count_hits_before(const FwProfile *profile, const FwHitList *hits, guint32 sampl
   while (at < hits->length && fw_hit_compare(profile, hits->samples[at], sample) < 0)
     at++;
   return at;
+}
+
+int
+fw_timeline_find_track(const FwTimeline *timeline, guint32 sample)
+{
+  for (guint i = 0; i < timeline->tracks->len && sample != FW_NO_SAMPLE; i++) {
+    const FwHitList *hits = &g_array_index(timeline->tracks, FwTrack, i).hits;
+    guint at = count_hits_before(timeline->selection->profile, hits, sample);
+
+    if (at < hits->length && hits->samples[at] == sample)
+      return (int)i;
+  }
+  return -1;
+}
+
+guint32
+fw_timeline_first_hit(const FwTimeline *timeline, const FwEvent *event)
+{
+  for (guint i = 0; i < timeline->tracks->len; i++) {
+    const FwTrack *track = &g_array_index(timeline->tracks, FwTrack, i);
+
+    if (track->event == event && track->hits.length > 0)
+      return track->rare.length > 0 ? track->rare.samples[0] : track->hits.samples[0];
+  }
+  return FW_NO_SAMPLE;
 }
 
 static guint32

@@ -38,5 +38,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwTimeline, fw_timeline_free)
  */
 guint32 fw_timeline_step(const FwTimeline *timeline, guint32 sample, int direction);
 
+/* The index of the track that has the selected hit @sample, or -1 if it is not a selected hit. */
+int fw_timeline_find_track(const FwTimeline *timeline, guint32 sample);
+
+/* The hit to show first. A stray write is the likeliest thing that the user is looking for, so that
+ * is a rare hit of @event if there is one. Returns FW_NO_SAMPLE if @event has no hits. */
+guint32 fw_timeline_first_hit(const FwTimeline *timeline, const FwEvent *event);
+
 /* Since the start of the recording. */
 guint64 fw_timeline_time_of(const FwTimeline *timeline, guint32 sample);
