@@ -403,7 +403,7 @@ explain_picture(FwPicture *base, guint32 sample)
 {
   const Picture *picture = (Picture *)base;
 
-  return fw_hit_explain(picture->timeline->selection->profile, sample, FALSE);
+  return fw_hit_explain(picture->timeline->selection->profile, sample);
 }
 
 static void

@@ -10,6 +10,7 @@
 #include "ui/common/canvas.h"
 #include "ui/flame/flame-area.h"
 #include "ui/memory/heatmap-area.h"
+#include "ui/time-axis/time-axis.h"
 #include "ui/watch/timeline-area.h"
 
 #include <math.h>
@@ -133,8 +134,10 @@ zoom(GtkWidget *area, int frame)
   } else {
     /* Twice in and twice out, so that the timeline always has many hits in sight. */
     gboolean inwards = frame % 4 < 2;
+    gpointer page = gtk_widget_get_ancestor(area, FW_TYPE_SESSION_PAGE);
 
-    gtk_widget_activate_action(area, inwards ? "timeline.zoom-in" : "timeline.zoom-out", NULL);
+    fw_time_axis_zoom(fw_time_axis_of(fw_session_page_get_document(page)),
+                      inwards ? 1 / FW_ZOOM_STEP : FW_ZOOM_STEP, 0.5);
   }
 }
 

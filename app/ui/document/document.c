@@ -442,6 +442,17 @@ fw_document_note_place(FwDocument *self, const FwPlace *choice)
   g_signal_emit_by_name(self, "place-noted");
 }
 
+void
+fw_document_note_event(FwDocument *self, const FwEvent *event)
+{
+  FwPlace *current = self->history->pdata[self->position];
+
+  if (event == current->event)
+    return;
+  current->event = event;
+  select_again(self);
+}
+
 static gboolean
 set_clauses(FwDocument *self, GPtrArray *clauses, GError **error)
 {

@@ -80,6 +80,9 @@ gboolean fw_document_go_to(FwDocument *self, const FwPlace *place, GError **erro
  * by itself, such as the first row of a new table. */
 void fw_document_note_place(FwDocument *self, const FwPlace *choice);
 
+/* The same for an event that the user has turned to by choosing one of its samples. */
+void fw_document_note_event(FwDocument *self, const FwEvent *event);
+
 /* These move in the history of places. @step is -1 for back, or 1 for forward. */
 gboolean fw_document_can_go(FwDocument *self, int step);
 void fw_document_go(FwDocument *self, int step);

@@ -368,34 +368,3 @@ fw_time_axis_init(FwTimeAxis *self)
   g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(on_scrolled), self,
                           G_CONNECT_SWAPPED);
 }
-
-void
-fw_time_axis_update_adjustment(const FwViewport *viewport, GtkAdjustment *adjustment)
-{
-  double step = viewport->length * SCROLL_STEP;
-
-  gtk_adjustment_configure(adjustment, viewport->start, 0, viewport->extent, step, viewport->length,
-                           viewport->length);
-}
-
-double
-fw_time_axis_part_in(GtkWidget *widget, double left, double x)
-{
-  double width = MAX(gtk_widget_get_width(widget) - left, 1);
-
-  return (x - left) / width;
-}
-
-gboolean
-fw_time_axis_narrow(GtkWidget *widget, const FwViewport *viewport, double from, double to)
-{
-  double from_ns = fw_viewport_position_at(viewport, from);
-  double to_ns = fw_viewport_position_at(viewport, to);
-  g_autofree char *clause = NULL;
-
-  if (to_ns <= from_ns)
-    return FALSE;
-  clause = fw_time_clause((guint64)from_ns, (guint64)to_ns + 1);
-  gtk_widget_activate_action(widget, "session.narrow", "s", clause);
-  return TRUE;
-}

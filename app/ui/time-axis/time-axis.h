@@ -67,18 +67,3 @@ gboolean fw_time_axis_answer_key(FwTimeAxis *self, guint key, double anchor);
 /* Picks the time between two parts of the viewport for the session's filter. If no time lies
  * between them, as after a click, this does nothing and returns FALSE. */
 gboolean fw_time_axis_pick(FwTimeAxis *self, FwCanvas *canvas, double from, double to);
-
-/* The rest is for views that have a viewport of their own. */
-
-/* Makes a scrollbar's @adjustment show @viewport. When the user moves the scrollbar, pass the
- * adjustment's value to fw_viewport_move_to(). */
-void fw_time_axis_update_adjustment(const FwViewport *viewport, GtkAdjustment *adjustment);
-
-/* The part of the viewport that is at @x, if the axis runs from @left to the right edge of @widget.
- */
-double fw_time_axis_part_in(GtkWidget *widget, double left, double x);
-
-/* Adds the time between two parts of @viewport to the session's filter. The viewport must count
- * nanoseconds from the start of the recording. If no time lies between them, as after a click, this
- * does nothing and returns FALSE. */
-gboolean fw_time_axis_narrow(GtkWidget *widget, const FwViewport *viewport, double from, double to);

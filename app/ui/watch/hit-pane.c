@@ -82,7 +82,7 @@ fw_hit_pane_show(FwHitPane *self, const FwProfile *profile, guint32 sample)
     show_stack(self, profile, NULL, 0);
     return;
   }
-  text = fw_hit_explain(profile, sample, FALSE);
+  text = fw_hit_explain(profile, sample);
   lines = g_strsplit(text, "\n", -1);
   gtk_label_set_text(self->change, lines[0]);
   gtk_label_set_text(self->details, lines[1]);

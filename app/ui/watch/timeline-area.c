@@ -1,136 +1,136 @@
 #include "ui/watch/timeline-area.h"
 
 #include "analysis/watch/hits.h"
-#include "render/time-scale.h"
 #include "render/timeline.h"
-#include "ui/common/canvas.h"
+#include "ui/common/scrolling.h"
+#include "ui/time-axis/thin-scrollbar.h"
 #include "ui/time-axis/time-axis.h"
 
 #include <math.h>
 
-#define SHORTEST_NS 20000
-#define ZOOM_STEP 3.0
-
-/* In pixels. The marker of the selected hit begins below the labels of the time axis. */
-#define PLOT_HEIGHT 100
-#define MARKER_TOP 20
-
 struct _FwTimelineArea {
-  GtkBox parent;
+  AdwBin parent;
 
+  /* From the template. */
+  GtkOverlay *overlay;
+  GtkScrolledWindow *scroller;
   FwCanvas *canvas;
-  GtkToggleButton *by_thread;
-  GtkAdjustment *scrolling;
 
+  FwTimeAxis *axis;     /* borrowed from the document */
   FwTimeline *timeline; /* NULL until the first one is ready */
-  FwViewport time;
-  guint32 selected; /* a sample, or FW_NO_SAMPLE */
+  gboolean by_thread;
+  guint32 marked; /* a sample, or FW_NO_SAMPLE */
 };
 
-G_DEFINE_FINAL_TYPE(FwTimelineArea, fw_timeline_area, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(FwTimelineArea, fw_timeline_area, ADW_TYPE_BIN)
 
 static FwTimelineLayout
-get_layout(FwTimelineArea *self)
+lay_out(FwTimelineArea *self, double height)
 {
-  return (FwTimelineLayout){
+  const FwViewport *time = fw_time_axis_get_viewport(self->axis);
+  FwTimelineLayout layout = {
       .timeline = self->timeline,
-      .from_ns = self->time.start,
-      .to_ns = fw_viewport_end(&self->time),
-      .by_thread = gtk_toggle_button_get_active(self->by_thread),
-      .has_ticks = TRUE,
-      .plot_height = PLOT_HEIGHT,
+      .from_ns = time->start,
+      .to_ns = fw_viewport_end(time),
+      .by_thread = self->by_thread,
   };
+
+  fw_timeline_fit(&layout, height);
+  return layout;
 }
 
-/* Brings the canvas and the scrollbar up to date. */
+/* The canvas asks only for its least height. The scrolled window gives it all the room there is. */
 static void
-update(FwTimelineArea *self)
+request_height(FwTimelineArea *self)
 {
-  FwTimelineLayout layout = get_layout(self);
+  FwTimelineLayout smallest = lay_out(self, 0);
 
-  if (!self->timeline)
-    return;
-  fw_time_axis_update_adjustment(&self->time, self->scrolling);
-  gtk_widget_set_size_request(GTK_WIDGET(self->canvas), -1, (int)fw_timeline_height(&layout));
+  gtk_widget_set_size_request(GTK_WIDGET(self->canvas), -1, (int)fw_timeline_height(&smallest));
   fw_canvas_repaint(self->canvas);
-}
-
-static void
-on_scrollbar_moved(FwTimelineArea *self)
-{
-  fw_viewport_move_to(&self->time, gtk_adjustment_get_value(self->scrolling));
-  fw_canvas_repaint(self->canvas);
-}
-
-/* The part of the viewport that is at @x on the canvas. */
-static double
-part_at(FwTimelineArea *self, double x)
-{
-  GtkWidget *canvas = GTK_WIDGET(self->canvas);
-
-  return fw_time_axis_part_in(canvas, fw_time_left(gtk_widget_get_width(canvas)), x);
-}
-
-/* Finds the part of the viewport where the selected hit is. FALSE if there is none, or it is
- * hidden.
- */
-static gboolean
-find_selected_hit(FwTimelineArea *self, double *part)
-{
-  double time;
-
-  if (self->selected == FW_NO_SAMPLE)
-    return FALSE;
-  time = (double)fw_timeline_time_of(self->timeline, self->selected);
-  *part = fw_viewport_part_at(&self->time, time);
-  return fw_viewport_contains(&self->time, time);
-}
-
-static void
-select_hit(FwTimelineArea *self, guint32 sample)
-{
-  self->selected = sample;
-  if (sample != FW_NO_SAMPLE) {
-    /* If this moves the scrollbar, its signal repaints the canvas. */
-    fw_viewport_reveal(&self->time, (double)fw_timeline_time_of(self->timeline, sample));
-    fw_time_axis_update_adjustment(&self->time, self->scrolling);
-  }
-  gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
-  g_signal_emit_by_name(self, "hit-selected", sample);
-}
-
-/* A stray write is the likeliest thing that the user is looking for, so a rare hit comes first. */
-static guint32
-choose_first_hit(const FwTimeline *timeline)
-{
-  for (guint i = 0; i < timeline->tracks->len; i++) {
-    const FwHitList *rare = &g_array_index(timeline->tracks, FwTrack, i).rare;
-
-    if (rare->length > 0)
-      return rare->samples[0];
-  }
-  return fw_timeline_step(timeline, FW_NO_SAMPLE, 1);
 }
 
 void
 fw_timeline_area_take(FwTimelineArea *self, FwTimeline *timeline)
 {
-  if (self->timeline)
-    fw_timeline_free(self->timeline);
-  else
-    self->time = fw_viewport_new((double)timeline->duration_ns, SHORTEST_NS);
+  g_clear_pointer(&self->timeline, fw_timeline_free);
   self->timeline = timeline;
-  update(self);
-  select_hit(self, choose_first_hit(timeline));
+  request_height(self);
+}
+
+const FwTimeline *
+fw_timeline_area_get_timeline(FwTimelineArea *self)
+{
+  return self->timeline;
+}
+
+void
+fw_timeline_area_set_by_thread(FwTimelineArea *self, gboolean by_thread)
+{
+  self->by_thread = by_thread;
+  if (self->timeline)
+    request_height(self);
+}
+
+/* A user who has scrolled to the threads of that track is left there. */
+static void
+scroll_to_marked_track(gpointer area)
+{
+  FwTimelineArea *self = area;
+  GtkAdjustment *scroll = gtk_scrolled_window_get_vadjustment(self->scroller);
+  int track = self->timeline ? fw_timeline_find_track(self->timeline, self->marked) : -1;
+  double value = gtk_adjustment_get_value(scroll);
+  FwTimelineLayout layout;
+  double top, bottom;
+
+  if (track < 0)
+    return;
+  layout = lay_out(self, gtk_adjustment_get_upper(scroll));
+  top = fw_timeline_track_top(&layout, track);
+  bottom = fw_timeline_track_top(&layout, track + 1);
+  if (value < top || value + gtk_adjustment_get_page_size(scroll) > bottom)
+    gtk_adjustment_clamp_page(scroll, top, bottom);
+}
+
+void
+fw_timeline_area_mark(FwTimelineArea *self, guint32 sample)
+{
+  self->marked = sample;
+  scroll_to_marked_track(self);
+  gtk_widget_queue_draw(GTK_WIDGET(self->canvas));
+}
+
+void
+fw_timeline_area_step(FwTimelineArea *self, int direction)
+{
+  guint32 sample;
+
+  if (!self->timeline)
+    return;
+  sample = fw_timeline_step(self->timeline, self->marked, direction);
+  if (sample != FW_NO_SAMPLE)
+    g_signal_emit_by_name(self, "hit-chosen", sample);
+}
+
+/* FALSE if no hit is marked, or if its time is out of sight. */
+static gboolean
+find_marked_time(FwTimelineArea *self, double *ns)
+{
+  if (self->marked == FW_NO_SAMPLE)
+    return FALSE;
+  *ns = (double)fw_timeline_time_of(self->timeline, self->marked);
+  return fw_viewport_contains(fw_time_axis_get_viewport(self->axis), *ns);
 }
 
 static void
 paint(gpointer owner, FwPen *pen, double width, double height)
 {
-  FwTimelineLayout layout = get_layout(owner);
+  FwTimelineArea *self = owner;
+  FwTimelineLayout layout;
 
-  if (layout.timeline)
-    fw_timeline_paint(&layout, pen, width);
+  if (!self->timeline)
+    return;
+  layout = lay_out(self, height);
+  fw_timeline_paint(&layout, pen, width);
 }
 
 static char *
@@ -138,25 +138,27 @@ explain(gpointer owner, guint32 sample)
 {
   FwTimelineArea *self = owner;
 
-  return fw_hit_explain(self->timeline->selection->profile, sample, FALSE);
+  return fw_hit_explain(self->timeline->selection->profile, sample);
 }
 
-/* A dashed line through all tracks, at the selected hit. */
+/* The marked hit has a dashed line through all tracks. */
 static void
-paint_marker(gpointer owner, FwPen *pen, double width, double height)
+paint_overlay(gpointer owner, FwPen *pen, double width, double height)
 {
   static const double dashes[] = {2, 3};
-  double left = fw_time_left(width);
-  double part, x;
+  FwTimelineArea *self = owner;
+  FwTimeScale scale = fw_time_axis_get_scale(self->axis, self->canvas);
+  double ns, x;
 
-  if (!find_selected_hit(owner, &part))
+  fw_time_axis_paint_pointer(self->axis, self->canvas, pen, 0, height);
+  if (!find_marked_time(self, &ns))
     return;
   /* A line is sharp only through the middle of a pixel. */
-  x = floor(left + part * (width - left)) + 0.5;
+  x = floor(fw_time_scale_x(&scale, ns)) + 0.5;
   fw_pen_colour(pen, pen->ink);
   cairo_set_line_width(pen->cr, 1);
   cairo_set_dash(pen->cr, dashes, G_N_ELEMENTS(dashes), 0);
-  cairo_move_to(pen->cr, x, MARKER_TOP);
+  cairo_move_to(pen->cr, x, 0);
   cairo_line_to(pen->cr, x, height);
   cairo_stroke(pen->cr);
   cairo_set_dash(pen->cr, NULL, 0, 0);
@@ -167,102 +169,51 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwTimelineArea *self = owner;
   const FwBox *box = fw_canvas_box_at(self->canvas, drag->x, drag->y);
-  double from = part_at(self, drag->x);
-  double to = part_at(self, drag->x + drag->width);
+  double from = fw_time_axis_part_at(self->axis, self->canvas, drag->x);
+  double to = fw_time_axis_part_at(self->axis, self->canvas, drag->x + drag->width);
 
-  if (!self->timeline || fw_time_axis_narrow(GTK_WIDGET(self), &self->time, from, to))
-    return;
-  if (box)
-    select_hit(self, box->item);
+  if (drag->width > 0)
+    fw_time_axis_pick(self->axis, self->canvas, from, to);
+  else if (box)
+    g_signal_emit_by_name(self, "hit-chosen", box->item);
 }
 
+/* Zooming leaves the marked hit where it is. If that is out of sight, it leaves the middle. */
 static gboolean
-on_wheel(gpointer owner, const FwWheelStep *step)
+on_key(FwTimelineArea *self, guint key, guint code, GdkModifierType modifiers)
 {
-  FwTimelineArea *self = owner;
+  int direction = key == GDK_KEY_Left ? -1 : 1;
+  double anchor = 0.5, ns;
 
-  /* Upward and downward steps are left to the scrolled window, which scrolls the tracks. */
-  if (!step->is_zoom && fabs(step->across) <= fabs(step->down))
+  if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK))
     return FALSE;
-  if (step->is_zoom)
-    fw_viewport_zoom(&self->time, step->factor, part_at(self, step->x));
-  else
-    fw_viewport_pan(&self->time, step->across);
-  update(self);
-  return TRUE;
+  if (key == GDK_KEY_Left || key == GDK_KEY_Right) {
+    if (modifiers & GDK_SHIFT_MASK)
+      fw_time_axis_pan(self->axis, direction * FW_KEY_PAN);
+    else
+      fw_timeline_area_step(self, direction);
+    return TRUE;
+  }
+  if (find_marked_time(self, &ns))
+    anchor = fw_viewport_part_at(fw_time_axis_get_viewport(self->axis), ns);
+  return fw_time_axis_answer_key(self->axis, key, anchor);
 }
 
-/* The selected hit stays where it is. If it is not visible, the middle does. */
-static void
-zoom(FwTimelineArea *self, double factor)
+void
+fw_timeline_area_set_document(FwTimelineArea *self, FwDocument *document)
 {
-  double anchor;
+  static const FwPainter painter = {
+      .paint = paint,
+      .explain = explain,
+      .overlay = paint_overlay,
+      .pick = pick,
+      .drags_x = TRUE,
+  };
 
-  if (!find_selected_hit(self, &anchor))
-    anchor = 0.5;
-  fw_viewport_zoom(&self->time, factor, anchor);
-  update(self);
-}
-
-static void
-pan(FwTimelineArea *self, double distance)
-{
-  fw_viewport_pan(&self->time, distance);
-  update(self);
-}
-
-static void
-step_to_hit(FwTimelineArea *self, int direction)
-{
-  guint32 sample;
-
-  if (!self->timeline)
-    return;
-  sample = fw_timeline_step(self->timeline, self->selected, direction);
-  if (sample != FW_NO_SAMPLE)
-    select_hit(self, sample);
-}
-
-static void
-on_zoom_in(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  zoom(FW_TIMELINE_AREA(widget), 1 / ZOOM_STEP);
-}
-
-static void
-on_zoom_out(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  zoom(FW_TIMELINE_AREA(widget), ZOOM_STEP);
-}
-
-static void
-on_fit(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  zoom(FW_TIMELINE_AREA(widget), INFINITY);
-}
-
-static void
-on_previous(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  step_to_hit(FW_TIMELINE_AREA(widget), -1);
-}
-
-static void
-on_next(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  step_to_hit(FW_TIMELINE_AREA(widget), 1);
-}
-
-static void
-on_earlier(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  pan(FW_TIMELINE_AREA(widget), -FW_KEY_PAN);
-}
-
-static void
-on_later(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-  pan(FW_TIMELINE_AREA(widget), FW_KEY_PAN);
+  self->axis = fw_time_axis_of(document);
+  fw_canvas_set_painter(self->canvas, &painter, self);
+  fw_time_axis_attach(self->axis, self->canvas);
+  fw_time_axis_follow_wheel(self->axis, self->canvas);
 }
 
 static void
@@ -278,46 +229,21 @@ static void
 fw_timeline_area_class_init(FwTimelineAreaClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = finalize;
-  g_signal_new("hit-selected", FW_TYPE_TIMELINE_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+  g_signal_new("hit-chosen", FW_TYPE_TIMELINE_AREA, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_UINT);
   g_type_ensure(FW_TYPE_CANVAS);
   FW_TEMPLATE("watch/timeline-area.ui");
+  FW_CHILD(FwTimelineArea, overlay);
+  FW_CHILD(FwTimelineArea, scroller);
   FW_CHILD(FwTimelineArea, canvas);
-  FW_CHILD(FwTimelineArea, by_thread);
-  FW_CHILD(FwTimelineArea, scrolling);
-  FW_CALLBACK(update);
-  FW_CALLBACK(on_scrollbar_moved);
-  FW_ACTION("timeline.zoom-in", NULL, on_zoom_in);
-  FW_ACTION("timeline.zoom-out", NULL, on_zoom_out);
-  FW_ACTION("timeline.fit", NULL, on_fit);
-  FW_ACTION("timeline.previous", NULL, on_previous);
-  FW_ACTION("timeline.next", NULL, on_next);
-  FW_ACTION("timeline.earlier", NULL, on_earlier);
-  FW_ACTION("timeline.later", NULL, on_later);
-  FW_KEY(GDK_KEY_plus, 0, "timeline.zoom-in");
-  FW_KEY(GDK_KEY_equal, 0, "timeline.zoom-in");
-  FW_KEY(GDK_KEY_minus, 0, "timeline.zoom-out");
-  FW_KEY(GDK_KEY_Home, 0, "timeline.fit");
-  FW_KEY(GDK_KEY_Left, 0, "timeline.previous");
-  FW_KEY(GDK_KEY_Right, 0, "timeline.next");
-  FW_KEY(GDK_KEY_Left, GDK_SHIFT_MASK, "timeline.earlier");
-  FW_KEY(GDK_KEY_Right, GDK_SHIFT_MASK, "timeline.later");
+  FW_CALLBACK(on_key);
 }
 
 static void
 fw_timeline_area_init(FwTimelineArea *self)
 {
-  static const FwPainter painter = {
-      .paint = paint,
-      .explain = explain,
-      .overlay = paint_marker,
-      .pick = pick,
-      .drags_x = TRUE,
-  };
-
-  self->selected = FW_NO_SAMPLE;
-  self->time = fw_viewport_new(SHORTEST_NS, SHORTEST_NS);
+  self->marked = FW_NO_SAMPLE;
   gtk_widget_init_template(GTK_WIDGET(self));
-  fw_canvas_set_painter(self->canvas, &painter, self);
-  fw_wheel_follow(GTK_WIDGET(self->canvas), on_wheel, self);
+  fw_thin_scrollbar_add(self->overlay, self->scroller, _("Watchpoints in sight"));
+  fw_scroller_after_resize(self->scroller, scroll_to_marked_track, self);
 }

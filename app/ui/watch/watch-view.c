@@ -1,8 +1,13 @@
+/* The page is about one watchpoint at a time, which is the document's event. The selected hit is
+ * one of its hits, and the table lists its writers, with the hit's row selected. Choosing a hit on
+ * another track makes that watchpoint the event, so the filter bar and the exports agree too. */
 #include "ui/watch/watch-view.h"
 
 #include "analysis/watch/hits.h"
 #include "base/text.h"
 #include "ui/common/table-view.h"
+#include "ui/time-axis/time-axis.h"
+#include "ui/watch/hit-pane.h"
 #include "ui/watch/timeline-area.h"
 
 struct _FwWatchView {
@@ -12,39 +17,84 @@ struct _FwWatchView {
   FwTimelineArea *area;
   FwTableView *writers;
   GtkToggleButton *rarest, *every;
-  GtkLabel *writers_title, *change, *details;
+  GtkLabel *writers_title;
+  FwHitPane *pane;
 
   FwDocument *document;
 
+  guint32 hit;         /* the selected sample, or FW_NO_SAMPLE */
+  FwPlace *link;       /* to a writer, while its samples are still being listed; or NULL */
+  gboolean is_listing; /* the timeline is of an earlier selection */
   GCancellable *making_timeline, *making_table;
 };
 
 G_DEFINE_FINAL_TYPE(FwWatchView, fw_watch_view, ADW_TYPE_BIN)
 
-/* The first line of @text becomes the heading, and the others the details. */
-static void
-show_hit_text(FwWatchView *self, const char *text)
+static const FwProfile *
+get_profile(FwWatchView *self)
 {
-  g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
+  return fw_document_get_selection(self->document)->profile;
+}
 
-  gtk_label_set_text(self->change, parts[0]);
-  fw_label_show(self->details, parts[1]);
+/* The selected hit */
+
+static const FwEvent *
+event_of_hit(FwWatchView *self, guint32 sample)
+{
+  const FwProfile *profile = get_profile(self);
+
+  return profile->events->pdata[profile->event[sample]];
 }
 
 static void
-on_hit_selected(FwWatchView *self, guint sample)
+select_row_of_hit(FwWatchView *self)
 {
-  const FwProfile *profile = fw_document_get_selection(self->document)->profile;
-  g_autofree char *text = NULL;
+  const FwTable *table = fw_table_view_get_table(self->writers);
+  int row = table && self->hit != FW_NO_SAMPLE ? fw_hits_find_row(table, self->hit) : -1;
 
-  if (sample == FW_NO_SAMPLE) {
-    show_hit_text(self,
-                  _("No Hits\nThe watched bytes were not touched, or no hit matches the filter."));
+  if (row < 0)
     return;
-  }
-  text = fw_hit_explain(profile, sample, TRUE);
-  show_hit_text(self, text);
+  fw_table_view_select(self->writers, row);
+  fw_table_view_reveal(self->writers, FALSE);
 }
+
+static void
+show_hit(FwWatchView *self, guint32 sample)
+{
+  self->hit = sample;
+  fw_timeline_area_mark(self->area, sample);
+  fw_hit_pane_show(self->pane, get_profile(self), sample);
+  select_row_of_hit(self);
+}
+
+/* Only a hit that the user has asked for may pan the time that all views share. */
+static void
+choose_hit(FwWatchView *self, guint sample)
+{
+  gboolean is_on_same_track =
+      self->hit != FW_NO_SAMPLE && event_of_hit(self, self->hit) == event_of_hit(self, sample);
+
+  show_hit(self, sample);
+  fw_time_axis_reveal(fw_time_axis_of(self->document),
+                      (double)fw_hit_time(get_profile(self), sample));
+  if (!is_on_same_track)
+    fw_document_note_event(self->document, event_of_hit(self, sample));
+}
+
+static void
+on_row_chosen(FwWatchView *self, guint row)
+{
+  if (fw_timeline_area_get_timeline(self->area))
+    choose_hit(self, fw_hits_sample_of_row(fw_table_view_get_table(self->writers), row));
+}
+
+static void
+step(GtkWidget *widget, const char *action, GVariant *direction)
+{
+  fw_timeline_area_step(FW_WATCH_VIEW(widget)->area, g_variant_get_int32(direction));
+}
+
+/* The table */
 
 typedef struct {
   FwSelection *selection;
@@ -83,6 +133,7 @@ show_table(gpointer owner, gpointer result, const GError *error)
     title = g_strdup_printf(_("Hits of %s"), name);
   gtk_label_set_text(self->writers_title, title);
   fw_table_view_set_table(self->writers, table, 0);
+  select_row_of_hit(self);
 }
 
 static void
@@ -108,18 +159,49 @@ refresh_table(FwWatchView *self)
   fw_work_start(&self->making_table, &work, self, request);
 }
 
+/* The timeline */
+
 static gpointer
 make_timeline(gpointer selection, GCancellable *cancellable, GError **error)
 {
-  return fw_timeline_new(selection);
+  g_autoptr(FwSelection) hits = fw_selection_for_watchpoint(selection);
+
+  return fw_timeline_new(hits);
 }
 
 static void
-show_timeline(gpointer owner, gpointer timeline, const GError *error)
+follow_link(FwWatchView *self)
+{
+  const FwTimeline *timeline = fw_timeline_area_get_timeline(self->area);
+  g_autoptr(FwPlace) link = g_steal_pointer(&self->link);
+  guint32 sample;
+
+  if (link && fw_hits_find_writer(timeline->selection, link->function, link->line, &sample))
+    choose_hit(self, sample);
+}
+
+/* The selected hit stays if it still passes the filter. */
+static void
+show_timeline(gpointer owner, gpointer result, const GError *error)
 {
   FwWatchView *self = owner;
+  FwTimeline *timeline = result;
+  const FwEvent *event = fw_document_get_place(self->document)->event;
 
+  self->is_listing = FALSE;
+  /* The user may have stepped to another watchpoint since this timeline was begun. */
+  if (!event || !event->watch.access)
+    event = timeline->selection->event;
   fw_timeline_area_take(self->area, timeline);
+  if (fw_timeline_find_track(timeline, self->hit) < 0 || event_of_hit(self, self->hit) != event)
+    show_hit(self, fw_timeline_first_hit(timeline, event));
+  follow_link(self);
+}
+
+static void
+on_by_thread_toggled(FwWatchView *self, GtkToggleButton *button)
+{
+  fw_timeline_area_set_by_thread(self->area, gtk_toggle_button_get_active(button));
 }
 
 static void
@@ -133,8 +215,22 @@ refresh(gpointer view, FwSelection *selection)
   };
   FwWatchView *self = view;
 
+  self->is_listing = TRUE;
   fw_work_start(&self->making_timeline, &work, self, fw_selection_ref(selection));
   refresh_table(self);
+}
+
+static void
+arrive(gpointer view, const FwPlace *place)
+{
+  FwWatchView *self = view;
+
+  g_clear_pointer(&self->link, fw_place_free);
+  if (!place->is_link || !place->function)
+    return;
+  self->link = fw_place_copy(place);
+  if (!self->is_listing)
+    follow_link(self);
 }
 
 GtkWidget *
@@ -143,10 +239,13 @@ fw_watch_view_new(FwDocument *document)
   FwWatchView *self = g_object_new(FW_TYPE_WATCH_VIEW, NULL);
 
   self->document = document;
-  if (fw_profile_has_watchpoints(fw_document_get_selection(document)->profile))
+  fw_timeline_area_set_document(self->area, document);
+  if (fw_profile_has_watchpoints(get_profile(self))) {
     fw_document_watch(document, self, refresh);
-  else
+    fw_document_follow(document, self, arrive);
+  } else {
     gtk_stack_set_visible_child_name(self->stack, "empty");
+  }
   return GTK_WIDGET(self);
 }
 
@@ -157,6 +256,7 @@ dispose(GObject *object)
 
   fw_work_cancel(&self->making_timeline);
   fw_work_cancel(&self->making_table);
+  g_clear_pointer(&self->link, fw_place_free);
   G_OBJECT_CLASS(fw_watch_view_parent_class)->dispose(object);
 }
 
@@ -164,6 +264,7 @@ static void
 fw_watch_view_class_init(FwWatchViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
+  g_type_ensure(FW_TYPE_HIT_PANE);
   g_type_ensure(FW_TYPE_TIMELINE_AREA);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("watch/watch-view.ui");
@@ -173,14 +274,17 @@ fw_watch_view_class_init(FwWatchViewClass *klass)
   FW_CHILD(FwWatchView, rarest);
   FW_CHILD(FwWatchView, every);
   FW_CHILD(FwWatchView, writers_title);
-  FW_CHILD(FwWatchView, change);
-  FW_CHILD(FwWatchView, details);
-  FW_CALLBACK(on_hit_selected);
+  FW_CHILD(FwWatchView, pane);
+  FW_ACTION("watch.step", "i", step);
+  FW_CALLBACK(choose_hit);
+  FW_CALLBACK(on_row_chosen);
+  FW_CALLBACK(on_by_thread_toggled);
   FW_CALLBACK(refresh_table);
 }
 
 static void
 fw_watch_view_init(FwWatchView *self)
 {
+  self->hit = FW_NO_SAMPLE;
   gtk_widget_init_template(GTK_WIDGET(self));
 }

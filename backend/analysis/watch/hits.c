@@ -442,18 +442,14 @@ explain_frame(const FwFrame *frame)
 }
 
 char *
-fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack)
+fw_hit_explain(const FwProfile *profile, guint32 sample)
 {
   g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(0, g_free, TRUE);
   guint32 stack = profile->stack[sample];
 
   g_ptr_array_add(lines, explain_change(profile, sample));
   g_ptr_array_add(lines, explain_time_and_thread(profile, sample));
-  if (with_stack) {
-    for (guint32 at = stack; at != 0; at = profile->stacks[at].parent)
-      g_ptr_array_add(lines, explain_frame(leaf_frame(profile, at)));
-  } else if (stack != 0) {
+  if (stack != 0)
     g_ptr_array_add(lines, explain_frame(fw_blamed_frame(profile, stack)));
-  }
   return fw_printable_lines(lines);
 }

@@ -43,6 +43,6 @@ guint32 fw_hits_sample_of_row(const FwTable *table, guint row);
 gboolean fw_hits_find_writer(const FwSelection *selection, const FwSymbol *function, guint32 line,
                              guint32 *sample);
 
-/* Printable lines with a hit's values, time and thread. They end with its whole stack if
- * @with_stack is set, and otherwise with the blamed frame. */
-char *fw_hit_explain(const FwProfile *profile, guint32 sample, gboolean with_stack);
+/* Printable lines: a hit's values, then its time and thread, then the blamed frame if it has one.
+ */
+char *fw_hit_explain(const FwProfile *profile, guint32 sample);
