@@ -81,6 +81,15 @@ fw_code_choices(const FwSelection *selection)
   return choices;
 }
 
+gboolean
+fw_code_choices_have(const GArray *choices, const FwSymbol *symbol)
+{
+  for (guint i = 0; i < choices->len; i++)
+    if (g_array_index(choices, FwCodeChoice, i).symbol == symbol)
+      return TRUE;
+  return FALSE;
+}
+
 const FwSymbol *
 fw_code_choose_hottest(const GArray *choices)
 {

@@ -13,6 +13,8 @@ typedef struct {
 /* An FwCodeChoice for each function on a selected stack, the costliest first. */
 GArray *fw_code_choices(const FwSelection *selection);
 
+gboolean fw_code_choices_have(const GArray *choices, const FwSymbol *symbol);
+
 /* The costliest that has machine code, or else the costliest. NULL if there is none. */
 const FwSymbol *fw_code_choose_hottest(const GArray *choices);
 

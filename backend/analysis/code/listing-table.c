@@ -170,8 +170,9 @@ explain_own_source(const FwListing *listing, const char *folder, GPtrArray *note
 {
   g_auto(FwSourceFile) source = {0};
 
-  fw_source_file_open(&source, listing->selection->profile, folder,
-                      listing->files->len > 0 ? listing->files->pdata[0] : NULL);
+  if (listing->files->len == 0)
+    return;
+  fw_source_file_open(&source, listing->selection->profile, folder, listing->files->pdata[0]);
   if (!source.contents)
     g_ptr_array_add(notes, fw_source_file_explain(&source));
 }
@@ -184,15 +185,14 @@ fill(FwTable *table, const FwSymbol *symbol, const char *folder)
   g_autofree char *short_name = fw_short_name(symbol->name);
   g_autofree char *name = fw_printable(short_name);
   g_autofree char *description = fw_listing_describe(listing);
-  g_autofree char *lack = fw_listing_explain_lack(listing);
+  g_autofree char *remarks = fw_listing_list_notes(listing);
 
   for (guint i = 0; i < listing->instructions->len; i++)
     append_row(table, listing, fw_listing_instruction(listing, i));
   table->n_rows = table->rows->len;
 
   g_ptr_array_add(notes, g_strdup_printf("%s: %s", name, description));
-  add_note(notes, lack);
-  add_note(notes, fw_listing_explain_skid(listing));
+  add_note(notes, remarks);
   add_source(table, folder, notes);
   explain_own_source(listing, folder, notes);
   g_ptr_array_add(notes, NULL);

@@ -18,8 +18,8 @@ fw_listing_describe(const FwListing *listing)
   return fw_printable(text);
 }
 
-char *
-fw_listing_explain_lack(const FwListing *listing)
+static char *
+explain_lack(const FwListing *listing)
 {
   const char *code = fw_profile_meta(listing->selection->profile, FW_META_CODE);
   const FwDso *dso = listing->symbol->dso;
@@ -54,8 +54,8 @@ skid_of(const FwEvent *event)
   return event->addr_source ? FW_SKID_NONE : FW_SKID_UNKNOWN;
 }
 
-const char *
-fw_listing_explain_skid(const FwListing *listing)
+static const char *
+explain_skid(const FwListing *listing)
 {
   const FwEvent *event = listing->selection->event;
 
@@ -77,6 +77,23 @@ fw_listing_explain_skid(const FwListing *listing)
     return _("Skid: unless this event is precise, a sample can be many instructions after the one "
              "that caused it.");
   }
+}
+
+char *
+fw_listing_list_notes(const FwListing *listing)
+{
+  g_autofree char *lack = explain_lack(listing);
+  const char *skid = explain_skid(listing);
+  g_autoptr(GPtrArray) notes = g_ptr_array_new();
+
+  if (lack)
+    g_ptr_array_add(notes, lack);
+  else if (listing->files->len == 0)
+    g_ptr_array_add(notes, _("This code has no source lines. Build it with -g, or find its debug "
+                             "file."));
+  if (skid)
+    g_ptr_array_add(notes, (gpointer)skid);
+  return notes->len > 0 ? fw_printable_lines(notes) : NULL;
 }
 
 char *

@@ -3,16 +3,12 @@
 
 #include "analysis/code/instructions.h"
 
-/* These three are printable, and are NULL where there is nothing to say. */
-
-/* The function's share of the selection, and what the listing's percentages are of. */
+/* The function's share of the selection, and what the listing's percentages are of. Printable. */
 char *fw_listing_describe(const FwListing *listing);
 
-/* Why instructions are missing, and how to get them. */
-char *fw_listing_explain_lack(const FwListing *listing);
-
-/* Why a sample may be later than the instruction that caused it. */
-const char *fw_listing_explain_skid(const FwListing *listing);
+/* Printable lines on why instructions or source lines are missing, and on why a sample may be later
+ * than the instruction that caused it. NULL if there is nothing to say. */
+char *fw_listing_list_notes(const FwListing *listing);
 
 /* The calls that are inlined at an instruction, such as "find > hash", or NULL if there are none.
  */

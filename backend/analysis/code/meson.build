@@ -6,5 +6,6 @@ analysis_sources += files(
   'listing-table.c',
   'listing-text.c',
   'listing.c',
+  'mark.c',
   'source-file.c',
 )

@@ -116,6 +116,37 @@ fw_source_file_text(const FwSourceFile *source, guint64 line, gboolean keep_inde
   return g_utf8_make_valid(text->str, -1);
 }
 
+static void
+append_printable_line(GString *text, const char *line)
+{
+  g_autofree char *start = g_strndup(line, MAX_LINE_BYTES);
+  g_auto(GStrv) parts = g_strsplit(g_strchomp(start), "\t", -1);
+
+  for (guint i = 0; parts[i]; i++) {
+    g_autofree char *printable = fw_printable(parts[i]);
+
+    if (i > 0)
+      g_string_append_c(text, '\t');
+    g_string_append(text, printable);
+  }
+  if (strlen(line) > MAX_LINE_BYTES)
+    g_string_append(text, "…");
+  g_string_append_c(text, '\n');
+}
+
+char *
+fw_source_file_printable(const FwSourceFile *source)
+{
+  GString *text;
+
+  if (!source->contents)
+    return NULL;
+  text = g_string_new(NULL);
+  for (guint i = 0; i < source->lines->len; i++)
+    append_printable_line(text, source->lines->pdata[i]);
+  return g_string_free(text, FALSE);
+}
+
 char *
 fw_source_file_explain(const FwSourceFile *source)
 {
@@ -123,7 +154,7 @@ fw_source_file_explain(const FwSourceFile *source)
   g_autofree char *path = NULL;
 
   if (!source->path)
-    return g_strdup(_("This code has no source lines. Build it with -g, or find its debug file."));
+    return NULL;
   valid = g_utf8_make_valid(source->local_path ? source->local_path : source->path, -1);
   path = fw_printable(valid);
   switch (source->state) {

@@ -35,8 +35,12 @@ gboolean fw_source_file_has_line(const FwSourceFile *source, guint64 line);
 /* The text of a line as valid UTF-8, or a remark that the file has changed, or NULL. */
 char *fw_source_file_text(const FwSourceFile *source, guint64 line, gboolean keep_indent);
 
+/* The whole file, or NULL unless it was kept. Its only control characters are tabs and the ends of
+ * lines, so a text widget numbers the lines as the compiler did. */
+char *fw_source_file_printable(const FwSourceFile *source);
+
 /* A printable sentence on why the file is not shown, or on how little it was checked. NULL if it
- * matches its checksum. */
+ * matches its checksum, or if there is no path. */
 char *fw_source_file_explain(const FwSourceFile *source);
 
 /* What a table of several files says if any of them is FW_SOURCE_OLD_ENOUGH. */
