@@ -39,7 +39,7 @@ current-gtk)
     exit
   fi
   toolkit=$build-prefix
-  [ -d "$toolkit" ] || micromamba create -q -y -p "$toolkit" -c conda-forge gtk4 libadwaita glib expat zlib >&2
+  [ -d "$toolkit" ] || micromamba create -q -y -p "$toolkit" -c conda-forge gtk4 libadwaita gtksourceview glib expat zlib >&2
   set -- -Dpkg_config_path="$toolkit/lib/pkgconfig:$toolkit/share/pkgconfig" -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$toolkit/lib"
   # GTK 4.22's own file chooser logs a critical when a path is typed into it.
   tests='builder access window --test-args=-s=/window/record-save-reopen'
