@@ -17,6 +17,7 @@ ui_resources = gnome.compile_resources('resources', 'resources.xml', source_dir:
 ui_main = files('main.c')
 ui_uses = [client, importer, naming, export, toolkit]
 ui_sources = files(
+  'code/listing-area.c',
   'common/canvas.c',
   'common/completion.c',
   'common/dialogs.c',
