@@ -17,7 +17,9 @@ ui_resources = gnome.compile_resources('resources', 'resources.xml', source_dir:
 ui_main = files('main.c')
 ui_uses = [client, importer, naming, export, toolkit]
 ui_sources = files(
+  'code/heat-gutter.c',
   'code/listing-area.c',
+  'code/source-pane.c',
   'common/canvas.c',
   'common/completion.c',
   'common/dialogs.c',

@@ -3,6 +3,7 @@
   <gresource prefix="/org/flamewatch/Flamewatch">
     <file>style.css</file>
     <file>code/listing-area.ui</file>
+    <file>code/source-pane.ui</file>
     <file>common/table-search-bar.ui</file>
     <file>common/table-view.ui</file>
     <file>filter/chip-row.ui</file>
