@@ -77,6 +77,10 @@
       <default>false</default>
       <summary>Whether it does without privileges</summary>
     </key>
+    <key name="no-code" type="b">
+      <default>false</default>
+      <summary>Whether the session is to hold no machine code</summary>
+    </key>
     <key name="events" type="a(sdus)">
       <default>[]</default>
       <summary>The name, rate, kind of rate and filter of each event</summary>

@@ -62,6 +62,7 @@ struct _FwRecordDialog {
   AdwComboRow *kernel;     /* its items are in the order of FwKernelMode */
   GtkWidget *unprivileged_row;
   GtkSwitch *unprivileged;
+  GtkSwitch *no_code;
 
   /* Owned */
   GPtrArray *pmus; /* NULL while the template is built */
@@ -185,6 +186,7 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
   g_autofree char *duration = fw_editable_dup_stripped(self->duration);
   FwKernelMode kernel = adw_combo_row_get_selected(self->kernel);
 
+  plan->request->omits_code = gtk_switch_get_active(self->no_code);
   if (fw_memory_group_is_simulated(self->memory))
     return fill_simulation(self, plan, error);
 
@@ -371,6 +373,7 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "call-graph", self->call_graph, "selected");
   bind_setting(self, "kernel", self->kernel, "selected");
   bind_setting(self, "unprivileged", self->unprivileged, "active");
+  bind_setting(self, "no-code", self->no_code, "active");
   bind_setting(self, "caches", fw_memory_group_get_caches(self->memory), "text");
 
   restore_event_cards(self);
@@ -591,6 +594,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, memory);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
+  FW_CHILD(FwRecordDialog, no_code);
   FW_CHILD(FwRecordDialog, unprivileged_row);
   FW_CHILD(FwRecordDialog, unprivileged);
   FW_CALLBACK(fw_record_dialog_submit);

@@ -32,7 +32,7 @@ explain_lack(const FwListing *listing)
   else if (!dso || (!dso->was_read && !dso->build_id))
     reason = _("This code was made while the program ran, or its binary could not be read.");
   else if (g_strcmp0(code, "omitted") == 0)
-    reason = _("This session was made without machine code. Leave out --no-code to keep it.");
+    reason = _("This session was made without machine code. Record again, and keep it.");
   else if (!code || !dso->was_read)
     reason = _("The session lacks this machine code. “flamewatch-cli names” adds it, where the "
                "binary is at hand.");
