@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/flamewatch/Flamewatch">
     <file>style.css</file>
+    <file>code/code-view.ui</file>
     <file>code/function-chooser.ui</file>
     <file>code/listing-area.ui</file>
     <file>code/source-pane.ui</file>

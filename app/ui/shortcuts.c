@@ -63,6 +63,10 @@ static const Shortcut within_views[] = {
     {N_("Expand the hottest path"), "h"},
     {N_("Expand all below"), "asterisk"},
 
+    {.title = N_("Code")},
+    {N_("Previous and next instruction"), "Up Down"},
+    {N_("Follow the jump or the call"), "Return"},
+
     {.title = N_("Heatmap")},
     {N_("Move"), "Left Right Up Down"},
     {N_("Filter by the cell"), "Return"},

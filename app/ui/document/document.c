@@ -22,6 +22,7 @@ struct _FwDocument {
   gboolean by_share;
   const FwNeed *need; /* or NULL */
   FwTransforms *transforms;
+  char *source_folder; /* or NULL */
 
   /* The latest result. It lags behind the request while a worker is selecting. */
   FwSelection *selection;
@@ -310,6 +311,20 @@ fw_document_set_baseline(FwDocument *self, FwSelection *baseline)
     fw_selection_ref(baseline);
   g_clear_pointer(&self->baseline, fw_selection_unref);
   self->baseline = baseline;
+  select_again(self);
+}
+
+const char *
+fw_document_get_source_folder(FwDocument *self)
+{
+  return self->source_folder;
+}
+
+void
+fw_document_set_source_folder(FwDocument *self, const char *folder)
+{
+  g_free(self->source_folder);
+  self->source_folder = g_strdup(folder);
   select_again(self);
 }
 
@@ -646,6 +661,7 @@ finalize(GObject *object)
   fw_selection_unref(self->selection);
   g_clear_pointer(&self->baseline, fw_selection_unref);
   fw_transforms_unref(self->transforms);
+  g_free(self->source_folder);
   g_ptr_array_unref(self->history);
   g_free(self->path);
   g_free(self->name);

@@ -58,6 +58,10 @@ void fw_document_compare_shares(FwDocument *self, gboolean by_share);
 FwTransforms *fw_document_get_transforms(FwDocument *self);
 void fw_document_take_transforms(FwDocument *self, FwTransforms *transforms);
 
+/* Where this session's moved source files are, or NULL. Setting it refreshes every view. */
+const char *fw_document_get_source_folder(FwDocument *self);
+void fw_document_set_source_folder(FwDocument *self, const char *folder);
+
 const char *fw_document_get_filter(FwDocument *self);
 /* With @amend, it takes the place of the last step in the history. */
 gboolean fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GError **error);

@@ -35,6 +35,7 @@ typedef struct {
   const FwSymbol *function;
   DetailKind kind;
   gboolean hide_inlined;
+  char *source_folder;
 } Request;
 
 static gpointer
@@ -43,7 +44,7 @@ make_table(gpointer input, GCancellable *cancellable, GError **error)
   const Request *request = input;
 
   if (request->kind == DETAIL_LINES)
-    return fw_source_table(request->selection, request->function, NULL);
+    return fw_source_table(request->selection, request->function, request->source_folder);
   return fw_neighbours_table(request->selection, request->function, request->kind == DETAIL_CALLEES,
                              request->hide_inlined);
 }
@@ -70,6 +71,7 @@ free_request(gpointer input)
   Request *request = input;
 
   fw_selection_unref(request->selection);
+  g_free(request->source_folder);
   g_free(request);
 }
 
@@ -105,6 +107,7 @@ load_table(FwFunctionDetails *self)
       .function = self->function,
       .kind = kind_of_page(self, visible_page(self)),
       .hide_inlined = self->hide_inlined,
+      .source_folder = g_strdup(fw_document_get_source_folder(self->document)),
   };
   fw_work_start(&self->loading, &work, self, request);
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/memory/memory.h"
 #include "analysis/watch/hits.h"
+#include "ui/code/code-view.h"
 #include "ui/flame/flame-view.h"
 #include "ui/functions/functions-view.h"
 #include "ui/memory/memory-view.h"
@@ -58,6 +59,18 @@ static void
 get_tree_options(GtkWidget *widget, FwViewOptions *options)
 {
   options->tree.outline = fw_tree_view_get_options(FW_TREE_VIEW(widget));
+}
+
+static GtkWidget *
+create_code(const FwPageContext *context)
+{
+  return fw_code_view_new(context->document);
+}
+
+static void
+get_code_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->code = fw_code_view_get_options(FW_CODE_VIEW(widget));
 }
 
 /* A session that has addresses only beside its main event opens on that event's flame graph. */
@@ -134,6 +147,15 @@ static const FwPage pages[] = {
         .create = create_tree,
         .views = VIEWS("tree"),
         .get_options = get_tree_options,
+    },
+    {
+        .name = "code",
+        .title = N_("Code"),
+        .icon = "fw-code-symbolic",
+        .shortcut = "<Alt>7",
+        .create = create_code,
+        .views = VIEWS("code"),
+        .get_options = get_code_options,
     },
     {
         .name = "memory",

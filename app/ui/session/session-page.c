@@ -438,8 +438,12 @@ static void
 search(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwSessionPage *self = FW_SESSION_PAGE(widget);
+  GtkWidget *page = adw_view_stack_get_visible_child(self->pages);
 
-  if (!fw_table_view_search_in(adw_view_stack_get_visible_child(self->pages)))
+  /* A page that has this action searches in a way of its own. */
+  if (gtk_widget_activate_action(page, "page.search", NULL))
+    return;
+  if (!fw_table_view_search_in(page))
     fw_flame_view_focus_search(show_flame_graph(self));
 }
 
