@@ -226,15 +226,22 @@ count_accesses(const Weigher *weigher)
   }
 }
 
-/* The one with the greatest total cost, which is where the function's time goes. */
+/* A recursive call has nearly all of the cost, and says nothing about where it goes. */
+static guint64
+heat_of(const FwListing *listing, guint index)
+{
+  const FwListedInstruction *instruction = fw_listing_instruction(listing, index);
+
+  return instruction->callee == listing->symbol ? instruction->self.cost : instruction->total.cost;
+}
+
 static guint
 find_hottest(const FwListing *listing)
 {
   guint hottest = listing->instructions->len > 0 ? 0 : FW_NO_INSTRUCTION;
 
   for (guint i = 1; i < listing->instructions->len; i++)
-    if (fw_listing_instruction(listing, i)->total.cost >
-        fw_listing_instruction(listing, hottest)->total.cost)
+    if (heat_of(listing, i) > heat_of(listing, hottest))
       hottest = i;
   return hottest;
 }
