@@ -221,6 +221,19 @@ innermost_function(const FwListing *listing, const FwListedInstruction *instruct
   return fw_listing_frame(listing, instruction, instruction->n_frames - 1)->function;
 }
 
+/* The end of a name says the most, so one that is wider than @width loses its start. */
+static char *
+fit_name(const Painter *painter, const char *function, double width)
+{
+  g_autofree char *name = fw_short_name(function);
+  glong n_chars = g_utf8_strlen(name, -1);
+  glong n_fitting = MAX((glong)(width / painter->char_width), 1);
+
+  if (n_chars <= n_fitting)
+    return g_steal_pointer(&name);
+  return g_strconcat("…", g_utf8_offset_to_pointer(name, n_chars - n_fitting + 1), NULL);
+}
+
 /* Each inlined call is a bar along its instructions. The innermost is named where it begins.
  * @before is the instruction in the row above, or NULL. */
 static void
@@ -230,6 +243,7 @@ paint_inlined(Painter *painter, const FwListedInstruction *instruction,
   const FwListing *listing = painter->listing;
   const char *function = innermost_function(listing, instruction);
   guint n_bars = MIN(instruction->n_frames - 1, MAX_DEPTH_BARS);
+  double indent = (n_bars + 1) * DEPTH_STEP;
   g_autofree char *text = NULL;
 
   for (guint bar = 0; bar < n_bars; bar++) {
@@ -244,10 +258,9 @@ paint_inlined(Painter *painter, const FwListedInstruction *instruction,
     /* Translators: the function that this code was inlined into. */
     text = g_strdup_printf(_("in %s"), host);
   } else if (n_bars > 0 && (!before || innermost_function(listing, before) != function)) {
-    text = fw_short_name(function);
+    text = fit_name(painter, function, painter->widths[INLINED] - indent);
   }
-  paint_text(painter, INLINED, (n_bars + 1) * DEPTH_STEP, top + FW_LISTING_ROW / 2.0,
-             painter->pen->faint_ink, text);
+  paint_text(painter, INLINED, indent, top + FW_LISTING_ROW / 2.0, painter->pen->faint_ink, text);
 }
 
 static void
