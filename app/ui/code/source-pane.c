@@ -78,6 +78,30 @@ scroll_to_cursor(FwSourcePane *self)
   gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(self->view), cursor, 0, TRUE, 1, 0.5);
 }
 
+/* The view measures a new text in idle time, which takes seconds for a long file. Until then the
+ * marked line keeps moving, and the view's own scrolling, which is animated, never reaches it. So
+ * this follows the line in every frame. The view's idle function has a higher priority than
+ * on_measured(), which therefore runs when the measuring is done. */
+static gboolean
+follow_mark(GtkWidget *widget, GdkFrameClock *clock, gpointer unused)
+{
+  FwSourcePane *self = FW_SOURCE_PANE(widget);
+  GtkAdjustment *scroll = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view));
+  GtkTextIter line;
+  int y, height;
+
+  if (self->scrolling == 0)
+    return G_SOURCE_REMOVE;
+  gtk_text_buffer_get_iter_at_line(GTK_TEXT_BUFFER(self->buffer), &line,
+                                   (int)line_of_cursor(self) - 1);
+  gtk_text_view_get_line_yrange(GTK_TEXT_VIEW(self->view), &line, &y, &height);
+  if (height > 0)
+    gtk_adjustment_set_value(scroll, y + (height - gtk_adjustment_get_page_size(scroll)) / 2);
+  /* This makes the view measure the lines around the mark before all others. */
+  scroll_to_cursor(self);
+  return G_SOURCE_CONTINUE;
+}
+
 static void
 on_measured(gpointer pane)
 {
@@ -87,8 +111,6 @@ on_measured(gpointer pane)
   scroll_to_cursor(self);
 }
 
-/* The view measures a new text in idle time, and until then it scrolls too short a way. Its idle
- * function has a higher priority, so ours runs when that is done. */
 static void
 show_mark(FwSourcePane *self, gboolean is_new_text)
 {
@@ -112,8 +134,10 @@ show_mark(FwSourcePane *self, gboolean is_new_text)
   self->is_moving = FALSE;
   if (is_new_text || !is_in_sight(self, &start))
     scroll_to_cursor(self);
-  if (is_new_text && self->scrolling == 0)
+  if (is_new_text && self->scrolling == 0) {
     self->scrolling = g_idle_add_once(on_measured, self);
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), follow_mark, NULL, NULL);
+  }
 }
 
 static void
