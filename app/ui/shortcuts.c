@@ -122,7 +122,7 @@ fw_show_shortcuts(GtkWindow *parent)
                    "default-height", WINDOW_HEIGHT, NULL);
 
   for (const FwPage *page = fw_pages(); page->name; page++)
-    add_row(views, _(page->title), page->shortcut);
+    add_row(views, _(page->title), fw_page_get_shortcut(page));
   add_groups(list, within_views);
   adw_preferences_window_add(window, list);
   gtk_window_present(GTK_WINDOW(window));

@@ -196,7 +196,7 @@ test_keys_reach_pages(void)
   input_press("ctrl+l");
   await_that(has_focus_within(drive_find(window, FW_TYPE_FILTER_BAR)));
   for (const FwPage *page = fw_pages(); page->name; page++) {
-    g_autofree char *keys = g_strconcat("alt+", page->shortcut + strlen("<Alt>"), NULL);
+    g_autofree char *keys = g_strconcat("alt+", fw_page_get_shortcut(page) + strlen("<Alt>"), NULL);
 
     input_press(keys);
     await_that(shows_page(page->name));

@@ -55,12 +55,11 @@ load(gpointer path, GCancellable *cancellable, GError **error)
 {
   FwProgress progress = {.report = is_still_wanted, .data = cancellable};
   g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
-  g_autofree char *cache = fw_cache_folder();
 
   if (!profile)
     return NULL;
   /* The file of an unsaved run has a random name, so such a run goes by its date alone. */
-  if (!g_str_has_prefix(path, cache))
+  if (!fw_is_run(path))
     fw_baseline_name_file(profile, path);
   return fw_selection_new(profile, NULL, NULL);
 }

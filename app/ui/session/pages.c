@@ -116,7 +116,6 @@ static const FwPage pages[] = {
         .name = "summary",
         .title = N_("Summary"),
         .icon = "fw-summary-symbolic",
-        .shortcut = "<Alt>1",
         .create = create_summary,
         .views = VIEWS("summary", "findings"),
     },
@@ -124,7 +123,6 @@ static const FwPage pages[] = {
         .name = "flame",
         .title = N_("Flame Graph"),
         .icon = "fw-flame-symbolic",
-        .shortcut = "<Alt>2",
         .need = has_samples,
         .create = create_flame,
         .views = VIEWS("flame"),
@@ -134,7 +132,6 @@ static const FwPage pages[] = {
         .name = "functions",
         .title = N_("Functions"),
         .icon = "fw-functions-symbolic",
-        .shortcut = "<Alt>3",
         .create = create_functions,
         .views = VIEWS("functions", "changes", "callers", "binaries", "processes"),
         .get_options = get_functions_options,
@@ -143,7 +140,6 @@ static const FwPage pages[] = {
         .name = "tree",
         .title = N_("Call Tree"),
         .icon = "fw-tree-symbolic",
-        .shortcut = "<Alt>6",
         .create = create_tree,
         .views = VIEWS("tree"),
         .get_options = get_tree_options,
@@ -152,7 +148,6 @@ static const FwPage pages[] = {
         .name = "code",
         .title = N_("Code"),
         .icon = "fw-code-symbolic",
-        .shortcut = "<Alt>7",
         .create = create_code,
         .views = VIEWS("code"),
         .get_options = get_code_options,
@@ -161,7 +156,6 @@ static const FwPage pages[] = {
         .name = "memory",
         .title = N_("Memory"),
         .icon = "fw-memory-symbolic",
-        .shortcut = "<Alt>4",
         .need = main_event_has_addresses,
         .create = create_memory,
         .views = VIEWS("heatmap", "objects", "layout", "cachelines", "levels"),
@@ -172,7 +166,6 @@ static const FwPage pages[] = {
         .name = "watch",
         .title = N_("Watchpoints"),
         .icon = "fw-watch-symbolic",
-        .shortcut = "<Alt>5",
         .need = has_watchpoints,
         .create = create_watchpoints,
         .views = VIEWS("timeline", "hits", "writers"),
@@ -204,6 +197,16 @@ fw_page_find(const char *name)
       return page;
   }
   return fw_page_of_view(name);
+}
+
+const char *
+fw_page_get_shortcut(const FwPage *page)
+{
+  static const char *const keys[] = {"<Alt>1", "<Alt>2", "<Alt>3", "<Alt>4", "<Alt>5",
+                                     "<Alt>6", "<Alt>7", "<Alt>8", "<Alt>9", "<Alt>0"};
+
+  G_STATIC_ASSERT(G_N_ELEMENTS(pages) - 1 <= G_N_ELEMENTS(keys));
+  return keys[page - pages];
 }
 
 const FwNeed *

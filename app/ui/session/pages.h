@@ -18,7 +18,6 @@ typedef struct {
   const char *name;
   const char *title; /* untranslated */
   const char *icon;
-  const char *shortcut; /* in the syntax of gtk_shortcut_trigger_parse_string() */
 
   /* What the page needs in order to be the one that a session opens on; NULL if it never is. Of the
    * pages whose need is met, the last wins. @all is the session's selection without a filter. */
@@ -43,6 +42,9 @@ const FwPage *fw_page_of_view(const char *view);
 
 /* The page called @name, or else the one that shows that view, or else NULL. */
 const FwPage *fw_page_find(const char *name);
+
+/* The keys that open the page, as a GtkShortcutTrigger spells them. They follow its position. */
+const char *fw_page_get_shortcut(const FwPage *page);
 
 /* The data that the page cannot do without, which is that of its first view; or NULL. */
 const FwNeed *fw_page_get_need(const FwPage *page);

@@ -73,7 +73,7 @@ static void
 add_page(FwSessionPage *self, const FwPage *page, const FwPageContext *context)
 {
   GtkShortcut *shortcut =
-      gtk_shortcut_new_with_arguments(gtk_shortcut_trigger_parse_string(page->shortcut),
+      gtk_shortcut_new_with_arguments(gtk_shortcut_trigger_parse_string(fw_page_get_shortcut(page)),
                                       gtk_named_action_new("session.view"), "s", page->name);
 
   adw_view_stack_add_titled_with_icon(self->pages, page->create(context), page->name,

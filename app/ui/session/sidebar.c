@@ -75,7 +75,8 @@ new_caption(const char *text, GtkSizeGroup *labels)
 static char *
 describe_page(const FwPage *page, gboolean has_data)
 {
-  g_autoptr(GtkShortcutTrigger) trigger = gtk_shortcut_trigger_parse_string(page->shortcut);
+  g_autoptr(GtkShortcutTrigger) trigger =
+      gtk_shortcut_trigger_parse_string(fw_page_get_shortcut(page));
   g_autofree char *keys = gtk_shortcut_trigger_to_label(trigger, gdk_display_get_default());
 
   if (has_data)
