@@ -94,7 +94,9 @@ test_sidebar_folds(void)
   GtkWidget *sidebar;
   GtkRequisition least;
 
-  open_session("s.flamewatch");
+  /* This page is wider than the header. */
+  open_session(COMBINED);
+  click_page("memory");
   sidebar = drive_find(window, FW_TYPE_SIDEBAR);
   input_resize(window, 1100, SMALL_HEIGHT);
   g_assert_nonnull(input_find(sidebar, "Functions"));
