@@ -136,5 +136,5 @@ fw_value_source_describe(guint64 source)
     return _("memory, uncertain");
   if (source & FW_SOURCE_MEMORY)
     return _("memory");
-  return _("instruction");
+  return C_("source of a value", "instruction");
 }
