@@ -177,7 +177,8 @@ to_flexible(void)
 static APART void
 to_bytes(struct holder *holder)
 {
-  char *bytes = malloc(COUNT * sizeof(struct holder));
+  const size_t size = COUNT * sizeof(struct holder);
+  char *bytes = malloc(size);
 
   fill(bytes, sizeof(struct holder), 4);
   holder->count = bytes[100] != 0;

@@ -263,13 +263,13 @@ static void event_read(struct perf_event *event)
 
 static ssize_t show_text(struct device *device, struct device_attribute *attribute, char *page)
 {
-	return sprintf(page, "%s\n",
-		       container_of(attribute, struct perf_pmu_events_attr, attr)->event_str);
+	return sysfs_emit(page, "%s\n",
+			  container_of(attribute, struct perf_pmu_events_attr, attr)->event_str);
 }
 
 static ssize_t cpus_show(struct device *device, struct device_attribute *attribute, char *page)
 {
-	return sprintf(page, "%s\n", test_pmu_of(dev_get_drvdata(device))->cpus);
+	return sysfs_emit(page, "%s\n", test_pmu_of(dev_get_drvdata(device))->cpus);
 }
 static DEVICE_ATTR_RO(cpus);
 
