@@ -25,6 +25,7 @@ ui_sources = files(
   'code/source-pane.c',
   'common/canvas.c',
   'common/completion.c',
+  'common/dialog-words.c',
   'common/dialogs.c',
   'common/focus.c',
   'common/function-menu.c',

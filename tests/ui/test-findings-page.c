@@ -3,6 +3,7 @@
 #include "tests/ui/desktop.h"
 #include "tests/ui/drive.h"
 #include "tests/ui/input.h"
+#include "ui/common/dialog-words.h"
 #include "ui/memory/layout-view.h"
 #include "ui/memory/memory-view.h"
 #include "ui/summary/findings-group.h"
@@ -125,6 +126,17 @@ test_none(void)
   g_assert_null(drive_find(findings(), GTK_TYPE_LIST_BOX_ROW));
 }
 
+static void
+test_remedies(void)
+{
+  g_autofree char *message = fw_in_dialog_words("“a --mem” failed. Add --mem=simulated or --memo.");
+
+  g_assert_cmpstr(message, ==, "“a --mem” failed. Add “Data Addresses: Simulated” or --memo.");
+  SCENE("s", {.count = 300, .stack = "main|a --mem", .event = "cycles"});
+  open_summary();
+  drive_assert_says(findings(), "*a --mem accounts*Record with “Data Addresses”.*“Watchpoints”.*");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -137,5 +149,6 @@ main(int argc, char **argv)
   g_test_add_func("/findings-page/data", test_data);
   g_test_add_func("/findings-page/menu-and-keys", test_menu_and_keys);
   g_test_add_func("/findings-page/none", test_none);
+  g_test_add_func("/findings-page/remedies", test_remedies);
   return support_run(NULL);
 }

@@ -1,9 +1,11 @@
 #include "ui/common/dialogs.h"
 
+#include "ui/common/dialog-words.h"
+
 void
 fw_show_error(gpointer widget, const char *heading, const GError *error)
 {
-  g_autofree char *message = g_utf8_make_valid(error->message, -1);
+  g_autofree char *message = fw_in_dialog_words(error->message);
   GtkWindow *parent = GTK_WINDOW(gtk_widget_get_root(widget));
   GtkWidget *dialog = adw_message_dialog_new(parent, heading, message);
 

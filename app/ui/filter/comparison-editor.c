@@ -3,6 +3,7 @@
 #include "events/attr.h"
 #include "filter/labels.h"
 #include "ui/common/completion.h"
+#include "ui/common/dialog-words.h"
 #include "ui/filter/word-menu.h"
 
 struct _FwComparisonEditor {
@@ -57,10 +58,10 @@ static char *
 find_problem(const FwFilterSubject *subject, const FwTerm *term, const GError *parse_error)
 {
   if (subject->event) {
-    char *reason = fw_event_why_not(subject->event, term->field);
+    g_autofree char *reason = fw_event_why_not(subject->event, term->field);
 
     if (reason)
-      return reason;
+      return fw_in_dialog_words(reason);
   }
   if (parse_error)
     return g_strdup(without_column(parse_error->message));

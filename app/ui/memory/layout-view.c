@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "render/layout.h"
 #include "ui/common/canvas.h"
+#include "ui/common/dialog-words.h"
 
 #include <math.h>
 
@@ -165,7 +166,8 @@ show_analysis(gpointer owner, gpointer result, const GError *error)
   fw_canvas_repaint(self->canvas);
   fill_chooser(self, analysis);
   if (!analysis->layout) {
-    g_autofree char *markup = g_markup_escape_text(analysis->why_none->message, -1);
+    g_autofree char *reason = fw_in_dialog_words(analysis->why_none->message);
+    g_autofree char *markup = g_markup_escape_text(reason, -1);
 
     adw_status_page_set_description(self->reason, markup);
     gtk_stack_set_visible_child_name(self->stack, "none");

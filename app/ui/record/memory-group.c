@@ -1,6 +1,7 @@
 #include "ui/record/memory-group.h"
 
 #include "simulation/geometry.h"
+#include "ui/common/dialog-words.h"
 #include "ui/common/scrolling.h"
 #include "ui/filter/filter-builder.h"
 
@@ -83,9 +84,9 @@ try_source(FwMemoryGroup *self, FwPlan *trial)
   if (!is_on(self))
     return g_strdup("");
   if (!add_events(self, trial, &error))
-    return g_strdup(error->message);
+    return fw_in_dialog_words(error->message);
   if (trial->request->note)
-    return g_strdup(trial->request->note);
+    return fw_in_dialog_words(trial->request->note);
   return g_strdup(describe_source(chosen_source(self)));
 }
 

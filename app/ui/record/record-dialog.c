@@ -6,6 +6,7 @@
 #include "client/launch.h"
 #include "events/catalog.h"
 #include "system/cpus.h"
+#include "ui/common/dialog-words.h"
 #include "ui/common/dialogs.h"
 #include "ui/common/focus.h"
 #include "ui/common/scrolling.h"
@@ -414,7 +415,7 @@ fit_to_parent(FwRecordDialog *self)
 void
 fw_record_dialog_present(FwRecordDialog *self, const GError *error)
 {
-  g_autofree char *message = error ? g_utf8_make_valid(error->message, -1) : NULL;
+  g_autofree char *message = error ? fw_in_dialog_words(error->message) : NULL;
   gboolean was_open = gtk_widget_get_visible(GTK_WIDGET(self));
 
   fw_form_problem_show(self->problem, message);

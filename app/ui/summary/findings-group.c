@@ -55,7 +55,7 @@ add_remark(FwFindingsGroup *self, const FwRemark *remark, int row)
   gboolean is_clear = remark->outcome == FW_OUTCOME_CLEAR;
   GtkWidget *icon =
       g_object_new(GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, "icon-name",
-                   is_clear ? "object-select-symbolic" : "dialog-question-symbolic", NULL);
+                   is_clear ? "object-select-symbolic" : "list-remove-symbolic", NULL);
   GtkWidget *text = new_label(NULL, "dim-label");
 
   gtk_widget_add_css_class(icon, is_clear ? "success" : "dim-label");

@@ -1,12 +1,14 @@
 #include "ui/summary/prose-label.h"
 
 #include "analysis/findings/finding.h"
+#include "ui/common/dialog-words.h"
 
 /* The style is set through attributes, so no name is ever parsed as markup. */
 void
 fw_label_set_prose(GtkLabel *label, const char *prose)
 {
-  g_auto(GStrv) parts = g_strsplit(prose, FW_NAME_MARK, -1);
+  g_autofree char *reworded = fw_in_dialog_words(prose);
+  g_auto(GStrv) parts = g_strsplit(reworded, FW_NAME_MARK, -1);
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
 

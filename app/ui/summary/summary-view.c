@@ -4,6 +4,7 @@
 #include "analysis/memory/memory.h"
 #include "analysis/memory/objects.h"
 #include "analysis/summary/summary.h"
+#include "ui/common/dialog-words.h"
 #include "ui/common/table-view.h"
 #include "ui/summary/findings-group.h"
 
@@ -104,11 +105,12 @@ add_remarks(FwSummaryView *self, const GPtrArray *lines, const char *icon_name,
   for (guint i = 0; i < lines->len; i++) {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, REMARK_SPACING);
     GtkWidget *icon = gtk_image_new_from_icon_name(icon_name);
+    g_autofree char *text = fw_in_dialog_words(lines->pdata[i]);
 
     gtk_widget_set_valign(icon, GTK_ALIGN_START);
     gtk_widget_add_css_class(icon, icon_class);
     gtk_box_append(GTK_BOX(row), icon);
-    gtk_box_append(GTK_BOX(row), new_text_label(lines->pdata[i]));
+    gtk_box_append(GTK_BOX(row), new_text_label(text));
     gtk_box_append(self->remarks, row);
   }
 }
