@@ -97,6 +97,7 @@ test_data(void)
 
   follow("False sharing", "cachelines", 250);
   g_assert_nonnull(input_find(drive_find(window, FW_TYPE_MEMORY_VIEW), "false sharing"));
+  g_assert_cmpint(gtk_widget_get_width(GTK_WIDGET(window)), <=, SMALL_WIDTH);
   go_back();
 }
 
