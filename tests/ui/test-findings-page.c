@@ -119,6 +119,18 @@ test_menu_and_keys(void)
 }
 
 static void
+test_keys_alone(void)
+{
+  SCENE("s", {.count = 300, .stack = "main|hot"});
+  open_summary();
+  findings();
+  input_press("Tab Return");
+  await_that(is_at("code"));
+  g_assert_cmpstr(fw_document_get_place(document)->function->name, ==, "hot");
+  go_back();
+}
+
+static void
 test_none(void)
 {
   SCENE("s", {.count = 50, .stack = "main"});
@@ -149,6 +161,7 @@ main(int argc, char **argv)
   g_test_add_func("/findings-page/code", test_code);
   g_test_add_func("/findings-page/data", test_data);
   g_test_add_func("/findings-page/menu-and-keys", test_menu_and_keys);
+  g_test_add_func("/findings-page/keys-alone", test_keys_alone);
   g_test_add_func("/findings-page/none", test_none);
   g_test_add_func("/findings-page/remedies", test_remedies);
   return support_run(NULL);

@@ -109,6 +109,7 @@ show_findings(gpointer owner, gpointer result, const GError *error)
   FwFindingsGroup *self = owner;
   g_autoptr(FwFindings) findings = result;
   gboolean has_any = findings->list->len > 0;
+  gboolean had_focus = gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL;
 
   fw_list_box_clear(self->list);
   for (guint i = 0; i < findings->list->len; i++)
@@ -117,6 +118,9 @@ show_findings(gpointer owner, gpointer result, const GError *error)
   fw_label_show(self->status, has_any ? NULL : fw_findings_why_none(findings));
   show_remarks(self, findings);
   gtk_spinner_stop(self->spinner);
+  if (had_focus && has_any)
+    gtk_widget_grab_focus(GTK_WIDGET(gtk_list_box_get_row_at_index(self->list, 0)));
+  gtk_widget_set_focusable(GTK_WIDGET(self->spinner), FALSE);
 
   g_free(self->shown_filter);
   self->shown_filter = g_strdup(findings->selection->filter);
