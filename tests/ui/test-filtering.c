@@ -158,6 +158,20 @@ test_builder_by_mouse(void)
 }
 
 static void
+test_term_by_spelling(void)
+{
+  GtkWidget *menu;
+
+  start_with("", TRUE);
+  input_click_on(builder(), "Thread name");
+  await_that((menu = drive_find(bar, GTK_TYPE_POPOVER)) && input_find(menu, "comm"));
+  input_press("d s o");
+  await_that(!input_find(menu, "comm") && input_find(menu, "Binary"));
+  pick("Binary");
+  await_that(!drive_find(bar, GTK_TYPE_POPOVER) && input_find(first_comparison(), "Binary"));
+}
+
+static void
 tab_into(GtkWidget *widget)
 {
   GtkWidget *focus;
@@ -238,5 +252,6 @@ main(int argc, char **argv)
   g_test_add_func("/filtering/builder-by-mouse", test_builder_by_mouse);
   g_test_add_func("/filtering/builder-by-keyboard", test_builder_by_keyboard);
   g_test_add_func("/filtering/builder-scrolls", test_builder_scrolls);
+  g_test_add_func("/filtering/term-by-spelling", test_term_by_spelling);
   return support_run(NULL);
 }

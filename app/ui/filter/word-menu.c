@@ -35,9 +35,56 @@ label_of(gpointer item)
 }
 
 static char *
-dup_label(gpointer item)
+dup_searched_text(gpointer item)
 {
-  return g_strdup(label_of(item));
+  return g_strjoin(" ", label_of(item), gtk_string_object_get_string(item), NULL);
+}
+
+/* The first widget of @type under @widget, or NULL. */
+static gpointer
+find_part(GtkWidget *widget, GType type)
+{
+  if (G_TYPE_CHECK_INSTANCE_TYPE(widget, type))
+    return widget;
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child;
+       child = gtk_widget_get_next_sibling(child)) {
+    gpointer part = find_part(child, type);
+
+    if (part)
+      return part;
+  }
+  return NULL;
+}
+
+/* A menu can open with the focus in its list, where typing would do nothing. */
+static void
+type_into_search(GtkWidget *menu)
+{
+  GtkSearchEntry *entry = find_part(menu, GTK_TYPE_SEARCH_ENTRY);
+
+  if (entry && gtk_drop_down_get_enable_search(GTK_DROP_DOWN(menu)))
+    gtk_search_entry_set_key_capture_widget(entry, find_part(menu, GTK_TYPE_POPOVER));
+}
+
+/* A menu searches only the start of a text, and GTK 4.8 has no setting for that. So this reaches
+ * into its list for the filter, which the menu makes anew for each model. */
+static void
+search_anywhere_in_text(GtkWidget *menu)
+{
+  GtkListView *list = find_part(menu, GTK_TYPE_LIST_VIEW);
+  GtkSelectionModel *selection = list ? gtk_list_view_get_model(list) : NULL;
+  GListModel *found;
+  GtkFilter *filter;
+
+  if (!GTK_IS_SINGLE_SELECTION(selection))
+    return;
+  found = gtk_single_selection_get_model(GTK_SINGLE_SELECTION(selection));
+  if (!GTK_IS_FILTER_LIST_MODEL(found))
+    return;
+  filter = gtk_filter_list_model_get_filter(GTK_FILTER_LIST_MODEL(found));
+  if (GTK_IS_STRING_FILTER(filter))
+    gtk_string_filter_set_match_mode(GTK_STRING_FILTER(filter),
+                                     GTK_STRING_FILTER_MATCH_MODE_SUBSTRING);
 }
 
 /* The label asks for no width, so the menus of all rows line up whatever they show. */
@@ -108,11 +155,12 @@ fw_word_menu_set_up(GtkDropDown *menu)
   g_autoptr(GtkListItemFactory) button =
       new_factory(G_CALLBACK(set_up_button), G_CALLBACK(bind_button));
   g_autoptr(GtkListItemFactory) list = new_factory(G_CALLBACK(set_up_row), G_CALLBACK(bind_row));
-  /* This is what the menu's search looks at. */
-  g_autoptr(GtkExpression) label =
-      gtk_cclosure_expression_new(G_TYPE_STRING, NULL, 0, NULL, G_CALLBACK(dup_label), NULL, NULL);
+  g_autoptr(GtkExpression) searched = gtk_cclosure_expression_new(
+      G_TYPE_STRING, NULL, 0, NULL, G_CALLBACK(dup_searched_text), NULL, NULL);
 
-  gtk_drop_down_set_expression(menu, label);
+  gtk_drop_down_set_expression(menu, searched);
+  g_signal_connect(menu, "notify::model", G_CALLBACK(search_anywhere_in_text), NULL);
+  type_into_search(GTK_WIDGET(menu));
   gtk_drop_down_set_factory(menu, button);
   gtk_drop_down_set_list_factory(menu, list);
 }
