@@ -43,14 +43,20 @@ write_session(void)
 }
 
 static void
-open_view(const char *view)
+open_file_at(const char *path, const char *view)
 {
   gtk_widget_activate_action(GTK_WIDGET(window), "win.close-session", NULL);
-  fw_window_open(window, "s.flamewatch");
+  fw_window_open(window, path);
   drive_settle(window);
   document = fw_session_page_get_document(drive_find(window, FW_TYPE_SESSION_PAGE));
   fw_document_go_to(document, &(FwPlace){.view = view}, NULL);
   drive_settle(window);
+}
+
+static void
+open_view(const char *view)
+{
+  open_file_at("s.flamewatch", view);
 }
 
 static gpointer
@@ -284,6 +290,17 @@ test_tree(void)
 }
 
 static void
+test_tree_by_pool(void)
+{
+  shell("cp s.flamewatch pool.flamewatch");
+  sql("pool.flamewatch", "UPDATE task SET comm = 'worker-' || tid");
+  open_file_at("pool.flamewatch", "tree");
+  input_click_on(find(FW_TYPE_TREE_VIEW), "Options of the Call Tree");
+  input_click_on(find(GTK_TYPE_POPOVER_MENU), "Group by Thread Pool");
+  await_that(input_find(table_in(FW_TYPE_TREE_VIEW), "worker-?"));
+}
+
+static void
 choose_in_menu(GtkWidget *cell, const char *item)
 {
   input_click(cell, GDK_BUTTON_SECONDARY);
@@ -331,6 +348,7 @@ main(int argc, char **argv)
   g_test_add_func("/tables/callers", test_callers);
   g_test_add_func("/tables/other-tables", test_other_tables);
   g_test_add_func("/tables/tree", test_tree);
+  g_test_add_func("/tables/tree-by-pool", test_tree_by_pool);
   g_test_add_func("/tables/links", test_links);
   return support_run(NULL);
 }

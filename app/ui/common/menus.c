@@ -46,3 +46,14 @@ fw_popup_menu(GtkWidget *parent, GMenuModel *menu, double x, double y)
                           G_CONNECT_SWAPPED);
   gtk_popover_popup(popover);
 }
+
+guint
+fw_action_get_choice(GActionGroup *actions, const char *action, const char *const *names)
+{
+  g_autoptr(GVariant) state = g_action_group_get_action_state(actions, action);
+
+  for (guint i = 0; names[i]; i++)
+    if (strcmp(names[i], g_variant_get_string(state, NULL)) == 0)
+      return i;
+  g_return_val_if_reached(0);
+}

@@ -1,6 +1,7 @@
 #include "ui/flame/flame-options.h"
 
 #include "analysis/tables/captions.h"
+#include "ui/common/menus.h"
 #include "ui/common/settings.h"
 
 #define GROUPING_KEY "flame-grouping"
@@ -58,23 +59,11 @@ get_flag(GActionGroup *actions, const char *action)
   return g_variant_get_boolean(state);
 }
 
-/* The place of the action's state in @names. */
-static guint
-get_choice(GActionGroup *actions, const char *action, const char *const *names)
-{
-  g_autoptr(GVariant) state = g_action_group_get_action_state(actions, action);
-
-  for (guint i = 0; names[i]; i++)
-    if (strcmp(names[i], g_variant_get_string(state, NULL)) == 0)
-      return i;
-  g_return_val_if_reached(0);
-}
-
 FwTreeOptions
 fw_flame_options_get(GActionGroup *actions)
 {
   FwOutlineOptions outline = {
-      .grouping = get_choice(actions, "grouping", fw_grouping_names),
+      .grouping = fw_action_get_choice(actions, "grouping", fw_grouping_names),
       .bottom_up = get_flag(actions, "bottom-up"),
       .collapse_recursion = get_flag(actions, "collapse-recursion"),
       .hide_inlined = get_flag(actions, "hide-inlined"),
@@ -83,6 +72,6 @@ fw_flame_options_get(GActionGroup *actions)
   return (FwTreeOptions){
       .outline = outline,
       .by_latency = get_flag(actions, "by-latency"),
-      .colour = get_choice(actions, "colour", colour_names),
+      .colour = fw_action_get_choice(actions, "colour", colour_names),
   };
 }

@@ -248,23 +248,11 @@ is_on(FwTreeView *self, const char *option)
   return g_variant_get_boolean(state);
 }
 
-static FwGrouping
-chosen_grouping(FwTreeView *self)
-{
-  g_autoptr(GVariant) state =
-      g_action_group_get_action_state(G_ACTION_GROUP(self->options), "group");
-  const char *name = g_variant_get_string(state, NULL);
-
-  if (strcmp(name, "process") == 0)
-    return FW_GROUP_BY_PROCESS;
-  return strcmp(name, "thread") == 0 ? FW_GROUP_BY_THREAD : FW_GROUP_NONE;
-}
-
 FwOutlineOptions
 fw_tree_view_get_options(FwTreeView *self)
 {
   return (FwOutlineOptions){
-      .grouping = chosen_grouping(self),
+      .grouping = fw_action_get_choice(G_ACTION_GROUP(self->options), "group", fw_grouping_names),
       .bottom_up = gtk_toggle_button_get_active(self->inverted),
       .collapse_recursion = is_on(self, "collapse-recursion"),
       .hide_inlined = is_on(self, "hide-inlined"),
