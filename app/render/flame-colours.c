@@ -1,6 +1,7 @@
 #include "render/flame-colours.h"
 
 #include "analysis/memory/memory.h"
+#include "model/code.h"
 #include "render/heatmap-colours.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ kind_of(const FwSymbol *symbol)
     return fw_symbol_is_mark(symbol) ? CODE_CUT : CODE_UNKNOWN;
   if (dso->is_kernel)
     return CODE_KERNEL;
-  if (g_str_has_prefix(dso->name, "perf-") && g_str_has_suffix(dso->name, ".map"))
+  if (fw_dso_is_jit(dso))
     return CODE_JIT;
   /* A name in brackets is one such as [vdso]. */
   if (strstr(dso->name, ".so") || dso->name[0] == '[')

@@ -84,3 +84,9 @@ fw_code_set_find(const FwCodeSet *set, const FwDso *dso, guint64 address)
     return NULL;
   return before;
 }
+
+gboolean
+fw_dso_is_jit(const FwDso *dso)
+{
+  return dso && g_str_has_prefix(dso->name, "perf-") && g_str_has_suffix(dso->name, ".map");
+}

@@ -44,3 +44,7 @@ void fw_code_set_stamp(FwCodeSet *set, const char *path, const char *checksum, g
 /* Sort a set before searching it. The result is the function that has @address, or NULL. */
 void fw_code_set_sort(FwCodeSet *set);
 const FwMachineCode *fw_code_set_find(const FwCodeSet *set, const FwDso *dso, guint64 address);
+
+/* Whether @dso is a JIT's perf map. That names functions, and has neither their code nor their
+ * lines, so all frames of one function have its first address. @dso may be NULL. */
+gboolean fw_dso_is_jit(const FwDso *dso);

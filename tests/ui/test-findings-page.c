@@ -131,6 +131,18 @@ test_keys_alone(void)
 }
 
 static void
+test_jit(void)
+{
+  SCENE("s", {.count = 300, .stack = "main|fib"});
+  sql("s", "UPDATE dso SET name = 'perf-7.map', was_read = 0");
+  open_summary();
+  drive_assert_says(findings(), "*fib accounts*Its callers show why it runs.*");
+  g_assert_null(input_find(findings(), "Code"));
+  input_press("alt+5");
+  await_that(input_find(window, "A JIT made this function.*first address."));
+}
+
+static void
 test_none(void)
 {
   SCENE("s", {.count = 50, .stack = "main"});
@@ -162,6 +174,7 @@ main(int argc, char **argv)
   g_test_add_func("/findings-page/data", test_data);
   g_test_add_func("/findings-page/menu-and-keys", test_menu_and_keys);
   g_test_add_func("/findings-page/keys-alone", test_keys_alone);
+  g_test_add_func("/findings-page/jit", test_jit);
   g_test_add_func("/findings-page/none", test_none);
   g_test_add_func("/findings-page/remedies", test_remedies);
   return support_run(NULL);

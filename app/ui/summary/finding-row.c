@@ -2,6 +2,7 @@
 
 #include "analysis/findings/search.h"
 #include "base/text.h"
+#include "model/code.h"
 #include "ui/common/function-menu.h"
 #include "ui/summary/prose-label.h"
 
@@ -54,6 +55,10 @@ link_function(FwFindingRow *self, const FwFinding *finding)
   FwPlace place = place_of(finding, NULL);
 
   self->menu = fw_function_menu_new(&place);
+  if (fw_dso_is_jit(finding->function->dso)) {
+    gtk_widget_hide(self->code);
+    return;
+  }
   link_to(self->code, "code", finding);
   g_object_bind_property(self->code, "sensitive", self->code, "visible", G_BINDING_SYNC_CREATE);
 }

@@ -1,6 +1,7 @@
 #include "analysis/code/listing-text.h"
 
 #include "base/text.h"
+#include "model/code.h"
 
 char *
 fw_listing_describe(const FwListing *listing)
@@ -27,6 +28,9 @@ explain_lack(const FwListing *listing)
 
   if (!listing->lacks_code)
     return NULL;
+  if (fw_dso_is_jit(dso))
+    return g_strdup(_("A JIT made this function. Its map has no instructions and no lines, so all "
+                      "its samples are counted at its first address."));
   if (dso && dso->is_kernel)
     reason = _("A session keeps none of the kernel’s machine code.");
   else if (!dso || (!dso->was_read && !dso->build_id))
@@ -59,7 +63,7 @@ explain_skid(const FwListing *listing)
 {
   const FwEvent *event = listing->selection->event;
 
-  if (listing->self.samples == 0)
+  if (listing->self.samples == 0 || fw_dso_is_jit(listing->symbol->dso))
     return NULL;
   if (g_strcmp0(event->addr_source, "decoded") == 0)
     return _("Skid: a sample with a data address is on the instruction that made the access. Any "

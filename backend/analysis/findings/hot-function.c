@@ -6,10 +6,12 @@
  * self cost and its blame. The sentence must give a figure that the table of functions has too, so
  * blame counts only where it makes up most of the function's total, and then the total is given. */
 #include "analysis/calls/tree.h"
+
 #include "analysis/findings/checks.h"
 #include "analysis/findings/words.h"
 #include "analysis/watch/hits.h"
 #include "base/text.h"
+#include "model/code.h"
 
 #define LEAST_PERCENT 20
 /* Blame counts if it is this part of the total, and if the self cost is not nearly as large. */
@@ -123,7 +125,10 @@ describe_function(FwFinding *finding, const FwSelection *selection, const Candid
   finding->function = hottest->symbol;
   if (hottest->self_cost == hottest->weight.cost) {
     finding->sentence = g_strdup_printf(_("%s accounts for %s."), name, share);
-    finding->advice = _("Its code shows which lines cost most, and its callers why it runs.");
+    if (fw_dso_is_jit(hottest->symbol->dso))
+      finding->advice = _("Its callers show why it runs.");
+    else
+      finding->advice = _("Its code shows which lines cost most, and its callers why it runs.");
     return;
   }
   finding->sentence = g_strdup_printf(_("%s and what it calls account for %s."), name, share);
