@@ -333,12 +333,13 @@ label_band(const Painter *painter, const FwHeatBin *first, const FwHeatBin *last
     g_autofree char *size =
         g_format_size_full(last->last - first->first + 1, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *detail = g_strdup_printf("0x%" G_GINT64_MODIFIER "x · %s", first->first, size);
+    gboolean has_room = fw_pen_measure(pen, detail) <= painter->area.x - LABEL_GAP;
 
     if (height >= SCALE_HEIGHT && first != last) {
       middle = top_of(painter, first) + TWO_LINES_HEIGHT / 2.0 + 2;
       paint_address_scale(painter, first, last);
     }
-    paint_two_labels(painter, name, detail, middle);
+    paint_two_labels(painter, name, has_room ? detail : size, middle);
   }
 }
 

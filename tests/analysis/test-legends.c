@@ -31,6 +31,9 @@ gettext(const char *english)
 char *
 dcgettext(const char *domain, const char *english, int category)
 {
+  /* GLib's own texts are the units of sizes. */
+  if (g_strcmp0(domain, "glib20") == 0)
+    return (char *)english;
   return gettext(english);
 }
 
@@ -79,6 +82,13 @@ test_heatmaps(void)
   assert_heatmap_shows(FW_COLOUR_ACCESS, "*\nLoad*\nStore*\n(the largest*)" PADDING "\n");
 }
 
+/* At this width, an address and a size do not fit side by side. */
+static void
+test_band_sizes(void)
+{
+  assert_heatmap_shows(FW_COLOUR_COST, "*iB*");
+}
+
 static void
 test_timeline(void)
 {
@@ -93,10 +103,13 @@ main(int argc, char **argv)
 
   support_init(&argc, &argv);
   server_session("s");
+  /* Real addresses have twelve digits. */
+  sql("s", "UPDATE detail SET addr = addr + 0x555500000000");
   profile = fw_session_load("s", NULL, NULL);
   selection = fw_selection_new(profile, NULL, NULL);
   whole_texts = g_string_new(NULL);
   g_test_add_func("/legends/heatmaps", test_heatmaps);
+  g_test_add_func("/legends/band-sizes", test_band_sizes);
   g_test_add_func("/legends/timeline", test_timeline);
   status = support_run(NULL);
   fw_selection_unref(selection);
