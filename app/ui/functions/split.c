@@ -1,7 +1,7 @@
 #include "ui/functions/split.h"
 
 /* In pixels. Below this height, two tables above each other would have hardly any rows. */
-#define LEAST_STACKED_HEIGHT 320
+#define LEAST_STACKED_HEIGHT 280
 /* Below this width, two tables side by side have no room for all their columns. */
 #define LEAST_ROOMY_WIDTH 1400
 
