@@ -1,9 +1,12 @@
 /* The Code page, worked with a real pointer and real keys. The cases share one window. */
+#include "render/flame.h"
 #include "render/listing.h"
 #include "tests/ui/desktop.h"
 #include "tests/ui/drive.h"
 #include "tests/ui/input.h"
 #include "ui/code/listing-area.h"
+#include "ui/flame/flame-area.h"
+#include "ui/functions/functions-view.h"
 
 #include <gtksourceview/gtksource.h>
 
@@ -222,6 +225,50 @@ test_filters(void)
   g_assert_cmpuint(marked_line(), ==, line_with("i < 1000000"));
 }
 
+static void
+show_code_from_menu(const char *function)
+{
+  input_click_on(window, "Show Code");
+  await_that(strcmp(place()->view, "code") == 0 && is_at(function) &&
+             drive_find(window, FW_TYPE_LISTING_AREA));
+}
+
+static void
+go_back_to(GType page)
+{
+  input_press("alt+Left");
+  await_that(drive_find(window, page));
+  drive_settle(window);
+}
+
+static void
+test_links_and_back(void)
+{
+  GtkWidget *graph;
+
+  input_press("alt+3");
+  await_that(drive_find(window, FW_TYPE_FUNCTIONS_VIEW));
+  drive_settle(window);
+  input_click(input_find(window, "mix"), GDK_BUTTON_SECONDARY);
+  show_code_from_menu("mix");
+  go_back_to(FW_TYPE_FUNCTIONS_VIEW);
+  g_assert_true(is_at("mix"));
+
+  /* Above the root are the thread and then the outermost function. */
+  input_press("alt+2");
+  await_that((graph = drive_find(window, FW_TYPE_FLAME_AREA)));
+  drive_settle(window);
+  input_point(graph, gtk_widget_get_width(graph) / 2.0,
+              gtk_widget_get_height(graph) - 2.5 * FW_FLAME_ROW);
+  shell("xdotool click --delay 0 3");
+  show_code_from_menu("_start");
+  go_back_to(FW_TYPE_FLAME_AREA);
+
+  /* The keyboard is on the box that the menu was for. */
+  input_press("shift+F10");
+  show_code_from_menu("_start");
+}
+
 /* A script that notes its arguments becomes the editor of C files. */
 static void
 install_editor(void)
@@ -265,5 +312,6 @@ main(int argc, char **argv)
   g_test_add_func("/code-page/changed-and-moved", test_changed_and_moved);
   g_test_add_func("/code-page/filters", test_filters);
   g_test_add_func("/code-page/scrolls-to-mark", test_scrolls_to_mark);
+  g_test_add_func("/code-page/links-and-back", test_links_and_back);
   return support_run(close_window);
 }

@@ -287,8 +287,10 @@ on_secondary_click(FwFlameArea *self, int n_presses, double x, double y)
 {
   const FwBox *box = fw_canvas_box_at(self->canvas, x, y);
 
-  if (box)
-    g_signal_emit_by_name(self, "menu", box->item, x, y);
+  if (!box)
+    return;
+  self->cursor = box->item;
+  g_signal_emit_by_name(self, "menu", box->item, x, y);
 }
 
 static void
