@@ -188,7 +188,7 @@ replace_session(FwWindow *self, FwDocument *document)
   gtk_stack_add_child(self->pages, GTK_WIDGET(self->session));
   if (is_first_of_its_kind && occasion == FW_FROM_DEMO)
     fw_session_page_introduce(self->session,
-                              _("Time goes to find_customer. Then see Memory and Watchpoints."));
+                              _("Click a finding to see its proof. Back returns here."));
   if (is_first_of_its_kind && occasion == FW_FROM_OFFER)
     gtk_widget_activate_action(GTK_WIDGET(self->session), "session.view", "s", "objects");
   if (fw_document_get_origin(document) != FW_ORIGIN_RECORDED)

@@ -181,7 +181,7 @@ fw_session_page_introduce(FwSessionPage *self, const char *hint)
 {
   AdwToast *toast = adw_toast_new(hint);
 
-  show_flame_graph(self);
+  go_to(self, &(FwPlace){.view = "summary"});
   adw_toast_set_timeout(toast, HINT_SECONDS);
   adw_toast_overlay_add_toast(self->toasts, toast);
 }

@@ -18,5 +18,5 @@ void fw_session_page_offer_again(FwSessionPage *self, const char *target);
 /* Call it when runs have been removed. */
 void fw_session_page_refresh_runs(FwSessionPage *self);
 
-/* Shows the flame graph, with a hint. */
+/* Shows the findings, with a hint. */
 void fw_session_page_introduce(FwSessionPage *self, const char *hint);
