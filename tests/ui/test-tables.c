@@ -237,6 +237,19 @@ test_callers(void)
 }
 
 static void
+test_changes_keep_names(void)
+{
+  GtkWidget *table;
+
+  open_view("functions");
+  fw_document_set_baseline(document, fw_document_get_selection(document));
+  g_assert_true(fw_document_set_filter(document, "comm == \"child\"", FALSE, NULL));
+  table = table_in(FW_TYPE_FUNCTIONS_VIEW);
+  await_that(input_find(table, "Self Change") && !input_find(table, "Self Before"));
+  await_cell(table, "less");
+}
+
+static void
 test_other_tables(void)
 {
   GtkWidget *page, *table;
@@ -346,6 +359,7 @@ main(int argc, char **argv)
   g_test_add_func("/tables/headings-and-cells", test_headings_and_cells);
   g_test_add_func("/tables/search", test_search);
   g_test_add_func("/tables/callers", test_callers);
+  g_test_add_func("/tables/changes-keep-names", test_changes_keep_names);
   g_test_add_func("/tables/other-tables", test_other_tables);
   g_test_add_func("/tables/tree", test_tree);
   g_test_add_func("/tables/tree-by-pool", test_tree_by_pool);

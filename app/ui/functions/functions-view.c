@@ -47,6 +47,18 @@ shows_functions(FwFunctionsView *self)
   return g_strcmp0(gtk_stack_get_visible_child_name(self->tables), FUNCTIONS) == 0;
 }
 
+/* The table of changes has so many figures that they would push the names out of a small window. */
+static void
+fit_columns(FwFunctionsView *self)
+{
+  FwSplit *split = FW_SPLIT(gtk_widget_get_ancestor(GTK_WIDGET(self->functions), FW_TYPE_SPLIT));
+  const FwTable *table = fw_table_view_get_table(self->functions);
+  gboolean compares = table && table->selection->baseline;
+
+  fw_table_view_set_compact(self->functions,
+                            compares ? !fw_split_is_wide(split) : fw_split_is_narrow(split));
+}
+
 /* The selected function */
 
 /* NULL for a function that only the baseline has. */
@@ -139,6 +151,7 @@ show_table(gpointer owner, gpointer result, const GError *error)
   gtk_stack_set_visible_child_name(self->stack, table->n_rows ? "tables" : "empty");
   if (shows_functions(self)) {
     fw_table_view_set_table(self->functions, table, 0);
+    fit_columns(self);
     select_symbol(self);
   } else {
     fw_table_view_set_table(FW_TABLE_VIEW(gtk_stack_get_visible_child(self->tables)), table, 0);
@@ -215,7 +228,7 @@ arrive(gpointer view, const FwPlace *place)
 static void
 on_split_changed(FwFunctionsView *self, FwSplit *split)
 {
-  fw_table_view_set_compact(self->functions, fw_split_is_narrow(split));
+  fit_columns(self);
   fw_function_details_set_compact(self->details, fw_split_is_narrow(split));
 }
 

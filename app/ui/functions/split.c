@@ -4,11 +4,19 @@
 #define LEAST_STACKED_HEIGHT 280
 /* Below this width, two tables side by side have no room for all their columns. */
 #define LEAST_ROOMY_WIDTH 1400
+/* Below this width, even one table has no room for many columns. */
+#define LEAST_WIDE_WIDTH 900
 
 #define FIRST_PART_STACKED 0.58
 #define FIRST_PART_BESIDE 0.56
 
-typedef enum { NOT_YET_ARRANGED, STACKED, BESIDE, BESIDE_AND_NARROW } Arrangement;
+typedef enum {
+  NOT_YET_ARRANGED,
+  STACKED,
+  STACKED_AND_NARROW,
+  BESIDE,
+  BESIDE_AND_NARROW
+} Arrangement;
 
 struct _FwSplit {
   AdwBin parent;
@@ -25,11 +33,17 @@ fw_split_is_narrow(FwSplit *self)
   return self->arrangement == BESIDE_AND_NARROW;
 }
 
+gboolean
+fw_split_is_wide(FwSplit *self)
+{
+  return self->arrangement != STACKED_AND_NARROW && self->arrangement != BESIDE_AND_NARROW;
+}
+
 static Arrangement
 arrangement_for(int width, int height)
 {
   if (height >= LEAST_STACKED_HEIGHT)
-    return STACKED;
+    return width >= LEAST_WIDE_WIDTH ? STACKED : STACKED_AND_NARROW;
   return width >= LEAST_ROOMY_WIDTH ? BESIDE : BESIDE_AND_NARROW;
 }
 
@@ -41,9 +55,9 @@ arrange(gpointer widget)
   FwSplit *self = widget;
   GtkOrientable *paned = GTK_ORIENTABLE(adw_bin_get_child(widget));
   Arrangement wanted = arrangement_for(gtk_widget_get_width(widget), gtk_widget_get_height(widget));
-  GtkOrientation direction =
-      wanted == STACKED ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL;
-  double first_part = wanted == STACKED ? FIRST_PART_STACKED : FIRST_PART_BESIDE;
+  gboolean is_stacked = wanted == STACKED || wanted == STACKED_AND_NARROW;
+  GtkOrientation direction = is_stacked ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL;
+  double first_part = is_stacked ? FIRST_PART_STACKED : FIRST_PART_BESIDE;
 
   self->arrange_source = 0;
   if (gtk_orientable_get_orientation(paned) != direction) {

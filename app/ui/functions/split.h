@@ -9,3 +9,6 @@ G_DECLARE_FINAL_TYPE(FwSplit, fw_split, FW, SPLIT, AdwBin)
 
 /* Whether each part has only some of a small window's width. */
 gboolean fw_split_is_narrow(FwSplit *self);
+
+/* Whether a part has room for a table of many columns. */
+gboolean fw_split_is_wide(FwSplit *self);
