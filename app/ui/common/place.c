@@ -54,6 +54,8 @@ fw_place_to_variant(const FwPlace *place)
   put_text(&dict, "object", place->object);
   g_variant_dict_insert(&dict, "line", "u", place->line);
   g_variant_dict_insert(&dict, "address", "t", place->address);
+  g_variant_dict_insert(&dict, "sample", "u", place->sample);
+  g_variant_dict_insert(&dict, "at-waker", "b", place->at_waker);
   if (place->event)
     g_variant_dict_insert(&dict, "event", "u", (guint32)place->event->index);
   if (place->function) {
@@ -90,6 +92,8 @@ fw_place_from_variant(GVariant *variant, const FwProfile *profile)
 
   g_variant_lookup(variant, "line", "u", &place.line);
   g_variant_lookup(variant, "address", "t", &place.address);
+  g_variant_lookup(variant, "sample", "u", &place.sample);
+  g_variant_lookup(variant, "at-waker", "b", &place.at_waker);
   if (g_variant_lookup(variant, "event", "u", &id) && id < profile->events->len)
     place.event = profile->events->pdata[id];
   if (g_variant_lookup(variant, "function-id", "u", &id))

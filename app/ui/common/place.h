@@ -29,10 +29,18 @@ typedef struct {
 
   const char *object; /* the name of some data */
 
-  /* Set by the document. A link has asked for this function or object, so the page should scroll or
-   * zoom to it. Otherwise it is merely the one that was last chosen, on whichever page. */
+  /* A wait or another sample, whose place in time the view "chart" shows: FW_PLACE_SAMPLE() of its
+   * number. With @at_waker, the place is the thread that ended this wait. */
+  guint32 sample;
+  gboolean at_waker;
+
+  /* Set by the document. A link has asked for this function, object or sample, so the page should
+   * scroll or zoom to it. Otherwise it is merely the one last chosen, on whichever page. */
   gboolean is_link;
 } FwPlace;
+
+/* Samples are numbered from 0, which in a place would leave the sample as it is. */
+#define FW_PLACE_SAMPLE(number) ((number) + 1)
 
 /* A copy that owns its texts. Its function and event still belong to the profile. */
 FwPlace *fw_place_copy(const FwPlace *place);

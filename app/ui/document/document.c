@@ -383,7 +383,7 @@ fw_document_set_filter(FwDocument *self, const char *text, gboolean amend, GErro
   return TRUE;
 }
 
-/* The current place, with the view, function and object that @choice has. It borrows its texts. */
+/* The current place, with the view and the subjects that @choice has. It borrows its texts. */
 static FwPlace
 apply_choice(FwDocument *self, const FwPlace *choice)
 {
@@ -393,6 +393,10 @@ apply_choice(FwDocument *self, const FwPlace *choice)
     place.view = choice->view;
   if (choice->object)
     place.object = choice->object;
+  if (choice->sample) {
+    place.sample = choice->sample;
+    place.at_waker = choice->at_waker;
+  }
   if (choice->function) {
     place.function = choice->function;
     place.path = choice->path;
@@ -430,7 +434,7 @@ fw_document_go_to(FwDocument *self, const FwPlace *link, GError **error)
     place.event = self->selection->event;
   if (link->event)
     place.event = link->event;
-  place.is_link = link->function || link->object;
+  place.is_link = link->function || link->object || link->sample;
 
   if (is_current_place(self, &place)) {
     FwPlace *current = self->history->pdata[self->position];
