@@ -27,6 +27,7 @@ basic_fields(void)
   fields &= ~ADDRESS_FIELDS;
   fields &= ~ACCESS_FIELDS;
   fields &= ~WATCH_FIELDS;
+  fields &= ~FW_FIELDS_OF_WAIT;
   fields &= ~FW_BIT(ACCESS_SIZE);
   fields &= ~FW_BIT(PREFETCHED);
   return fields;
@@ -43,6 +44,8 @@ fw_event_fields(const FwEventSpec *spec)
       return fields;
     return fields | NAMED_ADDRESS | WATCH_FIELDS | FW_BIT(MEM_OP);
   }
+  if (spec->is_waits)
+    return (fields & ~(FW_BIT(ID) | FW_BIT(CODE_PGSZ))) | FW_FIELDS_OF_WAIT | NAMED_ADDRESS;
   if (spec->is_simulated)
     return (fields & ~KERNEL_FIELDS) | SIMULATED_FIELDS;
   if (spec->is_decoded)
@@ -64,6 +67,12 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
 
   if (FW_HAS(fw_event_fields(spec), field))
     return NULL;
+  if (FW_HAS(FW_FIELDS_OF_WAIT, field))
+    return g_strdup_printf(_("%s has no %s, which only waits have. Put the filter after --waits."),
+                           spec->name, term);
+  if (spec->is_waits)
+    return g_strdup_printf(_("Waits have no %s. Put the filter after the event that it is for."),
+                           term);
   if (FW_HAS(WATCH_FIELDS, field))
     return g_strdup_printf(_("%s is not a watchpoint on data, so it has no %s. Put the filter "
                              "after the --watch that it is for."),

@@ -289,14 +289,16 @@ holds_for_path(const FwFilter *comparison, const FwSample *sample)
   return fw_comparison_holds(comparison, path->str);
 }
 
+/* A sample without a stack has no such field, so even `!=` is false. */
 static gboolean
-finds_on_stack(const FwFilter *comparison, const FwSample *sample)
+holds_for_stack(const FwFilter *comparison, FwFrame *const *frames, guint n_frames)
 {
-  for (guint depth = 0; depth < sample->n_frames; depth++)
-    if (fw_comparison_finds_text(comparison,
-                                 (FwTextSource){.symbol = sample->frames[depth]->symbol}))
-      return TRUE;
-  return FALSE;
+  gboolean is_found = FALSE;
+
+  for (guint depth = 0; depth < n_frames && !is_found; depth++)
+    is_found =
+        fw_comparison_finds_text(comparison, (FwTextSource){.symbol = frames[depth]->symbol});
+  return n_frames > 0 && apply_operator(comparison, is_found);
 }
 
 gboolean
@@ -312,11 +314,13 @@ fw_comparison_holds_for_sample(const FwFilter *comparison, const FwSample *sampl
   if (term->field == FW_FIELD_DATA_OBJECT)
     return sample->data && fw_comparison_holds_for_data(comparison, sample->data,
                                                         sample->values.slot[FW_FIELD_ADDR]);
+  if (term->traits & FW_FROM_WAKER_STACK)
+    return holds_for_stack(comparison, sample->waker_frames, sample->n_waker_frames);
   if (sample->n_frames == 0)
     return FALSE;
   if (term->field == FW_FIELD_PATH)
     return holds_for_path(comparison, sample);
   if (term->traits & FW_FROM_STACK)
-    return apply_operator(comparison, finds_on_stack(comparison, sample));
+    return holds_for_stack(comparison, sample->frames, sample->n_frames);
   return fw_comparison_holds_for_frame(comparison, sample->frames[0]);
 }

@@ -45,9 +45,25 @@ static const char *const term_labels[FW_N_FIELDS] = {
     [FW_FIELD_PREFETCHED] = N_("Prefetched"),
     [FW_FIELD_DATA_OFFSET] = N_("Offset in the data"),
     [FW_FIELD_DATA_FIELD] = N_("Field of a struct"),
+    [FW_FIELD_DURATION] = N_("Length of the wait"),
+    [FW_FIELD_WAIT_REASON] = N_("Reason for the wait"),
+    [FW_FIELD_WAKER_TID] = N_("Waking thread"),
+    [FW_FIELD_WAKER_STACK] = N_("Function on the waker’s stack"),
+    [FW_FIELD_WAIT_CUT] = N_("Wait cut short"),
 };
 
-/* A word means the same for every term that has it. */
+static const char *const wait_reason_labels[FW_N_WAIT_REASONS] = {
+    [FW_WAIT_NO_REASON] = N_("Unknown reason"),
+    [FW_WAIT_LOCK] = N_("Lock"),
+    [FW_WAIT_IO] = N_("Disk"),
+    [FW_WAIT_POLL] = N_("Socket or pipe"),
+    [FW_WAIT_SLEEP] = N_("Sleep"),
+    [FW_WAIT_CHILD] = N_("Child process"),
+    [FW_WAIT_CPU] = N_("No free CPU"),
+    [FW_WAIT_OTHER] = N_("Other wait"),
+};
+
+/* A word means the same for every term that has it, apart from the reasons above. */
 static const struct {
   const char *word, *label;
 } value_labels[] = {
@@ -97,6 +113,9 @@ static const struct {
     {.word = "instruction", .label = N_("The instruction")},
     {.word = "memory", .label = N_("Read from memory")},
     {.word = "uncertain", .label = N_("Uncertain")},
+    {.word = "began_before", .label = N_("Began before the recording")},
+    {.word = "unfinished", .label = N_("Outlasted the recording")},
+    {.word = "both", .label = N_("Lasted the whole recording")},
 };
 
 const char *
@@ -123,10 +142,20 @@ fw_op_label(FwOp op)
 }
 
 const char *
+fw_wait_reason_label(FwWaitReason reason)
+{
+  return _(wait_reason_labels[reason]);
+}
+
+const char *
 fw_value_label(const FwTerm *term, const char *word)
 {
-  if (!fw_term_find_value(term, word))
+  const FwNamedValue *value = fw_term_find_value(term, word);
+
+  if (!value)
     return NULL;
+  if (term->field == FW_FIELD_WAIT_REASON)
+    return fw_wait_reason_label(value->value);
   for (guint i = 0; i < G_N_ELEMENTS(value_labels); i++) {
     if (strcmp(value_labels[i].word, word) == 0)
       return _(value_labels[i].label);

@@ -11,3 +11,6 @@ const char *fw_op_label(FwOp op);
 
 /* "Modified in another core" for mem_snoop's hitm. NULL if @word is not a value of @term. */
 const char *fw_value_label(const FwTerm *term, const char *word);
+
+/* "Socket or pipe" for FW_WAIT_POLL. */
+const char *fw_wait_reason_label(FwWaitReason reason);

@@ -56,6 +56,7 @@ units_for(FwFieldKind kind)
 {
   switch (kind) {
   case FW_KIND_TIME:
+  case FW_KIND_DURATION:
     return (UnitChoice){.takes_durations = TRUE, .hint = "ns, us, ms, s, min, h"};
   case FW_KIND_PERIOD:
     return (UnitChoice){
@@ -207,6 +208,9 @@ fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
     return fw_fail(error, FW_ERROR_FILTER,
                    _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text,
                    literal->text);
+  if (literal->is_fraction && term->kind == FW_KIND_DURATION && !literal->is_duration)
+    return fw_fail(error, FW_ERROR_FILTER, _("“%s” needs a unit. For milliseconds, write %sms."),
+                   literal->text, literal->text);
   if (literal->is_fraction && term->kind != FW_KIND_VALUE)
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” is not a whole number, which %s needs."),
                    literal->text, term->name);

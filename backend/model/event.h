@@ -44,6 +44,7 @@ typedef struct {
   gboolean has_memory;      /* the hardware may give an address, a data source and weights */
   gboolean is_decoded;      /* its addresses come from its registers and the code around it */
   gboolean is_simulated;    /* the cache simulator makes its samples; it has no parts */
+  gboolean is_waits;        /* its samples are times off the CPU; see wait.h */
   gboolean machine_wide;    /* its PMU counts for a package, not for a thread */
   gboolean or_cpu_clock;    /* if it does not open, cpu-clock takes its place */
   gboolean or_decoded;      /* the same, with decoded addresses; also if the grant is too narrow */
@@ -117,6 +118,11 @@ typedef struct {
   gboolean has_count;
   guint64 count, time_enabled, time_running;
   FwWatch watch;
+
+  /* Only a profile's wall clock has these. It is no event of the session, but stands for two: the
+   * waits, whose @index it has, and the clock at @clock_index. */
+  gboolean is_wall_clock;
+  guint clock_index;
 } FwEvent;
 
 FwEvent *fw_event_new(guint index, const char *name);
@@ -128,6 +134,28 @@ static inline gboolean
 fw_event_is_simulated(const FwEvent *event)
 {
   return g_strcmp0(event->addr_source, FW_SIMULATED) == 0;
+}
+
+/* The event of waits is the one called FW_WAITS whose unit is "ns". It has no `addr_source`,
+ * because the address of a lock is not that of an access. */
+static inline gboolean
+fw_event_is_waits(const FwEvent *event)
+{
+  return g_strcmp0(event->name, FW_WAITS) == 0 && g_strcmp0(event->unit, "ns") == 0;
+}
+
+/* Whether it is the waits or the wall clock. */
+static inline gboolean
+fw_event_has_waits(const FwEvent *event)
+{
+  return event->is_wall_clock || fw_event_is_waits(event);
+}
+
+/* Whether the samples of the session's event @index are @event's. */
+static inline gboolean
+fw_event_includes(const FwEvent *event, guint index)
+{
+  return index == event->index || (event->is_wall_clock && index == event->clock_index);
 }
 
 /* Whether it shared a hardware counter, and so missed a part of the recording. */

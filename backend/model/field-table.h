@@ -30,6 +30,7 @@ enum {
   FW_FROM_STACK = 1 << 4,  /* every function on the stack */
   FW_FROM_DATA = 1 << 5,   /* the name or the type of the accessed data */
   FW_FROM_DATA_SRC = 1 << 6,
+  FW_FROM_WAKER_STACK = 1 << 16, /* every function on the stack of a wait's waker */
 
   /* The table that stores a slot. `detail` is for those that only some kinds of sample have. */
   FW_IN_SAMPLE_TABLE = 1 << 7,
@@ -46,6 +47,7 @@ enum {
   FW_IS_IDENTITY = 1 << 12,
   FW_IS_WEIGHT = 1 << 13,
   FW_IS_WATCHED_VALUE = 1 << 14,
+  FW_IS_OF_WAIT = 1 << 15,
 
   FW_PUBLIC = FW_IN_SQL_VIEW | FW_IN_REPORT,
 };
@@ -124,19 +126,6 @@ enum {
   TEXT(x, CGROUP, FW_FROM_TASK, cgroup_text,                                                       \
     .name = "cgroup", .kind = FW_KIND_TEXT,                                                        \
     .help = N_("The path of the thread’s control group"))                                          \
-  SLOT(x, VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                        \
-    .name = "value", .kind = FW_KIND_VALUE, .column = "value", .width = 8,                         \
-    .help = N_("What a watchpoint’s hit wrote or read; signed if the variable is"))                \
-  SLOT(x, OLD_VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                    \
-    .name = "old_value", .kind = FW_KIND_VALUE, .column = "old_value", .width = 8,                 \
-    .help = N_("What those bytes held after the hit before"))                                      \
-  SLOT(x, CHANGED, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE,                                       \
-    .name = "changed", .kind = FW_KIND_LEVEL, .column = "changed", .width = 1, .values = truths,   \
-    .help = N_("Whether value differs from old_value; alone, it means true"))                      \
-  SLOT(x, VALUE_SOURCE, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                       \
-    .name = "value_source", .kind = FW_KIND_FLAGS, .column = "value_source", .width = 1,           \
-    .values = value_sources,                                                                       \
-    .help = N_("Where value is from; uncertain is memory that another thread may have written"))   \
   PART(x, MEM_OP, FW_FROM_DATA_SRC | FW_PUBLIC,                                                    \
     .name = "mem_op", .kind = FW_KIND_FLAGS, .values = operations, .title = N_("Access"),          \
     .help = N_("The kind of memory access"))                                                       \
@@ -184,6 +173,34 @@ enum {
   SLOT(x, ID, FW_IN_SAMPLE_TABLE,                                                                  \
     .name = "id", .kind = FW_KIND_NUMBER, .column = "counter_id", .width = 8,                      \
     .help = N_("The kernel’s id of the counter that took the sample"))                             \
+  SLOT(x, DURATION, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                                \
+    .name = "duration", .kind = FW_KIND_DURATION, .column = "duration_ns", .width = 8,             \
+    .title = N_("Duration"),                                                                       \
+    .help = N_("A wait’s own length, such as 5ms"))                                                \
+  SLOT(x, WAIT_REASON, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                             \
+    .name = "wait_reason", .kind = FW_KIND_LEVEL, .column = "wait_reason", .width = 1,             \
+    .values = wait_reasons, .title = N_("Reason"),                                                 \
+    .help = N_("What the thread waited for; poll is a socket, a pipe or a terminal"))              \
+  SLOT(x, WAKER_TID, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                               \
+    .name = "waker_tid", .kind = FW_KIND_NUMBER, .column = "waker_tid", .width = 4,                \
+    .title = N_("Waker"),                                                                          \
+    .help = N_("The thread that ended the wait"))                                                  \
+  TEXT(x, WAKER_STACK, FW_FROM_WAKER_STACK | FW_IS_OF_WAIT, symbol_text,                           \
+    .name = "waker_stack", .kind = FW_KIND_TEXT,                                                   \
+    .help = N_("Any one function on the stack of the thread that ended the wait"))                 \
+  SLOT(x, VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                        \
+    .name = "value", .kind = FW_KIND_VALUE, .column = "value", .width = 8,                         \
+    .help = N_("What a watchpoint’s hit wrote or read; signed if the variable is"))                \
+  SLOT(x, OLD_VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                    \
+    .name = "old_value", .kind = FW_KIND_VALUE, .column = "old_value", .width = 8,                 \
+    .help = N_("What those bytes held after the hit before"))                                      \
+  SLOT(x, CHANGED, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE,                                       \
+    .name = "changed", .kind = FW_KIND_LEVEL, .column = "changed", .width = 1, .values = truths,   \
+    .help = N_("Whether value differs from old_value; alone, it means true"))                      \
+  SLOT(x, VALUE_SOURCE, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                       \
+    .name = "value_source", .kind = FW_KIND_FLAGS, .column = "value_source", .width = 1,           \
+    .values = value_sources,                                                                       \
+    .help = N_("Where value is from; uncertain is memory that another thread may have written"))   \
   SLOT(x, PREFETCHED, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                         \
     .name = "prefetched", .kind = FW_KIND_LEVEL, .column = "prefetched", .width = 1,               \
     .values = truths,                                                                              \
@@ -193,5 +210,9 @@ enum {
     .help = N_("How many bytes into its variable or heap block the access was"))                   \
   SPECIAL(x, DATA_FIELD, FW_FROM_DATA,                                                             \
     .name = "data_field", .kind = FW_KIND_TEXT,                                                    \
-    .help = N_("Any one field that the access touched, without indexes, such as slots.next"))
+    .help = N_("Any one field that the access touched, without indexes, such as slots.next"))      \
+  SLOT(x, WAIT_CUT, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_ZERO_IS_ABSENT | FW_PUBLIC,            \
+    .name = "wait_cut", .kind = FW_KIND_FLAGS, .column = "wait_cut", .width = 1,                   \
+    .values = wait_cuts, .title = N_("Cut"),                                                       \
+    .help = N_("Which end of a wait lies outside the recording, so that it lasted longer"))
 // clang-format on

@@ -85,6 +85,20 @@ static const FwNamedValue value_sources[] = {
     {0},
 };
 
+static const FwNamedValue wait_reasons[] = {
+    {.name = "lock", .value = FW_WAIT_LOCK},   {.name = "io", .value = FW_WAIT_IO},
+    {.name = "poll", .value = FW_WAIT_POLL},   {.name = "sleep", .value = FW_WAIT_SLEEP},
+    {.name = "child", .value = FW_WAIT_CHILD}, {.name = "cpu", .value = FW_WAIT_CPU},
+    {.name = "other", .value = FW_WAIT_OTHER}, {0},
+};
+
+static const FwNamedValue wait_cuts[] = {
+    {.name = "both", .value = FW_WAIT_BEGAN_BEFORE | FW_WAIT_UNFINISHED},
+    {.name = "began_before", .value = FW_WAIT_BEGAN_BEFORE},
+    {.name = "unfinished", .value = FW_WAIT_UNFINISHED},
+    {0},
+};
+
 #define TERM(unused, id, its_traits, ...)                                                          \
   {.field = FW_FIELD_##id, .traits = (its_traits), __VA_ARGS__},
 #define TEXT_TERM(unused, id, its_traits, accessor, ...) TERM(unused, id, its_traits, __VA_ARGS__)
@@ -169,4 +183,10 @@ const char *
 fw_data_src_word(guint64 data_src, FwField field)
 {
   return fw_term_word(fw_term_for_field(field), fw_data_src_part(data_src, field));
+}
+
+const char *
+fw_wait_reason_word(FwWaitReason reason)
+{
+  return fw_term_word(fw_term_for_field(FW_FIELD_WAIT_REASON), reason);
 }

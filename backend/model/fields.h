@@ -12,9 +12,10 @@ typedef enum {
   FW_KIND_SIZE,    /* takes K, M, G as powers of 1024 */
   FW_KIND_ADDRESS, /* a size; negative numbers wrap, as in the SQL views */
   FW_KIND_TIME,
-  FW_KIND_VALUE, /* a count, with the type of the watched variable */
-  FW_KIND_FLAGS, /* named sets of bits; `==` means "has these" */
-  FW_KIND_LEVEL, /* named, ordered numbers */
+  FW_KIND_DURATION, /* in nanoseconds */
+  FW_KIND_VALUE,    /* a count, with the type of the watched variable */
+  FW_KIND_FLAGS,    /* named sets of bits; `==` means "has these" */
+  FW_KIND_LEVEL,    /* named, ordered numbers */
   FW_KIND_TEXT,
 } FwFieldKind;
 
@@ -63,3 +64,6 @@ const char *fw_term_word(const FwTerm *term, guint64 number);
 
 /* The word for one FW_FIELD_MEM_* part of @data_src. */
 const char *fw_data_src_word(guint64 data_src, FwField field);
+
+/* The filter's word for @reason, such as "lock". NULL if it is none. */
+const char *fw_wait_reason_word(FwWaitReason reason);

@@ -41,6 +41,7 @@ clear(gpointer data)
   g_hash_table_unref(profile->meta);
   g_ptr_array_unref(profile->notes);
   g_ptr_array_unref(profile->events);
+  g_clear_pointer(&profile->wall_clock, fw_event_free);
   g_string_chunk_free(profile->strings);
   fw_code_set_free(profile->code);
   g_free(profile->dsos);
@@ -52,6 +53,7 @@ clear(gpointer data)
   g_free(profile->types);
   g_free(profile->members);
   g_free(profile->datum);
+  g_free(profile->waker_stack);
   g_free(profile->event);
   g_free(profile->task);
   g_free(profile->stack);
@@ -122,6 +124,50 @@ is_loosely_named(const char *name, const char *wanted)
   return name[length] == '\0' || name[length] == ':' || name[length] == '/';
 }
 
+static gboolean
+is_cpu_clock(const FwEvent *event)
+{
+  return (is_loosely_named(event->name, "cpu-clock") ||
+          is_loosely_named(event->name, "task-clock")) &&
+         (event->frequency != 0 || event->period != 0 || event->counts.kept > 0);
+}
+
+static FwEvent *
+make_wall_clock(const FwEvent *waits, const FwEvent *clock)
+{
+  FwEvent *both = fw_event_new(waits->index, FW_WALL_CLOCK);
+
+  both->is_wall_clock = TRUE;
+  both->clock_index = clock->index;
+  both->unit = g_strdup("ns");
+  both->call_graph = g_strdup(clock->call_graph);
+  both->frequency = clock->frequency;
+  both->period = clock->period;
+  both->skid = clock->skid;
+  both->counts = (FwCounts){
+      .filtered = waits->counts.filtered + clock->counts.filtered,
+      .filtered_in_kernel = waits->counts.filtered_in_kernel + clock->counts.filtered_in_kernel,
+      .kept = waits->counts.kept + clock->counts.kept,
+      .lost = waits->counts.lost + clock->counts.lost,
+  };
+  return both;
+}
+
+void
+fw_profile_find_wall_clock(FwProfile *profile)
+{
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+
+    if (!profile->waits && fw_event_is_waits(event))
+      profile->waits = event;
+    if (!profile->clock && is_cpu_clock(event))
+      profile->clock = event;
+  }
+  if (profile->waits && profile->clock)
+    profile->wall_clock = make_wall_clock(profile->waits, profile->clock);
+}
+
 static const FwEvent *
 event_named(const FwProfile *profile, const char *name)
 {
@@ -136,6 +182,8 @@ event_named(const FwProfile *profile, const char *name)
     if (!loose_match && is_loosely_named(event->name, wanted))
       loose_match = event;
   }
+  if (!loose_match && g_ascii_strcasecmp(wanted, FW_WALL_CLOCK) == 0)
+    return profile->wall_clock;
   return loose_match;
 }
 
@@ -147,6 +195,13 @@ fw_profile_find_event(const FwProfile *profile, const char *name, GError **error
 
   if (found)
     return found;
+  if (name && g_ascii_strcasecmp(name, FW_WALL_CLOCK) == 0)
+    return fw_fail_null(
+        error, FW_ERROR_EVENT, "%s",
+        profile->waits
+            ? _("This session has waits but no cpu-clock or task-clock, so it has no "
+                "wall clock. Use --event waits, or record with -e cpu-clock --waits.")
+            : _("This session has no waits, so it has no wall clock. Record with --waits."));
   known = g_string_new(NULL);
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];
@@ -154,6 +209,8 @@ fw_profile_find_event(const FwProfile *profile, const char *name, GError **error
 
     g_string_append_printf(known, "%s%s", i > 0 ? ", " : "", printable);
   }
+  if (profile->wall_clock)
+    g_string_append(known, ", " FW_WALL_CLOCK);
   return fw_fail_null(error, FW_ERROR_EVENT,
                       _("This session has no event “%s”. Choose one of: %s."), name ? name : "",
                       known->str);

@@ -43,6 +43,9 @@ typedef struct {
   GHashTable *meta; /* FW_META_* to text */
   GPtrArray *notes; /* what the user should know about this recording */
   GPtrArray *events;
+  const FwEvent *waits; /* one of @events, or NULL */
+  const FwEvent *clock; /* the first cpu-clock or task-clock among them, or NULL */
+  FwEvent *wall_clock;  /* those two as one, or NULL if either is missing */
   guint64 start_ns, end_ns;
   gint64 saved_at; /* when its file was last written, in seconds since 1970 */
   FwFields fields; /* what at least one sample has */
@@ -66,6 +69,7 @@ typedef struct {
   guint32 *task;
   guint32 *stack;
   guint32 *datum;                      /* a row of @data; NULL if there are none */
+  guint32 *waker_stack;                /* a row of @stacks; NULL if there is no event of waits */
   FwProfileColumn columns[FW_N_SLOTS]; /* the slots of a task are in @tasks instead */
 
   FwMemo memos[FW_N_MEMOS];
@@ -109,7 +113,10 @@ const char *fw_profile_meta(const FwProfile *profile, const char *key);
 /* When it was recorded, in seconds since 1970. If it does not say, that is when it was saved. */
 gint64 fw_profile_date(const FwProfile *profile);
 
-/* The event called @name; for NULL, the first that has samples. */
+/* Sets @waits, @clock and @wall_clock. For the loader, once the events' samples are counted. */
+void fw_profile_find_wall_clock(FwProfile *profile);
+
+/* The event called @name, which may be the wall clock; for NULL, the first that has samples. */
 const FwEvent *fw_profile_find_event(const FwProfile *profile, const char *name, GError **error);
 
 /* Makes @path the functions of @stack from the root, joined by semicolons, and returns its text. */
@@ -168,6 +175,39 @@ fw_profile_cost(const FwProfile *profile, guint32 sample)
       fw_profile_has(profile, sample, FW_FIELD_PERIOD))
     return fw_profile_wide_column(profile, FW_FIELD_PERIOD)[sample];
   return 1;
+}
+
+/* When a wait ended. For any other sample, it is its time. */
+static inline guint64
+fw_profile_end_time(const FwProfile *profile, guint32 sample)
+{
+  guint64 start = fw_profile_value(profile, sample, FW_FIELD_TIME);
+
+  return start + MIN(fw_profile_value(profile, sample, FW_FIELD_DURATION), G_MAXUINT64 - start);
+}
+
+/* FW_WAIT_NO_REASON if it is not a wait, or if its reason is not known. */
+static inline FwWaitReason
+fw_profile_wait_reason(const FwProfile *profile, guint32 sample)
+{
+  guint64 reason = fw_profile_value(profile, sample, FW_FIELD_WAIT_REASON);
+
+  return reason < FW_N_WAIT_REASONS ? (FwWaitReason)reason : FW_WAIT_NO_REASON;
+}
+
+/* Whether it is a short wait that was drawn by chance, and stands for others too. */
+static inline gboolean
+fw_profile_wait_is_drawn(const FwProfile *profile, guint32 sample)
+{
+  return fw_profile_has(profile, sample, FW_FIELD_DURATION) &&
+         fw_profile_cost(profile, sample) > fw_profile_value(profile, sample, FW_FIELD_DURATION);
+}
+
+/* The stack of the thread that ended a wait, or 0. */
+static inline guint32
+fw_profile_waker_stack(const FwProfile *profile, guint32 sample)
+{
+  return profile->waker_stack ? profile->waker_stack[sample] : 0;
 }
 
 /* What lies at a sample's address, or NULL. */

@@ -54,9 +54,13 @@ typedef struct {
   FwFrame **frames; /* the leaf first */
   guint n_frames;
   FwData *data; /* what lies at its address, or NULL */
+
+  /* The stack of the thread that ended a wait, the leaf first. */
+  FwFrame **waker_frames;
+  guint n_waker_frames;
 } FwSample;
 
-/* Called on one thread, in time order. */
+/* Called on one thread, in time order. A wait comes when it ends, and so after later samples. */
 typedef struct FwSink FwSink;
 struct FwSink {
   /* Optional. Sees each sample before its stack and its data are named; FALSE drops it. */

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/field-table.h"
+#include "model/wait.h"
 
 /* These expand one row of the table. */
 #define FW_ROW_SKIP(...)
@@ -29,7 +30,7 @@ typedef enum {
 
 /* A BPF program has 512 bytes of stack, and the sampler needs nearly all of them. So in the kernel,
  * FwValues ends with the last slot that the kernel can test, and later rows take no room there. */
-#define FW_N_KERNEL_SLOTS (FW_FIELD_ID + 1)
+#define FW_N_KERNEL_SLOTS (FW_FIELD_VALUE + 1)
 #ifdef __bpf__
 #define FW_N_SLOTS FW_N_KERNEL_SLOTS
 #else
@@ -52,8 +53,10 @@ _Static_assert(FW_N_FIELDS < 64, "A set of fields is one 64-bit word. Widen FwFi
 #define FW_FIELDS_WEIGHT FW_FIELDS_WITH(FW_IS_WEIGHT)
 #define FW_FIELDS_IDENTITY FW_FIELDS_WITH(FW_IS_IDENTITY)
 #define FW_FIELDS_VALUE FW_FIELDS_WITH(FW_IS_WATCHED_VALUE)
+#define FW_FIELDS_OF_WAIT FW_FIELDS_WITH(FW_IS_OF_WAIT)
 #define FW_FIELDS_OF_TASK FW_FIELDS_WITH(FW_FROM_TASK)
-#define FW_FIELDS_OF_STACK FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK)
+#define FW_FIELDS_OF_STACK                                                                         \
+  FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK | FW_FROM_WAKER_STACK)
 
 typedef struct {
   FwFields present;

@@ -266,6 +266,7 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
   FwProfile *profile = renamer->profile;
   g_autoptr(GPtrArray) events = g_ptr_array_new();
   g_autoptr(GPtrArray) frames = g_ptr_array_new();
+  g_autoptr(GPtrArray) waker_frames = g_ptr_array_new();
   FwSink *sink = fw_writer_sink(writer);
 
   forget_ids(profile);
@@ -287,6 +288,9 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
     list_frames(renamer, profile->stack[i], frames);
     sample.frames = (FwFrame **)frames->pdata;
     sample.n_frames = frames->len;
+    list_frames(renamer, fw_profile_waker_stack(profile, i), waker_frames);
+    sample.waker_frames = (FwFrame **)waker_frames->pdata;
+    sample.n_waker_frames = waker_frames->len;
     if (renamer->wants_data) {
       guint32 helper = fw_data_renamer_improve(data, i, &sample);
 

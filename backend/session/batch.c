@@ -11,6 +11,7 @@ fw_batch_new(void)
       .types = g_ptr_array_new(),
       .data = g_ptr_array_new(),
       .stack_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
+      .waker_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
       .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
       .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
@@ -31,6 +32,7 @@ fw_batch_free(FwBatch *batch)
     g_ptr_array_unref(lists[i]);
 
   g_array_unref(batch->stack_frames);
+  g_array_unref(batch->waker_frames);
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
   g_clear_pointer(&batch->code, fw_code_set_free);

@@ -17,7 +17,7 @@ typedef struct {
 } FwSampleRow;
 
 typedef struct {
-  guint32 sample_id, data_id;
+  guint32 sample_id, data_id, n_waker_frames;
   gboolean has_real_values; /* its event watches a floating-point variable */
   FwFields present;
   guint64 values[FW_N_DETAIL_SLOTS];
@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
   GPtrArray *dsos, *symbols, *frames, *tasks, *types, *data;
   GArray *stack_frames; /* guint32: each sample's in turn, the outermost first */
+  GArray *waker_frames; /* the same for the waker of each detail */
   GArray *samples;      /* FwSampleRow */
   GArray *details;      /* FwDetailRow */
   GPtrArray *events;    /* copies of all, new or not */

@@ -181,10 +181,16 @@ read_detail(FwScan *scan, sqlite3_value **row)
   FwProfile *profile = scan->profile;
   guint64 sample_id = fw_row_number(row[FW_DETAIL_SAMPLE]);
   guint64 data = fw_row_number(row[FW_DETAIL_DATA]);
+  guint64 waker_stack = fw_row_number(row[FW_DETAIL_WAKER_STACK]);
   guint32 sample = sample_id - 1;
 
   if (sample_id < scan->first || sample_id > scan->last || data >= profile->n_data)
     return FALSE;
+  if (waker_stack != 0) {
+    if (!profile->waker_stack || waker_stack >= profile->n_stacks)
+      return FALSE;
+    profile->waker_stack[sample] = waker_stack;
+  }
   read_slots(scan, sample, FW_DETAIL_SLOTS, row + FW_DETAIL_FIRST_SLOT);
   if (data == 0)
     return TRUE;
@@ -284,6 +290,15 @@ widen_columns(FwProfile *profile, FwFields slots)
   }
 }
 
+static gboolean
+has_waits(const FwProfile *profile)
+{
+  for (guint i = 0; i < profile->events->len; i++)
+    if (fw_event_is_waits(profile->events->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
 static void
 allocate_arrays(FwProfile *profile)
 {
@@ -293,6 +308,8 @@ allocate_arrays(FwProfile *profile)
   profile->stack = fw_bulk_new(guint32, profile->n_samples + 1);
   if (profile->n_data > 1)
     profile->datum = fw_bulk_new(guint32, profile->n_samples + 1);
+  if (has_waits(profile))
+    profile->waker_stack = fw_bulk_new(guint32, profile->n_samples + 1);
   for (const FwTerm *term = fw_terms(); term->name; term++) {
     if (term->column) {
       g_assert(term->width == 1 || term->width == 2 || term->width == 4 || term->width == 8);

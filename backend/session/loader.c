@@ -354,13 +354,14 @@ find_start_and_end(FwProfile *profile)
   const char *stated_start = fw_profile_meta(profile, FW_META_START);
   const char *stated_end = fw_profile_meta(profile, FW_META_END);
   gboolean all_have_times = FW_HAS(profile->common, FW_FIELD_TIME);
+  gboolean has_waits = FW_HAS(profile->fields, FW_FIELD_DURATION);
   guint64 earliest = times ? G_MAXUINT64 : 0;
   guint64 latest = 0;
 
   for (guint32 i = 0; times && i < profile->n_samples; i++) {
     if (all_have_times || fw_profile_has(profile, i, FW_FIELD_TIME)) {
       earliest = MIN(earliest, times[i]);
-      latest = MAX(latest, times[i]);
+      latest = MAX(latest, has_waits ? fw_profile_end_time(profile, i) : times[i]);
     }
   }
   profile->start_ns = stated_start ? g_ascii_strtoull(stated_start, NULL, 10) : earliest;
@@ -397,6 +398,15 @@ some_task_has(const FwProfile *profile, const FwTerm *term)
   return FALSE;
 }
 
+static gboolean
+some_wait_has_waker_stack(const FwProfile *profile)
+{
+  for (guint32 i = 0; profile->waker_stack && i < profile->n_samples; i++)
+    if (profile->waker_stack[i] != 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Works out which fields some samples have, and which slots all of them have. */
 static void
 find_fields(FwProfile *profile)
@@ -415,6 +425,8 @@ find_fields(FwProfile *profile)
   profile->fields |= FW_FIELDS_WITH(FW_FROM_EVENT);
   if (profile->n_stacks > 1)
     profile->fields |= FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_STACK);
+  if (some_wait_has_waker_stack(profile))
+    profile->fields |= FW_BIT(WAKER_STACK);
   if (profile->datum)
     profile->fields |= FW_BIT(DATA_OBJECT);
   if (profile->n_members > 1)
@@ -435,6 +447,7 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   profile->saved_at = scan.file.st_mtime;
   fw_code_set_sort(profile->code);
   count_kept_samples(profile);
+  fw_profile_find_wall_clock(profile);
   find_fields(profile);
   find_start_and_end(profile);
   return g_steal_pointer(&profile);

@@ -45,6 +45,16 @@ static const ViewColumn leading_columns[] = {
          "CASE detail.value_source & 3 WHEN 1 THEN 'instruction' WHEN 2 THEN 'memory' END"},
     {.name = "old_value"},
     {.name = "value_uncertain", .expression = "detail.value_source & 4 != 0"},
+    {.name = "access_size"},
+    {.name = "data_pgsz"},
+    {.name = "prefetched"},
+    {.name = "duration_ns"},
+    {.name = "wait_reason"},
+    {.name = "waker_tid"},
+    {.name = "waker_stack_id", .expression = "detail.waker_stack_id"},
+    {.name = "wait_cut",
+     .expression = "CASE detail.wait_cut WHEN 1 THEN 'began_before' WHEN 2 THEN 'unfinished'"
+                   " WHEN 3 THEN 'both' END"},
     {0},
 };
 

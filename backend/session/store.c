@@ -72,31 +72,28 @@ bind_run(sqlite3_stmt *statement, int base, guint row, gpointer data)
   sqlite3_bind_text(statement, base + FW_STACK_CALLERS, start, (int)(end - start), SQLITE_STATIC);
 }
 
-/* Stores the stacks that are new. Returns the stack of each sample, with its id. */
-static FwStackQuery *
-write_stacks(FwStore *store, const FwBatch *batch)
+/* Gives each of @stacks its frames, which follow each other in @all_frames, and its id. Stores
+ * those that are new. */
+static void
+write_stacks(FwStore *store, FwStackQuery *stacks, guint n_stacks, const GArray *all_frames)
 {
-  guint n_samples = batch->samples->len;
-  FwStackQuery *stacks = g_new(FwStackQuery, n_samples + 1);
-  g_autofree char *text = g_malloc_n(batch->stack_frames->len, MAX_CALLER_BYTES);
+  g_autofree char *text = g_malloc_n(all_frames->len, MAX_CALLER_BYTES);
   NewRuns runs = {.next = stacks, .free_text = text};
-  const guint32 *frames = (const guint32 *)batch->stack_frames->data;
+  const guint32 *frames = (const guint32 *)all_frames->data;
   guint n_runs = 0;
 
-  for (guint i = 0; i < n_samples; i++) {
-    guint n_frames = g_array_index(batch->samples, FwSampleRow, i).n_frames;
-
-    stacks[i] = (FwStackQuery){.frames = frames, .n_frames = n_frames};
-    /* If no sample has a stack, @frames is NULL, which must not be added to. */
-    if (n_frames > 0)
-      frames += n_frames;
+  /* Without any frames, @frames is NULL, which must not be added to. */
+  if (all_frames->len == 0)
+    return;
+  for (guint i = 0; i < n_stacks; i++) {
+    stacks[i].frames = frames;
+    frames += stacks[i].n_frames;
   }
-  fw_stack_set_intern(&store->stacks, stacks, n_samples);
-  for (guint i = 0; i < n_samples; i++)
+  fw_stack_set_intern(&store->stacks, stacks, n_stacks);
+  for (guint i = 0; i < n_stacks; i++)
     if (has_new_frames(&stacks[i]))
       n_runs++;
   fw_inserter_put_many(&store->inserter, &fw_stack_table, 0, n_runs, bind_run, &runs);
-  return stacks;
 }
 
 typedef struct {
@@ -125,9 +122,12 @@ bind_sample(sqlite3_stmt *statement, int base, guint index, gpointer data)
 static void
 write_samples(FwStore *store, const FwBatch *batch)
 {
-  g_autofree FwStackQuery *stacks = write_stacks(store, batch);
+  g_autofree FwStackQuery *stacks = g_new0(FwStackQuery, batch->samples->len + 1);
   Samples samples = {.batch = batch, .stacks = stacks};
 
+  for (guint i = 0; i < batch->samples->len; i++)
+    stacks[i].n_frames = g_array_index(batch->samples, FwSampleRow, i).n_frames;
+  write_stacks(store, stacks, batch->samples->len, batch->stack_frames);
   fw_inserter_put_many(&store->inserter, &fw_sample_table, FW_SAMPLE_SLOTS, batch->samples->len,
                        bind_sample, &samples);
 }
@@ -144,6 +144,7 @@ detail_position(FwField slot)
 /* Only the slots that some row of the batch has are bound. */
 typedef struct {
   const GArray *rows;
+  const FwStackQuery *wakers; /* by row */
   int n_slots;
   FwField slots[FW_N_DETAIL_SLOTS];
   guint positions[FW_N_DETAIL_SLOTS];
@@ -158,6 +159,8 @@ bind_detail(sqlite3_stmt *statement, int base, guint index, gpointer data)
 
   sqlite3_bind_int64(statement, base + FW_DETAIL_SAMPLE, row->sample_id);
   fw_bind_optional(statement, base + FW_DETAIL_DATA, row->data_id != 0, row->data_id);
+  fw_bind_optional(statement, base + FW_DETAIL_WAKER_STACK, row->n_waker_frames > 0,
+                   details->wakers[index].id);
   for (int i = 0; i < details->n_slots; i++) {
     int parameter = base + FW_DETAIL_FIRST_SLOT + i;
     FwField slot = details->slots[i];
@@ -187,16 +190,19 @@ static void
 write_details(FwStore *store, const FwBatch *batch)
 {
   guint data_src_position = detail_position(FW_FIELD_DATA_SRC);
-  Details details = {.rows = batch->details};
+  g_autofree FwStackQuery *wakers = g_new0(FwStackQuery, batch->details->len + 1);
+  Details details = {.rows = batch->details, .wakers = wakers};
   FwFields used = 0;
 
   for (guint i = 0; i < batch->details->len; i++) {
     const FwDetailRow *row = &g_array_index(batch->details, FwDetailRow, i);
 
+    wakers[i].n_frames = row->n_waker_frames;
     used |= row->present & FW_DETAIL_SLOTS;
     if (row->present & FW_BIT(DATA_SRC))
       write_data_source_once(store, row->values[data_src_position]);
   }
+  write_stacks(store, wakers, batch->details->len, batch->waker_frames);
   for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
     if (FW_HAS(used, slot)) {
       details.slots[details.n_slots] = slot;

@@ -221,6 +221,7 @@ const FwSqlTable fw_sample_table = {
 static const FwSqlColumn detail_columns[] = {
     [FW_DETAIL_SAMPLE] = {.name = "sample_id", .type = FW_SQL_NUMBER, .flags = KEY},
     [FW_DETAIL_DATA] = {.name = "data_id", .type = FW_SQL_REFERENCE, .flags = NULLABLE},
+    [FW_DETAIL_WAKER_STACK] = {.name = "waker_stack_id", .type = FW_SQL_REFERENCE},
     [FW_DETAIL_FIRST_SLOT] = {0},
 };
 const FwSqlTable fw_detail_table = {

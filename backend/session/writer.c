@@ -101,21 +101,26 @@ add_new_frame(FwWriter *writer, FwFrame *frame)
 
 /* A sample has its leaf first, and the batch has the outermost frame first. */
 static void
-add_stack(FwWriter *writer, const FwSample *sample)
+append_frames(FwWriter *writer, GArray *all, FwFrame *const *frames, guint n_frames)
 {
-  GArray *all = writer->batch->stack_frames;
-  guint end = all->len + sample->n_frames;
+  guint end = all->len + n_frames;
   guint32 *ids;
 
   g_array_set_size(all, end);
   ids = (guint32 *)all->data;
-  for (guint depth = 0; depth < sample->n_frames; depth++) {
-    FwFrame *frame = sample->frames[depth];
+  for (guint depth = 0; depth < n_frames; depth++) {
+    FwFrame *frame = frames[depth];
 
     if (G_UNLIKELY(!frame->id))
       add_new_frame(writer, frame);
     ids[end - 1 - depth] = frame->id;
   }
+}
+
+static void
+add_stack(FwWriter *writer, const FwSample *sample)
+{
+  append_frames(writer, writer->batch->stack_frames, sample->frames, sample->n_frames);
   if (sample->n_frames > 0)
     g_array_index(writer->frames, FwFrameUse, sample->frames[0]->id - 1).n_samples++;
 }
@@ -146,6 +151,7 @@ add_detail(FwWriter *writer, const FwSample *sample)
   FwData *data = sample->data;
   FwDetailRow row = {
       .sample_id = writer->n_samples,
+      .n_waker_frames = sample->n_waker_frames,
       .has_real_values = sample->event->watch.type == FW_VALUE_REAL,
       .present = sample->values.present,
   };
@@ -157,6 +163,7 @@ add_detail(FwWriter *writer, const FwSample *sample)
     }
     row.data_id = data->id;
   }
+  append_frames(writer, writer->batch->waker_frames, sample->waker_frames, sample->n_waker_frames);
   pack_slots(&sample->values, FW_DETAIL_SLOTS, row.values);
   g_array_append_val(writer->batch->details, row);
 }
@@ -185,7 +192,7 @@ add_sample(FwSink *sink, const FwSample *sample)
 
   /* A failure is remembered, and the caller's next commit or check reports it. */
   if (writer->batch->samples->len >= BATCH_SAMPLES ||
-      writer->batch->stack_frames->len >= BATCH_FRAMES)
+      writer->batch->stack_frames->len + writer->batch->waker_frames->len >= BATCH_FRAMES)
     fw_writer_commit(writer, NULL);
 }
 

@@ -4,5 +4,6 @@ cases += [
   ['costs', files('test-costs.c'), [render]],
   ['lanes', files('test-lanes.c'), [render]],
   ['legends', files('test-legends.c'), [render]],
+  ['wall-clock', files('test-wall-clock.c'), [render]],
   ['scale', files('test-scale.c'), [analysis]],
 ]

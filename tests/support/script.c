@@ -11,6 +11,7 @@
 #define FIRST_ADDRESS 0x1000
 #define FIRST_LINE 10
 #define FIRST_PID 100
+#define LOCK_BYTES 64
 
 /* A function with one frame. */
 typedef struct {
@@ -96,39 +97,163 @@ write_sample(FwWriter *writer, const FwSample *sample)
   sink->add(sink, sample);
 }
 
+/* What the lines of a script name. */
+typedef struct {
+  GHashTable *functions, *threads, *locks;
+  FwDso dso;
+} Cast;
+
+static Cast
+cast_new(void)
+{
+  return (Cast){
+      .functions = new_name_table(),
+      .threads = new_name_table(),
+      .locks = new_name_table(),
+      .dso = {.name = "prog", .path = "/bin/prog"},
+  };
+}
+
+static void
+cast_clear(Cast *cast)
+{
+  g_hash_table_unref(cast->functions);
+  g_hash_table_unref(cast->threads);
+  g_hash_table_unref(cast->locks);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cast, cast_clear)
+
+/* Reads "thread|root|…|leaf" into @frames, which start with the leaf. Returns the thread. */
+static FwTask *
+read_stack(Cast *cast, const char *text, FwFrame **frames, guint *n_frames)
+{
+  g_auto(GStrv) names = g_strsplit(text, "|", -1);
+
+  *n_frames = g_strv_length(names) - 1;
+  g_assert_cmpuint(*n_frames, <=, MAX_DEPTH);
+  for (guint i = 0; i < *n_frames; i++)
+    frames[i] = frame_named(cast->functions, names[*n_frames - i], &cast->dso);
+  return thread_named(cast->threads, names[0]);
+}
+
+static FwEvent *
+add_clock(FwWriter *writer)
+{
+  FwEvent *clock = fw_writer_add_event(writer, "cpu-clock");
+
+  clock->unit = g_strdup("ns");
+  clock->period = MILLISECOND;
+  return clock;
+}
+
+/* Writes @count samples of the clock, from @time on. */
+static void
+write_ticks(FwWriter *writer, FwSample sample, guint64 time, guint64 count)
+{
+  fw_values_set(&sample.values, FW_FIELD_PERIOD, MILLISECOND);
+  for (guint64 i = 0; i < count; i++) {
+    fw_values_set(&sample.values, FW_FIELD_TIME, time + i * MILLISECOND);
+    write_sample(writer, &sample);
+  }
+}
+
 void
 script_session(const char *path, const char *const *lines)
 {
-  g_autoptr(GHashTable) functions = new_name_table();
-  g_autoptr(GHashTable) threads = new_name_table();
+  g_auto(Cast) cast = cast_new();
   g_autoptr(FwWriter) writer = create_session(path);
-  FwDso dso = {.name = "prog", .path = "/bin/prog"};
   FwFrame *stack[MAX_DEPTH];
-  FwSample sample = {.event = fw_writer_add_event(writer, "cpu-clock"), .frames = stack};
+  FwSample sample = {.event = add_clock(writer), .frames = stack};
   guint64 time = 0;
-
-  sample.event->unit = g_strdup("ns");
-  sample.event->period = MILLISECOND;
-  fw_values_set(&sample.values, FW_FIELD_PERIOD, MILLISECOND);
 
   for (guint line = 0; lines[line]; line++) {
     char *space;
     gulong count = strtoul(lines[line], &space, 10);
-    g_auto(GStrv) names = g_strsplit(space + 1, "|", -1);
 
-    /* The first name is the thread's. A line ends with the leaf, and a stack starts with it. */
-    sample.task = thread_named(threads, names[0]);
-    sample.n_frames = g_strv_length(names) - 1;
-    g_assert_cmpuint(sample.n_frames, <=, MAX_DEPTH);
-    for (guint i = 0; i < sample.n_frames; i++)
-      stack[i] = frame_named(functions, names[sample.n_frames - i], &dso);
-
-    for (gulong i = 0; i < count; i++) {
-      fw_values_set(&sample.values, FW_FIELD_TIME, time);
-      write_sample(writer, &sample);
-      time += MILLISECOND;
-    }
+    sample.task = read_stack(&cast, space + 1, stack, &sample.n_frames);
+    write_ticks(writer, sample, time, count);
+    time += count * MILLISECOND;
   }
+  g_assert_true(fw_writer_finish(writer, NULL));
+}
+
+static guint64
+to_nanoseconds(double milliseconds)
+{
+  return (guint64)(milliseconds * MILLISECOND + 0.5);
+}
+
+/* Makes the variable when it is first asked for. */
+static FwData *
+lock_named(GHashTable *locks, const char *name)
+{
+  FwData *lock = g_hash_table_lookup(locks, name);
+  char *key;
+
+  if (lock)
+    return lock;
+
+  key = g_strdup(name);
+  lock = g_new(FwData, 1);
+  *lock = (FwData){
+      .object = key,
+      .path = "",
+      .rest = "",
+      .base = SCRIPT_FIRST_LOCK + (guint64)LOCK_BYTES * g_hash_table_size(locks),
+      .size = LOCK_BYTES,
+  };
+  g_hash_table_insert(locks, key, lock);
+  return lock;
+}
+
+static void
+write_wait(FwWriter *writer, Cast *cast, FwSample sample, const ScriptSpan *span)
+{
+  FwFrame *waker_stack[MAX_DEPTH];
+  FwValues *values = &sample.values;
+
+  fw_values_set(values, FW_FIELD_TIME, to_nanoseconds(span->start));
+  fw_values_set(values, FW_FIELD_DURATION, to_nanoseconds(span->length));
+  fw_values_set(values, FW_FIELD_PERIOD, to_nanoseconds(MAX(span->period, span->length)));
+  fw_values_set(values, FW_FIELD_WAIT_REASON, span->reason);
+  fw_values_set(values, FW_FIELD_WAIT_CUT, span->cut);
+  if (span->lock) {
+    sample.data = lock_named(cast->locks, span->lock);
+    fw_values_set(values, FW_FIELD_ADDR, sample.data->base);
+  }
+  if (span->waker) {
+    FwTask *waker = read_stack(cast, span->waker, waker_stack, &sample.n_waker_frames);
+
+    sample.waker_frames = waker_stack;
+    fw_values_set(values, FW_FIELD_WAKER_TID, waker->tid);
+  }
+  write_sample(writer, &sample);
+}
+
+void
+script_waits_session(const char *path, const ScriptSpan *spans)
+{
+  g_auto(Cast) cast = cast_new();
+  g_autoptr(FwWriter) writer = create_session(path);
+  FwEvent *clock = add_clock(writer);
+  FwEvent *waits = fw_writer_add_event(writer, FW_WAITS);
+  guint64 end = 0;
+
+  waits->unit = g_strdup("ns");
+  waits->period = FW_WAIT_ALWAYS_KEPT_NS;
+  for (const ScriptSpan *span = spans; span->stack; span++) {
+    FwFrame *stack[MAX_DEPTH];
+    FwSample sample = {.event = span->reason ? waits : clock, .frames = stack};
+
+    sample.task = read_stack(&cast, span->stack, stack, &sample.n_frames);
+    if (span->reason)
+      write_wait(writer, &cast, sample, span);
+    else
+      write_ticks(writer, sample, to_nanoseconds(span->start), (guint64)span->length);
+    end = MAX(end, to_nanoseconds(span->start + span->length));
+  }
+  fw_writer_set_meta(writer, FW_META_START, "0");
+  fw_writer_set_meta(writer, FW_META_END, "%" G_GUINT64_FORMAT, end);
   g_assert_true(fw_writer_finish(writer, NULL));
 }
 

@@ -128,7 +128,8 @@ add_frame(Tally *tally, const FwFrame *frame, guint64 samples)
 {
   FwField field = tally->term->field;
   const FwSymbol *symbol = frame->symbol;
-  gboolean is_function = field == FW_FIELD_SYMBOL || field == FW_FIELD_STACK;
+  gboolean is_function =
+      field == FW_FIELD_SYMBOL || field == FW_FIELD_STACK || field == FW_FIELD_WAKER_STACK;
 
   if (fw_field_has_text(field))
     add(tally, text_of(tally, (FwTextSource){.symbol = symbol, .frame = frame}),
@@ -137,17 +138,18 @@ add_frame(Tally *tally, const FwFrame *frame, guint64 samples)
     add_number(tally, frame->line, symbol->name, samples);
 }
 
+/* @stacks has one for every sample. */
 static void
-add_code(Tally *tally)
+add_code(Tally *tally, const guint32 *stacks)
 {
   const FwProfile *profile = tally->profile;
-  g_autofree guint64 *by_stack = count_samples(profile, profile->stack, profile->n_stacks);
+  g_autofree guint64 *by_stack = count_samples(profile, stacks, profile->n_stacks);
   g_autofree guint64 *by_frame = g_new0(guint64, profile->n_frames + 1);
 
   /* Children come first this way, so a caller has all its samples when its turn comes. */
   for (guint32 id = profile->n_stacks; id-- > 1;) {
     by_frame[profile->stacks[id].frame] += by_stack[id];
-    if (tally->term->traits & FW_FROM_STACK)
+    if (tally->term->traits & (FW_FROM_STACK | FW_FROM_WAKER_STACK))
       by_stack[profile->stacks[id].parent] += by_stack[id];
   }
   for (guint32 id = 1; id < profile->n_frames; id++) {
@@ -288,7 +290,9 @@ add_from_profile(Tally *tally)
   else if (term->traits & FW_FROM_TASK)
     add_tasks(tally);
   else if (term->traits & (FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK))
-    add_code(tally);
+    add_code(tally, tally->profile->stack);
+  else if ((term->traits & FW_FROM_WAKER_STACK) && tally->profile->waker_stack)
+    add_code(tally, tally->profile->waker_stack);
   else if (term->column)
     add_column(tally);
 }
@@ -300,6 +304,7 @@ add_all(Tally *tally)
   static const char *const page_sizes[] = {"4K", "16K", "64K", "2M", "1G", NULL};
   static const char *const watched_values[] = {"0", "1", "-1", NULL};
   static const char *const early_times[] = {"0s", "1s", "2s", "5s", "10s", "30s", "1min", NULL};
+  static const char *const durations[] = {"100us", "1ms", "5ms", "20ms", "100ms", "1s", NULL};
   const FwTerm *term = tally->term;
 
   if (term->values) {
@@ -311,6 +316,8 @@ add_all(Tally *tally)
     add_list(tally, latencies);
   } else if (term->field == FW_FIELD_CODE_PGSZ || term->field == FW_FIELD_DATA_PGSZ) {
     add_list(tally, page_sizes);
+  } else if (term->kind == FW_KIND_DURATION) {
+    add_list(tally, durations);
   } else if (term->kind == FW_KIND_VALUE) {
     add_list(tally, watched_values);
   } else if (tally->profile) {

@@ -417,6 +417,13 @@ match_fields(const FwProfile *profile, const FwFilter *comparison, guint64 *bits
     FILL_BITS(bits, 0, profile->n_samples, field_matches(profile, i, comparison, verdicts));
 }
 
+static void
+match_waker_stack(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+{
+  if (profile->waker_stack)
+    look_up_verdicts(profile, profile->waker_stack, judge_whole_stacks(profile, comparison), bits);
+}
+
 /* @bits start as zeros. */
 static void
 match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean is_negated,
@@ -430,6 +437,8 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean 
     look_up_verdicts(profile, profile->task, judge_tasks(profile, comparison), bits);
   else if (traits & (FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK))
     look_up_verdicts(profile, profile->stack, judge_stacks(profile, comparison), bits);
+  else if (traits & FW_FROM_WAKER_STACK)
+    match_waker_stack(profile, comparison, bits);
   else if (comparison->term->field == FW_FIELD_DATA_OBJECT)
     match_data(profile, comparison, bits);
   else if (comparison->term->field == FW_FIELD_DATA_FIELD)

@@ -174,7 +174,7 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
     if (wanted)
       is_wanted[i] = wanted(profile->events->pdata[i]) != FALSE;
     else
-      is_wanted[i] = i == selection->event->index;
+      is_wanted[i] = fw_event_includes(selection->event, i);
   }
   list_samples(&selecting);
 

@@ -41,6 +41,14 @@ stack_id_cell(const Sample *sample)
 }
 
 static FwCell
+waker_stack_id_cell(const Sample *sample)
+{
+  guint32 stack = fw_profile_waker_stack(sample->profile, sample->index);
+
+  return fw_optional_cell(stack != 0, stack);
+}
+
+static FwCell
 addr_source_cell(const Sample *sample)
 {
   if (!fw_profile_has(sample->profile, sample->index, FW_FIELD_ADDR))
@@ -73,6 +81,11 @@ static const Source leading_sources[] = {
     {.field = FW_FIELD_MEM_LVL},
     {.field = FW_FIELD_WEIGHT},
     {.field = FW_FIELD_DATA_OBJECT},
+    {.field = FW_FIELD_DATA_PGSZ},
+    {.field = FW_FIELD_DURATION},
+    {.field = FW_FIELD_WAIT_REASON},
+    {.field = FW_FIELD_WAKER_TID},
+    {.compute = waker_stack_id_cell, .column = {.key = "waker_stack_id", .type = FW_CELL_ID}},
 };
 
 /* The columns of the table, which are worked out once. Each has a term or a function. */
@@ -93,6 +106,8 @@ usual_cell_type(FwFieldKind kind)
     return FW_CELL_ADDRESS;
   case FW_KIND_TIME:
     return FW_CELL_TIME;
+  case FW_KIND_DURATION:
+    return FW_CELL_DURATION;
   case FW_KIND_VALUE:
     return FW_CELL_VALUE;
   case FW_KIND_COUNT:
@@ -205,9 +220,11 @@ static void
 get_row(const FwTable *table, guint row, FwCell *cells)
 {
   const FwSelection *selection = table->selection;
-  Sample sample = {
-      .profile = selection->profile, .event = selection->event, .index = selection->samples[row]};
+  const FwProfile *profile = selection->profile;
+  Sample sample = {.profile = profile, .event = selection->event, .index = selection->samples[row]};
 
+  if (sample.event->is_wall_clock)
+    sample.event = profile->events->pdata[profile->event[sample.index]];
   for (guint i = 0; i < layout.length; i++) {
     if (layout.terms[i])
       cells[i] = field_cell(&sample, layout.terms[i]);

@@ -219,6 +219,8 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
     return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", cell->number);
   case FW_CELL_TIME:
     return format_time(table->selection->profile, cell->number);
+  case FW_CELL_DURATION:
+    return fw_format_duration((double)cell->number);
   case FW_CELL_COST:
     return fw_event_format_cost(cell->event ? cell->event : event, cell->number);
   case FW_CELL_SHARE:

@@ -18,15 +18,16 @@ typedef enum {
   FW_CELL_ESTIMATE, /* a count of which people see only the first digits */
   FW_CELL_SIZE,     /* in bytes */
   FW_CELL_ADDRESS,
-  FW_CELL_TIME,   /* a reading of the perf clock */
-  FW_CELL_COST,   /* a sum of periods */
-  FW_CELL_SHARE,  /* @number out of @whole */
-  FW_CELL_REAL,   /* @real */
-  FW_CELL_CHANGE, /* @real periods more or fewer */
-  FW_CELL_POINTS, /* @real percentage points more or fewer */
-  FW_CELL_VALUE,  /* a value of the selection's watchpoint */
-  FW_CELL_BYTES,  /* people see @text, which also says what kind of figure it is */
-  FW_CELL_LEVELS, /* from fw_level_mix_cell(): a bar, @brief in text, and @text for programs */
+  FW_CELL_TIME,     /* a reading of the perf clock */
+  FW_CELL_DURATION, /* in nanoseconds */
+  FW_CELL_COST,     /* a sum of periods */
+  FW_CELL_SHARE,    /* @number out of @whole */
+  FW_CELL_REAL,     /* @real */
+  FW_CELL_CHANGE,   /* @real periods more or fewer */
+  FW_CELL_POINTS,   /* @real percentage points more or fewer */
+  FW_CELL_VALUE,    /* a value of the selection's watchpoint */
+  FW_CELL_BYTES,    /* people see @text, which also says what kind of figure it is */
+  FW_CELL_LEVELS,   /* from fw_level_mix_cell(): a bar, @brief in text, and @text for programs */
 } FwCellType;
 
 /* The context under which such keywords are translated. Mark each as NC_("table cell", "word"). */
