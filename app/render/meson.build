@@ -15,6 +15,7 @@ render_sources = files(
   'strip.c',
   'time-scale.c',
   'timeline.c',
+  'wait-colours.c',
 )
 render = declare_dependency(
   link_with: static_library('render', render_sources, dependencies: render_uses),

@@ -1,0 +1,8 @@
+/* The colours of running and of waiting, which are the same in every view. */
+#pragma once
+
+#include "model/wait.h"
+#include "render/paint.h"
+
+FwColour fw_running_colour(void);
+FwColour fw_wait_colour(FwWaitReason reason);
