@@ -19,6 +19,28 @@ struct sampled_regs {
 /* A watchpoint traps at the instruction that is about to make the access. */
 #define TRAPS_BEFORE_ACCESS 1
 
+#define IS_32_BIT(regs) (((regs).pstate & 0x10) != 0)
+
+/* The call that @task is in. After an interrupt or a fault, -1. */
+static __always_inline __s64 system_call_number(struct task_struct *task,
+						const struct sampled_regs *regs
+						__attribute__((unused)))
+{
+	struct pt_regs *saved = (void *)bpf_task_pt_regs(task);
+
+	return BPF_CORE_READ(saved, syscallno);
+}
+
+/* Whether a tracepoint was reached from an interrupt, and not by the current @task itself. */
+static __always_inline int is_in_interrupt(void *ctx __attribute__((unused)),
+					   struct task_struct *task)
+{
+	/* The kernel's NMI_MASK, HARDIRQ_MASK and SOFTIRQ_OFFSET. */
+	const __u32 interrupt_bits = 0xf00000 | 0xf0000 | 0x100;
+
+	return (BPF_CORE_READ(task, thread_info.preempt.count) & interrupt_bits) != 0;
+}
+
 /* Whether the user instruction at @ip is ldxr, stxr or one of their kin. */
 static __always_inline int is_exclusive_access(__u64 ip)
 {

@@ -18,7 +18,15 @@ typedef unsigned long long __u64;
 
 enum { BPF_MAP_TYPE_HASH = 1, BPF_MAP_TYPE_ARRAY = 2, BPF_MAP_TYPE_PERF_EVENT_ARRAY = 4 };
 enum { BPF_F_NO_PREALLOC = 1, BPF_F_MMAPABLE = 1 << 10 };
-enum { BPF_ANY = 0 };
+enum { BPF_ANY = 0, BPF_NOEXIST = 1 };
+
+/* The bits of a task's __state, and one of its flags. */
+enum { TASK_RUNNING = 0, TASK_STOPPED = 0x4, TASK_TRACED = 0x8, TASK_DEAD = 0x80 };
+enum { PF_KTHREAD = 0x200000 };
+
+enum task_dumpable { TASK_DUMPABLE_OWNER = 1 };
+/* libbpf finds the value in the running kernel. */
+enum cgroup_subsys_id { perf_event_cgrp_id };
 
 /* Each is exactly one access to memory, which the compiler may neither drop nor repeat. */
 #define READ_ONCE(place) (*(const volatile typeof(place) *)&(place))
@@ -109,6 +117,75 @@ struct user_namespace {
 
 struct mm_struct {
 	unsigned long start_stack, start_brk;
+	unsigned long flags;
+};
+
+/* From Linux 6.18. libbpf ignores the part of a name from three underscores on. */
+struct mm_struct___with_bitmap {
+	struct {
+		unsigned long __mm_flags[1];
+	} flags;
+};
+
+struct task_exec_state {
+	enum task_dumpable dumpable;
+};
+
+struct kernfs_node {
+	__u64 id;
+};
+
+struct cgroup {
+	struct kernfs_node *kn;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+	struct cgroup_subsys_state *parent;
+};
+
+struct css_set {
+	struct cgroup_subsys_state *subsys[1];
+};
+
+struct super_block {
+	unsigned long s_magic;
+};
+
+struct inode {
+	unsigned short i_mode;
+	struct super_block *i_sb;
+};
+
+struct file {
+	struct inode *f_inode;
+};
+
+struct fdtable {
+	unsigned int max_fds;
+	struct file **fd;
+};
+
+struct files_struct {
+	struct fdtable *fdt;
+};
+
+struct restart_block {
+	struct {
+		__u32 *uaddr;
+		__u32 val;
+	} futex;
+};
+
+/* These two as on aarch64. */
+struct thread_info {
+	struct {
+		__u32 count;
+	} preempt;
+};
+
+struct pt_regs {
+	__s32 syscallno;
 };
 
 struct thread_struct {
@@ -128,13 +205,33 @@ struct uprobe_task {
 };
 
 struct task_struct {
-	int pid;
+	struct thread_info thread_info;
+	unsigned int __state, flags;
+	unsigned int in_execve : 1, in_iowait : 1;
+	int pid, tgid;
+	int wake_cpu;
+	int on_cpu;
+	char comm[16];
+	void *stack;
 	struct mm_struct *mm;
+	struct task_exec_state *exec_state;
+	struct files_struct *files;
+	struct css_set *cgroups;
+	struct restart_block restart_block;
 	struct thread_struct thread;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	const struct cred *cred;
 	struct uprobe_task *utask;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
+};
+
+struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
+	struct task_struct *task;
 };
 
 #pragma clang attribute pop

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Copies the part of the current thread's user stack that is in use.
+ * Copies the part of a thread's user stack that is in use.
  *
  * The kernel does not record where a thread's stack ends, so stack_in_use() works that out. The
  * copy is made page by page, because one read fails as a whole if any of its pages is missing.
@@ -15,17 +15,28 @@
 #define STACK_SLACK PAGE_BYTES
 #define MAX_RETURN_PROBES 4
 
+/* How a thread's stack can be read. */
+enum stack_access {
+	STACK_IS_MAPPED,  /* in the current thread's memory */
+	STACK_IS_FOREIGN, /* only by a program that may sleep, from Linux 5.18 on */
+	STACK_IS_UNREACHABLE,
+};
+
 /*
- * Where the kernel saved the current thread's registers when it left user space, whether for an
- * interrupt or a system call. NULL for a kernel thread.
+ * Where the kernel saved @task's registers when it left user space, whether for an interrupt or a
+ * system call.
  */
+static __always_inline const struct sampled_regs *user_registers_of(struct task_struct *task)
+{
+	return (void *)bpf_task_pt_regs(task);
+}
+
+/* Those of the current thread. NULL for a kernel thread. */
 static __always_inline const struct sampled_regs *saved_user_registers(void)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 
-	if (!task->mm)
-		return 0;
-	return (void *)bpf_task_pt_regs(task);
+	return task->mm ? user_registers_of(task) : 0;
 }
 
 /* The user stack pointer among those, or 0. */
@@ -54,9 +65,8 @@ static __always_inline void copy_user_registers(__u64 *copy)
  * thread's stack ends at the program's arguments. Any other thread's stack ends at its thread
  * pointer, because C libraries keep a thread's own data just above its stack.
  */
-static __always_inline __u64 stack_in_use(__u64 sp, __u64 limit)
+static __always_inline __u64 stack_in_use(struct task_struct *task, __u64 sp, __u64 limit)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
 	__u64 bytes = BPF_CORE_READ(task, mm, start_stack) - sp;
 
 	/* An end below @sp wraps round to a huge length. */
@@ -71,9 +81,9 @@ static __always_inline __u64 stack_in_use(__u64 sp, __u64 limit)
  * A probe on a function's return replaces the return address on the stack with its own, where
  * unwinding would stop. This puts the real addresses back into the copy.
  */
-static __always_inline void restore_return_addresses(unsigned char *copy, __u64 sp, __u64 capacity)
+static __always_inline void restore_return_addresses(struct task_struct *task, unsigned char *copy,
+						     __u64 sp, __u64 capacity)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
 	struct return_instance *probe = 0;
 	struct uprobe_task *uprobes;
 
@@ -97,10 +107,11 @@ static __always_inline void restore_return_addresses(unsigned char *copy, __u64 
  * is a constant that is at least @limit. The buffer @copy has that many bytes, and STACK_SLACK
  * more.
  */
-static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *copied, __u64 sp,
-				       __u64 limit, __u64 capacity)
+static __always_inline void copy_stack_of(struct task_struct *task, enum stack_access access,
+					  unsigned char *copy, volatile __u64 *copied, __u64 sp,
+					  __u64 limit, __u64 capacity)
 {
-	__u64 in_use = stack_in_use(sp, limit);
+	__u64 in_use = stack_in_use(task, sp, limit);
 	__u64 wanted = in_use ? in_use : limit;
 
 	for (__u64 page = 0; sp && page <= capacity / PAGE_BYTES; page++) {
@@ -120,10 +131,22 @@ static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *copi
 		 * A failed read gives zeros. Within a stack of known size, that is a page which was
 		 * never touched. Otherwise it is taken for the stack's end.
 		 */
-		error = bpf_probe_read_user(copy + done, size, (void *)(sp + done));
+		if (access == STACK_IS_FOREIGN)
+			error = bpf_copy_from_user_task(copy + done, size, (void *)(sp + done),
+							task, 0);
+		else
+			error = bpf_probe_read_user(copy + done, size, (void *)(sp + done));
 		if (error && !in_use)
 			break;
 		*copied = done + size;
 	}
-	restore_return_addresses(copy, sp, capacity);
+	restore_return_addresses(task, copy, sp, capacity);
+}
+
+/* The same for the current thread. */
+static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *copied, __u64 sp,
+				       __u64 limit, __u64 capacity)
+{
+	copy_stack_of((void *)bpf_get_current_task(), STACK_IS_MAPPED, copy, copied, sp, limit,
+		      capacity);
 }

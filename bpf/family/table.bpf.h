@@ -18,14 +18,19 @@ struct {
 	__type(value, struct family_page);
 } family SEC(".maps");
 
-/* The table's byte for @task, or NULL. */
-static __always_inline __u8 *family_entry(struct task_struct *task, __u32 namespace)
+/* The table's byte for the thread with the number @tid, or NULL. */
+static __always_inline __u8 *family_entry_at(__u32 tid)
 {
-	__u32 tid = namespace ? number_in_namespace(task, namespace) : BPF_CORE_READ(task, pid);
 	__u32 page_number = tid / FW_FAMILY_PAGE_BYTES;
 	struct family_page *page = bpf_map_lookup_elem(&family, &page_number);
 
 	return page ? &page->threads[tid % FW_FAMILY_PAGE_BYTES] : 0;
+}
+
+static __always_inline __u8 *family_entry(struct task_struct *task, __u32 namespace)
+{
+	return family_entry_at(namespace ? number_in_namespace(task, namespace)
+					 : BPF_CORE_READ(task, pid));
 }
 
 static __always_inline int is_in_family(__u32 namespace)

@@ -11,6 +11,7 @@
 #include FW_ARCH_HEADER
 
 #include "bpf/family/table.bpf.h"
+#include "bpf/own.bpf.h"
 #include "bpf/ring.bpf.h"
 #include "bpf/run.bpf.h"
 #include "bpf/sample.bpf.h"
@@ -62,14 +63,6 @@ struct {
 #define UID_OF(both) ((__u32)(both))
 #define GID_OF(both) ((__u32)((both) >> 32))
 
-/* One of the user and group ids in a struct cred. */
-#define READ_ID(cred, name)                                                                        \
-	({                                                                                         \
-		__u32 id_ = -1;                                                                    \
-		bpf_core_read(&id_, sizeof(id_), &(cred)->name);                                   \
-		id_;                                                                               \
-	})
-
 /*
  * Whether the sample is from user space, in a thread with the caller's ids and no capabilities.
  *
@@ -81,21 +74,10 @@ struct {
  */
 static __always_inline int is_own_user_space(struct sample_context *ctx)
 {
-	struct task_struct *task = (void *)bpf_get_current_task();
-	const struct cred *cred = BPF_CORE_READ(task, cred);
-	struct user_namespace *user_ns = BPF_CORE_READ(cred, user_ns);
-	__u64 capabilities = -1;
-
 	if (!IN_USER_MODE(ctx->regs) || IS_KERNEL_ADDRESS(ctx->regs.ip) ||
 	    IS_KERNEL_ADDRESS(ctx->regs.sp))
 		return 0;
-	bpf_core_read(&capabilities, sizeof(capabilities), &cred->cap_permitted);
-	/* Inside a user namespace, capabilities give nothing beyond it. */
-	if (capabilities && BPF_CORE_READ(user_ns, level) == 0)
-		return 0;
-	return READ_ID(cred, uid) == config.uid && READ_ID(cred, euid) == config.uid &&
-	       READ_ID(cred, suid) == config.uid && READ_ID(cred, gid) == config.gid &&
-	       READ_ID(cred, egid) == config.gid && READ_ID(cred, sgid) == config.gid;
+	return has_only_ids((void *)bpf_get_current_task(), config.uid, config.gid);
 }
 
 /* Which members of @data the kernel has filled in so far. The others are uninitialised. */
