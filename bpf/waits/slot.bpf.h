@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The slots, in which the followed threads keep their current waits.
+ *
+ * A thread takes a slot when it first leaves a CPU, and gives it back when it ends. All slots are
+ * allocated beforehand, because allocating under the scheduler's lock can deadlock. A slot ends
+ * with the wait's record, so that the stack in it goes to the ring without another copy.
+ */
+#pragma once
+
+#include "bpf/stack.bpf.h"
+#include "bpf/waits/target.bpf.h"
+
+enum state { RUNNING, BLOCKED, RUNNABLE };
+
+struct slot {
+	__u32 state;
+	__u32 cpu;
+	__u64 since;
+	struct sampled_regs registers; /* while a wait is being reported */
+	struct fw_wait wait;
+};
+
+/* The loader takes off what the chosen size of stacks leaves unused. */
+#define SLOT_BYTES (sizeof(struct slot) + FW_WAITS_MAX_STACK + STACK_SLACK)
+
+/* By the address of the thread's task_struct, since an exec can change its number. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 1);
+	__uint(key_size, sizeof(__u64));
+	__uint(value_size, SLOT_BYTES);
+} slots SEC(".maps");
+
+/* Where what is too large for the BPF stack is built. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, FW_DRAFT_FOR_FIRST_CPU);
+	__uint(key_size, sizeof(__u32));
+	__uint(value_size, SLOT_BYTES);
+} drafts SEC(".maps");
+
+struct fw_waits_counts counts;
+
+#define COUNT(name) __sync_fetch_and_add(&counts.name, 1)
+
+static __always_inline void *find_draft(__u32 number)
+{
+	return bpf_map_lookup_elem(&drafts, &number);
+}
+
+static __always_inline struct slot *find_slot(struct task_struct *task)
+{
+	return bpf_map_lookup_elem(&slots, &task);
+}
+
+/* Gives @task a copy of @draft, unless it has a slot. Returns its slot, or NULL if none is free. */
+static __always_inline struct slot *add_slot(struct task_struct *task, const struct slot *draft)
+{
+	if (draft)
+		bpf_map_update_elem(&slots, &task, draft, BPF_NOEXIST);
+	return find_slot(task);
+}
+
+static __always_inline struct slot *find_or_add_slot(struct task_struct *task)
+{
+	struct slot *slot = find_slot(task);
+
+	return slot ? slot : add_slot(task, find_draft(FW_DRAFT_BLANK));
+}
+
+static __always_inline void remove_slot(struct task_struct *task)
+{
+	bpf_map_delete_elem(&slots, &task);
+}
+
+/* In the middle of an exec, the registers are the old program's and the memory may be the new's. */
+static __always_inline int has_user_position(struct task_struct *task)
+{
+	return !is_kernel_thread(task) && !BPF_CORE_READ_BITFIELD_PROBED(task, in_execve);
+}
+
+/* Leaves @position without registers and without a user stack. */
+static __always_inline void forget_user_position(struct fw_position *position)
+{
+	position->register_abi = FW_REGISTERS_NONE;
+	position->stack_bytes = 0;
+}
+
+/* The registers stay where the kernel saved them, and are copied only for a wait that is kept. */
+static __always_inline void save_stack(struct fw_position *position, struct task_struct *task,
+				       enum stack_access access)
+{
+	__u64 sp = 0;
+
+	forget_user_position(position);
+	if (!has_user_position(task))
+		return;
+	position->register_abi = FW_REGISTERS_64;
+	if (!config.stack_bytes || !task->mm || access == STACK_IS_UNREACHABLE)
+		return;
+	bpf_probe_read_kernel(&sp, sizeof(sp), &user_registers_of(task)->sp);
+	copy_stack_of(task, access, (unsigned char *)(position + 1), &position->stack_bytes, sp,
+		      config.stack_bytes, config.stack_bytes);
+}
