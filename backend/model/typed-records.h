@@ -8,6 +8,7 @@
 #pragma once
 
 #include "model/perf-abi.h"
+#include "model/values.h"
 
 typedef enum {
   /* This is far above the numbers that the kernel and perf use. */
@@ -16,6 +17,8 @@ typedef enum {
   FW_TYPED_HIT,
   FW_TYPED_ALLOCATION,
   FW_TYPED_RELEASE,
+  FW_TYPED_WAIT,
+  FW_TYPED_WAKER,
 } FwTypedKind;
 
 typedef struct {
@@ -60,3 +63,29 @@ typedef struct {
   FwTypedHeader header;
   guint64 address;
 } FwTypedRelease;
+
+#define FW_TYPED_MAX_KERNEL_FRAMES 64
+
+/* Where a thread is. Its user stack follows, from the stack pointer up to the end of the record. */
+typedef struct {
+  guint32 register_abi; /* as in perf's samples; without registers there is no user stack */
+  guint32 n_kernel_frames;
+  guint64 user_ip;
+  guint64 kernel_frames[FW_TYPED_MAX_KERNEL_FRAMES];
+  guint64 registers[FW_TYPED_MAX_REGISTERS]; /* those that the stream of waits samples */
+} FwTypedPosition;
+
+/* A sample of the stream of waits. The header has the time of its end. If it has a waker_tid, an
+ * FwTypedWaker for its thread has come before it. */
+typedef struct {
+  FwTypedHeader header;
+  FwValues values; /* all but the ip */
+  FwTypedPosition position;
+} FwTypedWait;
+
+/* The header's thread is waking another. */
+typedef struct {
+  FwTypedHeader header;
+  guint32 woken_tid;
+  FwTypedPosition position;
+} FwTypedWaker;

@@ -4,6 +4,7 @@
 #include "records/data-names.h"
 #include "records/parallel-unwind.h"
 #include "records/tracking.h"
+#include "records/wakers.h"
 
 /* perf marks a count of samples that its BPF filter dropped, which are not losses. */
 #define MISC_LOST_SAMPLES_BPF (1 << 15)
@@ -21,6 +22,8 @@ struct FwDecoder {
   FwStacks *stacks;
   FwTracking tracking;
   FwDataNames *data_names; /* NULL until a stream has addresses */
+  const FwStream *waits;   /* the stream of the typed waits, or NULL */
+  FwWakers *wakers;
   GPtrArray *streams;
   GArray *counters;
   FwIntMap ids;                 /* to 1 + the index in @counters */
@@ -39,6 +42,7 @@ fw_decoder_new(FwFileSource *file_source, FwSink *sink)
   decoder->tracking = (FwTracking){.machine = decoder->machine, .kernel = decoder->stacks->kernel};
   decoder->streams = g_ptr_array_new_with_free_func(g_free);
   decoder->counters = g_array_new(FALSE, FALSE, sizeof(Counter));
+  decoder->wakers = fw_wakers_new();
   decoder->unwound_index = NOT_UNWOUND;
   return decoder;
 }
@@ -48,6 +52,7 @@ fw_decoder_free(FwDecoder *decoder)
 {
   g_clear_pointer(&decoder->data_names, fw_data_names_free);
   g_clear_pointer(&decoder->unwinder, fw_parallel_unwinder_free);
+  fw_wakers_free(decoder->wakers);
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
   g_ptr_array_unref(decoder->streams);
@@ -137,6 +142,15 @@ describe_event(FwEvent *event, const struct perf_event_attr *attr)
     event->addr_source = g_strdup(address_source_of(attr));
 }
 
+static void
+name_data(FwDecoder *decoder)
+{
+  if (decoder->data_names)
+    return;
+  decoder->data_names = fw_data_names_new(decoder->machine, decoder->stacks);
+  fw_machine_follow_data(decoder->machine);
+}
+
 FwStream *
 fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, FwEvent *event)
 {
@@ -148,11 +162,16 @@ fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr, Fw
   if (!event)
     return stream;
   describe_event(event, attr);
-  if (event->addr_source && !decoder->data_names) {
-    decoder->data_names = fw_data_names_new(decoder->machine, decoder->stacks);
-    fw_machine_follow_data(decoder->machine);
-  }
+  if (event->addr_source)
+    name_data(decoder);
   return stream;
+}
+
+void
+fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream)
+{
+  decoder->waits = stream;
+  name_data(decoder);
 }
 
 void
@@ -405,6 +424,41 @@ feed_release(FwDecoder *decoder, gconstpointer record)
   fw_data_names_release(decoder->data_names, release->address);
 }
 
+static void
+feed_waker(FwDecoder *decoder, gconstpointer record)
+{
+  const FwTypedWaker *waker = record;
+
+  if (!decoder->waits)
+    return;
+  fw_stacks_enter(decoder->stacks, decoder->machine, waker->header.pid);
+  fw_wakers_add(decoder->wakers, decoder->stacks, &decoder->waits->attr, waker);
+}
+
+static void
+feed_wait(FwDecoder *decoder, gconstpointer record)
+{
+  const FwTypedWait *wait = record;
+  const FwStream *stream = decoder->waits;
+  FwRawSample raw = fw_position_parse(&wait->header, &wait->position, &wait->values);
+  g_autoptr(GPtrArray) waker = fw_wakers_take(decoder->wakers, wait->header.tid);
+  FwSample sample;
+  FwTask *task;
+
+  if (!stream)
+    return;
+  task = fw_machine_task(decoder->machine, &raw.values, stream->with_ids);
+  fw_stacks_enter(decoder->stacks, decoder->machine, task->pid);
+  fw_data_names_observe(decoder->data_names, &stream->attr, &raw);
+  sample = (FwSample){.event = stream->event, .task = task, .values = raw.values};
+  /* A waker without a wait that names it is left from one that was lost. */
+  if (waker && FW_HAS(raw.values.present, FW_FIELD_WAKER_TID)) {
+    sample.waker_frames = (FwFrame **)waker->pdata;
+    sample.n_waker_frames = waker->len;
+  }
+  deliver(decoder, stream, &raw, &sample);
+}
+
 /* A row for each kind of typed record. */
 static const struct {
   FwTypedKind kind;
@@ -415,6 +469,8 @@ static const struct {
     {.kind = FW_TYPED_HIT, .least_size = sizeof(FwTypedHit), .feed = feed_hit},
     {.kind = FW_TYPED_ALLOCATION, .least_size = sizeof(FwTypedAllocation), .feed = feed_allocation},
     {.kind = FW_TYPED_RELEASE, .least_size = sizeof(FwTypedRelease), .feed = feed_release},
+    {.kind = FW_TYPED_WAIT, .least_size = sizeof(FwTypedWait), .feed = feed_wait},
+    {.kind = FW_TYPED_WAKER, .least_size = sizeof(FwTypedWaker), .feed = feed_waker},
 };
 
 static void

@@ -35,6 +35,8 @@ FwStacks *fw_decoder_stacks(FwDecoder *decoder);
 /* Also fills in what @attr says about @event. */
 FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr,
                                 FwEvent *event);
+/* Says that typed waits are samples of @stream, and has the addresses of their locks named. */
+void fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream);
 /* Says that the counter @id writes to @stream. */
 void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);

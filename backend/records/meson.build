@@ -16,6 +16,7 @@ records_sources = files(
   'stacks.c',
   'tasks.c',
   'tracking.c',
+  'wakers.c',
 )
 records = declare_dependency(
   link_with: static_library('records', records_sources, dependencies: records_uses),
