@@ -27,6 +27,8 @@ enum {
   LATENCY,
   ALLOCATIONS,
   WATCH,
+  WAITS,
+  OFF_CPU,
   FILTER,
   FREQUENCY,
   PERIOD,
@@ -82,6 +84,9 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [WATCH] = {.name = "watch",
                .argument = "NAME[/LEN][:ACCESS]",
                .help = N_("Record every write to a variable, or call of a function")},
+    [WAITS] = {.name = "waits",
+               .help = N_("Also record what threads wait for, and who wakes them")},
+    [OFF_CPU] = {.name = "off-cpu", .help = N_("The same as --waits")},
     [FILTER] = {.name = "filter",
                 .argument = "EXPR",
                 .help = N_("For the event before it; before any event, for all")},
@@ -122,6 +127,7 @@ typedef struct {
   const GPtrArray *pmus;
   gboolean has_target;
   gboolean has_memory;
+  gboolean has_waits;
 
   /* Indexes into the plan's events. */
   guint first_recent_event; /* from here on, they came from the latest option that added any */
@@ -302,6 +308,18 @@ set_allocations(FwRequest *request, const char *value, GError **error)
   return TRUE;
 }
 
+static gboolean
+add_waits(Parser *parser, GError **error)
+{
+  if (parser->has_waits)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--waits and --off-cpu are one option. Give it only once."));
+  parser->has_waits = TRUE;
+  parser->first_recent_event = events_of(parser)->len;
+  fw_plan_add_waits(parser->plan);
+  return TRUE;
+}
+
 static void
 add_variable(FwPlan *plan, const char *assignment)
 {
@@ -348,6 +366,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case WATCH:
     parser->first_recent_event = events_of(parser)->len;
     return fw_plan_add_watch(plan, value, error);
+  case WAITS:
+  case OFF_CPU:
+    return add_waits(parser, error);
   case FILTER:
     return add_filter(parser, value, error);
   case FREQUENCY:
@@ -475,6 +496,11 @@ finish_events(Parser *parser, GError **error)
     return FALSE;
   if (events_of(parser)->len == 0)
     fw_plan_add_events(plan, NULL, parser->pmus, NULL);
+  /* Waits add up with a clock, and not with cycles. It comes first, as the default of the views. */
+  if (parser->has_waits && events_of(parser)->len == 1) {
+    fw_plan_add_events(plan, "cpu-clock", parser->pmus, NULL);
+    g_ptr_array_add(events_of(parser), g_ptr_array_steal_index(events_of(parser), 0));
+  }
   if (parser->common_filter && !filter_events_from(parser, 0, parser->common_filter, error))
     return FALSE;
   return fw_plan_settle(plan, parser->frequency, parser->period, parser->kernel, error);

@@ -13,6 +13,7 @@
 #include "capture/perf/trial.h"
 #include "capture/probe/loader.h"
 #include "capture/sampler/sampler.h"
+#include "capture/waits/waits.h"
 #include "capture/watch/watch.h"
 #include "system/cpus.h"
 
@@ -20,10 +21,7 @@
 
 /* Every probe, in the order in which they are loaded and called. */
 static const FwProbeOps *const all_probes[] = {
-    &fw_family_ops,
-    &fw_sampler_ops,
-    &fw_watch_ops,
-    &fw_allocations_ops,
+    &fw_family_ops, &fw_sampler_ops, &fw_watch_ops, &fw_allocations_ops, &fw_waits_ops,
 };
 
 /* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a
@@ -265,6 +263,8 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
     FwSource *source = capture->sources->pdata[i];
     gboolean succeeded = TRUE;
 
+    if (source->is_probed)
+      continue;
     if (source->spec->machine_wide || source->bpf_chooses_threads) {
       /* It counts for no thread in particular, and so is opened only once. */
       if (source->counters->len == 0)
@@ -293,6 +293,12 @@ fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **err
 gboolean
 fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error)
 {
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->add_cgroup)
+      probe->ops->add_cgroup(probe, folder_fd);
+  }
   return open_sources(capture, folder_fd, PERF_FLAG_PID_CGROUP, TRUE, error);
 }
 
@@ -350,8 +356,15 @@ fw_capture_start_tracking(FwCapture *capture)
 guint64
 fw_capture_start(FwCapture *capture)
 {
-  guint64 start_ns = fw_now_ns();
+  guint64 start_ns;
 
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->prepare)
+      probe->ops->prepare(probe);
+  }
+  start_ns = fw_now_ns();
   for (guint i = 0; i < capture->probes->len; i++) {
     FwProbe *probe = capture->probes->pdata[i];
 
@@ -486,6 +499,19 @@ fw_capture_read(FwCapture *capture, const FwRecordOutput *output)
 
     source->ring_was_full = TRUE;
   }
+}
+
+void
+fw_capture_read_rest(FwCapture *capture, const FwRecordOutput *output)
+{
+  fw_capture_read(capture, output);
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    while (probe->ops->flush && probe->ops->flush(probe))
+      fw_capture_read(capture, output);
+  }
+  fw_capture_read(capture, output);
 }
 
 void

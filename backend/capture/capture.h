@@ -44,6 +44,8 @@ void fw_capture_stop(FwCapture *capture);
 void fw_capture_wait(FwCapture *capture, int timeout_ms);
 /* Writes all that happened before the call to @output. */
 void fw_capture_read(FwCapture *capture, const FwRecordOutput *output);
+/* The last read, after the stop. It also writes what the probes still hold. */
+void fw_capture_read_rest(FwCapture *capture, const FwRecordOutput *output);
 
 /* Brings the counts of @event, which is that of @source, up to date. Once the capture @has_stopped
  * and is read to its end, the losses are exact, and @event gets its total count. */

@@ -10,6 +10,9 @@ capture_sources = files(
   'perf/trial.c',
   'probe/loader.c',
   'sampler/sampler.c',
+  'waits/calls.c',
+  'waits/translate.c',
+  'waits/waits.c',
   'watch/stepping.c',
   'watch/watch.c',
 )

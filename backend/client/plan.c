@@ -244,6 +244,19 @@ fw_plan_add_watch(FwPlan *plan, const char *text, GError **error)
   return TRUE;
 }
 
+FwEventSpec *
+fw_plan_add_waits(FwPlan *plan)
+{
+  FwEventSpec *spec = fw_event_spec_new(FW_WAITS);
+
+  spec->is_waits = TRUE;
+  spec->unit = g_strdup("ns");
+  spec->period = FW_WAIT_ALWAYS_KEPT_NS;
+  fw_event_spec_add_part(spec, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  g_ptr_array_add(plan->request->events, spec);
+  return spec;
+}
+
 gboolean
 fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error)
 {

@@ -52,6 +52,9 @@ gboolean fw_plan_is_simulated(const FwPlan *plan);
 /* NAME[/LEN][:ACCESS], which is resolved when the recording starts. */
 gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);
 
+/* The times that the target spends off the CPU. A plan can have them once. It owns the result. */
+FwEventSpec *fw_plan_add_waits(FwPlan *plan);
+
 /* Narrows an event by @filter, after checking that the event can supply its terms. */
 gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
 

@@ -147,7 +147,7 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
   /* With a fixed period, asking for the period would make software events sample every hit. */
   if (spec->frequency)
     type |= PERF_SAMPLE_PERIOD;
-  if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded)
+  if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded && !spec->is_waits)
     type |= PERF_SAMPLE_ADDR;
   if (spec->has_memory)
     type |= PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT;

@@ -89,6 +89,11 @@ fw_kernel_view_here(const FwEventSpec *event, gboolean with_cgroups)
   }
   if (event->is_decoded)
     view.fields &= ~(FW_BIT(ADDR) | FW_FIELDS_MEM);
+  /* A wait's stack is walked only after it has passed. */
+  if (event->is_waits) {
+    view.fields &= ~FW_BIT(IP);
+    view.fields |= FW_BIT(DURATION) | FW_BIT(WAIT_REASON) | FW_BIT(WAKER_TID);
+  }
   if (with_cgroups)
     view.cgroups = scan_unified_cgroups();
   return view;

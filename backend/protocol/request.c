@@ -38,6 +38,7 @@ static const FwEntry event_entries[] = {
     EVENT("needs-precision", BOOLEAN, needs_precision),
     EVENT("memory", BOOLEAN, has_memory),
     EVENT("decoded", BOOLEAN, is_decoded),
+    EVENT("waits", BOOLEAN, is_waits),
     EVENT("machine-wide", BOOLEAN, machine_wide),
     EVENT("or-cpu-clock", BOOLEAN, or_cpu_clock),
     EVENT("or-decoded", BOOLEAN, or_decoded),
@@ -212,6 +213,22 @@ is_consistent_watch(const FwEventSpec *spec)
   return watch->value_bytes == 0 || watch->length % watch->value_bytes == 0;
 }
 
+/* Waits are nothing else as well. Their one part is the software event that counts nothing. */
+static gboolean
+is_consistent_waits(const FwEventSpec *spec)
+{
+  const FwEventPart *part;
+
+  if (!spec->is_waits)
+    return TRUE;
+  if (spec->has_memory || spec->is_decoded || spec->machine_wide || spec->only_accesses ||
+      spec->or_cpu_clock || spec->or_decoded || spec->precise || spec->parts->len != 1)
+    return FALSE;
+  part = &g_array_index(spec->parts, FwEventPart, 0);
+  return part->type == PERF_TYPE_SOFTWARE && part->config == PERF_COUNT_SW_DUMMY &&
+         spec->period == FW_WAIT_ALWAYS_KEPT_NS;
+}
+
 /* An event has either a frequency or a period. */
 static gboolean
 has_valid_rate(const FwEventSpec *spec)
@@ -224,7 +241,7 @@ has_valid_rate(const FwEventSpec *spec)
 static gboolean
 is_valid_event(const FwEventSpec *spec)
 {
-  if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec))
+  if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec) || !is_consistent_waits(spec))
     return FALSE;
   if (spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint))
     return FALSE;
@@ -343,6 +360,17 @@ names_its_target(const FwRequest *request)
   return !names_task && !names_cgroup;
 }
 
+static guint
+count_waits(const FwRequest *request)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < request->events->len; i++)
+    if (((const FwEventSpec *)request->events->pdata[i])->is_waits)
+      count++;
+  return count;
+}
+
 static gboolean
 check_request(const FwRequest *request, GError **error)
 {
@@ -359,6 +387,9 @@ check_request(const FwRequest *request, GError **error)
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("Allocations are followed in one process. Pass its allocator's file, and that target."));
+  if (count_waits(request) > 1)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("A recording has one event of waits. Join their filters with ||."));
   if (request->stack_bytes > FW_MAX_STACK_BYTES || request->stack_bytes % STACK_ALIGNMENT != 0)
     return fw_fail(error, FW_ERROR_LIMIT,
                    _("A stack snapshot is a multiple of 8 bytes, up to %d. Ask for such a size."),

@@ -312,6 +312,18 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
   };
 }
 
+/* About how many threads the target has. @task_fd is -1 if it is not one process. */
+static guint
+count_threads(int task_fd)
+{
+  g_autoptr(GArray) tids = NULL;
+
+  if (task_fd < 0)
+    return fw_count_all_threads();
+  tids = fw_thread_ids(task_fd);
+  return tids->len;
+}
+
 static gboolean
 attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCaller *caller,
        GError **error)
@@ -333,6 +345,7 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
       return fw_fail(error, FW_ERROR_DENIED,
                      _("Recording %s was not authorised. Ask for it again."), excess);
   }
+  options.n_threads = count_threads(attachment->task_fd);
   attachment->capture = fw_capture_new(request->events, &options, error);
   if (!attachment->capture)
     return FALSE;

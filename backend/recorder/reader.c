@@ -99,7 +99,7 @@ read_until_ended(gpointer data)
     if (reader->chunk->used > 0 && g_async_queue_length(reader->full) <= 0)
       hand_over(reader);
   }
-  fw_capture_read(reader->capture, &output);
+  fw_capture_read_rest(reader->capture, &output);
   reader->chunk->is_last = TRUE;
   g_async_queue_push(reader->full, reader->chunk);
   return NULL;

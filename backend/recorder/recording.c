@@ -116,6 +116,8 @@ add_streams(Recording *recording, const FwSource *source, FwEvent *event)
     streams[i]->red_zone = source->red_zone_bytes;
     streams[i]->has_own_registers = source->has_own_registers;
     streams[i]->with_ids = source->with_ids;
+    if (source->is_probed)
+      fw_decoder_expect_waits(recording->decoder, streams[i]);
   }
   for (guint i = 0; i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);

@@ -164,6 +164,16 @@ fw_thread_ids(int task_fd)
   return numbered_entries(task_fd, "task");
 }
 
+/* The file reads like "0.20 0.18 0.12 1/80 11206", with the threads after the slash. */
+guint
+fw_count_all_threads(void)
+{
+  g_autofree char *load = fw_read_line("/proc/loadavg");
+  const char *slash = load ? strchr(load, '/') : NULL;
+
+  return slash ? g_ascii_strtoull(slash + 1, NULL, 10) : 0;
+}
+
 gboolean
 fw_proc_hides_processes(void)
 {

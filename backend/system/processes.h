@@ -30,6 +30,9 @@ char *fw_task_command(int task_fd, const FwTaskStat *stat);
 GArray *fw_process_ids(void);
 GArray *fw_thread_ids(int task_fd);
 
+/* How many threads the whole machine has, or 0 if that is not known. */
+guint fw_count_all_threads(void);
+
 /* Whether /proc is mounted with hidepid, and so shows only the processes that one may inspect. */
 gboolean fw_proc_hides_processes(void);
 

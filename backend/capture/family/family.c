@@ -21,7 +21,7 @@ family_is_wanted(const FwProbeSetup *setup)
   for (guint i = 0; i < setup->sources->len; i++) {
     const FwSource *source = setup->sources->pdata[i];
 
-    if (source->bpf_chooses_threads)
+    if (source->bpf_chooses_threads || (source->is_probed && setup->options->per_task))
       return TRUE;
   }
   return FALSE;
@@ -70,7 +70,7 @@ family_load(const FwProbeSetup *setup, GError **error)
   if (!load_programs(family, setup->options)) {
     g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
                 _("The kernel did not load the BPF program that follows the target’s threads: %s. "
-                  "Record with --mem=decoded, or the whole machine with a filter on the pid."),
+                  "Record the whole machine with a filter on the pid."),
                 g_strerror(errno));
     family_free(&family->probe);
     return NULL;

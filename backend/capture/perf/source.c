@@ -26,6 +26,15 @@ stack_bytes_in_sample(const FwSource *source, const FwCaptureOptions *options)
   return options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES;
 }
 
+/* The probe of waits cannot follow frame pointers, but the unwinder does where it must. */
+static FwCallGraph
+call_graph_for(const FwSource *source, const FwCaptureOptions *options)
+{
+  if (source->is_probed && options->call_graph == FW_CALL_GRAPH_FP)
+    return FW_CALL_GRAPH_DWARF;
+  return options->call_graph;
+}
+
 /* Those of the @chosen CPUs that @part's PMU serves. A PMU that counts for a whole package names
  * the CPUs to open it on, whichever were chosen. */
 static GArray *
@@ -52,7 +61,7 @@ try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *
 {
   const FwEventSpec *spec = source->spec;
   FwAttrOptions attr_options = {
-      .call_graph = options->call_graph,
+      .call_graph = call_graph_for(source, options),
       .stack_bytes = stack_bytes_in_sample(source, options),
       .with_kernel = source->with_kernel,
       .wanted = options->fields | fw_filter_fields(source->filter),
@@ -178,6 +187,9 @@ prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
 
   if (!parse_filter(source, error) || !check_rate(spec, error))
     return FALSE;
+  if (spec->is_waits && !source->is_probed)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Waits are followed with BPF. Record without --unprivileged."));
   if (spec->tracepoint) {
     FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
 
@@ -280,6 +292,7 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
 
   source->index = index;
   source->spec = spec;
+  source->is_probed = spec->is_waits && options->is_privileged;
   source->program_fd = -1;
   source->attrs = g_new0(struct perf_event_attr, spec->parts->len);
   source->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

@@ -19,6 +19,7 @@ typedef struct {
   gboolean per_cgroup; /* it is a control group on those CPUs */
   gboolean inherit;    /* the threads that those start are recorded too */
   gboolean on_exec;    /* sampling begins at the next exec */
+  guint n_threads;     /* about how many the target has at the start */
   const char *cpus;    /* or NULL for all */
   FwCallGraph call_graph;
   guint32 stack_bytes; /* or 0 for the usual */
@@ -47,6 +48,7 @@ typedef struct {
   gboolean with_kernel;
   gboolean with_ids;     /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
+  gboolean is_probed;    /* it has no counters, and the probe of waits makes its samples */
   gboolean lacks_cpus;   /* some kind of core does not have it */
 
   /* What the PMU cannot do, and BPF does for it. */

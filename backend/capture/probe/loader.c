@@ -44,3 +44,18 @@ fw_bpf_pid_namespace(void)
     return 0;
   return namespace.st_ino;
 }
+
+guint64
+fw_bpf_newest_cgroup(GHashTable *cgroups)
+{
+  GHashTableIter iter;
+  guint64 newest = 0;
+  gpointer id;
+
+  if (!cgroups)
+    return 0;
+  g_hash_table_iter_init(&iter, cgroups);
+  while (g_hash_table_iter_next(&iter, &id, NULL))
+    newest = MAX(newest, GPOINTER_TO_SIZE(id));
+  return newest;
+}

@@ -5,9 +5,10 @@
  * format to the rings (bpf/ring.h), and the loader translates them into typed records
  * (model/typed-records.h). Nothing else knows the program's format or its maps.
  *
- * Only `load`, `add_thread` and `attach` run with privileges. The others run after the recorder has
- * confined itself, so they can use mapped memory and switch perf events, but cannot call bpf(2).
- * `annotate` and `translate` run on the reading thread, and the rest on the main thread. */
+ * Only `load`, `add_thread`, `add_cgroup` and `attach` run with privileges. The others run after
+ * the recorder has confined itself, so they can use mapped memory, switch perf events and read from
+ * iterators, but cannot call bpf(2). `annotate`, `translate` and `flush` run on the reading thread,
+ * and the rest on the main thread. */
 #pragma once
 
 #include "bpf/ring.h"
@@ -78,13 +79,20 @@ struct FwProbeOps {
 
   /* Called for each thread that the target has at the start, before its counters are opened. */
   void (*add_thread)(FwProbe *probe, int tid);
+  /* Called once if the target is a control group, with its folder. */
+  void (*add_cgroup)(FwProbe *probe, int folder_fd);
   /* Called once if the target is a process or a thread, after its counters were opened. @task_fd is
    * the /proc folder of a thread of process @pid. */
   gboolean (*attach)(FwProbe *probe, int pid, int task_fd, GError **error);
 
+  /* Called before the time of the start is taken, for what takes long. */
+  void (*prepare)(FwProbe *probe);
   /* Called just before the counters are enabled, and just after they are disabled. */
   void (*start)(FwProbe *probe, guint64 start_ns);
   void (*stop)(FwProbe *probe);
+  /* After `stop`, has its program write a little of what it still holds. Returns whether there may
+   * be more. The rings are emptied between calls. */
+  gboolean (*flush)(FwProbe *probe);
 
   /* Writes the typed records that must come before @sample. */
   void (*annotate)(FwProbe *probe, FwNotedSample *sample, const FwRecordOutput *output);

@@ -25,30 +25,21 @@ typedef struct {
 } Sampler;
 
 static gboolean
+is_sampled(const FwSource *source)
+{
+  return source->has_bpf && !source->is_probed;
+}
+
+static gboolean
 sampler_is_wanted(const FwProbeSetup *setup)
 {
   for (guint i = 0; i < setup->sources->len; i++) {
     const FwSource *source = setup->sources->pdata[i];
 
-    if (source->has_bpf)
+    if (is_sampled(source))
       return TRUE;
   }
   return FALSE;
-}
-
-static guint64
-newest_cgroup(GHashTable *cgroups)
-{
-  GHashTableIter iter;
-  guint64 newest = 0;
-  gpointer id;
-
-  if (!cgroups)
-    return 0;
-  g_hash_table_iter_init(&iter, cgroups);
-  while (g_hash_table_iter_next(&iter, &id, NULL))
-    newest = MAX(newest, GPOINTER_TO_SIZE(id));
-  return newest;
 }
 
 static guint32
@@ -81,7 +72,7 @@ config_for(const FwSource *source, const FwCaptureOptions *options)
   return (struct fw_sampler_config){
       .fields = source->kernel_slots,
       .fixed_period = attr->freq ? 0 : attr->sample_period,
-      .newest_cgroup = newest_cgroup(source->view.cgroups),
+      .newest_cgroup = fw_bpf_newest_cgroup(source->view.cgroups),
       .pid_namespace = fw_bpf_pid_namespace(),
       .event = source->index,
       .stack_bytes = stack_bytes_for(options),
@@ -185,7 +176,7 @@ sampler_load(const FwProbeSetup *setup, GError **error)
   for (guint i = 0; i < setup->sources->len; i++) {
     FwSource *source = setup->sources->pdata[i];
 
-    if (source->has_bpf && !add_source(sampler, source, setup, error)) {
+    if (is_sampled(source) && !add_source(sampler, source, setup, error)) {
       sampler_free(&sampler->probe);
       return NULL;
     }
@@ -203,7 +194,7 @@ sampler_start(FwProbe *probe, guint64 start_ns)
     const FwSource *source = sampler->sources->pdata[i];
     g_autoptr(FwProgram) filter = NULL;
 
-    if (!source->has_bpf)
+    if (!is_sampled(source))
       continue;
     filter = fw_program_new(source->filter, fw_source_basis(source, start_ns), &source->view);
     fw_program_export(filter, &sampler->programs[i].bpf->bss->program);
@@ -260,7 +251,7 @@ sampler_account(const FwProbe *probe, const FwSource *source, gboolean has_stopp
   FwCounts *counts = &event->counts;
   struct fw_sampler_counts kernel;
 
-  if (!source->has_bpf)
+  if (!is_sampled(source))
     return;
   kernel = sum_counts(sampler, &sampler->programs[source->index]);
   /* `filtered` also has what the recorder dropped, so only the increase is added. */
