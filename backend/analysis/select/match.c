@@ -10,7 +10,9 @@
  * verdict for a stack can build on that for its parent.
  *
  * The cost is one pass over the samples for each comparison, on several cores for a large profile.
- * The result must be what fw_program_may_keep() gives for the same sample while it is recorded. */
+ * The result must be what fw_program_may_keep() gives for the same sample while it is recorded.
+ * Only a range of time differs, because here it also finds a wait that began before it. The pieces
+ * of such waits (wait-pieces.h) have further bits, after the words of the samples. */
 #include "analysis/select/match.h"
 
 #include "base/bulk.h"
@@ -469,15 +471,53 @@ combine(FwFilterKind kind, guint64 *bits, const guint64 *child, gsize n_words)
   }
 }
 
+static gsize
+bit_of_piece(const FwProfile *profile, guint piece)
+{
+  return FW_MATCH_WORDS(profile->n_samples) * 64 + piece;
+}
+
+static gboolean
+get_bit(const guint64 *bits, gsize index)
+{
+  return FW_HAS(bits[index / 64], index % 64);
+}
+
+static void
+put_bit(guint64 *bits, gsize index, gboolean value)
+{
+  bits[index / 64] &= ~(1ULL << index % 64);
+  bits[index / 64] |= (guint64)value << index % 64;
+}
+
+/* A piece has its own time, and is like its wait in all else. */
+static void
+match_pieces(const FwProfile *profile, const FwFilter *comparison, const GArray *pieces,
+             guint64 *bits)
+{
+  gboolean is_time_range = fw_comparison_is_time_range(comparison);
+  struct fw_range range = {0};
+
+  if (is_time_range)
+    range = fw_comparison_range(comparison, (FwBasis){.start_ns = profile->start_ns});
+  for (guint i = 0; i < pieces->len; i++) {
+    const FwWaitPiece *piece = &g_array_index(pieces, FwWaitPiece, i);
+
+    put_bit(bits, bit_of_piece(profile, i),
+            is_time_range ? fw_range_has(&range, piece->start_ns) : get_bit(bits, piece->sample));
+  }
+}
+
 /* @is_negated says that an odd number of negations is around @filter. */
 static guint64 *
-match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
+match(const FwProfile *profile, const FwFilter *filter, const GArray *pieces, gboolean is_negated)
 {
-  gsize n_words = FW_MATCH_WORDS(profile->n_samples);
+  gsize n_words = FW_MATCH_WORDS(profile->n_samples) + FW_MATCH_WORDS(pieces->len);
   guint64 *bits = g_new0(guint64, n_words + 1);
 
   if (filter->kind == FW_FILTER_COMPARISON) {
     match_comparison(profile, filter, is_negated, bits);
+    match_pieces(profile, filter, pieces, bits);
     return bits;
   }
   if (filter->kind == FW_FILTER_NOT)
@@ -485,7 +525,7 @@ match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
   if (filter->kind != FW_FILTER_ANY)
     memset(bits, 0xff, n_words * sizeof *bits);
   for (guint i = 0; i < filter->children->len; i++) {
-    g_autofree guint64 *child = match(profile, filter->children->pdata[i], is_negated);
+    g_autofree guint64 *child = match(profile, filter->children->pdata[i], pieces, is_negated);
 
     combine(filter->kind, bits, child, n_words);
   }
@@ -493,7 +533,28 @@ match(const FwProfile *profile, const FwFilter *filter, gboolean is_negated)
 }
 
 guint64 *
+fw_match_with_parts(const FwProfile *profile, const FwFilter *filter, GArray **parts)
+{
+  g_autoptr(GArray) pieces = fw_wait_pieces_cut(profile, filter);
+  guint64 *bits = match(profile, filter, pieces, FALSE);
+
+  /* A wait's own bit is that of its first piece, so later pieces can only add to it. */
+  *parts = g_array_new(FALSE, FALSE, sizeof(FwWaitPiece));
+  for (guint i = 0; i < pieces->len; i++) {
+    const FwWaitPiece *piece = &g_array_index(pieces, FwWaitPiece, i);
+
+    if (get_bit(bits, bit_of_piece(profile, i))) {
+      put_bit(bits, piece->sample, TRUE);
+      g_array_append_vals(*parts, piece, 1);
+    }
+  }
+  return bits;
+}
+
+guint64 *
 fw_match(const FwProfile *profile, const FwFilter *filter)
 {
-  return match(profile, filter, FALSE);
+  g_autoptr(GArray) parts = NULL;
+
+  return fw_match_with_parts(profile, filter, &parts);
 }

@@ -136,6 +136,45 @@ list_samples(Selecting *selecting)
     selection->cost += selecting->parts[part].cost;
 }
 
+static void
+shorten_waits(FwSelection *selection)
+{
+  const FwProfile *profile = selection->profile;
+  const GArray *parts = selection->parts;
+
+  selection->costs = fw_bulk_new(guint64, profile->n_samples);
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    selection->costs[i] = fw_profile_cost(profile, i);
+  for (guint i = 0; i < parts->len; i++)
+    selection->costs[g_array_index(parts, FwWaitPiece, i).sample] = 0;
+  for (guint i = 0; i < parts->len; i++) {
+    const FwWaitPiece *part = &g_array_index(parts, FwWaitPiece, i);
+
+    selection->costs[part->sample] += fw_wait_piece_cost(profile, part);
+  }
+}
+
+/* Works out the costs again, for a selection that has waits. */
+static void
+weigh_waits(FwSelection *selection)
+{
+  const FwProfile *profile = selection->profile;
+
+  if (selection->parts->len > 0)
+    shorten_waits(selection);
+  selection->cost = 0;
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+    guint64 cost = fw_selection_cost(selection, sample);
+
+    selection->cost += cost;
+    if (fw_profile_wait_is_drawn(profile, sample))
+      selection->drawn_cost += cost;
+    if (fw_profile_has(profile, sample, FW_FIELD_WAIT_CUT))
+      selection->cut_cost += cost;
+  }
+}
+
 static const FwEvent *
 first_event_with_matches(const FwSelection *selection)
 {
@@ -152,7 +191,7 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
                gboolean (*wanted)(const FwEvent *event))
 {
   FwSelection *selection = g_atomic_rc_box_new0(FwSelection);
-  g_autofree guint64 *bits = fw_match(profile, filter);
+  g_autofree guint64 *bits = fw_match_with_parts(profile, filter, &selection->parts);
   g_autofree guint8 *is_wanted = g_new0(guint8, profile->events->len);
   Selecting selecting = {
       .selection = selection,
@@ -177,6 +216,8 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
       is_wanted[i] = fw_event_includes(selection->event, i);
   }
   list_samples(&selecting);
+  if (profile->waits && is_wanted[profile->waits->index])
+    weigh_waits(selection);
 
   for (guint part = 0; part < selecting.n_parts; part++)
     g_free(selecting.parts[part].matches);
@@ -231,6 +272,10 @@ fw_selection_by_latency(FwSelection *selection)
   copy->filter_tree = fw_filter_ref(selection->filter_tree);
   copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
   copy->matches = g_memdup2(selection->matches, selection->profile->events->len * sizeof(guint32));
+  g_array_ref(copy->parts);
+  copy->costs = NULL;
+  copy->drawn_cost = 0;
+  copy->cut_cost = 0;
   copy->in_cycles = in_cycles;
   copy->event = in_cycles;
   copy->cost = 0;
@@ -255,6 +300,8 @@ clear(gpointer data)
   fw_filter_free(selection->filter_tree);
   g_free(selection->samples);
   g_free(selection->matches);
+  g_array_unref(selection->parts);
+  g_free(selection->costs);
   fw_transforms_unref(selection->transforms);
   g_clear_pointer(&selection->baseline, fw_selection_unref);
   g_clear_pointer(&selection->in_cycles, fw_event_free);

@@ -1,5 +1,5 @@
-/* The samples of one event that a filter picks from a profile. Every view is made from one. It
- * never changes, so any thread may read it, and it is reference counted. */
+/* The samples of one event, or of the wall clock, that a filter picks from a profile. Every view is
+ * made from one. It never changes, so any thread may read it, and it is reference counted. */
 #pragma once
 
 #include "analysis/select/transforms.h"
@@ -16,6 +16,12 @@ typedef struct FwSelection {
   guint32 *samples;
   guint32 n_samples;
   guint64 cost;
+  /* The parts of @cost that are in waits drawn by chance, and in waits that the recording cut. */
+  guint64 drawn_cost, cut_cost;
+  /* A wait that a range of time cuts through costs only its FwWaitPieces in @parts. If there are
+   * any, @costs has the cost of each of the profile's samples. Otherwise it is NULL. */
+  GArray *parts;
+  guint64 *costs;
   guint32 *matches;             /* how many samples match, for each event */
   FwEvent *in_cycles;           /* if it is weighed by latency, what @event points to */
   struct FwSelection *baseline; /* to compare it with, or NULL */
@@ -42,8 +48,9 @@ fw_selection_cost(const FwSelection *selection, guint32 sample)
 {
   const FwProfile *profile = selection->profile;
 
-  return selection->in_cycles ? fw_profile_latency(profile, sample)
-                              : fw_profile_cost(profile, sample);
+  if (selection->in_cycles)
+    return fw_profile_latency(profile, sample);
+  return selection->costs ? selection->costs[sample] : fw_profile_cost(profile, sample);
 }
 
 typedef struct {

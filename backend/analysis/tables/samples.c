@@ -6,6 +6,7 @@
 typedef struct {
   const FwProfile *profile;
   const FwEvent *event;
+  const FwSelection *selection;
   guint32 index;
 } Sample;
 
@@ -23,7 +24,8 @@ typedef struct {
 static FwCell
 cost_cell(const Sample *sample)
 {
-  return fw_sample_cell(sample->profile, sample->index, FW_FIELD_PERIOD);
+  return fw_optional_cell(fw_profile_has(sample->profile, sample->index, FW_FIELD_PERIOD),
+                          fw_selection_cost(sample->selection, sample->index));
 }
 
 static FwCell
@@ -221,7 +223,10 @@ get_row(const FwTable *table, guint row, FwCell *cells)
 {
   const FwSelection *selection = table->selection;
   const FwProfile *profile = selection->profile;
-  Sample sample = {.profile = profile, .event = selection->event, .index = selection->samples[row]};
+  Sample sample = {.profile = profile,
+                   .event = selection->event,
+                   .selection = selection,
+                   .index = selection->samples[row]};
 
   if (sample.event->is_wall_clock)
     sample.event = profile->events->pdata[profile->event[sample.index]];
