@@ -1,8 +1,10 @@
 #include "render/flame-colours.h"
 
 #include "analysis/memory/memory.h"
+#include "base/text.h"
 #include "model/code.h"
 #include "render/heatmap-colours.h"
+#include "render/wait-colours.h"
 
 #include <math.h>
 
@@ -15,6 +17,8 @@
 /* How much white lightens the colours that other views use at full strength. */
 #define TIER_WHITENING 0.35
 #define BINARY_WHITENING 0.45
+#define WAIT_WHITENING 0.45
+#define RUNNING_WHITENING 0.25
 /* How much ink is in the grey of a group, and how much paper dims a box in the dark style. */
 #define GROUP_INK 0.12
 #define DARK_DIMMING 0.14
@@ -116,6 +120,18 @@ change_colour(double change)
                        MIN(CHANGE_GAIN * fabs(change), 1));
 }
 
+static FwTimeUse
+main_use(const FwTree *tree, guint32 node)
+{
+  FwTimeUse costliest = FW_USE_RUNNING;
+
+  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++)
+    if (fw_tree_part(tree, tree->use_sums[use], node).cost >
+        fw_tree_part(tree, tree->use_sums[costliest], node).cost)
+      costliest = use;
+  return costliest;
+}
+
 gboolean
 fw_flame_is_plain(const FwTree *tree, guint32 node)
 {
@@ -140,6 +156,8 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 
     return change_colour((after - before) / MAX(larger, 1));
   }
+  if (fw_flame_shows_waits(tree))
+    return fw_flame_use_colour(pen, main_use(tree, node));
   if (tree->options.colour == FW_FLAME_BY_BINARY && symbol->dso)
     return binary_colour(rank_of_binary(tree, symbol->dso));
   return kind_colour(pen, kind_of(symbol), shade_of(symbol->name));
@@ -155,6 +173,22 @@ FwColour
 fw_flame_tier_colour(FwTier tier)
 {
   return fw_colour_mix(fw_tier_colour(tier), fw_colour_hex(WHITE), TIER_WHITENING);
+}
+
+gboolean
+fw_flame_shows_waits(const FwTree *tree)
+{
+  return tree->options.colour == FW_FLAME_BY_KIND && fw_event_has_waits(tree->selection->event) &&
+         !tree->before && !tree->is_gone;
+}
+
+FwColour
+fw_flame_use_colour(const FwPen *pen, FwTimeUse use)
+{
+  FwColour colour = fw_colour_mix(fw_time_use_colour(use), fw_colour_hex(WHITE),
+                                  use == FW_USE_RUNNING ? RUNNING_WHITENING : WAIT_WHITENING);
+
+  return pen->is_dark ? fw_colour_mix(colour, pen->paper, DARK_DIMMING) : colour;
 }
 
 /* Each of these paints one kind of legend from @x on, and returns where it ends. */
@@ -188,6 +222,21 @@ paint_tiers_legend(const FwTree *tree, FwPen *pen, double x, double middle)
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     if (fw_tree_tier_samples(tree, 0, tier) > 0)
       x = fw_pen_legend(pen, fw_flame_tier_colour(tier), fw_tier_title(tier), x, middle);
+  return x;
+}
+
+static double
+paint_waits_legend(const FwTree *tree, FwPen *pen, double x, double middle)
+{
+  for (guint place = 0; place < FW_N_TIME_USES; place++) {
+    FwTimeUse use = fw_time_use_at(place);
+    guint64 cost = fw_tree_part(tree, tree->use_sums[use], 0).cost;
+    g_autofree char *share = fw_format_share(cost, tree->selection->cost);
+    g_autofree char *text = g_strdup_printf("%s %s", fw_time_use_title(use), share);
+
+    if (tree->use_sums[use])
+      x = fw_pen_legend(pen, fw_flame_use_colour(pen, use), text, x, middle);
+  }
   return x;
 }
 
@@ -231,6 +280,8 @@ fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
     x = paint_tiers_legend(tree, pen, x, middle);
   else if (tree->options.colour == FW_FLAME_BY_BINARY)
     x = paint_binaries_legend(tree, pen, x, middle);
+  else if (fw_flame_shows_waits(tree))
+    x = paint_waits_legend(tree, pen, x, middle);
   else
     x = paint_kinds_legend(pen, x, middle);
   if (tree->outline->has_inlined)

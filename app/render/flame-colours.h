@@ -16,4 +16,8 @@ FwColour fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node
 gboolean fw_flame_shows_tiers(const FwTree *tree);
 FwColour fw_flame_tier_colour(FwTier tier);
 
+/* Whether the boxes are divided between running and the reasons for waiting, in these colours. */
+gboolean fw_flame_shows_waits(const FwTree *tree);
+FwColour fw_flame_use_colour(const FwPen *pen, FwTimeUse use);
+
 void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle);

@@ -61,6 +61,16 @@ add_baseline(GString *text, const FwTree *tree, guint32 node)
   }
 }
 
+/* Adds a line for the part of @node that is in @sums, unless that is empty. */
+static void
+add_part(GString *text, const char *title, const FwTree *tree, const FwWeight *sums, guint32 node)
+{
+  FwWeight weight = fw_tree_part(tree, sums, node);
+
+  if (weight.samples > 0)
+    add_weight(text, title, tree, weight);
+}
+
 static void
 add_own_figures(GString *text, const FwTree *tree, guint32 node)
 {
@@ -74,12 +84,15 @@ add_own_figures(GString *text, const FwTree *tree, guint32 node)
                            _("These stacks were cut short, so their outer callers are unknown."));
   else if (symbol && !tree->options.outline.bottom_up)
     add_weight(text, _("Self"), tree, fw_tree_self(tree, node));
-  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
-    FwWeight weight = fw_tree_tier_weight(tree, node, tier);
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+    add_part(text, fw_tier_title(tier), tree, tree->tier_sums[tier], node);
+  for (guint place = 0; place < FW_N_TIME_USES; place++) {
+    FwTimeUse use = fw_time_use_at(place);
 
-    if (weight.samples > 0)
-      add_weight(text, fw_tier_title(tier), tree, weight);
+    add_part(text, fw_time_use_title(use), tree, tree->use_sums[use], node);
   }
+  add_part(text, _("Estimated from short waits"), tree, tree->drawn_sums, node);
+  add_part(text, _("Cut short by the recording’s start or end"), tree, tree->cut_sums, node);
 }
 
 char *

@@ -175,32 +175,52 @@ fw_flame_height(const FwFlame *flame, double width)
   return (depth + 1.0) * FW_FLAME_ROW;
 }
 
-/* Gives each memory level as much of a box as it has of the node's cost. Edges are rounded, and not
- * widths, so that the parts fill the box exactly. */
+/* A box that is painted in parts, from left to right. */
+typedef struct {
+  double x, y, width;
+  FwWeight whole;
+  guint64 painted;
+} Division;
+
+/* Gives @part as much of the box as it has of the node's cost. Edges are rounded, and not widths,
+ * so that the parts fill the box exactly. */
 static void
-paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, double x, double y, double width)
+paint_part(Division *box, FwPen *pen, FwColour colour, FwWeight part)
 {
-  FwWeight whole = fw_tree_total(tree, node);
-  guint64 painted = 0;
-  double left = 0;
+  double scale = box->width / (double)MAX(amount(box->whole, box->whole), 1);
+  double left = round(scale * (double)box->painted);
+  double right;
 
-  for (FwTier tier = 0; tier < FW_N_TIERS; tier++) {
-    guint64 part = amount(fw_tree_tier_weight(tree, node, tier), whole);
-    double right;
+  box->painted += amount(part, box->whole);
+  right = round(scale * (double)box->painted);
+  if (right > left)
+    fw_pen_fill(pen, colour, box->x + left, box->y, right - left, BOX_HEIGHT);
+}
 
-    if (part == 0)
-      continue;
-    painted += part;
-    right = round(width * (double)painted / (double)amount(whole, whole));
-    fw_pen_fill(pen, fw_flame_tier_colour(tier), x + left, y, right - left, BOX_HEIGHT);
-    left = right;
+static void
+paint_tiers(const FwTree *tree, FwPen *pen, guint32 node, Division box)
+{
+  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
+    if (tree->tier_sums[tier])
+      paint_part(&box, pen, fw_flame_tier_colour(tier), fw_tree_tier_weight(tree, node, tier));
+}
+
+static void
+paint_waits(const FwTree *tree, FwPen *pen, guint32 node, Division box)
+{
+  for (guint place = 0; place < FW_N_TIME_USES; place++) {
+    FwTimeUse use = fw_time_use_at(place);
+
+    if (tree->use_sums[use])
+      paint_part(&box, pen, fw_flame_use_colour(pen, use),
+                 fw_tree_part(tree, tree->use_sums[use], node));
   }
 }
 
 typedef struct {
   FwColour fill, ink;
   gboolean is_faded;
-  gboolean shows_tiers;
+  gboolean shows_tiers, shows_waits;
 } BoxStyle;
 
 /* A search fades the boxes that do not match it. Otherwise the zoomed node's ancestors fade. */
@@ -220,6 +240,8 @@ style_of(const Graph *graph, const FwPen *pen, guint32 node)
     style.fill = fw_colour_hex(MATCH_GREEN);
   } else if (fw_flame_shows_tiers(tree)) {
     style.shows_tiers = TRUE;
+  } else if (fw_flame_shows_waits(tree)) {
+    style.shows_waits = TRUE;
   } else if (fw_flame_is_plain(tree, node)) {
     style.ink = pen->ink;
   }
@@ -255,13 +277,17 @@ paint_box(const Graph *graph, FwPen *pen, const Box *box, double y)
   double width = MAX(round(box->x + box->width) - x, 1);
   gboolean has_gap = width >= MIN_WIDTH_FOR_GAP;
   double fill_width = has_gap ? width - GAP : width;
+  Division division = {
+      .x = x, .y = y, .width = fill_width, .whole = fw_tree_total(tree, box->node)};
 
   /* For high contrast, the gaps on all sides become an outline. */
   if (pen->is_high_contrast && has_gap && !style.is_faded)
     fw_pen_fill(pen, pen->ink, x - GAP, y - GAP, width + GAP, FW_FLAME_ROW + GAP);
   fw_pen_fill(pen, style.fill, x, y, fill_width, BOX_HEIGHT);
   if (style.shows_tiers)
-    paint_tiers(tree, pen, box->node, x, y, fill_width);
+    paint_tiers(tree, pen, box->node, division);
+  if (style.shows_waits)
+    paint_waits(tree, pen, box->node, division);
   fw_pen_box(pen, x, y, width, FW_FLAME_ROW, box->node | graph->side);
 
   /* An inlined function is underlined. */

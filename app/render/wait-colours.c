@@ -21,3 +21,9 @@ fw_wait_colour(FwWaitReason reason)
 {
   return fw_colour_hex(wait_colours[reason]);
 }
+
+FwColour
+fw_time_use_colour(FwTimeUse use)
+{
+  return use == FW_USE_RUNNING ? fw_running_colour() : fw_wait_colour(use);
+}

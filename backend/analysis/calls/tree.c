@@ -71,24 +71,56 @@ weigh_outline(FwSelection *selection, FwTreeOptions options, const FwTransforms 
   return tree;
 }
 
+/* Adds @sample to one part of the tree's weights, which is allocated for its first sample. */
+static inline void
+add_to_part(const FwTree *tree, FwWeight **weights, guint32 sample)
+{
+  FwWeight weight = {.samples = 1, .cost = fw_selection_cost(tree->selection, sample)};
+
+  if (G_UNLIKELY(!*weights))
+    *weights = fw_bulk_new(FwWeight, tree->outline->n_stack_groups + 1);
+  fw_weight_add(&(*weights)[tree->outline->stack_group_of[sample]], weight);
+}
+
+static void
+sum_parts(const FwTree *tree, FwWeight **parts, guint n_parts)
+{
+  for (guint i = 0; i < n_parts; i++)
+    if (parts[i])
+      make_prefix_sums(parts[i], tree->outline->n_stack_groups);
+}
+
 static void
 weigh_tiers(FwTree *tree)
 {
   const FwSelection *selection = tree->selection;
-  const FwOutline *outline = tree->outline;
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
-    FwTier tier = fw_profile_tier(selection->profile, sample);
-    FwWeight weight = {.samples = 1, .cost = fw_selection_cost(selection, sample)};
 
-    if (G_UNLIKELY(!tree->tier_sums[tier]))
-      tree->tier_sums[tier] = fw_bulk_new(FwWeight, outline->n_stack_groups + 1);
-    fw_weight_add(&tree->tier_sums[tier][outline->stack_group_of[sample]], weight);
+    add_to_part(tree, &tree->tier_sums[fw_profile_tier(selection->profile, sample)], sample);
   }
-  for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
-    if (tree->tier_sums[tier])
-      make_prefix_sums(tree->tier_sums[tier], outline->n_stack_groups);
+  sum_parts(tree, tree->tier_sums, FW_N_TIERS);
+}
+
+static void
+weigh_waits(FwTree *tree)
+{
+  const FwSelection *selection = tree->selection;
+  const FwProfile *profile = selection->profile;
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    add_to_part(tree, &tree->use_sums[fw_profile_time_use(profile, sample)], sample);
+    if (fw_profile_wait_is_drawn(profile, sample))
+      add_to_part(tree, &tree->drawn_sums, sample);
+    if (fw_profile_has(profile, sample, FW_FIELD_WAIT_CUT))
+      add_to_part(tree, &tree->cut_sums, sample);
+  }
+  sum_parts(tree, tree->use_sums, FW_N_TIME_USES);
+  sum_parts(tree, &tree->drawn_sums, 1);
+  sum_parts(tree, &tree->cut_sums, 1);
 }
 
 /* A binary's cost is what runs in it and under it, counted wherever a stack enters it. Binaries
@@ -204,6 +236,8 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
   tree = weigh_outline(selection, options, selection->transforms);
   if (options.colour == FW_FLAME_BY_LEVEL)
     weigh_tiers(tree);
+  if (fw_event_has_waits(selection->event))
+    weigh_waits(tree);
   if (options.colour == FW_FLAME_BY_BINARY)
     rank_binaries(tree);
   if (compares)
@@ -231,6 +265,10 @@ fw_tree_free(FwTree *tree)
   g_atomic_rc_box_release_full(tree->shared_sums, clear_shared_sums);
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     g_free(tree->tier_sums[tier]);
+  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++)
+    g_free(tree->use_sums[use]);
+  g_free(tree->drawn_sums);
+  g_free(tree->cut_sums);
   g_free(tree->before);
   g_clear_pointer(&tree->vanished, fw_tree_free);
   g_free(tree->is_gone);
@@ -248,9 +286,7 @@ fw_tree_label(const FwTree *tree, guint32 node)
 FwWeight
 fw_tree_tier_weight(const FwTree *tree, guint32 node, FwTier tier)
 {
-  if (!tree->tier_sums[tier])
-    return (FwWeight){0};
-  return fw_tree_between(tree, tree->tier_sums[tier], node, tree->nodes[node].end);
+  return fw_tree_part(tree, tree->tier_sums[tier], node);
 }
 
 guint32

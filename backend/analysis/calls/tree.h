@@ -4,6 +4,7 @@
 
 #include "analysis/calls/outline.h"
 #include "analysis/memory/access.h"
+#include "analysis/select/time-use.h"
 
 typedef enum { FW_FLAME_BY_KIND, FW_FLAME_BY_BINARY, FW_FLAME_BY_LEVEL } FwFlameColour;
 
@@ -27,6 +28,10 @@ typedef struct FwTree {
 
   /* With FW_FLAME_BY_LEVEL, the same sums for each memory level that has samples. */
   FwWeight *tier_sums[FW_N_TIERS];
+  /* If the selection has waits, the same for each use of time that has samples. */
+  FwWeight *use_sums[FW_N_TIME_USES];
+  /* The same for the waits that were drawn by chance, and for those that were cut; or NULL. */
+  FwWeight *drawn_sums, *cut_sums;
   /* With FW_FLAME_BY_BINARY, the names of the costliest binaries, and then NULL. */
   const char *binaries[FW_COLOURED_BINARIES];
   /* If the selection has a baseline, each node's cost there. Otherwise NULL. */
@@ -78,6 +83,13 @@ static inline FwWeight
 fw_tree_total(const FwTree *tree, guint32 node)
 {
   return fw_tree_between(tree, tree->sums, node, tree->nodes[node].end);
+}
+
+/* The part of @node's total that is in @sums, which is one of the tree's and may be NULL. */
+static inline FwWeight
+fw_tree_part(const FwTree *tree, const FwWeight *sums, guint32 node)
+{
+  return sums ? fw_tree_between(tree, sums, node, tree->nodes[node].end) : (FwWeight){0};
 }
 
 /* The weight of the stacks that end in @node. */
