@@ -1,6 +1,7 @@
 #include "render/strip.h"
 
 #include "render/time-scale.h"
+#include "render/wait-colours.h"
 
 #include <math.h>
 
@@ -123,7 +124,8 @@ count_bars(const FwActivity *activity, double width)
     gboolean are_full_enough =
         (guint64)n_bars * activity->n_lanes * MIN_SAMPLES_IN_BAR <= activity->n_samples;
 
-    if (are_wide_enough && are_full_enough)
+    /* One wait can fill a whole lane. */
+    if (are_wide_enough && (are_full_enough || activity->uses))
       break;
     n_bars /= 2;
   }
@@ -177,6 +179,52 @@ paint_bars(const Painter *painter, FwColour colour, const guint64 *bins, double 
                     bar_left(painter, bar + 1) - left, height);
   }
   cairo_fill(pen->cr);
+}
+
+/* With waits, a full bar is all of one thread's time. The threads that share a lane may not all
+ * live at once, so there it is the most that they use together. */
+static double
+peak_of_time(const Painter *painter, const FwLane *lane)
+{
+  const FwActivity *activity = painter->layout->activity;
+  double peak = (activity->to_ns - activity->from_ns) / FW_ACTIVITY_BINS;
+  double most = peak * lane->n_threads;
+
+  for (guint bar = 0; bar < painter->n_bars; bar++)
+    peak = fmax(peak, bar_level(lane->all, bar, painter->n_bars));
+  return fmin(peak, most);
+}
+
+/* Stacks the uses of time on each other, with running at the bottom. A bar whose estimates add up
+ * to more than @peak is squeezed to fit. */
+static void
+paint_uses(const Painter *painter, guint index, double peak, const cairo_rectangle_t *area)
+{
+  const FwActivity *activity = painter->layout->activity;
+  FwPen *pen = painter->pen;
+  double stacked[FW_ACTIVITY_BINS] = {0};
+
+  for (guint place = 0; place < FW_N_TIME_USES; place++) {
+    FwTimeUse use = fw_time_use_at(place);
+
+    fw_pen_colour(pen, fw_time_use_colour(use));
+    for (guint bar = 0; bar < painter->n_bars; bar++) {
+      double level = bar_level(activity->uses[index].bins[use], bar, painter->n_bars);
+      double pixels, left, bottom, top;
+
+      if (level == 0)
+        continue;
+      pixels = area->height /
+               fmax(peak, bar_level(activity->lanes[index].selected, bar, painter->n_bars));
+      left = bar_left(painter, bar);
+      bottom = round(stacked[bar] * pixels);
+      stacked[bar] += level;
+      top = round(stacked[bar] * pixels);
+      cairo_rectangle(pen->cr, left, area->y + area->height - top,
+                      bar_left(painter, bar + 1) - left, top - bottom);
+    }
+    cairo_fill(pen->cr);
+  }
 }
 
 /* It points to the right if @is_folded, and otherwise down. */
@@ -240,7 +288,7 @@ paint_lane(const Painter *painter, guint index, double top)
   FwPen *pen = painter->pen;
   double lane_ink = index >= activity->n_lanes ? SUM_LANE_INK : LANE_INK;
   double bar_ink = pen->is_high_contrast ? HIGH_CONTRAST_BAR_INK : BAR_INK;
-  double peak = painter->peaks[lane->kind];
+  double peak = activity->uses ? peak_of_time(painter, lane) : painter->peaks[lane->kind];
   cairo_rectangle_t area = {
       .x = painter->time.left,
       .y = top + LANE_MARGIN,
@@ -252,7 +300,10 @@ paint_lane(const Painter *painter, guint index, double top)
   fw_pen_fill(pen, fw_colour_mix(pen->paper, pen->ink, lane_ink), area.x, area.y, area.width,
               area.height);
   paint_bars(painter, fw_colour_mix(pen->paper, pen->ink, bar_ink), lane->all, peak, &area);
-  paint_bars(painter, fw_colour_hex(SELECTED_BLUE), lane->selected, peak, &area);
+  if (activity->uses)
+    paint_uses(painter, index, peak, &area);
+  else
+    paint_bars(painter, fw_colour_hex(SELECTED_BLUE), lane->selected, peak, &area);
 }
 
 void

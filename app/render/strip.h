@@ -1,5 +1,6 @@
-/* Paints the time strip. Each lane has bars, whose heights show its cost over time. The boxes lie
- * over the lanes' names, and their items are the lanes' indexes. */
+/* Paints the time strip. Each lane has bars, whose heights show its cost over time. With waits, a
+ * bar is divided between running and the reasons for waiting. The boxes lie over the lanes' names,
+ * and their items are the lanes' indexes. */
 #pragma once
 
 #include "analysis/tables/activity.h"

@@ -4,10 +4,13 @@
  * cell, and the lanes keep their places while the user narrows the selection.
  *
  * A strip that is zoomed in has bins of its own. It takes two more passes, which find each sample's
- * bin from its time: one over all samples, and one over the selected ones. */
+ * bin from its time: one over all samples, and one over the selected ones.
+ *
+ * Waits share only the lanes with this. lane-waits.c fills their bins. */
 #include "analysis/tables/activity.h"
 
 #include "base/bulk.h"
+#include "base/int-map.h"
 #include "filter/pick.h"
 
 /* The samples of other events, and those without a time, are in a cell that is never shown. */
@@ -29,7 +32,8 @@ typedef struct {
 static gboolean
 is_shown(const FwProfile *profile, const FwEvent *event, guint32 sample)
 {
-  return profile->event[sample] == event->index && fw_profile_has(profile, sample, FW_FIELD_TIME);
+  return fw_event_includes(event, profile->event[sample]) &&
+         fw_profile_has(profile, sample, FW_FIELD_TIME);
 }
 
 /* A sample whose period is 0 counts as 1, so that it still leaves a mark. */
@@ -141,11 +145,15 @@ static FwLanes
 choose_lanes(const FwProfile *profile, const FwEvent *event)
 {
   g_autofree FwWeight *weights = g_new0(FwWeight, profile->n_tasks);
+  /* Ranked by their waits, idle threads would come first. So the time on the CPU decides. */
+  const FwEvent *ranking = fw_event_has_waits(event) && profile->clock ? profile->clock : event;
 
-  for (guint32 i = 0; i < profile->n_samples; i++)
+  for (guint32 i = 0; i < profile->n_samples; i++) {
     if (is_shown(profile, event, i))
-      fw_weight_add(&weights[profile->task[i]],
-                    (FwWeight){.samples = 1, .cost = cost_of(profile, i)});
+      weights[profile->task[i]].samples++;
+    if (is_shown(profile, ranking, i))
+      weights[profile->task[i]].cost += cost_of(profile, i);
+  }
   return fw_lanes_choose(profile, weights);
 }
 
@@ -158,6 +166,8 @@ make_grid(const FwProfile *profile, gconstpointer data)
   CellPass pass = {.profile = profile, .grid = grid, .n_samples = profile->n_samples};
 
   grid->lanes = choose_lanes(profile, event);
+  if (fw_event_has_waits(event))
+    return grid;
   grid->cell_of_sample = fw_bulk_new(guint16, profile->n_samples);
   for (guint32 i = 0; i < profile->n_samples; i++) {
     double bin;
@@ -223,7 +233,8 @@ fw_activity_new_between(FwSelection *selection, double from_ns, double to_ns)
 {
   FwProfile *profile = selection->profile;
   const FwEvent *event = selection->event;
-  Grid *grid = fw_profile_memo(profile, FW_MEMO_LANES, event->index, make_grid, clear_grid, event);
+  Grid *grid = fw_profile_memo(profile, FW_MEMO_LANES, fw_pair(event->is_wall_clock, event->index),
+                               make_grid, clear_grid, event);
   gsize lane_bytes = count_lanes_with_sums(&grid->lanes) * sizeof(FwLane);
   FwActivity *activity = g_malloc(sizeof *activity + lane_bytes);
 
@@ -236,9 +247,13 @@ fw_activity_new_between(FwSelection *selection, double from_ns, double to_ns)
       .n_processes = grid->lanes.n_processes,
   };
   memcpy(activity->lanes, grid->lanes.lanes, lane_bytes);
-  add_selected(activity, grid);
-  if (to_ns - from_ns < (double)fw_profile_duration(profile))
-    zoom_in(activity, grid);
+  if (fw_event_has_waits(event)) {
+    activity->uses = fw_lanes_add_waits(&grid->lanes, activity->lanes, selection, from_ns, to_ns);
+  } else {
+    add_selected(activity, grid);
+    if (to_ns - from_ns < (double)fw_profile_duration(profile))
+      zoom_in(activity, grid);
+  }
   g_atomic_rc_box_release_full(grid, clear_grid);
   return activity;
 }
@@ -253,6 +268,7 @@ void
 fw_activity_free(FwActivity *activity)
 {
   fw_selection_unref(activity->selection);
+  g_free(activity->uses);
   g_free(activity);
 }
 

@@ -1,12 +1,13 @@
 /* How much each thread cost over time: the data of the time strip. Any thread. */
 #pragma once
 
-#include "analysis/tables/lanes.h"
+#include "analysis/tables/lane-waits.h"
 
 typedef struct {
   FwSelection *selection;
+  FwLaneUses *uses;      /* for each lane; NULL unless the selection has waits */
   double from_ns, to_ns; /* what the lanes' bins cover, since the start of the recording */
-  guint64 n_samples;     /* of the event in that time, selected or not */
+  guint64 n_samples;     /* of the event in that time, selected or not; 0 with waits */
   guint n_lanes, n_processes;
   FwLane lanes[]; /* as in FwLanes */
 } FwActivity;

@@ -1,6 +1,7 @@
 analysis_sources += files(
   'activity.c',
   'captions.c',
+  'lane-waits.c',
   'lanes.c',
   'samples.c',
   'table-order.c',
