@@ -73,7 +73,10 @@ void
 fw_print_warnings(const FwSelection *selection)
 {
   g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
+  g_autofree char *qualification = fw_selection_qualify(selection);
 
+  if (qualification)
+    fw_say("%s", qualification);
   if (selection->n_samples == 0)
     g_ptr_array_add(warnings, fw_selection_why_empty(selection));
   for (guint i = 0; i < warnings->len; i++)

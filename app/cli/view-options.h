@@ -8,7 +8,7 @@
 #define FW_EVENT_OPTION                                                                            \
   {                                                                                                \
     .name = "event", .letter = 'e', .argument = "NAME",                                            \
-    .help = N_("By default, the first that has matching samples")                                  \
+    .help = N_("An event or wall-clock; by default the first with matching samples")               \
   }
 #define FW_FILTER_OPTION                                                                           \
   {                                                                                                \

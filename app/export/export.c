@@ -54,6 +54,7 @@ make_captions(const FwView *view, const FwSelection *selection)
   GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
   const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
   char *source = fw_view_describe_source(view, selection);
+  char *qualification = fw_selection_qualify(selection);
 
   if (target)
     g_ptr_array_add(lines, g_strdup(target));
@@ -62,6 +63,8 @@ make_captions(const FwView *view, const FwSelection *selection)
     g_ptr_array_add(lines, fw_selection_describe(selection));
   if (source)
     g_ptr_array_add(lines, source);
+  if (qualification)
+    g_ptr_array_add(lines, qualification);
   if (*selection->filter)
     g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
   if (selection->transforms && view->follows_transforms)

@@ -25,7 +25,8 @@ typedef struct {
 static NumberKind
 number_kind_of(const FwEvent *event)
 {
-  return fw_event_is_simulated(event) ? NUMBER_IS_COST : NUMBER_IS_SAMPLES;
+  return fw_event_is_simulated(event) || fw_event_has_waits(event) ? NUMBER_IS_COST
+                                                                   : NUMBER_IS_SAMPLES;
 }
 
 /* The format has no escapes, so a semicolon in a name becomes a colon. */

@@ -169,8 +169,9 @@ cost_in_unit(guint64 periods, const CostUnit *unit)
   return llround((double)periods * unit->per_period);
 }
 
+/* @reason is that of a wait, or NULL. */
 static void
-write_sample(Writer *writer, const FwTask *task, guint32 stack, FwWeight weight,
+write_sample(Writer *writer, const FwTask *task, guint32 stack, const char *reason, FwWeight weight,
              const CostUnit *unit)
 {
   gint64 values[] = {(gint64)weight.samples, cost_in_unit(weight.cost, unit)};
@@ -178,17 +179,22 @@ write_sample(Writer *writer, const FwTask *task, guint32 stack, FwWeight weight,
   gint64 comm = intern_string(writer, task->comm ? task->comm : FW_UNKNOWN);
   gint64 pid_key = intern_string(writer, "pid");
   gint64 tid_key = intern_string(writer, "tid");
+  gint64 reason_key = intern_string(writer, reason ? "wait_reason" : NULL);
+  gint64 reason_text = intern_string(writer, reason);
   Fw__Pprof__Label *labels[] = {
+      MESSAGE(Label, label, .key = reason_key, .text = reason_text),
       MESSAGE(Label, label, .key = thread_key, .text = comm),
       MESSAGE(Label, label, .key = pid_key, .number = task->pid),
       MESSAGE(Label, label, .key = tid_key, .number = task->tid),
   };
+  gsize first_label = reason ? 0 : 1;
   /* A task whose ids are not known has only its name. */
-  gsize n_labels = task->tid < 0 ? 1 : G_N_ELEMENTS(labels);
+  gsize end_of_labels = task->tid < 0 ? 2 : G_N_ELEMENTS(labels);
   g_autoptr(GArray) locations = intern_locations(writer, stack);
   Fw__Pprof__Sample *sample = MESSAGE(
       Sample, sample, .n_locations = locations->len, .locations = (guint64 *)locations->data,
-      .n_values = G_N_ELEMENTS(values), .values = values, .n_labels = n_labels, .labels = labels);
+      .n_values = G_N_ELEMENTS(values), .values = values, .n_labels = end_of_labels - first_label,
+      .labels = labels + first_label);
 
   WRITE_PROFILE(writer, .n_samples = 1, .samples = &sample);
 }
@@ -200,17 +206,22 @@ write_samples(Writer *writer, const FwSelection *selection, const CostUnit *unit
   g_autofree guint32 *group_of_task = g_new(guint32, profile->n_tasks);
   g_auto(FwStackGroups) groups = {0};
   g_autofree FwWeight *weights = NULL;
+  guint n_reasons = fw_event_has_waits(selection->event) ? FW_N_WAIT_REASONS : 1;
 
   /* Each task is a group of its own. */
   for (guint32 task = 0; task < profile->n_tasks; task++)
     group_of_task[task] = task;
   groups = fw_stack_groups_find(profile, group_of_task);
-  weights = fw_selection_weigh(selection, groups.of_sample, groups.list->len);
-  for (guint i = 0; i < groups.list->len; i++) {
-    const FwStackGroup *group = &g_array_index(groups.list, FwStackGroup, i);
+  /* Waits are kept apart by their reasons too, so each stack group becomes several keys. */
+  for (guint32 i = 0; n_reasons > 1 && i < profile->n_samples; i++)
+    groups.of_sample[i] = groups.of_sample[i] * n_reasons + fw_profile_wait_reason(profile, i);
+  weights = fw_selection_weigh(selection, groups.of_sample, groups.list->len * n_reasons);
+  for (guint key = 0; key < groups.list->len * n_reasons; key++) {
+    const FwStackGroup *group = &g_array_index(groups.list, FwStackGroup, key / n_reasons);
 
-    if (weights[i].samples > 0)
-      write_sample(writer, &profile->tasks[group->group], group->stack, weights[i], unit);
+    if (weights[key].samples > 0)
+      write_sample(writer, &profile->tasks[group->group], group->stack,
+                   fw_wait_reason_word(key % n_reasons), weights[key], unit);
   }
 }
 
@@ -266,7 +277,10 @@ write_comments(Writer *writer, const FwSelection *selection)
 {
   g_autoptr(GPtrArray) comments = fw_selection_warnings(selection);
   char *simulation = fw_profile_describe_simulation(selection->profile);
+  char *qualification = fw_selection_qualify(selection);
 
+  if (qualification)
+    g_ptr_array_add(comments, qualification);
   if (simulation)
     g_ptr_array_insert(comments, 0, simulation);
   if (*selection->filter)

@@ -3,7 +3,9 @@
 #include "tests/support/script.h"
 #include "tests/support/support.h"
 
-#include "analysis/select/selection.h"
+#include "analysis/calls/tree.h"
+#include "analysis/tables/activity.h"
+#include "render/flame.h"
 #include "session/session.h"
 
 #define MS 1000000ULL
@@ -90,6 +92,133 @@ test_terms(void)
 }
 
 static void
+test_time_ranges(void)
+{
+  /* Three threads live through any range, whether their waits began in it or not. */
+  g_assert_cmpuint(cost_of("wall-clock", "time in 20ms..30ms"), ==, 30 * MS);
+  g_assert_cmpuint(cost_of("wall-clock", "time in 5ms..62ms"), ==, 171 * MS);
+  g_assert_cmpuint(cost_of("wall-clock", "time >= 70ms"), ==, 90 * MS);
+  g_assert_cmpuint(cost_of("wall-clock", "!(time in 20ms..30ms)"), ==, 270 * MS);
+  g_assert_cmpuint(cost_of("waits", "time in 20ms..30ms || time in 25ms..45ms"), ==, 50 * MS);
+  g_assert_cmpuint(cost_of("waits", "time < 20ms && tid == 100 || time >= 90ms"), ==, 30 * MS);
+  g_assert_cmpuint(cost_of("waits", "time < 20ms, time >= 30ms"), ==, 0);
+  /* A wait keeps its own length, and a drawn one shares out what it stands for. */
+  g_assert_cmpuint(cost_of("waits", "time in 20ms..21ms, duration == 50ms"), ==, 1 * MS);
+  g_assert_cmpuint(cost_of("waits", "time >= 60.125ms, wait_reason == io"), ==, MS / 2);
+  /* One moment names the wait that starts then. */
+  g_assert_cmpuint(cost_of("waits", "time == 10ms"), ==, 50 * MS);
+}
+
+static double
+sum_of(const guint64 *bins, guint from_percent, guint to_percent)
+{
+  double sum = 0;
+
+  for (guint bin = from_percent * FW_ACTIVITY_BINS / 100; bin < to_percent * FW_ACTIVITY_BINS / 100;
+       bin++)
+    sum += (double)bins[bin];
+  return sum;
+}
+
+static void
+test_strip(void)
+{
+  g_autoptr(FwSelection) selection = select_in("wall-clock", "time >= 25ms");
+  g_autoptr(FwActivity) activity = fw_activity_new(selection);
+  g_autoptr(FwActivity) zoomed = fw_activity_new_between(selection, 30e6, 31e6);
+  const guint ui = 1;
+
+  /* The lanes are in order of their time on the CPU. */
+  g_assert_cmpuint(activity->n_lanes, ==, 3);
+  g_assert_cmpstr(activity->lanes[ui].task->comm, ==, "ui");
+  g_assert_cmpstr(activity->lanes[2].task->comm, ==, "pool");
+  g_assert_cmpfloat_with_epsilon(sum_of(activity->lanes[ui].all, 0, 25), 25e6, 1000);
+  g_assert_cmpfloat(sum_of(activity->lanes[ui].selected, 0, 24), ==, 0);
+  g_assert_cmpfloat_with_epsilon(sum_of(activity->uses[ui].bins[FW_WAIT_LOCK], 25, 50), 25e6, 1000);
+  g_assert_cmpfloat_with_epsilon(sum_of(activity->uses[ui].bins[FW_WAIT_LOCK], 0, 100), 35e6, 1000);
+  g_assert_cmpfloat_with_epsilon(sum_of(activity->uses[ui].bins[FW_USE_RUNNING], 0, 100), 36e6,
+                                 1000);
+  /* Zoomed into the middle of two waits, while the third thread runs. */
+  g_assert_cmpfloat_with_epsilon(
+      sum_of(zoomed->uses[fw_activity_total(zoomed)].bins[FW_WAIT_LOCK], 0, 100), 2e6, 3000);
+}
+
+static guint32
+pixel_at(cairo_surface_t *image, int x, int y)
+{
+  const guchar *row =
+      cairo_image_surface_get_data(image) + (gsize)y * cairo_image_surface_get_stride(image);
+
+  cairo_surface_flush(image);
+  return ((const guint32 *)row)[x];
+}
+
+static void
+test_flame(void)
+{
+  enum { WIDTH = 1001, HEIGHT = 5 * FW_FLAME_ROW, ROOT_Y = HEIGHT - FW_FLAME_ROW };
+  /* In the root's box: 46% runs, 4% waits for a CPU, and 50% for a lock. */
+  static const struct {
+    FwTimeUse use;
+    int first_x, last_x;
+  } parts[] = {{FW_USE_RUNNING, 0, 459}, {FW_WAIT_CPU, 460, 499}, {FW_WAIT_LOCK, 500, 999}};
+  g_autoptr(FwSelection) selection = select_in("wall-clock", "comm == \"ui\"");
+  g_autoptr(FwTree) tree = fw_tree_new(selection, (FwTreeOptions){0});
+  g_autofree char *figures = fw_flame_figures(tree, 0);
+  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+  cairo_t *cr = cairo_create(image);
+  g_auto(FwPen) pen = {0};
+
+  assert_matches(figures, "Total: 100 ms*On CPU: 46*ms*No free CPU: 4*ms*Lock: 50*ms*1 sample");
+  fw_pen_init(&pen, cr, &(FwStyle){0});
+  fw_flame_paint(&(FwFlame){.tree = tree}, &pen, WIDTH, HEIGHT);
+  for (guint i = 0; i < G_N_ELEMENTS(parts); i++) {
+    fw_pen_fill(&pen, fw_flame_use_colour(&pen, parts[i].use), 0, 0, 1, 1);
+    g_assert_cmphex(pixel_at(image, parts[i].first_x, ROOT_Y), ==, pixel_at(image, 0, 0));
+    g_assert_cmphex(pixel_at(image, parts[i].last_x, ROOT_Y), ==, pixel_at(image, 0, 0));
+  }
+  cairo_destroy(cr);
+  cairo_surface_destroy(image);
+}
+
+static void
+test_exports(void)
+{
+  g_auto(Outcome) report =
+      attempt("flamewatch-cli report s -e wall-clock --view threads --format csv");
+
+  assert_matches(report.err, "*0.3% of this time is estimated*46.3% of this time*cut short*");
+  assert_matches(report.out, "*,100000000,48,0,99000000,100,100,ui,*");
+  g_assert_cmpstr(
+      shell("flamewatch-cli export s -e wall-clock --filter 'tid == 100' --format folded -o -"), ==,
+      "ui;main;draw 10000000\nui;main;save 36000000\nui;main;save;lock 54000000");
+  assert_matches(
+      shell("flamewatch-cli export s -e waits --format pprof -o - | gunzip | tr -c a-z_ ' '"),
+      "*waits*nanoseconds*estimated*wait_reason*lock*cpu*");
+  assert_matches(shell("flamewatch-cli export s -e waits --format svg -o -"),
+                 "*flush*Disk: 1*ms*Estimated from short waits: 1*ms*");
+  assert_matches(shell("flamewatch-cli report s -e wall-clock --view code --function lock"),
+                 "*54*ms*");
+}
+
+static void
+test_diff(void)
+{
+  const ScriptSpan faster[] = {
+      {.stack = "ui|main|save|lock", .start = 0, .length = 14, .reason = FW_WAIT_LOCK},
+      {0},
+  };
+
+  script_waits_session("faster", faster);
+  script_session("plain", (const char *[]){"5 ui|main", NULL});
+  assert_matches(shell("flamewatch-cli diff s faster -e wall-clock --format csv | grep ,lock,"),
+                 "-40000000,*");
+  expect_failure("*no waits*--waits*", "flamewatch-cli report plain -e wall-clock");
+  /* Time on the CPU is never taken for time off it. */
+  expect_failure("*baseline has no waits*", "flamewatch-cli diff plain faster");
+}
+
+static void
 test_damaged_waker(void)
 {
   g_autoptr(GError) error = NULL;
@@ -111,6 +240,11 @@ main(int argc, char **argv)
   g_assert_nonnull(profile);
   g_test_add_func("/wall-clock/sql", test_sql);
   g_test_add_func("/wall-clock/terms", test_terms);
+  g_test_add_func("/wall-clock/time-ranges", test_time_ranges);
+  g_test_add_func("/wall-clock/strip", test_strip);
+  g_test_add_func("/wall-clock/flame", test_flame);
+  g_test_add_func("/wall-clock/exports", test_exports);
+  g_test_add_func("/wall-clock/diff", test_diff);
   g_test_add_func("/wall-clock/damaged-waker", test_damaged_waker);
   status = support_run(NULL);
   fw_profile_unref(profile);

@@ -24,6 +24,13 @@ is_clock(const FwEvent *event)
   return fw_event_nanoseconds(event) != 0;
 }
 
+/* Time on the CPU can be compared whichever clock measured it, but not with time off the CPU. */
+static gboolean
+is_cpu_time(const FwEvent *event)
+{
+  return is_clock(event) && !fw_event_has_waits(event);
+}
+
 const FwEvent *
 fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **error)
 {
@@ -35,9 +42,14 @@ fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **err
                           "compared. Record both with --mem=simulated, or neither."));
   if (same)
     return same;
-  if (is_clock(event)) {
+  if (fw_event_has_waits(event))
+    return fw_fail_null(
+        error, FW_ERROR_EVENT,
+        _("The baseline has no %s, so the times cannot be compared. Record both with --waits."),
+        event->name);
+  if (is_cpu_time(event)) {
     for (guint i = 0; i < profile->events->len; i++)
-      if (is_clock(profile->events->pdata[i]))
+      if (is_cpu_time(profile->events->pdata[i]))
         return profile->events->pdata[i];
   }
   return fw_fail_null(error, FW_ERROR_EVENT,
@@ -216,7 +228,7 @@ renumber(FwFilter *filter, FwField field, const GArray *ours, const GArray *thei
 static void
 translate_term(FwFilter *filter, FwField field, const FwProfile *profile, const FwProfile *baseline)
 {
-  FwGrouping grouping = field == FW_FIELD_TID ? FW_GROUP_BY_THREAD : FW_GROUP_BY_PROCESS;
+  FwGrouping grouping = field == FW_FIELD_PID ? FW_GROUP_BY_PROCESS : FW_GROUP_BY_THREAD;
   g_autoptr(GArray) ours = list_members(profile, grouping);
   g_autoptr(GArray) theirs = list_members(baseline, grouping);
 
@@ -233,6 +245,7 @@ fw_baseline_translate(const FwFilter *filter, const FwProfile *profile, const Fw
   if (!copy)
     return fw_filter_ref(filter);
   translate_term(copy, FW_FIELD_TID, profile, baseline);
+  translate_term(copy, FW_FIELD_WAKER_TID, profile, baseline);
   translate_term(copy, FW_FIELD_PID, profile, baseline);
   return copy;
 }

@@ -49,7 +49,7 @@ explain_lack(const FwListing *listing)
 static FwSkid
 skid_of(const FwEvent *event)
 {
-  if (fw_event_is_simulated(event) || event->watch.access)
+  if (fw_event_is_simulated(event) || event->watch.access || fw_event_is_waits(event))
     return FW_SKID_NONE;
   if (event->skid != FW_SKID_UNKNOWN)
     return event->skid;

@@ -89,6 +89,7 @@ add_event_facts(FwSummary *summary, const FwSelection *selection)
     take_fact(summary, _("Simulated levels"), describe_levels(selection));
   else if (fw_event_has_addresses(event) && fw_profile_has_addresses(selection->profile))
     take_fact(summary, _("Data addresses"), fw_memory_describe(selection));
+  take_fact(summary, _("Precision"), fw_selection_qualify(selection));
   add_fact(summary, _("CPUs"), event->cpus);
   add_fact(summary, _("Recording filter"), event->filter);
   add_fact(summary, _("Run in the kernel"), event->kernel_filter);

@@ -156,7 +156,7 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
 
   warn_of_missing_end(profile, warnings);
   for (guint i = 0; i < profile->events->len; i++)
-    if (of_all_events || i == selection->event->index)
+    if (of_all_events || fw_event_includes(selection->event, i))
       warn_of_event(profile->events->pdata[i], warnings);
   warn_of_absent_terms(selection, warnings);
   warn_of_uncertain_values(selection, warnings);

@@ -5,6 +5,34 @@
 
 #define SEPARATOR " · "
 
+/* Appends @format with the share of @selection's cost that @part is, unless that is nothing. */
+static void
+append_share(GString *text, const char *separator, const char *format, const FwSelection *selection,
+             guint64 part)
+{
+  g_autofree char *share = fw_format_share(part, selection->cost);
+
+  if (part == 0)
+    return;
+  if (text->len > 0)
+    g_string_append(text, separator);
+  g_string_append_printf(text, format, share);
+}
+
+char *
+fw_selection_qualify(const FwSelection *selection)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  append_share(text, " ",
+               _("%s of this time is estimated from short waits that were drawn by chance."),
+               selection, selection->drawn_cost);
+  append_share(text, " ",
+               _("%s of this time is in waits that the recording’s start or end cut short."),
+               selection, selection->cut_cost);
+  return text->len > 0 ? g_strdup(text->str) : NULL;
+}
+
 char *
 fw_selection_describe(const FwSelection *selection)
 {
@@ -27,6 +55,8 @@ fw_selection_describe(const FwSelection *selection)
     g_string_append(text, SEPARATOR);
     g_string_append(text, cost);
   }
+  append_share(text, SEPARATOR, _("%s estimated"), selection, selection->drawn_cost);
+  append_share(text, SEPARATOR, _("%s cut short"), selection, selection->cut_cost);
   if (event->counts.lost > 0) {
     g_string_append(text, SEPARATOR);
     g_string_append_printf(text, _("%s lost"), lost);
@@ -46,6 +76,9 @@ fw_selection_why_empty(const FwSelection *selection)
         _("The recording’s filter dropped every sample. Record again with a wider one."));
   if (event->watch.access)
     return g_strdup(_("The watchpoint had no hits: nothing touched those bytes in that way."));
+  if (fw_event_is_waits(event))
+    return g_strdup(
+        _("No wait was recorded: the threads ran all the time, or paused only briefly."));
   if (!event->frequency && !event->period)
     return g_strdup(_("This event was only counted. Its total is in the summary."));
   return g_strdup(_("The event happened too rarely for a sample, or the program was idle. Record "

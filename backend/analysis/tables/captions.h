@@ -6,6 +6,10 @@
 /* Such as "cpu-clock · 1,200 of 3,000 samples · 1.20 s · 4 lost". */
 char *fw_selection_describe(const FwSelection *selection);
 
+/* Sentences on how much of its cost rests on waits that were drawn by chance, or that reach beyond
+ * the recording. NULL if none does. */
+char *fw_selection_qualify(const FwSelection *selection);
+
 /* Why a selection has no samples, and what to do about it. */
 char *fw_selection_why_empty(const FwSelection *selection);
 

@@ -119,6 +119,16 @@ costliest_first(gconstpointer left, gconstpointer right)
   return FW_COMPARE(b->weight.cost, a->weight.cost);
 }
 
+/* Samples are stored in order of time, but a wait only when it has ended. */
+static gboolean
+is_before(const FwSelection *selection, guint32 sample, guint32 other)
+{
+  if (!fw_event_has_waits(selection->event))
+    return sample < other;
+  return fw_profile_value(selection->profile, sample, FW_FIELD_TIME) <
+         fw_profile_value(selection->profile, other, FW_FIELD_TIME);
+}
+
 /* Returns a row for each of @groups that has selected samples. */
 static GArray *
 add_up_rows(const FwSelection *selection, const FwTaskGroups *groups)
@@ -134,7 +144,7 @@ add_up_rows(const FwSelection *selection, const FwTaskGroups *groups)
     Row *row;
 
     if (row_numbers[group] == 0) {
-      Row new_row = {.first_sample = sample};
+      Row new_row = {.first_sample = sample, .last_sample = sample};
 
       g_array_append_val(rows, new_row);
       row_numbers[group] = rows->len;
@@ -142,7 +152,10 @@ add_up_rows(const FwSelection *selection, const FwTaskGroups *groups)
     row = &g_array_index(rows, Row, row_numbers[group] - 1);
     row->weight.samples++;
     row->weight.cost += fw_selection_cost(selection, sample);
-    row->last_sample = sample;
+    if (is_before(selection, sample, row->first_sample))
+      row->first_sample = sample;
+    if (!is_before(selection, sample, row->last_sample))
+      row->last_sample = sample;
   }
   g_array_sort(rows, costliest_first);
   return rows;
