@@ -59,3 +59,10 @@ FwCodeSet *fw_binaries_collect_code(FwBinaries *binaries, const GArray *uses,
 
 /* The files that samples needed and that could not be read, as a list for people; NULL if none. */
 char *fw_binaries_list_missing(const FwBinaries *binaries);
+
+static inline gboolean
+fw_dso_is_libc(const FwDso *dso)
+{
+  return g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") ||
+         g_str_has_prefix(dso->name, "libpthread");
+}

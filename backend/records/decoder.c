@@ -25,6 +25,7 @@ struct FwDecoder {
   const FwStream *waits;   /* the stream of the typed waits, or NULL */
   FwWakers *wakers;
   GPtrArray *streams;
+  GSList *observers;
   GArray *counters;
   FwIntMap ids;                 /* to 1 + the index in @counters */
   FwParallelUnwinder *unwinder; /* NULL until there is a backlog */
@@ -56,6 +57,7 @@ fw_decoder_free(FwDecoder *decoder)
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
   g_ptr_array_unref(decoder->streams);
+  g_slist_free(decoder->observers);
   g_array_unref(decoder->counters);
   fw_int_map_clear(&decoder->ids);
   g_free(decoder);
@@ -77,6 +79,12 @@ GPtrArray *
 fw_decoder_streams(FwDecoder *decoder)
 {
   return decoder->streams;
+}
+
+void
+fw_decoder_add_observer(FwDecoder *decoder, FwObserver *observer)
+{
+  decoder->observers = g_slist_append(decoder->observers, observer);
 }
 
 static FwCallGraph
@@ -180,6 +188,7 @@ fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id)
   guint32 next_number = decoder->counters->len + 1;
   Counter counter = {.stream = stream};
 
+  stream->n_ids++;
   /* An id that is known already keeps its first stream. */
   if (fw_int_map_intern(&decoder->ids, id, next_number) == next_number)
     g_array_append_val(decoder->counters, counter);
@@ -320,6 +329,11 @@ fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *
     deliver_counters(decoder, stream, raw, &sample);
   else
     deliver(decoder, stream, raw, &sample);
+  for (GSList *link = decoder->observers; link; link = link->next) {
+    FwObserver *observer = link->data;
+
+    observer->sample(observer, stream, raw, &sample);
+  }
 }
 
 static gboolean
@@ -483,6 +497,21 @@ feed_typed(FwDecoder *decoder, FwRecord record)
       typed_records[i].feed(decoder, record);
 }
 
+static void
+show_to_observers(FwDecoder *decoder, FwRecord record)
+{
+  const FwStream *stream;
+
+  if (!decoder->observers || fw_record_header(record).type >= FW_TYPED_FIRST)
+    return;
+  stream = fw_decoder_stream(decoder, record);
+  for (GSList *link = decoder->observers; stream && link; link = link->next) {
+    FwObserver *observer = link->data;
+
+    observer->record(observer, stream, record);
+  }
+}
+
 gboolean
 fw_decoder_feed(FwDecoder *decoder, FwRecord record)
 {
@@ -516,6 +545,7 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
     feed_typed(decoder, record);
     break;
   }
+  show_to_observers(decoder, record);
   return TRUE;
 }
 

@@ -18,10 +18,20 @@ typedef struct {
   gboolean stack_comes_apart; /* perf's samples lack the snapshot, and the reader adds it */
   gsize red_zone;             /* its snapshots start this far below the stack pointer */
   gboolean has_own_registers; /* they start with user registers, which replace perf's */
+  guint n_ids;                /* how many counters write to it */
   guint64 lost_records;       /* by PERF_RECORD_LOST */
   guint64 lost_samples;       /* by the kernel's PERF_RECORD_LOST_SAMPLES */
   guint64 lost_in_all; /* perf's own count at the end of a file, which repeats @lost_records */
 } FwStream;
+
+/* Sees each of perf's records once the decoder has dealt with it. */
+typedef struct FwObserver FwObserver;
+struct FwObserver {
+  /* @sample has no frames if the sink did not want it. */
+  void (*sample)(FwObserver *observer, const FwStream *stream, const FwRawSample *raw,
+                 const FwSample *sample);
+  void (*record)(FwObserver *observer, const FwStream *stream, FwRecord record);
+};
 
 typedef struct FwDecoder FwDecoder;
 
@@ -31,6 +41,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDecoder, fw_decoder_free)
 
 FwMachine *fw_decoder_machine(FwDecoder *decoder);
 FwStacks *fw_decoder_stacks(FwDecoder *decoder);
+
+/* It borrows @observer. Observers are called in the order in which they were added. */
+void fw_decoder_add_observer(FwDecoder *decoder, FwObserver *observer);
 
 /* Also fills in what @attr says about @event. */
 FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr *attr,

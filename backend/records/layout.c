@@ -163,8 +163,10 @@ parse_variable_fields(const struct perf_event_attr *attr, FwCursor *cursor, FwRa
   }
   if (HAS(RAW)) {
     guint32 length = fw_cursor_u32(cursor);
+    const guint8 *start = fw_cursor_take(cursor, length, 1);
 
-    fw_cursor_take(cursor, length, 1);
+    if (start)
+      sample->data = (FwCursor){.at = start, .end = cursor->at};
   }
   if (HAS(BRANCH_STACK))
     skip_branches(attr, cursor);
@@ -309,6 +311,28 @@ fw_layout_time(const struct perf_event_attr *attr, FwRecord record)
   if (!HAS(TIME))
     return 0;
   return find_word(attr, record, BEFORE_TIME_IN_SAMPLE, AFTER_TIME_IN_TRAILER);
+}
+
+FwValues
+fw_layout_trailer(const struct perf_event_attr *attr, FwRecord record)
+{
+  const guint64 fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | AFTER_TIME_IN_TRAILER;
+  gsize bytes = count_bits(attr->sample_type & fields) * WORD_BYTES;
+  FwCursor cursor = fw_record_body(record);
+  FwValues values = {0};
+
+  if (!attr->sample_id_all || fw_cursor_left(&cursor) < bytes)
+    return values;
+  cursor.at = cursor.end - bytes;
+  if (HAS(TID)) {
+    fw_values_set(&values, FW_FIELD_PID, fw_cursor_u32(&cursor));
+    fw_values_set(&values, FW_FIELD_TID, fw_cursor_u32(&cursor));
+  }
+  take_value(&cursor, HAS(TIME), &values, FW_FIELD_TIME);
+  skip_words(&cursor, count_bits(attr->sample_type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+  if (HAS(CPU))
+    fw_values_set(&values, FW_FIELD_CPU, fw_cursor_u32(&cursor));
+  return values;
 }
 
 /* Parses @record if it is a sample with room for a snapshot. */

@@ -89,6 +89,7 @@ typedef struct {
   guint64 access_ip;          /* the instruction of its decoded access, or 0 */
   FwCursor counters;          /* PERF_SAMPLE_READ */
   FwCursor callchain;
+  FwCursor data; /* PERF_SAMPLE_RAW */
   guint64 regs_abi;
   FwCursor regs;
   FwCursor stack;   /* the part that the kernel could copy */
@@ -119,6 +120,9 @@ FwReading fw_layout_next_reading(const struct perf_event_attr *attr, FwCursor *r
 /* These are 0 when the record does not say. */
 guint64 fw_layout_id(const struct perf_event_attr *attr, FwRecord record);
 guint64 fw_layout_time(const struct perf_event_attr *attr, FwRecord record);
+
+/* The thread, the time and the CPU of a record that is not a sample, as far as it has them. */
+FwValues fw_layout_trailer(const struct perf_event_attr *attr, FwRecord record);
 
 /* Copies @record without the unused room of its stack snapshot, and returns the copy's size. */
 gsize fw_layout_copy_compact(const struct perf_event_attr *attr, FwRecord record, guint8 *copy);

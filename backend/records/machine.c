@@ -303,3 +303,16 @@ fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
     thread->last_task = fw_tasks_intern(machine->tasks, &task);
   return thread->last_task;
 }
+
+FwTask *
+fw_machine_find_task(FwMachine *machine, guint32 tid)
+{
+  const Thread *thread = find_thread(machine, tid);
+  FwValues values = {0};
+
+  if (!thread)
+    return NULL;
+  fw_values_set(&values, FW_FIELD_PID, thread->group->pid);
+  fw_values_set(&values, FW_FIELD_TID, tid);
+  return fw_machine_task(machine, &values, FALSE);
+}

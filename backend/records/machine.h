@@ -39,5 +39,8 @@ void fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps);
  * group are added to @values. */
 FwTask *fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids);
 
+/* The same for a thread of which only the number is given. NULL if it is not known. */
+FwTask *fw_machine_find_task(FwMachine *machine, guint32 tid);
+
 /* NULL if nothing is known of the process. The result is valid until @machine next changes. */
 FwProcess *fw_machine_process(FwMachine *machine, guint32 pid);

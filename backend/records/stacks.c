@@ -196,8 +196,7 @@ is_libc(const FwSite *site)
 {
   const FwDso *dso = site->frame.symbol->dso;
 
-  return dso && (g_str_has_prefix(dso->name, "libc.so") || g_str_has_prefix(dso->name, "libc-2") ||
-                 g_str_has_prefix(dso->name, "libpthread"));
+  return dso && fw_dso_is_libc(dso);
 }
 
 /* Whether a chain of frame pointers may end at @last, the outermost of @depth user frames. Nothing

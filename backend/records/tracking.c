@@ -106,24 +106,33 @@ fw_tracking_comm(FwTracking *tracking, FwRecord record)
   fw_machine_set_comm(tracking->machine, pid, tid, comm);
 }
 
+FwTaskChange
+fw_tracking_read_task(FwRecord record)
+{
+  FwCursor body = fw_record_body(record);
+  FwTaskChange change;
+
+  change.pid = fw_cursor_u32(&body);
+  change.parent_pid = fw_cursor_u32(&body);
+  change.tid = fw_cursor_u32(&body);
+  change.parent_tid = fw_cursor_u32(&body);
+  change.time = fw_cursor_u64(&body);
+  change.is_made_up =
+      change.time == 0 || (fw_record_header(record).misc & PERF_RECORD_MISC_FORK_EXEC);
+  return change;
+}
+
 void
 fw_tracking_task(FwTracking *tracking, FwRecord record)
 {
-  struct perf_event_header header = fw_record_header(record);
-  FwCursor body = fw_record_body(record);
-  guint32 pid = fw_cursor_u32(&body);
-  guint32 parent_pid = fw_cursor_u32(&body);
-  guint32 tid = fw_cursor_u32(&body);
-  guint32 parent_tid = fw_cursor_u32(&body);
-  guint64 time = fw_cursor_u64(&body);
-  /* perf makes up forks for what ran before it started. Those tasks have their own name and code.
-   */
-  gboolean is_made_up = time == 0 || (header.misc & PERF_RECORD_MISC_FORK_EXEC);
+  FwTaskChange change = fw_tracking_read_task(record);
 
-  if (header.type == PERF_RECORD_EXIT)
-    fw_machine_exit(tracking->machine, tid);
-  else if (!is_made_up)
-    fw_machine_fork(tracking->machine, pid, tid, parent_pid, parent_tid);
+  /* The task of a made-up fork has its own name and code. */
+  if (fw_record_header(record).type == PERF_RECORD_EXIT)
+    fw_machine_exit(tracking->machine, change.tid);
+  else if (!change.is_made_up)
+    fw_machine_fork(tracking->machine, change.pid, change.tid, change.parent_pid,
+                    change.parent_tid);
 }
 
 void
