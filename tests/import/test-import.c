@@ -8,7 +8,8 @@
 
 #define IMPORT "flamewatch-cli import --force -o s "
 #define PERF "perf record -q -e cpu-clock -F 2000 "
-#define COUNT "SELECT count(*) FROM samples"
+#define OWN_SAMPLES "(SELECT * FROM samples WHERE event != 'waits')"
+#define COUNT "SELECT count(*) FROM " OWN_SAMPLES
 
 /* Each sample of @file as perf prints it. FALSE if this perf cannot read it. */
 static gboolean
@@ -30,7 +31,7 @@ compare_with_perf(const char *file)
       sql("s",
           "SELECT printf('%%d/%%d %%d.%%09d: %%d %%s%%x', ifnull(pid, -1), ifnull(tid, -1), "
           "time_ns / 1000000000, time_ns %% 1000000000, period, iif(%d, printf('%%x %%x %%d ', "
-          "addr, data_src, weight), ''), ip) FROM samples",
+          "addr, data_src, weight), ''), ip) FROM " OWN_SAMPLES,
           has_memory),
       -1, NULL));
   shell("for f in theirs ours; do awk '{$1 = $1; print}' $f | sort >$f.sorted; done; diff "

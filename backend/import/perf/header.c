@@ -1,6 +1,7 @@
 #include "import/perf/header.h"
 
 #include "import/perf/stream.h"
+#include "import/perf/tracing.h"
 #include "model/generic-events.h"
 #include "model/profile.h"
 #include "system/cpus.h"
@@ -182,10 +183,31 @@ read_build_ids(FwHeader *header, FwCursor *cursor)
   }
 }
 
+static void
+read_tracing_data(FwHeader *header, FwCursor *cursor)
+{
+  fw_tracing_read_formats(*cursor, header->switches.formats);
+}
+
+/* The number of possible CPUs comes first. */
+static void
+read_cpu_counts(FwHeader *header, FwCursor *cursor)
+{
+  fw_cursor_take(cursor, 1, sizeof(guint32));
+  header->n_cpus = fw_cursor_u32(cursor);
+}
+
 /* The features that we read, by perf's numbers. */
 static void (*const feature_readers[])(FwHeader *header, FwCursor *contents) = {
-    [2] = read_build_ids, [3] = read_host,     [4] = read_kernel_release, [6] = read_architecture,
-    [8] = read_cpu_model, [11] = read_command, [12] = read_event_names,
+    [FW_FEATURE_TRACING_DATA] = read_tracing_data,
+    [2] = read_build_ids,
+    [3] = read_host,
+    [4] = read_kernel_release,
+    [6] = read_architecture,
+    [7] = read_cpu_counts,
+    [8] = read_cpu_model,
+    [11] = read_command,
+    [12] = read_event_names,
 };
 
 gboolean
@@ -350,6 +372,15 @@ add_event_record(FwHeader *header, FwCursor body)
   return fw_header_add_event(header, attr, body);
 }
 
+/* A recording of CPUs has one entry, for the thread -1. */
+static void
+read_thread_map(FwHeader *header, FwCursor body)
+{
+  guint64 n_threads = fw_cursor_u64(&body);
+
+  header->has_threads = n_threads > 0 && (gint32)fw_cursor_u32(&body) > 0;
+}
+
 gboolean
 fw_header_add_record(FwHeader *header, FwRecord record)
 {
@@ -364,6 +395,9 @@ fw_header_add_record(FwHeader *header, FwRecord record)
     break;
   case FW_PERF_BUILD_ID:
     fw_finder_add_build_id(header->finder, record);
+    break;
+  case FW_PERF_THREAD_MAP:
+    read_thread_map(header, body);
     break;
   case FW_PERF_EVENT_UPDATE:
     update_event(header, &body);

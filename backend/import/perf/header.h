@@ -3,7 +3,7 @@
 #pragma once
 
 #include "import/perf/finder.h"
-#include "records/decoder.h"
+#include "records/switches/switches.h"
 #include "session/writer.h"
 
 #define FW_IMPORT_MAX_EVENTS 4096
@@ -12,10 +12,16 @@ typedef struct {
   FwWriter *writer;
   FwDecoder *decoder;
   FwFinder *finder;
+  FwSwitchSources switches;
+  guint n_cpus;         /* that were online; 0 if unknown */
+  gboolean has_threads; /* its target is known to be threads, and not CPUs */
 } FwHeader;
 
 /* @attr may be longer or shorter than ours. FALSE if there are too many. */
 gboolean fw_header_add_event(FwHeader *header, FwCursor attr, FwCursor ids);
+
+/* The feature that has the formats of tracepoints. */
+#define FW_FEATURE_TRACING_DATA 1
 
 gboolean fw_header_wants_feature(guint64 number);
 void fw_header_add_feature(FwHeader *header, guint64 number, FwCursor contents);

@@ -9,6 +9,7 @@
 
 #include "import/perf/order.h"
 #include "import/perf/outcome.h"
+#include "import/perf/waits.h"
 
 #include <fcntl.h>
 #include <sys/utsname.h>
@@ -22,7 +23,9 @@ typedef struct {
   FwHeader header;
   FwContainer container;
   FwSkipped skipped;
+  FwImportedWaits *waits;
   gboolean has_kernel_names;
+  gboolean lacks_records; /* at its end */
 
   FwOrder *order;
   guint64 latest_time;
@@ -132,7 +135,10 @@ finish_round(Importer *importer, GError **error)
   if (importer->container.more_files->len > 0)
     return TRUE;
   importer->latest_time_before_round = importer->latest_time;
-  return release_until(importer, limit, error);
+  if (!release_until(importer, limit, error))
+    return FALSE;
+  fw_imported_waits_end_round(importer->waits, limit);
+  return TRUE;
 }
 
 static gboolean
@@ -160,12 +166,19 @@ read_file(Importer *importer, const char *name, int fd, guint64 offset, guint64 
 {
   g_autoptr(FwRecordStream) stream = fw_record_stream_new(fd, offset, length);
   FwRecord record;
+  FwEnd end;
 
   while ((record = fw_record_stream_next(stream))) {
     importer->offset_in_file = fw_record_stream_offset(stream);
-    if (!take_record(importer, record, error) || !count_step(importer, error))
+    if (fw_record_header(record).type == FW_PERF_TRACING_DATA)
+      fw_header_add_feature(&importer->header, FW_FEATURE_TRACING_DATA,
+                            fw_record_stream_payload(stream));
+    else if (!take_record(importer, record, error) || !count_step(importer, error))
       return FALSE;
   }
+  end = fw_record_stream_end(stream);
+  if (importer->container.was_killed || (end != FW_END_CLEAN && end != FW_END_TEXT))
+    importer->lacks_records = TRUE;
   importer->bytes_of_earlier_files += fw_record_stream_offset(stream);
   importer->offset_in_file = 0;
   return fw_outcome_judge_end(&importer->container, name, stream, importer->result, error);
@@ -222,6 +235,7 @@ run(Importer *importer, const char *input, GError **error)
     return FALSE;
   if (!read_all_files(importer, error))
     return FALSE;
+  fw_imported_waits_finish(importer->waits, importer->lacks_records, importer->result);
   return fw_outcome_finish_session(&importer->header, importer->container.name, importer->skipped,
                                    importer->result, error);
 }
@@ -246,6 +260,7 @@ fw_import_perf_data(const char *input, const char *session, const FwImportOption
       .decoder = fw_decoder_new(&importer->finder.file_source, fw_writer_sink(writer)),
       .finder = &importer->finder,
   };
+  importer->waits = fw_imported_waits_new(&importer->header);
   /* This holds until the file names its architecture. A file without a header names none, but then
    * only this machine's binaries are taken. */
   uname(&here);
@@ -255,6 +270,7 @@ fw_import_perf_data(const char *input, const char *session, const FwImportOption
 
   /* The writer's thread borrows the decoder's frames, so the writer goes first. */
   fw_writer_free(writer);
+  fw_imported_waits_free(importer->waits);
   fw_decoder_free(importer->header.decoder);
   fw_container_clear(&importer->container);
   fw_finder_clear(&importer->finder);

@@ -304,6 +304,15 @@ fw_record_stream_next(FwRecordStream *stream)
   return NULL;
 }
 
+FwCursor
+fw_record_stream_payload(FwRecordStream *stream)
+{
+  gsize length = fill(stream, MIN(stream->payload_to_skip, BUFFER_BYTES));
+  const guint8 *start = waiting_bytes(&stream->outer);
+
+  return (FwCursor){.at = start, .end = start + length};
+}
+
 FwEnd
 fw_record_stream_end(const FwRecordStream *stream)
 {

@@ -12,6 +12,7 @@ enum {
   FW_PERF_BUILD_ID = 67,
   FW_PERF_FINISHED_ROUND = 68,
   FW_PERF_AUXTRACE = 71,
+  FW_PERF_THREAD_MAP = 73,
   FW_PERF_EVENT_UPDATE = 78,
   FW_PERF_FEATURE = 80,
   FW_PERF_COMPRESSED = 81,
@@ -40,6 +41,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwRecordStream, fw_record_stream_free)
 
 /* Valid until the next call. NULL at the end. */
 FwRecord fw_record_stream_next(FwRecordStream *stream);
+
+/* The payload that follows the last record, or its first megabyte. Valid until the next call, and
+ * that record no longer is. */
+FwCursor fw_record_stream_payload(FwRecordStream *stream);
 
 FwEnd fw_record_stream_end(const FwRecordStream *stream);
 guint64 fw_record_stream_offset(const FwRecordStream *stream);
