@@ -56,6 +56,11 @@ else
   seed snapshots --call-graph dwarf,512 --buildid-mmap
   seed compressed -z -g
   seed groups --per-thread -T -e '{task-clock,faults}:S'
+  seed switches --switch-events -e cs/period=1/ -g
+  seed scheduler --switch-events -e sched:sched_switch/period=1/,sched:sched_waking/period=1/ -o -
+  # The tests forge whole machines, losses and both forms of --off-cpu.
+  ninja -C "$1" tests/test-switches >&2
+  FLAMEWATCH_SEEDS=$corpus "$1/tests/test-switches" >&2
 fi
 # Under another host name, so that no input makes the importer read this kernel's symbols.
 if G_SLICE=always-malloc unshare -u sh -c 'hostname fuzz; exec "$@"' sh "$build/tests/fuzz-$2" "$corpus" \

@@ -19,7 +19,7 @@ workloads += [
   executable('race', 'race.c', dependencies: threads, override_options: as_shipped),
   executable('race-fixed', 'race.c', link_args: '-no-pie', kwargs: fixed),
 ]
-foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints']
+foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints', 'dozing']
   workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
 endforeach
 workloads += shared_module('scenes-plugin', 'scenes-plugin.c', override_options: as_shipped)
