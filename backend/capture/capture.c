@@ -417,6 +417,9 @@ count_loss(FwCapture *capture, const FwLostStart *loss)
     FwSource *source = capture->sources->pdata[event];
 
     __atomic_fetch_add(&source->lost_records, loss->count, __ATOMIC_RELAXED);
+    /* Without BPF, waits must know when records were lost, and on which CPU. */
+    if (!capture->options.is_privileged)
+      capture->output->write((const guint8 *)loss, NULL, capture->output->data);
   } else if (is_from_tracker) {
     capture->lost_tracking += loss->count;
   }
@@ -497,7 +500,7 @@ fw_capture_read(FwCapture *capture, const FwRecordOutput *output)
   for (guint i = 0; i < capture->sources->len; i++) {
     FwSource *source = capture->sources->pdata[i];
 
-    source->ring_was_full = TRUE;
+    __atomic_store_n(&source->ring_full_ns, fw_now_ns(), __ATOMIC_RELAXED);
   }
 }
 

@@ -29,6 +29,11 @@ describe_source(const FwSource *source, GPtrArray *notes)
       add_note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."),
                spec->name);
   }
+  if (source->has_switches)
+    add_note(notes,
+             _("Without BPF, waits come from context switches. They have no stacks, wakers or "
+               "locks. Their reason is “cpu” after a preemption and otherwise “other”, which "
+               "includes the wait for a CPU after the wakeup."));
   if (spec->substitution)
     add_note(notes, "%s", spec->substitution);
   if (source->lacks_cpus)

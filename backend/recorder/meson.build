@@ -7,4 +7,5 @@ recorder_sources = files(
   'reader.c',
   'recording.c',
   'resources.c',
+  'switch-waits.c',
 )

@@ -6,6 +6,7 @@
 #include "model/profile.h"
 #include "recorder/describe.h"
 #include "recorder/reader.h"
+#include "recorder/switch-waits.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
@@ -30,6 +31,7 @@ typedef struct {
   FwLiveFiles files;
   FwFilterSink filter_sink;
   FwDecoder *decoder;
+  FwSwitchWaits *switch_waits; /* NULL unless it has waits without BPF */
   guint64 start_ns;
 } Recording;
 
@@ -289,6 +291,8 @@ start(Recording *recording)
     fw_filter_sink_add(&recording->filter_sink, source->filter,
                        fw_source_basis(source, recording->start_ns));
   }
+  if (recording->switch_waits)
+    fw_switch_waits_start(recording->switch_waits, recording->setup, recording->start_ns);
   account(recording, recording->start_ns, FALSE);
   report_progress(recording);
   return reader;
@@ -312,6 +316,8 @@ decode_until_stopped(Recording *recording, FwReader *reader)
       return;
     if (now >= next_commit) {
       next_commit = now + COMMIT_NS;
+      if (recording->switch_waits)
+        fw_switch_waits_release(recording->switch_waits, now);
       account(recording, now, FALSE);
       if (!fw_writer_commit(recording->writer, NULL) || target_has_ended(recording))
         return;
@@ -331,6 +337,8 @@ stop(Recording *recording, FwReader *reader)
   fw_capture_stop(recording->capture);
   end_ns = fw_now_ns();
   fw_reader_finish(reader);
+  if (recording->switch_waits)
+    fw_switch_waits_finish(recording->switch_waits, end_ns, notes);
   account(recording, end_ns, TRUE);
 
   for (guint i = 0; i < recording->sources->len; i++)
@@ -377,8 +385,12 @@ build_pipeline(Recording *recording)
   fw_decoder_add_stream(recording->decoder, fw_capture_tracking_attr(recording->capture), NULL);
   for (guint i = 0; i < recording->sources->len; i++) {
     const FwSource *source = recording->sources->pdata[i];
+    FwEvent *event = add_event(recording, source);
 
-    add_streams(recording, source, add_event(recording, source));
+    add_streams(recording, source, event);
+    if (source->has_switches)
+      recording->switch_waits =
+          fw_switch_waits_new(recording->decoder, source, event, &recording->filter_sink.sink);
   }
 }
 
@@ -402,6 +414,7 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   record(&recording, &status->error);
 
   fw_writer_free(recording.writer);
+  g_clear_pointer(&recording.switch_waits, fw_switch_waits_free);
   fw_decoder_free(recording.decoder);
   fw_filter_sink_clear(&recording.filter_sink);
   g_ptr_array_unref(recording.events);

@@ -87,6 +87,7 @@ fw_task_stat(int task_fd, FwTaskStat *stat)
       .cpu_ticks = decimal(fields[STAT_USER_TICKS]) + decimal(fields[STAT_SYSTEM_TICKS]),
       .is_kernel = (decimal(fields[STAT_FLAGS]) & KERNEL_THREAD_FLAG) != 0,
       .has_ended = has_ended(fields),
+      .is_blocked = !strchr("RZX", fields[STAT_STATE][0]),
   };
   *name_end = '\0';
   g_strlcpy(stat->comm, name_start + 1, sizeof stat->comm);

@@ -9,6 +9,7 @@ typedef struct {
   guint64 start_time; /* in clock ticks since boot */
   guint64 cpu_ticks;  /* in user space and in the kernel */
   gboolean is_kernel, has_ended;
+  gboolean is_blocked; /* it lives, but cannot run */
   char comm[64];
 } FwTaskStat;
 

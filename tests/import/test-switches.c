@@ -6,6 +6,7 @@
 
 #define IMPORT "flamewatch-cli import --force -o s p 2>&1"
 #define PERF "perf record -q -N -k CLOCK_MONOTONIC "
+#define RECORD "flamewatch-cli record --force -o s --unprivileged --waits "
 #define WAITS " FROM samples WHERE event = 'waits'"
 #define LIST                                                                                       \
   "SELECT tid, time_ns, duration_ns, wait_reason, ifnull(waker_tid, '-'), "                        \
@@ -94,6 +95,42 @@ test_departures_alone(void)
   assert_matches(shell(PERF "-e sched:sched_switch -o p sleep 0.01 && " IMPORT),
                  "*no waits*--switch-events*");
   g_assert_cmpstr(sql("s", "SELECT name FROM events"), ==, "sched:sched_switch");
+}
+
+static void
+test_live(void)
+{
+  if (skip_unless_root())
+    return;
+  assert_matches(shell(RECORD "-- sh -c 'exec dozing >truth' 2>&1"),
+                 "*no stacks, wakers or locks*");
+  compare_with_own_clock("truth", FALSE);
+  g_assert_cmpint(sql_number("s", "SELECT count(*)" WAITS " AND wait_cut IS NULL AND "
+                                  "period != max(duration_ns, 1000000)"),
+                  ==, 0);
+
+  shell(RECORD "--filter 'duration > 90ms, comm == \"lock\"' -- dozing");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT comm, duration_ns > 90000000" WAITS), ==, "lock|1");
+  expect_failure("*Without BPF, waits have no waker_tid*",
+                 RECORD "--filter 'waker_tid == 1' -- true");
+  expect_failure("*chosen CPUs*", RECORD "--cpu 0 -- true");
+}
+
+/* Neither of its threads switches during the recording. */
+static void
+test_live_deadlock(void)
+{
+  Job stuck;
+
+  if (skip_unless_root())
+    return;
+  stuck = start("dozing stuck >tid");
+  wait_until("[ -s tid ] && [ $(cat /proc/%d/task/*/stat | grep -c ') S') = 2 ]", stuck.pid);
+  shell(RECORD "--duration 0.1 -p %d", stuck.pid);
+  g_assert_cmpint(finish(&stuck, 0), ==, 0);
+  g_assert_cmpstr(
+      sql("s", "SELECT comm, wait_cut, duration_ns >= 100000000" WAITS " ORDER BY comm"), ==,
+      "dozing|both|1\nstuck|both|1");
 }
 
 static void
@@ -271,6 +308,8 @@ main(int argc, char **argv)
   g_test_add_data_func("/switches/counter", PERF "-g -e cs -c 1 --switch-events -o p dozing >truth",
                        test_stacks_and_wakers);
   g_test_add_func("/switches/departures-alone", test_departures_alone);
+  g_test_add_func("/switches/live", test_live);
+  g_test_add_func("/switches/live-deadlock", test_live_deadlock);
   g_test_add_func("/switches/whole-machine", test_whole_machine);
   g_test_add_func("/switches/against-timehist", test_against_timehist);
   g_test_add_func("/switches/losses", test_losses);

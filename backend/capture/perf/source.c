@@ -26,10 +26,13 @@ stack_bytes_in_sample(const FwSource *source, const FwCaptureOptions *options)
   return options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES;
 }
 
-/* The probe of waits cannot follow frame pointers, but the unwinder does where it must. */
+/* Switch records have no stacks. The probe of waits cannot follow frame pointers, but the unwinder
+ * does where it must. */
 static FwCallGraph
 call_graph_for(const FwSource *source, const FwCaptureOptions *options)
 {
+  if (source->has_switches)
+    return FW_CALL_GRAPH_NONE;
   if (source->is_probed && options->call_graph == FW_CALL_GRAPH_FP)
     return FW_CALL_GRAPH_DWARF;
   return options->call_graph;
@@ -85,6 +88,7 @@ try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *
       attr->exclude_kernel = 0;
       attr->exclude_hv = 0;
     }
+    attr->context_switch = source->has_switches;
     attr->inherit = source->per_task && options->inherit;
     attr->enable_on_exec = source->per_task && options->on_exec;
     /* In another program, a watched address is something else. The kernel refuses this bit together
@@ -179,6 +183,27 @@ parse_filter(FwSource *source, GError **error)
   return source->filter && fw_event_check_fields(spec, fw_filter_fields(source->filter), error);
 }
 
+/* Switch records give true waits only if they follow a thread wherever it runs. */
+static gboolean
+check_switches(const FwSource *source, const FwCaptureOptions *options, GError **error)
+{
+  const FwFields supplied = FW_BIT(TIME) | FW_BIT(PERIOD) | FW_BIT(CPU) | FW_BIT(DURATION) |
+                            FW_BIT(WAIT_REASON) | FW_BIT(WAIT_CUT) | FW_FIELDS_WITH(FW_FROM_EVENT) |
+                            (FW_FIELDS_OF_TASK & ~FW_BIT(CGROUP));
+  FwFields missing = fw_filter_fields(source->filter) & ~supplied;
+
+  if (options->cpus || options->per_cgroup)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Waits on chosen CPUs or in a control group are followed with BPF. Record "
+                     "without --unprivileged."));
+  if (missing)
+    return fw_fail(error, FW_ERROR_FILTER,
+                   _("Without BPF, waits have no %s. Leave that term out of their filter, or "
+                     "record without --unprivileged."),
+                   fw_term_for_field(__builtin_ctzll(missing))->name);
+  return TRUE;
+}
+
 /* Finds all that the attributes depend on. */
 static gboolean
 prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
@@ -187,9 +212,8 @@ prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
 
   if (!parse_filter(source, error) || !check_rate(spec, error))
     return FALSE;
-  if (spec->is_waits && !source->is_probed)
-    return fw_fail(error, FW_ERROR_INVALID,
-                   _("Waits are followed with BPF. Record without --unprivileged."));
+  if (source->has_switches && !check_switches(source, options, error))
+    return FALSE;
   if (spec->tracepoint) {
     FwEventPart *part = &g_array_index(spec->parts, FwEventPart, 0);
 
@@ -293,6 +317,7 @@ fw_source_new(guint index, FwEventSpec *spec, const FwCaptureOptions *options, c
   source->index = index;
   source->spec = spec;
   source->is_probed = spec->is_waits && options->is_privileged;
+  source->has_switches = spec->is_waits && !options->is_privileged;
   source->program_fd = -1;
   source->attrs = g_new0(struct perf_event_attr, spec->parts->len);
   source->cpus = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -443,9 +468,9 @@ fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
   if (!has_stopped)
     return;
   total = read_counters(source, event);
-  /* Such counters have also counted what BPF left out. */
-  if (source->bpf_chooses_mode || source->bpf_chooses_threads)
+  /* Such counters have also counted what BPF left out, or have counted nothing. */
+  if (source->bpf_chooses_mode || source->bpf_chooses_threads || source->has_switches)
     event->has_count = FALSE;
-  if (has_total && (source->ring_was_full || event->counts.lost > 0))
+  if (has_total && (source->ring_full_ns > 0 || event->counts.lost > 0))
     event->counts.lost = total;
 }

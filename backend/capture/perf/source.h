@@ -49,6 +49,7 @@ typedef struct {
   gboolean with_ids;     /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
   gboolean is_probed;    /* it has no counters, and the probe of waits makes its samples */
+  gboolean has_switches; /* it is for waits without BPF, and its counters write switch records */
   gboolean lacks_cpus;   /* some kind of core does not have it */
 
   /* What the PMU cannot do, and BPF does for it. */
@@ -70,7 +71,7 @@ typedef struct {
 
   /* Written by the reading thread. */
   guint64 received, lost_records;
-  gboolean ring_was_full;
+  guint64 ring_full_ns; /* when a ring was last found full, or 0 */
 } FwSource;
 
 /* It borrows @spec, and makes it give way to its substitute if it does not open. @cpus are those

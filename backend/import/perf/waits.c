@@ -101,13 +101,17 @@ add_wait(FwSink *sink, const FwSample *wait)
   store_wait((FwImportedWaits *)((char *)sink - offsetof(FwImportedWaits, sink)), *wait);
 }
 
-/* An event that follows threads from CPU to CPU needs only one counter, and cannot be inherited. */
+/* Such an event, as from --per-thread, has one counter and one ring for each thread. */
+static gboolean
+follows_threads(const FwHeader *header, const FwStream *stream)
+{
+  return header->has_threads && !stream->attr.inherit;
+}
+
 static gboolean
 misses_cpus(const FwHeader *header, const FwStream *stream)
 {
-  gboolean follows_threads = header->has_threads && !stream->attr.inherit;
-
-  return !follows_threads && stream->n_ids > 0 && stream->n_ids < header->n_cpus;
+  return !follows_threads(header, stream) && stream->n_ids > 0 && stream->n_ids < header->n_cpus;
 }
 
 static Source
@@ -129,6 +133,7 @@ choose_source(FwHeader *header)
       has_off_cpu = TRUE;
   }
   header->switches.has_records = records != NULL;
+  header->switches.has_thread_rings = records && follows_threads(header, records);
   if (!records && tracepoint && (header->has_threads || tracepoint->attr.enable_on_exec))
     source = SOURCE_SOME_THREADS;
   else if (records || tracepoint)
@@ -306,7 +311,8 @@ describe(const FwImportedWaits *waits, GPtrArray *notes)
 void
 fw_imported_waits_finish(FwImportedWaits *waits, gboolean is_cut, FwImportResult *result)
 {
-  fw_switches_finish(waits->switches, find_whole_until(waits, is_cut), waits->latest);
+  fw_switches_add_loss(waits->switches, find_whole_until(waits, is_cut), waits->latest);
+  fw_switches_finish(waits->switches, waits->latest);
   describe(waits, result->notes);
   if (waits->event)
     result->counts.kept += waits->event->counts.kept;

@@ -40,23 +40,48 @@ fw_switches_start(FwSwitches *switches, guint64 time)
   fw_threads_set_start(switches->threads, time);
 }
 
-/* Notes that a CPU's ring took a record. FALSE if the record is of no use. */
+void
+fw_switches_start_with(FwSwitches *switches, guint64 time, const GPtrArray *blocked)
+{
+  switches->start = time;
+  for (guint i = 0; i < blocked->len; i++)
+    fw_threads_presume_blocked(switches->threads, blocked->pdata[i], time);
+}
+
+void
+fw_switches_add_loss(FwSwitches *switches, guint64 from, guint64 to)
+{
+  from = MAX(from, switches->start);
+  if (switches->start > 0 && from <= to)
+    fw_absences_add_loss(switches->absences, from, to);
+}
+
+/* Notes that a CPU's ring had room for a record. */
+static void
+note_room(FwSwitches *switches, const FwValues *values)
+{
+  guint64 cpu = values->slot[FW_FIELD_CPU];
+
+  if (switches->sources->has_thread_rings || !FW_HAS(values->present, FW_FIELD_CPU) ||
+      cpu >= MAX_CPUS)
+    return;
+  if (cpu >= switches->last_heard->len)
+    g_array_set_size(switches->last_heard, cpu + 1);
+  g_array_index(switches->last_heard, guint64, cpu) = values->slot[FW_FIELD_TIME];
+}
+
+/* For each record of the scheduler. FALSE if it is of no use. */
 static gboolean
 hear(FwSwitches *switches, const FwValues *values)
 {
   guint64 time = values->slot[FW_FIELD_TIME];
-  guint64 cpu = values->slot[FW_FIELD_CPU];
 
   if (time == 0 || time > G_MAXINT64 || !FW_HAS(values->present, FW_FIELD_TID))
     return FALSE;
   if (switches->start == 0)
     fw_switches_start(switches, time);
   switches->latest = MAX(switches->latest, time);
-  if (FW_HAS(values->present, FW_FIELD_CPU) && cpu < MAX_CPUS) {
-    if (cpu >= switches->last_heard->len)
-      g_array_set_size(switches->last_heard, cpu + 1);
-    g_array_index(switches->last_heard, guint64, cpu) = time;
-  }
+  note_room(switches, values);
   return TRUE;
 }
 
@@ -181,6 +206,8 @@ observe_sample(FwObserver *observer, const FwStream *stream, const FwRawSample *
 
   if (switches->sources->is_ignored)
     return;
+  if (raw->values.slot[FW_FIELD_TIME] <= G_MAXINT64)
+    note_room(switches, &raw->values);
   if (fw_switches_is_counted(stream) && switches->sources->has_records &&
       hear(switches, &raw->values))
     read_counter(switches, raw, sample);
@@ -228,9 +255,7 @@ read_loss(FwSwitches *switches, const FwStream *stream, FwRecord record)
 
   if (FW_HAS(values.present, FW_FIELD_CPU) && cpu < switches->last_heard->len)
     from = g_array_index(switches->last_heard, guint64, cpu);
-  if (switches->start > 0)
-    fw_absences_add_loss(switches->absences, MAX(from, switches->start),
-                         MAX(values.slot[FW_FIELD_TIME], switches->latest));
+  fw_switches_add_loss(switches, from, MAX(values.slot[FW_FIELD_TIME], switches->latest));
 }
 
 static void
@@ -306,12 +331,6 @@ fw_switches_free(FwSwitches *switches)
 }
 
 void
-fw_switches_presume_blocked(FwSwitches *switches, FwTask *task)
-{
-  fw_threads_presume_blocked(switches->threads, task);
-}
-
-void
 fw_switches_bound_losses(FwSwitches *switches, guint64 time)
 {
   switches->loss_bound = time;
@@ -338,14 +357,9 @@ fw_switches_heard_until(const FwSwitches *switches)
 }
 
 void
-fw_switches_finish(FwSwitches *switches, guint64 whole_until, guint64 end)
+fw_switches_finish(FwSwitches *switches, guint64 end)
 {
-  if (switches->start == 0)
-    return;
-  end = MAX(end, switches->latest);
-  if (whole_until < end)
-    fw_absences_add_loss(switches->absences, MAX(whole_until, switches->start), end);
-  fw_threads_finish(switches->threads, end);
+  fw_threads_finish(switches->threads, MAX(end, switches->latest));
   fw_absences_release(switches->absences, G_MAXUINT64);
 }
 

@@ -25,8 +25,9 @@ typedef struct {
 /* What the recording holds. The caller may fill it in until the first switch is fed. */
 typedef struct {
   FwSchedFormat formats[FW_N_SCHED];
-  gboolean has_records; /* if not, sched_switch also says which thread gets the CPU */
-  gboolean is_ignored;  /* what it holds cannot give true waits */
+  gboolean has_records;      /* if not, sched_switch also says which thread gets the CPU */
+  gboolean has_thread_rings; /* a ring is for one thread, and not for one CPU */
+  gboolean is_ignored;       /* what it holds cannot give true waits */
 } FwSwitchSources;
 
 typedef struct FwSwitches FwSwitches;
@@ -43,10 +44,11 @@ gboolean fw_switches_is_traced(const FwStream *stream, const FwSchedFormat *form
 /* Whether its samples are those of the `context-switches` counter. */
 gboolean fw_switches_is_counted(const FwStream *stream);
 
-/* Says when the recording began. Without this, it is the time of the first switch. */
+/* Says when the recording began. Without this, it is the time of the first switch. A thread that
+ * first appears by getting a CPU has then waited since the start. */
 void fw_switches_start(FwSwitches *switches, guint64 time);
-/* For a thread that is known to have been blocked then. */
-void fw_switches_presume_blocked(FwSwitches *switches, FwTask *task);
+/* The same, where it is known that only the FwTask in @blocked were waiting. */
+void fw_switches_start_with(FwSwitches *switches, guint64 time, const GPtrArray *blocked);
 
 /* Says that a loss which is reported from now on began after @time. This is used only for losses
  * that name no CPU. */
@@ -57,9 +59,11 @@ void fw_switches_release(FwSwitches *switches, guint64 time);
 
 /* The time until which no CPU can have lost records without reporting it. */
 guint64 fw_switches_heard_until(const FwSwitches *switches);
+/* Says that records between the two times may be missing, although no record reports it. */
+void fw_switches_add_loss(FwSwitches *switches, guint64 from, guint64 to);
 
-/* Delivers the rest, for a recording that ended at @end and is whole until @whole_until. */
-void fw_switches_finish(FwSwitches *switches, guint64 whole_until, guint64 end);
+/* Delivers the rest, for a recording that ended at @end. */
+void fw_switches_finish(FwSwitches *switches, guint64 end);
 
 const FwAbsenceCounts *fw_switches_counts(const FwSwitches *switches);
 

@@ -6,6 +6,9 @@
  * and a departure refutes it. */
 #include "records/switches/threads.h"
 
+/* An absence with this start is never reported. */
+#define UNKNOWN_START G_MAXUINT64
+
 typedef enum { PRESUMED_OFF, OFF_CPU, ON_CPU } State;
 
 typedef struct {
@@ -27,6 +30,7 @@ fw_threads_new(FwAbsences *absences)
   FwThreads *threads = g_new0(FwThreads, 1);
 
   threads->absences = absences;
+  threads->start = UNKNOWN_START;
   threads->all = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   return threads;
 }
@@ -67,9 +71,12 @@ ensure_thread(FwThreads *threads, guint32 tid)
 }
 
 void
-fw_threads_presume_blocked(FwThreads *threads, FwTask *task)
+fw_threads_presume_blocked(FwThreads *threads, FwTask *task, guint64 time)
 {
-  ensure_thread(threads, task->tid)->absence.task = task;
+  Thread *thread = ensure_thread(threads, task->tid);
+
+  thread->absence.task = task;
+  thread->absence.start = time;
 }
 
 /* A later witness of the same switch adds what the earlier ones did not know. */
@@ -162,7 +169,7 @@ fw_threads_exec(FwThreads *threads, guint32 tid)
 
   /* Whatever the old owner was doing, the new one is running. */
   if (thread && thread->has_exited)
-    *thread = (Thread){.state = ON_CPU, .absence.start = G_MAXUINT64};
+    *thread = (Thread){.state = ON_CPU, .absence.start = UNKNOWN_START};
 }
 
 static int

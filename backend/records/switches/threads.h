@@ -22,10 +22,11 @@ typedef struct FwThreads FwThreads;
 FwThreads *fw_threads_new(FwAbsences *absences);
 void fw_threads_free(FwThreads *threads);
 
-/* Threads that first appear by getting a CPU have been without one since @time. */
+/* Threads that first appear by getting a CPU have been without one since @time. Until this is
+ * called, they have no such absence. */
 void fw_threads_set_start(FwThreads *threads, guint64 time);
-/* Says that @task was blocked at the start, even if no record ever names it. */
-void fw_threads_presume_blocked(FwThreads *threads, FwTask *task);
+/* Says that @task was blocked at @time, even if no record ever names it. */
+void fw_threads_presume_blocked(FwThreads *threads, FwTask *task, guint64 time);
 
 void fw_threads_leave(FwThreads *threads, const FwDeparture *departure);
 void fw_threads_arrive(FwThreads *threads, FwTask *task, guint64 time);
