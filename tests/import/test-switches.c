@@ -216,29 +216,33 @@ test_against_timehist(void)
   g_assert_cmpint(sql_number("s", "SELECT count(*)" WAITS), >, 1000);
 }
 
-/* CPU 1 loses its records from 2000 to 5000, and says so only after CPU 0 has ended a wait. */
+/* CPU 1 loses its records from 2 ms to 5 ms. It says so only after CPU 0 has ended a wait, and with
+ * a later time than that of its next record. */
 static void
 test_losses(void)
 {
   g_autoptr(GByteArray) data = forge_sched_new(5);
 
-  forge_switch_record(data, AT(1000, 0, 100), OUT);
-  forge_switch_record(data, AT(1100, 0, 101), PREEMPTED);
-  forge_switch_record(data, AT(1200, 0, 102), OUT);
-  forge_switch_record(data, AT(1300, 0, 103), OUT);
-  forge_switch_record(data, AT(2000, 1, 103), IN);
-  forge_switch_record(data, AT(4000, 0, 100), IN);
-  forge_loss(data, AT(5000, 1, 102));
-  forge_switch_record(data, AT(5000, 1, 102), OUT);
-  forge_switch_record(data, AT(6000, 0, 101), IN);
-  forge_switch_record(data, AT(7000, 1, 103), IN);
+  forge_switch_record(data, AT(1000000, 0, 100), OUT);
+  forge_switch_record(data, AT(1100000, 0, 101), PREEMPTED);
+  forge_switch_record(data, AT(1200000, 0, 102), OUT);
+  forge_switch_record(data, AT(1300000, 0, 103), OUT);
+  forge_switch_record(data, AT(2000000, 1, 103), IN);
+  forge_switch_record(data, AT(4000000, 0, 100), IN);
+  forge_loss(data, AT(5020000, 1, 102));
+  forge_switch_record(data, AT(5010000, 1, 102), OUT);
+  forge_switch_record(data, AT(6000000, 0, 101), IN);
+  forge_switch_record(data, AT(7000000, 1, 103), IN);
   forge_sched_save(data, RECORDS, 2, "p");
-  assert_matches(shell(IMPORT), "*so 3*s of the recording have no waits*");
+  assert_matches(shell(IMPORT), "*so 3*ms of the recording have no waits*had lost 5*");
   g_assert_cmpstr(sql("s", LIST), ==,
-                  "100|1000|1000|other|-|unfinished\n"
-                  "101|1100|900|cpu|-|unfinished\n101|5000|1000|other|-|began_before\n"
-                  "102|1200|800|other|-|unfinished\n102|5000|2000|other|-|unfinished\n"
-                  "103|1300|700|other|-|-\n103|5000|2000|other|-|began_before");
+                  "100|1000000|1000000|other|-|unfinished\n"
+                  "101|1100000|900000|cpu|-|unfinished\n"
+                  "101|5000000|1000000|other|-|began_before\n"
+                  "102|1200000|800000|other|-|unfinished\n"
+                  "102|5010000|1990000|other|-|unfinished\n"
+                  "103|1300000|700000|other|-|-\n"
+                  "103|5000000|2000000|other|-|began_before");
 }
 
 static void

@@ -291,6 +291,8 @@ describe(const FwImportedWaits *waits, GPtrArray *notes)
 {
   if (waits->source == SOURCE_SWITCHES)
     describe_switches(waits->switches, notes);
+  if (waits->source == SOURCE_UNDECIDED && choose_source(waits->header) == SOURCE_SWITCHES)
+    add_note(notes, _("There are no waits, because the records have no times. Record with -T."));
   if (waits->source == SOURCE_SOME_CPUS)
     add_note(notes, _("There are no waits, because only some CPUs were recorded, and a thread may "
                       "have run on the others. Record without -C."));
@@ -308,12 +310,31 @@ describe(const FwImportedWaits *waits, GPtrArray *notes)
     add_note(notes, _("The session starts at its first sample. Waiting before that is left out."));
 }
 
+/* Losses are counted with the recording's own events, unless it has none. */
+static guint64
+count_own_losses(const GPtrArray *streams)
+{
+  guint64 lost = 0;
+
+  for (guint i = 0; i < streams->len; i++) {
+    const FwStream *stream = streams->pdata[i];
+
+    if (stream->event)
+      return 0;
+    lost += MAX(stream->lost_records, stream->lost_in_all);
+  }
+  return lost;
+}
+
 void
 fw_imported_waits_finish(FwImportedWaits *waits, gboolean is_cut, FwImportResult *result)
 {
   fw_switches_add_loss(waits->switches, find_whole_until(waits, is_cut), waits->latest);
   fw_switches_finish(waits->switches, waits->latest);
   describe(waits, result->notes);
-  if (waits->event)
-    result->counts.kept += waits->event->counts.kept;
+  if (!waits->event)
+    return;
+  waits->event->counts.lost = count_own_losses(fw_decoder_streams(waits->header->decoder));
+  result->counts.kept += waits->event->counts.kept;
+  result->counts.lost += waits->event->counts.lost;
 }

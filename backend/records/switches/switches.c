@@ -20,6 +20,14 @@
 #define NO_TID G_MAXUINT32
 #define MAX_CPUS 8192
 
+/* The report of a loss gets its time a moment after the record that it stands before. */
+#define REPORT_DELAY_NS 20000
+
+/* The times of a CPU's last two records, or 0. */
+typedef struct {
+  guint64 last, before_last;
+} Heard;
+
 struct FwSwitches {
   FwObserver observer;
   FwMachine *machine;
@@ -28,7 +36,7 @@ struct FwSwitches {
   FwAbsences *absences;
   FwThreads *threads;
   guint64 start, latest; /* 0 until the first record */
-  GArray *last_heard;    /* for each CPU, the time of its latest record, or 0 */
+  GArray *heard;         /* for each CPU */
   guint64 loss_bound;
   GHashTable *local_tids; /* by the kernel's number; empty if the two are the same */
 };
@@ -61,13 +69,15 @@ static void
 note_room(FwSwitches *switches, const FwValues *values)
 {
   guint64 cpu = values->slot[FW_FIELD_CPU];
+  Heard *heard;
 
   if (switches->sources->has_thread_rings || !FW_HAS(values->present, FW_FIELD_CPU) ||
-      cpu >= MAX_CPUS)
+      cpu >= MAX_CPUS || values->slot[FW_FIELD_TIME] > G_MAXINT64)
     return;
-  if (cpu >= switches->last_heard->len)
-    g_array_set_size(switches->last_heard, cpu + 1);
-  g_array_index(switches->last_heard, guint64, cpu) = values->slot[FW_FIELD_TIME];
+  if (cpu >= switches->heard->len)
+    g_array_set_size(switches->heard, cpu + 1);
+  heard = &g_array_index(switches->heard, Heard, cpu);
+  *heard = (Heard){.last = values->slot[FW_FIELD_TIME], .before_last = heard->last};
 }
 
 /* For each record of the scheduler. FALSE if it is of no use. */
@@ -81,7 +91,6 @@ hear(FwSwitches *switches, const FwValues *values)
   if (switches->start == 0)
     fw_switches_start(switches, time);
   switches->latest = MAX(switches->latest, time);
-  note_room(switches, values);
   return TRUE;
 }
 
@@ -206,8 +215,7 @@ observe_sample(FwObserver *observer, const FwStream *stream, const FwRawSample *
 
   if (switches->sources->is_ignored)
     return;
-  if (raw->values.slot[FW_FIELD_TIME] <= G_MAXINT64)
-    note_room(switches, &raw->values);
+  note_room(switches, &raw->values);
   if (fw_switches_is_counted(stream) && switches->sources->has_records &&
       hear(switches, &raw->values))
     read_counter(switches, raw, sample);
@@ -234,6 +242,7 @@ read_switch_record(FwSwitches *switches, const FwStream *stream, FwRecord record
       .is_preempted = (misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0,
   };
 
+  note_room(switches, &values);
   if (!hear(switches, &values) || values.slot[FW_FIELD_PID] == NO_TID)
     return;
   departure.task = fw_machine_task(switches->machine, &values, stream->with_ids);
@@ -245,17 +254,20 @@ read_switch_record(FwSwitches *switches, const FwStream *stream, FwRecord record
     fw_threads_arrive(switches->threads, departure.task, values.slot[FW_FIELD_TIME]);
 }
 
-/* The report stands just before the first record that its ring had room for again. */
+/* The report stands just before the first record that its ring had room for again. In time order it
+ * may come after that record, so only the one before is sure to be from before the loss. */
 static void
 read_loss(FwSwitches *switches, const FwStream *stream, FwRecord record)
 {
   FwValues values = fw_layout_trailer(&stream->attr, record);
+  guint64 time = values.slot[FW_FIELD_TIME];
   guint64 cpu = values.slot[FW_FIELD_CPU];
-  guint64 from = switches->loss_bound;
+  guint64 from = MAX(switches->loss_bound, switches->start);
+  guint64 to = time > REPORT_DELAY_NS ? time - REPORT_DELAY_NS : switches->latest;
 
-  if (FW_HAS(values.present, FW_FIELD_CPU) && cpu < switches->last_heard->len)
-    from = g_array_index(switches->last_heard, guint64, cpu);
-  fw_switches_add_loss(switches, from, MAX(values.slot[FW_FIELD_TIME], switches->latest));
+  if (FW_HAS(values.present, FW_FIELD_CPU) && cpu < switches->heard->len)
+    from = MAX(g_array_index(switches->heard, Heard, cpu).before_last, switches->start);
+  fw_switches_add_loss(switches, from, MAX(from, to));
 }
 
 static void
@@ -312,7 +324,7 @@ fw_switches_new(FwDecoder *decoder, const FwSwitchSources *sources, FwSink *sink
       .stacks = fw_wait_stacks_new(),
       .absences = absences,
       .threads = fw_threads_new(absences),
-      .last_heard = g_array_new(FALSE, TRUE, sizeof(guint64)),
+      .heard = g_array_new(FALSE, TRUE, sizeof(Heard)),
       .local_tids = g_hash_table_new(NULL, NULL),
   };
   fw_decoder_add_observer(decoder, &switches->observer);
@@ -325,7 +337,7 @@ fw_switches_free(FwSwitches *switches)
   fw_threads_free(switches->threads);
   fw_absences_free(switches->absences);
   fw_wait_stacks_free(switches->stacks);
-  g_array_unref(switches->last_heard);
+  g_array_unref(switches->heard);
   g_hash_table_unref(switches->local_tids);
   g_free(switches);
 }
@@ -347,8 +359,8 @@ fw_switches_heard_until(const FwSwitches *switches)
 {
   guint64 earliest = G_MAXUINT64;
 
-  for (guint cpu = 0; cpu < switches->last_heard->len; cpu++) {
-    guint64 time = g_array_index(switches->last_heard, guint64, cpu);
+  for (guint cpu = 0; cpu < switches->heard->len; cpu++) {
+    guint64 time = g_array_index(switches->heard, Heard, cpu).last;
 
     if (time > 0)
       earliest = MIN(earliest, time);
