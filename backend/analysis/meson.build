@@ -8,6 +8,7 @@ subdir('calls')
 subdir('code')
 subdir('memory')
 subdir('watch')
+subdir('waits')
 subdir('summary')
 subdir('findings')
 

@@ -1,0 +1,6 @@
+analysis_sources += files(
+  'awaited.c',
+  'lock-text.c',
+  'locks.c',
+  'wait-sample.c',
+)

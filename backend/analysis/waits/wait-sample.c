@@ -1,0 +1,9 @@
+#include "analysis/waits/wait-sample.h"
+
+#include "analysis/watch/hits.h"
+
+FwSelection *
+fw_selection_for_waits(FwSelection *selection)
+{
+  return fw_selection_for_event(selection, selection->profile->waits);
+}
