@@ -1,6 +1,7 @@
 #include "views/needs.h"
 
 #include "analysis/memory/memory.h"
+#include "analysis/waits/wait-sample.h"
 #include "analysis/watch/hits.h"
 
 static void
@@ -66,4 +67,24 @@ const FwNeed fw_need_watchpoint = {
     .is_in_event = is_watchpoint,
     .lacking = N_("The view %s needs a watchpoint, and %s is none. Record with --watch NAME."),
     .select = select_watchpoint,
+};
+
+static gboolean
+has_waits(const FwProfile *profile)
+{
+  return profile->waits != NULL;
+}
+
+static FwSelection *
+select_waits(FwSelection *selection, gboolean only_its_event, GError **error)
+{
+  return fw_selection_for_waits(selection);
+}
+
+const FwNeed fw_need_waits = {
+    .is_in_profile = has_waits,
+    .is_in_event = fw_event_has_waits,
+    .lacking = N_("The view %s needs waits, and %s has none. Record with --waits, and use that "
+                  "event."),
+    .select = select_waits,
 };

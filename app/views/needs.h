@@ -22,3 +22,4 @@ typedef struct {
 
 extern const FwNeed fw_need_addresses;
 extern const FwNeed fw_need_watchpoint;
+extern const FwNeed fw_need_waits;

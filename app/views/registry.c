@@ -12,6 +12,7 @@
 #include "analysis/memory/sharing.h"
 #include "analysis/tables/samples.h"
 #include "analysis/tables/threads.h"
+#include "analysis/waits/wait-tables.h"
 #include "analysis/watch/hits.h"
 #include "render/flame.h"
 #include "render/heatmap.h"
@@ -178,6 +179,18 @@ static const FwView views[] = {
         .name = "threads",
         .title = N_("Threads"),
         .table = fw_threads_table,
+    },
+    {
+        .name = "locks",
+        .title = N_("Locks"),
+        .need = &fw_need_waits,
+        .table = fw_locks_table,
+    },
+    {
+        .name = "waits",
+        .title = N_("Waits"),
+        .need = &fw_need_waits,
+        .table = fw_waits_table,
     },
     {
         .name = "heatmap",

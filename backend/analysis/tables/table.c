@@ -184,6 +184,15 @@ format_time(const FwProfile *profile, guint64 time_ns)
   return g_strdup_printf("%.6f s", (double)since_start / NS_PER_SECOND);
 }
 
+/* A duration's text goes before it, as "≥ " does for a lower bound. */
+static char *
+format_duration(const FwCell *cell)
+{
+  g_autofree char *duration = fw_format_duration((double)cell->number);
+
+  return g_strconcat(cell->text ? cell->text : "", duration, NULL);
+}
+
 char *
 fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell)
 {
@@ -220,7 +229,7 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_TIME:
     return format_time(table->selection->profile, cell->number);
   case FW_CELL_DURATION:
-    return fw_format_duration((double)cell->number);
+    return format_duration(cell);
   case FW_CELL_COST:
     return fw_event_format_cost(cell->event ? cell->event : event, cell->number);
   case FW_CELL_SHARE:

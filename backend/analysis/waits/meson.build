@@ -3,4 +3,6 @@ analysis_sources += files(
   'lock-text.c',
   'locks.c',
   'wait-sample.c',
+  'wait-tables.c',
+  'wait-text.c',
 )
