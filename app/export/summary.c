@@ -56,6 +56,10 @@ write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
   fputc('\n', out);
   fw_write_table(summary->events, FW_FORMAT_TEXT, 0, out);
   fputc('\n', out);
+  if (summary->wall_time && summary->wall_time->n_rows > 0) {
+    fw_write_table(summary->wall_time, FW_FORMAT_TEXT, 0, out);
+    fputc('\n', out);
+  }
   write_hottest(selection, out);
   if (summary->warnings->len > 0 || summary->notes->len > 0)
     fputc('\n', out);
@@ -138,6 +142,10 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
   write_key("simulated", out);
   fputs(fw_profile_is_simulated(profile) ? "true" : "false", out);
   write_string_member(FW_META_CACHES, fw_profile_meta(profile, FW_META_CACHES), out);
+  if (summary->wall_time) {
+    write_key("wall_time", out);
+    fw_write_table(summary->wall_time, FW_FORMAT_JSON, 0, out);
+  }
   fputs("\n}\n", out);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/memory/level-mix.h"
 #include "analysis/memory/memory.h"
 #include "analysis/summary/coverage.h"
+#include "analysis/waits/wall-time.h"
 #include "base/text.h"
 
 /* Does nothing if @text is NULL. */
@@ -198,6 +199,7 @@ fw_summary_new(FwSelection *selection)
   *summary = (FwSummary){
       .facts = g_array_new(FALSE, FALSE, sizeof(FwFact)),
       .events = fw_events_table(selection),
+      .wall_time = profile->waits ? fw_wall_time_table(selection) : NULL,
       .warnings = fw_selection_all_warnings(selection),
       .notes = g_ptr_array_new_with_free_func(g_free),
   };
@@ -215,6 +217,7 @@ fw_summary_free(FwSummary *summary)
 {
   g_array_unref(summary->facts);
   fw_table_unref(summary->events);
+  g_clear_pointer(&summary->wall_time, fw_table_unref);
   g_ptr_array_unref(summary->warnings);
   g_ptr_array_unref(summary->notes);
   g_free(summary);

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   GArray *facts;       /* FwFact */
   FwTable *events;     /* a row for each */
+  FwTable *wall_time;  /* how it divides; NULL if the session has no waits */
   GPtrArray *warnings; /* what makes the numbers less than the whole truth */
   GPtrArray *notes;
 

@@ -5,4 +5,5 @@ analysis_sources += files(
   'wait-sample.c',
   'wait-tables.c',
   'wait-text.c',
+  'wall-time.c',
 )
