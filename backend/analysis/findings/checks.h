@@ -5,6 +5,8 @@
 #include "analysis/findings/search.h"
 
 void fw_check_hot_function(FwSearch *search);
+void fw_check_locks(FwSearch *search);
+void fw_check_overloaded_cpu(FwSearch *search);
 void fw_check_contended_lines(FwSearch *search);
 void fw_check_cache_misses(FwSearch *search);
 void fw_check_spread_fields(FwSearch *search);

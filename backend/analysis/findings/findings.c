@@ -9,6 +9,8 @@ static const struct {
   void (*run)(FwSearch *search);
 } checks[] = {
     {.title = N_("Hot functions"), .run = fw_check_hot_function},
+    {.title = N_("Locks"), .run = fw_check_locks},
+    {.title = N_("CPUs"), .run = fw_check_overloaded_cpu},
     {.title = N_("Shared cache lines"), .run = fw_check_contended_lines},
     {.title = N_("Cache misses"), .run = fw_check_cache_misses},
     {.title = N_("Struct layouts"), .run = fw_check_spread_fields},

@@ -98,7 +98,8 @@ find_hottest(FwSelection *selection, const guint32 *own_frames)
 static gboolean
 measures_time(const FwEvent *event)
 {
-  return fw_event_nanoseconds(event) > 0 || strstr(event->name, "cycles");
+  return (fw_event_nanoseconds(event) > 0 && !fw_event_is_waits(event)) ||
+         strstr(event->name, "cycles");
 }
 
 static gboolean
@@ -210,9 +211,12 @@ check_event(FwSearch *search, FwSelection *selection, const guint32 *own_frames)
   fw_search_add(search, selection, finding);
 }
 
+/* Whether it samples the running code. */
 static gboolean
 is_sampled(const FwEvent *event)
 {
+  if (fw_event_is_waits(event))
+    return FALSE;
   return !event->watch.access && (event->frequency || event->period || event->counts.kept > 0);
 }
 

@@ -1,13 +1,16 @@
 analysis_sources += files(
   'cache-misses.c',
   'contended-lines.c',
+  'contended-locks.c',
   'doubtful-stacks.c',
   'finding.c',
   'findings-table.c',
   'findings.c',
   'hot-function.c',
+  'overloaded-cpu.c',
   'rare-writer.c',
   'search.c',
   'spread-fields.c',
+  'waiting.c',
   'words.c',
 )

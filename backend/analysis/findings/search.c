@@ -119,7 +119,7 @@ fw_search_init(FwSearch *search, FwSelection *selection, gboolean only_its_event
   g_array_set_clear_func(search->remarks, clear_remark);
 
   for (guint i = 0; i < events->len; i++)
-    if (!only_its_event || i == selection->event->index)
+    if (!only_its_event || fw_event_includes(selection->event, i))
       g_ptr_array_add(search->selections, fw_selection_for_event(selection, events->pdata[i]));
   search->memory = select_memory(search->selections, only_its_event);
   if (search->memory)
