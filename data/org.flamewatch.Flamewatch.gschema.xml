@@ -81,6 +81,10 @@
       <default>false</default>
       <summary>Whether the session is to hold no machine code</summary>
     </key>
+    <key name="waits" type="b">
+      <default>true</default>
+      <summary>Whether it records what threads wait for</summary>
+    </key>
     <key name="events" type="a(sdus)">
       <default>[]</default>
       <summary>The name, rate, kind of rate and filter of each event</summary>

@@ -132,6 +132,12 @@ fw_launcher_ask_for_memory(FwLauncher *self, FwDocument *document)
   fw_record_dialog_add_memory(present_dialog_for(self, document, NULL));
 }
 
+void
+fw_launcher_ask_for_waits(FwLauncher *self, FwDocument *document)
+{
+  fw_record_dialog_add_waits(present_dialog_for(self, document, NULL));
+}
+
 /* Without the dialog */
 
 void

@@ -17,10 +17,11 @@ typedef void (*FwLaunchFunc)(gpointer window, FwPlan *plan);
 FwLauncher *fw_launcher_new(GtkWindow *window, FwLaunchFunc launch);
 void fw_launcher_free(FwLauncher *self);
 
-/* These open the record dialog. The last two fill in the session's command. */
+/* These open the record dialog. All but the first fill in the session's command. */
 void fw_launcher_ask(FwLauncher *self);
 void fw_launcher_ask_for_watchpoint(FwLauncher *self, FwDocument *document, const char *name);
 void fw_launcher_ask_for_memory(FwLauncher *self, FwDocument *document);
+void fw_launcher_ask_for_waits(FwLauncher *self, FwDocument *document);
 
 /* Only a command that the user has just run here starts at once. For any other, it asks. */
 void fw_launcher_simulate(FwLauncher *self, FwDocument *document);

@@ -299,6 +299,14 @@ record_watchpoint(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+record_waits(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwWindow *self = FW_WINDOW(widget);
+
+  fw_launcher_ask_for_waits(self->launcher, document_of(self));
+}
+
+static void
 record_memory(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
@@ -467,6 +475,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.demo", NULL, record_demo);
   FW_ACTION("win.watch", "s", record_watchpoint);
   FW_ACTION("win.record-memory", NULL, record_memory);
+  FW_ACTION("win.record-waits", NULL, record_waits);
   FW_ACTION("win.simulate", NULL, simulate);
   FW_ACTION("win.open", NULL, choose_and_open);
   FW_ACTION("win.open-path", "ay", open_path);

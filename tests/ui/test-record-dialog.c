@@ -9,7 +9,7 @@
 
 #define WHEEL_DOWN 5
 
-/* The tests share one dialog. Nothing listens for its plans. */
+/* The tests share one dialog. Nothing starts its plans. */
 static FwRecordDialog *dialog;
 
 static void
@@ -144,6 +144,41 @@ test_scrolled_form(void)
   press_escape();
 }
 
+static void
+name_events(FwRecordDialog *sender, FwPlan *plan, GString *names)
+{
+  for (guint i = 0; i < plan->request->events->len; i++) {
+    const FwEventSpec *event = plan->request->events->pdata[i];
+
+    g_string_append_printf(names, "%s;", event->name);
+  }
+  fw_plan_free(plan);
+}
+
+static void
+test_waits(void)
+{
+  GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(dialog));
+  g_autoptr(GString) names = g_string_new(NULL);
+
+  /* The other tests have left a watchpoint and a filter in theirs. */
+  dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+  g_signal_connect(dialog, "planned", G_CALLBACK(name_events), names);
+  open_dialog("Whole Machine");
+  input_click_on(dialog, "Record");
+  await_that(names->len > 0);
+  g_assert_cmpstr(names->str, ==, "cpu-clock;waits;");
+
+  g_string_truncate(names, 0);
+  await_that(gtk_window_is_active(parent));
+  open_dialog(NULL);
+  input_click_on(dialog, "Waits");
+  await_that(!gtk_switch_get_active(drive_find(dialog, GTK_TYPE_SWITCH)));
+  input_click_on(dialog, "Record");
+  await_that(names->len > 0);
+  g_assert_cmpstr(names->str, ==, "cpu-clock;");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -161,5 +196,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-dialog/process-page", test_process_page);
   g_test_add_func("/record-dialog/watchpoint", test_watchpoint);
   g_test_add_func("/record-dialog/scrolled-form", test_scrolled_form);
+  g_test_add_func("/record-dialog/waits", test_waits);
   return support_run(NULL);
 }

@@ -55,6 +55,8 @@ struct _FwRecordDialog {
   /* Template: what to record, and how */
   AdwPreferencesGroup *events_group;
   GtkBox *events; /* of FwEventCard */
+  GtkWidget *waits_group;
+  GtkSwitch *waits;
   FwMemoryGroup *memory;
   FwWatchList *watches;
   GtkEditable *cpus;
@@ -154,6 +156,8 @@ fill_events(FwRecordDialog *self, FwPlan *plan, GError **error)
 
   if (plan->request->events->len == 0)
     return fw_fail(error, FW_ERROR_INVALID, _("There is no event to record. Add one."));
+  if (gtk_switch_get_active(self->waits))
+    fw_plan_add_waits(plan);
   return TRUE;
 }
 
@@ -271,25 +275,34 @@ on_privileges(FwRecordDialog *self)
   }
 }
 
-/* Events and watchpoints would measure the simulator, which sees neither the kernel nor the CPUs.
- * They keep their values while they are hidden. */
+/* Events, waits and watchpoints would measure the simulator, which sees neither the kernel nor the
+ * CPUs. They keep their values while they are hidden. */
 static void
 on_memory_source(FwRecordDialog *self)
 {
   gboolean measures = !fw_memory_group_is_simulated(self->memory);
 
   gtk_widget_set_visible(GTK_WIDGET(self->events_group), measures);
+  gtk_widget_set_visible(self->waits_group, measures);
   gtk_widget_set_visible(GTK_WIDGET(self->watches), measures);
   gtk_widget_set_visible(GTK_WIDGET(self->kernel), measures);
   gtk_widget_set_visible(GTK_WIDGET(self->cpus), measures);
   gtk_widget_set_visible(self->unprivileged_row, measures);
 }
 
+/* NULL for the default event. Waits add up with a clock, and not with cycles. */
+static const char *
+name_next_event(FwRecordDialog *self)
+{
+  if (gtk_widget_get_first_child(GTK_WIDGET(self->events)))
+    return SECOND_EVENT;
+  return gtk_switch_get_active(self->waits) ? "cpu-clock" : NULL;
+}
+
 static FwEventCard *
 add_event_card(FwRecordDialog *self)
 {
-  gboolean is_first = gtk_widget_get_first_child(GTK_WIDGET(self->events)) == NULL;
-  FwEventCard *card = fw_event_card_new(self->pmus, self->catalog, is_first ? NULL : SECOND_EVENT);
+  FwEventCard *card = fw_event_card_new(self->pmus, self->catalog, name_next_event(self));
 
   gtk_box_append(self->events, GTK_WIDGET(card));
   fw_event_card_set_has_bpf(card, has_bpf(self));
@@ -375,6 +388,7 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "kernel", self->kernel, "selected");
   bind_setting(self, "unprivileged", self->unprivileged, "active");
   bind_setting(self, "no-code", self->no_code, "active");
+  bind_setting(self, "waits", self->waits, "active");
   bind_setting(self, "caches", fw_memory_group_get_caches(self->memory), "text");
 
   restore_event_cards(self);
@@ -456,6 +470,13 @@ void
 fw_record_dialog_add_memory(FwRecordDialog *self)
 {
   fw_memory_group_switch_on(self->memory);
+}
+
+void
+fw_record_dialog_add_waits(FwRecordDialog *self)
+{
+  fw_memory_group_set_simulated(self->memory, FALSE);
+  gtk_switch_set_active(self->waits, TRUE);
 }
 
 void
@@ -591,6 +612,8 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, processes);
   FW_CHILD(FwRecordDialog, events_group);
   FW_CHILD(FwRecordDialog, events);
+  FW_CHILD(FwRecordDialog, waits_group);
+  FW_CHILD(FwRecordDialog, waits);
   FW_CHILD(FwRecordDialog, watches);
   FW_CHILD(FwRecordDialog, memory);
   FW_CHILD(FwRecordDialog, call_graph);
