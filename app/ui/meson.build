@@ -105,6 +105,8 @@ ui_sources = files(
   'time-axis/viewport.c',
   'time-axis/wheel.c',
   'tree/tree-view.c',
+  'waits/wait-details.c',
+  'waits/waits-view.c',
   'watch/hit-pane.c',
   'watch/timeline-area.c',
   'watch/watch-view.c',

@@ -41,6 +41,8 @@
     <file>summary/findings-group.ui</file>
     <file>summary/summary-view.ui</file>
     <file>tree/tree-view.ui</file>
+    <file>waits/wait-details.ui</file>
+    <file>waits/waits-view.ui</file>
     <file>watch/hit-pane.ui</file>
     <file>watch/timeline-area.ui</file>
     <file>watch/watch-view.ui</file>
@@ -56,6 +58,7 @@
     <file alias="fw-memory-symbolic.svg">icons/fw-memory-symbolic.svg</file>
     <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
     <file alias="fw-tree-symbolic.svg">icons/fw-tree-symbolic.svg</file>
+    <file alias="fw-waits-symbolic.svg">icons/fw-waits-symbolic.svg</file>
     <file alias="fw-watch-symbolic.svg">icons/fw-watch-symbolic.svg</file>
     <file>org.flamewatch.Flamewatch.svg</file>
   </gresource>

@@ -11,6 +11,7 @@ if get_option('gui')
     ['runs', files('test-runs.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['tables', files('test-tables.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['time-axis', files('test-time-axis.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['waits-page', files('test-waits-page.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['window', files('test-window.c') + desktop, []],
   ]
   if has_simulator

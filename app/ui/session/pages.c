@@ -8,6 +8,7 @@
 #include "ui/memory/memory-view.h"
 #include "ui/summary/summary-view.h"
 #include "ui/tree/tree-view.h"
+#include "ui/waits/waits-view.h"
 #include "ui/watch/watch-view.h"
 #include "views/registry.h"
 
@@ -71,6 +72,18 @@ static void
 get_code_options(GtkWidget *widget, FwViewOptions *options)
 {
   options->code = fw_code_view_get_options(FW_CODE_VIEW(widget));
+}
+
+static GtkWidget *
+create_waits(const FwPageContext *context)
+{
+  return fw_waits_view_new(context->document);
+}
+
+static void
+show_waits_view(GtkWidget *widget, const char *view)
+{
+  fw_waits_view_show(FW_WAITS_VIEW(widget), view);
 }
 
 /* A session that has addresses only beside its main event opens on that event's flame graph. */
@@ -151,6 +164,14 @@ static const FwPage pages[] = {
         .create = create_code,
         .views = VIEWS("code"),
         .get_options = get_code_options,
+    },
+    {
+        .name = "waiting",
+        .title = N_("Waits"),
+        .icon = "fw-waits-symbolic",
+        .create = create_waits,
+        .views = VIEWS("locks", "waits"),
+        .show_view = show_waits_view,
     },
     {
         .name = "memory",

@@ -19,6 +19,8 @@ struct _FwSummaryView {
 
   /* Template */
   FwFindingsGroup *findings;
+  GtkWidget *wall_time_group;
+  FwTableView *wall_time;
   GtkGrid *facts;
   GtkBox *remarks; /* warnings and notes */
   FwTableView *events;
@@ -146,11 +148,32 @@ show_objects(FwSummaryView *self, FwTable *objects)
 }
 
 static void
+show_wall_time(FwSummaryView *self, FwTable *parts)
+{
+  fw_table_view_set_table(self->wall_time, parts, parts ? parts->n_rows : 0);
+  gtk_widget_set_visible(self->wall_time_group, parts && parts->n_rows > 0);
+}
+
+/* A reason to wait leads to its longest waits. */
+static gboolean
+on_wall_time_activated(FwSummaryView *self, guint row)
+{
+  const FwTable *parts = fw_table_view_get_table(self->wall_time);
+  g_autofree char *clause = parts->kind->get_clause(parts, row);
+  g_autofree char *filter = fw_filter_join(parts->selection->filter, clause);
+
+  if (clause)
+    fw_go_to(self, &(FwPlace){.view = "waits", .filter = filter});
+  return TRUE;
+}
+
+static void
 show_result(gpointer owner, gpointer data, const GError *error)
 {
   FwSummaryView *self = owner;
   Result *result = data;
 
+  show_wall_time(self, result->summary->wall_time);
   show_facts(self, result->summary->facts);
   show_remarks(self, result->summary);
   fw_table_view_set_table(self->events, result->summary->events, MAX_EVENT_ROWS);
@@ -203,6 +226,8 @@ fw_summary_view_class_init(FwSummaryViewClass *klass)
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("summary/summary-view.ui");
   FW_CHILD(FwSummaryView, findings);
+  FW_CHILD(FwSummaryView, wall_time_group);
+  FW_CHILD(FwSummaryView, wall_time);
   FW_CHILD(FwSummaryView, facts);
   FW_CHILD(FwSummaryView, remarks);
   FW_CHILD(FwSummaryView, events);
@@ -212,6 +237,7 @@ fw_summary_view_class_init(FwSummaryViewClass *klass)
   FW_CHILD(FwSummaryView, empty);
   FW_CHILD(FwSummaryView, output);
   FW_CHILD(FwSummaryView, output_group);
+  FW_CALLBACK(on_wall_time_activated);
 }
 
 static void
