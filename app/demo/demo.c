@@ -1,6 +1,6 @@
-/* A small shop with four faults for Flamewatch to find: a slow function, two threads that count on
- * one cache line, a write to the wrong variable, and a struct that wastes the caches. It runs for
- * about four seconds.
+/* A small shop with five faults for Flamewatch to find: a slow function, two threads that count on
+ * one cache line, a write to the wrong variable, a struct that wastes the caches, and a lock that
+ * is held for too long. It runs for about four seconds.
  *
  * With the argument `whole` or `split`, it only prices baskets, with or without the fourth fault,
  * and says how long that took. A second argument is the number of baskets. */
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Keeps a function out of its callers, so that it has a box of its own in the flame graph. */
 #define OWN_FRAME __attribute__((noinline, used))
@@ -22,7 +23,11 @@
 #define BASKETS 100000
 #define LEDGER_ENTRIES (1 << 21)
 #define LEDGER_PARTS 32
+#define LEDGER_PART_SIZE (LEDGER_ENTRIES / LEDGER_PARTS)
 #define CACHE_LINE 64
+#define CLERKS 3
+#define MICROSECONDS_BETWEEN_SALES 4000
+#define PARTS_PER_RECONCILIATION 3
 
 /* So many rounds pass between two looks at the clock, which would otherwise fill the profile. */
 #define ORDERS_PER_BATCH 1000
@@ -61,6 +66,14 @@ struct {
   int limit;
 } config;
 
+pthread_mutex_t book_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Guarded by book_lock. */
+static struct {
+  double slowest_sale_ms;
+  int is_closed;
+} books;
+
 /* These are volatile so that the compiler neither drops the work nor sees the third fault. */
 static volatile long result;
 static volatile int n_discounts = 4;
@@ -72,6 +85,15 @@ cpu_ms(void)
 
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static double
+wall_ms(void)
+{
+  struct timespec now;
+
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 /* A linear congruential generator. Only its high bits are random enough to use. */
@@ -175,19 +197,82 @@ take_orders(void)
   }
 }
 
+/* Returns 0 once the books are closed. */
+static OWN_FRAME int
+book_sale(void)
+{
+  double start = wall_ms(), took;
+  int is_open;
+
+  pthread_mutex_lock(&book_lock);
+  took = wall_ms() - start;
+  if (took > books.slowest_sale_ms)
+    books.slowest_sale_ms = took;
+  is_open = !books.is_closed;
+  pthread_mutex_unlock(&book_lock);
+  return is_open;
+}
+
+static OWN_FRAME void *
+serve(void *name)
+{
+  pthread_setname_np(pthread_self(), name);
+  while (book_sale())
+    usleep(MICROSECONDS_BETWEEN_SALES);
+  return NULL;
+}
+
+static OWN_FRAME void
+audit_part(long *part, unsigned long *state)
+{
+  unsigned long random = *state;
+
+  FOR_MILLISECONDS (32) {
+    for (int i = 0; i < UPDATES_PER_BATCH; i++)
+      part[next_random(&random) % LEDGER_PART_SIZE]++;
+  }
+  *state = random;
+}
+
+/* The fifth fault: the audit does not touch the books, and yet no sale can be booked meanwhile. */
+static OWN_FRAME void
+reconcile_books(long *part, unsigned long *random)
+{
+  pthread_mutex_lock(&book_lock);
+  audit_part(part, random);
+  pthread_mutex_unlock(&book_lock);
+  result = *part;
+}
+
 /* Works through the ledger a part at a time, which draws a diagonal in the heatmap. */
 static OWN_FRAME void
 audit_ledger(void)
 {
-  const long part_size = LEDGER_ENTRIES / LEDGER_PARTS;
   unsigned long random = 1;
 
-  for (long *part = ledger; part < ledger + LEDGER_ENTRIES; part += part_size) {
-    FOR_MILLISECONDS (32) {
-      for (int i = 0; i < UPDATES_PER_BATCH; i++)
-        part[next_random(&random) % part_size]++;
-    }
+  for (long i = 0; i < LEDGER_PARTS; i++) {
+    if (i % PARTS_PER_RECONCILIATION == 1)
+      reconcile_books(&ledger[i * LEDGER_PART_SIZE], &random);
+    else
+      audit_part(&ledger[i * LEDGER_PART_SIZE], &random);
   }
+}
+
+static void
+audit_while_selling(void)
+{
+  static char names[CLERKS][sizeof "clerk-1"] = {"clerk-1", "clerk-2", "clerk-3"};
+  pthread_t clerks[CLERKS];
+
+  for (int i = 0; i < CLERKS; i++)
+    pthread_create(&clerks[i], NULL, serve, names[i]);
+  audit_ledger();
+
+  pthread_mutex_lock(&book_lock);
+  books.is_closed = 1;
+  pthread_mutex_unlock(&book_lock);
+  for (int i = 0; i < CLERKS; i++)
+    pthread_join(clerks[i], NULL);
 }
 
 /* The second fault: each thread has its own field, but both are on one cache line. */
@@ -206,15 +291,12 @@ static void
 time_baskets(long (*price)(unsigned long *random), long n_baskets)
 {
   unsigned long random = 1;
-  struct timespec start, end;
+  double start = wall_ms();
   long total = 0;
 
-  clock_gettime(CLOCK_MONOTONIC, &start);
   for (long i = 0; i < n_baskets; i++)
     total += price(&random);
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  printf("%ld baskets cost %ld, and took %.1f ms.\n", n_baskets, total,
-         (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) / 1e6);
+  printf("%ld baskets cost %ld, and took %.1f ms.\n", n_baskets, total, wall_ms() - start);
 }
 
 static void
@@ -225,13 +307,14 @@ run_shop(void)
   open_shop();
   take_orders();
   clear_discounts(config.discounts, n_discounts);
-  audit_ledger();
+  audit_while_selling();
 
   pthread_create(&sales, NULL, count, &totals.sold);
   pthread_create(&returns, NULL, count, &totals.returned);
   pthread_join(sales, NULL);
   pthread_join(returns, NULL);
 
+  printf("A sale should take microseconds, and the slowest took %.1f ms.\n", books.slowest_sale_ms);
   printf("The limit should be above 0, and is %d.\n", config.limit);
 }
 

@@ -171,7 +171,7 @@ test_open_perf_data(void)
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 }
 
-/* The demo's recording shows each of its three faults. */
+/* The demo's recording shows each of the faults that need no simulation. */
 static void
 test_demo(void)
 {
@@ -187,6 +187,8 @@ test_demo(void)
   assert_matches(shell("flamewatch-cli report %s --view lines", session), "*find_customer*");
   assert_matches(shell("flamewatch-cli report %s --view objects", session), "*ledger*");
   assert_matches(shell("flamewatch-cli report %s --view cachelines", session), "*totals.*");
+  assert_matches(shell("flamewatch-cli report %s --view locks", session),
+                 "*book_lock *book_sale*reconcile_books*");
   g_assert_cmpstr(sql(session, "SELECT symbol FROM samples WHERE value < 0"), ==,
                   "clear_discounts");
   finish(&window, SIGKILL);

@@ -13,14 +13,15 @@ fw_demo_plan(GError **error)
   plan->argv[0] = fw_program_path("flamewatch-demo");
 
   /* Decoded addresses are worked out from timer samples, which also fill the flame graph. Any other
-   * source needs the default event beside it. */
+   * source needs the clock beside it. */
   if (fw_memory_choose(pmus, &reason) != FW_MEMORY_DECODED)
-    fw_plan_add_events(plan, NULL, pmus, NULL);
+    fw_plan_add_events(plan, "cpu-clock", pmus, NULL);
 
   if (!fw_plan_add_memory(plan, FW_MEMORY_AUTO, FW_DEFAULT_LOAD_LATENCY, pmus, error))
     return NULL;
   if (!fw_plan_add_watch(plan, "config.limit", error))
     return NULL;
+  fw_plan_add_waits(plan);
   if (!fw_plan_settle(plan, 0, 0, FW_KERNEL_AUTO, error))
     return NULL;
   return g_steal_pointer(&plan);
