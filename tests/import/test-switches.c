@@ -245,6 +245,19 @@ test_losses(void)
                   "103|5000000|2000000|other|-|began_before");
 }
 
+/* A thread that has ended may have no number any more when it gives up the CPU. */
+static void
+test_switch_from_the_dead(void)
+{
+  g_autoptr(GByteArray) data = forge_sched_new(2);
+
+  forge_sched_switch(data, AT(1000, 0, 100), STATE_BLOCKED, 101);
+  forge_sched_switch(data, AT(3000, 0, G_MAXUINT32), STATE_DEAD, 100);
+  forge_sched_save(data, TRACEPOINTS, 2, "p");
+  shell(IMPORT);
+  g_assert_cmpstr(sql("s", LIST), ==, "100|1000|2000|other|-|-");
+}
+
 static void
 test_missing_record(void)
 {
@@ -317,6 +330,7 @@ main(int argc, char **argv)
   g_test_add_func("/switches/whole-machine", test_whole_machine);
   g_test_add_func("/switches/against-timehist", test_against_timehist);
   g_test_add_func("/switches/losses", test_losses);
+  g_test_add_func("/switches/switch-from-the-dead", test_switch_from_the_dead);
   g_test_add_func("/switches/missing-record", test_missing_record);
   g_test_add_func("/switches/start-stays", test_start_stays);
   g_test_add_func("/switches/off-cpu", test_off_cpu);

@@ -86,7 +86,7 @@ hear(FwSwitches *switches, const FwValues *values)
 {
   guint64 time = values->slot[FW_FIELD_TIME];
 
-  if (time == 0 || time > G_MAXINT64 || !FW_HAS(values->present, FW_FIELD_TID))
+  if (time == 0 || time > G_MAXINT64)
     return FALSE;
   if (switches->start == 0)
     fw_switches_start(switches, time);
@@ -94,7 +94,8 @@ hear(FwSwitches *switches, const FwValues *values)
   return TRUE;
 }
 
-/* The idle task has the number 0, and so has every thread outside perf's namespace. */
+/* The idle task has the number 0, and so has every thread outside perf's namespace. One that is
+ * gone by its last switch has no number. */
 static gboolean
 is_thread(const FwTask *task)
 {
