@@ -57,7 +57,7 @@ else
   seed compressed -z -g
   seed groups --per-thread -T -e '{task-clock,faults}:S'
   seed switches --switch-events -e cs/period=1/ -g
-  seed scheduler --switch-events -e sched:sched_switch/period=1/,sched:sched_waking/period=1/ -o -
+  perf record -q -N --switch-events -e sched:sched_switch,sched:sched_waking -o - sleep 0.01 >"$corpus/scheduler"
   # The tests forge whole machines, losses and both forms of --off-cpu.
   ninja -C "$1" tests/test-switches >&2
   FLAMEWATCH_SEEDS=$corpus "$1/tests/test-switches" >&2
