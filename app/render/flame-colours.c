@@ -1,7 +1,6 @@
 #include "render/flame-colours.h"
 
 #include "analysis/memory/memory.h"
-#include "base/text.h"
 #include "model/code.h"
 #include "render/heatmap-colours.h"
 #include "render/wait-colours.h"
@@ -123,13 +122,11 @@ change_colour(double change)
 static FwTimeUse
 main_use(const FwTree *tree, guint32 node)
 {
-  FwTimeUse costliest = FW_USE_RUNNING;
+  guint64 costs[FW_N_TIME_USES];
 
   for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++)
-    if (fw_tree_part(tree, tree->use_sums[use], node).cost >
-        fw_tree_part(tree, tree->use_sums[costliest], node).cost)
-      costliest = use;
-  return costliest;
+    costs[use] = fw_tree_part(tree, tree->use_sums[use], node).cost;
+  return fw_time_uses_main(costs);
 }
 
 gboolean
@@ -225,17 +222,32 @@ paint_tiers_legend(const FwTree *tree, FwPen *pen, double x, double middle)
   return x;
 }
 
-static double
-paint_waits_legend(const FwTree *tree, FwPen *pen, double x, double middle)
+static char *
+describe_use(const FwTree *tree, FwTimeUse use)
 {
-  for (guint place = 0; place < FW_N_TIME_USES; place++) {
-    FwTimeUse use = fw_time_use_at(place);
-    guint64 cost = fw_tree_part(tree, tree->use_sums[use], 0).cost;
-    g_autofree char *share = fw_format_share(cost, tree->selection->cost);
-    g_autofree char *text = g_strdup_printf("%s %s", fw_time_use_title(use), share);
+  return fw_time_use_describe(use, fw_tree_part(tree, tree->use_sums[use], 0).cost,
+                              tree->selection->cost);
+}
+
+/* It has each use's share, unless that makes it wider than @width. */
+static double
+paint_waits_legend(const FwTree *tree, FwPen *pen, double x, double middle, double width)
+{
+  double full_width = 0;
+
+  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++) {
+    g_autofree char *text = describe_use(tree, use);
 
     if (tree->use_sums[use])
-      x = fw_pen_legend(pen, fw_flame_use_colour(pen, use), text, x, middle);
+      full_width += FW_LEGEND_INDENT + fw_pen_measure(pen, text) + SENTENCE_GAP;
+  }
+  for (guint place = 0; place < FW_N_TIME_USES; place++) {
+    FwTimeUse use = fw_time_use_at(place);
+    g_autofree char *text = describe_use(tree, use);
+
+    if (tree->use_sums[use])
+      x = fw_pen_legend(pen, fw_flame_use_colour(pen, use),
+                        full_width <= width ? text : fw_time_use_title(use), x, middle);
   }
   return x;
 }
@@ -272,8 +284,10 @@ paint_inlined_legend(FwPen *pen, double x, double middle)
 }
 
 void
-fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
+fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double width, double middle)
 {
+  double x = 0;
+
   if (tree->before)
     x = paint_changes_legend(pen, x, middle);
   else if (tree->options.colour == FW_FLAME_BY_LEVEL)
@@ -281,7 +295,7 @@ fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle)
   else if (tree->options.colour == FW_FLAME_BY_BINARY)
     x = paint_binaries_legend(tree, pen, x, middle);
   else if (fw_flame_shows_waits(tree))
-    x = paint_waits_legend(tree, pen, x, middle);
+    x = paint_waits_legend(tree, pen, x, middle, width);
   else
     x = paint_kinds_legend(pen, x, middle);
   if (tree->outline->has_inlined)

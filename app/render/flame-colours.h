@@ -20,4 +20,4 @@ FwColour fw_flame_tier_colour(FwTier tier);
 gboolean fw_flame_shows_waits(const FwTree *tree);
 FwColour fw_flame_use_colour(const FwPen *pen, FwTimeUse use);
 
-void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double x, double middle);
+void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double width, double middle);

@@ -358,7 +358,7 @@ paint_picture(FwPicture *picture, FwPen *pen, double width, double height)
   FwFlame flame = {.tree = tree_of(picture)};
 
   fw_flame_paint(&flame, pen, width, height - LEGEND_HEIGHT);
-  fw_flame_paint_legend(flame.tree, pen, 0, height - LEGEND_MIDDLE);
+  fw_flame_paint_legend(flame.tree, pen, width, height - LEGEND_MIDDLE);
 }
 
 static char *

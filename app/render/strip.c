@@ -24,9 +24,12 @@
 #define LANE_INK 0.05
 #define SUM_LANE_INK 0.09
 #define BAR_INK 0.22
+#define WAITS_BAR_INK 0.14
 #define HIGH_CONTRAST_BAR_INK 0.5
 #define SELECTED_BLUE 0x3584e4
 #define CHOSEN_TINT 0.22
+/* Waits fill most lanes, so they are mixed with this much paper, and running stands out. */
+#define WAIT_FADING 0.35
 
 typedef struct {
   const FwStripLayout *layout;
@@ -207,7 +210,8 @@ paint_uses(const Painter *painter, guint index, double peak, const cairo_rectang
   for (guint place = 0; place < FW_N_TIME_USES; place++) {
     FwTimeUse use = fw_time_use_at(place);
 
-    fw_pen_colour(pen, fw_time_use_colour(use));
+    fw_pen_colour(pen, fw_colour_mix(fw_time_use_colour(use), pen->paper,
+                                     use == FW_USE_RUNNING ? 0 : WAIT_FADING));
     for (guint bar = 0; bar < painter->n_bars; bar++) {
       double level = bar_level(activity->uses[index].bins[use], bar, painter->n_bars);
       double pixels, left, bottom, top;
@@ -287,7 +291,8 @@ paint_lane(const Painter *painter, guint index, double top)
   const FwLane *lane = &activity->lanes[index];
   FwPen *pen = painter->pen;
   double lane_ink = index >= activity->n_lanes ? SUM_LANE_INK : LANE_INK;
-  double bar_ink = pen->is_high_contrast ? HIGH_CONTRAST_BAR_INK : BAR_INK;
+  double usual_bar_ink = activity->uses ? WAITS_BAR_INK : BAR_INK;
+  double bar_ink = pen->is_high_contrast ? HIGH_CONTRAST_BAR_INK : usual_bar_ink;
   double peak = activity->uses ? peak_of_time(painter, lane) : painter->peaks[lane->kind];
   cairo_rectangle_t area = {
       .x = painter->time.left,

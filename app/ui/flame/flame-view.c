@@ -281,7 +281,7 @@ paint_legend(gpointer owner, FwPen *pen, double width, double height)
   const FwTree *tree = current_tree(owner);
 
   if (tree)
-    fw_flame_paint_legend(tree, pen, 0, height / 2);
+    fw_flame_paint_legend(tree, pen, width, height / 2);
 }
 
 FwFlameView *

@@ -200,18 +200,22 @@ static char *
 explain(gpointer owner, guint32 item)
 {
   const Part *part = owner;
-  const FwLane *lane = &part->area->activity->lanes[item & ~FW_STRIP_ARROW];
+  const FwActivity *activity = part->area->activity;
+  guint index = item & ~FW_STRIP_ARROW;
+  const FwLane *lane = &activity->lanes[index];
   g_autofree char *clause = fw_lane_clause(lane);
   g_autofree char *title = fw_lane_title(lane);
   g_autofree char *name = fw_printable(title);
+  g_autofree char *uses = activity->uses ? fw_lane_uses_describe(&activity->uses[index]) : NULL;
+  g_autofree char *heading = g_strjoin("\n", name, uses, NULL);
 
   if (item & FW_STRIP_ARROW)
     return g_strdup(_("Show or hide the threads of this process"));
   if (lane->kind == FW_LANE_ALL)
-    return g_strdup(_("Click to see all threads."));
+    return g_strjoin("\n", _("Click to see all threads."), uses, NULL);
   if (!clause)
-    return NULL;
-  return g_strdup_printf(_("%s\nClick to see only this lane. Hold Ctrl to add it."), name);
+    return g_steal_pointer(&uses);
+  return g_strdup_printf(_("%s\nClick to see only this lane. Hold Ctrl to add it."), heading);
 }
 
 static void

@@ -9,6 +9,8 @@ typedef struct {
   FwWeight self, total;
   gboolean was_called, was_inlined; /* anywhere in the profile */
   const FwLevelMix *levels;         /* of its own accesses, or NULL */
+  guint64 running_cost;             /* with waits, the part of @total that is on the CPU */
+  const char *main_use;             /* and what most of @total went on */
 } Row;
 
 /* clang-format off */
@@ -39,6 +41,19 @@ static const FwColumn columns_with_levels[] = {
 static const char *const shown_keys_with_levels[] = {
     "symbol",        "level_mix",  "misses", "self_percent", "self_cost", "self_samples",
     "total_percent", "total_cost", "dso",    "inlined",      NULL,
+};
+
+static const FwColumn columns_with_waits[] = {
+    FUNCTION_COLUMNS,
+    {.key = "total_on_cpu", .type = FW_CELL_COST},
+    {.key = "mostly", .title = N_("Mostly"), .type = FW_CELL_TEXT},
+    {0},
+};
+
+/* The samples of waits differ in length, so their number says little. */
+static const char *const shown_keys_with_waits[] = {
+    "self_percent", "self_cost", "total_percent", "total_cost", "symbol",
+    "mostly",       "dso",       "inlined",       NULL,
 };
 
 static const FwColumn neighbour_columns[] = {
@@ -94,8 +109,13 @@ get_function(const FwTable *table, guint index, FwCell *cells)
   cells = put_weight(table, row->total, cells);
   cells = put_names(table, row, cells);
   *cells++ = fw_text_cell(describe_inlining(row));
-  *cells++ = fw_level_mix_cell(row->levels);
-  *cells = fw_level_mix_misses_cell(row->levels);
+  if (fw_event_has_waits(table->selection->event)) {
+    *cells++ = FW_NUMBER(row->running_cost);
+    *cells = fw_text_cell(row->main_use);
+  } else {
+    *cells++ = fw_level_mix_cell(row->levels);
+    *cells = fw_level_mix_misses_cell(row->levels);
+  }
 }
 
 static void
@@ -203,6 +223,35 @@ add_levels(FwTable *table, const FwTree *tree)
     fw_level_mix_keep_text(&mixes[i], table);
 }
 
+/* The tree is weighed once more for each use of time, with only that use's sums. */
+static void
+add_time_uses(FwTable *table, FwOutlineOptions outline)
+{
+  g_autoptr(FwTree) tree = fw_tree_new(table->selection, (FwTreeOptions){.outline = outline});
+  g_autofree guint64 *costs = g_new0(guint64, (gsize)table->n_rows * FW_N_TIME_USES);
+
+  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++) {
+    FwTree of_use = *tree;
+    g_autofree FwNameWeight *weights = NULL;
+
+    if (!tree->use_sums[use])
+      continue;
+    of_use.sums = tree->use_sums[use];
+    weights = fw_tree_weigh_names(&of_use);
+    for (gsize i = 0; i < table->n_rows; i++)
+      costs[i * FW_N_TIME_USES + use] = weights[row_of(table, i)->symbol->id].total.cost;
+  }
+  for (gsize i = 0; i < table->n_rows; i++) {
+    Row *row = &g_array_index(table->rows, Row, i);
+    const guint64 *own_costs = &costs[i * FW_N_TIME_USES];
+    FwTimeUse use = fw_time_uses_main(own_costs);
+
+    row->running_cost = own_costs[FW_USE_RUNNING];
+    row->main_use =
+        fw_table_keep(table, fw_time_use_describe(use, own_costs[use], row->total.cost));
+  }
+}
+
 static FwTree *
 new_tree(FwSelection *selection, gboolean hide_inlined)
 {
@@ -231,6 +280,12 @@ fw_functions_table_full(FwSelection *selection, gboolean hide_inlined)
       .get_row = get_function,
       .get_clause = get_clause,
   };
+  static const FwTableKind kind_with_waits = {
+      .columns = columns_with_waits,
+      .shown_keys = shown_keys_with_waits,
+      .get_row = get_function,
+      .get_clause = get_clause,
+  };
   g_autoptr(FwTree) tree = new_tree(selection, hide_inlined);
   g_autofree FwNameWeight *weights = fw_tree_weigh_names(tree);
   GArray *rows = new_row_for_each_symbol(selection->profile);
@@ -244,6 +299,9 @@ fw_functions_table_full(FwSelection *selection, gboolean hide_inlined)
     table = new_table(&kind_with_levels, selection, rows);
     add_levels(table, tree);
     fw_table_hide_empty_columns(table);
+  } else if (fw_event_has_waits(selection->event)) {
+    table = new_table(&kind_with_waits, selection, rows);
+    add_time_uses(table, tree->options.outline);
   } else {
     table = new_table(&plain_kind, selection, rows);
   }

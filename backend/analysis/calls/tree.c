@@ -236,7 +236,7 @@ fw_tree_new(FwSelection *selection, FwTreeOptions options)
   tree = weigh_outline(selection, options, selection->transforms);
   if (options.colour == FW_FLAME_BY_LEVEL)
     weigh_tiers(tree);
-  if (fw_event_has_waits(selection->event))
+  if (fw_event_has_waits(tree->selection->event))
     weigh_waits(tree);
   if (options.colour == FW_FLAME_BY_BINARY)
     rank_binaries(tree);

@@ -3,6 +3,7 @@ analysis_sources += files(
   'match.c',
   'selection.c',
   'suggest.c',
+  'time-use.c',
   'transforms.c',
   'wait-pieces.c',
 )

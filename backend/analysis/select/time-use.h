@@ -35,3 +35,12 @@ fw_time_use_title(FwTimeUse use)
 {
   return use == FW_USE_RUNNING ? _("On CPU") : fw_wait_reason_label(use);
 }
+
+/* The use with the greatest of @costs. */
+FwTimeUse fw_time_uses_main(const guint64 costs[FW_N_TIME_USES]);
+
+/* Such as "Lock 73.4%". */
+char *fw_time_use_describe(FwTimeUse use, guint64 cost, guint64 whole);
+
+/* The same for each of @costs, from the largest and joined by commas. NULL if all are 0. */
+char *fw_time_uses_describe(const guint64 costs[FW_N_TIME_USES]);

@@ -57,6 +57,9 @@ describe_rate(const FwEvent *event)
   /* Each level has a rate of its own, which changes during the run. */
   if (fw_event_is_simulated(event))
     return g_strdup("varies");
+  /* Long waits are all kept, and short ones may be drawn by their length. */
+  if (fw_event_is_waits(event))
+    return g_strdup("by length");
   if (event->frequency)
     return g_strdup_printf("%" G_GUINT64_FORMAT " Hz", event->frequency);
   if (event->period)

@@ -156,3 +156,14 @@ fw_lanes_add_waits(const FwLanes *lanes, FwLane *filled, const FwSelection *sele
   add_selected(&strip);
   return strip.uses;
 }
+
+char *
+fw_lane_uses_describe(const FwLaneUses *uses)
+{
+  guint64 costs[FW_N_TIME_USES] = {0};
+
+  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++)
+    for (guint bin = 0; bin < FW_ACTIVITY_BINS; bin++)
+      costs[use] += uses->bins[use][bin];
+  return fw_time_uses_describe(costs);
+}

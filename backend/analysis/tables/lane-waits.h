@@ -13,3 +13,6 @@ typedef struct {
  * @lanes. Returns the uses of each lane. */
 FwLaneUses *fw_lanes_add_waits(const FwLanes *lanes, FwLane *filled, const FwSelection *selection,
                                double from_ns, double to_ns);
+
+/* Such as "Lock 73.4%, On CPU 26.6%". NULL if the lane is empty. */
+char *fw_lane_uses_describe(const FwLaneUses *uses);
