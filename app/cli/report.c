@@ -34,6 +34,7 @@ enum {
   FORMAT,
   EVENT,
   FILTER,
+  HIDE_IDLE,
   MERGE,
   COLLAPSE,
   OBJECT,
@@ -57,6 +58,7 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("text, csv or json; by default text")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
+    [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
@@ -132,6 +134,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FILTER:
     return fw_parse_filter_option(value, &settings->query->filter, error);
+  case HIDE_IDLE:
+    settings->query->hides_idle = TRUE;
+    return TRUE;
   case MERGE:
     fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
     return TRUE;

@@ -2,6 +2,7 @@
 
 #include "analysis/calls/changes.h"
 #include "analysis/summary/summary.h"
+#include "analysis/waits/idle.h"
 #include "base/output.h"
 #include "cli/terminal.h"
 #include "cli/transform-options.h"
@@ -28,6 +29,28 @@ find_event(const FwQuery *query, const FwProfile *profile, const FwEvent **event
   return *event != NULL;
 }
 
+/* Adds the clause that hides idle waits to @filter, and says what it is. */
+static gboolean
+hide_idle(const FwQuery *query, const FwProfile *profile, FwFilter **filter, GError **error)
+{
+  g_autofree char *clause = fw_idle_clause(profile);
+  g_autofree char *joined = NULL;
+
+  if (!profile->waits)
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("This session has no waits, so none can be hidden. Record with --waits, or "
+                     "leave out --hide-idle."));
+  if (!clause) {
+    fw_say(_("No wait is idle."));
+    return TRUE;
+  }
+  fw_say(_("Idle waits are hidden by: %s"), clause);
+  joined = fw_filter_join(query->filter, clause);
+  fw_filter_free(*filter);
+  *filter = fw_filter_parse_marked(joined, error);
+  return *filter != NULL;
+}
+
 FwSelection *
 fw_open_selection(const FwQuery *query, GError **error)
 {
@@ -45,6 +68,8 @@ fw_open_selection(const FwQuery *query, GError **error)
                         query->path);
   profile = fw_session_load(query->path, NULL, error);
   if (!profile || !find_event(query, profile, &event, error))
+    return NULL;
+  if (query->hides_idle && !hide_idle(query, profile, &filter, error))
     return NULL;
   selection = fw_selection_new(profile, filter, event);
   fw_selection_transform(selection, query->transforms);

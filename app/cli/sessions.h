@@ -6,8 +6,9 @@
 /* Which samples to take from which session. */
 typedef struct {
   const char *path;
-  char *filter;             /* owned; or NULL */
-  const char *event;        /* or NULL for the first that has matches */
+  char *filter;      /* owned; or NULL */
+  const char *event; /* or NULL for the first that has matches */
+  gboolean hides_idle;
   FwTransforms *transforms; /* owned; or NULL */
   /* Without @event, this takes the event that can be compared with one of another session. */
   const FwEvent *comparable_with;

@@ -14,6 +14,10 @@
   {                                                                                                \
     .name = "filter", .argument = "EXPR", .help = N_("Only the samples that match; repeatable")    \
   }
+#define FW_HIDE_IDLE_OPTION                                                                        \
+  {                                                                                                \
+    .name = "hide-idle", .help = N_("Leave out the waits of threads that have nothing to do")      \
+  }
 #define FW_OBJECT_OPTION                                                                           \
   {                                                                                                \
     .name = "object", .argument = "NAME",                                                          \

@@ -126,6 +126,7 @@ test_strip(void)
   g_autoptr(FwSelection) selection = select_in("wall-clock", "time >= 25ms");
   g_autoptr(FwActivity) activity = fw_activity_new(selection);
   g_autoptr(FwActivity) zoomed = fw_activity_new_between(selection, 30e6, 31e6);
+  g_autofree char *uses = fw_lane_uses_describe(&activity->uses[1]);
   const guint ui = 1;
 
   /* The lanes are in order of their time on the CPU. */
@@ -138,6 +139,7 @@ test_strip(void)
   g_assert_cmpfloat_with_epsilon(sum_of(activity->uses[ui].bins[FW_WAIT_LOCK], 0, 100), 35e6, 1000);
   g_assert_cmpfloat_with_epsilon(sum_of(activity->uses[ui].bins[FW_USE_RUNNING], 0, 100), 36e6,
                                  1000);
+  g_assert_cmpstr(uses, ==, "On CPU 48.0%, Lock 46.7%, No free CPU 5.3%");
   /* Zoomed into the middle of two waits, while the third thread runs. */
   g_assert_cmpfloat_with_epsilon(
       sum_of(zoomed->uses[fw_activity_total(zoomed)].bins[FW_WAIT_LOCK], 0, 100), 2e6, 3000);
@@ -202,6 +204,14 @@ test_exports(void)
 }
 
 static void
+test_functions(void)
+{
+  assert_matches(
+      shell("flamewatch-cli report s -e wall-clock --view functions --format csv | grep ,save,"),
+      "*,36000000,Lock 55.6%*");
+}
+
+static void
 test_diff(void)
 {
   const ScriptSpan faster[] = {
@@ -216,6 +226,37 @@ test_diff(void)
   expect_failure("*no waits*--waits*", "flamewatch-cli report plain -e wall-clock");
   /* Time on the CPU is never taken for time off it. */
   expect_failure("*baseline has no waits*", "flamewatch-cli diff plain faster");
+}
+
+static void
+test_idle(void)
+{
+  /* Two workers rest in the same function that their jobs run under. One job waits for a condition
+   * too, one thread is stuck on a mutex, and one has no stacks. */
+  const ScriptSpan pool[] = {
+      {.stack = "w1|work|pthread_cond_wait", .start = 0, .length = 70, .reason = FW_WAIT_LOCK},
+      {.stack = "w1|work|pthread_cond_wait", .start = 70, .length = 1, .reason = FW_WAIT_CPU},
+      {.stack = "w1|work|job|pthread_cond_wait", .start = 71, .length = 9, .reason = FW_WAIT_LOCK},
+      {.stack = "w1|work|job", .start = 80, .length = 20},
+      {.stack = "w2|work|pthread_cond_wait", .start = 0, .length = 95, .reason = FW_WAIT_LOCK},
+      {.stack = "w2|work|pthread_mutex_lock", .start = 95, .length = 5, .reason = FW_WAIT_LOCK},
+      {.stack = "stuck|save|pthread_mutex_lock", .start = 0, .length = 100, .reason = FW_WAIT_LOCK},
+      {.stack = "disk|flush", .start = 0, .length = 100, .reason = FW_WAIT_IO},
+      {.stack = "bare", .start = 0, .length = 100, .reason = FW_WAIT_OTHER},
+      {0},
+  };
+
+  script_waits_session("pool", pool);
+  g_assert_cmpstr(
+      shell("flamewatch-cli export pool -e wall-clock --hide-idle --format folded -o -"), ==,
+      "disk;flush 100000000\n"
+      "stuck;save;pthread_mutex_lock 100000000\n"
+      "w1;work;job 20000000\n"
+      "w1;work;job;pthread_cond_wait 9000000\n"
+      "w1;work;pthread_cond_wait 1000000\n"
+      "w2;work;pthread_mutex_lock 5000000");
+  script_session("busy", (const char *[]){"5 ui|main", NULL});
+  expect_failure("*no waits*--waits*", "flamewatch-cli report busy --hide-idle");
 }
 
 static void
@@ -244,7 +285,9 @@ main(int argc, char **argv)
   g_test_add_func("/wall-clock/strip", test_strip);
   g_test_add_func("/wall-clock/flame", test_flame);
   g_test_add_func("/wall-clock/exports", test_exports);
+  g_test_add_func("/wall-clock/functions", test_functions);
   g_test_add_func("/wall-clock/diff", test_diff);
+  g_test_add_func("/wall-clock/idle", test_idle);
   g_test_add_func("/wall-clock/damaged-waker", test_damaged_waker);
   status = support_run(NULL);
   fw_profile_unref(profile);

@@ -53,9 +53,8 @@ leaf_frame(const FwProfile *profile, guint32 stack)
   return &profile->frames[profile->stacks[stack].frame];
 }
 
-/* 0 if all of @stack is in the kernel. */
-static guint32
-leave_kernel(const FwProfile *profile, guint32 stack)
+guint32
+fw_stack_leave_kernel(const FwProfile *profile, guint32 stack)
 {
   for (; stack != 0; stack = profile->stacks[stack].parent) {
     const FwDso *dso = fw_profile_leaf(profile, stack)->dso;
@@ -72,7 +71,7 @@ FwAwaited
 fw_awaited_by(const FwProfile *profile, guint32 stack)
 {
   FwAwaited found = FW_AWAITED_UNKNOWN;
-  guint32 at = leave_kernel(profile, stack);
+  guint32 at = fw_stack_leave_kernel(profile, stack);
 
   for (guint depth = 0; at != 0 && depth < MAX_PRIMITIVE_FRAMES; depth++) {
     FwAwaited awaited = awaited_in(fw_profile_leaf(profile, at));
@@ -124,7 +123,7 @@ is_in_runtime(const FwSymbol *function)
 const FwFrame *
 fw_waiting_frame(const FwProfile *profile, guint32 stack)
 {
-  guint32 innermost = leave_kernel(profile, stack);
+  guint32 innermost = fw_stack_leave_kernel(profile, stack);
   const FwFrame *next_best = NULL;
 
   if (stack == 0)

@@ -15,6 +15,9 @@ typedef enum {
   FW_AWAITED_THREAD, /* its end */
 } FwAwaited;
 
+/* @stack without its frames in the kernel. It is 0 if there are no others. */
+guint32 fw_stack_leave_kernel(const FwProfile *profile, guint32 stack);
+
 /* @stack may be 0. */
 FwAwaited fw_awaited_by(const FwProfile *profile, guint32 stack);
 

@@ -1,5 +1,6 @@
 analysis_sources += files(
   'awaited.c',
+  'idle.c',
   'lock-text.c',
   'locks.c',
   'wait-sample.c',
