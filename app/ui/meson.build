@@ -47,6 +47,7 @@ ui_sources = files(
   'common/work.c',
   'filter/chip-row.c',
   'filter/comparison-editor.c',
+  'filter/event-chooser.c',
   'filter/filter-bar.c',
   'filter/filter-builder.c',
   'filter/filter-row.c',

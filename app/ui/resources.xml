@@ -10,6 +10,7 @@
     <file>common/table-view.ui</file>
     <file>filter/chip-row.ui</file>
     <file>filter/comparison-editor.ui</file>
+    <file>filter/event-chooser.ui</file>
     <file>filter/filter-bar.ui</file>
     <file>filter/filter-builder.ui</file>
     <file>filter/filter-row.ui</file>

@@ -18,6 +18,15 @@ static FwFilterBar *bar;
 
 #define await_filter(text) await_that(strcmp(fw_document_get_filter(document), text) == 0)
 
+static void
+open_session(const char *path)
+{
+  fw_window_open(window, path);
+  drive_settle(window);
+  document = fw_session_page_get_document(drive_find(window, FW_TYPE_SESSION_PAGE));
+  bar = drive_find(window, FW_TYPE_FILTER_BAR);
+}
+
 static gpointer
 suggestions(void)
 {
@@ -231,6 +240,59 @@ test_builder_scrolls(void)
   await_filter("ip < 0x8000000000000000");
 }
 
+static const FwSelection *
+shown(void)
+{
+  return fw_document_get_selection(document);
+}
+
+static gboolean
+is_pressed(const char *label)
+{
+  return gtk_toggle_button_get_active(
+      GTK_TOGGLE_BUTTON(gtk_widget_get_ancestor(input_find(bar, label), GTK_TYPE_TOGGLE_BUTTON)));
+}
+
+/* This comes last, because it opens another session. */
+static void
+test_kinds_of_time(void)
+{
+  const guint64 ms = 1000000;
+  const ScriptSpan spans[] = {
+      {.stack = "ui|main|draw", .start = 0, .length = 70},
+      {.stack = "ui|main|read", .start = 70, .length = 30, .reason = FW_WAIT_IO},
+      {.stack = "pool|work|poll", .start = 0, .length = 100, .reason = FW_WAIT_POLL},
+      {0},
+  };
+
+  g_assert_null(input_find(bar, "Wall Clock"));
+  script_waits_session("waits.flamewatch", spans);
+  window = drive_new_window();
+  input_resize(window, 800, 600);
+  open_session("waits.flamewatch");
+  g_assert_true(is_pressed("On CPU"));
+  g_assert_null(input_find(bar, "Hide Idle"));
+
+  input_click_on(bar, "Waiting");
+  await_that(shown()->cost == 130 * ms);
+  input_click_on(bar, "Wall Clock");
+  await_that(shown()->cost == 200 * ms);
+  input_click_on(bar, "Hide Idle");
+  await_filter("!(wait_reason == poll && stack == \"poll\")");
+  await_that(shown()->cost == 100 * ms);
+  drive_settle(window);
+  g_assert_cmpint(gtk_widget_get_width(GTK_WIDGET(window)), <=, 800);
+
+  input_press("alt+Left alt+Left");
+  await_that(shown()->cost == 130 * ms && is_pressed("Waiting") && !is_pressed("Hide Idle"));
+  input_click_on(bar, "Hide Idle");
+  await_that(shown()->cost == 30 * ms);
+  input_click_on(bar, "Hide Idle");
+  await_filter("");
+  input_click_on(bar, "On CPU");
+  await_that(shown()->cost == 70 * ms);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -241,10 +303,7 @@ main(int argc, char **argv)
   script_session("s.flamewatch", (const char *[]){"6 ui|main|parse", "4 io|main|reparse", NULL});
   window = drive_new_window();
   input_resize(window, 800, 600);
-  fw_window_open(window, "s.flamewatch");
-  drive_settle(window);
-  document = fw_session_page_get_document(drive_find(window, FW_TYPE_SESSION_PAGE));
-  bar = drive_find(window, FW_TYPE_FILTER_BAR);
+  open_session("s.flamewatch");
 
   g_test_add_func("/filtering/bar-by-mouse", test_bar_by_mouse);
   g_test_add_func("/filtering/bar-by-keyboard", test_bar_by_keyboard);
@@ -253,5 +312,6 @@ main(int argc, char **argv)
   g_test_add_func("/filtering/builder-by-keyboard", test_builder_by_keyboard);
   g_test_add_func("/filtering/builder-scrolls", test_builder_scrolls);
   g_test_add_func("/filtering/term-by-spelling", test_term_by_spelling);
+  g_test_add_func("/filtering/kinds-of-time", test_kinds_of_time);
   return support_run(NULL);
 }

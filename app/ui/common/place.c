@@ -56,7 +56,9 @@ fw_place_to_variant(const FwPlace *place)
   g_variant_dict_insert(&dict, "address", "t", place->address);
   g_variant_dict_insert(&dict, "sample", "u", place->sample);
   g_variant_dict_insert(&dict, "at-waker", "b", place->at_waker);
-  if (place->event)
+  if (place->event && place->event->is_wall_clock)
+    g_variant_dict_insert(&dict, "wall-clock", "b", TRUE);
+  else if (place->event)
     g_variant_dict_insert(&dict, "event", "u", (guint32)place->event->index);
   if (place->function) {
     put_text(&dict, "function", place->function->name);
@@ -96,6 +98,8 @@ fw_place_from_variant(GVariant *variant, const FwProfile *profile)
   g_variant_lookup(variant, "at-waker", "b", &place.at_waker);
   if (g_variant_lookup(variant, "event", "u", &id) && id < profile->events->len)
     place.event = profile->events->pdata[id];
+  if (g_variant_lookup(variant, "wall-clock", "b", NULL))
+    place.event = profile->wall_clock;
   if (g_variant_lookup(variant, "function-id", "u", &id))
     place.function = find_function(profile, get_text(variant, "function"), id);
   return fw_place_copy(&place);

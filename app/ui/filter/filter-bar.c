@@ -1,22 +1,23 @@
 #include "ui/filter/filter-bar.h"
 
 #include "analysis/summary/summary.h"
-#include "base/text.h"
 #include "ui/filter/chip-row.h"
+#include "ui/filter/event-chooser.h"
 #include "ui/filter/filter-builder.h"
 
 #define MAX_ROWS_HEIGHT 260
 /* The least width of the entry, while it is empty and while it has text. */
 #define EMPTY_ENTRY_CHARS 10
 #define FILLED_ENTRY_CHARS 24
-/* In a narrower window, the count of samples is kept short while there are chips. */
+/* In a narrower window, the count of samples is kept short beside chips or the buttons for waits.
+ */
 #define WIDE_WINDOW 1100
 
 struct _FwFilterBar {
   GtkBox parent;
 
   /* Template */
-  GtkDropDown *event;
+  FwEventChooser *event;
   FwChipRow *chips;
   GtkEntry *entry;
   GtkLabel *count;
@@ -197,37 +198,22 @@ on_builder_key(FwFilterBar *self, guint key)
 }
 
 static void
-on_event(FwFilterBar *self)
-{
-  guint index = gtk_drop_down_get_selected(self->event);
-  const FwSelection *selection;
-
-  if (!self->document)
-    return;
-  selection = fw_document_get_selection(self->document);
-  if (index != selection->event->index)
-    fw_document_set_event(self->document, selection->profile->events->pdata[index]);
-}
-
-static void
 show_count(FwFilterBar *self, const FwSelection *selection)
 {
   g_autofree char *text = fw_selection_describe(selection);
-  g_autofree char *matching = fw_format_count(selection->n_samples);
-  g_autofree char *kept = fw_format_count(selection->event->counts.kept);
-  g_autofree char *brief = g_strdup_printf(_("%s of %s samples"), matching, kept);
+  g_autofree char *brief = fw_selection_describe_briefly(selection);
+  g_autofree char *qualification = fw_selection_qualify(selection);
+  g_autofree char *explained = g_strjoin("\n", text, qualification, NULL);
+  gboolean is_crowded = *selection->filter || selection->profile->waits;
 
-  gtk_label_set_text(self->count, self->is_narrow && *selection->filter ? brief : text);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->count), text);
+  gtk_label_set_text(self->count, self->is_narrow && is_crowded ? brief : text);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->count), explained);
 }
 
 static void
 refresh(gpointer view, FwSelection *selection)
 {
-  FwFilterBar *self = view;
-
-  show_count(self, selection);
-  gtk_drop_down_set_selected(self->event, selection->event->index);
+  show_count(view, selection);
 }
 
 static void
@@ -248,28 +234,13 @@ on_realize(FwFilterBar *self)
   g_signal_connect_object(window, "layout", G_CALLBACK(on_window_layout), self, G_CONNECT_SWAPPED);
 }
 
-static void
-list_events(FwFilterBar *self, const GPtrArray *events)
-{
-  g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
-
-  for (guint i = 0; i < events->len; i++) {
-    const FwEvent *event = events->pdata[i];
-
-    gtk_string_list_take(names, fw_printable(event->name));
-  }
-  gtk_drop_down_set_model(self->event, G_LIST_MODEL(names));
-  gtk_widget_set_visible(GTK_WIDGET(self->event), events->len > 1);
-}
-
 FwFilterBar *
 fw_filter_bar_new(FwDocument *document)
 {
   FwFilterBar *self = g_object_new(FW_TYPE_FILTER_BAR, NULL);
   const FwProfile *profile = fw_document_get_selection(document)->profile;
 
-  /* Filling the menu selects its first event, which must not reach the document. */
-  list_events(self, profile->events);
+  fw_event_chooser_set_document(self->event, document);
   fw_filter_builder_set_profile(self->builder, profile);
 
   self->document = document;
@@ -292,6 +263,7 @@ fw_filter_bar_class_init(FwFilterBarClass *klass)
   G_OBJECT_CLASS(klass)->dispose = dispose;
 
   g_type_ensure(FW_TYPE_CHIP_ROW);
+  g_type_ensure(FW_TYPE_EVENT_CHOOSER);
   g_type_ensure(FW_TYPE_FILTER_BUILDER);
   FW_TEMPLATE("filter/filter-bar.ui");
   FW_CHILD(FwFilterBar, event);
@@ -305,7 +277,6 @@ fw_filter_bar_class_init(FwFilterBarClass *klass)
   FW_CALLBACK(on_activate);
   FW_CALLBACK(on_typed);
   FW_CALLBACK(on_key);
-  FW_CALLBACK(on_event);
   FW_CALLBACK(on_builder_key);
   FW_CALLBACK(on_realize);
 

@@ -65,6 +65,18 @@ fw_selection_describe(const FwSelection *selection)
 }
 
 char *
+fw_selection_describe_briefly(const FwSelection *selection)
+{
+  g_autofree char *matching = fw_format_count(selection->n_samples);
+  g_autofree char *kept = fw_format_count(selection->event->counts.kept);
+  g_autofree char *cost = fw_event_format_cost(selection->event, selection->cost);
+
+  if (selection->profile->waits)
+    return g_strconcat(selection->drawn_cost > 0 ? "≈" : "", cost, NULL);
+  return g_strdup_printf(_("%s of %s samples"), matching, kept);
+}
+
+char *
 fw_selection_why_empty(const FwSelection *selection)
 {
   const FwEvent *event = selection->event;
