@@ -80,6 +80,7 @@ FwSelection *
 fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *selection, GError **error)
 {
   g_autofree char *source = NULL;
+  g_autofree char *qualification = NULL;
   FwSelection *chosen;
 
   if (!fw_check_transforms(export->view, selection, error))
@@ -91,6 +92,9 @@ fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *select
   source = fw_view_describe_source(export->view, chosen);
   if (source)
     fw_say("%s", source);
+  qualification = fw_selection_qualify(chosen);
+  if (qualification)
+    fw_say("%s", qualification);
   return chosen;
 }
 
@@ -98,10 +102,7 @@ void
 fw_print_warnings(const FwSelection *selection)
 {
   g_autoptr(GPtrArray) warnings = fw_selection_warnings(selection);
-  g_autofree char *qualification = fw_selection_qualify(selection);
 
-  if (qualification)
-    fw_say("%s", qualification);
   if (selection->n_samples == 0)
     g_ptr_array_add(warnings, fw_selection_why_empty(selection));
   for (guint i = 0; i < warnings->len; i++)

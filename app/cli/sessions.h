@@ -20,7 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwQuery, fw_query_clear)
 FwSelection *fw_open_selection(const FwQuery *query, GError **error);
 
 /* Lets the view of @export pick its samples from @selection, which is the result of @query. Where
- * the view says what the source of its data is, this prints that. It notes in the options of
+ * the view says what the source of its data is, this prints that, and what is estimated. It notes
+ * in the options of
  * @export whether the event was named. */
 FwSelection *fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *selection,
                                   GError **error);

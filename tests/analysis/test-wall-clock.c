@@ -255,6 +255,8 @@ test_idle(void)
       "w1;work;job;pthread_cond_wait 9000000\n"
       "w1;work;pthread_cond_wait 1000000\n"
       "w2;work;pthread_mutex_lock 5000000");
+  assert_matches(shell("flamewatch-cli report pool -e wall-clock --view functions 2>&1"),
+                 "20.0% of this time is in waits without stacks*");
   script_session("busy", (const char *[]){"5 ui|main", NULL});
   expect_failure("*no waits*--waits*", "flamewatch-cli report busy --hide-idle");
 }

@@ -172,6 +172,8 @@ weigh_waits(FwSelection *selection)
       selection->drawn_cost += cost;
     if (fw_profile_has(profile, sample, FW_FIELD_WAIT_CUT))
       selection->cut_cost += cost;
+    if (profile->stack[sample] == 0 && profile->event[sample] == profile->waits->index)
+      selection->stackless_cost += cost;
   }
 }
 
@@ -276,6 +278,7 @@ fw_selection_by_latency(FwSelection *selection)
   copy->costs = NULL;
   copy->drawn_cost = 0;
   copy->cut_cost = 0;
+  copy->stackless_cost = 0;
   copy->in_cycles = in_cycles;
   copy->event = in_cycles;
   copy->cost = 0;

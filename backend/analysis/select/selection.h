@@ -18,6 +18,7 @@ typedef struct FwSelection {
   guint64 cost;
   /* The parts of @cost that are in waits drawn by chance, and in waits that the recording cut. */
   guint64 drawn_cost, cut_cost;
+  guint64 stackless_cost; /* the part in waits that have no stack */
   /* A wait that a range of time cuts through costs only its FwWaitPieces in @parts. If there are
    * any, @costs has the cost of each of the profile's samples. Otherwise it is NULL. */
   GArray *parts;

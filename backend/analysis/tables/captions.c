@@ -30,6 +30,9 @@ fw_selection_qualify(const FwSelection *selection)
   append_share(text, " ",
                _("%s of this time is in waits that the recording’s start or end cut short."),
                selection, selection->cut_cost);
+  append_share(text, " ",
+               _("%s of this time is in waits without stacks, which count for no function."),
+               selection, selection->stackless_cost);
   return text->len > 0 ? g_strdup(text->str) : NULL;
 }
 

@@ -9,8 +9,8 @@ char *fw_selection_describe(const FwSelection *selection);
 /* For little room: "1,200 of 3,000 samples", or in a session with waits only the cost. */
 char *fw_selection_describe_briefly(const FwSelection *selection);
 
-/* Sentences on how much of its cost rests on waits that were drawn by chance, or that reach beyond
- * the recording. NULL if none does. */
+/* Sentences on how much of its cost rests on waits that were drawn by chance, reach beyond the
+ * recording, or have no stack. NULL if none does. */
 char *fw_selection_qualify(const FwSelection *selection);
 
 /* Why a selection has no samples, and what to do about it. */
