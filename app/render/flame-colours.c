@@ -91,6 +91,12 @@ kind_colour(const FwPen *pen, CodeKind kind, double shade)
   return colour;
 }
 
+FwColour
+fw_flame_symbol_colour(const FwPen *pen, const FwSymbol *symbol)
+{
+  return kind_colour(pen, kind_of(symbol), shade_of(symbol->name));
+}
+
 /* The rank FW_COLOURED_BINARIES is for all those that have no colour of their own. */
 static FwColour
 binary_colour(guint rank)
@@ -157,7 +163,7 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
     return fw_flame_use_colour(pen, main_use(tree, node));
   if (tree->options.colour == FW_FLAME_BY_BINARY && symbol->dso)
     return binary_colour(rank_of_binary(tree, symbol->dso));
-  return kind_colour(pen, kind_of(symbol), shade_of(symbol->name));
+  return fw_flame_symbol_colour(pen, symbol);
 }
 
 gboolean

@@ -9,6 +9,9 @@
  * groups of tasks, and the calls that only lead to vanished ones. */
 gboolean fw_flame_is_plain(const FwTree *tree, guint32 node);
 
+/* By the kind of its code, as in a flame graph with the usual colours. */
+FwColour fw_flame_symbol_colour(const FwPen *pen, const FwSymbol *symbol);
+
 /* A tree with a baseline is coloured by its changes, whatever its options say. */
 FwColour fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node);
 

@@ -7,6 +7,8 @@
 
 /* In characters. */
 #define MAX_BRIEF_NAME 200
+/* In pixels. */
+#define USUAL_CHAR_WIDTH 6.5
 
 static void
 begin_line(GString *text)
@@ -171,4 +173,24 @@ fw_flame_explain_briefly(const FwTree *tree, guint32 item)
     g_string_append_printf(text, "\n\n%s", with_arguments);
   }
   return g_string_free(text, FALSE);
+}
+
+/* A qualified name that would be cut loses its outer scopes first, because many start alike. */
+char *
+fw_flame_fit_label(const char *name, double width)
+{
+  g_autofree char *label = fw_short_name(name);
+  glong max_chars = (glong)(width / USUAL_CHAR_WIDTH);
+  const char *start = label;
+  int depth = 0; /* of brackets */
+
+  for (const char *p = label; *p; p++) {
+    if (strchr("<({[", *p))
+      depth++;
+    else if (strchr(">)}]", *p))
+      depth--;
+    else if (depth == 0 && g_str_has_prefix(p, "::") && g_utf8_strlen(start, -1) > max_chars)
+      start = p + strlen("::");
+  }
+  return g_strdup(start);
 }

@@ -11,3 +11,6 @@ char *fw_flame_explain(const FwTree *tree, guint32 item);
 
 /* The same within a few hundred characters, for a tooltip that must fit on the screen. */
 char *fw_flame_explain_briefly(const FwTree *tree, guint32 item);
+
+/* What to write of the function @name in @width pixels. It is one line of untrusted text. */
+char *fw_flame_fit_label(const char *name, double width);

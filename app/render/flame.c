@@ -26,7 +26,6 @@
 #define GAP_BEFORE_VANISHED 12
 #define UNDERLINE_HEIGHT 2
 #define LABEL_PADDING 4
-#define USUAL_CHAR_WIDTH 6.5
 #define LEGEND_HEIGHT 28
 #define LEGEND_MIDDLE 10 /* from the bottom of a picture */
 
@@ -248,26 +247,6 @@ style_of(const Graph *graph, const FwPen *pen, guint32 node)
   return style;
 }
 
-/* A qualified name that would be cut loses its outer scopes first, because many start alike. */
-static char *
-fit_label(const char *name, double width)
-{
-  g_autofree char *label = fw_short_name(name);
-  glong max_chars = (glong)(width / USUAL_CHAR_WIDTH);
-  const char *start = label;
-  int depth = 0; /* of brackets */
-
-  for (const char *p = label; *p; p++) {
-    if (strchr("<({[", *p))
-      depth++;
-    else if (strchr(">)}]", *p))
-      depth--;
-    else if (depth == 0 && g_str_has_prefix(p, "::") && g_utf8_strlen(start, -1) > max_chars)
-      start = p + strlen("::");
-  }
-  return g_strdup(start);
-}
-
 static void
 paint_box(const Graph *graph, FwPen *pen, const Box *box, double y)
 {
@@ -298,7 +277,8 @@ paint_box(const Graph *graph, FwPen *pen, const Box *box, double y)
                 y + BOX_HEIGHT - UNDERLINE_HEIGHT, fill_width, UNDERLINE_HEIGHT);
   }
   if (width >= MIN_WIDTH_FOR_LABEL) {
-    g_autofree char *label = fit_label(fw_tree_label(tree, box->node), width - 2 * LABEL_PADDING);
+    g_autofree char *label =
+        fw_flame_fit_label(fw_tree_label(tree, box->node), width - 2 * LABEL_PADDING);
 
     fw_pen_text(pen, style.ink, label, x + LABEL_PADDING, y + BOX_HEIGHT / 2.0,
                 width - 2 * LABEL_PADDING, 0);

@@ -10,6 +10,7 @@
 #define MIN_GLYPH_WIDTH 3
 #define MAX_LEGEND_TEXT_WIDTH 220
 #define LEGEND_SPACING 14
+#define ARROW_RADIUS 4
 
 typedef struct {
   guint32 ink, faint_ink, paper, accent;
@@ -214,4 +215,19 @@ fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double mi
       fw_pen_text(pen, pen->faint_ink, text, text_x, middle, MAX_LEGEND_TEXT_WIDTH, 0);
 
   return text_x + text_width + LEGEND_SPACING;
+}
+
+void
+fw_pen_fold_arrow(FwPen *pen, gboolean is_folded, double x, double y)
+{
+  cairo_save(pen->cr);
+  cairo_translate(pen->cr, x, y);
+  if (is_folded)
+    cairo_rotate(pen->cr, -G_PI_2);
+  fw_pen_colour(pen, pen->faint_ink);
+  cairo_move_to(pen->cr, -ARROW_RADIUS, -ARROW_RADIUS / 2.0);
+  cairo_line_to(pen->cr, ARROW_RADIUS, -ARROW_RADIUS / 2.0);
+  cairo_line_to(pen->cr, 0, ARROW_RADIUS);
+  cairo_fill(pen->cr);
+  cairo_restore(pen->cr);
 }

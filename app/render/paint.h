@@ -75,6 +75,9 @@ double fw_pen_swatch(FwPen *pen, FwColour colour, double x, double middle);
 /* Paints a swatch and its meaning. Returns the x at which the next one starts. */
 double fw_pen_legend(FwPen *pen, FwColour colour, const char *text, double x, double middle);
 
+/* A small triangle around a point. It points to the right if @is_folded, and otherwise down. */
+void fw_pen_fold_arrow(FwPen *pen, gboolean is_folded, double x, double y);
+
 /* A view that can be exported. */
 typedef struct FwPicture FwPicture;
 struct FwPicture {

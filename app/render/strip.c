@@ -12,7 +12,6 @@
 #define NAME_PADDING 4
 #define NAME_MARGIN 4
 #define ARROW_WIDTH 16
-#define ARROW_RADIUS 4
 #define MIN_BAR_WIDTH 2
 #define MIN_BAR_HEIGHT 2
 
@@ -231,22 +230,6 @@ paint_uses(const Painter *painter, guint index, double peak, const cairo_rectang
   }
 }
 
-/* It points to the right if @is_folded, and otherwise down. */
-static void
-paint_arrow(FwPen *pen, gboolean is_folded, double middle)
-{
-  cairo_save(pen->cr);
-  cairo_translate(pen->cr, ARROW_WIDTH / 2.0, middle);
-  if (is_folded)
-    cairo_rotate(pen->cr, -G_PI_2);
-  fw_pen_colour(pen, pen->faint_ink);
-  cairo_move_to(pen->cr, -ARROW_RADIUS, -ARROW_RADIUS / 2.0);
-  cairo_line_to(pen->cr, ARROW_RADIUS, -ARROW_RADIUS / 2.0);
-  cairo_line_to(pen->cr, 0, ARROW_RADIUS);
-  cairo_fill(pen->cr);
-  cairo_restore(pen->cr);
-}
-
 /* Where there are processes, their arrows have a column, and their threads are indented. */
 static double
 name_indent(const FwActivity *activity, const FwLane *lane)
@@ -278,7 +261,7 @@ paint_name(const Painter *painter, guint index, const cairo_rectangle_t *area)
               right - NAME_PADDING - indent, 0);
   fw_pen_box(pen, 0, area->y - LANE_MARGIN, right, area->height + 2 * LANE_MARGIN, index);
   if (lane->kind == FW_LANE_PROCESS) {
-    paint_arrow(pen, painter->layout->is_folded[index], middle);
+    fw_pen_fold_arrow(pen, painter->layout->is_folded[index], ARROW_WIDTH / 2.0, middle);
     fw_pen_box(pen, 0, area->y - LANE_MARGIN, ARROW_WIDTH, area->height + 2 * LANE_MARGIN,
                index | FW_STRIP_ARROW);
   }
