@@ -6,6 +6,7 @@
     <file>code/function-chooser.ui</file>
     <file>code/listing-area.ui</file>
     <file>code/source-pane.ui</file>
+    <file>common/stack-pane.ui</file>
     <file>common/table-search-bar.ui</file>
     <file>common/table-view.ui</file>
     <file>filter/chip-row.ui</file>
@@ -44,7 +45,6 @@
     <file>tree/tree-view.ui</file>
     <file>waits/wait-details.ui</file>
     <file>waits/waits-view.ui</file>
-    <file>watch/hit-pane.ui</file>
     <file>watch/timeline-area.ui</file>
     <file>watch/watch-view.ui</file>
     <file>welcome/welcome-page.ui</file>

@@ -8,13 +8,13 @@
 #include "tests/ui/desktop.h"
 #include "tests/ui/drive.h"
 #include "tests/ui/input.h"
+#include "ui/common/stack-pane.h"
 #include "ui/common/table-view.h"
 #include "ui/memory/heatmap-area.h"
 #include "ui/strip/lanes-area.h"
 #include "ui/strip/threads-button.h"
 #include "ui/strip/time-strip.h"
 #include "ui/time-axis/time-axis.h"
-#include "ui/watch/hit-pane.h"
 #include "ui/watch/timeline-area.h"
 
 #include <math.h>
@@ -296,7 +296,7 @@ test_one_axis(void)
 static gboolean
 pane_says(const char *glob)
 {
-  return input_find(drive_find(window, FW_TYPE_HIT_PANE), glob) != NULL;
+  return input_find(drive_find(window, FW_TYPE_STACK_PANE), glob) != NULL;
 }
 
 /* The hit, the table, its title and the document are all about @event. */
@@ -390,11 +390,11 @@ static void
 test_links(void)
 {
   go_to("timeline", FLAG, "value == 666");
-  input_click_on(drive_find(window, FW_TYPE_HIT_PANE), "scribble");
+  input_click_on(drive_find(window, FW_TYPE_STACK_PANE), "scribble");
   follow_link("Show Callers", "callers", "scribble", SERVER_STRAY_LINE, FLAG);
 
   go_to("timeline", FLAG, "value == 666");
-  input_click_on(drive_find(window, FW_TYPE_HIT_PANE), "scribble");
+  input_click_on(drive_find(window, FW_TYPE_STACK_PANE), "scribble");
   follow_link("Show in Call Tree", "tree", "scribble", SERVER_STRAY_LINE, FLAG);
   g_assert_cmpstr(fw_document_get_place(document)->path, ==, "main;scribble");
 

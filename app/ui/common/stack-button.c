@@ -8,23 +8,29 @@ typedef struct {
   guint32 stack;
 } Target;
 
+GMenu *
+fw_stack_menu_new(const FwProfile *profile, const FwEvent *event, guint32 stack)
+{
+  const FwFrame *frame = &profile->frames[profile->stacks[stack].frame];
+  g_autoptr(GString) path = g_string_new(NULL);
+  FwPlace place = {
+      .event = event,
+      .function = frame->symbol,
+      .path = fw_profile_write_path(profile, stack, path),
+      .file = frame->file,
+      .line = frame->line,
+      .address = frame->address,
+  };
+
+  return fw_function_menu_new(&place);
+}
+
 /* A stack has many buttons, so a menu is made only when it is opened. */
 static void
 make_menu(GtkMenuButton *button, gpointer data)
 {
   const Target *target = data;
-  const FwProfile *profile = target->profile;
-  const FwFrame *frame = &profile->frames[profile->stacks[target->stack].frame];
-  g_autoptr(GString) path = g_string_new(NULL);
-  FwPlace place = {
-      .event = target->event,
-      .function = frame->symbol,
-      .path = fw_profile_write_path(profile, target->stack, path),
-      .file = frame->file,
-      .line = frame->line,
-      .address = frame->address,
-  };
-  g_autoptr(GMenu) menu = fw_function_menu_new(&place);
+  g_autoptr(GMenu) menu = fw_stack_menu_new(target->profile, target->event, target->stack);
 
   gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
 }

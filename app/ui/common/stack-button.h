@@ -10,3 +10,6 @@
  * disabled. @profile must outlive the button. */
 void fw_menu_button_set_stack(GtkMenuButton *button, const FwProfile *profile, const FwEvent *event,
                               guint32 stack);
+
+/* The same menu, without a button. @stack must not be 0. */
+GMenu *fw_stack_menu_new(const FwProfile *profile, const FwEvent *event, guint32 stack);

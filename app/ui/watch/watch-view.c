@@ -5,9 +5,9 @@
 
 #include "analysis/watch/hits.h"
 #include "base/text.h"
+#include "ui/common/stack-pane.h"
 #include "ui/common/table-view.h"
 #include "ui/time-axis/time-axis.h"
-#include "ui/watch/hit-pane.h"
 #include "ui/watch/timeline-area.h"
 
 struct _FwWatchView {
@@ -18,7 +18,7 @@ struct _FwWatchView {
   FwTableView *writers;
   GtkToggleButton *rarest, *every;
   GtkLabel *writers_title;
-  FwHitPane *pane;
+  FwStackPane *pane;
 
   FwDocument *document;
 
@@ -59,11 +59,32 @@ select_row_of_hit(FwWatchView *self)
 }
 
 static void
+fill_pane(FwWatchView *self)
+{
+  const FwProfile *profile = get_profile(self);
+  g_autofree char *text = NULL;
+  g_auto(GStrv) lines = NULL;
+
+  if (self->hit == FW_NO_SAMPLE) {
+    fw_stack_pane_take_text(
+        self->pane, g_strdup(_("No Hits")),
+        g_strdup(_("The watched bytes were not touched, or no hit matches the filter.")));
+    fw_stack_pane_set_stack(self->pane, profile, NULL, 0);
+    return;
+  }
+  text = fw_hit_explain(profile, self->hit);
+  lines = g_strsplit(text, "\n", -1);
+  fw_stack_pane_take_text(self->pane, g_strdup(lines[0]), g_strdup(lines[1]));
+  fw_stack_pane_set_stack(self->pane, profile, event_of_hit(self, self->hit),
+                          profile->stack[self->hit]);
+}
+
+static void
 show_hit(FwWatchView *self, guint32 sample)
 {
   self->hit = sample;
   fw_timeline_area_mark(self->area, sample);
-  fw_hit_pane_show(self->pane, get_profile(self), sample);
+  fill_pane(self);
   select_row_of_hit(self);
 }
 
@@ -264,7 +285,7 @@ static void
 fw_watch_view_class_init(FwWatchViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = dispose;
-  g_type_ensure(FW_TYPE_HIT_PANE);
+  g_type_ensure(FW_TYPE_STACK_PANE);
   g_type_ensure(FW_TYPE_TIMELINE_AREA);
   g_type_ensure(FW_TYPE_TABLE_VIEW);
   FW_TEMPLATE("watch/watch-view.ui");

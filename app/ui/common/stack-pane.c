@@ -1,23 +1,22 @@
-#include "ui/watch/hit-pane.h"
+#include "ui/common/stack-pane.h"
 
-#include "analysis/watch/hits.h"
 #include "base/text.h"
 #include "ui/common/stack-button.h"
 
 #define LABEL_SPACING 8
 
-struct _FwHitPane {
+struct _FwStackPane {
   AdwBin parent;
 
-  GtkLabel *change, *details;
+  GtkLabel *title, *details;
   GtkBox *frames;
 
-  /* What @frames shows. Most hits have the stack of the one before. */
+  /* What @frames shows. A sample often has the stack of the one before. */
   const FwEvent *event;
   guint32 stack;
 };
 
-G_DEFINE_FINAL_TYPE(FwHitPane, fw_hit_pane, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(FwStackPane, fw_stack_pane, ADW_TYPE_BIN)
 
 static GtkWidget *
 new_label(const char *text, PangoEllipsizeMode ellipsize)
@@ -49,8 +48,9 @@ describe_frame(const FwFrame *frame)
   return box;
 }
 
-static void
-show_stack(FwHitPane *self, const FwProfile *profile, const FwEvent *event, guint32 stack)
+void
+fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
+                        guint32 stack)
 {
   if (event == self->event && stack == self->stack)
     return;
@@ -70,36 +70,25 @@ show_stack(FwHitPane *self, const FwProfile *profile, const FwEvent *event, guin
 }
 
 void
-fw_hit_pane_show(FwHitPane *self, const FwProfile *profile, guint32 sample)
+fw_stack_pane_take_text(FwStackPane *self, char *title, char *details)
 {
-  g_autofree char *text = NULL;
-  g_auto(GStrv) lines = NULL;
-
-  if (sample == FW_NO_SAMPLE) {
-    gtk_label_set_text(self->change, _("No Hits"));
-    gtk_label_set_text(self->details,
-                       _("The watched bytes were not touched, or no hit matches the filter."));
-    show_stack(self, profile, NULL, 0);
-    return;
-  }
-  text = fw_hit_explain(profile, sample);
-  lines = g_strsplit(text, "\n", -1);
-  gtk_label_set_text(self->change, lines[0]);
-  gtk_label_set_text(self->details, lines[1]);
-  show_stack(self, profile, profile->events->pdata[profile->event[sample]], profile->stack[sample]);
+  gtk_label_set_text(self->title, title);
+  fw_label_show(self->details, details);
+  g_free(title);
+  g_free(details);
 }
 
 static void
-fw_hit_pane_class_init(FwHitPaneClass *klass)
+fw_stack_pane_class_init(FwStackPaneClass *klass)
 {
-  FW_TEMPLATE("watch/hit-pane.ui");
-  FW_CHILD(FwHitPane, change);
-  FW_CHILD(FwHitPane, details);
-  FW_CHILD(FwHitPane, frames);
+  FW_TEMPLATE("common/stack-pane.ui");
+  FW_CHILD(FwStackPane, title);
+  FW_CHILD(FwStackPane, details);
+  FW_CHILD(FwStackPane, frames);
 }
 
 static void
-fw_hit_pane_init(FwHitPane *self)
+fw_stack_pane_init(FwStackPane *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
 }
