@@ -1,5 +1,7 @@
 analysis_sources += files(
   'awaited.c',
+  'chart-slices.c',
+  'chart.c',
   'idle.c',
   'lock-text.c',
   'locks.c',
