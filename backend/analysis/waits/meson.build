@@ -1,5 +1,6 @@
 analysis_sources += files(
   'awaited.c',
+  'chart-bars.c',
   'chart-slices.c',
   'chart.c',
   'idle.c',
