@@ -2,6 +2,8 @@ analysis_sources += files(
   'awaited.c',
   'chart-bars.c',
   'chart-slices.c',
+  'chart-text.c',
+  'chart-wakers.c',
   'chart.c',
   'idle.c',
   'lock-text.c',
