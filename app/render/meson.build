@@ -1,5 +1,7 @@
 render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
+  'chart-lane.c',
+  'chart-layout.c',
   'flame-colours.c',
   'flame-text.c',
   'flame.c',
@@ -12,6 +14,7 @@ render_sources = files(
   'level-bar.c',
   'listing.c',
   'paint.c',
+  'raster.c',
   'strip.c',
   'time-scale.c',
   'timeline.c',
