@@ -2,6 +2,8 @@ render_uses = [analysis, dependency('pangocairo')]
 render_sources = files(
   'chart-lane.c',
   'chart-layout.c',
+  'chart-picture.c',
+  'chart.c',
   'flame-colours.c',
   'flame-text.c',
   'flame.c',

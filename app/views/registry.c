@@ -14,6 +14,7 @@
 #include "analysis/tables/threads.h"
 #include "analysis/waits/wait-tables.h"
 #include "analysis/watch/hits.h"
+#include "render/chart-picture.h"
 #include "render/flame.h"
 #include "render/heatmap.h"
 #include "render/layout.h"
@@ -67,6 +68,12 @@ static FwTable *
 code_table(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
   return fw_listing_table(selection, options->code, error);
+}
+
+static FwPicture *
+chart_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_chart_picture(selection, &options->chart, error);
 }
 
 static FwPicture *
@@ -193,6 +200,14 @@ static const FwView views[] = {
         .table = fw_waits_table,
     },
     {
+        .name = "chart",
+        .title = N_("Timeline"),
+        .picture = chart_picture,
+        .svg_label = N_("_Timeline as SVG…"),
+        .png_label = N_("T_imeline as PNG…"),
+        .follows_transforms = TRUE,
+    },
+    {
         .name = "heatmap",
         .title = N_("Heatmap"),
         .need = &fw_need_addresses,
@@ -233,8 +248,8 @@ static const FwView views[] = {
         .title = N_("Watchpoints"),
         .need = &fw_need_watchpoint,
         .picture = timeline_picture,
-        .svg_label = N_("_Timeline as SVG…"),
-        .png_label = N_("T_imeline as PNG…"),
+        .svg_label = N_("_Watchpoints as SVG…"),
+        .png_label = N_("Watchp_oints as PNG…"),
     },
     {
         .name = "hits",

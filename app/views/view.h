@@ -11,6 +11,7 @@
 #include "analysis/memory/layout.h"
 #include "analysis/summary/summary.h"
 #include "analysis/tables/table-order.h"
+#include "analysis/waits/chart-options.h"
 #include "views/needs.h"
 
 /* What the user can choose about a view. All zeros are the defaults, and each view reads only the
@@ -23,6 +24,7 @@ typedef struct {
   FwHeatOptions heat;
   FwLayoutOptions layout;
   FwCodeViewOptions code;
+  FwChartOptions chart;
 } FwViewOptions;
 
 /* The values that `--colour` takes for a picture. */
