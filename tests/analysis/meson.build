@@ -1,6 +1,7 @@
 cases += [
   ['analysis', files('test-analysis.c'), [render]],
   ['transforms', files('test-transforms.c'), [render]],
+  ['chart', files('test-chart.c'), [render]],
   ['costs', files('test-costs.c'), [render]],
   ['lanes', files('test-lanes.c'), [render]],
   ['legends', files('test-legends.c'), [render]],
