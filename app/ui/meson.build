@@ -17,6 +17,8 @@ ui_resources = gnome.compile_resources('resources', 'resources.xml', source_dir:
 ui_main = files('main.c')
 ui_uses = [client, importer, naming, export, toolkit]
 ui_sources = files(
+  'chart/chart-area.c',
+  'chart/chart-view.c',
   'code/code-view.c',
   'code/editor.c',
   'code/function-chooser.c',

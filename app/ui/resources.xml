@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/org/flamewatch/Flamewatch">
     <file>style.css</file>
+    <file>chart/chart-area.ui</file>
+    <file>chart/chart-view.ui</file>
     <file>code/code-view.ui</file>
     <file>code/function-chooser.ui</file>
     <file>code/listing-area.ui</file>
@@ -51,6 +53,7 @@
     <file>window.ui</file>
   </gresource>
   <gresource prefix="/org/flamewatch/Flamewatch/icons/scalable/actions">
+    <file alias="fw-chart-symbolic.svg">icons/fw-chart-symbolic.svg</file>
     <file alias="fw-code-symbolic.svg">icons/fw-code-symbolic.svg</file>
     <file alias="fw-compare-symbolic.svg">icons/fw-compare-symbolic.svg</file>
     <file alias="fw-filter-symbolic.svg">icons/fw-filter-symbolic.svg</file>

@@ -67,6 +67,14 @@ static const Shortcut within_views[] = {
     {N_("Previous and next instruction"), "Up Down"},
     {N_("Follow the jump or the call"), "Return"},
 
+    {.title = N_("Timeline")},
+    {N_("Previous and next wait or thread"), "Left Right Up Down"},
+    {N_("Follow the waker"), "w"},
+    {N_("Zoom to the selection"), "z"},
+    {N_("Open or close the lane"), "space"},
+    {N_("Zoom in, out, and show all"), "plus minus Home"},
+    {N_("Pan"), "<Shift>Left <Shift>Right"},
+
     {.title = N_("Heatmap")},
     {N_("Move"), "Left Right Up Down"},
     {N_("Filter by the cell"), "Return"},

@@ -4,6 +4,7 @@ if get_option('gui')
     ['filtering', files('test-filtering.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['record-dialog', files('test-record-dialog.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['access', files('test-access.c', 'drive.c') + desktop, [ui]],
+    ['chart-page', files('test-chart-page.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['code-page', files('test-code-page.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['findings-page', files('test-findings-page.c', 'drive.c', 'input.c') + scene + desktop, [ui]],
     ['flame', files('test-flame.c', 'drive.c', 'input.c') + desktop, [ui]],

@@ -90,7 +90,7 @@ test_demo(void)
   window = open_window("", "Flamewatch");
   shell("xdotool key alt+d");
   desktop_await(RUN_TITLE);
-  shell("rm " SESSIONS "; xdotool key alt+6; sleep 1; " CLICK_OFFER);
+  shell("rm " SESSIONS "; xdotool key alt+8; sleep 1; " CLICK_OFFER);
   session = await_simulation();
 
   /* Seven of a line's eight customers are in L1, and the next line is prefetched from L2. */

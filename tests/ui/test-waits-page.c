@@ -87,7 +87,7 @@ static void
 test_rows(void)
 {
   write_session();
-  open_at("alt+9", "waiting");
+  open_at("alt+7", "waiting");
   input_click_on(in_sight(FW_TYPE_WAITS_VIEW), "queue");
   await_that(input_find(window, "*idle (103) waited at least 100 ms for queue"));
   g_assert_nonnull(input_find(window, "Still waiting when the recording ended"));
@@ -112,7 +112,7 @@ static void
 test_no_waits(void)
 {
   script_session("s", (const char *const[]){"5 a|main", NULL});
-  open_at("alt+9", "waiting");
+  open_at("alt+7", "waiting");
   drive_assert_says(in_sight(FW_TYPE_WAITS_VIEW), "*No Waits*recorded without them*--waits*");
   input_click_on(window, "Record With Waits…");
   drive_assert_says(input_await_window("New Recording"), "*Waits*who wakes them*");

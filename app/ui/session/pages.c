@@ -2,6 +2,7 @@
 
 #include "analysis/memory/memory.h"
 #include "analysis/watch/hits.h"
+#include "ui/chart/chart-view.h"
 #include "ui/code/code-view.h"
 #include "ui/flame/flame-view.h"
 #include "ui/functions/functions-view.h"
@@ -36,6 +37,18 @@ static void
 get_flame_options(GtkWidget *widget, FwViewOptions *options)
 {
   options->tree = fw_flame_view_get_options(FW_FLAME_VIEW(widget));
+}
+
+static GtkWidget *
+create_chart(const FwPageContext *context)
+{
+  return fw_chart_view_new(context->document);
+}
+
+static void
+get_chart_options(GtkWidget *widget, FwViewOptions *options)
+{
+  options->chart = fw_chart_view_get_options(FW_CHART_VIEW(widget));
 }
 
 static GtkWidget *
@@ -164,6 +177,14 @@ static const FwPage pages[] = {
         .create = create_code,
         .views = VIEWS("code"),
         .get_options = get_code_options,
+    },
+    {
+        .name = "chart",
+        .title = N_("Timeline"),
+        .icon = "fw-chart-symbolic",
+        .create = create_chart,
+        .views = VIEWS("chart"),
+        .get_options = get_chart_options,
     },
     {
         .name = "waiting",

@@ -112,6 +112,16 @@ fw_time_axis_reveal(FwTimeAxis *self, double ns)
   set_viewport(self, viewport);
 }
 
+void
+fw_time_axis_show(FwTimeAxis *self, double middle_ns, double length_ns)
+{
+  FwViewport viewport = self->viewport;
+
+  fw_viewport_zoom(&viewport, length_ns / viewport.length, 0);
+  fw_viewport_move_to(&viewport, middle_ns - viewport.length / 2);
+  set_viewport(self, viewport);
+}
+
 static void
 on_scrolled(FwTimeAxis *self)
 {
@@ -133,15 +143,11 @@ fw_time_axis_has_range(FwTimeAxis *self)
 void
 fw_time_axis_show_range(FwTimeAxis *self)
 {
-  FwViewport viewport = self->viewport;
   double from = (double)self->range.from_ns;
-  double length = fmin((double)self->range.to_ns, viewport.extent) - from;
+  double length = fmin((double)self->range.to_ns, self->viewport.extent) - from;
 
-  if (!fw_time_axis_has_range(self))
-    return;
-  fw_viewport_zoom(&viewport, length * (1 + 2 * RANGE_MARGIN) / viewport.length, 0);
-  fw_viewport_move_to(&viewport, from + (length - viewport.length) / 2);
-  set_viewport(self, viewport);
+  if (fw_time_axis_has_range(self))
+    fw_time_axis_show(self, from + length / 2, length * (1 + 2 * RANGE_MARGIN));
 }
 
 static gboolean

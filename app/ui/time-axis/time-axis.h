@@ -38,6 +38,9 @@ void fw_time_axis_zoom(FwTimeAxis *self, double factor, double anchor);
 void fw_time_axis_pan(FwTimeAxis *self, double distance);
 void fw_time_axis_reveal(FwTimeAxis *self, double ns);
 
+/* Shows @length_ns around @middle_ns, as far as the axis allows. */
+void fw_time_axis_show(FwTimeAxis *self, double middle_ns, double length_ns);
+
 /* For a scrollbar. The axis owns it. */
 GtkAdjustment *fw_time_axis_get_adjustment(FwTimeAxis *self);
 
