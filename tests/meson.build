@@ -71,10 +71,11 @@ if has_simulator
 endif
 executable('bench-ready', 'bench/ready.c', dependencies: protocol)
 executable('bench-match', 'bench/match.c', dependencies: [analysis, session])
+executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'open', 'endurance', 'watch', 'memory', 'split-struct']
+  foreach name : ['record', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

@@ -92,7 +92,7 @@ use_window() {
   title="$2 of $(sqlite3 "$1" 'SELECT printf("%.0f", sum(kept) / 1e6) FROM events') million"
   bench-window "$1" "$2" "${@:4}" >used 2>/dev/null
   report "$title, ms from a filter to the drawing" "<= $3" < <(sed -n 's/^filter //p' used)
-  for frame in hover zoom; do
+  for frame in hover zoom pan; do
     ! grep -q $frame used || report "$title, ms for a frame of $frame" '<= 16' < <(sed -n "s/^$frame //p" used)
   done
   report "$title, most ms that the main thread was busy" '< 50' < <(sed -n 's/^blocked //p' used)

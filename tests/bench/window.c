@@ -4,9 +4,11 @@
  *   filter    from setting a filter until the view is drawn
  *   hover     one frame after the pointer has moved to a box
  *   zoom      one frame after a zoom
+ *   pan       one frame after a pan of the Timeline, at zooms from a half down to microseconds
  *   blocked   the longest time that the main thread was busy, over the whole run */
 #include "tests/ui/drive.h"
 
+#include "ui/chart/chart-area.h"
 #include "ui/common/canvas.h"
 #include "ui/flame/flame-area.h"
 #include "ui/memory/heatmap-area.h"
@@ -18,6 +20,7 @@
 #define FILTER_ROUNDS 5
 #define FRAMES 20
 #define PAUSE_US 40000
+#define PAN_DISTANCE 0.05
 #define HEATMAP_ZOOM_FACTOR 0.9
 
 /* The pointer moves from left to right. In each column, it is moved down until it is on a box. */
@@ -162,11 +165,23 @@ time_frames(FwWindow *window, GtkWidget *area)
   }
 }
 
+static void
+time_pans(FwWindow *window, GtkWidget *area, FwTimeAxis *axis)
+{
+  for (int frame = 0; frame < FRAMES; frame++) {
+    fw_time_axis_zoom(axis, 1 / FW_ZOOM_STEP, 0.5);
+    prepare_action(window, drive_find(area, FW_TYPE_CANVAS));
+    fw_time_axis_pan(axis, PAN_DISTANCE);
+    finish_action(window, "pan");
+  }
+}
+
 /* NULL if the view in sight has only tables. */
 static GtkWidget *
 find_drawn_area(FwSessionPage *page)
 {
-  const GType types[] = {FW_TYPE_FLAME_AREA, FW_TYPE_HEATMAP_AREA, FW_TYPE_TIMELINE_AREA};
+  const GType types[] = {FW_TYPE_FLAME_AREA, FW_TYPE_HEATMAP_AREA, FW_TYPE_TIMELINE_AREA,
+                         FW_TYPE_CHART_AREA};
 
   for (guint i = 0; i < G_N_ELEMENTS(types); i++) {
     GtkWidget *area = drive_find(page, types[i]);
@@ -201,6 +216,8 @@ main(int argc, char **argv)
   area = find_drawn_area(page);
   if (area)
     time_frames(window, area);
+  if (FW_IS_CHART_AREA(area))
+    time_pans(window, area, fw_time_axis_of(fw_session_page_get_document(page)));
   print_time("blocked", longest_busy_ns);
   return 0;
 }
