@@ -123,6 +123,14 @@ test_harmless(void)
   g_assert_cmpstr(found(""), ==, "");
   assert_matches(shell(FINDINGS), "*cannot show:*whether a thread wanted a lock or had no work*");
 
+  /* Without privileges, only the waits for a CPU have a reason. That proves nothing about locks. */
+  SPANS(TAKE("a", "m", 0, 2000, .cut = FW_WAIT_UNFINISHED),
+        WAIT("b|main", 0, 1, FW_WAIT_CPU, .period = 0));
+  sql("s", "UPDATE detail SET wait_reason = NULL WHERE wait_reason = %d", FW_WAIT_LOCK);
+  assert_matches(shell(FINDINGS), "*cannot show:*Locks: The source of these waits does not say*");
+  g_assert_null(strstr(shell(FINDINGS), "No known lock"));
+  assert_matches(shell("flamewatch-cli report s --view locks 2>&1"), "*locks may be missing*");
+
   script_session("s", (const char *const[]){"5 a|main", NULL});
   assert_matches(shell(FINDINGS), "*Locks: No waits were recorded. Record with --waits.*");
 }

@@ -258,10 +258,6 @@ fw_check_locks(FwSearch *search)
     fw_search_remark(search, FW_OUTCOME_UNKNOWN, _("No waits were recorded. Record with --waits."));
   if (!waits)
     return;
-  if (!FW_HAS(waits->profile->fields, FW_FIELD_WAIT_REASON) && waits->n_samples > 0) {
-    fw_search_remark(search, FW_OUTCOME_UNKNOWN, _("The waits do not say what they were for."));
-    return;
-  }
   wall = fw_wall_time_measure(waits);
   locks = fw_locks_find(waits);
   still = find_standstill(waits, &locks, &wall);
@@ -274,7 +270,11 @@ fw_check_locks(FwSearch *search)
     if (!g_ptr_array_find(still.locks, lock, NULL) && check_lock(search, waits, lock, &wall))
       n_found++;
   }
-  if (!wall.is_whole)
+  if (wall.all.waiting[FW_WAIT_NO_REASON] >= LEAST_LOCK_NS)
+    fw_search_remark(search, FW_OUTCOME_UNKNOWN,
+                     _("The source of these waits does not say what they were for. Record with "
+                       "--waits, and with privileges."));
+  else if (!wall.is_whole)
     fw_search_remark(search, FW_OUTCOME_UNKNOWN,
                      _("Under a filter, wall time takes a clock. Record with -e cpu-clock."));
   else if (n_found == 0 && still.weight.samples == 0)

@@ -79,8 +79,9 @@ get_lock_clause(const FwTable *table, guint row)
 static const char *
 note_on_locks(const FwSelection *waits, const GArray *locks)
 {
-  if (!FW_HAS(waits->profile->fields, FW_FIELD_WAIT_REASON))
-    return _("This recording does not say what its threads waited for.");
+  for (guint32 i = 0; i < waits->n_samples; i++)
+    if (fw_profile_wait_reason(waits->profile, waits->samples[i]) == FW_WAIT_NO_REASON)
+      return _("Some waits do not say what they were for, so locks may be missing.");
   if (locks->len == 0)
     return _("None of these waits is for a lock.");
   for (guint i = 0; i < locks->len; i++)
