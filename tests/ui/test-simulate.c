@@ -98,8 +98,8 @@ test_demo(void)
   g_assert_cmpint(percent_of_loads(session, "find_customer", "mem_lvl = 'l2' AND prefetched"), >=,
                   8);
   /* A part of the ledger is twice as large as L2, and the catalog eight times as large as L3. */
-  g_assert_cmpint(percent_of_loads(session, "audit_ledger", "mem_lvl = 'l2'"), >=, 20);
-  g_assert_cmpint(percent_of_loads(session, "audit_ledger", "mem_lvl = 'l3'"), >=, 20);
+  g_assert_cmpint(percent_of_loads(session, "audit_part", "mem_lvl = 'l2'"), >=, 20);
+  g_assert_cmpint(percent_of_loads(session, "audit_part", "mem_lvl = 'l3'"), >=, 20);
   g_assert_cmpint(percent_of_loads(session, "price_basket", "mem_lvl = 'ram'"), >=, 70);
   close_window(&window);
 }
