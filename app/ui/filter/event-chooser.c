@@ -105,7 +105,9 @@ refresh(gpointer view, FwSelection *selection)
   if (fw_event_has_waits(event)) {
     gtk_toggle_button_set_active(event->is_wall_clock ? self->wall_clock : self->waiting, TRUE);
   } else {
-    self->cpu_event = event;
+    /* The Watchpoints page turns to its event by itself, which is no choice to come back to. */
+    if (!event->watch.access)
+      self->cpu_event = event;
     gtk_toggle_button_set_active(self->on_cpu, TRUE);
   }
   if (g_ptr_array_find(self->listed, event, &index))
