@@ -177,6 +177,14 @@ struct restart_block {
 	} futex;
 };
 
+struct sched_entity {
+	__u64 sum_exec_runtime;
+};
+
+struct sched_info {
+	unsigned long long run_delay;
+};
+
 /* These two as on aarch64. */
 struct thread_info {
 	struct {
@@ -211,6 +219,8 @@ struct task_struct {
 	int pid, tgid;
 	int wake_cpu;
 	int on_cpu;
+	struct sched_entity se;
+	struct sched_info sched_info;
 	char comm[16];
 	void *stack;
 	struct mm_struct *mm;

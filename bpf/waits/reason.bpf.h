@@ -3,12 +3,11 @@
  * Works out what a blocked thread waits for.
  *
  * The scheduler knows only whether it waits for a disk. The rest follows from the system call that
- * the thread is in, whose number and arguments are among its saved registers. Nothing of this
- * changes while the thread is blocked, so it is read only for the waits that are drawn.
+ * the thread is in, whose number and arguments are among its saved registers.
  */
 #pragma once
 
-#include "bpf/waits/target.bpf.h"
+#include "bpf/waits/slot.bpf.h"
 
 #define S_IFMT 0170000
 #define S_IFDIR 0040000
@@ -57,9 +56,10 @@ static __always_inline int restarted_call(struct task_struct *task, const struct
 	return FW_CALL_POLLS;
 }
 
-static __always_inline int call_of(struct task_struct *task, const struct sampled_regs *regs)
+static __always_inline int call_of(struct task_struct *task, const struct departure *departure)
 {
-	__u64 number = system_call_number(task, regs);
+	const struct sampled_regs *regs = &departure->registers;
+	__u64 number = departure->call;
 	int call;
 
 	/* A 32-bit program numbers its calls differently. */
@@ -70,17 +70,19 @@ static __always_inline int call_of(struct task_struct *task, const struct sample
 	return call == FW_CALL_RESTARTS ? restarted_call(task, regs) : call;
 }
 
-/* @regs are @task's user registers. It sets @lock to the address of a futex. */
+/* It sets @lock to the address of a futex. */
 static __always_inline FwWaitReason find_reason(struct task_struct *task,
-						const struct sampled_regs *regs, __u64 *lock)
+						const struct departure *departure, __u64 *lock)
 {
+	const struct sampled_regs *regs = &departure->registers;
+
 	/* This also covers a page fault, whether in a system call or not. */
-	if (BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait))
+	if (departure->is_in_iowait)
 		return FW_WAIT_IO;
-	if (task->__state & (TASK_STOPPED | TASK_TRACED))
+	if (departure->task_state & (TASK_STOPPED | TASK_TRACED))
 		return FW_WAIT_OTHER;
 
-	switch (call_of(task, regs)) {
+	switch (call_of(task, departure)) {
 	case FW_CALL_LOCKS_ADDRESS:
 		*lock = ARGUMENT(*regs, 0);
 		return FW_WAIT_LOCK;

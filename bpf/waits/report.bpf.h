@@ -16,11 +16,18 @@
 
 #define COMM_BYTES 16
 
+/* Where a thread is while its wait is reported. */
+enum moment {
+	BEING_WOKEN, /* by the current thread, or by an interrupt of that */
+	OFF_CPU,
+	HAS_RUN_SINCE,
+};
+
 /* A wait, as far as it lies within the recording. */
 struct span {
 	__u64 start, duration;
 	__u32 cut;
-	__u32 state;
+	__u32 state, moment;
 };
 
 static __always_inline int is_chosen_cpu(__u32 cpu)
@@ -66,22 +73,18 @@ static __always_inline void read_span(FwValues *values, const struct span *span,
 	fw_values_set(values, FW_FIELD_CPU, cpu);
 }
 
-/* Adds @task's numbers to @position, and its registers if the position is to have any. */
-static __noinline void complete_position(struct fw_position *position, struct task_struct *task)
+/* Adds @task's numbers to @position, and its registers @regs if the position is to have any. */
+static __noinline void complete_position(struct fw_position *position, struct task_struct *task,
+					 const struct sampled_regs *regs)
 {
-	struct sampled_regs regs;
-
 	position->pid = pid_of(task);
 	position->tid = tid_of(task);
 	position->n_kernel_frames = 0;
 	if (position->register_abi == FW_REGISTERS_NONE)
 		return;
-	bpf_probe_read_kernel(&regs, sizeof(regs), user_registers_of(task));
-	if (IS_32_BIT(regs))
-		position->register_abi = FW_REGISTERS_32;
 #pragma unroll
 	for (int i = 0; i < PERF_REGISTERS; i++)
-		position->registers[i] = ((const __u64 *)&regs)[PERF_REGISTER_WORD(i)];
+		position->registers[i] = ((const __u64 *)regs)[PERF_REGISTER_WORD(i)];
 }
 
 /* @bytes is the result of a helper that has walked a stack. */
@@ -116,16 +119,18 @@ static __noinline int write_waker(void *ctx, struct task_struct *woken)
 	struct fw_waker *record = find_draft(FW_DRAFT_FOR_FIRST_CPU + bpf_get_smp_processor_id());
 	struct task_struct *waker = bpf_get_current_task_btf();
 	struct fw_position *position;
+	struct sampled_regs regs;
 
 	if (!record)
 		return 0;
 	position = &record->position;
 	record->woken_tid = tid_of(woken);
+	bpf_probe_read_kernel(&regs, sizeof(regs), user_registers_of(waker));
 	if (is_tracked(waker, woken))
-		save_stack(position, waker, STACK_IS_MAPPED);
+		save_stack(position, waker, &regs, STACK_IS_MAPPED);
 	else
 		forget_user_position(position);
-	complete_position(position, waker);
+	complete_position(position, waker, &regs);
 	if (config.with_kernel_stacks)
 		count_kernel_frames(position, bpf_get_stack(ctx, position->kernel_frames,
 							    sizeof(position->kernel_frames), 0));
@@ -143,7 +148,7 @@ static __noinline int passes(struct slot *slot, struct task_struct *task, const 
 	read_span(&values, span, slot->cpu);
 	read_task(&values, task);
 	if (span->state == BLOCKED)
-		reason = find_reason(task, &slot->registers, &lock);
+		reason = find_reason(task, &slot->departure, &lock);
 	fw_values_set(&values, FW_FIELD_WAIT_REASON, reason);
 	if (lock)
 		fw_values_set(&values, FW_FIELD_ADDR, lock);
@@ -160,10 +165,9 @@ static __noinline int passes(struct slot *slot, struct task_struct *task, const 
 static __always_inline int has_kernel_stack(const struct slot *slot, struct task_struct *task,
 					    const struct span *span)
 {
-	if (!config.with_kernel_stacks)
+	if (!config.with_kernel_stacks || span->moment == HAS_RUN_SINCE)
 		return 0;
-	return span->state == BLOCKED || is_kernel_thread(task) ||
-	       (__s64)system_call_number(task, &slot->registers) >= 0;
+	return span->state == BLOCKED || is_kernel_thread(task) || slot->departure.call >= 0;
 }
 
 /* Returns whether there was room. */
@@ -175,7 +179,7 @@ static __always_inline int write_wait(void *ctx, struct slot *slot, struct task_
 
 	wait->cut = span->cut;
 	wait->heap_start = BPF_CORE_READ(task, mm, start_brk);
-	complete_position(position, task);
+	complete_position(position, task, &slot->departure.registers);
 	if (has_kernel_stack(slot, task, span))
 		count_kernel_frames(position,
 				    bpf_get_task_stack(task, position->kernel_frames,
@@ -204,28 +208,52 @@ static __always_inline int find_span(struct span *span, __u64 since, __u64 until
 	return until > since;
 }
 
-/*
- * Ends the part of @task's wait that it has spent in @state, and starts the next at @now. @task is
- * still off the CPU. If it @is_being_woken, the current thread may be what wakes it.
- */
-static __always_inline void report_wait(void *ctx, struct slot *slot, struct task_struct *task,
-					enum state state, __u64 now, int is_being_woken)
+/* It is out of line, because few waits get this far. */
+static __noinline void report_span(void *ctx, struct slot *slot, struct task_struct *task,
+				   const struct span *span)
 {
-	struct span span = {.state = state};
-	__u64 since = slot->since;
 	__u32 waker = 0;
 
-	WRITE_ONCE(slot->since, now);
-	if (!find_span(&span, since, now) || !is_drawn(span.duration) || !is_chosen_cpu(slot->cpu))
+	if (!is_chosen_cpu(slot->cpu))
 		return;
-	if (is_being_woken && !(span.cut & FW_WAIT_UNFINISHED))
+	if (span->moment == BEING_WOKEN && !(span->cut & FW_WAIT_UNFINISHED))
 		waker = waker_tid(ctx, task);
-	bpf_probe_read_kernel(&slot->registers, sizeof(slot->registers), user_registers_of(task));
-	if (!passes(slot, task, &span, waker)) {
+	if (!passes(slot, task, span, waker)) {
 		COUNT(dropped);
 		return;
 	}
 	COUNT(passed);
-	if ((waker && !write_waker(ctx, task)) || !write_wait(ctx, slot, task, &span))
+	if ((waker && !write_waker(ctx, task)) || !write_wait(ctx, slot, task, span))
 		COUNT(without_room);
+}
+
+/* Reports the part of @task's wait that it spent in @state. The next part starts at @until. */
+static __always_inline void report_wait(void *ctx, struct slot *slot, struct task_struct *task,
+					enum state state, __u64 until, enum moment moment)
+{
+	struct span span = {.state = state, .moment = moment};
+	__u64 since = slot->since;
+
+	if (until <= since)
+		return;
+	WRITE_ONCE(slot->since, until);
+	if (find_span(&span, since, until) && is_drawn(span.duration))
+		report_span(ctx, slot, task, &span);
+}
+
+/*
+ * Reports what is left of a wait in @state whose end was not seen. A thread can be woken while it
+ * is still leaving its CPU, and the kernel sometimes skips a program. The scheduler's totals tell
+ * how long @task has run since, and for how long it was runnable before that. Only the waker and
+ * the kernel's stack are lost.
+ */
+static __always_inline void report_unseen_end(void *ctx, struct slot *slot,
+					      struct task_struct *task, enum state state, __u64 now)
+{
+	__u64 resumed = now - (task->se.sum_exec_runtime - slot->departure.running_ns);
+	__u64 woken = resumed - (total_runnable_ns(task) - slot->departure.runnable_ns);
+
+	if (state == BLOCKED)
+		report_wait(ctx, slot, task, BLOCKED, woken, HAS_RUN_SINCE);
+	report_wait(ctx, slot, task, RUNNABLE, resumed, HAS_RUN_SINCE);
 }

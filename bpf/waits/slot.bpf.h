@@ -13,11 +13,21 @@
 
 enum state { RUNNING, BLOCKED, RUNNABLE };
 
+/* What a thread was doing when it left its CPU. */
+struct departure {
+	__u32 task_state;
+	__u32 is_in_iowait;
+	__s64 call;
+	struct sampled_regs registers;
+	/* The scheduler's own totals of its time on a CPU, and of its time waiting for one. */
+	__u64 running_ns, runnable_ns;
+};
+
 struct slot {
 	__u32 state;
 	__u32 cpu;
 	__u64 since;
-	struct sampled_regs registers; /* while a wait is being reported */
+	struct departure departure;
 	struct fw_wait wait;
 };
 
@@ -62,11 +72,9 @@ static __always_inline struct slot *add_slot(struct task_struct *task, const str
 	return find_slot(task);
 }
 
-static __always_inline struct slot *find_or_add_slot(struct task_struct *task)
+static __always_inline struct slot *add_blank_slot(struct task_struct *task)
 {
-	struct slot *slot = find_slot(task);
-
-	return slot ? slot : add_slot(task, find_draft(FW_DRAFT_BLANK));
+	return add_slot(task, find_draft(FW_DRAFT_BLANK));
 }
 
 static __always_inline void remove_slot(struct task_struct *task)
@@ -87,19 +95,42 @@ static __always_inline void forget_user_position(struct fw_position *position)
 	position->stack_bytes = 0;
 }
 
-/* The registers stay where the kernel saved them, and are copied only for a wait that is kept. */
+/* @regs are @task's user registers. They join @position only if it is written to the ring. */
 static __always_inline void save_stack(struct fw_position *position, struct task_struct *task,
-				       enum stack_access access)
+				       const struct sampled_regs *regs, enum stack_access access)
 {
-	__u64 sp = 0;
-
 	forget_user_position(position);
 	if (!has_user_position(task))
 		return;
-	position->register_abi = FW_REGISTERS_64;
+	position->register_abi = IS_32_BIT(*regs) ? FW_REGISTERS_32 : FW_REGISTERS_64;
 	if (!config.stack_bytes || !task->mm || access == STACK_IS_UNREACHABLE)
 		return;
-	bpf_probe_read_kernel(&sp, sizeof(sp), &user_registers_of(task)->sp);
-	copy_stack_of(task, access, (unsigned char *)(position + 1), &position->stack_bytes, sp,
-		      config.stack_bytes, config.stack_bytes);
+	copy_stack_of(task, access, (unsigned char *)(position + 1), &position->stack_bytes,
+		      regs->sp, config.stack_bytes, config.stack_bytes);
+}
+
+static __always_inline __u64 total_runnable_ns(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->sched_info) ? task->sched_info.run_delay : 0;
+}
+
+/* The field is a byte in some kernels, and an int in others. */
+static __always_inline int is_on_cpu(struct task_struct *task)
+{
+	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) != 0;
+}
+
+static __always_inline void save_departure(struct slot *slot, struct task_struct *task,
+					   enum stack_access access)
+{
+	struct departure *departure = &slot->departure;
+	struct sampled_regs *regs = &departure->registers;
+
+	bpf_probe_read_kernel(regs, sizeof(*regs), user_registers_of(task));
+	departure->task_state = task->__state;
+	departure->is_in_iowait = BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait);
+	departure->call = system_call_number(task, regs);
+	departure->running_ns = task->se.sum_exec_runtime;
+	departure->runnable_ns = total_runnable_ns(task);
+	save_stack(&slot->wait.position, task, regs, access);
 }

@@ -8,8 +8,8 @@
  *                          is preempted
  *
  * A wait's length is known only when it ends, and by then another thread's memory is mapped. So a
- * thread's user stack is copied to its slot whenever it leaves a CPU. That is all that a switch
- * costs; the rest can still be read at the end, and is read only for the waits that are drawn.
+ * thread's registers and user stack are copied to its slot whenever it leaves a CPU. That is all
+ * that a switch costs; the rest is read at the end, and only for the waits that are drawn.
  *
  * The scheduler passes a thread from one of these steps to the next, so a slot needs no lock.
  *
@@ -36,12 +36,12 @@ struct task_arguments {
 	struct task_struct *task;
 };
 
-/* @task's memory must be mapped. */
-static __always_inline void begin_wait(struct task_struct *task, enum state state, __u32 cpu,
-				       __u64 now)
+/* @slot is @task's, or NULL if it has none yet. @task's memory must be mapped. */
+static __always_inline void begin_wait(struct slot *slot, struct task_struct *task,
+				       enum state state, __u32 cpu, __u64 now)
 {
-	struct slot *slot = find_or_add_slot(task);
-
+	if (!slot)
+		slot = add_blank_slot(task);
 	if (!slot) {
 		if (control.start_ns)
 			COUNT(without_slot);
@@ -49,33 +49,43 @@ static __always_inline void begin_wait(struct task_struct *task, enum state stat
 	}
 	slot->since = now;
 	slot->cpu = cpu;
-	save_stack(&slot->wait.position, task, STACK_IS_MAPPED);
+	save_departure(slot, task, STACK_IS_MAPPED);
 	WRITE_ONCE(slot->state, state);
 }
 
-static __always_inline int may_begin_waits(void)
+/* Marks @slot's thread as running, and returns the state that it had. */
+static __always_inline enum state take_state(struct slot *slot)
 {
-	return control.is_following && !control.end_ns;
+	enum state state = slot ? READ_ONCE(slot->state) : RUNNING;
+
+	if (state != RUNNING)
+		WRITE_ONCE(slot->state, RUNNING);
+	return state;
 }
 
 /* Returns the time, or 0 if it had no need to read the clock. */
-static __always_inline __u64 leave_cpu(struct task_struct *task, int is_preempted)
+static __always_inline __u64 leave_cpu(void *ctx, struct task_struct *task, int is_preempted)
 {
 	__u32 task_state = task->__state;
-	enum state state = BLOCKED;
+	enum state earlier, state = BLOCKED;
+	struct slot *slot;
 	__u64 now;
 
-	if (task_state & TASK_DEAD) {
-		remove_slot(task);
+	if (is_plain_stranger(task) || !control.is_following)
 		return 0;
-	}
-	if (is_plain_stranger(task) || !may_begin_waits() || !is_followed(task))
+	slot = find_slot(task);
+	earlier = take_state(slot);
+	if (!is_followed(task))
 		return 0;
+	now = bpf_ktime_get_ns();
+	if (slot && earlier != RUNNING)
+		report_unseen_end(ctx, slot, task, earlier, now);
+
 	/* A thread can be preempted after it has prepared to block. */
 	if (is_preempted || task_state == TASK_RUNNING)
 		state = RUNNABLE;
-	now = bpf_ktime_get_ns();
-	begin_wait(task, state, bpf_get_smp_processor_id(), now);
+	if (!control.end_ns && !(task_state & TASK_DEAD))
+		begin_wait(slot, task, state, bpf_get_smp_processor_id(), now);
 	return now;
 }
 
@@ -85,24 +95,31 @@ static __always_inline void enter_cpu(void *ctx, struct task_struct *task, __u64
 
 	if (is_plain_stranger(task) || !control.is_following)
 		return;
+	slot = find_slot(task);
 	/* Having a slot tells the search for waiting threads that this one has run meanwhile. */
-	if (!control.start_ns && is_followed(task))
-		slot = find_or_add_slot(task);
-	else
-		slot = find_slot(task);
-	if (!slot || slot->state == RUNNING)
+	if (!slot && !control.start_ns && is_followed(task))
+		slot = add_blank_slot(task);
+	/* If its wakeup was not seen, the wait is sorted out when the thread next leaves a CPU. */
+	if (!slot || slot->state != RUNNABLE)
 		return;
-	/* If it still seems to be blocked, it was woken while it was leaving its CPU. */
 	slot->state = RUNNING;
 	slot->cpu = bpf_get_smp_processor_id();
-	report_wait(ctx, slot, task, RUNNABLE, now ? now : bpf_ktime_get_ns(), 0);
+	report_wait(ctx, slot, task, RUNNABLE, now ? now : bpf_ktime_get_ns(), OFF_CPU);
+}
+
+static __always_inline int has_ended(struct task_struct *task)
+{
+	return (task->__state & TASK_DEAD) != 0;
 }
 
 SEC("tp_btf/sched_switch")
 int fw_waits_switch(struct switch_arguments *arguments)
 {
-	__u64 now = leave_cpu(arguments->previous, (__u8)arguments->is_preempted);
+	struct task_struct *previous = arguments->previous;
+	__u64 now = leave_cpu(arguments, previous, (__u8)arguments->is_preempted);
 
+	if (has_ended(previous))
+		remove_slot(previous);
 	enter_cpu(arguments, arguments->next, now);
 	return 0;
 }
@@ -117,10 +134,10 @@ int fw_waits_waking(struct task_arguments *arguments)
 	if (is_plain_stranger(task))
 		return 0;
 	slot = find_slot(task);
-	if (!slot || READ_ONCE(slot->state) != BLOCKED)
+	if (!slot || READ_ONCE(slot->state) != BLOCKED || is_on_cpu(task))
 		return 0;
 	slot->state = RUNNABLE;
-	report_wait(arguments, slot, task, BLOCKED, bpf_ktime_get_ns(), 1);
+	report_wait(arguments, slot, task, BLOCKED, bpf_ktime_get_ns(), BEING_WOKEN);
 	return 0;
 }
 
@@ -130,8 +147,8 @@ int fw_waits_new(struct task_arguments *arguments)
 {
 	struct task_struct *task = arguments->task;
 
-	if (may_begin_waits() && is_followed(task))
-		begin_wait(task, RUNNABLE, task->wake_cpu, bpf_ktime_get_ns());
+	if (control.is_following && !control.end_ns && is_followed(task))
+		begin_wait(0, task, RUNNABLE, task->wake_cpu, bpf_ktime_get_ns());
 	return 0;
 }
 
@@ -150,27 +167,21 @@ int fw_waits_exec(struct task_arguments *arguments)
 	return 0;
 }
 
-static __always_inline int has_ended(struct task_struct *task)
-{
-	return (READ_ONCE(task->__state) & TASK_DEAD) != 0;
-}
-
 /* If @task runs while its stack is being copied, it takes a slot itself, and this one is refused.
  */
 static __always_inline void find_wait(struct task_struct *task, enum stack_access access)
 {
 	struct slot *draft = find_draft(FW_DRAFT_FOR_SEARCH);
 
-	if (!task || !draft || BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) || has_ended(task) ||
-	    !is_followed(task))
+	if (!task || !draft || is_on_cpu(task) || has_ended(task) || !is_followed(task))
 		return;
 	draft->state = task->__state == TASK_RUNNING ? RUNNABLE : BLOCKED;
 	draft->since = LONG_AGO;
 	draft->cpu = task->wake_cpu;
-	save_stack(&draft->wait.position, task, access);
+	save_departure(draft, task, access);
 	if (!add_slot(task, draft))
 		COUNT(without_slot);
-	if (has_ended(task))
+	if (BPF_CORE_READ(task, __state) & TASK_DEAD)
 		remove_slot(task);
 }
 
@@ -195,16 +206,16 @@ int fw_waits_finish(struct bpf_iter__task *ctx)
 {
 	struct task_struct *task = ctx->task;
 	struct slot *slot = task ? find_slot(task) : 0;
-	enum state state;
+	enum state state = take_state(slot);
+	__u64 now = bpf_ktime_get_ns();
 	__u8 byte = 0;
 
-	if (!task || !slot)
+	if (!task || !slot || state == RUNNING || !is_followed(task))
 		return 0;
-	state = READ_ONCE(slot->state);
-	if (state == RUNNING)
-		return 0;
-	WRITE_ONCE(slot->state, RUNNING);
-	report_wait(ctx, slot, task, state, bpf_ktime_get_ns(), 0);
+	if (is_on_cpu(task))
+		report_unseen_end(ctx, slot, task, state, now);
+	else
+		report_wait(ctx, slot, task, state, now, OFF_CPU);
 	bpf_seq_write(ctx->meta->seq, &byte, sizeof(byte));
 	return 0;
 }
