@@ -75,7 +75,7 @@ executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
+  foreach name : ['record', 'waits', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

@@ -39,4 +39,35 @@ check 'decoded addresses in a heap block' '1' \
   "SELECT count(*) > 0 FROM samples WHERE symbol = 'in_second' AND data_object GLOB 'heap: make_second*'" \
   --mem=decoded --allocations -F 500 -- places mapped
 
+# under FUNCTION [COLUMN]: SQL for whether that function is on a sample's stack, or on its waker's.
+under() {
+  echo "EXISTS (SELECT 1 FROM stack_frames AS f WHERE f.stack_id = samples.${2:-stack_id} AND f.symbol = '$1')"
+}
+
+record --waits -- waiter scenes
+expect 'a wait for a mutex, with its waker' 'book_lock|1|1' \
+  "SELECT data_object, waker_tid = pid, $(under release_book waker_stack_id) FROM samples
+   WHERE wait_reason = 'lock' AND $(under take_book)"
+expect 'a pipe, and a child' 'child poll' \
+  "SELECT DISTINCT wait_reason FROM samples
+   WHERE duration_ns > 3e7 AND waker_tid AND wait_reason != 'other' AND ($(under read_pipe) OR $(under await_child)) ORDER BY 1"
+expect 'sleeps, which an interrupt ends' '5|0' \
+  "SELECT count(*), sum(waker_tid IN (SELECT tid FROM samples) IS 1) FROM samples WHERE wait_reason = 'sleep' AND $(under nap)"
+expect 'the total of those sleeps' '1' \
+  "SELECT abs(total(period) / $(awk '$1 == "nap" {print $3}' log) - 1) < 0.03 FROM samples WHERE event = 'waits' AND $(under nap)"
+
+mkdir /sys/fs/cgroup/outer /sys/fs/cgroup/outer/inner
+sleep 1000 | waiter stuck &
+stuck=$!
+echo $stuck >/sys/fs/cgroup/outer/inner/cgroup.procs
+until [ "$(cat /proc/$stuck/task/*/status | grep -c sleeping)" = 6 ]; do sleep 1; done
+sleep 1
+deadlock="SELECT count(*), sum(pid != $stuck) > 0, sum(data_object = 'right_lock' AND $(under left_then_right))
+  FROM samples WHERE wait_cut = 'both'"
+check 'a deadlock in a process' '6|0|1' "$deadlock" --waits --duration 0.2 -p $stuck
+check 'a deadlock in a control group' '6|0|1' "$deadlock" --waits --duration 0.2 --cgroup /outer
+check 'a deadlock on the whole machine' '1|1' \
+  "SELECT sum(pid != $stuck) > 0, sum(data_object = 'right_lock' AND $(under left_then_right)) FROM samples WHERE event = 'waits'" \
+  --waits --duration 0.2 -a
+
 finish

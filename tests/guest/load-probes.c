@@ -4,12 +4,14 @@
  * initial pid namespace, so its recordings never show the verifier the code for record-own or for a
  * container. */
 #include "bpf/sampler/sampler.h"
+#include "bpf/waits/waits.h"
 #include "filter/program.h"
 
 /* The skeletons use the structs of the programs' headers, and so come after them. */
 #include "bpf/allocations.skel.h"
 #include "bpf/family.skel.h"
 #include "bpf/sampler.skel.h"
+#include "bpf/waits.skel.h"
 
 #include <stdbool.h>
 #include <sys/utsname.h>
@@ -75,6 +77,29 @@ family_loads(void)
   return has_loaded;
 }
 
+/* This also loads the search that is used before Linux 5.18. */
+static bool
+waits_load(bool per_task)
+{
+  struct fw_waits *bpf = fw_waits__open();
+  bool has_loaded;
+
+  if (!bpf)
+    return false;
+  bpf->rodata->config = (struct fw_waits_config){
+      .pid_namespace = ANY_PID_NAMESPACE,
+      .stack_bytes = FW_WAITS_MAX_STACK,
+      .with_kernel_stacks = true,
+      .per_task = per_task,
+      .per_cgroup = !per_task,
+      .own_only = per_task,
+      .cpus = {1},
+  };
+  has_loaded = fw_waits__load(bpf) == 0;
+  fw_waits__destroy(bpf);
+  return has_loaded;
+}
+
 /* If a program is refused, libbpf prints the verifier's log. */
 int
 main(void)
@@ -91,6 +116,8 @@ main(void)
     return EXIT_FAILURE;
   /* A watchpoint has none of the fields of a memory sample. */
   if (!sampler_loads(0, range, false) || !sampler_loads(FW_BIT(VALUE), scalar, false))
+    return EXIT_FAILURE;
+  if (!waits_load(true) || !waits_load(false))
     return EXIT_FAILURE;
   return allocations_load() && family_loads() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

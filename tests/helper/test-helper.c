@@ -91,6 +91,69 @@ test_own_allocations(void)
                  "heap: make_second*");
 }
 
+/* Records a process of the owner's, which @writer wakes through a named pipe. With the filter, the
+ * counters would tell whether a hidden waker was there. */
+static void
+record_woken_reader(const char *recorder_user, const char *writer, const char *filter)
+{
+  Job reader, recorder;
+
+  shell("rm -f s s.log fifo && mkfifo -m 666 fifo");
+  reader = start(AS_OWNER "sh -c 'exec head -c 1 <>fifo >/dev/null'");
+  wait_until("grep -q head /proc/%d/comm && grep -q sleeping /proc/%d/status", reader.pid,
+             reader.pid);
+  recorder = start("%s" RECORD "--waits --filter 'wait_reason == poll %s' -p %d 2>s.log",
+                   recorder_user, filter, reader.pid);
+  wait_until("grep -q 'Ctrl-C stops' s.log");
+  shell("sleep 0.01 && %s sh -c 'echo >fifo'", writer);
+  finish(&reader, 0);
+  g_assert_cmpint(finish(&recorder, 0), ==, 0);
+}
+
+static void
+test_own_waits(void)
+{
+  const char *wakers = "SELECT count(*), count(waker_tid), count(waker_stack_id) FROM samples "
+                       "WHERE wait_reason = 'poll'";
+
+  shell(AS_OWNER RECORD "--waits -- sh -c '(sleep 0.1; echo) | head -c 1'");
+  g_assert_cmpstr(sql("s", "%s", wakers), ==, "1|1|1");
+  g_assert_cmpstr(sql("s", "SELECT count(*) FROM stack_frames WHERE dso LIKE '[kernel%%'"), ==,
+                  "0");
+
+  record_woken_reader(AS_OWNER, AS_ADMIN, "");
+  g_assert_cmpstr(sql("s", "%s", wakers), ==, "1|0|0");
+  /* It was blocked before the start, and has its stack all the same. */
+  g_assert_cmpstr(sql("s", "SELECT count(*) FROM samples JOIN stack_frames AS f USING (stack_id) "
+                           "WHERE wait_reason = 'poll' AND f.symbol = '__libc_start_main'"),
+                  ==, "1");
+  record_woken_reader(AS_OWNER, "", "&& waker_tid > 0");
+  g_assert_cmpstr(sql("s", "SELECT kept + lost, filtered = filtered_in_kernel FROM events "
+                           "WHERE name = 'waits'"),
+                  ==, "0|1");
+  /* The wider action shows that there was a waker to hide. */
+  record_woken_reader(AS_ADMIN, "", "&& waker_tid > 0");
+  g_assert_cmpstr(sql("s", "%s", wakers), ==, "1|1|1");
+}
+
+/* Neither a setuid program nor an unreadable one is in a sample, a counter or a waker. */
+static void
+test_protected_waits(void)
+{
+  static const char *const modes[] = {"4755", "711"};
+
+  for (guint i = 0; i < G_N_ELEMENTS(modes); i++) {
+    shell("rm -f s ../bin/hidden && install -m %s ../bin/waiter ../bin/hidden", modes[i]);
+    shell(AS_OWNER RECORD "--waits -- sh -c 'hidden short 10000 | cat >/dev/null'");
+    /* Its threads alone would give five hundred. */
+    g_assert_cmpstr(sql("s", "SELECT seen < 100 FROM events WHERE name = 'waits'"), ==, "1");
+    g_assert_cmpstr(sql("s", "SELECT count(*) FROM samples WHERE wait_reason = 'sleep'"), ==, "0");
+    g_assert_cmpstr(sql("s", "SELECT count(*) > 0, count(waker_tid) FROM samples "
+                             "WHERE comm = 'cat' AND wait_reason = 'poll'"),
+                    ==, "1|0");
+  }
+}
+
 static void
 test_all(void)
 {
@@ -114,6 +177,7 @@ test_beyond_own(void)
   } cases[] = {
       {.options = "--kernel", .excess = "the kernel"},
       {.options = "-e cpu-clock:k", .excess = "the kernel"},
+      {.options = "--waits --kernel", .excess = "the kernel"},
       {.options = "-e cs", .excess = "the kernel"},
       {.options = "-e sched:sched_switch", .excess = "a tracepoint"},
       {.options = "-e page-faults --filter 'PHYS_ADDR > 0'", .excess = "physical addresses"},
@@ -604,6 +668,8 @@ main(int argc, char **argv)
   g_test_add_data_func("/helper/own", test_own, run_test);
   g_test_add_data_func("/helper/own-watchpoint", test_own_watchpoint, run_test);
   g_test_add_data_func("/helper/own-allocations", test_own_allocations, run_test);
+  g_test_add_data_func("/helper/own-waits", test_own_waits, run_test);
+  g_test_add_data_func("/helper/protected-waits", test_protected_waits, run_test);
   g_test_add_data_func("/helper/all", test_all, run_test);
   g_test_add_data_func("/helper/beyond-own", test_beyond_own, run_test);
   g_test_add_data_func("/helper/kernel-filter-counts-nothing", test_kernel_filter_counts_nothing,

@@ -22,5 +22,7 @@ workloads += [
 foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints', 'dozing']
   workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
 endforeach
+workloads += executable('waiter', 'waiter.c',
+  c_args: '-fno-optimize-sibling-calls', dependencies: threads, override_options: as_shipped)
 workloads += shared_module('scenes-plugin', 'scenes-plugin.c', override_options: as_shipped)
 workloads += import('fs').copyfile('on-every-core')
