@@ -137,6 +137,12 @@ static __noinline int write_waker(void *ctx, struct task_struct *woken)
 	return write_record(ctx, &record->header, FW_RING_WAKER, sizeof(*record), position);
 }
 
+/* Global, so that the verifier goes through the filter's loop once, and not for each way to it. */
+__noinline int fw_may_keep_wait(const struct named_values *named)
+{
+	return !named || fw_may_keep(&named->values);
+}
+
 /* Runs the filter. If the wait passes, its values are left in @slot's record. */
 static __noinline int passes(struct slot *slot, struct task_struct *task, const struct span *span,
 			     __u32 waker)
@@ -154,7 +160,7 @@ static __noinline int passes(struct slot *slot, struct task_struct *task, const 
 		fw_values_set(&values, FW_FIELD_ADDR, lock);
 	if (waker)
 		fw_values_set(&values, FW_FIELD_WAKER_TID, waker);
-	if (!fw_may_keep(&values))
+	if (!fw_may_keep_wait((const struct named_values *)&values))
 		return 0;
 	slot->wait.present = values.present;
 	__builtin_memcpy(slot->wait.slot, values.slot, sizeof(values.slot));
