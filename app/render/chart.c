@@ -25,6 +25,8 @@
 
 #define DARK_INK 0x241f31
 #define WHITE 0xffffff
+/* Dark text is easier to read than white on a colour that is lighter than this. */
+#define LIGHT_LUMA 0.54
 /* How much ink is in the grey of an empty band and of what the filter leaves out, and how much
  * paper is in the colour of an estimate. */
 #define BAND_INK 0.04
@@ -111,7 +113,7 @@ label_of(const FwChart *chart, const FwChartItem *item, double width)
 static gboolean
 is_light(FwColour colour)
 {
-  return 0.299 * colour.red + 0.587 * colour.green + 0.114 * colour.blue > 0.5;
+  return 0.299 * colour.red + 0.587 * colour.green + 0.114 * colour.blue > LIGHT_LUMA;
 }
 
 static FwColour

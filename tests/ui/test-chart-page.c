@@ -2,6 +2,7 @@
  * about the session. */
 #include "render/time-scale.h"
 #include "tests/support/relay-session.h"
+#include "tests/support/script.h"
 #include "tests/ui/desktop.h"
 #include "tests/ui/drive.h"
 #include "tests/ui/input.h"
@@ -11,6 +12,7 @@
 #include "ui/time-axis/time-axis.h"
 
 #define MS 1e6
+#define BUTTON_WHEEL_UP 4
 
 enum { FRONT, MIDDLE, BACK };
 
@@ -34,6 +36,19 @@ static gboolean
 says(const char *glob)
 {
   return input_find(drive_find(window, FW_TYPE_CHART_VIEW), glob) != NULL;
+}
+
+static void
+open_session(const char *path)
+{
+  if (window)
+    gtk_window_destroy(GTK_WINDOW(window));
+  window = drive_new_window();
+  fw_window_open(window, path);
+  drive_settle(window);
+  input_resize(window, 1000, 700);
+  document = fw_session_page_get_document(drive_find(window, FW_TYPE_SESSION_PAGE));
+  axis = fw_time_axis_of(document);
 }
 
 static void
@@ -143,6 +158,35 @@ test_from_waits(void)
   await_that(drive_find(window, FW_TYPE_CHART_VIEW) && says("Lock · 50.0 ms · book_lock"));
 }
 
+/* The last of many threads is the busiest. */
+static void
+test_without_waits(void)
+{
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_auto(GStrv) lines = NULL;
+  double scroll;
+
+  for (int i = 0; i < 60; i++) {
+    g_autofree char *line = g_strdup_printf("1 idle-%d|main", i);
+
+    g_strv_builder_add(builder, line);
+  }
+  g_strv_builder_add(builder, "40 busy|main|crunch");
+  lines = g_strv_builder_end(builder);
+  script_session("samples", (const char *const *)lines);
+  open_session("samples");
+  start_over();
+  click_at(60, 2, 80, GDK_BUTTON_PRIMARY);
+  await_that(says("Sample of cpu-clock"));
+  g_assert_true(says("crunch") && !says("*Waker") && !says("*Running*"));
+
+  drive_settle(window);
+  scroll = layout().scroll;
+  input_point(canvas_in(FW_TYPE_CHART_AREA), 50, 10);
+  shell("xdotool click --repeat 2 --delay 0 %d", BUTTON_WHEEL_UP);
+  await_that(layout().scroll < scroll);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -150,15 +194,11 @@ main(int argc, char **argv)
   desktop_start();
   adw_init();
   relay_session("relay");
-  window = drive_new_window();
-  fw_window_open(window, "relay");
-  drive_settle(window);
-  input_resize(window, 1000, 700);
-  document = fw_session_page_get_document(drive_find(window, FW_TYPE_SESSION_PAGE));
-  axis = fw_time_axis_of(document);
+  open_session("relay");
   g_test_add_func("/chart-page/aligned", test_aligned);
   g_test_add_func("/chart-page/following-wakers", test_following_wakers);
   g_test_add_func("/chart-page/links", test_links);
   g_test_add_func("/chart-page/from-waits", test_from_waits);
+  g_test_add_func("/chart-page/without-waits", test_without_waits);
   return support_run(NULL);
 }

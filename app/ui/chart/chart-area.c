@@ -112,20 +112,35 @@ on_wheel(gpointer area, const FwWheelStep *step)
 
 /* What it shows */
 
+static void
+scroll_to_open_lane(FwChartArea *self)
+{
+  for (guint thread = 0; thread < self->chart->n_threads; thread++) {
+    if (self->lanes[thread] == FW_LANE_OPEN) {
+      scroll_to_lane(self, thread);
+      return;
+    }
+  }
+}
+
 void
 fw_chart_area_set_chart(FwChartArea *self, const FwChart *chart)
 {
   FwChartOptions before = fw_chart_area_get_options(self);
+  gboolean is_first = !self->chart || self->chart->n_threads == 0;
 
   g_free(self->lanes);
   self->lanes = g_new0(guint8, chart->n_threads);
-  if (self->chart && self->chart->n_threads > 0)
-    fw_chart_open_as_in(chart, self->lanes, &before);
-  else
+  if (is_first)
     fw_chart_open_busiest(chart, self->lanes, chart->n_threads <= FEW_THREADS ? FEW_THREADS : 1);
+  else
+    fw_chart_open_as_in(chart, self->lanes, &before);
   self->chart = chart;
   self->mark = (FwChartMark){0};
   lay_out_again(self);
+  /* Without waits, closed lanes say no more than the time strip. */
+  if (is_first && !chart->waits)
+    scroll_to_open_lane(self);
 }
 
 void
