@@ -27,33 +27,34 @@ compare_slices(const void *first, const void *second)
 }
 
 static void
-sort_slices(FwChartThread *thread)
+sort_slices(FwSlice *slices, guint32 n_slices)
 {
-  for (guint32 i = 1; i < thread->n_slices; i++) {
-    if (compare_slices(&thread->slices[i - 1], &thread->slices[i]) > 0) {
-      qsort(thread->slices, thread->n_slices, sizeof(FwSlice), compare_slices);
+  for (guint32 i = 1; i < n_slices; i++) {
+    if (compare_slices(&slices[i - 1], &slices[i]) > 0) {
+      qsort(slices, n_slices, sizeof(FwSlice), compare_slices);
       return;
     }
   }
 }
 
-/* A slice loses the time that an earlier one has, and is dropped if none is left. */
-static void
-remove_overlaps(FwChartThread *thread)
+/* A slice loses the time that an earlier one has, and is dropped if none is left. Returns how many
+ * remain. */
+static guint32
+remove_overlaps(FwSlice *slices, guint32 n_slices)
 {
   guint64 taken_until = 0;
   guint32 n_kept = 0;
 
-  for (guint32 i = 0; i < thread->n_slices; i++) {
-    FwSlice slice = thread->slices[i];
+  for (guint32 i = 0; i < n_slices; i++) {
+    FwSlice slice = slices[i];
 
     if (slice.end_ns <= taken_until)
       continue;
     slice.start_ns = MAX(slice.start_ns, taken_until);
     taken_until = slice.end_ns;
-    thread->slices[n_kept++] = slice;
+    slices[n_kept++] = slice;
   }
-  thread->n_slices = n_kept;
+  return n_kept;
 }
 
 static int
@@ -67,14 +68,14 @@ compare_gaps(const void *first, const void *second)
 /* The median time between neighbouring samples. It stands in for the period of an event that is no
  * clock. */
 static guint64
-find_usual_gap(const FwChartThread *thread)
+find_usual_gap(const FwSlice *slices, guint32 n_slices)
 {
-  guint32 stride = thread->n_slices / MAX_GAPS_FOR_MEDIAN + 1;
+  guint32 stride = n_slices / MAX_GAPS_FOR_MEDIAN + 1;
   gint64 gaps[MAX_GAPS_FOR_MEDIAN];
   guint n_gaps = 0;
 
-  for (gsize i = 1; i < thread->n_slices; i += stride) {
-    const FwSlice *before = &thread->slices[i - 1], *after = &thread->slices[i];
+  for (gsize i = 1; i < n_slices; i += stride) {
+    const FwSlice *before = &slices[i - 1], *after = &slices[i];
 
     if (!before->is_wait && !after->is_wait)
       gaps[n_gaps++] = (gint64)(after->start_ns - before->start_ns);
@@ -95,17 +96,16 @@ reach(guint64 period, guint64 gap, const FwSlice *neighbour)
 }
 
 static void
-grow_samples(const FwChart *chart, FwChartThread *thread)
+grow_samples(FwSlice *slices, guint32 n_slices, const FwProfile *profile, const FwEvent *sampled)
 {
-  const FwProfile *profile = chart->selection->profile;
   guint64 duration = profile->end_ns - profile->start_ns + 1;
-  double unit_ns = fw_event_nanoseconds(chart->sampled);
+  double unit_ns = fw_event_nanoseconds(sampled);
   gboolean has_periods = unit_ns > 0 && FW_HAS(profile->fields, FW_FIELD_PERIOD);
-  guint64 usual_gap = has_periods ? 0 : find_usual_gap(thread);
+  guint64 usual_gap = has_periods ? 0 : find_usual_gap(slices, n_slices);
   guint64 previous_end = 0; /* as it was before it grew */
 
-  for (guint32 i = 0; i < thread->n_slices; i++) {
-    FwSlice *slice = &thread->slices[i];
+  for (guint32 i = 0; i < n_slices; i++) {
+    FwSlice *slice = &slices[i];
     FwSlice instant = *slice;
     guint64 period = usual_gap;
 
@@ -123,7 +123,7 @@ grow_samples(const FwChart *chart, FwChartThread *thread)
     /* Halving an odd gap leaves a nanosecond. */
     if (i > 0 && slice->start_ns == slice[-1].end_ns + 1)
       slice->start_ns--;
-    if (i + 1 == thread->n_slices)
+    if (i + 1 == n_slices)
       slice->end_ns = MIN(instant.end_ns + period / 2, duration);
     else
       slice->end_ns += reach(period, slice[1].start_ns - instant.end_ns, slice + 1);
@@ -131,11 +131,31 @@ grow_samples(const FwChart *chart, FwChartThread *thread)
   }
 }
 
-void
-fw_chart_arrange_slices(const FwChart *chart, FwChartThread *thread)
+guint32
+fw_slices_arrange(FwSlice *slices, guint32 n_slices, const FwProfile *profile,
+                  const FwEvent *sampled)
 {
-  sort_slices(thread);
-  remove_overlaps(thread);
-  if (chart->sampled)
-    grow_samples(chart, thread);
+  guint32 n_left;
+
+  sort_slices(slices, n_slices);
+  n_left = remove_overlaps(slices, n_slices);
+  if (sampled)
+    grow_samples(slices, n_left, profile, sampled);
+  return n_left;
+}
+
+guint32
+fw_slices_count_ended(const FwSlice *slices, guint32 n_slices, guint64 ns)
+{
+  guint32 low = 0, high = n_slices;
+
+  while (low < high) {
+    guint32 middle = low + (high - low) / 2;
+
+    if (slices[middle].end_ns <= ns)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
 }

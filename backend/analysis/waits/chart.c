@@ -2,7 +2,6 @@
  * thread's slices are then arranged (chart-slices.c) and indexed (chart-bars.c says what for). */
 #include "analysis/waits/chart.h"
 
-#include "analysis/waits/chart-slices.h"
 #include "base/bulk.h"
 #include "filter/pick.h"
 
@@ -232,7 +231,7 @@ fw_chart_new(FwSelection *selection)
   for (guint i = 0; i < chart->n_threads; i++) {
     FwChartThread *thread = &chart->threads[i];
 
-    fw_chart_arrange_slices(chart, thread);
+    thread->n_slices = fw_slices_arrange(thread->slices, thread->n_slices, profile, chart->sampled);
     index_slices(chart, thread);
     thread->usual_depth = find_usual_depth(chart, thread, depths);
     thread->task = &profile->tasks[profile->task[thread->slices[thread->n_slices - 1].sample]];
@@ -255,22 +254,6 @@ fw_chart_free(FwChart *chart)
 }
 
 /* Looking things up */
-
-guint32
-fw_slices_count_ended(const FwSlice *slices, guint32 n_slices, guint64 ns)
-{
-  guint32 low = 0, high = n_slices;
-
-  while (low < high) {
-    guint32 middle = low + (high - low) / 2;
-
-    if (slices[middle].end_ns <= ns)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
 
 const FwSlice *
 fw_chart_find_sample(const FwChart *chart, guint32 sample)

@@ -7,25 +7,7 @@
 #pragma once
 
 #include "analysis/select/selection.h"
-#include "analysis/select/time-use.h"
-
-/* What a thread is doing in a slice: an FwTimeUse, unless the filter leaves the slice out. */
-enum { FW_STATE_RUNNING = FW_USE_RUNNING, FW_STATE_FILTERED_OUT = FW_N_TIME_USES, FW_N_STATES };
-
-/* The order in which they are drawn and listed. */
-static inline guint
-fw_state_at(guint place)
-{
-  return place < FW_N_TIME_USES ? fw_time_use_at(place) : FW_STATE_FILTERED_OUT;
-}
-
-typedef struct {
-  guint64 start_ns, end_ns; /* at least a nanosecond apart */
-  guint32 sample;
-  guint8 state;
-  guint8 is_wait, is_selected;
-  guint8 is_drawn; /* a short wait that was kept by chance */
-} FwSlice;
+#include "analysis/waits/chart-slices.h"
 
 /* The time that some slices take, by state. */
 typedef struct {
@@ -73,9 +55,6 @@ fw_chart_shown_stack(const FwChart *chart, guint32 stack)
 {
   return chart->shown_stacks ? chart->shown_stacks[stack] : stack;
 }
-
-/* How many of some consecutive @slices have ended by @ns. */
-guint32 fw_slices_count_ended(const FwSlice *slices, guint32 n_slices, guint64 ns);
 
 /* The index of the first slice that ends after @ns, or the number of slices. */
 static inline guint32
