@@ -273,6 +273,30 @@ accepts_event(const char *entries, guint32 type, guint64 config1, guint64 config
 #define WATCH                                                                                      \
   PERIOD ", 'watch-access': <'w'>, 'watch-address': <uint64 4096>, 'watch-length': <uint64 8>"
 
+#define WAITS(entries, config)                                                                     \
+  "{'name': <'waits'>, 'waits': <true>, 'period': <uint64 1000000>, " entries                      \
+  "'parts': <@a(utttts) [(1, " config ", 0, 0, 0, '')]>}"
+
+static void
+test_events_of_waits(void)
+{
+  static const struct {
+    const char *events;
+    gboolean is_valid;
+  } cases[] = {
+      {.events = "[" WAITS("", "9") "]", .is_valid = TRUE},
+      {.events = "[" WAITS("", "0") "]"},
+      {.events = "[" WAITS("'or-decoded': <true>, ", "9") "]"},
+      {.events = "[" WAITS("", "9") ", " WAITS("", "9") "]"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(FwRequest) request = read_changed_request("events", cases[i].events, NULL);
+
+    g_assert_cmpint(request != NULL, ==, cases[i].is_valid);
+  }
+}
+
 /* The grant is chosen by an event's tracepoint and watched range, so its parts must match those. */
 static void
 test_inconsistent_events(void)
@@ -371,6 +395,7 @@ main(int argc, char **argv)
   g_test_add_func("/grant/decoding-a-precise-event", test_decoding_a_precise_event);
   g_test_add_func("/request/invalid", test_invalid_requests);
   g_test_add_func("/request/inconsistent-events", test_inconsistent_events);
+  g_test_add_func("/request/events-of-waits", test_events_of_waits);
   g_test_add_func("/request/locale-names", test_locale_names);
   g_test_add_func("/caller/trace-needs-same-ids", test_trace_needs_same_ids);
   g_test_add_func("/caller/trace-without-first-thread", test_trace_without_first_thread);
