@@ -116,21 +116,24 @@ static __always_inline int write_record(void *ctx, struct fw_ring_header *header
 /* Writes where the current thread is. Returns whether there was room. */
 static __noinline int write_waker(void *ctx, struct task_struct *woken)
 {
-	struct fw_waker *record = find_draft(FW_DRAFT_FOR_FIRST_CPU + bpf_get_smp_processor_id());
+	struct slot *draft = find_draft(FW_DRAFT_FOR_FIRST_CPU + bpf_get_smp_processor_id());
 	struct task_struct *waker = bpf_get_current_task_btf();
 	struct fw_position *position;
-	struct sampled_regs regs;
+	struct sampled_regs *regs;
+	struct fw_waker *record;
 
-	if (!record)
+	if (!draft)
 		return 0;
+	regs = &draft->departure.registers;
+	record = (struct fw_waker *)&draft->wait;
 	position = &record->position;
 	record->woken_tid = tid_of(woken);
-	bpf_probe_read_kernel(&regs, sizeof(regs), user_registers_of(waker));
+	bpf_probe_read_kernel(regs, sizeof(*regs), user_registers_of(waker));
 	if (is_tracked(waker, woken))
-		save_stack(position, waker, &regs, STACK_IS_MAPPED);
+		save_stack(position, waker, regs, STACK_IS_MAPPED);
 	else
 		forget_user_position(position);
-	complete_position(position, waker, &regs);
+	complete_position(position, waker, regs);
 	if (config.with_kernel_stacks)
 		count_kernel_frames(position, bpf_get_stack(ctx, position->kernel_frames,
 							    sizeof(position->kernel_frames), 0));
@@ -148,22 +151,23 @@ static __noinline int passes(struct slot *slot, struct task_struct *task, const 
 			     __u32 waker)
 {
 	FwWaitReason reason = FW_WAIT_CPU;
-	FwValues values = {};
+	FwValues *values = &slot->values;
 	__u64 lock = 0;
 
-	read_span(&values, span, slot->cpu);
-	read_task(&values, task);
+	*values = (FwValues){};
+	read_span(values, span, slot->cpu);
+	read_task(values, task);
 	if (span->state == BLOCKED)
 		reason = find_reason(task, &slot->departure, &lock);
-	fw_values_set(&values, FW_FIELD_WAIT_REASON, reason);
+	fw_values_set(values, FW_FIELD_WAIT_REASON, reason);
 	if (lock)
-		fw_values_set(&values, FW_FIELD_ADDR, lock);
+		fw_values_set(values, FW_FIELD_ADDR, lock);
 	if (waker)
-		fw_values_set(&values, FW_FIELD_WAKER_TID, waker);
-	if (!fw_may_keep_wait((const struct named_values *)&values))
+		fw_values_set(values, FW_FIELD_WAKER_TID, waker);
+	if (!fw_may_keep_wait((const struct named_values *)values))
 		return 0;
-	slot->wait.present = values.present;
-	__builtin_memcpy(slot->wait.slot, values.slot, sizeof(values.slot));
+	slot->wait.present = values->present;
+	__builtin_memcpy(slot->wait.slot, values->slot, sizeof(values->slot));
 	return 1;
 }
 

@@ -28,8 +28,12 @@ struct slot {
 	__u32 cpu;
 	__u64 since;
 	struct departure departure;
+	FwValues values; /* for the filter; the BPF stack has no room for them */
 	struct fw_wait wait;
 };
+
+_Static_assert(sizeof(struct fw_waker) <= sizeof(struct fw_wait),
+	       "A waker's record is built in the place of a wait's.");
 
 /* The loader takes off what the chosen size of stacks leaves unused. */
 #define SLOT_BYTES (sizeof(struct slot) + FW_WAITS_MAX_STACK + STACK_SLACK)
