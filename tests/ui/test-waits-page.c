@@ -106,6 +106,11 @@ test_rows(void)
   input_press("alt+Left alt+Left");
   await_that(is_at("locks"));
   await_that(input_find(window, "queue"));
+
+  await_that(input_find(window, "Woken by holder (100)"));
+  input_click_on(window, "Show in Timeline");
+  await_that(is_at("chart"));
+  await_that(input_find(window, "*70.0 ms*<b>books*"));
 }
 
 static void
