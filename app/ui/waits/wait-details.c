@@ -98,6 +98,17 @@ show_stack(FwTableView *view, FwSelection *waits, guint32 stack)
   }
 }
 
+/* The kernel's frames say what a disk or a socket was doing, but are the same for every lock. */
+static guint32
+telling_part(const FwProfile *profile, guint32 sample, guint32 stack)
+{
+  guint32 user_part = fw_stack_leave_kernel(profile, stack);
+
+  if (fw_profile_wait_reason(profile, sample) != FW_WAIT_LOCK || user_part == 0)
+    return stack;
+  return user_part;
+}
+
 void
 fw_wait_details_show(FwWaitDetails *self, FwSelection *waits, guint32 sample, gboolean is_example)
 {
@@ -113,8 +124,8 @@ fw_wait_details_show(FwWaitDetails *self, FwSelection *waits, guint32 sample, gb
   gtk_label_set_text(self->waker_title, waker);
   link_button(self->in_time,
               &(FwPlace){.view = "chart", .filter = "", .sample = FW_PLACE_SAMPLE(sample)});
-  show_stack(self->waiter, waits, profile->stack[sample]);
-  show_stack(self->waker, waits, waker_stack);
+  show_stack(self->waiter, waits, telling_part(profile, sample, profile->stack[sample]));
+  show_stack(self->waker, waits, telling_part(profile, sample, waker_stack));
   gtk_widget_set_child_visible(self->waiter_code, profile->stack[sample] != 0);
   gtk_widget_set_child_visible(self->waker_code, waker_stack != 0);
 }
