@@ -65,6 +65,14 @@ USER_STACKS='blocked: main;blocked framed: main;framed;hold returned: main;retur
 
 start_polkit
 
+# This kernel keeps whether a process may be traced in another place than newer ones do.
+cp /bin/sqlite3 /bin/hidden
+chmod 711 /bin/hidden
+as_owner check 'record-own has its own waits and wakers, and none of an unreadable program' 'cat|1|0 head|1|1' \
+  "SELECT comm, count(*) > 0, count(waker_tid) > 0 FROM samples
+   WHERE wait_reason = 'poll' AND comm IN ('cat', 'head', 'hidden') GROUP BY 1 ORDER BY 1" \
+  --waits -- sh -c '(sleep 2; echo "SELECT 1;") | hidden | /bin/cat & (sleep 2; echo) | /bin/head -c 1; wait'
+
 become intel
 check 'intel: --mem has each level and latency' \
   'blocked|load|l2|35 stolen|load|l3|150 missed|load|ram|300 remote|load|ram|600 stored|store|l1|' \

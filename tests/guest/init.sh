@@ -56,6 +56,8 @@ expect 'sleeps, which an interrupt ends' '5|0' \
 expect 'the total of those sleeps' '1' \
   "SELECT abs(total(period) / $(awk '$1 == "nap" {print $3}' log) - 1) < 0.03 FROM samples WHERE event = 'waits' AND $(under nap)"
 
+# Until some controller is enabled, this kernel does not give new groups that of perf events either.
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/outer /sys/fs/cgroup/outer/inner
 sleep 1000 | waiter stuck &
 stuck=$!
