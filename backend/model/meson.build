@@ -5,6 +5,7 @@ model_sources = files(
   'data-set.c',
   'data.c',
   'event.c',
+  'execution.c',
   'field-text.c',
   'fields.c',
   'generic-events.c',

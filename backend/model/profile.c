@@ -52,6 +52,7 @@ clear(gpointer data)
   g_free(profile->data);
   g_free(profile->types);
   g_free(profile->members);
+  g_free(profile->executions);
   g_free(profile->datum);
   g_free(profile->waker_stack);
   g_free(profile->event);

@@ -62,7 +62,9 @@ typedef struct {
   FwType *types;
   FwMember *members;
   guint32 n_types, n_members;
-  struct FwCodeSet *code; /* sorted; see code.h */
+  struct FwCodeSet *code;         /* sorted; see code.h */
+  struct FwExecution *executions; /* see execution.h */
+  guint32 n_executions;
 
   guint32 n_samples;
   guint16 *event;

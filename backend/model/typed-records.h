@@ -19,6 +19,7 @@ typedef enum {
   FW_TYPED_RELEASE,
   FW_TYPED_WAIT,
   FW_TYPED_WAKER,
+  FW_TYPED_ARGUMENTS,
 } FwTypedKind;
 
 typedef struct {
@@ -89,3 +90,11 @@ typedef struct {
   guint32 woken_tid;
   FwTypedPosition position;
 } FwTypedWaker;
+
+/* The arguments of the program that the process has just executed. */
+typedef struct {
+  FwTypedHeader header;
+  guint32 length;
+  gboolean is_cut; /* there were more */
+  char bytes[];    /* each argument with its null byte, and then padding */
+} FwTypedArguments;

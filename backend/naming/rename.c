@@ -369,6 +369,17 @@ write_notes(const FwProfile *profile, const FwRenameResult *result, FwWriter *wr
 }
 
 static void
+write_executions(const FwProfile *profile, FwWriter *writer)
+{
+  for (guint32 id = 1; id < profile->n_executions; id++) {
+    FwExecution execution = profile->executions[id];
+
+    execution.id = 0;
+    fw_writer_put_execution(writer, &execution);
+  }
+}
+
+static void
 copy_meta(gpointer key, gpointer value, gpointer writer)
 {
   fw_writer_set_meta(writer, key, "%s", (char *)value);
@@ -390,6 +401,7 @@ write_session(Renamer *renamer, FwRenameResult *result, const char *path, GError
     if (renamer->has_helped[id])
       result->improved++;
   write_notes(profile, result, writer);
+  write_executions(profile, writer);
   g_hash_table_foreach(profile->meta, copy_meta, writer);
   if (renamer->is_cancelled)
     return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));

@@ -1,5 +1,7 @@
 #include "session/batch.h"
 
+#define STRING_CHUNK_BYTES 4096
+
 FwBatch *
 fw_batch_new(void)
 {
@@ -17,6 +19,8 @@ fw_batch_new(void)
       .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
       .meta = g_ptr_array_new_with_free_func(g_free),
       .notes = g_ptr_array_new_with_free_func(g_free),
+      .executions = g_array_new(FALSE, FALSE, sizeof(FwExecution)),
+      .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
   };
 
   return g_memdup2(&batch, sizeof batch);
@@ -35,6 +39,8 @@ fw_batch_free(FwBatch *batch)
   g_array_unref(batch->waker_frames);
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
+  g_array_unref(batch->executions);
+  g_string_chunk_free(batch->strings);
   g_clear_pointer(&batch->code, fw_code_set_free);
   g_free(batch);
 }

@@ -91,6 +91,19 @@ read_task(FwScan *scan, sqlite3_value **row)
 }
 
 static void
+allocate_executions(FwScan *scan, guint32 length)
+{
+  scan->profile->executions = g_new0(FwExecution, length);
+  scan->profile->n_executions = length;
+}
+
+static gboolean
+read_execution(FwScan *scan, sqlite3_value **row)
+{
+  return fw_scan_unpack(scan, row, &scan->profile->executions[scan->id]);
+}
+
+static void
 allocate_dsos(FwScan *scan, guint32 length)
 {
   scan->profile->dsos = g_new0(FwDso, length);
@@ -294,6 +307,7 @@ static const TableReader readers[] = {
     {.table = &fw_event_table, .read_row = read_event},
     {.table = &fw_watch_table, .read_row = read_watch},
     {.table = &fw_task_table, .allocate = allocate_tasks, .read_row = read_task},
+    {.table = &fw_execution_table, .allocate = allocate_executions, .read_row = read_execution},
     {.table = &fw_dso_table, .allocate = allocate_dsos, .read_row = read_dso},
     {.table = &fw_symbol_table, .allocate = allocate_symbols, .read_row = read_symbol},
     {.table = &fw_source_file_table,

@@ -375,6 +375,9 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
   write_details(store, batch);
   for (guint i = 0; i < batch->events->len; i++)
     write_event(store, batch->events->pdata[i]);
+  for (guint i = 0; i < batch->executions->len; i++)
+    fw_inserter_put(&store->inserter, &fw_execution_table,
+                    &g_array_index(batch->executions, FwExecution, i));
   if (batch->code)
     write_code(store, batch->code);
   write_meta_and_notes(store, batch);

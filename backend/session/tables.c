@@ -83,6 +83,20 @@ static const FwSqlColumn task_columns[] = {
 };
 const FwSqlTable fw_task_table = {.name = "task", .columns = task_columns, .has_ids = TRUE};
 
+static const FwSqlColumn execution_columns[] = {
+    COLUMN("id", FwExecution, id, NUMBER, KEY),
+    COLUMN("pid", FwExecution, pid, OPTIONAL, NULLABLE),
+    COLUMN("ppid", FwExecution, ppid, OPTIONAL, NULLABLE),
+    COLUMN("start_ns", FwExecution, start_ns, OPTIONAL, NULLABLE),
+    COLUMN("end_ns", FwExecution, end_ns, OPTIONAL, NULLABLE),
+    COLUMN("name", FwExecution, name, TEXT, NULLABLE),
+    COLUMN("command", FwExecution, command, TEXT, NULLABLE),
+    COLUMN("is_copy", FwExecution, is_copy, BOOLEAN, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_execution_table = {
+    .name = "execution", .columns = execution_columns, .has_ids = TRUE, .is_optional = TRUE};
+
 static const FwSqlColumn dso_columns[] = {
     COLUMN("id", FwDso, id, NUMBER, KEY),
     COLUMN("name", FwDso, name, TEXT, NOT_NULL),
@@ -228,10 +242,23 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,        &fw_note_table,        &fw_event_table,
-    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
-    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
-    &fw_data_source_table, &fw_type_table,        &fw_member_table,
-    &fw_data_table,        &fw_code_table,        &fw_stack_table,
-    &fw_sample_table,      &fw_detail_table,      NULL,
+    &fw_meta_table,
+    &fw_note_table,
+    &fw_event_table,
+    &fw_watch_table,
+    &fw_task_table,
+    &fw_dso_table,
+    &fw_symbol_table,
+    &fw_source_file_table,
+    &fw_frame_table,
+    &fw_data_source_table,
+    &fw_type_table,
+    &fw_member_table,
+    &fw_data_table,
+    &fw_code_table,
+    &fw_stack_table,
+    &fw_sample_table,
+    &fw_detail_table,
+    &fw_execution_table,
+    NULL,
 };

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "model/code.h"
+#include "model/execution.h"
 #include "model/profile.h"
 
 typedef enum {
@@ -112,6 +113,7 @@ extern const FwSqlTable fw_note_table;        /* FwTextRow */
 extern const FwSqlTable fw_event_table;       /* FwEventRow */
 extern const FwSqlTable fw_watch_table;       /* FwWatchRow */
 extern const FwSqlTable fw_task_table;        /* FwTask */
+extern const FwSqlTable fw_execution_table;   /* FwExecution */
 extern const FwSqlTable fw_dso_table;         /* FwDso */
 extern const FwSqlTable fw_symbol_table;      /* FwSymbolRow */
 extern const FwSqlTable fw_source_file_table; /* FwSourceRow */

@@ -48,3 +48,7 @@ CREATE VIEW events AS
 SELECT name, unit, scale, filter, filtered + kept + lost AS seen, filtered, kept, lost,
        count, time_enabled_ns, time_running_ns, filtered_in_kernel, throttled
 FROM event;
+
+CREATE VIEW processes AS
+SELECT pid, ppid, start_ns, end_ns, coalesce(command, name) AS command
+FROM execution;

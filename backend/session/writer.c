@@ -2,10 +2,11 @@
 
 #include "session/store.h"
 
-/* A batch is committed when it has this many samples or frames. The caller waits while more than a
- * few batches are not stored yet, which bounds the memory that they take. */
+/* A batch is committed when it has this many samples, frames or executions. The caller waits while
+ * more than a few batches are not stored yet, which bounds the memory that they take. */
 #define BATCH_SAMPLES 16384
 #define BATCH_FRAMES 500000
+#define BATCH_EXECUTIONS 4096
 #define MAX_WAITING_BATCHES 4
 
 struct FwWriter {
@@ -13,7 +14,7 @@ struct FwWriter {
   GPtrArray *events;
   FwBatch *batch;
   GArray *frames; /* FwFrameUse, in the order of their ids */
-  guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples;
+  guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples, n_executions;
 
   FwStore *store;
   GThreadPool *thread;
@@ -286,6 +287,28 @@ fw_writer_add_note(FwWriter *writer, const char *format, ...)
   va_start(args, format);
   add_text(writer->batch->notes, format, args);
   va_end(args);
+}
+
+static const char *
+keep_text(FwBatch *batch, const char *text)
+{
+  return text ? g_string_chunk_insert_const(batch->strings, text) : NULL;
+}
+
+void
+fw_writer_put_execution(gpointer writer, FwExecution *execution)
+{
+  FwWriter *self = writer;
+  FwExecution row;
+
+  if (!execution->id)
+    execution->id = ++self->n_executions;
+  row = *execution;
+  row.name = keep_text(self->batch, execution->name);
+  row.command = keep_text(self->batch, execution->command);
+  g_array_append_val(self->batch->executions, row);
+  if (self->batch->executions->len >= BATCH_EXECUTIONS)
+    fw_writer_commit(self, NULL);
 }
 
 const GArray *

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/code.h"
+#include "model/execution.h"
 
 typedef struct FwWriter FwWriter;
 
@@ -24,6 +25,10 @@ FwEvent *fw_writer_copy_event(FwWriter *writer, const FwEvent *model);
 void fw_writer_set_meta(FwWriter *writer, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void fw_writer_add_note(FwWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Stores a copy of @execution, and gives it an id. If it has one, its row is replaced. @writer is
+ * an FwWriter, so that this can serve as a callback. */
+void fw_writer_put_execution(gpointer writer, FwExecution *execution);
 
 /* An FwFrameUse for each frame of the samples so far. */
 const GArray *fw_writer_frames(const FwWriter *writer);
