@@ -348,13 +348,13 @@ feed_sample(FwDecoder *decoder, FwRecord record)
   return TRUE;
 }
 
-static void
-feed_mapping(FwDecoder *decoder, FwRecord record)
+/* 0 if the record does not say. */
+static guint64
+time_of(const FwDecoder *decoder, FwRecord record)
 {
   const FwStream *stream = fw_decoder_stream(decoder, record);
-  guint64 time = stream ? fw_layout_time(&stream->attr, record) : 0;
 
-  fw_tracking_map(&decoder->tracking, record, time);
+  return stream ? fw_layout_time(&stream->attr, record) : 0;
 }
 
 static void
@@ -473,6 +473,16 @@ feed_wait(FwDecoder *decoder, gconstpointer record)
   deliver(decoder, stream, &raw, &sample);
 }
 
+static void
+feed_arguments(FwDecoder *decoder, gconstpointer record)
+{
+  const FwTypedArguments *arguments = record;
+  gsize room = arguments->header.perf.size - sizeof *arguments;
+
+  fw_executions_set_arguments(fw_machine_executions(decoder->machine), arguments->header.pid,
+                              arguments->bytes, MIN(arguments->length, room), arguments->is_cut);
+}
+
 /* A row for each kind of typed record. */
 static const struct {
   FwTypedKind kind;
@@ -485,6 +495,7 @@ static const struct {
     {.kind = FW_TYPED_RELEASE, .least_size = sizeof(FwTypedRelease), .feed = feed_release},
     {.kind = FW_TYPED_WAIT, .least_size = sizeof(FwTypedWait), .feed = feed_wait},
     {.kind = FW_TYPED_WAKER, .least_size = sizeof(FwTypedWaker), .feed = feed_waker},
+    {.kind = FW_TYPED_ARGUMENTS, .least_size = sizeof(FwTypedArguments), .feed = feed_arguments},
 };
 
 static void
@@ -520,10 +531,10 @@ fw_decoder_feed(FwDecoder *decoder, FwRecord record)
     return feed_sample(decoder, record);
   case PERF_RECORD_MMAP:
   case PERF_RECORD_MMAP2:
-    feed_mapping(decoder, record);
+    fw_tracking_map(&decoder->tracking, record, time_of(decoder, record));
     break;
   case PERF_RECORD_COMM:
-    fw_tracking_comm(&decoder->tracking, record);
+    fw_tracking_comm(&decoder->tracking, record, time_of(decoder, record));
     break;
   case PERF_RECORD_FORK:
   case PERF_RECORD_EXIT:

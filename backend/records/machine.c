@@ -33,6 +33,7 @@ struct FwMachine {
   GHashTable *groups;  /* ThreadGroup, by pid */
   GHashTable *threads; /* Thread, by tid */
   FwTasks *tasks;
+  FwExecutions *executions;
   guint32 exited[KEPT_EXITS]; /* a ring of tids, indexed by exit number */
   guint64 n_exits;
   guint64 last_mappings_id;
@@ -56,6 +57,7 @@ fw_machine_new(void)
   machine->groups = g_hash_table_new_full(NULL, NULL, NULL, free_group);
   machine->threads = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   machine->tasks = fw_tasks_new();
+  machine->executions = fw_executions_new();
   /* No record names the idle task. */
   fw_machine_set_comm(machine, 0, 0, "swapper");
   return machine;
@@ -67,7 +69,14 @@ fw_machine_free(FwMachine *machine)
   g_hash_table_unref(machine->groups);
   g_hash_table_unref(machine->threads);
   fw_tasks_free(machine->tasks);
+  fw_executions_free(machine->executions);
   g_free(machine);
+}
+
+FwExecutions *
+fw_machine_executions(FwMachine *machine)
+{
+  return machine->executions;
 }
 
 static guint64
@@ -145,6 +154,7 @@ fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid
   const Thread *parent = find_thread(machine, parent_tid);
 
   child->exit_number = 0;
+  child->last_task = NULL;
   child->comm = parent ? parent->comm : NULL;
   child->uid = parent ? parent->uid : UNKNOWN;
   child->gid = parent ? parent->gid : UNKNOWN;
@@ -159,6 +169,7 @@ fw_machine_exec(FwMachine *machine, guint32 pid)
 
   /* When another thread executes a program, it takes the number of the leader, which exited. */
   leader->exit_number = 0;
+  leader->last_task = NULL;
   fw_process_reset(leader->group->process, new_mappings_id(machine));
 }
 
@@ -299,8 +310,10 @@ fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
     task.cgroup = fw_tasks_cgroup_path(machine->tasks, values->slot[FW_FIELD_CGROUP_ID]);
 
   /* A thread's task rarely changes, so most samples need no lookup. */
-  if (!thread->last_task || !fw_tasks_are_equal(thread->last_task, &task))
+  if (!thread->last_task || !fw_tasks_are_equal(thread->last_task, &task)) {
     thread->last_task = fw_tasks_intern(machine->tasks, &task);
+    fw_executions_list(machine->executions, (guint32)pid);
+  }
   return thread->last_task;
 }
 

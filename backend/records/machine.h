@@ -2,12 +2,16 @@
  * order. One thread at a time. */
 #pragma once
 
+#include "records/executions.h"
 #include "records/process.h"
 
 typedef struct FwMachine FwMachine;
 
 FwMachine *fw_machine_new(void);
 void fw_machine_free(FwMachine *machine);
+
+/* The machine tells it which processes have samples. The rest is for the caller to feed. */
+FwExecutions *fw_machine_executions(FwMachine *machine);
 
 void fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid,
                      guint32 parent_tid);

@@ -4,6 +4,7 @@ records_sources = files(
   'binaries.c',
   'data-names.c',
   'decoder.c',
+  'executions.c',
   'hits.c',
   'jit.c',
   'layout.c',

@@ -86,6 +86,7 @@ fw_tracking_map(FwTracking *tracking, FwRecord record, guint64 time)
     read_inode(file, file_id);
   mapping.file = is_data ? NULL : file;
   fw_machine_map(tracking->machine, pid, &mapping);
+  fw_executions_map(fw_machine_executions(tracking->machine), pid);
 
   region.start = mapping.start;
   region.end = mapping.end;
@@ -94,15 +95,20 @@ fw_tracking_map(FwTracking *tracking, FwRecord record, guint64 time)
 }
 
 void
-fw_tracking_comm(FwTracking *tracking, FwRecord record)
+fw_tracking_comm(FwTracking *tracking, FwRecord record, guint64 time)
 {
+  FwExecutions *executions = fw_machine_executions(tracking->machine);
   FwCursor body = fw_record_body(record);
   guint32 pid = fw_cursor_u32(&body);
   guint32 tid = fw_cursor_u32(&body);
   g_autofree char *comm = fw_cursor_text(&body);
 
-  if (fw_record_header(record).misc & PERF_RECORD_MISC_COMM_EXEC)
+  if (fw_record_header(record).misc & PERF_RECORD_MISC_COMM_EXEC) {
     fw_machine_exec(tracking->machine, pid);
+    fw_executions_exec(executions, pid, comm, time);
+  } else if (tid == pid) {
+    fw_executions_set_name(executions, pid, comm);
+  }
   fw_machine_set_comm(tracking->machine, pid, tid, comm);
 }
 
@@ -125,14 +131,20 @@ fw_tracking_read_task(FwRecord record)
 void
 fw_tracking_task(FwTracking *tracking, FwRecord record)
 {
+  FwExecutions *executions = fw_machine_executions(tracking->machine);
   FwTaskChange change = fw_tracking_read_task(record);
 
-  /* The task of a made-up fork has its own name and code. */
-  if (fw_record_header(record).type == PERF_RECORD_EXIT)
+  if (fw_record_header(record).type == PERF_RECORD_EXIT) {
     fw_machine_exit(tracking->machine, change.tid);
-  else if (!change.is_made_up)
+    fw_executions_exit(executions, change.pid, change.tid, change.time);
+  } else if (change.is_made_up) {
+    /* The task of a made-up fork has its own name and code. */
+    fw_executions_set_parent(executions, change.pid, change.parent_pid);
+  } else {
     fw_machine_fork(tracking->machine, change.pid, change.tid, change.parent_pid,
                     change.parent_tid);
+    fw_executions_fork(executions, change.pid, change.parent_pid, change.time);
+  }
 }
 
 void

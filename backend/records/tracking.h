@@ -24,8 +24,8 @@ FwTaskChange fw_tracking_read_task(FwRecord record);
 
 /* PERF_RECORD_MMAP and PERF_RECORD_MMAP2. @time is the record's, or 0. */
 void fw_tracking_map(FwTracking *tracking, FwRecord record, guint64 time);
-/* PERF_RECORD_COMM. */
-void fw_tracking_comm(FwTracking *tracking, FwRecord record);
+/* PERF_RECORD_COMM, likewise. */
+void fw_tracking_comm(FwTracking *tracking, FwRecord record, guint64 time);
 /* PERF_RECORD_FORK and PERF_RECORD_EXIT. */
 void fw_tracking_task(FwTracking *tracking, FwRecord record);
 /* PERF_RECORD_CGROUP. */

@@ -261,6 +261,8 @@ fw_import_perf_data(const char *input, const char *session, const FwImportOption
       .finder = &importer->finder,
   };
   importer->waits = fw_imported_waits_new(&importer->header);
+  fw_executions_connect(fw_machine_executions(fw_decoder_machine(importer->header.decoder)),
+                        (FwExecutionOptions){.put = fw_writer_put_execution, .data = writer});
   /* This holds until the file names its architecture. A file without a header names none, but then
    * only this machine's binaries are taken. */
   uname(&here);

@@ -206,6 +206,7 @@ fw_outcome_finish_session(FwHeader *header, const char *name, FwSkipped skipped,
     fw_writer_add_note(writer, "%s", (char *)result->notes->pdata[i]);
   fw_writer_set_meta(writer, FW_META_SOURCE, "import");
   fw_writer_set_meta(writer, FW_META_IMPORTED, "%s", name);
+  fw_writer_set_meta(writer, FW_META_ARGUMENTS, FW_ARGUMENTS_NOT_IN_FILE);
   if (result->damage)
     fw_writer_set_meta(writer, FW_META_DAMAGE, "%s", result->damage);
   keep_code(header);
