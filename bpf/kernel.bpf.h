@@ -116,7 +116,7 @@ struct user_namespace {
 };
 
 struct mm_struct {
-	unsigned long start_stack, start_brk;
+	unsigned long start_stack, start_brk, arg_start, arg_end;
 	unsigned long flags;
 };
 

@@ -1,5 +1,5 @@
 # Each is a folder with NAME.bpf.c, from which bpf/NAME.skel.h and its `struct fw_NAME` are made.
-bpf_programs = ['allocations', 'family', 'sampler', 'waits']
+bpf_programs = ['allocations', 'arguments', 'family', 'sampler', 'waits']
 
 clang = find_program('clang')
 bpftool = find_program('bpftool', dirs: ['/usr/sbin', '/sbin'])

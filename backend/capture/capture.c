@@ -8,6 +8,7 @@
 
 #include "base/int-map.h"
 #include "capture/allocations/allocations.h"
+#include "capture/arguments/arguments.h"
 #include "capture/family/family.h"
 #include "capture/perf/duplicates.h"
 #include "capture/perf/trial.h"
@@ -21,7 +22,8 @@
 
 /* Every probe, in the order in which they are loaded and called. */
 static const FwProbeOps *const all_probes[] = {
-    &fw_family_ops, &fw_sampler_ops, &fw_watch_ops, &fw_allocations_ops, &fw_waits_ops,
+    &fw_family_ops,      &fw_sampler_ops, &fw_watch_ops,
+    &fw_allocations_ops, &fw_waits_ops,   &fw_arguments_ops,
 };
 
 /* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a

@@ -1,6 +1,7 @@
 capture_uses = [events, filter, libbpf]
 capture_sources = files(
   'allocations/allocations.c',
+  'arguments/arguments.c',
   'capture.c',
   'family/family.c',
   'perf/duplicates.c',

@@ -9,6 +9,7 @@
 
 /* The skeletons use the structs of the programs' headers, and so come after them. */
 #include "bpf/allocations.skel.h"
+#include "bpf/arguments.skel.h"
 #include "bpf/family.skel.h"
 #include "bpf/sampler.skel.h"
 #include "bpf/waits.skel.h"
@@ -60,6 +61,22 @@ allocations_load(void)
   bpf->rodata->pid_namespace = ANY_PID_NAMESPACE;
   has_loaded = fw_allocations__load(bpf) == 0;
   fw_allocations__destroy(bpf);
+  return has_loaded;
+}
+
+static bool
+arguments_load(void)
+{
+  struct fw_arguments *bpf = fw_arguments__open();
+  bool has_loaded;
+
+  if (!bpf)
+    return false;
+  bpf->rodata->pid_namespace = ANY_PID_NAMESPACE;
+  bpf->rodata->only_family = true;
+  bpf->rodata->own_only = true;
+  has_loaded = fw_arguments__load(bpf) == 0;
+  fw_arguments__destroy(bpf);
   return has_loaded;
 }
 
@@ -119,5 +136,5 @@ main(void)
     return EXIT_FAILURE;
   if (!waits_load(true) || !waits_load(false))
     return EXIT_FAILURE;
-  return allocations_load() && family_loads() ? EXIT_SUCCESS : EXIT_FAILURE;
+  return allocations_load() && arguments_load() && family_loads() ? EXIT_SUCCESS : EXIT_FAILURE;
 }

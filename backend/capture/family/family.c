@@ -18,6 +18,8 @@ typedef struct {
 static gboolean
 family_is_wanted(const FwProbeSetup *setup)
 {
+  if (setup->options->probes_arguments && setup->options->per_task)
+    return TRUE;
   for (guint i = 0; i < setup->sources->len; i++) {
     const FwSource *source = setup->sources->pdata[i];
 

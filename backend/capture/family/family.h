@@ -1,5 +1,6 @@
-/* The probe that knows which threads belong to the target. It is for waits, and for events that
- * the kernel can open only for whole CPUs, whose samples the sampler then has to choose among. */
+/* The probe that knows which threads belong to the target. It is for waits, for arguments, and for
+ * events that the kernel can open only for whole CPUs, whose samples the sampler then has to choose
+ * among. */
 #pragma once
 
 #include "capture/probe/probe.h"

@@ -15,12 +15,13 @@ typedef struct {
   gboolean is_privileged; /* so it has BPF */
   gboolean own_only;      /* nothing but user space of the following user and group may be seen */
   guint32 uid, gid;
-  gboolean per_task;   /* the target is threads, not CPUs */
-  gboolean per_cgroup; /* it is a control group on those CPUs */
-  gboolean inherit;    /* the threads that those start are recorded too */
-  gboolean on_exec;    /* sampling begins at the next exec */
-  guint n_threads;     /* about how many the target has at the start */
-  const char *cpus;    /* or NULL for all */
+  gboolean per_task;         /* the target is threads, not CPUs */
+  gboolean per_cgroup;       /* it is a control group on those CPUs */
+  gboolean inherit;          /* the threads that those start are recorded too */
+  gboolean on_exec;          /* sampling begins at the next exec */
+  gboolean probes_arguments; /* BPF reads those of each exec */
+  guint n_threads;           /* about how many the target has at the start */
+  const char *cpus;          /* or NULL for all */
   FwCallGraph call_graph;
   guint32 stack_bytes; /* or 0 for the usual */
   FwFields fields;     /* to record although no filter asks for them */
