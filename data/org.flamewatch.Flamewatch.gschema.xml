@@ -85,6 +85,10 @@
       <default>true</default>
       <summary>Whether it records what threads wait for</summary>
     </key>
+    <key name="no-arguments" type="b">
+      <default>false</default>
+      <summary>Whether the session is to hold no program’s arguments</summary>
+    </key>
     <key name="events" type="a(sdus)">
       <default>[]</default>
       <summary>The name, rate, kind of rate and filter of each event</summary>

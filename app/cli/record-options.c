@@ -39,6 +39,7 @@ enum {
   NO_KERNEL,
   FIELDS,
   NO_CODE,
+  NO_ARGUMENTS,
   FOLDER,
   ENVIRONMENT,
   UNPRIVILEGED,
@@ -111,6 +112,8 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
                 .argument = "TERMS",
                 .help = N_("Also record phys_addr, code_pgsz, data_pgsz or txn")},
     [NO_CODE] = {.name = "no-code", .help = N_("Keep no machine code in the session")},
+    [NO_ARGUMENTS] = {.name = "no-arguments",
+                      .help = N_("Keep no program’s arguments in the session")},
     [FOLDER] = {.name = "cwd", .argument = "FOLDER", .help = N_("Run the command there")},
     [ENVIRONMENT] = {.name = "env",
                      .argument = "NAME=VALUE",
@@ -390,6 +393,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return TRUE;
   case FIELDS:
     return add_fields(plan->request, value, error);
+  case NO_ARGUMENTS:
+    plan->request->omits_arguments = TRUE;
+    return TRUE;
   case NO_CODE:
     plan->request->omits_code = TRUE;
     return TRUE;

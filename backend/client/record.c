@@ -153,6 +153,24 @@ finish(Recording *recording, GError **error)
   fw_destination_finish(recording->destination, *error ? NULL : error);
 }
 
+/* The session keeps this description, so it has arguments only if it may. */
+static void
+describe_target(FwPlan *plan)
+{
+  FwRequest *request = plan->request;
+  char *program[] = {plan->argv ? plan->argv[0] : NULL, NULL};
+
+  if (!request->description && plan->argv) {
+    request->description = fw_command_describe(request->omits_arguments ? program : plan->argv);
+  } else if (request->omits_arguments && request->target == FW_TARGET_PROCESS) {
+    g_free(request->description);
+    request->description = g_strdup_printf(_("Process %u"), request->pid);
+  } else if (request->omits_arguments && request->target == FW_TARGET_THREAD) {
+    g_free(request->description);
+    request->description = g_strdup_printf(_("Thread %u"), request->pid);
+  }
+}
+
 gboolean
 fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GError **error)
 {
@@ -162,8 +180,7 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   GError *first_error = NULL;
   Recording recording;
 
-  if (!plan->request->description && plan->argv)
-    plan->request->description = fw_command_describe(plan->argv);
+  describe_target(plan);
   if (fw_plan_is_simulated(plan))
     return fw_simulate(plan, observer, outcome, error);
 

@@ -30,6 +30,18 @@ fw_origin_describe_machine(FwWriter *writer)
   }
 }
 
+void
+fw_origin_keep_executions(FwWriter *writer, FwDecoder *decoder, FwExecutionOptions options)
+{
+  const char *source = options.reads_proc ? FW_ARGUMENTS_FROM_PROC : FW_ARGUMENTS_AT_EXEC;
+
+  options.put = fw_writer_put_execution;
+  options.data = writer;
+  fw_executions_connect(fw_machine_executions(fw_decoder_machine(decoder)), options);
+  fw_writer_set_meta(writer, FW_META_ARGUMENTS, "%s",
+                     options.omits_arguments ? FW_ARGUMENTS_OMITTED : source);
+}
+
 char *
 fw_origin_describe_missing(const FwStacks *stacks)
 {

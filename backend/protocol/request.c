@@ -72,6 +72,7 @@ static const FwEntry request_entries[] = {
     REQUEST("stack-bytes", UINT32, stack_bytes),
     REQUEST("duration-ns", UINT64, duration_ns),
     REQUEST("no-code", BOOLEAN, omits_code),
+    REQUEST("no-arguments", BOOLEAN, omits_arguments),
     REQUEST("description", TEXT, description),
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),

@@ -304,6 +304,7 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
       .per_cgroup = request->target == FW_TARGET_CGROUP,
       .inherit = request->target != FW_TARGET_THREAD,
       .on_exec = request->target == FW_TARGET_COMMAND && !request->is_loaded,
+      .probes_arguments = grant != FW_GRANT_NONE && !request->omits_arguments,
       .cpus = request->cpus,
       .call_graph = request->call_graph,
       .stack_bytes = request->stack_bytes,

@@ -174,6 +174,24 @@ read_existing_process(Recording *recording, guint32 pid)
     fw_machine_map_text(fw_decoder_machine(recording->decoder), pid, maps);
 }
 
+/* A command that is still held runs the client's code, which is no part of the recording. */
+static void
+read_existing_execution(Recording *recording, guint32 pid)
+{
+  const FwRequest *request = recording->setup->request;
+  FwExecutions *executions = fw_machine_executions(fw_decoder_machine(recording->decoder));
+  FwTaskStat stat;
+
+  if (request->target == FW_TARGET_COMMAND && !request->is_loaded) {
+    if (fw_task_stat(recording->setup->attachment->task_fd, &stat))
+      fw_executions_set_parent(executions, pid, stat.parent);
+    return;
+  }
+  fw_executions_read_existing(executions, pid);
+  if (fw_request_has_task(request))
+    fw_executions_list(executions, pid);
+}
+
 static gboolean
 samples_kernel(const Recording *recording)
 {
@@ -194,8 +212,10 @@ read_existing_state(Recording *recording)
   GArray *attached = recording->setup->attachment->processes;
   g_autoptr(GArray) pids = attached ? g_array_ref(attached) : fw_process_ids();
 
-  for (guint i = 0; i < pids->len; i++)
+  for (guint i = 0; i < pids->len; i++) {
     read_existing_process(recording, g_array_index(pids, guint32, i));
+    read_existing_execution(recording, g_array_index(pids, guint32, i));
+  }
   if (samples_kernel(recording)) {
     char *kallsyms = fw_live_files_read(&recording->files, FW_OPEN_KALLSYMS, 0);
 
@@ -365,6 +385,19 @@ record(Recording *recording, GError **error)
   return fw_writer_finish(recording->writer, error);
 }
 
+static FwExecutionOptions
+execution_options(const FwRecordingSetup *setup)
+{
+  FwTargetKind target = setup->request->target;
+
+  return (FwExecutionOptions){
+      .only_sampled = target == FW_TARGET_THREAD || target == FW_TARGET_CGROUP,
+      .omits_arguments = setup->request->omits_arguments,
+      .awaits_mapping = TRUE,
+      .reads_proc = setup->grant == FW_GRANT_NONE,
+  };
+}
+
 /* Connects the decoder to the filter, and the filter to the writer. */
 static void
 build_pipeline(Recording *recording)
@@ -381,6 +414,7 @@ build_pipeline(Recording *recording)
   uname(&kernel);
   fw_stacks_set_arch(fw_decoder_stacks(recording->decoder), kernel.machine);
   fw_machine_use_local_cgroups(fw_decoder_machine(recording->decoder));
+  fw_origin_keep_executions(recording->writer, recording->decoder, execution_options(setup));
   /* The first stream gets the records whose counter the decoder does not know. */
   fw_decoder_add_stream(recording->decoder, fw_capture_tracking_attr(recording->capture), NULL);
   for (guint i = 0; i < recording->sources->len; i++) {

@@ -1,6 +1,9 @@
 #include "simulation/receiver.h"
 
+#include "base/text.h"
 #include "model/typed-records.h"
+
+G_STATIC_ASSERT(FW_MESSAGE_ARGUMENT_BYTES > FW_MAX_ARGUMENT_BYTES);
 
 #define MAX_UNFOLLOWED 5
 /* Far above what a simulator can count between two samples, and low enough for sums. */
@@ -55,11 +58,23 @@ machine_of(const FwReceiver *receiver)
   return fw_decoder_machine(receiver->decoder);
 }
 
+static FwExecutions *
+executions_of(const FwReceiver *receiver)
+{
+  return fw_machine_executions(machine_of(receiver));
+}
+
 static gboolean
 take_program(FwReceiver *receiver, const Message *message)
 {
+  g_autofree char *path = fw_cursor_text(&message->tail);
+  guint32 pid = message->header.pid;
+
   receiver->has_started = TRUE;
-  fw_machine_exec(machine_of(receiver), message->header.pid);
+  fw_machine_exec(machine_of(receiver), pid);
+  fw_executions_exec(executions_of(receiver), pid, fw_file_name(path), message->header.time);
+  fw_executions_set_arguments(executions_of(receiver), pid, (const char *)message->tail.at,
+                              fw_cursor_left(&message->tail), FALSE);
   return TRUE;
 }
 
@@ -74,6 +89,7 @@ take_fork(FwReceiver *receiver, const Message *message)
     return FALSE;
   fw_machine_fork(machine, pid, message->header.tid, message->fork.parent_pid,
                   message->fork.parent_tid);
+  fw_executions_fork(executions_of(receiver), pid, message->fork.parent_pid, message->header.time);
   /* The simulator sees a child free its blocks too, so their names can be passed on. */
   parent = fw_machine_process(machine, message->fork.parent_pid);
   if (parent)
@@ -86,6 +102,8 @@ static gboolean
 take_thread_exit(FwReceiver *receiver, const Message *message)
 {
   fw_machine_exit(machine_of(receiver), message->header.tid);
+  fw_executions_exit(executions_of(receiver), message->header.pid, message->header.tid,
+                     message->header.time);
   return TRUE;
 }
 

@@ -182,7 +182,8 @@ describe_start(FwSimulation *simulation)
   fw_writer_set_meta(writer, FW_META_CACHES, "%s", caches);
   fw_writer_set_meta(writer, FW_META_SOURCE, "record");
   fw_writer_set_meta(writer, FW_META_TARGET, "%s", request->description);
-  fw_writer_set_meta(writer, FW_META_COMMAND, "%s", request->description);
+  if (!request->omits_arguments)
+    fw_writer_set_meta(writer, FW_META_COMMAND, "%s", request->description);
   fw_writer_set_meta(writer, FW_META_START, "%" G_GUINT64_FORMAT, simulation->start_ns);
 
   add_note(
@@ -245,6 +246,9 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
   simulation->decoder =
       fw_decoder_new(&simulation->files.file_source, &simulation->filter_sink.sink);
   fw_stacks_set_arch(fw_decoder_stacks(simulation->decoder), "x86_64");
+  fw_origin_keep_executions(
+      writer, simulation->decoder,
+      (FwExecutionOptions){.omits_arguments = simulation->request->omits_arguments});
   fw_receiver_init(&simulation->receiver, simulation->decoder, simulation->event,
                    simulation->options.stack_bytes > 0);
 

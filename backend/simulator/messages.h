@@ -8,10 +8,12 @@
 #pragma once
 
 /* No text starts with these bytes. The low one is the version of this file. */
-#define FW_MESSAGE_MAGIC 0xfffe0002U
+#define FW_MESSAGE_MAGIC 0xfffe0003U
 
 #define FW_MAX_PACKET_BYTES (96 * 1024UL)
 #define FW_MESSAGE_ALIGNMENT 8
+/* More than a session keeps, so that the receiver can tell when there were more. */
+#define FW_MESSAGE_ARGUMENT_BYTES 8200
 
 #define FW_SIMULATED_LINE_BYTES 64
 #define FW_SIMULATED_PAGE_BYTES 4096
@@ -25,7 +27,7 @@
 #define FW_MESSAGE_REGISTERS 17
 
 typedef enum {
-  FW_MESSAGE_PROGRAM = 1, /* the process starts a program. No body */
+  FW_MESSAGE_PROGRAM = 1, /* the arguments of a program that starts, each with its null byte */
   FW_MESSAGE_FORK,        /* FwForkMessage, from the new process */
   FW_MESSAGE_THREAD_EXIT, /* no body */
   FW_MESSAGE_MAPPING,     /* FwMappingMessage, then its name */

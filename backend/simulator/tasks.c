@@ -35,13 +35,35 @@ remove_preloaded_library(void)
   VG_(memmove)(list, rest, VG_(strlen)(rest) + 1);
 }
 
+/* Appends as much of @argument as fits after the first @length of @bytes. Returns the new length.
+ */
+static SizeT
+append_argument(HChar *bytes, SizeT length, const HChar *argument)
+{
+  SizeT added = FW_MIN(VG_(strlen)(argument) + 1, FW_MESSAGE_ARGUMENT_BYTES - length);
+
+  VG_(memcpy)(bytes + length, argument, added);
+  return length + added;
+}
+
+static void
+send_program(void)
+{
+  static HChar bytes[FW_MESSAGE_ARGUMENT_BYTES];
+  SizeT length = append_argument(bytes, 0, VG_(args_the_exename));
+
+  for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++)
+    length = append_argument(bytes, length, *(HChar **)VG_(indexXA)(VG_(args_for_client), i));
+  fw_channel_send(FW_MESSAGE_PROGRAM, NULL, 0, bytes, length);
+}
+
 void
 fw_tasks_start_program(void)
 {
   remove_preloaded_library();
   /* The kernel has named the process after the simulator. */
   fw_syscall(__NR_prctl, VKI_PR_SET_NAME, (UWord)VG_(basename)(VG_(args_the_exename)), 0);
-  fw_channel_send(FW_MESSAGE_PROGRAM, NULL, 0, NULL, 0);
+  send_program();
   fw_channel_flush();
 }
 

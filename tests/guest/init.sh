@@ -30,6 +30,9 @@ check 'stacks, in the kernel and out' '1|1' \
    WHERE time_ns >= (SELECT min(time_ns) FROM samples WHERE symbol = 'heavy')" -- split 1000
 check 'the whole machine' '400' "SELECT count(*) FROM samples WHERE symbol = 'touch'" -a -e page-faults -c 1 --filter "$pages" -- pages 100
 
+check 'the arguments of a program and of its fork' '2' \
+  "SELECT count(*) FROM processes WHERE command = 'pages 7'" -- busybox sh -c 'pages 7; true'
+
 check 'a watchpoint' '1|w3|instruction|1' \
   'SELECT count(*), comm, value_source, (SELECT seen = 6001 AND filtered_in_kernel > 0 FROM events) FROM samples' \
   --watch shared --filter 'value < 0' -- race 3 2000 store

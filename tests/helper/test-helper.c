@@ -312,6 +312,24 @@ test_setuid(void)
   g_assert_cmpstr(sql("t", "SELECT count(*) FROM samples WHERE pid != %d", parent.pid), ==, "0");
 }
 
+/* Neither program could be traced: one is setuid, and the other cannot be read. The stranger's
+ * programs could be, but are not the target's. */
+static void
+test_own_arguments(void)
+{
+  Job stranger = start(AS_OWNER "sh -c 'while sleep 0.0101; do :; done'");
+
+  shell("install -m 4755 /usr/bin/env ../bin/raised && install -m 711 /usr/bin/env ../bin/closed");
+  shell(
+      "echo 'raised /bin/true hidden; closed /bin/true hidden; sleep 0.05; exec raised true hidden'"
+      " >script && chmod 644 script");
+  shell(AS_OWNER RECORD "-- sh script");
+  finish(&stranger, SIGKILL);
+  g_assert_cmpstr(sql("s", "SELECT command FROM processes ORDER BY start_ns"), ==,
+                  "sh script\nsh script\nsh script\nsleep 0.05");
+  shell("! grep -q 'true hidden\\|raised\\|0\\.0101' s");
+}
+
 /* Records as the user who is prompted, and gives @answer to the prompt. Returns the exit status,
  * and leaves the messages in the file "log". The client waits until its agent is registered. */
 static int
@@ -676,6 +694,7 @@ main(int argc, char **argv)
                        run_test);
   g_test_add_data_func("/helper/physical-addresses", test_physical_addresses, run_test);
   g_test_add_data_func("/helper/setuid", test_setuid, run_test);
+  g_test_add_data_func("/helper/own-arguments", test_own_arguments, run_test);
   g_test_add_data_func("/helper/prompts", test_prompts, run_test);
   g_test_add_data_func("/helper/automatic-memory", test_automatic_memory, run_test);
   g_test_add_data_func("/helper/ownership", test_ownership, run_test);

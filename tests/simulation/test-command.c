@@ -35,6 +35,17 @@ test_input_output_and_status(void)
 }
 
 static void
+test_executions(void)
+{
+  const char *commands = "SELECT command, start_ns < end_ns FROM processes ORDER BY start_ns";
+
+  shell(SIMULATE "-- sh -c '/bin/true \"a b\"; :'");
+  assert_matches(sql("s", "%s", commands), "*sh -c '/bin/true \"a b\"; :'|1\n/bin/true 'a b'|1");
+  shell(SIMULATE "--no-arguments -- /bin/true hunter2 && ! grep -q hunter2 s");
+  g_assert_cmpstr(sql("s", "%s", commands), ==, "true|1");
+}
+
+static void
 test_doctor(void)
 {
   assert_matches(shell("flamewatch-cli doctor"),
@@ -398,6 +409,7 @@ main(int argc, char **argv)
   g_test_add_func("/command/needs-no-temporary-folder", test_needs_no_temporary_folder);
   g_test_add_func("/command/downloads-nothing", test_downloads_nothing);
   g_test_add_func("/command/simulator-out-of-reach", test_simulator_out_of_reach);
+  g_test_add_func("/command/executions", test_executions);
   g_test_add_func("/command/processes-left-behind", test_processes_left_behind);
   g_test_add_func("/command/refusals", test_refusals);
   g_test_add_func("/command/without-valgrind", test_without_valgrind);

@@ -66,6 +66,7 @@ struct _FwRecordDialog {
   GtkWidget *unprivileged_row;
   GtkSwitch *unprivileged;
   GtkSwitch *no_code;
+  GtkSwitch *no_arguments;
 
   /* Owned */
   GPtrArray *pmus; /* NULL while the template is built */
@@ -192,6 +193,7 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
   FwKernelMode kernel = adw_combo_row_get_selected(self->kernel);
 
   plan->request->omits_code = gtk_switch_get_active(self->no_code);
+  plan->request->omits_arguments = gtk_switch_get_active(self->no_arguments);
   if (fw_memory_group_is_simulated(self->memory))
     return fill_simulation(self, plan, error);
 
@@ -389,6 +391,7 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "unprivileged", self->unprivileged, "active");
   bind_setting(self, "no-code", self->no_code, "active");
   bind_setting(self, "waits", self->waits, "active");
+  bind_setting(self, "no-arguments", self->no_arguments, "active");
   bind_setting(self, "caches", fw_memory_group_get_caches(self->memory), "text");
 
   restore_event_cards(self);
@@ -619,6 +622,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
   FW_CHILD(FwRecordDialog, no_code);
+  FW_CHILD(FwRecordDialog, no_arguments);
   FW_CHILD(FwRecordDialog, unprivileged_row);
   FW_CHILD(FwRecordDialog, unprivileged);
   FW_CALLBACK(fw_record_dialog_submit);
