@@ -283,7 +283,7 @@ format_row(const FwTable *table, const TextLayout *layout, guint row)
     const FwColumn *column = &table->kind->columns[index];
 
     texts[i] = fw_table_format(table, column, &cells[index]);
-    if (table->kind->get_branch && column->type == FW_CELL_FUNCTION) {
+    if (table->kind->get_branch && fw_cell_type_is_branch(column->type)) {
       g_autofree char *name = texts[i];
       int indent = TREE_INDENT * (int)table->kind->get_branch(table, row).depth;
 

@@ -10,6 +10,7 @@
 #include "analysis/memory/levels.h"
 #include "analysis/memory/objects.h"
 #include "analysis/memory/sharing.h"
+#include "analysis/tables/processes.h"
 #include "analysis/tables/samples.h"
 #include "analysis/tables/threads.h"
 #include "analysis/waits/wait-tables.h"

@@ -6,6 +6,7 @@ attach_wrappers = declare_dependency(link_args: [
 cases += [
   ['record', files('test-record.c'), []],
   ['record-waits', files('test-record-waits.c'), []],
+  ['executions', files('test-executions.c'), []],
   ['watch', files('test-watch.c'), [events]],
   ['attach', attach_sources, [protocol, capture, attach_wrappers]],
   ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [protocol, dependency('libseccomp')]],

@@ -3,6 +3,8 @@ analysis_sources += files(
   'captions.c',
   'lane-waits.c',
   'lanes.c',
+  'process-tree.c',
+  'processes.c',
   'samples.c',
   'table-order.c',
   'table-search.c',

@@ -37,7 +37,7 @@ recall_or_judge(Search *search, FwIntMap *verdicts, const FwColumn *column, cons
   Verdict verdict;
 
   /* What these cells show depends on their numbers. */
-  if (!cell->text || cell->data)
+  if (!cell->text || cell->data || column->type == FW_CELL_COMMAND)
     return judge(search, column, cell);
   verdict = fw_int_map_get(verdicts, key);
   if (verdict == NOT_YET_SEEN)

@@ -1,6 +1,7 @@
 #include "analysis/tables/table.h"
 
 #include "base/text.h"
+#include "model/execution.h"
 
 #include <math.h>
 
@@ -193,6 +194,15 @@ format_duration(const FwCell *cell)
   return g_strconcat(cell->text ? cell->text : "", duration, NULL);
 }
 
+static char *
+format_command(const FwCell *cell)
+{
+  g_autofree char *command = fw_printable(fw_arguments_without_folder(cell->text));
+
+  /* Translators: a process that is a copy of its parent, and then that parent's command. */
+  return cell->number ? g_strdup_printf(_("(fork) %s"), command) : g_steal_pointer(&command);
+}
+
 char *
 fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell)
 {
@@ -214,6 +224,8 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
     return take_printable(fw_short_name(cell->text));
   case FW_CELL_PATH:
     return fw_printable(fw_file_name(cell->text));
+  case FW_CELL_COMMAND:
+    return format_command(cell);
   case FW_CELL_VALUE:
     return take_printable(fw_value_format(&event->watch, cell->number));
   case FW_CELL_ID:

@@ -13,6 +13,7 @@ typedef enum {
   FW_CELL_FUNCTION, /* @text, which people see shortened */
   FW_CELL_CODE,     /* @text, a line of source */
   FW_CELL_PATH,     /* @text, of which people see only the file's name */
+  FW_CELL_COMMAND,  /* @text, quoted; @number is 1 for a fork that has executed nothing */
   FW_CELL_ID,       /* a number that is a name, such as a pid */
   FW_CELL_COUNT,
   FW_CELL_ESTIMATE, /* a count of which people see only the first digits */
@@ -37,7 +38,15 @@ static inline gboolean
 fw_cell_type_is_text(FwCellType type)
 {
   return type == FW_CELL_TEXT || type == FW_CELL_WORD || type == FW_CELL_FUNCTION ||
-         type == FW_CELL_CODE || type == FW_CELL_PATH || type == FW_CELL_LEVELS;
+         type == FW_CELL_CODE || type == FW_CELL_PATH || type == FW_CELL_COMMAND ||
+         type == FW_CELL_LEVELS;
+}
+
+/* Whether a tree indents the column. */
+static inline gboolean
+fw_cell_type_is_branch(FwCellType type)
+{
+  return type == FW_CELL_FUNCTION || type == FW_CELL_COMMAND;
 }
 
 typedef struct {
@@ -135,7 +144,7 @@ typedef struct {
   /* Optional. It takes the place of g_free() for the table's details. */
   GDestroyNotify free_details;
 
-  /* A tree sets these two. People see its column of functions indented. */
+  /* A tree sets these two. People see its column of functions or commands indented. */
   FwBranch (*get_branch)(const FwTable *table, guint row);
   FwTable *(*open_all)(const FwTable *table); /* a new table with every row of the tree */
 } FwTableKind;

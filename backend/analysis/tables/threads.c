@@ -4,44 +4,22 @@
 #include "analysis/tables/task-groups.h"
 #include "filter/pick.h"
 
-/* A thread or a process. */
 typedef struct {
   FwWeight weight;
   guint32 first_sample, last_sample;
-  const FwTask *named_after; /* these two are only for a process */
-  guint32 n_threads;
 } Row;
 
-/* clang-format off */
-#define WEIGHT_COLUMNS                                                                             \
-  {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},                                 \
-  {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},                                      \
-  {.key = "samples", .title = N_("Samples"), .type = FW_CELL_COUNT},                               \
-  {.key = "first_ns", .title = N_("First Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},   \
-  {.key = "last_ns", .title = N_("Last Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)}
-/* clang-format on */
-
 static const FwColumn thread_columns[] = {
-    WEIGHT_COLUMNS,
+    {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},
+    {.key = "cost", .title = N_("Cost"), .type = FW_CELL_COST},
+    {.key = "samples", .title = N_("Samples"), .type = FW_CELL_COUNT},
+    {.key = "first_ns", .title = N_("First Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
+    {.key = "last_ns", .title = N_("Last Sample"), .type = FW_CELL_TIME, .needs = FW_BIT(TIME)},
     {.key = "pid", .title = N_("PID"), .type = FW_CELL_ID},
     {.key = "tid", .title = N_("TID"), .type = FW_CELL_ID},
     {.key = "comm", .title = N_("Thread"), .type = FW_CELL_TEXT},
     {.key = "unit", .type = FW_CELL_TEXT},
     {0},
-};
-
-static const FwColumn process_columns[] = {
-    WEIGHT_COLUMNS,
-    {.key = "threads", .title = N_("Threads"), .type = FW_CELL_COUNT},
-    {.key = "pid", .title = N_("PID"), .type = FW_CELL_ID},
-    {.key = "comm", .title = N_("Process"), .type = FW_CELL_TEXT},
-    {.key = "unit", .type = FW_CELL_TEXT},
-    {0},
-};
-
-/* The times come last, so that a narrow window has room for the name. */
-static const char *const shown_process_keys[] = {
-    "percent", "cost", "samples", "threads", "pid", "comm", "first_ns", "last_ns", NULL,
 };
 
 /* A thread is shown as it was at its last selected sample. */
@@ -54,61 +32,30 @@ task_of(const FwTable *table, guint index)
   return &profile->tasks[profile->task[row->last_sample]];
 }
 
-/* Fills the cells of WEIGHT_COLUMNS, and returns the cell after them. */
-static FwCell *
-put_weight(const FwSelection *selection, const Row *row, FwCell *cells)
+static void
+get_thread(const FwTable *table, guint index, FwCell *cells)
 {
+  const FwSelection *selection = table->selection;
+  const Row *row = &g_array_index(table->rows, Row, index);
+  const FwTask *task = task_of(table, index);
+
   *cells++ = FW_SHARE(row->weight.cost, selection->cost);
   *cells++ = FW_NUMBER(row->weight.cost);
   *cells++ = FW_NUMBER(row->weight.samples);
   *cells++ = fw_sample_cell(selection->profile, row->first_sample, FW_FIELD_TIME);
   *cells++ = fw_sample_cell(selection->profile, row->last_sample, FW_FIELD_TIME);
-  return cells;
-}
-
-static void
-get_thread(const FwTable *table, guint index, FwCell *cells)
-{
-  const FwTask *task = task_of(table, index);
-
-  cells = put_weight(table->selection, &g_array_index(table->rows, Row, index), cells);
   *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
   *cells++ = fw_optional_cell(task->tid >= 0, task->tid);
   *cells++ = fw_text_cell(task->comm);
   *cells = fw_text_cell(table->selection->event->unit);
 }
 
-static void
-get_process(const FwTable *table, guint index, FwCell *cells)
-{
-  const Row *row = &g_array_index(table->rows, Row, index);
-  const FwTask *task = row->named_after;
-
-  cells = put_weight(table->selection, row, cells);
-  *cells++ = FW_NUMBER(row->n_threads);
-  *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
-  *cells++ = fw_text_cell(task->comm);
-  *cells = fw_text_cell(table->selection->event->unit);
-}
-
-static char *
-id_clause(const char *term, gint64 id)
-{
-  if (id < 0)
-    return NULL;
-  return g_strdup_printf("%s == %" G_GINT64_FORMAT, term, id);
-}
-
 static char *
 get_thread_clause(const FwTable *table, guint index)
 {
-  return id_clause("tid", task_of(table, index)->tid);
-}
+  gint64 tid = task_of(table, index)->tid;
 
-static char *
-get_process_clause(const FwTable *table, guint index)
-{
-  return id_clause("pid", task_of(table, index)->pid);
+  return tid < 0 ? NULL : g_strdup_printf("tid == %" G_GINT64_FORMAT, tid);
 }
 
 static int
@@ -196,30 +143,4 @@ fw_thread_choices_table(FwSelection *selection)
   g_auto(FwTaskGroups) threads = fw_task_groups_find(wider->profile, FW_GROUP_BY_THREAD, NULL);
 
   return fw_table_new(&kind, wider, add_up_rows(wider, &threads));
-}
-
-FwTable *
-fw_processes_table(FwSelection *selection)
-{
-  static const FwTableKind kind = {
-      .columns = process_columns,
-      .shown_keys = shown_process_keys,
-      .get_row = get_process,
-      .get_clause = get_process_clause,
-  };
-  const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
-  /* The main thread gives a process its name even if the filter leaves it no samples. */
-  g_auto(FwTaskGroups) whole = fw_task_groups_find(profile, FW_GROUP_BY_PROCESS, NULL);
-  g_auto(FwTaskGroups) selected = fw_task_groups_find(profile, FW_GROUP_BY_PROCESS, weights);
-  GArray *rows = add_up_rows(selection, &selected);
-
-  for (guint i = 0; i < rows->len; i++) {
-    Row *row = &g_array_index(rows, Row, i);
-    guint32 task = profile->task[row->last_sample];
-
-    row->named_after = whole.groups[whole.of_task[task]].task;
-    row->n_threads = selected.groups[selected.of_task[task]].n_threads;
-  }
-  return fw_table_new(&kind, selection, rows);
 }

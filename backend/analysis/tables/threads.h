@@ -1,4 +1,4 @@
-/* The tables of what each thread and each process costs, with the costliest first. Any thread. */
+/* The table of what each thread costs, with the costliest first. Any thread. */
 #pragma once
 
 #include "analysis/tables/table.h"
@@ -8,7 +8,3 @@ FwTable *fw_threads_table(FwSelection *selection);
 /* The threads that the user could pick: those of @selection, as if its filter had chosen none.
  * People see each thread's name first, and no times. */
 FwTable *fw_thread_choices_table(FwSelection *selection);
-
-/* A process goes by the last name of its main thread. Only threads that have samples are counted.
- */
-FwTable *fw_processes_table(FwSelection *selection);
