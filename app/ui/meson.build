@@ -65,6 +65,7 @@ ui_sources = files(
   'flame/tree-steps.c',
   'functions/function-details.c',
   'functions/functions-view.c',
+  'functions/process-branches.c',
   'functions/split.c',
   'launcher.c',
   'memory/heatmap-area.c',

@@ -269,6 +269,41 @@ test_other_tables(void)
   await_that(strcmp(fw_document_get_filter(document), "pid == 101") == 0);
 }
 
+/* Process 101 is a shell for 20 of its samples, and then becomes the compiler. */
+static void
+test_processes(void)
+{
+  const char *compiler = "cc1 … parser.c";
+  GtkWidget *table;
+
+  sql("s.flamewatch",
+      "INSERT INTO execution SELECT 1, 100, 1, NULL, NULL, 'make', 'make -j', 0 "
+      "UNION SELECT 2, 101, 100, min(time_ns), max(time_ns) - 9e6, 'sh', 'sh build', 0 "
+      "FROM samples WHERE pid = 101 UNION SELECT 3, 101, 100, max(time_ns) - 9e6, NULL, 'cc1', "
+      "'/lib/cc1 -quiet -DNEEDLE -mtune=generic -march=x86-64 -O2 parser.c', 0 "
+      "FROM samples WHERE pid = 101");
+  open_view("processes");
+  table = table_in(FW_TYPE_FUNCTIONS_VIEW);
+  await_that(is_above(table, "sh build", compiler));
+  input_click(gtk_widget_get_prev_sibling(await_cell(table, "sh build")), GDK_BUTTON_PRIMARY);
+  await_that(!cell_in_sight(table, compiler));
+  input_click(await_cell(table, "make -j"), GDK_BUTTON_PRIMARY);
+  await_that(is_selected(table, "make -j"));
+  input_press("Left");
+  await_that(!cell_in_sight(table, "sh build"));
+  input_press("Right");
+  await_cell(table, "sh build");
+
+  input_press("ctrl+f");
+  await_that(drive_find(find(FW_TYPE_FUNCTIONS_VIEW), GTK_TYPE_SEARCH_ENTRY));
+  input_press("n e e d l e");
+  await_that(is_selected(table, "cc1 -quiet -DNEEDLE*"));
+  input_press("Escape");
+  double_click(await_cell(table, compiler));
+  await_that(fw_document_get_selection(document)->n_samples == 10);
+  sql("s.flamewatch", "DELETE FROM execution");
+}
+
 static void
 test_tree(void)
 {
@@ -361,6 +396,7 @@ main(int argc, char **argv)
   g_test_add_func("/tables/callers", test_callers);
   g_test_add_func("/tables/changes-keep-names", test_changes_keep_names);
   g_test_add_func("/tables/other-tables", test_other_tables);
+  g_test_add_func("/tables/processes", test_processes);
   g_test_add_func("/tables/tree", test_tree);
   g_test_add_func("/tables/tree-by-pool", test_tree_by_pool);
   g_test_add_func("/tables/links", test_links);

@@ -2,6 +2,7 @@
 
 #include "analysis/tables/table-search.h"
 #include "base/text.h"
+#include "model/execution.h"
 #include "ui/common/level-cell.h"
 
 /* A narrow window may shorten a cell's text to this many characters, and no further. */
@@ -46,14 +47,14 @@ least_chars(const FwTableKind *kind, const FwColumn *column)
 {
   if (is_name(kind, column))
     return MIN_VISIBLE_NAME_CHARS;
-  return column->type == FW_CELL_FUNCTION ? MIN_VISIBLE_FUNCTION_CHARS : MIN_VISIBLE_CHARS;
+  return fw_cell_type_is_branch(column->type) ? MIN_VISIBLE_FUNCTION_CHARS : MIN_VISIBLE_CHARS;
 }
 
 /* The name of a heap site starts with what tells it apart. */
 static PangoEllipsizeMode
 ellipsize_mode(const FwTableKind *kind, const FwColumn *column)
 {
-  if (column->type == FW_CELL_CODE || is_name(kind, column))
+  if (column->type == FW_CELL_CODE || column->type == FW_CELL_COMMAND || is_name(kind, column))
     return PANGO_ELLIPSIZE_END;
   if (fw_cell_type_is_text(column->type) && column->type != FW_CELL_WORD)
     return PANGO_ELLIPSIZE_MIDDLE;
@@ -103,7 +104,7 @@ new_branch(const FwColumn *column)
 static gboolean
 is_branch(const FwTableKind *kind, const FwColumn *column)
 {
-  return kind->get_branch && column->type == FW_CELL_FUNCTION;
+  return kind->get_branch && fw_cell_type_is_branch(column->type);
 }
 
 GtkWidget *
@@ -172,13 +173,26 @@ limit_shortening(GtkLabel *label, const FwTableKind *kind, const FwColumn *colum
   gtk_label_set_width_chars(label, mode == PANGO_ELLIPSIZE_NONE ? -1 : least);
 }
 
+/* The options of a compiler would push its file out of sight. The tooltip has them, and they return
+ * during a search, whose match may be among them. */
+static char *
+format_cell(const FwTable *table, const FwColumn *column, const FwCell *cell,
+            const FwCellStyle *style)
+{
+  g_autofree char *text = fw_table_format(table, column, cell);
+
+  if (column->type == FW_CELL_COMMAND && !style->highlight)
+    return fw_arguments_without_options(text);
+  return g_steal_pointer(&text);
+}
+
 static void
 show_text(GtkLabel *label, const FwTable *table, const FwColumn *column, const FwCell *cell,
           const FwCellStyle *style)
 {
   gboolean is_change = column->type == FW_CELL_CHANGE || column->type == FW_CELL_POINTS;
   gboolean is_weight = column->type == FW_CELL_SHARE || column->type == FW_CELL_COST;
-  g_autofree char *text = fw_table_format(table, column, cell);
+  g_autofree char *text = format_cell(table, column, cell, style);
 
   /* Setting even the same text would make GTK lay the label out again. */
   if (strcmp(text, gtk_label_get_text(label)) != 0)

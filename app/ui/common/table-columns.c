@@ -7,7 +7,7 @@
 static gboolean
 is_code(const FwColumn *column)
 {
-  return column->type == FW_CELL_FUNCTION || column->type == FW_CELL_CODE;
+  return fw_cell_type_is_branch(column->type) || column->type == FW_CELL_CODE;
 }
 
 static gboolean
@@ -17,15 +17,21 @@ is_essential(const FwColumn *column)
          column->type == FW_CELL_ID;
 }
 
-/* In text, a tree has its indented functions last. In a narrow window they would be out of sight
- * there, so they change places with any text before them. */
+static gboolean
+gives_way(const FwColumn *column)
+{
+  return column->type == FW_CELL_TEXT || column->type == FW_CELL_TIME || column->type == FW_CELL_ID;
+}
+
+/* In text, a tree has its indented functions or commands last. In a narrow window they would be out
+ * of sight there, so they change places with any text, time or id before them. */
 static void
 bring_functions_forward(const FwTableKind *kind, FwShownColumns *shown)
 {
   for (guint i = shown->n_columns - 1; i > 0; i--) {
     guint before = shown->indexes[i - 1];
 
-    if (is_code(&kind->columns[shown->indexes[i]]) && kind->columns[before].type == FW_CELL_TEXT) {
+    if (is_code(&kind->columns[shown->indexes[i]]) && gives_way(&kind->columns[before])) {
       shown->indexes[i - 1] = shown->indexes[i];
       shown->indexes[i] = before;
     }

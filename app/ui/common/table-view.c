@@ -192,6 +192,12 @@ fw_table_view_select(FwTableView *self, guint row)
     g_signal_emit_by_name(self, "row-selected", row);
 }
 
+guint
+fw_table_view_get_selected(FwTableView *self)
+{
+  return fw_table_rows_get_selected(self->rows);
+}
+
 void
 fw_table_view_reveal(FwTableView *self, gboolean takes_focus)
 {

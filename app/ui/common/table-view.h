@@ -30,6 +30,8 @@ void fw_table_view_set_compact(FwTableView *self, gboolean is_compact);
 
 /* Selects nothing if the view does not have that row. */
 void fw_table_view_select(FwTableView *self, guint row);
+/* Greater than any row if none is selected. */
+guint fw_table_view_get_selected(FwTableView *self);
 
 /* Scrolls to the selected row. With @takes_focus, that row also gets the keyboard's focus. */
 void fw_table_view_reveal(FwTableView *self, gboolean takes_focus);

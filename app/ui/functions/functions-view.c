@@ -5,6 +5,7 @@
 #include "analysis/summary/summary.h"
 #include "ui/common/table-view.h"
 #include "ui/functions/function-details.h"
+#include "ui/functions/process-branches.h"
 #include "ui/functions/split.h"
 #include "views/registry.h"
 
@@ -287,4 +288,5 @@ static void
 fw_functions_view_init(FwFunctionsView *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
+  fw_process_branches_attach(FW_TABLE_VIEW(gtk_stack_get_child_by_name(self->tables, "processes")));
 }
