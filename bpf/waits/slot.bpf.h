@@ -11,6 +11,10 @@
 #include "bpf/stack.bpf.h"
 #include "bpf/waits/target.bpf.h"
 
+/* The analyser cannot know that libbpf's macro has a case for each size that a field can have. */
+/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign) */
+#define READ_BITS(task, field) BPF_CORE_READ_BITFIELD(task, field)
+
 enum state { RUNNING, BLOCKED, RUNNABLE };
 
 /* What a thread was doing when it left its CPU. */
@@ -89,7 +93,7 @@ static __always_inline void remove_slot(struct task_struct *task)
 /* In the middle of an exec, the registers are the old program's and the memory may be the new's. */
 static __always_inline int has_user_position(struct task_struct *task)
 {
-	return !is_kernel_thread(task) && !BPF_CORE_READ_BITFIELD(task, in_execve);
+	return !is_kernel_thread(task) && !READ_BITS(task, in_execve);
 }
 
 /* Leaves @position without registers and without a user stack. */
@@ -121,7 +125,7 @@ static __always_inline __u64 total_runnable_ns(struct task_struct *task)
 /* The field is a byte in some kernels, and an int in others. */
 static __always_inline int is_on_cpu(struct task_struct *task)
 {
-	return BPF_CORE_READ_BITFIELD(task, on_cpu) != 0;
+	return READ_BITS(task, on_cpu) != 0;
 }
 
 static __always_inline void save_departure(struct slot *slot, struct task_struct *task,
@@ -132,7 +136,7 @@ static __always_inline void save_departure(struct slot *slot, struct task_struct
 
 	bpf_probe_read_kernel(regs, sizeof(*regs), user_registers_of(task));
 	departure->task_state = task->__state;
-	departure->is_in_iowait = BPF_CORE_READ_BITFIELD(task, in_iowait);
+	departure->is_in_iowait = READ_BITS(task, in_iowait);
 	departure->call = system_call_number(task, regs);
 	departure->running_ns = task->se.sum_exec_runtime;
 	departure->runnable_ns = total_runnable_ns(task);
