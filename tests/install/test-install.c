@@ -123,10 +123,10 @@ static void
 test_completion(void)
 {
   g_assert_cmpstr(complete("re"), ==, "record report");
-  g_assert_cmpstr(complete("record --wa"), ==, "--watch");
+  g_assert_cmpstr(complete("record --wa"), ==, "--watch --waits");
   g_assert_cmpstr(complete("record --cac"), ==, "--caches");
   g_assert_cmpstr(complete("record -e page-f"), ==, "page-faults");
-  g_assert_cmpstr(complete("report s --view l"), ==, "lines levels layout");
+  g_assert_cmpstr(complete("report s --view l"), ==, "lines locks levels layout");
   g_assert_cmpstr(complete("report s --view s"), ==, "summary samples");
   g_assert_cmpstr(complete("export s --view f"), ==, "flame");
   g_assert_cmpstr(complete("export s --view t"), ==, "timeline");
