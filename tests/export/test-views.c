@@ -1,8 +1,10 @@
 /* Every view of the registry can be made, is offered where it should be, and is in the manual. */
 #include "export/export.h"
 #include "session/session.h"
+#include "tests/support/relay-session.h"
 #include "tests/support/script.h"
 #include "tests/support/support.h"
+#include "views/needs.h"
 #include "views/registry.h"
 
 /* It has data addresses and a watchpoint, so it meets every need. */
@@ -16,11 +18,19 @@ command_for(const FwView *view)
   return fw_view_has_picture(view) ? "export -o - --format svg" : "report --format json";
 }
 
+/* The session "full" is older than waits. */
+static const char *
+session_for(const FwView *view)
+{
+  return view->need == &fw_need_waits ? "relay" : "full";
+}
+
 static void
 test_command_line(void)
 {
   for (const FwView *view = fw_views(); view->name; view++) {
     const char *command = command_for(view);
+    const char *session = session_for(view);
 
     if (view->needs_baseline) {
       expect_failure("*Choose one of*", "flamewatch-cli %s full --view %s", command, view->name);
@@ -32,7 +42,8 @@ test_command_line(void)
       expect_failure("*stored no types. Record again*", "flamewatch-cli %s full --view layout",
                      command);
     else
-      g_assert_cmpstr(shell("flamewatch-cli %s full --view %s", command, view->name), !=, "");
+      g_assert_cmpstr(shell("flamewatch-cli %s %s --view %s", command, session, view->name), !=,
+                      "");
     if (view->need)
       expect_failure("*The view * needs * Record with*", "flamewatch-cli %s plain --view %s",
                      command, view->name);
@@ -65,12 +76,14 @@ select_all(const char *path)
 static void
 test_own_event(void)
 {
-  g_autoptr(FwSelection) all = select_all("full");
-  const GPtrArray *events = all->profile->events;
-
   for (const FwView *view = fw_views(); view->name; view++) {
+    g_autoptr(FwSelection) all = NULL;
+    const GPtrArray *events;
+
     if (!view->need)
       continue;
+    all = select_all(session_for(view));
+    events = all->profile->events;
     for (guint i = 0; i < events->len; i++) {
       g_autoptr(FwSelection) given = fw_selection_new(all->profile, NULL, events->pdata[i]);
       g_autoptr(FwSelection) shown = fw_view_select(view, given, &(FwViewOptions){0}, NULL);
@@ -118,6 +131,7 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   shell("cp " FULL_SESSION " full");
+  relay_session("relay");
   script_session("plain", (const char *[]){"2 ui|main", NULL});
   g_test_add_func("/views/command-line", test_command_line);
   g_test_add_func("/views/manual", test_manual);
