@@ -148,8 +148,25 @@ test_standstill(void)
   g_assert_cmpstr(proof_shows("standstill", "map(.comm) | join(\" \")"), ==, "a b");
 
   /* Another thread has just had the lock, so this one is only unlucky. */
-  SPANS(TAKE("a", "m", 0, 2000, .cut = FW_WAIT_UNFINISHED), TAKE("b", "m", 1800, 100, .period = 0));
+  SPANS(TAKE("a", "m", 0, 2000, .cut = FW_WAIT_UNFINISHED),
+        TAKE("b", "m", 1800, 100, .waker = "c|main|unlock"));
   g_assert_cmpstr(found(""), ==, "contended-lock m 100 measured");
+}
+
+static void
+test_killed_deadlock(void)
+{
+  SPANS(TAKE("a", "left", 0, 2000, .period = 0),
+        TAKE("b", "right", 500, 1500, .waker = "timeout|main|kill"));
+  g_assert_cmpstr(found(""), ==, "standstill left 100 measured");
+  assert_matches(finding_says("standstill", "evidence"), "*as when a program is killed*");
+  g_assert_cmpstr(proof_shows("standstill", "map(.comm) | join(\" \")"), ==, "a b");
+  g_assert_cmpstr(report("--view locks", "map(.waker_symbol) | join(\"\")"), ==, "");
+
+  /* One got its lock at the last moment, and one gave up long before the end. */
+  SPANS(TAKE("a", "left", 0, 2000, .waker = "c|main|unlock"),
+        TAKE("b", "right", 0, 1500, .period = 0));
+  g_assert_cmpstr(found("standstill"), ==, "");
 }
 
 static void
@@ -178,6 +195,7 @@ main(int argc, char **argv)
   g_test_add_func("/wait-findings/contended-lock", test_contended_lock);
   g_test_add_func("/wait-findings/harmless", test_harmless);
   g_test_add_func("/wait-findings/standstill", test_standstill);
+  g_test_add_func("/wait-findings/killed-deadlock", test_killed_deadlock);
   g_test_add_func("/wait-findings/overloaded-cpu", test_overloaded_cpu);
   return support_run(NULL);
 }

@@ -40,20 +40,21 @@ point_to_code(FwFinding *finding, const FwFrame *frame)
 
 typedef struct {
   FwWeight weight;
-  guint64 least_ns; /* for which all of these waits had lasted, with no other one ending */
-  guint64 wall_ns;  /* of their threads */
-  GPtrArray *locks; /* each once */
-  guint32 longest;  /* a sample */
+  guint64 least_ns;        /* for which all of these waits had lasted, with no other one ending */
+  guint64 wall_ns;         /* of their threads */
+  GPtrArray *locks;        /* each once */
+  guint32 longest;         /* a sample */
+  gboolean is_interrupted; /* some of the waits did end, but without a release */
 } Standstill;
 
-/* For how long a wait that never ended had seen nobody get its lock. 0 for any other wait. */
+/* For how long a wait that was in vain had seen nobody get its lock. 0 for any other wait. */
 static guint64
 time_at_standstill(const FwProfile *profile, guint32 sample, const FwLock *lock)
 {
   guint64 since = MAX(fw_profile_value(profile, sample, FW_FIELD_TIME), lock->last_end);
   guint64 end = fw_profile_end_time(profile, sample);
 
-  if (!(fw_wait_cut(profile, sample) & FW_WAIT_UNFINISHED) ||
+  if (!fw_lock_wait_is_in_vain(profile, sample) ||
       fw_awaited_by(profile, profile->stack[sample]) != FW_AWAITED_LOCK)
     return 0;
   return end - MIN(since, end);
@@ -84,6 +85,8 @@ find_standstill(const FwSelection *waits, const FwLocks *locks, const FwWallTime
     fw_weight_add(&still.weight,
                   (FwWeight){.samples = 1, .cost = fw_selection_cost(waits, sample)});
     still.least_ns = MIN(still.least_ns, ns);
+    if (!(fw_wait_cut(profile, sample) & FW_WAIT_UNFINISHED))
+      still.is_interrupted = TRUE;
     thread = fw_wall_time_of_thread(wall, fw_wait_task(profile, sample)->tid);
     still.wall_ns += thread ? fw_time_split_total(thread) : 0;
     if (!g_ptr_array_find(still.locks, lock, NULL))
@@ -109,11 +112,13 @@ name_locks(const GPtrArray *locks)
   return fw_prose_names(names);
 }
 
-/* With many locks, it also picks other waits that never ended. */
+/* With many locks, or after an interruption, it may also pick other long waits. */
 static char *
-standstill_clause(const FwProfile *profile, const GPtrArray *locks)
+standstill_clause(const FwProfile *profile, const Standstill *still)
 {
-  GString *filter = g_string_new("wait_cut == unfinished, ");
+  const GPtrArray *locks = still->locks;
+  GString *filter =
+      g_string_new(still->is_interrupted ? "duration >= 1s, " : "wait_cut == unfinished, ");
 
   if (locks->len > MAX_LOCKS_IN_FILTER)
     return g_string_free(g_string_append(filter, "wait_reason == lock"), FALSE);
@@ -147,7 +152,7 @@ add_standstill(FwSearch *search, const FwSelection *waits, const Standstill *sti
       .n_samples = still->weight.samples,
       .rank = 1, /* nothing matters more to a program that has stopped */
       .view = "waits",
-      .filter = standstill_clause(profile, still->locks),
+      .filter = standstill_clause(profile, still),
   };
 
   finding.sentence = g_strdup_printf(
@@ -155,6 +160,9 @@ add_standstill(FwSearch *search, const FwSelection *waits, const Standstill *sti
                "When the recording ended, %u threads had been waiting for %s for at least %s.",
                n_threads),
       n_threads, locks, duration);
+  if (still->is_interrupted)
+    fw_prose_append(&finding.evidence,
+                    _("The waiting ended with no recorded release, as when a program is killed."));
   point_to_code(&finding, fw_waiting_frame(profile, profile->stack[still->longest]));
   fw_search_add(search, waits, finding);
 }

@@ -14,6 +14,9 @@
 /* The futexes of one condition variable or read-write lock are at most this far apart. */
 #define MAX_LOCK_BYTES 64
 
+/* From the signal that kills a program to the end of its recording. */
+#define MAX_DYING_NS 250000000
+
 typedef struct {
   FwLockCode sum;
   guint64 largest_part;
@@ -141,6 +144,31 @@ add_code(CodeCosts *all, guint32 lock_number, FwLockCode more, FwLockCode *leade
     *leader = code->sum;
 }
 
+/* Whether @sample's waker is known to be code that may have released a lock. A signal is sent
+ * from an interrupt, from a process that is not recorded, or through one of these functions. */
+static gboolean
+has_releaser(const FwProfile *profile, guint32 sample)
+{
+  static const char *const killers[] = {
+      "kill",  "__kill",     "killpg",    "tgkill",
+      "_exit", "__GI__exit", "__GI_kill", "__pthread_kill_implementation",
+      NULL};
+  guint32 stack = fw_stack_leave_kernel(profile, fw_profile_waker_stack(profile, sample));
+
+  return stack != 0 && !g_strv_contains(killers, fw_profile_leaf(profile, stack)->name);
+}
+
+/* The usual end of a deadlock is Ctrl+C. That wakes the threads so that they can die, and the
+ * recording ends a moment later. An imported file may simply lack its wakers. */
+gboolean
+fw_lock_wait_is_in_vain(const FwProfile *profile, guint32 sample)
+{
+  if (fw_wait_cut(profile, sample) & FW_WAIT_UNFINISHED)
+    return TRUE;
+  return fw_profile_end_time(profile, sample) + MAX_DYING_NS >= profile->end_ns &&
+         !has_releaser(profile, sample) && !fw_profile_meta(profile, FW_META_IMPORTED);
+}
+
 /* Charges @cost to the code that ended the wait @sample, if that is known. */
 static void
 add_release(Tally *tally, guint32 lock_number, guint32 sample, guint64 cost)
@@ -153,7 +181,8 @@ add_release(Tally *tally, guint32 lock_number, guint32 sample, guint64 cost)
   };
 
   lock->charged += cost;
-  add_code(&tally->releasers, lock_number, releaser, &lock->releaser);
+  if (has_releaser(tally->waits->profile, sample))
+    add_code(&tally->releasers, lock_number, releaser, &lock->releaser);
 }
 
 static void
@@ -230,7 +259,7 @@ add_wait(Tally *tally, guint32 number, guint32 sample)
   lock->is_cut = lock->is_cut || fw_wait_cut(profile, sample) != 0;
   if (duration > fw_wait_duration(profile, lock->longest))
     lock->longest = sample;
-  if (!(fw_wait_cut(profile, sample) & FW_WAIT_UNFINISHED))
+  if (!fw_lock_wait_is_in_vain(profile, sample))
     lock->last_end = MAX(lock->last_end, fw_profile_end_time(profile, sample));
 
   fw_int_map_intern(&tally->threads, fw_pair(number, tid), TRUE);

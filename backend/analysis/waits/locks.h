@@ -29,7 +29,7 @@ typedef struct {
       is_drawn;     /* some of them were drawn by chance, so the count and the cost are estimates */
   gboolean is_cut;  /* some of them reach beyond the recording */
   guint32 longest;  /* a sample */
-  guint64 last_end; /* when the last of its finished waits ended, or 0 */
+  guint64 last_end; /* of a wait that was not in vain, or 0 */
   GArray *tids;     /* gint64, each thread that waited once */
   FwLockCode waiter, releaser; /* locks.c says how a release gets its part */
   guint64 charged;             /* to all releases. Unlike @weight, no range of time cuts it */
@@ -44,6 +44,10 @@ typedef struct {
 FwLocks fw_locks_find(const FwSelection *waits);
 void fw_locks_clear(FwLocks *locks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwLocks, fw_locks_clear)
+
+/* Whether the thread seems never to have got its lock: the wait outlasted the recording, or it
+ * ended just before that did, and not by a release. */
+gboolean fw_lock_wait_is_in_vain(const FwProfile *profile, guint32 sample);
 
 /* The name of the lock at @address, without the members that its library gives it. */
 char *fw_lock_name(const FwData *data, guint64 address);
