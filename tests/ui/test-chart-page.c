@@ -158,6 +158,19 @@ test_from_waits(void)
   await_that(drive_find(window, FW_TYPE_CHART_VIEW) && says("Lock · 50.0 ms · book_lock"));
 }
 
+static void
+test_link_of_waker(void)
+{
+  start_over();
+  g_assert_true(fw_document_go_to(document, &(FwPlace){.filter = "wait_reason == lock"}, NULL));
+  click_at(FRONT, 0, 30, GDK_BUTTON_PRIMARY);
+  await_that(says("Woken by middle 101"));
+  input_click_on(window, "unlock_book");
+  input_click_on(window, "Show in Call*Tree");
+  await_that(strcmp(fw_document_get_place(document)->view, "tree") == 0);
+  g_assert_cmpstr(fw_document_get_filter(document), ==, "");
+}
+
 /* The last of many threads is the busiest. */
 static void
 test_without_waits(void)
@@ -199,6 +212,7 @@ main(int argc, char **argv)
   g_test_add_func("/chart-page/following-wakers", test_following_wakers);
   g_test_add_func("/chart-page/links", test_links);
   g_test_add_func("/chart-page/from-waits", test_from_waits);
+  g_test_add_func("/chart-page/link-of-waker", test_link_of_waker);
   g_test_add_func("/chart-page/without-waits", test_without_waits);
   return support_run(NULL);
 }

@@ -254,7 +254,8 @@ on_right_click(FwChartArea *self, int n_presses, double x, double y)
     return;
   if (item->kind == FW_CHART_CALL)
     menu = fw_stack_menu_new(self->chart->selection->profile,
-                             fw_chart_event_of(self->chart, slice_at(self, item, x)), item->stack);
+                             fw_chart_event_of(self->chart, slice_at(self, item, x)), NULL,
+                             item->stack);
   else
     menu = new_thread_menu(&self->chart->threads[item->thread]);
   if (menu)

@@ -81,8 +81,8 @@ show_stack_of(FwChartView *self, FwStackPane *pane, const FwSlice *slice)
 static void
 show_stack_of_waker(FwChartView *self, FwStackPane *pane, const FwWakeup *wakeup)
 {
-  fw_stack_pane_set_stack(pane, self->chart->selection->profile, self->chart->sampled,
-                          fw_chart_own_stack(self->chart, wakeup->stack));
+  fw_stack_pane_set_waker_stack(pane, self->chart->selection->profile, self->chart->sampled,
+                                fw_chart_own_stack(self->chart, wakeup->stack));
 }
 
 static void

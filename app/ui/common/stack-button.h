@@ -7,9 +7,10 @@
 #include <gtk/gtk.h>
 
 /* The function is the innermost of @stack, in samples of @event. If @stack is 0, the button is
- * disabled. @profile must outlive the button. */
+ * disabled. @filter is as in FwPlace. It and @profile must outlive the button. */
 void fw_menu_button_set_stack(GtkMenuButton *button, const FwProfile *profile, const FwEvent *event,
-                              guint32 stack);
+                              const char *filter, guint32 stack);
 
 /* The same menu, without a button. @stack must not be 0. */
-GMenu *fw_stack_menu_new(const FwProfile *profile, const FwEvent *event, guint32 stack);
+GMenu *fw_stack_menu_new(const FwProfile *profile, const FwEvent *event, const char *filter,
+                         guint32 stack);

@@ -13,6 +13,7 @@ struct _FwStackPane {
 
   /* What @frames shows. A sample often has the stack of the one before. */
   const FwEvent *event;
+  const char *filter;
   guint32 stack;
 };
 
@@ -48,13 +49,14 @@ describe_frame(const FwFrame *frame)
   return box;
 }
 
-void
-fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
-                        guint32 stack)
+static void
+show_frames(FwStackPane *self, const FwProfile *profile, const FwEvent *event, const char *filter,
+            guint32 stack)
 {
-  if (event == self->event && stack == self->stack)
+  if (event == self->event && filter == self->filter && stack == self->stack)
     return;
   self->event = event;
+  self->filter = filter;
   self->stack = stack;
   fw_box_clear(self->frames);
   for (guint32 at = stack; at != 0; at = profile->stacks[at].parent) {
@@ -64,9 +66,23 @@ fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEve
     gtk_menu_button_set_has_frame(button, FALSE);
     gtk_widget_set_halign(GTK_WIDGET(button), GTK_ALIGN_START);
     gtk_widget_add_css_class(GTK_WIDGET(button), "stack-frame");
-    fw_menu_button_set_stack(button, profile, event, at);
+    fw_menu_button_set_stack(button, profile, event, filter, at);
     gtk_box_append(self->frames, GTK_WIDGET(button));
   }
+}
+
+void
+fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
+                        guint32 stack)
+{
+  show_frames(self, profile, event, NULL, stack);
+}
+
+void
+fw_stack_pane_set_waker_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
+                              guint32 stack)
+{
+  show_frames(self, profile, event, "", stack);
 }
 
 void

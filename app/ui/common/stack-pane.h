@@ -13,3 +13,7 @@ void fw_stack_pane_take_text(FwStackPane *self, char *title, char *details);
 /* The links lead to the samples of @event; if that is NULL, the user's event stays. */
 void fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
                              guint32 stack);
+
+/* The same for a waker's stack. Its links remove the filter, which was chosen for the waiter. */
+void fw_stack_pane_set_waker_stack(FwStackPane *self, const FwProfile *profile,
+                                   const FwEvent *event, guint32 stack);

@@ -266,7 +266,7 @@ on_use_selected(FwMemoryView *self, guint row)
   const char *tooltip;
 
   fw_menu_button_set_stack(self->function, profile, profile->events->pdata[profile->event[sample]],
-                           profile->stack[sample]);
+                           NULL, profile->stack[sample]);
   g_free(self->variable);
   self->variable = fw_cacheline_use_variable(uses, row);
   if (self->variable)
