@@ -211,6 +211,32 @@ test_functions(void)
       "*,36000000,Lock 55.6%*");
 }
 
+static const char *
+own_costs(const char *options)
+{
+  return shell("flamewatch-cli report own %s --view functions --format json | jq -r "
+               "'map(select(.own_cost > 0) | \"\\(.symbol) \\(.own_cost / 1e6)\") | join(\", \")'",
+               options);
+}
+
+static void
+test_own_cost(void)
+{
+  const ScriptSpan own[] = {
+      {.stack = "a|main|save|pthread_mutex_lock", .length = 50, .reason = FW_WAIT_LOCK},
+      {.stack = "a|main|save", .start = 50, .length = 10},
+      {.stack = "b|main|load|pthread_mutex_lock", .length = 20, .reason = FW_WAIT_LOCK},
+      {.stack = "b|main|draw", .start = 20, .length = 30},
+      {0},
+  };
+
+  script_waits_session("own", own);
+  g_assert_cmpstr(own_costs("-e waits"), ==, "save 50, load 20");
+  g_assert_cmpstr(own_costs("-e wall-clock"), ==, "save 60, draw 30, load 20");
+  g_assert_cmpstr(own_costs("-e waits --merge save"), ==, "main 50, load 20");
+  assert_matches(shell("flamewatch-cli report own -e waits --view code 2>&1"), "*save: *");
+}
+
 static void
 test_diff(void)
 {
@@ -288,6 +314,7 @@ main(int argc, char **argv)
   g_test_add_func("/wall-clock/flame", test_flame);
   g_test_add_func("/wall-clock/exports", test_exports);
   g_test_add_func("/wall-clock/functions", test_functions);
+  g_test_add_func("/wall-clock/own-cost", test_own_cost);
   g_test_add_func("/wall-clock/diff", test_diff);
   g_test_add_func("/wall-clock/idle", test_idle);
   g_test_add_func("/wall-clock/damaged-waker", test_damaged_waker);

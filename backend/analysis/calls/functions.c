@@ -3,6 +3,7 @@
 #include "analysis/calls/tree.h"
 #include "analysis/memory/level-mix.h"
 #include "analysis/memory/memory.h"
+#include "analysis/waits/awaited.h"
 
 typedef struct {
   const FwSymbol *symbol;
@@ -11,6 +12,7 @@ typedef struct {
   const FwLevelMix *levels;         /* of its own accesses, or NULL */
   guint64 running_cost;             /* with waits, the part of @total that is on the CPU */
   const char *main_use;             /* and what most of @total went on */
+  guint64 own_cost; /* and its self cost on the CPU, plus the waits that it asked for */
 } Row;
 
 /* clang-format off */
@@ -47,13 +49,16 @@ static const FwColumn columns_with_waits[] = {
     FUNCTION_COLUMNS,
     {.key = "total_on_cpu", .type = FW_CELL_COST},
     {.key = "mostly", .title = N_("Mostly"), .type = FW_CELL_TEXT},
+    {.key = "own_percent", .title = N_("Own %"), .type = FW_CELL_SHARE},
+    {.key = "own_cost", .title = N_("Own"), .type = FW_CELL_COST},
     {0},
 };
 
-/* The samples of waits differ in length, so their number says little. */
+/* The samples of waits differ in length, so their number says little. Nor does the self cost, since
+ * every wait ends in the same few functions of the kernel or the C library. */
 static const char *const shown_keys_with_waits[] = {
-    "self_percent", "self_cost", "total_percent", "total_cost", "symbol",
-    "mostly",       "dso",       "inlined",       NULL,
+    "own_percent", "own_cost", "total_percent", "total_cost", "symbol",
+    "mostly",      "dso",      "inlined",       NULL,
 };
 
 static const FwColumn neighbour_columns[] = {
@@ -111,7 +116,9 @@ get_function(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_text_cell(describe_inlining(row));
   if (fw_event_has_waits(table->selection->event)) {
     *cells++ = FW_NUMBER(row->running_cost);
-    *cells = fw_text_cell(row->main_use);
+    *cells++ = fw_text_cell(row->main_use);
+    *cells++ = FW_SHARE(row->own_cost, table->selection->cost);
+    *cells = FW_NUMBER(row->own_cost);
   } else {
     *cells++ = fw_level_mix_cell(row->levels);
     *cells = fw_level_mix_misses_cell(row->levels);
@@ -159,6 +166,8 @@ costliest_first(gconstpointer left, gconstpointer right)
 {
   const Row *a = left, *b = right;
 
+  if (a->own_cost != b->own_cost)
+    return FW_COMPARE(b->own_cost, a->own_cost);
   if (a->self.cost != b->self.cost)
     return FW_COMPARE(b->self.cost, a->self.cost);
   if (a->total.cost != b->total.cost)
@@ -223,6 +232,26 @@ add_levels(FwTable *table, const FwTree *tree)
     fw_level_mix_keep_text(&mixes[i], table);
 }
 
+/* A wait goes to its waiting frame. If a transform or an option hides that function, it goes to
+ * the nearest caller that has a row. @rows are indexed by the symbols' ids. */
+static void
+add_own_waits(GArray *rows, const FwSelection *selection, gboolean hide_inlined)
+{
+  const FwProfile *profile = selection->profile;
+  g_autofree FwWeight *weights = fw_weigh_waiting_stacks(selection);
+
+  /* A stack has a higher id than its caller. */
+  for (guint32 stack = profile->n_stacks; stack-- > 1;) {
+    const FwFrame *frame = &profile->frames[profile->stacks[stack].frame];
+    Row *row = &g_array_index(rows, Row, frame->symbol->id);
+
+    if (row->total.samples == 0 || (hide_inlined && frame->is_inlined))
+      fw_weight_add(&weights[profile->stacks[stack].parent], weights[stack]);
+    else
+      row->own_cost += weights[stack].cost;
+  }
+}
+
 /* The tree is weighed once more for each use of time, with only that use's sums. */
 static void
 add_time_uses(FwTable *table, FwOutlineOptions outline)
@@ -238,8 +267,13 @@ add_time_uses(FwTable *table, FwOutlineOptions outline)
       continue;
     of_use.sums = tree->use_sums[use];
     weights = fw_tree_weigh_names(&of_use);
-    for (gsize i = 0; i < table->n_rows; i++)
-      costs[i * FW_N_TIME_USES + use] = weights[row_of(table, i)->symbol->id].total.cost;
+    for (gsize i = 0; i < table->n_rows; i++) {
+      Row *row = &g_array_index(table->rows, Row, i);
+
+      costs[i * FW_N_TIME_USES + use] = weights[row->symbol->id].total.cost;
+      if (use == FW_USE_RUNNING)
+        row->own_cost += weights[row->symbol->id].self.cost;
+    }
   }
   for (gsize i = 0; i < table->n_rows; i++) {
     Row *row = &g_array_index(table->rows, Row, i);
@@ -250,6 +284,7 @@ add_time_uses(FwTable *table, FwOutlineOptions outline)
     row->main_use =
         fw_table_keep(table, fw_time_use_describe(use, own_costs[use], row->total.cost));
   }
+  g_array_sort(table->rows, costliest_first);
 }
 
 static FwTree *
@@ -300,6 +335,7 @@ fw_functions_table_full(FwSelection *selection, gboolean hide_inlined)
     add_levels(table, tree);
     fw_table_hide_empty_columns(table);
   } else if (fw_event_has_waits(selection->event)) {
+    add_own_waits(rows, selection, hide_inlined);
     table = new_table(&kind_with_waits, selection, rows);
     add_time_uses(table, tree->options.outline);
   } else {

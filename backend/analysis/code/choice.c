@@ -1,5 +1,6 @@
 #include "analysis/code/choice.h"
 
+#include "analysis/waits/awaited.h"
 #include "base/text.h"
 #include "model/code.h"
 
@@ -46,6 +47,23 @@ costliest_first(gconstpointer left, gconstpointer right)
   return strcmp(a->symbol->name, b->symbol->name);
 }
 
+/* By stack. A wait counts for the code that asked for it, and not for the kernel's. */
+static FwWeight *
+weigh_own_stacks(const FwSelection *selection)
+{
+  const FwProfile *profile = selection->profile;
+  FwWeight *weights = fw_weigh_waiting_stacks(selection);
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    if (profile->events->pdata[profile->event[sample]] != profile->waits)
+      fw_weight_add(&weights[profile->stack[sample]],
+                    (FwWeight){.samples = 1, .cost = fw_selection_cost(selection, sample)});
+  }
+  return weights;
+}
+
 GArray *
 fw_code_choices(const FwSelection *selection)
 {
@@ -57,6 +75,10 @@ fw_code_choices(const FwSelection *selection)
   g_autofree gboolean *is_frame_seen = g_new0(gboolean, profile->n_frames);
   GArray *choices = g_array_new(FALSE, FALSE, sizeof(FwCodeChoice));
 
+  if (fw_event_has_waits(selection->event)) {
+    g_free(weights);
+    weights = weigh_own_stacks(selection);
+  }
   for (guint32 stack = 1; stack < profile->n_stacks; stack++) {
     if (is_marked[stack])
       is_frame_seen[profile->stacks[stack].frame] = TRUE;

@@ -120,23 +120,50 @@ is_in_runtime(const FwSymbol *function)
 
 /* A program that is installed below /usr/lib has no code that counts as its own. The next best is
  * its innermost frame outside the C library. */
-const FwFrame *
-fw_waiting_frame(const FwProfile *profile, guint32 stack)
+static guint32
+waiting_stack(const FwProfile *profile, guint32 stack)
 {
   guint32 innermost = fw_stack_leave_kernel(profile, stack);
-  const FwFrame *next_best = NULL;
+  guint32 next_best = 0;
 
-  if (stack == 0)
-    return NULL;
   for (guint32 at = innermost; at != 0; at = profile->stacks[at].parent) {
     const FwFrame *frame = leaf_frame(profile, at);
 
     if (implements_waiting(frame->symbol))
       continue;
     if (fw_frame_is_program_code(frame))
-      return frame;
-    if (!next_best && !is_in_runtime(frame->symbol) && !fw_frame_is_from_header(frame))
-      next_best = frame;
+      return at;
+    if (next_best == 0 && !is_in_runtime(frame->symbol) && !fw_frame_is_from_header(frame))
+      next_best = at;
   }
-  return next_best ? next_best : leaf_frame(profile, innermost != 0 ? innermost : stack);
+  if (next_best != 0)
+    return next_best;
+  return innermost != 0 ? innermost : stack;
+}
+
+const FwFrame *
+fw_waiting_frame(const FwProfile *profile, guint32 stack)
+{
+  return stack != 0 ? leaf_frame(profile, waiting_stack(profile, stack)) : NULL;
+}
+
+FwWeight *
+fw_weigh_waiting_stacks(const FwSelection *selection)
+{
+  const FwProfile *profile = selection->profile;
+  g_autofree guint32 *waiting = g_new0(guint32, profile->n_stacks);
+  FwWeight *weights = g_new0(FwWeight, profile->n_stacks);
+
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+    guint32 stack = profile->stack[sample];
+
+    if (stack == 0 || profile->events->pdata[profile->event[sample]] != profile->waits)
+      continue;
+    if (waiting[stack] == 0)
+      waiting[stack] = waiting_stack(profile, stack);
+    fw_weight_add(&weights[waiting[stack]],
+                  (FwWeight){.samples = 1, .cost = fw_selection_cost(selection, sample)});
+  }
+  return weights;
 }

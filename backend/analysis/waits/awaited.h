@@ -4,7 +4,7 @@
  * no work and sleeps on a condition variable. Only the functions on its stack tell them apart. */
 #pragma once
 
-#include "model/profile.h"
+#include "analysis/select/selection.h"
 
 typedef enum {
   FW_AWAITED_UNKNOWN,
@@ -27,3 +27,6 @@ const char *fw_awaited_word(FwAwaited awaited);
 /* The innermost frame of @stack that is the program's own, and no part of a lock's implementation.
  * If there is none, it is the innermost one outside the kernel. NULL if @stack is 0. */
 const FwFrame *fw_waiting_frame(const FwProfile *profile, guint32 stack);
+
+/* For each stack, the selected waits that have its last frame as their waiting frame. */
+FwWeight *fw_weigh_waiting_stacks(const FwSelection *selection);
