@@ -124,6 +124,20 @@ test_functions(void)
   g_assert_cmpmem(by_total, sizeof expected_order, expected_order, sizeof expected_order);
 }
 
+static void
+test_callers_without_stacks(void)
+{
+  g_autoptr(FwProfile) flat = NULL;
+  g_autoptr(FwSelection) selection = NULL;
+  g_autoptr(FwTable) callers = NULL;
+
+  script_session("flat", (const char *[]){"5 ui|draw", "3 ui|save", NULL});
+  flat = fw_session_load("flat", NULL, NULL);
+  selection = fw_selection_new(flat, NULL, NULL);
+  callers = fw_neighbours_table(selection, &flat->symbols[1], FALSE, FALSE);
+  assert_matches(callers->note, "*has no call stacks*");
+}
+
 /* A session with one function, which has a sample in each of the lines 5, 9 and 100 of @file. */
 static FwProfile *
 load_session_of_lines(const char *file)
@@ -334,6 +348,7 @@ main(int argc, char **argv)
   g_test_add_func("/analysis/trees", test_trees);
   g_test_add_func("/analysis/search", test_search);
   g_test_add_func("/analysis/functions", test_functions);
+  g_test_add_func("/analysis/callers-without-stacks", test_callers_without_stacks);
   g_test_add_func("/analysis/source", test_source);
   g_test_add_func("/analysis/task-groups", test_task_groups);
   g_test_add_func("/analysis/summary", test_summary);

@@ -346,6 +346,15 @@ fw_functions_table_full(FwSelection *selection, gboolean hide_inlined)
   return table;
 }
 
+static gboolean
+has_any_caller(const FwProfile *profile)
+{
+  for (guint32 stack = 1; stack < profile->n_stacks; stack++)
+    if (profile->stacks[stack].parent != 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Each node of the tree is a call from its parent, and its total is the weight of that call. With
  * recursion, the same call can occur again in the node's subtree. Those samples are already
  * counted, so each neighbour remembers where the subtree of its last call ends. */
@@ -378,7 +387,9 @@ fw_neighbours_table(FwSelection *selection, const FwSymbol *symbol, gboolean cal
     fw_weight_add(&g_array_index(rows, Row, neighbour).total, fw_tree_total(tree, node));
   }
   table = new_table(&kind, selection, rows);
-  if (table->n_rows == 0 && callees)
+  if (table->n_rows == 0 && !has_any_caller(profile))
+    table->note = _("This recording has no call stacks, so it cannot say who calls whom.");
+  else if (table->n_rows == 0 && callees)
     table->note = _("None of these samples has a call from this function.");
   else if (table->n_rows == 0)
     table->note = _("None of these samples has a caller of this function.");
