@@ -4,6 +4,7 @@
 #include "cli/record-options.h"
 
 #include "events/attr.h"
+#include "events/parse.h"
 #include "filter/filter.h"
 #include "system/cpus.h"
 
@@ -311,6 +312,22 @@ set_allocations(FwRequest *request, const char *value, GError **error)
   return TRUE;
 }
 
+/* Reports take these two names with -e, so people try them here too. */
+static gboolean
+add_events(Parser *parser, const char *list, GError **error)
+{
+  g_auto(GStrv) names = fw_event_split(list);
+
+  for (guint i = 0; names[i]; i++)
+    if (strcmp(names[i], FW_WAITS) == 0 || strcmp(names[i], FW_WALL_CLOCK) == 0)
+      return fw_fail(error, FW_ERROR_EVENT,
+                     _("“%s” is not recorded with -e. Record with --waits, and then report with "
+                       "--event %s."),
+                     names[i], names[i]);
+  parser->first_recent_event = events_of(parser)->len;
+  return fw_plan_add_events(parser->plan, list, parser->pmus, error);
+}
+
 static gboolean
 add_waits(Parser *parser, GError **error)
 {
@@ -354,8 +371,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case CPUS:
     return set_cpus(plan->request, value, error);
   case EVENT:
-    parser->first_recent_event = events_of(parser)->len;
-    return fw_plan_add_events(plan, value, parser->pmus, error);
+    return add_events(parser, value, error);
   case MEMORY:
     return add_memory(parser, value, error);
   case CACHES:

@@ -3,6 +3,7 @@
  * time loses bits as it would in a double. */
 #include "filter/number.h"
 
+#define MICROSECOND 1000
 #define SECOND 1000000000ULL
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
@@ -176,6 +177,15 @@ fits_in_64_bits(const Fraction *fraction)
   return whole <= G_MAXUINT64;
 }
 
+/* A bare number is nanoseconds, but whoever writes "duration > 5" means something else. */
+static gboolean
+is_too_short_for_a_wait(const Fraction *fraction)
+{
+  FwWide ns = fraction->numerator / fraction->denominator;
+
+  return !fraction->is_negative && ns > 0 && ns < MICROSECOND;
+}
+
 static gboolean
 fail_too_large(const FwLiteral *literal, GError **error)
 {
@@ -208,7 +218,8 @@ fw_literal_read_number(FwLiteral *literal, const FwTerm *term, GError **error)
     return fw_fail(error, FW_ERROR_FILTER,
                    _("“%s” needs a unit. For seconds since the start, write %ss."), literal->text,
                    literal->text);
-  if (literal->is_fraction && term->kind == FW_KIND_DURATION && !literal->is_duration)
+  if (term->kind == FW_KIND_DURATION && !literal->is_duration &&
+      (literal->is_fraction || is_too_short_for_a_wait(&fraction)))
     return fw_fail(error, FW_ERROR_FILTER, _("“%s” needs a unit. For milliseconds, write %sms."),
                    literal->text, literal->text);
   if (literal->is_fraction && term->kind != FW_KIND_VALUE)

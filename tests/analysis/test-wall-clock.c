@@ -288,6 +288,18 @@ test_idle(void)
 }
 
 static void
+test_mistakes(void)
+{
+  expect_failure("*“5” needs a unit*5ms*", "flamewatch-cli report s --filter 'duration > 5'");
+  shell(
+      "flamewatch-cli report s -e waits --filter 'duration > 0, duration > 5ns, duration > 5000'");
+  expect_failure("*Record with --waits*--event wall-clock*",
+                 "flamewatch-cli record -o x -e wall-clock -- true");
+  expect_failure("*Record with --waits*--event waits*",
+                 "flamewatch-cli record -o x -e cpu-clock,waits -- true");
+}
+
+static void
 test_damaged_waker(void)
 {
   g_autoptr(GError) error = NULL;
@@ -314,6 +326,7 @@ main(int argc, char **argv)
   g_test_add_func("/wall-clock/flame", test_flame);
   g_test_add_func("/wall-clock/exports", test_exports);
   g_test_add_func("/wall-clock/functions", test_functions);
+  g_test_add_func("/wall-clock/mistakes", test_mistakes);
   g_test_add_func("/wall-clock/own-cost", test_own_cost);
   g_test_add_func("/wall-clock/diff", test_diff);
   g_test_add_func("/wall-clock/idle", test_idle);
