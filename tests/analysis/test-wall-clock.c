@@ -288,6 +288,23 @@ test_idle(void)
 }
 
 static void
+test_futexes_in_chart(void)
+{
+  const ScriptSpan futexes[] = {
+      {.stack = "a|main|pthread_join", .length = 50, .reason = FW_WAIT_LOCK},
+      {.stack = "b|work|pthread_mutex_lock",
+       .length = 40,
+       .reason = FW_WAIT_LOCK,
+       .lock = "book._M_mutex.__data.__lock"},
+      {0},
+  };
+
+  script_waits_session("futexes", futexes);
+  assert_matches(shell("flamewatch-cli export futexes --view chart --format svg -o -"),
+                 "*<title>Join · 50.0 ms\n*<title>Lock · 40.0 ms · book\n*");
+}
+
+static void
 test_mistakes(void)
 {
   expect_failure("*“5” needs a unit*5ms*", "flamewatch-cli report s --filter 'duration > 5'");
@@ -326,6 +343,7 @@ main(int argc, char **argv)
   g_test_add_func("/wall-clock/flame", test_flame);
   g_test_add_func("/wall-clock/exports", test_exports);
   g_test_add_func("/wall-clock/functions", test_functions);
+  g_test_add_func("/wall-clock/futexes-in-chart", test_futexes_in_chart);
   g_test_add_func("/wall-clock/mistakes", test_mistakes);
   g_test_add_func("/wall-clock/own-cost", test_own_cost);
   g_test_add_func("/wall-clock/diff", test_diff);

@@ -2,6 +2,7 @@
 
 #include "analysis/tables/lanes.h"
 #include "analysis/waits/awaited.h"
+#include "analysis/waits/locks.h"
 #include "analysis/waits/wait-sample.h"
 #include "base/text.h"
 
@@ -116,11 +117,42 @@ format_length(const FwChart *chart, const FwSlice *wait)
   return g_steal_pointer(&length);
 }
 
+/* The kernel calls every futex a lock, but the stack may know better. */
+static const char *
+name_reason(const FwChart *chart, guint32 sample)
+{
+  static const char *const futexes[] = {
+      [FW_AWAITED_CONDITION] = N_("Condition"),
+      [FW_AWAITED_SEMAPHORE] = N_("Semaphore"),
+      [FW_AWAITED_BARRIER] = N_("Barrier"),
+      /* Translators: a wait for another thread to end. */
+      [FW_AWAITED_THREAD] = N_("Join"),
+  };
+  const FwProfile *profile = chart->selection->profile;
+  FwWaitReason reason = fw_profile_wait_reason(profile, sample);
+  const char *futex = NULL;
+
+  if (reason == FW_WAIT_LOCK)
+    futex = futexes[fw_awaited_by(profile, profile->stack[sample])];
+  return futex ? _(futex) : fw_chart_state_label(chart, reason);
+}
+
+/* Its variable or else its address, as in the table of locks. NULL if it has neither. */
+static char *
+name_lock(const FwProfile *profile, guint32 sample)
+{
+  const FwData *data = fw_profile_data(profile, sample);
+  guint64 address = fw_profile_value(profile, sample, FW_FIELD_ADDR);
+
+  if (data && data->kind == FW_DATA_VARIABLE)
+    return fw_lock_name(data, address);
+  return address != 0 ? g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address) : NULL;
+}
+
 char *
 fw_chart_slice_title(const FwChart *chart, const FwSlice *slice)
 {
   const FwProfile *profile = chart->selection->profile;
-  const char *reason = fw_chart_state_label(chart, fw_profile_wait_reason(profile, slice->sample));
   g_autofree char *lock = NULL;
   g_autofree char *length = NULL;
   g_autofree char *title = NULL;
@@ -129,10 +161,10 @@ fw_chart_slice_title(const FwChart *chart, const FwSlice *slice)
     title = g_strdup_printf(_("Sample of %s"), chart->sampled->name);
     return fw_printable(title);
   }
-  lock = fw_profile_data_name(profile, slice->sample);
+  lock = name_lock(profile, slice->sample);
   length = format_length(chart, slice);
   /* Without a lock, the list ends one item earlier. */
-  title = g_strjoin(SEPARATOR, reason, length, lock, NULL);
+  title = g_strjoin(SEPARATOR, name_reason(chart, slice->sample), length, lock, NULL);
   return fw_printable(title);
 }
 
