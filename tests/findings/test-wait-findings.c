@@ -157,7 +157,7 @@ static void
 test_killed_deadlock(void)
 {
   SPANS(TAKE("a", "left", 0, 2000, .period = 0),
-        TAKE("b", "right", 500, 1500, .waker = "timeout|main|kill"));
+        TAKE("b", "right", 500, 1500, .waker = "timeout|main|__GI___kill"));
   g_assert_cmpstr(found(""), ==, "standstill left 100 measured");
   assert_matches(finding_says("standstill", "evidence"), "*as when a program is killed*");
   g_assert_cmpstr(proof_shows("standstill", "map(.comm) | join(\" \")"), ==, "a b");

@@ -145,17 +145,18 @@ add_code(CodeCosts *all, guint32 lock_number, FwLockCode more, FwLockCode *leade
 }
 
 /* Whether @sample's waker is known to be code that may have released a lock. A signal is sent
- * from an interrupt, from a process that is not recorded, or through one of these functions. */
+ * from an interrupt, from a process that is not recorded, or through kill(), abort() or exit(),
+ * whose system calls have several names in the C library. */
 static gboolean
 has_releaser(const FwProfile *profile, guint32 sample)
 {
-  static const char *const killers[] = {
-      "kill",  "__kill",     "killpg",    "tgkill",
-      "_exit", "__GI__exit", "__GI_kill", "__pthread_kill_implementation",
-      NULL};
   guint32 stack = fw_stack_leave_kernel(profile, fw_profile_waker_stack(profile, sample));
+  const char *call;
 
-  return stack != 0 && !g_strv_contains(killers, fw_profile_leaf(profile, stack)->name);
+  if (stack == 0)
+    return FALSE;
+  call = fw_profile_leaf(profile, stack)->name;
+  return !strstr(call, "kill") && !g_str_has_suffix(call, "_exit");
 }
 
 /* The usual end of a deadlock is Ctrl+C. That wakes the threads so that they can die, and the
