@@ -11,10 +11,11 @@
 #include <sys/user.h>
 #include <sys/wait.h>
 
-#define N_SAMPLES 300
+#define N_SAMPLES 600
 #define STACK_BYTES 65536
-/* The program runs freely for about this long between samples. */
-#define RUN_US 300
+/* The samples are up to this many instructions apart. Stepping covers the program's loop evenly,
+ * where an interrupt would favour its slow instructions, and more so on a busy machine. */
+#define LONGEST_GAP 199
 
 typedef struct {
   guint64 ip;
@@ -63,15 +64,6 @@ await_stop(pid_t pid)
 
   g_assert_cmpint(waitpid(pid, &status, 0), ==, pid);
   g_assert_true(WIFSTOPPED(status));
-}
-
-static void
-run_for_a_while(pid_t pid)
-{
-  g_assert_no_errno(ptrace(PTRACE_CONT, pid, NULL, NULL));
-  g_usleep(RUN_US);
-  g_assert_no_errno(ptrace(PTRACE_INTERRUPT, pid, NULL, NULL));
-  await_stop(pid);
 }
 
 static void
@@ -208,9 +200,7 @@ test_skid(gconstpointer data)
   for (guint i = 0; i < N_SAMPLES; i++) {
     g_autofree char *truth = NULL;
 
-    run_for_a_while(job.pid);
-    /* On a busy machine it may not have run at all, and then this moves it on. */
-    step(job.pid, i % 7);
+    step(job.pid, i % LONGEST_GAP);
     capture(job.pid, before);
     step(job.pid, skid);
     capture(job.pid, after);
