@@ -82,8 +82,11 @@ snapshot_line(GtkSourceGutterRenderer *renderer, GtkSnapshot *snapshot, GtkSourc
 
   if (!line)
     return;
+  /* GtkSourceView 5.18 deprecates this for every version, and 5.6 lacks its successor. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange(
       lines, index, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &y, &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   graphene_rect_init(&cell, 0, (float)y, WIDTH, (float)height);
   if (line->total.samples == 0) {
     append_text(self, snapshot, "·", &cell, DOT_OPACITY);
