@@ -300,7 +300,7 @@ check_simulation(const FwPlan *plan, gboolean has_rate, FwKernelMode kernel, GEr
                      "runs. Give a command, or record with --mem."));
   if (request->events->len > 1)
     return fw_fail(error, FW_ERROR_INVALID,
-                   _("Other events and watchpoints would measure the simulator, and not the "
+                   _("Other events, waits and watchpoints would measure the simulator, and not the "
                      "program. Record them separately."));
   if (has_rate)
     return fw_fail(
