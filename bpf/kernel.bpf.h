@@ -231,7 +231,7 @@ struct task_struct {
 	struct thread_struct thread;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
-	const struct cred *cred;
+	const struct cred *real_cred;
 	struct uprobe_task *utask;
 };
 

@@ -13,10 +13,13 @@
 		id_;                                                                               \
 	})
 
-/* Whether @task has only the user @uid and the group @gid, and no capabilities. */
+/*
+ * Whether @task has only the user @uid and the group @gid, and no capabilities. Like ptrace, this
+ * goes by the task's own credentials, and not by those that overlayfs lends it during I/O.
+ */
 static __always_inline int has_only_ids(struct task_struct *task, __u32 uid, __u32 gid)
 {
-	const struct cred *cred = BPF_CORE_READ(task, cred);
+	const struct cred *cred = BPF_CORE_READ(task, real_cred);
 	struct user_namespace *user_ns = BPF_CORE_READ(cred, user_ns);
 	__u64 capabilities = -1;
 

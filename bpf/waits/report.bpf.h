@@ -46,7 +46,7 @@ static __always_inline int is_drawn(__u64 duration)
 static __always_inline void read_task(FwValues *values, struct task_struct *task)
 {
 	struct cgroup_subsys_state *group = cgroup_of(task);
-	const struct cred *cred = task->cred;
+	const struct cred *cred = task->real_cred;
 
 	fw_values_set(values, FW_FIELD_PID, pid_of(task));
 	fw_values_set(values, FW_FIELD_TID, tid_of(task));
