@@ -224,7 +224,8 @@ static __noinline void report_span(void *ctx, struct slot *slot, struct task_str
 {
 	__u32 waker = 0;
 
-	if (!is_chosen_cpu(slot->cpu))
+	/* A thread can keep its slot after it has ceased to be followed. */
+	if (!is_chosen_cpu(slot->cpu) || !is_followed(task))
 		return;
 	if (span->moment == BEING_WOKEN && !(span->cut & FW_WAIT_UNFINISHED))
 		waker = waker_tid(ctx, task);

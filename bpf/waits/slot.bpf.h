@@ -90,10 +90,16 @@ static __always_inline void remove_slot(struct task_struct *task)
 	bpf_map_delete_elem(&slots, &task);
 }
 
+/* Once an ending thread's memory is gone, nothing may tell whether it was dumpable. */
+static __always_inline int hides_registers(struct task_struct *task)
+{
+	return config.own_only && !task->mm;
+}
+
 /* In the middle of an exec, the registers are the old program's and the memory may be the new's. */
 static __always_inline int has_user_position(struct task_struct *task)
 {
-	return !is_kernel_thread(task) && !READ_BITS(task, in_execve);
+	return !is_kernel_thread(task) && !READ_BITS(task, in_execve) && !hides_registers(task);
 }
 
 /* Leaves @position without registers and without a user stack. */
@@ -137,7 +143,7 @@ static __always_inline void save_departure(struct slot *slot, struct task_struct
 	bpf_probe_read_kernel(regs, sizeof(*regs), user_registers_of(task));
 	departure->task_state = task->__state;
 	departure->is_in_iowait = READ_BITS(task, in_iowait);
-	departure->call = system_call_number(task, regs);
+	departure->call = hides_registers(task) ? -1 : system_call_number(task, regs);
 	departure->running_ns = task->se.sum_exec_runtime;
 	departure->runnable_ns = total_runnable_ns(task);
 	save_stack(&slot->wait.position, task, regs, access);

@@ -167,18 +167,33 @@ int fw_waits_exec(struct task_arguments *arguments)
 	return 0;
 }
 
-/* If @task runs while its stack is being copied, it takes a slot itself, and this one is refused.
+/* Whether @task is followed, and has stayed off the CPU since it had run for @running_ns. */
+static __always_inline int still_waits(struct task_struct *task, __u64 running_ns)
+{
+	return is_followed(task) && !is_on_cpu(task) &&
+	       READ_ONCE(task->se.sum_exec_runtime) == running_ns;
+}
+
+/*
+ * The copy of the stack can sleep, and @task may meanwhile run, and even execute a setuid program.
+ * The draft is then discarded. If the thread is still followed, it has taken a slot itself.
  */
 static __always_inline void find_wait(struct task_struct *task, enum stack_access access)
 {
 	struct slot *draft = find_draft(FW_DRAFT_FOR_SEARCH);
+	__u64 running_ns;
 
-	if (!task || !draft || is_on_cpu(task) || has_ended(task) || !is_followed(task))
+	if (!task || !draft || has_ended(task))
+		return;
+	running_ns = READ_ONCE(task->se.sum_exec_runtime);
+	if (!still_waits(task, running_ns))
 		return;
 	draft->state = task->__state == TASK_RUNNING ? RUNNABLE : BLOCKED;
 	draft->since = LONG_AGO;
 	draft->cpu = task->wake_cpu;
 	save_departure(draft, task, access);
+	if (!still_waits(task, running_ns))
+		return;
 	if (!add_slot(task, draft))
 		COUNT(without_slot);
 	if (BPF_CORE_READ(task, __state) & TASK_DEAD)
