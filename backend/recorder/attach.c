@@ -313,16 +313,34 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
   };
 }
 
-/* About how many threads the target has. @task_fd is -1 if it is not one process. */
 static guint
-count_threads(int task_fd)
+count_threads_of(int task_fd)
 {
-  g_autoptr(GArray) tids = NULL;
+  g_autoptr(GArray) tids = fw_thread_ids(task_fd);
+
+  return tids->len;
+}
+
+/* About how many threads the target has. @task_fd is -1 if it is not a process or a thread. */
+static guint
+count_threads(FwTargetKind target, int task_fd)
+{
+  g_autoptr(GArray) family = NULL;
+  guint count = 0;
+  guint32 root;
 
   if (task_fd < 0)
     return fw_count_all_threads();
-  tids = fw_thread_ids(task_fd);
-  return tids->len;
+  root = fw_task_process(task_fd);
+  if (target != FW_TARGET_PROCESS || root == 0)
+    return count_threads_of(task_fd);
+  family = list_family(root);
+  for (guint i = 0; i < family->len; i++) {
+    fw_autofd int fd = fw_task_open(g_array_index(family, guint32, i));
+
+    count += count_threads_of(fd);
+  }
+  return count;
 }
 
 static gboolean
@@ -346,7 +364,7 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
       return fw_fail(error, FW_ERROR_DENIED,
                      _("Recording %s was not authorised. Ask for it again."), excess);
   }
-  options.n_threads = count_threads(attachment->task_fd);
+  options.n_threads = count_threads(request->target, attachment->task_fd);
   attachment->capture = fw_capture_new(request->events, &options, error);
   if (!attachment->capture)
     return FALSE;

@@ -286,10 +286,26 @@ test_too_many_threads(void)
 {
   if (skip_unless_root())
     return;
-  assert_matches(shell(RECORD "--waits -- waiter crowd 1100 2>&1"),
+  assert_matches(shell(RECORD "--waits -- waiter crowd 1100 2>&1 </dev/null"),
                  "*waits were lost, because only 1025 threads could be followed*");
   /* Each thread without a slot has at least waited for its first CPU. */
   g_assert_cmpint(sql_number("s", "SELECT lost FROM events WHERE name = 'waits'"), >=, 1101 - 1025);
+}
+
+static void
+test_threads_of_descendants(void)
+{
+  Job workload;
+
+  if (skip_unless_root())
+    return;
+  workload = start("sh -c 'waiter crowd 1100; true'");
+  wait_until("[ $(ls /proc/$(pgrep -P %d)/task | wc -l) = 1101 ]", workload.pid);
+  shell(RECORD "--waits --call-graph none --duration 0.01 -p %d", workload.pid);
+  finish(&workload, 0);
+  g_assert_cmpstr(sql("s", "SELECT lost, (SELECT count(DISTINCT tid) FROM samples) FROM events "
+                           "WHERE name = 'waits'"),
+                  ==, "0|1102");
 }
 
 int
@@ -302,5 +318,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-waits/deadlock", test_deadlock);
   g_test_add_func("/record-waits/blocked-before", test_blocked_before);
   g_test_add_func("/record-waits/too-many-threads", test_too_many_threads);
+  g_test_add_func("/record-waits/threads-of-descendants", test_threads_of_descendants);
   return support_run(NULL);
 }

@@ -3,7 +3,7 @@
  *   waiter scenes     a thread for each kind of wait
  *   waiter short N    N sleeps of 50 µs, spread over ten threads
  *   waiter stuck      a deadlock and three long timeouts, until the input closes
- *   waiter crowd N    N threads that all exist at once
+ *   waiter crowd N    N threads that all exist at once, until the input closes
  *
  * In the first two, each thread prints its function, its number, the nanoseconds that it spent off
  * the CPU in that function, the time just before it was created, and the time of its end. */
@@ -303,6 +303,7 @@ gather_crowd(int count)
   pthread_attr_setstacksize(&attributes, SMALL_STACK);
   for (int i = 0; i < count; i++)
     require(pthread_create(&thread, &attributes, meet, NULL) == 0);
+  await_input();
   meet(NULL);
 }
 
