@@ -118,6 +118,15 @@ find_entry(const FwEntry *table, const char *key)
 }
 
 gboolean
+fw_dictionary_refuse(const char *key, GError **error)
+{
+  return fw_fail(error, FW_ERROR_INVALID,
+                 _("“%s” in the request has the wrong type or value. See the description of the "
+                   "helper’s interface."),
+                 key);
+}
+
+gboolean
 fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target, GUnixFDList *fds,
                    GError **error)
 {
@@ -133,10 +142,7 @@ fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target, 
           error, FW_ERROR_INVALID,
           _("The helper does not know “%s” in a request. Update it to the client’s version."), key);
     if (!read_member(entry, value, (char *)target + entry->offset, fds))
-      return fw_fail(error, FW_ERROR_INVALID,
-                     _("“%s” in the request has the wrong type or value. See the description of "
-                       "the helper’s interface."),
-                     key);
+      return fw_dictionary_refuse(key, error);
   }
   return TRUE;
 }

@@ -27,6 +27,9 @@ typedef struct {
 void fw_dictionary_write(GVariantBuilder *builder, const FwEntry *table, gconstpointer source,
                          GUnixFDList *fds);
 
+/* Reports that @key has a wrong value, and returns FALSE. */
+gboolean fw_dictionary_refuse(const char *key, GError **error);
+
 /* An unknown key is an error: ignoring it would record something other than what was asked. */
 gboolean fw_dictionary_read(GVariant *dictionary, const FwEntry *table, gpointer target,
                             GUnixFDList *fds, GError **error);

@@ -72,7 +72,6 @@ static const FwEntry request_entries[] = {
     REQUEST("stack-bytes", UINT32, stack_bytes),
     REQUEST("duration-ns", UINT64, duration_ns),
     REQUEST("no-code", BOOLEAN, omits_code),
-    REQUEST("no-arguments", BOOLEAN, omits_arguments),
     REQUEST("description", TEXT, description),
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),
@@ -87,6 +86,7 @@ static const FwEntry request_entries[] = {
     REQUEST("memalign", UINT64, allocator.offsets[FW_MEMALIGN]),
     REQUEST("posix-memalign", UINT64, allocator.offsets[FW_POSIX_MEMALIGN]),
     REQUEST("free", UINT64, allocator.offsets[FW_FREE]),
+    {.key = "arguments", .type = FW_ENTRY_OTHER},
     {.key = "fields", .type = FW_ENTRY_OTHER},
     {.key = "events", .type = FW_ENTRY_OTHER},
     {0},
@@ -151,6 +151,9 @@ fw_request_write(const FwRequest *request, GUnixFDList *fds)
   for (const FwTerm *term = fw_terms(); term->name; term++)
     if (FW_HAS(request->fields, term->field))
       g_variant_builder_add(&fields, "s", term->name);
+  if (!request->predates_arguments)
+    g_variant_builder_add(&dictionary, "{sv}", "arguments",
+                          g_variant_new_boolean(!request->omits_arguments));
   g_variant_builder_add(&dictionary, "{sv}", "events", g_variant_builder_end(&events));
   g_variant_builder_add(&dictionary, "{sv}", "fields", g_variant_builder_end(&fields));
   return g_variant_builder_end(&dictionary);
@@ -322,10 +325,7 @@ read_fields(FwRequest *request, GVariant *dictionary, GError **error)
   if (!list)
     return TRUE;
   if (!g_variant_is_of_type(list, G_VARIANT_TYPE_STRING_ARRAY))
-    return fw_fail(error, FW_ERROR_INVALID,
-                   _("“%s” in the request has the wrong type or value. See the description of the "
-                     "helper’s interface."),
-                   "fields");
+    return fw_dictionary_refuse("fields", error);
   names = g_variant_get_strv(list, NULL);
   for (guint i = 0; names[i]; i++) {
     const FwTerm *term = fw_term_find(names[i], NULL);
@@ -337,6 +337,19 @@ read_fields(FwRequest *request, GVariant *dictionary, GError **error)
           names[i]);
     request->fields |= 1ULL << term->field;
   }
+  return TRUE;
+}
+
+/* Arguments can hold secrets, so a client that does not know of them gets none. */
+static gboolean
+read_arguments(FwRequest *request, GVariant *dictionary, GError **error)
+{
+  g_autoptr(GVariant) wish = g_variant_lookup_value(dictionary, "arguments", NULL);
+
+  if (wish && !g_variant_is_of_type(wish, G_VARIANT_TYPE_BOOLEAN))
+    return fw_dictionary_refuse("arguments", error);
+  request->predates_arguments = !wish;
+  request->omits_arguments = !wish || !g_variant_get_boolean(wish);
   return TRUE;
 }
 
@@ -410,6 +423,8 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
   if (!fw_dictionary_read(dictionary, request_entries, request, fds, error))
     return NULL;
   if (!read_events(request, dictionary, error) || !read_fields(request, dictionary, error))
+    return NULL;
+  if (!read_arguments(request, dictionary, error))
     return NULL;
   if (request->locale && !is_plain_locale_name(request->locale))
     g_clear_pointer(&request->locale, g_free);

@@ -29,14 +29,15 @@ typedef struct {
   char *cgroup;
   char *cpus; /* or NULL for all */
   FwCallGraph call_graph;
-  guint32 stack_bytes;      /* or 0 for the default */
-  guint64 duration_ns;      /* or 0 for no limit */
-  FwFields fields;          /* to record although no filter asks for them */
-  char *description;        /* of the target, for people */
-  char *note;               /* of the client, for the session to keep; or NULL */
-  char *locale;             /* for messages, such as "de_DE.UTF-8"; or NULL */
-  gboolean omits_code;      /* the session is to hold no machine code */
-  gboolean omits_arguments; /* nor the arguments of any program */
+  guint32 stack_bytes;         /* or 0 for the default */
+  guint64 duration_ns;         /* or 0 for no limit */
+  FwFields fields;             /* to record although no filter asks for them */
+  char *description;           /* of the target, for people */
+  char *note;                  /* of the client, for the session to keep; or NULL */
+  char *locale;                /* for messages, such as "de_DE.UTF-8"; or NULL */
+  gboolean omits_code;         /* the session is to hold no machine code */
+  gboolean omits_arguments;    /* nor the arguments of any program */
+  gboolean predates_arguments; /* the client said nothing of them, so its description is whole */
   FwAllocator allocator;
   int session_fd; /* an empty file */
   int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */

@@ -65,7 +65,8 @@ describe_request(const FwRequest *request, FwGrant grant, FwWriter *writer)
   if (!request->description)
     return;
   fw_writer_set_meta(writer, FW_META_TARGET, "%s", request->description);
-  if (request->target == FW_TARGET_COMMAND && !request->omits_arguments)
+  if (request->target == FW_TARGET_COMMAND &&
+      (!request->omits_arguments || request->predates_arguments))
     fw_writer_set_meta(writer, FW_META_COMMAND, "%s", request->description);
 }
 

@@ -383,6 +383,35 @@ test_last_message_survives(void)
   g_assert_null(fw_channel_receive(helper, "b", NULL));
 }
 
+/* Sends @request with @value for the key "arguments", or without the key if that is NULL. */
+static FwRequest *
+resend_with_arguments(const FwRequest *request, GVariant *value)
+{
+  g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
+  g_autoptr(GVariant) written = g_variant_ref_sink(fw_request_write(request, fds));
+  g_autoptr(GVariantDict) dictionary = g_variant_dict_new(written);
+  g_autoptr(GVariant) changed = NULL;
+
+  g_variant_dict_remove(dictionary, "arguments");
+  if (value)
+    g_variant_dict_insert_value(dictionary, "arguments", value);
+  changed = g_variant_ref_sink(g_variant_dict_end(dictionary));
+  return fw_request_read(changed, fds, NULL);
+}
+
+static void
+test_arguments_are_opt_in(void)
+{
+  g_autoptr(FwRequest) request = new_request(getpid());
+  g_autoptr(FwRequest) silent = resend_with_arguments(request, NULL);
+  g_autoptr(FwRequest) asking = resend_with_arguments(request, g_variant_new_boolean(TRUE));
+
+  g_assert_true(silent->omits_arguments);
+  g_assert_true(silent->predates_arguments);
+  g_assert_false(asking->omits_arguments);
+  g_assert_null(resend_with_arguments(request, g_variant_new_string("yes")));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -396,6 +425,7 @@ main(int argc, char **argv)
   g_test_add_func("/request/invalid", test_invalid_requests);
   g_test_add_func("/request/inconsistent-events", test_inconsistent_events);
   g_test_add_func("/request/events-of-waits", test_events_of_waits);
+  g_test_add_func("/request/arguments-are-opt-in", test_arguments_are_opt_in);
   g_test_add_func("/request/locale-names", test_locale_names);
   g_test_add_func("/caller/trace-needs-same-ids", test_trace_needs_same_ids);
   g_test_add_func("/caller/trace-without-first-thread", test_trace_without_first_thread);
