@@ -40,7 +40,7 @@ struct FwCapture {
   FwCaptureOptions options;
   GArray *cpus; /* all that are online */
   GPtrArray *sources;
-  GPtrArray *left_out; /* a sentence on each optional event that did not open */
+  GPtrArray *left_out; /* a sentence on each optional event or probe that failed */
   FwIntMap ids;        /* a counter's id to 1 + its source's index */
   FwRings *rings;
   GPtrArray *probes; /* the wanted ones, by their numbers */
@@ -128,15 +128,21 @@ load_probes(FwCapture *capture, GError **error)
         .probes = capture->probes,
         .number = capture->probes->len,
     };
+    g_autoptr(GError) cause = NULL;
     FwProbe *probe;
 
     if (!ops->is_wanted(&setup))
       continue;
-    probe = ops->load(&setup, error);
-    if (!probe)
+    probe = ops->load(&setup, &cause);
+    if (probe) {
+      probe->ops = ops;
+      g_ptr_array_add(capture->probes, probe);
+    } else if (ops->is_optional && ops->is_optional(&setup)) {
+      g_ptr_array_add(capture->left_out, g_strdup(cause->message));
+    } else {
+      g_propagate_error(error, g_steal_pointer(&cause));
       return FALSE;
-    probe->ops = ops;
-    g_ptr_array_add(capture->probes, probe);
+    }
   }
   return TRUE;
 }

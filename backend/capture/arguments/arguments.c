@@ -17,7 +17,15 @@ typedef struct {
 static gboolean
 arguments_is_wanted(const FwProbeSetup *setup)
 {
+  if (setup->options->per_task && !fw_probe_find(setup->probes, &fw_family_ops))
+    return FALSE;
   return setup->options->probes_arguments;
+}
+
+static gboolean
+arguments_is_optional(const FwProbeSetup *setup)
+{
+  return TRUE;
 }
 
 static void
@@ -63,8 +71,8 @@ arguments_load(const FwProbeSetup *setup, GError **error)
   arguments->typed = g_malloc0(sizeof *arguments->typed + FW_EXEC_MAX_BYTES);
   if (!load_program(arguments, setup)) {
     g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
-                _("The kernel did not load the BPF program that reads the arguments of programs: "
-                  "%s. Record with --no-arguments."),
+                _("Programs that start have only their names, because the kernel did not load the "
+                  "BPF program that reads their arguments: %s."),
                 g_strerror(errno));
     arguments_free(&arguments->probe);
     return NULL;
@@ -109,6 +117,7 @@ arguments_describe_losses(const FwProbe *probe)
 
 const FwProbeOps fw_arguments_ops = {
     .is_wanted = arguments_is_wanted,
+    .is_optional = arguments_is_optional,
     .load = arguments_load,
     .free = arguments_free,
     .translate = arguments_translate,

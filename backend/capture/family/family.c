@@ -15,18 +15,25 @@ typedef struct {
   gboolean on_exec;
 } Family;
 
+/* Whether no event needs it. */
+static gboolean
+family_is_optional(const FwProbeSetup *setup)
+{
+  for (guint i = 0; i < setup->sources->len; i++) {
+    const FwSource *source = setup->sources->pdata[i];
+
+    if (source->bpf_chooses_threads || (source->is_probed && setup->options->per_task))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 family_is_wanted(const FwProbeSetup *setup)
 {
   if (setup->options->probes_arguments && setup->options->per_task)
     return TRUE;
-  for (guint i = 0; i < setup->sources->len; i++) {
-    const FwSource *source = setup->sources->pdata[i];
-
-    if (source->bpf_chooses_threads || (source->is_probed && setup->options->per_task))
-      return TRUE;
-  }
-  return FALSE;
+  return !family_is_optional(setup);
 }
 
 static void
@@ -70,10 +77,17 @@ family_load(const FwProbeSetup *setup, GError **error)
 
   family->on_exec = setup->options->on_exec;
   if (!load_programs(family, setup->options)) {
-    g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
-                _("The kernel did not load the BPF program that follows the target’s threads: %s. "
-                  "Record the whole machine with a filter on the pid."),
-                g_strerror(errno));
+    if (family_is_optional(setup))
+      g_set_error(error, FW_ERROR, FW_ERROR_FAILED,
+                  _("Programs that start have only their names, because the kernel did not load "
+                    "the BPF program that follows the target’s threads: %s."),
+                  g_strerror(errno));
+    else
+      g_set_error(
+          error, FW_ERROR, FW_ERROR_FAILED,
+          _("The kernel did not load the BPF program that follows the target’s threads: %s. "
+            "Record the whole machine with a filter on the pid."),
+          g_strerror(errno));
     family_free(&family->probe);
     return NULL;
   }
@@ -91,6 +105,7 @@ family_add_thread(FwProbe *probe, int tid)
 
 const FwProbeOps fw_family_ops = {
     .is_wanted = family_is_wanted,
+    .is_optional = family_is_optional,
     .load = family_load,
     .free = family_free,
     .add_thread = family_add_thread,

@@ -74,6 +74,8 @@ fw_noted_sample_header(const FwNotedSample *sample, FwTypedKind kind, gsize size
 /* All but `is_wanted`, `load` and `free` may be NULL. */
 struct FwProbeOps {
   gboolean (*is_wanted)(const FwProbeSetup *setup);
+  /* Whether the recording goes on if `load` fails. The error is then a note. */
+  gboolean (*is_optional)(const FwProbeSetup *setup);
   FwProbe *(*load)(const FwProbeSetup *setup, GError **error);
   void (*free)(FwProbe *probe);
 
@@ -108,7 +110,7 @@ struct FwProbeOps {
   char *(*describe_losses)(const FwProbe *probe);
 };
 
-/* The one among @probes that has @ops. It must be there. */
+/* The one among @probes that has @ops, or NULL. */
 static inline FwProbe *
 fw_probe_find(GPtrArray *probes, const FwProbeOps *ops)
 {
@@ -118,5 +120,5 @@ fw_probe_find(GPtrArray *probes, const FwProbeOps *ops)
     if (probe->ops == ops)
       return probe;
   }
-  g_assert_not_reached();
+  return NULL;
 }
