@@ -161,6 +161,10 @@ struct file {
 	struct inode *f_inode;
 };
 
+struct vm_area_struct {
+	struct file *vm_file;
+};
+
 struct fdtable {
 	unsigned int max_fds;
 	struct file **fd;

@@ -15,6 +15,9 @@
 #define STACK_SLACK PAGE_BYTES
 #define MAX_RETURN_PROBES 4
 
+#define FUSE_SUPER_MAGIC 0x65735546
+#define NFS_SUPER_MAGIC 0x6969
+
 /* How a thread's stack can be read. */
 enum stack_access {
 	STACK_IS_MAPPED,  /* in the current thread's memory */
@@ -102,6 +105,29 @@ static __always_inline void restore_return_addresses(struct task_struct *task, u
 	}
 }
 
+static inline long note_file_system(struct task_struct *task __attribute__((unused)),
+				    struct vm_area_struct *mapping, __u64 *magic)
+{
+	*magic = BPF_CORE_READ(mapping, vm_file, f_inode, i_sb, s_magic);
+	return 0;
+}
+
+/*
+ * Reads within one page of @task's memory, unless a server would have to supply that page. It might
+ * never answer, and the read would hold the lock on @task's mappings all that time.
+ */
+static __always_inline long read_foreign_page(void *copy, __u64 size, __u64 address,
+					      struct task_struct *task)
+{
+	__u64 magic = 0;
+
+	bpf_find_vma(task, address, note_file_system, &magic, 0);
+	if (magic != FUSE_SUPER_MAGIC && magic != NFS_SUPER_MAGIC)
+		return bpf_copy_from_user_task(copy, size, (void *)address, task, 0);
+	/* Like every read that fails, this one leaves zeros. */
+	return bpf_probe_read_kernel(copy, size, 0);
+}
+
 /*
  * Copies up to @limit bytes from @sp, and counts them in @copied, which must start as 0. @capacity
  * is a constant that is at least @limit. The buffer @copy has that many bytes, and STACK_SLACK
@@ -132,8 +158,7 @@ static __always_inline void copy_stack_of(struct task_struct *task, enum stack_a
 		 * never touched. Otherwise it is taken for the stack's end.
 		 */
 		if (access == STACK_IS_FOREIGN)
-			error = bpf_copy_from_user_task(copy + done, size, (void *)(sp + done),
-							task, 0);
+			error = read_foreign_page(copy + done, size, sp + done, task);
 		else
 			error = bpf_probe_read_user(copy + done, size, (void *)(sp + done));
 		if (error && !in_use)

@@ -361,18 +361,23 @@ fw_capture_start_tracking(FwCapture *capture)
       ioctl(g_array_index(capture->trackers, int, i), PERF_EVENT_IOC_ENABLE, 0);
 }
 
-guint64
-fw_capture_start(FwCapture *capture)
+gboolean
+fw_capture_prepare(FwCapture *capture, GError **error)
 {
-  guint64 start_ns;
-
   for (guint i = 0; i < capture->probes->len; i++) {
     FwProbe *probe = capture->probes->pdata[i];
 
-    if (probe->ops->prepare)
-      probe->ops->prepare(probe);
+    if (probe->ops->prepare && !probe->ops->prepare(probe, error))
+      return FALSE;
   }
-  start_ns = fw_now_ns();
+  return TRUE;
+}
+
+guint64
+fw_capture_start(FwCapture *capture)
+{
+  guint64 start_ns = fw_now_ns();
+
   for (guint i = 0; i < capture->probes->len; i++) {
     FwProbe *probe = capture->probes->pdata[i];
 

@@ -36,6 +36,8 @@ void fw_capture_expect_duplicates(FwCapture *capture);
 /* The attributes of the tracking records. */
 const struct perf_event_attr *fw_capture_tracking_attr(const FwCapture *capture);
 
+/* Does what takes long before the start. After a failure, the capture can only be freed. */
+gboolean fw_capture_prepare(FwCapture *capture, GError **error);
 void fw_capture_start_tracking(FwCapture *capture);
 /* Returns the time of the start. */
 guint64 fw_capture_start(FwCapture *capture);

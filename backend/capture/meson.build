@@ -12,6 +12,7 @@ capture_sources = files(
   'probe/loader.c',
   'sampler/sampler.c',
   'waits/calls.c',
+  'waits/iterator.c',
   'waits/translate.c',
   'waits/waits.c',
   'watch/stepping.c',

@@ -372,6 +372,8 @@ record(Recording *recording, GError **error)
 {
   FwReader *reader;
 
+  if (!fw_capture_prepare(recording->capture, error))
+    return FALSE;
   fw_describe_start(recording->setup, recording->writer, recording->status->notes);
   store_notes(recording, 0);
   /* The file must be a session before the first sample is taken. */

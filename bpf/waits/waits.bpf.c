@@ -200,10 +200,14 @@ static __always_inline void find_wait(struct task_struct *task, enum stack_acces
 		remove_slot(task);
 }
 
+/* It yields a byte for each thread, by which its reader sees that it is not stuck. */
 SEC("iter.s/task")
 int fw_waits_search(struct bpf_iter__task *ctx)
 {
+	__u8 byte = 0;
+
 	find_wait(ctx->task, STACK_IS_FOREIGN);
+	bpf_seq_write(ctx->meta->seq, &byte, sizeof(byte));
 	return 0;
 }
 

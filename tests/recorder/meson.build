@@ -5,7 +5,7 @@ attach_wrappers = declare_dependency(link_args: [
 
 cases += [
   ['record', files('test-record.c'), []],
-  ['record-waits', files('test-record-waits.c'), []],
+  ['record-waits', files('test-record-waits.c'), [capture]],
   ['executions', files('test-executions.c'), []],
   ['watch', files('test-watch.c'), [events]],
   ['attach', attach_sources, [protocol, capture, attach_wrappers]],

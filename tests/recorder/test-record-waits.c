@@ -1,6 +1,8 @@
 /* Recorded waits, against the clocks of the workload that waited. */
 #include "tests/support/support.h"
 
+#include "capture/waits/iterator.h"
+
 #include <math.h>
 #include <signal.h>
 
@@ -308,6 +310,19 @@ test_threads_of_descendants(void)
                   ==, "0|1102");
 }
 
+/* A pipe stands in for the iterator. It is stuck for as long as its other end is open. */
+static void
+test_stuck_iterator(void)
+{
+  int ends[2];
+
+  g_assert_no_errno(pipe(ends));
+  g_assert_cmpint(write(ends[1], "more than one step", 18), ==, 18);
+  g_assert_false(fw_iterator_run(dup(ends[0]), 1000));
+  close(ends[1]);
+  g_assert_true(fw_iterator_run(ends[0], 600ULL * G_USEC_PER_SEC));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -319,5 +334,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-waits/blocked-before", test_blocked_before);
   g_test_add_func("/record-waits/too-many-threads", test_too_many_threads);
   g_test_add_func("/record-waits/threads-of-descendants", test_threads_of_descendants);
+  g_test_add_func("/record-waits/stuck-iterator", test_stuck_iterator);
   return support_run(NULL);
 }

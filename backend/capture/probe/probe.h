@@ -88,7 +88,7 @@ struct FwProbeOps {
   gboolean (*attach)(FwProbe *probe, int pid, int task_fd, GError **error);
 
   /* Called before the time of the start is taken, for what takes long. */
-  void (*prepare)(FwProbe *probe);
+  gboolean (*prepare)(FwProbe *probe, GError **error);
   /* Called just before the counters are enabled, and just after they are disabled. */
   void (*start)(FwProbe *probe, guint64 start_ns);
   void (*stop)(FwProbe *probe);

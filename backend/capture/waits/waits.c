@@ -3,6 +3,7 @@
 #include "capture/family/family.h"
 #include "capture/probe/loader.h"
 #include "capture/waits/calls.h"
+#include "capture/waits/iterator.h"
 #include "capture/waits/translate.h"
 #include "system/linux.h"
 
@@ -16,8 +17,8 @@
  * they fit into the kernel memory that a recording may take for them. */
 #define SPARE_SLOTS 1024
 #define ALL_SLOTS_BYTES (256 * 1024 * 1024UL)
-/* So many of the largest waits fit into a ring of the least usual size. */
-#define WAITS_IN_A_STEP 8
+/* How long the stacks of a few blocked threads may take to read. */
+#define SEARCH_TIMEOUT_S 10
 
 typedef struct {
   FwProbe probe;
@@ -189,26 +190,19 @@ waits_add_cgroup(FwProbe *probe, int folder_fd)
     waits->bpf->bss->control.cgroup = folder.st_ino;
 }
 
-/* Runs an iterator until it has yielded a few bytes. Returns whether it has more to do. */
 static gboolean
-step_iterator(int fd)
-{
-  char bytes[WAITS_IN_A_STEP];
-  gssize n_read = read(fd, bytes, sizeof bytes);
-
-  if (n_read < 0)
-    return errno == EAGAIN || errno == EINTR;
-  return n_read > 0;
-}
-
-static void
-waits_prepare(FwProbe *probe)
+waits_prepare(FwProbe *probe, GError **error)
 {
   Waits *waits = (Waits *)probe;
 
   __atomic_store_n(&waits->bpf->bss->control.is_following, TRUE, __ATOMIC_SEQ_CST);
-  while (step_iterator(waits->search_fd))
-    continue;
+  if (!fw_iterator_run(g_steal_fd(&waits->search_fd), (guint64)SEARCH_TIMEOUT_S * G_USEC_PER_SEC))
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("The stack of a blocked thread could not be read within %d seconds. Its "
+                     "process may be stuck on a file system that does not answer. Record with "
+                     "--call-graph none, or without --waits."),
+                   SEARCH_TIMEOUT_S);
+  return TRUE;
 }
 
 static void
@@ -234,7 +228,7 @@ waits_stop(FwProbe *probe)
 static gboolean
 waits_flush(FwProbe *probe)
 {
-  return step_iterator(((Waits *)probe)->finish_fd);
+  return fw_iterator_step(((Waits *)probe)->finish_fd);
 }
 
 static void
