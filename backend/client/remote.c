@@ -167,6 +167,24 @@ call_start(FwRemote *remote, const FwRequest *request, GError **error)
   return TRUE;
 }
 
+/* A helper that predates the key "arguments" refuses it by name, before any prompt. It can still
+ * record all the rest. */
+static gboolean
+call_start_on_any_helper(FwRemote *remote, const FwRequest *request, GError **error)
+{
+  FwRequest older = *request; /* borrows all that it points to */
+  g_autoptr(GError) cause = NULL;
+
+  if (call_start(remote, request, &cause))
+    return TRUE;
+  if (!g_error_matches(cause, FW_ERROR, FW_ERROR_INVALID) || !strstr(cause->message, "arguments")) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+  }
+  older.predates_arguments = TRUE;
+  return call_start(remote, &older, error);
+}
+
 /* Turns the @cause of a failed start into a message that names a remedy. */
 static void
 explain_failed_start(const FwRemote *remote, const FwRemoteOptions *options, GError *cause,
@@ -218,7 +236,8 @@ fw_remote_start(const FwRequest *request, const FwRemoteOptions *options, GError
   remote->starting = g_cancellable_new();
   add_source(remote, g_cancellable_source_new(options->cancellable), G_SOURCE_FUNC(on_cancelled));
   add_source(remote, g_timeout_source_new_seconds(options->auth_seconds), on_timeout);
-  if (!connect_to_helper(remote, options, &cause) || !call_start(remote, request, &cause)) {
+  if (!connect_to_helper(remote, options, &cause) ||
+      !call_start_on_any_helper(remote, request, &cause)) {
     explain_failed_start(remote, options, cause, error);
     return NULL;
   }
