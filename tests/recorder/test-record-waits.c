@@ -14,6 +14,8 @@
 #define WOKEN_FROM                                                                                 \
   "EXISTS (SELECT 1 FROM stack_frames AS f WHERE f.stack_id = waker_stack_id AND f.symbol = '%s')"
 
+#define MOUNT_OVERLAY "mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work none merged"
+
 #define TOLERANCE 0.03
 #define SHORT_TOLERANCE 0.1
 #define MILLISECOND 1e6
@@ -310,6 +312,26 @@ test_threads_of_descendants(void)
                   ==, "0|1102");
 }
 
+/* During I/O, overlayfs lends a thread the credentials of root, who mounted it. */
+static void
+test_overlay(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("mkdir lower upper work merged; chmod 777 upper");
+  if (strcmp(shell("unshare -m " MOUNT_OVERLAY " 2>/dev/null && stat -f -c %%T . || echo tmpfs"),
+             "tmpfs") == 0) {
+    g_test_skip("This needs an overlay on a disk.");
+    return;
+  }
+  shell(RECORD
+        "--waits --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY " && cd merged && "
+        "setpriv --reuid 65534 dd if=/dev/zero of=file bs=1M count=16 oflag=sync status=none'");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM samples WHERE event = 'waits' AND comm = 'dd' "
+                           "AND wait_reason = 'io'"),
+                  ==, "65534");
+}
+
 /* A pipe stands in for the iterator. It is stuck for as long as its other end is open. */
 static void
 test_stuck_iterator(void)
@@ -335,5 +357,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-waits/too-many-threads", test_too_many_threads);
   g_test_add_func("/record-waits/threads-of-descendants", test_threads_of_descendants);
   g_test_add_func("/record-waits/stuck-iterator", test_stuck_iterator);
+  g_test_add_func("/record-waits/overlay", test_overlay);
   return support_run(NULL);
 }
