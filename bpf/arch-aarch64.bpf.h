@@ -9,7 +9,7 @@ struct sampled_regs {
 
 /* The low bits of the state are the mode, which is 0 for exception level 0. */
 #define IN_USER_MODE(regs) (((regs).pstate & 0xf) == 0)
-#define THREAD_POINTER(task) BPF_CORE_READ(task, thread.uw.tp_value)
+#define THREAD_POINTER(task) ((task)->thread.uw.tp_value)
 
 #define ARGUMENT(regs, number) ((regs).general[number])
 #define RETURN_VALUE(regs) ((regs).general[0])

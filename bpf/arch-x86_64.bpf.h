@@ -17,7 +17,7 @@ struct sampled_regs {
 
 /* The low bits of the code segment are the privilege level. */
 #define IN_USER_MODE(regs) (((regs).cs & 3) == 3)
-#define THREAD_POINTER(task) BPF_CORE_READ(task, thread.fsbase)
+#define THREAD_POINTER(task) ((task)->thread.fsbase)
 
 /* The first three arguments are in rdi, rsi and rdx, which lie in descending order. */
 #define ARGUMENT(regs, number) ((regs).general[RDI - (number)])

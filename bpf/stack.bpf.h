@@ -70,7 +70,7 @@ static __always_inline void copy_user_registers(__u64 *copy)
  */
 static __always_inline __u64 stack_in_use(struct task_struct *task, __u64 sp, __u64 limit)
 {
-	__u64 bytes = BPF_CORE_READ(task, mm, start_stack) - sp;
+	__u64 bytes = task->mm->start_stack - sp;
 
 	/* An end below @sp wraps round to a huge length. */
 	if (bytes > limit)
@@ -92,7 +92,7 @@ static __always_inline void restore_return_addresses(struct task_struct *task, u
 
 	if (!RETURN_ADDRESS_BYTES || !bpf_core_field_exists(task->utask))
 		return;
-	uprobes = BPF_CORE_READ(task, utask);
+	uprobes = task->utask;
 	if (uprobes)
 		probe = BPF_CORE_READ(uprobes, return_instances);
 	for (int i = 0; probe && i < MAX_RETURN_PROBES; i++) {
@@ -172,6 +172,6 @@ static __always_inline void copy_stack_of(struct task_struct *task, enum stack_a
 static __always_inline void copy_stack(unsigned char *copy, volatile __u64 *copied, __u64 sp,
 				       __u64 limit, __u64 capacity)
 {
-	copy_stack_of((void *)bpf_get_current_task(), STACK_IS_MAPPED, copy, copied, sp, limit,
+	copy_stack_of(bpf_get_current_task_btf(), STACK_IS_MAPPED, copy, copied, sp, limit,
 		      capacity);
 }
