@@ -327,8 +327,9 @@ test_overlay(void)
   shell(RECORD
         "--waits --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY " && cd merged && "
         "setpriv --reuid 65534 dd if=/dev/zero of=file bs=1M count=16 oflag=sync status=none'");
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM samples WHERE event = 'waits' AND comm = 'dd' "
-                           "AND wait_reason = 'io'"),
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM task JOIN sample ON task_id = task.id "
+                           "JOIN samples USING (time_ns, tid) "
+                           "WHERE event = 'waits' AND task.comm = 'dd' AND wait_reason = 'io'"),
                   ==, "65534");
 }
 
