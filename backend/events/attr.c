@@ -28,6 +28,7 @@ basic_fields(void)
   fields &= ~ACCESS_FIELDS;
   fields &= ~WATCH_FIELDS;
   fields &= ~FW_FIELDS_OF_WAIT;
+  fields &= ~FW_FIELDS_OF_BLOCK;
   fields &= ~FW_BIT(ACCESS_SIZE);
   fields &= ~FW_BIT(PREFETCHED);
   return fields;

@@ -50,6 +50,11 @@ static const char *const term_labels[FW_N_FIELDS] = {
     [FW_FIELD_WAKER_TID] = N_("Waking thread"),
     [FW_FIELD_WAKER_STACK] = N_("Function on the waker’s stack"),
     [FW_FIELD_WAIT_CUT] = N_("Wait cut short"),
+    [FW_FIELD_SIZE] = N_("Size of the block"),
+    [FW_FIELD_FREED] = N_("Time when freed"),
+    [FW_FIELD_LIFETIME] = N_("Lifetime of the block"),
+    [FW_FIELD_LIVE] = N_("Still live at the end"),
+    [FW_FIELD_HELD_UNTIL] = N_("Held until"),
 };
 
 static const char *const wait_reason_labels[FW_N_WAIT_REASONS] = {

@@ -45,6 +45,7 @@ typedef struct {
   gboolean is_decoded;      /* its addresses come from its registers and the code around it */
   gboolean is_simulated;    /* the cache simulator makes its samples; it has no parts */
   gboolean is_waits;        /* its samples are times off the CPU; see wait.h */
+  gboolean is_heap;         /* its samples are allocations, @period bytes apart; see heap.h */
   gboolean machine_wide;    /* its PMU counts for a package, not for a thread */
   gboolean or_cpu_clock;    /* if it does not open, cpu-clock takes its place */
   gboolean or_decoded;      /* the same, with decoded addresses; also if the grant is too narrow */
@@ -142,6 +143,13 @@ static inline gboolean
 fw_event_is_waits(const FwEvent *event)
 {
   return g_strcmp0(event->name, FW_WAITS) == 0 && g_strcmp0(event->unit, "ns") == 0;
+}
+
+/* Like the waits, it has no `addr_source`. */
+static inline gboolean
+fw_event_is_heap(const FwEvent *event)
+{
+  return g_strcmp0(event->name, FW_HEAP) == 0 && g_strcmp0(event->unit, FW_HEAP_UNIT) == 0;
 }
 
 /* Whether it is the waits or the wall clock. */

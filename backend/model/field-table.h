@@ -32,7 +32,8 @@ enum {
   FW_FROM_DATA_SRC = 1 << 6,
   FW_FROM_WAKER_STACK = 1 << 16, /* every function on the stack of a wait's waker */
 
-  /* The table that stores a slot. `detail` is for those that only some kinds of sample have. */
+  /* The table that stores a slot. `detail` is for those that only some kinds of sample have. A slot
+   * that is in neither belongs to the task, or is worked out when the session is loaded. */
   FW_IN_SAMPLE_TABLE = 1 << 7,
   FW_IN_DETAIL_TABLE = 1 << 8,
 
@@ -48,6 +49,7 @@ enum {
   FW_IS_WEIGHT = 1 << 13,
   FW_IS_WATCHED_VALUE = 1 << 14,
   FW_IS_OF_WAIT = 1 << 15,
+  FW_IS_OF_BLOCK = 1 << 17,
 
   FW_PUBLIC = FW_IN_SQL_VIEW | FW_IN_REPORT,
 };
@@ -214,5 +216,20 @@ enum {
   SLOT(x, WAIT_CUT, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_ZERO_IS_ABSENT | FW_PUBLIC,            \
     .name = "wait_cut", .kind = FW_KIND_FLAGS, .column = "wait_cut", .width = 1,                   \
     .values = wait_cuts, .title = N_("Cut"),                                                       \
-    .help = N_("Which end of a wait lies outside the recording, so that it lasted longer"))
+    .help = N_("Which end of a wait lies outside the recording, so that it lasted longer"))        \
+  SLOT(x, SIZE, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                   \
+    .name = "size", .kind = FW_KIND_SIZE, .column = "size", .width = 4, .title = N_("Size"),       \
+    .help = N_("An allocated block’s own size, such as 4K"))                                       \
+  SLOT(x, FREED, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                  \
+    .name = "freed", .kind = FW_KIND_TIME, .column = "freed_ns", .width = 8, .title = N_("Freed"), \
+    .help = N_("When the block was freed, written like time"))                                     \
+  SLOT(x, LIFETIME, FW_IS_OF_BLOCK,                                                                \
+    .name = "lifetime", .kind = FW_KIND_DURATION, .width = 8,                                      \
+    .help = N_("How long a block lived before it was freed, such as 1ms"))                         \
+  SLOT(x, LIVE, FW_IS_OF_BLOCK,                                                                    \
+    .name = "live", .kind = FW_KIND_LEVEL, .width = 1, .values = truths,                           \
+    .help = N_("Whether the block was still live at the end; alone, it means true"))               \
+  SLOT(x, HELD_UNTIL, FW_IS_OF_BLOCK,                                                              \
+    .name = "held_until", .kind = FW_KIND_TIME, .width = 8,                                        \
+    .help = N_("When the block was freed, or else when its program or the recording ended"))
 // clang-format on

@@ -53,6 +53,7 @@ clear(gpointer data)
   g_free(profile->types);
   g_free(profile->members);
   g_free(profile->executions);
+  g_free(profile->resident_sizes);
   g_free(profile->datum);
   g_free(profile->waker_stack);
   g_free(profile->event);
@@ -155,13 +156,15 @@ make_wall_clock(const FwEvent *waits, const FwEvent *clock)
 }
 
 void
-fw_profile_find_wall_clock(FwProfile *profile)
+fw_profile_find_event_roles(FwProfile *profile)
 {
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];
 
     if (!profile->waits && fw_event_is_waits(event))
       profile->waits = event;
+    if (!profile->heap && fw_event_is_heap(event))
+      profile->heap = event;
     if (!profile->clock && is_cpu_clock(event))
       profile->clock = event;
   }

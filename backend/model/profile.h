@@ -22,6 +22,7 @@ typedef enum {
   FW_MEMO_SUMS,
   FW_MEMO_LANES,
   FW_MEMO_HITS,
+  FW_MEMO_HEAP,
   FW_N_MEMOS
 } FwMemoSlot;
 
@@ -44,6 +45,7 @@ typedef struct {
   GPtrArray *notes; /* what the user should know about this recording */
   GPtrArray *events;
   const FwEvent *waits; /* one of @events, or NULL */
+  const FwEvent *heap;  /* the same */
   const FwEvent *clock; /* the first cpu-clock or task-clock among them, or NULL */
   FwEvent *wall_clock;  /* those two as one, or NULL if either is missing */
   guint64 start_ns, end_ns;
@@ -65,6 +67,8 @@ typedef struct {
   struct FwCodeSet *code;         /* sorted; see code.h */
   struct FwExecution *executions; /* see execution.h */
   guint32 n_executions;
+  FwResidentSize *resident_sizes; /* in time order */
+  guint32 n_resident_sizes;
 
   guint32 n_samples;
   guint16 *event;
@@ -115,8 +119,8 @@ const char *fw_profile_meta(const FwProfile *profile, const char *key);
 /* When it was recorded, in seconds since 1970. If it does not say, that is when it was saved. */
 gint64 fw_profile_date(const FwProfile *profile);
 
-/* Sets @waits, @clock and @wall_clock. For the loader, once the events' samples are counted. */
-void fw_profile_find_wall_clock(FwProfile *profile);
+/* Sets @waits, @heap, @clock and @wall_clock. For the loader, once the samples are counted. */
+void fw_profile_find_event_roles(FwProfile *profile);
 
 /* The event called @name, which may be the wall clock; for NULL, the first that has samples. */
 const FwEvent *fw_profile_find_event(const FwProfile *profile, const char *name, GError **error);

@@ -20,6 +20,8 @@ typedef enum {
   FW_TYPED_WAIT,
   FW_TYPED_WAKER,
   FW_TYPED_ARGUMENTS,
+  FW_TYPED_CALLERS,
+  FW_TYPED_BLOCK,
 } FwTypedKind;
 
 typedef struct {
@@ -53,11 +55,32 @@ typedef struct {
 typedef struct {
   FwTypedHeader header;
   guint64 address, size;
+  guint64 weight; /* the bytes that it stands for, if @is_sample */
+  /* Whether it is a sample of the heap, and whether the accesses to it are to be named. */
+  gboolean is_sample, is_named;
   guint64 ip;
   guint64 register_mask; /* which registers follow, as in perf's sample_regs_user */
   guint64 registers[FW_TYPED_MAX_REGISTERS];
   guint8 stack[]; /* from the stack pointer, up to the end of the record */
 } FwTypedAllocation;
+
+/* A whole stack that its process has unwound itself. It has this number in that process, until the
+ * number is given to another stack or the process executes a program. A forked child starts with
+ * none. Return addresses follow up to the end of the record, the allocator's own first. */
+typedef struct {
+  FwTypedHeader header;
+  guint64 number;
+  guint64 return_addresses[];
+} FwTypedCallers;
+
+/* Like FwTypedAllocation, for a block whose stack came before as an FwTypedCallers. */
+typedef struct {
+  FwTypedHeader header;
+  guint64 address, size;
+  guint64 weight;
+  gboolean is_sample, is_named;
+  guint64 callers; /* their number */
+} FwTypedBlock;
 
 /* The block at this address was freed. */
 typedef struct {

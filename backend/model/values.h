@@ -4,6 +4,7 @@
 #pragma once
 
 #include "model/field-table.h"
+#include "model/heap.h"
 #include "model/wait.h"
 
 /* These expand one row of the table. */
@@ -54,6 +55,7 @@ _Static_assert(FW_N_FIELDS < 64, "A set of fields is one 64-bit word. Widen FwFi
 #define FW_FIELDS_IDENTITY FW_FIELDS_WITH(FW_IS_IDENTITY)
 #define FW_FIELDS_VALUE FW_FIELDS_WITH(FW_IS_WATCHED_VALUE)
 #define FW_FIELDS_OF_WAIT FW_FIELDS_WITH(FW_IS_OF_WAIT)
+#define FW_FIELDS_OF_BLOCK FW_FIELDS_WITH(FW_IS_OF_BLOCK)
 #define FW_FIELDS_OF_TASK FW_FIELDS_WITH(FW_FROM_TASK)
 #define FW_FIELDS_OF_STACK                                                                         \
   FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK | FW_FROM_WAKER_STACK)

@@ -461,7 +461,7 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   profile->saved_at = scan.file.st_mtime;
   fw_code_set_sort(profile->code);
   count_kept_samples(profile);
-  fw_profile_find_wall_clock(profile);
+  fw_profile_find_event_roles(profile);
   find_fields(profile);
   find_start_and_end(profile);
   return g_steal_pointer(&profile);

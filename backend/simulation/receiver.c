@@ -245,6 +245,7 @@ take_allocation(FwReceiver *receiver, const Message *message)
       .header = typed_header(message, FW_TYPED_ALLOCATION, size),
       .address = body->address,
       .size = body->size,
+      .is_named = TRUE,
       .ip = body->ip,
       .register_mask = FW_MESSAGE_REGISTER_MASK,
   };

@@ -17,7 +17,7 @@ test_views(void)
                   "time_ns event pid tid comm cpu period ip symbol dso stack_id addr addr_source "
                   "data_object data_src mem_op mem_lvl weight value value_source old_value "
                   "value_uncertain access_size data_pgsz prefetched duration_ns wait_reason "
-                  "waker_tid waker_stack_id wait_cut");
+                  "waker_tid waker_stack_id wait_cut size freed_ns");
   g_assert_cmpstr(
       sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE "
                "time_ns = 5000000)"),

@@ -185,6 +185,7 @@ translate_allocation(Allocations *allocations, const struct fw_allocation *recor
   typed->header = typed_header(&record->block, FW_TYPED_ALLOCATION, sizeof *typed + stack_bytes);
   typed->address = record->block.address;
   typed->size = record->size;
+  typed->is_named = TRUE;
   typed->ip = record->ip;
   typed->register_mask = fw_isa_host()->sampled_registers;
   memcpy(typed->registers, record->registers, sizeof typed->registers);
