@@ -163,6 +163,8 @@ translate_unit(const FwEvent *event, guint64 count)
     return counted_things(event, count);
   if (strcmp(event->unit, "accesses") == 0)
     return ngettext("access", "accesses", count);
+  if (strcmp(event->unit, "allocations") == 0)
+    return ngettext("allocation", "allocations", count);
   if (strcmp(event->unit, "cycles") == 0)
     return ngettext("cycle", "cycles", count);
   return event->unit;
@@ -175,6 +177,8 @@ fw_event_format_cost(const FwEvent *event, guint64 periods)
 
   if (ns != 0)
     return fw_format_duration((double)periods * ns);
+  if (fw_event_is_heap(event))
+    return fw_format_size(periods);
   return fw_format_quantity((double)periods * event->scale, translate_unit(event, periods));
 }
 

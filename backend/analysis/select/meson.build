@@ -1,4 +1,5 @@
 analysis_sources += files(
+  'blocks.c',
   'known-values.c',
   'match.c',
   'selection.c',

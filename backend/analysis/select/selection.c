@@ -177,6 +177,35 @@ weigh_waits(FwSelection *selection)
   }
 }
 
+FwEvent *
+fw_heap_event_in_blocks(const FwProfile *profile)
+{
+  FwEvent *event = fw_event_copy(profile->heap);
+
+  g_free(event->unit);
+  event->unit = g_strdup(FW_BLOCKS_UNIT);
+  return event;
+}
+
+static void
+count_blocks(FwSelection *selection)
+{
+  const FwProfile *profile = selection->profile;
+
+  selection->in_blocks = fw_event_copy(selection->event);
+  selection->event = selection->in_blocks;
+  selection->measure = FW_MEASURE_COUNT;
+  g_free(selection->costs);
+  selection->costs = fw_bulk_new(guint64, profile->n_samples + 1);
+  selection->cost = 0;
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    selection->costs[sample] = fw_block_count(profile, sample);
+    selection->cost += selection->costs[sample];
+  }
+}
+
 static const FwEvent *
 first_event_with_matches(const FwSelection *selection)
 {
@@ -220,6 +249,9 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
   list_samples(&selecting);
   if (profile->waits && is_wanted[profile->waits->index])
     weigh_waits(selection);
+  if (profile->heap && fw_selection_is_of_heap(selection) &&
+      g_strcmp0(selection->event->unit, FW_BLOCKS_UNIT) == 0)
+    count_blocks(selection);
 
   for (guint part = 0; part < selecting.n_parts; part++)
     g_free(selecting.parts[part].matches);
@@ -244,6 +276,33 @@ fw_selection_of_events(const FwSelection *like, const FwEvent *event,
 {
   FwSelection *selection = select_samples(like->profile, like->filter_tree, event, wanted);
 
+  fw_selection_transform(selection, like->transforms);
+  return selection;
+}
+
+static void
+add_clauses(FwFilter *group, const FwFilter *filter)
+{
+  if (filter->kind != FW_FILTER_CLAUSES) {
+    g_ptr_array_add(group->children, fw_filter_ref(filter));
+    return;
+  }
+  for (guint i = 0; i < filter->children->len; i++)
+    g_ptr_array_add(group->children, fw_filter_ref(filter->children->pdata[i]));
+}
+
+/* The two are joined as trees, because a filter's printed form can be too long to parse. */
+FwSelection *
+fw_selection_narrow(const FwSelection *like, const char *clause, const FwEvent *event)
+{
+  g_autoptr(FwFilter) further = fw_filter_parse(clause ? clause : "", NULL, NULL);
+  g_autoptr(FwFilter) both = fw_filter_new(FW_FILTER_CLAUSES);
+  FwSelection *selection;
+
+  g_assert(further);
+  add_clauses(both, like->filter_tree);
+  add_clauses(both, further);
+  selection = select_samples(like->profile, both, event, NULL);
   fw_selection_transform(selection, like->transforms);
   return selection;
 }
@@ -279,6 +338,7 @@ fw_selection_by_latency(FwSelection *selection)
   copy->drawn_cost = 0;
   copy->cut_cost = 0;
   copy->stackless_cost = 0;
+  copy->in_blocks = NULL;
   copy->in_cycles = in_cycles;
   copy->event = in_cycles;
   copy->cost = 0;
@@ -308,6 +368,7 @@ clear(gpointer data)
   fw_transforms_unref(selection->transforms);
   g_clear_pointer(&selection->baseline, fw_selection_unref);
   g_clear_pointer(&selection->in_cycles, fw_event_free);
+  g_clear_pointer(&selection->in_blocks, fw_event_free);
 }
 
 void

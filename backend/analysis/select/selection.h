@@ -2,6 +2,7 @@
  * made from one. It never changes, so any thread may read it, and it is reference counted. */
 #pragma once
 
+#include "analysis/select/blocks.h"
 #include "analysis/select/transforms.h"
 #include "filter/filter.h"
 #include "model/profile.h"
@@ -20,11 +21,14 @@ typedef struct FwSelection {
   guint64 drawn_cost, cut_cost;
   guint64 stackless_cost; /* the part in waits that have no stack */
   /* A wait that a range of time cuts through costs only its FwWaitPieces in @parts. If there are
-   * any, @costs has the cost of each of the profile's samples. Otherwise it is NULL. */
+   * any, or if blocks are counted, @costs has a cost for each of the profile's samples. Otherwise
+   * it is NULL. */
   GArray *parts;
   guint64 *costs;
   guint32 *matches;             /* how many samples match, for each event */
   FwEvent *in_cycles;           /* if it is weighed by latency, what @event points to */
+  FwEvent *in_blocks;           /* the same, if it counts the heap's blocks */
+  FwMeasure measure;            /* what its cost is of, if it is of the heap */
   struct FwSelection *baseline; /* to compare it with, or NULL */
   gboolean by_share;
   FwTransforms *transforms; /* for the call trees and the tables of functions, or NULL */
@@ -36,6 +40,12 @@ FwSelection *fw_selection_new(FwProfile *profile, const FwFilter *filter, const 
  * NULL, they are from @event alone. */
 FwSelection *fw_selection_of_events(const FwSelection *like, const FwEvent *event,
                                     gboolean (*wanted)(const FwEvent *event));
+/* The samples of @event that match the filter of @like and also @clause. That is a filter which is
+ * known to be valid, or NULL. */
+FwSelection *fw_selection_narrow(const FwSelection *like, const char *clause, const FwEvent *event);
+/* A new event that stands for the heap of @profile. In a selection of it, a sample costs the number
+ * of its blocks. Such a selection has its own copy of the event. */
+FwEvent *fw_heap_event_in_blocks(const FwProfile *profile);
 /* The same samples, each costing its latency. One without any costs nothing. */
 FwSelection *fw_selection_by_latency(FwSelection *selection);
 /* Gives a new @selection its transforms. Selections that are made from it get them too. */
@@ -43,6 +53,12 @@ void fw_selection_transform(FwSelection *selection, FwTransforms *transforms);
 FwSelection *fw_selection_ref(FwSelection *selection);
 void fw_selection_unref(FwSelection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwSelection, fw_selection_unref)
+
+static inline gboolean
+fw_selection_is_of_heap(const FwSelection *selection)
+{
+  return fw_profile_is_heap_event(selection->profile, selection->event);
+}
 
 static inline guint64
 fw_selection_cost(const FwSelection *selection, guint32 sample)

@@ -1,0 +1,5 @@
+analysis_sources += files(
+  'measure.c',
+  'peak.c',
+  'sites.c',
+)
