@@ -6,6 +6,7 @@
 #include "events/attr.h"
 #include "events/parse.h"
 #include "filter/filter.h"
+#include "system/caches.h"
 #include "system/cpus.h"
 
 /* The kernel copies a user stack in whole words. */
@@ -30,6 +31,7 @@ enum {
   WATCH,
   WAITS,
   OFF_CPU,
+  HEAP,
   FILTER,
   FREQUENCY,
   PERIOD,
@@ -89,6 +91,9 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [WAITS] = {.name = "waits",
                .help = N_("Also record what threads wait for, and who wakes them")},
     [OFF_CPU] = {.name = "off-cpu", .help = N_("The same as --waits")},
+    [HEAP] = {.name = "heap",
+              .argument = "[=BYTES]",
+              .help = N_("Also sample allocations, by default 128K apart; 1 takes every block")},
     [FILTER] = {.name = "filter",
                 .argument = "EXPR",
                 .help = N_("For the event before it; before any event, for all")},
@@ -132,6 +137,7 @@ typedef struct {
   gboolean has_target;
   gboolean has_memory;
   gboolean has_waits;
+  gboolean has_heap;
 
   /* Indexes into the plan's events. */
   guint first_recent_event; /* from here on, they came from the latest option that added any */
@@ -312,12 +318,16 @@ set_allocations(FwRequest *request, const char *value, GError **error)
   return TRUE;
 }
 
-/* Reports take these two names with -e, so people try them here too. */
+/* Reports take these names with -e, so people try them here too. */
 static gboolean
 add_events(Parser *parser, const char *list, GError **error)
 {
   g_auto(GStrv) names = fw_event_split(list);
 
+  if (g_strv_contains((const char *const *)names, FW_HEAP))
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("“heap” is not recorded with -e. Record with --heap, and then report with "
+                     "--event heap."));
   for (guint i = 0; names[i]; i++)
     if (strcmp(names[i], FW_WAITS) == 0 || strcmp(names[i], FW_WALL_CLOCK) == 0)
       return fw_fail(error, FW_ERROR_EVENT,
@@ -337,6 +347,27 @@ add_waits(Parser *parser, GError **error)
   parser->has_waits = TRUE;
   parser->first_recent_event = events_of(parser)->len;
   fw_plan_add_waits(parser->plan);
+  return TRUE;
+}
+
+/* @value is NULL for a bare --heap. */
+static gboolean
+add_heap(Parser *parser, const char *value, GError **error)
+{
+  guint64 mean_bytes = FW_HEAP_DEFAULT_MEAN_BYTES;
+
+  if (parser->has_heap)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("A recording samples the heap at one rate. Give --heap only once."));
+  if (value && (!fw_parse_size(value, &mean_bytes) || mean_bytes == 0 ||
+                mean_bytes > FW_HEAP_MAX_MEAN_BYTES))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("“%s” does not suit --heap. Give the mean bytes between samples, such as 4096 "
+                     "or 64K and at most 1G, or 1 for every block."),
+                   value);
+  parser->has_heap = TRUE;
+  parser->first_recent_event = events_of(parser)->len;
+  fw_plan_add_heap(parser->plan, mean_bytes);
   return TRUE;
 }
 
@@ -388,6 +419,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case WAITS:
   case OFF_CPU:
     return add_waits(parser, error);
+  case HEAP:
+    return add_heap(parser, value, error);
   case FILTER:
     return add_filter(parser, value, error);
   case FREQUENCY:
@@ -441,6 +474,16 @@ is_stray_memory_source(const Parser *parser, char **arguments)
          strcmp(arguments[-1], "--mem") == 0;
 }
 
+/* The same for "--heap 64K". */
+static gboolean
+is_stray_heap_rate(const Parser *parser, char **arguments)
+{
+  guint64 bytes;
+
+  return parser->has_heap && fw_parse_size(arguments[0], &bytes) &&
+         strcmp(arguments[-1], "--heap") == 0;
+}
+
 /* @arguments are the words after the options. */
 static gboolean
 finish_target(Parser *parser, char **arguments, GError **error)
@@ -451,6 +494,9 @@ finish_target(Parser *parser, char **arguments, GError **error)
     if (is_stray_memory_source(parser, arguments))
       return fw_fail(error, FW_ERROR_INVALID,
                      _("The source follows an equals sign. Write --mem=%s."), arguments[0]);
+    if (is_stray_heap_rate(parser, arguments))
+      return fw_fail(error, FW_ERROR_INVALID,
+                     _("The bytes follow an equals sign. Write --heap=%s."), arguments[0]);
     plan->argv = g_strdupv(arguments);
     return TRUE;
   }
@@ -500,29 +546,43 @@ apply_load_latency(Parser *parser, GError **error)
   return TRUE;
 }
 
+static guint
+count_events_but_heap(const Parser *parser)
+{
+  return events_of(parser)->len - (parser->has_heap ? 1 : 0);
+}
+
+/* The first event is the default of the views. */
+static void
+add_first_event(Parser *parser, const char *name)
+{
+  GPtrArray *events = events_of(parser);
+
+  fw_plan_add_events(parser->plan, name, parser->pmus, NULL);
+  g_ptr_array_insert(events, 0, g_ptr_array_steal_index(events, events->len - 1));
+}
+
 static gboolean
 finish_events(Parser *parser, GError **error)
 {
   FwPlan *plan = parser->plan;
 
-  if (events_of(parser)->len == 0 && plan->caches) {
+  if (count_events_but_heap(parser) == 0 && plan->caches) {
     if (!add_memory(parser, FW_SIMULATED, error))
       return FALSE;
   }
   /* Heap blocks are names for data addresses, so --allocations alone implies --mem. */
-  if (events_of(parser)->len == 0 && plan->request->allocator.least_bytes) {
+  if (count_events_but_heap(parser) == 0 && plan->request->allocator.least_bytes) {
     if (!add_memory(parser, NULL, error))
       return FALSE;
   }
   if (parser->load_latency && !apply_load_latency(parser, error))
     return FALSE;
-  if (events_of(parser)->len == 0)
-    fw_plan_add_events(plan, NULL, parser->pmus, NULL);
-  /* Waits add up with a clock, and not with cycles. It comes first, as the default of the views. */
-  if (parser->has_waits && events_of(parser)->len == 1) {
-    fw_plan_add_events(plan, "cpu-clock", parser->pmus, NULL);
-    g_ptr_array_add(events_of(parser), g_ptr_array_steal_index(events_of(parser), 0));
-  }
+  if (count_events_but_heap(parser) == 0)
+    add_first_event(parser, NULL);
+  /* Waits add up with a clock, and not with cycles. */
+  if (parser->has_waits && count_events_but_heap(parser) == 1)
+    add_first_event(parser, "cpu-clock");
   if (parser->common_filter && !filter_events_from(parser, 0, parser->common_filter, error))
     return FALSE;
   return fw_plan_settle(plan, parser->frequency, parser->period, parser->kernel, error);

@@ -93,9 +93,12 @@ make_tracking_attr(GPtrArray *specs, const FwCaptureOptions *options)
   attr.cgroup = fw_trial_cgroups();
   attr.inherit = options->per_task;
   attr.enable_on_exec = options->on_exec;
-  for (guint i = 0; i < specs->len; i++)
-    if (FW_HAS(fw_event_fields(specs->pdata[i]), FW_FIELD_ADDR))
+  for (guint i = 0; i < specs->len; i++) {
+    const FwEventSpec *spec = specs->pdata[i];
+
+    if (FW_HAS(fw_event_fields(spec), FW_FIELD_ADDR) && !spec->is_heap)
       attr.mmap_data = 1;
+  }
   return attr;
 }
 
@@ -271,7 +274,7 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
     FwSource *source = capture->sources->pdata[i];
     gboolean succeeded = TRUE;
 
-    if (source->is_probed)
+    if (source->is_probed || source->spec->is_heap)
       continue;
     if (source->spec->machine_wide || source->bpf_chooses_threads) {
       /* It counts for no thread in particular, and so is opened only once. */

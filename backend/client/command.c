@@ -37,7 +37,7 @@ fw_command_hold(const FwPlan *plan, GError **error)
       .inherited_fd = -1,
       /* To follow the allocations of a process that could gain privileges takes the wider action.
        */
-      .forgo_privileges = plan->request->allocator.least_bytes && geteuid() != 0,
+      .forgo_privileges = fw_allocator_is_followed(&plan->request->allocator) && geteuid() != 0,
   };
 
   return hold(&options, error);

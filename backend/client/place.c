@@ -33,7 +33,7 @@ fw_place_allocator(FwRequest *request, FwLaunch *launch, GError **error)
 {
   g_autoptr(FwImage) image = NULL;
 
-  if (!request->allocator.least_bytes)
+  if (!fw_allocator_is_followed(&request->allocator))
     return TRUE;
   if (!ensure_loaded(request, launch, error))
     return FALSE;

@@ -257,6 +257,21 @@ fw_plan_add_waits(FwPlan *plan)
   return spec;
 }
 
+FwEventSpec *
+fw_plan_add_heap(FwPlan *plan, guint64 mean_bytes)
+{
+  FwEventSpec *spec = fw_event_spec_new(FW_HEAP);
+
+  spec->is_heap = TRUE;
+  spec->unit = g_strdup(FW_HEAP_UNIT);
+  spec->period = mean_bytes;
+  spec->kernel = FW_KERNEL_NO;
+  fw_event_spec_add_part(spec, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  g_ptr_array_add(plan->request->events, spec);
+  plan->request->allocator.mean_bytes = mean_bytes;
+  return spec;
+}
+
 gboolean
 fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error)
 {
@@ -276,7 +291,8 @@ needs_host(const FwPlan *plan)
 {
   const FwRequest *request = plan->request;
 
-  if (request->target == FW_TARGET_COMMAND || request->allocator.least_bytes || plan->unprivileged)
+  if (request->target == FW_TARGET_COMMAND || fw_allocator_is_followed(&request->allocator) ||
+      plan->unprivileged)
     return TRUE;
   for (guint i = 0; i < request->events->len; i++) {
     const FwEventSpec *spec = request->events->pdata[i];
@@ -292,13 +308,14 @@ static gboolean
 check_simulation(const FwPlan *plan, gboolean has_rate, FwKernelMode kernel, GError **error)
 {
   const FwRequest *request = plan->request;
+  guint n_allowed_events = fw_request_find_heap(request) ? 2 : 1;
   FwCaches caches;
 
   if (request->target != FW_TARGET_COMMAND)
     return fw_fail(error, FW_ERROR_TARGET,
                    _("The simulator has to start the program, so it cannot record what already "
                      "runs. Give a command, or record with --mem."));
-  if (request->events->len > 1)
+  if (request->events->len > n_allowed_events)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("Other events, waits and watchpoints would measure the simulator, and not the "
                      "program. Record them separately."));
@@ -317,13 +334,40 @@ check_simulation(const FwPlan *plan, gboolean has_rate, FwKernelMode kernel, GEr
   return fw_geometry_choose(plan->caches, FW_CPU_CACHE_FOLDER, &caches, error);
 }
 
+static gboolean
+samples_accesses(const FwEventSpec *spec)
+{
+  if (spec->is_waits || spec->is_heap || fw_event_spec_is_watch(spec))
+    return FALSE;
+  return FW_HAS(fw_event_fields(spec), FW_FIELD_ADDR);
+}
+
+/* A site's bytes are shown beside its accesses, which needs its blocks named. Naming only the
+ * sampled ones would miss most of those accesses, so all are named from some size on. */
+static void
+settle_heap(FwRequest *request, FwEventSpec *heap)
+{
+  FwAllocator *allocator = &request->allocator;
+  GPtrArray *events = request->events;
+  guint index = 0;
+
+  g_ptr_array_find(events, heap, &index);
+  g_ptr_array_add(events, g_ptr_array_steal_index(events, index));
+  for (guint i = 0; i < events->len && allocator->least_bytes == 0; i++)
+    if (samples_accesses(events->pdata[i]))
+      allocator->least_bytes = MIN(heap->period, FW_DEFAULT_ALLOCATION_BYTES);
+}
+
 gboolean
 fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel, GError **error)
 {
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   GPtrArray *events = plan->request->events;
+  FwEventSpec *heap = fw_request_find_heap(plan->request);
   FwFields supplied = 0;
 
+  if (heap)
+    settle_heap(plan->request, heap);
   for (guint i = 0; i < events->len; i++) {
     FwEventSpec *spec = events->pdata[i];
 
@@ -331,7 +375,8 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
     if (spec->kernel == FW_KERNEL_AUTO)
       spec->kernel = kernel;
     fw_event_make_name_unique(names, &spec->name);
-    supplied |= fw_event_fields(spec);
+    if (!spec->is_heap)
+      supplied |= fw_event_fields(spec);
   }
   if (needs_host(plan) && fw_is_sandboxed())
     return fail_in_sandbox(error);
@@ -344,7 +389,7 @@ fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode ker
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("Allocations name data addresses, and none of these events has any. Add --mem."));
-  if (plan->request->allocator.least_bytes && !fw_request_has_task(plan->request))
+  if (fw_allocator_is_followed(&plan->request->allocator) && !fw_request_has_task(plan->request))
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("Allocations are followed in one process. Record a command, or a process with -p."));

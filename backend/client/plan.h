@@ -55,10 +55,15 @@ gboolean fw_plan_add_watch(FwPlan *plan, const char *text, GError **error);
 /* The times that the target spends off the CPU. A plan can have them once. It owns the result. */
 FwEventSpec *fw_plan_add_waits(FwPlan *plan);
 
+/* Allocations, as samples that are @mean_bytes apart. A plan can have them once. It owns the
+ * result. */
+FwEventSpec *fw_plan_add_heap(FwPlan *plan, guint64 mean_bytes);
+
 /* Narrows an event by @filter, after checking that the event can supply its terms. */
 gboolean fw_plan_add_filter(FwEventSpec *spec, const char *filter, GError **error);
 
 /* Completes and checks the plan. An event that has no rate of its own gets @frequency or @period,
- * and one that leaves the kernel open gets @kernel. */
+ * and one that leaves the kernel open gets @kernel. The heap becomes the last event. Beside sampled
+ * accesses, it has its blocks named. */
 gboolean fw_plan_settle(FwPlan *plan, guint32 frequency, guint64 period, FwKernelMode kernel,
                         GError **error);

@@ -17,6 +17,8 @@
    FW_BIT(MEM_LVL) | FW_BIT(MEM_SNOOP) | FW_BIT(MEM_REMOTE) | FW_BIT(MEM_LOCK) | FW_BIT(MEM_DTLB))
 /* What only the kernel knows of a sample. */
 #define KERNEL_FIELDS (FW_BIT(CPU) | FW_BIT(ID) | FW_BIT(CGROUP) | FW_BIT(CODE_PGSZ))
+/* What is known of a block only when it or its program has ended. */
+#define BLOCK_END_FIELDS (FW_FIELDS_OF_BLOCK & ~FW_BIT(SIZE))
 
 /* What is left when all that only some kinds of event have is taken away. */
 static FwFields
@@ -47,6 +49,9 @@ fw_event_fields(const FwEventSpec *spec)
   }
   if (spec->is_waits)
     return (fields & ~(FW_BIT(ID) | FW_BIT(CODE_PGSZ))) | FW_FIELDS_OF_WAIT | NAMED_ADDRESS;
+  if (spec->is_heap)
+    return (fields & ~(KERNEL_FIELDS | FW_FIELDS_IDENTITY)) | FW_BIT(SIZE) | FW_BIT(ADDR) |
+           FW_BIT(DATA_OBJECT);
   if (spec->is_simulated)
     return (fields & ~KERNEL_FIELDS) | SIMULATED_FIELDS;
   if (spec->is_decoded)
@@ -71,6 +76,18 @@ fw_event_why_not(const FwEventSpec *spec, FwField field)
   if (FW_HAS(FW_FIELDS_OF_WAIT, field))
     return g_strdup_printf(_("%s has no %s, which only waits have. Put the filter after --waits."),
                            spec->name, term);
+  if (FW_HAS(BLOCK_END_FIELDS, field))
+    return g_strdup_printf(
+        _("A block is kept or dropped when it is allocated, and %s is known only "
+          "later. Record without that term, and filter the session by it."),
+        term);
+  if (FW_HAS(FW_FIELDS_OF_BLOCK, field))
+    return g_strdup_printf(
+        _("%s has no %s, which only heap blocks have. Put the filter after --heap."), spec->name,
+        term);
+  if (spec->is_heap)
+    return g_strdup_printf(
+        _("Heap blocks have no %s. Put the filter after the event that it is for."), term);
   if (spec->is_waits)
     return g_strdup_printf(_("Waits have no %s. Put the filter after the event that it is for."),
                            term);
@@ -148,7 +165,7 @@ sample_type_for(const FwEventSpec *spec, FwFields wanted)
   /* With a fixed period, asking for the period would make software events sample every hit. */
   if (spec->frequency)
     type |= PERF_SAMPLE_PERIOD;
-  if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded && !spec->is_waits)
+  if ((supplied & FW_BIT(ADDR)) && !spec->is_decoded && !spec->is_waits && !spec->is_heap)
     type |= PERF_SAMPLE_ADDR;
   if (spec->has_memory)
     type |= PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_STRUCT;

@@ -12,6 +12,7 @@ typedef struct FwExecution {
   gint64 pid, ppid;
   gint64 start_ns; /* -1 if it ran before the recording */
   gint64 end_ns;   /* -1 if it was not seen to end */
+  guint64 exec_ns; /* when it stopped being a copy of its parent, if it started as one; or 0 */
   const char *name;
   const char *command; /* from fw_arguments_quote(), or NULL if only the name is known */
   gboolean is_copy;    /* it has executed nothing, and so has its parent's command */

@@ -10,6 +10,9 @@
  * A block that was never freed has no FW_FIELD_FREED, and is "live". It is held until its program
  * ends, or else the recording. A forked child's copy of a block is not another block.
  *
+ * If a part of a mapping is unmapped, the mapping ends, and what is left of it is a new block with
+ * the same stack, as after realloc().
+ *
  * BPF programs and the preloaded library include this file, so it includes nothing. */
 #pragma once
 
@@ -19,6 +22,7 @@
 
 #define FW_HEAP_EVERY_BLOCK 1
 #define FW_HEAP_DEFAULT_MEAN_BYTES (128 * 1024ULL)
+#define FW_HEAP_MAX_MEAN_BYTES (1024 * 1024 * 1024ULL)
 
 /* A measurement of how much of one process's memory was in RAM. */
 typedef struct FwResidentSize {

@@ -99,6 +99,7 @@ typedef struct {
 #define FW_META_ABANDONED "abandoned" /* nobody stopped it: its client or the helper went away */
 #define FW_META_VERSION "version"
 #define FW_META_CODE "code" /* "kept" or "omitted"; unset if no machine code was looked for */
+#define FW_META_NAMED_BYTES "named_bytes" /* the least size of a named block; unset if none are */
 #define FW_META_IMPORTED "imported_from"
 #define FW_META_DAMAGE "damage" /* why an import has only a part of its file */
 

@@ -53,7 +53,8 @@ typedef struct {
   FwValues values;
   FwFrame **frames; /* the leaf first */
   guint n_frames;
-  FwData *data; /* what lies at its address, or NULL */
+  guint64 stack_key; /* samples with the same key have the same frames, unless it is 0 */
+  FwData *data;      /* what lies at its address, or NULL */
 
   /* The stack of the thread that ended a wait, the leaf first. */
   FwFrame **waker_frames;
@@ -66,6 +67,12 @@ struct FwSink {
   /* Optional. Sees each sample before its stack and its data are named; FALSE drops it. */
   gboolean (*wants)(FwSink *sink, const FwSample *sample);
   void (*add)(FwSink *sink, const FwSample *sample);
+
+  /* A sink has both of these or neither. The first takes the place of @add for a sample of the
+   * heap, and returns a number for it, or 0 if it was dropped. The second says when it was freed.
+   */
+  guint32 (*add_block)(FwSink *sink, const FwSample *sample);
+  void (*free_block)(FwSink *sink, guint32 number, guint64 time);
 };
 
 /* One of FW_FIELD_PID, _TID, _UID and _GID. */

@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
   FwTypedHeader header;
   guint64 address;
+  guint64 unmapped_bytes; /* if not 0, munmap(2) took these instead, whichever blocks they are of */
 } FwTypedRelease;
 
 #define FW_TYPED_MAX_KERNEL_FRAMES 64

@@ -39,6 +39,7 @@ static const FwEntry event_entries[] = {
     EVENT("memory", BOOLEAN, has_memory),
     EVENT("decoded", BOOLEAN, is_decoded),
     EVENT("waits", BOOLEAN, is_waits),
+    EVENT("heap", BOOLEAN, is_heap),
     EVENT("machine-wide", BOOLEAN, machine_wide),
     EVENT("or-cpu-clock", BOOLEAN, or_cpu_clock),
     EVENT("or-decoded", BOOLEAN, or_decoded),
@@ -119,6 +120,18 @@ fw_request_free(FwRequest *request)
   g_free(request->cpus);
   g_free(request->description);
   g_free(request);
+}
+
+FwEventSpec *
+fw_request_find_heap(const FwRequest *request)
+{
+  for (guint i = 0; i < request->events->len; i++) {
+    FwEventSpec *spec = request->events->pdata[i];
+
+    if (spec->is_heap)
+      return spec;
+  }
+  return NULL;
 }
 
 static GVariant *
@@ -217,20 +230,24 @@ is_consistent_watch(const FwEventSpec *spec)
   return watch->value_bytes == 0 || watch->length % watch->value_bytes == 0;
 }
 
-/* Waits are nothing else as well. Their one part is the software event that counts nothing. */
+/* Waits and the heap are nothing else as well. Their one part is the software event that counts
+ * nothing. */
 static gboolean
-is_consistent_waits(const FwEventSpec *spec)
+is_consistent_waits_or_heap(const FwEventSpec *spec)
 {
   const FwEventPart *part;
 
-  if (!spec->is_waits)
+  if (!spec->is_waits && !spec->is_heap)
     return TRUE;
   if (spec->has_memory || spec->is_decoded || spec->machine_wide || spec->only_accesses ||
       spec->or_cpu_clock || spec->or_decoded || spec->precise || spec->parts->len != 1)
     return FALSE;
   part = &g_array_index(spec->parts, FwEventPart, 0);
-  return part->type == PERF_TYPE_SOFTWARE && part->config == PERF_COUNT_SW_DUMMY &&
-         spec->period == FW_WAIT_ALWAYS_KEPT_NS;
+  if (part->type != PERF_TYPE_SOFTWARE || part->config != PERF_COUNT_SW_DUMMY)
+    return FALSE;
+  if (spec->is_waits)
+    return !spec->is_heap && spec->period == FW_WAIT_ALWAYS_KEPT_NS;
+  return spec->period != 0 && spec->period <= FW_HEAP_MAX_MEAN_BYTES;
 }
 
 /* An event has either a frequency or a period. */
@@ -245,7 +262,8 @@ has_valid_rate(const FwEventSpec *spec)
 static gboolean
 is_valid_event(const FwEventSpec *spec)
 {
-  if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec) || !is_consistent_waits(spec))
+  if (!is_consistent_tracepoint(spec) || !is_consistent_watch(spec) ||
+      !is_consistent_waits_or_heap(spec))
     return FALSE;
   if (spec->is_decoded && (spec->watch.access || spec->has_memory || spec->tracepoint))
     return FALSE;
@@ -293,6 +311,12 @@ read_event(FwRequest *request, GVariant *dictionary, GError **error)
                    _("Event %u of the request is not valid. It needs a name, its parts, and a "
                      "frequency or a period."),
                    request->events->len);
+  if (!spec->is_heap)
+    return TRUE;
+  if (request->allocator.mean_bytes != 0)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("A recording has one event of the heap. Join their filters with ||."));
+  request->allocator.mean_bytes = spec->period;
   return TRUE;
 }
 
@@ -396,7 +420,7 @@ check_request(const FwRequest *request, GError **error)
                    _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
                      "pid with its start time, or a cgroup, as that kind needs."),
                    targets[request->target]);
-  if (request->allocator.least_bytes &&
+  if (fw_allocator_is_followed(&request->allocator) &&
       (request->allocator.fd < 0 || !fw_request_has_task(request)))
     return fw_fail(
         error, FW_ERROR_INVALID,

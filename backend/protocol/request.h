@@ -38,14 +38,17 @@ typedef struct {
   gboolean omits_code;         /* the session is to hold no machine code */
   gboolean omits_arguments;    /* nor the arguments of any program */
   gboolean predates_arguments; /* the client said nothing of them, so its description is whole */
-  FwAllocator allocator;
-  int session_fd; /* an empty file */
+  FwAllocator allocator;       /* its mean is not sent, but taken from the heap's event */
+  int session_fd;              /* an empty file */
   int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */
 } FwRequest;
 
 FwRequest *fw_request_new(void);
 void fw_request_free(FwRequest *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwRequest, fw_request_free)
+
+/* The event of the heap, or NULL. */
+FwEventSpec *fw_request_find_heap(const FwRequest *request);
 
 /* A floating a{sv}, whose handles are added to @fds. */
 GVariant *fw_request_write(const FwRequest *request, GUnixFDList *fds);

@@ -62,6 +62,9 @@ describe_request(const FwRequest *request, FwGrant grant, FwWriter *writer)
 
   fw_writer_set_meta(writer, FW_META_SOURCE, "record");
   fw_writer_set_meta(writer, FW_META_GRANT, "%s", grant_names[grant]);
+  if (request->allocator.least_bytes)
+    fw_writer_set_meta(writer, FW_META_NAMED_BYTES, "%" G_GUINT64_FORMAT,
+                       request->allocator.least_bytes);
   if (!request->description)
     return;
   fw_writer_set_meta(writer, FW_META_TARGET, "%s", request->description);

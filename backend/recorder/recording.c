@@ -91,7 +91,9 @@ add_event(Recording *recording, const FwSource *source)
   if (fw_filter_fields(source->filter))
     event->filter = fw_filter_print(source->filter);
   event->kernel_filter = g_strdup(source->kernel_clauses);
-  event->cpus = g_strdup(recording->setup->request->cpus);
+  /* Allocations are followed on whichever CPU they happen. */
+  if (!spec->is_heap)
+    event->cpus = g_strdup(recording->setup->request->cpus);
   g_ptr_array_add(recording->events, event);
   return event;
 }
@@ -120,6 +122,8 @@ add_streams(Recording *recording, const FwSource *source, FwEvent *event)
     streams[i]->with_ids = source->with_ids;
     if (source->is_probed)
       fw_decoder_expect_waits(recording->decoder, streams[i]);
+    if (spec->is_heap)
+      fw_decoder_expect_heap(recording->decoder, streams[i]);
   }
   for (guint i = 0; i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);

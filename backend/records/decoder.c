@@ -23,6 +23,7 @@ struct FwDecoder {
   FwTracking tracking;
   FwDataNames *data_names; /* NULL until a stream has addresses */
   const FwStream *waits;   /* the stream of the typed waits, or NULL */
+  const FwStream *heap;    /* that of the sampled allocations, or NULL */
   FwWakers *wakers;
   GPtrArray *streams;
   GSList *observers;
@@ -179,6 +180,16 @@ void
 fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream)
 {
   decoder->waits = stream;
+  name_data(decoder);
+}
+
+void
+fw_decoder_expect_heap(FwDecoder *decoder, const FwStream *stream)
+{
+  decoder->heap = stream;
+  /* A block has its whole stack, whatever the other events have. */
+  g_free(stream->event->call_graph);
+  stream->event->call_graph = g_strdup(fw_call_graph_names[FW_CALL_GRAPH_DWARF]);
   name_data(decoder);
 }
 

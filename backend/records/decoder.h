@@ -50,6 +50,9 @@ FwStream *fw_decoder_add_stream(FwDecoder *decoder, const struct perf_event_attr
                                 FwEvent *event);
 /* Says that typed waits are samples of @stream, and has the addresses of their locks named. */
 void fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream);
+/* Says that typed allocations and blocks are samples of @stream, if they are marked so. Of its
+ * attributes, only the period counts. */
+void fw_decoder_expect_heap(FwDecoder *decoder, const FwStream *stream);
 /* Says that the counter @id writes to @stream. */
 void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);

@@ -8,10 +8,8 @@
 #define MAX_WAYS 1024
 #define MAX_BYTES 0x1p40
 
-/* A number of bytes with an optional K, M or G, which mean powers of 1024 however they are spelt.
- */
-static gboolean
-parse_size(const char *text, guint64 *bytes)
+gboolean
+fw_parse_size(const char *text, guint64 *bytes)
 {
   static const char prefixes[] = "kmg";
   g_autofree char *lower = g_strstrip(g_ascii_strdown(text, -1));
@@ -56,7 +54,7 @@ fw_caches_read(const char *folder)
 
     if (!type || strcmp(type, "Instruction") == 0 || level < 1 || level > FW_CACHE_LEVELS)
       continue;
-    if (size && parse_size(size, &cache.bytes))
+    if (size && fw_parse_size(size, &cache.bytes))
       caches.levels[level - 1] = cache;
   }
   return caches;
@@ -68,7 +66,7 @@ parse_level(const char *text, FwCacheLevel *level)
   g_auto(GStrv) parts = g_strsplit(text, "/", 2);
   guint64 ways = 0;
 
-  if (!parts[0] || !parse_size(parts[0], &level->bytes))
+  if (!parts[0] || !fw_parse_size(parts[0], &level->bytes))
     return FALSE;
   if (parts[1] && !g_ascii_string_to_unsigned(g_strstrip(parts[1]), 10, 1, MAX_WAYS, &ways, NULL))
     return FALSE;

@@ -16,6 +16,10 @@ typedef struct {
   FwCacheLevel levels[FW_CACHE_LEVELS];
 } FwCaches;
 
+/* A number of bytes with an optional K, M or G, which mean powers of 1024 however they are spelt.
+ */
+gboolean fw_parse_size(const char *text, guint64 *bytes);
+
 /* From a CPU's folder in sysfs. */
 FwCaches fw_caches_read(const char *folder);
 

@@ -13,15 +13,17 @@
 static gboolean
 can_use_bpf(const FwSource *source, const FwCaptureOptions *options)
 {
+  if (source->spec->is_heap)
+    return FALSE;
   /* On a tracepoint, a program that drops an event hides it from every other tool too. */
   return options->is_privileged && !source->spec->tracepoint && !source->only_counted;
 }
 
-/* With BPF, a sample's stack comes in its note. */
+/* With BPF, a sample's stack comes in its note. The heap has no samples of perf's. */
 static guint32
 stack_bytes_in_sample(const FwSource *source, const FwCaptureOptions *options)
 {
-  if (can_use_bpf(source, options))
+  if (can_use_bpf(source, options) || source->spec->is_heap)
     return 0;
   return options->stack_bytes ? options->stack_bytes : PLAIN_STACK_BYTES;
 }
@@ -469,7 +471,8 @@ fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
     return;
   total = read_counters(source, event);
   /* Such counters have also counted what BPF left out, or have counted nothing. */
-  if (source->bpf_chooses_mode || source->bpf_chooses_threads || source->has_switches)
+  if (source->bpf_chooses_mode || source->bpf_chooses_threads || source->has_switches ||
+      source->spec->is_heap)
     event->has_count = FALSE;
   if (has_total && (source->ring_full_ns > 0 || event->counts.lost > 0))
     event->counts.lost = total;

@@ -1,5 +1,7 @@
 /* One event of a live recording: its attributes, its filter, and its counters in the kernel.
- * Outside `capture` it is only read. */
+ * The heap has neither counters nor BPF of its own: its samples are typed records from whatever
+ * follows the allocator, which also accounts for their losses. Outside `capture` it is only read.
+ */
 #pragma once
 
 #include "capture/perf/abi.h"
