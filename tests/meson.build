@@ -8,7 +8,7 @@ support = declare_dependency(
   dependencies: session)
 support = declare_dependency(
   link_with: static_library('support', 'support/support.c', 'support/script.c', 'import/forge.c',
-    'support/relay-session.c', 'support/server-session.c', dependencies: support),
+    'support/heap-session.c', 'support/relay-session.c', 'support/server-session.c', dependencies: support),
   dependencies: support)
 
 # Each folder adds its test programs to this: a name, its sources, and the rooms that it links.

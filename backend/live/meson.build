@@ -3,6 +3,7 @@ live_sources = files(
   'filter-sink.c',
   'live-files.c',
   'origin.c',
+  'resident.c',
 )
 live = declare_dependency(
   link_with: static_library('live', live_sources, dependencies: live_uses),

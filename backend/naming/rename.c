@@ -369,7 +369,7 @@ write_notes(const FwProfile *profile, const FwRenameResult *result, FwWriter *wr
 }
 
 static void
-write_executions(const FwProfile *profile, FwWriter *writer)
+write_processes(const FwProfile *profile, FwWriter *writer)
 {
   for (guint32 id = 1; id < profile->n_executions; id++) {
     FwExecution execution = profile->executions[id];
@@ -377,6 +377,8 @@ write_executions(const FwProfile *profile, FwWriter *writer)
     execution.id = 0;
     fw_writer_put_execution(writer, &execution);
   }
+  for (guint32 i = 0; i < profile->n_resident_sizes; i++)
+    fw_writer_add_resident_size(writer, &profile->resident_sizes[i]);
 }
 
 static void
@@ -401,7 +403,7 @@ write_session(Renamer *renamer, FwRenameResult *result, const char *path, GError
     if (renamer->has_helped[id])
       result->improved++;
   write_notes(profile, result, writer);
-  write_executions(profile, writer);
+  write_processes(profile, writer);
   g_hash_table_foreach(profile->meta, copy_meta, writer);
   if (renamer->is_cancelled)
     return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled."));

@@ -3,6 +3,7 @@
 #include "live/filter-sink.h"
 #include "live/live-files.h"
 #include "live/origin.h"
+#include "live/resident.h"
 #include "model/profile.h"
 #include "recorder/describe.h"
 #include "recorder/reader.h"
@@ -32,6 +33,7 @@ typedef struct {
   FwFilterSink filter_sink;
   FwDecoder *decoder;
   FwSwitchWaits *switch_waits; /* NULL unless it has waits without BPF */
+  FwResidentPoll resident;
   guint64 start_ns;
 } Recording;
 
@@ -347,6 +349,8 @@ decode_until_stopped(Recording *recording, FwReader *reader)
         return;
       report_progress(recording);
     }
+    if (recording->setup->request->allocator.mean_bytes)
+      fw_resident_poll(&recording->resident, recording->decoder, recording->writer);
     fw_reader_feed(reader, (gint64)(MIN(TICK_NS, duration - elapsed) / NS_PER_US));
   }
 }

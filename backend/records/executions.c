@@ -185,6 +185,24 @@ fw_executions_list(FwExecutions *executions, guint32 pid)
   report(executions, process);
 }
 
+GArray *
+fw_executions_running(FwExecutions *executions)
+{
+  GArray *pids = g_array_new(FALSE, FALSE, sizeof(guint32));
+  GHashTableIter iter;
+  gpointer value;
+
+  g_hash_table_iter_init(&iter, executions->processes);
+  while (g_hash_table_iter_next(&iter, NULL, &value)) {
+    const Process *process = value;
+    guint32 pid = process->execution.pid;
+
+    if (process->is_listed)
+      g_array_append_val(pids, pid);
+  }
+  return pids;
+}
+
 void
 fw_executions_fork(FwExecutions *executions, guint32 pid, guint32 ppid, guint64 time)
 {
@@ -237,6 +255,8 @@ start_program(FwExecutions *executions, guint32 pid, const char *name, guint64 t
     process = add(executions, pid);
     process->execution.ppid = ppid;
     process->execution.start_ns = time_or_unknown(time);
+  } else {
+    process->execution.exec_ns = time;
   }
   process->execution.is_copy = FALSE;
   process->is_listed |= !executions->options.only_sampled;

@@ -30,6 +30,9 @@ void fw_executions_set_name(FwExecutions *executions, guint32 pid, const char *n
 /* From now on, the execution in @pid is reported, unless not even its name is known. */
 void fw_executions_list(FwExecutions *executions, guint32 pid);
 
+/* The pids of the reported executions that have not ended, as guint32. */
+GArray *fw_executions_running(FwExecutions *executions);
+
 /* A new thread has its parent's @pid. */
 void fw_executions_fork(FwExecutions *executions, guint32 pid, guint32 ppid, guint64 time);
 void fw_executions_exec(FwExecutions *executions, guint32 pid, const char *name, guint64 time);

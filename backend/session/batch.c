@@ -20,6 +20,7 @@ fw_batch_new(void)
       .meta = g_ptr_array_new_with_free_func(g_free),
       .notes = g_ptr_array_new_with_free_func(g_free),
       .executions = g_array_new(FALSE, FALSE, sizeof(FwExecution)),
+      .resident_sizes = g_array_new(FALSE, FALSE, sizeof(FwResidentRow)),
       .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
   };
 
@@ -40,6 +41,7 @@ fw_batch_free(FwBatch *batch)
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
   g_array_unref(batch->executions);
+  g_array_unref(batch->resident_sizes);
   g_string_chunk_free(batch->strings);
   g_clear_pointer(&batch->code, fw_code_set_free);
   g_free(batch);

@@ -33,7 +33,8 @@ typedef struct {
   GPtrArray *events;    /* copies of all, new or not */
   GPtrArray *meta;      /* a key, then its value */
   GPtrArray *notes;
-  GArray *executions; /* FwExecution, new or changed, with text that is in @strings */
+  GArray *executions;     /* FwExecution, new or changed, with text that is in @strings */
+  GArray *resident_sizes; /* FwResidentRow */
   GStringChunk *strings;
   FwCodeSet *code; /* owned, or NULL */
 } FwBatch;

@@ -8,8 +8,8 @@
  * The tables are measured first, so every array has its final size, and a job writes only the items
  * of its own range. The one lock is for allocating a slot's column, which happens when the first
  * sample with that slot appears. A later connection may see more of a running recording than the
- * first one did. That is harmless, because rows are only ever added, and no job reads past the
- * measured end.
+ * first one did. That is harmless, because no job reads past the measured end, and a row changes
+ * only by getting the time at which its block was freed.
  *
  * A column has the width that its field's row gives. If a file has a value that does not fit, the
  * jobs run again with that column 8 bytes wide, so no value is ever cut. Otherwise each row is read

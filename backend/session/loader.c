@@ -3,6 +3,7 @@
 #include "session/session.h"
 
 #include "model/field-text.h"
+#include "session/blocks.h"
 #include "session/columns.h"
 
 #include <math.h>
@@ -101,6 +102,26 @@ static gboolean
 read_execution(FwScan *scan, sqlite3_value **row)
 {
   return fw_scan_unpack(scan, row, &scan->profile->executions[scan->id]);
+}
+
+/* Unlike the other tables, this one has no row 0. */
+static void
+allocate_resident_sizes(FwScan *scan, guint32 length)
+{
+  scan->profile->resident_sizes = g_new0(FwResidentSize, length - 1);
+  scan->profile->n_resident_sizes = length - 1;
+}
+
+static gboolean
+read_resident_size(FwScan *scan, sqlite3_value **row)
+{
+  FwResidentSize *size = &scan->profile->resident_sizes[scan->id - 1];
+  FwResidentRow stored = {0};
+
+  if (!fw_scan_unpack(scan, row, &stored))
+    return FALSE;
+  *size = stored.size;
+  return scan->id == 1 || size[-1].time_ns <= size->time_ns;
 }
 
 static void
@@ -308,6 +329,9 @@ static const TableReader readers[] = {
     {.table = &fw_watch_table, .read_row = read_watch},
     {.table = &fw_task_table, .allocate = allocate_tasks, .read_row = read_task},
     {.table = &fw_execution_table, .allocate = allocate_executions, .read_row = read_execution},
+    {.table = &fw_resident_table,
+     .allocate = allocate_resident_sizes,
+     .read_row = read_resident_size},
     {.table = &fw_dso_table, .allocate = allocate_dsos, .read_row = read_dso},
     {.table = &fw_symbol_table, .allocate = allocate_symbols, .read_row = read_symbol},
     {.table = &fw_source_file_table,
@@ -365,19 +389,21 @@ static void
 find_start_and_end(FwProfile *profile)
 {
   const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
+  const guint64 *frees = fw_profile_wide_column(profile, FW_FIELD_FREED);
   const char *stated_start = fw_profile_meta(profile, FW_META_START);
   const char *stated_end = fw_profile_meta(profile, FW_META_END);
-  gboolean all_have_times = FW_HAS(profile->common, FW_FIELD_TIME);
-  gboolean has_waits = FW_HAS(profile->fields, FW_FIELD_DURATION);
+  gboolean has_waits = profile->columns[FW_FIELD_DURATION].values != NULL;
   guint64 earliest = times ? G_MAXUINT64 : 0;
   guint64 latest = 0;
 
   for (guint32 i = 0; times && i < profile->n_samples; i++) {
-    if (all_have_times || fw_profile_has(profile, i, FW_FIELD_TIME)) {
+    if (fw_profile_has(profile, i, FW_FIELD_TIME)) {
       earliest = MIN(earliest, times[i]);
       latest = MAX(latest, has_waits ? fw_profile_end_time(profile, i) : times[i]);
     }
   }
+  for (guint32 i = 0; frees && i < profile->n_samples; i++)
+    latest = MAX(latest, frees[i]);
   profile->start_ns = stated_start ? g_ascii_strtoull(stated_start, NULL, 10) : earliest;
   if (stated_end)
     latest = MAX(latest, g_ascii_strtoull(stated_end, NULL, 10));
@@ -462,8 +488,9 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   fw_code_set_sort(profile->code);
   count_kept_samples(profile);
   fw_profile_find_event_roles(profile);
-  find_fields(profile);
   find_start_and_end(profile);
+  fw_blocks_derive_columns(profile);
+  find_fields(profile);
   return g_steal_pointer(&profile);
 }
 

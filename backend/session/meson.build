@@ -5,6 +5,7 @@ views_bytes = custom_target(
 session_uses = [model, dependency('sqlite3', version: '>= 3.38')]
 session_sources = files(
   'batch.c',
+  'blocks.c',
   'columns.c',
   'copy.c',
   'database.c',

@@ -122,7 +122,8 @@ append_views(GString *sql)
   g_string_append(sql, "DROP VIEW IF EXISTS samples;"
                        "DROP VIEW IF EXISTS stack_frames;"
                        "DROP VIEW IF EXISTS events;"
-                       "DROP VIEW IF EXISTS processes;");
+                       "DROP VIEW IF EXISTS processes;"
+                       "DROP VIEW IF EXISTS resident_sizes;");
   g_string_append(sql, views_sql);
   g_string_replace(sql, "$COLUMNS", list->str, 1);
 }

@@ -378,6 +378,9 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
   for (guint i = 0; i < batch->executions->len; i++)
     fw_inserter_put(&store->inserter, &fw_execution_table,
                     &g_array_index(batch->executions, FwExecution, i));
+  for (guint i = 0; i < batch->resident_sizes->len; i++)
+    fw_inserter_put(&store->inserter, &fw_resident_table,
+                    &g_array_index(batch->resident_sizes, FwResidentRow, i));
   if (batch->code)
     write_code(store, batch->code);
   write_meta_and_notes(store, batch);

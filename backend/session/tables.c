@@ -92,10 +92,22 @@ static const FwSqlColumn execution_columns[] = {
     COLUMN("name", FwExecution, name, TEXT, NULLABLE),
     COLUMN("command", FwExecution, command, TEXT, NULLABLE),
     COLUMN("is_copy", FwExecution, is_copy, BOOLEAN, NOT_NULL),
+    COLUMN("exec_ns", FwExecution, exec_ns, NUMBER, ADDED),
     {0},
 };
 const FwSqlTable fw_execution_table = {
     .name = "execution", .columns = execution_columns, .has_ids = TRUE, .is_optional = TRUE};
+
+/* In time order. */
+static const FwSqlColumn resident_columns[] = {
+    COLUMN("id", FwResidentRow, id, NUMBER, KEY),
+    COLUMN("time_ns", FwResidentRow, size.time_ns, NUMBER, NOT_NULL),
+    COLUMN("pid", FwResidentRow, size.pid, NUMBER, NOT_NULL),
+    COLUMN("bytes", FwResidentRow, size.bytes, NUMBER, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_resident_table = {
+    .name = "resident_size", .columns = resident_columns, .has_ids = TRUE, .is_optional = TRUE};
 
 static const FwSqlColumn dso_columns[] = {
     COLUMN("id", FwDso, id, NUMBER, KEY),
@@ -242,23 +254,9 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,
-    &fw_note_table,
-    &fw_event_table,
-    &fw_watch_table,
-    &fw_task_table,
-    &fw_dso_table,
-    &fw_symbol_table,
-    &fw_source_file_table,
-    &fw_frame_table,
-    &fw_data_source_table,
-    &fw_type_table,
-    &fw_member_table,
-    &fw_data_table,
-    &fw_code_table,
-    &fw_stack_table,
-    &fw_sample_table,
-    &fw_detail_table,
-    &fw_execution_table,
-    NULL,
+    &fw_meta_table,   &fw_note_table,        &fw_event_table,    &fw_watch_table,
+    &fw_task_table,   &fw_dso_table,         &fw_symbol_table,   &fw_source_file_table,
+    &fw_frame_table,  &fw_data_source_table, &fw_type_table,     &fw_member_table,
+    &fw_data_table,   &fw_code_table,        &fw_stack_table,    &fw_sample_table,
+    &fw_detail_table, &fw_execution_table,   &fw_resident_table, NULL,
 };

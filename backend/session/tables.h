@@ -108,6 +108,11 @@ typedef struct {
   guint32 type_id;
 } FwDataRow;
 
+typedef struct {
+  guint32 id;
+  FwResidentSize size;
+} FwResidentRow;
+
 extern const FwSqlTable fw_meta_table;        /* FwMetaRow */
 extern const FwSqlTable fw_note_table;        /* FwTextRow */
 extern const FwSqlTable fw_event_table;       /* FwEventRow */
@@ -123,6 +128,7 @@ extern const FwSqlTable fw_type_table;        /* FwTypeRow */
 extern const FwSqlTable fw_member_table;      /* FwMemberRow */
 extern const FwSqlTable fw_data_table;        /* FwDataRow */
 extern const FwSqlTable fw_code_table;        /* FwCodeRow */
+extern const FwSqlTable fw_resident_table;    /* FwResidentRow */
 
 /* These three have millions of rows, so their values do not pass through a struct. The writer and
  * the loader find them by these positions. */

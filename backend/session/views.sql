@@ -52,3 +52,7 @@ FROM event;
 CREATE VIEW processes AS
 SELECT pid, ppid, start_ns, end_ns, coalesce(command, name) AS command
 FROM execution;
+
+CREATE VIEW resident_sizes AS
+SELECT time_ns, pid, bytes
+FROM resident_size;

@@ -15,6 +15,7 @@ struct FwWriter {
   FwBatch *batch;
   GArray *frames; /* FwFrameUse, in the order of their ids */
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples, n_executions;
+  guint32 n_resident_sizes;
 
   FwStore *store;
   GThreadPool *thread;
@@ -309,6 +310,14 @@ fw_writer_put_execution(gpointer writer, FwExecution *execution)
   g_array_append_val(self->batch->executions, row);
   if (self->batch->executions->len >= BATCH_EXECUTIONS)
     fw_writer_commit(self, NULL);
+}
+
+void
+fw_writer_add_resident_size(FwWriter *writer, const FwResidentSize *size)
+{
+  FwResidentRow row = {.id = ++writer->n_resident_sizes, .size = *size};
+
+  g_array_append_val(writer->batch->resident_sizes, row);
 }
 
 const GArray *

@@ -30,6 +30,9 @@ void fw_writer_add_note(FwWriter *writer, const char *format, ...) G_GNUC_PRINTF
  * an FwWriter, so that this can serve as a callback. */
 void fw_writer_put_execution(gpointer writer, FwExecution *execution);
 
+/* Call it in time order. */
+void fw_writer_add_resident_size(FwWriter *writer, const FwResidentSize *size);
+
 /* An FwFrameUse for each frame of the samples so far. */
 const GArray *fw_writer_frames(const FwWriter *writer);
 

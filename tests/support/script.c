@@ -3,6 +3,7 @@
 #include "model/profile.h"
 #include "session/writer.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MILLISECOND 1000000
@@ -99,7 +100,7 @@ write_sample(FwWriter *writer, const FwSample *sample)
 
 /* What the lines of a script name. */
 typedef struct {
-  GHashTable *functions, *threads, *locks;
+  GHashTable *functions, *threads, *locks, *sites;
   FwDso dso;
 } Cast;
 
@@ -110,6 +111,7 @@ cast_new(void)
       .functions = new_name_table(),
       .threads = new_name_table(),
       .locks = new_name_table(),
+      .sites = new_name_table(),
       .dso = {.name = "prog", .path = "/bin/prog"},
   };
 }
@@ -120,6 +122,7 @@ cast_clear(Cast *cast)
   g_hash_table_unref(cast->functions);
   g_hash_table_unref(cast->threads);
   g_hash_table_unref(cast->locks);
+  g_hash_table_unref(cast->sites);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cast, cast_clear)
 
@@ -252,6 +255,198 @@ script_waits_session(const char *path, const ScriptSpan *spans)
       write_ticks(writer, sample, to_nanoseconds(span->start), (guint64)span->length);
     end = MAX(end, to_nanoseconds(span->start + span->length));
   }
+  fw_writer_set_meta(writer, FW_META_START, "0");
+  fw_writer_set_meta(writer, FW_META_END, "%" G_GUINT64_FORMAT, end);
+  g_assert_true(fw_writer_finish(writer, NULL));
+}
+
+#define FIRST_BLOCK_ADDRESS 0x10000000
+#define NEVER G_MAXUINT64
+
+typedef struct {
+  const ScriptBlocks *row;
+  guint64 time, freed;
+} Block;
+
+static guint
+pid_of(const ScriptBlocks *row)
+{
+  return row->pid ? row->pid : FIRST_PID;
+}
+
+static Block
+nth_block(const ScriptBlocks *row, guint n)
+{
+  Block block = {.row = row, .time = to_nanoseconds(row->start + n * row->step), .freed = NEVER};
+
+  if (row->lifetime > 0)
+    block.freed = block.time + to_nanoseconds(row->lifetime);
+  else if (row->freed > 0)
+    block.freed = to_nanoseconds(row->freed);
+  return block;
+}
+
+static gboolean
+has_ended(const ScriptHeap *heap, guint pid, guint64 time)
+{
+  return pid == heap->ending_pid && time >= to_nanoseconds(heap->ending_at);
+}
+
+guint64
+script_held_bytes(const ScriptHeap *heap, guint pid, guint64 time_ns)
+{
+  guint64 bytes = 0;
+
+  for (const ScriptBlocks *row = heap->blocks; row->stack; row++) {
+    if ((pid != 0 && pid != pid_of(row)) || has_ended(heap, pid_of(row), time_ns))
+      continue;
+    for (guint i = 0; i < MAX(row->count, 1); i++) {
+      Block block = nth_block(row, i);
+
+      if (block.time <= time_ns && time_ns < block.freed)
+        bytes += row->size;
+    }
+  }
+  return bytes;
+}
+
+static int
+compare_blocks(gconstpointer a, gconstpointer b)
+{
+  return FW_COMPARE(((const Block *)a)->time, ((const Block *)b)->time);
+}
+
+static GArray *
+list_blocks(const ScriptHeap *heap)
+{
+  GArray *blocks = g_array_new(FALSE, FALSE, sizeof(Block));
+
+  for (const ScriptBlocks *row = heap->blocks; row->stack; row++) {
+    for (guint i = 0; i < MAX(row->count, 1); i++) {
+      Block block = nth_block(row, i);
+
+      g_array_append_val(blocks, block);
+    }
+  }
+  g_array_sort(blocks, compare_blocks);
+  return blocks;
+}
+
+/* Makes the site when it is first asked for. */
+static FwData *
+site_of(Cast *cast, const FwSample *sample)
+{
+  g_autoptr(GString) name = g_string_new("heap: ");
+  FwData *site;
+
+  for (guint i = 0; i < sample->n_frames; i++)
+    g_string_append_printf(name, "%s%s", i > 0 ? " < " : "", sample->frames[i]->symbol->name);
+  site = g_hash_table_lookup(cast->sites, name->str);
+  if (site)
+    return site;
+  site = g_new(FwData, 1);
+  *site = (FwData){.object = g_strdup(name->str), .path = "", .rest = "", .kind = FW_DATA_BLOCK};
+  g_hash_table_insert(cast->sites, (char *)site->object, site);
+  return site;
+}
+
+static FwTask *
+read_block_stack(Cast *cast, const ScriptBlocks *row, FwSample *sample)
+{
+  FwTask *task = read_stack(cast, row->stack, sample->frames, &sample->n_frames);
+
+  if (pid_of(row) != FIRST_PID) {
+    task->pid = row->pid;
+    task->tid = row->pid;
+  }
+  return task;
+}
+
+static void
+write_blocks(FwWriter *writer, Cast *cast, FwEvent *event, const ScriptHeap *heap)
+{
+  g_autoptr(GArray) blocks = list_blocks(heap);
+  g_autoptr(GRand) random = g_rand_new_with_seed(heap->seed);
+  guint64 address = FIRST_BLOCK_ADDRESS;
+
+  for (guint i = 0; i < blocks->len; i++) {
+    const Block *block = &g_array_index(blocks, Block, i);
+    double size = (double)block->row->size;
+    double chance = event->period > 1 ? 1 - exp(-size / (double)event->period) : 1;
+    FwFrame *stack[MAX_DEPTH];
+    FwSample sample = {.event = event, .frames = stack};
+
+    if (g_rand_double(random) >= chance)
+      continue;
+    sample.task = read_block_stack(cast, block->row, &sample);
+    sample.data = site_of(cast, &sample);
+    fw_values_set(&sample.values, FW_FIELD_TIME, block->time);
+    fw_values_set(&sample.values, FW_FIELD_PERIOD, llround(size / chance));
+    fw_values_set(&sample.values, FW_FIELD_ADDR, address);
+    fw_values_set(&sample.values, FW_FIELD_SIZE, block->row->size);
+    if (block->freed != NEVER)
+      fw_values_set(&sample.values, FW_FIELD_FREED, block->freed);
+    write_sample(writer, &sample);
+    address += block->row->size;
+  }
+}
+
+static gboolean
+is_first_of_process(const ScriptHeap *heap, const ScriptBlocks *row)
+{
+  for (const ScriptBlocks *earlier = heap->blocks; earlier < row; earlier++)
+    if (pid_of(earlier) == pid_of(row))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+write_process(FwWriter *writer, const ScriptHeap *heap, const FwTask *task)
+{
+  FwExecution execution = {.pid = task->pid, .ppid = -1, .end_ns = -1, .name = task->comm};
+
+  if (task->pid == heap->ending_pid)
+    execution.end_ns = (gint64)to_nanoseconds(heap->ending_at);
+  fw_writer_put_execution(writer, &execution);
+}
+
+static void
+write_resident_sizes(FwWriter *writer, const ScriptHeap *heap, guint64 time)
+{
+  for (const ScriptBlocks *row = heap->blocks; row->stack; row++) {
+    FwResidentSize size = {.time_ns = time, .pid = pid_of(row)};
+
+    if (!is_first_of_process(heap, row) || has_ended(heap, size.pid, time))
+      continue;
+    size.bytes = SCRIPT_RESIDENT_BASE + script_held_bytes(heap, size.pid, time);
+    fw_writer_add_resident_size(writer, &size);
+  }
+}
+
+void
+script_heap_session(const char *path, const ScriptHeap *heap)
+{
+  g_auto(Cast) cast = cast_new();
+  g_autoptr(FwWriter) writer = create_session(path);
+  FwEvent *clock = add_clock(writer);
+  FwEvent *event = fw_writer_add_event(writer, FW_HEAP);
+  guint64 end = to_nanoseconds(heap->length);
+
+  event->unit = g_strdup(FW_HEAP_UNIT);
+  event->period = MAX(heap->mean_bytes, FW_HEAP_EVERY_BLOCK);
+  event->call_graph = g_strdup("dwarf");
+  for (const ScriptBlocks *row = heap->blocks; row->stack; row++) {
+    FwFrame *stack[MAX_DEPTH];
+    FwSample sample = {.event = clock, .frames = stack};
+
+    sample.task = read_block_stack(&cast, row, &sample);
+    write_ticks(writer, sample, to_nanoseconds(row->start), 1);
+    if (is_first_of_process(heap, row))
+      write_process(writer, heap, sample.task);
+  }
+  write_blocks(writer, &cast, event, heap);
+  for (guint64 time = 0; time <= end; time += to_nanoseconds(SCRIPT_RESIDENT_MS))
+    write_resident_sizes(writer, heap, time);
   fw_writer_set_meta(writer, FW_META_START, "0");
   fw_writer_set_meta(writer, FW_META_END, "%" G_GUINT64_FORMAT, end);
   g_assert_true(fw_writer_finish(writer, NULL));
