@@ -21,17 +21,15 @@ earliest_first(gconstpointer left, gconstpointer right, gpointer profile)
                     time_of(profile, *(const guint32 *)right));
 }
 
-/* A copy of the selected samples in the order of time, or NULL if they are in that order. */
+/* A copy of @samples in the order of time, or NULL if they are in that order. */
 static guint32 *
-sort_if_needed(const FwSelection *selection)
+sort_if_needed(const FwProfile *profile, const guint32 *samples, guint32 n_samples)
 {
-  const guint32 *samples = selection->samples;
+  for (guint32 i = 1; i < n_samples; i++) {
+    if (earliest_first(&samples[i - 1], &samples[i], (gpointer)profile) > 0) {
+      guint32 *sorted = g_memdup2(samples, n_samples * sizeof *samples);
 
-  for (guint32 i = 1; i < selection->n_samples; i++) {
-    if (earliest_first(&samples[i - 1], &samples[i], selection->profile) > 0) {
-      guint32 *sorted = g_memdup2(samples, selection->n_samples * sizeof *samples);
-
-      qsort_r(sorted, selection->n_samples, sizeof *sorted, earliest_first, selection->profile);
+      qsort_r(sorted, n_samples, sizeof *sorted, earliest_first, (gpointer)profile);
       return sorted;
     }
   }
@@ -39,19 +37,18 @@ sort_if_needed(const FwSelection *selection)
 }
 
 FwHeapPeak
-fw_heap_find_peak(const FwSelection *selection)
+fw_heap_find_peak_of(const FwProfile *profile, const guint32 *given, guint32 n_samples)
 {
-  const FwProfile *profile = selection->profile;
-  g_autofree guint32 *sorted = sort_if_needed(selection);
-  const guint32 *samples = sorted ? sorted : selection->samples;
+  g_autofree guint32 *sorted = sort_if_needed(profile, given, n_samples);
+  const guint32 *samples = sorted ? sorted : given;
   guint64 last_time = 0;
   FwHeapPeak peak = {.time_ns = profile->start_ns};
   FwTimeQueue held = {0};
   guint64 bytes = 0;
 
-  if (selection->n_samples > 0)
-    last_time = time_of(profile, samples[selection->n_samples - 1]);
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  if (n_samples > 0)
+    last_time = time_of(profile, samples[n_samples - 1]);
+  for (guint32 i = 0; i < n_samples; i++) {
     guint32 sample = samples[i];
     guint64 now = time_of(profile, sample);
     guint64 end = fw_profile_value(profile, sample, FW_FIELD_HELD_UNTIL);
@@ -69,4 +66,10 @@ fw_heap_find_peak(const FwSelection *selection)
   }
   fw_time_queue_clear(&held);
   return peak;
+}
+
+FwHeapPeak
+fw_heap_find_peak(const FwSelection *selection)
+{
+  return fw_heap_find_peak_of(selection->profile, selection->samples, selection->n_samples);
 }

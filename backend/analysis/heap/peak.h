@@ -13,3 +13,5 @@ typedef struct {
 } FwHeapPeak;
 
 FwHeapPeak fw_heap_find_peak(const FwSelection *selection);
+FwHeapPeak fw_heap_find_peak_of(const FwProfile *profile, const guint32 *samples,
+                                guint32 n_samples);

@@ -31,8 +31,8 @@ fw_level_mix_total(const FwLevelMix *mix)
   return total;
 }
 
-static gboolean
-is_miss(FwTier tier)
+gboolean
+fw_tier_is_miss(FwTier tier)
 {
   switch (tier) {
   case FW_TIER_L1:
@@ -46,13 +46,13 @@ is_miss(FwTier tier)
   }
 }
 
-static guint64
-count_misses(const FwLevelMix *mix)
+guint64
+fw_level_mix_misses(const FwLevelMix *mix)
 {
   guint64 misses = 0;
 
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
-    if (is_miss(tier))
+    if (fw_tier_is_miss(tier))
       misses += mix->costs[tier];
   return misses;
 }
@@ -139,5 +139,5 @@ fw_level_mix_misses_cell(const FwLevelMix *mix)
 {
   if (!mix || !mix->text)
     return fw_empty_cell();
-  return fw_real_cell((double)count_misses(mix));
+  return fw_real_cell((double)fw_level_mix_misses(mix));
 }

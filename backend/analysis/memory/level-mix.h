@@ -19,6 +19,10 @@ fw_level_mix_add(FwLevelMix *mix, const FwSelection *selection, guint32 sample)
 
 guint64 fw_level_mix_total(const FwLevelMix *mix);
 
+/* A miss is served from beyond L1, and no prefetcher would hide it. */
+gboolean fw_tier_is_miss(FwTier tier);
+guint64 fw_level_mix_misses(const FwLevelMix *mix);
+
 /* A number to order mixes by, which grows with the misses and with how far they went. It is not a
  * latency, and is never shown. */
 double fw_level_mix_rank(const FwLevelMix *mix);
@@ -33,6 +37,5 @@ void fw_level_mix_keep_text(FwLevelMix *mix, FwTable *table);
  * long as the table. */
 FwCell fw_level_mix_cell(const FwLevelMix *mix);
 
-/* For a column of FW_CELL_REAL: the cost that was served from beyond L1, less what a prefetcher
- * would hide. It is empty when the cell above is. */
+/* For a column of FW_CELL_REAL: the cost of the misses. It is empty when the cell above is. */
 FwCell fw_level_mix_misses_cell(const FwLevelMix *mix);

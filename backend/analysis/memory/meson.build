@@ -18,5 +18,6 @@ analysis_sources += files(
   'memory.c',
   'objects.c',
   'sharing.c',
+  'site-uses.c',
   'tally.c',
 )
