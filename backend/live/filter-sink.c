@@ -24,11 +24,29 @@ add(FwSink *sink, const FwSample *sample)
     filter_sink->next->add(filter_sink->next, sample);
 }
 
+static guint32
+add_block(FwSink *sink, const FwSample *sample)
+{
+  FwFilterSink *filter_sink = (FwFilterSink *)sink;
+
+  if (!passes(filter_sink, sample, TRUE))
+    return 0;
+  return filter_sink->next->add_block(filter_sink->next, sample);
+}
+
+static void
+free_block(FwSink *sink, guint32 number, guint64 time)
+{
+  FwSink *next = ((FwFilterSink *)sink)->next;
+
+  next->free_block(next, number, time);
+}
+
 void
 fw_filter_sink_init(FwFilterSink *filter_sink, FwSink *next)
 {
   *filter_sink = (FwFilterSink){
-      .sink = {.wants = wants, .add = add},
+      .sink = {.wants = wants, .add = add, .add_block = add_block, .free_block = free_block},
       .next = next,
       .programs = g_ptr_array_new_with_free_func((GDestroyNotify)fw_program_free),
   };

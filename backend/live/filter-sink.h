@@ -10,7 +10,7 @@ typedef struct {
   GPtrArray *programs; /* by event */
 } FwFilterSink;
 
-/* The samples that pass go on to @next. */
+/* The samples that pass go on to @next, which must take blocks too. */
 void fw_filter_sink_init(FwFilterSink *filter_sink, FwSink *next);
 void fw_filter_sink_clear(FwFilterSink *filter_sink);
 

@@ -16,6 +16,7 @@ fw_batch_new(void)
       .waker_frames = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .samples = g_array_new(FALSE, FALSE, sizeof(FwSampleRow)),
       .details = g_array_new(FALSE, FALSE, sizeof(FwDetailRow)),
+      .frees = g_array_new(FALSE, FALSE, sizeof(FwFreeRow)),
       .events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free),
       .meta = g_ptr_array_new_with_free_func(g_free),
       .notes = g_ptr_array_new_with_free_func(g_free),
@@ -40,6 +41,7 @@ fw_batch_free(FwBatch *batch)
   g_array_unref(batch->waker_frames);
   g_array_unref(batch->samples);
   g_array_unref(batch->details);
+  g_array_unref(batch->frees);
   g_array_unref(batch->executions);
   g_array_unref(batch->resident_sizes);
   g_string_chunk_free(batch->strings);

@@ -21,6 +21,7 @@ fw_inserter_init(FwInserter *inserter)
 void
 fw_inserter_clear(FwInserter *inserter)
 {
+  fw_inserter_drop_statements(inserter);
   g_hash_table_unref(inserter->by_table);
   g_hash_table_unref(inserter->by_sql);
   sqlite3_close_v2(inserter->db);
@@ -31,6 +32,7 @@ fw_inserter_drop_statements(FwInserter *inserter)
 {
   g_hash_table_remove_all(inserter->by_table);
   g_hash_table_remove_all(inserter->by_sql);
+  g_clear_pointer(&inserter->set_freed, finalize);
 }
 
 void
@@ -205,4 +207,17 @@ fw_inserter_put_many(FwInserter *inserter, const FwSqlTable *table, FwFields slo
       run(inserter, statement);
     }
   }
+}
+
+void
+fw_inserter_set_freed(FwInserter *inserter, guint32 sample_id, guint64 time)
+{
+  if (!inserter->set_freed && !inserter->failed)
+    inserter->set_freed =
+        prepare(inserter, "UPDATE OR FAIL detail SET freed_ns = ?2 WHERE sample_id = ?1");
+  if (inserter->failed)
+    return;
+  sqlite3_bind_int64(inserter->set_freed, 1, sample_id);
+  sqlite3_bind_int64(inserter->set_freed, 2, (gint64)time);
+  run(inserter, inserter->set_freed);
 }

@@ -10,8 +10,9 @@
 typedef struct {
   sqlite3 *db;
   gboolean failed;
-  GHashTable *by_table; /* the prepared statement that stores one row of each FwSqlTable */
-  GHashTable *by_sql;   /* the prepared statements of fw_inserter_put_many() */
+  GHashTable *by_table;    /* the prepared statement that stores one row of each FwSqlTable */
+  GHashTable *by_sql;      /* the prepared statements of fw_inserter_put_many() */
+  sqlite3_stmt *set_freed; /* or NULL */
 } FwInserter;
 
 /* The caller then opens @db, which fw_inserter_clear() closes. */
@@ -33,6 +34,9 @@ typedef void (*FwBindFunc)(sqlite3_stmt *statement, int base, guint row, gpointe
  * are bound. If the table has ids, SQLite numbers the rows, and that column is not bound either. */
 void fw_inserter_put_many(FwInserter *inserter, const FwSqlTable *table, FwFields slots,
                           guint n_rows, FwBindFunc bind, gpointer data);
+
+/* Says when the block of a stored sample was freed. */
+void fw_inserter_set_freed(FwInserter *inserter, guint32 sample_id, guint64 time);
 
 /* Binds @number, or NULL unless @is_set. */
 static inline void

@@ -106,11 +106,12 @@ bind_sample(sqlite3_stmt *statement, int base, guint index, gpointer data)
 {
   const Samples *samples = data;
   const FwSampleRow *row = &g_array_index(samples->batch->samples, FwSampleRow, index);
+  const FwStackQuery *stack = &samples->stacks[row->stack_row];
   FwFields slots = FW_SAMPLE_SLOTS;
 
   sqlite3_bind_int64(statement, base + FW_SAMPLE_EVENT, row->event_id);
   sqlite3_bind_int64(statement, base + FW_SAMPLE_TASK, row->task_id);
-  fw_bind_optional(statement, base + FW_SAMPLE_STACK, row->n_frames > 0, samples->stacks[index].id);
+  fw_bind_optional(statement, base + FW_SAMPLE_STACK, stack->n_frames > 0, stack->id);
   for (int i = 0; i < FW_N_SAMPLE_SLOTS; i++) {
     FwField slot = fw_take_slot(&slots);
 
@@ -130,15 +131,6 @@ write_samples(FwStore *store, const FwBatch *batch)
   write_stacks(store, stacks, batch->samples->len, batch->stack_frames);
   fw_inserter_put_many(&store->inserter, &fw_sample_table, FW_SAMPLE_SLOTS, batch->samples->len,
                        bind_sample, &samples);
-}
-
-/* Where @slot is among the values of an FwDetailRow. */
-static guint
-detail_position(FwField slot)
-{
-  FwFields lower_slots = (1ULL << slot) - 1;
-
-  return __builtin_popcountll(FW_DETAIL_SLOTS & lower_slots);
 }
 
 /* Only the slots that some row of the batch has are bound. */
@@ -189,7 +181,7 @@ write_data_source_once(FwStore *store, guint64 data_src)
 static void
 write_details(FwStore *store, const FwBatch *batch)
 {
-  guint data_src_position = detail_position(FW_FIELD_DATA_SRC);
+  guint data_src_position = fw_detail_position(FW_FIELD_DATA_SRC);
   g_autofree FwStackQuery *wakers = g_new0(FwStackQuery, batch->details->len + 1);
   Details details = {.rows = batch->details, .wakers = wakers};
   FwFields used = 0;
@@ -206,12 +198,30 @@ write_details(FwStore *store, const FwBatch *batch)
   for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
     if (FW_HAS(used, slot)) {
       details.slots[details.n_slots] = slot;
-      details.positions[details.n_slots] = detail_position(slot);
+      details.positions[details.n_slots] = fw_detail_position(slot);
       details.n_slots++;
     }
   }
   fw_inserter_put_many(&store->inserter, &fw_detail_table, used, batch->details->len, bind_detail,
                        &details);
+}
+
+static int
+compare_frees(gconstpointer a, gconstpointer b)
+{
+  return FW_COMPARE(((const FwFreeRow *)a)->sample_id, ((const FwFreeRow *)b)->sample_id);
+}
+
+/* In the order of the rows, each page of the file is visited once. */
+static void
+write_frees(FwStore *store, GArray *frees)
+{
+  g_array_sort(frees, compare_frees);
+  for (guint i = 0; i < frees->len; i++) {
+    const FwFreeRow *row = &g_array_index(frees, FwFreeRow, i);
+
+    fw_inserter_set_freed(&store->inserter, row->sample_id, row->time);
+  }
 }
 
 /* Returns the id of the source file @path, and stores it if it is new. */
@@ -371,6 +381,7 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
 {
   fw_inserter_execute(&store->inserter, "BEGIN");
   write_names(store, batch);
+  write_frees(store, batch->frees);
   write_samples(store, batch);
   write_details(store, batch);
   for (guint i = 0; i < batch->events->len; i++)

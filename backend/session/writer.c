@@ -2,12 +2,21 @@
 
 #include "session/store.h"
 
-/* A batch is committed when it has this many samples, frames or executions. The caller waits while
- * more than a few batches are not stored yet, which bounds the memory that they take. */
+/* A batch is committed when it has this many samples, frames, frees or executions. The caller waits
+ * while more than a few batches are not stored yet, which bounds the memory that they take. */
 #define BATCH_SAMPLES 16384
 #define BATCH_FRAMES 500000
+#define BATCH_FREES 65536
 #define BATCH_EXECUTIONS 4096
 #define MAX_WAITING_BATCHES 4
+
+#define RECENT_STACKS 4096
+
+/* The sample that last brought the frames of a stack with a key. */
+typedef struct {
+  guint64 key;
+  guint32 sample_id;
+} RecentStack;
 
 struct FwWriter {
   FwSink sink; /* first, so that a pointer to it is a pointer to the writer */
@@ -16,6 +25,8 @@ struct FwWriter {
   GArray *frames; /* FwFrameUse, in the order of their ids */
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples, n_executions;
   guint32 n_resident_sizes;
+  guint32 n_committed_samples;
+  RecentStack recent_stacks[RECENT_STACKS];
 
   FwStore *store;
   GThreadPool *thread;
@@ -64,6 +75,7 @@ fw_writer_commit(FwWriter *writer, GError **error)
   g_mutex_unlock(&writer->lock);
   g_thread_pool_push(writer->thread, writer->batch, NULL);
   writer->batch = fw_batch_new();
+  writer->n_committed_samples = writer->n_samples;
   return wait_until(writer, MAX_WAITING_BATCHES, error);
 }
 
@@ -119,10 +131,26 @@ append_frames(FwWriter *writer, GArray *all, FwFrame *const *frames, guint n_fra
   }
 }
 
-static void
-add_stack(FwWriter *writer, const FwSample *sample)
+/* The index in the batch of a sample that is not committed. */
+static guint
+row_of(const FwWriter *writer, guint32 sample_id)
 {
-  append_frames(writer, writer->batch->stack_frames, sample->frames, sample->n_frames);
+  return sample_id - writer->n_committed_samples - 1;
+}
+
+/* A batch has the frames of a stack with a key only once. */
+static void
+add_stack(FwWriter *writer, const FwSample *sample, FwSampleRow *row)
+{
+  RecentStack *recent = &writer->recent_stacks[sample->stack_key % RECENT_STACKS];
+
+  if (sample->stack_key == 0 || recent->key != sample->stack_key ||
+      recent->sample_id <= writer->n_committed_samples) {
+    *recent = (RecentStack){.key = sample->stack_key, .sample_id = writer->n_samples};
+    append_frames(writer, writer->batch->stack_frames, sample->frames, sample->n_frames);
+    row->n_frames = sample->n_frames;
+  }
+  row->stack_row = row_of(writer, recent->sample_id);
   if (sample->n_frames > 0)
     g_array_index(writer->frames, FwFrameUse, sample->frames[0]->id - 1).n_samples++;
 }
@@ -176,7 +204,7 @@ add_sample(FwSink *sink, const FwSample *sample)
   FwWriter *writer = (FwWriter *)sink;
   FwSampleRow row = {
       .event_id = sample->event->index + 1,
-      .n_frames = sample->n_frames,
+      .detail = writer->batch->details->len,
       .present = sample->values.present,
   };
 
@@ -184,10 +212,10 @@ add_sample(FwSink *sink, const FwSample *sample)
     sample->task->id = add_new(writer->batch->tasks, sample->task, &writer->n_tasks);
   row.task_id = sample->task->id;
   pack_slots(&sample->values, FW_SAMPLE_SLOTS, row.values);
-  g_array_append_val(writer->batch->samples, row);
   writer->n_samples++;
+  add_stack(writer, sample, &row);
+  g_array_append_val(writer->batch->samples, row);
 
-  add_stack(writer, sample);
   if (sample->values.present & FW_DETAIL_SLOTS)
     add_detail(writer, sample);
   sample->event->counts.kept++;
@@ -195,6 +223,33 @@ add_sample(FwSink *sink, const FwSample *sample)
   /* A failure is remembered, and the caller's next commit or check reports it. */
   if (writer->batch->samples->len >= BATCH_SAMPLES ||
       writer->batch->stack_frames->len + writer->batch->waker_frames->len >= BATCH_FRAMES)
+    fw_writer_commit(writer, NULL);
+}
+
+/* A block has a size, and so a row of details. Its number is its sample's id. */
+static guint32
+add_block(FwSink *sink, const FwSample *sample)
+{
+  add_sample(sink, sample);
+  return ((FwWriter *)sink)->n_samples;
+}
+
+static void
+free_block(FwSink *sink, guint32 sample_id, guint64 time)
+{
+  FwWriter *writer = (FwWriter *)sink;
+  FwBatch *batch = writer->batch;
+
+  if (sample_id > writer->n_committed_samples) {
+    guint index = g_array_index(batch->samples, FwSampleRow, row_of(writer, sample_id)).detail;
+    FwDetailRow *detail = &g_array_index(batch->details, FwDetailRow, index);
+
+    detail->present |= FW_BIT(FREED);
+    detail->values[fw_detail_position(FW_FIELD_FREED)] = time;
+    return;
+  }
+  g_array_append_val(batch->frees, ((FwFreeRow){.sample_id = sample_id, .time = time}));
+  if (batch->frees->len >= BATCH_FREES)
     fw_writer_commit(writer, NULL);
 }
 
@@ -207,7 +262,7 @@ fw_writer_new(const char *path, gboolean is_live, GError **error)
   if (!store)
     return NULL;
   writer = g_new0(FwWriter, 1);
-  writer->sink.add = add_sample;
+  writer->sink = (FwSink){.add = add_sample, .add_block = add_block, .free_block = free_block};
   writer->events = g_ptr_array_new_with_free_func((GDestroyNotify)fw_event_free);
   writer->batch = fw_batch_new();
   writer->frames = g_array_new(FALSE, FALSE, sizeof(FwFrameUse));

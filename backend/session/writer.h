@@ -14,7 +14,8 @@ FwWriter *fw_writer_new(const char *path, gboolean is_live, GError **error);
 void fw_writer_free(FwWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwWriter, fw_writer_free)
 
-/* It counts each sample as kept. */
+/* It counts each sample as kept. A block that is freed before the next commit costs no more than
+ * one that never is. */
 FwSink *fw_writer_sink(FwWriter *writer);
 
 /* The writer owns the event; the caller fills it in, at any time. */
