@@ -3,10 +3,8 @@
  */
 #include "records/data-names.h"
 
-#include "base/text.h"
 #include "model/data-set.h"
 
-#define MAX_SITE_FRAMES 4
 /* Above a thread's outermost frame, the C library keeps about this much of its own. */
 #define THREAD_DATA_BYTES 4096
 #define STRING_CHUNK_BYTES 1024
@@ -14,17 +12,19 @@
 struct FwDataNames {
   FwMachine *machine;
   FwStacks *stacks;
+  const FwOrigins *origins;
   GHashTable *names; /* a set of FwData */
   GStringChunk *strings;
 };
 
 FwDataNames *
-fw_data_names_new(FwMachine *machine, FwStacks *stacks)
+fw_data_names_new(FwMachine *machine, FwStacks *stacks, const FwOrigins *origins)
 {
   FwDataNames *data_names = g_new0(FwDataNames, 1);
 
   data_names->machine = machine;
   data_names->stacks = stacks;
+  data_names->origins = origins;
   data_names->names = fw_data_set_new();
   data_names->strings = g_string_chunk_new(STRING_CHUNK_BYTES);
   return data_names;
@@ -62,118 +62,6 @@ fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *att
   isa = fw_stacks_isa(data_names->stacks, raw);
   if (isa && fw_layout_register(attr, raw, isa->perf_number[isa->sp], &sp))
     fw_space_see_stack(space, tid, sp, sp + fw_cursor_left(&raw->stack) + THREAD_DATA_BYTES);
-}
-
-/* Whether @frame only passes an allocation on, and so says nothing of its purpose. */
-static gboolean
-is_wrapper(const FwFrame *frame)
-{
-  static const char *const prefixes[] = {
-      "operator new", "std::", "__gnu_cxx::", "alloc::", "<alloc::", "__rust_", "__rdl_", "core::"};
-
-  for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (g_str_has_prefix(frame->symbol->name, prefixes[i]))
-      return TRUE;
-  return fw_frame_is_from_header(frame);
-}
-
-static void
-append_frame(GString *name, const FwFrame *frame)
-{
-  g_string_append(name, frame->symbol->name);
-  if (frame->file)
-    g_string_append_printf(name, " (%s:%u)", fw_file_name(frame->file), frame->line);
-  else if (frame->symbol->dso)
-    g_string_append_printf(name, " (0x%" G_GINT64_MODIFIER "x)", frame->address);
-}
-
-/* Such as "heap: grow (table.c:40) < main (main.c:12)". */
-static const char *
-name_site(FwDataNames *data_names, const FwSample *sample)
-{
-  g_autoptr(GString) name = g_string_new("heap: ");
-  guint n_named = 0;
-
-  for (guint depth = 0; depth < sample->n_frames && n_named < MAX_SITE_FRAMES; depth++) {
-    const FwFrame *frame = sample->frames[depth];
-    gboolean is_outermost = depth + 1 == sample->n_frames;
-
-    if (fw_symbol_is_truncation(frame->symbol))
-      break;
-    if (n_named > 0 && strcmp(frame->symbol->name, "start_thread") == 0)
-      break;
-    if (is_wrapper(frame) && !is_outermost)
-      continue;
-    if (n_named > 0)
-      g_string_append(name, " < ");
-    append_frame(name, frame);
-    n_named++;
-    if (strcmp(frame->symbol->name, "main") == 0)
-      break;
-  }
-  return g_string_chunk_insert_const(data_names->strings, name->str);
-}
-
-/* Unwinds the allocation's stack as if it were a sample's snapshot. */
-static void
-unwind_allocation(FwDataNames *data_names, const FwTypedAllocation *allocation, FwSample *sample)
-{
-  const guint8 *registers = (const guint8 *)allocation->registers;
-  const guint8 *record_end = (const guint8 *)allocation + allocation->header.perf.size;
-  struct perf_event_attr attr = {
-      .sample_type = PERF_SAMPLE_STACK_USER,
-      .sample_regs_user = allocation->register_mask,
-  };
-  FwRawSample raw = {
-      .ip_is_after = TRUE,
-      .regs_abi = PERF_SAMPLE_REGS_ABI_64,
-      .regs = {.at = registers, .end = registers + sizeof allocation->registers},
-      .stack = {.at = allocation->stack, .end = record_end},
-  };
-
-  fw_values_set(&raw.values, FW_FIELD_IP, allocation->ip);
-  fw_stacks_resolve(data_names->stacks, &attr, &raw, sample);
-}
-
-/* Looks at the calls of the stack that was just unwound, from the allocator outwards. */
-static void
-infer_type(const FwStacks *stacks, FwRange *block)
-{
-  FwData data = {.size = block->end - block->start};
-
-  for (guint depth = 0; depth < stacks->n_sites; depth++) {
-    const FwSite *site = stacks->sites[depth];
-    FwBinary *binary = fw_binaries_find(stacks->binaries, site->frame.symbol->dso);
-
-    if (!binary || !fw_binary_infer_type(binary, site, &data))
-      break;
-  }
-  block->type = data.type;
-  block->receiver = data.receiver;
-}
-
-void
-fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation)
-{
-  FwSpace *space = current_space(data_names);
-  FwRange block = {.start = allocation->address, .end = allocation->address + allocation->size};
-  FwSample sample = {0};
-
-  if (!space)
-    return;
-  unwind_allocation(data_names, allocation, &sample);
-  block.name = name_site(data_names, &sample);
-  infer_type(data_names->stacks, &block);
-  fw_space_allocate(space, block);
-}
-
-void
-fw_data_names_release(FwDataNames *data_names, guint64 address)
-{
-  FwSpace *space = current_space(data_names);
-
-  if (space)
-    fw_space_release(space, address);
 }
 
 static gboolean
@@ -257,7 +145,8 @@ static gboolean
 name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *offset)
 {
   const FwSpace *space = current_space(data_names);
-  const FwRange *block, *region;
+  const FwRange *region;
+  const FwBlock *block;
 
   /* The kernel has the upper half of the address space. */
   if (address > G_MAXINT64) {
@@ -266,13 +155,10 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *of
   }
   if (!space)
     return FALSE;
-  block = fw_space_block(space, address);
-  if (block) {
-    *data = whole_object(block->name, FW_DATA_BLOCK);
-    data->size = block->end - block->start;
-    data->type = block->type;
-    data->receiver = block->receiver;
-    *offset = address - block->start;
+  block = fw_block_set_find(&space->blocks, address);
+  if (block && block->is_named) {
+    *data = fw_origins_describe(data_names->origins, block->origin, block->size);
+    *offset = address - block->address;
     return TRUE;
   }
   region = fw_space_region(space, address);

@@ -1,22 +1,18 @@
 /* Names the data at a sample's address, as it was at the sample's time. One thread at a time. */
 #pragma once
 
-#include "model/typed-records.h"
+#include "records/heap/origins.h"
 #include "records/stacks.h"
 
 typedef struct FwDataNames FwDataNames;
 
-/* It borrows both. The functions below are about the process that @stacks has entered. */
-FwDataNames *fw_data_names_new(FwMachine *machine, FwStacks *stacks);
+/* It borrows all three. The functions below are about the process that @stacks has entered. */
+FwDataNames *fw_data_names_new(FwMachine *machine, FwStacks *stacks, const FwOrigins *origins);
 void fw_data_names_free(FwDataNames *data_names);
 
 /* Learns from a sample where its thread's stack is. */
 void fw_data_names_observe(FwDataNames *data_names, const struct perf_event_attr *attr,
                            const FwRawSample *raw);
-
-/* A block is named after the code that allocated it, until it is released. */
-void fw_data_names_allocate(FwDataNames *data_names, const FwTypedAllocation *allocation);
-void fw_data_names_release(FwDataNames *data_names, guint64 address);
 
 /* Gives @sample, which has an address, its data and its offset in that, where those are known. The
  * data lives as long as @data_names. */

@@ -2,6 +2,7 @@
 
 #include "records/access.h"
 #include "records/data-names.h"
+#include "records/heap/allocations.h"
 #include "records/parallel-unwind.h"
 #include "records/tracking.h"
 #include "records/wakers.h"
@@ -23,7 +24,8 @@ struct FwDecoder {
   FwTracking tracking;
   FwDataNames *data_names; /* NULL until a stream has addresses */
   const FwStream *waits;   /* the stream of the typed waits, or NULL */
-  const FwStream *heap;    /* that of the sampled allocations, or NULL */
+  FwOrigins *origins;
+  FwAllocations *allocations;
   FwWakers *wakers;
   GPtrArray *streams;
   GSList *observers;
@@ -44,6 +46,9 @@ fw_decoder_new(FwFileSource *file_source, FwSink *sink)
   decoder->tracking = (FwTracking){.machine = decoder->machine, .kernel = decoder->stacks->kernel};
   decoder->streams = g_ptr_array_new_with_free_func(g_free);
   decoder->counters = g_array_new(FALSE, FALSE, sizeof(Counter));
+  decoder->origins = fw_origins_new(decoder->stacks->binaries);
+  decoder->allocations =
+      fw_allocations_new(decoder->machine, decoder->stacks, decoder->origins, sink);
   decoder->wakers = fw_wakers_new();
   decoder->unwound_index = NOT_UNWOUND;
   return decoder;
@@ -54,6 +59,8 @@ fw_decoder_free(FwDecoder *decoder)
 {
   g_clear_pointer(&decoder->data_names, fw_data_names_free);
   g_clear_pointer(&decoder->unwinder, fw_parallel_unwinder_free);
+  fw_allocations_free(decoder->allocations);
+  fw_origins_free(decoder->origins);
   fw_wakers_free(decoder->wakers);
   fw_machine_free(decoder->machine);
   fw_stacks_free(decoder->stacks);
@@ -156,7 +163,7 @@ name_data(FwDecoder *decoder)
 {
   if (decoder->data_names)
     return;
-  decoder->data_names = fw_data_names_new(decoder->machine, decoder->stacks);
+  decoder->data_names = fw_data_names_new(decoder->machine, decoder->stacks, decoder->origins);
   fw_machine_follow_data(decoder->machine);
 }
 
@@ -186,11 +193,10 @@ fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream)
 void
 fw_decoder_expect_heap(FwDecoder *decoder, const FwStream *stream)
 {
-  decoder->heap = stream;
+  fw_allocations_set_event(decoder->allocations, stream->event, stream->with_ids);
   /* A block has its whole stack, whatever the other events have. */
   g_free(stream->event->call_graph);
   stream->event->call_graph = g_strdup(fw_call_graph_names[FW_CALL_GRAPH_DWARF]);
-  name_data(decoder);
 }
 
 void
@@ -430,23 +436,25 @@ feed_hit(FwDecoder *decoder, gconstpointer record)
 static void
 feed_allocation(FwDecoder *decoder, gconstpointer record)
 {
-  const FwTypedAllocation *allocation = record;
+  fw_allocations_add_unwound(decoder->allocations, record);
+}
 
-  if (!decoder->data_names)
-    return;
-  fw_stacks_enter(decoder->stacks, decoder->machine, allocation->header.pid);
-  fw_data_names_allocate(decoder->data_names, allocation);
+static void
+feed_callers(FwDecoder *decoder, gconstpointer record)
+{
+  fw_allocations_add_callers(decoder->allocations, record);
+}
+
+static void
+feed_block(FwDecoder *decoder, gconstpointer record)
+{
+  fw_allocations_add_block(decoder->allocations, record);
 }
 
 static void
 feed_release(FwDecoder *decoder, gconstpointer record)
 {
-  const FwTypedRelease *release = record;
-
-  if (!decoder->data_names)
-    return;
-  fw_stacks_enter(decoder->stacks, decoder->machine, release->header.pid);
-  fw_data_names_release(decoder->data_names, release->address);
+  fw_allocations_release(decoder->allocations, record);
 }
 
 static void
@@ -494,7 +502,7 @@ feed_arguments(FwDecoder *decoder, gconstpointer record)
                               arguments->bytes, MIN(arguments->length, room), arguments->is_cut);
 }
 
-/* A row for each kind of typed record. */
+/* A row for each kind of typed record, in the order of their numbers. */
 static const struct {
   FwTypedKind kind;
   gsize least_size;
@@ -507,16 +515,21 @@ static const struct {
     {.kind = FW_TYPED_WAIT, .least_size = sizeof(FwTypedWait), .feed = feed_wait},
     {.kind = FW_TYPED_WAKER, .least_size = sizeof(FwTypedWaker), .feed = feed_waker},
     {.kind = FW_TYPED_ARGUMENTS, .least_size = sizeof(FwTypedArguments), .feed = feed_arguments},
+    {.kind = FW_TYPED_CALLERS, .least_size = sizeof(FwTypedCallers), .feed = feed_callers},
+    {.kind = FW_TYPED_BLOCK, .least_size = sizeof(FwTypedBlock), .feed = feed_block},
 };
 
 static void
 feed_typed(FwDecoder *decoder, FwRecord record)
 {
   struct perf_event_header header = fw_record_header(record);
+  guint row = header.type - FW_TYPED_FIRST;
 
-  for (guint i = 0; i < G_N_ELEMENTS(typed_records); i++)
-    if (header.type == typed_records[i].kind && header.size >= typed_records[i].least_size)
-      typed_records[i].feed(decoder, record);
+  if (row >= G_N_ELEMENTS(typed_records))
+    return;
+  g_assert(typed_records[row].kind == header.type);
+  if (header.size >= typed_records[row].least_size)
+    typed_records[row].feed(decoder, record);
 }
 
 static void

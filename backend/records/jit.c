@@ -61,7 +61,7 @@ add_line(FwJit *jit, char *line)
   if (*rest == '\0')
     return;
   function.name = fw_sites_text(&jit->sites, rest);
-  fw_space_allocate(&jit->space, function);
+  fw_space_add_function(&jit->space, function);
 }
 
 /* Adds the lines of @text that have an end, and returns how many bytes they took. */
@@ -119,14 +119,14 @@ update(FwJit *jit, guint64 time)
 FwSite *
 fw_jit_site(FwJit *jit, guint64 address, guint64 time)
 {
-  const FwRange *function = fw_space_block(&jit->space, address);
+  const FwRange *function = fw_space_function(&jit->space, address);
   FwSite *site;
   guint64 key;
 
   /* Even a known address is checked now and then, because a JIT reuses its memory. */
   if (time >= jit->next_update_time || (!function && jit->fd >= 0)) {
     update(jit, time);
-    function = fw_space_block(&jit->space, address);
+    function = fw_space_function(&jit->space, address);
   }
   if (!function)
     return NULL;

@@ -7,6 +7,9 @@
  * many more have exited. */
 #define KEPT_EXITS 1024
 
+/* A process's heap blocks can take much more room, so they go sooner after its last thread. */
+#define EXITS_WITH_BLOCKS 16
+
 /* What the kernel gives as the pid and tid of a thread that is already gone. */
 #define NO_TASK G_MAXUINT32
 
@@ -17,6 +20,7 @@
 typedef struct {
   guint32 pid;
   guint n_threads;
+  guint n_exited; /* of those */
   FwProcess *process;
 } ThreadGroup;
 
@@ -30,8 +34,9 @@ typedef struct {
 } Thread;
 
 struct FwMachine {
-  GHashTable *groups;  /* ThreadGroup, by pid */
-  GHashTable *threads; /* Thread, by tid */
+  GHashTable *groups;    /* ThreadGroup, by pid */
+  GHashTable *threads;   /* Thread, by tid */
+  Thread *recent_thread; /* the last that was ensured, or NULL */
   FwTasks *tasks;
   FwExecutions *executions;
   guint32 exited[KEPT_EXITS]; /* a ring of tids, indexed by exit number */
@@ -113,10 +118,22 @@ find_thread(FwMachine *machine, guint32 tid)
 }
 
 static void
+set_exit_number(Thread *thread, guint64 number)
+{
+  if (thread->exit_number != 0)
+    thread->group->n_exited--;
+  if (number != 0)
+    thread->group->n_exited++;
+  thread->exit_number = number;
+}
+
+static void
 forget_thread(FwMachine *machine, Thread *thread)
 {
   ThreadGroup *group = thread->group;
 
+  machine->recent_thread = NULL;
+  set_exit_number(thread, 0);
   g_hash_table_remove(machine->threads, GUINT_TO_POINTER(thread->tid));
   group->n_threads--;
   if (group->n_threads == 0)
@@ -124,7 +141,7 @@ forget_thread(FwMachine *machine, Thread *thread)
 }
 
 static Thread *
-ensure_thread(FwMachine *machine, guint32 pid, guint32 tid)
+find_or_add_thread(FwMachine *machine, guint32 pid, guint32 tid)
 {
   Thread *thread = find_thread(machine, tid);
 
@@ -146,6 +163,22 @@ ensure_thread(FwMachine *machine, guint32 pid, guint32 tid)
   return thread;
 }
 
+static inline Thread *
+ensure_thread(FwMachine *machine, guint32 pid, guint32 tid)
+{
+  const Thread *recent = machine->recent_thread;
+
+  if (!recent || recent->tid != tid || recent->group->pid != pid)
+    machine->recent_thread = find_or_add_thread(machine, pid, tid);
+  return machine->recent_thread;
+}
+
+FwProcess *
+fw_machine_enter_thread(FwMachine *machine, guint32 pid, guint32 tid)
+{
+  return ensure_thread(machine, pid, tid)->group->process;
+}
+
 void
 fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid,
                 guint32 parent_tid)
@@ -153,7 +186,7 @@ fw_machine_fork(FwMachine *machine, guint32 pid, guint32 tid, guint32 parent_pid
   Thread *child = ensure_thread(machine, pid, tid);
   const Thread *parent = find_thread(machine, parent_tid);
 
-  child->exit_number = 0;
+  set_exit_number(child, 0);
   child->last_task = NULL;
   child->comm = parent ? parent->comm : NULL;
   child->uid = parent ? parent->uid : UNKNOWN;
@@ -168,26 +201,40 @@ fw_machine_exec(FwMachine *machine, guint32 pid)
   Thread *leader = ensure_thread(machine, pid, pid);
 
   /* When another thread executes a program, it takes the number of the leader, which exited. */
-  leader->exit_number = 0;
+  set_exit_number(leader, 0);
   leader->last_task = NULL;
   fw_process_reset(leader->group->process, new_mappings_id(machine));
+}
+
+/* The thread of the exit that came @distance before the one with @number, or NULL. Its tid may
+ * since have passed to another thread, which is not it. */
+static Thread *
+find_exited(FwMachine *machine, guint64 number, guint distance)
+{
+  Thread *thread;
+
+  if (number <= distance)
+    return NULL;
+  thread = find_thread(machine, machine->exited[(number - distance) % KEPT_EXITS]);
+  return thread && thread->exit_number == number - distance ? thread : NULL;
 }
 
 void
 fw_machine_exit(FwMachine *machine, guint32 tid)
 {
   guint64 number = ++machine->n_exits;
-  guint32 *slot = &machine->exited[number % KEPT_EXITS];
-  Thread *oldest = find_thread(machine, *slot);
+  const Thread *earlier = find_exited(machine, number, EXITS_WITH_BLOCKS);
+  Thread *oldest = find_exited(machine, number, KEPT_EXITS);
   Thread *thread;
 
-  /* The tid in the slot may since have passed to another thread, which must stay. */
-  if (oldest && number > KEPT_EXITS && oldest->exit_number == number - KEPT_EXITS)
+  if (earlier && earlier->group->n_exited == earlier->group->n_threads)
+    fw_space_forget_blocks(fw_process_space(earlier->group->process));
+  if (oldest)
     forget_thread(machine, oldest);
-  *slot = tid;
+  machine->exited[number % KEPT_EXITS] = tid;
   thread = find_thread(machine, tid);
   if (thread)
-    thread->exit_number = number;
+    set_exit_number(thread, number);
 }
 
 gboolean

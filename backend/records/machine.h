@@ -46,5 +46,8 @@ FwTask *fw_machine_task(FwMachine *machine, FwValues *values, gboolean with_ids)
 /* The same for a thread of which only the number is given. NULL if it is not known. */
 FwTask *fw_machine_find_task(FwMachine *machine, guint32 tid);
 
+/* Makes the thread known, if it was not, and returns its process as the next function does. */
+FwProcess *fw_machine_enter_thread(FwMachine *machine, guint32 pid, guint32 tid);
+
 /* NULL if nothing is known of the process. The result is valid until @machine next changes. */
 FwProcess *fw_machine_process(FwMachine *machine, guint32 pid);

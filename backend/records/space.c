@@ -80,10 +80,19 @@ replace(GTree **tree, FwRange range)
 }
 
 void
+fw_space_forget_blocks(FwSpace *space)
+{
+  fw_block_set_clear(&space->blocks);
+  fw_callers_table_clear(&space->callers);
+  space->children_are_followed = FALSE;
+}
+
+void
 fw_space_clear(FwSpace *space)
 {
   g_clear_pointer(&space->regions, g_tree_unref);
-  g_clear_pointer(&space->blocks, g_tree_unref);
+  g_clear_pointer(&space->functions, g_tree_unref);
+  fw_space_forget_blocks(space);
   space->heap_start = 0;
 }
 
@@ -101,12 +110,15 @@ fw_space_inherit(FwSpace *space, const FwSpace *parent)
 {
   space->heap_start = parent->heap_start;
   copy_ranges(&space->regions, parent->regions);
+  if (parent->children_are_followed)
+    fw_space_inherit_blocks(space, parent);
 }
 
 void
 fw_space_inherit_blocks(FwSpace *space, const FwSpace *parent)
 {
-  copy_ranges(&space->blocks, parent->blocks);
+  fw_block_set_inherit(&space->blocks, &parent->blocks);
+  space->children_are_followed = parent->children_are_followed;
 }
 
 static gboolean
@@ -150,31 +162,22 @@ fw_space_map(FwSpace *space, FwRange region)
 }
 
 void
-fw_space_allocate(FwSpace *space, FwRange block)
+fw_space_add_function(FwSpace *space, FwRange function)
 {
   for (;;) {
-    const FwRange *old = first_overlapping(space->blocks, block.start, block.end);
+    const FwRange *old = first_overlapping(space->functions, function.start, function.end);
 
     if (!old)
       break;
-    g_tree_remove(space->blocks, old);
+    g_tree_remove(space->functions, old);
   }
-  insert(&space->blocks, block);
-}
-
-void
-fw_space_release(FwSpace *space, guint64 address)
-{
-  FwRange *block = containing(space->blocks, address);
-
-  if (block)
-    g_tree_remove(space->blocks, block);
+  insert(&space->functions, function);
 }
 
 const FwRange *
-fw_space_block(const FwSpace *space, guint64 address)
+fw_space_function(const FwSpace *space, guint64 address)
 {
-  return containing(space->blocks, address);
+  return containing(space->functions, address);
 }
 
 /* Whether @region, which starts above @address, is a stack that may have grown down to it. */

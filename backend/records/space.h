@@ -4,7 +4,8 @@
  * place. Names are borrowed. One thread at a time. */
 #pragma once
 
-#include "model/data.h"
+#include "records/heap/block-set.h"
+#include "records/heap/callers.h"
 
 /* What a mapping without a file is called, until the process's own name for it is known. */
 #define FW_ANONYMOUS "[anon]"
@@ -15,21 +16,24 @@ typedef struct {
   gboolean is_guard; /* it cannot be accessed */
   guint32 stack_of;  /* the thread that last ran on it, or 0 */
   guint64 stack_end; /* the highest address that was seen in use as that thread's stack */
-  FwType *type;      /* of a block; this and @receiver are as in FwData */
-  const char *receiver;
 } FwRange;
 
 /* A zeroed struct is empty. */
 typedef struct {
-  GTree *regions;     /* an FwRange for each mapping */
-  GTree *blocks;      /* an FwRange for each live allocation */
-  guint64 heap_start; /* or 0 */
+  GTree *regions;   /* an FwRange for each mapping */
+  GTree *functions; /* an FwRange for each that a JIT has listed */
+  FwBlockSet blocks;
+  FwCallersTable callers;
+  gboolean children_are_followed; /* a forked child will be seen to free its blocks */
+  guint64 heap_start;             /* or 0 */
 } FwSpace;
 
 void fw_space_clear(FwSpace *space);
 
-/* A child has its parent's regions. It does not get the blocks, because nothing sees it free them.
- */
+/* For a process that has ended. */
+void fw_space_forget_blocks(FwSpace *space);
+
+/* A child has its parent's regions, and its blocks if it is followed. */
 void fw_space_inherit(FwSpace *space, const FwSpace *parent);
 
 /* For a source that does see a child free its blocks. */
@@ -38,12 +42,11 @@ void fw_space_inherit_blocks(FwSpace *space, const FwSpace *parent);
 /* A new region cuts away the parts of older ones that it overlaps. */
 void fw_space_map(FwSpace *space, FwRange region);
 
-/* A new block removes every older one that it overlaps, because those must have been freed. */
-void fw_space_allocate(FwSpace *space, FwRange block);
-void fw_space_release(FwSpace *space, guint64 address);
+/* A new function removes every older one that it overlaps. */
+void fw_space_add_function(FwSpace *space, FwRange function);
 
 /* These are NULL if there is none. */
-const FwRange *fw_space_block(const FwSpace *space, guint64 address);
+const FwRange *fw_space_function(const FwSpace *space, guint64 address);
 const FwRange *fw_space_region(const FwSpace *space, guint64 address);
 
 /* Says that the thread @tid, which is not a process's first, uses its stack from @pointer to @end.

@@ -71,9 +71,7 @@ fw_stacks_isa(const FwStacks *stacks, const FwRawSample *raw)
 void
 fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid)
 {
-  stacks->pid = pid;
-  stacks->process = fw_machine_process(machine, pid);
-  stacks->mappings_id = stacks->process ? fw_process_mappings_id(stacks->process) : 0;
+  fw_stacks_enter_process(stacks, pid, fw_machine_process(machine, pid));
 }
 
 FwBinary *
@@ -432,6 +430,28 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
   if (FW_HAS(raw->values.present, FW_FIELD_IP))
     set_leaf(stacks, raw);
   sample->n_frames = expand_sites(stacks, is_cut);
+  sample->frames = stacks->frames;
+}
+
+void
+fw_stacks_resolve_returns(FwStacks *stacks, const guint64 *return_addresses, guint depth,
+                          guint64 time, FwSample *sample)
+{
+  FwSite *last = NULL;
+  gboolean is_cut;
+
+  stacks->n_sites = 0;
+  stacks->time = time;
+  for (guint i = 0; i < MIN(depth, FW_MAX_FRAMES); i++) {
+    last = user_site(return_addresses[i] - 1, stacks);
+    push(stacks, last);
+  }
+  /* Without the binary, a true end could not have been recognised. */
+  is_cut = depth > FW_MAX_FRAMES || !last ||
+           (last->has_file && !is_plausible_end(stacks, last, stacks->n_sites));
+  sample->n_frames = expand_sites(stacks, is_cut);
+  if (sample->n_frames == 0)
+    stacks->frames[sample->n_frames++] = &stacks->owner->truncated;
   sample->frames = stacks->frames;
 }
 

@@ -65,6 +65,15 @@ const FwIsa *fw_stacks_isa(const FwStacks *stacks, const FwRawSample *raw);
  * changed. */
 void fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid);
 
+/* The same, for a caller that has looked up the @process already. */
+static inline void
+fw_stacks_enter_process(FwStacks *stacks, guint32 pid, FwProcess *process)
+{
+  stacks->pid = pid;
+  stacks->process = process;
+  stacks->mappings_id = process ? fw_process_mappings_id(process) : 0;
+}
+
 FwBinary *fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping);
 
 /* The site of a user address, with its `code`. NULL unless it is in a binary that was read. */
@@ -73,6 +82,11 @@ const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
 /* Gives @sample its frames, which are valid until the next call. */
 void fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw,
                        FwSample *sample);
+
+/* The same for a stack that was unwound elsewhere, at @time. Without any @return_addresses, it is
+ * only the mark of a cut. */
+void fw_stacks_resolve_returns(FwStacks *stacks, const guint64 *return_addresses, guint depth,
+                               guint64 time, FwSample *sample);
 
 /* For a @sample whose frames a reader resolved before @raw got its `access_ip`. It gets those that
  * fw_stacks_resolve() would give it now, without unwinding again; or none, if its stack is too
