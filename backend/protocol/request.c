@@ -12,6 +12,15 @@
 
 static const char *const targets[] = {"command", "process", "thread", "cgroup", "machine", NULL};
 static const char *const kernel_modes[] = {"auto", "yes", "no", NULL};
+static const char *const place_kinds[FW_N_PLACE_KINDS] = {
+    [FW_MALLOC] = "malloc",     [FW_CALLOC] = "calloc",
+    [FW_REALLOC] = "realloc",   [FW_ALIGNED_ALLOC] = "aligned-alloc",
+    [FW_MEMALIGN] = "memalign", [FW_POSIX_MEMALIGN] = "posix-memalign",
+    [FW_FREE] = "free",         [FW_REALLOCARRAY] = "reallocarray",
+    [FW_NEW] = "new",           [FW_RETURN_FROM_NEW] = "return-from-new",
+    [FW_MMAP] = "mmap",         [FW_MREMAP] = "mremap",
+    [FW_MUNMAP] = "munmap",
+};
 
 /* A row of a table: a key, its type, and the member that holds its value. */
 #define EVENT(name, kind, member)                                                                  \
@@ -87,6 +96,9 @@ static const FwEntry request_entries[] = {
     REQUEST("memalign", UINT64, allocator.offsets[FW_MEMALIGN]),
     REQUEST("posix-memalign", UINT64, allocator.offsets[FW_POSIX_MEMALIGN]),
     REQUEST("free", UINT64, allocator.offsets[FW_FREE]),
+    REQUEST("allocator-1", FD, allocator.other_fds[0]),
+    REQUEST("allocator-2", FD, allocator.other_fds[1]),
+    {.key = "allocator-places", .type = FW_ENTRY_OTHER},
     {.key = "arguments", .type = FW_ENTRY_OTHER},
     {.key = "fields", .type = FW_ENTRY_OTHER},
     {.key = "events", .type = FW_ENTRY_OTHER},
@@ -103,6 +115,8 @@ fw_request_new(void)
   request->session_fd = -1;
   request->program_fd = -1;
   request->allocator.fd = -1;
+  for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
+    request->allocator.other_fds[i] = -1;
   return request;
 }
 
@@ -114,6 +128,8 @@ fw_request_free(FwRequest *request)
   fw_close(&request->session_fd);
   fw_close(&request->program_fd);
   fw_close(&request->allocator.fd);
+  for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
+    fw_close(&request->allocator.other_fds[i]);
   g_free(request->note);
   g_free(request->locale);
   g_free(request->cgroup);
@@ -151,6 +167,19 @@ write_event(const FwEventSpec *spec)
   return g_variant_builder_end(&dictionary);
 }
 
+static GVariant *
+write_places(const FwAllocator *allocator)
+{
+  GVariantBuilder places = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sut)"));
+
+  for (guint i = 0; i < allocator->n_places; i++) {
+    const FwAllocatorPlace *place = &allocator->places[i];
+
+    g_variant_builder_add(&places, "(sut)", place_kinds[place->kind], place->file, place->offset);
+  }
+  return g_variant_builder_end(&places);
+}
+
 GVariant *
 fw_request_write(const FwRequest *request, GUnixFDList *fds)
 {
@@ -167,6 +196,10 @@ fw_request_write(const FwRequest *request, GUnixFDList *fds)
   if (!request->predates_arguments)
     g_variant_builder_add(&dictionary, "{sv}", "arguments",
                           g_variant_new_boolean(!request->omits_arguments));
+  /* A helper that does not know of arguments does not know of these either. */
+  if (request->allocator.n_places > 0 && !request->predates_arguments)
+    g_variant_builder_add(&dictionary, "{sv}", "allocator-places",
+                          write_places(&request->allocator));
   g_variant_builder_add(&dictionary, "{sv}", "events", g_variant_builder_end(&events));
   g_variant_builder_add(&dictionary, "{sv}", "fields", g_variant_builder_end(&fields));
   return g_variant_builder_end(&dictionary);
@@ -377,6 +410,40 @@ read_arguments(FwRequest *request, GVariant *dictionary, GError **error)
   return TRUE;
 }
 
+static gboolean
+read_place(const FwAllocator *allocator, GVariant *row, FwAllocatorPlace *place)
+{
+  const char *kind;
+
+  g_variant_get(row, "(&sut)", &kind, &place->file, &place->offset);
+  if (fw_allocator_file(allocator, place->file) < 0)
+    return FALSE;
+  for (place->kind = 0; place->kind < FW_N_PLACE_KINDS; place->kind++)
+    if (strcmp(kind, place_kinds[place->kind]) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+read_places(FwAllocator *allocator, GVariant *dictionary, GError **error)
+{
+  g_autoptr(GVariant) list = g_variant_lookup_value(dictionary, "allocator-places", NULL);
+
+  if (!list)
+    return TRUE;
+  if (!g_variant_is_of_type(list, G_VARIANT_TYPE("a(sut)")) ||
+      g_variant_n_children(list) > FW_MAX_ALLOCATOR_PLACES)
+    return fw_dictionary_refuse("allocator-places", error);
+  allocator->n_places = g_variant_n_children(list);
+  for (guint i = 0; i < allocator->n_places; i++) {
+    g_autoptr(GVariant) row = g_variant_get_child_value(list, i);
+
+    if (!read_place(allocator, row, &allocator->places[i]))
+      return fw_dictionary_refuse("allocator-places", error);
+  }
+  return TRUE;
+}
+
 /* The C library would take some other names for paths, and open them as root. */
 static gboolean
 is_plain_locale_name(const char *name)
@@ -449,6 +516,8 @@ fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error)
   if (!read_events(request, dictionary, error) || !read_fields(request, dictionary, error))
     return NULL;
   if (!read_arguments(request, dictionary, error))
+    return NULL;
+  if (!read_places(&request->allocator, dictionary, error))
     return NULL;
   if (request->locale && !is_plain_locale_name(request->locale))
     g_clear_pointer(&request->locale, g_free);

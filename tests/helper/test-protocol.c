@@ -412,6 +412,42 @@ test_arguments_are_opt_in(void)
   g_assert_null(resend_with_arguments(request, g_variant_new_string("yes")));
 }
 
+/* Sends a request that has an allocator's own file, and @count times this place. */
+static FwRequest *
+resend_with_places(const char *kind, guint32 file, guint count)
+{
+  g_autoptr(FwRequest) request = new_request(getpid());
+  g_autoptr(GUnixFDList) fds = g_unix_fd_list_new();
+  GVariantBuilder places = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sut)"));
+  g_autoptr(GVariant) written = NULL;
+  g_autoptr(GVariantDict) dictionary = NULL;
+  g_autoptr(GVariant) changed = NULL;
+
+  request->allocator.fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  written = g_variant_ref_sink(fw_request_write(request, fds));
+  dictionary = g_variant_dict_new(written);
+  for (guint i = 0; i < count; i++)
+    g_variant_builder_add(&places, "(sut)", kind, file, (guint64)i + 1);
+  g_variant_dict_insert_value(dictionary, "allocator-places", g_variant_builder_end(&places));
+  changed = g_variant_ref_sink(g_variant_dict_end(dictionary));
+  return fw_request_read(changed, fds, NULL);
+}
+
+static void
+test_allocator_places(void)
+{
+  g_autoptr(FwRequest) full = resend_with_places("new", 0, FW_MAX_ALLOCATOR_PLACES);
+  const FwAllocatorPlace *last = &full->allocator.places[FW_MAX_ALLOCATOR_PLACES - 1];
+
+  g_assert_cmpuint(full->allocator.n_places, ==, FW_MAX_ALLOCATOR_PLACES);
+  g_assert_cmpuint(last->kind, ==, FW_NEW);
+  g_assert_cmpuint(last->offset, ==, FW_MAX_ALLOCATOR_PLACES);
+  g_assert_null(resend_with_places("new", 0, FW_MAX_ALLOCATOR_PLACES + 1));
+  g_assert_null(resend_with_places("sbrk", 0, 1));
+  g_assert_null(resend_with_places("new", 1, 1));
+  g_assert_null(resend_with_places("new", FW_ALLOCATOR_OTHER_FILES + 1, 1));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -426,6 +462,7 @@ main(int argc, char **argv)
   g_test_add_func("/request/inconsistent-events", test_inconsistent_events);
   g_test_add_func("/request/events-of-waits", test_events_of_waits);
   g_test_add_func("/request/arguments-are-opt-in", test_arguments_are_opt_in);
+  g_test_add_func("/request/allocator-places", test_allocator_places);
   g_test_add_func("/request/locale-names", test_locale_names);
   g_test_add_func("/caller/trace-needs-same-ids", test_trace_needs_same_ids);
   g_test_add_func("/caller/trace-without-first-thread", test_trace_without_first_thread);
