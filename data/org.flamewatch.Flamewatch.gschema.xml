@@ -85,6 +85,15 @@
       <default>true</default>
       <summary>Whether it records what threads wait for</summary>
     </key>
+    <key name="heap" type="b">
+      <default>false</default>
+      <summary>Whether it records allocations</summary>
+    </key>
+    <key name="heap-blocks" type="u">
+      <range min="0" max="1"/>
+      <default>0</default>
+      <summary>Which allocations: 0 for a sample of them, 1 for all</summary>
+    </key>
     <key name="no-arguments" type="b">
       <default>false</default>
       <summary>Whether the session is to hold no program’s arguments</summary>

@@ -5,6 +5,7 @@
 #include "ui/common/suggestion-list.h"
 #include "ui/record/process-list.h"
 #include "ui/record/record-dialog.h"
+#include "ui/record/rerun.h"
 #include "ui/record/watch-card.h"
 
 #define WHEEL_DOWN 5
@@ -179,6 +180,49 @@ test_waits(void)
   g_assert_cmpstr(names->str, ==, "cpu-clock;");
 }
 
+static void
+keep_plan(FwRecordDialog *sender, FwPlan *plan, FwPlan **kept)
+{
+  *kept = plan;
+}
+
+static void
+test_heap(void)
+{
+  GtkWindow *parent = gtk_window_get_transient_for(GTK_WINDOW(dialog));
+  g_autoptr(FwPlan) sampled = NULL;
+  g_autoptr(FwPlan) exact = NULL;
+  g_autoptr(FwPlan) rerun = NULL;
+  GtkWidget *row;
+
+  dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+  g_signal_connect(dialog, "planned", G_CALLBACK(keep_plan), &sampled);
+  fw_record_dialog_add_heap(dialog);
+  open_dialog("Whole Machine");
+  input_click_on(dialog, "Record");
+  await_that(input_find(dialog, "The heap is recorded for one program*"));
+
+  input_click_on(dialog, "Command");
+  await_that(input_find(dialog, "Estimates of who allocates*"));
+  gtk_editable_set_text(drive_find(dialog, ADW_TYPE_ENTRY_ROW), "true");
+  fw_record_dialog_submit(dialog);
+  g_assert_cmpuint(fw_request_find_heap(sampled->request)->period, ==, FW_HEAP_DEFAULT_MEAN_BYTES);
+
+  /* The next dialog has it switched on. */
+  dialog = g_object_new(FW_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+  g_signal_connect(dialog, "planned", G_CALLBACK(keep_plan), &exact);
+  open_dialog(NULL);
+  row = gtk_widget_get_ancestor(input_find(dialog, "Heap"), ADW_TYPE_ACTION_ROW);
+  gtk_drop_down_set_selected(drive_find(row, GTK_TYPE_DROP_DOWN), 1);
+  fw_record_dialog_submit(dialog);
+  g_assert_cmpuint(fw_request_find_heap(exact->request)->period, ==, FW_HEAP_EVERY_BLOCK);
+
+  if (fw_plan_can_simulate(NULL)) {
+    rerun = fw_rerun_simulated(exact, NULL);
+    g_assert_cmpuint(fw_request_find_heap(rerun->request)->period, ==, FW_HEAP_EVERY_BLOCK);
+  }
+}
+
 int
 main(int argc, char **argv)
 {
@@ -197,5 +241,6 @@ main(int argc, char **argv)
   g_test_add_func("/record-dialog/watchpoint", test_watchpoint);
   g_test_add_func("/record-dialog/scrolled-form", test_scrolled_form);
   g_test_add_func("/record-dialog/waits", test_waits);
+  g_test_add_func("/record-dialog/heap", test_heap);
   return support_run(NULL);
 }

@@ -20,6 +20,8 @@ static const struct {
     {.option = "--mem=simulated", .control = N_("_Data Addresses"), .choice = N_("Simulated")},
     {.option = "--allocations", .control = N_("Name Heap Blocks")},
     {.option = "--allocations=16", .control = N_("Name Heap Blocks"), .choice = "16"},
+    {.option = "--heap", .control = N_("Heap")},
+    {.option = "--heap=1", .control = N_("Heap"), .choice = N_("Every block")},
     {.option = "--watch", .control = N_("Watchpoints")},
     {.option = "--watch NAME", .control = N_("Watchpoints")},
     {.option = "--kernel", .control = N_("Kernel")},

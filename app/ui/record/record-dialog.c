@@ -29,6 +29,9 @@
 /* What a new card shows if there is an event already. Every machine has this one. */
 #define SECOND_EVENT "page-faults"
 
+/* The items of the heap's menu. The settings store these numbers. */
+enum { HEAP_SAMPLED, HEAP_EVERY_BLOCK };
+
 #define FOR_EACH_CARD(card, self)                                                                  \
   for (gpointer card = gtk_widget_get_first_child(GTK_WIDGET((self)->events)); card;               \
        (card) = gtk_widget_get_next_sibling(card))
@@ -57,6 +60,9 @@ struct _FwRecordDialog {
   GtkBox *events; /* of FwEventCard */
   GtkWidget *waits_group;
   GtkSwitch *waits;
+  AdwActionRow *heap_row;
+  GtkSwitch *heap;
+  GtkDropDown *heap_blocks;
   FwMemoryGroup *memory;
   FwWatchList *watches;
   GtkEditable *cpus;
@@ -86,6 +92,12 @@ static gboolean
 has_bpf(FwRecordDialog *self)
 {
   return !gtk_switch_get_active(self->unprivileged);
+}
+
+static gboolean
+takes_every_block(FwRecordDialog *self)
+{
+  return gtk_drop_down_get_selected(self->heap_blocks) == HEAP_EVERY_BLOCK;
 }
 
 /* From the controls to a plan */
@@ -144,6 +156,20 @@ check_cpus(const char *list, GError **error)
 }
 
 static gboolean
+fill_heap(FwRecordDialog *self, FwPlan *plan, GError **error)
+{
+  if (!gtk_switch_get_active(self->heap))
+    return TRUE;
+  if (!fw_request_has_task(plan->request))
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("The heap is recorded for one program. Choose a command or a running "
+                     "process, or switch Heap off."));
+  fw_plan_add_heap(plan,
+                   takes_every_block(self) ? FW_HEAP_EVERY_BLOCK : FW_HEAP_DEFAULT_MEAN_BYTES);
+  return TRUE;
+}
+
+static gboolean
 fill_events(FwRecordDialog *self, FwPlan *plan, GError **error)
 {
   if (!fw_memory_group_fill_plan(self->memory, plan, error))
@@ -152,7 +178,7 @@ fill_events(FwRecordDialog *self, FwPlan *plan, GError **error)
     if (!fw_event_card_fill_plan(card, plan, error))
       return FALSE;
   }
-  if (!fw_watch_list_fill_plan(self->watches, plan, error))
+  if (!fw_watch_list_fill_plan(self->watches, plan, error) || !fill_heap(self, plan, error))
     return FALSE;
 
   if (plan->request->events->len == 0)
@@ -179,7 +205,7 @@ fill_simulation(FwRecordDialog *self, FwPlan *plan, GError **error)
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("The simulator does not use frame pointers. For Stacks, choose unwind rules."));
-  if (!fill_command(self, plan, error))
+  if (!fill_command(self, plan, error) || !fill_heap(self, plan, error))
     return FALSE;
   if (duration && !fw_plan_set_duration(plan, duration, error))
     return FALSE;
@@ -292,6 +318,20 @@ on_memory_source(FwRecordDialog *self)
   gtk_widget_set_visible(self->unprivileged_row, measures);
 }
 
+static void
+on_heap(FwRecordDialog *self)
+{
+  const char *subtitle;
+
+  if (!gtk_switch_get_active(self->heap))
+    subtitle = _("Who allocates memory, who holds it, and what is never freed");
+  else if (takes_every_block(self))
+    subtitle = _("Exact, but slow for a program that allocates often");
+  else
+    subtitle = _("Estimates of who allocates and holds memory");
+  adw_action_row_set_subtitle(self->heap_row, subtitle);
+}
+
 /* NULL for the default event. Waits add up with a clock, and not with cycles. */
 static const char *
 name_next_event(FwRecordDialog *self)
@@ -391,6 +431,8 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "unprivileged", self->unprivileged, "active");
   bind_setting(self, "no-code", self->no_code, "active");
   bind_setting(self, "waits", self->waits, "active");
+  bind_setting(self, "heap", self->heap, "active");
+  bind_setting(self, "heap-blocks", self->heap_blocks, "selected");
   bind_setting(self, "no-arguments", self->no_arguments, "active");
   bind_setting(self, "caches", fw_memory_group_get_caches(self->memory), "text");
 
@@ -480,6 +522,12 @@ fw_record_dialog_add_waits(FwRecordDialog *self)
 {
   fw_memory_group_set_simulated(self->memory, FALSE);
   gtk_switch_set_active(self->waits, TRUE);
+}
+
+void
+fw_record_dialog_add_heap(FwRecordDialog *self)
+{
+  gtk_switch_set_active(self->heap, TRUE);
 }
 
 void
@@ -617,6 +665,9 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, events);
   FW_CHILD(FwRecordDialog, waits_group);
   FW_CHILD(FwRecordDialog, waits);
+  FW_CHILD(FwRecordDialog, heap_row);
+  FW_CHILD(FwRecordDialog, heap);
+  FW_CHILD(FwRecordDialog, heap_blocks);
   FW_CHILD(FwRecordDialog, watches);
   FW_CHILD(FwRecordDialog, memory);
   FW_CHILD(FwRecordDialog, call_graph);
@@ -631,6 +682,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CALLBACK(on_page);
   FW_CALLBACK(on_process);
   FW_CALLBACK(on_memory_source);
+  FW_CALLBACK(on_heap);
   FW_CALLBACK(on_privileges);
   FW_CALLBACK(on_add_event);
   FW_CALLBACK(on_choose_program);
@@ -650,5 +702,6 @@ fw_record_dialog_init(FwRecordDialog *self)
   self->settings = fw_settings_new("recording");
   g_settings_delay(self->settings);
   restore_settings(self);
+  on_heap(self);
   adapt_to_sandbox(self);
 }

@@ -15,6 +15,7 @@ void fw_record_dialog_present(FwRecordDialog *self, const GError *error);
 void fw_record_dialog_add_watchpoint(FwRecordDialog *self, const char *name);
 void fw_record_dialog_add_memory(FwRecordDialog *self);
 void fw_record_dialog_add_waits(FwRecordDialog *self);
+void fw_record_dialog_add_heap(FwRecordDialog *self);
 void fw_record_dialog_choose_simulation(FwRecordDialog *self);
 
 /* Makes the target a command that the user has recorded before. If it is not the one that the

@@ -19,6 +19,7 @@ fw_rerun_copy(const FwPlan *plan)
   copy->request->omits_code = plan->request->omits_code;
   copy->request->omits_arguments = plan->request->omits_arguments;
   copy->request->allocator.least_bytes = plan->request->allocator.least_bytes;
+  copy->request->allocator.mean_bytes = plan->request->allocator.mean_bytes;
   return copy;
 }
 
@@ -30,6 +31,8 @@ fw_rerun_simulated(const FwPlan *plan, GError **error)
 
   if (allocator->least_bytes == 0)
     allocator->least_bytes = LEAST_BLOCK_BYTES;
+  if (allocator->mean_bytes != 0)
+    fw_plan_add_heap(simulated, allocator->mean_bytes);
   if (!fw_plan_add_memory(simulated, FW_MEMORY_SIMULATED, 0, NULL, error) ||
       !fw_plan_settle(simulated, 0, 0, FW_KERNEL_AUTO, error))
     return NULL;
