@@ -11,7 +11,6 @@
 #include "isa/address-equations.h"
 #include "isa/assembly.h"
 #include "isa/instruction.h"
-#include "isa/trail.h"
 
 /* On every architecture, DWARF's register numbers are below this. */
 #define FW_MAX_REGISTERS 32
@@ -37,8 +36,7 @@ typedef struct {
    * empty. Free them with g_free(). */
   FwEquations *(*translate)(const FwFlow *flow, guint32 offset);
 
-  /* @code starts just after a call. NULL if results are not followed. */
-  void (*follow_result)(const guint8 *code, gsize length, FwTrail *trail);
+  const struct FwMoveReader *move_reader; /* for trail.h */
 } FwInstructionDecoder;
 
 typedef struct {

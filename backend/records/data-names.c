@@ -157,8 +157,8 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *of
     return FALSE;
   block = fw_block_set_find(&space->blocks, address);
   if (block && block->is_named) {
-    *data = fw_origins_describe(data_names->origins, block->origin, block->size);
     *offset = address - block->address;
+    *data = fw_origins_describe(data_names->origins, block->origin, block->size, offset);
     return TRUE;
   }
   region = fw_space_region(space, address);

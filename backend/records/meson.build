@@ -9,6 +9,7 @@ records_sources = files(
   'heap/block-set.c',
   'heap/callers.c',
   'heap/origins.c',
+  'heap/site-names.c',
   'hits.c',
   'jit.c',
   'layout.c',

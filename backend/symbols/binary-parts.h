@@ -1,4 +1,4 @@
-/* The inside of an FwBinary. Private to binary.c and binary-code.c. */
+/* The inside of an FwBinary. Private to binary.c, binary-blocks.c and binary-code.c. */
 #pragma once
 
 #include "isa/isa.h"
@@ -30,3 +30,6 @@ struct FwBinary {
 
 /* A new, sorted table from the binary and its debug file. */
 GArray *fw_binary_read_symbols(const struct FwBinary *binary, FwSymbolKind kind);
+
+/* They are read when they are first asked for. */
+FwVariables *fw_binary_variables(struct FwBinary *binary);

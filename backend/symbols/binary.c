@@ -396,8 +396,8 @@ is_loaded(const FwBinary *binary, guint64 address)
   return FALSE;
 }
 
-static FwVariables *
-ensure_variables(FwBinary *binary)
+FwVariables *
+fw_binary_variables(FwBinary *binary)
 {
   Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
 
@@ -412,7 +412,7 @@ fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data, gu
 {
   if (!is_loaded(binary, address - bias))
     return FALSE;
-  if (fw_variables_find(ensure_variables(binary), address - bias, data, offset)) {
+  if (fw_variables_find(fw_binary_variables(binary), address - bias, data, offset)) {
     if (data->base != 0)
       data->base += bias;
     return TRUE;
@@ -424,58 +424,4 @@ fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data, gu
       .kind = FW_DATA_BINARY,
   };
   return TRUE;
-}
-
-/* Leaves @trail alone if the code at @address cannot be read. */
-static void
-follow_result(const FwBinary *binary, guint64 address, FwTrail *trail)
-{
-  const FwInstructionDecoder *decoder = binary->isa ? binary->isa->decoder : NULL;
-  gsize file_bytes = 0;
-  const guint8 *file = (const guint8 *)elf_rawfile(binary->elf, &file_bytes);
-  GElf_Phdr segment;
-
-  if (!decoder || !decoder->follow_result || !file)
-    return;
-  for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
-    guint64 offset = address - segment.p_vaddr + segment.p_offset;
-
-    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz &&
-        offset < file_bytes)
-      decoder->follow_result(file + offset, file_bytes - offset, trail);
-  }
-}
-
-static const FwReceivers *
-ensure_receivers(FwBinary *binary, const FwSite *site)
-{
-  FwReceivers *receivers = g_hash_table_lookup(binary->receivers, site);
-
-  if (!receivers) {
-    FwTrail trail = {0};
-    FwCall call = {
-        .site = site,
-        .trail = &trail,
-        .lines = binary->lines,
-        .variables = ensure_variables(binary),
-        .types = binary->types,
-    };
-
-    /* The site of a call is its last byte. */
-    follow_result(binary, site->frame.address + 1, &trail);
-    receivers = fw_receivers_new(&call);
-    g_hash_table_insert(binary->receivers, (gpointer)site, receivers);
-  }
-  return receivers;
-}
-
-gboolean
-fw_binary_infer_type(FwBinary *binary, const FwSite *site, FwData *block)
-{
-  const FwReceivers *receivers;
-
-  if (!site->has_file)
-    return FALSE;
-  receivers = ensure_receivers(binary, site);
-  return !fw_receivers_choose(receivers, block) && fw_receivers_pass_on(receivers);
 }

@@ -41,10 +41,5 @@ gboolean fw_binary_bias(const FwBinary *binary, guint64 start, guint64 end, guin
 gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData *data,
                         guint64 *offset);
 
-/* Infers the type of a heap @block, which has its size, from the pointer that receives it at the
- * call @site. The type and the receiver live as long as @binary. Returns whether the search should
- * go on in the caller, because the function only passes the block on. */
-gboolean fw_binary_infer_type(FwBinary *binary, const FwSite *site, FwData *block);
-
 /* The build id of the ELF file @fd, in hex. NULL if it has none. */
 char *fw_read_build_id(int fd);

@@ -3,6 +3,7 @@ symbols_uses = [
   dependency('liblzma'), cc.find_library('iberty'),
 ]
 symbols_sources = files(
+  'binary-blocks.c',
   'binary-code.c',
   'binary.c',
   'collect-code.c',

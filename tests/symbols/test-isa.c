@@ -1,7 +1,7 @@
 /* The tables of each architecture agree with each other, and the host's agree with the system. */
 #include "tests/support/support.h"
 
-#include "isa/isa.h"
+#include "isa/trail.h"
 
 #include <elf.h>
 #include <signal.h>
@@ -89,39 +89,91 @@ test_host_breakpoint(void)
   munmap(code, sizeof *code);
 }
 
-/* Whether x86-64 code that follows a call is known to return the call's result. */
-static gboolean
-returns_result(const char *assembly)
+#define NOT_RETURNED (-1)
+
+static FwTrail
+follow(guint machine, const char *assembly)
 {
-  g_autofree char *code = NULL;
-  gsize length;
+  g_autoptr(GString) source = g_string_new(machine == EM_X86_64 ? ".intel_syntax noprefix;" : "");
+  g_autofree char *bytes = NULL;
+  FwTrailCode code = {0};
   FwTrail trail;
 
-  shell(
-      "echo '.intel_syntax noprefix; %s' | clang --target=x86_64-linux -c -x assembler -o code.o - "
-      "&& objcopy -I elf64-little -O binary -j .text code.o code",
-      assembly);
-  g_assert_true(g_file_get_contents("code", &code, &length, NULL));
-  fw_isa_for_elf(EM_X86_64)->decoder->follow_result((const guint8 *)code, length, &trail);
-  return trail.is_returned;
+  g_string_append(source, assembly);
+  g_string_replace(source, ";", "\n", 0);
+  g_assert_true(g_file_set_contents("code.s", source->str, -1, NULL));
+  shell("llvm-mc -triple=%s -filetype=obj -o code.o code.s && "
+        "objcopy -I elf64-little -O binary -j .text code.o code",
+        machine == EM_X86_64 ? "x86_64" : "aarch64");
+  g_assert_true(g_file_get_contents("code", &bytes, &code.length, NULL));
+  code.bytes = (const guint8 *)bytes;
+  fw_trail_follow(fw_isa_for_elf(machine), &code, 0, &trail);
+  return trail;
+}
+
+/* What code that follows a call adds to the call's result when it returns that. */
+static int
+returned_offset(guint machine, const char *assembly)
+{
+  FwTrail trail = follow(machine, assembly);
+
+  return trail.is_returned ? trail.returned_offset : NOT_RETURNED;
 }
 
 static void
-test_trail(void)
+test_returned_results(void)
 {
-  g_assert_true(returns_result("test rax, rax; jnz 1f; xor eax, eax; 1: ret"));
-  g_assert_true(
-      returns_result("test rax, rax; jz 1f; mov rbx, rax; call 1f; mov rax, rbx; 1: ret"));
-  g_assert_true(returns_result("mov [rbp-8], rax; call 1f; mov rax, [rbp-8]; 1: ret"));
+  static const struct {
+    guint machine;
+    int offset;
+    const char *assembly;
+  } rows[] = {
+      {EM_X86_64, 0, "test rax, rax; jnz 1f; xor eax, eax; 1: ret"},
+      {EM_X86_64, 0, "test rax, rax; jz 1f; mov rbx, rax; call 1f; mov rax, rbx; 1: ret"},
+      {EM_X86_64, 0, "mov [rbp-8], rax; call 1f; mov rax, [rbp-8]; 1: ret"},
+      {EM_X86_64, 0, "mov rbx, rax; test esi, esi; jz 2f; ud2; 1: mov rax, rbx; ret; 2: jmp 1b"},
+      {EM_X86_64, 16, "mov [rbp-8], rax; add qword ptr [rbp-8], 16; mov rax, [rbp-8]; ret"},
+      {EM_X86_64, 16, "test rax, rax; lea rdx, [rax+16]; cmovnz rax, rdx; ret"},
+      {EM_X86_64, NOT_RETURNED, "mov rcx, rax; call 1f; mov rax, rcx; 1: ret"},
+      {EM_X86_64, NOT_RETURNED, "mov [rbp-8], rax; add [rbp-8], rcx; mov rax, [rbp-8]; ret"},
+      {EM_X86_64, NOT_RETURNED, "mov [rsp+8], rax; pop rcx; mov rax, [rsp+8]; ret"},
+      {EM_X86_64, NOT_RETURNED, "test rax, rax; jz 1f; mov rax, rbx; 1: ret"},
+      {EM_X86_64, NOT_RETURNED, "add rax, 4096; ret"},
+      {EM_X86_64, NOT_RETURNED, "1: nop; jmp 1b; ret"},
+      {EM_AARCH64, 0, "cbnz x0, 1f; mov x0, 0; 1: ret"},
+      {EM_AARCH64, 0, "mov x19, x0; bl 1f; mov x0, x19; ldp x29, x30, [sp], 32; 1: ret"},
+      {EM_AARCH64, 0, "stp x1, x0, [sp, 16]; bl 1f; ldr x0, [sp, 24]; 1: ret"},
+      {EM_AARCH64, 8, "str x19, [x0], 8; ret"},
+      {EM_AARCH64, 16, "add x8, x0, 16; cmp x0, 0; csel x0, xzr, x8, eq; ret"},
+      {EM_AARCH64, NOT_RETURNED, "mov x9, x0; bl 1f; mov x0, x9; 1: ret"},
+      {EM_AARCH64, NOT_RETURNED, "str x0, [sp]; str w1, [sp]; ldr x0, [sp]; ret"},
+      {EM_AARCH64, NOT_RETURNED, "cbz x0, 1f; mov w0, w0; 1: ret"},
+  };
 
-  g_assert_false(returns_result("mov rcx, rax; call 1f; mov rax, rcx; 1: ret"));
-  g_assert_false(
-      returns_result("mov [rbp-8], rax; add qword ptr [rbp-8], 16; mov rax, [rbp-8]; ret"));
-  g_assert_false(returns_result("mov [rsp+8], rax; pop rcx; mov rax, [rsp+8]; ret"));
-  /* This call may never return. */
-  g_assert_false(
-      returns_result("mov rbx, rax; test esi, esi; jz 1f; call 1f; mov rax, rbx; 1: ret"));
-  g_assert_false(returns_result("1: nop; jmp 1b; ret"));
+  for (guint i = 0; i < G_N_ELEMENTS(rows); i++) {
+    g_test_message("%s", rows[i].assembly);
+    g_assert_cmpint(returned_offset(rows[i].machine, rows[i].assembly), ==, rows[i].offset);
+  }
+}
+
+static guint
+count_stores(const char *assembly)
+{
+  FwTrail trail = follow(EM_X86_64, assembly);
+  guint n_stores = 0;
+
+  for (guint i = 0; i < trail.n_steps; i++)
+    n_stores += trail.steps[i].stores;
+  return n_stores;
+}
+
+/* A call behind a condition may never return, and then the store after it is of something else. */
+static void
+test_doubtful_paths(void)
+{
+  g_assert_cmpuint(count_stores("mov rbx, rax; call 1f; mov [r12], rbx; 1: ret"), ==, 1);
+  g_assert_cmpuint(
+      count_stores("mov rbx, rax; test esi, esi; jz 1f; call 1f; mov [r12], rbx; 1: ret"), ==, 0);
 }
 
 int
@@ -131,6 +183,7 @@ main(int argc, char **argv)
   g_test_add_func("/isa/numbering", test_numbering);
   g_test_add_func("/isa/host-registers", test_host_registers);
   g_test_add_func("/isa/host-breakpoint", test_host_breakpoint);
-  g_test_add_func("/isa/trail", test_trail);
+  g_test_add_func("/isa/returned-results", test_returned_results);
+  g_test_add_func("/isa/doubtful-paths", test_doubtful_paths);
   return support_run(NULL);
 }

@@ -104,7 +104,7 @@ find_types(FwSiteUses *uses, const FwProfile *profile)
     FwSiteUse *use = fw_site_uses_find(uses, data);
 
     if (use && data->type && data->type == use->type && data->type->element &&
-        data->size > data->type->element->size)
+        data->size != data->type->element->size)
       use->is_array = TRUE;
   }
 }

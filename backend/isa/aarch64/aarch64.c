@@ -2,6 +2,7 @@
 #include "isa/aarch64/access.h"
 #include "isa/aarch64/control.h"
 #include "isa/aarch64/disassemble.h"
+#include "isa/aarch64/moves.h"
 #include "isa/aarch64/translate.h"
 #include "isa/isa.h"
 
@@ -42,6 +43,7 @@ static const FwInstructionDecoder decoder = {
     .flow_new = flow_new,
     .flow_free = fw_flow_free,
     .translate = fw_arm_translate,
+    .move_reader = &fw_arm_move_reader,
 };
 
 const FwIsa fw_isa_aarch64 = {

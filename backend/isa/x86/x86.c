@@ -3,8 +3,8 @@
 #include "isa/isa.h"
 #include "isa/x86/assembly.h"
 #include "isa/x86/decode.h"
+#include "isa/x86/moves.h"
 #include "isa/x86/registers.h"
-#include "isa/x86/trail.h"
 #include "isa/x86/translate.h"
 
 #define INT3 0xcc
@@ -93,7 +93,7 @@ static const FwInstructionDecoder decoder = {
     .flow_free = fw_flow_free,
     .decode_before = decode_before,
     .translate = fw_x86_translate,
-    .follow_result = fw_x86_follow_result,
+    .move_reader = &fw_x86_move_reader,
 };
 
 const FwIsa fw_isa_x86_64 = {

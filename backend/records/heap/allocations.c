@@ -93,7 +93,7 @@ deliver(FwAllocations *allocations, const FwBlock *block, const FwBlockStack *st
   sample.frames = stack->frames;
   sample.n_frames = stack->n_frames;
   sample.stack_key = stack->key;
-  sample.data = fw_origins_get(allocations->origins, block->origin)->data;
+  sample.data = fw_origins_site(allocations->origins, block->origin, block->size);
   if (sink->add_block)
     return sink->add_block(sink, &sample);
   sink->add(sink, &sample);

@@ -2,12 +2,10 @@
  * keeps only the calls that its name is made of, and a few more for finding the type. */
 #include "records/heap/origins.h"
 
-#include "base/text.h"
 #include "model/data-set.h"
+#include "records/heap/site-names.h"
+#include "symbols/binary-blocks.h"
 
-#define MAX_NAMED_FRAMES 4
-/* A block may pass through this many functions that only return it, before one gives it a type. */
-#define LEAST_KEPT_CALLS 6
 #define STRING_CHUNK_BYTES 1024
 
 struct FwOrigins {
@@ -79,85 +77,30 @@ fw_origins_free(FwOrigins *origins)
   g_free(origins);
 }
 
-/* Whether @frame only passes an allocation on, and so says nothing of its purpose. */
-static gboolean
-is_wrapper(const FwFrame *frame)
-{
-  static const char *const prefixes[] = {
-      "operator new", "std::", "__gnu_cxx::", "alloc::", "<alloc::", "__rust_", "__rdl_", "core::"};
-
-  for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (g_str_has_prefix(frame->symbol->name, prefixes[i]))
-      return TRUE;
-  return fw_frame_is_from_header(frame);
-}
-
-/* The frames that a site is named after. */
-typedef struct {
-  const FwFrame *frames[MAX_NAMED_FRAMES];
-  guint n_frames;
-  guint n_examined; /* how many of the stack's frames the choice depends on */
-} Naming;
-
-static Naming
-choose_frames(const FwBlockStack *stack)
-{
-  Naming naming = {0};
-
-  while (naming.n_examined < stack->n_frames && naming.n_frames < MAX_NAMED_FRAMES) {
-    const FwFrame *frame = stack->frames[naming.n_examined++];
-    gboolean is_outermost = naming.n_examined == stack->n_frames;
-
-    if (fw_symbol_is_truncation(frame->symbol))
-      break;
-    if (naming.n_frames > 0 && strcmp(frame->symbol->name, "start_thread") == 0)
-      break;
-    if (is_wrapper(frame) && !is_outermost)
-      continue;
-    naming.frames[naming.n_frames++] = frame;
-    if (strcmp(frame->symbol->name, "main") == 0)
-      break;
-  }
-  return naming;
-}
-
-static void
-append_frame(GString *name, const FwFrame *frame)
-{
-  g_string_append(name, frame->symbol->name);
-  if (frame->file)
-    g_string_append_printf(name, " (%s:%u)", fw_file_name(frame->file), frame->line);
-  else if (frame->symbol->dso)
-    g_string_append_printf(name, " (0x%" G_GINT64_MODIFIER "x)", frame->address);
-}
-
-/* Its name is such as "heap: grow (table.c:40) < main (main.c:12)". */
 static FwData *
-intern_site(FwOrigins *origins, const Naming *naming)
+intern_site(FwOrigins *origins, const FwSiteFrames *naming)
 {
-  g_autoptr(GString) name = g_string_new("heap: ");
-  FwData site = {.path = "", .rest = "", .kind = FW_DATA_BLOCK};
+  g_autofree char *name = fw_site_frames_name(naming);
+  FwData site = {
+      .object = g_string_chunk_insert_const(origins->strings, name),
+      .path = "",
+      .rest = "",
+      .kind = FW_DATA_BLOCK,
+  };
 
-  for (guint i = 0; i < naming->n_frames; i++) {
-    if (i > 0)
-      g_string_append(name, " < ");
-    append_frame(name, naming->frames[i]);
-  }
-  if (naming->n_frames == 0)
-    g_string_append(name, FW_UNKNOWN);
-  site.object = g_string_chunk_insert_const(origins->strings, name->str);
   return fw_data_set_add(origins->sites, &site);
 }
 
 /* Leaves out the callers that neither the name nor the type depends on. */
 static void
-shorten(FwOrigin *origin, const Naming *naming)
+shorten(FwOrigin *origin, const FwSiteFrames *naming)
 {
   FwBlockStack *stack = &origin->stack;
   guint n_sites = 0;
   guint n_frames = 0;
 
-  while (n_sites < stack->n_sites && (n_sites < LEAST_KEPT_CALLS || n_frames < naming->n_examined))
+  while (n_sites < stack->n_sites &&
+         (n_sites < FW_MAX_WRAPPER_CALLS || n_frames < naming->n_examined))
     n_frames += stack->sites[n_sites++]->n_inlined + 1;
   if (n_sites == stack->n_sites || n_frames > stack->n_frames)
     return;
@@ -170,7 +113,7 @@ shorten(FwOrigin *origin, const Naming *naming)
 guint32
 fw_origins_intern(FwOrigins *origins, const FwBlockStack *stack, gboolean keeps_callers)
 {
-  Naming naming = choose_frames(stack);
+  FwSiteFrames naming = fw_site_frames_choose(stack, origins->binaries);
   FwOrigin wanted = {.stack = *stack, .is_whole = TRUE};
   FwOrigin *origin;
   guint32 number;
@@ -195,20 +138,60 @@ fw_origins_get(const FwOrigins *origins, guint32 number)
   return origins->all->pdata[number - 1];
 }
 
-FwData
-fw_origins_describe(const FwOrigins *origins, guint32 number, guint64 size)
+/* Looks at the calls from the allocator outwards. */
+static FwBlockGuess
+guess_type(const FwOrigins *origins, const FwOrigin *origin, guint64 size)
 {
-  const FwOrigin *origin = fw_origins_get(origins, number);
-  FwData block = *origin->data;
+  FwBlockGuess guess = {.size = size};
 
-  block.id = 0;
-  block.size = size;
-  for (guint depth = 0; depth < origin->stack.n_sites; depth++) {
+  for (guint depth = 0; depth < MIN(origin->stack.n_sites, FW_MAX_WRAPPER_CALLS); depth++) {
     const FwSite *site = origin->stack.sites[depth];
     FwBinary *binary = fw_binaries_find(origins->binaries, site->frame.symbol->dso);
 
-    if (!binary || !fw_binary_infer_type(binary, site, &block))
+    if (!binary || !fw_binary_guess_type(binary, site, &guess))
       break;
   }
+  return guess.type ? guess : (FwBlockGuess){.size = size};
+}
+
+FwData
+fw_origins_describe(const FwOrigins *origins, guint32 number, guint64 size, guint64 *offset)
+{
+  const FwOrigin *origin = fw_origins_get(origins, number);
+  FwBlockGuess guess = guess_type(origins, origin, size);
+  FwData block = *origin->data;
+
+  block.id = 0;
+  block.size = size - guess.header_bytes;
+  if (*offset >= guess.header_bytes) {
+    *offset -= guess.header_bytes;
+    block.type = guess.type;
+    block.receiver = guess.receiver;
+  }
   return block;
+}
+
+FwData *
+fw_origins_site(FwOrigins *origins, guint32 number, guint64 size)
+{
+  FwOrigin *origin = origins->all->pdata[number - 1];
+  FwBlockGuess guess;
+  FwData site;
+
+  if (origin->last_site && origin->last_size == size)
+    return origin->last_site;
+  guess = guess_type(origins, origin, size);
+  origin->last_size = size;
+  origin->last_site = origin->data;
+  if (!guess.type)
+    return origin->data;
+
+  site = *origin->data;
+  site.id = 0;
+  site.type = guess.type;
+  site.receiver = guess.receiver;
+  if (guess.type->element && guess.type->element->size == size - guess.header_bytes)
+    site.size = guess.type->element->size;
+  origin->last_site = fw_data_set_add(origins->sites, &site);
+  return origin->last_site;
 }

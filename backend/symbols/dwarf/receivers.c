@@ -11,13 +11,22 @@
  *
  * A pointer to bytes or to void says nothing. Of the others, the one to the largest struct decides,
  * because the constructors of base classes and of first members are given the same address. If the
- * block is not a whole number of those structs, it holds something more, and gets no type. */
+ * block is not a whole number of those structs, it holds something more, and gets no type.
+ *
+ * A wrapper may keep a header for itself, and hand out what follows it. So does `new[]`. Then the
+ * type is that of the pointer past the header, and must fit the rest of the block. An arena looks
+ * the same when it hands out the first piece of a new block. It is told by its round size. */
 #include "symbols/dwarf/receivers.h"
 
 #include "symbols/dwarf/dies.h"
 
+#define HEADER_ALIGNMENT 8
+#define PAGE_BYTES 4096
+#define LEAST_ARENA_BYTES 1024
+
 typedef struct {
   char *name;
+  guint offset; /* it gets the result plus this */
   FwType *pointee;
   FwType *block_type;  /* the pointee as an array, unless it ends with one */
   gboolean may_repeat; /* a larger block is an array, and not an object of a derived class */
@@ -26,6 +35,8 @@ typedef struct {
 struct FwReceivers {
   GArray *all; /* Receiver */
   gboolean passes_on;
+  guint passed_offset;
+  guint bytes_offset; /* the furthest into the block that a pointer to bytes was set, or 0 */
 };
 
 typedef struct {
@@ -33,7 +44,7 @@ typedef struct {
   FwReceivers *found;
   Dwarf_Die function;
   const FwTrailStep *step;
-  guint64 address; /* of the step's instruction */
+  guint offset; /* into the block, of the value that is being given to a pointer */
 } Search;
 
 static gboolean
@@ -57,13 +68,25 @@ has_virtual_functions(const FwType *type)
   return FALSE;
 }
 
-/* @pointer has no typedef around it. Returns the new receiver, or NULL if the type says nothing. */
+static gboolean
+is_known(const GArray *all, const Receiver *receiver)
+{
+  for (guint i = 0; i < all->len; i++) {
+    const Receiver *earlier = &g_array_index(all, Receiver, i);
+
+    if (earlier->pointee == receiver->pointee && earlier->offset == receiver->offset)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* @pointer has no typedef around it. Returns the new receiver, or NULL if it says nothing new. */
 static Receiver *
 add_receiver(const Search *search, Dwarf_Die *pointer, const char *name)
 {
   GArray *all = search->found->all;
   FwTypeReader *types = search->call->types;
-  Receiver receiver;
+  Receiver receiver = {.offset = search->offset};
   Dwarf_Die pointee;
 
   if (!is_pointer(pointer) || !fw_die_declared_type(pointer, &pointee))
@@ -76,9 +99,19 @@ add_receiver(const Search *search, Dwarf_Die *pointer, const char *name)
     receiver.block_type = receiver.pointee;
   else
     receiver.block_type = fw_type_reader_repeat(types, receiver.pointee);
+  if (is_known(all, &receiver))
+    return NULL;
   receiver.name = g_utf8_make_valid(name, -1);
   g_array_append_val(all, receiver);
   return &g_array_index(all, Receiver, all->len - 1);
+}
+
+static gboolean
+points_to_bytes(Dwarf_Die *pointer)
+{
+  Dwarf_Die pointee;
+
+  return is_pointer(pointer) && (!fw_die_type(pointer, &pointee) || fw_die_size(&pointee) == 1);
 }
 
 /* Moves @type to the member that holds @offset, and @offset into that. */
@@ -122,7 +155,11 @@ add_receiver_within(const Search *search, Dwarf_Die type, guint64 offset, const 
       break;
     }
   }
-  if (offset == 0)
+  if (offset != 0)
+    return;
+  if (points_to_bytes(&type))
+    search->found->bytes_offset = MAX(search->found->bytes_offset, search->offset);
+  else
     add_receiver(search, &type, name->str);
 }
 
@@ -146,7 +183,7 @@ find_location(const Search *search, Dwarf_Die *die, guint attribute_name)
   gsize n_ops;
 
   if (!dwarf_attr(die, attribute_name, &attribute) ||
-      dwarf_getlocation_addr(&attribute, search->address, &ops, &n_ops, 1) != 1 || n_ops != 1)
+      dwarf_getlocation_addr(&attribute, search->step->address, &ops, &n_ops, 1) != 1 || n_ops != 1)
     return NULL;
   return ops;
 }
@@ -190,11 +227,13 @@ try_variable(Search *search, Dwarf_Die *variable)
 
   if (!op || !name || !fw_die_type(variable, &type))
     return;
+  search->offset = step->stored_offset;
   if (register_of(op) != FW_NO_REGISTER) {
-    if (FW_HAS(step->holders, register_of(op)))
-      add_receiver(search, &type, name);
-    else if (step->stores && step->place.base == register_of(op))
+    if (step->stores && step->place.base == register_of(op))
       add_receiver_behind(search, &type, name);
+    search->offset = step->holders.offsets[register_of(op)];
+    if (FW_HAS(step->holders.registers, register_of(op)))
+      add_receiver(search, &type, name);
     return;
   }
   if (!step->stores || !find_place(search, op, &place))
@@ -226,14 +265,13 @@ try_scope(Search *search, Dwarf_Die *scope, guint depth)
 
     if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
       try_variable(search, &child);
-    else if (depth < FW_MAX_DIE_DEPTH && is_scope_around(&child, search->address))
+    else if (depth < FW_MAX_DIE_DEPTH && is_scope_around(&child, search->step->address))
       try_scope(search, &child, depth + 1);
   }
 }
 
-/* @start is the address at which the trail begins. */
 static void
-try_globals(const Search *search, guint64 start)
+try_globals(Search *search)
 {
   const FwTrailStep *step = search->step;
   FwVariables *variables = search->call->variables;
@@ -241,25 +279,21 @@ try_globals(const Search *search, guint64 start)
 
   if (!step->stores)
     return;
+  search->offset = step->stored_offset;
   if (step->place.base == FW_NO_REGISTER) {
-    if (fw_variables_find_global(variables, start + step->place.displacement, &global))
+    if (fw_variables_find_global(variables, step->place.displacement, &global))
       add_receiver_within(search, global.type, global.offset, global.name);
   } else if (step->base_was_loaded && step->base_source.base == FW_NO_REGISTER) {
-    if (fw_variables_find_global(variables, start + step->base_source.displacement, &global))
+    if (fw_variables_find_global(variables, step->base_source.displacement, &global))
       add_receiver_behind(search, &global.type, global.name);
   }
 }
 
-/* The allocate() of the C++ library's allocators returns an array of what a container holds. */
+/* The allocate() of a C++ allocator returns an array of what a container holds. */
 static gboolean
 is_allocate(Dwarf_Die *function)
 {
-  const char *file;
-
-  if (g_strcmp0(dwarf_diename(function), "allocate") != 0)
-    return FALSE;
-  file = dwarf_decl_file(function);
-  return file && g_str_has_suffix(file, "allocator.h");
+  return g_strcmp0(dwarf_diename(function), "allocate") == 0;
 }
 
 /* @function returns the result. */
@@ -302,27 +336,28 @@ FwReceivers *
 fw_receivers_new(const FwCall *call)
 {
   const FwTrail *trail = call->trail;
-  guint64 start = call->site->frame.address + 1;
   FwReceivers *receivers = g_new(FwReceivers, 1);
   Search search = {.call = call, .found = receivers};
 
   *receivers = (FwReceivers){
       .all = g_array_new(FALSE, FALSE, sizeof(Receiver)),
       .passes_on = trail->is_returned,
+      .passed_offset = trail->returned_offset,
   };
   g_array_set_clear_func(receivers->all, clear_receiver);
-  if (!call->lines || !fw_lines_find_function(call->lines, start - 1, &search.function))
+  if (!call->lines ||
+      !fw_lines_find_function(call->lines, call->site->frame.address, &search.function))
     return receivers;
 
   try_inlined_allocators(&search, &search.function, 0);
   for (guint i = 0; i < trail->n_steps; i++) {
     search.step = &trail->steps[i];
-    search.address = start + search.step->offset;
     /* A tail call leads out of the function. */
-    if (dwarf_haspc(&search.function, search.address) == 1)
+    if (dwarf_haspc(&search.function, search.step->address) == 1)
       try_scope(&search, &search.function, 0);
-    try_globals(&search, start);
+    try_globals(&search);
   }
+  search.offset = trail->returned_offset;
   if (trail->is_returned)
     add_function(&search, &search.function);
   return receivers;
@@ -353,22 +388,77 @@ is_better(const FwType *type, const FwType *other)
   return type->size > other->size;
 }
 
-gboolean
-fw_receivers_choose(const FwReceivers *receivers, FwData *block)
+/* The receiver that says most, among those from @first to @last bytes into the block. */
+static const Receiver *
+find_best(const FwReceivers *receivers, guint first, guint last)
 {
   const Receiver *best = NULL;
 
   for (guint i = 0; i < receivers->all->len; i++) {
     const Receiver *receiver = &g_array_index(receivers->all, Receiver, i);
 
-    if (!best || is_better(receiver->pointee, best->pointee))
+    if (receiver->offset < first || receiver->offset > last ||
+        receiver->offset % HEADER_ALIGNMENT != 0)
+      continue;
+    if (!best || is_better(receiver->pointee, best->pointee) ||
+        (receiver->pointee == best->pointee && receiver->offset < best->offset))
       best = receiver;
   }
-  if (!best || !suits(best, block->size))
+  return best;
+}
+
+/* Whether the function hands out what lies behind the struct that @first points to. */
+static gboolean
+is_header(const FwReceivers *receivers, const Receiver *first, guint64 size)
+{
+  guint64 end = first->pointee->size;
+
+  if (receivers->passes_on && receivers->passed_offset >= end && receivers->passed_offset < size)
+    return TRUE;
+  return first->pointee->n_members > 0 && !fw_type_is_flexible(first->pointee) &&
+         receivers->bytes_offset >= end && receivers->bytes_offset < size;
+}
+
+static gboolean
+may_be_arena(guint64 size)
+{
+  return size % PAGE_BYTES == 0 || (size >= LEAST_ARENA_BYTES && (size & (size - 1)) == 0);
+}
+
+/* @offset is where the type would begin, from the result of the call. */
+static gboolean
+try_receiver(const Receiver *receiver, guint offset, FwBlockGuess *guess)
+{
+  guint header_bytes = guess->header_bytes + offset;
+
+  if (header_bytes >= guess->size || !suits(receiver, guess->size - header_bytes) ||
+      (header_bytes > 0 && may_be_arena(guess->size)))
     return FALSE;
-  block->type = best->block_type;
-  block->receiver = best->name;
+  guess->header_bytes = header_bytes;
+  guess->type = receiver->block_type;
+  guess->receiver = receiver->name;
   return TRUE;
+}
+
+gboolean
+fw_receivers_choose(const FwReceivers *receivers, FwBlockGuess *guess)
+{
+  const Receiver *first = find_best(receivers, 0, 0);
+  guint after_first = first ? MIN(first->pointee->size, G_MAXUINT) : 1;
+  const Receiver *later = find_best(receivers, after_first, G_MAXUINT);
+
+  if (first && !is_header(receivers, first, guess->size - guess->header_bytes) &&
+      try_receiver(first, 0, guess))
+    return FALSE;
+  if (later && later->pointee->n_members > 0 && (!first || first->pointee != later->pointee)) {
+    /* It may point to a later element of an array whose start no variable shows. */
+    gboolean may_be_element = !first && later->offset % later->pointee->size == 0;
+
+    if (try_receiver(later, may_be_element ? 0 : later->offset, guess))
+      return FALSE;
+  }
+  guess->header_bytes += receivers->passed_offset;
+  return receivers->passes_on && guess->header_bytes < guess->size;
 }
 
 gboolean

@@ -2,6 +2,8 @@
  * its type. Private to the symbols folder. One thread at a time. */
 #pragma once
 
+#include "isa/trail.h"
+#include "symbols/block-guess.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/variables.h"
 
@@ -20,9 +22,9 @@ typedef struct FwReceivers FwReceivers;
 FwReceivers *fw_receivers_new(const FwCall *call);
 void fw_receivers_free(FwReceivers *receivers);
 
-/* Gives @block, which has its size, the type and the name of the receiver that says most. They
- * live as long as @receivers. FALSE if there is none, or if the size contradicts it. */
-gboolean fw_receivers_choose(const FwReceivers *receivers, FwData *block);
+/* Gives @guess the type and the name of the receiver that says most, unless the size contradicts
+ * it. They live as long as @receivers. Returns whether the search should go on in the caller. */
+gboolean fw_receivers_choose(const FwReceivers *receivers, FwBlockGuess *guess);
 
 /* Whether the calling function returns the result, as a wrapper of malloc does. */
 gboolean fw_receivers_pass_on(const FwReceivers *receivers);
