@@ -2,7 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
-#include "symbols/block-guess.h"
+#include "symbols/sites/block-guess.h"
 
 /* Guesses the type of a heap block from the pointer that receives it at the call @site. The type
  * and the receiver live as long as @binary. Returns whether the search should go on in the caller,

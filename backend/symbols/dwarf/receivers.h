@@ -3,9 +3,9 @@
 #pragma once
 
 #include "isa/trail.h"
-#include "symbols/block-guess.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/variables.h"
+#include "symbols/sites/block-guess.h"
 
 typedef struct {
   const FwSite *site;   /* of the call */
