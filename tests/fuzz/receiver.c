@@ -2,29 +2,12 @@
  * as one packet, and also as a list of messages whose headers are made here. */
 #include "simulation/receiver.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/no-files.h"
 
 /* What an input says of a message. The sizes are in words. */
 typedef struct {
   guint8 type, size, repeated, pid, tid;
 } ShortHeader;
-
-static int
-open_no_mapping(FwFileSource *files, guint32 pid, const FwMapping *mapping)
-{
-  return -1;
-}
-
-static int
-open_no_path(FwFileSource *files, guint32 pid, const char *path)
-{
-  return -1;
-}
-
-static int
-open_no_jit_map(FwFileSource *files, guint32 pid)
-{
-  return -1;
-}
 
 static void
 check_sample(FwSink *sink, const FwSample *sample)
@@ -63,11 +46,7 @@ int
 LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
   FwSink sink = {.add = check_sample};
-  FwFileSource files = {
-      .open = open_no_mapping,
-      .open_path = open_no_path,
-      .open_jit_map = open_no_jit_map,
-  };
+  FwFileSource files = no_files();
   g_autoptr(FwEvent) event = fw_event_new(0, FW_SIMULATED);
   g_autoptr(FwDecoder) decoder = fw_decoder_new(&files, &sink);
   g_autoptr(GByteArray) packet = make_packet((FwCursor){.at = data, .end = data + size});

@@ -35,6 +35,9 @@ elif [ "$2" = request ]; then
 elif [ "$2" = receiver ]; then
   # An access of 26 words with the weight 1, and zeros for the rest.
   { printf '\5\32\0\1\1'; head -c 16 /dev/zero; printf '\1'; head -c 191 /dev/zero; } >"$corpus/access"
+elif [ "$2" = lanes ]; then
+  # The stack number 0 with one address, and a sample of one byte with that stack.
+  { printf '\2\0\2\0\1'; head -c 16 /dev/zero; printf '\4\0\3\0\2\1\0\0\0\0\0\0\0\1'; head -c 15 /dev/zero; } >"$corpus/sample"
 elif [ "$2" = loader ]; then
   # The released formats, with the log of an interrupted recording, and one session in today's format.
   cp "$top"/tests/session/formats/*/*.flamewatch* .
