@@ -54,6 +54,8 @@ programs = [executable('flamewatch-cli', cli_sources, dependencies: cli_uses, in
 programs += executable('flamewatch-known', known_source, c_args: '-fomit-frame-pointer', kwargs: demo_options,
   install: true, install_dir: libexecdir)
 programs += simulator
+programs += shared_module('flamewatch-heap', preload_sources, kwargs: preload_options,
+  install: true, install_dir: libexecdir / 'flamewatch-preload')
 if get_option('helper')
   programs += executable('flamewatch-helper', helper_sources, interface[0],
     dependencies: helper_uses, install: true, install_dir: libexecdir)

@@ -12,6 +12,7 @@
 #include "capture/family/family.h"
 #include "capture/perf/duplicates.h"
 #include "capture/perf/trial.h"
+#include "capture/preload/preload.h"
 #include "capture/probe/loader.h"
 #include "capture/sampler/sampler.h"
 #include "capture/waits/waits.h"
@@ -22,8 +23,8 @@
 
 /* Every probe, in the order in which they are loaded and called. */
 static const FwProbeOps *const all_probes[] = {
-    &fw_family_ops,      &fw_sampler_ops, &fw_watch_ops,
-    &fw_allocations_ops, &fw_waits_ops,   &fw_arguments_ops,
+    &fw_family_ops,  &fw_sampler_ops, &fw_watch_ops,     &fw_allocations_ops,
+    &fw_preload_ops, &fw_waits_ops,   &fw_arguments_ops,
 };
 
 /* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a
@@ -499,18 +500,47 @@ read_probe_record(const struct fw_ring_header *record, gpointer data)
     probe->ops->translate(probe, record, capture->output);
 }
 
+static void
+begin_read(FwCapture *capture)
+{
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->begin_read)
+      probe->ops->begin_read(probe);
+  }
+}
+
+static void
+advance(guint64 time, const guint8 *perf_record, gpointer data)
+{
+  FwCapture *capture = data;
+
+  for (guint i = 0; i < capture->probes->len; i++) {
+    FwProbe *probe = capture->probes->pdata[i];
+
+    if (probe->ops->read_until)
+      probe->ops->read_until(probe, time, perf_record, capture->output);
+  }
+}
+
 void
 fw_capture_read(FwCapture *capture, const FwRecordOutput *output)
 {
   static const FwRingsReader reader = {
       .event_of = event_of,
+      .advance = advance,
       .perf_record = read_perf_record,
       .probe_record = read_probe_record,
   };
+  /* The clock must be read before the heads of the rings are. */
+  guint64 limit = fw_now_ns();
   gboolean was_full;
 
   capture->output = output;
-  was_full = fw_rings_read(capture->rings, &reader, capture);
+  begin_read(capture);
+  was_full = fw_rings_read(capture->rings, limit, &reader, capture);
+  advance(limit, NULL, capture);
   if (!was_full)
     return;
   for (guint i = 0; i < capture->sources->len; i++) {

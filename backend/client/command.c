@@ -26,23 +26,6 @@ hold(const FwLaunchOptions *options, GError **error)
   return command;
 }
 
-FwCommand *
-fw_command_hold(const FwPlan *plan, GError **error)
-{
-  FwLaunchOptions options = {
-      .argv = plan->argv,
-      .folder = plan->folder,
-      .environment = plan->environment,
-      .output_fd = plan->terminal_fd,
-      .inherited_fd = -1,
-      /* To follow the allocations of a process that could gain privileges takes the wider action.
-       */
-      .forgo_privileges = fw_allocator_is_followed(&plan->request->allocator) && geteuid() != 0,
-  };
-
-  return hold(&options, error);
-}
-
 /* @first may be NULL. */
 static GStrv
 concatenate(char **first, const char **second)
@@ -53,6 +36,23 @@ concatenate(char **first, const char **second)
     g_strv_builder_addv(builder, (const char **)first);
   g_strv_builder_addv(builder, second);
   return g_strv_builder_end(builder);
+}
+
+FwCommand *
+fw_command_hold(const FwPlan *plan, char **variables, GError **error)
+{
+  const char *none[] = {NULL};
+  g_auto(GStrv) environment =
+      concatenate(plan->environment, variables ? (const char **)variables : none);
+  FwLaunchOptions options = {
+      .argv = plan->argv,
+      .folder = plan->folder,
+      .environment = environment,
+      .output_fd = plan->terminal_fd,
+      .inherited_fd = -1,
+  };
+
+  return hold(&options, error);
 }
 
 FwCommand *

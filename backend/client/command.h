@@ -7,8 +7,9 @@
 
 typedef struct FwCommand FwCommand;
 
-/* Starts the command of @plan, and holds it before its exec. */
-FwCommand *fw_command_hold(const FwPlan *plan, GError **error);
+/* Starts the command of @plan, and holds it before its exec. @variables are NAME=VALUE to set
+ * besides the plan's, or NULL. */
+FwCommand *fw_command_hold(const FwPlan *plan, char **variables, GError **error);
 
 /* A program that runs the command inside itself. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "client/image.h"
 
+#include "preload/shared.h"
 #include "symbols/binary.h"
 #include "system/maps.h"
 
@@ -104,7 +105,8 @@ fw_image_of_process(guint32 pid, GError **error)
   /* The link opens the program even after its file was deleted or replaced. */
   image = new_image(new_module(program, link));
   while (fw_maps_next(&rest, &entry)) {
-    if (!maps_start_of_file(&entry))
+    /* Our own library has the allocator's names, but is never what one of them means. */
+    if (!maps_start_of_file(&entry) || g_str_has_suffix(entry.path, "/" FW_PRELOAD_LIBRARY))
       continue;
     if (strcmp(entry.path, program) == 0)
       place_module(fw_image_program(image), &entry);

@@ -1,6 +1,7 @@
-/* The child and its parent share a socket pair. The child waits for one byte on it, and then
- * executes the command. If the parent closes its end instead, the child exits. A successful exec
- * closes the child's end, and a failed one sends errno back through it. */
+/* The child and its parent share a socket pair. The child waits for one byte on it, which says
+ * whether to forgo privileges, and then executes the command. If the parent closes its end instead,
+ * the child exits. A successful exec closes the child's end, and a failed one sends errno back
+ * through it. */
 #include "client/launch.h"
 
 #include <fcntl.h>
@@ -109,7 +110,6 @@ typedef struct {
   const char *folder;
   char **environment;
   int output_fd, inherited_fd;
-  gboolean forgo_privileges;
 } ChildSetup;
 
 /* The command must not inherit what this program does with signals. */
@@ -129,10 +129,12 @@ reset_signals(void)
 static void
 exec_when_released(const ChildSetup *setup, int hold_fd)
 {
-  char byte;
+  char forgoes_privileges;
 
-  if (read(hold_fd, &byte, 1) != 1)
+  if (read(hold_fd, &forgoes_privileges, 1) != 1)
     return;
+  if (forgoes_privileges)
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   if (setup->folder && chdir(setup->folder) != 0)
     return;
   execvpe(setup->path, setup->argv, setup->environment);
@@ -143,8 +145,6 @@ exec_when_released(const ChildSetup *setup, int hold_fd)
 static G_NORETURN void
 run_child(const ChildSetup *setup, int hold_fd)
 {
-  if (setup->forgo_privileges)
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
   if (setup->output_fd >= 0) {
     if (dup2(setup->output_fd, STDOUT_FILENO) < 0 || dup2(setup->output_fd, STDERR_FILENO) < 0)
       _exit(EXIT_CANNOT_RUN);
@@ -206,7 +206,6 @@ fw_launch_hold(const FwLaunchOptions *options, GError **error)
       .environment = merged,
       .output_fd = options->output_fd,
       .inherited_fd = options->inherited_fd,
-      .forgo_privileges = options->forgo_privileges,
   });
   if (!launch)
     return fw_fail_null(error, FW_ERROR_LIMIT,
@@ -223,11 +222,11 @@ fw_launch_is_held(const FwLaunch *launch)
 
 /* Tells the child to execute the command. Returns 0 once it has, and otherwise an errno. */
 static int
-request_exec(int hold_fd)
+request_exec(int hold_fd, char forgoes_privileges)
 {
   int reason = 0;
 
-  if (send(hold_fd, "", 1, MSG_NOSIGNAL) != 1)
+  if (send(hold_fd, &forgoes_privileges, 1, MSG_NOSIGNAL) != 1)
     return errno;
   if (TEMP_FAILURE_RETRY(read(hold_fd, &reason, sizeof reason)) < 0)
     return errno;
@@ -244,7 +243,7 @@ fw_launch_release(FwLaunch *launch, GError **error)
     ptrace(PTRACE_DETACH, launch->pid, NULL, NULL);
     return TRUE;
   }
-  reason = request_exec(launch->hold_fd);
+  reason = request_exec(launch->hold_fd, (char)launch->forgoes_privileges);
   fw_close(&launch->hold_fd);
   /* The program's own file was found before, so the missing file is another one. */
   if (reason == ENOENT)

@@ -7,19 +7,19 @@
 typedef struct {
   char *path; /* of the program */
   int pid, pidfd;
-  int hold_fd;        /* a socket on which it waits before its exec; -1 after that */
-  gboolean is_traced; /* it is held after its exec, by ptrace */
+  int hold_fd;                 /* a socket on which it waits before its exec; -1 after that */
+  gboolean is_traced;          /* it is held after its exec, by ptrace */
+  gboolean forgoes_privileges; /* set it before the exec, and no setuid program gains any */
   gboolean has_ended;
   int wait_status;
 } FwLaunch;
 
 typedef struct {
   char **argv;
-  const char *folder;        /* or NULL */
-  char **environment;        /* NAME=VALUE to add to our own; or NULL */
-  int output_fd;             /* becomes standard output and error; or -1 */
-  int inherited_fd;          /* stays open in the command; or -1 */
-  gboolean forgo_privileges; /* no setuid program gains any in it */
+  const char *folder; /* or NULL */
+  char **environment; /* NAME=VALUE to add to our own; or NULL */
+  int output_fd;      /* becomes standard output and error; or -1 */
+  int inherited_fd;   /* stays open in the command; or -1 */
 } FwLaunchOptions;
 
 FwLaunch *fw_launch_hold(const FwLaunchOptions *options, GError **error);

@@ -6,6 +6,7 @@
 #include "client/command.h"
 #include "client/destination.h"
 #include "client/place.h"
+#include "client/preload.h"
 #include "client/remote.h"
 #include "client/simulate.h"
 #include "session/folder.h"
@@ -19,6 +20,7 @@ typedef struct {
   FwOutcome *outcome;
   FwDestination *destination;
   FwCommand *command; /* or NULL */
+  FwPreload *preload; /* NULL unless a library follows its allocations */
   FwRemote *remote;   /* while a helper records */
   gboolean is_stopping;
 } Recording;
@@ -50,6 +52,24 @@ on_command_end(int wait_status, gpointer data)
   stop(recording, &wait_status);
 }
 
+/* Says in the session why a command's allocations are followed in the costly way. */
+static void
+note_probes(FwRequest *request, const char *reason)
+{
+  g_autofree char *before = request->note;
+  g_autofree char *note = g_strdup_printf(
+      _("%s So probes follow its allocations, and not the preloaded library."), reason);
+
+  request->note = before ? g_strjoin(" ", before, note, NULL) : g_steal_pointer(&note);
+}
+
+/* To probe a process that could gain privileges takes the wider action. */
+static void
+prepare_for_probes(FwLaunch *launch)
+{
+  launch->forgoes_privileges = geteuid() != 0;
+}
+
 /* Sends the plan's request, with the descriptors and the locale that a plan does not have. */
 static FwRemote *
 start_remote(const Recording *recording, GError **error)
@@ -71,10 +91,39 @@ start_remote(const Recording *recording, GError **error)
     if (request.target == FW_TARGET_COMMAND)
       request.pidfd = launch->pidfd;
   }
+  if (recording->preload)
+    request.heap_memory_fd = recording->preload->memory_fd;
   request.locale = locale;
   request.session_fd = recording->destination->fd;
   request.program_fd = program_fd;
   return fw_remote_start(&request, &options, error);
+}
+
+/* A helper that does not know the library's memory refuses it by name. The library then finds that
+ * nobody reads it, and does nothing. */
+static FwRemote *
+start_on_any_helper(Recording *recording, GError **error)
+{
+  FwRequest *request = recording->plan->request;
+  g_autoptr(GError) cause = NULL;
+  FwRemote *remote = start_remote(recording, &cause);
+  FwLaunch *launch;
+
+  if (remote)
+    return remote;
+  if (!recording->preload || !g_error_matches(cause, FW_ERROR, FW_ERROR_INVALID) ||
+      !strstr(cause->message, "heap-memory")) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
+  }
+  recording->preload = NULL;
+  launch = fw_command_launch(recording->command);
+  note_probes(request, _("The helper is of another version than the program that started the "
+                         "command."));
+  prepare_for_probes(launch);
+  if (!fw_place_allocator(request, launch, error))
+    return NULL;
+  return start_remote(recording, error);
 }
 
 /* Lets the command run, now that the events are armed. */
@@ -117,7 +166,7 @@ record_through_helper(Recording *recording, GError **error)
 {
   g_autoptr(GSource) stop_source = NULL;
 
-  recording->remote = start_remote(recording, error);
+  recording->remote = start_on_any_helper(recording, error);
   if (!recording->remote)
     return;
   stop_source = g_cancellable_source_new(recording->observer->stop);
@@ -171,9 +220,31 @@ describe_target(FwPlan *plan)
   }
 }
 
+/* Leaves *@preload NULL if the library is not needed, or if probes must take its place. */
+static gboolean
+choose_preload(FwPlan *plan, FwPreload **preload, GError **error)
+{
+  FwRequest *request = plan->request;
+  g_autoptr(GError) obstacle = NULL;
+
+  if (request->target != FW_TARGET_COMMAND || !fw_allocator_is_followed(&request->allocator))
+    return TRUE;
+  *preload = fw_preload_new(plan, &obstacle);
+  if (*preload)
+    return TRUE;
+  if (plan->unprivileged)
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("%s So only probes can follow its allocations. Record without "
+                     "--unprivileged."),
+                   obstacle->message);
+  note_probes(request, obstacle->message);
+  return TRUE;
+}
+
 gboolean
 fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GError **error)
 {
+  g_autoptr(FwPreload) preload = NULL;
   g_autoptr(FwCommand) command = NULL;
   g_autoptr(FwDestination) destination = NULL;
   FwLaunch *launch = NULL;
@@ -184,18 +255,23 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   if (fw_plan_is_simulated(plan))
     return fw_simulate(plan, observer, outcome, error);
 
+  if (!choose_preload(plan, &preload, error))
+    return FALSE;
   /* The command is forked first, so that it holds none of the descriptors that follow. */
   if (plan->argv) {
-    command = fw_command_hold(plan, error);
+    command = fw_command_hold(plan, preload ? preload->variables : NULL, error);
     if (!command)
       return FALSE;
     launch = fw_command_launch(command);
+    if (!preload && fw_allocator_is_followed(&plan->request->allocator))
+      prepare_for_probes(launch);
   }
   destination = fw_destination_new_for_recorder(plan->output, plan->replace, error);
   if (!destination)
     return FALSE;
-  if (!fw_place_watches(plan->request, launch, error) ||
-      !fw_place_allocator(plan->request, launch, error))
+  if (!fw_place_watches(plan->request, launch, error))
+    return FALSE;
+  if (!preload && !fw_place_allocator(plan->request, launch, error))
     return FALSE;
 
   recording = (Recording){
@@ -204,6 +280,7 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
       .outcome = outcome,
       .destination = destination,
       .command = command,
+      .preload = preload,
   };
   record_through_helper(&recording, &first_error);
   finish(&recording, &first_error);

@@ -222,7 +222,8 @@ find_excess(const FwRequest *request, const FwCaller *caller, int task_fd,
     return _("the whole machine");
   if (FW_HAS(request->fields, FW_FIELD_PHYS_ADDR))
     return _("physical addresses");
-  if (fw_allocator_is_followed(&request->allocator) && can_gain_privileges(task_fd))
+  if (fw_allocator_is_followed(&request->allocator) && !fw_request_is_preloaded(request) &&
+      can_gain_privileges(task_fd))
     return _("the allocations of a process that could gain privileges");
   for (guint i = 0; i < request->events->len; i++) {
     const char *excess = event_exceeds_own(request->events->pdata[i], after_giving_way);

@@ -88,6 +88,7 @@ static const FwEntry request_entries[] = {
     REQUEST("note", TEXT, note),
     REQUEST("locale", TEXT, locale),
     REQUEST("allocation-bytes", UINT64, allocator.least_bytes),
+    REQUEST("heap-memory", FD, heap_memory_fd),
     REQUEST("allocator", FD, allocator.fd),
     REQUEST("malloc", UINT64, allocator.offsets[FW_MALLOC]),
     REQUEST("calloc", UINT64, allocator.offsets[FW_CALLOC]),
@@ -114,6 +115,7 @@ fw_request_new(void)
   request->pidfd = -1;
   request->session_fd = -1;
   request->program_fd = -1;
+  request->heap_memory_fd = -1;
   request->allocator.fd = -1;
   for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
     request->allocator.other_fds[i] = -1;
@@ -127,6 +129,7 @@ fw_request_free(FwRequest *request)
   fw_close(&request->pidfd);
   fw_close(&request->session_fd);
   fw_close(&request->program_fd);
+  fw_close(&request->heap_memory_fd);
   fw_close(&request->allocator.fd);
   for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
     fw_close(&request->allocator.other_fds[i]);
@@ -487,7 +490,12 @@ check_request(const FwRequest *request, GError **error)
                    _("The request does not name one target of the kind “%s”. Pass a pidfd, a "
                      "pid with its start time, or a cgroup, as that kind needs."),
                    targets[request->target]);
-  if (fw_allocator_is_followed(&request->allocator) &&
+  if (fw_request_is_preloaded(request) &&
+      (request->target != FW_TARGET_COMMAND || !fw_allocator_is_followed(&request->allocator)))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("Shared memory is for following the allocations of a command. Ask for those, "
+                     "or leave it out."));
+  if (fw_allocator_is_followed(&request->allocator) && !fw_request_is_preloaded(request) &&
       (request->allocator.fd < 0 || !fw_request_has_task(request)))
     return fw_fail(
         error, FW_ERROR_INVALID,

@@ -40,7 +40,8 @@ typedef struct {
   gboolean predates_arguments; /* the client said nothing of them, so its description is whole */
   FwAllocator allocator;       /* its mean is not sent, but taken from the heap's event */
   int session_fd;              /* an empty file */
-  int program_fd; /* a command's file, in case it is gone before its names are read; or -1 */
+  int program_fd;     /* a command's file, in case it is gone before its names are read; or -1 */
+  int heap_memory_fd; /* that a library in the command writes its allocations to; or -1 */
 } FwRequest;
 
 FwRequest *fw_request_new(void);
@@ -54,6 +55,13 @@ FwEventSpec *fw_request_find_heap(const FwRequest *request);
 GVariant *fw_request_write(const FwRequest *request, GUnixFDList *fds);
 /* Reads and checks a request from an untrusted @dictionary. @fds may be NULL. */
 FwRequest *fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error);
+
+/* Whether allocations are followed by a library in the command, and not by probes. */
+static inline gboolean
+fw_request_is_preloaded(const FwRequest *request)
+{
+  return request->heap_memory_fd >= 0;
+}
 
 /* Whether the target is one process or thread. */
 static inline gboolean

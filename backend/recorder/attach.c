@@ -295,7 +295,7 @@ attach_cpus(FwCapture *capture, const char *cgroup, GError **error)
 static FwCaptureOptions
 capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
 {
-  return (FwCaptureOptions){
+  FwCaptureOptions options = {
       .is_privileged = grant != FW_GRANT_NONE,
       .own_only = grant == FW_GRANT_OWN,
       .uid = caller->uid,
@@ -309,8 +309,18 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
       .call_graph = request->call_graph,
       .stack_bytes = request->stack_bytes,
       .fields = request->fields,
-      .allocator = request->allocator,
   };
+
+  if (fw_request_is_preloaded(request))
+    options.preloading = (FwPreloading){
+        .is_used = TRUE,
+        .memory_fd = request->heap_memory_fd,
+        .least_bytes = request->allocator.least_bytes,
+        .mean_bytes = request->allocator.mean_bytes,
+    };
+  else
+    options.allocator = request->allocator;
+  return options;
 }
 
 static guint

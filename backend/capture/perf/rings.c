@@ -228,13 +228,15 @@ must_keep_notes(const FwRings *rings, const Input *input)
 }
 
 static void
-consume(FwRings *rings, Input *input, const FwRingsReader *reader, gpointer data)
+consume(FwRings *rings, Input *input, guint64 time, const FwRingsReader *reader, gpointer data)
 {
   FwRing *ring = &input->ring;
   const struct perf_event_header *header = next_header(ring);
   const guint8 *record = fw_ring_record(ring, ring->at, rings->spare_record);
+  gboolean is_from_bpf = next_is_from_bpf(input);
 
-  if (next_is_from_bpf(input)) {
+  reader->advance(time, is_from_bpf ? NULL : record, data);
+  if (is_from_bpf) {
     reader->probe_record(&((const BpfRecord *)record)->payload, data);
   } else if (header->type == PERF_RECORD_SAMPLE) {
     int event = reader->event_of(((const FwSampleStart *)record)->id, data);
@@ -264,10 +266,8 @@ is_nearly_full(const FwRing *ring)
 }
 
 gboolean
-fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
+fw_rings_read(FwRings *rings, guint64 limit, const FwRingsReader *reader, gpointer data)
 {
-  /* The clock must be read before the heads are. */
-  guint64 limit = fw_now_ns();
   gboolean was_full = FALSE;
 
   for (guint i = 0; i < rings->n_inputs; i++) {
@@ -279,10 +279,10 @@ fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data)
     enqueue_if_due(rings, input, limit);
   }
   while (rings->queue.length > 0) {
-    Input *input = fw_time_queue_pop(&rings->queue).data;
+    FwTimeQueueItem next = fw_time_queue_pop(&rings->queue);
 
-    consume(rings, input, reader, data);
-    enqueue_if_due(rings, input, limit);
+    consume(rings, next.data, next.time, reader, data);
+    enqueue_if_due(rings, next.data, limit);
   }
   return was_full;
 }

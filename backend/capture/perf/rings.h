@@ -29,6 +29,8 @@ void fw_rings_wait(FwRings *rings, int timeout_ms);
 typedef struct {
   /* The event that has the counter @id, or FW_NO_EVENT. */
   int (*event_of)(guint64 id, gpointer data);
+  /* Called before each of the next two, with its record's time. @perf_record may be NULL. */
+  void (*advance)(guint64 time, const guint8 *perf_record, gpointer data);
   /* Only a sample can have an @event and a @note. */
   void (*perf_record)(const guint8 *record, int event, const struct fw_ring_header *note,
                       gpointer data);
@@ -36,6 +38,6 @@ typedef struct {
   void (*probe_record)(const struct fw_ring_header *record, gpointer data);
 } FwRingsReader;
 
-/* Hands over all that happened before the call. Returns whether a ring for samples was nearly full.
- */
-gboolean fw_rings_read(FwRings *rings, const FwRingsReader *reader, gpointer data);
+/* Hands over all that happened up to @limit, which is a time from before the call. Returns whether
+ * a ring for samples was nearly full. */
+gboolean fw_rings_read(FwRings *rings, guint64 limit, const FwRingsReader *reader, gpointer data);

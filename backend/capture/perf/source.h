@@ -13,6 +13,13 @@
 /* The points to which attaching can be undone. */
 typedef enum { FW_MARK_PROCESS, FW_MARK_THREAD, FW_N_MARKS } FwMark;
 
+/* The allocations that a preloaded library follows. The sizes are as in FwAllocator. */
+typedef struct {
+  gboolean is_used;
+  int memory_fd; /* see preload/shared.h */
+  guint64 least_bytes, mean_bytes;
+} FwPreloading;
+
 typedef struct {
   gboolean is_privileged; /* so it has BPF */
   gboolean own_only;      /* nothing but user space of the following user and group may be seen */
@@ -25,9 +32,10 @@ typedef struct {
   guint n_threads;           /* about how many the target has at the start */
   const char *cpus;          /* or NULL for all */
   FwCallGraph call_graph;
-  guint32 stack_bytes; /* or 0 for the usual */
-  FwFields fields;     /* to record although no filter asks for them */
-  FwAllocator allocator;
+  guint32 stack_bytes;   /* or 0 for the usual */
+  FwFields fields;       /* to record although no filter asks for them */
+  FwAllocator allocator; /* for uprobes; it follows nothing if a library does */
+  FwPreloading preloading;
 } FwCaptureOptions;
 
 /* One part of an event, opened on one CPU. */

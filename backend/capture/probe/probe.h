@@ -7,8 +7,8 @@
  *
  * Only `load`, `add_thread`, `add_cgroup` and `attach` run with privileges. The others run after
  * the recorder has confined itself, so they can use mapped memory, switch perf events and read from
- * iterators, but cannot call bpf(2). `annotate`, `translate` and `flush` run on the reading thread,
- * and the rest on the main thread. */
+ * iterators, but cannot call bpf(2). `annotate`, `translate`, `begin_read`, `read_until` and
+ * `flush` run on the reading thread, and the rest on the main thread. */
 #pragma once
 
 #include "bpf/ring.h"
@@ -101,6 +101,13 @@ struct FwProbeOps {
   /* Writes the typed records for one that its program wrote. */
   void (*translate)(FwProbe *probe, const struct fw_ring_header *record,
                     const FwRecordOutput *output);
+
+  /* For a probe whose records do not come through the rings. The first is called at the start of
+   * each read, after its end in time was chosen. The second writes the records up to @time. It is
+   * called before each record of the rings, which is @next if it is perf's, and at the end. */
+  void (*begin_read)(FwProbe *probe);
+  void (*read_until)(FwProbe *probe, guint64 time, const guint8 *next,
+                     const FwRecordOutput *output);
 
   /* Corrects @event's counts of filtered and lost samples, as fw_source_account() left them. */
   void (*account)(const FwProbe *probe, const FwSource *source, gboolean has_stopped,
