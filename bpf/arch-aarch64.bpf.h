@@ -16,6 +16,39 @@ struct sampled_regs {
 /* A call leaves its return address in a register, and nothing on the stack. */
 #define RETURN_ADDRESS_BYTES 0
 
+/* In how many words, from its first stack pointer down, a function may keep its return address. */
+#define RETURN_ADDRESS_SEARCH_WORDS 64
+#define LINK_REGISTER 30
+
+/* The return address at a function's first instruction, or at one that returns. */
+static __always_inline __u64 return_address(const struct sampled_regs *regs)
+{
+	/* The bits above a user address may hold its signature. */
+	return regs->general[LINK_REGISTER] << 16 >> 16;
+}
+
+static __always_inline void restore_link_register(struct sampled_regs *regs, __u64 trampoline,
+						  __u64 address)
+{
+	if (return_address(regs) == trampoline)
+		regs->general[LINK_REGISTER] = address;
+}
+
+/* The trampoline of return probes is one breakpoint. */
+#define TRAMPOLINE_BYTES 4
+
+static __always_inline __u64 sp_after_trampoline(__u64 sp, __u64 offset __attribute__((unused)))
+{
+	return sp;
+}
+
+/* A breakpoint traps at its own address. */
+static __always_inline int is_just_past_breakpoint(const struct sampled_regs *regs
+						   __attribute__((unused)))
+{
+	return 0;
+}
+
 /* A watchpoint traps at the instruction that is about to make the access. */
 #define TRAPS_BEFORE_ACCESS 1
 

@@ -19,11 +19,69 @@ struct sampled_regs {
 #define IN_USER_MODE(regs) (((regs).cs & 3) == 3)
 #define THREAD_POINTER(task) ((task)->thread.fsbase)
 
-/* The first three arguments are in rdi, rsi and rdx, which lie in descending order. */
+/* The first four arguments are in rdi, rsi, rdx and rcx, which lie in descending order. */
 #define ARGUMENT(regs, number) ((regs).general[RDI - (number)])
 #define RETURN_VALUE(regs) ((regs).general[RAX])
 /* What a call leaves on the stack. */
 #define RETURN_ADDRESS_BYTES 8
+
+/* In how many words, from its first stack pointer down, a function may keep its return address. */
+#define RETURN_ADDRESS_SEARCH_WORDS 1
+
+/* The return address at a function's first instruction, or at one that returns. 0 if unreadable. */
+static __always_inline __u64 return_address(const struct sampled_regs *regs)
+{
+	__u64 address = 0;
+
+	bpf_probe_read_user(&address, sizeof(address), (void *)regs->sp);
+	return address;
+}
+
+/* No register holds a return address. */
+static __always_inline void restore_link_register(struct sampled_regs *regs __attribute__((unused)),
+						  __u64 trampoline __attribute__((unused)),
+						  __u64 address __attribute__((unused)))
+{
+}
+
+/* The stack pointer is a multiple of this before every call, and so after every return. */
+#define STACK_ALIGNMENT 16
+#define TRAMPOLINE_BYTES 17
+
+/*
+ * What the stack pointer will be when a thread has left the trampoline of return probes, where it
+ * is at @offset and has @sp. The trampoline is one breakpoint, or from Linux 6.11 this code:
+ *
+ *    0 push rax    1 push rcx    2 push r11    4 mov rax, NUMBER    11 syscall
+ *   13 pop r11    15 pop rcx    16 ret
+ */
+static __always_inline __u64 sp_after_trampoline(__u64 sp, __u64 offset)
+{
+	__u64 words = 3;
+
+	if (offset <= 2)
+		words = offset;
+	else if (offset >= 15)
+		words = TRAMPOLINE_BYTES - offset;
+	/* The breakpoint pushes nothing, and the system call pops all for a while. */
+	if ((sp + words * sizeof(__u64)) % STACK_ALIGNMENT != 0)
+		return sp;
+	return sp + words * sizeof(__u64);
+}
+
+/*
+ * Whether @regs are as a probe's breakpoint left them, before the kernel has stepped back over it.
+ * They look the same after the kernel has emulated a push of one byte, but for the stack pointer:
+ * where a function starts or returns, that is one word from being aligned.
+ */
+static __always_inline int is_just_past_breakpoint(const struct sampled_regs *regs)
+{
+	const __u8 breakpoint = 0xcc;
+	__u8 before = 0;
+
+	bpf_probe_read_user(&before, sizeof(before), (void *)(regs->ip - 1));
+	return before == breakpoint && regs->sp % STACK_ALIGNMENT != 0;
+}
 
 #define TRAPS_BEFORE_ACCESS 0
 

@@ -115,9 +115,18 @@ struct user_namespace {
 	int level;
 };
 
+struct xol_area {
+	unsigned long vaddr;
+};
+
+struct uprobes_state {
+	struct xol_area *xol_area;
+};
+
 struct mm_struct {
 	unsigned long start_stack, start_brk, arg_start, arg_end;
 	unsigned long flags;
+	struct uprobes_state uprobes_state;
 };
 
 /* From Linux 6.18. libbpf ignores the part of a name from three underscores on. */
@@ -213,6 +222,7 @@ struct return_instance {
 };
 
 struct uprobe_task {
+	unsigned long vaddr, xol_vaddr; /* of the instruction that is stepped, and of its copy */
 	struct return_instance *return_instances;
 };
 
@@ -237,6 +247,7 @@ struct task_struct {
 	struct pid *thread_pid;
 	const struct cred *real_cred;
 	struct uprobe_task *utask;
+	__u64 self_exec_id;
 };
 
 struct bpf_iter_meta {

@@ -7,13 +7,14 @@
  */
 #pragma once
 
+#include "bpf/uprobes.bpf.h"
+
 #define PAGE_BYTES 4096
 /*
  * What a buffer needs beyond the longest copy. It is never written, but the verifier adds the
  * largest offset to the largest read.
  */
 #define STACK_SLACK PAGE_BYTES
-#define MAX_RETURN_PROBES 4
 
 #define FUSE_SUPER_MAGIC 0x65735546
 #define NFS_SUPER_MAGIC 0x6969
@@ -53,14 +54,13 @@ static __always_inline __u64 user_stack_pointer(void)
 	return sp;
 }
 
-/* Copies those that perf would sample, in its order. A kernel thread gets zeros. */
-static __always_inline void copy_user_registers(__u64 *copy)
+/* Copies those of @regs that perf would sample, in its order. @regs may be a program's context. */
+static __always_inline void copy_in_perf_order(__u64 *copy, const struct sampled_regs *regs)
 {
-	const __u64 *words = (const __u64 *)saved_user_registers();
-
+	/* The verifier allows only constant offsets into a context, hence the unrolled loop. */
 #pragma unroll
 	for (int i = 0; i < PERF_REGISTERS; i++)
-		bpf_probe_read_kernel(&copy[i], sizeof(copy[i]), words + PERF_REGISTER_WORD(i));
+		copy[i] = ((const volatile __u64 *)regs)[PERF_REGISTER_WORD(i)];
 }
 
 /*
@@ -78,31 +78,6 @@ static __always_inline __u64 stack_in_use(struct task_struct *task, __u64 sp, __
 	if (bytes > limit)
 		return 0;
 	return bytes;
-}
-
-/*
- * A probe on a function's return replaces the return address on the stack with its own, where
- * unwinding would stop. This puts the real addresses back into the copy.
- */
-static __always_inline void restore_return_addresses(struct task_struct *task, unsigned char *copy,
-						     __u64 sp, __u64 capacity)
-{
-	struct return_instance *probe = 0;
-	struct uprobe_task *uprobes;
-
-	if (!RETURN_ADDRESS_BYTES || !bpf_core_field_exists(task->utask))
-		return;
-	uprobes = task->utask;
-	if (uprobes)
-		probe = BPF_CORE_READ(uprobes, return_instances);
-	for (int i = 0; probe && i < MAX_RETURN_PROBES; i++) {
-		__u64 offset = BPF_CORE_READ(probe, stack) - sp;
-
-		FORGET_VALUE(offset);
-		if (offset < capacity)
-			bpf_core_read(copy + offset, sizeof(__u64), &probe->orig_ret_vaddr);
-		probe = BPF_CORE_READ(probe, next);
-	}
 }
 
 static inline long note_file_system(struct task_struct *task __attribute__((unused)),

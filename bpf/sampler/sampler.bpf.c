@@ -47,6 +47,7 @@ struct {
 /* Where a note is built, because it is too large for the BPF stack. */
 struct draft {
 	__u64 words[(sizeof(struct fw_note) + MAX_NOTE_BYTES + STACK_SLACK) / 8];
+	struct sampled_regs user_registers;
 };
 
 struct {
@@ -194,21 +195,28 @@ static __always_inline void read_values(FwValues *values, struct sample_context 
 
 /*
  * The registers in a precise event's context are from two moments, and the stack is from the later
- * one. So its note gets the set that belongs to the stack.
+ * one. So its note gets the set that belongs to the stack. Beside uprobes, every note gets that
+ * set, with their traces undone.
  */
 static __always_inline void copy_stack_to_note(struct fw_note *note, struct sample_context *ctx)
 {
+	struct sampled_regs *regs = &((struct draft *)note)->user_registers;
 	__u64 sp = ctx->regs.sp;
 	__u64 prefix = 0;
 
-	if (config.with_registers || !IN_USER_MODE(ctx->regs))
-		sp = user_stack_pointer();
 	if (config.with_registers) {
+		/* A kernel thread gets zeros. */
+		bpf_probe_read_kernel(regs, sizeof(*regs), saved_user_registers());
+		restore_registers(bpf_get_current_task_btf(), regs, !IN_USER_MODE(ctx->regs));
+		copy_in_perf_order((__u64 *)note->stack, regs);
 		prefix = PERF_REGISTERS * sizeof(__u64);
-		copy_user_registers((__u64 *)note->stack);
-	} else if (config.with_red_zone) {
-		prefix = FW_RED_ZONE;
-		bpf_probe_read_user(note->stack, FW_RED_ZONE, (void *)(sp - FW_RED_ZONE));
+		sp = regs->sp;
+	} else if (!IN_USER_MODE(ctx->regs)) {
+		sp = user_stack_pointer();
+	}
+	if (config.with_red_zone) {
+		bpf_probe_read_user(note->stack + prefix, FW_RED_ZONE, (void *)(sp - FW_RED_ZONE));
+		prefix += FW_RED_ZONE;
 	}
 	copy_stack(note->stack + prefix, &note->stack_bytes, sp, config.stack_bytes,
 		   FW_NOTE_MAX_STACK);

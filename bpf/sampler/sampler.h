@@ -4,6 +4,7 @@
 
 #include "bpf/evaluator.h"
 #include "bpf/ring.h"
+#include "bpf/uprobes.h"
 #include "bpf/watch/watch.h"
 
 /* Fixed before the program is loaded. The verifier then removes the code for unused fields. */
@@ -35,8 +36,8 @@ struct fw_sampler_counts {
 #define FW_NOTE_MAX_STACK (60 * 1024)
 /* The bytes below the stack pointer where a function that calls no other may keep variables. */
 #define FW_RED_ZONE 128
-/* Room for the red zone, or for the registers of any architecture. */
-#define FW_NOTE_MAX_PREFIX (33 * 8)
+/* Room for the registers of any architecture, and for the red zone. */
+#define FW_NOTE_MAX_PREFIX (33 * 8 + FW_RED_ZONE)
 
 /*
  * What a perf sample cannot hold, written to the same ring buffer just before it. The stack is here
@@ -48,6 +49,6 @@ struct fw_note {
 	struct fw_hit hit;
 	unsigned long long heap_start;
 	unsigned long long stack_bytes;
-	/* If that was asked for, it starts with the red zone or with the user registers. */
+	/* If that was asked for, it starts with the user registers, and then the red zone. */
 	unsigned char stack[];
 };

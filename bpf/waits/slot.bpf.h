@@ -111,7 +111,7 @@ static __always_inline void forget_user_position(struct fw_position *position)
 
 /* @regs are @task's user registers. They join @position only if it is written to the ring. */
 static __always_inline void save_stack(struct fw_position *position, struct task_struct *task,
-				       const struct sampled_regs *regs, enum stack_access access)
+				       struct sampled_regs *regs, enum stack_access access)
 {
 	forget_user_position(position);
 	if (!has_user_position(task))
@@ -119,6 +119,8 @@ static __always_inline void save_stack(struct fw_position *position, struct task
 	position->register_abi = IS_32_BIT(*regs) ? FW_REGISTERS_32 : FW_REGISTERS_64;
 	if (!config.stack_bytes || !task->mm || access == STACK_IS_UNREACHABLE)
 		return;
+	if (access == STACK_IS_MAPPED)
+		restore_registers(task, regs, 1);
 	copy_stack_of(task, access, (unsigned char *)(position + 1), &position->stack_bytes,
 		      regs->sp, config.stack_bytes, config.stack_bytes);
 }

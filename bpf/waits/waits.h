@@ -4,6 +4,7 @@
 
 #include "bpf/evaluator.h"
 #include "bpf/ring.h"
+#include "bpf/uprobes.h"
 
 #define FW_WAITS_MAX_STACK (60 * 1024)
 #define FW_WAITS_KERNEL_FRAMES 64

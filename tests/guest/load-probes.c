@@ -3,6 +3,7 @@
  * The verifier skips whatever a program's configuration rules out. The guest records as root in the
  * initial pid namespace, so its recordings never show the verifier the code for record-own or for a
  * container. */
+#include "bpf/allocations/allocations.h"
 #include "bpf/sampler/sampler.h"
 #include "bpf/waits/waits.h"
 #include "filter/program.h"
@@ -44,6 +45,7 @@ sampler_loads(FwFields fields, struct fw_watch_config watch, bool is_ibs)
       .own_only = true,
   };
   bpf->rodata->watch_config = watch;
+  bpf->rodata->uprobe_config.has_uprobes = true;
   has_loaded = fw_sampler__load(bpf) == 0;
   fw_sampler__destroy(bpf);
   return has_loaded;
@@ -57,8 +59,15 @@ allocations_load(void)
 
   if (!bpf)
     return false;
-  bpf->rodata->least_bytes = 1;
-  bpf->rodata->pid_namespace = ANY_PID_NAMESPACE;
+  bpf->rodata->config = (struct fw_allocations_config){
+      .least_bytes = 1,
+      .mean_bytes = FW_HEAP_DEFAULT_MEAN_BYTES,
+      .pid_namespace = ANY_PID_NAMESPACE,
+      .stack_bytes = FW_ALLOCATION_MAX_STACK,
+      .n_drafts = 1,
+      .own_only = true,
+  };
+  bpf->rodata->uprobe_config.has_uprobes = true;
   has_loaded = fw_allocations__load(bpf) == 0;
   fw_allocations__destroy(bpf);
   return has_loaded;
@@ -112,6 +121,7 @@ waits_load(bool per_task)
       .own_only = per_task,
       .cpus = {1},
   };
+  bpf->rodata->uprobe_config.has_uprobes = true;
   has_loaded = fw_waits__load(bpf) == 0;
   fw_waits__destroy(bpf);
   return has_loaded;

@@ -4,6 +4,7 @@
 #include "capture/family/family.h"
 #include "capture/perf/trial.h"
 #include "capture/probe/loader.h"
+#include "capture/probe/uprobes.h"
 
 /* The skeleton uses the structs of the program's header, and so comes after it. */
 #include "bpf/sampler.skel.h"
@@ -53,12 +54,15 @@ stack_bytes_for(const FwCaptureOptions *options)
 }
 
 /* Whether the PMU may put an earlier ip into the registers of its interrupt. IBS does so without
- * being asked, and is one of the PMUs that have a type of their own. */
+ * being asked, and is one of the PMUs that have a type of their own. Beside uprobes, any event's
+ * registers may need to be put right. */
 static gboolean
-needs_own_registers(const FwSource *source)
+needs_own_registers(const FwSource *source, const FwCaptureOptions *options)
 {
   const struct perf_event_attr *attr = &source->attrs[0];
 
+  if (fw_capture_has_uprobes(options))
+    return TRUE;
   if (source->spec->is_decoded || source->spec->watch.access)
     return FALSE;
   return attr->precise_ip > 0 || attr->type >= PERF_TYPE_MAX;
@@ -77,7 +81,7 @@ config_for(const FwSource *source, const FwCaptureOptions *options)
       .event = source->index,
       .stack_bytes = stack_bytes_for(options),
       .with_red_zone = source->spec->is_decoded,
-      .with_registers = needs_own_registers(source),
+      .with_registers = needs_own_registers(source, options),
       .hide_kernel = source->bpf_chooses_mode && !source->with_kernel,
       .hide_user = source->bpf_chooses_mode && source->spec->exclude_user,
       .hide_strangers = source->bpf_chooses_threads,
@@ -114,6 +118,7 @@ load_program(Sampler *sampler, const FwSource *source, const FwProbeSetup *setup
   program->bpf = bpf;
   bpf->rodata->config = config_for(source, setup->options);
   bpf->rodata->watch_config = watch_config_for(&source->spec->watch);
+  bpf->rodata->uprobe_config = fw_uprobe_config_for(setup->options);
   bpf_map__set_max_entries(bpf->maps.counts, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);
   if (source->bpf_chooses_threads &&
@@ -145,7 +150,7 @@ add_source(Sampler *sampler, FwSource *source, const FwProbeSetup *setup, GError
   source->program_fd = bpf_program__fd(program->bpf->progs.fw_filter);
   source->stack_is_in_note = stack_bytes_for(setup->options) > 0;
   source->red_zone_bytes = source->spec->is_decoded ? FW_RED_ZONE : 0;
-  source->has_own_registers = needs_own_registers(source);
+  source->has_own_registers = needs_own_registers(source, setup->options);
   return TRUE;
 }
 

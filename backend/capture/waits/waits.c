@@ -2,6 +2,7 @@
 
 #include "capture/family/family.h"
 #include "capture/probe/loader.h"
+#include "capture/probe/uprobes.h"
 #include "capture/waits/calls.h"
 #include "capture/waits/iterator.h"
 #include "capture/waits/translate.h"
@@ -147,6 +148,7 @@ load_programs(Waits *waits, const FwProbeSetup *setup)
     return FALSE;
   waits->bpf = bpf;
   configure(&bpf->rodata->config, waits->source, setup);
+  bpf->rodata->uprobe_config = fw_uprobe_config_for(options);
   size_maps(waits, options);
   bpf_program__set_autoload(bpf->progs.fw_waits_exec, options->own_only);
   bpf_program__set_autoload(bpf->progs.fw_waits_search, can_read_foreign_stacks());
