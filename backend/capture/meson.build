@@ -1,6 +1,8 @@
 capture_uses = [events, filter, libbpf]
 capture_sources = files(
   'allocations/allocations.c',
+  'allocations/blocks.c',
+  'allocations/mappings.c',
   'arguments/arguments.c',
   'capture.c',
   'family/family.c',
@@ -9,7 +11,12 @@ capture_sources = files(
   'perf/rings.c',
   'perf/source.c',
   'perf/trial.c',
+  'preload/lane-reader.c',
+  'preload/members.c',
+  'preload/messages.c',
+  'preload/preload.c',
   'probe/loader.c',
+  'probe/uprobes.c',
   'sampler/sampler.c',
   'waits/calls.c',
   'waits/iterator.c',

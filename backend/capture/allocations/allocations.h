@@ -1,5 +1,5 @@
 /* The probe that follows one process's allocator, with uprobes on its functions. It reports blocks
- * from when it is attached until it is freed. */
+ * from the start of the recording until its stop. */
 #pragma once
 
 #include "capture/probe/probe.h"
