@@ -4,5 +4,5 @@
 #include "client/image.h"
 #include "model/allocator.h"
 
-/* Fills in the file and the offsets of @allocator. */
+/* Fills in the files, the offsets and the places of @allocator. */
 gboolean fw_image_find_allocator(FwImage *image, FwAllocator *allocator, GError **error);

@@ -10,6 +10,7 @@ isa_sources = files(
   'aarch64/moves.c',
   'aarch64/translate.c',
   'address-equations.c',
+  'exits.c',
   'flow.c',
   'instruction.c',
   'isa.c',

@@ -25,6 +25,7 @@ symbols_sources = files(
   'elf/truncation.c',
   'kernel.c',
   'objects.c',
+  'returns.c',
   'same-build.c',
   'sites/rule.c',
   'sites/sites.c',

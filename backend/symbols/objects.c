@@ -22,8 +22,17 @@ is_defined_object(const GElf_Sym *symbol)
   return type == STT_OBJECT || type == STT_FUNC || type == STT_TLS;
 }
 
-/* Takes ownership of the object's name. Several tables list the same object, so @seen has a key for
- * each that was added. */
+static void
+clear_object(gpointer data)
+{
+  FwObject *object = data;
+
+  g_free(object->name);
+  g_free(object->symbol);
+}
+
+/* Takes ownership of the object's names. Several tables list the same object, so @seen has a key
+ * for each that was added. */
 static void
 add_once(FwObjects *objects, FwObject object, GHashTable *seen)
 {
@@ -32,7 +41,7 @@ add_once(FwObjects *objects, FwObject object, GHashTable *seen)
   if (g_hash_table_add(seen, key))
     g_array_append_val(objects->all, object);
   else
-    g_free(object.name);
+    clear_object(&object);
 }
 
 static void
@@ -52,6 +61,7 @@ add_table(FwObjects *objects, Elf *elf, const GElf_Shdr *header, Elf_Data *data,
     } else if (has_name && is_defined_object(&symbol)) {
       FwObject object = {
           .name = fw_readable_name(name),
+          .symbol = g_strndup(name, strcspn(name, "@")),
           .source = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL,
           .address = symbol.st_value,
           .size = symbol.st_size,
@@ -82,12 +92,6 @@ add_tables(FwObjects *objects, Elf *elf, guint table_type, GHashTable *seen)
       objects->has_symtab = TRUE;
     add_table(objects, elf, &header, data, seen);
   }
-}
-
-static void
-clear_object(gpointer object)
-{
-  g_free(((FwObject *)object)->name);
 }
 
 FwObjects *

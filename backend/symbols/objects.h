@@ -6,6 +6,7 @@
 
 typedef struct {
   char *name;         /* demangled */
+  char *symbol;       /* as the binary spells it, without its version */
   const char *source; /* the file that a static one is in, or NULL */
   guint64 address, size;
   gboolean is_function, is_thread_local;
