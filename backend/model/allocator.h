@@ -59,3 +59,6 @@ fw_allocator_is_followed(const FwAllocator *allocator)
 {
   return allocator->least_bytes > 0 || allocator->mean_bytes > 0;
 }
+
+/* A sentence on which blocks are named, or NULL if none are. */
+char *fw_allocator_describe_names(const FwAllocator *allocator);

@@ -1,5 +1,6 @@
 model_uses = [base]
 model_sources = files(
+  'allocator.c',
   'code-map.c',
   'code.c',
   'data-set.c',
@@ -9,6 +10,7 @@ model_sources = files(
   'field-text.c',
   'fields.c',
   'generic-events.c',
+  'own-work.c',
   'profile.c',
   'source-text.c',
   'type.c',

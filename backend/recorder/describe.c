@@ -122,6 +122,8 @@ fw_describe_start(const FwRecordingSetup *setup, FwWriter *writer, GPtrArray *no
   /* The client's note says which source of addresses it chose, and a substitute overrules that. */
   if (setup->request->note && !has_decoded_substitute(sources))
     add_note(notes, "%s", setup->request->note);
+  if (setup->request->allocator.least_bytes > 0)
+    g_ptr_array_add(notes, fw_allocator_describe_names(&setup->request->allocator));
   fw_capture_describe_setup(capture, notes);
   for (guint i = 0; i < sources->len; i++)
     describe_source(sources->pdata[i], notes);

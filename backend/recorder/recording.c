@@ -423,6 +423,7 @@ build_pipeline(Recording *recording)
 
   uname(&kernel);
   fw_stacks_set_arch(fw_decoder_stacks(recording->decoder), kernel.machine);
+  fw_decoder_stacks(recording->decoder)->own_work.has_uprobes = setup->request->allocator.fd >= 0;
   fw_machine_use_local_cgroups(fw_decoder_machine(recording->decoder));
   fw_origin_keep_executions(recording->writer, recording->decoder, execution_options(setup));
   /* The first stream gets the records whose counter the decoder does not know. */

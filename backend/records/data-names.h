@@ -1,7 +1,7 @@
 /* Names the data at a sample's address, as it was at the sample's time. One thread at a time. */
 #pragma once
 
-#include "records/heap/origins.h"
+#include "records/origins.h"
 #include "records/stacks.h"
 
 typedef struct FwDataNames FwDataNames;

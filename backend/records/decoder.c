@@ -1,8 +1,8 @@
 #include "records/decoder.h"
 
 #include "records/access.h"
+#include "records/allocations.h"
 #include "records/data-names.h"
-#include "records/heap/allocations.h"
 #include "records/parallel-unwind.h"
 #include "records/tracking.h"
 #include "records/wakers.h"
@@ -265,8 +265,12 @@ deliver(FwDecoder *decoder, const FwStream *stream, const FwRawSample *raw, FwSa
     return;
   if (!sample->frames)
     fw_stacks_resolve(decoder->stacks, &stream->attr, raw, sample);
-  if (decoder->data_names && (sample->values.present & FW_BIT(ADDR)))
-    fw_data_names_describe(decoder->data_names, sample);
+  if (decoder->data_names && (sample->values.present & FW_BIT(ADDR))) {
+    if (fw_own_work_has_sample(&decoder->stacks->own_work, sample))
+      sample->data = &decoder->stacks->own_work.data;
+    else
+      fw_data_names_describe(decoder->data_names, sample);
+  }
   sink->add(sink, sample);
 }
 
@@ -314,6 +318,7 @@ take_own_registers(const FwStream *stream, FwRawSample *raw)
 
   if (!stream->has_own_registers || bytes == 0 || fw_cursor_left(&raw->stack) < bytes)
     return;
+  fw_layout_register(&stream->attr, raw, fw_isa_host()->perf_ip, &raw->replaced_ip);
   raw->regs = (FwCursor){.at = raw->stack.at, .end = raw->stack.at + bytes};
   raw->regs_may_be_mixed = FALSE;
   raw->stack.at += bytes;

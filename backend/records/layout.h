@@ -87,6 +87,7 @@ typedef struct {
   gboolean is_precise;        /* the CPU noted its ip some instructions before the interrupt */
   gboolean regs_may_be_mixed; /* if they have that ip, the rest may be the interrupt's */
   guint64 access_ip;          /* the instruction of its decoded access, or 0 */
+  guint64 replaced_ip;        /* the user ip that perf gave, if @regs have been replaced; or 0 */
   FwCursor counters;          /* PERF_SAMPLE_READ */
   FwCursor callchain;
   FwCursor data; /* PERF_SAMPLE_RAW */

@@ -30,6 +30,7 @@ fw_stacks_new(FwFileSource *file_source)
   stacks->uncertain.frame.symbol = &stacks->uncertain_symbol;
   stacks->truncated_symbol.name = FW_TRUNCATED;
   stacks->truncated.symbol = &stacks->truncated_symbol;
+  fw_own_work_init(&stacks->own_work);
   return stacks;
 }
 
@@ -110,6 +111,7 @@ find_or_add_site(FwStacks *stacks, const FwMapping *mapping, guint64 address, gb
 {
   FwBinary *binary = fw_stacks_binary(stacks, mapping);
 
+  fw_own_work_see_binary(&stacks->own_work, fw_binary_dso(binary));
   if (!fw_binary_dso(binary)->was_read && fw_path_is_anonymous(mapping->file->path)) {
     *may_cache = FALSE;
     return find_jit_site(stacks, binary, address);
@@ -389,6 +391,23 @@ set_leaf(FwStacks *stacks, const FwRawSample *raw)
   stacks->sites[0] = leaf;
 }
 
+/* Returns whether the stack is still cut short. */
+static gboolean
+separate_own_work(FwStacks *stacks, gboolean was_in_probes_page, gboolean is_cut)
+{
+  FwOwnWork *own = &stacks->owner->own_work;
+  FwSiteStack stack = {
+      .sites = stacks->sites,
+      .n_sites = stacks->n_sites,
+      .is_cut = is_cut,
+      .was_in_probes_page = was_in_probes_page,
+  };
+
+  fw_own_work_separate(own, &stack);
+  stacks->n_sites = stack.n_sites;
+  return stack.is_cut;
+}
+
 /* Turns the sites into frames, and returns how many. */
 static guint
 expand_sites(FwStacks *stacks, gboolean is_cut)
@@ -416,6 +435,7 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
                   FwSample *sample)
 {
   gboolean is_cut = FALSE;
+  gboolean was_in_probes_page;
 
   stacks->n_sites = 0;
   stacks->has_missed = FALSE;
@@ -427,8 +447,12 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
     if (needs_unwinding(attr, raw) && add_snapshot(stacks, attr, raw))
       is_cut = TRUE;
   }
-  if (FW_HAS(raw->values.present, FW_FIELD_IP))
+  /* Its registers then lead back to the program, and its own address must not replace that. */
+  was_in_probes_page = stacks->owner->own_work.has_uprobes && raw->replaced_ip &&
+                       fw_own_work_is_probes_page(user_site(raw->replaced_ip, stacks));
+  if (FW_HAS(raw->values.present, FW_FIELD_IP) && !was_in_probes_page)
     set_leaf(stacks, raw);
+  is_cut = separate_own_work(stacks, was_in_probes_page, is_cut);
   sample->n_frames = expand_sites(stacks, is_cut);
   sample->frames = stacks->frames;
 }
@@ -449,6 +473,7 @@ fw_stacks_resolve_returns(FwStacks *stacks, const guint64 *return_addresses, gui
   /* Without the binary, a true end could not have been recognised. */
   is_cut = depth > FW_MAX_FRAMES || !last ||
            (last->has_file && !is_plausible_end(stacks, last, stacks->n_sites));
+  is_cut = separate_own_work(stacks, FALSE, is_cut);
   sample->n_frames = expand_sites(stacks, is_cut);
   if (sample->n_frames == 0)
     stacks->frames[sample->n_frames++] = &stacks->owner->truncated;
@@ -464,6 +489,8 @@ fw_stacks_blame_access(FwStacks *stacks, const FwRawSample *raw, FwSample *sampl
   guint n_callers = sample->n_frames - n_replaced;
   guint n_frames;
 
+  if (fw_own_work_has_sample(&stacks->own_work, sample))
+    return;
   stacks->n_sites = 0;
   push(stacks, find_leaf(stacks, raw));
   n_frames = expand_sites(stacks, FALSE);

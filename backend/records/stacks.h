@@ -5,6 +5,7 @@
 #include "isa/isa.h"
 #include "records/layout.h"
 #include "records/machine.h"
+#include "records/own-work.h"
 #include "symbols/kernel.h"
 
 /* A stack has at most this many calls, and this many frames with those that were inlined. */
@@ -30,6 +31,7 @@ typedef struct FwStacks {
   FwSymbol unknown_symbol, truncated_symbol, uncertain_symbol;
   FwSite unknown, uncertain;
   FwFrame truncated;
+  FwOwnWork own_work; /* only that of the owner is used */
 
   /* The process that was entered. */
   guint32 pid;
@@ -41,7 +43,7 @@ typedef struct FwStacks {
   /* The sample that is being resolved. The arrays also have room for a leaf that the
    * stack lacked, and for the marks. */
   guint64 time;
-  FwSite *sites[FW_MAX_FRAMES + 2];
+  FwSite *sites[FW_MAX_FRAMES + 3];
   guint n_sites;
   gboolean has_doubtful_caller; /* the first step from its snapshot cannot be trusted */
   FwFrame *frames[FW_MAX_FRAMES_WITH_INLINED + 1];

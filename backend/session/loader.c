@@ -3,6 +3,7 @@
 #include "session/session.h"
 
 #include "model/field-text.h"
+#include "model/own-work.h"
 #include "session/blocks.h"
 #include "session/columns.h"
 
@@ -486,6 +487,7 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
     return NULL;
   profile->saved_at = scan.file.st_mtime;
   fw_code_set_sort(profile->code);
+  fw_profile_detach_own_work(profile);
   count_kept_samples(profile);
   fw_profile_find_event_roles(profile);
   find_start_and_end(profile);

@@ -225,7 +225,7 @@ test_stacks(Fixture *fixture, gconstpointer unused)
   commit(fixture);
 
   assert_matches(stack_at(1), "plain_caller set_up * main *_start");
-  g_assert_true(g_str_has_prefix(stack_at(2), "inlined_caller* outer_caller set_up "));
+  assert_matches(stack_at(2), "inlined_caller? outer_caller * main *_start");
   g_assert_cmpstr(stack_at(3), ==, stack_at(1));
   g_assert_cmpstr(stack_at(4), ==, "[truncated]");
   g_assert_cmpstr(stack_at(5), ==, "plain_caller test_stacks [truncated]");

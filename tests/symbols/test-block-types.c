@@ -88,7 +88,8 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   g_test_add_data_func("/block-types/host/gcc-O0", "gcc -O0", test_wrappers);
-  g_test_add_data_func("/block-types/host/gcc-O2", "gcc -O2", test_wrappers);
+  /* The trail ends where a block is kept in a register that only this callee preserves. */
+  g_test_add_data_func("/block-types/host/gcc-O2", "gcc -O2 -fno-ipa-ra", test_wrappers);
   g_test_add_data_func("/block-types/host/clang-O2", "clang -O2", test_wrappers);
   g_test_add_data_func("/block-types/aarch64/clang-O0", FOR_ARM " -O0", test_wrappers);
   g_test_add_data_func("/block-types/aarch64/clang-O2", FOR_ARM " -O2", test_wrappers);

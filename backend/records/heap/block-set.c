@@ -1,7 +1,7 @@
 /* A B-tree of two levels. The blocks lie in sorted arrays, the leaves, and one more sorted array
- * says at which address each leaf starts. An allocator mostly works in one place, so the leaf of
- * the last change is tried first. Adding or removing a block then searches and moves a few
- * neighbouring cache lines, and allocates nothing.
+ * says at which address each leaf starts. An allocator mostly works in a few pages, so the leaf of
+ * the last change in each page is tried first. Adding or removing a block then searches and moves a
+ * few neighbouring cache lines, and allocates nothing.
  *
  * A full leaf is split. One that has shrunk is joined with a neighbour once both fit into half a
  * leaf, so there are at most about four times as many as the blocks need.
@@ -11,7 +11,9 @@
  * generations its blocks are inherited, and so their numbers as samples are wiped. */
 #include "records/heap/block-set.h"
 
-#define LEAF_BLOCKS 128
+#define LEAF_BLOCKS 64
+#define CACHE_LINE_BYTES 64
+#define HINT_PAGE_BYTES 4096
 #define FIRST_CAPACITY 8
 
 typedef struct FwLeaf {
@@ -60,22 +62,38 @@ end_of(const FwBlock *block)
   return block->address + MAX(block->size, 1);
 }
 
+static inline guint
+hint_for(guint64 address)
+{
+  return address / HINT_PAGE_BYTES % FW_N_LEAF_HINTS;
+}
+
+static G_GNUC_NO_INLINE guint
+search_leaves(const FwBlockSet *set, guint64 address)
+{
+  guint index = 0;
+
+  /* This form of a binary search compiles to code without branches that could be mispredicted. */
+  for (guint length = set->n_leaves; length > 1; length -= length / 2)
+    if (set->starts[index + length / 2] <= address)
+      index += length / 2;
+  /* That leaf is seldom in the cache. Its lines come faster together than one by one. */
+  for (gsize at = 0; at < sizeof(Leaf); at += CACHE_LINE_BYTES)
+    __builtin_prefetch((const char *)set->leaves[index] + at);
+  return index;
+}
+
 /* The leaf in which a block at @address belongs. The set must have one, and the first starts at 0.
  */
 static inline guint
 find_leaf(const FwBlockSet *set, guint64 address)
 {
-  guint index = set->recent;
+  guint index = set->hints[hint_for(address)];
 
-  if (set->starts[index] <= address &&
+  if (index < set->n_leaves && set->starts[index] <= address &&
       (index + 1 == set->n_leaves || address < set->starts[index + 1]))
     return index;
-  index = 0;
-  /* This form of a binary search compiles to code without branches that could be mispredicted. */
-  for (guint length = set->n_leaves; length > 1; length -= length / 2)
-    if (set->starts[index + length / 2] <= address)
-      index += length / 2;
-  return index;
+  return search_leaves(set, address);
 }
 
 /* How many of @leaf's blocks start at or below @address. */
@@ -144,7 +162,6 @@ leaf_to_change(FwBlockSet *set, guint index)
 
   if (G_UNLIKELY(leaf->n_owners > 1 || leaf->generation != set->generation))
     adopt_leaf(set, index);
-  set->recent = index;
   return set->leaves[index];
 }
 
@@ -213,6 +230,7 @@ remove_at(FwBlockSet *set, Place place)
   FwBlock *slot = &leaf->blocks[place.block];
   FwBlock block = *slot;
 
+  set->hints[hint_for(block.address)] = place.leaf;
   leaf->n_blocks--;
   if (place.block < leaf->n_blocks)
     memmove(slot, slot + 1, (leaf->n_blocks - place.block) * sizeof(FwBlock));
@@ -273,6 +291,7 @@ fw_block_set_add(FwBlockSet *set, const FwBlock *block, FwBlockFunc on_removed, 
   if (place.block < leaf->n_blocks)
     memmove(slot + 1, slot, (leaf->n_blocks - place.block) * sizeof(FwBlock));
   *slot = *block;
+  set->hints[hint_for(block->address)] = place.leaf;
   leaf->n_blocks++;
 }
 

@@ -13,12 +13,14 @@ typedef struct {
   guint32 is_named : 1;
 } FwBlock;
 
+#define FW_N_LEAF_HINTS 128
+
 typedef struct {
   struct FwLeaf **leaves;
   guint64 *starts; /* for each leaf, the lowest address that belongs in it */
   guint n_leaves, capacity;
-  guint recent;       /* the leaf that was changed last */
-  guint32 generation; /* how many forks it has been handed down through */
+  guint hints[FW_N_LEAF_HINTS]; /* by page, the leaf that was changed last; may be out of date */
+  guint32 generation;           /* how many forks it has been handed down through */
 } FwBlockSet;
 
 void fw_block_set_clear(FwBlockSet *set);

@@ -7,7 +7,7 @@
  *
  * A free may have been lost. That shows when its bytes are given out again, and the old block then
  * ends at that time, which is the latest that it can have. */
-#include "records/heap/allocations.h"
+#include "records/allocations.h"
 
 /* No machine has smaller pages, or more memory. The second also keeps sums from overflowing. */
 #define LEAST_PAGE_BYTES 4096

@@ -1,9 +1,9 @@
 /* A recursive program has no end of distinct stacks, but few ways in which they start. So an origin
  * keeps only the calls that its name is made of, and a few more for finding the type. */
-#include "records/heap/origins.h"
+#include "records/origins.h"
 
 #include "model/data-set.h"
-#include "records/heap/site-names.h"
+#include "records/site-names.h"
 #include "symbols/binary-blocks.h"
 
 #define STRING_CHUNK_BYTES 1024

@@ -2,7 +2,7 @@
  * name data addresses. The records are untrusted. One thread at a time. */
 #pragma once
 
-#include "records/heap/origins.h"
+#include "records/origins.h"
 #include "records/stacks.h"
 
 typedef struct FwAllocations FwAllocations;

@@ -7,7 +7,7 @@
  * that gives an arena a new block stays, and the name does not blame the caller who found the arena
  * full.
  */
-#include "records/heap/site-names.h"
+#include "records/site-names.h"
 
 #include "base/text.h"
 #include "symbols/binary-blocks.h"
