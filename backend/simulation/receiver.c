@@ -8,6 +8,8 @@ G_STATIC_ASSERT(FW_MESSAGE_ARGUMENT_BYTES > FW_MAX_ARGUMENT_BYTES);
 #define MAX_UNFOLLOWED 5
 /* Far above what a simulator can count between two samples, and low enough for sums. */
 #define MAX_WEIGHT G_MAXUINT32
+/* The size of a process's address space. */
+#define MAX_BLOCK_WEIGHT (1ULL << 47)
 
 /* A message whose body is whole. */
 typedef struct {
@@ -43,6 +45,20 @@ fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event, gbool
       .unfollowed = g_ptr_array_new_with_free_func(g_free),
   };
   receiver->stream->with_ids = TRUE;
+}
+
+void
+fw_receiver_expect_heap(FwReceiver *receiver, FwEvent *event, guint64 mean_bytes)
+{
+  struct perf_event_attr attr = {
+      .type = PERF_TYPE_SOFTWARE,
+      .config = PERF_COUNT_SW_DUMMY,
+      .sample_period = mean_bytes,
+  };
+  FwStream *stream = fw_decoder_add_stream(receiver->decoder, &attr, event);
+
+  stream->with_ids = TRUE;
+  fw_decoder_expect_heap(receiver->decoder, stream);
 }
 
 void
@@ -175,16 +191,17 @@ data_source_of(const FwAccessMessage *access)
   return source.val;
 }
 
+/* @name is as in a message, and may lack its null byte. */
 static void
-update_thread(FwReceiver *receiver, const Message *message)
+update_thread(FwReceiver *receiver, const Message *message, const char *name, guint32 uid,
+              guint32 gid)
 {
-  const FwAccessMessage *access = &message->access;
-  g_autofree char *name = g_strndup(access->thread_name, sizeof access->thread_name);
+  g_autofree char *comm = g_strndup(name, sizeof message->access.thread_name);
   guint32 pid = message->header.pid;
   guint32 tid = message->header.tid;
 
-  fw_machine_set_comm(machine_of(receiver), pid, tid, name);
-  fw_machine_set_ids(machine_of(receiver), pid, tid, access->uid, access->gid);
+  fw_machine_set_comm(machine_of(receiver), pid, tid, comm);
+  fw_machine_set_ids(machine_of(receiver), pid, tid, uid, gid);
 }
 
 static gboolean
@@ -206,7 +223,7 @@ take_access(FwReceiver *receiver, const Message *message)
   if (factor == 0)
     return TRUE;
 
-  update_thread(receiver, message);
+  update_thread(receiver, message, access->thread_name, access->uid, access->gid);
   fw_values_set(&raw.values, FW_FIELD_PID, message->header.pid);
   fw_values_set(&raw.values, FW_FIELD_TID, message->header.tid);
   fw_values_set(&raw.values, FW_FIELD_TIME, message->header.time);
@@ -241,11 +258,18 @@ take_allocation(FwReceiver *receiver, const Message *message)
 
   if (body->size > G_MAXUINT64 - body->address)
     return FALSE;
+  if (body->is_sample) {
+    if (body->weight < body->size || body->weight > MAX_BLOCK_WEIGHT)
+      return FALSE;
+    update_thread(receiver, message, body->thread_name, body->uid, body->gid);
+  }
   *record = (FwTypedAllocation){
       .header = typed_header(message, FW_TYPED_ALLOCATION, size),
       .address = body->address,
       .size = body->size,
-      .is_named = TRUE,
+      .weight = body->weight,
+      .is_sample = body->is_sample != 0,
+      .is_named = body->is_named != 0,
       .ip = body->ip,
       .register_mask = FW_MESSAGE_REGISTER_MASK,
   };
@@ -260,8 +284,11 @@ take_free(FwReceiver *receiver, const Message *message)
   FwTypedRelease record = {
       .header = typed_header(message, FW_TYPED_RELEASE, sizeof record),
       .address = message->free.address,
+      .unmapped_bytes = message->free.unmapped_bytes,
   };
 
+  if (record.unmapped_bytes > G_MAXUINT64 - record.address)
+    return FALSE;
   return fw_decoder_feed(receiver->decoder, (FwRecord)&record);
 }
 

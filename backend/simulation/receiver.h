@@ -27,4 +27,7 @@ void fw_receiver_init(FwReceiver *receiver, FwDecoder *decoder, FwEvent *event,
                       gboolean with_stacks);
 void fw_receiver_clear(FwReceiver *receiver);
 
+/* Adds the stream of the heap's @event, and borrows that. */
+void fw_receiver_expect_heap(FwReceiver *receiver, FwEvent *event, guint64 mean_bytes);
+
 void fw_receiver_feed(FwReceiver *receiver, const guint8 *packet, gsize length);

@@ -34,13 +34,14 @@ struct FwSimulation {
   int fd;
   int program_fd;
   FwFilter *filter;
+  FwFilter *heap_filter; /* NULL unless the heap is sampled */
   FwStatus *status;
   guint64 start_ns;
 
   /* From fw_simulation_begin() on. */
   char *path;
   FwWriter *writer;
-  FwEvent *event; /* the writer's */
+  FwEvent *event, *heap; /* the writer's; the second may be NULL */
   FwLiveFiles files;
   FwFilterSink filter_sink;
   FwDecoder *decoder;
@@ -80,11 +81,18 @@ open_channel(FwSimulation *simulation, GError **error)
   return TRUE;
 }
 
+static gboolean
+parse_filter(const FwEventSpec *spec, FwFilter **filter, GError **error)
+{
+  *filter = fw_filter_parse(spec->filter ? spec->filter : "", NULL, error);
+  return *filter != NULL;
+}
+
 FwSimulation *
 fw_simulation_new(const FwRequest *request, const char *caches, const char *program, GError **error)
 {
   g_autoptr(FwSimulation) simulation = g_new0(FwSimulation, 1);
-  const char *filter = spec_of(request)->filter;
+  const FwEventSpec *heap = fw_request_find_heap(request);
 
   simulation->request = request;
   simulation->fd = -1;
@@ -93,14 +101,17 @@ fw_simulation_new(const FwRequest *request, const char *caches, const char *prog
   simulation->options = (FwValgrindOptions){
       .stack_bytes = stack_bytes_of(request),
       .least_block_bytes = request->allocator.least_bytes,
+      .mean_heap_bytes = request->allocator.mean_bytes,
       .channel_fd = -1,
   };
   if (!fw_valgrind_is_available(error) || !fw_valgrind_can_run(program, error))
     return NULL;
   if (!fw_geometry_choose(caches, FW_CPU_CACHE_FOLDER, &simulation->options.caches, error))
     return NULL;
-  simulation->filter = fw_filter_parse(filter ? filter : "", NULL, error);
-  if (!simulation->filter || !open_channel(simulation, error))
+  if (!parse_filter(spec_of(request), &simulation->filter, error) ||
+      (heap && !parse_filter(heap, &simulation->heap_filter, error)))
+    return NULL;
+  if (!open_channel(simulation, error))
     return NULL;
   return g_steal_pointer(&simulation);
 }
@@ -119,6 +130,7 @@ fw_simulation_free(FwSimulation *simulation)
   fw_close(&simulation->options.channel_fd);
   fw_close(&simulation->program_fd);
   g_clear_pointer(&simulation->filter, fw_filter_free);
+  g_clear_pointer(&simulation->heap_filter, fw_filter_free);
   g_clear_pointer(&simulation->status, fw_status_free);
   g_free(simulation->path);
   g_free(simulation);
@@ -191,23 +203,24 @@ describe_start(FwSimulation *simulation)
       _("Cache levels are simulated, with %s. The command runs under Valgrind, one thread at a "
         "time and many times slower, so times are those of the simulation."),
       sizes);
-  if (request->allocator.least_bytes)
-    add_note(notes, _("Heap blocks of at least %llu bytes are named by where they were allocated."),
-             (unsigned long long)request->allocator.least_bytes);
+  if (request->allocator.least_bytes) {
+    fw_writer_set_meta(writer, FW_META_NAMED_BYTES, "%" G_GUINT64_FORMAT,
+                       request->allocator.least_bytes);
+    g_ptr_array_add(notes, fw_allocator_describe_names(&request->allocator));
+  }
   store_notes_from(simulation, 0);
 }
 
-static void
-add_event(FwSimulation *simulation)
+static FwEvent *
+add_event(FwSimulation *simulation, const FwEventSpec *spec, const FwFilter *filter)
 {
-  const FwEventSpec *spec = spec_of(simulation->request);
   FwEvent *event = fw_writer_add_event(simulation->writer, spec->name);
 
   event->unit = g_strdup(spec->unit);
-  event->addr_source = g_strdup(FW_SIMULATED);
-  if (fw_filter_fields(simulation->filter))
-    event->filter = fw_filter_print(simulation->filter);
-  simulation->event = event;
+  if (fw_filter_fields(filter))
+    event->filter = fw_filter_print(filter);
+  fw_filter_sink_add(&simulation->filter_sink, filter, (FwBasis){.start_ns = simulation->start_ns});
+  return event;
 }
 
 static void
@@ -224,12 +237,15 @@ account(FwSimulation *simulation)
   event->time_running = status->elapsed_ns;
   g_ptr_array_set_size(status->events, 0);
   g_ptr_array_add(status->events, fw_event_copy(event));
+  if (simulation->heap)
+    g_ptr_array_add(status->events, fw_event_copy(simulation->heap));
   fw_writer_set_meta(simulation->writer, FW_META_END, "%" G_GUINT64_FORMAT, now);
 }
 
 gboolean
 fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
 {
+  const FwEventSpec *heap = fw_request_find_heap(simulation->request);
   FwWriter *writer = fw_writer_new(path, TRUE, error);
 
   if (!writer)
@@ -237,12 +253,11 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
   simulation->path = g_strdup(path);
   simulation->writer = writer;
   simulation->start_ns = fw_now_ns();
-  add_event(simulation);
 
   fw_live_files_init(&simulation->files, NULL, simulation->program_fd);
   fw_filter_sink_init(&simulation->filter_sink, fw_writer_sink(writer));
-  fw_filter_sink_add(&simulation->filter_sink, simulation->filter,
-                     (FwBasis){.start_ns = simulation->start_ns});
+  simulation->event = add_event(simulation, spec_of(simulation->request), simulation->filter);
+  simulation->event->addr_source = g_strdup(FW_SIMULATED);
   simulation->decoder =
       fw_decoder_new(&simulation->files.file_source, &simulation->filter_sink.sink);
   fw_stacks_set_arch(fw_decoder_stacks(simulation->decoder), "x86_64");
@@ -251,6 +266,10 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
       (FwExecutionOptions){.omits_arguments = simulation->request->omits_arguments});
   fw_receiver_init(&simulation->receiver, simulation->decoder, simulation->event,
                    simulation->options.stack_bytes > 0);
+  if (heap) {
+    simulation->heap = add_event(simulation, heap, simulation->heap_filter);
+    fw_receiver_expect_heap(&simulation->receiver, simulation->heap, heap->period);
+  }
 
   /* So that the file is a session before the first sample. */
   describe_start(simulation);
@@ -327,6 +346,18 @@ session_bytes(const char *path)
   return bytes;
 }
 
+/* The heap's samples cannot be thinned, and must not take the room of the accesses. */
+static guint64
+bytes_of_accesses(const FwSimulation *simulation)
+{
+  double bytes = (double)session_bytes(simulation->path);
+  double n_accesses = (double)simulation->event->counts.kept;
+
+  if (simulation->heap && simulation->heap->counts.kept > 0)
+    bytes *= n_accesses / (n_accesses + (double)simulation->heap->counts.kept);
+  return (guint64)bytes;
+}
+
 void
 fw_simulation_commit(FwSimulation *simulation)
 {
@@ -336,7 +367,7 @@ fw_simulation_commit(FwSimulation *simulation)
     return;
   account(simulation);
   fw_thinning_review(&simulation->receiver.thinning, status->elapsed_ns,
-                     session_bytes(simulation->path), simulation->event->counts.kept);
+                     bytes_of_accesses(simulation), simulation->event->counts.kept);
   if (!fw_writer_commit(simulation->writer, &status->error))
     close_channel(simulation);
 }

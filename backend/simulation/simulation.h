@@ -9,8 +9,8 @@
 
 typedef struct FwSimulation FwSimulation;
 
-/* It borrows @request, whose only event is the simulated one. @caches is as for --caches, or NULL.
- * @program is the file of the command. */
+/* It borrows @request, whose events are the simulated one and perhaps the heap. @caches is as for
+ * --caches, or NULL. @program is the file of the command. */
 FwSimulation *fw_simulation_new(const FwRequest *request, const char *caches, const char *program,
                                 GError **error);
 void fw_simulation_free(FwSimulation *simulation);

@@ -3,63 +3,36 @@
  * takes, tail calls included. Calls that the allocator makes of itself meanwhile are ignored. */
 #include "simulator/allocator.h"
 
-#include "simulator/channel.h"
+#include "simulator/allocator-functions.h"
 #include "simulator/ir.h"
 #include "simulator/machine.h"
 
-#include <pub_tool_debuginfo.h>
 #include <pub_tool_options.h>
-#include <pub_tool_oset.h>
 
-/* A block is named by its few innermost callers. */
-#define STACK_BYTES (16 * 1024UL)
 #define NO_CALL (~0UL)
-
-typedef enum {
-  MALLOC,
-  CALLOC,
-  REALLOC,
-  MEMALIGN,
-  POSIX_MEMALIGN,
-  FREE,
-} Signature;
+#define MAP_NORESERVE 0x4000
+#define MAP_FAILED (~0UL)
 
 typedef struct {
   Addr sp; /* at its entry; NO_CALL if the thread is not in the allocator */
+  FwCallKind kind;
   SizeT size;
-  Addr old_block;      /* that it replaces, or 0 */
   Addr result_pointer; /* where it puts the block, or 0 if it returns it */
+
+  /* The block that it replaces, or 0. */
+  Addr old_block;
+  SizeT old_size; /* known only for a mapping */
+  ULong old_serial;
 } Call;
 
-static const struct {
-  const HChar *name;
-  Signature signature;
-} functions[] = {
-    {"malloc", MALLOC},
-    {"valloc", MALLOC},
-    {"calloc", CALLOC},
-    {"realloc", REALLOC},
-    {"memalign", MEMALIGN},
-    {"aligned_alloc", MEMALIGN},
-    {"free", FREE},
-    {"posix_memalign", POSIX_MEMALIGN},
-    {"operator new", MALLOC},
-    {"operator new[]", MALLOC},
-    {"operator delete", FREE},
-    {"operator delete[]", FREE},
-};
-
-static SizeT least_block_bytes;
-static OSet *live_blocks; /* the addresses of those that were reported */
-static Call *calls;       /* by ThreadId */
+static Call *calls; /* by ThreadId */
 /* That of the running thread's call, where the translated code reads it. */
 static Addr running_call_sp = NO_CALL;
 
 void
-fw_allocator_init(SizeT least_bytes)
+fw_allocator_init(FwBlockOptions options)
 {
-  least_block_bytes = least_bytes;
-  live_blocks = VG_(OSetWord_Create)(VG_(malloc), "fw.blocks", VG_(free));
+  fw_blocks_init(options);
   calls = VG_(malloc)("fw.calls", VG_N_THREADS * sizeof *calls);
   for (ThreadId thread = 0; thread < VG_N_THREADS; thread++)
     calls[thread] = (Call){.sp = NO_CALL};
@@ -88,62 +61,61 @@ fw_allocator_end_thread(ThreadId thread)
     calls[thread].sp = NO_CALL;
 }
 
-static void
-report_free(Addr block)
+/* @number counts from 1, and 0 gives @otherwise. */
+static UWord
+argument(UChar number, UWord otherwise)
 {
-  FwFreeMessage message = {.address = block};
+  return number > 0 ? fw_machine_argument(number - 1) : otherwise;
+}
 
-  if (VG_(OSetWord_Remove)(live_blocks, block))
-    fw_channel_send(FW_MESSAGE_FREE, &message, sizeof message, NULL, 0);
+static Call
+read_call(const FwAllocatorFunction *function)
+{
+  Call call = {
+      .sp = VG_(get_SP)(VG_(get_running_tid)()),
+      .kind = function->kind,
+      .result_pointer = argument(function->result_pointer, 0),
+      .old_block = argument(function->old_block, 0),
+      .old_size = argument(function->old_size, 0),
+  };
+
+  /* Such a call fails. */
+  if (__builtin_mul_overflow(argument(function->size, 0), argument(function->count, 1), &call.size))
+    call.size = ~0UL;
+  return call;
+}
+
+/* Whether a call of mmap() makes what the program uses as a heap block. A reservation holds no
+ * memory. The preloaded library has the same rule. */
+static Bool
+maps_a_block(const Call *call)
+{
+  UWord protection = fw_machine_argument(2);
+  UWord flags = fw_machine_argument(3);
+
+  if (!(flags & VKI_MAP_ANONYMOUS) || !(protection & VKI_PROT_WRITE) || (flags & MAP_NORESERVE))
+    return False;
+  return !fw_is_runtime_code(fw_machine_return_address(call->sp));
 }
 
 static void
-report_allocation(Addr block, SizeT size, Addr ip, Addr sp)
+on_entry(const FwAllocatorFunction *function)
 {
-  FwAllocationMessage message = {.address = block, .size = size, .ip = ip};
+  Call call = read_call(function);
 
-  if (!VG_(OSetWord_Contains)(live_blocks, block))
-    VG_(OSetWord_Insert)(live_blocks, block);
-  fw_machine_read_registers(&message.registers, ip, sp);
-  fw_channel_send_with_stack(FW_MESSAGE_ALLOCATION, fw_now(), &message, sizeof message, sp,
-                             STACK_BYTES);
-}
-
-static void
-on_entry(UWord signature)
-{
-  ThreadId thread = VG_(get_running_tid)();
-  Call call = {.sp = VG_(get_SP)(thread)};
-
-  if (running_call_sp != NO_CALL)
+  /* A call that is not below the running one shows that an exception has left that. */
+  if (running_call_sp != NO_CALL && call.sp <= running_call_sp)
     return;
-  switch (signature) {
-  case MALLOC:
-    call.size = fw_machine_argument(0);
-    break;
-  case CALLOC:
-    call.size = fw_machine_argument(0) * fw_machine_argument(1);
-    break;
-  case REALLOC:
-    call.old_block = fw_machine_argument(0);
-    call.size = fw_machine_argument(1);
-    break;
-  case MEMALIGN:
-    call.size = fw_machine_argument(1);
-    break;
-  case POSIX_MEMALIGN:
-    call.result_pointer = fw_machine_argument(0);
-    call.size = fw_machine_argument(2);
-    break;
-  default:
-    report_free(fw_machine_argument(0));
+  /* It is not waited for, so what it calls is seen. That frees the same block again, in vain. */
+  if (call.kind == FW_CALL_FREES) {
+    fw_blocks_free(call.old_block);
     return;
   }
-  /* Another thread may get the old block's address before this call returns. A realloc() that fails
-   * therefore leaves its block without a name. */
+  if (call.kind == FW_CALL_MAPS && !maps_a_block(&call))
+    return;
   if (call.old_block)
-    report_free(call.old_block);
-  calls[thread] = call;
+    call.old_serial = fw_blocks_serial(call.old_block);
+  calls[VG_(get_running_tid)()] = call;
   running_call_sp = call.sp;
 }
 
@@ -159,43 +131,63 @@ result_of(const Call *call)
   return *(const Addr *)call->result_pointer;
 }
 
+/* A realloc() that fails keeps its block, so that ends only now. Meanwhile, another thread may have
+ * got its address for a new one. */
+static void
+finish_allocating(const Call *call, const FwNewBlock *block)
+{
+  Bool has_freed = block->address != 0 || call->size == 0;
+
+  if (has_freed && call->old_serial != 0 && fw_blocks_serial(call->old_block) == call->old_serial)
+    fw_blocks_free(call->old_block);
+  if (block->address != 0)
+    fw_blocks_add(block);
+}
+
+static void
+finish_mapping(const Call *call, const FwNewBlock *block)
+{
+  Bool has_failed =
+      call->kind == FW_CALL_UNMAPS ? (Int)block->address != 0 : block->address == MAP_FAILED;
+
+  if (has_failed)
+    return;
+  fw_blocks_unmap(call->old_block, call->old_size);
+  if (call->kind == FW_CALL_MAPS || (call->kind == FW_CALL_REMAPS && call->old_serial != 0))
+    fw_blocks_add(block);
+}
+
 static void
 on_return(Addr ip, Addr sp)
 {
   Call *call = &calls[VG_(get_running_tid)()];
+  FwNewBlock block = {
+      .size = call->size,
+      .is_mapping = call->kind != FW_CALL_ALLOCATES,
+      .ip = ip,
+      .sp = sp,
+  };
   /* Otherwise an exception or longjmp() has left the allocator. */
   Bool has_returned = sp == call->sp + FW_RETURN_ADDRESS_BYTES;
 
   call->sp = NO_CALL;
   running_call_sp = NO_CALL;
-  if (has_returned && call->size >= least_block_bytes && result_of(call))
-    report_allocation(result_of(call), call->size, ip, sp);
-}
-
-/* @symbol may go on with its parameters or its version. */
-static Bool
-is_called(const HChar *symbol, const HChar *name)
-{
-  SizeT length = VG_(strlen)(name);
-
-  if (VG_(strncmp)(symbol, name, length) != 0)
-    return False;
-  /* Placement new allocates nothing. */
-  if (VG_(strstr)(symbol, ", void*)"))
-    return False;
-  return symbol[length] == '\0' || symbol[length] == '(' || symbol[length] == '@';
+  if (!has_returned)
+    return;
+  block.address = result_of(call);
+  if (block.is_mapping)
+    finish_mapping(call, &block);
+  else
+    finish_allocating(call, &block);
 }
 
 void
 fw_allocator_instrument_entry(IRSB *block, Addr address)
 {
-  const HChar *symbol;
+  const FwAllocatorFunction *function = calls ? fw_allocator_function_at(address) : NULL;
 
-  if (!calls || !VG_(get_fnname_if_entry)(VG_(current_DiEpoch)(), address, &symbol))
-    return;
-  for (UInt i = 0; i < FW_N_ELEMENTS(functions); i++)
-    if (is_called(symbol, functions[i].name))
-      fw_ir_call(block, NULL, on_entry, mkIRExprVec_1(fw_ir_word(functions[i].signature)));
+  if (function)
+    fw_ir_call(block, NULL, on_entry, mkIRExprVec_1(fw_ir_word((UWord)function)));
 }
 
 void

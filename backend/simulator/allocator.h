@@ -1,11 +1,12 @@
-/* Follows the program's own allocator, so that heap blocks can be named by where they were made.
- * The allocator is watched and not replaced: the program's data stays where it would be. */
+/* Follows the program's own allocator, so that heap blocks can be sampled, and named by where they
+ * were made. The allocator is watched and not replaced: the program's data stays where it would be.
+ */
 #pragma once
 
-#include "simulator/core.h"
+#include "simulator/blocks.h"
 
-/* Follows blocks of at least @least_bytes. Without this call, the rest does nothing. */
-void fw_allocator_init(SizeT least_bytes);
+/* Without this call, the rest does nothing. */
+void fw_allocator_init(FwBlockOptions options);
 Bool fw_allocator_is_followed(void);
 
 void fw_allocator_switch_to(ThreadId thread);

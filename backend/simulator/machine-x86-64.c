@@ -57,7 +57,8 @@ fw_machine_read_registers(FwMessageRegisters *registers, Addr ip, Addr sp)
 UWord
 fw_machine_argument(UInt index)
 {
-  static const PtrdiffT arguments[] = {OFFSET_OF(RDI), OFFSET_OF(RSI), OFFSET_OF(RDX)};
+  static const PtrdiffT arguments[] = {OFFSET_OF(RDI), OFFSET_OF(RSI), OFFSET_OF(RDX),
+                                       OFFSET_OF(RCX)};
 
   tl_assert(index < FW_N_ELEMENTS(arguments));
   return read_register(arguments[index]);
@@ -67,4 +68,10 @@ UWord
 fw_machine_result(void)
 {
   return read_register(OFFSET_OF(RAX));
+}
+
+Addr
+fw_machine_return_address(Addr sp)
+{
+  return VG_(am_is_valid_for_client)(sp, sizeof(Addr), VKI_PROT_READ) ? *(const Addr *)sp : 0;
 }

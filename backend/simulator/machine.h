@@ -19,5 +19,8 @@ void fw_machine_read_registers(FwMessageRegisters *registers, Addr ip, Addr sp);
 UWord fw_machine_argument(UInt index);
 UWord fw_machine_result(void);
 
+/* At the entry of a function whose stack pointer is @sp. */
+Addr fw_machine_return_address(Addr sp);
+
 /* How much higher the stack pointer is after a return than at the function's entry. */
 #define FW_RETURN_ADDRESS_BYTES 8

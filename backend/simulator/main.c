@@ -11,7 +11,7 @@
 
 #include <pub_tool_options.h>
 
-static UInt channel_fd, stack_bytes, least_block_bytes;
+static UInt channel_fd, stack_bytes, least_block_bytes, mean_heap_bytes;
 static FwGeometry l1, l2, l3;
 
 static const struct {
@@ -27,7 +27,8 @@ static const struct {
     {"--l3-sets", &l3.n_sets, "any number"},
     {"--l3-ways", &l3.n_ways, "lines in a set"},
     {"--stack-bytes", &stack_bytes, "the most of its stack that a sample has"},
-    {"--block-bytes", &least_block_bytes, "follow heap blocks of at least this size; 0 for none"},
+    {"--block-bytes", &least_block_bytes, "name heap blocks of at least this size; 0 for none"},
+    {"--heap-bytes", &mean_heap_bytes, "the mean bytes between samples of the heap; 0 for none"},
 };
 
 static Bool
@@ -74,8 +75,9 @@ start(void)
   fw_channel_open((Int)channel_fd);
   fw_hierarchy_init(l1, l2, l3);
   fw_accesses_init(l1.n_ways, FW_MIN(stack_bytes, FW_SIMULATED_MAX_STACK_BYTES));
-  if (least_block_bytes > 0)
-    fw_allocator_init(least_block_bytes);
+  if (least_block_bytes > 0 || mean_heap_bytes > 0)
+    fw_allocator_init(
+        (FwBlockOptions){.named_bytes = least_block_bytes, .mean_bytes = mean_heap_bytes});
   fw_tasks_start_program();
 }
 

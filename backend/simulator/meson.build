@@ -31,7 +31,9 @@ simulator_link_args += [
 
 simulator_sources = files(
   'accesses.c',
+  'allocator-functions.c',
   'allocator.c',
+  'blocks.c',
   'cache.c',
   'channel.c',
   'countdown.c',
@@ -45,6 +47,7 @@ simulator_sources = files(
   'main.c',
   'mappings.c',
   'prefetcher.c',
+  'random.c',
   'restart.c',
   'sampler.c',
   'startup.c',

@@ -8,7 +8,7 @@
 #pragma once
 
 /* No text starts with these bytes. The low one is the version of this file. */
-#define FW_MESSAGE_MAGIC 0xfffe0003U
+#define FW_MESSAGE_MAGIC 0xfffe0004U
 
 #define FW_MAX_PACKET_BYTES (96 * 1024UL)
 #define FW_MESSAGE_ALIGNMENT 8
@@ -94,12 +94,18 @@ typedef struct {
 
 typedef struct {
   unsigned long long address, size;
-  unsigned long long ip;        /* where the allocator returned to */
+  unsigned long long weight; /* the bytes that it stands for, if it is a sample */
+  unsigned long long ip;     /* where the allocator returned to */
+  unsigned int is_sample, is_named;
+  unsigned int uid, gid;
+  char thread_name[16];
   FwMessageRegisters registers; /* from after the return */
 } FwAllocationMessage;
 
 typedef struct {
   unsigned long long address;
+  unsigned long long
+      unmapped_bytes; /* if not 0, these were unmapped, whichever blocks they are of */
 } FwFreeMessage;
 
 typedef struct {

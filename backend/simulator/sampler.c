@@ -7,6 +7,8 @@
  * fills while it is quiet. As long as that lasts, the period grows slowly. */
 #include "simulator/sampler.h"
 
+#include "simulator/random.h"
+
 #define NS_PER_SECOND 1000000000ULL
 
 /* Samples a second, of each kind. A short run needs more of them, so the rate starts higher: the
@@ -21,26 +23,12 @@
 #define SLOW_GROWTH_DIVISOR 16
 
 static ULong start_ns;
-static ULong random_state;
 
 void
 fw_samplers_seed(ULong now_ns, UInt seed)
 {
   start_ns = now_ns;
-  random_state = now_ns ^ (ULong)seed << 32;
-}
-
-/* SplitMix64. */
-static ULong
-random_below(ULong limit)
-{
-  ULong bits;
-
-  random_state += 0x9e3779b97f4a7c15ULL;
-  bits = random_state;
-  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;
-  bits = (bits ^ bits >> 27) * 0x94d049bb133111ebULL;
-  return (bits ^ bits >> 31) % limit;
+  fw_random_seed(now_ns ^ (ULong)seed << 32);
 }
 
 static ULong
@@ -54,7 +42,7 @@ ns_between_samples(ULong now_ns)
 static void
 start_stretch_after(FwSampler *sampler, ULong count)
 {
-  sampler->pick = count + 1 + random_below(sampler->period);
+  sampler->pick = count + 1 + fw_random_below(sampler->period);
   sampler->stretch_end = count + sampler->period;
 }
 
