@@ -18,6 +18,8 @@ names_values(const FwFilter *comparison)
   /* The strip shows all of the time, so even a bound could rule out what is picked there. */
   if (comparison->term->field == FW_FIELD_TIME)
     return comparison->op != FW_OP_NE;
+  if (comparison->term->field == FW_FIELD_HELD_UNTIL)
+    return comparison->op == FW_OP_GT;
   return comparison->op == FW_OP_EQ || comparison->op == FW_OP_IN || comparison->op == FW_OP_GLOB;
 }
 
@@ -50,6 +52,9 @@ find_subject(const FwFilter *pick)
    */
   if (chooses(pick, FW_THREAD_FIELDS) && (fw_filter_fields(pick) & ~FW_THREAD_FIELDS) == 0)
     subject |= FW_THREAD_FIELDS;
+  /* A moment of the heap is `time <= T && held_until > T`, and must not be left in half. */
+  if (subject & FW_BIT(TIME))
+    subject |= FW_BIT(HELD_UNTIL);
   if (subject & (FW_BIT(DATA_FIELD) | FW_BIT(DATA_OFFSET)))
     subject |= FW_BIT(DATA_FIELD) | FW_BIT(DATA_OFFSET);
   return subject;

@@ -73,19 +73,28 @@ fw_held_at_clause(const FwProfile *profile, guint64 time_ns)
 }
 
 /* A block of s bytes that is drawn with the chance p has the period w = s / p. The blocks are drawn
- * independently, so the variance of a sum of periods is estimated without bias by the sum of
- * (1 - p) w², which is w (w - s). That is Horvitz and Thompson's estimator. */
-void
-fw_block_sum_add(FwBlockSum *sum, const FwProfile *profile, guint32 sample)
+ * independently, so the variance of a sum of costs c is estimated without bias by the sum of
+ * (1 - p) c². That is Horvitz and Thompson's estimator. */
+double
+fw_block_variance(const FwProfile *profile, guint32 sample, guint64 cost)
 {
   guint64 bytes = fw_profile_cost(profile, sample);
   guint64 size = fw_profile_value(profile, sample, FW_FIELD_SIZE);
 
+  if (size == 0 || bytes <= size)
+    return 0;
+  return (double)(bytes - size) / (double)bytes * (double)cost * (double)cost;
+}
+
+void
+fw_block_sum_add(FwBlockSum *sum, const FwProfile *profile, guint32 sample)
+{
+  guint64 bytes = fw_profile_cost(profile, sample);
+
   sum->samples++;
   sum->bytes += bytes;
   sum->blocks += fw_block_count(profile, sample);
-  if (size > 0 && bytes > size)
-    sum->variance += (double)bytes * (double)(bytes - size);
+  sum->variance += fw_block_variance(profile, sample, bytes);
 }
 
 void
@@ -101,4 +110,15 @@ guint64
 fw_block_sum_margin(const FwBlockSum *sum)
 {
   return (guint64)MIN(ceil(DEVIATIONS_FOR_95_PERCENT * sqrt(sum->variance)), (double)G_MAXINT64);
+}
+
+char *
+fw_format_margin(guint64 estimate, double variance)
+{
+  double percent = 100 * DEVIATIONS_FOR_95_PERCENT * sqrt(variance) / (double)MAX(estimate, 1);
+
+  /* It is rounded up, so that an estimate never looks exact. */
+  if (percent > 0 && percent <= 0.9)
+    return g_strdup_printf("±%.1f%%", ceil(10 * percent) / 10);
+  return g_strdup_printf("±%.0f%%", ceil(percent));
 }

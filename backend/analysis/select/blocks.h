@@ -29,6 +29,13 @@ fw_profile_heap_is_sampled(const FwProfile *profile)
   return profile->heap && profile->heap->period != FW_HEAP_EVERY_BLOCK;
 }
 
+/* The same as a word for programs. */
+static inline const char *
+fw_profile_heap_basis(const FwProfile *profile)
+{
+  return fw_profile_heap_is_sampled(profile) ? "estimated" : "measured";
+}
+
 /* How many blocks @sample stands for. That is period / size, which is seldom whole. It is rounded
  * up or down by a lot that depends only on the sample, so that sums are unbiased, and the same in
  * every view. */
@@ -47,7 +54,16 @@ fw_block_is_held_at(const FwProfile *profile, guint32 sample, guint64 time_ns)
          fw_profile_value(profile, sample, FW_FIELD_HELD_UNTIL) > time_ns;
 }
 
-/* The filter for the same, such as "time <= 1.25s && held_until > 1.25s". */
+/* Its lifetime, or for a block that was never freed how long it was held. */
+static inline guint64
+fw_block_time_held(const FwProfile *profile, guint32 sample)
+{
+  guint64 start = fw_profile_value(profile, sample, FW_FIELD_TIME);
+
+  return MAX(fw_profile_value(profile, sample, FW_FIELD_HELD_UNTIL), start) - start;
+}
+
+/* The filter for fw_block_is_held_at(), such as "time <= 1.25s && held_until > 1.25s". */
 char *fw_held_at_clause(const FwProfile *profile, guint64 time_ns);
 
 /* The filter for the blocks that were never freed. */
@@ -71,3 +87,9 @@ void fw_block_sum_merge(FwBlockSum *sum, const FwBlockSum *more);
 
 /* The true bytes are within this of the sum's, 19 times in 20. It is rough for a few samples. */
 guint64 fw_block_sum_margin(const FwBlockSum *sum);
+
+/* What @sample adds to the variance of a sum in which it has @cost, as bytes or as blocks. */
+double fw_block_variance(const FwProfile *profile, guint32 sample, guint64 cost);
+
+/* The margin as a share of @estimate, such as "±3%". */
+char *fw_format_margin(guint64 estimate, double variance);

@@ -206,14 +206,33 @@ count_blocks(FwSelection *selection)
   }
 }
 
+static void
+weigh_blocks(FwSelection *selection)
+{
+  if (g_strcmp0(selection->event->unit, FW_BLOCKS_UNIT) == 0)
+    count_blocks(selection);
+  if (!fw_profile_heap_is_sampled(selection->profile))
+    return;
+  for (guint32 i = 0; i < selection->n_samples; i++) {
+    guint32 sample = selection->samples[i];
+
+    selection->variance +=
+        fw_block_variance(selection->profile, sample, fw_selection_cost(selection, sample));
+  }
+}
+
 static const FwEvent *
 first_event_with_matches(const FwSelection *selection)
 {
   const GPtrArray *events = selection->profile->events;
+  const FwEvent *heap = selection->profile->heap;
 
+  /* The heap comes last, wherever it was asked for, since time is what people look at first. */
   for (guint i = 0; i < events->len; i++)
-    if (selection->matches[i] > 0)
+    if (selection->matches[i] > 0 && events->pdata[i] != heap)
       return events->pdata[i];
+  if (heap && selection->matches[heap->index] > 0)
+    return heap;
   return fw_profile_find_event(selection->profile, NULL, NULL);
 }
 
@@ -249,9 +268,8 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
   list_samples(&selecting);
   if (profile->waits && is_wanted[profile->waits->index])
     weigh_waits(selection);
-  if (profile->heap && fw_selection_is_of_heap(selection) &&
-      g_strcmp0(selection->event->unit, FW_BLOCKS_UNIT) == 0)
-    count_blocks(selection);
+  if (profile->heap && fw_selection_is_of_heap(selection))
+    weigh_blocks(selection);
 
   for (guint part = 0; part < selecting.n_parts; part++)
     g_free(selecting.parts[part].matches);

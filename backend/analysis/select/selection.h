@@ -20,6 +20,7 @@ typedef struct FwSelection {
   /* The parts of @cost that are in waits drawn by chance, and in waits that the recording cut. */
   guint64 drawn_cost, cut_cost;
   guint64 stackless_cost; /* the part in waits that have no stack */
+  double variance;        /* of @cost, if that is estimated from the heap's sampled blocks */
   /* A wait that a range of time cuts through costs only its FwWaitPieces in @parts. If there are
    * any, or if blocks are counted, @costs has a cost for each of the profile's samples. Otherwise
    * it is NULL. */
