@@ -3,6 +3,7 @@ cases += [
   ['transforms', files('test-transforms.c'), [render]],
   ['chart', files('test-chart.c'), [render]],
   ['costs', files('test-costs.c'), [render]],
+  ['heap-sums', files('test-heap-sums.c'), [analysis]],
   ['lanes', files('test-lanes.c'), [render]],
   ['legends', files('test-legends.c'), [render]],
   ['wall-clock', files('test-wall-clock.c'), [render]],

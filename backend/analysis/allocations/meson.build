@@ -1,0 +1,6 @@
+analysis_sources += files(
+  'distribution.c',
+  'holders.c',
+  'sites-table.c',
+  'spread.c',
+)
