@@ -60,7 +60,7 @@ make_cells(FwTable *table, const FwFinding *finding, FwCell *cells)
 FwTable *
 fw_findings_table(const FwFindings *findings)
 {
-  static const FwTableKind kind = {.columns = columns, .get_row = get_row};
+  static const FwTableKind kind = {.columns = columns, .get_row = get_row, .spans_events = TRUE};
   GArray *rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Row)), findings->list->len);
   FwTable *table = fw_table_new(&kind, findings->selection, rows);
 

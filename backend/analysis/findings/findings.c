@@ -14,6 +14,9 @@ static const struct {
     {.title = N_("Shared cache lines"), .run = fw_check_contended_lines},
     {.title = N_("Cache misses"), .run = fw_check_cache_misses},
     {.title = N_("Struct layouts"), .run = fw_check_spread_fields},
+    {.title = N_("Heap growth"), .run = fw_check_heap_growth},
+    {.title = N_("Temporary allocations"), .run = fw_check_heap_churn},
+    {.title = N_("Use of the heap"), .run = fw_check_heap_use},
     {.title = N_("Rare writers"), .run = fw_check_rare_writer},
     {.title = N_("Stacks"), .run = fw_check_doubtful_stacks},
 };

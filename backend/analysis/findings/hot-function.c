@@ -215,7 +215,7 @@ check_event(FwSearch *search, FwSelection *selection, const guint32 *own_frames)
 static gboolean
 is_sampled(const FwEvent *event)
 {
-  if (fw_event_is_waits(event))
+  if (fw_event_is_waits(event) || fw_event_is_heap(event))
     return FALSE;
   return !event->watch.access && (event->frequency || event->period || event->counts.kept > 0);
 }

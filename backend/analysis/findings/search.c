@@ -124,6 +124,9 @@ fw_search_init(FwSearch *search, FwSelection *selection, gboolean only_its_event
   search->memory = select_memory(search->selections, only_its_event);
   if (search->memory)
     add_up_objects(search);
+  for (guint i = 0; i < search->selections->len; i++)
+    if (fw_selection_is_of_heap(search->selections->pdata[i]))
+      search->heap = fw_heap_sites_new(search->selections->pdata[i]);
 }
 
 void
@@ -131,6 +134,7 @@ fw_search_clear(FwSearch *search)
 {
   g_clear_pointer(&search->selections, g_ptr_array_unref);
   g_clear_pointer(&search->memory, fw_selection_unref);
+  g_clear_pointer(&search->heap, fw_heap_sites_unref);
   g_clear_pointer(&search->objects, g_array_unref);
   g_clear_pointer(&search->findings, g_array_unref);
   g_clear_pointer(&search->remarks, g_array_unref);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "analysis/findings/finding.h"
+#include "analysis/heap/sites.h"
 #include "analysis/memory/level-mix.h"
 
 /* Shares are not judged from fewer samples than this. */
@@ -38,6 +39,7 @@ typedef struct {
   FwSelection *memory;
   GArray *objects;   /* FwObjectUse, from @memory, the one that weighs most first */
   FwObjectUse total; /* of all @objects */
+  FwHeapSites *heap; /* NULL if the heap is not among the events */
 
   const char *check; /* the title of the check that is running */
   GArray *findings;  /* FwFinding */

@@ -67,6 +67,9 @@ fw_measure_of(const FwSelection *selection)
 
   if (fw_event_is_simulated(event))
     return fw_measure_of_accesses(selection);
+  if (fw_event_is_heap(event))
+    return g_strdup(is_narrowed ? _("of the selected bytes allocated")
+                                : _("of the bytes allocated"));
   if (selection->n_samples > selection->matches[event->index])
     return g_strdup(is_narrowed ? _("of the selected memory events") : _("of the memory events"));
   if (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock"))
