@@ -29,6 +29,7 @@ _flamewatch_cli() {
   *"export --format") choices="folded pprof svg png" ;;
   *"diff --format") choices="text csv json svg png" ;;
   *" --object") return ;; # a name in the session, and never a file
+  *" --measure") choices="allocated peak end count" ;;
   *" --call-graph") choices="dwarf fp none" ;;
   *" --group") choices="name process thread none" ;;
   *" --map") choices="addresses levels functions objects latencies" ;;

@@ -1,5 +1,6 @@
 /* `diff`: shows session B with session A as its baseline. */
 #include "analysis/calls/changes.h"
+#include "analysis/heap/measure.h"
 #include "analysis/summary/summary.h"
 #include "base/output.h"
 #include "cli/commands.h"
@@ -17,6 +18,7 @@ enum {
   FILTER,
   FILTER_A,
   FILTER_B,
+  MEASURE,
   MERGE,
   COLLAPSE,
   SHARES,
@@ -37,6 +39,7 @@ static const FwOption options[N_OPTIONS + 1] = {
                 .help = N_("Only the samples that match, in both")},
     [FILTER_A] = {.name = "filter-a", .argument = "EXPR", .help = N_("The same, only in A")},
     [FILTER_B] = {.name = "filter-b", .argument = "EXPR", .help = N_("The same, only in B")},
+    [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
     [SHARES] = {.name = "shares", .help = N_("Compare shares, as if both had the same total")},
@@ -82,6 +85,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     fw_append_filter(&settings->before.filter, value);
   if (option == FILTER || option == FILTER_B)
     fw_append_filter(&settings->after.filter, value);
+  if (option == MEASURE && !fw_parse_measure(value, &settings->after, error))
+    return FALSE;
   if (option == MERGE)
     fw_add_transform(&settings->after.transforms, FW_MERGE_FUNCTION, value);
   if (option == COLLAPSE)
@@ -211,7 +216,12 @@ run(int argc, char **argv, GError **error)
   fw_selection_compare(after, before, settings.values[SHARES] != NULL);
   if (!fw_check_transforms(settings.export.view, after, error))
     return EXIT_FAILURE;
-  describe_comparison(before, after);
+  if (settings.after.has_measure) {
+    g_autoptr(FwSelection) unmeasured = after;
+
+    after = fw_heap_measure(unmeasured, settings.after.measure);
+  }
+  describe_comparison(after->baseline, after);
   if (!fw_write_output(&settings.export, after, settings.after.path, output,
                        settings.values[FORCE] != NULL, error))
     return EXIT_FAILURE;

@@ -34,6 +34,7 @@ enum {
   EVENT,
   FILTER,
   HIDE_IDLE,
+  MEASURE,
   MERGE,
   COLLAPSE,
   OUTPUT,
@@ -59,6 +60,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
     [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
+    [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OUTPUT] = {.name = "output",
@@ -124,6 +126,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case HIDE_IDLE:
     settings->query->hides_idle = TRUE;
     return TRUE;
+  case MEASURE:
+    return fw_parse_measure(value, settings->query, error);
   case MERGE:
     fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
     return TRUE;
@@ -195,7 +199,8 @@ finish_settings(Settings *settings, GError **error)
   if (!settings->has_format && !fw_guess_format(settings->output, CONTENTS, &export->format))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("No format was named. Add --format folded, pprof, svg or png."));
-  if (!fw_check_object_option(export, error))
+  if (!fw_check_object_option(export, error) ||
+      !fw_check_measure_option(export, settings->query, error))
     return FALSE;
   if (settings->colour && !choose_colour(export, settings->colour, error))
     return FALSE;

@@ -35,6 +35,7 @@ enum {
   EVENT,
   FILTER,
   HIDE_IDLE,
+  MEASURE,
   MERGE,
   COLLAPSE,
   OBJECT,
@@ -59,6 +60,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
     [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
+    [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
@@ -137,6 +139,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case HIDE_IDLE:
     settings->query->hides_idle = TRUE;
     return TRUE;
+  case MEASURE:
+    return fw_parse_measure(value, settings->query, error);
   case MERGE:
     fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
     return TRUE;
@@ -215,7 +219,8 @@ finish_settings(Settings *settings, GError **error)
 
     return fw_fail(error, FW_ERROR_INVALID, _("--hide-inlined is for --view %s."), views);
   }
-  if (!check_code_options(export, error))
+  if (!check_code_options(export, error) ||
+      !fw_check_measure_option(export, settings->query, error))
     return FALSE;
   if (!settings->has_least_percent && export->format == FW_FORMAT_TEXT)
     export->options.least_percent = LEAST_PERCENT_IN_TEXT;

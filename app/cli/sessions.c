@@ -1,6 +1,7 @@
 #include "cli/sessions.h"
 
 #include "analysis/calls/changes.h"
+#include "analysis/heap/measure.h"
 #include "analysis/summary/summary.h"
 #include "analysis/waits/idle.h"
 #include "base/output.h"
@@ -16,11 +17,27 @@ fw_query_clear(FwQuery *query)
   g_clear_pointer(&query->transforms, fw_transforms_unref);
 }
 
+static const FwEvent *
+find_heap(const FwQuery *query, const FwProfile *profile, GError **error)
+{
+  if (!profile->heap)
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("“%s” has no allocations to measure. Record with --heap, or leave out "
+                          "--measure."),
+                        query->path);
+  if (query->event && fw_profile_find_event(profile, query->event, NULL) != profile->heap)
+    return fw_fail_null(error, FW_ERROR_INVALID,
+                        _("--measure is for the event heap. Leave out --event, or --measure."));
+  return profile->heap;
+}
+
 /* Leaves @event alone if the query leaves the choice open. */
 static gboolean
 find_event(const FwQuery *query, const FwProfile *profile, const FwEvent **event, GError **error)
 {
-  if (query->event)
+  if (query->has_measure)
+    *event = find_heap(query, profile, error);
+  else if (query->event)
     *event = fw_profile_find_event(profile, query->event, error);
   else if (query->comparable_with)
     *event = fw_comparable_event(profile, query->comparable_with, error);
@@ -81,17 +98,28 @@ fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *select
 {
   g_autofree char *source = NULL;
   g_autofree char *qualification = NULL;
+  g_autoptr(FwSelection) measured = NULL;
   FwSelection *chosen;
 
   if (!fw_check_transforms(export->view, selection, error))
     return NULL;
   export->options.only_this_event = query->event != NULL;
-  chosen = fw_view_select(export->view, selection, &export->options, error);
+  export->options.measure = query->measure;
+  if (query->has_measure && !export->view->shows_all_measures)
+    measured = fw_heap_measure(selection, query->measure);
+  chosen = fw_view_select(export->view, measured ? measured : selection, &export->options, error);
   if (!chosen)
     return NULL;
   source = fw_view_describe_source(export->view, chosen);
   if (source)
     fw_say("%s", source);
+  if (measured) {
+    g_autofree char *description = fw_selection_describe(measured);
+
+    fw_say("%s", description);
+  }
+  if (measured && query->measure == FW_MEASURE_PEAK)
+    fw_say(_("Filter: %s"), measured->filter);
   qualification = fw_selection_qualify(chosen);
   if (qualification)
     fw_say("%s", qualification);

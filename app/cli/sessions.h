@@ -9,6 +9,9 @@ typedef struct {
   char *filter;      /* owned; or NULL */
   const char *event; /* or NULL for the first that has matches */
   gboolean hides_idle;
+  /* A measure chooses the heap. It is applied when a view picks its samples. */
+  gboolean has_measure;
+  FwMeasure measure;
   FwTransforms *transforms; /* owned; or NULL */
   /* Without @event, this takes the event that can be compared with one of another session. */
   const FwEvent *comparable_with;
@@ -21,8 +24,7 @@ FwSelection *fw_open_selection(const FwQuery *query, GError **error);
 
 /* Lets the view of @export pick its samples from @selection, which is the result of @query. Where
  * the view says what the source of its data is, this prints that, and what is estimated. It notes
- * in the options of
- * @export whether the event was named. */
+ * in the options of @export whether the event was named, and the measure. */
 FwSelection *fw_select_for_export(FwExport *export, const FwQuery *query, FwSelection *selection,
                                   GError **error);
 

@@ -57,6 +57,27 @@ fw_parse_limit(const char *text, guint *max_rows, GError **error)
 }
 
 gboolean
+fw_parse_measure(const char *text, FwQuery *query, GError **error)
+{
+  query->has_measure = TRUE;
+  return fw_parse_choice("--measure", text, fw_measure_names, &query->measure, error);
+}
+
+gboolean
+fw_check_measure_option(const FwExport *export, const FwQuery *query, GError **error)
+{
+  const FwView *view = export->view;
+  gboolean has_own_data = view->need && view->need != &fw_need_heap;
+
+  if (query->has_measure && (view->summary || view->findings || has_own_data))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("--measure does not change the view %s. Choose one that adds up the heap, "
+                     "such as --view allocations or functions."),
+                   view->name);
+  return TRUE;
+}
+
+gboolean
 fw_parse_filter_option(const char *text, char **filter, GError **error)
 {
   g_autoptr(FwFilter) parsed = fw_filter_parse_marked(text, error);
@@ -86,9 +107,10 @@ fw_check_sort_option(const FwExport *export, GError **error)
 gboolean
 fw_check_object_option(const FwExport *export, GError **error)
 {
-  if (export->options.layout.object && export->view != fw_view_find("layout"))
+  if (export->options.layout.object && export->view != fw_view_find("layout") &&
+      export->view != fw_view_find("allocations"))
     return fw_fail(error, FW_ERROR_INVALID,
-                   _("--object is for --view layout. To narrow another view to an object, use "
-                     "--filter 'data_object == \"NAME\"'."));
+                   _("--object is for --view layout or allocations. To narrow another view to an "
+                     "object, use --filter 'data_object == \"NAME\"'."));
   return TRUE;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "export/export.h"
+#include "cli/sessions.h"
 #include "views/registry.h"
 
 #define FW_EVENT_OPTION                                                                            \
@@ -21,7 +21,12 @@
 #define FW_OBJECT_OPTION                                                                           \
   {                                                                                                \
     .name = "object", .argument = "NAME",                                                          \
-    .help = N_("The variable or heap site that a layout shows")                                    \
+    .help = N_("The variable or heap site that a layout shows, or whose blocks are listed")        \
+  }
+#define FW_MEASURE_OPTION                                                                          \
+  {                                                                                                \
+    .name = "measure", .argument = "WHAT",                                                         \
+    .help = N_("Weigh the heap by allocated, peak, end or count")                                  \
   }
 #define FW_LIMIT_OPTION                                                                            \
   {                                                                                                \
@@ -52,6 +57,12 @@ gboolean fw_parse_format(const char *text, FwContent contents, FwFormat *format,
 gboolean fw_guess_format(const char *path, FwContent contents, FwFormat *format);
 
 gboolean fw_parse_limit(const char *text, guint *max_rows, GError **error);
+
+/* Reads `--measure` into @query. */
+gboolean fw_parse_measure(const char *text, FwQuery *query, GError **error);
+
+/* Refuses `--measure` with a view that would ignore it. */
+gboolean fw_check_measure_option(const FwExport *export, const FwQuery *query, GError **error);
 
 /* Refuses `--object` with a view that would ignore it. */
 gboolean fw_check_object_option(const FwExport *export, GError **error);

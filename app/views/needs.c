@@ -1,34 +1,18 @@
 #include "views/needs.h"
 
+#include "analysis/heap/measure.h"
 #include "analysis/memory/memory.h"
 #include "analysis/waits/wait-sample.h"
 #include "analysis/watch/hits.h"
 
-static void
-add_clauses(FwFilter *group, const FwFilter *filter)
-{
-  if (filter->kind != FW_FILTER_CLAUSES) {
-    g_ptr_array_add(group->children, fw_filter_ref(filter));
-    return;
-  }
-  for (guint i = 0; i < filter->children->len; i++)
-    g_ptr_array_add(group->children, fw_filter_ref(filter->children->pdata[i]));
-}
-
-/* The event becomes a clause of the filter, so that a picture's caption names it. The two are
- * joined as trees, because a filter's printed form can be too long to parse. */
+/* The event becomes a clause of the filter, so that a picture's caption names it. */
 static FwSelection *
 narrow_to_own_event(FwSelection *selection, GError **error)
 {
   g_autofree char *text = fw_filter_clause("event", FW_OP_EQ, selection->event->name);
   g_autoptr(FwFilter) clause = fw_filter_parse(text, NULL, error);
-  g_autoptr(FwFilter) both = fw_filter_new(FW_FILTER_CLAUSES);
 
-  if (!clause)
-    return NULL;
-  add_clauses(both, selection->filter_tree);
-  add_clauses(both, clause);
-  return fw_selection_new(selection->profile, both, selection->event);
+  return clause ? fw_selection_narrow(selection, text, selection->event) : NULL;
 }
 
 /* The hardware samples loads and stores as separate events, which are usually shown together. */
@@ -87,4 +71,24 @@ const FwNeed fw_need_waits = {
     .lacking = N_("The view %s needs waits, and %s has none. Record with --waits, and use that "
                   "event."),
     .select = select_waits,
+};
+
+static gboolean
+has_heap(const FwProfile *profile)
+{
+  return profile->heap != NULL;
+}
+
+static FwSelection *
+select_heap(FwSelection *selection, gboolean only_its_event, GError **error)
+{
+  return fw_selection_for_heap(selection);
+}
+
+const FwNeed fw_need_heap = {
+    .is_in_profile = has_heap,
+    .is_in_event = fw_event_is_heap,
+    .lacking = N_("The view %s needs allocations, and %s has none. Record with --heap, and use "
+                  "that event."),
+    .select = select_heap,
 };

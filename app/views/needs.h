@@ -23,3 +23,4 @@ typedef struct {
 extern const FwNeed fw_need_addresses;
 extern const FwNeed fw_need_watchpoint;
 extern const FwNeed fw_need_waits;
+extern const FwNeed fw_need_heap;

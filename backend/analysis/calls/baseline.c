@@ -47,6 +47,9 @@ fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **err
         error, FW_ERROR_EVENT,
         _("The baseline has no %s, so the times cannot be compared. Record both with --waits."),
         event->name);
+  if (fw_event_is_heap(event))
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("The baseline has no heap to compare with. Record both with --heap."));
   if (is_cpu_time(event)) {
     for (guint i = 0; i < profile->events->len; i++)
       if (is_cpu_time(profile->events->pdata[i]))

@@ -65,6 +65,8 @@ explain_skid(const FwListing *listing)
 
   if (listing->self.samples == 0 || fw_dso_is_jit(listing->symbol->dso))
     return NULL;
+  if (fw_selection_is_of_heap(listing->selection))
+    return _("A block counts for the call that allocated it.");
   if (g_strcmp0(event->addr_source, "decoded") == 0)
     return _("Skid: a sample with a data address is on the instruction that made the access. Any "
              "other is usually just after the instruction that took the time.");

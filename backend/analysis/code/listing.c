@@ -195,6 +195,9 @@ count_accesses(const Weigher *weigher)
   g_autofree GHashTable **costs = g_new0(GHashTable *, listing->instructions->len);
   g_autofree const char **names = g_new0(const char *, profile->n_data);
 
+  /* A block has an address and a name, but the call that allocated it has not accessed it. */
+  if (fw_selection_is_of_heap(selection))
+    return;
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
     guint running = weigher->running[profile->stack[sample]];

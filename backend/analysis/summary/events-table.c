@@ -1,5 +1,7 @@
 #include "analysis/summary/events-table.h"
 
+#include "base/text.h"
+
 typedef struct {
   const char *rate; /* NULL for an event that was only counted */
 } Row;
@@ -60,6 +62,13 @@ describe_rate(const FwEvent *event)
   /* Long waits are all kept, and short ones may be drawn by their length. */
   if (fw_event_is_waits(event))
     return g_strdup("by length");
+  if (fw_event_is_heap(event) && event->period == FW_HEAP_EVERY_BLOCK)
+    return g_strdup("every block");
+  if (fw_event_is_heap(event)) {
+    g_autofree char *size = fw_format_size(event->period);
+
+    return g_strconcat("1/", size, NULL);
+  }
   if (event->frequency)
     return g_strdup_printf("%" G_GUINT64_FORMAT " Hz", event->frequency);
   if (event->period)
@@ -70,7 +79,7 @@ describe_rate(const FwEvent *event)
 FwTable *
 fw_events_table(FwSelection *selection)
 {
-  static const FwTableKind kind = {.columns = columns, .get_row = get_row};
+  static const FwTableKind kind = {.columns = columns, .get_row = get_row, .spans_events = TRUE};
   const GPtrArray *events = selection->profile->events;
   GArray *rows = g_array_new(FALSE, TRUE, sizeof(Row));
   FwTable *table;

@@ -1,6 +1,8 @@
 analysis_sources += files(
   'coverage.c',
   'events-table.c',
+  'heap-totals.c',
+  'own-share.c',
   'summary.c',
   'warnings.c',
 )

@@ -96,6 +96,17 @@ add_event_facts(FwSummary *summary, const FwSelection *selection)
   add_fact(summary, _("Run in the kernel"), event->kernel_filter);
 }
 
+static void
+add_heap_facts(FwSummary *summary, const FwProfile *profile)
+{
+  const FwHeapTotals *heap = summary->heap;
+
+  take_fact(summary, _("Heap allocated"), fw_heap_totals_describe_allocated(heap, profile));
+  take_fact(summary, _("Heap peak"), fw_heap_totals_describe_peak(heap, profile));
+  take_fact(summary, _("Still live at the end"), fw_heap_totals_describe_end(heap, profile));
+  take_fact(summary, _("Peak resident size"), fw_heap_totals_describe_resident(heap));
+}
+
 static gboolean
 uses_frame_pointers(const FwEvent *event)
 {
@@ -200,7 +211,9 @@ fw_summary_new(FwSelection *selection)
       .facts = g_array_new(FALSE, FALSE, sizeof(FwFact)),
       .events = fw_events_table(selection),
       .wall_time = profile->waits ? fw_wall_time_table(selection) : NULL,
+      .heap = profile->heap ? fw_heap_totals_new(selection) : NULL,
       .warnings = fw_selection_all_warnings(selection),
+      .own_share = fw_own_share_measure(selection),
       .notes = g_ptr_array_new_with_free_func(g_free),
   };
   g_array_set_clear_func(summary->facts, clear_fact);
@@ -208,7 +221,11 @@ fw_summary_new(FwSelection *selection)
     g_ptr_array_add(summary->notes, fw_printable(profile->notes->pdata[i]));
   add_origin_facts(summary, profile);
   add_event_facts(summary, selection);
+  take_fact(summary, _("Following the heap"),
+            fw_own_share_describe(&summary->own_share, selection->event));
   add_coverage(summary, selection);
+  if (summary->heap)
+    add_heap_facts(summary, profile);
   return summary;
 }
 
@@ -218,6 +235,7 @@ fw_summary_free(FwSummary *summary)
   g_array_unref(summary->facts);
   fw_table_unref(summary->events);
   g_clear_pointer(&summary->wall_time, fw_table_unref);
+  g_free(summary->heap);
   g_ptr_array_unref(summary->warnings);
   g_ptr_array_unref(summary->notes);
   g_free(summary);

@@ -40,7 +40,14 @@ warn_of_missing_end(const FwProfile *profile, GPtrArray *warnings)
 static void
 warn_of_event(const FwEvent *event, GPtrArray *warnings)
 {
-  if (event->counts.lost > 0) {
+  if (event->counts.lost > 0 && fw_event_is_heap(event)) {
+    g_autofree char *lost = fw_format_count(event->counts.lost);
+
+    add_warning(warnings,
+                _("%s records of the heap were lost to a full buffer. So its sums may be too low, "
+                  "and a freed block may seem still live. Record with a larger --heap=BYTES."),
+                lost);
+  } else if (event->counts.lost > 0) {
     g_autofree char *lost = fw_format_count(event->counts.lost);
     /* The periods of lost samples are unknown, so this share is of their number. */
     g_autofree char *share =
@@ -75,6 +82,9 @@ warn_of_absent_terms(const FwSelection *selection, GPtrArray *warnings)
   /* A filter on values keeps a watchpoint's hits that have none, and they get their own warning. */
   if (selection->event->watch.access)
     absent &= ~FW_FIELDS_VALUE;
+  /* It is no surprise if no block was freed. */
+  if (fw_selection_is_of_heap(selection))
+    absent &= ~(FW_BIT(FREED) | FW_BIT(LIFETIME));
   for (const FwTerm *term = fw_terms(); term->name; term++)
     if (FW_HAS(absent, term->field))
       add_warning(warnings,

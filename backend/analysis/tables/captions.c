@@ -19,11 +19,35 @@ append_share(GString *text, const char *separator, const char *format, const FwS
   g_string_append_printf(text, format, share);
 }
 
+static gboolean
+is_of_sampled_heap(const FwSelection *selection)
+{
+  return fw_selection_is_of_heap(selection) && fw_profile_heap_is_sampled(selection->profile);
+}
+
+static char *
+describe_sampling(const FwSelection *selection)
+{
+  g_autofree char *count = fw_format_count(selection->n_samples);
+  g_autofree char *distance = fw_format_size(selection->event->period);
+  g_autofree char *margin = fw_format_margin(selection->cost, selection->variance);
+
+  if (!is_of_sampled_heap(selection) || selection->n_samples == 0)
+    return NULL;
+  return g_strdup_printf(
+      ngettext("Estimated from %s sampled block, one for every %s. The total’s error is %s.",
+               "Estimated from %s sampled blocks, one for every %s. The total’s error is %s.",
+               selection->n_samples),
+      count, distance, margin);
+}
+
 char *
 fw_selection_qualify(const FwSelection *selection)
 {
   g_autoptr(GString) text = g_string_new(NULL);
 
+  if (fw_selection_is_of_heap(selection))
+    return describe_sampling(selection);
   append_share(text, " ",
                _("%s of this time is estimated from short waits that were drawn by chance."),
                selection, selection->drawn_cost);
@@ -48,6 +72,8 @@ fw_selection_describe(const FwSelection *selection)
   GString *text = g_string_new(name);
 
   g_string_append(text, SEPARATOR);
+  if (fw_selection_is_of_heap(selection))
+    g_string_append_printf(text, "%s" SEPARATOR, fw_measure_title(selection->measure));
   if (*selection->filter)
     g_string_append_printf(text, _("%s of %s samples"), matching, kept);
   else
@@ -57,6 +83,13 @@ fw_selection_describe(const FwSelection *selection)
   if (event->unit || selection->cost != selection->n_samples) {
     g_string_append(text, SEPARATOR);
     g_string_append(text, cost);
+  }
+  if (is_of_sampled_heap(selection) && selection->n_samples > 0) {
+    g_autofree char *margin = fw_format_margin(selection->cost, selection->variance);
+
+    g_string_append(text, SEPARATOR);
+    /* Translators: %s is a margin of error, such as “±3%”. */
+    g_string_append_printf(text, _("estimated, %s"), margin);
   }
   append_share(text, SEPARATOR, _("%s estimated"), selection, selection->drawn_cost);
   append_share(text, SEPARATOR, _("%s cut short"), selection, selection->cut_cost);
@@ -74,9 +107,24 @@ fw_selection_describe_briefly(const FwSelection *selection)
   g_autofree char *kept = fw_format_count(selection->event->counts.kept);
   g_autofree char *cost = fw_event_format_cost(selection->event, selection->cost);
 
+  if (fw_selection_is_of_heap(selection))
+    return g_strconcat(is_of_sampled_heap(selection) ? "≈" : "", cost, NULL);
   if (selection->profile->waits)
     return g_strconcat(selection->drawn_cost > 0 ? "≈" : "", cost, NULL);
   return g_strdup_printf(_("%s of %s samples"), matching, kept);
+}
+
+static const char *
+why_no_blocks(const FwSelection *selection)
+{
+  if (selection->event->counts.kept > 0)
+    return is_of_sampled_heap(selection) ? _("No sampled block was still live at the end.")
+                                         : _("No block was still live at the end.");
+  if (is_of_sampled_heap(selection))
+    return _("No block was sampled: the program allocated too little, or not through an allocator "
+             "that is followed. Record with --heap=1 to take every block.");
+  return _("No block was recorded: the program allocated nothing through an allocator that is "
+           "followed. The summary’s notes may say more.");
 }
 
 char *
@@ -84,6 +132,9 @@ fw_selection_why_empty(const FwSelection *selection)
 {
   const FwEvent *event = selection->event;
 
+  if (fw_selection_is_of_heap(selection) &&
+      (fw_counts_seen(&event->counts) == 0 || strcmp(selection->filter, FW_LIVE_CLAUSE) == 0))
+    return g_strdup(why_no_blocks(selection));
   if (event->counts.kept > 0)
     return g_strdup(_("No sample matches the filter. Remove a clause, or choose another event."));
   if (event->counts.filtered > 0)

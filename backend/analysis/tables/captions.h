@@ -6,11 +6,11 @@
 /* Such as "cpu-clock · 1,200 of 3,000 samples · 1.20 s · 4 lost". */
 char *fw_selection_describe(const FwSelection *selection);
 
-/* For little room: "1,200 of 3,000 samples", or in a session with waits only the cost. */
+/* For little room: "1,200 of 3,000 samples", or for the heap or beside waits only the cost. */
 char *fw_selection_describe_briefly(const FwSelection *selection);
 
 /* Sentences on how much of its cost rests on waits that were drawn by chance, reach beyond the
- * recording, or have no stack. NULL if none does. */
+ * recording, or have no stack; for the heap, on how it was sampled. NULL if all is exact. */
 char *fw_selection_qualify(const FwSelection *selection);
 
 /* Why a selection has no samples, and what to do about it. */

@@ -149,6 +149,14 @@ fw_table_title(const FwTable *table, const FwColumn *column)
   return _(column->title);
 }
 
+const char *
+fw_table_basis(const FwTable *table)
+{
+  if (table->kind->spans_events || !fw_selection_is_of_heap(table->selection))
+    return NULL;
+  return fw_profile_heap_basis(table->selection->profile);
+}
+
 /* It frees @text. */
 static char *
 take_printable(char *text)

@@ -143,6 +143,11 @@ typedef struct {
   char *(*get_clause)(const FwTable *table, guint row);
   /* Optional. It takes the place of g_free() for the table's details. */
   GDestroyNotify free_details;
+  /* The first column that people see is too long to stand beside the others. In text it gets lines
+   * of its own, and the note is wrapped. */
+  gboolean has_long_names;
+  /* Its figures are not all of the selection's event. */
+  gboolean spans_events;
 
   /* A tree sets these two. People see its column of functions or commands indented. */
   FwBranch (*get_branch)(const FwTable *table, guint row);
@@ -153,8 +158,9 @@ struct FwTable {
   const FwTableKind *kind;
   FwSelection *selection;
   guint n_rows;
-  guint64 hidden;   /* a bit for each column that people do not see in this table */
-  const char *note; /* what people must know to read it, or NULL */
+  guint64 hidden;      /* a bit for each column that people do not see in this table */
+  const char *caption; /* printable lines that go above it in text, or NULL */
+  const char *note;    /* what people must know to read it, or NULL */
 
   /* The kind uses these four as it likes, or leaves them NULL. The table frees them. */
   GArray *rows;
@@ -193,6 +199,10 @@ const char *fw_table_title(const FwTable *table, const FwColumn *column);
 
 /* A cell as people see it: printable, in the locale, and with its unit. */
 char *fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell);
+
+/* "estimated" or "measured" for a table of the heap, which programs get in every row. For any other
+ * table it is NULL. */
+const char *fw_table_basis(const FwTable *table);
 
 /* The number of the column called @key, or -1. */
 int fw_table_find_column(const FwTableKind *kind, const char *key);
