@@ -23,10 +23,14 @@ typedef struct {
  * different amounts must be given NUMBER_IS_COST here, because a count of its samples means
  * nothing. */
 static NumberKind
-number_kind_of(const FwEvent *event)
+number_kind_of(const FwSelection *selection)
 {
-  return fw_event_is_simulated(event) || fw_event_has_waits(event) ? NUMBER_IS_COST
-                                                                   : NUMBER_IS_SAMPLES;
+  const FwEvent *event = selection->event;
+
+  if (fw_event_is_simulated(event) || fw_event_has_waits(event) ||
+      fw_selection_is_of_heap(selection))
+    return NUMBER_IS_COST;
+  return NUMBER_IS_SAMPLES;
 }
 
 /* The format has no escapes, so a semicolon in a name becomes a colon. */
@@ -56,7 +60,7 @@ fw_write_folded(FwSelection *selection, FILE *out)
   /* The nodes that the line has, from the root at index 0 to the last at @depth. */
   g_autofree PathStep *path = g_new0(PathStep, MAX_PATH_NODES);
   guint depth = 0;
-  NumberKind kind = number_kind_of(selection->event);
+  NumberKind kind = number_kind_of(selection);
 
   g_ptr_array_set_size(names, (int)tree->outline->n_names);
   for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {

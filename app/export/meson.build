@@ -9,9 +9,11 @@ export_sources = files(
   'folded.c',
   'format.c',
   'picture.c',
+  'pprof-heap.c',
   'pprof.c',
   'summary.c',
   'tables.c',
+  'text-table.c',
 )
 export = declare_dependency(
   link_with: static_library('export', export_sources, pprof_messages, dependencies: export_uses),

@@ -12,6 +12,7 @@
 #include "analysis/summary/summary.h"
 #include "base/int-map.h"
 #include "base/text.h"
+#include "export/pprof-heap.h"
 #include "export/pprof.pb-c.h"
 
 #include <math.h>
@@ -169,49 +170,66 @@ cost_in_unit(guint64 periods, const CostUnit *unit)
   return llround((double)periods * unit->per_period);
 }
 
-/* @reason is that of a wait, or NULL. */
+/* @extra is a label besides those of the task, or NULL. */
 static void
-write_sample(Writer *writer, const FwTask *task, guint32 stack, const char *reason, FwWeight weight,
-             const CostUnit *unit)
+write_sample(Writer *writer, const FwStackGroup *group, Fw__Pprof__Label *extra, gint64 *values,
+             gsize n_values)
 {
-  gint64 values[] = {(gint64)weight.samples, cost_in_unit(weight.cost, unit)};
+  const FwTask *task = &writer->profile->tasks[group->group];
   gint64 thread_key = intern_string(writer, "thread");
   gint64 comm = intern_string(writer, task->comm ? task->comm : FW_UNKNOWN);
   gint64 pid_key = intern_string(writer, "pid");
   gint64 tid_key = intern_string(writer, "tid");
-  gint64 reason_key = intern_string(writer, reason ? "wait_reason" : NULL);
-  gint64 reason_text = intern_string(writer, reason);
   Fw__Pprof__Label *labels[] = {
-      MESSAGE(Label, label, .key = reason_key, .text = reason_text),
+      extra,
       MESSAGE(Label, label, .key = thread_key, .text = comm),
       MESSAGE(Label, label, .key = pid_key, .number = task->pid),
       MESSAGE(Label, label, .key = tid_key, .number = task->tid),
   };
-  gsize first_label = reason ? 0 : 1;
+  gsize first_label = extra ? 0 : 1;
   /* A task whose ids are not known has only its name. */
   gsize end_of_labels = task->tid < 0 ? 2 : G_N_ELEMENTS(labels);
-  g_autoptr(GArray) locations = intern_locations(writer, stack);
-  Fw__Pprof__Sample *sample = MESSAGE(
-      Sample, sample, .n_locations = locations->len, .locations = (guint64 *)locations->data,
-      .n_values = G_N_ELEMENTS(values), .values = values, .n_labels = end_of_labels - first_label,
-      .labels = labels + first_label);
+  g_autoptr(GArray) locations = intern_locations(writer, group->stack);
+  Fw__Pprof__Sample *sample =
+      MESSAGE(Sample, sample, .n_locations = locations->len,
+              .locations = (guint64 *)locations->data, .n_values = n_values, .values = values,
+              .n_labels = end_of_labels - first_label, .labels = labels + first_label);
 
   WRITE_PROFILE(writer, .n_samples = 1, .samples = &sample);
+}
+
+/* @reason is that of a wait, or NULL. */
+static void
+write_weight(Writer *writer, const FwStackGroup *group, const char *reason, FwWeight weight,
+             const CostUnit *unit)
+{
+  gint64 values[] = {(gint64)weight.samples, cost_in_unit(weight.cost, unit)};
+  gint64 key = intern_string(writer, reason ? "wait_reason" : NULL);
+  gint64 text = intern_string(writer, reason);
+  Fw__Pprof__Label *label = MESSAGE(Label, label, .key = key, .text = text);
+
+  write_sample(writer, group, reason ? label : NULL, values, G_N_ELEMENTS(values));
+}
+
+/* Each task is a group of its own. */
+static FwStackGroups
+group_by_task(const FwProfile *profile)
+{
+  g_autofree guint32 *group_of_task = g_new(guint32, profile->n_tasks);
+
+  for (guint32 task = 0; task < profile->n_tasks; task++)
+    group_of_task[task] = task;
+  return fw_stack_groups_find(profile, group_of_task);
 }
 
 static void
 write_samples(Writer *writer, const FwSelection *selection, const CostUnit *unit)
 {
   const FwProfile *profile = writer->profile;
-  g_autofree guint32 *group_of_task = g_new(guint32, profile->n_tasks);
-  g_auto(FwStackGroups) groups = {0};
+  g_auto(FwStackGroups) groups = group_by_task(profile);
   g_autofree FwWeight *weights = NULL;
   guint n_reasons = fw_event_has_waits(selection->event) ? FW_N_WAIT_REASONS : 1;
 
-  /* Each task is a group of its own. */
-  for (guint32 task = 0; task < profile->n_tasks; task++)
-    group_of_task[task] = task;
-  groups = fw_stack_groups_find(profile, group_of_task);
   /* Waits are kept apart by their reasons too, so each stack group becomes several keys. */
   for (guint32 i = 0; n_reasons > 1 && i < profile->n_samples; i++)
     groups.of_sample[i] = groups.of_sample[i] * n_reasons + fw_profile_wait_reason(profile, i);
@@ -220,8 +238,23 @@ write_samples(Writer *writer, const FwSelection *selection, const CostUnit *unit
     const FwStackGroup *group = &g_array_index(groups.list, FwStackGroup, key / n_reasons);
 
     if (weights[key].samples > 0)
-      write_sample(writer, &profile->tasks[group->group], group->stack,
-                   fw_wait_reason_word(key % n_reasons), weights[key], unit);
+      write_weight(writer, group, fw_wait_reason_word(key % n_reasons), weights[key], unit);
+  }
+}
+
+static void
+write_heap_samples(Writer *writer, const FwSelection *selection)
+{
+  g_auto(FwStackGroups) groups = group_by_task(writer->profile);
+  g_autoptr(GArray) buckets = fw_pprof_heap_buckets(selection, groups.of_sample);
+  gint64 bytes = intern_string(writer, "bytes");
+
+  for (guint i = 0; i < buckets->len; i++) {
+    FwHeapBucket *bucket = &g_array_index(buckets, FwHeapBucket, i);
+
+    write_sample(writer, &g_array_index(groups.list, FwStackGroup, bucket->group),
+                 MESSAGE(Label, label, .key = bytes, .number = (gint64)bucket->size, .unit = bytes),
+                 (gint64 *)bucket->values, FW_N_HEAP_VALUES);
   }
 }
 
@@ -253,23 +286,30 @@ time_of_recording(const FwProfile *profile)
   return (gint64)((guint64)g_date_time_to_unix(date) * NANO_PER_UNIT);
 }
 
-/* Says what the two values of each sample are, and when they were recorded. */
+/* Says what the next value of each sample is. */
 static void
-write_heading(Writer *writer, const FwEvent *event, const CostUnit *unit)
+write_quantity(Writer *writer, const char *name, const char *unit)
 {
-  const FwProfile *profile = writer->profile;
-  gint64 samples_name = intern_string(writer, "samples");
-  gint64 samples_unit = intern_string(writer, "count");
-  gint64 cost_name = intern_string(writer, event->name);
-  gint64 cost_unit = intern_string(writer, unit->name);
-  Fw__Pprof__Quantity *quantities[] = {
-      MESSAGE(Quantity, quantity, .name = samples_name, .unit = samples_unit),
-      MESSAGE(Quantity, quantity, .name = cost_name, .unit = cost_unit),
-  };
+  gint64 name_number = intern_string(writer, name);
+  gint64 unit_number = intern_string(writer, unit);
+  Fw__Pprof__Quantity *quantity =
+      MESSAGE(Quantity, quantity, .name = name_number, .unit = unit_number);
 
-  WRITE_PROFILE(writer, .n_quantities = G_N_ELEMENTS(quantities), .quantities = quantities,
-                .time_ns = time_of_recording(profile),
-                .duration_ns = (gint64)(profile->end_ns - profile->start_ns));
+  WRITE_PROFILE(writer, .n_quantities = 1, .quantities = &quantity);
+}
+
+static void
+write_heap_heading(Writer *writer, const FwSelection *selection)
+{
+  gint64 space = intern_string(writer, "space");
+  gint64 bytes = intern_string(writer, "bytes");
+  gint64 shown = intern_string(writer, fw_pprof_heap_default(selection)->name);
+
+  for (guint i = 0; i < FW_N_HEAP_VALUES; i++)
+    write_quantity(writer, fw_pprof_heap_values[i].name, fw_pprof_heap_values[i].unit);
+  WRITE_PROFILE(writer,
+                .period_quantity = MESSAGE(Quantity, quantity, .name = space, .unit = bytes),
+                .period = (gint64)selection->event->period, .default_quantity = shown);
 }
 
 static void
@@ -313,9 +353,18 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
                Z_DEFAULT_STRATEGY);
   /* The format demands that string 0 is empty. */
   intern_string(&writer, "");
-  write_heading(&writer, selection->event, &unit);
-  write_comments(&writer, selection);
-  write_samples(&writer, selection, &unit);
+  WRITE_PROFILE(&writer, .time_ns = time_of_recording(profile),
+                .duration_ns = (gint64)(profile->end_ns - profile->start_ns));
+  if (fw_selection_is_of_heap(selection)) {
+    write_heap_heading(&writer, selection);
+    write_comments(&writer, selection);
+    write_heap_samples(&writer, selection);
+  } else {
+    write_quantity(&writer, "samples", "count");
+    write_quantity(&writer, selection->event->name, unit.name);
+    write_comments(&writer, selection);
+    write_samples(&writer, selection, &unit);
+  }
   compress_bytes(&writer, NULL, 0, Z_FINISH);
 
   deflateEnd(&writer.gzip);

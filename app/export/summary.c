@@ -1,5 +1,6 @@
 #include "export/summary.h"
 
+#include "analysis/allocations/sites-table.h"
 #include "analysis/calls/functions.h"
 #include "analysis/memory/memory.h"
 #include "analysis/memory/objects.h"
@@ -7,6 +8,8 @@
 
 /* How many functions and data objects the text lists. */
 #define HOTTEST_ROWS 10
+/* And how many allocation sites, which take more room. */
+#define LARGEST_SITES 5
 
 /* One fact on each line, with the texts lined up after the longest title. */
 static void
@@ -43,6 +46,17 @@ write_hottest(FwSelection *selection, FILE *out)
 }
 
 static void
+write_largest_sites(FwSelection *selection, FILE *out)
+{
+  g_autoptr(FwTable) sites = fw_allocations_table(selection, FW_MEASURE_PEAK);
+
+  if (sites->n_rows == 0)
+    return;
+  fputc('\n', out);
+  fw_write_table(sites, FW_FORMAT_TEXT, LARGEST_SITES, out);
+}
+
+static void
 write_remarks(const char *prefix, const GPtrArray *remarks, FILE *out)
 {
   for (guint i = 0; i < remarks->len; i++)
@@ -61,6 +75,8 @@ write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
     fputc('\n', out);
   }
   write_hottest(selection, out);
+  if (summary->heap)
+    write_largest_sites(selection, out);
   if (summary->warnings->len > 0 || summary->notes->len > 0)
     fputc('\n', out);
   write_remarks(_("Warning:"), summary->warnings, out);
@@ -114,6 +130,45 @@ write_list_member(const char *key, const GPtrArray *strings, FILE *out)
   fputc(']', out);
 }
 
+/* The members NAME_bytes, NAME_margin and NAME_count. */
+static void
+write_block_sum(const char *name, const FwBlockSum *sum, FILE *out)
+{
+  fprintf(out,
+          ", \"%s_bytes\": %" G_GUINT64_FORMAT ", \"%s_margin\": %" G_GUINT64_FORMAT
+          ", \"%s_count\": %" G_GUINT64_FORMAT,
+          name, sum->bytes, name, fw_block_sum_margin(sum), name, sum->blocks);
+}
+
+static void
+write_heap_member(const FwHeapTotals *heap, const FwProfile *profile, FILE *out)
+{
+  write_key("heap", out);
+  fprintf(out, "{\"basis\": \"%s\", \"samples\": %" G_GUINT64_FORMAT ", \"sites\": %u",
+          fw_profile_heap_basis(profile), heap->sums.allocated.samples, heap->n_sites);
+  write_block_sum("allocated", &heap->sums.allocated, out);
+  write_block_sum("temporary", &heap->sums.temporary, out);
+  write_block_sum("peak", &heap->sums.at_peak, out);
+  write_block_sum("end", &heap->sums.at_end, out);
+  fprintf(out, ", \"peak_time_ns\": %" G_GUINT64_FORMAT ", \"peak_resident_bytes\": ",
+          heap->peak.time_ns);
+  if (heap->resident_bytes > 0)
+    fprintf(out, "%" G_GUINT64_FORMAT "}", heap->resident_bytes);
+  else
+    fputs("null}", out);
+}
+
+static void
+write_own_share(const FwOwnShare *share, FILE *out)
+{
+  double fraction = (double)share->own.cost / (double)share->all.cost;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  write_count_member("own_work_samples", share->own.samples, out);
+  write_key("own_work_share", out);
+  fputs(g_ascii_formatd(text, sizeof text, "%.6f", fraction), out);
+}
+
 static void
 write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
 {
@@ -135,6 +190,8 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
   write_count_member("complete_stacks", summary->complete_stacks, out);
   write_count_member("frames", summary->frames, out);
   write_count_member("named_frames", summary->named_frames, out);
+  if (summary->own_share.was_measured)
+    write_own_share(&summary->own_share, out);
   write_list_member("warnings", summary->warnings, out);
   write_list_member("notes", summary->notes, out);
   write_key("events", out);
@@ -146,6 +203,8 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
     write_key("wall_time", out);
     fw_write_table(summary->wall_time, FW_FORMAT_JSON, 0, out);
   }
+  if (summary->heap)
+    write_heap_member(summary->heap, profile, out);
   fputs("\n}\n", out);
 }
 

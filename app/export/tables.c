@@ -1,14 +1,10 @@
 #include "export/tables.h"
 
 #include "base/text.h"
+#include "export/text-table.h"
 
 #include <json-glib/json-glib.h>
 #include <math.h>
-
-/* One long name should not push every other row's later columns off the screen. */
-#define MAX_PADDED_WIDTH 48
-/* The widths of columns come from the first rows, so that a long table is formatted only once. */
-#define MAX_MEASURED_ROWS 10000
 
 #define UNIT_SEPARATOR 0x1f
 /* In UTF-8, the C1 controls U+0080 to U+009F are this byte followed by their own number. */
@@ -20,16 +16,11 @@
 /* Enough digits to give back the very same double. */
 #define EXACT_REAL_FORMAT "%.17g"
 
-/* The spaces before a function in a tree, for each level. */
-#define TREE_INDENT 2
-
 static guint
 row_at(const guint32 *order, guint position)
 {
   return order ? order[position] : position;
 }
-
-/* CSV and JSON */
 
 void
 fw_write_json_string(const char *text, FILE *out)
@@ -193,6 +184,7 @@ static void
 write_csv(const FwTable *table, const guint32 *order, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
+  const char *basis = fw_table_basis(table);
   FwCell cells[FW_MAX_COLUMNS];
 
   for (guint i = 0; columns[i].key; i++) {
@@ -200,6 +192,8 @@ write_csv(const FwTable *table, const guint32 *order, FILE *out)
       putc_unlocked(',', out);
     fputs(columns[i].key, out);
   }
+  if (basis)
+    fputs(",basis", out);
   putc_unlocked('\n', out);
   for (guint row = 0; row < table->n_rows && !ferror(out); row++) {
     table->kind->get_row(table, row_at(order, row), cells);
@@ -208,6 +202,8 @@ write_csv(const FwTable *table, const guint32 *order, FILE *out)
         putc_unlocked(',', out);
       write_csv_cell(table, columns[i].type, &cells[i], out);
     }
+    if (basis)
+      fprintf(out, ",%s", basis);
     putc_unlocked('\n', out);
   }
 }
@@ -233,6 +229,7 @@ static void
 write_json(const FwTable *table, const guint32 *order, FILE *out)
 {
   const FwColumn *columns = table->kind->columns;
+  const char *basis = fw_table_basis(table);
   FwCell cells[FW_MAX_COLUMNS];
 
   fputs("[", out);
@@ -247,119 +244,11 @@ write_json(const FwTable *table, const guint32 *order, FILE *out)
       fprintf(out, "\"%s\": ", columns[i].key);
       write_json_cell(table, columns[i].type, &cells[i], out);
     }
+    if (basis)
+      fprintf(out, ", \"basis\": \"%s\"", basis);
     fputs("}", out);
   }
   fputs("\n]\n", out);
-}
-
-/* Text */
-
-/* The columns that people see. */
-typedef struct {
-  FwShownColumns shown;
-  int widths[FW_MAX_COLUMNS]; /* in characters */
-} TextLayout;
-
-/* This and the next return a text for each column of @layout. */
-static GStrv
-format_heading(const FwTable *table, const TextLayout *layout)
-{
-  GStrv texts = g_new0(char *, layout->shown.n_columns + 1);
-
-  for (guint i = 0; i < layout->shown.n_columns; i++)
-    texts[i] = g_strdup(fw_table_title(table, &table->kind->columns[layout->shown.indexes[i]]));
-  return texts;
-}
-
-static GStrv
-format_row(const FwTable *table, const TextLayout *layout, guint row)
-{
-  GStrv texts = g_new0(char *, layout->shown.n_columns + 1);
-  FwCell cells[FW_MAX_COLUMNS];
-
-  table->kind->get_row(table, row, cells);
-  for (guint i = 0; i < layout->shown.n_columns; i++) {
-    guint index = layout->shown.indexes[i];
-    const FwColumn *column = &table->kind->columns[index];
-
-    texts[i] = fw_table_format(table, column, &cells[index]);
-    if (table->kind->get_branch && fw_cell_type_is_branch(column->type)) {
-      g_autofree char *name = texts[i];
-      int indent = TREE_INDENT * (int)table->kind->get_branch(table, row).depth;
-
-      texts[i] = g_strdup_printf("%*s%s", indent, "", name);
-    }
-  }
-  return texts;
-}
-
-static void
-widen_columns(TextLayout *layout, char *const *texts)
-{
-  for (guint i = 0; i < layout->shown.n_columns; i++) {
-    int length = (int)g_utf8_strlen(texts[i], -1);
-
-    layout->widths[i] = MAX(layout->widths[i], MIN(length, MAX_PADDED_WIDTH));
-  }
-}
-
-static TextLayout
-lay_out_text(const FwTable *table, const guint32 *order, guint n_rows)
-{
-  TextLayout layout = {.shown = fw_table_shown_columns(table)};
-  g_auto(GStrv) heading = format_heading(table, &layout);
-
-  widen_columns(&layout, heading);
-  for (guint row = 0; row < MIN(n_rows, MAX_MEASURED_ROWS); row++) {
-    g_auto(GStrv) texts = format_row(table, &layout, row_at(order, row));
-
-    widen_columns(&layout, texts);
-  }
-  return layout;
-}
-
-/* Text is aligned to the left, and numbers to the right. A name that is too long for the first
- * column gets a line of its own, so that the numbers stay under their headings. */
-static void
-write_text_line(const FwTable *table, const TextLayout *layout, char *const *texts, FILE *out)
-{
-  g_autoptr(GString) line = g_string_new(NULL);
-
-  for (guint i = 0; i < layout->shown.n_columns; i++) {
-    FwCellType type = table->kind->columns[layout->shown.indexes[i]].type;
-    int length = (int)g_utf8_strlen(texts[i], -1);
-    int padding = MAX(layout->widths[i] - length, 0);
-
-    if (i == 0 && fw_cell_type_is_text(type) && length > layout->widths[i])
-      g_string_append_printf(line, "%s\n%*s  ", texts[i], layout->widths[i], "");
-    else if (fw_cell_type_is_text(type))
-      g_string_append_printf(line, "%s%*s  ", texts[i], padding, "");
-    else
-      g_string_append_printf(line, "%*s%s  ", padding, "", texts[i]);
-  }
-  fprintf(out, "%s\n", g_strchomp(line->str));
-}
-
-static void
-write_text(const FwTable *table, const guint32 *order, guint max_rows, FILE *out)
-{
-  guint n_rows = max_rows ? MIN(table->n_rows, max_rows) : table->n_rows;
-  guint n_left_out = table->n_rows - n_rows;
-  TextLayout layout = lay_out_text(table, order, n_rows);
-  g_auto(GStrv) heading = format_heading(table, &layout);
-
-  write_text_line(table, &layout, heading, out);
-  for (guint row = 0; row < n_rows && !ferror(out); row++) {
-    g_auto(GStrv) texts = format_row(table, &layout, row_at(order, row));
-
-    write_text_line(table, &layout, texts, out);
-  }
-  if (n_left_out > 0) {
-    fprintf(out, ngettext("… and %u more row", "… and %u more rows", n_left_out), n_left_out);
-    fputc('\n', out);
-  }
-  if (table->note)
-    fprintf(out, "\n%s\n", table->note);
 }
 
 void
@@ -371,7 +260,7 @@ fw_write_table_in_order(const FwTable *table, const guint32 *order, FwFormat for
   else if (format == FW_FORMAT_JSON)
     write_json(table, order, out);
   else
-    write_text(table, order, max_rows, out);
+    fw_write_text_table(table, order, max_rows, out);
 }
 
 void

@@ -1,5 +1,6 @@
 cases += [
   ['export', files('test-export.c'), []],
   ['reports', files('test-reports.c'), []],
+  ['heap-reports', files('test-heap-reports.c'), []],
   ['views', files('test-views.c'), [export]],
 ]

@@ -1,4 +1,5 @@
 #include "tests/import/forge.h"
+#include "tests/support/heap-session.h"
 #include "tests/support/script.h"
 #include "tests/support/support.h"
 
@@ -58,6 +59,35 @@ test_pprof(void)
   assert_matches(
       shell(EXPORT "plain -o part.pprof --filter 'symbol == \"g\"' && " PPROF "-top part.pprof"),
       "*of 7ms total*");
+}
+
+static void
+assert_pprof_total(const char *options, guint64 total)
+{
+  g_assert_cmpuint(shell_number(PPROF "-top -unit=B %s heap.pprof | sed -n "
+                                      "'s/^Showing.* of \\([0-9]*\\)B\\? total/\\1/p'",
+                                options),
+                   ==, total);
+}
+
+static void
+test_heap_pprof(void)
+{
+  heap_session("heap", FW_HEAP_EVERY_BLOCK);
+  shell(EXPORT "heap -e heap -o heap.pprof");
+  assert_matches(
+      shell(PPROF "-raw heap.pprof"),
+      "*PeriodType: space bytes\nPeriod: 1\n*alloc_objects/count alloc_space/bytes[dflt] "
+      "inuse_objects/count inuse_space/bytes\n*");
+  assert_pprof_total("", HEAP_ALLOCATED_BYTES);
+  assert_pprof_total("-alloc_objects", HEAP_N_BLOCKS);
+  assert_pprof_total("-inuse_space", HEAP_NEVER_FREED_BYTES);
+  assert_pprof_total("-inuse_objects", 1 + 900 + 10);
+  assert_matches(shell(PPROF "-top -alloc_objects -tagfocus=bytes=4kb heap.pprof"),
+                 "*accounting for 900, *remember*");
+  shell(EXPORT "heap --measure peak -o heap.pprof --force");
+  assert_matches(shell(PPROF "-top heap.pprof"), "*Type: inuse_space*");
+  assert_pprof_total("", HEAP_PEAK_BYTES);
 }
 
 static void
@@ -150,6 +180,7 @@ main(int argc, char **argv)
   g_test_add_func("/export/folded", test_folded);
   g_test_add_func("/export/tables", test_tables);
   g_test_add_func("/export/pprof", test_pprof);
+  g_test_add_func("/export/heap-pprof", test_heap_pprof);
   g_test_add_func("/export/pictures", test_pictures);
   g_test_add_func("/export/hostile-names", test_hostile_names);
   g_test_add_func("/export/diff", test_diff);

@@ -1,6 +1,7 @@
 /* Every view of the registry can be made, is offered where it should be, and is in the manual. */
 #include "export/export.h"
 #include "session/session.h"
+#include "tests/support/heap-session.h"
 #include "tests/support/relay-session.h"
 #include "tests/support/script.h"
 #include "tests/support/support.h"
@@ -18,10 +19,12 @@ command_for(const FwView *view)
   return fw_view_has_picture(view) ? "export -o - --format svg" : "report --format json";
 }
 
-/* The session "full" is older than waits. */
+/* The session "full" is older than waits and the heap. */
 static const char *
 session_for(const FwView *view)
 {
+  if (view->need == &fw_need_heap)
+    return "heap";
   return view->need == &fw_need_waits ? "relay" : "full";
 }
 
@@ -132,6 +135,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   shell("cp " FULL_SESSION " full");
   relay_session("relay");
+  heap_session("heap", FW_HEAP_DEFAULT_MEAN_BYTES);
   script_session("plain", (const char *[]){"2 ui|main", NULL});
   g_test_add_func("/views/command-line", test_command_line);
   g_test_add_func("/views/manual", test_manual);
