@@ -1,5 +1,7 @@
 #include "views/registry.h"
 
+#include "analysis/allocations/distribution.h"
+#include "analysis/allocations/sites-table.h"
 #include "analysis/calls/binaries.h"
 #include "analysis/calls/changes.h"
 #include "analysis/calls/functions.h"
@@ -17,6 +19,7 @@
 #include "analysis/watch/hits.h"
 #include "render/chart-picture.h"
 #include "render/flame.h"
+#include "render/heap-picture.h"
 #include "render/heatmap.h"
 #include "render/layout.h"
 #include "render/timeline.h"
@@ -110,6 +113,20 @@ static FwPicture *
 timeline_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
   return fw_timeline_picture(selection);
+}
+
+static FwTable *
+allocations_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  if (options->layout.object)
+    return fw_heap_distribution_table(selection, options->layout.object, error);
+  return fw_allocations_table(selection, options->measure);
+}
+
+static FwPicture *
+heap_picture(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_heap_picture(selection, options->heap_from_ns, options->heap_to_ns);
 }
 
 static FwFindings *
@@ -207,6 +224,22 @@ static const FwView views[] = {
         .svg_label = N_("_Timeline as SVG…"),
         .png_label = N_("T_imeline as PNG…"),
         .follows_transforms = TRUE,
+    },
+    {
+        .name = "heap",
+        .title = N_("Heap"),
+        .need = &fw_need_heap,
+        .picture = heap_picture,
+        .svg_label = N_("He_ap as SVG…"),
+        .png_label = N_("Heap as PN_G…"),
+        .shows_all_measures = TRUE,
+    },
+    {
+        .name = "allocations",
+        .title = N_("Allocations"),
+        .need = &fw_need_heap,
+        .table_with_options = allocations_table,
+        .shows_all_measures = TRUE,
     },
     {
         .name = "heatmap",

@@ -19,6 +19,8 @@
 typedef struct {
   gboolean only_this_event; /* the user named the event, so the view may not turn to another */
   FwSort sort;              /* of any table */
+  FwMeasure measure;        /* of the heap, for a view that has `shows_all_measures` */
+  double heap_from_ns, heap_to_ns; /* of its chart, since the start; both are 0 for all */
   FwTreeOptions tree;
   double least_percent; /* the call tree as a table leaves out the rows that cost less */
   FwHeatOptions heat;
@@ -51,7 +53,10 @@ typedef struct {
   FwFindings *(*findings)(FwSelection *selection, const FwViewOptions *options);
   gboolean follows_transforms;
   gboolean can_hide_inlined; /* its table follows that option of the call tree */
-  gboolean needs_baseline;   /* it exists only while two selections are compared */
+  /* It takes all of the heap's blocks, and the measure among its options. Any other view gets a
+   * selection from fw_heap_measure(). */
+  gboolean shows_all_measures;
+  gboolean needs_baseline; /* it exists only while two selections are compared */
 
   /* A view that has a picture sets this and both labels. */
   struct FwPicture *(*picture)(FwSelection *selection, const FwViewOptions *options,
