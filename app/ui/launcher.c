@@ -138,6 +138,12 @@ fw_launcher_ask_for_waits(FwLauncher *self, FwDocument *document)
   fw_record_dialog_add_waits(present_dialog_for(self, document, NULL));
 }
 
+void
+fw_launcher_ask_for_heap(FwLauncher *self, FwDocument *document)
+{
+  fw_record_dialog_add_heap(present_dialog_for(self, document, NULL));
+}
+
 /* Without the dialog */
 
 void

@@ -22,6 +22,7 @@ void fw_launcher_ask(FwLauncher *self);
 void fw_launcher_ask_for_watchpoint(FwLauncher *self, FwDocument *document, const char *name);
 void fw_launcher_ask_for_memory(FwLauncher *self, FwDocument *document);
 void fw_launcher_ask_for_waits(FwLauncher *self, FwDocument *document);
+void fw_launcher_ask_for_heap(FwLauncher *self, FwDocument *document);
 
 /* Only a command that the user has just run here starts at once. For any other, it asks. */
 void fw_launcher_simulate(FwLauncher *self, FwDocument *document);

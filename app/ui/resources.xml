@@ -22,6 +22,9 @@
     <file>flame/flame-view.ui</file>
     <file>functions/function-details.ui</file>
     <file>functions/functions-view.ui</file>
+    <file>heap/heap-area.ui</file>
+    <file>heap/heap-view.ui</file>
+    <file>heap/site-pane.ui</file>
     <file>memory/heatmap-area.ui</file>
     <file>memory/layout-view.ui</file>
     <file>memory/levels-offer.ui</file>
@@ -59,6 +62,7 @@
     <file alias="fw-filter-symbolic.svg">icons/fw-filter-symbolic.svg</file>
     <file alias="fw-flame-symbolic.svg">icons/fw-flame-symbolic.svg</file>
     <file alias="fw-functions-symbolic.svg">icons/fw-functions-symbolic.svg</file>
+    <file alias="fw-heap-symbolic.svg">icons/fw-heap-symbolic.svg</file>
     <file alias="fw-memory-symbolic.svg">icons/fw-memory-symbolic.svg</file>
     <file alias="fw-summary-symbolic.svg">icons/fw-summary-symbolic.svg</file>
     <file alias="fw-tree-symbolic.svg">icons/fw-tree-symbolic.svg</file>

@@ -88,6 +88,13 @@ static const Shortcut within_views[] = {
     {N_("Previous and next hit"), "Left Right"},
     {N_("Zoom in, out, and show all"), "plus minus Home"},
     {N_("Pan"), "<Shift>Left <Shift>Right"},
+
+    {.title = N_("Heap")},
+    {N_("Move"), "Left Right"},
+    {N_("Choose the moment, the peak, or none"), "Return p Escape"},
+    {N_("Open the menu of the moment"), "<Shift>F10"},
+    {N_("Zoom in, out, and show all"), "plus minus Home"},
+    {N_("Pan"), "<Shift>Left <Shift>Right"},
     {0},
 };
 

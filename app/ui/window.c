@@ -307,6 +307,14 @@ record_waits(GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
+record_heap(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  FwWindow *self = FW_WINDOW(widget);
+
+  fw_launcher_ask_for_heap(self->launcher, document_of(self));
+}
+
+static void
 record_memory(GtkWidget *widget, const char *action, GVariant *parameter)
 {
   FwWindow *self = FW_WINDOW(widget);
@@ -476,6 +484,7 @@ fw_window_class_init(FwWindowClass *klass)
   FW_ACTION("win.watch", "s", record_watchpoint);
   FW_ACTION("win.record-memory", NULL, record_memory);
   FW_ACTION("win.record-waits", NULL, record_waits);
+  FW_ACTION("win.record-heap", NULL, record_heap);
   FW_ACTION("win.simulate", NULL, simulate);
   FW_ACTION("win.open", NULL, choose_and_open);
   FW_ACTION("win.open-path", "ay", open_path);

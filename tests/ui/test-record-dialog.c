@@ -203,7 +203,9 @@ test_heap(void)
   await_that(input_find(dialog, "The heap is recorded for one program*"));
 
   input_click_on(dialog, "Command");
-  await_that(input_find(dialog, "Estimates of who allocates*"));
+  drive_settle(dialog);
+  await_that(input_find(dialog, "Choose a Program*"));
+  g_assert_nonnull(input_find(dialog, "Estimates of who allocates*"));
   gtk_editable_set_text(drive_find(dialog, ADW_TYPE_ENTRY_ROW), "true");
   fw_record_dialog_submit(dialog);
   g_assert_cmpuint(fw_request_find_heap(sampled->request)->period, ==, FW_HEAP_DEFAULT_MEAN_BYTES);

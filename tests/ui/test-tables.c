@@ -277,7 +277,8 @@ test_processes(void)
   GtkWidget *table;
 
   sql("s.flamewatch",
-      "INSERT INTO execution SELECT 1, 100, 1, NULL, NULL, 'make', 'make -j', 0 "
+      "INSERT INTO execution (id, pid, ppid, start_ns, end_ns, name, command, is_copy) "
+      "SELECT 1, 100, 1, NULL, NULL, 'make', 'make -j', 0 "
       "UNION SELECT 2, 101, 100, min(time_ns), max(time_ns) - 9e6, 'sh', 'sh build', 0 "
       "FROM samples WHERE pid = 101 UNION SELECT 3, 101, 100, max(time_ns) - 9e6, NULL, 'cc1', "
       "'/lib/cc1 -quiet -DNEEDLE -mtune=generic -march=x86-64 -O2 parser.c', 0 "

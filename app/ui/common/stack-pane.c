@@ -9,6 +9,7 @@ struct _FwStackPane {
   AdwBin parent;
 
   GtkLabel *title, *details;
+  AdwBin *more;
   GtkBox *frames;
 
   /* What @frames shows. A sample often has the stack of the one before. */
@@ -94,12 +95,20 @@ fw_stack_pane_take_text(FwStackPane *self, char *title, char *details)
   g_free(details);
 }
 
+void
+fw_stack_pane_set_more(FwStackPane *self, GtkWidget *widget)
+{
+  adw_bin_set_child(self->more, widget);
+  gtk_widget_show(GTK_WIDGET(self->more));
+}
+
 static void
 fw_stack_pane_class_init(FwStackPaneClass *klass)
 {
   FW_TEMPLATE("common/stack-pane.ui");
   FW_CHILD(FwStackPane, title);
   FW_CHILD(FwStackPane, details);
+  FW_CHILD(FwStackPane, more);
   FW_CHILD(FwStackPane, frames);
 }
 

@@ -10,6 +10,9 @@ G_DECLARE_FINAL_TYPE(FwStackPane, fw_stack_pane, FW, STACK_PANE, AdwBin)
 /* It takes both texts, which must be printable. @details may be NULL. */
 void fw_stack_pane_take_text(FwStackPane *self, char *title, char *details);
 
+/* Puts @widget between the texts and the stack. */
+void fw_stack_pane_set_more(FwStackPane *self, GtkWidget *widget);
+
 /* The links lead to the samples of @event; if that is NULL, the user's event stays. */
 void fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const FwEvent *event,
                              guint32 stack);

@@ -54,7 +54,8 @@ least_chars(const FwTableKind *kind, const FwColumn *column)
 static PangoEllipsizeMode
 ellipsize_mode(const FwTableKind *kind, const FwColumn *column)
 {
-  if (column->type == FW_CELL_CODE || column->type == FW_CELL_COMMAND || is_name(kind, column))
+  if (column->type == FW_CELL_CODE || column->type == FW_CELL_COMMAND || is_name(kind, column) ||
+      strcmp(column->key, "site") == 0)
     return PANGO_ELLIPSIZE_END;
   if (fw_cell_type_is_text(column->type) && column->type != FW_CELL_WORD)
     return PANGO_ELLIPSIZE_MIDDLE;

@@ -10,7 +10,7 @@ struct _FwEventChooser {
 
   /* Template */
   GtkWidget *times;
-  GtkToggleButton *on_cpu, *waiting, *wall_clock;
+  GtkToggleButton *on_cpu, *waiting, *wall_clock, *heap;
   GtkDropDown *event;
   GtkToggleButton *hide_idle;
 
@@ -38,6 +38,8 @@ on_time(FwEventChooser *self, GtkToggleButton *button)
   profile = fw_document_get_selection(self->document)->profile;
   if (button == self->on_cpu)
     fw_document_set_event(self->document, self->cpu_event);
+  else if (button == self->heap)
+    fw_document_set_event(self->document, profile->heap);
   else
     fw_document_set_event(self->document,
                           button == self->waiting ? profile->waits : profile->wall_clock);
@@ -94,6 +96,13 @@ on_hide_idle(FwEventChooser *self)
   }
 }
 
+/* Only a session with waits has the buttons. */
+static gboolean
+has_own_button(const FwProfile *profile, const FwEvent *event)
+{
+  return profile->waits && (fw_event_has_waits(event) || event == profile->heap);
+}
+
 static void
 refresh(gpointer view, FwSelection *selection)
 {
@@ -104,6 +113,8 @@ refresh(gpointer view, FwSelection *selection)
   self->is_following = TRUE;
   if (fw_event_has_waits(event)) {
     gtk_toggle_button_set_active(event->is_wall_clock ? self->wall_clock : self->waiting, TRUE);
+  } else if (has_own_button(selection->profile, event)) {
+    gtk_toggle_button_set_active(self->heap, TRUE);
   } else {
     /* The Watchpoints page turns to its event by itself, which is no choice to come back to. */
     if (!event->watch.access)
@@ -113,7 +124,7 @@ refresh(gpointer view, FwSelection *selection)
   if (g_ptr_array_find(self->listed, event, &index))
     gtk_drop_down_set_selected(self->event, index);
   gtk_widget_set_visible(GTK_WIDGET(self->event),
-                         self->listed->len > 1 && !fw_event_has_waits(event));
+                         self->listed->len > 1 && !has_own_button(selection->profile, event));
   self->is_following = FALSE;
   show_idle(self);
 }
@@ -133,7 +144,6 @@ on_idle_found(gpointer owner, gpointer clause, const GError *error)
   show_idle(self);
 }
 
-/* The menu has the events on the CPU. Waits have their buttons. */
 static void
 list_events(FwEventChooser *self, const FwProfile *profile)
 {
@@ -142,7 +152,7 @@ list_events(FwEventChooser *self, const FwProfile *profile)
   for (guint i = 0; i < profile->events->len; i++) {
     FwEvent *event = profile->events->pdata[i];
 
-    if (event == profile->waits)
+    if (has_own_button(profile, event))
       continue;
     g_ptr_array_add(self->listed, event);
     gtk_string_list_take(names, fw_printable(event->name));
@@ -174,6 +184,7 @@ fw_event_chooser_set_document(FwEventChooser *self, FwDocument *document)
   list_events(self, profile);
   gtk_widget_set_visible(GTK_WIDGET(self), profile->waits || self->listed->len > 1);
   gtk_widget_set_visible(self->times, profile->waits != NULL);
+  gtk_widget_set_visible(GTK_WIDGET(self->heap), profile->heap != NULL);
   if (!self->cpu_event)
     disable(self->on_cpu, _("This session has only waits. Record cpu-clock too."));
   if (!profile->wall_clock)
@@ -210,6 +221,7 @@ fw_event_chooser_class_init(FwEventChooserClass *klass)
   FW_CHILD(FwEventChooser, on_cpu);
   FW_CHILD(FwEventChooser, waiting);
   FW_CHILD(FwEventChooser, wall_clock);
+  FW_CHILD(FwEventChooser, heap);
   FW_CHILD(FwEventChooser, event);
   FW_CHILD(FwEventChooser, hide_idle);
   FW_CALLBACK(on_time);

@@ -1,4 +1,4 @@
-/* The context menu of a box in the flame graph. Private to this folder. */
+/* The context menu of a box in the flame graph. */
 #pragma once
 
 #include "render/flame-items.h"

@@ -5,6 +5,7 @@
 #include "simulation/geometry.h"
 #include "ui/document/document.h"
 #include "ui/flame/flame-area.h"
+#include "ui/heap/heap-preview.h"
 #include "ui/record/live-recording.h"
 
 #include <fcntl.h>
@@ -41,6 +42,7 @@ struct _FwLivePage {
   GtkWidget *lost_card;
   GtkLabel *lost;
   FwFlameArea *area;
+  FwHeapPreview *heap;
   GtkScrolledWindow *output_scroller;
   GtkLabel *output;
 
@@ -162,7 +164,22 @@ fw_live_page_get_running_pid(FwLivePage *self)
   return self->running_pid;
 }
 
-/* The preview: a flame graph of what has been written so far */
+/* The preview: a flame graph of what has been written so far, and a chart of its heap */
+
+typedef struct {
+  FwTree *tree;      /* or NULL */
+  FwLiveBytes *heap; /* or NULL */
+} Preview;
+
+static void
+free_preview(gpointer data)
+{
+  Preview *preview = data;
+
+  g_clear_pointer(&preview->tree, fw_tree_free);
+  g_clear_pointer(&preview->heap, fw_live_bytes_unref);
+  g_free(preview);
+}
 
 /* A session that cannot be read yet is no error. The next preview tries again. */
 static gpointer
@@ -170,24 +187,33 @@ load_preview(gpointer path, GCancellable *cancellable, GError **error)
 {
   g_autoptr(FwProfile) profile = fw_session_load(path, NULL, NULL);
   g_autoptr(FwSelection) selection = NULL;
+  Preview *preview;
 
   if (!profile)
     return NULL;
   selection = fw_selection_new(profile, NULL, NULL);
   if (selection->n_samples == 0)
     return NULL;
-  return fw_tree_new(selection, (FwTreeOptions){.outline.grouping = FW_GROUP_BY_POOL});
+  preview = g_new0(Preview, 1);
+  preview->tree = fw_tree_new(selection, (FwTreeOptions){.outline.grouping = FW_GROUP_BY_POOL});
+  if (profile->heap && profile->heap->counts.kept > 0)
+    preview->heap = fw_live_bytes_new(selection);
+  return preview;
 }
 
 static void
-show_preview(gpointer owner, gpointer tree, const GError *error)
+show_preview(gpointer owner, gpointer result, const GError *error)
 {
   FwLivePage *self = owner;
+  Preview *preview = result;
   gint64 now_us = g_get_monotonic_time();
   gint64 took_us = now_us - self->preview_start_us;
 
-  if (tree)
-    fw_flame_area_take_tree(self->area, tree);
+  if (preview) {
+    fw_flame_area_take_tree(self->area, g_steal_pointer(&preview->tree));
+    fw_heap_preview_show(self->heap, preview->heap);
+    free_preview(preview);
+  }
   self->next_preview_us = now_us + MAX(MIN_PREVIEW_PAUSE_US, PREVIEW_PAUSE_FACTOR * took_us);
 }
 
@@ -198,7 +224,7 @@ start_preview(FwLivePage *self, const char *path)
       .run = load_preview,
       .done = show_preview,
       .free_input = g_free,
-      .free_result = (GDestroyNotify)fw_tree_free,
+      .free_result = free_preview,
   };
 
   self->preview_start_us = g_get_monotonic_time();
@@ -290,6 +316,7 @@ on_recorded(gpointer owner, gpointer result, const GError *error)
   show_output(self);
   stop_following(self);
   fw_flame_area_take_tree(self->area, NULL);
+  fw_heap_preview_show(self->heap, NULL);
   g_signal_emit_by_name(self, "finished", fw_live_recording_get_session(recording),
                         fw_live_recording_get_error(recording));
 }
@@ -409,6 +436,7 @@ fw_live_page_class_init(FwLivePageClass *klass)
                2, G_TYPE_STRING, G_TYPE_POINTER);
 
   g_type_ensure(FW_TYPE_FLAME_AREA);
+  g_type_ensure(FW_TYPE_HEAP_PREVIEW);
   FW_TEMPLATE("record/live-page.ui");
   FW_CHILD(FwLivePage, title);
   FW_CHILD(FwLivePage, simulation);
@@ -424,6 +452,7 @@ fw_live_page_class_init(FwLivePageClass *klass)
   FW_CHILD(FwLivePage, stop);
   FW_CHILD(FwLivePage, stack);
   FW_CHILD(FwLivePage, area);
+  FW_CHILD(FwLivePage, heap);
   FW_CHILD(FwLivePage, output_scroller);
   FW_CALLBACK(fw_live_page_stop);
 }

@@ -6,6 +6,7 @@
 #include "ui/code/code-view.h"
 #include "ui/flame/flame-view.h"
 #include "ui/functions/functions-view.h"
+#include "ui/heap/heap-view.h"
 #include "ui/memory/memory-view.h"
 #include "ui/summary/summary-view.h"
 #include "ui/tree/tree-view.h"
@@ -137,6 +138,30 @@ create_watchpoints(const FwPageContext *context)
   return fw_watch_view_new(context->document);
 }
 
+static gboolean
+has_blocks(const FwSelection *all)
+{
+  return all->profile->heap && all->profile->heap->counts.kept > 0;
+}
+
+static GtkWidget *
+create_heap(const FwPageContext *context)
+{
+  return fw_heap_view_new(context->document);
+}
+
+static void
+show_heap_view(GtkWidget *widget, const char *view)
+{
+  fw_heap_view_show(FW_HEAP_VIEW(widget), view);
+}
+
+static void
+get_heap_options(GtkWidget *widget, FwViewOptions *options)
+{
+  fw_heap_view_get_options(FW_HEAP_VIEW(widget), options);
+}
+
 static const FwPage pages[] = {
     {
         .name = "summary",
@@ -211,6 +236,16 @@ static const FwPage pages[] = {
         .need = has_watchpoints,
         .create = create_watchpoints,
         .views = VIEWS("timeline", "hits", "writers"),
+    },
+    {
+        .name = "heap",
+        .title = N_("Heap"),
+        .icon = "fw-heap-symbolic",
+        .need = has_blocks,
+        .create = create_heap,
+        .views = VIEWS("heap", "allocations", "heap-flame"),
+        .show_view = show_heap_view,
+        .get_options = get_heap_options,
     },
     {0},
 };

@@ -22,6 +22,7 @@ fw_demo_plan(GError **error)
   if (!fw_plan_add_watch(plan, "config.limit", error))
     return NULL;
   fw_plan_add_waits(plan);
+  fw_plan_add_heap(plan, FW_HEAP_DEFAULT_MEAN_BYTES);
   if (!fw_plan_settle(plan, 0, 0, FW_KERNEL_AUTO, error))
     return NULL;
   return g_steal_pointer(&plan);
