@@ -1,6 +1,6 @@
-/* A small shop with five faults for Flamewatch to find: a slow function, two threads that count on
- * one cache line, a write to the wrong variable, a struct that wastes the caches, and a lock that
- * is held for too long. It runs for about four seconds.
+/* A small shop with seven faults for Flamewatch to find: a slow function, two threads that count on
+ * one cache line, a write to the wrong variable, a struct that wastes the caches, a lock that is
+ * held for too long, a leak, and needless allocations. It runs for about four seconds.
  *
  * With the argument `whole` or `split`, it only prices baskets, with or without the fourth fault,
  * and says how long that took. A second argument is the number of baskets. */
@@ -28,6 +28,11 @@
 #define CLERKS 3
 #define MICROSECONDS_BETWEEN_SALES 4000
 #define PARTS_PER_RECONCILIATION 3
+#define PARCELS_PER_ORDER 4
+#define LABEL_BYTES 64
+#define RECEIPT_BYTES (48 * 1024UL)
+#define MICROSECONDS_BETWEEN_RECEIPTS 5000
+#define RECEIPTS_PER_PAPER_COPY 4
 
 /* So many rounds pass between two looks at the clock, which would otherwise fill the profile. */
 #define ORDERS_PER_BATCH 1000
@@ -77,6 +82,9 @@ static struct {
 /* These are volatile so that the compiler neither drops the work nor sees the third fault. */
 static volatile long result;
 static volatile int n_discounts = 4;
+static void *volatile last_block;
+
+static int is_shop_closed;
 
 static long
 cpu_ms(void)
@@ -180,6 +188,22 @@ price_basket_split(unsigned long *random)
   return price;
 }
 
+/* Keeps the compiler from dropping a block that nothing reads. */
+#define USE(block) (last_block = (block))
+
+/* The seventh fault: a label is thrown away at once, and could as well be on the stack. */
+static OWN_FRAME void
+label_parcel(long customer)
+{
+  long *label = malloc(LABEL_BYTES);
+
+  if (!label)
+    return;
+  *label = customer;
+  USE(label);
+  free(label);
+}
+
 static OWN_FRAME void
 take_orders(void)
 {
@@ -190,6 +214,8 @@ take_orders(void)
       long number = CUSTOMER_NUMBER_STEP * (long)(next_random(&random) % CUSTOMERS);
 
       result = find_customer(number) + price_basket(&random);
+      for (int parcel = 0; parcel < PARCELS_PER_ORDER; parcel++)
+        label_parcel(number);
     }
 
     /* The limit climbs from 100 to 139, once a second. */
@@ -244,18 +270,33 @@ reconcile_books(long *part, unsigned long *random)
   result = *part;
 }
 
+static OWN_FRAME long *
+back_up_part(const long *part)
+{
+  long *backup = malloc(LEDGER_PART_SIZE * sizeof *part);
+
+  if (backup)
+    memcpy(backup, part, LEDGER_PART_SIZE * sizeof *part);
+  return backup;
+}
+
 /* Works through the ledger a part at a time, which draws a diagonal in the heatmap. */
 static OWN_FRAME void
 audit_ledger(void)
 {
   unsigned long random = 1;
+  long *backups[LEDGER_PARTS];
 
   for (long i = 0; i < LEDGER_PARTS; i++) {
+    backups[i] = back_up_part(&ledger[i * LEDGER_PART_SIZE]);
+    USE(backups[i]);
     if (i % PARTS_PER_RECONCILIATION == 1)
       reconcile_books(&ledger[i * LEDGER_PART_SIZE], &random);
     else
       audit_part(&ledger[i * LEDGER_PART_SIZE], &random);
   }
+  for (int i = 0; i < LEDGER_PARTS; i++)
+    free(backups[i]);
 }
 
 static void
@@ -287,6 +328,33 @@ count(void *total)
   return NULL;
 }
 
+/* The sixth fault: a receipt that is only mailed leaves the function early, and is never freed. */
+static OWN_FRAME void
+issue_receipt(long number)
+{
+  char *receipt = malloc(RECEIPT_BYTES);
+
+  if (!receipt)
+    return;
+  memset(receipt, ' ', RECEIPT_BYTES);
+  USE(receipt);
+  if (number % RECEIPTS_PER_PAPER_COPY != 0)
+    return;
+  result = (unsigned char)receipt[0];
+  free(receipt);
+}
+
+static OWN_FRAME void *
+issue_receipts(void *unused)
+{
+  pthread_setname_np(pthread_self(), "receipts");
+  for (long number = 0; !__atomic_load_n(&is_shop_closed, __ATOMIC_RELAXED); number++) {
+    issue_receipt(number);
+    usleep(MICROSECONDS_BETWEEN_RECEIPTS);
+  }
+  return NULL;
+}
+
 static void
 time_baskets(long (*price)(unsigned long *random), long n_baskets)
 {
@@ -302,9 +370,10 @@ time_baskets(long (*price)(unsigned long *random), long n_baskets)
 static void
 run_shop(void)
 {
-  pthread_t sales, returns;
+  pthread_t receipts, sales, returns;
 
   open_shop();
+  pthread_create(&receipts, NULL, issue_receipts, NULL);
   take_orders();
   clear_discounts(config.discounts, n_discounts);
   audit_while_selling();
@@ -313,6 +382,8 @@ run_shop(void)
   pthread_create(&returns, NULL, count, &totals.returned);
   pthread_join(sales, NULL);
   pthread_join(returns, NULL);
+  __atomic_store_n(&is_shop_closed, 1, __ATOMIC_RELAXED);
+  pthread_join(receipts, NULL);
 
   printf("A sale should take microseconds, and the slowest took %.1f ms.\n", books.slowest_sale_ms);
   printf("The limit should be above 0, and is %d.\n", config.limit);
