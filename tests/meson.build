@@ -15,7 +15,7 @@ support = declare_dependency(
 cases = []
 desktop = files('ui/desktop.c')
 foreach folder : ['system', 'filter', 'events', 'session', 'analysis', 'memory', 'records', 'export', 'import',
-                  'recorder', 'simulation', 'symbols', 'code', 'helper', 'findings', 'ui', 'install']
+                  'probes', 'preload', 'recorder', 'simulation', 'symbols', 'code', 'helper', 'findings', 'ui', 'install']
   subdir(folder)
 endforeach
 
@@ -55,6 +55,7 @@ fuzzed = {
   'loader': [views, session],
   'request': [protocol],
   'receiver': [simulation],
+  'lanes': [capture, records],
 }
 foreach name, uses : fuzzed
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
@@ -75,7 +76,7 @@ executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'waits', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
+  foreach name : ['record', 'waits', 'heap', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

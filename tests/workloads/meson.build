@@ -22,7 +22,13 @@ workloads += [
 foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints', 'dozing']
   workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
 endforeach
-workloads += executable('waiter', 'waiter.c',
-  c_args: '-fno-optimize-sibling-calls', dependencies: threads, override_options: as_shipped)
+workloads += [
+  executable('probed', 'probed.c', dependencies: threads, override_options: as_shipped),
+  executable('probed-static', 'probed.c', link_args: '-static', kwargs: fixed),
+]
+foreach name : ['waiter', 'allocating', 'ledger', 'simulated-heap', 'unruly']
+  workloads += executable(name, name + '.c',
+    c_args: '-fno-optimize-sibling-calls', dependencies: threads, override_options: as_shipped)
+endforeach
 workloads += shared_module('scenes-plugin', 'scenes-plugin.c', override_options: as_shipped)
 workloads += import('fs').copyfile('on-every-core')
