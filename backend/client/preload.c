@@ -36,14 +36,15 @@ find_library(GError **error)
 
 /* The last setting of a variable counts, and the plan's come after our own. */
 static const char *
-users_preloads(const FwPlan *plan)
+users_setting(const FwPlan *plan, const char *name)
 {
-  const char *list = g_getenv("LD_PRELOAD");
+  g_autofree char *prefix = g_strconcat(name, "=", NULL);
+  const char *value = g_getenv(name);
 
   for (guint i = 0; plan->environment && plan->environment[i]; i++)
-    if (g_str_has_prefix(plan->environment[i], "LD_PRELOAD="))
-      list = plan->environment[i] + strlen("LD_PRELOAD=");
-  return list ? list : "";
+    if (g_str_has_prefix(plan->environment[i], prefix))
+      value = plan->environment[i] + strlen(prefix);
+  return value ? value : "";
 }
 
 /* The library goes first, so that it is before an allocator that the user preloads. A copy from an
@@ -124,9 +125,12 @@ fw_preload_new(const FwPlan *plan, GError **error)
                         g_strerror(errno));
   preload = g_new0(FwPreload, 1);
   preload->memory_fd = fd;
-  preload->variables[0] = make_preload_variable(library, users_preloads(plan));
+  preload->variables[0] = make_preload_variable(library, users_setting(plan, "LD_PRELOAD"));
   preload->variables[1] =
       g_strdup_printf(FW_PRELOAD_VARIABLE "=/proc/%d/fd/%d:%s", getpid(), fd, name);
+  /* AddressSanitizer would end a child in which another library comes before its own. */
+  preload->variables[2] = g_strconcat(
+      "ASAN_OPTIONS=verify_asan_link_order=0:", users_setting(plan, "ASAN_OPTIONS"), NULL);
   return preload;
 }
 

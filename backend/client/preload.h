@@ -6,7 +6,7 @@
 
 typedef struct {
   int memory_fd; /* which the command's processes open through /proc, for as long as it is open */
-  char *variables[3]; /* NAME=VALUE for the command, and then NULL */
+  char *variables[4]; /* NAME=VALUE for the command, and then NULL */
 } FwPreload;
 
 /* Returns NULL if the library cannot follow the command of @plan. The error is then one sentence

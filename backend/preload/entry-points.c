@@ -35,7 +35,8 @@ call_delegating(FwFunction function, FwWord a, FwWord b, FwWord c, FwWord d)
   bool was_delegating = is_delegating;
   FwWord result;
 
-  is_delegating = true;
+  /* If the function is not followed, the call that it makes is the one to count. */
+  is_delegating = was_delegating || fw_real_is_followed(function);
   result = fw_real(function)(a, b, c, d);
   is_delegating = was_delegating;
   return result;

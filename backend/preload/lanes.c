@@ -257,3 +257,9 @@ fw_lanes_count_loss(FwLoss loss)
 {
   __atomic_fetch_add(&shared->lost[loss], 1, __ATOMIC_RELAXED);
 }
+
+uint64_t
+fw_lanes_count_program(void)
+{
+  return __atomic_fetch_add(&shared->n_programs, 1, __ATOMIC_RELAXED);
+}

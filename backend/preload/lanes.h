@@ -28,3 +28,6 @@ bool fw_lanes_are_full(void);
 bool fw_lanes_write(FwSays says, const uint64_t *body, unsigned n_words);
 
 void fw_lanes_count_loss(FwLoss loss);
+
+/* Returns how many programs have called this before. */
+uint64_t fw_lanes_count_program(void);

@@ -111,6 +111,14 @@ search_old_table(const Search *search, const uint32_t *table)
   return 0;
 }
 
+static uint32_t
+search_tables(const Search *search, const uint32_t *gnu_table, const uint32_t *old_table)
+{
+  if (gnu_table)
+    return search_gnu_table(search, gnu_table);
+  return old_table ? search_old_table(search, old_table) : 0;
+}
+
 Elf64_Sym *
 fw_loaded_symbol(const struct link_map *binary, const char *name)
 {
@@ -122,14 +130,17 @@ fw_loaded_symbol(const struct link_map *binary, const char *name)
       .strings = (const char *)fw_loaded_address(binary, DT_STRTAB),
       .versions = (const Elf64_Half *)fw_loaded_address(binary, DT_VERSYM),
   };
-  uint32_t index = 0;
+  uint32_t index;
 
   if (!search.symbols || !search.strings)
     return NULL;
-  if (gnu_table)
-    index = search_gnu_table(&search, gnu_table);
-  else if (old_table)
-    index = search_old_table(&search, old_table);
+  index = search_tables(&search, gnu_table, old_table);
+  /* glibc's checking allocator has only hidden versions, to which programs are bound all the same.
+   */
+  if (index == 0 && search.versions) {
+    search.versions = NULL;
+    index = search_tables(&search, gnu_table, old_table);
+  }
   return index != 0 ? &search.symbols[index] : NULL;
 }
 

@@ -17,7 +17,7 @@ const struct link_map *fw_loaded_self(void);
 FwWord fw_loaded_number(const struct link_map *binary, long tag);
 FwWord fw_loaded_address(const struct link_map *binary, long tag);
 
-/* The default version of the symbol that @binary defines as @name, or NULL. */
+/* The symbol that @binary defines as @name, in its default version if it has one; or NULL. */
 Elf64_Sym *fw_loaded_symbol(const struct link_map *binary, const char *name);
 /* The address of that function, or 0. */
 FwWord fw_loaded_function(const struct link_map *binary, const char *name);

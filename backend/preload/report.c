@@ -8,6 +8,7 @@
 #include "preload/sampling.h"
 
 #define SENT_BITS 16
+#define USUAL_CALLERS 48
 
 /* A stack may be in either of two neighbouring entries. */
 static uint64_t sent_stacks[1 << SENT_BITS];
@@ -54,11 +55,10 @@ send_once(const uint64_t *callers, unsigned n_words)
   return true;
 }
 
-static bool
-send_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
+/* @callers has room for the number of a stack, and then has its @depth return addresses. */
+static inline bool
+send_with_stack(FwSays says, FwWord address, uint64_t bytes, uint64_t *callers, unsigned depth)
 {
-  uint64_t callers[FW_MAX_BODY_WORDS];
-  unsigned depth = fw_unwind(site, callers + 1, FW_MAX_CALLERS);
   uint64_t block[] = {address, bytes, hash_stack(callers + 1, depth)};
 
   callers[0] = block[2];
@@ -68,6 +68,27 @@ send_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
     return true;
   fw_followed_remove(address);
   return false;
+}
+
+static __attribute__((noinline)) bool
+send_deep_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
+{
+  uint64_t callers[FW_MAX_BODY_WORDS];
+
+  return send_with_stack(says, address, bytes, callers,
+                         fw_unwind(site, callers + 1, FW_MAX_CALLERS));
+}
+
+/* A thread with a small stack has no room to spare, but it has few frames too. */
+static bool
+send_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
+{
+  uint64_t callers[1 + USUAL_CALLERS];
+  unsigned depth = fw_unwind(site, callers + 1, USUAL_CALLERS);
+
+  if (depth == USUAL_CALLERS)
+    return send_deep_block(says, address, bytes, site);
+  return send_with_stack(says, address, bytes, callers, depth);
 }
 
 void

@@ -49,6 +49,7 @@ typedef struct {
   uint64_t mean_bytes;                      /* between samples, or 0 for no samples */
   uint64_t least_bytes;                     /* of a block that is named, or 0 for no names */
   uint64_t is_open;                         /* while the recorder reads */
+  uint64_t n_programs;                      /* that have started with a seed */
   _Alignas(FW_CACHE_LINE) uint64_t n_reads; /* grows whenever the recorder has made room */
   _Alignas(FW_CACHE_LINE) uint64_t lost[FW_N_LOSSES];
   FwLane lanes[FW_N_LANES];

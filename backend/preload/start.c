@@ -16,14 +16,6 @@ extern char **environ;
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *library) __attribute__((weak));
 
-/* AddressSanitizer ends a program in which another library comes before its own. */
-__attribute__((visibility("default"))) const char *__asan_default_options(void);
-const char *
-__asan_default_options(void)
-{
-  return "verify_asan_link_order=0";
-}
-
 /* @prefix is a variable's name with its "=". */
 static const char *
 find_variable(char **environment, const char *prefix)
@@ -47,7 +39,8 @@ choose_seed(char **environment)
     return fw_mix(fw_lanes_now()) + fw_lanes_pid();
   for (; *given != '\0'; given++)
     seed = seed * 10 + (uint64_t)(*given - '0');
-  return seed;
+  /* Every program of the command has the variable, and their errors must not add up. */
+  return fw_mix(seed) + fw_lanes_count_program();
 }
 
 static void

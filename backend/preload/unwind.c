@@ -1,7 +1,7 @@
 /* A step is a lookup in a cache of rules and one or two loads from the stack.
  *
  * A thread mostly has the same frame at the same place as in its last walk. So it first tries a
- * small cache of its own, which is indexed by the stack pointer. The CPU can then start on the next
+ * small cache which is indexed by the stack pointer. The CPU can then start on the next
  * frame before it has the return address of this one.
  *
  * A load must not fault, even if a rule or a frame is wrong. Each thread remembers how much of its
@@ -17,7 +17,9 @@
 #include <ucontext.h>
 
 #define CACHE_BITS 14
-#define N_RECENT_RULES 128
+#define N_RECENT_RULES 4096
+/* The stacks of two threads are at least this far apart, unless they are unusually small. */
+#define STACK_SPACING_BITS 16
 #define STACK_ALIGNMENT 16
 /* A stack pointer that is further below the known part of a thread's stack is on another stack. */
 #define MAX_STACK_GROWTH (8 * 1024 * 1024UL)
@@ -32,7 +34,7 @@ typedef struct {
 } CachedRule;
 
 static CachedRule cache[1 << CACHE_BITS];
-static FW_THREAD_LOCAL CachedRule recent_rules[N_RECENT_RULES];
+static CachedRule recent_rules[N_RECENT_RULES];
 static uint64_t cache_salt = FW_GOLDEN;
 
 typedef struct {
@@ -129,7 +131,8 @@ write_cached(CachedRule *cached, uint64_t key, FwFrameRule rule)
 static inline FwFrameRule
 find_rule(FwWord address, FwWord sp, uint64_t salt)
 {
-  CachedRule *recent = &recent_rules[sp / STACK_ALIGNMENT % N_RECENT_RULES];
+  FwWord place = sp / STACK_ALIGNMENT + (sp >> STACK_SPACING_BITS);
+  CachedRule *recent = &recent_rules[place % N_RECENT_RULES];
   CachedRule *shared = &cache[address * FW_GOLDEN >> (64 - CACHE_BITS)];
   uint64_t key = address ^ salt;
   FwFrameRule rule;
@@ -231,7 +234,7 @@ fw_unwind(const FwCallSite *site, uint64_t *addresses, unsigned room)
   walk.stack_low = own_stack.low;
   walk.stack_bytes = own_stack.high - walk.stack_low;
   /* The library's own frames are counted too, so that a loop among them ends. */
-  for (unsigned depth = 0; depth < room; depth++) {
+  for (unsigned depth = 0; count < room && depth < 2 * room; depth++) {
     FwWord address = walk.return_address & ADDRESS_BITS;
 
     if (address < FW_SMALL_PAGE)

@@ -56,7 +56,7 @@ test_operators(gconstpointer library)
     return;
   if (!g_file_test("operators.o", G_FILE_TEST_EXISTS))
     shell("g++ -std=c++17 -g -fno-builtin -w -c " OPERATORS);
-  shell("g++ -o operators operators.o -Wl,--no-as-needed -l:%s", (const char *)library);
+  shell("g++ -o operators operators.o -Wl,-z,now,--no-as-needed -l:%s", (const char *)library);
   shell(RECORD "--heap=1 -- ./operators");
   g_assert_cmpstr(sql("s", "SELECT count(*), sum(period), sum(iif(freed_ns ISNULL, size, 0)) FROM "
                            "samples WHERE event = 'heap' AND data_object GLOB 'heap: every_form*'"),

@@ -140,6 +140,25 @@ test_users_preload_is_kept(void)
   g_assert_cmpstr(shell(RECORD "-- sh -c 'env | grep -c \"PRELOAD\\|_HEAP\" || true'"), ==, "0");
 }
 
+/* Both end a program that overruns its block, and must do neither more nor less. */
+static void
+test_checkers_still_work(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("echo 'char *malloc(); int main(int n) { volatile char *p = malloc(8); p[7 + n / 2] = 1; "
+        "free(p); } char *__asan_default_options() { return \"\"; }' >overrun.c && gcc -w "
+        "-fno-builtin "
+        "-o plain overrun.c && gcc -w -fno-builtin -fsanitize=address -o checked overrun.c");
+  g_assert_cmpstr(shell(RECORD "--heap -- sh -c './checked; echo $?; ./checked x 2>&1 | grep -c "
+                               "^SUMMARY.*overflow'"),
+                  ==, "0\n1");
+  g_assert_cmpstr(shell(RECORD "--heap -- sh -c 'export MALLOC_CHECK_=3 "
+                               "LD_PRELOAD=$LD_PRELOAD:libc_malloc_debug.so.0; ./plain; echo $?; "
+                               "./plain x; echo $?'"),
+                  ==, "0\n134");
+}
+
 static void
 test_static_child_is_named(void)
 {
@@ -164,6 +183,7 @@ main(int argc, char **argv)
   g_test_add_func("/preload/client-is-killed", test_client_is_killed);
   g_test_add_func("/preload/memory-is-overwritten", test_memory_is_overwritten);
   g_test_add_func("/preload/users-preload-is-kept", test_users_preload_is_kept);
+  g_test_add_func("/preload/checkers-still-work", test_checkers_still_work);
   g_test_add_func("/preload/static-child-is-named", test_static_child_is_named);
   return support_run(NULL);
 }

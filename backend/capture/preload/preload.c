@@ -166,7 +166,7 @@ static char *
 preload_describe(const FwProbe *probe)
 {
   return g_strdup_printf(_("To follow the allocator, %s was preloaded into the command and its "
-                           "children, with the variables LD_PRELOAD and %s."),
+                           "children, with the variables LD_PRELOAD, ASAN_OPTIONS and %s."),
                          FW_PRELOAD_LIBRARY, FW_PRELOAD_VARIABLE);
 }
 
