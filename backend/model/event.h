@@ -59,7 +59,9 @@ typedef struct {
   char *substitution; /* if cpu-clock has taken its place, a sentence that says why; or NULL */
 
   FwWatch watch;
-  gboolean watch_is_masked, watch_has_type; /* until it is placed */
+  gboolean watch_is_masked, watch_has_type, watch_is_cast; /* until it is placed */
+  /* Its parts only reserve debug registers, which the client aims during the recording (aim.h). */
+  gboolean is_steered;
   gboolean has_initial;
   guint64 initial; /* what a watched scalar holds at the start */
 } FwEventSpec;

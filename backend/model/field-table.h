@@ -222,7 +222,7 @@ enum {
     .help = N_("An allocated block’s own size, such as 4K"))                                       \
   SLOT(x, FREED, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                  \
     .name = "freed", .kind = FW_KIND_TIME, .column = "freed_ns", .width = 8, .title = N_("Freed"), \
-    .help = N_("When the block was freed, written like time"))                                     \
+    .help = N_("When the block was freed, written like time; a hit has it if it came later"))                                     \
   SLOT(x, LIFETIME, FW_IS_OF_BLOCK,                                                                \
     .name = "lifetime", .kind = FW_KIND_DURATION, .width = 8,                                      \
     .help = N_("How long a block lived before it was freed, such as 1ms"))                         \

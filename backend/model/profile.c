@@ -56,6 +56,8 @@ clear(gpointer data)
   g_free(profile->resident_sizes);
   g_free(profile->datum);
   g_free(profile->waker_stack);
+  g_free(profile->free_stack);
+  g_free(profile->watch_spans);
   g_free(profile->event);
   g_free(profile->task);
   g_free(profile->stack);

@@ -69,13 +69,16 @@ typedef struct {
   guint32 n_executions;
   FwResidentSize *resident_sizes; /* in time order */
   guint32 n_resident_sizes;
+  FwWatchSpan *watch_spans; /* in time order */
+  guint32 n_watch_spans;
 
   guint32 n_samples;
   guint16 *event;
   guint32 *task;
   guint32 *stack;
-  guint32 *datum;                      /* a row of @data; NULL if there are none */
-  guint32 *waker_stack;                /* a row of @stacks; NULL if there is no event of waits */
+  guint32 *datum;       /* a row of @data; NULL if there are none */
+  guint32 *waker_stack; /* a row of @stacks; NULL if there is no event of waits */
+  guint32 *free_stack;  /* the same for a hit in a freed block; NULL without watchpoints */
   FwProfileColumn columns[FW_N_SLOTS]; /* the slots of a task are in @tasks instead */
 
   FwMemo memos[FW_N_MEMOS];
@@ -215,6 +218,13 @@ static inline guint32
 fw_profile_waker_stack(const FwProfile *profile, guint32 sample)
 {
   return profile->waker_stack ? profile->waker_stack[sample] : 0;
+}
+
+/* The stack that freed the block which a watchpoint's hit is in, or 0. */
+static inline guint32
+fw_profile_free_stack(const FwProfile *profile, guint32 sample)
+{
+  return profile->free_stack ? profile->free_stack[sample] : 0;
 }
 
 /* What lies at a sample's address, or NULL. */

@@ -59,6 +59,9 @@ typedef struct {
   /* The stack of the thread that ended a wait, the leaf first. */
   FwFrame **waker_frames;
   guint n_waker_frames;
+  /* For a watchpoint's hit in a freed block, the stack that freed it. */
+  FwFrame **free_frames;
+  guint n_free_frames;
 } FwSample;
 
 /* Called on one thread, in time order. A wait comes when it ends, and so after later samples. */

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/aim.h"
 #include "model/perf-abi.h"
 #include "model/values.h"
 
@@ -22,6 +23,8 @@ typedef enum {
   FW_TYPED_ARGUMENTS,
   FW_TYPED_CALLERS,
   FW_TYPED_BLOCK,
+  FW_TYPED_AIM,
+  FW_TYPED_POINTER,
 } FwTypedKind;
 
 typedef struct {
@@ -47,6 +50,24 @@ typedef struct {
   guint64 skipped;  /* how many hits have been dropped or lost so far */
   gboolean has_memory, has_previous;
 } FwTypedHit;
+
+/* The registers of a steered watchpoint are about to be set, or have been. */
+typedef struct {
+  FwTypedHeader header;
+  FwAim aim; /* whose `event` is the event's index */
+  guint32 is_done;
+  guint32 text_bytes;
+  char text[]; /* as in FwAimMessage, but sure to be terminated; or nothing */
+} FwTypedAim;
+
+/* A thread has written a pointer on the way to a steered watchpoint. */
+typedef struct {
+  FwTypedHeader header;
+  guint32 event;
+  FwSpanState state; /* the kind of moving that this causes */
+  guint64 address, value;
+  guint64 has_value;
+} FwTypedPointer;
 
 /* Enough for every architecture. */
 #define FW_TYPED_MAX_REGISTERS 33
@@ -87,6 +108,7 @@ typedef struct {
   FwTypedHeader header;
   guint64 address;
   guint64 unmapped_bytes; /* if not 0, munmap(2) took these instead, whichever blocks they are of */
+  guint64 callers;        /* the number of the stack that freed it, or 0 */
 } FwTypedRelease;
 
 #define FW_TYPED_MAX_KERNEL_FRAMES 64

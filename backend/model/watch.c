@@ -9,6 +9,7 @@ fw_watch_copy(FwWatch *copy, const FwWatch *watch)
   *copy = *watch;
   copy->object = g_strdup(watch->object);
   copy->labels = g_strdup(watch->labels);
+  copy->caveat = g_strdup(watch->caveat);
 }
 
 void
@@ -16,6 +17,16 @@ fw_watch_clear(FwWatch *watch)
 {
   g_clear_pointer(&watch->object, g_free);
   g_clear_pointer(&watch->labels, g_free);
+  g_clear_pointer(&watch->caveat, g_free);
+}
+
+void
+fw_caveat_add(char **caveat, char *sentence)
+{
+  g_autofree char *earlier = *caveat;
+  g_autofree char *owned = sentence;
+
+  *caveat = earlier ? g_strjoin(" ", earlier, owned, NULL) : g_steal_pointer(&owned);
 }
 
 static const char *
@@ -37,6 +48,12 @@ fw_watch_describe(const FwWatch *watch)
   unsigned long long start = watch->address;
   unsigned long long length = watch->length;
 
+  if (watch->length == 0 && watch->address == 0)
+    return g_strdup(_("never armed"));
+  if (watch->n_pointers > 0)
+    return g_strdup_printf(ngettext("%s %llu byte, wherever its pointer leads",
+                                    "%s %llu bytes, wherever its pointer leads", length),
+                           describe_data_access(watch->access), length);
   if (watch->access == FW_ACCESS_EXECUTE)
     return g_strdup_printf(_("execution of 0x%llx"), start);
   return g_strdup_printf(

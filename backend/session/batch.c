@@ -22,6 +22,7 @@ fw_batch_new(void)
       .notes = g_ptr_array_new_with_free_func(g_free),
       .executions = g_array_new(FALSE, FALSE, sizeof(FwExecution)),
       .resident_sizes = g_array_new(FALSE, FALSE, sizeof(FwResidentRow)),
+      .spans = g_array_new(FALSE, FALSE, sizeof(FwSpanRow)),
       .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
   };
 
@@ -44,6 +45,7 @@ fw_batch_free(FwBatch *batch)
   g_array_unref(batch->frees);
   g_array_unref(batch->executions);
   g_array_unref(batch->resident_sizes);
+  g_array_unref(batch->spans);
   g_string_chunk_free(batch->strings);
   g_clear_pointer(&batch->code, fw_code_set_free);
   g_free(batch);

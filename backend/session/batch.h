@@ -54,6 +54,7 @@ typedef struct {
   GPtrArray *notes;
   GArray *executions;     /* FwExecution, new or changed, with text that is in @strings */
   GArray *resident_sizes; /* FwResidentRow */
+  GArray *spans;          /* FwSpanRow */
   GStringChunk *strings;
   FwCodeSet *code; /* owned, or NULL */
 } FwBatch;

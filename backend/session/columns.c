@@ -187,9 +187,12 @@ read_detail(FwScan *scan, sqlite3_value **row)
   if (sample_id < scan->first || sample_id > scan->last || data >= profile->n_data)
     return FALSE;
   if (waker_stack != 0) {
-    if (!profile->waker_stack || waker_stack >= profile->n_stacks)
+    const FwEvent *event = profile->events->pdata[profile->event[sample]];
+    guint32 *stacks = event->watch.access ? profile->free_stack : profile->waker_stack;
+
+    if (!stacks || waker_stack >= profile->n_stacks)
       return FALSE;
-    profile->waker_stack[sample] = waker_stack;
+    stacks[sample] = waker_stack;
   }
   read_slots(scan, sample, FW_DETAIL_SLOTS, row + FW_DETAIL_FIRST_SLOT);
   if (data == 0)
@@ -291,6 +294,15 @@ widen_columns(FwProfile *profile, FwFields slots)
 }
 
 static gboolean
+has_watchpoints(const FwProfile *profile)
+{
+  for (guint i = 0; i < profile->events->len; i++)
+    if (((const FwEvent *)profile->events->pdata[i])->watch.access)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 has_waits(const FwProfile *profile)
 {
   for (guint i = 0; i < profile->events->len; i++)
@@ -308,6 +320,8 @@ allocate_arrays(FwProfile *profile)
   profile->stack = fw_bulk_new(guint32, profile->n_samples + 1);
   if (profile->n_data > 1)
     profile->datum = fw_bulk_new(guint32, profile->n_samples + 1);
+  if (has_watchpoints(profile))
+    profile->free_stack = fw_bulk_new(guint32, profile->n_samples + 1);
   if (has_waits(profile))
     profile->waker_stack = fw_bulk_new(guint32, profile->n_samples + 1);
   for (const FwTerm *term = fw_terms(); term->name; term++) {

@@ -125,6 +125,29 @@ read_resident_size(FwScan *scan, sqlite3_value **row)
   return scan->id == 1 || size[-1].time_ns <= size->time_ns;
 }
 
+/* This has no row 0 either. */
+static void
+allocate_spans(FwScan *scan, guint32 length)
+{
+  scan->profile->watch_spans = g_new0(FwWatchSpan, length - 1);
+  scan->profile->n_watch_spans = length - 1;
+}
+
+static gboolean
+read_span(FwScan *scan, sqlite3_value **row)
+{
+  FwWatchSpan *span = &scan->profile->watch_spans[scan->id - 1];
+  FwSpanRow stored = {0};
+
+  if (!fw_scan_unpack(scan, row, &stored) || stored.span.state >= FW_N_SPAN_STATES)
+    return FALSE;
+  if (stored.event_id == 0 || stored.event_id > scan->profile->events->len)
+    return FALSE;
+  *span = stored.span;
+  span->event = stored.event_id - 1;
+  return scan->id == 1 || span[-1].start_ns <= span->start_ns;
+}
+
 static void
 allocate_dsos(FwScan *scan, guint32 length)
 {
@@ -333,6 +356,7 @@ static const TableReader readers[] = {
     {.table = &fw_resident_table,
      .allocate = allocate_resident_sizes,
      .read_row = read_resident_size},
+    {.table = &fw_span_table, .allocate = allocate_spans, .read_row = read_span},
     {.table = &fw_dso_table, .allocate = allocate_dsos, .read_row = read_dso},
     {.table = &fw_symbol_table, .allocate = allocate_symbols, .read_row = read_symbol},
     {.table = &fw_source_file_table,

@@ -51,10 +51,15 @@ static const ViewColumn leading_columns[] = {
     {.name = "duration_ns"},
     {.name = "wait_reason"},
     {.name = "waker_tid"},
-    {.name = "waker_stack_id", .expression = "detail.waker_stack_id"},
+    {.name = "waker_stack_id",
+     .expression = "iif(detail.freed_ns ISNULL, detail.waker_stack_id, NULL)"},
     {.name = "wait_cut",
      .expression = "CASE detail.wait_cut WHEN 1 THEN 'began_before' WHEN 2 THEN 'unfinished'"
                    " WHEN 3 THEN 'both' END"},
+    {.name = "size"},
+    {.name = "freed_ns"},
+    {.name = "free_stack_id",
+     .expression = "iif(detail.freed_ns ISNULL, NULL, detail.waker_stack_id)"},
     {0},
 };
 
@@ -123,7 +128,8 @@ append_views(GString *sql)
                        "DROP VIEW IF EXISTS stack_frames;"
                        "DROP VIEW IF EXISTS events;"
                        "DROP VIEW IF EXISTS processes;"
-                       "DROP VIEW IF EXISTS resident_sizes;");
+                       "DROP VIEW IF EXISTS resident_sizes;"
+                       "DROP VIEW IF EXISTS watch_spans;");
   g_string_append(sql, views_sql);
   g_string_replace(sql, "$COLUMNS", list->str, 1);
 }

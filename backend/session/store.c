@@ -392,6 +392,8 @@ fw_store_write(FwStore *store, const FwBatch *batch, GError **error)
   for (guint i = 0; i < batch->resident_sizes->len; i++)
     fw_inserter_put(&store->inserter, &fw_resident_table,
                     &g_array_index(batch->resident_sizes, FwResidentRow, i));
+  for (guint i = 0; i < batch->spans->len; i++)
+    fw_inserter_put(&store->inserter, &fw_span_table, &g_array_index(batch->spans, FwSpanRow, i));
   if (batch->code)
     write_code(store, batch->code);
   write_meta_and_notes(store, batch);

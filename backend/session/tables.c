@@ -67,9 +67,24 @@ static const FwSqlColumn watch_columns[] = {
     COLUMN("value_bytes", FwWatchRow, watch.value_bytes, NUMBER, NOT_NULL),
     COLUMN("object", FwWatchRow, watch.object, TEXT, NULLABLE),
     COLUMN("labels", FwWatchRow, watch.labels, TEXT, NULLABLE),
+    COLUMN("pointers", FwWatchRow, watch.n_pointers, NUMBER, ADDED),
+    COLUMN("caveat", FwWatchRow, watch.caveat, TEXT, ADDED),
     {0},
 };
 const FwSqlTable fw_watch_table = {.name = "watch", .columns = watch_columns};
+
+/* In time order. */
+static const FwSqlColumn span_columns[] = {
+    COLUMN("id", FwSpanRow, id, NUMBER, KEY),
+    COLUMN("event_id", FwSpanRow, event_id, NUMBER, NOT_NULL),
+    COLUMN("start_ns", FwSpanRow, span.start_ns, NUMBER, NOT_NULL),
+    COLUMN("state", FwSpanRow, span.state, NUMBER, NOT_NULL),
+    COLUMN("pid", FwSpanRow, span.pid, REFERENCE, NULLABLE),
+    COLUMN("address", FwSpanRow, span.address, REFERENCE, NULLABLE),
+    {0},
+};
+const FwSqlTable fw_span_table = {
+    .name = "watch_span", .columns = span_columns, .has_ids = TRUE, .is_optional = TRUE};
 
 static const FwSqlColumn task_columns[] = {
     COLUMN("id", FwTask, id, NUMBER, KEY),
@@ -247,6 +262,7 @@ const FwSqlTable fw_sample_table = {
 static const FwSqlColumn detail_columns[] = {
     [FW_DETAIL_SAMPLE] = {.name = "sample_id", .type = FW_SQL_NUMBER, .flags = KEY},
     [FW_DETAIL_DATA] = {.name = "data_id", .type = FW_SQL_REFERENCE, .flags = NULLABLE},
+    /* For a watchpoint's hit, this is the stack that freed its block. */
     [FW_DETAIL_WAKER_STACK] = {.name = "waker_stack_id", .type = FW_SQL_REFERENCE},
     [FW_DETAIL_FIRST_SLOT] = {0},
 };
@@ -254,9 +270,11 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,   &fw_note_table,        &fw_event_table,    &fw_watch_table,
-    &fw_task_table,   &fw_dso_table,         &fw_symbol_table,   &fw_source_file_table,
-    &fw_frame_table,  &fw_data_source_table, &fw_type_table,     &fw_member_table,
-    &fw_data_table,   &fw_code_table,        &fw_stack_table,    &fw_sample_table,
-    &fw_detail_table, &fw_execution_table,   &fw_resident_table, NULL,
+    &fw_meta_table,        &fw_note_table,        &fw_event_table,
+    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
+    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
+    &fw_data_source_table, &fw_type_table,        &fw_member_table,
+    &fw_data_table,        &fw_code_table,        &fw_stack_table,
+    &fw_sample_table,      &fw_detail_table,      &fw_execution_table,
+    &fw_resident_table,    &fw_span_table,        NULL,
 };

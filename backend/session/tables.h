@@ -113,6 +113,11 @@ typedef struct {
   FwResidentSize size;
 } FwResidentRow;
 
+typedef struct {
+  guint32 id, event_id;
+  FwWatchSpan span;
+} FwSpanRow;
+
 extern const FwSqlTable fw_meta_table;        /* FwMetaRow */
 extern const FwSqlTable fw_note_table;        /* FwTextRow */
 extern const FwSqlTable fw_event_table;       /* FwEventRow */
@@ -129,6 +134,7 @@ extern const FwSqlTable fw_member_table;      /* FwMemberRow */
 extern const FwSqlTable fw_data_table;        /* FwDataRow */
 extern const FwSqlTable fw_code_table;        /* FwCodeRow */
 extern const FwSqlTable fw_resident_table;    /* FwResidentRow */
+extern const FwSqlTable fw_span_table;        /* FwSpanRow */
 
 /* These three have millions of rows, so their values do not pass through a struct. The writer and
  * the loader find them by these positions. */

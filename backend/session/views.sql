@@ -56,3 +56,12 @@ FROM execution;
 CREATE VIEW resident_sizes AS
 SELECT time_ns, pid, bytes
 FROM resident_size;
+
+CREATE VIEW watch_spans AS
+SELECT event.name AS event, start_ns,
+       lead(start_ns) OVER (PARTITION BY event_id ORDER BY watch_span.id) AS end_ns,
+       CASE state WHEN 0 THEN 'watched' WHEN 1 THEN 'absent' WHEN 2 THEN 'null'
+                  WHEN 3 THEN 'moving_alone' WHEN 4 THEN 'moving_held' WHEN 5 THEN 'moving'
+                  ELSE 'unwatched' END AS state,
+       pid, address AS addr
+FROM watch_span JOIN event ON event.id = event_id;

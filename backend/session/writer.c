@@ -24,7 +24,7 @@ struct FwWriter {
   FwBatch *batch;
   GArray *frames; /* FwFrameUse, in the order of their ids */
   guint32 n_dsos, n_symbols, n_frames, n_tasks, n_types, n_data, n_samples, n_executions;
-  guint32 n_resident_sizes;
+  guint32 n_resident_sizes, n_spans;
   guint32 n_committed_samples;
   RecentStack recent_stacks[RECENT_STACKS];
 
@@ -181,7 +181,7 @@ add_detail(FwWriter *writer, const FwSample *sample)
   FwData *data = sample->data;
   FwDetailRow row = {
       .sample_id = writer->n_samples,
-      .n_waker_frames = sample->n_waker_frames,
+      .n_waker_frames = sample->n_waker_frames + sample->n_free_frames,
       .has_real_values = sample->event->watch.type == FW_VALUE_REAL,
       .present = sample->values.present,
   };
@@ -194,6 +194,8 @@ add_detail(FwWriter *writer, const FwSample *sample)
     row.data_id = data->id;
   }
   append_frames(writer, writer->batch->waker_frames, sample->waker_frames, sample->n_waker_frames);
+  /* No sample has both. */
+  append_frames(writer, writer->batch->waker_frames, sample->free_frames, sample->n_free_frames);
   pack_slots(&sample->values, FW_DETAIL_SLOTS, row.values);
   g_array_append_val(writer->batch->details, row);
 }
@@ -373,6 +375,14 @@ fw_writer_add_resident_size(FwWriter *writer, const FwResidentSize *size)
   FwResidentRow row = {.id = ++writer->n_resident_sizes, .size = *size};
 
   g_array_append_val(writer->batch->resident_sizes, row);
+}
+
+void
+fw_writer_add_watch_span(FwWriter *writer, const FwWatchSpan *span)
+{
+  FwSpanRow row = {.id = ++writer->n_spans, .event_id = span->event + 1, .span = *span};
+
+  g_array_append_val(writer->batch->spans, row);
 }
 
 const GArray *

@@ -34,6 +34,9 @@ void fw_writer_put_execution(gpointer writer, FwExecution *execution);
 /* Call it in time order. */
 void fw_writer_add_resident_size(FwWriter *writer, const FwResidentSize *size);
 
+/* In time order. */
+void fw_writer_add_watch_span(FwWriter *writer, const FwWatchSpan *span);
+
 /* An FwFrameUse for each frame of the samples so far. */
 const GArray *fw_writer_frames(const FwWriter *writer);
 
