@@ -1,15 +1,19 @@
 #include "symbols/objects.h"
 
 #include "symbols/dwarf/dwarf-file.h"
+#include "symbols/dwarf/inlined-calls.h"
 #include "symbols/dwarf/types.h"
 #include "symbols/elf/debug-file.h"
 #include "symbols/elf/elf-file.h"
+#include "symbols/elf/slots.h"
+#include "symbols/spelling.h"
 
 struct FwObjects {
   Elf *elf, *debug_elf;
   Dwarf *dwarf; /* NULL until it is needed */
   GArray *all;  /* FwObject */
   gboolean has_symtab;
+  gboolean may_load_more;
 };
 
 static gboolean
@@ -19,7 +23,7 @@ is_defined_object(const GElf_Sym *symbol)
 
   if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
     return FALSE;
-  return type == STT_OBJECT || type == STT_FUNC || type == STT_TLS;
+  return type == STT_OBJECT || type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_TLS;
 }
 
 static void
@@ -36,12 +40,24 @@ clear_object(gpointer data)
 static void
 add_once(FwObjects *objects, FwObject object, GHashTable *seen)
 {
-  char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.name);
+  char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %s", object.address, object.symbol);
 
   if (g_hash_table_add(seen, key))
     g_array_append_val(objects->all, object);
   else
     clear_object(&object);
+}
+
+static gboolean
+loads_code(const char *function)
+{
+  static const char *const starts[] = {"dlopen",      "dlmopen", "exec",
+                                       "posix_spawn", "system",  "popen"};
+
+  for (guint i = 0; i < G_N_ELEMENTS(starts); i++)
+    if (g_str_has_prefix(function, starts[i]))
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -65,13 +81,16 @@ add_table(FwObjects *objects, Elf *elf, const GElf_Shdr *header, Elf_Data *data,
           .source = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source : NULL,
           .address = symbol.st_value,
           .size = symbol.st_size,
-          .is_function = type == STT_FUNC,
+          .is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
+          .is_indirect = type == STT_GNU_IFUNC,
           .is_thread_local = type == STT_TLS,
           .is_exported =
               header->sh_type == SHT_DYNSYM && GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT,
       };
 
       add_once(objects, object, seen);
+    } else if (has_name && loads_code(name)) {
+      objects->may_load_more = TRUE;
     }
   }
 }
@@ -162,42 +181,53 @@ fw_objects_offset(const FwObjects *objects, guint64 address)
   return 0;
 }
 
-/* GCC calls a function's static variable "name.3", and Clang calls it "function.name". */
-static gboolean
-is_static_local_called(const char *symbol, const char *name)
+gboolean
+fw_objects_may_load_more(const FwObjects *objects)
 {
-  const char *dot = strchr(symbol, '.');
+  return objects->may_load_more;
+}
 
-  if (!dot)
-    return FALSE;
-  if (g_ascii_isdigit(dot[1]))
-    return strlen(name) == (gsize)(dot - symbol) && g_str_has_prefix(symbol, name);
-  return strcmp(dot + 1, name) == 0;
+GArray *
+fw_objects_slots(const FwObjects *objects, const char *symbol, guint64 resolver)
+{
+  return fw_slots_find(objects->elf, symbol, resolver);
 }
 
 gboolean
-fw_object_is_called(const FwObject *object, const char *name)
+fw_objects_is_stub(const FwObjects *objects, guint64 address)
 {
-  const char *scope_end;
+  return fw_slots_is_stub(objects->elf, address);
+}
 
-  if (strcmp(object->name, name) == 0)
-    return TRUE;
-  if (object->is_function)
-    return FALSE;
-  scope_end = g_strrstr(object->name, "::");
-  if (scope_end && strcmp(scope_end + strlen("::"), name) == 0)
-    return TRUE;
-  return is_static_local_called(object->name, name);
+/* NULL if there is none. */
+static Dwarf *
+ensure_dwarf(FwObjects *objects)
+{
+  if (!objects->dwarf)
+    objects->dwarf = fw_dwarf_open(objects->debug_elf ? objects->debug_elf : objects->elf);
+  return objects->dwarf;
+}
+
+static gboolean
+is_spelled(const char *symbol, gconstpointer typed)
+{
+  g_autofree char *readable = fw_readable_name(symbol);
+
+  return fw_spelling_match(typed, symbol, readable, TRUE) != FW_MATCH_NONE;
+}
+
+GPtrArray *
+fw_objects_inlined_calls(FwObjects *objects, const char *typed)
+{
+  if (!ensure_dwarf(objects))
+    return g_ptr_array_new();
+  return fw_inlined_calls_find(objects->dwarf, is_spelled, typed);
 }
 
 static gboolean
 find_type(FwObjects *objects, const FwObject *object, Dwarf_Die *type)
 {
-  if (object->is_function)
-    return FALSE;
-  if (!objects->dwarf)
-    objects->dwarf = fw_dwarf_open(objects->debug_elf ? objects->debug_elf : objects->elf);
-  if (!objects->dwarf)
+  if (object->is_function || !ensure_dwarf(objects))
     return FALSE;
   return fw_type_of_variable(objects->dwarf, object->address,
                              object->is_exported ? object->name : NULL, type);

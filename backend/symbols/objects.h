@@ -10,6 +10,7 @@ typedef struct {
   const char *source; /* the file that a static one is in, or NULL */
   guint64 address, size;
   gboolean is_function, is_thread_local;
+  gboolean is_indirect; /* its address is that of a function which chooses the real one */
   gboolean is_exported; /* another binary's object of this name may take its place */
 } FwObject;
 
@@ -30,8 +31,15 @@ guint64 fw_objects_base(const FwObjects *objects);
 /* Where in the file @address is, or 0. */
 guint64 fw_objects_offset(const FwObjects *objects, guint64 address);
 
-/* Whether @object is called @name. A variable's name may leave out its function or its scope. */
-gboolean fw_object_is_called(const FwObject *object, const char *name);
+/* Whether it calls a function that loads a library or starts a program. */
+gboolean fw_objects_may_load_more(const FwObjects *objects);
+
+/* As in elf/slots.h. */
+GArray *fw_objects_slots(const FwObjects *objects, const char *symbol, guint64 resolver);
+gboolean fw_objects_is_stub(const FwObjects *objects, guint64 address);
+
+/* The name of the calling function, for each inlined call of the function @typed. */
+GPtrArray *fw_objects_inlined_calls(FwObjects *objects, const char *typed);
 
 /* Follows @path, such as ".field[3]" or "", from @object through its DWARF type. */
 gboolean fw_objects_follow(FwObjects *objects, const FwObject *object, const char *path,

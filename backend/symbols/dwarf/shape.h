@@ -4,12 +4,16 @@
 #include "model/watch.h"
 
 typedef struct {
-  guint64 offset, size; /* the offset counts from the variable's start */
+  /* Each offset counts from what the pointer before it leads to, or else from the variable. */
+  guint64 pointer_offsets[FW_MAX_POINTERS];
+  guint n_pointers, pointer_bytes;
+  guint64 offset, size;
   gboolean has_type;
   FwValueType type;
   guint32 value_bytes; /* of one value, or 0 if the part is not made of scalars */
   char *labels;        /* as in FwWatch */
-  GPtrArray *members;  /* the names that may follow a dot */
+  GPtrArray *members;  /* the names that may follow a dot, or an arrow */
+  gboolean is_pointer;
 } FwShape;
 
 static inline void

@@ -17,6 +17,7 @@ typedef struct {
   guint n_indexed; /* if @type is an array: how many of its dimensions have had their index */
   guint64 offset, size;
   gboolean is_bit_field;
+  gboolean is_void; /* so it has no @type */
 } Part;
 
 static gboolean
@@ -143,8 +144,7 @@ enter_element(Part *part, const char *so_far, guint64 index, GError **error)
 
   if (dwarf_tag(&part->type) != DW_TAG_array_type || !fw_die_type(&part->type, &element))
     return fw_fail(error, FW_ERROR_EVENT,
-                   _("%s is not an array. To watch what a pointer points to, give that address, as "
-                     "in mem:0x1000/8:w."),
+                   _("%s is neither an array nor a pointer. Watch it whole, or one of its fields."),
                    so_far);
   FW_FOR_EACH_CHILD (dimension, &part->type) {
     if (n_dimensions == part->n_indexed)
@@ -162,6 +162,115 @@ enter_element(Part *part, const char *so_far, guint64 index, GError **error)
     *part = (Part){.type = element, .offset = part->offset, .size = part->size};
   return TRUE;
 }
+
+/* Pointers */
+
+static gboolean
+is_reference(Dwarf_Die *type)
+{
+  return dwarf_tag(type) == DW_TAG_reference_type ||
+         dwarf_tag(type) == DW_TAG_rvalue_reference_type;
+}
+
+/* Moves @part to the first pointer among its members and their members. */
+static gboolean
+find_first_pointer(Part *part, guint depth)
+{
+  Dwarf_Die child, type;
+
+  FW_FOR_EACH_CHILD (child, &part->type) {
+    Part inner;
+
+    if (!fw_die_is_member(&child, &type))
+      continue;
+    inner = member_part(part, &child, type);
+    if (dwarf_tag(&type) == DW_TAG_pointer_type ||
+        (has_members(&type) && depth < FW_MAX_DIE_DEPTH && find_first_pointer(&inner, depth + 1))) {
+      *part = inner;
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* Whether @part is a pointer. If it is one of C++'s smart ones, it becomes the plain one inside. */
+static gboolean
+take_as_pointer(Part *part)
+{
+  const char *name = dwarf_diename(&part->type);
+
+  if (dwarf_tag(&part->type) == DW_TAG_pointer_type)
+    return TRUE;
+  return name && (g_str_has_prefix(name, "unique_ptr<") || g_str_has_prefix(name, "shared_ptr<")) &&
+         find_first_pointer(part, 0);
+}
+
+static gboolean
+find_definition_in(Dwarf_Die *scope, const char *name, Dwarf_Die *definition, guint depth)
+{
+  Dwarf_Die child;
+
+  FW_FOR_EACH_CHILD (child, scope) {
+    if (has_members(&child) && !dwarf_hasattr(&child, DW_AT_declaration) &&
+        g_strcmp0(dwarf_diename(&child), name) == 0) {
+      *definition = child;
+      return TRUE;
+    }
+    if (dwarf_tag(&child) == DW_TAG_namespace && depth < FW_MAX_DIE_DEPTH &&
+        find_definition_in(&child, name, definition, depth + 1))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The source file that has a pointer often only declares the struct behind it. */
+static void
+complete_type(Dwarf_Die *type)
+{
+  const char *name = dwarf_diename(type);
+  Dwarf *dwarf = dwarf_cu_getdwarf(type->cu);
+  Dwarf_CU *unit = NULL;
+  Dwarf_Die root;
+
+  if (!name || !has_members(type) || !dwarf_hasattr(type, DW_AT_declaration))
+    return;
+  while (fw_die_next_unit(dwarf, &unit, &root))
+    if (find_definition_in(&root, name, type, 0))
+      return;
+}
+
+/* Moves @part, which is a pointer or a reference, to the element @index of what it points to. */
+static gboolean
+enter_pointee(Part *part, const char *so_far, guint64 index, FwShape *shape, GError **error)
+{
+  Part pointee = {0};
+  Dwarf_Die unit;
+  guint8 address_bytes = sizeof(gpointer);
+
+  if (shape->n_pointers == FW_MAX_POINTERS)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("Going through %s takes more than the CPU’s %d debug registers, since each "
+                     "pointer on the way needs one. Start from a nearer variable."),
+                   so_far, FW_DEBUG_REGISTERS);
+  dwarf_diecu(&part->type, &unit, &address_bytes, NULL);
+  shape->pointer_bytes = address_bytes;
+  shape->pointer_offsets[shape->n_pointers++] = part->offset;
+  pointee.is_void = !fw_die_type(&part->type, &pointee.type);
+  if (!pointee.is_void) {
+    complete_type(&pointee.type);
+    pointee.size = fw_die_size(&pointee.type);
+  }
+  pointee.offset = index * pointee.size;
+  *part = pointee;
+  if (index > 0 && pointee.size == 0)
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The size of what %s points to is not known. Give an offset and a length, as "
+                     "in *%s+8/4."),
+                   so_far, so_far);
+  return TRUE;
+}
+
+/* Paths */
 
 /* Reads "[3]" or "[0x1f]", and moves @text past it. */
 static gboolean
@@ -181,24 +290,40 @@ take_index(const char **text, guint64 *index)
 
 /* Follows the field or the index that @rest starts with, and moves @rest past it. */
 static gboolean
-follow_one(Part *part, const char *so_far, const char **rest, GError **error)
+follow_one(Part *part, const char *so_far, const char **rest, FwShape *shape, GError **error)
 {
+  gboolean is_arrow = g_str_has_prefix(*rest, "->");
   guint64 index;
 
-  if (**rest == '.') {
-    /* The name also ends at the "-" of "->", so that the next step can refuse that. */
-    gsize length = strcspn(*rest + 1, ".[-");
-    g_autofree char *member = g_strndup(*rest + 1, length);
+  if (**rest == '.' || is_arrow) {
+    const char *start = *rest + (is_arrow ? strlen("->") : strlen("."));
+    g_autofree char *member = g_strndup(start, strcspn(start, ".[-"));
 
-    *rest += 1 + length;
+    *rest = start + strlen(member);
+    /* Like gdb, this takes either sign for the other. */
+    if ((is_arrow ? take_as_pointer(part) : dwarf_tag(&part->type) == DW_TAG_pointer_type) &&
+        !enter_pointee(part, so_far, 0, shape, error))
+      return FALSE;
     return enter_member(part, so_far, member, error);
   }
-  if (take_index(rest, &index))
-    return enter_element(part, so_far, index, error);
-  return fw_fail(error, FW_ERROR_EVENT,
-                 _("“%s” cannot follow %s. Write fields and numbered elements, as in "
-                   "table[3].count; pointers are not followed."),
-                 *rest, so_far);
+  if (!take_index(rest, &index))
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("“%s” cannot follow %s. Write fields and numbered elements, as in "
+                     "table[3].count or conn->timeout."),
+                   *rest, so_far);
+  if (take_as_pointer(part))
+    return enter_pointee(part, so_far, index, shape, error);
+  return enter_element(part, so_far, index, error);
+}
+
+static void
+list_members(Part part, FwShape *shape)
+{
+  FwShape ignored = {0};
+
+  shape->is_pointer = take_as_pointer(&part) && enter_pointee(&part, "", 0, &ignored, NULL);
+  if (has_members(&part.type))
+    find_member(&part, NULL, shape->members, 0);
 }
 
 static gboolean
@@ -275,17 +400,20 @@ fw_type_follow(Dwarf_Die type, const char *name, const char *path, FwShape *shap
   Part part = {.type = type, .size = shape->size};
   const char *rest = path;
 
-  while (*rest) {
+  while (*rest || is_reference(&part.type)) {
     g_autofree char *so_far = g_strdup_printf("%s%.*s", name, (int)(rest - path), path);
+    gboolean succeeded = is_reference(&part.type) ? enter_pointee(&part, so_far, 0, shape, error)
+                                                  : follow_one(&part, so_far, &rest, shape, error);
 
-    if (!follow_one(&part, so_far, &rest, error))
+    if (!succeeded)
       return FALSE;
   }
   shape->offset = part.offset;
   shape->size = part.size;
+  if (part.is_void)
+    return TRUE;
   shape->has_type = !part.is_bit_field;
-  if (has_members(&part.type))
-    find_member(&part, NULL, shape->members, 0);
+  list_members(part, shape);
   describe_values(&part, shape);
   return TRUE;
 }

@@ -11,7 +11,8 @@
 gboolean fw_type_of_variable(Dwarf *dwarf, guint64 address, const char *exported_name,
                              Dwarf_Die *type);
 
-/* Narrows @shape from a whole variable of this @type to the part at @path, such as ".field[3]".
+/* Narrows @shape from a whole variable of this @type to the part at @path, such as
+ * ".field[3]->next".
  * @name is the variable's, for messages. */
 gboolean fw_type_follow(Dwarf_Die type, const char *name, const char *path, FwShape *shape,
                         GError **error);
