@@ -49,8 +49,8 @@ largest_block_at(guint64 address, guint64 most)
 }
 
 /* The kernel's bp_addr and bp_len share their places with config1 and config2. */
-static void
-add_register(FwEventSpec *spec, guint64 address, guint64 length)
+void
+fw_watch_add_register(FwEventSpec *spec, guint64 address, guint64 length)
 {
   FwEventPart *part = fw_event_spec_add_part(spec, PERF_TYPE_BREAKPOINT, 0);
 
@@ -93,7 +93,7 @@ fw_watch_split(FwEventSpec *spec, gboolean has_mask, GError **error)
                    watch->object ? watch->object : spec->name);
   /* The kernel wants this length for a breakpoint on an instruction. */
   if (watch->access == FW_ACCESS_EXECUTE) {
-    add_register(spec, address, sizeof(long));
+    fw_watch_add_register(spec, address, sizeof(long));
     return TRUE;
   }
   while (address < end) {
@@ -101,7 +101,7 @@ fw_watch_split(FwEventSpec *spec, gboolean has_mask, GError **error)
 
     if (spec->parts->len == FW_DEBUG_REGISTERS)
       return fail_too_large(spec, has_mask, error);
-    add_register(spec, address, size);
+    fw_watch_add_register(spec, address, size);
     address += size;
   }
   return TRUE;
@@ -202,7 +202,7 @@ cut_length(FwEventSpec *spec, char *text, GError **error)
   guint64 number;
 
   /* A slash before a colon is part of a file's name, as in "src/main.c:counter". */
-  if (!slash || strchr(slash, ':'))
+  if (!slash || strchr(slash, ':') || g_regex_match_simple("operator ?/", text, 0, 0))
     return TRUE;
   if (!read_number(slash + 1, &number) || number == 0 || number == G_MAXUINT64)
     return fw_fail(
@@ -254,7 +254,7 @@ place_at(FwEventSpec *spec, const char *text, FwAccessKind default_access, GErro
                    _("“%s” is not a watchpoint. Write mem:ADDRESS[/LENGTH][:r|w|rw|x], as in "
                      "mem:0x1000/8:w, or watch a name with --watch."),
                    spec->name);
-  return fw_watch_place(spec, address, DEFAULT_BYTES, error);
+  return fw_watch_place(spec, address, spec->watch_is_cast ? G_MAXUINT64 : DEFAULT_BYTES, error);
 }
 
 FwEventSpec *
@@ -288,21 +288,88 @@ is_file_and_one_letter(const char *text)
   return g_regex_match_simple("\\A[^:]*\\.(so[.0-9]*|c|cc|cpp):[rwx]\\z", text, 0, 0);
 }
 
+static gboolean
+take_type(FwEventSpec *spec, const char *name, GError **error)
+{
+  static const struct {
+    const char *pattern;
+    guint32 bytes;
+  } sizes[] = {
+      {.pattern = "char$|^_?bool$|(?<!\\d)8(_t)?$", .bytes = 1},
+      {.pattern = "short|16(_t)?$", .bytes = 2},
+      {.pattern = "long|^double$|64(_t)?$|^s?size_t$|intptr_t$|\\*$", .bytes = 8},
+      {.pattern = "^((un)?signed|((un)?signed )?int|float)$|32(_t)?$", .bytes = 4},
+  };
+  FwWatch *watch = &spec->watch;
+
+  for (guint i = 0; i < G_N_ELEMENTS(sizes) && watch->value_bytes == 0; i++)
+    if (g_regex_match_simple(sizes[i].pattern, name, G_REGEX_CASELESS, 0))
+      watch->value_bytes = sizes[i].bytes;
+  if (watch->value_bytes == 0 || strstr(name, "long double"))
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("“%s” is not a type for a watchpoint. Give one of C’s numbers, as in "
+                     "*(int *)0x1000, *(uint64_t *)0x1000 or *(double *)0x1000."),
+                   name);
+  if (g_str_has_suffix(name, "*"))
+    watch->type = FW_VALUE_HEX;
+  else if (g_regex_match_simple("^(float|double|f\\d)", name, G_REGEX_CASELESS, 0))
+    watch->type = FW_VALUE_REAL;
+  else if (g_regex_match_simple("^(u|size_t|_?bool)|unsigned", name, G_REGEX_CASELESS, 0))
+    watch->type = FW_VALUE_UNSIGNED;
+  else
+    watch->type = FW_VALUE_SIGNED;
+  if (watch->length == 0)
+    watch->length = watch->value_bytes;
+  spec->watch_is_cast = TRUE;
+  return TRUE;
+}
+
+/* Takes the type out of "*(TYPE *)ADDRESS", "*(TYPE *)&NAME", "*(TYPE *)POINTER" or "(TYPE)NAME",
+ * and leaves in *@text what is watched. */
+static gboolean
+cut_cast(FwEventSpec *spec, char **text, GError **error)
+{
+  g_autoptr(GRegex) cast = g_regex_new("^(?:\\* *\\( *(?:volatile +|const +)*([\\w *]+?) *\\* "
+                                       "*\\)|\\( *([\\w *]+?) *\\)) *([&*\\w].*)$",
+                                       0, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  g_auto(GStrv) parts = NULL;
+  gboolean follows_pointer;
+
+  if (!g_regex_match(cast, *text, 0, &match))
+    return TRUE;
+  parts = g_match_info_fetch_all(match);
+  follows_pointer = *parts[1] && *parts[3] != '&' && !g_ascii_isdigit(*parts[3]);
+  g_free(*text);
+  *text = g_strconcat(follows_pointer ? "*" : "", parts[3], NULL);
+  return take_type(spec, *parts[1] ? parts[1] : parts[2], error);
+}
+
+/* A whole line of nm starts with an address and a letter. */
+static char *
+skip_nm_columns(const char *text)
+{
+  if (g_regex_match_simple("^[[:xdigit:]]{8,16} [A-Za-z] ", text, 0, 0))
+    return g_strdup(strchr(text, ' ') + strlen(" T "));
+  return g_strdup(text);
+}
+
 FwEventSpec *
 fw_watch_parse_name(const char *text, GError **error)
 {
   g_autoptr(FwEventSpec) spec = new_watch(text);
-  g_autofree char *name = g_strdup(spec->name);
+  g_autofree char *name = NULL;
   gboolean is_address;
 
-  if (!*name || !g_utf8_validate(name, -1, NULL))
+  if (!*spec->name || !g_utf8_validate(spec->name, -1, NULL))
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("A watchpoint needs a name, such as counter, config.limit or table[3]."));
+  name = skip_nm_columns(spec->name);
   if (is_in_perf_spelling(name))
     return fw_watch_parse_address(name, error);
   if (!is_file_and_one_letter(name))
     spec->watch.access = cut_access(name);
-  if (!cut_length(spec, name, error))
+  if (!cut_length(spec, name, error) || !cut_cast(spec, &name, error))
     return NULL;
   /* A file's name may start with a digit too, but then a colon follows it. */
   is_address = g_ascii_isdigit(*name) && !strchr(name, ':');
@@ -311,6 +378,24 @@ fw_watch_parse_name(const char *text, GError **error)
   else if (!place_at(spec, name, FW_ACCESS_WRITE, error))
     return NULL;
   return g_steal_pointer(&spec);
+}
+
+guint
+fw_watch_count_registers(const FwEventSpec *spec)
+{
+  return MAX(spec->parts->len, 1) + spec->watch.n_pointers;
+}
+
+FwEventSpec *
+fw_watch_copy_unplaced(const FwEventSpec *spec)
+{
+  FwEventSpec *copy = new_watch(spec->name);
+
+  fw_watch_copy(&copy->watch, &spec->watch);
+  copy->watch_is_masked = spec->watch_is_masked;
+  copy->watch_is_cast = spec->watch_is_cast;
+  copy->filter = g_strdup(spec->filter);
+  return copy;
 }
 
 gboolean
@@ -322,10 +407,11 @@ fw_watch_check_registers(const GPtrArray *specs, GError **error)
   for (guint i = 0; i < specs->len; i++) {
     const FwEventSpec *spec = specs->pdata[i];
 
-    if (!spec->watch.access)
+    if (!fw_event_spec_is_watch(spec))
       continue;
-    g_string_append_printf(uses, "%s%s: %u", total ? ", " : "", spec->name, spec->parts->len);
-    total += spec->parts->len;
+    g_string_append_printf(uses, "%s%s: %u", total ? ", " : "", spec->name,
+                           fw_watch_count_registers(spec));
+    total += fw_watch_count_registers(spec);
   }
   if (total <= FW_DEBUG_REGISTERS)
     return TRUE;

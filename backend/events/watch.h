@@ -6,8 +6,8 @@
 /* `mem:ADDR[/N][:ACCESS]`. */
 FwEventSpec *fw_watch_parse_address(const char *text, GError **error);
 
-/* `NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until it is given to
- * fw_watch_place(). */
+/* `[CAST]NAME[/LEN][:ACCESS]`. Unless NAME is an address, the result has no parts until it is given
+ * to fw_watch_place(). */
 FwEventSpec *fw_watch_parse_name(const char *text, GError **error);
 
 /* Gives @spec the debug registers for the object of @size bytes at @address, or for the length that
@@ -17,6 +17,14 @@ gboolean fw_watch_place(FwEventSpec *spec, guint64 address, guint64 size, GError
 /* The same for a range that is already set. With @has_mask, one register covers any aligned power
  * of two, and otherwise at most 8 bytes. */
 gboolean fw_watch_split(FwEventSpec *spec, gboolean has_mask, GError **error);
+
+void fw_watch_add_register(FwEventSpec *spec, guint64 address, guint64 length);
+
+/* With those of its pointers. One that is not placed needs at least one. */
+guint fw_watch_count_registers(const FwEventSpec *spec);
+
+/* What the user has said of a watchpoint that is not placed yet. */
+FwEventSpec *fw_watch_copy_unplaced(const FwEventSpec *spec);
 
 /* Refuses @specs, an array of FwEventSpec, if together they need more debug registers than there
  * are. */

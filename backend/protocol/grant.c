@@ -11,8 +11,6 @@
 /* An event has a part for each kind of core, and no CPU has more kinds than this. The limit matters
  * because each part costs a counter for each thread on each CPU. */
 #define MAX_OWN_PARTS 4
-/* No supported architecture has user space at or above this address. */
-#define USER_ADDRESS_END (1ULL << 56)
 
 /* Returns 0 if the process has ended, or is outside our pid namespace. */
 static guint32
@@ -110,9 +108,15 @@ counts_one_thread(const FwEventPart *part)
 }
 
 static gboolean
-watches_kernel_address(const FwWatch *watch)
+watches_kernel_address(const FwEventSpec *spec)
 {
-  return watch->address >= USER_ADDRESS_END || watch->address + watch->length >= USER_ADDRESS_END;
+  for (guint i = 0; spec->watch.access && i < spec->parts->len; i++) {
+    const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+
+    if (!fw_is_user_range(part->config1, part->config2))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean
@@ -182,7 +186,7 @@ event_exceeds_own(const FwEventSpec *spec, gboolean after_giving_way)
 {
   if (spec->tracepoint)
     return _("a tracepoint");
-  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user || watches_kernel_address(&spec->watch))
+  if (spec->kernel == FW_KERNEL_YES || spec->exclude_user || watches_kernel_address(spec))
     return _("the kernel");
   if (may_filter_by_physical_address(spec))
     return _("physical addresses");

@@ -61,6 +61,8 @@ static const FwEntry event_entries[] = {
     EVENT("watch-address", UINT64, watch.address),
     EVENT("watch-length", UINT64, watch.length),
     EVENT("watch-object", TEXT, watch.object),
+    EVENT("watch-caveat", TEXT, watch.caveat),
+    EVENT("watch-steered", BOOLEAN, is_steered),
     CHOICE("value-type", FwEventSpec, watch.type, fw_value_type_names),
     EVENT("value-bytes", UINT32, watch.value_bytes),
     EVENT("value-labels", TEXT, watch.labels),
@@ -85,6 +87,7 @@ static const FwEntry request_entries[] = {
     REQUEST("description", TEXT, description),
     REQUEST("session", FD, session_fd),
     REQUEST("program", FD, program_fd),
+    REQUEST("steering", FD, steering_fd),
     REQUEST("note", TEXT, note),
     REQUEST("locale", TEXT, locale),
     REQUEST("allocation-bytes", UINT64, allocator.least_bytes),
@@ -116,6 +119,7 @@ fw_request_new(void)
   request->session_fd = -1;
   request->program_fd = -1;
   request->heap_memory_fd = -1;
+  request->steering_fd = -1;
   request->allocator.fd = -1;
   for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
     request->allocator.other_fds[i] = -1;
@@ -130,6 +134,7 @@ fw_request_free(FwRequest *request)
   fw_close(&request->session_fd);
   fw_close(&request->program_fd);
   fw_close(&request->heap_memory_fd);
+  fw_close(&request->steering_fd);
   fw_close(&request->allocator.fd);
   for (guint i = 0; i < FW_ALLOCATOR_OTHER_FILES; i++)
     fw_close(&request->allocator.other_fds[i]);
@@ -151,6 +156,15 @@ fw_request_find_heap(const FwRequest *request)
       return spec;
   }
   return NULL;
+}
+
+gboolean
+fw_request_sees_freed_blocks(const FwRequest *request)
+{
+  for (guint i = 0; request->allocator.least_bytes == 1 && i < request->events->len; i++)
+    if (fw_watch_has_values(&((const FwEventSpec *)request->events->pdata[i])->watch))
+      return TRUE;
+  return FALSE;
 }
 
 static GVariant *
@@ -232,7 +246,7 @@ is_consistent_tracepoint(const FwEventSpec *spec)
 }
 
 /* A watchpoint's parts are debug registers that cover its range in order, and no other event has
- * any. The permission check looks at the range alone, and relies on this. */
+ * any. Only the copies of a function lie apart. */
 static gboolean
 is_consistent_watch(const FwEventSpec *spec)
 {
@@ -241,7 +255,7 @@ is_consistent_watch(const FwEventSpec *spec)
   guint64 covered = 0;
 
   if (!watch->access)
-    return n_breakpoints == 0 && !watch->object;
+    return n_breakpoints == 0 && !watch->object && !spec->is_steered;
   if (n_breakpoints != spec->parts->len || n_breakpoints > FW_DEBUG_REGISTERS)
     return FALSE;
   for (guint i = 0; i < spec->parts->len; i++) {
@@ -249,8 +263,10 @@ is_consistent_watch(const FwEventSpec *spec)
     /* In perf_event_attr, these two share their places with bp_addr and bp_len. */
     guint64 address = part->config1;
     guint64 length = part->config2;
+    gboolean may_lie_apart = i > 0 && watch->access == FW_ACCESS_EXECUTE;
 
-    if (address != watch->address + covered || length == 0 || length > G_MAXUINT32)
+    if ((address != watch->address + covered && !may_lie_apart) || length == 0 ||
+        length > G_MAXUINT32)
       return FALSE;
     covered += length;
   }
@@ -480,6 +496,15 @@ count_waits(const FwRequest *request)
 }
 
 static gboolean
+has_steered_watch(const FwRequest *request)
+{
+  for (guint i = 0; i < request->events->len; i++)
+    if (((const FwEventSpec *)request->events->pdata[i])->is_steered)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 check_request(const FwRequest *request, GError **error)
 {
   if (request->session_fd < 0)
@@ -500,6 +525,9 @@ check_request(const FwRequest *request, GError **error)
     return fw_fail(
         error, FW_ERROR_INVALID,
         _("Allocations are followed in one process. Pass its allocator's file, and that target."));
+  if (has_steered_watch(request) && (request->steering_fd < 0 || !fw_request_has_task(request)))
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("A watchpoint is steered in one process. Pass a socket, and that target."));
   if (count_waits(request) > 1)
     return fw_fail(error, FW_ERROR_LIMIT,
                    _("A recording has one event of waits. Join their filters with ||."));

@@ -42,6 +42,7 @@ typedef struct {
   int session_fd;              /* an empty file */
   int program_fd;     /* a command's file, in case it is gone before its names are read; or -1 */
   int heap_memory_fd; /* that a library in the command writes its allocations to; or -1 */
+  int steering_fd;    /* the socket for the aims of steered watchpoints, or -1 */
 } FwRequest;
 
 FwRequest *fw_request_new(void);
@@ -55,6 +56,10 @@ FwEventSpec *fw_request_find_heap(const FwRequest *request);
 GVariant *fw_request_write(const FwRequest *request, GUnixFDList *fds);
 /* Reads and checks a request from an untrusted @dictionary. @fds may be NULL. */
 FwRequest *fw_request_read(GVariant *dictionary, GUnixFDList *fds, GError **error);
+
+/* Whether it has a watchpoint on data, and follows every block. Its hits in freed blocks are then
+ * marked. */
+gboolean fw_request_sees_freed_blocks(const FwRequest *request);
 
 /* Whether allocations are followed by a library in the command, and not by probes. */
 static inline gboolean
