@@ -226,9 +226,32 @@ struct uprobe_task {
 	struct return_instance *return_instances;
 };
 
+typedef struct {
+	unsigned long sig[1];
+} sigset_t;
+
+struct sigaction {
+	void *sa_handler;
+};
+
+struct k_sigaction {
+	struct sigaction sa;
+};
+
+struct sighand_struct {
+	struct k_sigaction action[64];
+};
+
+struct signal_struct {
+	int nr_threads;
+};
+
 struct task_struct {
 	struct thread_info thread_info;
-	unsigned int __state, flags;
+	unsigned int __state, flags, ptrace;
+	sigset_t blocked;
+	struct sighand_struct *sighand;
+	struct signal_struct *signal;
 	unsigned int in_execve : 1, in_iowait : 1;
 	int pid, tgid;
 	int wake_cpu;

@@ -16,6 +16,7 @@
 #include "capture/probe/loader.h"
 #include "capture/sampler/sampler.h"
 #include "capture/waits/waits.h"
+#include "capture/watch/steered.h"
 #include "capture/watch/watch.h"
 #include "system/cpus.h"
 
@@ -23,8 +24,8 @@
 
 /* Every probe, in the order in which they are loaded and called. */
 static const FwProbeOps *const all_probes[] = {
-    &fw_family_ops,  &fw_sampler_ops, &fw_watch_ops,     &fw_allocations_ops,
-    &fw_preload_ops, &fw_waits_ops,   &fw_arguments_ops,
+    &fw_family_ops,      &fw_sampler_ops, &fw_watch_ops, &fw_steered_ops,
+    &fw_allocations_ops, &fw_preload_ops, &fw_waits_ops, &fw_arguments_ops,
 };
 
 /* A thread that starts while its parent's counter is being enabled can inherit it disabled, and a
@@ -281,7 +282,7 @@ open_sources(FwCapture *capture, int pid, unsigned long flags, gboolean is_watch
       /* It counts for no thread in particular, and so is opened only once. */
       if (source->counters->len == 0)
         succeeded = open_source(capture, source, FW_EVERY_THREAD, 0);
-    } else if (is_watched || !source->spec->watch.access) {
+    } else if (is_watched || !source->spec->watch.access || source->spec->is_steered) {
       succeeded = open_source(capture, source, pid, flags);
     }
     if (!succeeded)

@@ -22,6 +22,7 @@ capture_sources = files(
   'waits/iterator.c',
   'waits/translate.c',
   'waits/waits.c',
+  'watch/steered.c',
   'watch/stepping.c',
   'watch/watch.c',
 )

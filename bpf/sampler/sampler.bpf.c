@@ -18,7 +18,7 @@
 #include "bpf/sampler/sampler.h"
 #include "bpf/stack.bpf.h"
 #include "bpf/task.bpf.h"
-#include "bpf/watch/watch.bpf.h"
+#include "bpf/watch/pointers.bpf.h"
 
 char LICENSE[] SEC("license") = "GPL";
 
@@ -288,6 +288,8 @@ int fw_filter(struct sample_context *ctx)
 			return DISCARD_SAMPLE;
 	}
 
+	if (watch_config.is_steered && follow_pointers(ctx, config.pid_namespace))
+		return DISCARD_SAMPLE;
 	read_values(&values, ctx, cpu, data, flags);
 	if (watch_config.watches_data)
 		observe_hit(&hit, &values, ctx);

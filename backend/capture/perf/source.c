@@ -95,7 +95,8 @@ try_attributes(FwSource *source, const FwCaptureOptions *options, const GArray *
     attr->enable_on_exec = source->per_task && options->on_exec;
     /* In another program, a watched address is something else. The kernel refuses this bit together
      * with the one before. */
-    attr->remove_on_exec = source->per_task && spec->watch.access && !attr->enable_on_exec;
+    attr->remove_on_exec =
+        source->per_task && spec->watch.access && !spec->is_steered && !attr->enable_on_exec;
     if (cpus->len > 0 &&
         !fw_trial_open(spec, part, attr, !follows_threads, g_array_index(cpus, guint, 0)))
       return FALSE;
@@ -403,12 +404,36 @@ switch_group(const FwCounter *counter, unsigned long request)
 void
 fw_source_enable(FwSource *source)
 {
-  for (guint i = 0; i < source->counters->len; i++) {
+  for (guint i = 0; !source->spec->is_steered && i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
 
     if (!source->attrs[counter->part].enable_on_exec)
       switch_group(counter, PERF_EVENT_IOC_ENABLE);
   }
+}
+
+gboolean
+fw_source_aim(const FwSource *source, guint part, FwAccessKind access, FwAimRegister target)
+{
+  struct perf_event_attr attr = source->attrs[part];
+  gboolean succeeded = TRUE;
+
+  attr.size = sizeof attr;
+  attr.bp_type = access;
+  attr.bp_addr = target.address;
+  attr.bp_len = target.length;
+  attr.disabled = 0;
+  for (guint i = 0; i < source->counters->len; i++) {
+    const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
+
+    if (counter->part != part)
+      continue;
+    if (target.length == 0)
+      switch_group(counter, PERF_EVENT_IOC_DISABLE);
+    else if (ioctl(counter->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &attr) != 0)
+      succeeded = FALSE;
+  }
+  return succeeded;
 }
 
 void
@@ -472,7 +497,7 @@ fw_source_account(const FwSource *source, gboolean has_stopped, FwEvent *event)
   total = read_counters(source, event);
   /* Such counters have also counted what BPF left out, or have counted nothing. */
   if (source->bpf_chooses_mode || source->bpf_chooses_threads || source->has_switches ||
-      source->spec->is_heap)
+      source->spec->is_heap || source->spec->is_steered)
     event->has_count = FALSE;
   if (has_total && (source->ring_full_ns > 0 || event->counts.lost > 0))
     event->counts.lost = total;

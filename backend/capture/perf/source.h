@@ -7,6 +7,7 @@
 #include "capture/perf/abi.h"
 #include "events/attr.h"
 #include "filter/program.h"
+#include "model/aim.h"
 #include "model/allocator.h"
 #include "model/watch-feedback.h"
 
@@ -18,6 +19,7 @@ typedef struct {
   gboolean is_used;
   int memory_fd; /* see preload/shared.h */
   guint64 least_bytes, mean_bytes;
+  gboolean with_free_stacks;
 } FwPreloading;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
   FwFields fields;       /* to record although no filter asks for them */
   FwAllocator allocator; /* for uprobes; it follows nothing if a library does */
   FwPreloading preloading;
+  int steering_fd; /* if a watchpoint is steered */
 } FwCaptureOptions;
 
 /* One part of an event, opened on one CPU. */
@@ -99,9 +102,14 @@ FwBasis fw_source_basis(const FwSource *source, guint64 start_ns);
 const FwCounter *fw_source_open(FwSource *source, guint part, int pid, guint cpu,
                                 unsigned long flags, int ring_fd);
 
-/* It leaves out the counters that an exec will enable. */
+/* It leaves out the counters that an exec will enable, and those of a steered watchpoint. */
 void fw_source_enable(FwSource *source);
 void fw_source_disable(FwSource *source);
+
+/* Sets one debug register of a steered watchpoint, in all threads. A @target without a length
+ * switches it off. Any thread may call this once the counters are open. */
+gboolean fw_source_aim(const FwSource *source, guint part, FwAccessKind access,
+                       FwAimRegister target);
 
 /* Sets @event's losses as perf reports them. Once the source @has_stopped and is read to its end,
  * @event gets its count too. */

@@ -56,10 +56,14 @@ typed_header(const FwMessage *message, FwTypedKind kind, gsize size)
 static FwTypedRelease
 make_release(const FwMessage *message)
 {
+  gboolean has_size = message->tag.says != FW_SAYS_RELEASED;
+  guint stack_word = has_size ? 2 : 1;
+
   return (FwTypedRelease){
       .header = typed_header(message, FW_TYPED_RELEASE, sizeof(FwTypedRelease)),
       .address = message->body[0],
-      .unmapped_bytes = message->tag.says == FW_SAYS_RELEASED ? 0 : message->body[1],
+      .unmapped_bytes = has_size ? message->body[1] : 0,
+      .callers = stack_word < message->tag.n_body_words ? message->body[stack_word] : 0,
   };
 }
 

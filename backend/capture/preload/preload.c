@@ -111,6 +111,7 @@ preload_prepare(FwProbe *probe, GError **error)
       fw_translator_new(preload->members, options->mean_bytes, options->least_bytes);
   shared->mean_bytes = options->mean_bytes;
   shared->least_bytes = options->least_bytes;
+  shared->with_free_stacks = options->with_free_stacks;
   __atomic_store_n(&shared->is_open, TRUE, __ATOMIC_RELEASE);
   return TRUE;
 }

@@ -95,8 +95,13 @@ config_for(const FwSource *source, const FwCaptureOptions *options)
 }
 
 static struct fw_watch_config
-watch_config_for(const FwWatch *watch)
+watch_config_for(const FwEventSpec *spec)
 {
+  const FwWatch *watch = &spec->watch;
+
+  /* Nothing is known yet of what it will watch, so the program reads whole words. */
+  if (spec->is_steered)
+    return (struct fw_watch_config){.watches_data = TRUE, .is_steered = TRUE};
   return (struct fw_watch_config){
       .scalar_address = watch->address,
       .scalar_bytes = fw_watch_is_scalar(watch) ? watch->value_bytes : 0,
@@ -117,7 +122,7 @@ load_program(Sampler *sampler, const FwSource *source, const FwProbeSetup *setup
     return FALSE;
   program->bpf = bpf;
   bpf->rodata->config = config_for(source, setup->options);
-  bpf->rodata->watch_config = watch_config_for(&source->spec->watch);
+  bpf->rodata->watch_config = watch_config_for(source->spec);
   bpf->rodata->uprobe_config = fw_uprobe_config_for(setup->options);
   bpf_map__set_max_entries(bpf->maps.counts, sampler->n_cpus);
   bpf_map__set_max_entries(bpf->maps.drafts, sampler->n_cpus);

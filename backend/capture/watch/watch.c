@@ -25,7 +25,7 @@ can_filter_on(const Watchpoint *watchpoint, const FwDecodedStore *store)
 {
   guint stack_pointer = fw_isa_host()->perf_sp;
 
-  if (!watchpoint->state)
+  if (!watchpoint->state || watchpoint->source->spec->is_steered)
     return FALSE;
   /* The table is keyed by address alone. Only the threads of one target have the same code there.
    */
