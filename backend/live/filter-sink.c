@@ -63,3 +63,11 @@ fw_filter_sink_add(FwFilterSink *filter_sink, const FwFilter *filter, FwBasis ba
 {
   g_ptr_array_add(filter_sink->programs, fw_program_new(filter, basis, NULL));
 }
+
+void
+fw_filter_sink_replace(FwFilterSink *filter_sink, guint event, const FwFilter *filter,
+                       FwBasis basis)
+{
+  fw_program_free(filter_sink->programs->pdata[event]);
+  filter_sink->programs->pdata[event] = fw_program_new(filter, basis, NULL);
+}

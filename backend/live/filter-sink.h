@@ -16,3 +16,7 @@ void fw_filter_sink_clear(FwFilterSink *filter_sink);
 
 /* Call it once for each event, in their order. It borrows @filter. */
 void fw_filter_sink_add(FwFilterSink *filter_sink, const FwFilter *filter, FwBasis basis);
+
+/* For a watchpoint whose type has become known. */
+void fw_filter_sink_replace(FwFilterSink *filter_sink, guint event, const FwFilter *filter,
+                            FwBasis basis);

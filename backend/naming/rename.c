@@ -267,6 +267,7 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
   g_autoptr(GPtrArray) events = g_ptr_array_new();
   g_autoptr(GPtrArray) frames = g_ptr_array_new();
   g_autoptr(GPtrArray) waker_frames = g_ptr_array_new();
+  g_autoptr(GPtrArray) free_frames = g_ptr_array_new();
   FwSink *sink = fw_writer_sink(writer);
 
   forget_ids(profile);
@@ -291,6 +292,9 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
     list_frames(renamer, fw_profile_waker_stack(profile, i), waker_frames);
     sample.waker_frames = (FwFrame **)waker_frames->pdata;
     sample.n_waker_frames = waker_frames->len;
+    list_frames(renamer, fw_profile_free_stack(profile, i), free_frames);
+    sample.free_frames = (FwFrame **)free_frames->pdata;
+    sample.n_free_frames = free_frames->len;
     if (renamer->wants_data) {
       guint32 helper = fw_data_renamer_improve(data, i, &sample);
 
@@ -379,6 +383,8 @@ write_processes(const FwProfile *profile, FwWriter *writer)
   }
   for (guint32 i = 0; i < profile->n_resident_sizes; i++)
     fw_writer_add_resident_size(writer, &profile->resident_sizes[i]);
+  for (guint32 i = 0; i < profile->n_watch_spans; i++)
+    fw_writer_add_watch_span(writer, &profile->watch_spans[i]);
 }
 
 static void

@@ -95,7 +95,7 @@ resize(FwWord a, FwWord b, FwWord c, FwWord d, FwFunction function, uint64_t byt
 {
   FwCallSite site = FW_CALL_SITE();
   bool is_sample = fw_sampling_draw(bytes);
-  bool is_announced = fw_report_resizing(a, 0);
+  bool is_announced = fw_report_resizing(a, 0, &site);
   FwWord block;
 
   if (function == FW_ID_reallocarray)
@@ -113,7 +113,7 @@ SLOW_PATH FwWord
 release(FwWord a, FwWord b, FwWord c, FwWord d, FwFunction function)
 {
   if (fw_real_is_followed(function))
-    fw_report_release(a);
+    fw_report_release(a, &FW_CALL_SITE());
   return fw_real(function)(a, b, c, d);
 }
 
@@ -185,7 +185,7 @@ ENTRY_POINT(xallocx, FwWord block, FwWord size, FwWord extra, FwWord flags)
   if (usable >= size) {
     uint64_t bytes = usable - size < extra ? usable : size + extra;
 
-    fw_report_release(block);
+    fw_report_release(block, &site);
     count_block(FW_ID_xallocx, block, bytes, fw_sampling_draw(bytes), &site);
   }
   return usable;
@@ -269,7 +269,7 @@ ENTRY_POINT(mremap, FwWord old, FwWord old_bytes, FwWord bytes, FwWord flags, Fw
   bool is_programs = old_bytes != 0 && is_programs_mapping(&site);
   bool is_followed = is_programs && fw_followed_has(old);
   bool is_announced =
-      is_followed && !(flags & MREMAP_DONTUNMAP) && fw_report_resizing(old, old_bytes);
+      is_followed && !(flags & MREMAP_DONTUNMAP) && fw_report_resizing(old, old_bytes, &site);
   FwWord address = fw_real(FW_ID_mremap)(old, old_bytes, bytes, flags, wanted);
 
   if (is_announced)

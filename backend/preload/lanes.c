@@ -114,6 +114,12 @@ fw_lanes_are_open(void)
   return shared && __atomic_load_n(&shared->is_open, __ATOMIC_RELAXED);
 }
 
+bool
+fw_lanes_want_free_stacks(void)
+{
+  return shared && shared->with_free_stacks;
+}
+
 static uint32_t
 ask_id(long call)
 {

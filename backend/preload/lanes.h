@@ -12,6 +12,8 @@ const FwShared *fw_lanes_open(const char *variable);
 /* False before the start, and once the recording has ended. */
 bool fw_lanes_are_open(void);
 
+bool fw_lanes_want_free_stacks(void);
+
 /* Tells a forked child its new ids, and returns its pid. A child that did not get this call finds
  * out by itself, unless it shares its parent's memory. Its blocks are then its parent's anyway. */
 uint32_t fw_lanes_enter_child(void);

@@ -55,40 +55,44 @@ send_once(const uint64_t *callers, unsigned n_words)
   return true;
 }
 
-/* @callers has room for the number of a stack, and then has its @depth return addresses. */
-static inline bool
-send_with_stack(FwSays says, FwWord address, uint64_t bytes, uint64_t *callers, unsigned depth)
+/* @callers has room for the number of a stack, and then has its @depth return addresses. This and
+ * the next two return that number, or 0 if the recorder does not have the stack. */
+static inline uint64_t
+send_callers(uint64_t *callers, unsigned depth)
 {
-  uint64_t block[] = {address, bytes, hash_stack(callers + 1, depth)};
+  callers[0] = hash_stack(callers + 1, depth) | 1;
+  return send_once(callers, 1 + depth) ? callers[0] : 0;
+}
 
-  callers[0] = block[2];
-  if (!send_once(callers, 1 + depth) || !fw_followed_add(address))
+static __attribute__((noinline)) uint64_t
+send_deep_stack(const FwCallSite *site)
+{
+  uint64_t callers[FW_MAX_BODY_WORDS];
+
+  return send_callers(callers, fw_unwind(site, callers + 1, FW_MAX_CALLERS));
+}
+
+/* A thread with a small stack has no room to spare, but it has few frames too. */
+static uint64_t
+send_stack(const FwCallSite *site)
+{
+  uint64_t callers[1 + USUAL_CALLERS];
+  unsigned depth = fw_unwind(site, callers + 1, USUAL_CALLERS);
+
+  return depth == USUAL_CALLERS ? send_deep_stack(site) : send_callers(callers, depth);
+}
+
+static bool
+send_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
+{
+  uint64_t block[] = {address, bytes, send_stack(site)};
+
+  if (block[2] == 0 || !fw_followed_add(address))
     return false;
   if (fw_lanes_write(says, block, FW_N_ELEMENTS(block)))
     return true;
   fw_followed_remove(address);
   return false;
-}
-
-static __attribute__((noinline)) bool
-send_deep_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
-{
-  uint64_t callers[FW_MAX_BODY_WORDS];
-
-  return send_with_stack(says, address, bytes, callers,
-                         fw_unwind(site, callers + 1, FW_MAX_CALLERS));
-}
-
-/* A thread with a small stack has no room to spare, but it has few frames too. */
-static bool
-send_block(FwSays says, FwWord address, uint64_t bytes, const FwCallSite *site)
-{
-  uint64_t callers[1 + USUAL_CALLERS];
-  unsigned depth = fw_unwind(site, callers + 1, USUAL_CALLERS);
-
-  if (depth == USUAL_CALLERS)
-    return send_deep_block(says, address, bytes, site);
-  return send_with_stack(says, address, bytes, callers, depth);
 }
 
 void
@@ -111,13 +115,22 @@ send_release(FwSays says, const uint64_t *body, unsigned n_words)
   return false;
 }
 
-void
-fw_report_release(FwWord address)
+/* The number of a release's stack, or 0. */
+static uint64_t
+send_free_stack(const FwCallSite *site)
 {
-  const uint64_t body[] = {address};
+  return fw_lanes_want_free_stacks() && is_recording() ? send_stack(site) : 0;
+}
 
-  if (fw_followed_remove(address))
-    send_release(FW_SAYS_RELEASED, body, FW_N_ELEMENTS(body));
+void
+fw_report_release(FwWord address, const FwCallSite *site)
+{
+  uint64_t body[] = {address, 0};
+
+  if (!fw_followed_remove(address))
+    return;
+  body[1] = send_free_stack(site);
+  send_release(FW_SAYS_RELEASED, body, body[1] != 0 ? 2 : 1);
 }
 
 void
@@ -130,12 +143,13 @@ fw_report_unmapping(FwWord address, uint64_t bytes)
 }
 
 bool
-fw_report_resizing(FwWord address, uint64_t mapped_bytes)
+fw_report_resizing(FwWord address, uint64_t mapped_bytes, const FwCallSite *site)
 {
-  const uint64_t body[] = {address, mapped_bytes};
+  uint64_t body[] = {address, mapped_bytes, 0};
 
   if (!fw_followed_remove(address) && mapped_bytes == 0)
     return false;
+  body[2] = send_free_stack(site);
   return send_release(FW_SAYS_RESIZING, body, FW_N_ELEMENTS(body));
 }
 

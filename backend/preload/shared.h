@@ -48,6 +48,7 @@ typedef struct {
   uint64_t magic;                           /* set by the client */
   uint64_t mean_bytes;                      /* between samples, or 0 for no samples */
   uint64_t least_bytes;                     /* of a block that is named, or 0 for no names */
+  uint64_t with_free_stacks;                /* whether releases have stacks */
   uint64_t is_open;                         /* while the recorder reads */
   uint64_t n_programs;                      /* that have started with a seed */
   _Alignas(FW_CACHE_LINE) uint64_t n_reads; /* grows whenever the recorder has made room */
@@ -75,9 +76,9 @@ typedef enum {
   FW_SAYS_BLOCK,       /* address, size, number of the stack; it is only to be named */
   FW_SAYS_SAMPLE,      /* the same, for a block that was drawn as a sample */
   FW_SAYS_MAPPING,     /* the same, for a mapping; it is a sample of its own size */
-  FW_SAYS_RELEASED,    /* address */
+  FW_SAYS_RELEASED,    /* address, and perhaps the number of a stack */
   FW_SAYS_UNMAPPED,    /* address, size */
-  FW_SAYS_RESIZING,    /* address, and the size if it is a mapping or else 0; it may be released */
+  FW_SAYS_RESIZING,    /* address, size of a mapping or 0, and perhaps a stack; may release it */
   FW_SAYS_RESIZED,     /* whether the thread's FW_SAYS_RESIZING did release its block */
 } FwSays;
 

@@ -12,6 +12,8 @@
 /* No machine has smaller pages, or more memory. The second also keeps sums from overflowing. */
 #define LEAST_PAGE_BYTES 4096
 #define MAX_BLOCK_BYTES (1ULL << 48)
+/* A larger block may be unmapped when it is freed, and its addresses may then become anything. */
+#define MAX_KEPT_FREED_BYTES (128 * 1024UL)
 
 struct FwAllocations {
   FwMachine *machine;
@@ -20,6 +22,7 @@ struct FwAllocations {
   FwSink *sink;
   FwEvent *event;
   gboolean with_ids;
+  gboolean keeps_freed;
   guint64 last_stack_key;
 
   const FwTypedHeader *header; /* of the record that is being dealt with */
@@ -47,6 +50,12 @@ fw_allocations_set_event(FwAllocations *allocations, FwEvent *event, gboolean wi
 {
   allocations->event = event;
   allocations->with_ids = with_ids;
+}
+
+void
+fw_allocations_keep_freed(FwAllocations *allocations)
+{
+  allocations->keeps_freed = TRUE;
 }
 
 static void
@@ -110,12 +119,21 @@ end_block(const FwBlock *block, gpointer data)
     allocations->sink->free_block(allocations->sink, block->sample, allocations->header->time);
 }
 
+/* An FwBlockFunc. */
+static void
+forget_block(const FwBlock *block, gpointer data)
+{
+}
+
 static void
 start_block(FwAllocations *allocations, FwBlock *block, gboolean is_sample,
             const FwBlockStack *stack)
 {
   FwBlockSet *blocks = &allocations->space->blocks;
 
+  if (allocations->keeps_freed)
+    fw_block_set_vacate(&allocations->space->freed_blocks, block->address, block->size,
+                        forget_block, NULL);
   block->sample = is_sample && allocations->event ? deliver(allocations, block, stack) : 0;
   if (block->sample || block->is_named)
     fw_block_set_add(blocks, block, end_block, allocations);
@@ -297,6 +315,17 @@ unmap(FwAllocations *allocations, guint64 address, guint64 size)
   restart_block(allocations, &unmapping.above);
 }
 
+static void
+keep_freed(FwAllocations *allocations, FwBlock block, const FwTypedRelease *record)
+{
+  block.weight = record->header.time;
+  block.sample = 0;
+  if (record->callers)
+    block.sample = fw_origins_intern(allocations->origins,
+                                     &find_callers(allocations, record->callers)->stack, TRUE);
+  fw_block_set_add(&allocations->space->freed_blocks, &block, forget_block, NULL);
+}
+
 void
 fw_allocations_release(FwAllocations *allocations, const FwTypedRelease *record)
 {
@@ -305,8 +334,11 @@ fw_allocations_release(FwAllocations *allocations, const FwTypedRelease *record)
   if (!is_possible(record->address, record->unmapped_bytes, 0))
     return;
   enter(allocations, &record->header);
-  if (record->unmapped_bytes > 0)
+  if (record->unmapped_bytes > 0) {
     unmap(allocations, record->address, record->unmapped_bytes);
-  else if (fw_block_set_take(&allocations->space->blocks, record->address, &block))
+  } else if (fw_block_set_take(&allocations->space->blocks, record->address, &block)) {
     end_block(&block, allocations);
+    if (allocations->keeps_freed && block.size < MAX_KEPT_FREED_BYTES)
+      keep_freed(allocations, block, record);
+  }
 }

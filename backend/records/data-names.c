@@ -8,6 +8,8 @@
 /* Above a thread's outermost frame, the C library keeps about this much of its own. */
 #define THREAD_DATA_BYTES 4096
 #define STRING_CHUNK_BYTES 1024
+/* An allocator's own functions are at most this deep. */
+#define MAX_ALLOCATOR_FRAMES 8
 
 struct FwDataNames {
   FwMachine *machine;
@@ -171,13 +173,59 @@ name_address(FwDataNames *data_names, guint64 address, FwData *data, guint64 *of
   return TRUE;
 }
 
+/* An allocator keeps its lists in freed blocks, and may clear one before it gives it out again. */
+static gboolean
+is_allocators_access(const FwSample *sample)
+{
+  static const char *const functions[] = {
+      "free",          "cfree",          "malloc",    "calloc",      "realloc",      "memalign",
+      "aligned_alloc", "posix_memalign", "_int_free", "_int_malloc", "_int_realloc", NULL,
+  };
+
+  for (guint i = 0; i < MIN(sample->n_frames, MAX_ALLOCATOR_FRAMES); i++) {
+    const FwSymbol *symbol = sample->frames[i]->symbol;
+    const char *inner_name = strstr(symbol->name, "__libc_");
+
+    if (g_strv_contains(functions, inner_name ? inner_name + strlen("__libc_") : symbol->name))
+      return TRUE;
+    if (symbol->dso && g_pattern_match_simple("lib*malloc*.so*", symbol->dso->name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Names and marks a watchpoint's hit in a block that was freed. */
+static gboolean
+name_freed(FwDataNames *data_names, FwSample *sample, FwData *data, guint64 *offset)
+{
+  guint64 address = sample->values.slot[FW_FIELD_ADDR];
+  const FwSpace *space = current_space(data_names);
+  const FwBlock *block = space ? fw_block_set_find(&space->freed_blocks, address) : NULL;
+
+  if (!block || !sample->event->watch.access)
+    return FALSE;
+  *offset = address - block->address;
+  *data = fw_origins_describe(data_names->origins, block->origin, block->size, offset);
+  if (is_allocators_access(sample))
+    return TRUE;
+  fw_values_set(&sample->values, FW_FIELD_FREED, block->weight);
+  if (block->sample) {
+    const FwBlockStack *stack = &fw_origins_get(data_names->origins, block->sample)->stack;
+
+    sample->free_frames = stack->frames;
+    sample->n_free_frames = stack->n_frames;
+  }
+  return TRUE;
+}
+
 void
 fw_data_names_describe(FwDataNames *data_names, FwSample *sample)
 {
   guint64 offset = 0;
   FwData data;
 
-  if (!name_address(data_names, sample->values.slot[FW_FIELD_ADDR], &data, &offset))
+  if (!name_freed(data_names, sample, &data, &offset) &&
+      !name_address(data_names, sample->values.slot[FW_FIELD_ADDR], &data, &offset))
     return;
   sample->data = fw_data_set_add(data_names->names, &data);
   if (data.kind == FW_DATA_VARIABLE || data.kind == FW_DATA_BLOCK)

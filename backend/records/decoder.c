@@ -200,6 +200,12 @@ fw_decoder_expect_heap(FwDecoder *decoder, const FwStream *stream)
 }
 
 void
+fw_decoder_keep_freed_blocks(FwDecoder *decoder)
+{
+  fw_allocations_keep_freed(decoder->allocations);
+}
+
+void
 fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id)
 {
   guint32 next_number = decoder->counters->len + 1;
@@ -324,6 +330,18 @@ take_own_registers(const FwStream *stream, FwRawSample *raw)
   raw->stack.at += bytes;
 }
 
+static gboolean
+is_admitted(FwDecoder *decoder, const FwStream *stream, FwRawSample *raw)
+{
+  for (GSList *link = decoder->observers; link; link = link->next) {
+    FwObserver *observer = link->data;
+
+    if (observer->admits && !observer->admits(observer, stream, raw))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 void
 fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *raw)
 {
@@ -331,6 +349,8 @@ fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *
   gsize red_zone;
   FwTask *task;
 
+  if (!is_admitted(decoder, stream, raw))
+    return;
   take_own_registers(stream, raw);
   red_zone = skip_red_zone(stream, raw);
   task = fw_machine_task(decoder->machine, &raw->values, stream->with_ids);
@@ -354,7 +374,8 @@ fw_decoder_feed_parsed(FwDecoder *decoder, const FwStream *stream, FwRawSample *
   for (GSList *link = decoder->observers; link; link = link->next) {
     FwObserver *observer = link->data;
 
-    observer->sample(observer, stream, raw, &sample);
+    if (observer->sample)
+      observer->sample(observer, stream, raw, &sample);
   }
 }
 
@@ -507,7 +528,8 @@ feed_arguments(FwDecoder *decoder, gconstpointer record)
                               arguments->bytes, MIN(arguments->length, room), arguments->is_cut);
 }
 
-/* A row for each kind of typed record, in the order of their numbers. */
+/* A row for each kind of typed record, in the order of their numbers. Later kinds are only for
+ * observers. */
 static const struct {
   FwTypedKind kind;
   gsize least_size;
@@ -540,15 +562,18 @@ feed_typed(FwDecoder *decoder, FwRecord record)
 static void
 show_to_observers(FwDecoder *decoder, FwRecord record)
 {
-  const FwStream *stream;
+  gboolean is_typed = fw_record_header(record).type >= FW_TYPED_FIRST;
+  const FwStream *stream = NULL;
 
-  if (!decoder->observers || fw_record_header(record).type >= FW_TYPED_FIRST)
-    return;
-  stream = fw_decoder_stream(decoder, record);
-  for (GSList *link = decoder->observers; stream && link; link = link->next) {
+  if (decoder->observers && !is_typed)
+    stream = fw_decoder_stream(decoder, record);
+  for (GSList *link = decoder->observers; link; link = link->next) {
     FwObserver *observer = link->data;
 
-    observer->record(observer, stream, record);
+    if (is_typed && observer->typed_record)
+      observer->typed_record(observer, (const FwTypedHeader *)record);
+    else if (stream && observer->record)
+      observer->record(observer, stream, record);
   }
 }
 

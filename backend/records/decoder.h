@@ -24,13 +24,17 @@ typedef struct {
   guint64 lost_in_all; /* perf's own count at the end of a file, which repeats @lost_records */
 } FwStream;
 
-/* Sees each of perf's records once the decoder has dealt with it. */
+/* Sees each record once the decoder has dealt with it. Any of its functions may be NULL. */
 typedef struct FwObserver FwObserver;
 struct FwObserver {
   /* @sample has no frames if the sink did not want it. */
   void (*sample)(FwObserver *observer, const FwStream *stream, const FwRawSample *raw,
                  const FwSample *sample);
   void (*record)(FwObserver *observer, const FwStream *stream, FwRecord record);
+  void (*typed_record)(FwObserver *observer, const FwTypedHeader *record);
+  /* Sees a sample before the decoder does, and may change it. FALSE drops it without counting it.
+   */
+  gboolean (*admits)(FwObserver *observer, const FwStream *stream, FwRawSample *raw);
 };
 
 typedef struct FwDecoder FwDecoder;
@@ -53,6 +57,8 @@ void fw_decoder_expect_waits(FwDecoder *decoder, const FwStream *stream);
 /* Says that typed allocations and blocks are samples of @stream, if they are marked so. Of its
  * attributes, only the period counts. */
 void fw_decoder_expect_heap(FwDecoder *decoder, const FwStream *stream);
+/* See fw_allocations_keep_freed(). */
+void fw_decoder_keep_freed_blocks(FwDecoder *decoder);
 /* Says that the counter @id writes to @stream. */
 void fw_decoder_add_id(FwDecoder *decoder, FwStream *stream, guint64 id);
 gboolean fw_decoder_has_ids(const FwDecoder *decoder);

@@ -41,6 +41,7 @@ struct FwHits {
   FwWatchFeedback *feedback;
   FwTypedHit observed;
   gboolean has_met_exclusive;
+  gboolean is_steered;       /* so the probe reads words, even of a scalar */
   GHashTable *shadows;       /* by pid */
   GHashTable *last_accesses; /* by tid */
 };
@@ -119,7 +120,16 @@ void
 fw_hits_set_initial(FwHits *hits, guint32 pid, guint64 bytes)
 {
   if (fw_watch_is_scalar(hits->watch))
-    shadow_write_scalar(hits->watch, look_up_or_add(hits->shadows, pid, sizeof(FwShadow)), bytes);
+    shadow_write_scalar(hits->watch, current_shadow(hits, pid), bytes);
+}
+
+void
+fw_hits_move(FwHits *hits, const FwWatch *watch)
+{
+  hits->watch = watch;
+  hits->is_steered = TRUE;
+  g_hash_table_remove_all(hits->shadows);
+  g_hash_table_remove_all(hits->last_accesses);
 }
 
 void
@@ -259,7 +269,7 @@ read_from_memory(const FwHits *hits, const Trap *trap, FwElement *element)
   guint64 word_bytes = WORD_BYTES;
   guint64 offset;
 
-  if (fw_watch_is_scalar(hits->watch)) {
+  if (fw_watch_is_scalar(hits->watch) && !hits->is_steered) {
     word_address = hits->watch->address;
     word_bytes = hits->watch->length;
   }

@@ -12,6 +12,9 @@ typedef struct FwHits FwHits;
 FwHits *fw_hits_new(const FwWatch *watch, FwWatchFeedback *feedback);
 void fw_hits_free(FwHits *hits);
 
+/* For a steered watchpoint, which watches other bytes from here on. It borrows @watch. */
+void fw_hits_move(FwHits *hits, const FwWatch *watch);
+
 /* What a scalar held in process @pid when the watch began. */
 void fw_hits_set_initial(FwHits *hits, guint32 pid, guint64 bytes);
 

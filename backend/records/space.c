@@ -83,6 +83,7 @@ void
 fw_space_forget_blocks(FwSpace *space)
 {
   fw_block_set_clear(&space->blocks);
+  fw_block_set_clear(&space->freed_blocks);
   fw_callers_table_clear(&space->callers);
   space->children_are_followed = FALSE;
 }

@@ -23,6 +23,9 @@ typedef struct {
   GTree *regions;   /* an FwRange for each mapping */
   GTree *functions; /* an FwRange for each that a JIT has listed */
   FwBlockSet blocks;
+  /* Blocks that were freed and not given out again, if those are kept. The `weight` of each is the
+   * time of the free, and its `sample` is the origin of the freeing stack, or 0. */
+  FwBlockSet freed_blocks;
   FwCallersTable callers;
   gboolean children_are_followed; /* a forked child will be seen to free its blocks */
   guint64 heap_start;             /* or 0 */

@@ -219,7 +219,7 @@ run_scribbling(void)
       memory = (unsigned long *)strtoul(line, NULL, 16);
   fclose(maps);
   for (int round = 0; memory && round < 50; round++) {
-    for (size_t i = 4; i < 256 * KIB / sizeof *memory; i++)
+    for (size_t i = 5; i < 256 * KIB / sizeof *memory; i++)
       memory[i] = random() % 3 == 0 ? random() % 2000UL : (unsigned long)random() << random() % 34;
     churn();
     usleep(5000);
