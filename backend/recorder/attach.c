@@ -309,6 +309,7 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
       .call_graph = request->call_graph,
       .stack_bytes = request->stack_bytes,
       .fields = request->fields,
+      .steering_fd = request->steering_fd,
   };
 
   if (fw_request_is_preloaded(request))
@@ -317,6 +318,7 @@ capture_options(const FwRequest *request, FwGrant grant, const FwCaller *caller)
         .memory_fd = request->heap_memory_fd,
         .least_bytes = request->allocator.least_bytes,
         .mean_bytes = request->allocator.mean_bytes,
+        .with_free_stacks = fw_request_sees_freed_blocks(request),
     };
   else
     options.allocator = request->allocator;

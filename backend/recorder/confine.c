@@ -107,6 +107,9 @@ add_rules(scmp_filter_ctx filter)
       {.call = SCMP_SYS(clone), .only_if = SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD)},
       {.call = SCMP_SYS(ioctl), .only_if = SCMP_A1(SCMP_CMP_EQ, PERF_EVENT_IOC_ENABLE, 0)},
       {.call = SCMP_SYS(ioctl), .only_if = SCMP_A1(SCMP_CMP_EQ, PERF_EVENT_IOC_DISABLE, 0)},
+      /* Without capabilities, this can only aim a watchpoint at user space. */
+      {.call = SCMP_SYS(ioctl),
+       .only_if = SCMP_A1(SCMP_CMP_EQ, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, 0)},
       {.call = SCMP_SYS(prctl), .only_if = SCMP_A0(SCMP_CMP_EQ, PR_SET_NAME, 0)},
       {.call = SCMP_SYS(tgkill), .only_if = SCMP_A0(SCMP_CMP_EQ, getpid(), 0)},
   };

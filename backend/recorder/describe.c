@@ -17,13 +17,18 @@ describe_source(const FwSource *source, GPtrArray *notes)
 {
   const FwEventSpec *spec = source->spec;
 
-  if (spec->watch.access) {
+  /* The client has a note on a steered one. */
+  if (spec->watch.access && !spec->is_steered) {
     g_autofree char *range = fw_watch_describe(&spec->watch);
 
-    add_note(notes,
-             ngettext("%s watches %s, with %u debug register.",
-                      "%s watches %s, with %u debug registers.", spec->parts->len),
-             spec->name, range, spec->parts->len);
+    if (spec->watch.access == FW_ACCESS_EXECUTE && spec->parts->len > 1)
+      add_note(notes, _("%s is %u functions, and each is watched with a debug register."),
+               spec->name, spec->parts->len);
+    else
+      add_note(notes,
+               ngettext("%s watches %s, with %u debug register.",
+                        "%s watches %s, with %u debug registers.", spec->parts->len),
+               spec->name, range, spec->parts->len);
     if (spec->watch.type == FW_VALUE_HEX &&
         (fw_filter_fields(source->filter) & (FW_BIT(VALUE) | FW_BIT(OLD_VALUE))))
       add_note(notes, _("%s has no numeric type, so its values are unsigned, and never below 0."),
@@ -160,7 +165,7 @@ fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *not
   g_autofree char *counted_text = fw_format_duration((double)event->count);
   g_autofree char *sampled_text = fw_format_duration(sampled);
 
-  if (event->watch.access && fw_counts_seen(&event->counts) == 0)
+  if (event->watch.access && !event->watch.caveat && fw_counts_seen(&event->counts) == 0)
     add_note(notes, _("The watchpoint %s had no hits."), event->name);
   if (samples_all_thread_time(source) &&
       (double)event->count > UNDERSAMPLED_FACTOR * sampled + UNDERSAMPLED_PERIODS * period)

@@ -8,4 +8,6 @@ recorder_sources = files(
   'recording.c',
   'resources.c',
   'switch-waits.c',
+  'watch-caveats.c',
+  'watches.c',
 )

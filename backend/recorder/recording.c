@@ -8,6 +8,7 @@
 #include "recorder/describe.h"
 #include "recorder/reader.h"
 #include "recorder/switch-waits.h"
+#include "recorder/watches.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
@@ -33,6 +34,7 @@ typedef struct {
   FwFilterSink filter_sink;
   FwDecoder *decoder;
   FwSwitchWaits *switch_waits; /* NULL unless it has waits without BPF */
+  FwWatches *watches;
   FwResidentPoll resident;
   guint64 start_ns;
 } Recording;
@@ -127,6 +129,9 @@ add_streams(Recording *recording, const FwSource *source, FwEvent *event)
     if (spec->is_heap)
       fw_decoder_expect_heap(recording->decoder, streams[i]);
   }
+  if (spec->watch.access)
+    fw_watches_add(recording->watches, source, event, streams,
+                   fw_task_process(recording->setup->attachment->task_fd));
   for (guint i = 0; i < source->counters->len; i++) {
     const FwCounter *counter = &g_array_index(source->counters, FwCounter, i);
 
@@ -246,6 +251,7 @@ account(Recording *recording, guint64 now, gboolean has_stopped)
   FwStatus *status = recording->status;
 
   status->elapsed_ns = now - recording->start_ns;
+  fw_watches_account(recording->watches, now);
   g_ptr_array_set_size(status->events, 0);
   for (guint i = 0; i < recording->sources->len; i++) {
     FwEvent *event = recording->events->pdata[i];
@@ -317,6 +323,7 @@ start(Recording *recording)
     fw_filter_sink_add(&recording->filter_sink, source->filter,
                        fw_source_basis(source, recording->start_ns));
   }
+  fw_watches_start(recording->watches, recording->start_ns);
   if (recording->switch_waits)
     fw_switch_waits_start(recording->switch_waits, recording->setup, recording->start_ns);
   account(recording, recording->start_ns, FALSE);
@@ -373,6 +380,13 @@ stop(Recording *recording, FwReader *reader)
     fw_describe_outcome(recording->sources->pdata[i], recording->events->pdata[i], notes);
   fw_describe_end(recording->capture, fw_decoder_stacks(recording->decoder), notes);
   store_notes(recording, n_stored_notes);
+  /* The session has these with their watchpoints. */
+  for (guint i = 0; i < recording->events->len; i++) {
+    const FwEvent *event = recording->events->pdata[i];
+
+    if (event->watch.caveat)
+      g_ptr_array_add(notes, g_strdup_printf("%s: %s", event->name, event->watch.caveat));
+  }
 }
 
 static gboolean
@@ -426,6 +440,10 @@ build_pipeline(Recording *recording)
   fw_decoder_stacks(recording->decoder)->own_work.has_uprobes = setup->request->allocator.fd >= 0;
   fw_machine_use_local_cgroups(fw_decoder_machine(recording->decoder));
   fw_origin_keep_executions(recording->writer, recording->decoder, execution_options(setup));
+  if (fw_request_sees_freed_blocks(setup->request))
+    fw_decoder_keep_freed_blocks(recording->decoder);
+  recording->watches =
+      fw_watches_new(recording->decoder, recording->writer, &recording->filter_sink);
   /* The first stream gets the records whose counter the decoder does not know. */
   fw_decoder_add_stream(recording->decoder, fw_capture_tracking_attr(recording->capture), NULL);
   for (guint i = 0; i < recording->sources->len; i++) {
@@ -461,6 +479,7 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   fw_writer_free(recording.writer);
   g_clear_pointer(&recording.switch_waits, fw_switch_waits_free);
   fw_decoder_free(recording.decoder);
+  fw_watches_free(recording.watches);
   fw_filter_sink_clear(&recording.filter_sink);
   g_ptr_array_unref(recording.events);
   g_ptr_array_unref(recording.hits);
