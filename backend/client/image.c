@@ -3,11 +3,14 @@
 #include "preload/shared.h"
 #include "symbols/binary.h"
 #include "system/maps.h"
+#include "system/processes.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 
 struct FwImage {
   GPtrArray *modules;
+  guint32 task; /* a live thread of its process, or 0 */
 };
 
 static FwModule *
@@ -87,9 +90,26 @@ add_library(FwImage *image, guint32 pid, const FwMapsEntry *entry)
   place_module(module, entry);
 }
 
-FwImage *
-fw_image_of_process(guint32 pid, GError **error)
+/* The first thread has no memory once it has ended, although the others run on. */
+static guint32
+find_live_thread(guint32 pid)
 {
+  fw_autofd int fd = fw_task_open(pid);
+  g_autoptr(GArray) tids = fw_thread_ids(fd);
+
+  for (guint i = 0; i < tids->len; i++) {
+    g_autofree char *maps = fw_read_line("/proc/%u/maps", g_array_index(tids, guint32, i));
+
+    if (maps && *maps != '\0')
+      return g_array_index(tids, guint32, i);
+  }
+  return pid;
+}
+
+FwImage *
+fw_image_of_process(guint32 process, GError **error)
+{
+  guint32 pid = find_live_thread(process);
   g_autofree char *link = g_strdup_printf("/proc/%u/exe", pid);
   g_autofree char *program = g_file_read_link(link, NULL);
   g_autofree char *maps = fw_read_line("/proc/%u/maps", pid);
@@ -101,9 +121,10 @@ fw_image_of_process(guint32 pid, GError **error)
     return fw_fail_null(error, FW_ERROR_TARGET,
                         _("The names in process %u cannot be read, because it is another user’s or "
                           "has ended. Use sudo, or watch an address, as in mem:0x1000/8:w."),
-                        pid);
+                        process);
   /* The link opens the program even after its file was deleted or replaced. */
   image = new_image(new_module(program, link));
+  image->task = pid;
   while (fw_maps_next(&rest, &entry)) {
     /* Our own library has the allocator's names, but is never what one of them means. */
     if (!maps_start_of_file(&entry) || g_str_has_suffix(entry.path, "/" FW_PRELOAD_LIBRARY))
@@ -114,6 +135,14 @@ fw_image_of_process(guint32 pid, GError **error)
       add_library(image, pid, &entry);
   }
   return image;
+}
+
+int
+fw_image_open_memory(const FwImage *image)
+{
+  g_autofree char *path = g_strdup_printf("/proc/%u/mem", image->task);
+
+  return image->task ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
 guint
@@ -167,11 +196,15 @@ fw_module_is_called(const FwModule *module, const char *name)
 }
 
 guint64
+fw_module_bias(const FwModule *module)
+{
+  return module->is_mapped ? module->start - fw_objects_base(module->objects) : 0;
+}
+
+guint64
 fw_module_address_of(const FwModule *module, const FwObject *object)
 {
-  if (!module->is_mapped)
-    return object->address;
-  return object->address - fw_objects_base(module->objects) + module->start;
+  return object->address + fw_module_bias(module);
 }
 
 guint64
@@ -184,7 +217,7 @@ fw_image_loader_symbol(FwImage *image, const char *name)
     for (guint i = 0; i < objects->len; i++) {
       const FwObject *object = &g_array_index(objects, FwObject, i);
 
-      if (fw_object_is_called(object, name))
+      if (strcmp(object->symbol, name) == 0)
         return fw_module_address_of(module, object);
     }
   }

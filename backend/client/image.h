@@ -7,11 +7,14 @@
 typedef struct FwImage FwImage;
 
 /* The binaries that process @pid has mapped, at the addresses where it has them. */
-FwImage *fw_image_of_process(guint32 pid, GError **error);
+FwImage *fw_image_of_process(guint32 process, GError **error);
 /* One file, at the addresses that it gives itself. */
 FwImage *fw_image_of_file(const char *path);
 void fw_image_free(FwImage *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwImage, fw_image_free)
+
+/* The memory of its process, for pread(); or -1. That gives 0 bytes once the program has ended. */
+int fw_image_open_memory(const FwImage *image);
 
 /* One binary of an image, which owns it. */
 typedef struct {
@@ -34,6 +37,9 @@ const GArray *fw_module_objects(FwModule *module);
 
 /* "libfoo.so.1" is also called "libfoo.so", "libfoo" and "foo". A folder in @name is ignored. */
 gboolean fw_module_is_called(const FwModule *module, const char *name);
+
+/* What the process adds to the addresses of a module that has objects. */
+guint64 fw_module_bias(const FwModule *module);
 
 /* Where one of the module's objects is in the process. */
 guint64 fw_module_address_of(const FwModule *module, const FwObject *object);

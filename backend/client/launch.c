@@ -238,11 +238,8 @@ fw_launch_release(FwLaunch *launch, GError **error)
 {
   int reason;
 
-  if (launch->is_traced) {
-    launch->is_traced = FALSE;
-    ptrace(PTRACE_DETACH, launch->pid, NULL, NULL);
+  if (launch->hold_fd < 0)
     return TRUE;
-  }
   reason = request_exec(launch->hold_fd, (char)launch->forgoes_privileges);
   fw_close(&launch->hold_fd);
   /* The program's own file was found before, so the missing file is another one. */

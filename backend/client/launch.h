@@ -24,7 +24,7 @@ typedef struct {
 
 FwLaunch *fw_launch_hold(const FwLaunchOptions *options, GError **error);
 gboolean fw_launch_is_held(const FwLaunch *launch);
-/* Lets it run. Fails if its exec fails. */
+/* Lets it run, unless a tracer has done that. Fails if its exec fails. */
 gboolean fw_launch_release(FwLaunch *launch, GError **error);
 
 /* Waits up to @timeout_ms for it to end, and returns whether it has. */

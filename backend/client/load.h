@@ -1,8 +1,9 @@
-/* Lets a held command go as far as having its libraries loaded, and holds it again before any
- * constructor runs. Only then are the addresses of its variables known. It is traced meanwhile, so
- * the same thread must release it. */
+/* Lets a traced program go from its exec as far as having its libraries loaded, and stops it again
+ * before any constructor runs. Only then are the addresses of its variables known. Only its tracer
+ * may call this. */
 #pragma once
 
-#include "client/launch.h"
+#include <glib.h>
 
-gboolean fw_launch_load(FwLaunch *launch, GError **error);
+/* Returns FALSE if it ends instead. It is then not reaped. */
+gboolean fw_run_loader(int pid);

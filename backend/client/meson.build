@@ -17,6 +17,11 @@ client_sources = files(
   'record.c',
   'remote.c',
   'simulate.c',
+  'steered-watch.c',
+  'steering.c',
+  'tracer.c',
+  'watch-functions.c',
+  'watch-names.c',
   'watch.c',
 )
 client = declare_dependency(

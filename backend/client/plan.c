@@ -342,6 +342,15 @@ samples_accesses(const FwEventSpec *spec)
   return FW_HAS(fw_event_fields(spec), FW_FIELD_ADDR);
 }
 
+/* Whether it is a watchpoint on an address, or on what a pointer may lead to. */
+static gboolean
+may_watch_heap(const FwEventSpec *spec)
+{
+  if (!spec->watch.object)
+    return fw_watch_has_values(&spec->watch);
+  return strpbrk(spec->watch.object, "*[") || strstr(spec->watch.object, "->");
+}
+
 /* A site's bytes are shown beside its accesses, which needs its blocks named. Naming only the
  * sampled ones would miss most of those accesses, so all are named from some size on. */
 static void
@@ -353,6 +362,10 @@ settle_heap(FwRequest *request, FwEventSpec *heap)
 
   g_ptr_array_find(events, heap, &index);
   g_ptr_array_add(events, g_ptr_array_steal_index(events, index));
+  /* A hit may be in any block, however small. */
+  for (guint i = 0; i < events->len && allocator->least_bytes == 0; i++)
+    if (may_watch_heap(events->pdata[i]))
+      allocator->least_bytes = 1;
   for (guint i = 0; i < events->len && allocator->least_bytes == 0; i++)
     if (samples_accesses(events->pdata[i]))
       allocator->least_bytes = MIN(heap->period, FW_DEFAULT_ALLOCATION_BYTES);

@@ -21,7 +21,8 @@ typedef struct {
   FwDestination *destination;
   FwCommand *command; /* or NULL */
   FwPreload *preload; /* NULL unless a library follows its allocations */
-  FwRemote *remote;   /* while a helper records */
+  FwPlacing *placing;
+  FwRemote *remote; /* while a helper records */
   gboolean is_stopping;
 } Recording;
 
@@ -121,7 +122,7 @@ start_on_any_helper(Recording *recording, GError **error)
   note_probes(request, _("The helper is of another version than the program that started the "
                          "command."));
   prepare_for_probes(launch);
-  if (!fw_place_allocator(request, launch, error))
+  if (!fw_place_allocator(recording->placing, error))
     return NULL;
   return start_remote(recording, error);
 }
@@ -132,8 +133,9 @@ begin(Recording *recording, GError **error)
 {
   if (g_cancellable_is_cancelled(recording->observer->stop)) {
     stop(recording, NULL);
-  } else if (recording->command &&
-             !fw_command_run(recording->command, on_command_end, recording, error)) {
+  } else if (!fw_placing_start(recording->placing, error) ||
+             (recording->command &&
+              !fw_command_run(recording->command, on_command_end, recording, error))) {
     stop(recording, NULL);
     return FALSE;
   }
@@ -247,7 +249,7 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   g_autoptr(FwPreload) preload = NULL;
   g_autoptr(FwCommand) command = NULL;
   g_autoptr(FwDestination) destination = NULL;
-  FwLaunch *launch = NULL;
+  g_auto(FwPlacing) placing = {.request = plan->request, .has_bpf = !plan->unprivileged};
   GError *first_error = NULL;
   Recording recording;
 
@@ -262,16 +264,16 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
     command = fw_command_hold(plan, preload ? preload->variables : NULL, error);
     if (!command)
       return FALSE;
-    launch = fw_command_launch(command);
+    placing.launch = fw_command_launch(command);
     if (!preload && fw_allocator_is_followed(&plan->request->allocator))
-      prepare_for_probes(launch);
+      prepare_for_probes(placing.launch);
   }
   destination = fw_destination_new_for_recorder(plan->output, plan->replace, error);
   if (!destination)
     return FALSE;
-  if (!fw_place_watches(plan->request, launch, error))
+  if (!fw_place_watches(&placing, error))
     return FALSE;
-  if (!preload && !fw_place_allocator(plan->request, launch, error))
+  if (!preload && !fw_place_allocator(&placing, error))
     return FALSE;
 
   recording = (Recording){
@@ -281,8 +283,10 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
       .destination = destination,
       .command = command,
       .preload = preload,
+      .placing = &placing,
   };
   record_through_helper(&recording, &first_error);
+  fw_placing_clear(&placing);
   finish(&recording, &first_error);
   if (first_error) {
     g_propagate_error(error, first_error);

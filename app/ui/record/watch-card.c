@@ -55,7 +55,8 @@ parse_watch(const char *text, FwImage *program, GError **error)
 
   if (!spec || is_resolved(spec) || !program)
     return spec;
-  if (!fw_image_resolve(program, spec, error))
+  if (!fw_image_resolve(program, spec, &(FwResolution){.most_registers = FW_DEBUG_REGISTERS},
+                        error))
     g_array_set_size(spec->parts, 0);
   return spec;
 }
@@ -68,7 +69,12 @@ describe_watch(const FwWatch *watch)
 
   /* The address of a name is known only when the program runs, so it is left out. */
   if (watch->access == FW_ACCESS_EXECUTE)
-    return g_strdup(_("Every call of this function"));
+    return g_strjoin(" ", _("Every call of this function."), watch->caveat, NULL);
+  if (watch->n_pointers > 0)
+    return g_strdup_printf(ngettext("%llu byte, shown as %s. The watch follows the pointer.",
+                                    "%llu bytes, shown as %s. The watch follows the pointer.",
+                                    watch->length),
+                           (unsigned long long)watch->length, fw_value_type_names[watch->type]);
   return g_strdup_printf(
       ngettext("%llu byte, shown as %s", "%llu bytes, shown as %s", watch->length),
       (unsigned long long)watch->length, fw_value_type_names[watch->type]);
@@ -85,7 +91,7 @@ dup_help(const FwEventSpec *spec, const GError *error)
   if (spec && is_resolved(spec))
     return describe_watch(&spec->watch);
   return g_strdup(_("A global or static variable, such as config.limit or "
-                    "table[3]; a function; or an address"));
+                    "conn->timeout; a function; or an address"));
 }
 
 static void
@@ -162,7 +168,7 @@ fw_watch_card_set_target(FwWatchCard *self, FwImage *program, gboolean has_bpf)
 guint
 fw_watch_card_get_registers(FwWatchCard *self)
 {
-  return self->spec ? self->spec->parts->len : 0;
+  return self->spec ? fw_watch_count_registers(self->spec) : 0;
 }
 
 gboolean
