@@ -1,6 +1,8 @@
 /* `report`: prints one of a session's tables, or its summary. */
+#include "analysis/watch/watchpoints.h"
 #include "cli/commands.h"
 #include "cli/sessions.h"
+#include "cli/terminal.h"
 #include "cli/transform-options.h"
 #include "cli/view-options.h"
 
@@ -49,6 +51,8 @@ enum {
   COLLAPSE_RECURSION,
   GROUP,
   MIN_PERCENT,
+  ALL_WATCHPOINTS,
+  STACKS,
   N_OPTIONS
 };
 
@@ -84,6 +88,9 @@ static const FwOption options[N_OPTIONS + 1] = {
     [MIN_PERCENT] = {.name = "min-percent",
                      .argument = "PERCENT",
                      .help = N_("Leave out the calls of a tree that cost less; in text, 0.5")},
+    [ALL_WATCHPOINTS] = {.name = "all-watchpoints",
+                         .help = N_("List the hits or the writers of every watchpoint together")},
+    [STACKS] = {.name = "stacks", .help = N_("Show the stack of each hit or writer")},
 };
 
 static gboolean
@@ -167,6 +174,12 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case HIDE_INLINED:
     settings->export.options.tree.outline.hide_inlined = TRUE;
     return TRUE;
+  case ALL_WATCHPOINTS:
+    settings->export.options.hits.of_all_watchpoints = TRUE;
+    return TRUE;
+  case STACKS:
+    settings->export.options.hits.with_stacks = TRUE;
+    return TRUE;
   case BOTTOM_UP:
   case COLLAPSE_RECURSION:
   case GROUP:
@@ -200,6 +213,21 @@ check_code_options(const FwExport *export, GError **error)
 }
 
 static gboolean
+check_hit_options(const Settings *settings, GError **error)
+{
+  FwHitOptions hits = settings->export.options.hits;
+
+  if ((hits.of_all_watchpoints || hits.with_stacks) &&
+      settings->export.view->need != &fw_need_watchpoint)
+    return fw_fail(error, FW_ERROR_INVALID, _("--%s is for --view hits or writers."),
+                   options[hits.with_stacks ? STACKS : ALL_WATCHPOINTS].name);
+  if (hits.of_all_watchpoints && settings->query->event)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("-e chooses one watchpoint, and --all-watchpoints all. Leave one out."));
+  return TRUE;
+}
+
+static gboolean
 can_hide_inlined(const FwView *view)
 {
   return view->can_hide_inlined && is_offered(view);
@@ -219,12 +247,33 @@ finish_settings(Settings *settings, GError **error)
 
     return fw_fail(error, FW_ERROR_INVALID, _("--hide-inlined is for --view %s."), views);
   }
-  if (!check_code_options(export, error) ||
+  if (!check_code_options(export, error) || !check_hit_options(settings, error) ||
       !fw_check_measure_option(export, settings->query, error))
     return FALSE;
   if (!settings->has_least_percent && export->format == FW_FORMAT_TEXT)
     export->options.least_percent = LEAST_PERCENT_IN_TEXT;
   return fw_check_sort_option(export, error) && fw_check_object_option(export, error);
+}
+
+static void
+print_warnings(const Settings *settings, FwSelection *shown)
+{
+  const FwExport *export = &settings->export;
+
+  if (export->options.hits.of_all_watchpoints) {
+    g_autoptr(FwSelection) all = fw_selection_for_all_watchpoints(shown);
+
+    fw_print_warnings(all);
+    return;
+  }
+  if (export->view->need == &fw_need_watchpoint && !settings->query->event) {
+    g_autofree char *others = fw_selection_describe_other_watchpoints(shown);
+
+    if (others)
+      fw_say("%s", others);
+  }
+  if (!fw_export_is_summary(export))
+    fw_print_warnings(shown);
 }
 
 static int
@@ -250,8 +299,7 @@ run(int argc, char **argv, GError **error)
   shown = fw_select_for_export(&settings.export, &query, matching, error);
   if (!shown)
     return EXIT_FAILURE;
-  if (!fw_export_is_summary(&settings.export))
-    fw_print_warnings(shown);
+  print_warnings(&settings, shown);
   if (!fw_export_write(&settings.export, shown, stdout, error))
     return EXIT_FAILURE;
   return EXIT_SUCCESS;

@@ -149,6 +149,17 @@ write_text_line(const FwTable *table, const TextLayout *layout, char *const *tex
   fprintf(out, "%s\n", g_strchomp(line->str));
 }
 
+static void
+write_row_description(const FwTable *table, guint row, FILE *out)
+{
+  g_autofree char *text = table->describe_row(table, row);
+  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+  for (guint i = 0; lines[i]; i++)
+    fprintf(out, FIGURES_INDENT "%s\n", lines[i]);
+  fputc('\n', out);
+}
+
 void
 fw_write_text_table(const FwTable *table, const guint32 *order, guint max_rows, FILE *out)
 {
@@ -166,6 +177,8 @@ fw_write_text_table(const FwTable *table, const guint32 *order, guint max_rows, 
     if (table->kind->has_long_names)
       write_long_name(texts[0], out);
     write_text_line(table, &layout, texts, out);
+    if (table->describe_row)
+      write_row_description(table, row_at(order, row), out);
   }
   if (n_left_out > 0) {
     fprintf(out, ngettext("… and %u more row", "… and %u more rows", n_left_out), n_left_out);

@@ -3,7 +3,7 @@
 #include "analysis/heap/measure.h"
 #include "analysis/memory/memory.h"
 #include "analysis/waits/wait-sample.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 
 /* The event becomes a clause of the filter, so that a picture's caption names it. */
 static FwSelection *
@@ -33,12 +33,6 @@ const FwNeed fw_need_addresses = {
     .describe = fw_memory_describe,
 };
 
-static gboolean
-is_watchpoint(const FwEvent *event)
-{
-  return event->watch.access != 0;
-}
-
 /* A selection that is already of a watchpoint stays as it is, so @only_its_event always holds. */
 static FwSelection *
 select_watchpoint(FwSelection *selection, gboolean only_its_event, GError **error)
@@ -48,7 +42,7 @@ select_watchpoint(FwSelection *selection, gboolean only_its_event, GError **erro
 
 const FwNeed fw_need_watchpoint = {
     .is_in_profile = fw_profile_has_watchpoints,
-    .is_in_event = is_watchpoint,
+    .is_in_event = fw_event_is_watchpoint,
     .lacking = N_("The view %s needs a watchpoint, and %s is none. Record with --watch NAME."),
     .select = select_watchpoint,
 };

@@ -116,6 +116,18 @@ timeline_picture(FwSelection *selection, const FwViewOptions *options, GError **
 }
 
 static FwTable *
+hits_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_hits_table(selection, options->hits);
+}
+
+static FwTable *
+writers_table(FwSelection *selection, const FwViewOptions *options, GError **error)
+{
+  return fw_writers_table(selection, options->hits);
+}
+
+static FwTable *
 allocations_table(FwSelection *selection, const FwViewOptions *options, GError **error)
 {
   if (options->layout.object)
@@ -289,13 +301,13 @@ static const FwView views[] = {
         .name = "hits",
         .title = N_("Watchpoint Hits"),
         .need = &fw_need_watchpoint,
-        .table = fw_hits_table,
+        .table_with_options = hits_table,
     },
     {
         .name = "writers",
         .title = N_("Watchpoint Writers"),
         .need = &fw_need_watchpoint,
-        .table = fw_writers_table,
+        .table_with_options = writers_table,
     },
     {
         .name = "samples",

@@ -12,6 +12,7 @@
 #include "analysis/summary/summary.h"
 #include "analysis/tables/table-order.h"
 #include "analysis/waits/chart-options.h"
+#include "analysis/watch/hits.h"
 #include "views/needs.h"
 
 /* What the user can choose about a view. All zeros are the defaults, and each view reads only the
@@ -27,6 +28,7 @@ typedef struct {
   FwLayoutOptions layout;
   FwCodeViewOptions code;
   FwChartOptions chart;
+  FwHitOptions hits;
 } FwViewOptions;
 
 /* The values that `--colour` takes for a picture. */

@@ -13,5 +13,6 @@ void fw_check_spread_fields(FwSearch *search);
 void fw_check_heap_growth(FwSearch *search);
 void fw_check_heap_churn(FwSearch *search);
 void fw_check_heap_use(FwSearch *search);
+void fw_check_use_after_free(FwSearch *search);
 void fw_check_rare_writer(FwSearch *search);
 void fw_check_doubtful_stacks(FwSearch *search);

@@ -17,6 +17,7 @@ static const struct {
     {.title = N_("Heap growth"), .run = fw_check_heap_growth},
     {.title = N_("Temporary allocations"), .run = fw_check_heap_churn},
     {.title = N_("Use of the heap"), .run = fw_check_heap_use},
+    {.title = N_("Freed blocks"), .run = fw_check_use_after_free},
     {.title = N_("Rare writers"), .run = fw_check_rare_writer},
     {.title = N_("Stacks"), .run = fw_check_doubtful_stacks},
 };

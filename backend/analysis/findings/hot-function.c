@@ -9,7 +9,7 @@
 
 #include "analysis/findings/checks.h"
 #include "analysis/findings/words.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/blame.h"
 #include "base/text.h"
 #include "model/code.h"
 

@@ -15,6 +15,7 @@ analysis_sources += files(
   'rare-writer.c',
   'search.c',
   'spread-fields.c',
+  'use-after-free.c',
   'waiting.c',
   'words.c',
 )

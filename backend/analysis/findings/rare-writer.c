@@ -3,7 +3,7 @@
  * begin is left out. A writer is a source line, or a function where there are no lines. */
 #include "analysis/findings/checks.h"
 #include "analysis/findings/words.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/blame.h"
 #include "base/int-map.h"
 #include "base/text.h"
 
@@ -128,17 +128,6 @@ describe_values(const Values *values, const FwWatch *watch)
   return fw_printable(range);
 }
 
-static char *
-name_code(const FwFrame *frame)
-{
-  g_autofree char *function = fw_prose_function(frame->symbol);
-  g_autofree char *file = frame->file ? fw_printable(fw_file_name(frame->file)) : NULL;
-
-  if (!file)
-    return g_steal_pointer(&function);
-  return g_strdup_printf("%s (%s:%u)", function, file, frame->line);
-}
-
 static void
 add_finding(FwSearch *search, const FwSelection *selection, const Writer *writer,
             const Writer *usual, FwWeight all)
@@ -146,7 +135,7 @@ add_finding(FwSearch *search, const FwSelection *selection, const Writer *writer
   const FwWatch *watch = &selection->event->watch;
   guint32 stack = selection->profile->stack[writer->last_sample];
   const FwFrame *frame = fw_blamed_frame(selection->profile, stack);
-  g_autofree char *code = name_code(frame);
+  g_autofree char *code = fw_prose_code(frame);
   g_autofree char *variable = fw_prose_name(watch->object ? watch->object : selection->event->name);
   g_autofree char *n_own = fw_format_count(writer->writes.cost);
   g_autofree char *n_all = fw_format_count(all.cost);
@@ -215,7 +204,13 @@ check_watchpoint(FwSearch *search, const FwSelection *selection)
       n_found++;
     }
   }
-  if (n_found == 0)
+  if (n_found > 0)
+    return;
+  if (selection->event->watch.caveat || selection->event->counts.lost > 0)
+    fw_search_remark(search, FW_OUTCOME_UNKNOWN,
+                     _("No rare writer of %s was seen, but its watchpoint may have missed one."),
+                     name);
+  else
     fw_search_remark(search, FW_OUTCOME_CLEAR, _("Once %s is in use, no code writes it rarely."),
                      name);
 }

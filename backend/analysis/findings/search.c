@@ -2,7 +2,7 @@
 
 #include "analysis/findings/words.h"
 #include "analysis/memory/memory.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 
 /* fw_level_mix_rank() counts an access to L2 as 1, and each level as four times the one before. */
 #define HIT_WEIGHT 0.25

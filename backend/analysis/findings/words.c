@@ -113,3 +113,14 @@ fw_prose_append(char **text, const char *format, ...)
   va_end(args);
   *text = before ? g_strjoin(" ", before, sentence, NULL) : g_steal_pointer(&sentence);
 }
+
+char *
+fw_prose_code(const FwFrame *frame)
+{
+  g_autofree char *function = fw_prose_function(frame->symbol);
+  g_autofree char *file = frame->file ? fw_printable(fw_file_name(frame->file)) : NULL;
+
+  if (!file)
+    return g_steal_pointer(&function);
+  return g_strdup_printf("%s (%s:%u)", function, file, frame->line);
+}

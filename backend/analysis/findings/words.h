@@ -29,3 +29,6 @@ char *fw_describe_evidence(const FwSelection *selection, guint64 n_samples);
 
 /* Appends a sentence to the prose in @text. */
 void fw_prose_append(char **text, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A function, with its file and line if they are known. */
+char *fw_prose_code(const FwFrame *frame);

@@ -252,6 +252,7 @@ select_samples(FwProfile *profile, const FwFilter *filter, const FwEvent *event,
 
   selection->profile = fw_profile_ref(profile);
   selection->serial = g_atomic_int_add(&n_selections, 1);
+  selection->wanted = wanted;
   selection->filter = fw_filter_print(filter);
   selection->filter_tree = fw_filter_ref(filter);
   if (profile->n_samples > 0)

@@ -11,9 +11,10 @@ typedef struct FwSelection {
   FwProfile *profile;
   guint serial; /* no other selection has the same */
   const FwEvent *event;
-  FwFilter *filter_tree; /* never NULL; without clauses if there is no filter */
-  char *filter;          /* the same as text, for showing. It can be too long to parse again */
-  FwFields absent;       /* terms of the filter that no sample of the profile has */
+  gboolean (*wanted)(const FwEvent *event); /* says which events it has, if more than @event */
+  FwFilter *filter_tree;                    /* never NULL; without clauses if there is no filter */
+  char *filter;    /* the same as text, for showing. It can be too long to parse again */
+  FwFields absent; /* terms of the filter that no sample of the profile has */
   guint32 *samples;
   guint32 n_samples;
   guint64 cost;

@@ -1,6 +1,7 @@
 #include "analysis/summary/warnings.h"
 
 #include "analysis/tables/captions.h"
+#include "analysis/watch/watchpoints.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -58,6 +59,8 @@ warn_of_event(const FwEvent *event, GPtrArray *warnings)
                   "recording, or use smaller stacks."),
                 lost, event->name, share);
   }
+  if (event->watch.caveat)
+    g_ptr_array_add(warnings, fw_watchpoint_caveat(event));
   if (event->throttled)
     add_warning(
         warnings,
@@ -83,7 +86,7 @@ warn_of_absent_terms(const FwSelection *selection, GPtrArray *warnings)
   if (selection->event->watch.access)
     absent &= ~FW_FIELDS_VALUE;
   /* It is no surprise if no block was freed. */
-  if (fw_selection_is_of_heap(selection))
+  if (selection->profile->heap)
     absent &= ~(FW_BIT(FREED) | FW_BIT(LIFETIME));
   for (const FwTerm *term = fw_terms(); term->name; term++)
     if (FW_HAS(absent, term->field))
@@ -103,6 +106,8 @@ warn_of_uncertain_values(const FwSelection *selection, GPtrArray *warnings)
     guint64 source =
         fw_profile_value(selection->profile, selection->samples[i], FW_FIELD_VALUE_SOURCE);
 
+    if (selection->profile->event[selection->samples[i]] != selection->event->index)
+      continue;
     if (source == 0 || (source & FW_SOURCE_UNCERTAIN))
       count++;
   }
@@ -165,9 +170,13 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
   char *weightless = fw_selection_weightless(selection);
 
   warn_of_missing_end(profile, warnings);
-  for (guint i = 0; i < profile->events->len; i++)
-    if (of_all_events || fw_event_includes(selection->event, i))
-      warn_of_event(profile->events->pdata[i], warnings);
+  for (guint i = 0; i < profile->events->len; i++) {
+    const FwEvent *event = profile->events->pdata[i];
+
+    if (of_all_events || fw_event_includes(selection->event, i) ||
+        (selection->wanted && selection->wanted(event)))
+      warn_of_event(event, warnings);
+  }
   warn_of_absent_terms(selection, warnings);
   warn_of_uncertain_values(selection, warnings);
   if (selection->baseline)

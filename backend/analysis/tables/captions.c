@@ -140,6 +140,8 @@ fw_selection_why_empty(const FwSelection *selection)
   if (event->counts.filtered > 0)
     return g_strdup(
         _("The recording’s filter dropped every sample. Record again with a wider one."));
+  if (event->watch.access && (event->watch.caveat || event->counts.lost > 0))
+    return g_strdup(_("No hit was recorded, but not every access could be seen."));
   if (event->watch.access)
     return g_strdup(_("The watchpoint had no hits: nothing touched those bytes in that way."));
   if (fw_event_is_waits(event))

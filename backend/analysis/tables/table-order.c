@@ -29,7 +29,8 @@ make_key(const FwTable *table, FwCellType type, guint row, const FwCell *cell)
     key.real = (double)cell->number / (double)MAX(cell->whole, 1);
     break;
   case FW_CELL_VALUE:
-    key.real = fw_value_to_real(table->selection->event->watch.type, cell->number);
+    key.real = fw_value_to_real((cell->event ? cell->event : table->selection->event)->watch.type,
+                                cell->number);
     break;
   case FW_CELL_REAL:
   case FW_CELL_CHANGE:

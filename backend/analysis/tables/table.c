@@ -235,7 +235,8 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_COMMAND:
     return format_command(cell);
   case FW_CELL_VALUE:
-    return take_printable(fw_value_format(&event->watch, cell->number));
+    return take_printable(
+        fw_value_format(&(cell->event ? cell->event : event)->watch, cell->number));
   case FW_CELL_ID:
     return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)cell->number);
   case FW_CELL_COUNT:

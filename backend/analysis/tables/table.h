@@ -26,7 +26,7 @@ typedef enum {
   FW_CELL_REAL,     /* @real */
   FW_CELL_CHANGE,   /* @real periods more or fewer */
   FW_CELL_POINTS,   /* @real percentage points more or fewer */
-  FW_CELL_VALUE,    /* a value of the selection's watchpoint */
+  FW_CELL_VALUE,    /* a value of a watchpoint */
   FW_CELL_BYTES,    /* people see @text, which also says what kind of figure it is */
   FW_CELL_LEVELS,   /* from fw_level_mix_cell(): a bar, @brief in text, and @text for programs */
 } FwCellType;
@@ -61,7 +61,7 @@ typedef struct {
   const char *text; /* it lives as long as the table */
   guint64 number, whole;
   double real;
-  const FwEvent *event; /* of a cost, if it is not the selection's */
+  const FwEvent *event; /* of a cost or a value, if it is not the selection's */
   const FwData *data;   /* if @text is only its object's name; then @number is the address */
   const struct FwLevelMix *mix;
   const char *brief; /* of @mix, only its largest parts */
@@ -161,6 +161,8 @@ struct FwTable {
   guint64 hidden;      /* a bit for each column that people do not see in this table */
   const char *caption; /* printable lines that go above it in text, or NULL */
   const char *note;    /* what people must know to read it, or NULL */
+  /* Optional. Returns printable lines that go below a row in text. */
+  char *(*describe_row)(const FwTable *table, guint row);
 
   /* The kind uses these four as it likes, or leaves them NULL. The table frees them. */
   GArray *rows;

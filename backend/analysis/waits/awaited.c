@@ -1,6 +1,6 @@
 #include "analysis/waits/awaited.h"
 
-#include "analysis/watch/hits.h"
+#include "analysis/watch/blame.h"
 
 /* So many frames outside the kernel may belong to a lock's implementation. */
 #define MAX_PRIMITIVE_FRAMES 12

@@ -1,6 +1,6 @@
 #include "analysis/waits/wait-sample.h"
 
-#include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 
 FwSelection *
 fw_selection_for_waits(FwSelection *selection)

@@ -8,7 +8,7 @@
 #include "analysis/waits/wall-time.h"
 
 #include "analysis/waits/wait-sample.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 
 /* With a clock, a rest of less than one part in this many of a thread's life is noise. */
 #define NOISE_PARTS 20

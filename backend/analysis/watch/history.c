@@ -16,50 +16,6 @@
 
 #define BLOCK_LENGTH 128
 
-FwHitList
-fw_hit_list_new(guint capacity)
-{
-  return (FwHitList){
-      .times = fw_bulk_new(guint64, capacity),
-      .samples = fw_bulk_new(guint32, capacity),
-  };
-}
-
-void
-fw_hit_list_clear(FwHitList *list)
-{
-  g_free(list->times);
-  g_free(list->samples);
-}
-
-guint
-fw_hit_list_find(const FwHitList *list, double time)
-{
-  guint64 wanted = time > 0 ? (guint64)ceil(time) : 0;
-  guint low = 0, high = list->length;
-
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-
-    if (list->times[middle] < wanted)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-int
-fw_hit_compare(const FwProfile *profile, guint32 a, guint32 b)
-{
-  guint64 time_a = fw_hit_time(profile, a);
-  guint64 time_b = fw_hit_time(profile, b);
-
-  if (time_a != time_b)
-    return FW_COMPARE(time_a, time_b);
-  return FW_COMPARE(a, b);
-}
-
 static int
 compare_samples(gconstpointer left, gconstpointer right, gpointer profile)
 {
@@ -141,6 +97,7 @@ read_histories(const FwProfile *profile, gconstpointer unused)
     if (!event->watch.access)
       continue;
     histories[i].hits = list_hits(profile, event);
+    histories[i].spans = fw_span_lists_new(profile, event);
     if (fw_watch_is_scalar(&event->watch))
       read_values(&histories[i], profile, &event->watch);
   }
@@ -156,6 +113,7 @@ clear_histories(gpointer data)
   for (gsize i = 0; i < n_histories; i++) {
     fw_hit_list_clear(&histories[i].hits);
     fw_hit_list_clear(&histories[i].valued);
+    fw_span_lists_clear(&histories[i].spans);
     g_free(histories[i].values);
     g_free(histories[i].blocks);
   }

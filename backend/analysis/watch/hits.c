@@ -1,78 +1,10 @@
 #include "analysis/watch/hits.h"
 
 #include "analysis/tables/samples.h"
+#include "analysis/watch/blame.h"
+#include "analysis/watch/hit-text.h"
+#include "analysis/watch/watchpoints.h"
 #include "base/int-map.h"
-#include "base/text.h"
-
-#define NS_PER_SECOND 1e9
-
-static const FwEvent *
-first_watchpoint(const FwProfile *profile)
-{
-  for (guint i = 0; i < profile->events->len; i++) {
-    const FwEvent *event = profile->events->pdata[i];
-
-    if (event->watch.access)
-      return event;
-  }
-  return NULL;
-}
-
-gboolean
-fw_profile_has_watchpoints(const FwProfile *profile)
-{
-  return first_watchpoint(profile) != NULL;
-}
-
-FwSelection *
-fw_selection_for_event(FwSelection *selection, const FwEvent *event)
-{
-  if (event == selection->event)
-    return fw_selection_ref(selection);
-  return fw_selection_of_events(selection, event, NULL);
-}
-
-FwSelection *
-fw_selection_for_watchpoint(FwSelection *selection)
-{
-  const GPtrArray *events = selection->profile->events;
-  const FwEvent *first = first_watchpoint(selection->profile);
-
-  if (selection->event->watch.access || !first)
-    return fw_selection_ref(selection);
-  for (guint i = 0; i < events->len; i++) {
-    const FwEvent *event = events->pdata[i];
-
-    if (event->watch.access && selection->matches[i] > 0)
-      return fw_selection_for_event(selection, event);
-  }
-  return fw_selection_for_event(selection, first);
-}
-
-static const FwFrame *
-leaf_frame(const FwProfile *profile, guint32 stack)
-{
-  return &profile->frames[profile->stacks[stack].frame];
-}
-
-gboolean
-fw_frame_is_program_code(const FwFrame *frame)
-{
-  const FwDso *dso = frame->symbol->dso;
-
-  if (!dso || dso->is_kernel || fw_frame_is_from_header(frame))
-    return FALSE;
-  return !g_str_has_prefix(dso->path, "/usr/lib") && !g_str_has_prefix(dso->path, "/lib");
-}
-
-const FwFrame *
-fw_blamed_frame(const FwProfile *profile, guint32 stack)
-{
-  for (guint32 at = stack; at != 0; at = profile->stacks[at].parent)
-    if (fw_frame_is_program_code(leaf_frame(profile, at)))
-      return leaf_frame(profile, at);
-  return leaf_frame(profile, stack);
-}
 
 /* clang-format off */
 
@@ -108,7 +40,7 @@ put_blame(const FwProfile *profile, guint32 stack, FwCell *cells)
 
 static const FwColumn hit_columns[] = {
     {.key = "time_ns", .title = N_("Time"), .type = FW_CELL_TIME},
-    {.key = "event", .type = FW_CELL_TEXT},
+    {.key = "event", .title = N_("Watchpoint"), .type = FW_CELL_TEXT},
     {.key = "pid", .type = FW_CELL_ID},
     {.key = "tid", .title = N_("TID"), .type = FW_CELL_ID},
     {.key = "comm", .title = N_("Thread"), .type = FW_CELL_TEXT},
@@ -123,8 +55,83 @@ static const FwColumn hit_columns[] = {
     {.key = "ip", .type = FW_CELL_ADDRESS},
     {.key = "stack", .type = FW_CELL_TEXT},
     BLAME_COLUMNS,
+    {.key = "freed_ns", .type = FW_CELL_TIME},
+    {.key = "freed_by", .title = N_("Freed By"), .type = FW_CELL_TEXT},
+    {.key = "free_stack", .type = FW_CELL_TEXT},
     {0},
 };
+
+static const FwEvent *
+event_of_hit(const FwProfile *profile, guint32 sample)
+{
+  return profile->events->pdata[profile->event[sample]];
+}
+
+static FwCell
+value_cell(const FwProfile *profile, guint32 sample, FwField field)
+{
+  FwCell cell = fw_sample_cell(profile, sample, field);
+
+  cell.event = event_of_hit(profile, sample);
+  return cell;
+}
+
+static FwCell
+freed_by_cell(const FwProfile *profile, guint32 sample)
+{
+  guint32 stack = fw_profile_free_stack(profile, sample);
+
+  if (!fw_hit_is_after_free(profile, sample))
+    return fw_empty_cell();
+  return fw_text_cell(stack != 0 ? fw_blamed_frame(profile, stack)->symbol->name : FW_UNKNOWN);
+}
+
+static char *
+list_stacks_of_row(const FwTable *table, guint row)
+{
+  return fw_hit_list_stacks(table->selection->profile, fw_hits_sample_of_row(table, row));
+}
+
+static void
+keep_path(FwTable *table, guint32 stack, GString *path)
+{
+  if (stack != 0 && !table->texts[stack])
+    table->texts[stack] = g_string_chunk_insert(
+        table->strings, fw_profile_write_path(table->selection->profile, stack, path));
+}
+
+/* The table's texts become the paths of the stacks that its rows have. */
+static FwTable *
+finish_table(FwTable *table, FwHitOptions options)
+{
+  const FwProfile *profile = table->selection->profile;
+  g_autoptr(GString) path = g_string_new(NULL);
+  gboolean has_freed = FALSE;
+
+  table->texts = g_new0(const char *, profile->n_stacks);
+  for (guint row = 0; row < table->n_rows; row++) {
+    guint32 sample = fw_hits_sample_of_row(table, row);
+
+    keep_path(table, profile->stack[sample], path);
+    keep_path(table, fw_profile_free_stack(profile, sample), path);
+    has_freed |= fw_hit_is_after_free(profile, sample);
+  }
+  if (!has_freed)
+    fw_table_hide(table, "freed_by");
+  if (!options.of_all_watchpoints)
+    fw_table_hide(table, "event");
+  if (options.with_stacks)
+    table->describe_row = list_stacks_of_row;
+  return table;
+}
+
+static FwSelection *
+select_hits(FwSelection *given, FwHitOptions options)
+{
+  g_autoptr(FwSelection) one = fw_selection_for_watchpoint(given);
+
+  return options.of_all_watchpoints ? fw_selection_for_all_watchpoints(one) : g_steal_pointer(&one);
+}
 
 static gboolean
 is_uncertain(const FwProfile *profile, guint32 sample)
@@ -151,45 +158,36 @@ get_hit_row(const FwTable *table, guint row, FwCell *cells)
   }
 
   *cells++ = fw_sample_cell(profile, sample, FW_FIELD_TIME);
-  *cells++ = fw_text_cell(table->selection->event->name);
+  *cells++ = fw_text_cell(event_of_hit(profile, sample)->name);
   *cells++ = fw_optional_cell(task->pid >= 0, task->pid);
   *cells++ = fw_optional_cell(task->tid >= 0, task->tid);
   *cells++ = fw_text_cell(task->comm);
   *cells++ = fw_text_cell(access);
   *cells++ = fw_sample_cell(profile, sample, FW_FIELD_ADDR);
   *cells++ = fw_data_cell(profile, sample);
-  *cells++ = fw_sample_cell(profile, sample, FW_FIELD_OLD_VALUE);
-  *cells++ = fw_sample_cell(profile, sample, FW_FIELD_VALUE);
+  *cells++ = value_cell(profile, sample, FW_FIELD_OLD_VALUE);
+  *cells++ = value_cell(profile, sample, FW_FIELD_VALUE);
   *cells++ = fw_text_cell(source_word);
   *cells++ = fw_optional_cell(source.is_set, is_uncertain(profile, sample));
   *cells++ = fw_text_cell(source_note);
   *cells++ = fw_sample_cell(profile, sample, FW_FIELD_IP);
   *cells++ = fw_text_cell(table->texts[stack]);
-  put_blame(profile, stack, cells);
+  cells = put_blame(profile, stack, cells);
+  *cells++ = fw_sample_cell(profile, sample, FW_FIELD_FREED);
+  *cells++ = freed_by_cell(profile, sample);
+  *cells = fw_text_cell(table->texts[fw_profile_free_stack(profile, sample)]);
 }
 
 FwTable *
-fw_hits_table(FwSelection *given)
+fw_hits_table(FwSelection *given, FwHitOptions options)
 {
   static const FwTableKind kind = {.columns = hit_columns, .get_row = get_hit_row};
-  g_autoptr(FwSelection) selection = fw_selection_for_watchpoint(given);
-  const FwProfile *profile = selection->profile;
-  g_autoptr(GString) path = g_string_new(NULL);
-  FwTable *table = fw_table_new(&kind, selection, NULL);
+  g_autoptr(FwSelection) selection = select_hits(given, options);
 
-  /* The table's texts are the paths of the stacks that have hits. */
-  table->texts = g_new0(const char *, profile->n_stacks);
-  for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 stack = profile->stack[selection->samples[i]];
-
-    if (stack != 0 && !table->texts[stack])
-      table->texts[stack] =
-          g_string_chunk_insert(table->strings, fw_profile_write_path(profile, stack, path));
-  }
-  return table;
+  return finish_table(fw_table_new(&kind, selection, NULL), options);
 }
 
-/* The hits that one source line is blamed for. */
+/* The hits that one source line is blamed for, or those of one stack. */
 typedef struct {
   FwWeight hits;
   guint32 last_sample;
@@ -203,6 +201,9 @@ static const FwColumn writer_columns[] = {
     {.key = "percent", .title = N_("Share"), .type = FW_CELL_SHARE},
     {.key = "threads", .title = N_("Threads"), .type = FW_CELL_COUNT},
     {.key = "uncertain", .title = N_("Uncertain"), .type = FW_CELL_COUNT},
+    {.key = "event", .title = N_("Watchpoint"), .type = FW_CELL_TEXT},
+    {.key = "freed_by", .title = N_("Freed By"), .type = FW_CELL_TEXT},
+    {.key = "stack", .type = FW_CELL_TEXT},
     {0},
 };
 
@@ -213,35 +214,14 @@ get_writer_row(const FwTable *table, guint row, FwCell *cells)
   const Writer *writer = &g_array_index(table->rows, Writer, row);
 
   *cells++ = FW_NUMBER(writer->hits.samples);
-  *cells++ = fw_sample_cell(profile, writer->last_sample, FW_FIELD_VALUE);
+  *cells++ = value_cell(profile, writer->last_sample, FW_FIELD_VALUE);
   cells = put_blame(profile, profile->stack[writer->last_sample], cells);
   *cells++ = FW_SHARE(writer->hits.cost, table->selection->cost);
   *cells++ = FW_NUMBER(writer->n_threads);
-  *cells = FW_NUMBER(writer->n_uncertain);
-}
-
-char *
-fw_writer_clause(const FwProfile *profile, guint32 stack)
-{
-  g_autofree char *function = NULL;
-  g_autofree char *detail = NULL;
-  const FwFrame *blamed;
-  const FwSymbol *leaf;
-
-  if (stack == 0)
-    return NULL;
-  blamed = fw_blamed_frame(profile, stack);
-  leaf = fw_profile_leaf(profile, stack);
-  if (blamed->symbol == leaf) {
-    function = fw_filter_clause("symbol", FW_OP_EQ, leaf->name);
-    if (blamed->file)
-      detail = g_strdup_printf("line == %u", blamed->line);
-  } else {
-    /* The term `line` sees only the leaf, so the function that was called takes its place. */
-    function = fw_filter_clause("stack", FW_OP_EQ, blamed->symbol->name);
-    detail = fw_filter_clause("symbol", FW_OP_EQ, leaf->name);
-  }
-  return fw_filter_join(function, detail);
+  *cells++ = FW_NUMBER(writer->n_uncertain);
+  *cells++ = fw_text_cell(event_of_hit(profile, writer->last_sample)->name);
+  *cells++ = freed_by_cell(profile, writer->last_sample);
+  *cells = fw_text_cell(table->texts[profile->stack[writer->last_sample]]);
 }
 
 static char *
@@ -253,9 +233,8 @@ get_writer_clause(const FwTable *table, guint row)
   return fw_writer_clause(profile, profile->stack[sample]);
 }
 
-/* Stacks that have the same key share a row. */
 static guint64
-writer_key(const FwProfile *profile, guint32 stack)
+blame_key(const FwProfile *profile, guint32 stack)
 {
   const FwFrame *frame;
 
@@ -268,13 +247,22 @@ writer_key(const FwProfile *profile, guint32 stack)
   return fw_pair(frame->symbol->id, frame->line);
 }
 
+/* Hits of the same code share a row only if they are also of the same sort. So a write to a freed
+ * block never hides among that line's other writes. */
+static guint32
+sort_of_hit(const FwProfile *profile, guint32 sample)
+{
+  return 2 * profile->event[sample] + (fw_hit_is_after_free(profile, sample) ? 1 : 0);
+}
+
 static GArray *
-add_up_writers(const FwSelection *selection)
+add_up_writers(const FwSelection *selection, gboolean by_stack)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree guint32 *row_of_stack = g_new0(guint32, profile->n_stacks); /* 1 + its index */
-  g_auto(FwIntMap) row_of_key = {0};                                     /* the same */
-  g_auto(FwIntMap) threads = {0}; /* the pairs of a row and a thread that were seen */
+  g_autofree guint32 *code_of_stack = g_new0(guint32, profile->n_stacks); /* a number from 1 on */
+  g_auto(FwIntMap) code_of_key = {0};
+  g_auto(FwIntMap) row_of_code = {0}; /* 1 + its index */
+  g_auto(FwIntMap) threads = {0};     /* the pairs of a row and a thread that were seen */
   GArray *rows = g_array_new(FALSE, TRUE, sizeof(Writer));
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
@@ -284,20 +272,21 @@ add_up_writers(const FwSelection *selection)
     FwWeight hit = {.samples = 1, .cost = fw_selection_cost(selection, sample)};
     gsize known_threads = threads.used;
     Writer *writer;
+    guint32 row;
 
-    if (row_of_stack[stack] == 0) {
-      row_of_stack[stack] =
-          fw_int_map_intern(&row_of_key, writer_key(profile, stack), rows->len + 1);
-      if (row_of_stack[stack] > rows->len)
-        g_array_set_size(rows, rows->len + 1);
-    }
-    writer = &g_array_index(rows, Writer, row_of_stack[stack] - 1);
+    if (code_of_stack[stack] == 0)
+      code_of_stack[stack] = fw_int_map_intern(
+          &code_of_key, by_stack ? stack : blame_key(profile, stack), code_of_key.used + 1);
+    row = fw_int_map_intern(
+        &row_of_code, fw_pair(code_of_stack[stack], sort_of_hit(profile, sample)), rows->len + 1);
+    g_array_set_size(rows, MAX(rows->len, row));
+    writer = &g_array_index(rows, Writer, row - 1);
     writer->last_sample = sample;
     fw_weight_add(&writer->hits, hit);
     if (is_uncertain(profile, sample))
       writer->n_uncertain++;
 
-    fw_int_map_intern(&threads, fw_pair(row_of_stack[stack], tid), TRUE);
+    fw_int_map_intern(&threads, fw_pair(row, tid), TRUE);
     if (threads.used > known_threads)
       writer->n_threads++;
   }
@@ -318,31 +307,24 @@ most_frequent_first(gconstpointer a, gconstpointer b)
   return rarest_first(b, a);
 }
 
-static FwTable *
-make_writers_table(FwSelection *given, GCompareFunc order)
+FwTable *
+fw_writers_table(FwSelection *given, FwHitOptions options)
 {
+  static const char *const shown_keys[] = {
+      "event",    "hits",   "last_value", "symbol",  "line",      "file",
+      "freed_by", "inside", "percent",    "threads", "uncertain", NULL,
+  };
   static const FwTableKind kind = {
       .columns = writer_columns,
+      .shown_keys = shown_keys,
       .get_row = get_writer_row,
       .get_clause = get_writer_clause,
   };
-  g_autoptr(FwSelection) selection = fw_selection_for_watchpoint(given);
-  GArray *rows = add_up_writers(selection);
+  g_autoptr(FwSelection) selection = select_hits(given, options);
+  GArray *rows = add_up_writers(selection, options.with_stacks);
 
-  g_array_sort(rows, order);
-  return fw_table_new(&kind, selection, rows);
-}
-
-FwTable *
-fw_writers_table(FwSelection *selection)
-{
-  return make_writers_table(selection, most_frequent_first);
-}
-
-FwTable *
-fw_rare_writers_table(FwSelection *selection)
-{
-  return make_writers_table(selection, rarest_first);
+  g_array_sort(rows, options.rarest_first ? rarest_first : most_frequent_first);
+  return finish_table(fw_table_new(&kind, selection, rows), options);
 }
 
 static gboolean
@@ -363,14 +345,15 @@ int
 fw_hits_find_row(const FwTable *table, guint32 sample)
 {
   const FwProfile *profile = table->selection->profile;
-  guint64 key = writer_key(profile, profile->stack[sample]);
+  guint64 key = blame_key(profile, profile->stack[sample]);
 
-  if (profile->event[sample] != table->selection->event->index)
-    return -1;
   for (guint row = 0; row < table->n_rows; row++) {
     guint32 other = fw_hits_sample_of_row(table, row);
 
-    if (lists_writers(table) ? writer_key(profile, profile->stack[other]) == key : other == sample)
+    if (other == sample)
+      return (int)row;
+    if (lists_writers(table) && blame_key(profile, profile->stack[other]) == key &&
+        sort_of_hit(profile, other) == sort_of_hit(profile, sample))
       return (int)row;
   }
   return -1;
@@ -394,62 +377,8 @@ fw_hits_find_writer(const FwSelection *selection, const FwSymbol *function, guin
   return FALSE;
 }
 
-static char *
-format_value(const FwProfile *profile, guint32 sample, FwField field)
+guint64
+fw_writers_count_hits(const FwTable *table, guint row)
 {
-  const FwEvent *event = profile->events->pdata[profile->event[sample]];
-
-  if (!fw_profile_has(profile, sample, field))
-    return g_strdup("?");
-  return fw_value_format(&event->watch, fw_profile_value(profile, sample, field));
-}
-
-static char *
-explain_change(const FwProfile *profile, guint32 sample)
-{
-  const FwEvent *event = profile->events->pdata[profile->event[sample]];
-  FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE);
-  g_autofree char *object = fw_profile_data_name(profile, sample);
-  g_autofree char *before = format_value(profile, sample, FW_FIELD_OLD_VALUE);
-  g_autofree char *after = format_value(profile, sample, FW_FIELD_VALUE);
-  const char *name = object ? object : event->name;
-
-  if (!source.is_set)
-    return g_strdup(name);
-  return g_strdup_printf(_("%s: %s → %s (from %s)"), name, before, after,
-                         fw_value_source_describe(source.number));
-}
-
-static char *
-explain_time_and_thread(const FwProfile *profile, guint32 sample)
-{
-  const FwTask *task = &profile->tasks[profile->task[sample]];
-  gint64 ns = (gint64)(fw_profile_value(profile, sample, FW_FIELD_TIME) - profile->start_ns);
-
-  return g_strdup_printf(_("At %.6f s, in thread %lld, %s"), (double)ns / NS_PER_SECOND,
-                         (long long)task->tid, task->comm ? task->comm : FW_UNKNOWN);
-}
-
-static char *
-explain_frame(const FwFrame *frame)
-{
-  g_autofree char *file = NULL;
-
-  if (!frame->file)
-    return g_strdup(frame->symbol->name);
-  file = g_path_get_basename(frame->file);
-  return g_strdup_printf("%s  %s:%u", frame->symbol->name, file, frame->line);
-}
-
-char *
-fw_hit_explain(const FwProfile *profile, guint32 sample)
-{
-  g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-  guint32 stack = profile->stack[sample];
-
-  g_ptr_array_add(lines, explain_change(profile, sample));
-  g_ptr_array_add(lines, explain_time_and_thread(profile, sample));
-  if (stack != 0)
-    g_ptr_array_add(lines, explain_frame(fw_blamed_frame(profile, stack)));
-  return fw_printable_lines(lines);
+  return g_array_index(table->rows, Writer, row).hits.samples;
 }

@@ -2,7 +2,9 @@
 
 #include "analysis/tables/activity.h"
 #include "analysis/tables/task-groups.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/blame.h"
+#include "analysis/watch/hit-text.h"
+#include "analysis/watch/watchpoints.h"
 #include "base/bulk.h"
 
 /* The last of a track's lanes holds all the threads that are left. */
@@ -74,6 +76,7 @@ make_track(const FwSelection *selection, const FwHistory *history)
       .history = history,
       .hits = fw_hit_list_new(selection->n_samples),
       .rare = fw_hit_list_new(n_rare_hits),
+      .freed = fw_hit_list_new(profile->heap ? selection->n_samples : 0),
       .threads = new_lanes(&threads),
   };
 
@@ -91,6 +94,8 @@ make_track(const FwSelection *selection, const FwHistory *history)
     fw_hit_list_append(&g_array_index(track.threads, FwThreadHits, lane).hits, time, sample);
     if (is_rare[profile->stack[sample]])
       fw_hit_list_append(&track.rare, time, sample);
+    if (profile->heap && fw_hit_is_after_free(profile, sample))
+      fw_hit_list_append(&track.freed, time, sample);
   }
   return track;
 }
@@ -105,6 +110,7 @@ clear_track(gpointer data)
   g_array_unref(track->threads);
   fw_hit_list_clear(&track->hits);
   fw_hit_list_clear(&track->rare);
+  fw_hit_list_clear(&track->freed);
 }
 
 FwTimeline *
@@ -179,8 +185,11 @@ fw_timeline_first_hit(const FwTimeline *timeline, const FwEvent *event)
   for (guint i = 0; i < timeline->tracks->len; i++) {
     const FwTrack *track = &g_array_index(timeline->tracks, FwTrack, i);
 
-    if (track->event == event && track->hits.length > 0)
-      return track->rare.length > 0 ? track->rare.samples[0] : track->hits.samples[0];
+    if (track->event != event || track->hits.length == 0)
+      continue;
+    if (track->freed.length > 0)
+      return track->freed.samples[0];
+    return track->rare.length > 0 ? track->rare.samples[0] : track->hits.samples[0];
   }
   return FW_NO_SAMPLE;
 }

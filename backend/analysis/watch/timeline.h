@@ -17,6 +17,7 @@ typedef struct {
   const FwHistory *history; /* all its hits, selected or not */
   FwHitList hits;           /* those that are selected */
   FwHitList rare;           /* the selected hits of code that makes hardly any */
+  FwHitList freed;          /* the selected hits in blocks that had been freed */
   GArray *threads;          /* FwThreadHits, in the order in which the threads were first sampled */
 } FwTrack;
 
@@ -42,7 +43,8 @@ guint32 fw_timeline_step(const FwTimeline *timeline, guint32 sample, int directi
 int fw_timeline_find_track(const FwTimeline *timeline, guint32 sample);
 
 /* The hit to show first. A stray write is the likeliest thing that the user is looking for, so that
- * is a rare hit of @event if there is one. Returns FW_NO_SAMPLE if @event has no hits. */
+ * is a hit of @event in a freed block, or else a rare one, if there is one. Returns FW_NO_SAMPLE if
+ * @event has no hits. */
 guint32 fw_timeline_first_hit(const FwTimeline *timeline, const FwEvent *event);
 
 /* Since the start of the recording. */
