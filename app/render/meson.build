@@ -23,6 +23,7 @@ render_sources = files(
   'listing.c',
   'paint.c',
   'raster.c',
+  'span-lane.c',
   'strip.c',
   'time-scale.c',
   'timeline.c',

@@ -1,8 +1,8 @@
 #include "render/timeline.h"
 
-#include "analysis/watch/hits.h"
+#include "analysis/watch/hit-text.h"
 #include "base/text.h"
-#include "render/time-scale.h"
+#include "render/span-lane.h"
 
 #include <math.h>
 
@@ -30,6 +30,7 @@
 
 #define HIT_COLOUR 0x3584e4
 #define RARE_COLOUR 0xe66100
+#define FREED_COLOUR 0xe01b24
 #define VALUE_COLOUR 0x1b8553
 #define DARK_VALUE_COLOUR 0x57e389
 
@@ -44,6 +45,7 @@
 typedef struct {
   const FwTimelineLayout *layout;
   FwPen *pen;
+  const FwTimeScale *scale;
   double left;   /* where time begins */
   int n_columns; /* each is one pixel wide */
 } Painter;
@@ -54,6 +56,12 @@ has_values(const FwTrack *track)
   return track->history->valued.length > 0;
 }
 
+static gboolean
+has_spans(const FwTrack *track)
+{
+  return track->history->spans.all.length > 0;
+}
+
 static double
 track_height(const FwTimelineLayout *layout, const FwTrack *track)
 {
@@ -61,6 +69,8 @@ track_height(const FwTimelineLayout *layout, const FwTrack *track)
 
   if (layout->by_thread)
     height += track->threads->len * THREAD_LANE_HEIGHT;
+  if (has_spans(track))
+    height += FW_SPAN_LANE_HEIGHT;
   if (has_values(track))
     height += layout->plot_height;
   return height;
@@ -166,13 +176,13 @@ paint_lane(const Painter *painter, const char *name, const FwHitList *list, doub
 
 /* A bar with a clear margin on each side, under an arrowhead that points down at it. */
 static void
-paint_rare_marker(FwPen *pen, double x, double y)
+paint_marker(FwPen *pen, guint32 colour, double x, double y)
 {
   const double half_arrow = 5, arrow_above = 2, arrow_below = 6;
   double middle = x + 1;
 
   fw_pen_fill(pen, pen->paper, middle - 2, y + 1, 4, LANE_HEIGHT - 2);
-  fw_pen_fill(pen, fw_colour_hex(RARE_COLOUR), middle - 1, y + 1, 2, LANE_HEIGHT - 2);
+  fw_pen_fill(pen, fw_colour_hex(colour), middle - 1, y + 1, 2, LANE_HEIGHT - 2);
   cairo_move_to(pen->cr, middle - half_arrow, y - arrow_above);
   cairo_line_to(pen->cr, middle + half_arrow, y - arrow_above);
   cairo_line_to(pen->cr, middle, y + arrow_below);
@@ -180,14 +190,14 @@ paint_rare_marker(FwPen *pen, double x, double y)
 }
 
 static void
-paint_rare_hits(const Painter *painter, const FwHitList *list, double y)
+mark_hits(const Painter *painter, const FwHitList *list, guint32 colour, double y)
 {
   g_autofree guint *starts = find_column_starts(painter, list);
 
   for (int x = 0; x < painter->n_columns; x++) {
     if (hits_in_column(starts, x) == 0)
       continue;
-    paint_rare_marker(painter->pen, painter->left + x, y);
+    paint_marker(painter->pen, colour, painter->left + x, y);
     add_box(painter, list, starts, x, y, LANE_HEIGHT);
   }
 }
@@ -229,14 +239,16 @@ first_shown_value(guint start, gboolean is_continuous)
   return is_continuous && start > 0 ? start - 1 : start;
 }
 
-/* Each column has a bar from its least to its greatest value. If any hits were filtered or lost,
- * the values between the others are not known, and the plot is drawn as separate dots. */
+/* Each column has a bar from its least to its greatest value. If any hits were filtered or lost, or
+ * the watch moved, the values between the others are not known, and the plot is drawn as separate
+ * dots. */
 static void
 paint_values(const Painter *painter, const FwTrack *track, double y)
 {
   FwPen *pen = painter->pen;
   const FwCounts *counts = &track->event->counts;
-  gboolean is_continuous = counts->filtered == 0 && counts->lost == 0;
+  gboolean is_continuous =
+      counts->filtered == 0 && counts->lost == 0 && track->history->spans.n_places <= 1;
   g_autofree guint *starts = find_column_starts(painter, &track->history->valued);
   guint first = first_shown_value(starts[0], is_continuous);
   guint end = starts[painter->n_columns];
@@ -287,6 +299,19 @@ describe_watchpoint(const FwEvent *event)
   return g_string_free(text, FALSE);
 }
 
+/* Paints one entry that ends at @right. Returns where the next one ends. */
+static double
+paint_legend(const Painter *painter, guint32 colour, const char *text, double right, double middle)
+{
+  FwPen *pen = painter->pen;
+  double width = fmin(fw_pen_measure(pen, text), right / 2 - LEGEND_GAP);
+  double left = right - FW_LEGEND_INDENT - width;
+  double text_x = fw_pen_swatch(pen, fw_colour_hex(colour), left, middle);
+
+  fw_pen_whole_text(pen, pen->faint_ink, text, text_x, middle, width);
+  return left - LEGEND_GAP;
+}
+
 static void
 paint_heading(const Painter *painter, const FwTrack *track, double y)
 {
@@ -298,15 +323,12 @@ paint_heading(const Painter *painter, const FwTrack *track, double y)
   double details_x = name_width + HEADING_GAP;
   double details_end = width;
 
-  if (track->rare.length > 0) {
-    const char *legend = _("From rare code");
-    double legend_width = fmin(fw_pen_measure(pen, legend), width / 2 - LEGEND_GAP);
-    double legend_x = width - FW_LEGEND_INDENT - legend_width;
-    double text_x = fw_pen_swatch(pen, fw_colour_hex(RARE_COLOUR), legend_x, middle);
-
-    fw_pen_whole_text(pen, pen->faint_ink, legend, text_x, middle, legend_width);
-    details_end = legend_x - LEGEND_GAP;
-  }
+  if (track->rare.length > 0)
+    details_end = paint_legend(painter, RARE_COLOUR, _("From rare code"), details_end, middle);
+  if (track->freed.length > 0)
+    details_end = paint_legend(painter, FREED_COLOUR, _("After free"), details_end, middle);
+  if (track->history->spans.gaps.length > 0)
+    details_end = paint_legend(painter, FW_GAP_COLOUR, _("Not watched"), details_end, middle);
   fw_pen_text(pen, pen->faint_ink, details, details_x, middle, details_end - details_x, 0);
 }
 
@@ -329,6 +351,16 @@ label_thread(const FwTask *task)
 }
 
 static void
+paint_spans(const Painter *painter, const FwTrack *track, double y)
+{
+  FwPen *pen = painter->pen;
+
+  fw_pen_text(pen, pen->faint_ink, _("Watched"), 0, y + FW_SPAN_LANE_HEIGHT / 2.0,
+              painter->left - LABEL_GAP, 0);
+  fw_span_lane_paint(painter->layout->timeline->selection->profile, track, painter->scale, pen, y);
+}
+
+static void
 paint_track(const Painter *painter, const FwTrack *track, double y)
 {
   g_autofree char *label = label_hits(track);
@@ -337,9 +369,14 @@ paint_track(const Painter *painter, const FwTrack *track, double y)
   y += HEADING_HEIGHT;
 
   paint_lane(painter, label, &track->hits, y, LANE_HEIGHT);
-  if (track->rare.length > 0)
-    paint_rare_hits(painter, &track->rare, y);
+  mark_hits(painter, &track->rare, RARE_COLOUR, y);
+  mark_hits(painter, &track->freed, FREED_COLOUR, y);
   y += LANE_HEIGHT;
+
+  if (has_spans(track)) {
+    paint_spans(painter, track, y);
+    y += FW_SPAN_LANE_HEIGHT;
+  }
 
   if (has_values(track)) {
     paint_values(painter, track, y);
@@ -362,7 +399,12 @@ fw_timeline_paint(const FwTimelineLayout *layout, FwPen *pen, double width)
   const GArray *tracks = layout->timeline->tracks;
   FwTimeScale scale = fw_time_scale_new(layout->from_ns, layout->to_ns, width);
   Painter painter = {
-      .layout = layout, .pen = pen, .left = scale.left, .n_columns = (int)scale.width};
+      .layout = layout,
+      .pen = pen,
+      .scale = &scale,
+      .left = scale.left,
+      .n_columns = (int)scale.width,
+  };
   double y = fw_timeline_track_top(layout, 0);
 
   if (layout->has_ticks)
@@ -403,7 +445,7 @@ explain_picture(FwPicture *base, guint32 sample)
 {
   const Picture *picture = (Picture *)base;
 
-  return fw_hit_explain(picture->timeline->selection->profile, sample);
+  return fw_hit_explain(picture->timeline->selection->profile, sample, TRUE);
 }
 
 static void

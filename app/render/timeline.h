@@ -1,5 +1,5 @@
 /* Paints the hits of watchpoints over time. The items of its boxes are samples. A column of a lane
- * gives a rare hit if it has one, and otherwise its first. */
+ * gives a marked hit if it has one, and otherwise its first. */
 #pragma once
 
 #include "analysis/watch/timeline.h"

@@ -4,6 +4,7 @@
 #include "ui/common/stack-button.h"
 
 #define LABEL_SPACING 8
+#define HEADING_MARGIN 6
 
 struct _FwStackPane {
   AdwBin parent;
@@ -16,6 +17,7 @@ struct _FwStackPane {
   const FwEvent *event;
   const char *filter;
   guint32 stack;
+  gboolean has_second;
 };
 
 G_DEFINE_FINAL_TYPE(FwStackPane, fw_stack_pane, ADW_TYPE_BIN)
@@ -51,15 +53,9 @@ describe_frame(const FwFrame *frame)
 }
 
 static void
-show_frames(FwStackPane *self, const FwProfile *profile, const FwEvent *event, const char *filter,
-            guint32 stack)
+append_frames(FwStackPane *self, const FwProfile *profile, const FwEvent *event, const char *filter,
+              guint32 stack)
 {
-  if (event == self->event && filter == self->filter && stack == self->stack)
-    return;
-  self->event = event;
-  self->filter = filter;
-  self->stack = stack;
-  fw_box_clear(self->frames);
   for (guint32 at = stack; at != 0; at = profile->stacks[at].parent) {
     GtkMenuButton *button = GTK_MENU_BUTTON(gtk_menu_button_new());
 
@@ -70,6 +66,35 @@ show_frames(FwStackPane *self, const FwProfile *profile, const FwEvent *event, c
     fw_menu_button_set_stack(button, profile, event, filter, at);
     gtk_box_append(self->frames, GTK_WIDGET(button));
   }
+}
+
+static void
+show_frames(FwStackPane *self, const FwProfile *profile, const FwEvent *event, const char *filter,
+            guint32 stack)
+{
+  if (event == self->event && filter == self->filter && stack == self->stack && !self->has_second)
+    return;
+  self->event = event;
+  self->filter = filter;
+  self->stack = stack;
+  self->has_second = FALSE;
+  fw_box_clear(self->frames);
+  append_frames(self, profile, event, filter, stack);
+}
+
+void
+fw_stack_pane_add_stack(FwStackPane *self, const char *heading, const FwProfile *profile,
+                        guint32 stack)
+{
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", heading, "xalign", 0.0, "wrap", TRUE,
+                                  "wrap-mode", PANGO_WRAP_WORD_CHAR, "margin-start", HEADING_MARGIN,
+                                  "margin-top", HEADING_MARGIN, NULL);
+
+  gtk_widget_add_css_class(label, "heading");
+  gtk_widget_add_css_class(label, "error");
+  gtk_box_append(self->frames, label);
+  append_frames(self, profile, NULL, "", stack);
+  self->has_second = TRUE;
 }
 
 void

@@ -20,3 +20,7 @@ void fw_stack_pane_set_stack(FwStackPane *self, const FwProfile *profile, const 
 /* The same for a waker's stack. Its links remove the filter, which was chosen for the waiter. */
 void fw_stack_pane_set_waker_stack(FwStackPane *self, const FwProfile *profile,
                                    const FwEvent *event, guint32 stack);
+
+/* Shows a second stack below the one that was just set, as the cause of a fault. */
+void fw_stack_pane_add_stack(FwStackPane *self, const char *heading, const FwProfile *profile,
+                             guint32 stack);

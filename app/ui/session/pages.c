@@ -1,7 +1,7 @@
 #include "ui/session/pages.h"
 
 #include "analysis/memory/memory.h"
-#include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 #include "ui/chart/chart-view.h"
 #include "ui/code/code-view.h"
 #include "ui/flame/flame-view.h"

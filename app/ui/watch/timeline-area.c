@@ -1,6 +1,6 @@
 #include "ui/watch/timeline-area.h"
 
-#include "analysis/watch/hits.h"
+#include "analysis/watch/hit-text.h"
 #include "render/timeline.h"
 #include "ui/common/scrolling.h"
 #include "ui/time-axis/thin-scrollbar.h"
@@ -138,7 +138,7 @@ explain(gpointer owner, guint32 sample)
 {
   FwTimelineArea *self = owner;
 
-  return fw_hit_explain(self->timeline->selection->profile, sample);
+  return fw_hit_explain(self->timeline->selection->profile, sample, TRUE);
 }
 
 /* The marked hit has a dashed line through all tracks. */

@@ -3,7 +3,10 @@
  * another track makes that watchpoint the event, so the filter bar and the exports agree too. */
 #include "ui/watch/watch-view.h"
 
+#include "analysis/tables/captions.h"
+#include "analysis/watch/hit-text.h"
 #include "analysis/watch/hits.h"
+#include "analysis/watch/watchpoints.h"
 #include "base/text.h"
 #include "ui/common/stack-pane.h"
 #include "ui/common/table-view.h"
@@ -17,7 +20,7 @@ struct _FwWatchView {
   FwTimelineArea *area;
   FwTableView *writers;
   GtkToggleButton *rarest, *every;
-  GtkLabel *writers_title;
+  GtkLabel *writers_title, *caveat;
   FwStackPane *pane;
 
   FwDocument *document;
@@ -66,17 +69,21 @@ fill_pane(FwWatchView *self)
   g_auto(GStrv) lines = NULL;
 
   if (self->hit == FW_NO_SAMPLE) {
-    fw_stack_pane_take_text(
-        self->pane, g_strdup(_("No Hits")),
-        g_strdup(_("The watched bytes were not touched, or no hit matches the filter.")));
+    const FwTimeline *timeline = fw_timeline_area_get_timeline(self->area);
+
+    fw_stack_pane_take_text(self->pane, g_strdup(_("No Hits")),
+                            fw_selection_why_empty(timeline->selection));
     fw_stack_pane_set_stack(self->pane, profile, NULL, 0);
     return;
   }
-  text = fw_hit_explain(profile, self->hit);
-  lines = g_strsplit(text, "\n", -1);
+  text = fw_hit_explain(profile, self->hit, FALSE);
+  lines = g_strsplit(text, "\n", 2);
   fw_stack_pane_take_text(self->pane, g_strdup(lines[0]), g_strdup(lines[1]));
   fw_stack_pane_set_stack(self->pane, profile, event_of_hit(self, self->hit),
                           profile->stack[self->hit]);
+  if (fw_profile_free_stack(profile, self->hit) != 0)
+    fw_stack_pane_add_stack(self->pane, _("Freed By"), profile,
+                            fw_profile_free_stack(profile, self->hit));
 }
 
 static void
@@ -119,7 +126,8 @@ step(GtkWidget *widget, const char *action, GVariant *direction)
 
 typedef struct {
   FwSelection *selection;
-  FwTable *(*make)(FwSelection *selection);
+  FwTable *(*make)(FwSelection *selection, FwHitOptions options);
+  FwHitOptions options;
 } TableRequest;
 
 static void
@@ -136,7 +144,7 @@ make_table(gpointer input, GCancellable *cancellable, GError **error)
 {
   const TableRequest *request = input;
 
-  return request->make(request->selection);
+  return request->make(request->selection, request->options);
 }
 
 static void
@@ -146,6 +154,7 @@ show_table(gpointer owner, gpointer result, const GError *error)
   g_autoptr(FwTable) table = result;
   const FwEvent *event = table->selection->event;
   g_autofree char *name = fw_printable(event->name);
+  g_autofree char *caveat = fw_watchpoint_caveat(event);
   g_autofree char *title = NULL;
 
   if (event->watch.access == FW_ACCESS_WRITE)
@@ -153,6 +162,8 @@ show_table(gpointer owner, gpointer result, const GError *error)
   else
     title = g_strdup_printf(_("Hits of %s"), name);
   gtk_label_set_text(self->writers_title, title);
+  fw_label_show(self->caveat, caveat);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->caveat), caveat);
   fw_table_view_set_table(self->writers, table, 0);
   select_row_of_hit(self);
 }
@@ -170,12 +181,8 @@ refresh_table(FwWatchView *self)
   TableRequest *request = g_new(TableRequest, 1);
 
   request->selection = fw_selection_ref(fw_document_get_selection(self->document));
-  if (lists_every_hit)
-    request->make = fw_hits_table;
-  else if (gtk_toggle_button_get_active(self->rarest))
-    request->make = fw_rare_writers_table;
-  else
-    request->make = fw_writers_table;
+  request->make = lists_every_hit ? fw_hits_table : fw_writers_table;
+  request->options = (FwHitOptions){.rarest_first = gtk_toggle_button_get_active(self->rarest)};
   gtk_widget_set_sensitive(GTK_WIDGET(self->rarest), !lists_every_hit);
   fw_work_start(&self->making_table, &work, self, request);
 }
@@ -295,6 +302,7 @@ fw_watch_view_class_init(FwWatchViewClass *klass)
   FW_CHILD(FwWatchView, rarest);
   FW_CHILD(FwWatchView, every);
   FW_CHILD(FwWatchView, writers_title);
+  FW_CHILD(FwWatchView, caveat);
   FW_CHILD(FwWatchView, pane);
   FW_ACTION("watch.step", "i", step);
   FW_CALLBACK(choose_hit);
