@@ -1,9 +1,11 @@
-/* A small shop with seven faults for Flamewatch to find: a slow function, two threads that count on
+/* A small shop with eight faults for Flamewatch to find: a slow function, two threads that count on
  * one cache line, a write to the wrong variable, a struct that wastes the caches, a lock that is
- * held for too long, a leak, and needless allocations. It runs for about four seconds.
+ * held for too long, a leak, needless allocations, and a write to a freed block. It runs for about
+ * four seconds.
  *
  * With the argument `whole` or `split`, it only prices baskets, with or without the fourth fault,
- * and says how long that took. A second argument is the number of baskets. */
+ * and says how long that took. A second argument is the number of baskets. With `carts`, it only
+ * fills carts, which has the eighth fault. */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,6 +35,10 @@
 #define RECEIPT_BYTES (48 * 1024UL)
 #define MICROSECONDS_BETWEEN_RECEIPTS 5000
 #define RECEIPTS_PER_PAPER_COPY 4
+#define SHOPPERS 6
+#define IMPATIENT_SHOPPER 3
+#define ITEMS_PER_CART 20
+#define MICROSECONDS_BETWEEN_ITEMS 2000
 
 /* So many rounds pass between two looks at the clock, which would otherwise fill the profile. */
 #define ORDERS_PER_BATCH 1000
@@ -70,6 +76,14 @@ struct {
   int discounts[4];
   int limit;
 } config;
+
+struct cart {
+  char owner[24];
+  long total;
+};
+
+/* The one that is being filled. */
+struct cart *volatile cart;
 
 pthread_mutex_t book_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -355,6 +369,56 @@ issue_receipts(void *unused)
   return NULL;
 }
 
+static OWN_FRAME void
+open_cart(void)
+{
+  cart = calloc(1, sizeof *cart);
+  if (!cart)
+    abort();
+}
+
+static OWN_FRAME void
+add_item(long price)
+{
+  cart->total += price;
+  usleep(MICROSECONDS_BETWEEN_ITEMS);
+}
+
+/* The eighth fault: this frees the cart, and leaves the pointer as it is. */
+static OWN_FRAME void
+abandon_cart(void)
+{
+  free(cart);
+  usleep(MICROSECONDS_BETWEEN_ITEMS);
+}
+
+static OWN_FRAME void
+grant_discount(void)
+{
+  cart->total -= 5;
+  usleep(MICROSECONDS_BETWEEN_ITEMS);
+}
+
+static OWN_FRAME void
+fill_carts(void)
+{
+  struct cart *paid[SHOPPERS] = {0};
+
+  for (int shopper = 0; shopper < SHOPPERS; shopper++) {
+    open_cart();
+    for (int item = 0; item < ITEMS_PER_CART; item++)
+      add_item(item + shopper);
+    if (shopper == IMPATIENT_SHOPPER)
+      abandon_cart();
+    else
+      paid[shopper] = cart;
+    grant_discount();
+  }
+  cart = NULL;
+  for (int shopper = 0; shopper < SHOPPERS; shopper++)
+    free(paid[shopper]);
+}
+
 static void
 time_baskets(long (*price)(unsigned long *random), long n_baskets)
 {
@@ -402,8 +466,10 @@ main(int argc, char **argv)
   } else if (n_baskets > 0 && strcmp(argv[1], "split") == 0) {
     fill_offers();
     time_baskets(price_basket_split, n_baskets);
+  } else if (strcmp(argv[1], "carts") == 0) {
+    fill_carts();
   } else {
-    fputs("Usage: flamewatch-demo [whole|split [BASKETS]]\n", stderr);
+    fputs("Usage: flamewatch-demo [carts | whole|split [BASKETS]]\n", stderr);
     return 2;
   }
   return 0;

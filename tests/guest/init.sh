@@ -37,6 +37,9 @@ check 'a watchpoint' '1|w3|instruction|1' \
   'SELECT count(*), comm, value_source, (SELECT seen = 6001 AND filtered_in_kernel > 0 FROM events) FROM samples' \
   --watch shared --filter 'value < 0' -- race 3 2000 store
 
+check 'a watchpoint through a pointer' '1 2 3 4' "SELECT group_concat(value, ' ') FROM samples" \
+  --watch 'conn->timeout' -- pointers step
+
 head -c 65536 /dev/zero >mapped
 check 'decoded addresses in a heap block' '1' \
   "SELECT count(*) > 0 FROM samples WHERE symbol = 'in_second' AND data_object GLOB 'heap: make_second*'" \

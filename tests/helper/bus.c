@@ -120,7 +120,8 @@ bus_start(void)
   shell("mkdir bin actions rules empty services && mkdir -m 777 work");
   shell("cd " BUILD_ROOT " && cp flamewatch-cli flamewatch-helper flamewatch-recorder %s/bin",
         home);
-  shell("cd " BUILD_ROOT "/tests/workloads && cp split pages race places waiter %s/bin", home);
+  shell("cd " BUILD_ROOT "/tests/workloads && cp split pages race places waiter pointers %s/bin",
+        home);
   write_configuration();
   shell("chmod -R a+rX .");
   hide_system_configuration();

@@ -76,6 +76,22 @@ test_own_watchpoint(void)
                   "rogue|-1|6001");
 }
 
+/* The kernel writes its jiffies at every tick. */
+static void
+test_own_pointer(void)
+{
+  const char *jiffies = shell("awk '$3 == \"jiffies_64\" {a = $1} END {print a ? a : "
+                              "\"ffffffff81000000\"}' /proc/kallsyms");
+
+  shell(AS_OWNER RECORD "--watch 'conn->timeout' -- pointers step");
+  g_assert_cmpstr(sql("s", "SELECT group_concat(value, ' ') FROM samples"), ==, "1 2 3 4");
+  shell("ADDRESS=%s " AS_OWNER RECORD "--force --watch 'conn->unused[0]' -- pointers kernel",
+        jiffies);
+  g_assert_cmpstr(sql("s", "SELECT count(*), (SELECT count(*) FROM watch_spans WHERE state = "
+                           "'watched') FROM samples"),
+                  ==, "0|0");
+}
+
 /* Probes would stay in a process that executed a setuid program, so it must be unable to. */
 static void
 test_own_allocations(void)
@@ -685,6 +701,7 @@ main(int argc, char **argv)
   bus_start();
   g_test_add_data_func("/helper/own", test_own, run_test);
   g_test_add_data_func("/helper/own-watchpoint", test_own_watchpoint, run_test);
+  g_test_add_data_func("/helper/own-pointer", test_own_pointer, run_test);
   g_test_add_data_func("/helper/own-allocations", test_own_allocations, run_test);
   g_test_add_data_func("/helper/own-waits", test_own_waits, run_test);
   g_test_add_data_func("/helper/protected-waits", test_protected_waits, run_test);

@@ -8,6 +8,8 @@ cases += [
   ['record-waits', files('test-record-waits.c'), [capture]],
   ['executions', files('test-executions.c'), []],
   ['watch', files('test-watch.c'), [events]],
+  ['watch-pointers', files('test-watch-pointers.c'), []],
+  ['watch-names', files('test-watch-names.c'), []],
   ['attach', attach_sources, [protocol, capture, attach_wrappers]],
   ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [protocol, dependency('libseccomp')]],
 ]

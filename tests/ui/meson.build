@@ -14,6 +14,7 @@ if get_option('gui')
     ['tables', files('test-tables.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['time-axis', files('test-time-axis.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['waits-page', files('test-waits-page.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['watch-page', files('test-watch-page.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['window', files('test-window.c') + desktop, []],
   ]
   if has_simulator

@@ -1,7 +1,6 @@
 /* The time strip, the heatmap and the watchpoints, in one small window, with real pointer and key
  * events. tests/support/server-session.h has the truth about the session. */
 #include "analysis/tables/lanes.h"
-#include "analysis/watch/hits.h"
 #include "render/strip.h"
 #include "render/timeline.h"
 #include "tests/support/server-session.h"

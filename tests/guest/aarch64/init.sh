@@ -94,6 +94,9 @@ record --watch shared --filter 'value < 0' -- race 3 500 store
 check 'the rogue writer among three threads' 'rogue|w3|-1|instruction
 1501' 'SELECT symbol, comm, value, value_source FROM samples; SELECT seen FROM events'
 
+record --watch 'conn->timeout' -- pointers blocked
+check 'a watchpoint follows its pointer' '1 2 3' "SELECT group_concat(value, ' ') FROM samples"
+
 record --watch target --filter 'comm == "other"' -- stores exclusive
 expect 'an exclusive store ends the watch, and the program goes on' '2' "$(grep -c 'sum 12$\|ended early' log)"
 

@@ -20,7 +20,7 @@ cp "$debian/bin/busybox" "$debian/usr/bin/sqlite3" root/bin
 for program in cli helper recorder; do
   aarch64-linux-gnu-strip -o "root/bin/flamewatch-$program" "$build/flamewatch-$program"
 done
-for workload in split pages race phases places; do
+for workload in split pages race phases places pointers; do
   aarch64-linux-gnu-gcc -D_GNU_SOURCE -O2 -g -fomit-frame-pointer -pthread -o "root/bin/$workload" "$top/tests/workloads/$workload.c"
 done
 aarch64-linux-gnu-gcc -O2 -g -march=armv8.1-a -o root/bin/stores "$here/stores.c"
