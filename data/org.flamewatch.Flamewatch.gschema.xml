@@ -82,7 +82,7 @@
       <summary>Whether the session is to hold no machine code</summary>
     </key>
     <key name="waits" type="b">
-      <default>true</default>
+      <default>false</default>
       <summary>Whether it records what threads wait for</summary>
     </key>
     <key name="heap" type="b">

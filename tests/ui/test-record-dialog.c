@@ -168,16 +168,16 @@ test_waits(void)
   open_dialog("Whole Machine");
   input_click_on(dialog, "Record");
   await_that(names->len > 0);
-  g_assert_cmpstr(names->str, ==, "cpu-clock;waits;");
+  g_assert_null(strstr(names->str, "waits"));
 
   g_string_truncate(names, 0);
   await_that(gtk_window_is_active(parent));
   open_dialog(NULL);
   input_click_on(dialog, "Waits");
-  await_that(!gtk_switch_get_active(drive_find(dialog, GTK_TYPE_SWITCH)));
+  await_that(gtk_switch_get_active(drive_find(dialog, GTK_TYPE_SWITCH)));
   input_click_on(dialog, "Record");
   await_that(names->len > 0);
-  g_assert_cmpstr(names->str, ==, "cpu-clock;");
+  g_assert_cmpstr(names->str, ==, "cpu-clock;waits;");
 }
 
 static void
