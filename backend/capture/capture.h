@@ -18,7 +18,8 @@ GPtrArray *fw_capture_sources(FwCapture *capture);
 /* Follows the names, code and children of @tid, or of FW_EVERY_THREAD. A thread that has ended is
  * no error, here or in the next function. */
 gboolean fw_capture_track(FwCapture *capture, int tid, GError **error);
-/* Opens each event's counters. Those of watchpoints are left out unless the thread @is_watched. */
+/* Opens each event's counters. Those of watchpoints are left out unless the thread @is_watched. If
+ * it fails for lack of a debug register, errno is ENOSPC. */
 gboolean fw_capture_sample(FwCapture *capture, int tid, gboolean is_watched, GError **error);
 gboolean fw_capture_sample_cgroup(FwCapture *capture, int folder_fd, GError **error);
 /* For the target's process as a whole. @task_fd is the /proc folder of one of its threads. */

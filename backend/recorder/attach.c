@@ -60,6 +60,21 @@ may_record(const Attacher *attacher, int process_fd)
   return !attacher->limit || fw_caller_may_trace(attacher->limit, process_fd);
 }
 
+/* A thread that has inherited the watchpoints has no debug registers for a second set. */
+static gboolean
+sample_thread(Attacher *attacher, int tid, gboolean is_watched, GError **error)
+{
+  FwCapture *capture = attacher->attachment->capture;
+
+  if (fw_capture_sample(capture, tid, is_watched, error))
+    return TRUE;
+  if (errno != ENOSPC || g_hash_table_size(attacher->threads) == 1)
+    return FALSE;
+  g_clear_error(error);
+  fw_capture_undo(capture, FW_MARK_THREAD);
+  return TRUE;
+}
+
 static gboolean
 attach_thread(Attacher *attacher, int process_fd, int tid, gboolean is_watched, GError **error)
 {
@@ -78,7 +93,7 @@ attach_thread(Attacher *attacher, int process_fd, int tid, gboolean is_watched, 
   if (!fw_capture_track(capture, tid, error))
     return FALSE;
   if (attacher->request->target != FW_TARGET_THREAD &&
-      !fw_capture_sample(capture, tid, is_watched, error))
+      !sample_thread(attacher, tid, is_watched, error))
     return FALSE;
   /* If it has ended, its number may have been another user's meanwhile. */
   if (attacher->limit && !thread_exists(thread_fd))
