@@ -26,6 +26,7 @@ fw_steered_watch_free(FwSteeredWatch *watch)
   g_clear_pointer(&watch->placed, fw_event_spec_free);
   fw_close(&watch->memory_fd);
   g_free(watch->caveat);
+  g_free(watch->failure);
   g_free(watch);
 }
 
@@ -63,9 +64,8 @@ fw_steered_watch_moves_in(const FwSteeredWatch *watch, guint32 pid)
   return watch->memory_fd >= 0 && watch->pid == pid && watch->placed->watch.n_pointers > 0;
 }
 
-/* It takes @sentence, which may be NULL. */
-static void
-add_caveat(FwSteeredWatch *watch, char *sentence)
+void
+fw_steered_watch_add_caveat(FwSteeredWatch *watch, char *sentence)
 {
   g_autofree char *owned = sentence;
   const char *earlier = watch->caveat ? watch->caveat : "";
@@ -94,6 +94,26 @@ check_fit(const FwSteeredWatch *watch, const FwEventSpec *spec, GError **error)
   return filter && fw_event_check_fields(spec, fw_filter_fields(filter), error);
 }
 
+/* It takes @sentence, which is NULL if the watch has been armed in @pid after all. */
+static void
+set_failure(FwSteeredWatch *watch, guint32 pid, char *sentence)
+{
+  if (watch->failure_pid != pid)
+    fw_steered_watch_add_caveat(watch, g_steal_pointer(&watch->failure));
+  watch->has_news |= g_strcmp0(watch->failure, sentence) != 0;
+  g_free(watch->failure);
+  watch->failure = sentence;
+  watch->failure_pid = pid;
+}
+
+static void
+pass_over(FwSteeredWatch *watch, const char *program)
+{
+  fw_steered_watch_add_caveat(
+      watch, g_strdup_printf(_("It is in one process at a time, so a later %s was not watched."),
+                             program));
+}
+
 gboolean
 fw_steered_watch_offer(FwSteeredWatch *watch, FwImage *image, guint32 pid)
 {
@@ -104,21 +124,37 @@ fw_steered_watch_offer(FwSteeredWatch *watch, FwImage *image, guint32 pid)
   gboolean is_provisional;
 
   if (!fw_image_resolve(image, spec, &resolution, &error) || !check_fit(watch, spec, &error)) {
-    if (resolution.miss == FW_MISS_FOR_GOOD && !fw_image_is_wrapper(image))
-      add_caveat(watch, g_strdup_printf(_("It was not armed in %s: %s"), program, error->message));
+    if (fw_image_is_wrapper(image))
+      return FALSE;
+    if (resolution.miss == FW_MISS_FOR_GOOD)
+      set_failure(watch, pid,
+                  g_strdup_printf(_("It was not armed in %s: %s"), program, error->message));
+    else if (watch->is_in_library && !fw_steered_watch_is_seeking(watch))
+      pass_over(watch, program); /* which may load that library too */
     return FALSE;
   }
+  /* The loader comes first, and has private copies of some of the C library's names. */
+  if (resolution.library && fw_image_n_modules(image) == FW_FIRST_LIBRARY + 1 &&
+      g_str_has_prefix(resolution.library, "ld-linux"))
+    return FALSE;
+  if (resolution.is_unfinished) {
+    set_failure(watch, pid,
+                g_strdup_printf(_("It was not armed in %s: %s"), program, spec->watch.caveat));
+    return FALSE;
+  }
+  set_failure(watch, pid, NULL);
   is_provisional = resolution.library && fw_image_is_wrapper(image);
+  if (is_provisional && fw_steered_watch_is_placed(watch) && watch->pid == pid)
+    return FALSE;
   if (!fw_steered_watch_is_seeking(watch) ||
       (is_provisional && fw_steered_watch_is_placed(watch))) {
-    add_caveat(watch,
-               g_strdup_printf(_("It is in one process at a time, so a later %s was not watched."),
-                               program));
+    pass_over(watch, program);
     return FALSE;
   }
   if (fw_steered_watch_is_placed(watch))
-    add_caveat(watch, g_strdup_printf(_("It left the wrapper when that started %s."), program));
-  add_caveat(watch, g_strdup(spec->watch.caveat));
+    fw_steered_watch_add_caveat(
+        watch, g_strdup_printf(_("It left the wrapper when that started %s."), program));
+  fw_steered_watch_add_caveat(watch, g_strdup(spec->watch.caveat));
   g_clear_pointer(&watch->placed, fw_event_spec_free);
   fw_close(&watch->memory_fd);
   watch->placed = g_steal_pointer(&spec);
@@ -126,6 +162,7 @@ fw_steered_watch_offer(FwSteeredWatch *watch, FwImage *image, guint32 pid)
   watch->pid = pid;
   watch->memory_fd = fw_image_open_memory(image);
   watch->is_provisional = is_provisional;
+  watch->is_in_library = resolution.library != NULL;
   watch->has_news = TRUE;
   return TRUE;
 }
@@ -138,20 +175,25 @@ read_number(const FwSteeredWatch *watch, guint64 address, guint bytes, guint64 *
          pread(watch->memory_fd, number, bytes, (off_t)address) == bytes;
 }
 
-/* Fills in the pointers of @aim. Returns the address of the watched bytes, or 0. */
+/* Fills in the pointers of @aim. Returns the address of the watched bytes, or else 0 and sets the
+ * state. */
 static guint64
 follow_chain(const FwSteeredWatch *watch, FwAim *aim)
 {
   const FwChain *chain = &watch->chain;
   guint64 address = chain->start;
 
+  aim->state = FW_SPAN_NULL;
   aim->pointer_bytes = chain->pointer_bytes;
   for (guint i = 0; i < watch->placed->watch.n_pointers; i++) {
     guint64 value;
 
-    if (address % chain->pointer_bytes != 0 ||
-        !read_number(watch, address, chain->pointer_bytes, &value))
+    if (!read_number(watch, address, chain->pointer_bytes, &value))
       return 0;
+    if (address % chain->pointer_bytes != 0) {
+      aim->state = FW_SPAN_UNWATCHED;
+      return 0;
+    }
     aim->pointers[aim->n_pointers++] = (FwAimPointer){.address = address, .value = value};
     address = value + chain->offsets[i];
     if (value < LEAST_ADDRESS || !fw_is_user_range(address, watch->placed->watch.length))
@@ -202,7 +244,8 @@ fw_steered_watch_look(FwSteeredWatch *watch, gboolean is_held)
   if (!fw_steered_watch_is_placed(watch))
     return placed && placed->n_pointers == 0 ? watch->aim : aim;
   if (was_unloaded(watch)) {
-    add_caveat(watch, g_strdup(_("It ended early, when its library was unloaded.")));
+    fw_steered_watch_add_caveat(watch,
+                                g_strdup(_("It ended early, when its library was unloaded.")));
     fw_close(&watch->memory_fd);
     return (FwAim){.state = FW_SPAN_UNWATCHED};
   }
@@ -216,7 +259,8 @@ fw_steered_watch_look(FwSteeredWatch *watch, gboolean is_held)
                 .length = placed->length},
   };
   address = placed->n_pointers > 0 ? follow_chain(watch, &aim) : placed->address;
-  aim.state = address ? aim_registers(watch, address, &aim) : FW_SPAN_NULL;
+  if (address != 0)
+    aim.state = aim_registers(watch, address, &aim);
   if (is_held && aim.state == FW_SPAN_WATCHED && fw_watch_is_scalar(placed))
     aim.has_initial = read_number(watch, address, placed->length, &aim.initial);
   return aim;

@@ -19,6 +19,10 @@ typedef struct {
   FwAim aim; /* the last one */
   char *caveat;
   gboolean has_news; /* the recorder lacks its labels or its caveat */
+  gboolean is_in_library;
+  /* Why it is not armed in a process, which may still change while that loads its libraries. */
+  char *failure;
+  guint32 failure_pid;
 } FwSteeredWatch;
 
 /* It takes @wanted. */
@@ -43,3 +47,6 @@ FwAim fw_steered_watch_look(FwSteeredWatch *watch, gboolean is_held);
 
 /* Whether the program only starts another, as `env` and shells do. */
 gboolean fw_image_is_wrapper(FwImage *image);
+
+/* It takes @sentence, which may be NULL. */
+void fw_steered_watch_add_caveat(FwSteeredWatch *watch, char *sentence);

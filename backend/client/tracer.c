@@ -102,7 +102,9 @@ tell(FwTracer *tracer, FwTraced what, int tid)
   tracer->hooks.observe(what, find_task(tracer, tid)->pid, tracer->hooks.data);
 }
 
-/* The dynamic loader closes a library's file when it has mapped and cleared all of it. */
+/* The dynamic loader closes a library's file when it has mapped and cleared all of it, and protects
+ * a part of it once it has filled in its addresses. A breakpoint in the loader would be more
+ * direct, but would kill the program if this process died meanwhile. */
 static void
 examine_system_call(FwTracer *tracer, int tid)
 {
@@ -118,6 +120,8 @@ examine_system_call(FwTracer *tracer, int tid)
   } else if (call.entry.nr == SYS_close && task->has_mapped_code) {
     task->has_mapped_code = FALSE;
     tell(tracer, FW_TRACED_LIBRARY, tid);
+  } else if (call.entry.nr == SYS_mprotect && call.entry.args[2] == PROT_READ) {
+    tell(tracer, FW_TRACED_RELOCATION, tid);
   }
 }
 
@@ -132,8 +136,9 @@ handle_stop(FwTracer *tracer, int tid, int status)
     return;
   }
   if (event == PTRACE_EVENT_EXEC) {
-    if (!fw_run_loader(tid))
-      return;
+    /* After an exec by another thread than the first, the kernel obeys only once this stop has been
+     * taken. It has no signal that could be lost. */
+    waitpid(tid, NULL, __WALL | WNOHANG);
     tell(tracer, FW_TRACED_PROGRAM, tid);
   } else if (event == PTRACE_EVENT_STOP) {
     tell(tracer, FW_TRACED_THREAD, tid);

@@ -14,11 +14,11 @@ typedef enum {
 } FwTraceMode;
 
 typedef enum {
-  FW_TRACED_PROGRAM, /* it has executed one, whose libraries are loaded and whose code has not run
-                      */
-  FW_TRACED_LIBRARY, /* it has loaded one, which is not relocated yet */
-  FW_TRACED_THREAD,  /* it has started one, which has not run */
-  FW_TRACED_SIGNAL,  /* it got one of those by which a thread is held for a moving watch */
+  FW_TRACED_PROGRAM,    /* it was executed, and has no libraries yet */
+  FW_TRACED_LIBRARY,    /* it has loaded one, which is not relocated yet */
+  FW_TRACED_RELOCATION, /* the loader may have filled in the addresses of one */
+  FW_TRACED_THREAD,     /* it has started one, which has not run */
+  FW_TRACED_SIGNAL,     /* it got one of those by which a thread is held for a moving watch */
 } FwTraced;
 
 typedef struct {

@@ -88,18 +88,17 @@ note_inlined_calls(const FwLookup *lookup, FwWatch *watch)
 
 gboolean
 fw_watch_functions(FwImage *image, const FwLookup *lookup, guint most, FwEventSpec *spec,
-                   GError **error)
+                   gboolean *has_unchosen, GError **error)
 {
   g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
   g_autofree char *list = NULL;
-  gboolean has_unchosen = FALSE;
 
   for (guint i = 0; i < lookup->found->len; i++) {
     const FwNamed *function = &g_array_index(lookup->found, FwNamed, i);
     guint64 entry = find_entry(image, function);
 
     if (entry == 0)
-      has_unchosen = TRUE;
+      *has_unchosen = TRUE;
     else if (spec->parts->len == 0 && !fw_watch_place(spec, entry, 1, error))
       return FALSE;
     else if (!is_watched(spec, entry) && spec->parts->len < most)
@@ -113,7 +112,7 @@ fw_watch_functions(FwImage *image, const FwLookup *lookup, guint most, FwEventSp
                      "LD_BIND_NOW=1, watch it with -p once the program runs, or name the variant, "
                      "which nm lists."),
                    lookup->name);
-  if (has_unchosen)
+  if (*has_unchosen)
     fw_caveat_add(&spec->watch.caveat,
                   g_strdup(_("A version that is chosen at run time was not chosen yet, and is not "
                              "watched. Set LD_BIND_NOW=1.")));

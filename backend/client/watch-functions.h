@@ -6,6 +6,7 @@
 #include "model/event.h"
 
 /* Gives @spec a debug register for each function of @lookup, up to @most. Its caveat names the
- * others, and the calls that were inlined. */
+ * others, and the calls that were inlined. It sets @has_unchosen if one is still to be chosen at
+ * run time. */
 gboolean fw_watch_functions(FwImage *image, const FwLookup *lookup, guint most, FwEventSpec *spec,
-                            GError **error);
+                            gboolean *has_unchosen, GError **error);

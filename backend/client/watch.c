@@ -118,11 +118,22 @@ place_data(FwImage *image, const FwLookup *lookup, FwEventSpec *spec, FwChain *c
   const char *plus = strchrnul(lookup->rest, '+');
   g_autofree char *path = g_strndup(lookup->rest, plus - lookup->rest);
   g_auto(FwShape) shape = {0};
+  g_autoptr(GError) cause = NULL;
   guint64 offset, address;
 
-  if (!parse_offset(plus, &offset, error) ||
-      !fw_objects_follow(found->module->objects, found->object, path, &shape, error))
+  if (!parse_offset(plus, &offset, error))
     return FALSE;
+  if (!fw_objects_follow(found->module->objects, found->object, path, &shape, &cause)) {
+    /* In "*(int *)name", the cast says all that is needed of a pointer without a type. */
+    if (!spec->watch_is_cast || strcmp(path, "[0]") != 0 ||
+        found->object->size != sizeof(gpointer)) {
+      g_propagate_error(error, g_steal_pointer(&cause));
+      return FALSE;
+    }
+    shape.n_pointers = 1;
+    shape.pointer_bytes = sizeof(gpointer);
+    shape.offset = shape.pointer_offsets[0] = 0;
+  }
   take_type(spec, &shape, offset);
   spec->watch.n_pointers = shape.n_pointers;
   address = make_chain(address_in_use(image, found), &shape, offset, chain);
@@ -147,7 +158,8 @@ fw_image_resolve(FwImage *image, FwEventSpec *spec, FwResolution *resolution, GE
   if (!settle_access(&spec->watch, found->object, error))
     return FALSE;
   if (spec->watch.access == FW_ACCESS_EXECUTE && *lookup.rest == '\0')
-    return fw_watch_functions(image, &lookup, resolution->most_registers, spec, error);
+    return fw_watch_functions(image, &lookup, resolution->most_registers, spec,
+                              &resolution->is_unfinished, error);
   return place_data(image, &lookup, spec, &resolution->chain, error);
 }
 

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct {
   guint most_registers; /* for the copies of a function; set by the caller */
   FwChain chain;
-  const char *library; /* the name of the one that has it, or NULL for the program */
-  FwMiss miss;         /* after a failure */
+  const char *library;    /* the name of the one that has it, or NULL for the program */
+  gboolean is_unfinished; /* the loader may still choose a version of the function */
+  FwMiss miss;            /* after a failure */
 } FwResolution;
 
 /* Gives a watchpoint from fw_watch_parse_name() its range, type and registers. Behind pointers, the

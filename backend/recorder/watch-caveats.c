@@ -27,6 +27,16 @@ describe_processes(const FwWatchTally *tally, char **caveat)
   if (tally->ended_by)
     fw_caveat_add(caveat, g_strdup_printf(_("It ended early, when its process executed %s."),
                                           tally->ended_by));
+  if (tally->was_replaced)
+    fw_caveat_add(caveat, g_strdup(_("It ended early, when a library was loaded in the place of "
+                                     "its own.")));
+  if (tally->n_orphans > 0)
+    fw_caveat_add(caveat, g_strdup_printf(ngettext("%u child was still running at the end. Watch "
+                                                   "it with -p.",
+                                                   "%u children were still running at the end. "
+                                                   "Watch one of them with -p.",
+                                                   tally->n_orphans),
+                                          tally->n_orphans));
   if (tally->n_passed > 0)
     fw_caveat_add(
         caveat,
@@ -49,11 +59,14 @@ void
 fw_watch_tally_describe(const FwWatchTally *tally, char **caveat)
 {
   g_autofree char *unwatched = fw_format_duration((double)tally->ns[FW_SPAN_UNWATCHED]);
+  gboolean has_led_somewhere = tally->n_spans[FW_SPAN_WATCHED] > 0 ||
+                               tally->n_spans[FW_SPAN_MOVING] > 0 ||
+                               tally->n_spans[FW_SPAN_UNWATCHED] > 0;
 
-  if (tally->n_spans[FW_SPAN_WATCHED] == 0 && tally->n_spans[FW_SPAN_NULL] > 0)
+  if (!has_led_somewhere && tally->n_spans[FW_SPAN_NULL] > 0)
     fw_caveat_add(caveat,
                   g_strdup(_("It was never armed, because its pointer never led anywhere.")));
-  else if (tally->n_spans[FW_SPAN_WATCHED] == 0 && !*caveat)
+  else if (!has_led_somewhere && !*caveat)
     fw_caveat_add(
         caveat,
         g_strdup(

@@ -10,10 +10,12 @@
 typedef struct {
   guint64 ns[FW_N_SPAN_STATES];
   guint64 n_spans[FW_N_SPAN_STATES];
-  char *ended_by;    /* the program that its own process executed, or NULL */
-  guint n_passed;    /* programs that were executed, and not watched */
-  GPtrArray *passed; /* the names of the first few, and then NULL */
-  guint n_forks;     /* children that it could not follow into */
+  char *ended_by;        /* the program that its own process executed, or NULL */
+  guint n_passed;        /* programs that were executed, and not watched */
+  GPtrArray *passed;     /* the names of the first few, and then NULL */
+  guint n_forks;         /* children that it could not follow into */
+  gboolean was_replaced; /* another file was mapped where its library had been */
+  guint n_orphans;       /* watched children that have outlived its process */
 } FwWatchTally;
 
 /* Appends to *@caveat, which may be NULL and may stay so. */

@@ -23,8 +23,11 @@ typedef struct {
   FwHits *hits;
   char *own_caveat; /* the client's */
 
-  guint32 pid;      /* the process that it was set in, or 0 */
-  GHashTable *pids; /* the set of that one and its forks, while they run the same program */
+  guint32 pid;          /* the process that it was set in, or 0 */
+  GHashTable *pids;     /* the set of that one and its forks, while they run the same program */
+  GHashTable *children; /* those forks that have not ended */
+  gboolean has_ended;   /* that process */
+  gboolean is_replaced; /* its addresses are another library's now */
 
   FwAim aim;
   FwWatch current; /* as the aim has it, without texts */
@@ -100,7 +103,9 @@ has_stale_pointer(const Watch *watch)
 static void
 update_span(FwWatches *watches, Watch *watch, guint64 time)
 {
-  if (has_stale_pointer(watch) || (watch->is_arming && watch->moving != FW_SPAN_WATCHED)) {
+  if (watch->is_replaced) {
+    enter_span(watches, watch, FW_SPAN_UNWATCHED, time);
+  } else if (has_stale_pointer(watch) || (watch->is_arming && watch->moving != FW_SPAN_WATCHED)) {
     enter_span(watches, watch, watch->moving, time);
   } else if (!watch->is_arming) {
     watch->moving = FW_SPAN_WATCHED;
@@ -165,6 +170,7 @@ enter_process(Watch *watch, guint32 pid)
   watch->pid = pid;
   g_hash_table_remove_all(watch->pids);
   g_hash_table_add(watch->pids, GUINT_TO_POINTER(pid));
+  watch->has_ended = FALSE;
   g_clear_pointer(&watch->tally.ended_by, g_free);
   memset(watch->writes, 0, sizeof watch->writes);
 }
@@ -196,8 +202,10 @@ begin_move(FwWatches *watches, Watch *watch, const FwTypedAim *record)
   const FwAim *aim = &record->aim;
   gboolean was_armed = watch->aim.n_pointers > 0 && aim->pid == watch->pid;
 
-  if (record->text_bytes > 0)
+  if (record->text_bytes > 0) {
     describe_event(watches, watch, record);
+    watch->is_replaced = FALSE;
+  }
   if (aim->pid != 0)
     enter_process(watch, aim->pid);
   for (guint i = 0; i < FW_MAX_POINTERS; i++) {
@@ -285,8 +293,8 @@ admits(FwObserver *observer, const FwStream *stream, FwRawSample *raw)
   if (stream->attr.type != PERF_TYPE_BREAKPOINT)
     return TRUE;
   watch = find_watch((FwWatches *)observer, stream->event->index);
-  if (!is_steered(watch))
-    return TRUE;
+  if (watch->is_replaced || !is_steered(watch))
+    return !watch->is_replaced;
   if (!fw_watch_has_values(&watch->current))
     values->present &= ~FW_BIT(ADDR);
   return g_hash_table_contains(watch->pids, GUINT_TO_POINTER(values->slot[FW_FIELD_PID])) &&
@@ -301,10 +309,42 @@ observe_fork(Watch *watch, FwTaskChange fork)
   if (fork.pid == fork.parent_pid ||
       !g_hash_table_contains(watch->pids, GUINT_TO_POINTER(fork.parent_pid)))
     return;
-  if (watch->current.n_pointers > 0)
+  if (watch->current.n_pointers > 0) {
     watch->tally.n_forks++;
-  else
+  } else {
     g_hash_table_add(watch->pids, GUINT_TO_POINTER(fork.pid));
+    g_hash_table_add(watch->children, GUINT_TO_POINTER(fork.pid));
+  }
+}
+
+static void
+observe_exit(Watch *watch, FwTaskChange exit)
+{
+  g_hash_table_remove(watch->children, GUINT_TO_POINTER(exit.tid));
+  if (exit.tid == watch->pid)
+    watch->has_ended = TRUE;
+}
+
+/* No record tells of an unloaded library, and the next one usually takes its addresses at once. The
+ * loader begins that one by mapping all of it from its start. */
+static void
+observe_mapping(FwWatches *watches, Watch *watch, FwRecord record, guint64 time)
+{
+  FwCursor body = fw_record_body(record);
+  guint32 pid = (guint32)fw_cursor_u64(&body); /* the tid is in the upper half */
+  guint64 start = fw_cursor_u64(&body);
+  guint64 length = fw_cursor_u64(&body);
+  guint64 offset = fw_cursor_u64(&body);
+  guint64 device = fw_cursor_u64(&body);
+  guint64 variable = is_steered(watch) ? watch->aim.address : watch->event->watch.address;
+
+  if (watch->aim.n_pointers > 0)
+    variable = watch->aim.pointers[0].address;
+  if (pid != watch->pid || !watch->event->watch.object || device == 0 || offset != 0 ||
+      variable - start >= length || !g_hash_table_contains(watch->pids, GUINT_TO_POINTER(pid)))
+    return;
+  watch->is_replaced = watch->tally.was_replaced = TRUE;
+  enter_span(watches, watch, FW_SPAN_UNWATCHED, time);
 }
 
 static void
@@ -312,12 +352,13 @@ observe_exec(FwWatches *watches, Watch *watch, guint32 pid, const char *name, gu
 {
   gboolean was_watched = g_hash_table_remove(watch->pids, GUINT_TO_POINTER(pid));
 
+  g_hash_table_remove(watch->children, GUINT_TO_POINTER(pid));
   if (was_watched && pid == watch->pid) {
     watch->tally.ended_by = g_strdup(name);
     watch->aim = (FwAim){.state = is_steered(watch) ? FW_SPAN_ABSENT : FW_SPAN_UNWATCHED};
     enter_span(watches, watch, watch->aim.state, time);
-  } else if (!is_steered(watch)) {
-    /* The client of a steered one looks into every program itself. */
+  } else if (was_watched || !is_steered(watch)) {
+    /* The client of a steered one looks into every other program itself. */
     pass_program(watch, name);
   }
 }
@@ -334,6 +375,10 @@ observe_record(FwObserver *observer, const FwStream *stream, FwRecord record)
 
     if (header.type == PERF_RECORD_FORK) {
       observe_fork(watch, fw_tracking_read_task(record));
+    } else if (header.type == PERF_RECORD_EXIT) {
+      observe_exit(watch, fw_tracking_read_task(record));
+    } else if (header.type == PERF_RECORD_MMAP2) {
+      observe_mapping(watches, watch, record, fw_layout_time(&stream->attr, record));
     } else if (is_exec && watch->source->per_task && !watch->source->attrs[0].enable_on_exec) {
       FwCursor body = fw_record_body(record);
       guint32 pid = (guint32)fw_cursor_u64(&body); /* the tid is in the upper half */
@@ -353,6 +398,7 @@ free_watch(gpointer data)
   Watch *watch = data;
 
   g_hash_table_unref(watch->pids);
+  g_hash_table_unref(watch->children);
   g_ptr_array_unref(watch->tally.passed);
   g_free(watch->tally.ended_by);
   g_free(watch->own_caveat);
@@ -393,6 +439,7 @@ fw_watches_add(FwWatches *watches, const FwSource *source, FwEvent *event, FwStr
       .hits = streams[0]->hits,
       .own_caveat = g_strdup(source->spec->watch.caveat),
       .pids = g_hash_table_new(NULL, NULL),
+      .children = g_hash_table_new(NULL, NULL),
       .aim.state = FW_SPAN_ABSENT,
       .tally.passed = g_ptr_array_new_null_terminated(1, g_free, TRUE),
   };
@@ -430,6 +477,7 @@ fw_watches_account(FwWatches *watches, guint64 now_ns)
     char **caveat = &watch->event->watch.caveat;
 
     tally.ns[watch->span.state] += now_ns - MIN(watch->span.start_ns, now_ns);
+    tally.n_orphans = watch->has_ended ? g_hash_table_size(watch->children) : 0;
     g_free(*caveat);
     *caveat = g_strdup(watch->own_caveat);
     fw_watch_tally_describe(&tally, caveat);

@@ -14,6 +14,7 @@ struct FwObjects {
   GArray *all;  /* FwObject */
   gboolean has_symtab;
   gboolean may_load_more;
+  gboolean has_sanitizer;
 };
 
 static gboolean
@@ -71,6 +72,8 @@ add_table(FwObjects *objects, Elf *elf, const GElf_Shdr *header, Elf_Data *data,
     gboolean has_name = name && *name;
     guint type = GELF_ST_TYPE(symbol.st_info);
 
+    if (g_strcmp0(name, "__asan_init") == 0 || g_strcmp0(name, "__lsan_init") == 0)
+      objects->has_sanitizer = TRUE;
     /* A source file's symbol comes before the local symbols of that file. */
     if (type == STT_FILE) {
       source = has_name ? name : NULL;
@@ -185,6 +188,12 @@ gboolean
 fw_objects_may_load_more(const FwObjects *objects)
 {
   return objects->may_load_more;
+}
+
+gboolean
+fw_objects_have_sanitizer(const FwObjects *objects)
+{
+  return objects->has_sanitizer;
 }
 
 GArray *

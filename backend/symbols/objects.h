@@ -34,6 +34,9 @@ guint64 fw_objects_offset(const FwObjects *objects, guint64 address);
 /* Whether it calls a function that loads a library or starts a program. */
 gboolean fw_objects_may_load_more(const FwObjects *objects);
 
+/* Whether it was built with AddressSanitizer or LeakSanitizer. */
+gboolean fw_objects_have_sanitizer(const FwObjects *objects);
+
 /* As in elf/slots.h. */
 GArray *fw_objects_slots(const FwObjects *objects, const char *symbol, guint64 resolver);
 gboolean fw_objects_is_stub(const FwObjects *objects, guint64 address);

@@ -79,6 +79,8 @@ test_chosen_at_run_time(void)
         "gcc -include string.h -w -fno-builtin -Wl,-z,now -g -x c -o chosen -");
   shell(RECORD "--watch strlen --filter 'stack == \"main\"' -- ./chosen");
   g_assert_cmpstr(hits(), ==, "5|");
+  shell(RECORD "--watch strlen --filter 'stack == \"main\" && comm == \"chosen\"' -- env ./chosen");
+  g_assert_cmpstr(hits(), ==, "5|");
 }
 
 static void
@@ -87,9 +89,14 @@ test_wrappers(void)
   if (skip_unless_root())
     return;
   shell("printf '#!/bin/sh\\ntrue\\nexec env A=1 setarch -R watched\\n' >script; chmod +x script");
-  shell(RECORD "--watch library_count -- ./script");
+  /* The loader's copy of the variable is a write too. */
+  shell(RECORD "--watch library_count --filter 'value > 0' -- ./script");
   g_assert_cmpstr(hits(), ==, "3|1 11 12");
   shell(RECORD "--watch 'conn->timeout' -- sh -c 'pointers step; pointers step'");
+  g_assert_cmpstr(hits(), ==, "8|1 2 3 4 1 2 3 4");
+  /* This launcher is not known as a wrapper. */
+  shell(RECORD "--watch 'conn->timeout' -- env awk 'BEGIN { system(\"pointers step\"); "
+               "system(\"pointers step\") }'");
   g_assert_cmpstr(hits(), ==, "8|1 2 3 4 1 2 3 4");
   shell(RECORD "--watch nowhere -- ./script");
   assert_matches(shell(REPORT "--view writers 2>&1"), "*never armed, because no program*");
@@ -105,6 +112,8 @@ test_late_library(void)
   shell(PLUGIN RECORD "--watch library_count -- pointers plugin 2");
   g_assert_cmpstr(hits(), ==, "2|1 12");
   assert_matches(shell(REPORT "--view hits 2>&1"), "*ended early, when its library was unloaded*");
+  shell(PLUGIN RECORD "--watch libwatched:hidden -- pointers reload");
+  assert_matches(shell(REPORT "--view hits 2>&1"), "*It ended early*");
 }
 
 static void

@@ -126,6 +126,45 @@ test_never_armed(void)
   shell("! " REPORT "2>&1 | grep 'nothing touched'");
 }
 
+static void
+test_exec_from_thread(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("timeout -s KILL 60 " RECORD TIMEOUT "-- pointers exec");
+  g_assert_cmpstr(values("conn->timeout"), ==, "1 2 3 4");
+}
+
+static void
+test_misaligned(void)
+{
+  if (skip_unless_root())
+    return;
+  shell(RECORD "--watch 'conn->peer->timeout' -- pointers misalign");
+  assert_matches(shell(REPORT "--view hits 2>&1"), "*It was not armed for*");
+}
+
+static void
+test_without_types(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("strip -g -o bare \"$(command -v pointers)\"");
+  shell(RECORD "--watch '*(int *)conn+32' -- ./bare step");
+  g_assert_cmpstr(values("*(int *)conn+32"), ==, "1 2 3 4");
+}
+
+static void
+test_leak_check(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("echo 'int x, *p = &x; int main(void) { *p = 5; }' | gcc -g -fsanitize=address -x c - -o "
+        "checked");
+  shell("env -u ASAN_OPTIONS " RECORD "--watch '*p' -- ./checked");
+  g_assert_cmpstr(values("*p"), ==, "5");
+}
+
 static Job
 start_waiting(const char *recording)
 {
@@ -199,6 +238,10 @@ main(int argc, char **argv)
   g_test_add_func("/watch-pointers/thread-cannot-be-held", test_thread_cannot_be_held);
   g_test_add_func("/watch-pointers/after-free", test_after_free);
   g_test_add_func("/watch-pointers/never-armed", test_never_armed);
+  g_test_add_func("/watch-pointers/exec-from-thread", test_exec_from_thread);
+  g_test_add_func("/watch-pointers/misaligned", test_misaligned);
+  g_test_add_func("/watch-pointers/without-types", test_without_types);
+  g_test_add_func("/watch-pointers/leak-check", test_leak_check);
   g_test_add_func("/watch-pointers/attached", test_attached);
   g_test_add_data_func("/watch-pointers/tracer-stops", GINT_TO_POINTER(SIGINT), test_tracer_ends);
   g_test_add_data_func("/watch-pointers/tracer-dies", GINT_TO_POINTER(SIGKILL), test_tracer_ends);

@@ -196,6 +196,37 @@ load_plugin(void)
   }
 }
 
+/* The second library takes the addresses of the first. */
+static void
+reload_plugin(void)
+{
+  dlclose(dlopen(getenv("PLUGIN"), RTLD_NOW));
+  load_plugin();
+}
+
+static void *
+execute_again(void *unused)
+{
+  execlp("pointers", "pointers", "step", NULL);
+  return NULL;
+}
+
+static void
+execute_from_thread(void)
+{
+  pthread_t thread;
+
+  pthread_create(&thread, NULL, execute_again, NULL);
+  pthread_join(thread, NULL);
+}
+
+static void
+misalign(void)
+{
+  conn = (Connection *)((volatile char *)blocks[0] + 1);
+  conn = NULL;
+}
+
 static void
 wait_for_file(void)
 {
@@ -239,6 +270,9 @@ main(int argc, char **argv)
       {"blocked", block_signals},
       {"wait", wait_for_file},
       {"time", time_moves},
+      {"reload", reload_plugin},
+      {"exec", execute_from_thread},
+      {"misalign", misalign},
       {"busy", run_threads_until_told},
   };
 
