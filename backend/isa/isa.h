@@ -19,6 +19,9 @@
  * time. */
 typedef struct FwFlow FwFlow;
 
+/* Defined in isa/frames.h. */
+struct FwStackEffect;
+
 /* Reads machine code, which is untrusted. Offsets count from the start of the flow's function. */
 typedef struct {
   /* The instruction that @code starts with. */
@@ -39,6 +42,28 @@ typedef struct {
   const struct FwMoveReader *move_reader; /* for trail.h */
 } FwInstructionDecoder;
 
+/* What ends at a return address. */
+typedef enum {
+  FW_CALL_UNKNOWN, /* the code there was not read */
+  FW_CALL_NONE,
+  FW_CALL_SOME,
+  FW_CALL_OF_GATE,  /* a 32-bit program's call of the kernel, through its vDSO */
+  FW_CALL_OF_FIBER, /* none, but the function that fibers return to starts there */
+} FwCallKind;
+
+/* What a signal handler returns to: its code, and the interrupted registers above its stack
+ * pointer.
+ */
+typedef struct {
+  const guint8 *code; /* NULL if it is in a vDSO that cannot be read */
+  guint code_bytes;
+  guint16 offsets[FW_MAX_REGISTERS]; /* by DWARF's number */
+
+  /* Without the code, a context is known by the stack pointer, which it has a second time. That of
+   * a handler with SA_SIGINFO lies further up. */
+  guint16 second_sp_offset, siginfo_shift;
+} FwSignalFrame;
+
 typedef struct {
   guint word_bytes;
   guint64 code_mask; /* the bits of a return address that are an address */
@@ -52,6 +77,7 @@ typedef struct {
   guint sp, fp;
   guint return_address;
   gboolean calls_push_return_address; /* otherwise a call leaves it in a register */
+  guint32 callee_saved;               /* a bit for each register that a call keeps */
 
   /* perf's numbers. */
   guint n_perf_registers; /* they are all below this */
@@ -75,6 +101,13 @@ typedef struct {
   /* Finds where a direct call leads that ends at the offset @end in @code; FALSE if none ends
    * there. It is NULL for an architecture whose samples never have mixed registers. */
   gboolean (*find_call_target)(const guint8 *code, guint64 end, guint64 *target);
+
+  /* Whether any call may end at the offset @end in @code. */
+  FwCallKind (*find_call)(const guint8 *code, gsize end);
+
+  /* For code without unwind rules. Both are NULL where that is not read. */
+  struct FwStackEffect (*read_stack_effect)(const guint8 *code, gsize length);
+  const FwSignalFrame *signal_frame;
 
   FwDisassembleFunc disassemble;
   const FwInstructionDecoder *decoder; /* NULL if its instructions are not decoded */

@@ -12,6 +12,8 @@ isa_sources = files(
   'address-equations.c',
   'exits.c',
   'flow.c',
+  'frames-ahead.c',
+  'frames.c',
   'instruction.c',
   'isa.c',
   'path.c',
@@ -20,6 +22,7 @@ isa_sources = files(
   'x86/assembly.c',
   'x86/decode.c',
   'x86/moves.c',
+  'x86/stack.c',
   'x86/translate.c',
   'x86/x86.c',
 )

@@ -38,6 +38,17 @@ flow_new(const guint8 *code, guint32 length)
   return fw_flow_new(&reader, code, length);
 }
 
+static FwCallKind
+find_call(const guint8 *code, gsize end)
+{
+  const gsize length = sizeof(guint32);
+
+  if (end < length || end % length != 0)
+    return FW_CALL_NONE;
+  return fw_arm_read_control(code + end - length, length).kind == FW_CONTROL_CALL ? FW_CALL_SOME
+                                                                                  : FW_CALL_NONE;
+}
+
 static const FwInstructionDecoder decoder = {
     .decode = decode,
     .flow_new = flow_new,
@@ -72,6 +83,7 @@ const FwIsa fw_isa_aarch64 = {
     .can_watch_only_reads = TRUE,
 
     .plt_header_bytes = 32,
+    .find_call = find_call,
     .disassemble = fw_arm_read_assembly,
     .decoder = &decoder,
 };

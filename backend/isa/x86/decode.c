@@ -144,15 +144,21 @@ fw_x86_read_control(const guint8 *code, gsize length)
 {
   ZydisDecodedInstruction instruction;
   ZydisDecoder decoder;
-  FwControl control;
 
   fw_x86_init_decoder(&decoder);
   if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, length, &instruction)))
     return (FwControl){0};
-  control = (FwControl){.length = instruction.length, .kind = control_kind(&instruction)};
-  if (instruction.raw.imm[0].is_relative) {
+  return fw_x86_control_of(&instruction);
+}
+
+FwControl
+fw_x86_control_of(const ZydisDecodedInstruction *instruction)
+{
+  FwControl control = {.length = instruction->length, .kind = control_kind(instruction)};
+
+  if (instruction->raw.imm[0].is_relative) {
     control.has_target = TRUE;
-    control.distance = instruction.length + instruction.raw.imm[0].value.s;
+    control.distance = instruction->length + instruction->raw.imm[0].value.s;
   }
   return control;
 }

@@ -9,6 +9,7 @@
 /* The instruction that @code starts with. */
 FwInstruction fw_x86_decode(const guint8 *code, gsize length);
 FwControl fw_x86_read_control(const guint8 *code, gsize length);
+FwControl fw_x86_control_of(const ZydisDecodedInstruction *instruction);
 
 void fw_x86_init_decoder(ZydisDecoder *decoder);
 

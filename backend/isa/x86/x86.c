@@ -5,6 +5,7 @@
 #include "isa/x86/decode.h"
 #include "isa/x86/moves.h"
 #include "isa/x86/registers.h"
+#include "isa/x86/stack.h"
 #include "isa/x86/translate.h"
 
 #define INT3 0xcc
@@ -96,6 +97,16 @@ static const FwInstructionDecoder decoder = {
     .move_reader = &fw_x86_move_reader,
 };
 
+/* mov $15, %rax; syscall */
+static const guint8 signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+
+/* These are the places in a ucontext_t. */
+static const FwSignalFrame signal_frame = {
+    .code = signal_return,
+    .code_bytes = sizeof signal_return,
+    .offsets = {144, 136, 152, 128, 112, 104, 120, 160, 40, 48, 56, 64, 72, 80, 88, 96, 168},
+};
+
 const FwIsa fw_isa_x86_64 = {
     .word_bytes = 8,
     .code_mask = G_MAXUINT64,
@@ -105,6 +116,7 @@ const FwIsa fw_isa_x86_64 = {
     .sp = 7,
     .fp = 6,
     .return_address = 16,
+    .callee_saved = BITS(3, 3) | BITS(6, 6) | BITS(12, 15),
     .calls_push_return_address = TRUE,
 
     .n_perf_registers = FW_X86_N_REGISTERS,
@@ -122,8 +134,17 @@ const FwIsa fw_isa_x86_64 = {
 
     .find_plt_slot = find_plt_slot,
     .find_call_target = find_call_target,
+    .find_call = fw_x86_find_call,
+    .read_stack_effect = fw_x86_64_read_stack_effect,
+    .signal_frame = &signal_frame,
     .disassemble = fw_x86_64_disassemble,
     .decoder = &decoder,
+};
+
+static const FwSignalFrame signal_frame_32 = {
+    .offsets = {48, 44, 40, 36, 32, 28, 24, 20, 60},
+    .second_sp_offset = 72,
+    .siginfo_shift = 156,
 };
 
 const FwIsa fw_isa_x86_32 = {
@@ -135,6 +156,7 @@ const FwIsa fw_isa_x86_32 = {
     .sp = 4,
     .fp = 5,
     .return_address = 8,
+    .callee_saved = BITS(3, 3) | BITS(5, 7),
     .calls_push_return_address = TRUE,
 
     .n_perf_registers = FW_X86_GS + 1,
@@ -144,5 +166,8 @@ const FwIsa fw_isa_x86_32 = {
                     FW_X86_DI, FW_X86_IP},
 
     .find_call_target = find_call_target,
+    .find_call = fw_x86_find_call,
+    .read_stack_effect = fw_x86_32_read_stack_effect,
+    .signal_frame = &signal_frame_32,
     .disassemble = fw_x86_32_disassemble,
 };
