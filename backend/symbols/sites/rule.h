@@ -3,7 +3,7 @@
  * thread may read it. */
 #pragma once
 
-#include "isa/isa.h"
+#include "isa/frames.h"
 
 #include <elfutils/libdw.h>
 
@@ -27,5 +27,12 @@ typedef struct {
 /* For code that has put @frame_bytes on the stack since it was called. NULL if calls on @isa do not
  * push their return address, so that this is not enough to find it. */
 FwRule *fw_rule_new_for_frame_size(const FwIsa *isa, gint64 frame_bytes);
+
+/* For a frame that was read from the instructions, on an architecture that pushes its return
+ * addresses. */
+FwRule *fw_rule_new_for_shape(const FwIsa *isa, const FwFrameShape *shape);
+
+/* For the code that a signal handler returns to. @isa must have a `signal_frame`. */
+FwRule *fw_rule_new_for_signal(const FwIsa *isa);
 
 void fw_rule_free(FwRule *rule);

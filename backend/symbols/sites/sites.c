@@ -1,5 +1,7 @@
 #include "symbols/sites/sites.h"
 
+#include "base/text.h"
+
 #define STRING_CHUNK_BYTES 1024
 
 static void
@@ -22,7 +24,7 @@ fw_sites_init(FwSites *sites, const char *path, const char *build_id, gboolean i
 
   *sites = (FwSites){
       .sites = g_ptr_array_new_with_free_func(free_site),
-      .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+      .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
       .strings = g_string_chunk_new(STRING_CHUNK_BYTES),
   };
   sites->dso = (FwDso){
@@ -31,6 +33,7 @@ fw_sites_init(FwSites *sites, const char *path, const char *build_id, gboolean i
       .path = fw_sites_text(sites, path),
       .build_id = build_id ? fw_sites_text(sites, build_id) : NULL,
       .is_kernel = is_kernel,
+      .kind = is_kernel ? FW_CODE_KERNEL : FW_CODE_UNKNOWN,
   };
 }
 
@@ -63,33 +66,35 @@ fw_sites_placeholder(FwSites *sites)
 }
 
 FwSymbol *
-fw_sites_symbol(FwSites *sites, const char *name, gboolean is_named)
+fw_sites_symbol(FwSites *sites, FwSymbolName name)
 {
-  FwSymbol *symbol;
+  const char *bare = name.name ? name.name : fw_sites_placeholder(sites);
+  const char *full = name.signature ? name.signature : bare;
+  g_autofree char *key = g_strjoin("\n", full, name.source, NULL);
+  FwSymbol *symbol = g_hash_table_lookup(sites->symbols, key);
+  g_autofree char *signature = NULL;
 
-  if (!name)
-    name = fw_sites_placeholder(sites);
-  /* Nearly every name is valid UTF-8 already, and is found without making a copy. */
-  symbol = g_hash_table_lookup(sites->symbols, name);
   if (symbol)
     return symbol;
-
-  name = fw_sites_text(sites, name);
-  symbol = g_hash_table_lookup(sites->symbols, name);
-  if (!symbol) {
-    symbol = g_new(FwSymbol, 1);
-    *symbol = (FwSymbol){.name = name, .dso = &sites->dso, .is_named = is_named};
-    g_hash_table_insert(sites->symbols, (gpointer)name, symbol);
-  }
+  signature =
+      name.source ? g_strdup_printf("%s [%s]", full, fw_file_name(name.source)) : g_strdup(full);
+  symbol = g_new(FwSymbol, 1);
+  *symbol = (FwSymbol){
+      .name = fw_sites_text(sites, bare),
+      .signature = strcmp(signature, bare) != 0 ? fw_sites_text(sites, signature) : NULL,
+      .dso = &sites->dso,
+      .is_named = name.is_named,
+  };
+  g_hash_table_insert(sites->symbols, g_steal_pointer(&key), symbol);
   return symbol;
 }
 
 FwSite *
-fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name, gboolean is_named)
+fw_sites_add(FwSites *sites, guint64 key, guint64 address, FwSymbolName name)
 {
   FwSite *site = g_new0(FwSite, 1);
 
-  site->frame = (FwFrame){.symbol = fw_sites_symbol(sites, name, is_named), .address = address};
+  site->frame = (FwFrame){.symbol = fw_sites_symbol(sites, name), .address = address};
   g_ptr_array_add(sites->sites, site);
   fw_int_map_intern(&sites->numbers, key, sites->sites->len);
   return site;

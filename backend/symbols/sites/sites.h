@@ -16,6 +16,24 @@ typedef struct {
   FwEquations *equations; /* or NULL */
 } FwCode;
 
+/* How the unwinder gets from a site to its caller. */
+typedef enum {
+  FW_STEP_UNCHECKED, /* by the frame pointer, in code that was not read; it may skip a caller */
+  FW_STEP_BY_RULE,
+  FW_STEP_NONE_NEEDED, /* a thread starts in this code */
+  FW_STEP_IMPOSSIBLE,
+  FW_STEP_BY_CALLERS_FRAME, /* by the frame pointer, which only a function that calls must have */
+  FW_STEP_BY_CALLERS_RULE,  /* by a rule that holds only if a call ends here */
+  FW_STEP_AS_JIT,           /* by the rule if that leads to a call, or else by the frame pointer */
+  FW_STEP_AS_STUB,          /* generated code of a few instructions */
+  FW_STEP_AS_GATE,          /* the vDSO of a 32-bit program, which cannot be read */
+  /* Go runs these on its thread's own stack: for a goroutine; for one or for none; and without
+   * leaving the goroutine. */
+  FW_STEP_GO_SWITCH,
+  FW_STEP_GO_SCHEDULER,
+  FW_STEP_GO_CLOCK,
+} FwUnwindStep;
+
 typedef struct {
   FwFrame frame;
   FwFrame *inlined; /* the calls that were inlined into @frame, the innermost first */
@@ -23,15 +41,16 @@ typedef struct {
   FwCode *code;       /* NULL until it is asked for */
   const char *callee; /* what the call that ends here leads to, or ""; NULL until it is asked for */
   FwRule *rule;       /* or NULL */
-  gboolean is_entry;  /* a thread starts in this code, whatever the rule says */
-  gboolean has_file;  /* its binary was read, so a missing rule means that there is none */
+  FwUnwindStep step;
+  FwCallKind call;   /* that ends with the site's byte */
+  gboolean has_file; /* its binary was read */
 } FwSite;
 
 typedef struct {
   FwDso dso;
   FwIntMap numbers; /* from a key of the owner's choice to 1 + an index in @sites */
   GPtrArray *sites;
-  GHashTable *symbols; /* FwSymbol, by name */
+  GHashTable *symbols; /* FwSymbol, by its signature and the path of its source */
   GStringChunk *strings;
 } FwSites;
 
@@ -54,7 +73,13 @@ fw_sites_get(const FwSites *sites, guint64 key)
   return number ? sites->sites->pdata[number - 1] : NULL;
 }
 
-/* For both of these, a NULL @name means the placeholder. @is_named is as in FwSymbol. */
-FwSymbol *fw_sites_symbol(FwSites *sites, const char *name, gboolean is_named);
-FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, const char *name,
-                     gboolean is_named);
+/* What tells a function from all others of its binary. The texts may be any bytes. */
+typedef struct {
+  const char *name;      /* NULL for the placeholder */
+  const char *signature; /* the name with its parameters, or NULL */
+  const char *source;    /* the path of the file that it is private to, or NULL */
+  gboolean is_named;     /* as in FwSymbol */
+} FwSymbolName;
+
+FwSymbol *fw_sites_symbol(FwSites *sites, FwSymbolName name);
+FwSite *fw_sites_add(FwSites *sites, guint64 key, guint64 address, FwSymbolName name);

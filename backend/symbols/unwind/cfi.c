@@ -192,3 +192,52 @@ fw_cfi_rule(FwCfi *cfi, guint64 address)
 {
   return fw_cfi_rule_from_table(cfi->table, address);
 }
+
+/* libdw reads rules only from an ELF file, so this makes the least one that has them. */
+FwRule *
+fw_cfi_rule_after_code(const FwIsa *isa, GBytes *eh_frame, guint64 code_bytes, guint64 offset)
+{
+  enum { NO_SECTION, NAMES, RULES, N_SECTIONS, CODE_ADDRESS = 0x10000, ALIGNMENT = 8 };
+  typedef struct {
+    Elf64_Ehdr header;
+    Elf64_Shdr sections[N_SECTIONS];
+    char names[16];
+  } Head;
+  const Head head = {
+      .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                             EV_CURRENT},
+                 .e_type = ET_DYN,
+                 .e_machine = isa == &fw_isa_aarch64 ? EM_AARCH64 : EM_X86_64,
+                 .e_version = EV_CURRENT,
+                 .e_shoff = offsetof(Head, sections),
+                 .e_shentsize = sizeof(Elf64_Shdr),
+                 .e_shnum = N_SECTIONS,
+                 .e_shstrndx = NAMES},
+      .sections[NAMES] = {.sh_type = SHT_STRTAB,
+                          .sh_offset = offsetof(Head, names),
+                          .sh_size = sizeof head.names},
+      .sections[RULES] = {.sh_name = 1,
+                          .sh_type = SHT_PROGBITS,
+                          .sh_addr =
+                              CODE_ADDRESS + (code_bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT,
+                          .sh_offset = sizeof head,
+                          .sh_size = g_bytes_get_size(eh_frame)},
+      .names = "\0.eh_frame",
+  };
+  g_autoptr(GByteArray) file = g_byte_array_new();
+  Dwarf_CFI *table;
+  FwRule *rule;
+  Elf *elf;
+
+  if (isa->word_bytes != sizeof(guint64))
+    return NULL;
+  g_byte_array_append(file, (const guint8 *)&head, sizeof head);
+  g_byte_array_append(file, g_bytes_get_data(eh_frame, NULL), g_bytes_get_size(eh_frame));
+  elf_version(EV_CURRENT);
+  elf = elf_memory((char *)file->data, file->len);
+  table = elf ? dwarf_getcfi_elf(elf) : NULL;
+  rule = fw_cfi_rule_from_table(table, CODE_ADDRESS + offset);
+  dwarf_cfi_end(table);
+  elf_end(elf);
+  return rule;
+}

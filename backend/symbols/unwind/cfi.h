@@ -19,3 +19,8 @@ FwRule *fw_cfi_rule_from_table(Dwarf_CFI *table, guint64 address);
 /* The start of the function around an address that has a rule, or 0 if there is no index. If
  * another function follows and @next is not NULL, @next becomes the start of that one. */
 guint64 fw_cfi_function_start(const FwCfi *cfi, guint64 address, guint64 *next);
+
+/* The same at @offset in generated code, from an @eh_frame that was made to lie right after its
+ * @code_bytes. */
+FwRule *fw_cfi_rule_after_code(const FwIsa *isa, GBytes *eh_frame, guint64 code_bytes,
+                               guint64 offset);
