@@ -10,6 +10,10 @@ struct sampled_regs {
 /* The low bits of the state are the mode, which is 0 for exception level 0. */
 #define IN_USER_MODE(regs) (((regs).pstate & 0xf) == 0)
 #define THREAD_POINTER(task) ((task)->thread.uw.tp_value)
+/* Go's changes of stack are not followed here. */
+#define CURRENT_GOROUTINE(task) ((void)(task), 0ULL)
+/* In a signal's context, from the alternate stack's address to the interrupted stack pointer. */
+#define SIGNAL_STACK_TO_SP 416
 
 #define ARGUMENT(regs, number) ((regs).general[number])
 #define RETURN_VALUE(regs) ((regs).general[0])

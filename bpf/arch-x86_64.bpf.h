@@ -18,6 +18,10 @@ struct sampled_regs {
 /* The low bits of the code segment are the privilege level. */
 #define IN_USER_MODE(regs) (((regs).cs & 3) == 3)
 #define THREAD_POINTER(task) ((task)->thread.fsbase)
+/* Go keeps it in the first thread-local word. */
+#define CURRENT_GOROUTINE(task) read_user_word(THREAD_POINTER(task) - sizeof(__u64))
+/* In a signal's context, from the alternate stack's address to the interrupted stack pointer. */
+#define SIGNAL_STACK_TO_SP 144
 
 /* The first four arguments are in rdi, rsi, rdx and rcx, which lie in descending order. */
 #define ARGUMENT(regs, number) ((regs).general[RDI - (number)])

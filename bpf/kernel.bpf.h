@@ -271,6 +271,7 @@ struct task_struct {
 	const struct cred *real_cred;
 	struct uprobe_task *utask;
 	__u64 self_exec_id;
+	unsigned long sas_ss_sp, sas_ss_size;
 };
 
 struct bpf_iter_meta {

@@ -104,17 +104,13 @@ static __always_inline long read_foreign_page(void *copy, __u64 size, __u64 addr
 }
 
 /*
- * Copies up to @limit bytes from @sp, and counts them in @copied, which must start as 0. @capacity
- * is a constant that is at least @limit. The buffer @copy has that many bytes, and STACK_SLACK
- * more.
+ * Goes on copying from @sp plus @copied, until that counts @wanted bytes. @capacity is a constant
+ * that is at least @wanted. The buffer @copy has that many bytes, and STACK_SLACK more.
  */
-static __always_inline void copy_stack_of(struct task_struct *task, enum stack_access access,
-					  unsigned char *copy, volatile __u64 *copied, __u64 sp,
-					  __u64 limit, __u64 capacity)
+static __always_inline void copy_pages(struct task_struct *task, enum stack_access access,
+				       unsigned char *copy, volatile __u64 *copied, __u64 sp,
+				       __u64 wanted, int is_all_in_use, __u64 capacity)
 {
-	__u64 in_use = stack_in_use(task, sp, limit);
-	__u64 wanted = in_use ? in_use : limit;
-
 	for (__u64 page = 0; sp && page <= capacity / PAGE_BYTES; page++) {
 		/* This is read back from memory, so that the verifier sees every turn as the same.
 		 */
@@ -136,10 +132,20 @@ static __always_inline void copy_stack_of(struct task_struct *task, enum stack_a
 			error = read_foreign_page(copy + done, size, sp + done, task);
 		else
 			error = bpf_probe_read_user(copy + done, size, (void *)(sp + done));
-		if (error && !in_use)
+		if (error && !is_all_in_use)
 			break;
 		*copied = done + size;
 	}
+}
+
+/* Copies up to @limit bytes from @sp, and counts them in @copied, which must start as 0. */
+static __always_inline void copy_stack_of(struct task_struct *task, enum stack_access access,
+					  unsigned char *copy, volatile __u64 *copied, __u64 sp,
+					  __u64 limit, __u64 capacity)
+{
+	__u64 in_use = stack_in_use(task, sp, limit);
+
+	copy_pages(task, access, copy, copied, sp, in_use ? in_use : limit, in_use != 0, capacity);
 	restore_return_addresses(task, copy, sp, capacity);
 }
 

@@ -16,7 +16,7 @@
 #include "bpf/run.bpf.h"
 #include "bpf/sample.bpf.h"
 #include "bpf/sampler/sampler.h"
-#include "bpf/stack.bpf.h"
+#include "bpf/second-stack.bpf.h"
 #include "bpf/task.bpf.h"
 #include "bpf/watch/pointers.bpf.h"
 
@@ -220,6 +220,8 @@ static __always_inline void copy_stack_to_note(struct fw_note *note, struct samp
 	}
 	copy_stack(note->stack + prefix, &note->stack_bytes, sp, config.stack_bytes,
 		   FW_NOTE_MAX_STACK);
+	append_second_stack(note->stack + prefix, &note->stack_bytes, sp, config.stack_bytes,
+			    FW_NOTE_MAX_STACK);
 	note->stack_bytes += prefix;
 }
 
