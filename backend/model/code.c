@@ -88,5 +88,5 @@ fw_code_set_find(const FwCodeSet *set, const FwDso *dso, guint64 address)
 gboolean
 fw_dso_is_jit(const FwDso *dso)
 {
-  return dso && g_str_has_prefix(dso->name, "perf-") && g_str_has_suffix(dso->name, ".map");
+  return dso && dso->kind == FW_CODE_JIT;
 }

@@ -222,7 +222,7 @@ enum {
     .help = N_("An allocated block’s own size, such as 4K"))                                       \
   SLOT(x, FREED, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                  \
     .name = "freed", .kind = FW_KIND_TIME, .column = "freed_ns", .width = 8, .title = N_("Freed"), \
-    .help = N_("When the block was freed, written like time; a hit has it if it came later"))                                     \
+    .help = N_("When the block was freed, written like time; a hit has it if it came later"))     \
   SLOT(x, LIFETIME, FW_IS_OF_BLOCK,                                                                \
     .name = "lifetime", .kind = FW_KIND_DURATION, .width = 8,                                      \
     .help = N_("How long a block lived before it was freed, such as 1ms"))                         \
@@ -231,5 +231,8 @@ enum {
     .help = N_("Whether the block was still live at the end; alone, it means true"))               \
   SLOT(x, HELD_UNTIL, FW_IS_OF_BLOCK,                                                              \
     .name = "held_until", .kind = FW_KIND_TIME, .width = 8,                                        \
-    .help = N_("When the block was freed, or else when its program or the recording ended"))
+    .help = N_("When the block was freed, or else when its program or the recording ended"))        \
+  TEXT(x, SIGNATURE, FW_FROM_SYMBOL | FW_PUBLIC, signature_text,                                   \
+    .name = "signature", .kind = FW_KIND_TEXT,                                                     \
+    .help = N_("The running function with its parameters, and a static one with its file"))
 // clang-format on

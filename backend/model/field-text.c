@@ -27,6 +27,12 @@ symbol_text(const FwTextSource *source)
 }
 
 static const char *
+signature_text(const FwTextSource *source)
+{
+  return fw_symbol_signature(source->symbol);
+}
+
+static const char *
 dso_text(const FwTextSource *source)
 {
   const FwDso *dso = source->symbol->dso;

@@ -14,6 +14,26 @@
 #define FW_UNCERTAIN "[uncertain caller]"
 #define FW_UNKNOWN "[unknown]"
 
+/* Sessions store the numbers of both. */
+typedef enum {
+  FW_CODE_UNKNOWN, /* a loaded profile has none of these */
+  FW_CODE_PROGRAM,
+  FW_CODE_LIBRARY,
+  FW_CODE_KERNEL,
+  FW_CODE_JIT,
+  FW_CODE_RUNTIME, /* a language's interpreter or virtual machine */
+  FW_N_CODE_KINDS
+} FwCodeKind;
+
+typedef enum {
+  FW_RUNTIME_NONE,
+  FW_RUNTIME_PYTHON,
+  FW_RUNTIME_JAVA,
+  FW_RUNTIME_NODE,
+  FW_RUNTIME_DOTNET,
+  FW_N_RUNTIMES
+} FwRuntime;
+
 typedef struct {
   const char *name; /* the last part of the path */
   const char *path;
@@ -21,6 +41,8 @@ typedef struct {
   gboolean is_kernel;
   guint32 id;
   gboolean was_read; /* if not, the addresses of its frames are offsets in its file */
+  FwCodeKind kind;
+  FwRuntime runtime;
 } FwDso;
 
 typedef struct {
@@ -28,7 +50,24 @@ typedef struct {
   FwDso *dso;        /* NULL for the marks above, and for addresses in no mapping */
   gboolean is_named; /* FALSE when the name only says where the code is */
   guint32 id;
+  /* The name with its parameters, and a static function's with its source file, as in
+   * "parse(int) [lexer.cc]". NULL if that would say no more than the name. */
+  const char *signature;
+  gboolean has_namesake; /* in its profile, so that people need the signature */
 } FwSymbol;
+
+static inline const char *
+fw_symbol_signature(const FwSymbol *symbol)
+{
+  return symbol->signature ? symbol->signature : symbol->name;
+}
+
+/* What people see, and what a filter for only this function compares with. */
+static inline const char *
+fw_symbol_label(const FwSymbol *symbol)
+{
+  return symbol->has_namesake ? fw_symbol_signature(symbol) : symbol->name;
+}
 
 typedef struct {
   FwSymbol *symbol;

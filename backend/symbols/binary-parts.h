@@ -1,7 +1,7 @@
-/* The inside of an FwBinary. Private to binary.c, binary-blocks.c and binary-code.c. */
+/* The inside of an FwBinary. Private to the files that are called binary*.c. */
 #pragma once
 
-#include "isa/isa.h"
+#include "symbols/binary.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/variables.h"
 #include "symbols/elf/go-table.h"
@@ -21,8 +21,10 @@ struct FwBinary {
   FwLines *lines;         /* or NULL */
   FwVariables *variables; /* NULL until they are needed */
   FwTypeReader *types;
-  GHashTable *receivers; /* FwReceivers, by the site of a call */
-  GHashTable *functions; /* DecodedFunction, by its address */
+  GHashTable *receivers;  /* FwReceivers, by the site of a call */
+  GHashTable *functions;  /* DecodedFunction, by its address */
+  GHashTable *frame_maps; /* FwFrameMap, by its entry in @symtab */
+  GHashTable *symbols;    /* FwSymbol, by the same */
   gint64 modified_ns;
   GArray *data_symtab; /* NULL until it is needed, and so is the next */
   GHashTable *labels;  /* a name or NULL, by the address that an instruction refers to */
@@ -33,3 +35,9 @@ GArray *fw_binary_read_symbols(const struct FwBinary *binary, FwSymbolKind kind)
 
 /* They are read when they are first asked for. */
 FwVariables *fw_binary_variables(struct FwBinary *binary);
+
+/* NULL unless @address is in the code that a signal handler returns to. */
+FwRule *fw_binary_find_signal_rule(const struct FwBinary *binary, guint64 address);
+
+/* Gives @site its `step` and its `call`, and a `rule` if .eh_frame had none. */
+void fw_binary_prepare_step(struct FwBinary *binary, FwSite *site);

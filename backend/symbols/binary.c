@@ -9,11 +9,9 @@
 #include "symbols/elf/elf-file.h"
 #include "symbols/elf/go-table.h"
 #include "symbols/elf/plt.h"
+#include "symbols/elf/runtime.h"
 #include "symbols/elf/symtab.h"
 #include "symbols/unwind/cfi.h"
-
-/* The dynamic loader's first instructions have no unwind rules. They are shorter than this. */
-#define LOADER_ENTRY_BYTES 128
 
 /* Instructions are decoded at most this far before and after a site. */
 #define MAX_FUNCTION_BYTES (1024 * 1024UL)
@@ -67,8 +65,10 @@ find_short_name(const FwBinary *binary)
 static void
 load(FwBinary *binary, const char *path, const FwOpener *opener)
 {
-  Elf *separate = fw_debug_file_open(binary->elf, path, opener);
+  fw_autofd int separate_fd = -1;
+  Elf *separate = fw_debug_file_open(binary->elf, path, opener, &separate_fd);
 
+  fw_elf_classify(binary->elf, &binary->sites.dso);
   binary->isa = fw_elf_isa(binary->elf);
   binary->short_name = find_short_name(binary);
   binary->cfi = fw_cfi_new(binary->elf);
@@ -76,6 +76,8 @@ load(FwBinary *binary, const char *path, const FwOpener *opener)
   binary->receivers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_receivers_free);
   binary->go = fw_go_table_new(binary->elf);
   binary->functions = g_hash_table_new_full(NULL, NULL, NULL, free_function);
+  binary->symbols = g_hash_table_new(NULL, NULL);
+  binary->frame_maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_frame_map_free);
 
   if (separate) {
     binary->debug_elf = separate;
@@ -123,6 +125,8 @@ fw_binary_free(FwBinary *binary)
   g_clear_pointer(&binary->receivers, g_hash_table_unref);
   g_clear_pointer(&binary->types, fw_type_reader_free);
   g_clear_pointer(&binary->functions, g_hash_table_unref);
+  g_clear_pointer(&binary->frame_maps, g_hash_table_unref);
+  g_clear_pointer(&binary->symbols, g_hash_table_unref);
   g_clear_pointer(&binary->cfi, fw_cfi_free);
   g_clear_pointer(&binary->lines, fw_lines_free);
   g_free(binary->go);
@@ -138,6 +142,22 @@ fw_binary_dso(const FwBinary *binary)
   return &binary->sites.dso;
 }
 
+const char *
+fw_binary_find_shortcoming(const FwBinary *binary)
+{
+  Elf *files[] = {binary->debug_elf, binary->elf};
+
+  if (binary->lines && fw_lines_lack_split_unit(binary->lines))
+    return _("A .dwo file of %s was not found, so some inlined calls and types are missing. Keep "
+             "those files where they were built. A .dwp file needs elfutils 0.191 or later.");
+  for (guint i = 0; i < G_N_ELEMENTS(files); i++)
+    if (files[i] && fw_elf_has_unreadable_zstd(files[i]))
+      return _("The debug information of %s is compressed with zstd, so it has no lines and no "
+               "inlined calls. That needs elfutils 0.189 or later. Or link with "
+               "--compress-debug-sections=zlib.");
+  return NULL;
+}
+
 /* @function_start is where the unwind rules say that the function starts, or 0. */
 static gboolean
 symbol_covers(const FwSymtabEntry *entry, guint64 address, guint64 function_start)
@@ -146,6 +166,30 @@ symbol_covers(const FwSymtabEntry *entry, guint64 address, guint64 function_star
     return fw_symtab_entry_contains(entry, address);
   /* A symbol without a size is believed only if no other function starts after it. */
   return function_start != 0 && function_start <= entry->address;
+}
+
+/* DWARF knows better whether a function is static: it also does for the copies that were inlined.
+ */
+static FwSite *
+add_site_of_symbol(FwBinary *binary, guint64 key, guint64 address, const FwSymtabEntry *entry)
+{
+  FwSymbol *symbol = g_hash_table_lookup(binary->symbols, entry);
+  FwSite *site = fw_sites_add(&binary->sites, key, address, (FwSymbolName){0});
+
+  if (!symbol) {
+    g_autofree char *readable = fw_readable_name(entry->name);
+    g_autofree char *signature = fw_readable_signature(entry->name);
+    FwSymbolName name = {
+        .name = readable, .signature = signature, .source = entry->origin, .is_named = TRUE};
+
+    if (binary->lines)
+      symbol = fw_lines_symbol(binary->lines, &binary->sites, entry->address, &name);
+    if (!symbol)
+      symbol = fw_sites_symbol(&binary->sites, name);
+    g_hash_table_insert(binary->symbols, (gpointer)entry, symbol);
+  }
+  site->frame.symbol = symbol;
+  return site;
 }
 
 /* @rule is the one from .eh_frame, or NULL. */
@@ -157,67 +201,13 @@ add_named_site(FwBinary *binary, guint64 key, guint64 address, const FwRule *rul
   g_autofree char *name = NULL;
 
   if (rule && rule->is_signal)
-    return fw_sites_add(&binary->sites, key, address, "[signal]", TRUE);
-  if (entry && symbol_covers(entry, address, function_start)) {
-    name = fw_readable_name(entry->name);
-    return fw_sites_add(&binary->sites, key, address, name, TRUE);
-  }
+    return fw_sites_add(&binary->sites, key, address,
+                        (FwSymbolName){.name = "[signal]", .is_named = TRUE});
+  if (entry && symbol_covers(entry, address, function_start))
+    return add_site_of_symbol(binary, key, address, entry);
   if (function_start != 0)
     name = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", binary->short_name, function_start);
-  return fw_sites_add(&binary->sites, key, address, name, FALSE);
-}
-
-/* For code that .eh_frame does not cover. NULL if nothing else does. */
-static FwRule *
-find_other_rule(FwBinary *binary, const FwFrame *frame)
-{
-  gint64 frame_bytes;
-
-  if (binary->lines) {
-    Dwarf_CFI *debug_frame = dwarf_getcfi(fw_lines_dwarf(binary->lines));
-    FwRule *rule = fw_cfi_rule_from_table(debug_frame, frame->address);
-
-    if (rule)
-      return rule;
-  }
-  if (!binary->isa)
-    return NULL;
-  /* lld writes no rules for the entries of its PLT, which only jump. */
-  if (g_str_has_suffix(frame->symbol->name, FW_PLT_SUFFIX))
-    return fw_rule_new_for_frame_size(binary->isa, 0);
-  if (binary->go && fw_go_table_frame_size(binary->go, frame->address, &frame_bytes))
-    return fw_rule_new_for_frame_size(binary->isa, frame_bytes);
-  return NULL;
-}
-
-/* Go's rules do not mark where its stacks end, or where it changes to another stack. */
-static gboolean
-is_go_entry(const char *name)
-{
-  static const char *const entries[] = {
-      "runtime.goexit",
-      "runtime.goexit.abi0",
-      "runtime.mstart",
-      "runtime.mstart.abi0",
-      "runtime.rt0_go",
-      "runtime.rt0_go.abi0",
-      NULL,
-  };
-
-  return g_str_has_prefix(name, "runtime.") && g_strv_contains(entries, name);
-}
-
-static gboolean
-is_loader_entry(const FwBinary *binary, const FwSite *site)
-{
-  guint64 address = site->frame.address;
-  GElf_Ehdr header;
-
-  if (site->rule || !g_str_has_prefix(binary->sites.dso.name, "ld"))
-    return FALSE;
-  if (!gelf_getehdr(binary->elf, &header) || header.e_entry == 0)
-    return FALSE;
-  return address >= header.e_entry && address - header.e_entry < LOADER_ENTRY_BYTES;
+  return fw_sites_add(&binary->sites, key, address, (FwSymbolName){.name = name});
 }
 
 FwSite *
@@ -229,10 +219,12 @@ fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address)
   if (site)
     return site;
   rule = fw_cfi_rule(binary->cfi, address);
+  if (!rule)
+    rule = fw_binary_find_signal_rule(binary, address);
   site = add_named_site(binary, key, address, rule);
   site->has_file = TRUE;
-  site->rule = rule ? rule : find_other_rule(binary, &site->frame);
-  site->is_entry = is_go_entry(site->frame.symbol->name) || is_loader_entry(binary, site);
+  site->rule = rule;
+  fw_binary_prepare_step(binary, site);
   if (binary->lines)
     fw_lines_describe(binary->lines, &binary->sites, site);
   return site;
@@ -271,7 +263,10 @@ fw_binary_site(FwBinary *binary, guint64 offset)
     return site;
   if (find_address(binary, offset, &address))
     return fw_binary_site_at(binary, offset, address);
-  return fw_sites_add(&binary->sites, offset, offset, NULL, FALSE);
+  site = fw_sites_add(&binary->sites, offset, offset, (FwSymbolName){0});
+  if (strcmp(binary->sites.dso.path, "[vdso]") == 0)
+    site->step = FW_STEP_AS_GATE;
+  return site;
 }
 
 /* Finds the addresses of the function around @site, from the unwind rules or, if it starts no

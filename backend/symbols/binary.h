@@ -14,6 +14,10 @@ void fw_binary_free(FwBinary *binary);
 
 const FwDso *fw_binary_dso(const FwBinary *binary);
 
+/* A translated format with one %s for its name, on debug information that could not be read; or
+ * NULL. */
+const char *fw_binary_find_shortcoming(const FwBinary *binary);
+
 /* The site at @offset in the file. It is never NULL, and lives as long as @binary. */
 FwSite *fw_binary_site(FwBinary *binary, guint64 offset);
 

@@ -126,9 +126,9 @@ symbol_at(const FwKernel *kernel, guint64 address, gboolean is_in_module)
   if (!entry || listed_address - entry->address > MAX_FUNCTION_BYTES)
     return NULL;
   /* Modules do not move with the kernel, so another boot's list says nothing about them. */
-  if (kernel->shift != 0 && (is_in_module || entry->module))
+  if (kernel->shift != 0 && (is_in_module || entry->origin))
     return NULL;
-  if (is_in_module && !entry->module)
+  if (is_in_module && !entry->origin)
     return NULL;
   return entry;
 }
@@ -156,11 +156,11 @@ add_site(FwKernel *kernel, guint64 address)
   FwSite *site;
 
   if (entry) {
-    module = entry->module;
+    module = entry->origin;
     name = entry->name;
   }
   site = fw_sites_add(ensure_binary(kernel, module ? module : FW_KERNEL_DSO), address, address,
-                      name, name != NULL);
+                      (FwSymbolName){.name = name, .is_named = name != NULL});
   g_ptr_array_add(kernel->sites, site);
   fw_int_map_intern(&kernel->numbers, address, kernel->sites->len);
   return site;

@@ -10,6 +10,7 @@
 
 struct FwObjects {
   Elf *elf, *debug_elf;
+  int debug_fd;
   Dwarf *dwarf; /* NULL until it is needed */
   GArray *all;  /* FwObject */
   gboolean has_symtab;
@@ -128,9 +129,10 @@ fw_objects_new(int fd, const char *path)
   objects = g_new(FwObjects, 1);
   *objects = (FwObjects){
       .elf = elf,
-      .debug_elf = fw_debug_file_open(elf, path, NULL),
+      .debug_fd = -1,
       .all = g_array_new(FALSE, FALSE, sizeof(FwObject)),
   };
+  objects->debug_elf = fw_debug_file_open(elf, path, NULL, &objects->debug_fd);
   g_array_set_clear_func(objects->all, clear_object);
   /* The dynamic table goes first, because only it says what is exported. */
   add_tables(objects, elf, SHT_DYNSYM, seen);
@@ -147,6 +149,7 @@ fw_objects_free(FwObjects *objects)
   dwarf_end(objects->dwarf);
   fw_elf_close(objects->debug_elf);
   fw_elf_close(objects->elf);
+  fw_close(&objects->debug_fd);
   g_free(objects);
 }
 

@@ -62,6 +62,23 @@ fw_die_size(Dwarf_Die *type)
   return size;
 }
 
+/* The source file that declares @die, or NULL. dwarf_decl_file() would take DWARF 5's first file
+ * for none. */
+static inline const char *
+fw_die_file(Dwarf_Die *die)
+{
+  Dwarf_Attribute attribute;
+  Dwarf_Files *files;
+  Dwarf_Word number;
+  Dwarf_Die unit;
+
+  if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number) != 0 ||
+      !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+      dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+    return NULL;
+  return dwarf_filesrc(files, number, NULL, NULL);
+}
+
 /* The number of elements in one dimension of an array. */
 static inline guint64
 fw_die_count(Dwarf_Die *range)
@@ -85,7 +102,8 @@ fw_die_address(Dwarf_Die *variable)
     return 0;
   if (ops->atom == DW_OP_addr)
     return ops->number;
-  if (ops->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, ops, &indirect) == 0)
+  if ((ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index) &&
+      dwarf_getlocation_attr(&location, ops, &indirect) == 0)
     dwarf_formaddr(&indirect, &found);
   return found;
 }

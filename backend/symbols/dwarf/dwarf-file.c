@@ -1,8 +1,7 @@
 #include "symbols/dwarf/dwarf-file.h"
 
+#include "symbols/dwarf/dies.h"
 #include "symbols/elf/truncation.h"
-
-#include <dwarf.h>
 
 Dwarf *
 fw_dwarf_open(Elf *elf)
@@ -33,4 +32,13 @@ fw_dwarf_full_unit(Dwarf *dwarf, const Dwarf_Die *unit)
   }
   fw_truncation_end_open(dwarf_getelf(dwarf_cu_getdwarf(split.cu)), dwarf_getelf(dwarf));
   return split;
+}
+
+gboolean
+fw_dwarf_next_full_unit(Dwarf *dwarf, Dwarf_CU **unit, Dwarf_Die *root)
+{
+  if (!fw_die_next_unit(dwarf, unit, root))
+    return FALSE;
+  *root = fw_dwarf_full_unit(dwarf, root);
+  return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/inlined-calls.h"
 
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/dwarf-file.h"
 
 typedef struct {
   FwFunctionTest is_wanted;
@@ -55,7 +56,7 @@ fw_inlined_calls_find(Dwarf *dwarf, FwFunctionTest is_wanted, gconstpointer data
   Dwarf_CU *unit = NULL;
   Dwarf_Die root;
 
-  while (fw_die_next_unit(dwarf, &unit, &root))
+  while (fw_dwarf_next_full_unit(dwarf, &unit, &root))
     search_scope(&search, &root, "?", 0);
   return search.callers;
 }

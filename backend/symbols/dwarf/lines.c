@@ -1,17 +1,35 @@
 #include "symbols/dwarf/lines.h"
 
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/discarded.h"
 #include "symbols/dwarf/dwarf-file.h"
+#include "symbols/dwarf/function-names.h"
 #include "symbols/dwarf/inlines.h"
 #include "symbols/dwarf/scopes.h"
-#include "symbols/elf/elf-file.h"
+
+typedef struct {
+  FwInlines *inlines;
+  FwDiscarded *discarded;
+} Unit;
 
 struct FwLines {
   Dwarf *dwarf;
   GArray *units;       /* FwScope; this is our own index, because Clang writes no .debug_aranges */
-  GHashTable *inlines; /* FwInlines, by the address of a unit's entry */
-  GHashTable *texts;   /* from the pointer to a name or a path in the DWARF, to its readable form */
+  GHashTable *indexes; /* a Unit, by the address of its entry */
+  GHashTable *paths;   /* from the pointer to a path in the DWARF, to its full form */
+  GHashTable *callees; /* FwSymbol, by the address of an inlined function's entry */
+  gboolean lacks_split_unit;
 };
+
+static void
+free_unit(gpointer data)
+{
+  Unit *unit = data;
+
+  fw_inlines_free(unit->inlines);
+  fw_discarded_free(unit->discarded);
+  g_free(unit);
+}
 
 FwLines *
 fw_lines_new(Elf *elf)
@@ -27,8 +45,9 @@ fw_lines_new(Elf *elf)
   *lines = (FwLines){
       .dwarf = dwarf,
       .units = fw_scopes_new(),
-      .inlines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)fw_inlines_free),
-      .texts = g_hash_table_new(NULL, NULL),
+      .indexes = g_hash_table_new_full(NULL, NULL, NULL, free_unit),
+      .callees = g_hash_table_new(NULL, NULL),
+      .paths = g_hash_table_new(NULL, NULL),
   };
   while (fw_die_next_unit(dwarf, &unit, &root))
     fw_scopes_add(lines->units, &root);
@@ -39,8 +58,9 @@ fw_lines_new(Elf *elf)
 void
 fw_lines_free(FwLines *lines)
 {
-  g_hash_table_unref(lines->inlines);
-  g_hash_table_unref(lines->texts);
+  g_hash_table_unref(lines->indexes);
+  g_hash_table_unref(lines->callees);
+  g_hash_table_unref(lines->paths);
   g_array_unref(lines->units);
   dwarf_end(lines->dwarf);
   g_free(lines);
@@ -52,7 +72,7 @@ cache_text(FwLines *lines, FwSites *sites, const char *raw, const char *readable
 {
   const char *text = fw_sites_text(sites, readable);
 
-  g_hash_table_insert(lines->texts, (gpointer)raw, (gpointer)text);
+  g_hash_table_insert(lines->paths, (gpointer)raw, (gpointer)text);
   return text;
 }
 
@@ -60,7 +80,7 @@ cache_text(FwLines *lines, FwSites *sites, const char *raw, const char *readable
 static const char *
 full_path(FwLines *lines, FwSites *sites, Dwarf_Die *unit, const char *file)
 {
-  const char *cached = g_hash_table_lookup(lines->texts, file);
+  const char *cached = g_hash_table_lookup(lines->paths, file);
   g_autofree char *path = NULL;
   Dwarf_Attribute attribute;
   const char *folder;
@@ -89,34 +109,107 @@ static FwSymbol *
 callee_of(FwLines *lines, FwSites *sites, Dwarf_Die *call)
 {
   Dwarf_Attribute attribute;
-  const char *raw = dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
-  const char *name;
+  Dwarf_Die function = *call;
+  FwSymbol *symbol;
 
-  if (!raw)
-    raw = dwarf_diename(call);
-  if (!raw || !*raw)
-    return fw_sites_symbol(sites, NULL, FALSE);
-  name = g_hash_table_lookup(lines->texts, raw);
-  if (!name) {
-    g_autofree char *readable = fw_readable_name(raw);
-
-    name = cache_text(lines, sites, raw, readable);
+  dwarf_formref_die(dwarf_attr(call, DW_AT_abstract_origin, &attribute), &function);
+  symbol = g_hash_table_lookup(lines->callees, function.addr);
+  if (!symbol) {
+    symbol = fw_function_symbol(sites, call, NULL);
+    g_hash_table_insert(lines->callees, function.addr, symbol);
   }
-  return fw_sites_symbol(sites, name, TRUE);
+  return symbol;
+}
+
+static const Unit *
+ensure_unit(FwLines *lines, Dwarf_Die *entry)
+{
+  Unit *unit = g_hash_table_lookup(lines->indexes, entry->addr);
+
+  if (!unit) {
+    Dwarf_Die root = fw_dwarf_full_unit(lines->dwarf, entry);
+
+    lines->lacks_split_unit |=
+        root.addr == entry->addr &&
+        (dwarf_hasattr(entry, DW_AT_dwo_name) || dwarf_hasattr(entry, DW_AT_GNU_dwo_name));
+    unit = g_new(Unit, 1);
+    *unit = (Unit){.inlines = fw_inlines_new(&root), .discarded = fw_discarded_new(entry, &root)};
+    g_hash_table_insert(lines->indexes, entry->addr, unit);
+  }
+  return unit;
 }
 
 static FwInlines *
 ensure_inlines(FwLines *lines, Dwarf_Die *unit)
 {
-  FwInlines *inlines = g_hash_table_lookup(lines->inlines, unit->addr);
+  return ensure_unit(lines, unit)->inlines;
+}
 
-  if (!inlines) {
-    Dwarf_Die root = fw_dwarf_full_unit(lines->dwarf, unit);
+gboolean
+fw_lines_lack_split_unit(const FwLines *lines)
+{
+  return lines->lacks_split_unit;
+}
 
-    inlines = fw_inlines_new(&root);
-    g_hash_table_insert(lines->inlines, unit->addr, inlines);
+FwSymbol *
+fw_lines_symbol(FwLines *lines, FwSites *sites, guint64 address, const FwSymbolName *name)
+{
+  Dwarf_Die function;
+
+  if (!fw_lines_find_function(lines, address, &function))
+    return NULL;
+  return fw_function_symbol(sites, &function, name);
+}
+
+/* G_MAXUINT64 after the last row. */
+static guint64
+row_address(Dwarf_Lines *rows, gsize index)
+{
+  Dwarf_Addr address = G_MAXUINT64;
+  Dwarf_Line *row = dwarf_onesrcline(rows, index);
+
+  if (row)
+    dwarf_lineaddr(row, &address);
+  return address;
+}
+
+/* How many of the rows from @low up to @high, and all before, start at or before @address. */
+static gsize
+count_rows_until(Dwarf_Lines *rows, gsize low, gsize high, guint64 address)
+{
+  while (low < high) {
+    gsize middle = low + (high - low) / 2;
+
+    if (row_address(rows, middle) <= address)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return inlines;
+  return low;
+}
+
+/* The row of @address, where the rows of discarded functions lie among the others. */
+static Dwarf_Line *
+find_live_row(FwLines *lines, Dwarf_Die *entry, guint64 address)
+{
+  const Unit *unit = ensure_unit(lines, entry);
+  g_autoptr(GArray) calls = fw_inlines_find(unit->inlines, address);
+  const Dwarf_Die *function = fw_inlines_find_function(unit->inlines, address);
+  Dwarf_Die innermost;
+  Dwarf_Lines *rows;
+  gsize n_rows;
+
+  if (!function || dwarf_getsrclines(entry, &rows, &n_rows) != 0)
+    return NULL;
+  innermost = calls->len > 0 ? g_array_index(calls, Dwarf_Die, calls->len - 1) : *function;
+  return fw_discarded_find_row(unit->discarded, rows, count_rows_until(rows, 0, n_rows, address),
+                               &innermost);
+}
+
+static gboolean
+has_discarded_rows(FwLines *lines, Dwarf_Die *unit, guint64 address)
+{
+  return fw_discarded_overlaps(ensure_unit(lines, unit)->discarded, address);
 }
 
 void
@@ -134,7 +227,8 @@ fw_lines_describe(FwLines *lines, FwSites *sites, FwSite *site)
   if (!scope)
     return;
   unit = &scope->entry;
-  row = dwarf_getsrc_die(unit, address);
+  row = has_discarded_rows(lines, unit, address) ? find_live_row(lines, unit, address)
+                                                 : dwarf_getsrc_die(unit, address);
   if (!row)
     return;
   calls = fw_inlines_find(ensure_inlines(lines, unit), address);
@@ -236,33 +330,6 @@ map_calls(Mapper *mapper)
   return call_at;
 }
 
-/* G_MAXUINT64 after the last row. */
-static guint64
-row_address(Dwarf_Lines *rows, gsize index)
-{
-  Dwarf_Addr address = G_MAXUINT64;
-  Dwarf_Line *row = dwarf_onesrcline(rows, index);
-
-  if (row)
-    dwarf_lineaddr(row, &address);
-  return address;
-}
-
-/* How many of the rows from @low up to @high, and all before, start at or before @address. */
-static gsize
-count_rows_until(Dwarf_Lines *rows, gsize low, gsize high, guint64 address)
-{
-  while (low < high) {
-    gsize middle = low + (high - low) / 2;
-
-    if (row_address(rows, middle) <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 static FwCodeLine
 map_row(Mapper *mapper, Dwarf_Line *row)
 {
@@ -298,7 +365,10 @@ fw_lines_map(FwLines *lines, FwSites *sites, guint64 start, guint32 length, FwCo
     if (start + offset >= next_address) {
       n_passed = count_rows_until(rows, n_passed, n_rows, start + offset);
       next_address = row_address(rows, n_passed);
-      here = map_row(&mapper, n_passed > 0 ? dwarf_onesrcline(rows, n_passed - 1) : NULL);
+      if (has_discarded_rows(lines, mapper.unit, start + offset))
+        here = map_row(&mapper, find_live_row(lines, mapper.unit, start + offset));
+      else
+        here = map_row(&mapper, n_passed > 0 ? dwarf_onesrcline(rows, n_passed - 1) : NULL);
     }
     here.offset = offset;
     here.call = call_at[offset];

@@ -24,3 +24,11 @@ gboolean fw_lines_find_function(FwLines *lines, guint64 address, Dwarf_Die *func
 
 /* It is borrowed from @lines. */
 Dwarf *fw_lines_dwarf(FwLines *lines);
+
+/* The symbol of the function at @address, which the symbol table calls @name. NULL if DWARF does
+ * not have that function. */
+FwSymbol *fw_lines_symbol(FwLines *lines, FwSites *sites, guint64 address,
+                          const FwSymbolName *name);
+
+/* Whether a unit was needed whose entries are in a file that could not be read. */
+gboolean fw_lines_lack_split_unit(const FwLines *lines);

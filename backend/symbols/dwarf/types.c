@@ -1,6 +1,7 @@
 #include "symbols/dwarf/types.h"
 
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/dwarf-file.h"
 
 #define MAX_LABEL_BYTES 4096
 
@@ -55,7 +56,7 @@ fw_type_of_variable(Dwarf *dwarf, guint64 address, const char *exported_name, Dw
   Dwarf_CU *unit = NULL;
   Dwarf_Die root;
 
-  while (fw_die_next_unit(dwarf, &unit, &root))
+  while (fw_dwarf_next_full_unit(dwarf, &unit, &root))
     if (search_scope(&search, &root, 0))
       return TRUE;
   return search.found_declaration;
@@ -234,7 +235,7 @@ complete_type(Dwarf_Die *type)
 
   if (!name || !has_members(type) || !dwarf_hasattr(type, DW_AT_declaration))
     return;
-  while (fw_die_next_unit(dwarf, &unit, &root))
+  while (fw_dwarf_next_full_unit(dwarf, &unit, &root))
     if (find_definition_in(&root, name, type, 0))
       return;
 }

@@ -10,6 +10,7 @@
 
 #include "base/int-map.h"
 #include "symbols/dwarf/dies.h"
+#include "symbols/dwarf/dwarf-file.h"
 #include "symbols/elf/elf-file.h"
 #include "symbols/elf/symtab.h"
 
@@ -106,7 +107,7 @@ type_at(FwVariables *variables, guint64 address)
     Dwarf_CU *unit = NULL;
     Dwarf_Die root;
 
-    while (fw_die_next_unit(variables->unindexed, &unit, &root))
+    while (fw_dwarf_next_full_unit(variables->unindexed, &unit, &root))
       index_scope(variables, &root, 0);
     variables->unindexed = NULL;
   }

@@ -48,7 +48,7 @@ list_candidates(const char *path, const char *build_id, const char *link)
 }
 
 Elf *
-fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener)
+fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener, int *debug_fd)
 {
   g_autofree char *build_id = fw_elf_build_id(elf);
   GElf_Word checksum = 0;
@@ -60,8 +60,10 @@ fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener)
     fw_autofd int fd = opener ? opener->open(candidate, opener->data) : fw_open_regular(candidate);
     Elf *debug = fw_elf_open(fd);
 
-    if (debug && belongs(debug, build_id, checksum))
+    if (debug && belongs(debug, build_id, checksum)) {
+      *debug_fd = fw_steal_fd(&fd);
       return debug;
+    }
     fw_elf_close(debug);
   }
   return NULL;

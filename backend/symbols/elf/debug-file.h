@@ -7,8 +7,9 @@
 #include <libelf.h>
 
 /* The separate debug file of @elf, found by build id or by debug link. NULL unless one provably
- * belongs to it. @path is the binary's. With a NULL @opener, paths are this machine's. */
-Elf *fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener);
+ * belongs to it. @path is the binary's. With a NULL @opener, paths are this machine's. Close
+ * *@debug_fd once its DWARF is open. */
+Elf *fw_debug_file_open(Elf *elf, const char *path, const FwOpener *opener, int *debug_fd);
 
 /* The symbols that @elf carries compressed, as MiniDebugInfo; or NULL. They are unpacked into
  * @memory, which must outlive the result. */

@@ -19,8 +19,8 @@ fw_elf_open(int fd)
     return NULL;
   fw_truncation_begin_open();
   elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-  /* ELF_C_FDREAD makes libelf let go of the descriptor. */
-  if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0))
+  /* Once libelf has all of the file, it never reads from the descriptor. */
+  if (elf && (elf_kind(elf) != ELF_K_ELF || !elf_rawfile(elf, NULL)))
     g_clear_pointer(&elf, elf_end);
   fw_truncation_end_open(elf, elf);
   return elf;
@@ -97,4 +97,33 @@ fw_readable_name(const char *symbol)
   const char *suffix = g_str_has_suffix(symbol, FW_PLT_SUFFIX) ? FW_PLT_SUFFIX : "";
 
   return g_strconcat(demangled ? demangled : plain, suffix, NULL);
+}
+
+char *
+fw_readable_signature(const char *symbol)
+{
+  /* The compiler's copies and pieces of a function add a suffix to its mangled name. */
+  g_autofree char *plain = g_strndup(symbol, strcspn(symbol, ".@"));
+  char *demangled = g_str_has_prefix(plain, "_Z") && !g_str_has_suffix(symbol, FW_PLT_SUFFIX)
+                        ? cplus_demangle(plain, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI)
+                        : NULL;
+
+  return demangled ? demangled : fw_readable_name(symbol);
+}
+
+gboolean
+fw_elf_has_unreadable_zstd(Elf *elf)
+{
+  const guint zstd = 2; /* ELFCOMPRESS_ZSTD */
+  static const char *const names[] = {".debug_info", ".debug_line"};
+
+  /* libdw has unpacked the sections that it could. */
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+    Elf_Scn *section = fw_elf_section(elf, names[i]);
+    GElf_Chdr header;
+
+    if (section && gelf_getchdr(section, &header) && header.ch_type == zstd)
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -59,26 +59,66 @@ is_supported(const FwGoTable *table)
          header->n_functions <= table->size / sizeof(IndexEntry);
 }
 
+static gboolean
+read_header(FwGoTable *table, const guint8 *bytes, gsize size)
+{
+  const Header *header = &table->header;
+
+  if (size < sizeof *header)
+    return FALSE;
+  *table = (FwGoTable){.bytes = bytes, .size = size};
+  memcpy(&table->header, bytes, sizeof *header);
+  return is_supported(table) && header->names >= sizeof *header && header->names < header->units &&
+         header->value_lists < header->index && header->index < size;
+}
+
+/* Another linker than Go's own merges the table into a section of its own, where it is searched
+ * for. Returns its address, or 0. */
+static guint64
+find_table(Elf *elf, FwGoTable *table)
+{
+  static const char *const names[] = {".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro"};
+
+  if (!fw_elf_section(elf, ".go.buildinfo") && !fw_elf_section(elf, names[0]))
+    return 0;
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+    Elf_Scn *section = fw_elf_section(elf, names[i]);
+    const Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Shdr header;
+
+    if (!data || !data->d_buf || !gelf_getshdr(section, &header))
+      continue;
+    for (gsize offset = 0; offset < data->d_size; offset += sizeof(guint64))
+      if (read_header(table, (const guint8 *)data->d_buf + offset, data->d_size - offset))
+        return header.sh_addr + offset;
+  }
+  return 0;
+}
+
+/* What the loader is to store at @address, apart from its bias; or else where the code starts. */
+static guint64
+find_text_address(Elf *elf, guint64 address)
+{
+  Elf_Data *relocations = elf_getdata(fw_elf_section(elf, ".rela.dyn"), NULL);
+  GElf_Rela relocation;
+  GElf_Shdr text;
+
+  for (int i = 0; relocations && gelf_getrela(relocations, i, &relocation); i++)
+    if (relocation.r_offset == address)
+      return relocation.r_addend;
+  return gelf_getshdr(fw_elf_section(elf, ".text"), &text) ? text.sh_addr : 0;
+}
+
 FwGoTable *
 fw_go_table_new(Elf *elf)
 {
-  Elf_Scn *section = fw_elf_section(elf, ".gopclntab");
-  const Elf_Data *data;
   FwGoTable table;
-  GElf_Shdr text;
+  guint64 address = find_table(elf, &table);
 
-  if (!section)
-    section = fw_elf_section(elf, ".data.rel.ro.gopclntab");
-  data = elf_getdata(section, NULL);
-  if (!data || !data->d_buf || data->d_size < sizeof table.header)
+  if (address == 0)
     return NULL;
-  table = (FwGoTable){.bytes = data->d_buf, .size = data->d_size};
-  memcpy(&table.header, table.bytes, sizeof table.header);
-  if (!is_supported(&table))
-    return NULL;
-  /* In a position-independent program, the loader may be the one that fills in this address. */
-  if (table.header.text_address == 0 && gelf_getshdr(fw_elf_section(elf, ".text"), &text))
-    table.header.text_address = text.sh_addr;
+  if (table.header.text_address == 0)
+    table.header.text_address = find_text_address(elf, address + offsetof(Header, text_address));
   return g_memdup2(&table, sizeof table);
 }
 

@@ -2,7 +2,7 @@
 
 #include <gelf.h>
 
-enum { RANK_WEAK, RANK_LOCAL, RANK_GLOBAL };
+enum { RANK_LOCAL, RANK_WEAK, RANK_GLOBAL };
 
 GArray *
 fw_symtab_new(void)
@@ -65,6 +65,7 @@ static void
 add_section(GArray *symtab, Elf *elf, Elf_Scn *section, FwSymbolKind kind)
 {
   guint64 mask = address_mask(elf, kind);
+  const char *source = NULL;
   GElf_Shdr header;
   GElf_Sym symbol;
   Elf_Data *data;
@@ -77,6 +78,9 @@ add_section(GArray *symtab, Elf *elf, Elf_Scn *section, FwSymbolKind kind)
   for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
     FwSymtabEntry entry;
 
+    /* A source file's symbol comes before the local symbols of that file. */
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+      source = elf_strptr(elf, header.sh_link, symbol.st_name);
     if (!is_wanted(elf, &symbol, kind))
       continue;
     entry = (FwSymtabEntry){
@@ -85,6 +89,8 @@ add_section(GArray *symtab, Elf *elf, Elf_Scn *section, FwSymbolKind kind)
         .size = MIN(symbol.st_size, G_MAXUINT32),
         .rank = rank_of_binding(GELF_ST_BIND(symbol.st_info)),
     };
+    if (entry.rank == RANK_LOCAL && source && *source)
+      entry.origin = source;
     if (entry.name && *entry.name)
       g_array_append_val(symtab, entry);
   }
@@ -131,7 +137,7 @@ parse_kallsyms_line(char *line, FwSymtabEntry *entry)
   if (rest) {
     g_strstrip(rest);
     if (rest[0] == '[')
-      entry->module = rest;
+      entry->origin = rest;
   }
   return TRUE;
 }
@@ -148,8 +154,10 @@ fw_symtab_add_kallsyms(GArray *symtab, char *text)
   }
 }
 
-/* Among the names of one address, the one that perf prefers comes last. It prefers a symbol with a
- * size, then a higher rank, then fewer leading underscores, and then a longer name. */
+/* Among the names of one address, the one that people know comes last. That is one with a size,
+ * then one that is exported, then one with fewer leading underscores, and then a shorter one. So
+ * `write` wins over `__write`, `open` over `open64`, and `__x64_sys_getpid` over
+ * `__ia32_sys_getpid`. */
 static int
 compare_entries(gconstpointer left, gconstpointer right)
 {
@@ -163,13 +171,15 @@ compare_entries(gconstpointer left, gconstpointer right)
     return 1;
   if (a->size == 0 && b->size > 0)
     return -1;
-  if (a->rank != b->rank)
+  if ((a->rank == RANK_LOCAL) != (b->rank == RANK_LOCAL))
     return FW_COMPARE(a->rank, b->rank);
   a_underscores = strspn(a->name, "_");
   b_underscores = strspn(b->name, "_");
   if (a_underscores != b_underscores)
     return FW_COMPARE(b_underscores, a_underscores);
-  return FW_COMPARE(strlen(a->name), strlen(b->name));
+  if (strcspn(a->name, "@") != strcspn(b->name, "@"))
+    return FW_COMPARE(strcspn(b->name, "@"), strcspn(a->name, "@"));
+  return FW_COMPARE(a->rank, b->rank);
 }
 
 void

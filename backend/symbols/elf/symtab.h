@@ -9,7 +9,7 @@
 typedef struct {
   guint64 address;
   const char *name;
-  const char *module; /* of a kernel symbol, or NULL */
+  const char *origin; /* the module of a kernel symbol, the source file of a static one, or NULL */
   guint32 size;       /* 0 if unknown */
   guint32 rank;       /* of its binding; among symbols of one address, the highest wins */
 } FwSymtabEntry;
