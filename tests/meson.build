@@ -56,6 +56,7 @@ fuzzed = {
   'request': [protocol],
   'receiver': [simulation],
   'lanes': [capture, records],
+  'jit': [records],
 }
 foreach name, uses : fuzzed
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)

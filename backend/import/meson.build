@@ -2,6 +2,7 @@ importer_uses = [records, session, system, dependency('libzstd')]
 importer_sources = files(
   'import.c',
   'perf/container.c',
+  'perf/deferred.c',
   'perf/finder.c',
   'perf/header.c',
   'perf/importer.c',

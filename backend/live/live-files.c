@@ -210,15 +210,16 @@ innermost_pid(int task_fd, guint32 pid)
 }
 
 static gboolean
-is_older_than_process(const struct stat *info, int task_fd)
+is_older_than_process(const FwLiveFiles *live, const struct stat *info, int task_fd)
 {
   gint64 file_age = time(NULL) - info->st_mtime;
   struct timespec since_boot;
   FwTaskStat process;
   gint64 process_age;
 
+  /* Of a process that has ended, it is only known that it ran during the recording. */
   if (!fw_task_stat(task_fd, &process))
-    return FALSE;
+    return info->st_mtime + JIT_MAP_SLACK_SECONDS < live->start_time;
   clock_gettime(CLOCK_BOOTTIME, &since_boot);
   process_age = since_boot.tv_sec - (gint64)process.start_time / sysconf(_SC_CLK_TCK);
   return file_age > process_age + JIT_MAP_SLACK_SECONDS;
@@ -238,7 +239,7 @@ open_jit_map(FwFileSource *file_source, guint32 pid)
   if (handle < 0)
     handle = open(path, O_PATH | O_CLOEXEC);
   /* An older file was left by another process with the same number. */
-  if (fstat(handle, &info) != 0 || is_older_than_process(&info, task_fd))
+  if (fstat(handle, &info) != 0 || is_older_than_process(live, &info, task_fd))
     return -1;
   fd = fw_reopen_regular(handle);
   if (fd >= 0)
@@ -252,8 +253,12 @@ fw_live_files_init(FwLiveFiles *live, GSocket *broker, int program_fd)
   if (broker)
     g_socket_set_timeout(broker, BROKER_SECONDS);
   *live = (FwLiveFiles){
-      .file_source = {.open = open_mapping, .open_path = open_path, .open_jit_map = open_jit_map},
+      .file_source = {.open = open_mapping,
+                      .open_path = open_path,
+                      .open_jit_map = open_jit_map,
+                      .depends_on_process = TRUE},
       .broker = broker,
+      .start_time = time(NULL),
       .program_fd = program_fd,
   };
 }

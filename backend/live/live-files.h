@@ -8,7 +8,8 @@
 typedef struct {
   FwFileSource file_source;
   GSocket *broker;
-  int program_fd; /* the launched command's file, or -1 */
+  int program_fd;    /* the launched command's file, or -1 */
+  gint64 start_time; /* in seconds since 1970 */
 } FwLiveFiles;
 
 /* It borrows @broker and @program_fd. Without a broker, it has only this process's own rights. */

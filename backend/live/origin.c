@@ -63,6 +63,11 @@ fw_origin_keep_code(FwWriter *writer, FwStacks *stacks, gboolean omits_machine_c
   };
   FwCodeSet *code;
 
+  if (stacks->jits->len > 0 && fw_writer_commit(writer, NULL) && fw_writer_sync(writer, NULL)) {
+    g_autoptr(GPtrArray) renamed = fw_stacks_name_late(stacks);
+
+    fw_writer_rename_frames(writer, renamed);
+  }
   /* The samples are stored meanwhile. A failure is reported when the writer is finished. */
   fw_writer_commit(writer, NULL);
   code = fw_binaries_collect_code(stacks->binaries, fw_writer_frames(writer), options);

@@ -6,6 +6,9 @@
 
 #define MAX_LISTED 20
 #define DELETED_SUFFIX " (deleted)"
+/* After so many attempts to open a file, the next ones are this far apart. */
+#define QUICK_TRIES 16
+#define RETRY_NS 100000000
 
 struct FwBinaries {
   FwFileSource *file_source;
@@ -120,6 +123,8 @@ fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
   fw_autofd int fd = binaries->file_source->open(binaries->file_source, pid, mapping);
   g_autofree char *identity = identity_of(file, fd);
 
+  file->tried_pid = pid;
+  file->n_tries++;
   file->binary = g_hash_table_lookup(binaries->by_identity, identity);
   if (!file->binary) {
     ProcessFiles files = {.file_source = binaries->file_source, .pid = pid};
@@ -156,6 +161,34 @@ static gboolean
 is_missing_file(const FwDso *dso)
 {
   return !dso->was_read && dso->path[0] == '/' && !fw_path_is_anonymous(dso->path);
+}
+
+gboolean
+fw_binaries_should_retry(const FwBinaries *binaries, guint32 pid, FwMappedFile *file, guint64 time)
+{
+  if (pid == file->tried_pid || !binaries->file_source->depends_on_process ||
+      !is_missing_file(fw_binary_dso(file->binary)))
+    return FALSE;
+  if (file->n_tries > QUICK_TRIES && time < file->retry_time)
+    return FALSE;
+  file->retry_time = time + RETRY_NS;
+  return TRUE;
+}
+
+void
+fw_binaries_note_shortcomings(const FwBinaries *binaries, GPtrArray *notes)
+{
+  g_autoptr(GList) all = g_hash_table_get_values(binaries->by_identity);
+  guint n_noted = 0;
+
+  for (GList *link = all; link && n_noted < MAX_LISTED; link = link->next) {
+    const char *format = fw_binary_find_shortcoming(link->data);
+
+    if (!format)
+      continue;
+    g_ptr_array_add(notes, g_strdup_printf(format, fw_binary_dso(link->data)->name));
+    n_noted++;
+  }
 }
 
 char *

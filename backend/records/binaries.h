@@ -11,6 +11,10 @@ typedef struct {
   guint64 device, inode; /* or 0 */
   guint64 time;          /* when it was mapped, or 0 */
   FwBinary *binary;      /* NULL until a sample needs it */
+
+  /* The last attempt to open it. */
+  guint32 tried_pid, n_tries;
+  guint64 retry_time;
 } FwMappedFile;
 
 /* @path is as the kernel reports it. */
@@ -39,6 +43,8 @@ struct FwFileSource {
   int (*open_path)(FwFileSource *file_source, guint32 pid, const char *path);
   /* The file in which a JIT in @pid lists its code, or -1. */
   int (*open_jit_map)(FwFileSource *file_source, guint32 pid);
+  /* A file that one process cannot give may be had from another. */
+  gboolean depends_on_process;
 };
 
 typedef struct FwBinaries FwBinaries;
@@ -49,6 +55,13 @@ void fw_binaries_free(FwBinaries *binaries);
 /* Opens the file of @mapping, and notes its binary there. It is never NULL: a file that cannot be
  * read gives a binary without names. */
 FwBinary *fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping);
+
+/* Whether a @file that could not be opened is worth another attempt, through @pid at @time. */
+gboolean fw_binaries_should_retry(const FwBinaries *binaries, guint32 pid, FwMappedFile *file,
+                                  guint64 time);
+
+/* Adds a sentence to @notes for each binary whose debug information could not all be read. */
+void fw_binaries_note_shortcomings(const FwBinaries *binaries, GPtrArray *notes);
 
 /* The binary that @dso, which may be NULL, describes. NULL for the kernel and for a JIT. */
 FwBinary *fw_binaries_find(const FwBinaries *binaries, const FwDso *dso);

@@ -122,16 +122,19 @@ fw_layout_next_reading(const struct perf_event_attr *attr, FwCursor *readings)
 }
 
 static void
-skip_branches(const struct perf_event_attr *attr, FwCursor *cursor)
+parse_branches(const struct perf_event_attr *attr, FwCursor *cursor, FwRawSample *sample)
 {
   guint64 n_branches = fw_cursor_u64(cursor);
-  gsize words = BRANCH_WORDS;
+  FwCursor branches;
 
+  n_branches = MIN(n_branches, G_MAXUINT32);
   if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX)
     skip_words(cursor, 1);
+  branches = take_words(cursor, n_branches * BRANCH_WORDS);
   if (attr->branch_sample_type & BRANCH_COUNTERS)
-    words++;
-  fw_cursor_take(cursor, n_branches, words * WORD_BYTES);
+    skip_words(cursor, n_branches);
+  if (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK)
+    sample->calls = branches;
 }
 
 /* A snapshot is the size of its room, that room, and how much of it is filled. If the size is 0,
@@ -169,7 +172,7 @@ parse_variable_fields(const struct perf_event_attr *attr, FwCursor *cursor, FwRa
       sample->data = (FwCursor){.at = start, .end = cursor->at};
   }
   if (HAS(BRANCH_STACK))
-    skip_branches(attr, cursor);
+    parse_branches(attr, cursor, sample);
   if (HAS(REGS_USER)) {
     sample->regs_abi = fw_cursor_u64(cursor);
     if (sample->regs_abi != PERF_SAMPLE_REGS_ABI_NONE)

@@ -78,6 +78,10 @@ fw_cursor_text(const FwCursor *cursor)
                    strnlen((const char *)cursor->at, fw_cursor_left(cursor)));
 }
 
+/* In a call chain: a cookie follows, and the user frames come in a later record that has it too. */
+#define FW_CONTEXT_DEFERRED ((guint64)-640)
+#define FW_RECORD_DEFERRED_CHAIN 22
+
 /* A parsed sample. Its cursors point into the record, and are empty for what it lacks. */
 typedef struct {
   FwValues values;
@@ -90,7 +94,8 @@ typedef struct {
   guint64 replaced_ip;        /* the user ip that perf gave, if @regs have been replaced; or 0 */
   FwCursor counters;          /* PERF_SAMPLE_READ */
   FwCursor callchain;
-  FwCursor data; /* PERF_SAMPLE_RAW */
+  FwCursor calls; /* a branch stack of calls: a source, a target and flags for each */
+  FwCursor data;  /* PERF_SAMPLE_RAW */
   guint64 regs_abi;
   FwCursor regs;
   FwCursor stack;   /* the part that the kernel could copy */

@@ -321,10 +321,24 @@ map_entry(FwMachine *machine, guint32 pid, const FwMapsEntry *entry)
 void
 fw_machine_map_text(FwMachine *machine, guint32 pid, char *maps)
 {
-  FwMapsEntry entry;
+  FwMapsEntry entry, before = {0}, copy = {0};
 
-  while (fw_maps_next(&maps, &entry))
+  while (fw_maps_next(&maps, &entry)) {
+    /* Anonymous code between two parts of one file is that file's, copied to huge pages. */
+    if (copy.end == entry.start && copy.inode == entry.inode)
+      map_entry(machine, pid, &copy);
+    copy = (FwMapsEntry){0};
+    if (entry.is_executable && before.inode != 0 && before.end == entry.start &&
+        (!*entry.path || fw_path_is_anonymous(entry.path))) {
+      copy = before;
+      copy.offset += entry.start - before.start;
+      copy.start = entry.start;
+      copy.end = entry.end;
+      copy.is_executable = TRUE;
+    }
     map_entry(machine, pid, &entry);
+    before = entry;
+  }
 }
 
 /* The pid or the tid of a sample. One that the kernel did not know is taken out of @values. */

@@ -4,7 +4,9 @@ struct FwProcess {
   GArray *mappings; /* FwMapping of code, sorted and without overlaps; each holds its file */
   guint64 mappings_id;
   FwSpace space;
-  FwJit *jit;
+  FwMappedFile *program; /* the first code that it mapped, or NULL */
+  FwJit *jit, *parents_jit;
+  char *jitdump;
 };
 
 static FwMapping *
@@ -49,7 +51,10 @@ void
 fw_process_reset(FwProcess *process, guint64 new_id)
 {
   g_array_set_size(process->mappings, 0);
+  g_clear_pointer(&process->program, fw_mapped_file_unref);
   g_clear_pointer(&process->jit, fw_jit_retire);
+  g_clear_pointer(&process->jitdump, g_free);
+  process->parents_jit = NULL;
   fw_space_clear(&process->space);
   process->mappings_id = new_id;
 }
@@ -61,6 +66,8 @@ fw_process_inherit(FwProcess *process, const FwProcess *parent)
   if (!parent)
     return;
   process->mappings_id = parent->mappings_id;
+  process->program = parent->program ? fw_mapped_file_ref(parent->program) : NULL;
+  process->parents_jit = parent->jit ? parent->jit : parent->parents_jit;
   fw_space_inherit(&process->space, &parent->space);
   g_array_append_vals(process->mappings, parent->mappings->data, parent->mappings->len);
   for (guint i = 0; i < process->mappings->len; i++)
@@ -97,6 +104,17 @@ part_of(const FwMapping *mapping, guint64 start, guint64 end)
   };
 }
 
+/* Some programs copy their code to huge pages, and put those in its place. A program is never
+ * unloaded, so anonymous code within it can only be that. */
+static gboolean
+is_copy_of_program(const FwProcess *process, const FwMapping *mapping)
+{
+  const FwMapping *below = fw_process_mapping(process, mapping->start);
+
+  return below && below->file == process->program && mapping->file &&
+         fw_path_is_anonymous(mapping->file->path);
+}
+
 void
 fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id)
 {
@@ -107,8 +125,12 @@ fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id)
   guint n_pieces = 0;
   gboolean overlaps;
 
-  if (mapping->end <= mapping->start)
+  if (mapping->end <= mapping->start || is_copy_of_program(process, mapping))
     return;
+  if (mapping->file && !process->program && !fw_path_is_anonymous(mapping->file->path))
+    process->program = fw_mapped_file_ref(mapping->file);
+  if (mapping->file && !process->jitdump && fw_path_is_jitdump(mapping->file->path))
+    process->jitdump = g_strdup(mapping->file->path);
   while (end < process->mappings->len && mapping_at(process, end)->start < mapping->end)
     end++;
   overlaps = end > first;
@@ -158,14 +180,12 @@ fw_process_space(FwProcess *process)
   return &process->space;
 }
 
-FwJit *
-fw_process_jit(const FwProcess *process)
+FwSite *
+fw_process_jit_site(FwProcess *process, FwJitSource source, FwBinary *memory, guint64 address)
 {
-  return process->jit;
-}
-
-void
-fw_process_set_jit(FwProcess *process, FwJit *jit)
-{
-  process->jit = jit;
+  if (!process->jit) {
+    process->jit = fw_jit_new(source.files, source.pid, process->parents_jit);
+    g_ptr_array_add(source.all, process->jit);
+  }
+  return fw_jit_site(process->jit, process->jitdump, memory, address, source.time);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/binaries.h"
-#include "records/jit.h"
+#include "records/jit/jit.h"
 #include "records/space.h"
 
 typedef struct FwProcess FwProcess;
@@ -35,7 +35,13 @@ const FwMapping *fw_process_mapping_beside(const FwProcess *process, guint64 add
 
 FwSpace *fw_process_space(FwProcess *process);
 
-/* The names of the code that the process generated, or NULL. The process borrows @jit, and retires
- * it when it is reset or freed. */
-FwJit *fw_process_jit(const FwProcess *process);
-void fw_process_set_jit(FwProcess *process, FwJit *jit);
+typedef struct {
+  FwFileSource *files;
+  GPtrArray *all; /* owns every FwJit, because its sites outlive its process */
+  guint32 pid;
+  guint64 time;
+} FwJitSource;
+
+/* The site of code that the process generated, as from fw_jit_site(). */
+FwSite *fw_process_jit_site(FwProcess *process, FwJitSource source, FwBinary *memory,
+                            guint64 address);

@@ -92,7 +92,6 @@ void
 fw_space_clear(FwSpace *space)
 {
   g_clear_pointer(&space->regions, g_tree_unref);
-  g_clear_pointer(&space->functions, g_tree_unref);
   fw_space_forget_blocks(space);
   space->heap_start = 0;
 }
@@ -160,25 +159,6 @@ fw_space_map(FwSpace *space, FwRange region)
     map_anonymous(space, region);
   else
     replace(&space->regions, region);
-}
-
-void
-fw_space_add_function(FwSpace *space, FwRange function)
-{
-  for (;;) {
-    const FwRange *old = first_overlapping(space->functions, function.start, function.end);
-
-    if (!old)
-      break;
-    g_tree_remove(space->functions, old);
-  }
-  insert(&space->functions, function);
-}
-
-const FwRange *
-fw_space_function(const FwSpace *space, guint64 address)
-{
-  return containing(space->functions, address);
 }
 
 /* Whether @region, which starts above @address, is a stack that may have grown down to it. */

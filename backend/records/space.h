@@ -20,8 +20,7 @@ typedef struct {
 
 /* A zeroed struct is empty. */
 typedef struct {
-  GTree *regions;   /* an FwRange for each mapping */
-  GTree *functions; /* an FwRange for each that a JIT has listed */
+  GTree *regions; /* an FwRange for each mapping */
   FwBlockSet blocks;
   /* Blocks that were freed and not given out again, if those are kept. The `weight` of each is the
    * time of the free, and its `sample` is the origin of the freeing stack, or 0. */
@@ -45,11 +44,7 @@ void fw_space_inherit_blocks(FwSpace *space, const FwSpace *parent);
 /* A new region cuts away the parts of older ones that it overlaps. */
 void fw_space_map(FwSpace *space, FwRange region);
 
-/* A new function removes every older one that it overlaps. */
-void fw_space_add_function(FwSpace *space, FwRange function);
-
-/* These are NULL if there is none. */
-const FwRange *fw_space_function(const FwSpace *space, guint64 address);
+/* NULL if there is none. */
 const FwRange *fw_space_region(const FwSpace *space, guint64 address);
 
 /* Says that the thread @tid, which is not a process's first, uses its stack from @pointer to @end.

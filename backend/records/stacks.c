@@ -8,6 +8,7 @@
  * invalidated, and a forked child uses the entries of its parent. */
 #include "records/stacks.h"
 
+#include "model/second-stack.h"
 #include "records/skid.h"
 #include "symbols/unwind/unwind.h"
 
@@ -78,9 +79,20 @@ fw_stacks_enter(FwStacks *stacks, FwMachine *machine, guint32 pid)
 FwBinary *
 fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping)
 {
-  if (mapping->file->binary)
+  if (mapping->file->binary &&
+      !fw_binaries_should_retry(stacks->binaries, stacks->pid, mapping->file, stacks->time))
     return mapping->file->binary;
   return fw_binaries_get(stacks->binaries, stacks->pid, mapping);
+}
+
+GPtrArray *
+fw_stacks_name_late(FwStacks *stacks)
+{
+  GPtrArray *renamed = g_ptr_array_new();
+
+  for (guint i = 0; i < stacks->jits->len; i++)
+    fw_jit_name_late(stacks->jits->pdata[i], renamed);
+  return renamed;
 }
 
 static guint64
@@ -89,33 +101,25 @@ file_offset(const FwMapping *mapping, guint64 address)
   return address - mapping->start + mapping->offset;
 }
 
-/* @memory stands for the anonymous mapping, and names the code that the JIT has not listed. */
-static FwSite *
-find_jit_site(FwStacks *stacks, FwBinary *memory, guint64 address)
-{
-  FwJit *jit = fw_process_jit(stacks->process);
-  FwSite *site;
-
-  if (!jit) {
-    jit = fw_jit_new(stacks->file_source, stacks->pid);
-    g_ptr_array_add(stacks->jits, jit);
-    fw_process_set_jit(stacks->process, jit);
-  }
-  site = fw_jit_site(jit, address, stacks->time);
-  return site ? site : fw_binary_site(memory, 0);
-}
-
-/* The names of a JIT's code change without a record, so they are not cached. */
+/* The names of a JIT's code change without a record, so they are not cached. Nor is a binary that
+ * may yet be found. */
 static FwSite *
 find_or_add_site(FwStacks *stacks, const FwMapping *mapping, guint64 address, gboolean *may_cache)
 {
   FwBinary *binary = fw_stacks_binary(stacks, mapping);
+  gboolean was_read = fw_binary_dso(binary)->was_read;
 
   fw_own_work_see_binary(&stacks->own_work, fw_binary_dso(binary));
-  if (!fw_binary_dso(binary)->was_read && fw_path_is_anonymous(mapping->file->path)) {
+  if (!was_read && fw_path_is_anonymous(mapping->file->path)) {
+    FwJitSource source = {.files = stacks->file_source,
+                          .all = stacks->jits,
+                          .pid = stacks->pid,
+                          .time = stacks->time};
+
     *may_cache = FALSE;
-    return find_jit_site(stacks, binary, address);
+    return fw_process_jit_site(stacks->process, source, binary, address);
   }
+  *may_cache = was_read || !stacks->file_source->depends_on_process;
   return fw_binary_site(binary, file_offset(mapping, address));
 }
 
@@ -211,7 +215,7 @@ is_plausible_end(const FwStacks *stacks, const FwSite *last, guint depth)
 
   if (!last)
     return FALSE;
-  if (last->is_entry || (last->rule && last->rule->is_outermost))
+  if (last->step == FW_STEP_NONE_NEEDED || last->call == FW_CALL_OF_FIBER)
     return TRUE;
   if (last->frame.symbol->is_named)
     return g_strv_contains(starts, last->frame.symbol->name);
@@ -234,6 +238,8 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
     /* After the first of a context, entries are return addresses. The call is just before one. */
     guint64 address = depth > 0 ? entry - 1 : entry;
 
+    if (entry == FW_CONTEXT_DEFERRED)
+      return TRUE;
     if (entry >= (guint64)PERF_CONTEXT_MAX) {
       context = entry;
       depth = 0;
@@ -257,6 +263,32 @@ add_callchain(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawS
     return TRUE;
   /* Without the binary, a true end could not have been recognised. */
   return last_user_site && last_user_site->has_file;
+}
+
+/* The CPU has listed the calls that have not returned, each as its source and its target. A chain
+ * has at most the running function of that. Returns whether the stack is cut short. */
+static gboolean
+add_branches(FwStacks *stacks, const FwRawSample *raw)
+{
+  FwCursor branches = raw->calls;
+  FwSite *last = NULL;
+  guint n_kernel_sites = 0;
+
+  while (n_kernel_sites < stacks->n_sites && stacks->sites[n_kernel_sites]->frame.symbol->dso &&
+         stacks->sites[n_kernel_sites]->frame.symbol->dso->is_kernel)
+    n_kernel_sites++;
+  stacks->n_sites = MIN(stacks->n_sites, n_kernel_sites + 1);
+  while (fw_cursor_left(&branches) > 0 && stacks->n_sites + 1 < FW_MAX_FRAMES) {
+    guint64 source = fw_cursor_u64(&branches);
+    guint64 target = fw_cursor_u64(&branches);
+
+    fw_cursor_take(&branches, 1, sizeof(guint64)); /* the flags */
+    if (stacks->n_sites == n_kernel_sites)
+      push(stacks, user_site(target, stacks));
+    last = user_site(source, stacks);
+    push(stacks, last);
+  }
+  return !is_plausible_end(stacks, last, stacks->n_sites);
 }
 
 /* Whether the user frames are to be unwound here, because the call chain does not have them. */
@@ -303,6 +335,24 @@ has_doubtful_caller(FwStacks *stacks, FwSnapshot snapshot)
   return !fw_skid_is_callee(leaf, find_callee(stacks, snapshot.ip - 1));
 }
 
+static void
+split_off_second_stack(FwSnapshot *snapshot)
+{
+  struct fw_second_stack second;
+
+  if (snapshot->stack_bytes < sizeof second)
+    return;
+  memcpy(&second, snapshot->stack + snapshot->stack_bytes - sizeof second, sizeof second);
+  if (second.mark != FW_SECOND_STACK_MARK || second.n_bytes > snapshot->stack_bytes - sizeof second)
+    return;
+  snapshot->stack_bytes -= sizeof second + second.n_bytes;
+  snapshot->second.bytes = snapshot->stack + snapshot->stack_bytes;
+  snapshot->second.n_bytes = second.n_bytes;
+  snapshot->second.start = second.start;
+  snapshot->second.ip = second.ip;
+  snapshot->second.sp = second.sp;
+}
+
 /* Returns whether the stack is cut short. */
 static gboolean
 add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSample *raw)
@@ -323,6 +373,7 @@ add_snapshot(FwStacks *stacks, const struct perf_event_attr *attr, const FwRawSa
   for (guint reg = 0; reg < isa->n_registers; reg++)
     fw_layout_register(attr, raw, isa->perf_number[reg], &snapshot.regs[reg]);
   snapshot.stack_start = snapshot.regs[isa->sp];
+  split_off_second_stack(&snapshot);
   if (raw->regs_may_be_mixed && snapshot.ip == raw->values.slot[FW_FIELD_IP])
     stacks->has_doubtful_caller = has_doubtful_caller(stacks, snapshot);
   stacks->n_sites += fw_unwind(&snapshot, user_site, stacks, stacks->sites + stacks->n_sites,
@@ -444,7 +495,9 @@ fw_stacks_resolve(FwStacks *stacks, const struct perf_event_attr *attr, const Fw
   /* Nothing is known of a virtual machine's code. */
   if (!raw->in_guest) {
     is_cut = add_callchain(stacks, attr, raw);
-    if (needs_unwinding(attr, raw) && add_snapshot(stacks, attr, raw))
+    if (fw_cursor_left(&raw->calls) > 0)
+      is_cut = add_branches(stacks, raw);
+    else if (needs_unwinding(attr, raw) && add_snapshot(stacks, attr, raw))
       is_cut = TRUE;
   }
   /* Its registers then lead back to the program, and its own address must not replace that. */

@@ -78,6 +78,10 @@ fw_stacks_enter_process(FwStacks *stacks, guint32 pid, FwProcess *process)
 
 FwBinary *fw_stacks_binary(FwStacks *stacks, const FwMapping *mapping);
 
+/* After the last sample: names the generated code whose names came late, and returns its frames.
+ * Nobody else may be reading those. */
+GPtrArray *fw_stacks_name_late(FwStacks *stacks);
+
 /* The site of a user address, with its `code`. NULL unless it is in a binary that was read. */
 const FwSite *fw_stacks_decode(FwStacks *stacks, guint64 address);
 

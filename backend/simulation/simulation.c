@@ -403,6 +403,7 @@ describe_end(FwSimulation *simulation, GError **error)
   GPtrArray *notes = simulation->status->notes;
   guint first_new = notes->len;
 
+  fw_binaries_note_shortcomings(fw_decoder_stacks(simulation->decoder)->binaries, notes);
   for (guint i = 0; i < receiver->unfollowed->len; i++) {
     g_autofree char *path = fw_printable(receiver->unfollowed->pdata[i]);
 

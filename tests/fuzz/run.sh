@@ -38,6 +38,10 @@ elif [ "$2" = receiver ]; then
 elif [ "$2" = lanes ]; then
   # The stack number 0 with one address, and a sample of one byte with that stack.
   { printf '\2\0\2\0\1'; head -c 16 /dev/zero; printf '\4\0\3\0\2\1\0\0\0\0\0\0\0\1'; head -c 15 /dev/zero; } >"$corpus/sample"
+elif [ "$2" = jit ]; then
+  printf '1000 20 first\n0x1010 0x40 second\n' >"$corpus/map"
+  node --perf-prof -e 'for (let i = 0, sum = 0; i < 1e7; i++) sum += i' >&2
+  head -c 30000 jit-*.dump >"$corpus/first-functions"
 elif [ "$2" = loader ]; then
   # The released formats, with the log of an interrupted recording, and one session in today's format.
   cp "$top"/tests/session/formats/*/*.flamewatch* .

@@ -29,10 +29,15 @@ forge_event(GByteArray *data, guint64 config, guint64 id, gsize attr_size)
 }
 
 GByteArray *
+forge_header(void)
+{
+  return g_byte_array_append(g_byte_array_new(), (const guint8 *)"PERFILE2\x10\0\0\0\0\0\0\0", 16);
+}
+
+GByteArray *
 forge_new(guint64 id, gsize attr_size)
 {
-  GByteArray *data =
-      g_byte_array_append(g_byte_array_new(), (const guint8 *)"PERFILE2\x10\0\0\0\0\0\0\0", 16);
+  GByteArray *data = forge_header();
 
   forge_event(data, PERF_COUNT_HW_CPU_CYCLES, id, attr_size);
   return data;

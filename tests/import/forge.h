@@ -4,6 +4,9 @@
 
 #include "model/perf-abi.h"
 
+/* A pipe's header alone. */
+GByteArray *forge_header(void);
+
 /* A pipe's header, and one event of cycles with this id. */
 GByteArray *forge_new(guint64 id, gsize attr_size);
 

@@ -1,4 +1,5 @@
 cases += [
   ['import', files('test-import.c'), [importer]],
+  ['chains', files('test-chains.c'), [importer]],
   ['switches', files('test-switches.c', 'forge-sched.c'), [importer]],
 ]

@@ -7,6 +7,7 @@
  * releases the rest. */
 #include "import/perf/importer.h"
 
+#include "import/perf/deferred.h"
 #include "import/perf/order.h"
 #include "import/perf/outcome.h"
 #include "import/perf/waits.h"
@@ -24,6 +25,7 @@ typedef struct {
   FwContainer container;
   FwSkipped skipped;
   FwImportedWaits *waits;
+  FwDeferred *deferred;
   gboolean has_kernel_names;
   gboolean lacks_records; /* at its end */
 
@@ -82,7 +84,7 @@ decode(Importer *importer, FwRecord record, GError **error)
   if (header.type == PERF_RECORD_SAMPLE && mode > PERF_RECORD_MISC_USER)
     importer->skipped.has_guests = TRUE;
 
-  if (!fw_decoder_feed(decoder, record))
+  if (!fw_deferred_take(importer->deferred, record) && !fw_decoder_feed(decoder, record))
     return fw_container_fail_damaged(
         importer->container.name,
         _("a sample belongs to none of its events, or is shorter than its event says"), error);
@@ -235,6 +237,7 @@ run(Importer *importer, const char *input, GError **error)
     return FALSE;
   if (!read_all_files(importer, error))
     return FALSE;
+  fw_deferred_finish(importer->deferred);
   fw_imported_waits_finish(importer->waits, importer->lacks_records, importer->result);
   return fw_outcome_finish_session(&importer->header, importer->container.name, importer->skipped,
                                    importer->result, error);
@@ -261,6 +264,7 @@ fw_import_perf_data(const char *input, const char *session, const FwImportOption
       .finder = &importer->finder,
   };
   importer->waits = fw_imported_waits_new(&importer->header);
+  importer->deferred = fw_deferred_new(importer->header.decoder);
   fw_executions_connect(fw_machine_executions(fw_decoder_machine(importer->header.decoder)),
                         (FwExecutionOptions){.put = fw_writer_put_execution, .data = writer});
   /* This holds until the file names its architecture. A file without a header names none, but then
@@ -273,6 +277,7 @@ fw_import_perf_data(const char *input, const char *session, const FwImportOption
   /* The writer's thread borrows the decoder's frames, so the writer goes first. */
   fw_writer_free(writer);
   fw_imported_waits_free(importer->waits);
+  fw_deferred_free(importer->deferred);
   fw_decoder_free(importer->header.decoder);
   fw_container_clear(&importer->container);
   fw_finder_clear(&importer->finder);

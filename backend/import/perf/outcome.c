@@ -122,7 +122,8 @@ has_branch_stacks(const GPtrArray *streams)
     const FwStream *stream = streams->pdata[i];
     gboolean has_samples = stream->event && stream->event->counts.kept > 0;
 
-    if (has_samples && (stream->attr.sample_type & PERF_SAMPLE_BRANCH_STACK))
+    if (has_samples && (stream->attr.sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+        !(stream->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
       return TRUE;
   }
   return FALSE;
@@ -138,6 +139,7 @@ add_notes(const FwHeader *header, FwSkipped skipped, GPtrArray *notes)
 
   if (has_branch_stacks(fw_decoder_streams(header->decoder)))
     add_note(notes, _("The samples’ branch stacks were skipped."));
+  fw_binaries_note_shortcomings(stacks->binaries, notes);
   if (skipped.has_trace)
     add_note(notes, _("A hardware trace (Intel PT, Arm SPE or the like) was skipped. “perf inject "
                       "--itrace” turns it into samples."));
@@ -177,7 +179,7 @@ fail_without_samples(const char *name, FwSkipped skipped, const FwImportResult *
 static void
 keep_code(const FwHeader *header)
 {
-  FwBinaries *binaries = fw_decoder_stacks(header->decoder)->binaries;
+  FwStacks *stacks = fw_decoder_stacks(header->decoder);
   FwCodeOptions options = {
       .omits_machine_code = header->finder->options->omits_code,
       .takes_checksums = fw_finder_is_this_machine(header->finder),
@@ -185,9 +187,15 @@ keep_code(const FwHeader *header)
   };
   FwCodeSet *code;
 
+  if (stacks->jits->len > 0 && fw_writer_commit(header->writer, NULL) &&
+      fw_writer_sync(header->writer, NULL)) {
+    g_autoptr(GPtrArray) renamed = fw_stacks_name_late(stacks);
+
+    fw_writer_rename_frames(header->writer, renamed);
+  }
   /* The samples are stored meanwhile. A failure is reported when the writer is finished. */
   fw_writer_commit(header->writer, NULL);
-  code = fw_binaries_collect_code(binaries, fw_writer_frames(header->writer), options);
+  code = fw_binaries_collect_code(stacks->binaries, fw_writer_frames(header->writer), options);
   fw_writer_take_code(header->writer, code, options.omits_machine_code);
 }
 
