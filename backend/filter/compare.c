@@ -184,12 +184,19 @@ fw_comparison_holds(const FwFilter *comparison, const char *text)
   return text && apply_operator(comparison, fw_comparison_finds(comparison, text));
 }
 
-/* A comparison whose text has a slash is about a file's path. Any other is about its name. */
+/* A comparison whose text has a slash is about a file's path. Any other is about its name.
+ * A function answers to its signature too. */
 static const char *
 compared_text(const FwFilter *comparison, FwTextSource source)
 {
+  FwField field = comparison->term->field;
+  gboolean names_function =
+      field == FW_FIELD_SYMBOL || field == FW_FIELD_STACK || field == FW_FIELD_WAKER_STACK;
+
+  if (names_function && g_strcmp0(source.symbol->signature, comparison->value.text) == 0)
+    return source.symbol->signature;
   source.wants_path = strchr(comparison->value.text, '/') != NULL;
-  return fw_field_text(comparison->term->field, &source);
+  return fw_field_text(field, &source);
 }
 
 gboolean

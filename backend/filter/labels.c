@@ -55,6 +55,7 @@ static const char *const term_labels[FW_N_FIELDS] = {
     [FW_FIELD_LIFETIME] = N_("Lifetime of the block"),
     [FW_FIELD_LIVE] = N_("Still live at the end"),
     [FW_FIELD_HELD_UNTIL] = N_("Held until"),
+    [FW_FIELD_SIGNATURE] = N_("Function with its parameters"),
 };
 
 static const char *const wait_reason_labels[FW_N_WAIT_REASONS] = {

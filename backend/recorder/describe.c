@@ -183,6 +183,7 @@ fw_describe_end(const FwCapture *capture, const FwStacks *stacks, GPtrArray *not
   char *missing = fw_origin_describe_missing(stacks);
 
   fw_capture_describe_losses(capture, notes);
+  fw_binaries_note_shortcomings(stacks->binaries, notes);
   if (fw_kernel_lacks_names(stacks->kernel))
     add_note(notes,
              _("The kernel’s functions have no names, because kernel.kptr_restrict hides their "

@@ -1,6 +1,7 @@
 /* Loads a session: first the small tables, whose rows the samples refer to, then the stacks and the
  * samples (columns.c). Every id is checked as it is read, so no later code has to. */
 #include "session/session.h"
+#include "session/symbols.h"
 
 #include "model/field-text.h"
 #include "model/own-work.h"
@@ -516,6 +517,7 @@ fw_session_load(const char *path, const FwProgress *progress, GError **error)
   fw_profile_find_event_roles(profile);
   find_start_and_end(profile);
   fw_blocks_derive_columns(profile);
+  fw_symbols_settle(profile);
   find_fields(profile);
   return g_steal_pointer(&profile);
 }

@@ -16,6 +16,7 @@ session_sources = files(
   'schema.c',
   'stack-set.c',
   'store.c',
+  'symbols.c',
   'tables.c',
   'writer.c',
 )

@@ -60,6 +60,7 @@ static const ViewColumn leading_columns[] = {
     {.name = "freed_ns"},
     {.name = "free_stack_id",
      .expression = "iif(detail.freed_ns ISNULL, NULL, detail.waker_stack_id)"},
+    {.name = "signature", .expression = "ifnull(symbol.signature, symbol.name)"},
     {0},
 };
 

@@ -131,6 +131,8 @@ static const FwSqlColumn dso_columns[] = {
     COLUMN("build_id", FwDso, build_id, TEXT, NULLABLE),
     COLUMN("is_kernel", FwDso, is_kernel, BOOLEAN, NOT_NULL),
     COLUMN("was_read", FwDso, was_read, BOOLEAN, NOT_NULL),
+    COLUMN("kind", FwDso, kind, NUMBER, ADDED),
+    COLUMN("runtime", FwDso, runtime, NUMBER, ADDED),
     {0},
 };
 const FwSqlTable fw_dso_table = {.name = "dso", .columns = dso_columns, .has_ids = TRUE};
@@ -140,6 +142,7 @@ static const FwSqlColumn symbol_columns[] = {
     COLUMN("name", FwSymbolRow, symbol.name, TEXT, NOT_NULL),
     COLUMN("dso_id", FwSymbolRow, dso_id, REFERENCE, NULLABLE),
     COLUMN("is_named", FwSymbolRow, symbol.is_named, BOOLEAN, NOT_NULL),
+    COLUMN("signature", FwSymbolRow, symbol.signature, TEXT, ADDED),
     {0},
 };
 const FwSqlTable fw_symbol_table = {.name = "symbol", .columns = symbol_columns, .has_ids = TRUE};

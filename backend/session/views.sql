@@ -23,7 +23,10 @@ LEFT JOIN data_source ON data_source.data_src = detail.data_src;
 -- The order in which they are gathered therefore does not matter.
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, CAST(step.key AS INTEGER) AS depth, symbol.name AS symbol,
-       dso.name AS dso, source_file.path AS file, frame.line, frame.inlined
+       dso.name AS dso, source_file.path AS file, frame.line, frame.inlined,
+       ifnull(symbol.signature, symbol.name) AS signature,
+       CASE dso.kind WHEN 1 THEN 'program' WHEN 2 THEN 'library' WHEN 3 THEN 'kernel'
+                     WHEN 4 THEN 'jit' WHEN 5 THEN 'runtime' END AS kind
 FROM stack AS s
 CROSS JOIN json_each((
   WITH RECURSIVE walk (parent_id, callers, skipped, depth) AS (

@@ -101,14 +101,31 @@ add_new(GPtrArray *list, gpointer object, guint32 *count)
 }
 
 static void
-add_new_frame(FwWriter *writer, FwFrame *frame)
+ensure_symbol(FwWriter *writer, FwSymbol *symbol)
 {
-  FwSymbol *symbol = frame->symbol;
-
   if (symbol->dso && !symbol->dso->id)
     symbol->dso->id = add_new(writer->batch->dsos, symbol->dso, &writer->n_dsos);
   if (!symbol->id)
     symbol->id = add_new(writer->batch->symbols, symbol, &writer->n_symbols);
+}
+
+void
+fw_writer_rename_frames(FwWriter *writer, const GPtrArray *frames)
+{
+  for (guint i = 0; i < frames->len; i++) {
+    FwFrame *frame = frames->pdata[i];
+
+    if (frame->id == 0)
+      continue;
+    ensure_symbol(writer, frame->symbol);
+    g_ptr_array_add(writer->batch->frames, frame);
+  }
+}
+
+static void
+add_new_frame(FwWriter *writer, FwFrame *frame)
+{
+  ensure_symbol(writer, frame->symbol);
   frame->id = add_new(writer->batch->frames, frame, &writer->n_frames);
   g_array_append_val(writer->frames, ((FwFrameUse){.frame = frame}));
 }

@@ -37,6 +37,9 @@ void fw_writer_add_resident_size(FwWriter *writer, const FwResidentSize *size);
 /* In time order. */
 void fw_writer_add_watch_span(FwWriter *writer, const FwWatchSpan *span);
 
+/* Stores these @frames again, which have changed since fw_writer_sync(). */
+void fw_writer_rename_frames(FwWriter *writer, const GPtrArray *frames);
+
 /* An FwFrameUse for each frame of the samples so far. */
 const GArray *fw_writer_frames(const FwWriter *writer);
 
