@@ -77,6 +77,10 @@
       <default>false</default>
       <summary>Whether it does without privileges</summary>
     </key>
+    <key name="jit-names" type="b">
+      <default>false</default>
+      <summary>Whether the command’s runtime is asked to name the code that it generates</summary>
+    </key>
     <key name="no-code" type="b">
       <default>false</default>
       <summary>Whether the session is to hold no machine code</summary>

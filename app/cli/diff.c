@@ -21,6 +21,7 @@ enum {
   MEASURE,
   MERGE,
   COLLAPSE,
+  HIDE_INTERPRETER,
   SHARES,
   FORMAT,
   LIMIT,
@@ -42,6 +43,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
+    [HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION,
     [SHARES] = {.name = "shares", .help = N_("Compare shares, as if both had the same total")},
     [FORMAT] = {.name = "format",
                 .argument = "FORMAT",
@@ -89,6 +91,8 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return FALSE;
   if (option == MERGE)
     fw_add_transform(&settings->after.transforms, FW_MERGE_FUNCTION, value);
+  if (option == HIDE_INTERPRETER)
+    fw_add_transform(&settings->after.transforms, FW_HIDE_INTERPRETER, "");
   if (option == COLLAPSE)
     fw_add_transform(&settings->after.transforms, FW_COLLAPSE_LIBRARY, value);
   return fw_keep_option(option, value, settings->values, error);

@@ -37,6 +37,7 @@ enum {
   MEASURE,
   MERGE,
   COLLAPSE,
+  HIDE_INTERPRETER,
   OUTPUT,
   FORCE,
   GROUP,
@@ -63,6 +64,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
+    [HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION,
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .argument = "OUT",
@@ -130,6 +132,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return fw_parse_measure(value, settings->query, error);
   case MERGE:
     fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
+    return TRUE;
+  case HIDE_INTERPRETER:
+    fw_add_transform(&settings->query->transforms, FW_HIDE_INTERPRETER, "");
     return TRUE;
   case COLLAPSE:
     fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);

@@ -41,6 +41,7 @@ enum {
   KERNEL,
   NO_KERNEL,
   FIELDS,
+  JIT_NAMES,
   NO_CODE,
   NO_ARGUMENTS,
   FOLDER,
@@ -117,6 +118,8 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [FIELDS] = {.name = "fields",
                 .argument = "TERMS",
                 .help = N_("Also record phys_addr, code_pgsz, data_pgsz or txn")},
+    [JIT_NAMES] = {.name = "jit-names",
+                   .help = N_("Have the command’s Python, Java, Node or .NET name its functions")},
     [NO_CODE] = {.name = "no-code", .help = N_("Keep no machine code in the session")},
     [NO_ARGUMENTS] = {.name = "no-arguments",
                       .help = N_("Keep no program’s arguments in the session")},
@@ -444,6 +447,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return add_fields(plan->request, value, error);
   case NO_ARGUMENTS:
     plan->request->omits_arguments = TRUE;
+    return TRUE;
+  case JIT_NAMES:
+    plan->wants_jit_names = TRUE;
     return TRUE;
   case NO_CODE:
     plan->request->omits_code = TRUE;

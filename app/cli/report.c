@@ -40,6 +40,7 @@ enum {
   MEASURE,
   MERGE,
   COLLAPSE,
+  HIDE_INTERPRETER,
   OBJECT,
   FUNCTION,
   SOURCE_FOLDER,
@@ -67,6 +68,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [MEASURE] = FW_MEASURE_OPTION,
     [MERGE] = FW_MERGE_OPTION,
     [COLLAPSE] = FW_COLLAPSE_OPTION,
+    [HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION,
     [OBJECT] = FW_OBJECT_OPTION,
     [FUNCTION] = {.name = "function",
                   .argument = "NAME",
@@ -150,6 +152,9 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     return fw_parse_measure(value, settings->query, error);
   case MERGE:
     fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
+    return TRUE;
+  case HIDE_INTERPRETER:
+    fw_add_transform(&settings->query->transforms, FW_HIDE_INTERPRETER, "");
     return TRUE;
   case COLLAPSE:
     fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);

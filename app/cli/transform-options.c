@@ -19,6 +19,9 @@ check_name(const FwTransform *transform, const FwSelection *selection, GError **
     return TRUE;
   if (selection->baseline && fw_transform_applies(transform, selection->baseline->profile))
     return TRUE;
+  if (transform->kind == FW_HIDE_INTERPRETER)
+    return fw_fail(error, FW_ERROR_INVALID,
+                   _("No sample is in Python, Java, Node or .NET. Leave out --hide-interpreter."));
   if (transform->kind == FW_MERGE_FUNCTION)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("There is no function “%s” to merge. “report --view functions” lists them."),

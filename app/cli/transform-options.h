@@ -13,6 +13,10 @@
     .name = "collapse-library", .argument = "NAME",                                                \
     .help = N_("Show only the calls that enter a binary; repeatable")                              \
   }
+#define FW_HIDE_INTERPRETER_OPTION                                                                 \
+  {                                                                                                \
+    .name = "hide-interpreter", .help = N_("Leave out a runtime’s functions among a script’s own") \
+  }
 
 /* Adds one to @transforms, which may point to NULL. */
 void fw_add_transform(FwTransforms **transforms, FwTransformKind kind, const char *name);

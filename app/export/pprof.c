@@ -103,7 +103,7 @@ intern_function(Writer *writer, const FwFrame *frame)
   guint32 id = fw_int_map_intern(&writer->functions, fw_pair(frame->symbol->id, file), next_id);
 
   if (id == next_id) {
-    gint64 name = intern_string(writer, frame->symbol->name);
+    gint64 name = intern_string(writer, fw_symbol_label(frame->symbol));
     Fw__Pprof__Function *function =
         MESSAGE(Function, function, .id = id, .name = name, .file = file);
 

@@ -151,7 +151,7 @@ explain_call(const FwChartLayout *layout, const FwChartItem *item)
   const FwSymbol *symbol = fw_profile_leaf(layout->chart->selection->profile, item->stack);
   g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
 
-  g_ptr_array_add(lines, fw_short_name(symbol->name));
+  g_ptr_array_add(lines, fw_short_name(fw_symbol_label(symbol)));
   if (symbol->dso)
     g_ptr_array_add(lines, g_strdup(symbol->dso->name));
   if (item->first == item->last) {

@@ -59,14 +59,16 @@ kind_of(const FwSymbol *symbol)
 
   if (!dso)
     return fw_symbol_is_mark(symbol) ? CODE_CUT : CODE_UNKNOWN;
-  if (dso->is_kernel)
+  switch (dso->kind) {
+  case FW_CODE_KERNEL:
     return CODE_KERNEL;
-  if (fw_dso_is_jit(dso))
+  case FW_CODE_JIT:
     return CODE_JIT;
-  /* A name in brackets is one such as [vdso]. */
-  if (strstr(dso->name, ".so") || dso->name[0] == '[')
+  case FW_CODE_PROGRAM:
+    return CODE_PROGRAM;
+  default:
     return CODE_LIBRARY;
-  return CODE_PROGRAM;
+  }
 }
 
 /* A number from 0 to 1 that depends only on @name. So neighbouring boxes mostly differ, and a

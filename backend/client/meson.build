@@ -7,6 +7,7 @@ client_sources = files(
   'download.c',
   'entry-points.c',
   'image.c',
+  'jit-names.c',
   'launch.c',
   'load.c',
   'outcome.c',

@@ -16,6 +16,7 @@ typedef struct {
   char *output;
   gboolean replace;
   gboolean unprivileged;
+  gboolean wants_jit_names;
   guint64 auth_seconds; /* how long a password prompt may stay unanswered */
 } FwPlan;
 

@@ -5,6 +5,7 @@
 
 #include "client/command.h"
 #include "client/destination.h"
+#include "client/jit-names.h"
 #include "client/place.h"
 #include "client/preload.h"
 #include "client/remote.h"
@@ -254,6 +255,8 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   Recording recording;
 
   describe_target(plan);
+  if (plan->wants_jit_names && plan->argv)
+    fw_plan_ask_for_jit_names(plan);
   if (fw_plan_is_simulated(plan))
     return fw_simulate(plan, observer, outcome, error);
 

@@ -274,7 +274,8 @@ make_listing(gpointer input, GCancellable *cancellable, GError **error)
 static void
 show_heading(FwCodeView *self, const FwSymbol *symbol)
 {
-  g_autofree char *short_name = fw_short_name(symbol ? symbol->name : _("Choose a Function"));
+  g_autofree char *short_name =
+      fw_short_name(symbol ? fw_symbol_label(symbol) : _("Choose a Function"));
   g_autofree char *name = fw_printable(short_name);
   g_autofree char *description = self->listing ? fw_listing_describe(self->listing) : g_strdup("");
 

@@ -53,7 +53,7 @@ add_matches(FwFunctionChooser *self, gboolean is_exact)
 
   for (guint i = 0; i < self->choices->len && self->n_rows < MAX_ROWS; i++) {
     const FwCodeChoice *choice = &g_array_index(self->choices, FwCodeChoice, i);
-    g_autofree char *name = fw_short_name(choice->symbol->name);
+    g_autofree char *name = fw_short_name(fw_symbol_label(choice->symbol));
     g_autofree char *lower = g_ascii_strdown(name, -1);
 
     if (!strstr(lower, wanted) || (strcmp(lower, wanted) == 0) != is_exact)

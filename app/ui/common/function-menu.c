@@ -46,7 +46,8 @@ add_transforms(GMenu *section, const FwSymbol *function)
   g_autofree char *label = NULL;
 
   if (!fw_symbol_is_truncation(function))
-    fw_menu_add(section, _("_Merge Into Its Callers"), "transform.merge", function->name);
+    fw_menu_add(section, _("_Merge Into Its Callers"), "transform.merge",
+                fw_symbol_label(function));
   if (!function->dso)
     return;
   printable = fw_printable(function->dso->name);
@@ -55,6 +56,8 @@ add_transforms(GMenu *section, const FwSymbol *function)
   g_string_replace(binary, "_", "__", 0);
   label = g_strdup_printf(_("Co_llapse %s"), binary->str);
   fw_menu_add(section, label, "transform.collapse", function->dso->name);
+  if (function->dso->kind == FW_CODE_RUNTIME || function->dso->kind == FW_CODE_JIT)
+    fw_menu_add(section, _("_Hide the Interpreter"), "transform.hide-interpreter", "");
 }
 
 GMenu *
@@ -69,7 +72,7 @@ fw_function_menu_new(const FwPlace *place)
     g_menu_append_section(menu, NULL, G_MENU_MODEL(section));
   }
   add_links(fw_function_menu_section(menu, FW_MENU_LINKS), place);
-  add_filters(fw_function_menu_section(menu, FW_MENU_FILTERS), place->function->name);
+  add_filters(fw_function_menu_section(menu, FW_MENU_FILTERS), fw_symbol_label(place->function));
   add_transforms(fw_function_menu_section(menu, FW_MENU_TRANSFORMS), place->function);
   fw_menu_add(fw_function_menu_section(menu, FW_MENU_COPY), _("Copy _Name"), "session.copy", name);
   return menu;

@@ -37,7 +37,7 @@ static GtkWidget *
 describe_frame(const FwFrame *frame)
 {
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, LABEL_SPACING);
-  g_autofree char *name = fw_short_name(frame->symbol->name);
+  g_autofree char *name = fw_short_name(fw_symbol_label(frame->symbol));
   GtkWidget *function = new_label(name, PANGO_ELLIPSIZE_MIDDLE);
 
   gtk_widget_add_css_class(function, "accent");

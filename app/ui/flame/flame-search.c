@@ -71,7 +71,7 @@ search_tree(FwFlameSearch *self, const FwTree *tree, FwWeight *matched)
   if (!tree || !self->text)
     return NULL;
   if (self->function)
-    return fw_tree_search_name(tree, self->function->name, matched);
+    return fw_tree_search_name(tree, fw_symbol_label(self->function), matched);
   return fw_tree_search(tree, self->text, matched);
 }
 
@@ -135,7 +135,7 @@ fw_flame_search_step(FwFlameSearch *self, gboolean backwards)
 void
 fw_flame_search_show_function(FwFlameSearch *self, const FwSymbol *function, guint32 item)
 {
-  g_autofree char *shortened = fw_short_name(function->name);
+  g_autofree char *shortened = fw_short_name(fw_symbol_label(function));
   char *text = g_strstrip(fw_printable(shortened));
   FwTreeMatch previous;
 

@@ -115,7 +115,7 @@ load_table(FwFunctionDetails *self)
 static void
 show_name(FwFunctionDetails *self)
 {
-  const char *name = self->function ? self->function->name : _("Only in the baseline");
+  const char *name = self->function ? fw_symbol_label(self->function) : _("Only in the baseline");
   g_autofree char *whole = fw_printable(name);
   g_autofree char *shortened = fw_short_name(whole);
 

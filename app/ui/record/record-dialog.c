@@ -71,7 +71,7 @@ struct _FwRecordDialog {
   AdwComboRow *kernel;     /* its items are in the order of FwKernelMode */
   GtkWidget *unprivileged_row;
   GtkSwitch *unprivileged;
-  GtkSwitch *no_code;
+  GtkSwitch *jit_names, *no_code;
   GtkSwitch *no_arguments;
 
   /* Owned */
@@ -218,6 +218,7 @@ fill_plan(FwRecordDialog *self, FwPlan *plan, GError **error)
   g_autofree char *duration = fw_editable_dup_stripped(self->duration);
   FwKernelMode kernel = adw_combo_row_get_selected(self->kernel);
 
+  plan->wants_jit_names = gtk_switch_get_active(self->jit_names);
   plan->request->omits_code = gtk_switch_get_active(self->no_code);
   plan->request->omits_arguments = gtk_switch_get_active(self->no_arguments);
   if (fw_memory_group_is_simulated(self->memory))
@@ -429,6 +430,7 @@ restore_settings(FwRecordDialog *self)
   bind_setting(self, "call-graph", self->call_graph, "selected");
   bind_setting(self, "kernel", self->kernel, "selected");
   bind_setting(self, "unprivileged", self->unprivileged, "active");
+  bind_setting(self, "jit-names", self->jit_names, "active");
   bind_setting(self, "no-code", self->no_code, "active");
   bind_setting(self, "waits", self->waits, "active");
   bind_setting(self, "heap", self->heap, "active");
@@ -672,6 +674,7 @@ fw_record_dialog_class_init(FwRecordDialogClass *klass)
   FW_CHILD(FwRecordDialog, memory);
   FW_CHILD(FwRecordDialog, call_graph);
   FW_CHILD(FwRecordDialog, kernel);
+  FW_CHILD(FwRecordDialog, jit_names);
   FW_CHILD(FwRecordDialog, no_code);
   FW_CHILD(FwRecordDialog, no_arguments);
   FW_CHILD(FwRecordDialog, unprivileged_row);

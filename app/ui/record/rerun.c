@@ -16,6 +16,7 @@ fw_rerun_copy(const FwPlan *plan)
   copy->environment = g_strdupv(plan->environment);
   copy->caches = g_strdup(plan->caches);
   copy->request->duration_ns = plan->request->duration_ns;
+  copy->wants_jit_names = plan->wants_jit_names;
   copy->request->omits_code = plan->request->omits_code;
   copy->request->omits_arguments = plan->request->omits_arguments;
   copy->request->allocator.least_bytes = plan->request->allocator.least_bytes;

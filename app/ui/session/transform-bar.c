@@ -73,6 +73,12 @@ collapse(GSimpleAction *action, GVariant *name, gpointer document)
 }
 
 static void
+hide_interpreter(GSimpleAction *action, GVariant *empty, gpointer document)
+{
+  add(document, FW_HIDE_INTERPRETER, empty);
+}
+
+static void
 remove_transform(GSimpleAction *action, GVariant *index, gpointer document)
 {
   FwTransforms *before = fw_document_get_transforms(document);
@@ -97,6 +103,7 @@ fw_transform_bar_new(FwDocument *document, GtkWidget *page)
   static const GActionEntry entries[] = {
       {.name = "merge", .activate = merge, .parameter_type = "s"},
       {.name = "collapse", .activate = collapse, .parameter_type = "s"},
+      {.name = "hide-interpreter", .activate = hide_interpreter, .parameter_type = "s"},
       {.name = "remove", .activate = remove_transform, .parameter_type = "u"},
   };
   FwTransformBar *self = g_object_new(FW_TYPE_TRANSFORM_BAR, NULL);

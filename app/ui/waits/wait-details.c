@@ -53,7 +53,8 @@ on_frame_menu(FwWaitDetails *self, guint row, FwTableView *stack)
   /* The usual filters are about the waiter's stack. */
   if (stack == self->waker) {
     GMenu *filters = fw_function_menu_section(menu, FW_MENU_FILTERS);
-    g_autofree char *clause = fw_filter_clause("waker_stack", FW_OP_EQ, place.function->name);
+    g_autofree char *clause =
+        fw_filter_clause("waker_stack", FW_OP_EQ, fw_symbol_label(place.function));
 
     g_menu_remove_all(filters);
     fw_menu_add(filters, _("Only Waits That This _Function Ends"), "session.narrow", clause);

@@ -1,9 +1,10 @@
 /* Compares the functions of two selections.
  *
  * The two may be from different builds of a program, in which addresses, ids and even the names of
- * binaries differ. So functions are matched by their names alone: the table of functions is made
- * for each side, and the two are joined through a hash table. Functions of one side that share a
- * name are added up, and a function that one side lacks costs nothing there.
+ * binaries differ. So functions are matched by their names, and namesakes by their signatures: the
+ * table of functions is made for each side, and the two are joined through a hash table. Functions
+ * of one side that share a name are added up, and a function that one side lacks costs nothing
+ * there.
  *
  * A change is the cost after, minus the cost before times fw_baseline_factor(). That factor
  * converts between units or, when shares are compared, scales the baseline to the same total. */
@@ -92,7 +93,7 @@ get_row(const FwTable *table, guint index, FwCell *cells)
 
   cells = put_comparison(table->selection, &row->self, cells);
   cells = put_comparison(table->selection, &row->total, cells);
-  *cells++ = fw_text_cell(symbol->name);
+  *cells++ = fw_function_cell(symbol);
   *cells++ = fw_binary_cell(symbol);
   *cells++ = fw_text_cell(table->selection->event->unit);
   *cells++ = FW_SHARE(row->self.cost[BEFORE], table->selection->baseline->cost);
@@ -104,7 +105,7 @@ get_clause(const FwTable *table, guint index)
 {
   const Row *row = &g_array_index(table->rows, Row, index);
 
-  return fw_filter_clause("stack", FW_OP_EQ, symbol_of(row)->name);
+  return fw_filter_clause("stack", FW_OP_EQ, fw_symbol_label(symbol_of(row)));
 }
 
 /* The row for @name, which is added if there is none. @numbers maps a name to 1 + its row. */
@@ -121,14 +122,41 @@ find_row(GArray *rows, GHashTable *numbers, const char *name)
   return &g_array_index(rows, Row, number - 1);
 }
 
+static gboolean
+has_signatures(const FwProfile *profile)
+{
+  for (guint32 id = 1; id < profile->n_symbols; id++)
+    if (profile->symbols[id].signature)
+      return TRUE;
+  return FALSE;
+}
+
+/* The names that are several functions on either side. */
+static GHashTable *
+find_shared_names(const FwSelection *selection)
+{
+  const FwProfile *profiles[] = {selection->baseline->profile, selection->profile};
+  GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+  if (!has_signatures(profiles[BEFORE]) || !has_signatures(profiles[AFTER]))
+    return names;
+  for (Side side = 0; side < N_SIDES; side++)
+    for (guint32 id = 1; id < profiles[side]->n_symbols; id++)
+      if (profiles[side]->symbols[id].has_namesake)
+        g_hash_table_add(names, (gpointer)profiles[side]->symbols[id].name);
+  return names;
+}
+
 static void
-add_side(GArray *rows, GHashTable *numbers, Side side, FwSelection *selection)
+add_side(GArray *rows, GHashTable *numbers, GHashTable *shared_names, Side side,
+         FwSelection *selection)
 {
   g_autoptr(FwTable) functions = fw_functions_table(selection);
 
   for (guint i = 0; i < functions->n_rows; i++) {
     const FwSymbol *symbol = fw_functions_symbol(functions, i);
-    Row *row = find_row(rows, numbers, symbol->name);
+    gboolean is_shared = g_hash_table_contains(shared_names, symbol->name);
+    Row *row = find_row(rows, numbers, is_shared ? fw_symbol_signature(symbol) : symbol->name);
     FwWeight self, total;
 
     fw_functions_weights(functions, i, &self, &total);
@@ -167,11 +195,12 @@ fw_changes_table(FwSelection *selection)
       .get_clause = get_clause,
   };
   g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) shared_names = find_shared_names(selection);
   GArray *rows = g_array_new(FALSE, TRUE, sizeof(Row));
   double factor = fw_baseline_factor(selection);
 
-  add_side(rows, numbers, BEFORE, selection->baseline);
-  add_side(rows, numbers, AFTER, selection);
+  add_side(rows, numbers, shared_names, BEFORE, selection->baseline);
+  add_side(rows, numbers, shared_names, AFTER, selection);
   for (guint i = 0; i < rows->len; i++) {
     Row *row = &g_array_index(rows, Row, i);
 

@@ -27,14 +27,16 @@ typedef struct {
   {.key = "dso", .title = N_("Binary"), .type = FW_CELL_TEXT},                                     \
   {.key = "unit", .type = FW_CELL_TEXT},                                                           \
   {.key = "inlined", .title = N_("Inlined"), .type = FW_CELL_WORD, .needs = FW_BIT(LINE)}
+#define SIGNATURE_COLUMN {.key = "signature", .type = FW_CELL_TEXT}
 /* clang-format on */
 
-static const FwColumn function_columns[] = {FUNCTION_COLUMNS, {0}};
+static const FwColumn function_columns[] = {FUNCTION_COLUMNS, SIGNATURE_COLUMN, {0}};
 
 static const FwColumn columns_with_levels[] = {
     FUNCTION_COLUMNS,
     {.key = "level_mix", .title = N_("Levels"), .type = FW_CELL_LEVELS},
     {.key = "misses", .title = N_("Misses"), .type = FW_CELL_REAL},
+    SIGNATURE_COLUMN,
     {0},
 };
 
@@ -51,6 +53,7 @@ static const FwColumn columns_with_waits[] = {
     {.key = "mostly", .title = N_("Mostly"), .type = FW_CELL_TEXT},
     {.key = "own_percent", .title = N_("Own %"), .type = FW_CELL_SHARE},
     {.key = "own_cost", .title = N_("Own"), .type = FW_CELL_COST},
+    SIGNATURE_COLUMN,
     {0},
 };
 
@@ -91,7 +94,7 @@ put_weight(const FwTable *table, FwWeight weight, FwCell *cells)
 static FwCell *
 put_names(const FwTable *table, const Row *row, FwCell *cells)
 {
-  *cells++ = fw_text_cell(row->symbol->name);
+  *cells++ = fw_function_cell(row->symbol);
   *cells++ = fw_binary_cell(row->symbol);
   *cells++ = fw_text_cell(table->selection->event->unit);
   return cells;
@@ -114,15 +117,16 @@ get_function(const FwTable *table, guint index, FwCell *cells)
   cells = put_weight(table, row->total, cells);
   cells = put_names(table, row, cells);
   *cells++ = fw_text_cell(describe_inlining(row));
-  if (fw_event_has_waits(table->selection->event)) {
+  if (table->kind->columns == columns_with_waits) {
     *cells++ = FW_NUMBER(row->running_cost);
     *cells++ = fw_text_cell(row->main_use);
     *cells++ = FW_SHARE(row->own_cost, table->selection->cost);
-    *cells = FW_NUMBER(row->own_cost);
-  } else {
+    *cells++ = FW_NUMBER(row->own_cost);
+  } else if (table->kind->columns == columns_with_levels) {
     *cells++ = fw_level_mix_cell(row->levels);
-    *cells = fw_level_mix_misses_cell(row->levels);
+    *cells++ = fw_level_mix_misses_cell(row->levels);
   }
+  *cells = fw_text_cell(fw_symbol_signature(row->symbol));
 }
 
 static void
@@ -137,7 +141,7 @@ get_neighbour(const FwTable *table, guint index, FwCell *cells)
 static char *
 get_clause(const FwTable *table, guint index)
 {
-  return fw_filter_clause("stack", FW_OP_EQ, row_of(table, index)->symbol->name);
+  return fw_filter_clause("stack", FW_OP_EQ, fw_symbol_label(row_of(table, index)->symbol));
 }
 
 /* Rows without weights, indexed by the symbols' ids. */

@@ -47,7 +47,7 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_optional_cell(has_cost, row->self.samples);
   *cells++ = has_cost ? FW_SHARE(row->total.cost, whole) : fw_empty_cell();
   *cells++ = fw_optional_cell(has_cost, row->total.cost);
-  *cells++ = fw_text_cell(row->symbol->name);
+  *cells++ = fw_function_cell(row->symbol);
   *cells++ = fw_binary_cell(row->symbol);
   *cells++ = fw_text_cell(table->selection->event->unit);
   *cells++ = fw_text_cell(row->file);
@@ -64,7 +64,7 @@ get_clause(const FwTable *table, guint index)
   /* The terms `symbol` and `line` only see the frame that was running. */
   if (row->self.samples == 0)
     return NULL;
-  function = fw_filter_clause("symbol", FW_OP_EQ, row->symbol->name);
+  function = fw_filter_clause("symbol", FW_OP_EQ, fw_symbol_label(row->symbol));
   if (!row->file)
     return g_steal_pointer(&function);
   return g_strdup_printf("%s, line == %u", function, row->line);

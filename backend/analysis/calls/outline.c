@@ -86,8 +86,26 @@ const char *
 fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 name)
 {
   if (name < profile->n_symbols)
-    return profile->symbols[name].name;
+    return fw_symbol_label(&profile->symbols[name]);
   return outline->group_labels->pdata[name - profile->n_symbols];
+}
+
+int
+fw_outline_compare(const FwOutline *outline, const FwProfile *profile, guint32 name,
+                   const FwOutline *other, const FwProfile *other_profile, guint32 other_name)
+{
+  const FwSymbol *a = name < profile->n_symbols ? &profile->symbols[name] : NULL;
+  const FwSymbol *b =
+      other_name < other_profile->n_symbols ? &other_profile->symbols[other_name] : NULL;
+  int order = strcmp(a ? a->name : fw_outline_label(outline, profile, name),
+                     b ? b->name : fw_outline_label(other, other_profile, other_name));
+
+  if (order != 0 || !a || !b || !(a->has_namesake || b->has_namesake))
+    return order;
+  /* Format 1 has no signatures. */
+  if (profile != other_profile && (!a->signature || !b->signature))
+    return 0;
+  return g_strcmp0(a->signature, b->signature);
 }
 
 static int
@@ -95,8 +113,8 @@ compare_labels(gconstpointer a, gconstpointer b, gpointer data)
 {
   const Builder *builder = data;
 
-  return strcmp(fw_outline_label(builder->outline, builder->profile, *(const guint32 *)a),
-                fw_outline_label(builder->outline, builder->profile, *(const guint32 *)b));
+  return fw_outline_compare(builder->outline, builder->profile, *(const guint32 *)a,
+                            builder->outline, builder->profile, *(const guint32 *)b);
 }
 
 /* Compares the labels once, so that sorting the children of a node only compares numbers. */

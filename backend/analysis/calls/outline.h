@@ -43,3 +43,8 @@ void fw_outline_unref(FwOutline *outline);
 
 /* The text of a node's @name, which must not be 0. */
 const char *fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 name);
+
+/* The order of siblings, in which the same function of two profiles is equal. Its signature counts
+ * only if one of them has a namesake, so that it may gain a parameter. */
+int fw_outline_compare(const FwOutline *outline, const FwProfile *profile, guint32 name,
+                       const FwOutline *other, const FwProfile *other_profile, guint32 other_name);

@@ -121,7 +121,7 @@ fw_tree_search_name(const FwTree *tree, const char *name, FwWeight *matched)
   guint8 *matches = g_new0(guint8, tree->outline->n_names);
 
   for (guint32 id = 1; id < profile->n_symbols; id++)
-    matches[id] = strcmp(profile->symbols[id].name, name) == 0;
+    matches[id] = strcmp(fw_symbol_label(&profile->symbols[id]), name) == 0;
   *matched = weigh_matches(tree, matches);
   return matches;
 }

@@ -80,7 +80,7 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = FW_NUMBER(self.cost);
   *cells++ = FW_NUMBER(self.samples);
   *cells++ = symbol ? fw_binary_cell(symbol) : fw_empty_cell();
-  *cells++ = fw_text_cell(fw_tree_label(tree, row->node));
+  *cells++ = symbol ? fw_function_cell(symbol) : fw_text_cell(fw_tree_label(tree, row->node));
   *cells++ = FW_NUMBER(!node->was_called);
   *cells = fw_text_cell(table->selection->event->unit);
 }
@@ -324,7 +324,7 @@ has_path(const FwTree *tree, guint32 node, const char *path)
   const char *end = path + strlen(path);
 
   for (; fw_tree_symbol(tree, node); node = tree->nodes[node].parent) {
-    const char *name = fw_tree_label(tree, node);
+    const char *name = fw_tree_symbol(tree, node)->name;
     gsize length = strlen(name);
 
     if ((gsize)(end - path) < length || strncmp(end - length, name, length) != 0)

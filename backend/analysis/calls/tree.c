@@ -169,7 +169,8 @@ compare_subtrees(FwTree *tree, guint32 node, FwTree *old, guint32 old_node, doub
     else if (tree->outline == old->outline)
       order = FW_COMPARE(child, old_child); /* siblings are numbered in the order of their names */
     else
-      order = strcmp(fw_tree_label(tree, child), fw_tree_label(old, old_child));
+      order = fw_outline_compare(tree->outline, tree->selection->profile, tree->nodes[child].name,
+                                 old->outline, old->selection->profile, old->nodes[old_child].name);
 
     if (order == 0)
       compare_subtrees(tree, child, old, old_child, factor);

@@ -155,7 +155,7 @@ fw_code_choose_named(const GArray *choices, const char *name, GError **error)
     const FwSymbol *symbol = g_array_index(choices, FwCodeChoice, i).symbol;
     g_autofree char *short_name = fw_short_name(symbol->name);
 
-    if (strcmp(symbol->name, name) == 0)
+    if (strcmp(symbol->name, name) == 0 || g_strcmp0(symbol->signature, name) == 0)
       return symbol;
     if (!by_short_name && strcmp(short_name, name) == 0)
       by_short_name = symbol;

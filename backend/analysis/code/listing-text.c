@@ -29,8 +29,8 @@ explain_lack(const FwListing *listing)
   if (!listing->lacks_code)
     return NULL;
   if (fw_dso_is_jit(dso))
-    return g_strdup(_("A JIT made this function. Its map has no instructions and no lines, so all "
-                      "its samples are counted at its first address."));
+    return g_strdup(_("A JIT made this function, and its instructions are not kept. Only a jitdump "
+                      "file gives it lines."));
   if (dso && dso->is_kernel)
     reason = _("A session keeps none of the kernel’s machine code.");
   else if (!dso || (!dso->was_read && !dso->build_id))

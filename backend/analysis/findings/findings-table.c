@@ -52,7 +52,7 @@ make_cells(FwTable *table, const FwFinding *finding, FwCell *cells)
   *cells++ = fw_text_cell(finding->view);
   *cells++ = fw_text_cell(finding->spans_events ? NULL : finding->event->name);
   *cells++ = kept_cell(table, g_strdup(finding->filter));
-  *cells++ = fw_text_cell(finding->function ? finding->function->name : NULL);
+  *cells++ = fw_function_cell(finding->function);
   *cells++ = fw_text_cell(finding->object);
   *cells = kept_cell(table, fw_finding_options(finding));
 }

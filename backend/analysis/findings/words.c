@@ -21,7 +21,7 @@ fw_prose_name(const char *name)
 char *
 fw_prose_function(const FwSymbol *symbol)
 {
-  g_autofree char *name = fw_short_name(symbol->name);
+  g_autofree char *name = fw_short_name(fw_symbol_label(symbol));
   glong excess = g_utf8_strlen(name, -1) - MAX_NAME_CHARACTERS;
   g_autofree char *end = NULL;
 

@@ -278,7 +278,7 @@ get_use_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_text_cell(task->comm);
   *cells++ = fw_optional_cell(task->tid >= 0, task->tid);
   cells = fw_tally_put(&use->tally, table->selection, cells);
-  *cells++ = fw_text_cell(frame->symbol ? frame->symbol->name : NULL);
+  *cells++ = fw_function_cell(frame->symbol);
   *cells++ = fw_text_cell(frame->file);
   *cells++ = fw_optional_cell(frame->file != NULL, frame->line);
   fw_tally_put_cost(&use->tally, table->selection, cells);

@@ -6,6 +6,7 @@
 
 #include "base/bulk.h"
 #include "base/text.h"
+#include "model/code.h"
 
 static gint n_lists;
 
@@ -88,7 +89,7 @@ names_function(const char *name, const FwSymbol *symbol)
   /* Without its mark, a stack that cannot be trusted would pass for a sound one. */
   if (fw_symbol_is_truncation(symbol))
     return FALSE;
-  if (strcmp(name, symbol->name) == 0)
+  if (strcmp(name, symbol->name) == 0 || g_strcmp0(name, symbol->signature) == 0)
     return TRUE;
   if (!strstr(name, "…"))
     return FALSE;
@@ -107,6 +108,8 @@ concerns(const FwTransform *transform, const FwSymbol *symbol)
 {
   if (transform->kind == FW_MERGE_FUNCTION)
     return names_function(transform->name, symbol);
+  if (transform->kind == FW_HIDE_INTERPRETER)
+    return symbol->dso && symbol->dso->kind == FW_CODE_RUNTIME;
   return names_binary(transform->name, symbol->dso);
 }
 
@@ -140,20 +143,28 @@ fw_transforms_map_stacks(const FwTransforms *transforms, const FwProfile *profil
 {
   g_autofree guint8 *is_merged = NULL;
   g_autofree guint8 *is_collapsed = NULL;
+  g_autofree guint8 *is_interpreter = NULL;
+  g_autofree guint8 *has_generated_code = NULL;
   guint32 *left;
 
   if (!transforms)
     return NULL;
   is_merged = find_concerned(transforms, FW_MERGE_FUNCTION, profile);
   is_collapsed = find_concerned(transforms, FW_COLLAPSE_LIBRARY, profile);
+  is_interpreter = find_concerned(transforms, FW_HIDE_INTERPRETER, profile);
+  has_generated_code = g_new0(guint8, profile->n_stacks);
   left = fw_bulk_new(guint32, profile->n_stacks);
   for (guint32 id = 1; id < profile->n_stacks; id++) {
     const FwSymbol *symbol = fw_profile_leaf(profile, id);
     guint32 callers = left[profile->stacks[id].parent];
     gboolean is_inner_call = is_collapsed[symbol->id] && callers != 0 &&
                              fw_profile_leaf(profile, callers)->dso == symbol->dso;
+    gboolean is_hidden;
 
-    left[id] = is_merged[symbol->id] || is_inner_call ? callers : id;
+    has_generated_code[id] =
+        has_generated_code[profile->stacks[id].parent] || fw_dso_is_jit(symbol->dso);
+    is_hidden = is_interpreter[symbol->id] && has_generated_code[id];
+    left[id] = is_merged[symbol->id] || is_inner_call || is_hidden ? callers : id;
   }
   return left;
 }
@@ -171,7 +182,12 @@ fw_transforms_to_options(const FwTransforms *transforms)
     g_autofree char *printable = fw_printable(transform->name);
     g_autofree char *quoted = g_shell_quote(printable);
 
-    g_string_append_printf(text, "%s%s=%s", i > 0 ? " " : "", option, quoted);
+    if (i > 0)
+      g_string_append_c(text, ' ');
+    if (transform->kind == FW_HIDE_INTERPRETER)
+      g_string_append(text, "--hide-interpreter");
+    else
+      g_string_append_printf(text, "%s=%s", option, quoted);
   }
   return g_string_free(text, FALSE);
 }
@@ -184,6 +200,8 @@ fw_transform_describe(const FwTransform *transform)
 
   if (transform->kind == FW_MERGE_FUNCTION)
     return g_strdup_printf(_("Merged: %s"), name);
+  if (transform->kind == FW_HIDE_INTERPRETER)
+    return g_strdup(_("Interpreter hidden"));
   return g_strdup_printf(_("Collapsed: %s"), name);
 }
 

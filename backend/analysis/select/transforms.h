@@ -10,6 +10,8 @@
 typedef enum {
   FW_MERGE_FUNCTION,   /* leaves out the function; its callers take its own cost and its callees */
   FW_COLLAPSE_LIBRARY, /* of the calls within a binary, keeps only the one that enters it */
+  FW_HIDE_INTERPRETER, /* leaves out a runtime's own functions below generated code; it has no name
+                        */
 } FwTransformKind;
 
 typedef struct {

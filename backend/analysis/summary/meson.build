@@ -3,6 +3,7 @@ analysis_sources += files(
   'events-table.c',
   'heap-totals.c',
   'own-share.c',
+  'runtimes.c',
   'summary.c',
   'warnings.c',
 )

@@ -3,6 +3,7 @@
 #include "analysis/memory/level-mix.h"
 #include "analysis/memory/memory.h"
 #include "analysis/summary/coverage.h"
+#include "analysis/summary/runtimes.h"
 #include "analysis/waits/wall-time.h"
 #include "base/text.h"
 
@@ -174,8 +175,8 @@ note_unnamed_frames(FwSummary *summary, const FwProfile *profile, const FwCovera
   g_autofree char *causes = fw_coverage_list_causes(names, profile);
   g_autofree char *text = g_strdup_printf(
       _("Frames without a function’s name are mostly in %s. Install or download their debug "
-        "symbols, and then use Find Better Names or “flamewatch-cli names”. A JIT must "
-        "write a perf map, as with node --perf-basic-prof."),
+        "symbols, and then use Find Better Names or “flamewatch-cli names”. Generated "
+        "code, in [anon], is named by a perf map or a jitdump file."),
       causes);
 
   g_ptr_array_add(summary->notes, fw_printable(text));
@@ -197,6 +198,7 @@ add_coverage(FwSummary *summary, FwSelection *selection)
   add_names_fact(summary, &names);
   if (fw_coverage_is_poor(&stacks))
     warn_of_cut_stacks(summary, selection, &stacks);
+  fw_note_nameless_runtimes(selection->profile, summary->notes);
   if (fw_coverage_is_poor(&names))
     note_unnamed_frames(summary, selection->profile, &names);
 }

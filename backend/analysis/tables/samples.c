@@ -179,6 +179,8 @@ text_cell(const Sample *sample, const FwTerm *term)
     source.frame = &profile->frames[profile->stacks[stack].frame];
     source.symbol = source.frame->symbol;
   }
+  if (term->field == FW_FIELD_SYMBOL)
+    return fw_function_cell(source.symbol);
   return fw_text_cell(fw_field_text(term->field, &source));
 }
 

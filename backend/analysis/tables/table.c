@@ -229,7 +229,7 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_LEVELS:
     return g_strdup(cell->brief);
   case FW_CELL_FUNCTION:
-    return take_printable(fw_short_name(cell->text));
+    return take_printable(fw_short_name(cell->symbol ? fw_symbol_label(cell->symbol) : cell->text));
   case FW_CELL_PATH:
     return fw_printable(fw_file_name(cell->text));
   case FW_CELL_COMMAND:
@@ -278,13 +278,17 @@ const FwSymbol *
 fw_table_function(const FwTable *table, guint row)
 {
   const FwProfile *profile = table->selection->profile;
-  const FwSymbol *namesake = NULL;
+  const FwSymbol *own, *namesake = NULL;
   FwCell cells[FW_MAX_COLUMNS];
   const char *name, *binary;
 
   table->kind->get_row(table, row, cells);
   name = text_under(table->kind, cells, "symbol");
   binary = text_under(table->kind, cells, "dso");
+  own = name ? cells[fw_table_find_column(table->kind, "symbol")].symbol : NULL;
+  /* A row of a comparison may have a symbol of the baseline. */
+  if (own && own->id < profile->n_symbols && own == &profile->symbols[own->id])
+    return fw_symbol_is_truncation(own) ? NULL : own;
   for (guint32 id = 1; name && id < profile->n_symbols; id++) {
     const FwSymbol *symbol = &profile->symbols[id];
 

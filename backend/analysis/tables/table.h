@@ -61,8 +61,9 @@ typedef struct {
   const char *text; /* it lives as long as the table */
   guint64 number, whole;
   double real;
-  const FwEvent *event; /* of a cost or a value, if it is not the selection's */
-  const FwData *data;   /* if @text is only its object's name; then @number is the address */
+  const FwEvent *event;   /* of a cost or a value, if it is not the selection's */
+  const FwData *data;     /* if @text is only its object's name; then @number is the address */
+  const FwSymbol *symbol; /* if @text is its name; people see its label */
   const struct FwLevelMix *mix;
   const char *brief; /* of @mix, only its largest parts */
 } FwCell;
@@ -107,6 +108,13 @@ static inline FwCell
 fw_cost_cell(const FwEvent *event, guint64 cost)
 {
   return (FwCell){.is_set = TRUE, .number = cost, .event = event};
+}
+
+/* It is empty if @symbol is NULL. */
+static inline FwCell
+fw_function_cell(const FwSymbol *symbol)
+{
+  return (FwCell){.is_set = symbol != NULL, .text = symbol ? symbol->name : NULL, .symbol = symbol};
 }
 
 /* The name of the binary that has @symbol. It is empty if there is none. */

@@ -320,7 +320,7 @@ fw_chart_explain_slice(const FwChart *chart, const FwSlice *slice)
   if (stack) {
     const FwSymbol *symbol =
         slice->is_wait ? fw_waiting_frame(profile, stack)->symbol : fw_profile_leaf(profile, stack);
-    g_autofree char *function = fw_short_name(symbol->name);
+    g_autofree char *function = fw_short_name(fw_symbol_label(symbol));
 
     g_ptr_array_add(lines, g_strdup_printf(_("In %s"), function));
   }

@@ -55,6 +55,6 @@ fw_lock_clause(const FwProfile *profile, const FwLock *lock)
   g_autofree char *code = NULL;
 
   if (!lock->has_address && lock->waiter.frame)
-    code = fw_filter_clause("stack", FW_OP_EQ, lock->waiter.frame->symbol->name);
+    code = fw_filter_clause("stack", FW_OP_EQ, fw_symbol_label(lock->waiter.frame->symbol));
   return fw_filter_join(clause, code);
 }

@@ -17,7 +17,7 @@ duration_cell(guint64 ns, gboolean is_lower_bound)
 static FwCell *
 put_frame(const FwFrame *frame, FwCell *cells)
 {
-  *cells++ = fw_text_cell(frame ? frame->symbol->name : NULL);
+  *cells++ = fw_function_cell(frame ? frame->symbol : NULL);
   *cells++ = fw_text_cell(frame ? frame->file : NULL);
   *cells++ = frame && frame->file ? FW_NUMBER(frame->line) : fw_empty_cell();
   return cells;

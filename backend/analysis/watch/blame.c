@@ -77,13 +77,13 @@ fw_writer_clause(const FwProfile *profile, guint32 stack)
   blamed = fw_blamed_frame(profile, stack);
   leaf = fw_profile_leaf(profile, stack);
   if (blamed->symbol == leaf) {
-    function = fw_filter_clause("symbol", FW_OP_EQ, leaf->name);
+    function = fw_filter_clause("symbol", FW_OP_EQ, fw_symbol_label(leaf));
     if (blamed->file)
       detail = g_strdup_printf("line == %u", blamed->line);
   } else {
     /* The term `line` sees only the leaf, so the function that was called takes its place. */
-    function = fw_filter_clause("stack", FW_OP_EQ, blamed->symbol->name);
-    detail = fw_filter_clause("symbol", FW_OP_EQ, leaf->name);
+    function = fw_filter_clause("stack", FW_OP_EQ, fw_symbol_label(blamed->symbol));
+    detail = fw_filter_clause("symbol", FW_OP_EQ, fw_symbol_label(leaf));
   }
   return fw_filter_join(function, detail);
 }

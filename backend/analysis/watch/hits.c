@@ -31,7 +31,7 @@ put_blame(const FwProfile *profile, guint32 stack, FwCell *cells)
   }
   frame = fw_blamed_frame(profile, stack);
   leaf = fw_profile_leaf(profile, stack);
-  *cells++ = fw_text_cell(frame->symbol->name);
+  *cells++ = fw_function_cell(frame->symbol);
   *cells++ = fw_optional_cell(frame->file != NULL, frame->line);
   *cells++ = fw_text_cell(frame->file);
   *cells++ = fw_text_cell(leaf != frame->symbol ? leaf->name : NULL);
