@@ -26,7 +26,7 @@ workloads += [
   executable('probed', 'probed.c', dependencies: threads, override_options: as_shipped),
   executable('probed-static', 'probed.c', link_args: '-static', kwargs: fixed),
 ]
-foreach name : ['waiter', 'allocating', 'ledger', 'simulated-heap', 'unruly', 'pointers']
+foreach name : ['waiter', 'allocating', 'ledger', 'simulated-heap', 'unruly', 'pointers', 'wanderer']
   workloads += executable(name, name + '.c',
     c_args: '-fno-optimize-sibling-calls', dependencies: threads, override_options: as_shipped)
 endforeach
