@@ -4,7 +4,10 @@
 #include "recorder/reader.h"
 
 #define CHUNK_BYTES (256 * 1024UL)
-#define MAX_CHUNKS 256
+/* Unpacking a large debug file holds the decoder up for seconds, and the queue must last that long.
+ * Only some of its chunks are kept once it has drained. */
+#define MAX_CHUNKS 2048
+#define MAX_SPARE_CHUNKS 64
 /* A backlog is decoded in batches, with one unwinding thread for every few chunks. */
 #define MAX_CHUNKS_IN_BATCH 64
 #define CHUNKS_FOR_A_THREAD 8
@@ -35,6 +38,10 @@ take_empty_chunk(FwReader *reader)
 {
   Chunk *chunk = g_async_queue_try_pop(reader->empty);
 
+  while (chunk && g_async_queue_length(reader->empty) > MAX_SPARE_CHUNKS) {
+    g_free(g_async_queue_pop(reader->empty));
+    reader->n_chunks--;
+  }
   if (chunk)
     return chunk;
   if (reader->n_chunks >= MAX_CHUNKS)
