@@ -115,8 +115,10 @@ renew(void)
 }
 
 static void *
-take_turns(void *unused)
+take_turns(void *all_started)
 {
+  /* A thread's start renews the watch, and the others go unseen for that moment. */
+  pthread_barrier_wait(all_started);
   for (long i = 0; i < n_rounds; i++) {
     pthread_mutex_lock(&lock);
     hand_over();
@@ -133,11 +135,14 @@ static void
 run_threads(void)
 {
   pthread_t threads[N_THREADS];
+  pthread_barrier_t all_started;
 
+  pthread_barrier_init(&all_started, NULL, N_THREADS);
   for (int i = 0; i < N_THREADS; i++)
-    pthread_create(&threads[i], NULL, take_turns, NULL);
+    pthread_create(&threads[i], NULL, take_turns, &all_started);
   for (int i = 0; i < N_THREADS; i++)
     pthread_join(threads[i], NULL);
+  pthread_barrier_destroy(&all_started);
 }
 
 static void
