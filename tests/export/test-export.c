@@ -34,9 +34,10 @@ test_tables(void)
       shell("flamewatch-cli report plain --view functions --format csv --filter 'comm == \"ui\"'"),
       ==,
       "self_percent,self_cost,self_samples,total_percent,total_cost,total_samples,symbol,dso,unit,"
-      "inlined\n"
-      "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns,\n33.3333,2000000,2,100.0000,6000000,6,main,"
-      "prog,ns,\n0.0000,0,0,66.6667,4000000,4,f,prog,ns,");
+      "inlined,signature\n"
+      "66.6667,4000000,4,66.6667,4000000,4,g,prog,ns,,g\n"
+      "33.3333,2000000,2,100.0000,6000000,6,main,prog,ns,,main\n"
+      "0.0000,0,0,66.6667,4000000,4,f,prog,ns,,f");
   g_assert_cmpstr(shell("flamewatch-cli report plain --view samples --format json | jq -c 'length, "
                         "(.[9] | [.time_ns, .comm, .symbol, .addr])'"),
                   ==, "10\n[9000000,\"io\",\"f\",null]");

@@ -47,7 +47,7 @@ static const char *
 import_stacks(const GByteArray *data)
 {
   forge_save(data, "p.data");
-  shell("flamewatch-cli import -o s p.data");
+  shell("flamewatch-cli import --force -o s p.data");
   return sql("s", "SELECT time_ns, (SELECT group_concat(dso, ' ') FROM (SELECT dso FROM "
                   "stack_frames f WHERE f.stack_id = s.stack_id AND dso NOT LIKE '[%%' ORDER BY "
                   "depth)) FROM samples s ORDER BY 1");

@@ -58,43 +58,32 @@ open_program(const char *name)
   return fw_open_regular(path);
 }
 
-/* The return addresses from which a stack can go on in all of the programs. */
-static GArray *return_addresses;
+/* For each program, the addresses that follow a call, and from which a stack can go on. */
+static GArray *return_addresses[G_N_ELEMENTS(programs)];
 
 static void
 find_return_addresses(void)
 {
-  FwBinary *binaries[G_N_ELEMENTS(programs)];
-
   for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
     fw_autofd int fd = open_program(programs[i]);
+    FwBinary *binary = fw_binary_new(programs[i], fd, NULL, NULL);
 
-    binaries[i] = fw_binary_new(programs[i], fd, NULL, NULL);
-  }
-  return_addresses = g_array_new(FALSE, FALSE, sizeof(guint64));
-  for (guint64 call = 0; call < CODE_BYTES; call++) {
-    guint64 address = CODE_START + call + 1;
-    gboolean has_caller = TRUE;
+    return_addresses[i] = g_array_new(FALSE, FALSE, sizeof(guint64));
+    for (guint64 call = 0; call < CODE_BYTES; call++) {
+      const FwSite *site = fw_binary_site(binary, CODE_OFFSET + call);
+      guint64 address = CODE_START + call + 1;
 
-    for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
-      const FwRule *rule = fw_binary_site(binaries[i], CODE_OFFSET + call)->rule;
-
-      if (!rule || rule->is_outermost)
-        has_caller = FALSE;
+      if (site->rule && !site->rule->is_outermost && site->call != FW_CALL_NONE)
+        g_array_append_val(return_addresses[i], address);
     }
-    if (has_caller)
-      g_array_append_val(return_addresses, address);
+    fw_binary_free(binary);
   }
-  for (guint i = 0; i < G_N_ELEMENTS(programs); i++)
-    fw_binary_free(binaries[i]);
 }
 
 static guint64
-random_return_address(GRand *random)
+random_return_address(GRand *random, const GArray *addresses)
 {
-  int index = g_rand_int_range(random, 0, (int)return_addresses->len);
-
-  return g_array_index(return_addresses, guint64, index);
+  return g_array_index(addresses, guint64, g_rand_int_range(random, 0, (int)addresses->len));
 }
 
 static void
@@ -104,7 +93,7 @@ append(GArray *words, guint64 word)
 }
 
 static void
-append_registers(GArray *words, GRand *random, guint64 ip)
+append_registers(GArray *words, GRand *random, guint64 ip, const GArray *addresses)
 {
   const FwIsa *isa = fw_isa_host();
 
@@ -117,7 +106,7 @@ append_registers(GArray *words, GRand *random, guint64 ip)
     else if (reg == isa->perf_sp || reg == isa->perf_number[isa->fp])
       append(words, STACK_START);
     else
-      append(words, random_return_address(random));
+      append(words, random_return_address(random, addresses));
   }
 }
 
@@ -126,6 +115,7 @@ static void
 forge_deep_sample(GByteArray *data, GRand *random, guint32 pid, guint64 time)
 {
   g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(guint64));
+  const GArray *addresses = return_addresses[g_rand_boolean(random)];
   gboolean in_kernel = g_rand_boolean(random);
   guint64 user_ip = random_address(random, CODE_START, CODE_BYTES);
   guint64 kernel_ip = random_address(random, KERNEL_START, KERNEL_BYTES);
@@ -142,10 +132,10 @@ forge_deep_sample(GByteArray *data, GRand *random, guint32 pid, guint64 time)
   } else {
     append(words, 0);
   }
-  append_registers(words, random, user_ip);
+  append_registers(words, random, user_ip, addresses);
   append(words, STACK_WORDS * sizeof(guint64));
   for (guint i = 0; i < STACK_WORDS; i++)
-    append(words, random_return_address(random));
+    append(words, random_return_address(random, addresses));
   append(words, STACK_WORDS * sizeof(guint64));
   forge_record(data, PERF_RECORD_SAMPLE,
                in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER, words->data,

@@ -17,9 +17,12 @@ test_views(void)
                   "time_ns event pid tid comm cpu period ip symbol dso stack_id addr addr_source "
                   "data_object data_src mem_op mem_lvl weight value value_source old_value "
                   "value_uncertain access_size data_pgsz prefetched duration_ns wait_reason "
-                  "waker_tid waker_stack_id wait_cut size freed_ns");
+                  "waker_tid waker_stack_id wait_cut size freed_ns free_stack_id signature");
+  g_assert_cmpstr(sql("s", "SELECT group_concat(name, ' ') FROM pragma_table_info('stack_frames')"),
+                  ==, "stack_id depth symbol dso file line inlined signature kind");
   g_assert_cmpstr(
-      sql("s", "SELECT * FROM stack_frames WHERE stack_id = (SELECT stack_id FROM samples WHERE "
+      sql("s", "SELECT stack_id, depth, symbol, dso, file, line, inlined FROM stack_frames WHERE "
+               "stack_id = (SELECT stack_id FROM samples WHERE "
                "time_ns = 5000000)"),
       ==,
       "4|0|g|prog|/src/prog.c|11|0\n4|1|f|prog|/src/prog.c|12|0\n4|2|main|prog|/src/prog.c|10|0");

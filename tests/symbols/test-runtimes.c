@@ -88,7 +88,7 @@ test_java(void)
 
   shell(RECORD "--duration 0.5 -- java Burn || true");
   assert_matches(shell("flamewatch-cli report s"), "*Java’s methods have no names*");
-  shell("! flamewatch-cli report s | grep -i node");
+  shell("! flamewatch-cli report s | grep -e --perf-basic-prof");
 }
 
 int

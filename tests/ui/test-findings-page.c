@@ -139,7 +139,7 @@ test_jit(void)
   drive_assert_says(findings(), "*fib accounts*Its callers show why it runs.*");
   g_assert_null(input_find(findings(), "Code"));
   input_press("alt+5");
-  await_that(input_find(window, "A JIT made this function.*first address."));
+  await_that(input_find(window, "A JIT made this function, and*gives it lines."));
 }
 
 static void
