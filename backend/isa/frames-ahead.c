@@ -6,7 +6,10 @@
  *
  * A call that never returns would lead into the next function, whose pushes and pops cancel out. It
  * would then seem that the call was made with nothing on the stack, which the ABI does not allow.
- * So such a path is given up. Paths with calls are tried last. */
+ * So such a path is given up. Paths with calls are tried last.
+ *
+ * A loop that pushes or pops runs an unknown number of times. So backward branches are tried first.
+ * If one comes round with another stack pointer, only the frame pointer is believed. */
 #include "isa/frames.h"
 
 #include "model/values.h"
@@ -27,6 +30,7 @@ typedef struct {
   Place stored[FW_MAX_REGISTERS];   /* where this path has saved a register */
   Place restored[FW_MAX_REGISTERS]; /* where it got one from that was saved before the start */
   Place fp_when_stored;
+  gboolean has_called;
 } Path;
 
 static Place
@@ -98,11 +102,40 @@ queue(GQueue *paths, const Path *path, gint64 distance, gboolean is_last)
     g_queue_push_head(paths, copy);
 }
 
+/* Only paths without calls are compared, as the others may have run into the next function. */
+static gboolean
+disagree(const Path *a, const Path *b)
+{
+  return !a->has_called && !b->has_called && a->sp.base == FROM_SP && b->sp.base == FROM_SP &&
+         a->sp.offset != b->sp.offset;
+}
+
+static void
+queue_successors(GQueue *paths, Path *path, const FwStackEffect *effect)
+{
+  const FwControl *control = &effect->control;
+  gboolean is_call = control->kind == FW_CONTROL_CALL && !effect->enters_kernel;
+  gboolean has_branch = !is_call && control->has_target;
+
+  if (is_call) {
+    path->highest_call = MAX(path->highest_call, path->sp.offset);
+    path->has_called = TRUE;
+  }
+  if (has_branch && control->distance > 0)
+    queue(paths, path, control->distance, FALSE);
+  if (control->kind != FW_CONTROL_JUMP)
+    queue(paths, path, control->length, control->kind == FW_CONTROL_CALL);
+  if (has_branch && control->distance <= 0)
+    queue(paths, path, control->distance, FALSE);
+}
+
 gboolean
 fw_frame_find_ahead(const FwIsa *isa, const guint8 *code, gsize length, gsize offset,
                     gboolean is_after_call, FwFrameShape *shape)
 {
-  g_auto(FwIntMap) seen = {0};
+  g_autoptr(GArray) visits = g_array_new(FALSE, FALSE, sizeof(Path));
+  g_auto(FwIntMap) seen = {0}; /* from an offset to 1 + the index of its visit */
+  gboolean is_sp_unsure = FALSE;
   GQueue paths = G_QUEUE_INIT;
   gboolean is_found = FALSE;
 
@@ -114,11 +147,15 @@ fw_frame_find_ahead(const FwIsa *isa, const guint8 *code, gsize length, gsize of
         0, FALSE);
   while (!is_found && paths.length > 0 && seen.used < MAX_INSTRUCTIONS) {
     g_autofree Path *path = g_queue_pop_head(&paths);
+    guint32 visit = fw_int_map_get(&seen, path->offset);
     FwStackEffect effect;
 
-    if (path->offset >= length || fw_int_map_get(&seen, path->offset))
+    if (visit && disagree(path, &g_array_index(visits, Path, visit - 1)))
+      is_sp_unsure = TRUE;
+    if (visit || path->offset >= length)
       continue;
-    fw_int_map_intern(&seen, path->offset, TRUE);
+    g_array_append_vals(visits, path, 1);
+    fw_int_map_intern(&seen, path->offset, visits->len);
     effect = isa->read_stack_effect(code + path->offset, length - path->offset);
     if (effect.control.length == 0 || effect.halts)
       continue;
@@ -127,13 +164,8 @@ fw_frame_find_ahead(const FwIsa *isa, const guint8 *code, gsize length, gsize of
       continue;
     }
     apply(isa, &effect, path);
-    if (effect.control.kind == FW_CONTROL_CALL && !effect.enters_kernel)
-      path->highest_call = MAX(path->highest_call, path->sp.offset);
-    else if (effect.control.has_target)
-      queue(&paths, path, effect.control.distance, FALSE);
-    if (effect.control.kind != FW_CONTROL_JUMP)
-      queue(&paths, path, effect.control.length, effect.control.kind == FW_CONTROL_CALL);
+    queue_successors(&paths, path, &effect);
   }
   g_queue_clear_full(&paths, g_free);
-  return is_found;
+  return is_found && (shape->is_from_fp || !is_sp_unsure);
 }

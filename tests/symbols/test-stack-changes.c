@@ -45,18 +45,43 @@ test_go(gconstpointer flags)
   g_assert_cmpint(share(UNDER("runtime.cgocall"), UNDER("main.viaC") " AND " IS_WHOLE), >=, 95);
 }
 
+#define SPIN "mov $300000000, %ebx; 1: dec %ebx; jnz 1b; "
+
+/* The calls of decoy() leave return addresses on the stack that look right and are not. */
+static void
+record_assembly(const char *body)
+{
+  shell("echo '.globl spin; .type spin, @function; spin: push %%rbx; %s pop %%rbx; ret; "
+        ".size spin, . - spin' >spin.s && echo 'void spin(void); void c(void) {} void b(void) { "
+        "c(); } void decoy(void) { b(); } void caller(void) { decoy(); spin(); } int main(void) { "
+        "caller(); }' >main.c && gcc -z noexecstack -o p main.c spin.s",
+        body);
+  shell(RECORD "-- ./p");
+}
+
 static void
 test_assembly(void)
 {
   if (skip_unless_root())
     return;
-  shell(
-      "printf '%%s\\n' '.globl spin' '.type spin, @function' 'spin: push %%rbx' 'mov $300000000, "
-      "%%ebx' '1: dec %%ebx' 'jnz 1b' 'pop %%rbx' ret '.size spin, . - spin' >spin.s && echo 'void "
-      "spin(void); void caller(void) { spin(); } int main(void) { caller(); }' >main.c && gcc "
-      "-z noexecstack -o p main.c spin.s");
-  shell(RECORD "-- ./p");
+  record_assembly(SPIN);
   g_assert_cmpint(share("symbol = 'spin'", UNDER("caller") " AND " IS_WHOLE), ==, 100);
+}
+
+static void
+test_assembly_with_loops(void)
+{
+  if (skip_unless_root())
+    return;
+  for (guint n_words = 2; n_words <= 4; n_words++) {
+    g_autofree char *body = g_strdup_printf(
+        "mov $%u, %%edx; 2: sub $8, %%rsp; dec %%edx; jnz 2b; %s mov $%u, %%edx; 3: add $8, %%rsp; "
+        "dec %%edx; jnz 3b;",
+        n_words, SPIN, n_words);
+
+    record_assembly(body);
+    g_assert_cmpint(share("symbol = 'spin'", IS_WHOLE " OR " UNDER("decoy")), ==, 0);
+  }
 }
 
 int
@@ -69,5 +94,6 @@ main(int argc, char **argv)
   g_test_add_data_func("/stack-changes/go", "", test_go);
   g_test_add_data_func("/stack-changes/go-stripped", "-buildmode=pie -ldflags='-s -w'", test_go);
   g_test_add_func("/stack-changes/assembly", test_assembly);
+  g_test_add_func("/stack-changes/assembly-with-loops", test_assembly_with_loops);
   return support_run(NULL);
 }
