@@ -52,6 +52,32 @@ test_namesakes_without_dwarf(void)
   g_assert_cmpstr(signatures("helper"), ==, "helper() [one.cpp]\nhelper() [two.cpp]");
 }
 
+static void
+test_inlined_lambdas(void)
+{
+  if (skip_unless_root())
+    return;
+  shell("echo 'volatile long sink; int main() { auto a = [] { for (int i = 0; i < 1 << 26; i++) "
+        "sink = sink + 1; }; a(); { auto b = [] { for (int i = 0; i < 1 << 26; i++) sink = sink * "
+        "3; }; b(); } }' >lambdas.cpp && g++ -O2 -g -o p lambdas.cpp && " RECORD "-- ./p");
+  g_assert_cmpstr(signatures("*operator()"), ==,
+                  "main::{unnamed type#1}::operator()()\n"
+                  "main::{unnamed type#2}::operator()()");
+}
+
+static void
+test_stripped_and_static(void)
+{
+  g_autofree char *name = NULL;
+
+  if (skip_unless_root())
+    return;
+  record_twins("g++", "-static");
+  name = g_strdup_printf("p+0x%s", shell("nm p | sed -n 's/^0*\\(.*\\) T _Z4worki$/\\1/p'"));
+  shell("strip p && " RECORD "-- ./p");
+  g_assert_cmpstr(signatures(name), ==, name);
+}
+
 /* A form that this elfutils can read gives the inlined calls, and any other a note. */
 static void
 assert_read_or_noted(const char *note)
@@ -136,5 +162,7 @@ main(int argc, char **argv)
   g_test_add_func("/debug-forms/discarded-function", test_discarded_function);
   g_test_add_func("/debug-forms/aliases", test_aliases);
   g_test_add_func("/debug-forms/replaced-library", test_replaced_library);
+  g_test_add_func("/debug-forms/inlined-lambdas", test_inlined_lambdas);
+  g_test_add_func("/debug-forms/stripped-and-static", test_stripped_and_static);
   return support_run(NULL);
 }

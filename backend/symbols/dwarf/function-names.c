@@ -69,25 +69,49 @@ find_child_around(Dwarf_Die *parent, const Dwarf_Die *target, Dwarf_Die *found)
   return has_any;
 }
 
+/* How many types without a name @scope declares up to @last, in its blocks too. */
+static guint
+count_unnamed_types(Dwarf_Die *scope, const Dwarf_Die *last, guint depth)
+{
+  guint count = 0;
+  Dwarf_Die child;
+
+  FW_FOR_EACH_CHILD (child, scope) {
+    int tag = dwarf_tag(&child);
+
+    if (child.addr > last->addr)
+      break;
+    if (tag == DW_TAG_lexical_block && depth < FW_MAX_DIE_DEPTH)
+      count += count_unnamed_types(&child, last, depth + 1);
+    else if ((tag == DW_TAG_structure_type || tag == DW_TAG_class_type) && !dwarf_diename(&child))
+      count++;
+  }
+  return count;
+}
+
+/* A lambda's type has no name, and is told from its neighbours by a number. */
 static void
 append_scopes(GString *name, Dwarf_Die *declaration)
 {
-  Dwarf_Die scope, inner;
+  Dwarf_Die scope, inner, named_scope;
 
   if (!dwarf_diecu(declaration, &scope, NULL, NULL))
     return;
+  named_scope = scope;
   for (guint depth = 0; depth < FW_MAX_DIE_DEPTH; depth++) {
-    const char *own;
-
     if (!find_child_around(&scope, declaration, &inner) || inner.addr == declaration->addr)
       return;
     scope = inner;
-    own = dwarf_diename(&scope);
     if (dwarf_tag(&scope) == DW_TAG_lexical_block)
       continue;
-    if (!own)
-      own = dwarf_tag(&scope) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed type}";
-    g_string_append_printf(name, "%s::", own);
+    if (dwarf_diename(&scope))
+      g_string_append_printf(name, "%s::", dwarf_diename(&scope));
+    else if (dwarf_tag(&scope) == DW_TAG_namespace)
+      g_string_append(name, "(anonymous namespace)::");
+    else
+      g_string_append_printf(name,
+                             "{unnamed type#%u}::", count_unnamed_types(&named_scope, &scope, 0));
+    named_scope = scope;
   }
 }
 

@@ -9,6 +9,8 @@
  * Every register number in a rule is below FW_MAX_REGISTERS, whatever the file says. */
 #include "symbols/unwind/cfi.h"
 
+#include "symbols/elf/elf-file.h"
+
 #include <dwarf.h>
 #include <stdlib.h>
 
@@ -30,6 +32,7 @@ struct FwCfi {
   const guint8 *entries; /* IndexEntry */
   guint32 n_entries;
   guint64 index_address;
+  GArray *own_entries; /* holds @entries if the file has no index */
 };
 
 static void
@@ -55,6 +58,56 @@ read_index(FwCfi *cfi, Elf *elf, const GElf_Phdr *segment)
   cfi->index_address = segment->p_vaddr;
 }
 
+static gboolean
+starts_function(Dwarf_CFI *table, guint64 address)
+{
+  Dwarf_Frame *row = NULL;
+  Dwarf_Addr start = 0;
+
+  if (dwarf_cfi_addrframe(table, address, &row) == 0)
+    dwarf_frame_info(row, &start, NULL, NULL);
+  free(row);
+  return start == address;
+}
+
+static int
+compare_entries(gconstpointer a, gconstpointer b)
+{
+  return FW_COMPARE(((const IndexEntry *)a)->function, ((const IndexEntry *)b)->function);
+}
+
+/* gcc links a static program without an index. Each description starts with the distance to its
+ * function. libdw confirms that this was read in the right encoding. */
+static void
+make_index(FwCfi *cfi, Elf *elf)
+{
+  Elf_Scn *section = fw_elf_section(elf, ".eh_frame");
+  Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+  const guint8 *identity = (const guint8 *)elf_getident(elf, NULL);
+  Dwarf_CFI_Entry entry;
+  GElf_Shdr header;
+  Dwarf_Off at = 0;
+
+  if (!data || !data->d_buf || !gelf_getshdr(section, &header))
+    return;
+  cfi->own_entries = g_array_new(FALSE, FALSE, sizeof(IndexEntry));
+  while (dwarf_next_cfi(identity, data, true, at, &at, &entry) == 0) {
+    gint32 distance;
+    gint64 function;
+
+    if (dwarf_cfi_cie_p(&entry) || entry.fde.end - entry.fde.start < (gssize)sizeof distance)
+      continue;
+    memcpy(&distance, entry.fde.start, sizeof distance);
+    function = (entry.fde.start - (const guint8 *)data->d_buf) + distance;
+    if (starts_function(cfi->table, header.sh_addr + function))
+      g_array_append_val(cfi->own_entries, ((IndexEntry){.function = (gint32)function}));
+  }
+  g_array_sort(cfi->own_entries, compare_entries);
+  cfi->entries = (const guint8 *)cfi->own_entries->data;
+  cfi->n_entries = cfi->own_entries->len;
+  cfi->index_address = header.sh_addr;
+}
+
 FwCfi *
 fw_cfi_new(Elf *elf)
 {
@@ -65,6 +118,8 @@ fw_cfi_new(Elf *elf)
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
     if (segment.p_type == PT_GNU_EH_FRAME)
       read_index(cfi, elf, &segment);
+  if (cfi->table && !cfi->entries)
+    make_index(cfi, elf);
   return cfi;
 }
 
@@ -73,6 +128,7 @@ fw_cfi_free(FwCfi *cfi)
 {
   if (cfi->table)
     dwarf_cfi_end(cfi->table);
+  g_clear_pointer(&cfi->own_entries, g_array_unref);
   g_free(cfi);
 }
 
