@@ -1,4 +1,5 @@
 /* flamewatch-cli: everything that the window does, without a display. */
+#include "base/signals.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
@@ -78,6 +79,7 @@ main(int argc, char **argv)
   g_autoptr(GError) error = NULL;
   int status;
 
+  fw_signals_init();
   fw_init_locale();
   status = run(argc, argv, &error);
   if (!error && (fflush(stdout) != 0 || ferror(stdout)))

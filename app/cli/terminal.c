@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include "base/signals.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -23,6 +24,9 @@ fw_show_progress(const char *text)
 static void
 on_interrupt(int number)
 {
+  /* A second Ctrl-C does not wait for the work to notice the first. */
+  if (was_interrupted)
+    fw_end_by_signal(number);
   was_interrupted = TRUE;
 }
 
@@ -44,11 +48,12 @@ on_progress(double fraction, gpointer title)
 FwProgress
 fw_terminal_progress(const char *title)
 {
-  /* The handler runs only once, so a second Ctrl-C ends the program. */
-  struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND};
+  struct sigaction action = {.sa_handler = on_interrupt};
 
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  if (!fw_signal_was_ignored(SIGINT))
+    sigaction(SIGINT, &action, NULL);
+  if (!fw_signal_was_ignored(SIGTERM))
+    sigaction(SIGTERM, &action, NULL);
   return (FwProgress){.report = on_progress, .data = (gpointer)title};
 }
 

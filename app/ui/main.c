@@ -1,4 +1,5 @@
 /* flamewatch: the window. */
+#include "base/signals.h"
 #include "ui/window.h"
 
 /* From "handle-local-options", this means that the program goes on, and is no exit status. */
@@ -78,6 +79,7 @@ main(int argc, char **argv)
   g_autoptr(AdwApplication) app =
       adw_application_new(FW_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
 
+  fw_signals_init();
   fw_init_locale();
   g_set_application_name("Flamewatch");
   gtk_window_set_default_icon_name(FW_APP_ID);

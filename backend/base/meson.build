@@ -4,6 +4,7 @@ base_sources = files(
   'bulk.c',
   'int-map.c',
   'output.c',
+  'signals.c',
   'text.c',
   'time-queue.c',
 )

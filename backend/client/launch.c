@@ -4,6 +4,8 @@
  * through it. */
 #include "client/launch.h"
 
+#include "base/signals.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -112,19 +114,6 @@ typedef struct {
   int output_fd, inherited_fd;
 } ChildSetup;
 
-/* The command must not inherit what this program does with signals. */
-static void
-reset_signals(void)
-{
-  static const int handled[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGCHLD};
-  sigset_t none;
-
-  for (guint i = 0; i < G_N_ELEMENTS(handled); i++)
-    signal(handled[i], SIG_DFL);
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 /* Returns only if it fails, or if the parent closes @hold_fd without releasing the command. */
 static void
 exec_when_released(const ChildSetup *setup, int hold_fd)
@@ -145,13 +134,13 @@ exec_when_released(const ChildSetup *setup, int hold_fd)
 static G_NORETURN void
 run_child(const ChildSetup *setup, int hold_fd)
 {
+  fw_signals_restore();
   if (setup->output_fd >= 0) {
     if (dup2(setup->output_fd, STDOUT_FILENO) < 0 || dup2(setup->output_fd, STDERR_FILENO) < 0)
       _exit(EXIT_CANNOT_RUN);
   }
   if (setup->inherited_fd >= 0)
     fcntl(setup->inherited_fd, F_SETFD, 0);
-  reset_signals();
   exec_when_released(setup, hold_fd);
   send(hold_fd, &errno, sizeof errno, MSG_NOSIGNAL);
   _exit(EXIT_CANNOT_RUN);

@@ -49,8 +49,9 @@ connect_privately(FwGate *gate, FwGrant grant, GError **error)
   g_autoptr(GSocket) socket = NULL;
   g_autoptr(GSocketConnection) stream = NULL;
 
-  /* The terminal's Ctrl-C reaches this process too, and is for the client to deal with. */
+  /* The terminal's signals reach this process too, and are for the client to deal with. */
   signal(SIGINT, SIG_IGN);
+  signal(SIGQUIT, SIG_IGN);
   signal(SIGHUP, SIG_IGN);
   gate->private_grant = grant;
   gate->private_caller = identify_private_caller(error);
