@@ -1,5 +1,7 @@
 #include "base/output.h"
 
+#include "base/signals.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,11 +10,9 @@
 /* The files that SQLite keeps beside a database. */
 static const char *const companions[] = {"-wal", "-shm", "-journal"};
 
-gboolean
-fw_session_rename(const char *from, const char *to)
+void
+fw_session_move_companions(const char *from, const char *to)
 {
-  if (rename(from, to) != 0)
-    return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS(companions); i++) {
     g_autofree char *old_name = g_strconcat(from, companions[i], NULL);
     g_autofree char *new_name = g_strconcat(to, companions[i], NULL);
@@ -21,18 +21,45 @@ fw_session_rename(const char *from, const char *to)
     if (rename(old_name, new_name) != 0)
       unlink(new_name);
   }
+}
+
+gboolean
+fw_session_rename(const char *from, const char *to)
+{
+  if (rename(from, to) != 0)
+    return FALSE;
+  fw_session_move_companions(from, to);
   return TRUE;
+}
+
+void
+fw_session_remove_companions(const char *path)
+{
+  for (guint i = 0; i < G_N_ELEMENTS(companions); i++) {
+    g_autofree char *name = g_strconcat(path, companions[i], NULL);
+
+    unlink(name);
+  }
 }
 
 void
 fw_session_remove(const char *path)
 {
   unlink(path);
-  for (guint i = 0; i < G_N_ELEMENTS(companions); i++) {
-    g_autofree char *name = g_strconcat(path, companions[i], NULL);
+  fw_session_remove_companions(path);
+}
 
-    unlink(name);
-  }
+char *
+fw_current_path(int fd)
+{
+  g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
+  g_autofree char *path = g_file_read_link(link, NULL);
+  struct stat opened, named;
+
+  if (!path || fstat(fd, &opened) != 0 || lstat(path, &named) != 0 ||
+      named.st_dev != opened.st_dev || named.st_ino != opened.st_ino)
+    return NULL;
+  return g_steal_pointer(&path);
 }
 
 gboolean
@@ -45,6 +72,40 @@ fw_fail_output(const char *path, GError **error)
   return fw_fail(error, FW_ERROR_OUTPUT,
                  _("“%s” cannot be written: %s. Choose a file in a folder that you can write to."),
                  path, g_strerror(errno));
+}
+
+/* A lock on a byte that SQLite does not use. It belongs to the open file and not to a process, so
+ * it lasts as long as the client or the recorder does. */
+static struct flock
+recording_lock(void)
+{
+  return (struct flock){.l_type = F_WRLCK, .l_start = G_MAXINT32 - 1, .l_len = 1};
+}
+
+void
+fw_session_mark_live(int fd)
+{
+  struct flock lock = recording_lock();
+
+  fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+void
+fw_session_unmark_live(int fd)
+{
+  struct flock lock = recording_lock();
+
+  lock.l_type = F_UNLCK;
+  fcntl(fd, F_OFD_SETLK, &lock);
+}
+
+static gboolean
+is_being_recorded(const char *path)
+{
+  fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
+  struct flock lock = recording_lock();
+
+  return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 /* Refuses to go on unless @path is free, or is a file that may be replaced. */
@@ -63,6 +124,10 @@ check_existing(const char *path, FwOutputFlags flags, GError **error)
   if (!S_ISREG(info.st_mode))
     return fw_fail(error, FW_ERROR_OUTPUT,
                    _("“%s” is a folder or a device. Give the name of a file."), path);
+  if (is_being_recorded(path))
+    return fw_fail(error, FW_ERROR_OUTPUT,
+                   _("“%s” is still being recorded. Choose another name, or end that recording."),
+                   path);
   if (!(flags & FW_OUTPUT_REPLACE))
     return fw_fail(error, FW_ERROR_OUTPUT,
                    _("“%s” exists. Choose another name, or add --force to replace it."), path);
@@ -112,6 +177,7 @@ fw_output_new(const char *path, FwOutputFlags flags, GError **error)
       .temporary = g_steal_pointer(&temporary),
       .flags = flags,
   };
+  fw_temporary_remember(output->temporary);
   return output;
 }
 
@@ -136,6 +202,13 @@ move_into_place(const FwOutput *output)
   return rename(output->temporary, output->path) == 0;
 }
 
+void
+fw_output_keep_temporary(FwOutput *output)
+{
+  fw_temporary_forget(output->temporary);
+  g_clear_pointer(&output->temporary, g_free);
+}
+
 gboolean
 fw_output_commit(FwOutput *output, GError **error)
 {
@@ -145,15 +218,17 @@ fw_output_commit(FwOutput *output, GError **error)
     return FALSE;
   if (fd < 0 || fsync(fd) != 0 || !move_into_place(output))
     return fw_fail_output(output->path, error);
-  g_clear_pointer(&output->temporary, g_free);
+  fw_output_keep_temporary(output);
   return TRUE;
 }
 
 void
 fw_output_free(FwOutput *output)
 {
-  if (output->temporary)
+  if (output->temporary) {
     fw_session_remove(output->temporary);
+    fw_temporary_forget(output->temporary);
+  }
   g_free(output->temporary);
   g_free(output->path);
   g_free(output);

@@ -21,6 +21,8 @@ FwOutput *fw_output_new(const char *path, FwOutputFlags flags, GError **error);
 /* Refuses an output that would replace @input. */
 gboolean fw_output_spares(const FwOutput *output, const char *input, GError **error);
 gboolean fw_output_commit(FwOutput *output, GError **error);
+/* Gives up its temporary file, which is then not removed. */
+void fw_output_keep_temporary(FwOutput *output);
 void fw_output_free(FwOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwOutput, fw_output_free)
 
@@ -30,6 +32,16 @@ gboolean fw_fail_output(const char *path, GError **error);
 /* These treat a session and the files that SQLite keeps beside it as one. */
 gboolean fw_session_rename(const char *from, const char *to);
 void fw_session_remove(const char *path);
+/* The same for those files alone. */
+void fw_session_move_companions(const char *from, const char *to);
+void fw_session_remove_companions(const char *path);
+
+/* No output replaces the file of @fd, until every copy of that descriptor is closed. */
+void fw_session_mark_live(int fd);
+void fw_session_unmark_live(int fd);
+
+/* The name that the file of @fd has now, or NULL if it has none that we can reach. */
+char *fw_current_path(int fd);
 
 /* A file without a name, for more than should be in memory. /tmp often is memory, so it is in
  * $TMPDIR or /var/tmp. The second reports errno as a failure to write one. */

@@ -28,6 +28,9 @@ struct FwReader {
   gint is_ending;
   guint n_cpus;
 
+  GMutex lock; /* guards these two, which are 0 until they are known */
+  guint64 deadline_ns, end_ns;
+
   /* The reading thread's own. */
   Chunk *chunk;
   guint n_chunks;
@@ -93,6 +96,34 @@ enqueue(const guint8 *record, const FwStackCopy *stack, gpointer data)
   }
 }
 
+void
+fw_reader_set_deadline(FwReader *reader, guint64 start_ns, guint64 duration_ns)
+{
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
+
+  reader->deadline_ns = start_ns + MIN(duration_ns, G_MAXINT64);
+}
+
+guint64
+fw_reader_stop_capture(FwReader *reader)
+{
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
+
+  if (reader->end_ns == 0) {
+    fw_capture_stop(reader->capture);
+    reader->end_ns = fw_now_ns();
+  }
+  return reader->end_ns;
+}
+
+static gboolean
+is_past_deadline(FwReader *reader)
+{
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
+
+  return reader->deadline_ns != 0 && fw_now_ns() >= reader->deadline_ns;
+}
+
 static gpointer
 read_until_ended(gpointer data)
 {
@@ -101,6 +132,8 @@ read_until_ended(gpointer data)
 
   while (!g_atomic_int_get(&reader->is_ending)) {
     fw_capture_wait(reader->capture, POLL_MS);
+    if (is_past_deadline(reader))
+      fw_reader_stop_capture(reader);
     fw_capture_read(reader->capture, &output);
     /* While the decoder is behind, chunks are filled before they are handed over. */
     if (reader->chunk->used > 0 && g_async_queue_length(reader->full) <= 0)
@@ -120,6 +153,7 @@ fw_reader_start(FwCapture *capture, FwDecoder *decoder)
   reader->capture = capture;
   reader->decoder = decoder;
   reader->n_cpus = g_get_num_processors();
+  g_mutex_init(&reader->lock);
   reader->full = g_async_queue_new();
   reader->empty = g_async_queue_new_full(g_free);
   reader->chunk = g_new0(Chunk, 1);
@@ -189,5 +223,6 @@ fw_reader_finish(FwReader *reader)
   g_thread_join(reader->thread);
   g_async_queue_unref(reader->full);
   g_async_queue_unref(reader->empty);
+  g_mutex_clear(&reader->lock);
   g_free(reader);
 }

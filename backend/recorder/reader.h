@@ -14,5 +14,11 @@ FwReader *fw_reader_start(FwCapture *capture, FwDecoder *decoder);
 /* Waits up to @timeout_us for records, and feeds the decoder those that have come. */
 void fw_reader_feed(FwReader *reader, gint64 timeout_us);
 
+/* The reading thread then stops the capture in time, even if the decoder is held up. */
+void fw_reader_set_deadline(FwReader *reader, guint64 start_ns, guint64 duration_ns);
+
+/* Stops the capture, unless the deadline has done that. Returns when it stopped. */
+guint64 fw_reader_stop_capture(FwReader *reader);
+
 /* Feeds the decoder all that is left of a stopped capture, and frees @reader. */
 void fw_reader_finish(FwReader *reader);

@@ -1,5 +1,6 @@
 #include "recorder/recording.h"
 
+#include "base/output.h"
 #include "live/filter-sink.h"
 #include "live/live-files.h"
 #include "live/origin.h"
@@ -9,6 +10,7 @@
 #include "recorder/reader.h"
 #include "recorder/switch-waits.h"
 #include "recorder/watches.h"
+#include "session/session.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
@@ -39,30 +41,23 @@ typedef struct {
   guint64 start_ns;
 } Recording;
 
-static gboolean
-is_same_file(const char *path, const struct stat *file)
-{
-  struct stat named;
-
-  return lstat(path, &named) == 0 && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
-}
-
 /* SQLite opens files by name, so this finds the name under which the caller reaches @fd's inode. */
 static char *
 session_path(int fd, GError **error)
 {
   g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", fd);
-  g_autofree char *path = g_file_read_link(link, NULL);
+  g_autofree char *shown = g_file_read_link(link, NULL);
+  g_autofree char *path = fw_current_path(fd);
   struct stat passed;
 
-  if (!path || fstat(fd, &passed) != 0 || !S_ISREG(passed.st_mode) || passed.st_size != 0)
+  if (!shown || fstat(fd, &passed) != 0 || !S_ISREG(passed.st_mode) || passed.st_size != 0)
     return fw_fail_null(error, FW_ERROR_OUTPUT,
                         _("The session is not an empty file. Pass a new one."));
-  if (!is_same_file(path, &passed) || access(path, R_OK | W_OK) != 0)
+  if (!path || access(path, R_OK | W_OK) != 0)
     return fw_fail_null(error, FW_ERROR_OUTPUT,
                         _("The recorder cannot reach “%s” with your rights. Choose a file in a "
                           "folder that you can write to."),
-                        path);
+                        shown);
   return g_steal_pointer(&path);
 }
 
@@ -317,6 +312,8 @@ start(Recording *recording)
 
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
+  if (recording->setup->request->duration_ns > 0)
+    fw_reader_set_deadline(reader, recording->start_ns, recording->setup->request->duration_ns);
   for (guint i = 0; i < recording->sources->len; i++) {
     const FwSource *source = recording->sources->pdata[i];
 
@@ -369,8 +366,7 @@ stop(Recording *recording, FwReader *reader)
   guint n_stored_notes = notes->len;
   guint64 end_ns;
 
-  fw_capture_stop(recording->capture);
-  end_ns = fw_now_ns();
+  end_ns = fw_reader_stop_capture(reader);
   fw_reader_finish(reader);
   if (recording->switch_waits)
     fw_switch_waits_finish(recording->switch_waits, end_ns, notes);
@@ -399,7 +395,7 @@ record(Recording *recording, GError **error)
   fw_describe_start(recording->setup, recording->writer, recording->status->notes);
   store_notes(recording, 0);
   /* The file must be a session before the first sample is taken. */
-  if (!fw_writer_commit(recording->writer, error) || !fw_writer_sync(recording->writer, error))
+  if (!fw_writer_begin(recording->writer, error))
     return FALSE;
   reader = start(recording);
   decode_until_stopped(recording, reader);
@@ -474,9 +470,11 @@ fw_recording_run(const FwRecordingSetup *setup, FwStatus *status)
   if (!recording.writer)
     return;
   build_pipeline(&recording);
-  record(&recording, &status->error);
+  if (!record(&recording, &status->error))
+    fw_writer_list_stored_events(recording.writer, status->events);
 
   fw_writer_free(recording.writer);
+  fw_session_remove_spent_log(setup->request->session_fd);
   g_clear_pointer(&recording.switch_waits, fw_switch_waits_free);
   fw_decoder_free(recording.decoder);
   fw_watches_free(recording.watches);

@@ -1,5 +1,9 @@
 #include "session/database.h"
 
+#include "base/output.h"
+#include "session/session.h"
+
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #define BUSY_TIMEOUT_MS 10000
@@ -140,6 +144,22 @@ read_identity(sqlite3 *db, gint64 *id, gint64 *version)
   return sqlite3_errcode(db) == SQLITE_NOTADB;
 }
 
+/* By the first bytes of gzip, xz, zstd, bzip2 and zip. */
+static gboolean
+is_compressed(const char *path)
+{
+  static const char *const marks[] = {"\x1f\x8b", "\3757zXZ", "\x28\xb5\x2f\xfd", "BZh", "PK\3\4"};
+  fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  char start[sizeof(guint64)] = {0};
+
+  if (pread(fd, start, sizeof start - 1, 0) <= 0)
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS(marks); i++)
+    if (g_str_has_prefix(start, marks[i]))
+      return TRUE;
+  return FALSE;
+}
+
 sqlite3 *
 fw_database_open_session(const char *path, GError **error)
 {
@@ -162,6 +182,10 @@ fw_database_open_session(const char *path, GError **error)
                             "with any file of that name that ends in “-wal”."),
                           path, sqlite3_errmsg(db));
   }
+  if (id != FW_APPLICATION_ID && is_compressed(path))
+    return fw_fail_null(error, FW_ERROR_FORMAT,
+                        _("“%s” is compressed. Unpack it, and open the session that is in it."),
+                        path);
   if (id != FW_APPLICATION_ID || version < 1)
     return fw_fail_null(error, FW_ERROR_FORMAT,
                         _("“%s” is not a Flamewatch session. Choose a .flamewatch file that "
@@ -173,4 +197,15 @@ fw_database_open_session(const char *path, GError **error)
         _("“%s” was saved by a newer Flamewatch, in format %lld. Update Flamewatch to open it."),
         path, (long long)version);
   return g_steal_pointer(&db);
+}
+
+void
+fw_session_remove_spent_log(int fd)
+{
+  g_autofree char *path = fw_current_path(fd);
+  guint8 version = READ_VERSION_WAL;
+
+  if (path && pread(fd, &version, sizeof version, READ_VERSION_OFFSET) == sizeof version &&
+      version != READ_VERSION_WAL)
+    fw_session_remove_companions(path);
 }

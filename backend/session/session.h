@@ -11,6 +11,10 @@ FwProfile *fw_session_load(const char *path, const FwProgress *progress, GError 
  * started and ended. The profile has no samples. It takes as long for any size of file. */
 FwProfile *fw_session_load_heading(const char *path, GError **error);
 
+/* For the descriptor of a session whose writer has closed it. SQLite removes the log under the name
+ * that the file had at first, so after a rename this removes it under the new one. */
+void fw_session_remove_spent_log(int fd);
+
 /* Makes @destination a single file in the current format. What it held before stays until the copy
  * is whole. */
 gboolean fw_session_copy(const char *source, const char *destination, GError **error);

@@ -1,6 +1,7 @@
 #include "session/store.h"
 
 #include "base/int-map.h"
+#include "base/output.h"
 #include "session/inserter.h"
 #include "session/schema.h"
 #include "session/stack-set.h"
@@ -11,6 +12,12 @@
 /* Finishing waits up to five seconds for readers to leave. */
 #define FINISH_ATTEMPTS 250
 #define FINISH_PAUSE_US 20000
+
+#define SETTINGS "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY"
+
+/* The recorder's path has no links. If a link or another file has taken its place, that must stay
+ * as it is. */
+#define LIVE_FLAGS (SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOFOLLOW)
 
 struct FwStore {
   char *path;
@@ -411,24 +418,46 @@ is_empty(sqlite3 *db)
   return file && file->pMethods->xFileSize(file, &size) == SQLITE_OK && size == 0;
 }
 
+/* A write-ahead log has its index in a shared mapping, which a virtual machine's shared folder may
+ * refuse. That shows only when it is first used. SQLite then keeps the index in memory, and other
+ * programs cannot read the file until it is finished. */
+static void
+enter_wal_mode(FwStore *store)
+{
+  FwInserter *inserter = &store->inserter;
+
+  fw_inserter_execute(inserter, "PRAGMA journal_mode = WAL");
+  if (inserter->failed || fw_database_execute(inserter->db, "BEGIN IMMEDIATE; COMMIT"))
+    return;
+  g_clear_pointer(&inserter->db, sqlite3_close);
+  fw_session_remove_companions(store->path);
+  inserter->failed = fw_database_open(store->path, LIVE_FLAGS, &inserter->db) != SQLITE_OK;
+  fw_inserter_execute(inserter, "PRAGMA locking_mode = EXCLUSIVE; " SETTINGS);
+}
+
 static gboolean
 create_session(FwStore *store, gboolean is_live, GError **error)
 {
   FwInserter *inserter = &store->inserter;
-  int flags = SQLITE_OPEN_READWRITE;
+  int flags = is_live ? LIVE_FLAGS : SQLITE_OPEN_READWRITE;
 
-  /* The recorder's path has no links. If a link or another file has taken its place, that must stay
-   * as it is. */
-  if (is_live)
-    flags |= SQLITE_OPEN_NOFOLLOW;
   if (fw_database_open(store->path, flags, &inserter->db) != SQLITE_OK || !is_empty(inserter->db))
     return fw_fail_to_write(inserter->db, store->path, error);
 
-  fw_inserter_execute(inserter, "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY");
+  fw_inserter_execute(inserter, SETTINGS "; PRAGMA journal_mode = MEMORY");
   if (!check(store, error) || !fw_schema_update(inserter->db, store->path, error))
     return FALSE;
-  fw_inserter_execute(inserter,
-                      is_live ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = OFF");
+  if (is_live)
+    enter_wal_mode(store);
+  else
+    fw_inserter_execute(inserter, "PRAGMA journal_mode = OFF");
+  return check(store, error);
+}
+
+gboolean
+fw_store_fold_log(FwStore *store, GError **error)
+{
+  fw_inserter_execute(&store->inserter, "PRAGMA wal_checkpoint(PASSIVE)");
   return check(store, error);
 }
 
@@ -447,12 +476,13 @@ fw_store_new(const char *path, gboolean is_live, GError **error)
   return store;
 }
 
-/* SQLite's own timeout does not apply to leaving WAL mode, so this waits for readers itself. */
+/* SQLite's own timeout does not apply to leaving WAL mode, so this waits for readers itself. It
+ * refuses a journal on disk for a file that was renamed or removed, and only the header changes. */
 static int
 leave_wal_mode(sqlite3 *db)
 {
   for (int attempt = 1;; attempt++) {
-    int status = sqlite3_exec(db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
+    int status = sqlite3_exec(db, "PRAGMA journal_mode = MEMORY", NULL, NULL, NULL);
 
     if (status != SQLITE_BUSY || attempt == FINISH_ATTEMPTS)
       return status;
@@ -471,7 +501,7 @@ fw_store_finish(FwStore *store, GError **error)
   if (!check(store, error))
     return FALSE;
   status = leave_wal_mode(inserter->db);
-  /* If a reader stays, the session is whole all the same. The last to close it removes the log. */
+  /* If a reader stays, the session is whole only together with its log. */
   if (status == SQLITE_BUSY)
     fw_inserter_execute(inserter, "PRAGMA wal_checkpoint(PASSIVE)");
   else if (status != SQLITE_OK)

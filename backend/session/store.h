@@ -10,6 +10,8 @@ typedef struct FwStore FwStore;
  * crash. */
 FwStore *fw_store_new(const char *path, gboolean is_live, GError **error);
 gboolean fw_store_write(FwStore *store, const FwBatch *batch, GError **error);
+/* Copies what was written from the log into the session's own file. */
+gboolean fw_store_fold_log(FwStore *store, GError **error);
 /* Folds the write-ahead log into the session, so that it is a single file. */
 gboolean fw_store_finish(FwStore *store, GError **error);
 void fw_store_free(FwStore *store);

@@ -32,19 +32,26 @@ struct FwWriter {
   GThreadPool *thread;
   GMutex lock; /* guards what follows */
   GCond stored;
-  guint waiting; /* batches that are not stored yet */
-  GError *error; /* the first failure */
+  guint waiting;            /* batches that are not stored yet */
+  GError *error;            /* the first failure */
+  GPtrArray *stored_events; /* of the last batch that was stored, or NULL */
 };
 
 static void
-store_batch(gpointer batch, gpointer data)
+store_batch(gpointer task, gpointer data)
 {
   FwWriter *writer = data;
+  FwBatch *batch = task;
+  g_autoptr(GPtrArray) events = g_ptr_array_ref(batch->events);
   g_autoptr(GError) error = NULL;
 
   fw_store_write(writer->store, batch, &error);
   fw_batch_free(batch);
   g_mutex_lock(&writer->lock);
+  if (!error) {
+    g_clear_pointer(&writer->stored_events, g_ptr_array_unref);
+    writer->stored_events = g_steal_pointer(&events);
+  }
   if (!writer->error)
     writer->error = g_steal_pointer(&error);
   writer->waiting--;
@@ -89,6 +96,22 @@ gboolean
 fw_writer_sync(FwWriter *writer, GError **error)
 {
   return wait_until(writer, 0, error);
+}
+
+gboolean
+fw_writer_begin(FwWriter *writer, GError **error)
+{
+  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error) &&
+         fw_store_fold_log(writer->store, error);
+}
+
+void
+fw_writer_list_stored_events(FwWriter *writer, GPtrArray *events)
+{
+  fw_writer_sync(writer, NULL);
+  g_ptr_array_set_size(events, 0);
+  for (guint i = 0; writer->stored_events && i < writer->stored_events->len; i++)
+    g_ptr_array_add(events, fw_event_copy(writer->stored_events->pdata[i]));
 }
 
 /* Puts @object into the batch's @list of new ones. Returns its id, the next after @count. */
@@ -304,6 +327,7 @@ fw_writer_free(FwWriter *writer)
   g_ptr_array_unref(writer->events);
   g_array_unref(writer->frames);
 
+  g_clear_pointer(&writer->stored_events, g_ptr_array_unref);
   g_clear_error(&writer->error);
   g_mutex_clear(&writer->lock);
   g_cond_clear(&writer->stored);

@@ -56,5 +56,11 @@ gboolean fw_writer_check(FwWriter *writer, GError **error);
 /* Waits until all that was committed is stored. */
 gboolean fw_writer_sync(FwWriter *writer, GError **error);
 
+/* The first commit of a live file. After it, that file is a session even without its log. */
+gboolean fw_writer_begin(FwWriter *writer, GError **error);
+
+/* Fills @events with copies that have the file's counts. After a failure, those are lower. */
+void fw_writer_list_stored_events(FwWriter *writer, GPtrArray *events);
+
 /* Stores the rest, and marks the session as complete. */
 gboolean fw_writer_finish(FwWriter *writer, GError **error);

@@ -39,7 +39,6 @@ struct FwSimulation {
   guint64 start_ns;
 
   /* From fw_simulation_begin() on. */
-  char *path;
   FwWriter *writer;
   FwEvent *event, *heap; /* the writer's; the second may be NULL */
   FwLiveFiles files;
@@ -132,7 +131,6 @@ fw_simulation_free(FwSimulation *simulation)
   g_clear_pointer(&simulation->filter, fw_filter_free);
   g_clear_pointer(&simulation->heap_filter, fw_filter_free);
   g_clear_pointer(&simulation->status, fw_status_free);
-  g_free(simulation->path);
   g_free(simulation);
 }
 
@@ -250,7 +248,6 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
 
   if (!writer)
     return FALSE;
-  simulation->path = g_strdup(path);
   simulation->writer = writer;
   simulation->start_ns = fw_now_ns();
 
@@ -274,7 +271,7 @@ fw_simulation_begin(FwSimulation *simulation, const char *path, GError **error)
   /* So that the file is a session before the first sample. */
   describe_start(simulation);
   account(simulation);
-  return fw_writer_commit(writer, error) && fw_writer_sync(writer, error);
+  return fw_writer_begin(writer, error);
 }
 
 /* Whether no process can send any more. */
@@ -348,9 +345,9 @@ session_bytes(const char *path)
 
 /* The heap's samples cannot be thinned, and must not take the room of the accesses. */
 static guint64
-bytes_of_accesses(const FwSimulation *simulation)
+bytes_of_accesses(const FwSimulation *simulation, const char *path)
 {
-  double bytes = (double)session_bytes(simulation->path);
+  double bytes = (double)session_bytes(path);
   double n_accesses = (double)simulation->event->counts.kept;
 
   if (simulation->heap && simulation->heap->counts.kept > 0)
@@ -359,7 +356,7 @@ bytes_of_accesses(const FwSimulation *simulation)
 }
 
 void
-fw_simulation_commit(FwSimulation *simulation)
+fw_simulation_commit(FwSimulation *simulation, const char *path)
 {
   FwStatus *status = simulation->status;
 
@@ -367,7 +364,7 @@ fw_simulation_commit(FwSimulation *simulation)
     return;
   account(simulation);
   fw_thinning_review(&simulation->receiver.thinning, status->elapsed_ns,
-                     bytes_of_accesses(simulation), simulation->event->counts.kept);
+                     bytes_of_accesses(simulation, path), simulation->event->counts.kept);
   if (!fw_writer_commit(simulation->writer, &status->error))
     close_channel(simulation);
 }
@@ -444,6 +441,8 @@ fw_simulation_finish(FwSimulation *simulation, const int *wait_status)
                         simulation->request->omits_code);
     fw_writer_finish(simulation->writer, &status->error);
   }
-  if (!status->error)
+  if (status->error)
+    fw_writer_list_stored_events(simulation->writer, status->events);
+  else
     status->error = g_steal_pointer(&failure);
 }

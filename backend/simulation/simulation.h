@@ -33,8 +33,8 @@ gboolean fw_simulation_receive(FwSimulation *simulation);
 gboolean fw_simulation_has_started(const FwSimulation *simulation);
 
 /* Commits the session. Call it a few times a second. If writing fails, the simulator is told to
- * send no more, and the command runs on. */
-void fw_simulation_commit(FwSimulation *simulation);
+ * send no more, and the command runs on. @path is where the session is now. */
+void fw_simulation_commit(FwSimulation *simulation, const char *path);
 
 /* Takes the last packets and finishes the session. @wait_status is NULL unless the command has
  * ended. Whatever went wrong is the error of the status. */
