@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/password-agent.h"
 #include "cli/record-options.h"
 #include "cli/terminal.h"
 
-#include <glib-unix.h>
 #include <sys/wait.h>
 
 /* As in a shell, a command that a signal ended has this status plus the signal's number. */
@@ -53,8 +53,10 @@ on_progress(const FwStatus *status, const char *path, gpointer data)
 
   print_new_notes(recording, status);
   /* A command has the terminal to itself. */
-  if (recording->plan->argv)
+  if (recording->plan->argv) {
+    fw_interrupts_leave_to_command();
     return;
+  }
   if (status->elapsed_ns == 0)
     fw_say("%s", _("Recording. Ctrl-C stops."));
   counts = format_counts(fw_status_total(status));
@@ -62,11 +64,10 @@ on_progress(const FwStatus *status, const char *path, gpointer data)
   fw_show_progress(line);
 }
 
-static gboolean
-on_interrupt(gpointer stop)
+static void
+on_warning(const char *text, gpointer data)
 {
-  g_cancellable_cancel(stop);
-  return G_SOURCE_CONTINUE;
+  fw_say_warning(text);
 }
 
 static void
@@ -82,7 +83,10 @@ print_outcome(Recording *recording, const FwOutcome *outcome)
 
     fw_say("%s: %s", event->name, counts);
   }
-  fw_say(_("Recorded %s to “%s”."), duration, recording->plan->output);
+  if (!outcome->was_removed)
+    fw_say(_("Recorded %s to “%s”."), duration, recording->plan->output);
+  else if (access(recording->plan->output, F_OK) == 0)
+    fw_say(_("Rescued %s to “%s”."), duration, recording->plan->output);
   if (outcome->running_pid)
     fw_say(_("The command did not end when it was asked to, and still runs as process %d."),
            outcome->running_pid);
@@ -109,15 +113,14 @@ run(int argc, char **argv, GError **error)
   g_autoptr(GCancellable) stop = g_cancellable_new();
   g_auto(FwOutcome) outcome = {0};
   Recording recording = {.plan = plan};
-  FwRecordObserver observer = {.progress = on_progress, .data = &recording, .stop = stop};
+  FwRecordObserver observer = {
+      .progress = on_progress, .warn = on_warning, .data = &recording, .stop = stop};
 
   if (!plan)
     return EXIT_FAILURE;
   if (!plan->unprivileged && !fw_plan_is_simulated(plan))
     fw_start_password_agent();
-  g_unix_signal_add(SIGINT, on_interrupt, stop);
-  g_unix_signal_add(SIGTERM, on_interrupt, stop);
-  g_unix_signal_add(SIGHUP, on_interrupt, stop);
+  fw_interrupts_connect(stop);
 
   /* A recording that failed half way has both an error and a session to tell of. */
   fw_record(plan, &observer, &outcome, error);
@@ -131,7 +134,7 @@ run(int argc, char **argv, GError **error)
 
 const FwSubcommand fw_record_command = {
     .name = "record",
-    .usage = "-o FILE [OPTION…] (-- COMMAND… | -p PID | -t TID | -a | --cgroup PATH)",
+    .usage = "[-o FILE] [OPTION…] (-- COMMAND… | -p PID | -t TID | -a | --cgroup PATH)",
     .help = N_("Record a command, a process, a thread, a control group or the machine"),
     .options = fw_record_options,
     .takes_command_line = TRUE,

@@ -248,8 +248,7 @@ report_running_command(FwWindow *self)
   if (pid == 0)
     return;
   g_set_error(&error, FW_ERROR, FW_ERROR_TARGET,
-              _("The command did not end when it was asked to, and still runs as process %d."),
-              pid);
+              _("The recording is over, but the command still runs as process %d."), pid);
   fw_show_error(self, _("The Command Still Runs"), error);
 }
 

@@ -84,7 +84,8 @@ on_pidfd_ready(int fd, GIOCondition condition, gpointer data)
   FwCommand *command = data;
 
   fw_launch_wait(command->launch, 0);
-  command->on_end(command->launch->wait_status, command->data);
+  if (command->on_end)
+    command->on_end(command->launch->wait_status, command->data);
   return G_SOURCE_REMOVE;
 }
 
@@ -101,8 +102,9 @@ fw_command_run(FwCommand *command, FwCommandEndFunc on_end, gpointer data, GErro
   return TRUE;
 }
 
-int
-fw_command_terminate(FwCommand *command)
+/* Returns the pid of a command that still runs after a few seconds, and otherwise 0. */
+static int
+terminate(FwCommand *command)
 {
   FwLaunch *launch = command->launch;
 
@@ -113,6 +115,44 @@ fw_command_terminate(FwCommand *command)
   if (fw_launch_wait(launch, TERMINATE_WAIT_MS))
     return 0;
   return launch->pid;
+}
+
+static gboolean
+keep_waiting(GCancellable *cancellable, gpointer unused)
+{
+  return G_SOURCE_REMOVE;
+}
+
+static void
+wait_for_end(FwCommand *command, GCancellable *stop)
+{
+  GMainContext *context = g_main_context_get_thread_default();
+  g_autoptr(GSource) waker = g_cancellable_source_new(stop);
+
+  g_source_set_callback(waker, G_SOURCE_FUNC(keep_waiting), NULL, NULL);
+  g_source_attach(waker, context);
+  while (!command->launch->has_ended && !g_cancellable_is_cancelled(stop))
+    g_main_context_iteration(context, TRUE);
+  g_source_destroy(waker);
+}
+
+int
+fw_command_conclude(FwCommand *command, const GError *failure, const FwRecordObserver *observer)
+{
+  g_autofree char *warning = NULL;
+
+  command->on_end = NULL;
+  if (!failure || !command->end_source || g_cancellable_is_cancelled(observer->stop))
+    return terminate(command);
+  if (fw_launch_wait(command->launch, 0))
+    return 0;
+  if (!observer->warn)
+    return command->launch->pid;
+  warning = g_strdup_printf(_("The recording has ended early, and the command goes on. %s"),
+                            failure->message);
+  observer->warn(warning, observer->data);
+  wait_for_end(command, observer->stop);
+  return terminate(command);
 }
 
 void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/launch.h"
+#include "client/outcome.h"
 #include "client/plan.h"
 
 typedef struct FwCommand FwCommand;
@@ -28,9 +29,10 @@ typedef void (*FwCommandEndFunc)(int wait_status, gpointer data);
 /* Lets the command run, and calls @on_end when it has ended. */
 gboolean fw_command_run(FwCommand *command, FwCommandEndFunc on_end, gpointer data, GError **error);
 
-/* Asks a running command to end, and waits a few seconds. Returns its pid if it still runs after
- * that, and otherwise 0. */
-int fw_command_terminate(FwCommand *command);
+/* For when the recording is over. A command that still runs is asked to end, but never because of
+ * a @failure of ours, which may be NULL. Returns its pid if it runs on, and otherwise 0. */
+int fw_command_conclude(FwCommand *command, const GError *failure,
+                        const FwRecordObserver *observer);
 
 /* Kills a command that is still held. One that was let run goes on running. */
 void fw_command_free(FwCommand *command);

@@ -128,9 +128,13 @@ connect_privately(FwRoute route, GCancellable *cancellable, GError **error)
   GDBusConnection *connection;
   int ends[2];
 
-  if (access(path, X_OK) != 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+  if (access(path, X_OK) != 0)
     return fw_fail_null(error, FW_ERROR_FAILED,
                         _("The helper “%s” cannot be started: %s. Install Flamewatch again."), path,
+                        g_strerror(errno));
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return fw_fail_null(error, FW_ERROR_LIMIT,
+                        _("A socket cannot be made: %s. Raise the limit on open files."),
                         g_strerror(errno));
   socket = g_socket_new_from_fd(ends[0], NULL);
   stream = g_socket_connection_factory_create_connection(socket);

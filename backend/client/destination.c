@@ -1,6 +1,13 @@
+/* A recording is written under its own name, so that others can read it meanwhile. Only if that
+ * name has a session already does it start under a temporary one. It takes the name in one step,
+ * once it is a session itself.
+ *
+ * SQLite writes through descriptors, so the file can be renamed or removed at any time. A renamed
+ * file gets its log sent after it. A removed one is still written, and is copied out at the end. */
 #include "client/destination.h"
 
 #include "protocol/caller.h"
+#include "session/session.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
@@ -63,17 +70,20 @@ use_own_folder(FwDestination *destination)
 {
   FwOutput *output = destination->output;
 
-  destination->path = g_strdup(output->path);
-  /* The old session is set aside, so that it can be put back if the new one never starts. */
-  if ((output->flags & FW_OUTPUT_REPLACE) && !destination->has_replaced)
-    destination->has_replaced = fw_session_rename(output->path, output->temporary);
+  destination->is_replacing = access(output->path, F_OK) == 0;
+  destination->path = g_strdup(destination->is_replacing ? output->temporary : output->path);
+  /* It only reserved a name. */
+  unlink(output->temporary);
 }
 
 static gboolean
 create_file(FwDestination *destination)
 {
   destination->fd = open(destination->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  return destination->fd >= 0;
+  if (destination->fd < 0)
+    return FALSE;
+  fw_session_mark_live(destination->fd);
+  return TRUE;
 }
 
 /* Returns FALSE, and leaves no file, if there is nobody to lend it to or the file system refuses.
@@ -140,11 +150,66 @@ fw_destination_new_for_recorder(const char *path, gboolean replace, GError **err
   return new_destination(path, replace, TRUE, error);
 }
 
+static void
+take_path(FwDestination *destination, char *path)
+{
+  g_free(destination->path);
+  destination->path = path;
+}
+
 void
 fw_destination_start(FwDestination *destination)
 {
+  FwOutput *output = destination->output;
+
   destination->has_started = TRUE;
-  fw_session_remove(destination->output->temporary);
+  if (!destination->is_replacing)
+    return;
+  if (fw_session_rename(destination->path, output->path))
+    take_path(destination, g_strdup(output->path));
+  else
+    fw_output_keep_temporary(output);
+}
+
+/* A name may lead through links, and the kernel's does not. */
+static gboolean
+is_same_place(const char *real_path, const char *path)
+{
+  g_autofree char *resolved = realpath(path, NULL);
+
+  return g_strcmp0(real_path, resolved) == 0;
+}
+
+/* When a whole folder is renamed, the log has come along. */
+static void
+send_log_after(const char *from, const char *to)
+{
+  g_autofree char *log = g_strconcat(from, "-wal", NULL);
+
+  if (access(log, F_OK) == 0)
+    fw_session_move_companions(from, to);
+}
+
+/* Returns a warning, or NULL. */
+static char *
+follow(FwDestination *destination)
+{
+  g_autofree char *path = NULL;
+  struct stat info;
+
+  if (destination->is_removed || fstat(destination->fd, &info) != 0)
+    return NULL;
+  if (info.st_nlink == 0) {
+    destination->is_removed = TRUE;
+    return g_strdup_printf(_("“%s” was removed. The recording goes on, and is saved when it ends."),
+                           destination->path);
+  }
+  path = fw_current_path(destination->fd);
+  if (path && !is_same_place(path, destination->path)) {
+    send_log_after(destination->path, path);
+    take_path(destination, g_steal_pointer(&path));
+  }
+  return NULL;
 }
 
 /* Copies @from to @to, each with @suffix appended. A missing file is not an error. */
@@ -161,23 +226,87 @@ copy_file(const char *from, const char *to, const char *suffix, GError **error)
   return g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
 }
 
-gboolean
-fw_destination_finish(FwDestination *destination, GError **error)
+/* Gives a removed file its name back, or else a place in a folder of our own. */
+static gboolean
+rescue(FwDestination *destination, GError **error)
+{
+  g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", destination->fd);
+  g_autoptr(FwOutput) output = fw_output_new(destination->path, FW_OUTPUT_SESSION, NULL);
+
+  if (!output) {
+    g_autofree char *folder = g_strdup(STAGING_TEMPLATE);
+
+    g_mkdtemp(folder);
+    take_path(destination, g_build_filename(folder, "rescued.flamewatch", NULL));
+    output = fw_output_new(destination->path, FW_OUTPUT_SESSION, error);
+  }
+  return output && copy_file(link, output->temporary, "", error) && fw_output_commit(output, error);
+}
+
+static gboolean
+move_out_of_staging(FwDestination *destination, GError **error)
 {
   FwOutput *output = destination->output;
 
-  if (destination->is_lent && fchown(destination->fd, geteuid(), destination->own_gid) != 0)
-    return fw_fail_output(destination->path, error);
-  if (!destination->staging)
-    return TRUE;
   if (copy_file(destination->path, output->temporary, "", error) &&
       copy_file(destination->path, output->temporary, "-wal", error) &&
       fw_output_commit(output, error)) {
     fw_session_remove(destination->path);
+    take_path(destination, g_strdup(output->path));
     return TRUE;
   }
   g_prefix_error(error, _("The session is in “%s”, and could not be moved. "), destination->path);
   return FALSE;
+}
+
+/* A reader that stays keeps the last samples in the log. It keeps the old file, and a whole copy
+ * takes the name. */
+static char *
+make_single_file(const char *path)
+{
+  g_autofree char *log = g_strconcat(path, "-wal", NULL);
+
+  if (access(log, F_OK) != 0 || fw_session_copy(path, path, NULL))
+    return NULL;
+  return g_strdup_printf(_("A part of the session is in “%s”. Keep and copy both files together."),
+                         log);
+}
+
+static void
+take_warning(const FwRecordObserver *observer, char *text)
+{
+  if (text && observer->warn)
+    observer->warn(text, observer->data);
+  g_free(text);
+}
+
+void
+fw_destination_check(FwDestination *destination, const FwRecordObserver *observer)
+{
+  take_warning(observer, follow(destination));
+}
+
+gboolean
+fw_destination_finish(FwDestination *destination, const FwRecordObserver *observer, char **name,
+                      GError **error)
+{
+  fw_destination_check(destination, observer);
+  fw_session_remove_spent_log(destination->fd);
+  if (destination->is_lent && fchown(destination->fd, geteuid(), destination->own_gid) != 0)
+    return fw_fail_output(destination->path, error);
+  if (destination->is_removed && !rescue(destination, error))
+    return FALSE;
+  if (destination->staging && !move_out_of_staging(destination, error))
+    return FALSE;
+  if (!destination->may_be_written) {
+    fw_session_unmark_live(destination->fd);
+    take_warning(observer, make_single_file(destination->path));
+  }
+  if (strcmp(destination->path, destination->output->path) != 0) {
+    g_free(*name);
+    *name = g_strdup(destination->path);
+  }
+  return TRUE;
 }
 
 void
@@ -185,8 +314,6 @@ fw_destination_free(FwDestination *destination)
 {
   if (!destination->has_started && destination->fd >= 0)
     fw_session_remove(destination->path);
-  if (!destination->has_started && destination->has_replaced)
-    fw_session_rename(destination->output->temporary, destination->output->path);
   if (destination->staging)
     rmdir(destination->staging);
   fw_close(&destination->fd);

@@ -3,15 +3,17 @@
 #pragma once
 
 #include "base/output.h"
+#include "client/outcome.h"
 
 typedef struct {
-  FwOutput *output; /* its temporary file holds a replaced session until the new one has started */
-  char *path;       /* where the recorder writes */
-  char *staging;    /* a folder of our own, if the recorder cannot reach the real one */
+  FwOutput *output;
+  char *path;    /* where the recorder writes */
+  char *staging; /* a folder of our own, if the recorder cannot reach the real one */
   int fd;
-  gboolean has_replaced, has_started;
-  gboolean is_lent; /* to the user who ran sudo, until the recording ends */
-  guint32 own_gid;  /* the group that a lent file had */
+  gboolean is_replacing, has_started, is_removed;
+  gboolean may_be_written; /* the recorder was lost sight of, and may not have finished */
+  gboolean is_lent;        /* to the user who ran sudo, until the recording ends */
+  guint32 own_gid;         /* the group that a lent file had */
 } FwDestination;
 
 FwDestination *fw_destination_new(const char *path, gboolean replace, GError **error);
@@ -20,8 +22,11 @@ FwDestination *fw_destination_new(const char *path, gboolean replace, GError **e
 FwDestination *fw_destination_new_for_recorder(const char *path, gboolean replace, GError **error);
 /* Says that the recording has started. A session that it replaces is now removed. */
 void fw_destination_start(FwDestination *destination);
-/* Moves a staged session into place, or takes a lent one back. Call it after any recording that
- * started, however it ended. */
-gboolean fw_destination_finish(FwDestination *destination, GError **error);
+/* Call it now and then. It follows a file that was renamed, and warns of one that was removed. */
+void fw_destination_check(FwDestination *destination, const FwRecordObserver *observer);
+/* Makes the session one file of the user's, and changes @name if that is now somewhere else. Call
+ * it after any recording that started, however it ended. */
+gboolean fw_destination_finish(FwDestination *destination, const FwRecordObserver *observer,
+                               char **name, GError **error);
 void fw_destination_free(FwDestination *destination);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwDestination, fw_destination_free)

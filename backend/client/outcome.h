@@ -8,6 +8,9 @@
 typedef struct {
   /* Called when the recording has started, and about four times a second from then on. */
   void (*progress)(const FwStatus *status, const char *path, gpointer data);
+  /* Called at once for what went wrong on the way. If it is not NULL, then after a failure the
+   * command is waited for. */
+  void (*warn)(const char *text, gpointer data);
   gpointer data;
   GCancellable *stop; /* ends the recording in good order, or gives up before it has started */
 } FwRecordObserver;
@@ -15,8 +18,9 @@ typedef struct {
 typedef struct {
   FwStatus *status;       /* the last one; NULL if it never started, and then there is no file */
   gboolean command_ended; /* by itself */
+  gboolean was_removed;   /* its file, on the way; unless there is an error, a new one has it all */
   int wait_status;
-  int running_pid; /* a command that did not end when it was asked to, or 0 */
+  int running_pid; /* a command that outlived a failure, or did not end when asked to; or 0 */
 } FwOutcome;
 
 void fw_outcome_clear(FwOutcome *outcome);

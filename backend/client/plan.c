@@ -93,6 +93,8 @@ fw_plan_set_task(FwPlan *plan, FwTargetKind kind, guint32 pid, GError **error)
       return fail_in_sandbox(error);
     return set_host_task(plan, pid, error);
   }
+  if (!fw_proc_check(error))
+    return FALSE;
   if (!fw_task_stat(task, &stat) || stat.has_ended)
     return fail_no_task(kind, pid, error);
   if (kind == FW_TARGET_PROCESS && process != pid)

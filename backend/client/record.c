@@ -11,9 +11,13 @@
 #include "client/remote.h"
 #include "client/simulate.h"
 #include "session/folder.h"
+#include "system/processes.h"
 
 #include <fcntl.h>
 #include <locale.h>
+#include <sys/resource.h>
+
+#define LEAST_DESCRIPTORS 64
 
 typedef struct {
   FwPlan *plan;
@@ -160,6 +164,7 @@ report_progress(Recording *recording, GError **error)
     recording->outcome->status = status;
     if (is_last)
       return TRUE;
+    fw_destination_check(recording->destination, observer);
     observer->progress(status, recording->destination->path, observer->data);
   }
 }
@@ -177,7 +182,7 @@ record_through_helper(Recording *recording, GError **error)
   g_source_attach(stop_source, g_main_context_get_thread_default());
   /* Even if the command cannot run, the recorder must finish before its file is removed. */
   if (begin(recording, error))
-    report_progress(recording, error);
+    recording->destination->may_be_written = !report_progress(recording, error);
   else
     report_progress(recording, NULL);
   g_source_destroy(stop_source);
@@ -188,11 +193,13 @@ record_through_helper(Recording *recording, GError **error)
 static void
 finish(Recording *recording, GError **error)
 {
+  const FwRecordObserver *observer = recording->observer;
+  FwDestination *destination = recording->destination;
   FwOutcome *outcome = recording->outcome;
+  FwPlan *plan = recording->plan;
+  g_autoptr(GError) file_error = NULL;
 
-  if (recording->command)
-    outcome->running_pid = fw_command_terminate(recording->command);
-  if (!recording->destination->has_started) {
+  if (!destination->has_started) {
     g_clear_pointer(&outcome->status, fw_status_free);
     return;
   }
@@ -200,9 +207,14 @@ finish(Recording *recording, GError **error)
     outcome->status = fw_status_new();
   if (!*error)
     *error = g_steal_pointer(&outcome->status->error);
-  if (!*error && recording->plan->request->target == FW_TARGET_COMMAND)
-    fw_session_add_folder(recording->destination->path, recording->plan->folder);
-  fw_destination_finish(recording->destination, *error ? NULL : error);
+  if (fw_destination_finish(destination, observer, &plan->output, &file_error) && !*error &&
+      plan->request->target == FW_TARGET_COMMAND)
+    fw_session_add_folder(destination->path, plan->folder);
+  outcome->was_removed = destination->is_removed;
+  if (recording->command)
+    outcome->running_pid = fw_command_conclude(recording->command, *error, observer);
+  if (!*error)
+    *error = g_steal_pointer(&file_error);
 }
 
 /* The session keeps this description, so it has arguments only if it may. */
@@ -244,6 +256,20 @@ choose_preload(FwPlan *plan, FwPreload **preload, GError **error)
   return TRUE;
 }
 
+/* With too few descriptors, any step may fail, and would blame something else. */
+static gboolean
+check_surroundings(GError **error)
+{
+  struct rlimit limit;
+
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < LEAST_DESCRIPTORS)
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("The limit on open files is %d, and a recording needs %d. Raise it with "
+                     "“ulimit -n”."),
+                   (int)limit.rlim_cur, LEAST_DESCRIPTORS);
+  return fw_proc_check(error);
+}
+
 gboolean
 fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GError **error)
 {
@@ -254,6 +280,8 @@ fw_record(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, GE
   GError *first_error = NULL;
   Recording recording;
 
+  if (!check_surroundings(error))
+    return FALSE;
   describe_target(plan);
   if (plan->wants_jit_names && plan->argv)
     fw_plan_ask_for_jit_names(plan);

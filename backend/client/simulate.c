@@ -67,9 +67,13 @@ on_commit_due(gpointer data)
 {
   Run *run = data;
 
-  fw_simulation_commit(run->simulation);
-  if (run->destination->has_started)
+  fw_simulation_commit(run->simulation, run->destination->path);
+  if (run->destination->has_started) {
+    fw_destination_check(run->destination, run->observer);
     report_progress(run);
+  }
+  if (fw_simulation_status(run->simulation)->error)
+    run->is_over = TRUE;
   return G_SOURCE_CONTINUE;
 }
 
@@ -154,7 +158,9 @@ fw_simulate(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, 
   g_autoptr(FwSimulation) simulation = NULL;
   g_autoptr(FwCommand) command = NULL;
   g_autoptr(FwStatus) status = NULL;
+  g_autoptr(GError) file_error = NULL;
   Run run = {.observer = observer, .outcome = outcome};
+  GError **failure;
 
   if (!program)
     return FALSE;
@@ -178,16 +184,18 @@ fw_simulate(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, 
   notice_start(&run);
   status = fw_simulation_steal_status(simulation);
   g_clear_pointer(&simulation, fw_simulation_free);
-  outcome->running_pid = fw_command_terminate(command);
+  if (destination->has_started &&
+      fw_destination_finish(destination, observer, &plan->output, &file_error) && !status->error)
+    fw_session_add_folder(destination->path, plan->folder);
+  outcome->was_removed = destination->is_removed;
+  outcome->running_pid = fw_command_conclude(command, status->error, observer);
   if (!destination->has_started)
     return fail_to_start(status, outcome, program, error);
 
   outcome->status = g_steal_pointer(&status);
-  if (outcome->status->error) {
-    fw_destination_finish(destination, NULL);
-    g_propagate_error(error, g_steal_pointer(&outcome->status->error));
-    return FALSE;
-  }
-  fw_session_add_folder(destination->path, plan->folder);
-  return fw_destination_finish(destination, error);
+  failure = outcome->status->error ? &outcome->status->error : &file_error;
+  if (!*failure)
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(failure));
+  return FALSE;
 }

@@ -176,6 +176,18 @@ fw_count_all_threads(void)
 }
 
 gboolean
+fw_proc_check(GError **error)
+{
+  g_autofree char *self = g_file_read_link("/proc/self", NULL);
+
+  if (!self || g_ascii_strtoll(self, NULL, 10) != getpid())
+    return fw_fail(error, FW_ERROR_TARGET,
+                   _("/proc is not that of this pid namespace, so its processes cannot be found. "
+                     "Mount a new one, as “unshare --mount-proc” does."));
+  return TRUE;
+}
+
+gboolean
 fw_proc_hides_processes(void)
 {
   FILE *mounts = setmntent("/proc/self/mounts", "re");

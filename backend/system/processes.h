@@ -42,3 +42,6 @@ gboolean fw_proc_hides_processes(void);
 
 /* The result of ListProcesses, floating. It leaves out kernel threads. */
 GVariant *fw_list_processes(void);
+
+/* Fails unless /proc numbers processes as our own system calls do. */
+gboolean fw_proc_check(GError **error);
