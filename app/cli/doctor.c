@@ -103,7 +103,8 @@ check_helper(const GPtrArray *pmus)
     print_verdict(MISSING, _("Helper"), "%s", fw_no_route_message());
     return FALSE;
   }
-  print_verdict(WORKS, _("Helper"), "%s", describe_route(route));
+  print_verdict(route == FW_ROUTE_PKEXEC ? UNTRIED : WORKS, _("Helper"), "%s",
+                describe_route(route));
   if (!may_try_helper())
     return TRUE;
   return check_recording(_("Recording with BPF"), pmus, FALSE);

@@ -20,6 +20,10 @@ spawn(const char *const *argv, int input_fd, int broker_fd, GError **error)
   if (broker_fd >= 0)
     g_subprocess_launcher_take_fd(launcher, broker_fd, FW_BROKER_FD);
   child = g_subprocess_launcher_spawnv(launcher, argv, &cause);
+  if (!child && !g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
+    return fw_fail(error, FW_ERROR_LIMIT,
+                   _("The helper cannot start a recorder: %s. End other recordings."),
+                   cause->message);
   if (!child)
     return fw_fail(error, FW_ERROR_FAILED,
                    _("The helper cannot start a recorder: %s. Install Flamewatch again."),

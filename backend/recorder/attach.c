@@ -370,6 +370,15 @@ count_threads(FwTargetKind target, int task_fd)
   return count;
 }
 
+/* Only for a clear message. Without privileges, it is the kernel that decides. */
+static gboolean
+is_anothers(int task_fd, const FwCaller *caller)
+{
+  fw_autofd int maps_fd = openat(task_fd, "maps", O_RDONLY | O_CLOEXEC);
+
+  return maps_fd < 0 && errno == EACCES && !fw_caller_may_trace(caller, task_fd);
+}
+
 static gboolean
 attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCaller *caller,
        GError **error)
@@ -382,6 +391,10 @@ attach(FwAttachment *attachment, FwRequest *request, FwGrant grant, const FwCall
     if (attachment->task_fd < 0)
       return FALSE;
   }
+  if (options.per_task && grant == FW_GRANT_NONE && is_anothers(attachment->task_fd, caller))
+    return fw_fail(error, FW_ERROR_DENIED,
+                   _("The process is another user’s, or is protected. Record it through the "
+                     "helper, as an administrator."));
   if (limit) {
     const char *excess;
 

@@ -163,8 +163,8 @@ warn_of_cut_stacks(FwSummary *summary, const FwSelection *selection, const FwCov
   else
     text = g_strdup_printf(
         _("Many stacks are cut short, mostly in %s, and start with [truncated]. They are "
-          "deeper than the stack snapshot, or pass through code without unwind rules. Use "
-          "the largest snapshot, or build that code with unwind tables or frame pointers."),
+          "deeper than the stack snapshot, which has at most 64 KiB, or pass through code without "
+          "unwind rules. If they are not that deep, build that code with unwind tables."),
         causes);
   g_ptr_array_add(summary->warnings, fw_printable(text));
 }

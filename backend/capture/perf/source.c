@@ -139,6 +139,25 @@ choose_attributes(FwSource *source, const FwCaptureOptions *options, const GArra
   return FALSE;
 }
 
+/* The kernel takes a shorter period for a clock, but its timer then fires no more often than this.
+ * Each sample would be charged less than it stands for. */
+#define SHORTEST_CLOCK_PERIOD_NS 10000
+#define NS_PER_SECOND 1000000000
+
+static gboolean
+outruns_timer(const FwEventSpec *spec)
+{
+  guint64 period = spec->frequency ? NS_PER_SECOND / spec->frequency : spec->period;
+
+  for (guint i = 0; i < spec->parts->len; i++) {
+    const FwEventPart *part = &g_array_index(spec->parts, FwEventPart, i);
+
+    if (fw_perf_is_clock(part->type, part->config))
+      return period < SHORTEST_CLOCK_PERIOD_NS && (spec->frequency || spec->period);
+  }
+  return FALSE;
+}
+
 static gboolean
 check_rate(const FwEventSpec *spec, GError **error)
 {
@@ -149,6 +168,11 @@ check_rate(const FwEventSpec *spec, GError **error)
                    _("This kernel takes at most %s samples a second "
                      "(kernel.perf_event_max_sample_rate). Choose a lower frequency for %s."),
                    limit, spec->name);
+  if (outruns_timer(spec))
+    return fw_fail(error, FW_ERROR_EVENT,
+                   _("The period of %s is in nanoseconds, and its timer needs at least %d. For so "
+                     "many samples a second, use -F."),
+                   spec->name, SHORTEST_CLOCK_PERIOD_NS);
   return TRUE;
 }
 

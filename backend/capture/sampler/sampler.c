@@ -141,15 +141,25 @@ load_program(Sampler *sampler, const FwSource *source, const FwProbeSetup *setup
 }
 
 static gboolean
+fail_to_load(GError **error)
+{
+  if (errno == EPERM)
+    return fw_fail(error, FW_ERROR_DENIED,
+                   _("The kernel does not let this root load BPF, as in a container or a user "
+                     "namespace. Grant CAP_BPF and CAP_PERFMON, or record with --unprivileged."));
+  return fw_fail(error, FW_ERROR_FAILED,
+                 _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, "
+                   "with BTF. Record with --unprivileged to do without it."),
+                 g_strerror(errno));
+}
+
+static gboolean
 add_source(Sampler *sampler, FwSource *source, const FwProbeSetup *setup, GError **error)
 {
   const Program *program = &sampler->programs[source->index];
 
   if (!load_program(sampler, source, setup))
-    return fw_fail(error, FW_ERROR_FAILED,
-                   _("The kernel did not load the BPF filter: %s. It needs Linux 5.15 or later, "
-                     "with BTF. Record with --unprivileged to do without it."),
-                   g_strerror(errno));
+    return fail_to_load(error);
   if (!fw_bpf_connect_rings(program->bpf->maps.rings, setup->rings))
     return fw_fail_to_open(source->spec, TRUE, error);
   source->program_fd = bpf_program__fd(program->bpf->progs.fw_filter);
