@@ -10,10 +10,15 @@
 #define QUICK_TRIES 16
 #define RETRY_NS 100000000
 
+/* Each time that so much more has been read, the binaries that were idle meanwhile are put to rest.
+ */
+#define SWEEP_BYTES (48 * 1024 * 1024UL)
+
 struct FwBinaries {
   FwFileSource *file_source;
   GHashTable *by_identity; /* FwBinary */
   GHashTable *by_dso;      /* the same, borrowed */
+  gsize bytes_since_sweep;
 };
 
 FwMappedFile *
@@ -116,6 +121,21 @@ open_path(const char *path, gpointer data)
   return files->file_source->open_path(files->file_source, files->pid, path);
 }
 
+static void
+make_room(FwBinaries *binaries, const FwBinary *newcomer)
+{
+  GHashTableIter iter;
+  gpointer binary;
+
+  binaries->bytes_since_sweep += fw_binary_file_bytes(newcomer);
+  if (binaries->bytes_since_sweep < SWEEP_BYTES)
+    return;
+  binaries->bytes_since_sweep = 0;
+  g_hash_table_iter_init(&iter, binaries->by_identity);
+  while (g_hash_table_iter_next(&iter, NULL, &binary))
+    fw_binary_rest_if_idle(binary);
+}
+
 FwBinary *
 fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
 {
@@ -131,6 +151,7 @@ fw_binaries_get(FwBinaries *binaries, guint32 pid, const FwMapping *mapping)
     FwOpener opener = {.open = open_path, .data = &files};
 
     file->binary = fw_binary_new(file->path, fd, file->build_id, &opener);
+    make_room(binaries, file->binary);
     g_hash_table_insert(binaries->by_identity, g_steal_pointer(&identity), file->binary);
     g_hash_table_insert(binaries->by_dso, (gpointer)fw_binary_dso(file->binary), file->binary);
   }

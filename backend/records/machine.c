@@ -7,7 +7,8 @@
  * many more have exited. */
 #define KEPT_EXITS 1024
 
-/* A process's heap blocks can take much more room, so they go sooner after its last thread. */
+/* A process's heap blocks and mappings can take much more room, so they go sooner after its last
+ * thread. */
 #define EXITS_WITH_BLOCKS 16
 
 /* What the kernel gives as the pid and tid of a thread that is already gone. */
@@ -228,7 +229,7 @@ fw_machine_exit(FwMachine *machine, guint32 tid)
   Thread *thread;
 
   if (earlier && earlier->group->n_exited == earlier->group->n_threads)
-    fw_space_forget_blocks(fw_process_space(earlier->group->process));
+    fw_process_shrink(earlier->group->process, new_mappings_id(machine));
   if (oldest)
     forget_thread(machine, oldest);
   machine->exited[number % KEPT_EXITS] = tid;

@@ -1,7 +1,11 @@
 #include "records/process.h"
 
+/* An ended process keeps up to this many mappings of code, for samples that come late. */
+#define MAX_MAPPINGS_AFTER_END 512
+
 struct FwProcess {
   GArray *mappings; /* FwMapping of code, sorted and without overlaps; each holds its file */
+  gboolean may_share_mappings; /* with a parent or a child, until one of them changes them */
   guint64 mappings_id;
   FwSpace space;
   FwMappedFile *program; /* the first code that it mapped, or NULL */
@@ -23,13 +27,42 @@ clear_mapping(gpointer data)
   fw_mapped_file_unref(mapping->file);
 }
 
+static GArray *
+new_mappings(void)
+{
+  GArray *mappings = g_array_new(FALSE, FALSE, sizeof(FwMapping));
+
+  g_array_set_clear_func(mappings, clear_mapping);
+  return mappings;
+}
+
+static void
+take_mappings(FwProcess *process, GArray *mappings, gboolean is_shared)
+{
+  g_array_unref(process->mappings);
+  process->mappings = mappings;
+  process->may_share_mappings = is_shared;
+}
+
+static void
+own_mappings(FwProcess *process)
+{
+  GArray *copy;
+
+  if (!process->may_share_mappings)
+    return;
+  copy = g_array_append_vals(new_mappings(), process->mappings->data, process->mappings->len);
+  for (guint i = 0; i < copy->len; i++)
+    fw_mapped_file_ref(mapping_at(process, i)->file);
+  take_mappings(process, copy, FALSE);
+}
+
 FwProcess *
 fw_process_new(void)
 {
   FwProcess *process = g_new0(FwProcess, 1);
 
-  process->mappings = g_array_new(FALSE, FALSE, sizeof(FwMapping));
-  g_array_set_clear_func(process->mappings, clear_mapping);
+  process->mappings = new_mappings();
   return process;
 }
 
@@ -50,7 +83,7 @@ fw_process_mappings_id(const FwProcess *process)
 void
 fw_process_reset(FwProcess *process, guint64 new_id)
 {
-  g_array_set_size(process->mappings, 0);
+  take_mappings(process, new_mappings(), FALSE);
   g_clear_pointer(&process->program, fw_mapped_file_unref);
   g_clear_pointer(&process->jit, fw_jit_retire);
   g_clear_pointer(&process->jitdump, g_free);
@@ -60,7 +93,7 @@ fw_process_reset(FwProcess *process, guint64 new_id)
 }
 
 void
-fw_process_inherit(FwProcess *process, const FwProcess *parent)
+fw_process_inherit(FwProcess *process, FwProcess *parent)
 {
   fw_process_reset(process, 0);
   if (!parent)
@@ -69,9 +102,17 @@ fw_process_inherit(FwProcess *process, const FwProcess *parent)
   process->program = parent->program ? fw_mapped_file_ref(parent->program) : NULL;
   process->parents_jit = parent->jit ? parent->jit : parent->parents_jit;
   fw_space_inherit(&process->space, &parent->space);
-  g_array_append_vals(process->mappings, parent->mappings->data, parent->mappings->len);
-  for (guint i = 0; i < process->mappings->len; i++)
-    fw_mapped_file_ref(mapping_at(process, i)->file);
+  take_mappings(process, g_array_ref(parent->mappings), TRUE);
+  parent->may_share_mappings = TRUE;
+}
+
+void
+fw_process_shrink(FwProcess *process, guint64 new_id)
+{
+  fw_space_forget_blocks(&process->space);
+  fw_space_forget_regions(&process->space);
+  if (process->mappings->len > MAX_MAPPINGS_AFTER_END)
+    fw_process_reset(process, new_id);
 }
 
 /* The index of the first mapping that ends after @address, or else the number of mappings. */
@@ -137,6 +178,7 @@ fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id)
   if (!overlaps && !mapping->file)
     return;
 
+  own_mappings(process);
   if (overlaps && mapping_at(process, first)->start < mapping->start) {
     const FwMapping *lowest = mapping_at(process, first);
 

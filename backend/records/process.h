@@ -20,7 +20,10 @@ guint64 fw_process_mappings_id(const FwProcess *process);
 void fw_process_reset(FwProcess *process, guint64 new_id);
 
 /* Makes @process a new child of @parent, which is NULL if nothing is known of it. */
-void fw_process_inherit(FwProcess *process, const FwProcess *parent);
+void fw_process_inherit(FwProcess *process, FwProcess *parent);
+
+/* Frees what takes much room, some time after the process has ended. */
+void fw_process_shrink(FwProcess *process, guint64 new_id);
 
 /* @mapping replaces what it overlaps. Without a file, as for data, it leaves a hole. */
 void fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id);

@@ -79,6 +79,49 @@ replace(GTree **tree, FwRange range)
   insert(tree, range);
 }
 
+/* A fork shares its parent's regions until either changes them, because most children execute
+ * another program or exit before that. */
+struct FwRegions {
+  GTree *tree;
+  guint n_spaces;
+};
+
+static GTree *
+regions_of(const FwSpace *space)
+{
+  return space->regions ? space->regions->tree : NULL;
+}
+
+void
+fw_space_forget_regions(FwSpace *space)
+{
+  FwRegions *regions = g_steal_pointer(&space->regions);
+
+  if (!regions || --regions->n_spaces > 0)
+    return;
+  g_clear_pointer(&regions->tree, g_tree_unref);
+  g_free(regions);
+}
+
+/* Returns a tree that no other space has. */
+static GTree **
+own_regions(FwSpace *space)
+{
+  GTree *shared = regions_of(space);
+  FwRegions *own;
+
+  if (space->regions && space->regions->n_spaces == 1)
+    return &space->regions->tree;
+  own = g_new0(FwRegions, 1);
+  own->n_spaces = 1;
+  for (GTreeNode *node = shared ? g_tree_node_first(shared) : NULL; node;
+       node = g_tree_node_next(node))
+    insert(&own->tree, *(FwRange *)g_tree_node_key(node));
+  fw_space_forget_regions(space);
+  space->regions = own;
+  return &own->tree;
+}
+
 void
 fw_space_forget_blocks(FwSpace *space)
 {
@@ -91,25 +134,18 @@ fw_space_forget_blocks(FwSpace *space)
 void
 fw_space_clear(FwSpace *space)
 {
-  g_clear_pointer(&space->regions, g_tree_unref);
+  fw_space_forget_regions(space);
   fw_space_forget_blocks(space);
   space->heap_start = 0;
-}
-
-static void
-copy_ranges(GTree **copy, GTree *ranges)
-{
-  if (!ranges)
-    return;
-  for (GTreeNode *node = g_tree_node_first(ranges); node; node = g_tree_node_next(node))
-    insert(copy, *(FwRange *)g_tree_node_key(node));
 }
 
 void
 fw_space_inherit(FwSpace *space, const FwSpace *parent)
 {
   space->heap_start = parent->heap_start;
-  copy_ranges(&space->regions, parent->regions);
+  space->regions = parent->regions;
+  if (space->regions)
+    space->regions->n_spaces++;
   if (parent->children_are_followed)
     fw_space_inherit_blocks(space, parent);
 }
@@ -137,7 +173,7 @@ map_anonymous(FwSpace *space, FwRange region)
   guint64 gap_start = region.start;
 
   for (guint i = 0; i < MAX_KEPT_REGIONS; i++) {
-    const FwRange *overlapping = first_overlapping(space->regions, examined_end, region.end);
+    const FwRange *overlapping = first_overlapping(regions_of(space), examined_end, region.end);
     FwRange old;
 
     if (!overlapping)
@@ -145,11 +181,11 @@ map_anonymous(FwSpace *space, FwRange region)
     old = *overlapping;
     examined_end = old.end;
     if (is_anonymous_memory(&old)) {
-      replace(&space->regions, part_of(region, gap_start, old.start));
+      replace(own_regions(space), part_of(region, gap_start, old.start));
       gap_start = old.end;
     }
   }
-  replace(&space->regions, part_of(region, gap_start, region.end));
+  replace(own_regions(space), part_of(region, gap_start, region.end));
 }
 
 void
@@ -158,7 +194,7 @@ fw_space_map(FwSpace *space, FwRange region)
   if (is_anonymous_memory(&region))
     map_anonymous(space, region);
   else
-    replace(&space->regions, region);
+    replace(own_regions(space), region);
 }
 
 /* Whether @region, which starts above @address, is a stack that may have grown down to it. */
@@ -171,7 +207,7 @@ may_have_grown_to(const FwRange *region, guint64 address)
 const FwRange *
 fw_space_region(const FwSpace *space, guint64 address)
 {
-  const FwRange *region = first_ending_after(space->regions, address);
+  const FwRange *region = first_ending_after(regions_of(space), address);
 
   if (!region || region->is_guard)
     return NULL;
@@ -183,17 +219,19 @@ fw_space_region(const FwSpace *space, guint64 address)
 void
 fw_space_see_stack(FwSpace *space, guint32 tid, guint64 pointer, guint64 end)
 {
-  FwRange *region = containing(space->regions, pointer);
+  FwRange *region = containing(regions_of(space), pointer);
   const FwRange *below;
 
   if (!region || !is_anonymous_memory(region))
     return;
   /* A thread's stack has a guard page below it. Without one, this may be a coroutine's stack in the
    * middle of other data. */
-  below = containing(space->regions, region->start - 1);
+  below = containing(regions_of(space), region->start - 1);
   if (!below || !below->is_guard)
     return;
-  if (region->stack_of != tid || end > region->stack_end)
-    region->stack_end = end;
+  if (region->stack_of == tid && end <= region->stack_end)
+    return;
+  region = containing(*own_regions(space), pointer);
+  region->stack_end = end;
   region->stack_of = tid;
 }

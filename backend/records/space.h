@@ -18,9 +18,11 @@ typedef struct {
   guint64 stack_end; /* the highest address that was seen in use as that thread's stack */
 } FwRange;
 
+typedef struct FwRegions FwRegions;
+
 /* A zeroed struct is empty. */
 typedef struct {
-  GTree *regions; /* an FwRange for each mapping */
+  FwRegions *regions; /* an FwRange for each mapping; or NULL */
   FwBlockSet blocks;
   /* Blocks that were freed and not given out again, if those are kept. The `weight` of each is the
    * time of the free, and its `sample` is the origin of the freeing stack, or 0. */
@@ -34,6 +36,7 @@ void fw_space_clear(FwSpace *space);
 
 /* For a process that has ended. */
 void fw_space_forget_blocks(FwSpace *space);
+void fw_space_forget_regions(FwSpace *space);
 
 /* A child has its parent's regions, and its blocks if it is followed. */
 void fw_space_inherit(FwSpace *space, const FwSpace *parent);

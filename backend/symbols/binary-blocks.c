@@ -71,7 +71,7 @@ ensure_receivers(FwBinary *binary, const FwSite *site)
     FwCall call = {
         .site = site,
         .trail = trail,
-        .lines = binary->lines,
+        .lines = fw_binary_lines(binary),
         .variables = fw_binary_variables(binary),
         .types = binary->types,
     };

@@ -157,7 +157,7 @@ fw_binary_map_code(FwBinary *binary, const FwMachineCode *code)
 {
   FwCodeMap *map = fw_code_map_new();
 
-  if (binary->lines)
+  if (fw_binary_lines(binary))
     fw_lines_map(binary->lines, &binary->sites, code->address, g_bytes_get_size(code->bytes), map);
   if (binary->isa)
     add_labels(binary, code, map);

@@ -17,8 +17,10 @@ struct FwBinary {
   GByteArray *unpacked;   /* holds @debug_elf if that is MiniDebugInfo */
   GArray *symtab;         /* of the code */
   FwCfi *cfi;
-  FwGoTable *go;          /* or NULL */
-  FwLines *lines;         /* or NULL */
+  FwGoTable *go;  /* or NULL */
+  FwLines *lines; /* or NULL; use fw_binary_lines() */
+  Elf *lines_elf; /* the file that has DWARF, or NULL */
+  gboolean is_resting, was_used, lacks_split_unit;
   FwVariables *variables; /* NULL until they are needed */
   FwTypeReader *types;
   GHashTable *receivers;  /* FwReceivers, by the site of a call */
@@ -32,6 +34,9 @@ struct FwBinary {
 
 /* A new, sorted table from the binary and its debug file. */
 GArray *fw_binary_read_symbols(const struct FwBinary *binary, FwSymbolKind kind);
+
+/* NULL if it has no DWARF. It wakes a binary that rests. */
+FwLines *fw_binary_lines(struct FwBinary *binary);
 
 /* They are read when they are first asked for. */
 FwVariables *fw_binary_variables(struct FwBinary *binary);

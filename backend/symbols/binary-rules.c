@@ -59,7 +59,7 @@ find_rule_in_tables(FwBinary *binary, const FwFrame *frame)
 {
   gint64 frame_bytes;
 
-  if (binary->lines) {
+  if (fw_binary_lines(binary)) {
     Dwarf_CFI *debug_frame = dwarf_getcfi(fw_lines_dwarf(binary->lines));
     FwRule *rule = fw_cfi_rule_from_table(debug_frame, frame->address);
 

@@ -86,8 +86,10 @@ load(FwBinary *binary, const char *path, const FwOpener *opener)
     binary->unpacked = g_byte_array_new();
     binary->debug_elf = fw_debug_file_unpack(binary->elf, binary->unpacked);
   }
+  binary->lines_elf = binary->lines ? separate : binary->elf;
   if (!binary->lines)
     binary->lines = fw_lines_new(binary->elf);
+  binary->was_used = TRUE;
 
   binary->symtab = fw_binary_read_symbols(binary, FW_SYMBOLS_OF_CODE);
   fw_symtab_add_plt(binary->symtab, binary->elf, binary->sites.strings);
@@ -147,7 +149,7 @@ fw_binary_find_shortcoming(const FwBinary *binary)
 {
   Elf *files[] = {binary->debug_elf, binary->elf};
 
-  if (binary->lines && fw_lines_lack_split_unit(binary->lines))
+  if (binary->lacks_split_unit || (binary->lines && fw_lines_lack_split_unit(binary->lines)))
     return _("A .dwo file of %s was not found, so some inlined calls and types are missing. Keep "
              "those files where they were built. A .dwp file needs elfutils 0.191 or later.");
   for (guint i = 0; i < G_N_ELEMENTS(files); i++)
@@ -182,7 +184,7 @@ add_site_of_symbol(FwBinary *binary, guint64 key, guint64 address, const FwSymta
     FwSymbolName name = {
         .name = readable, .signature = signature, .source = entry->origin, .is_named = TRUE};
 
-    if (binary->lines)
+    if (fw_binary_lines(binary))
       symbol = fw_lines_symbol(binary->lines, &binary->sites, entry->address, &name);
     if (!symbol)
       symbol = fw_sites_symbol(&binary->sites, name);
@@ -225,7 +227,7 @@ fw_binary_site_at(FwBinary *binary, guint64 key, guint64 address)
   site->has_file = TRUE;
   site->rule = rule;
   fw_binary_prepare_step(binary, site);
-  if (binary->lines)
+  if (fw_binary_lines(binary))
     fw_lines_describe(binary->lines, &binary->sites, site);
   return site;
 }
@@ -394,7 +396,7 @@ is_loaded(const FwBinary *binary, guint64 address)
 FwVariables *
 fw_binary_variables(FwBinary *binary)
 {
-  Dwarf *dwarf = binary->lines ? fw_lines_dwarf(binary->lines) : NULL;
+  Dwarf *dwarf = fw_binary_lines(binary) ? fw_lines_dwarf(binary->lines) : NULL;
 
   if (!binary->variables)
     binary->variables =

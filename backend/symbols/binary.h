@@ -47,3 +47,12 @@ gboolean fw_binary_data(FwBinary *binary, guint64 bias, guint64 address, FwData 
 
 /* The build id of the ELF file @fd, in hex. NULL if it has none. */
 char *fw_read_build_id(int fd);
+
+/* The size of its files, which is roughly the memory that it takes while it is awake. */
+gsize fw_binary_file_bytes(const FwBinary *binary);
+
+/* A binary that rests gives back most of its memory, and wakes by itself when it is needed. The
+ * second spares one that was needed since the last such call. */
+void fw_binary_rest(FwBinary *binary);
+void fw_binary_rest_if_idle(FwBinary *binary);
+gboolean fw_binary_is_resting(const FwBinary *binary);

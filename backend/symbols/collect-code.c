@@ -25,12 +25,14 @@ typedef struct {
   const FwMachineCode *earlier; /* or NULL, but not both */
   guint64 start, end;
   guint64 n_samples;
+  guint turn; /* 0 unless its binary rests; those are woken one at a time */
 } Function;
 
 /* What is known of one of the session's binaries. */
 typedef struct {
   FwBinary *binary; /* NULL if it is not at hand */
-  FwIntMap starts;  /* from a function's start to 1 + its index */
+  guint turn;
+  FwIntMap starts; /* from a function's start to 1 + its index */
 } Module;
 
 typedef struct {
@@ -61,6 +63,8 @@ ensure_module(Collector *collector, const FwDso *dso)
     module = g_new0(Module, 1);
     if (binary && fw_binary_dso(binary)->was_read && fw_binary_is_unchanged(binary))
       module->binary = binary;
+    if (module->binary && fw_binary_is_resting(binary))
+      module->turn = g_hash_table_size(collector->modules) + 1;
     g_hash_table_insert(collector->modules, (gpointer)dso, module);
   }
   return module;
@@ -124,7 +128,7 @@ count_in_function(Collector *collector, Module *module, const FwFrameUse *use)
 {
   const FwCodeSet *earlier = collector->options->earlier;
   guint64 address = use->frame->address;
-  Function found = {.dso = use->frame->symbol->dso, .binary = module->binary};
+  Function found = {.dso = use->frame->symbol->dso, .binary = module->binary, .turn = module->turn};
   guint32 number;
 
   found.earlier = earlier ? fw_code_set_find(earlier, found.dso, address) : NULL;
@@ -194,6 +198,8 @@ most_sampled_first(gconstpointer left, gconstpointer right)
 {
   const Function *a = left, *b = right;
 
+  if (a->turn != b->turn && (a->n_samples == 0) == (b->n_samples == 0))
+    return FW_COMPARE(a->turn, b->turn);
   return FW_COMPARE(b->n_samples, a->n_samples);
 }
 
@@ -207,7 +213,10 @@ keep_functions(Collector *collector)
   for (guint i = 0; i < collector->functions->len; i++) {
     const Function *function = &g_array_index(collector->functions, Function, i);
     gsize bytes = keep_function(collector, function);
+    gboolean is_last = i + 1 == collector->functions->len;
 
+    if (function->turn != 0 && (is_last || function[1].turn != function->turn))
+      fw_binary_rest(function->binary);
     spent += bytes;
     if (function->n_samples == 0)
       spent_on_callers += bytes;

@@ -5,6 +5,7 @@ symbols_uses = [
 symbols_sources = files(
   'binary-blocks.c',
   'binary-code.c',
+  'binary-rest.c',
   'binary-rules.c',
   'binary.c',
   'collect-code.c',

@@ -86,6 +86,14 @@ forge_fork(GByteArray *data, guint32 tid, guint32 parent, guint64 time)
 }
 
 void
+forge_exit(GByteArray *data, guint32 tid, guint64 time)
+{
+  guint64 body[] = {both(tid, 0), both(tid, 0), time, both(tid, tid), time, 0};
+
+  forge_record(data, PERF_RECORD_EXIT, 0, body, sizeof body);
+}
+
+void
 forge_update(GByteArray *data, guint64 kind, guint64 id, gconstpointer payload, gsize size)
 {
   guint64 body[10] = {kind, id};

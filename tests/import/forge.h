@@ -16,6 +16,7 @@ void forge_comm(GByteArray *data, guint32 tid, guint64 time, const char *comm, g
 void forge_map(GByteArray *data, guint32 tid, guint64 time, guint64 start, guint64 offset,
                const char *path);
 void forge_fork(GByteArray *data, guint32 tid, guint32 parent, guint64 time);
+void forge_exit(GByteArray *data, guint32 tid, guint64 time);
 void forge_update(GByteArray *data, guint64 kind, guint64 id, gconstpointer payload, gsize size);
 void forge_record(GByteArray *data, guint32 type, guint16 misc, gconstpointer body, gsize size);
 

@@ -1,4 +1,5 @@
 cases += [
+  ['growth', files('test-growth.c'), [importer]],
   ['aarch64-hits', files('test-aarch64-hits.c'), [records]],
   ['block-set', files('test-block-set.c'), [records]],
   ['differential', files('test-differential.c'), [records]],
