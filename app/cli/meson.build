@@ -1,10 +1,12 @@
 cli_uses = [client, importer, naming, export]
 cli_sources = files(
+  'default-files.c',
   'diff.c',
   'doctor.c',
   'events.c',
   'export.c',
   'import.c',
+  'interrupts.c',
   'main.c',
   'names.c',
   'options.c',

@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
 #include "base/text.h"
+#include "cli/default-files.h"
+#include "cli/terminal.h"
 #include "filter/filter.h"
 
 #include <getopt.h>
@@ -16,6 +18,8 @@
 #define CODE_HELP 'h'
 #define CODE_NO_VALUE ':'
 #define CODE_UNKNOWN '?'
+
+#define THOUSAND 1000
 
 /* In getopt's terms. */
 static int
@@ -178,6 +182,14 @@ fw_parse_options_and_file(const FwSubcommand *command, int argc, char **argv, Fw
 
   if (!arguments)
     return NULL;
+  if (!arguments[0] && command->has_default_session) {
+    g_autofree char *newest = fw_newest_session();
+
+    if (newest) {
+      fw_say(_("This is “%s”, the newest session in this folder."), newest);
+      return g_intern_string(newest);
+    }
+  }
   if (!arguments[0])
     return fw_fail_null(error, FW_ERROR_INVALID,
                         _("No file was named. Write: flamewatch-cli %s %s"), command->name,
@@ -210,6 +222,26 @@ fw_parse_number(const char *option, const char *text, guint64 least, guint64 mos
   return fw_fail(error, FW_ERROR_INVALID,
                  _("“%s” does not suit %s. Give a whole number from %llu to %llu."), text, option,
                  (unsigned long long)least, (unsigned long long)most);
+}
+
+gboolean
+fw_parse_count(const char *option, const char *text, guint64 most, guint64 *count, GError **error)
+{
+  static const char prefixes[] = "kmg";
+  g_autofree char *digits = g_strstrip(g_ascii_strdown(text, -1));
+  char *last = *digits ? digits + strlen(digits) - 1 : digits;
+  const char *prefix = *last ? strchr(prefixes, *last) : NULL;
+  guint64 factor = 1;
+
+  if (!prefix)
+    return fw_parse_number(option, text, 1, most, count, error);
+  for (const char *at = prefixes; at <= prefix; at++)
+    factor *= THOUSAND;
+  *last = '\0';
+  if (!fw_parse_number(option, digits, 1, most / factor, count, NULL))
+    return fw_parse_number(option, text, 1, most, count, error);
+  *count *= factor;
+  return TRUE;
 }
 
 gboolean

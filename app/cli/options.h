@@ -19,6 +19,7 @@ typedef struct {
   const FwOption *options; /* ends with a NULL name */
   /* Its first argument starts another program's command line, so no options follow that. */
   gboolean takes_command_line;
+  gboolean has_default_session; /* without a file, it takes the newest in the current folder */
   /* Returns an exit status. It sets @error if it failed itself, and not a program that it ran. */
   int (*run)(int argc, char **argv, GError **error);
 } FwSubcommand;
@@ -46,3 +47,7 @@ gboolean fw_parse_choice(const char *option, const char *text, const char *const
 
 /* Adds @text to the clauses in @filter, which may point to NULL. */
 void fw_append_filter(char **filter, const char *text);
+
+/* A number from 1 to @most, which may end in k, M or G for powers of 1000. */
+gboolean fw_parse_count(const char *option, const char *text, guint64 most, guint64 *count,
+                        GError **error);

@@ -3,6 +3,7 @@
  * known. */
 #include "cli/record-options.h"
 
+#include "cli/default-files.h"
 #include "events/attr.h"
 #include "events/parse.h"
 #include "filter/filter.h"
@@ -55,7 +56,7 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .argument = "FILE",
-                .help = N_("The session to write")},
+                .help = N_("The session to write; by default a new one, named after the command")},
     [FORCE] = {.name = "force", .help = N_("Replace FILE if it exists")},
     [PID] = {.name = "pid",
              .letter = 'p',
@@ -101,7 +102,7 @@ const FwOption fw_record_options[N_OPTIONS + 1] = {
     [FREQUENCY] = {.name = "freq",
                    .letter = 'F',
                    .argument = "HZ",
-                   .help = N_("Samples a second; by default 999")},
+                   .help = N_("Samples a second, such as 4k or max; by default 999")},
     [PERIOD] = {.name = "count",
                 .letter = 'c',
                 .argument = "PERIOD",
@@ -187,7 +188,9 @@ set_task(FwPlan *plan, FwTargetKind kind, const char *option, const char *value,
 static gboolean
 set_target(Parser *parser, guint option, const char *value, GError **error)
 {
-  if (parser->has_target)
+  gboolean is_list = (option == PID || option == TID) && strchr(value, ',');
+
+  if (parser->has_target || is_list)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("A recording has one target. Give only one of -p, -t, -a and --cgroup; for "
                      "several processes, use -a with --filter 'pid == 1 || pid == 2'."));
@@ -243,13 +246,24 @@ set_rate(Parser *parser, guint64 *rate, const char *option, const char *value, g
 {
   guint64 earlier = *rate;
 
-  if (!fw_parse_number(option, value, 1, most, rate, error))
+  if (!fw_parse_count(option, value, most, rate, error))
     return FALSE;
   if ((earlier && earlier != *rate) || (parser->frequency && parser->period))
     return fw_fail(error, FW_ERROR_INVALID,
                    _("-F or -c sets one rate for all events. For different rates, write them in "
                      "the events, as in -e page-faults/period=1/ -e cpu-clock/freq=99/."));
   return TRUE;
+}
+
+static gboolean
+set_frequency(Parser *parser, const char *value, GError **error)
+{
+  g_autofree char *word = g_strstrip(g_ascii_strdown(value, -1));
+  g_autofree char *most = fw_read_line("/proc/sys/kernel/perf_event_max_sample_rate");
+
+  if (most && strcmp(word, "max") == 0)
+    value = most;
+  return set_rate(parser, &parser->frequency, "-F", value, G_MAXINT32, error);
 }
 
 /* @value is MODE or "dwarf,BYTES". */
@@ -427,7 +441,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case FILTER:
     return add_filter(parser, value, error);
   case FREQUENCY:
-    return set_rate(parser, &parser->frequency, "-F", value, G_MAXINT32, error);
+    return set_frequency(parser, value, error);
   case PERIOD:
     return set_rate(parser, &parser->period, "-c", value, G_MAXINT64, error);
   case DURATION:
@@ -490,6 +504,15 @@ is_stray_heap_rate(const Parser *parser, char **arguments)
          strcmp(arguments[-1], "--heap") == 0;
 }
 
+/* The same for "-g dwarf" and "-g fp,8192", as older versions of perf took them. */
+static gboolean
+is_stray_call_graph(char **arguments)
+{
+  g_autofree char *mode = g_strndup(arguments[0], strcspn(arguments[0], ","));
+
+  return strcmp(arguments[-1], "-g") == 0 && g_strv_contains(fw_call_graph_names, mode);
+}
+
 /* @arguments are the words after the options. */
 static gboolean
 finish_target(Parser *parser, char **arguments, GError **error)
@@ -503,6 +526,9 @@ finish_target(Parser *parser, char **arguments, GError **error)
     if (is_stray_heap_rate(parser, arguments))
       return fw_fail(error, FW_ERROR_INVALID,
                      _("The bytes follow an equals sign. Write --heap=%s."), arguments[0]);
+    if (is_stray_call_graph(arguments))
+      return fw_fail(error, FW_ERROR_INVALID, _("-g takes no value. Write --call-graph %s."),
+                     arguments[0]);
     plan->argv = g_strdupv(arguments);
     return TRUE;
   }
@@ -518,11 +544,10 @@ finish_target(Parser *parser, char **arguments, GError **error)
 }
 
 static gboolean
-check_output(const FwPlan *plan, GError **error)
+finish_output(FwPlan *plan, GError **error)
 {
   if (!plan->output)
-    return fw_fail(error, FW_ERROR_INVALID,
-                   _("No output was named. Add -o FILE.flamewatch, before any command."));
+    plan->output = fw_unused_session_name(plan->argv ? plan->argv[0] : NULL);
   if (strcmp(plan->output, "-") == 0)
     return fw_fail(error, FW_ERROR_INVALID,
                    _("A session cannot go to standard output. Name a file."));
@@ -606,7 +631,7 @@ fw_parse_record_options(const FwSubcommand *command, int argc, char **argv, GErr
     return NULL;
   if (!finish_target(&parser, arguments, error))
     return NULL;
-  if (!check_output(plan, error))
+  if (!finish_output(plan, error))
     return NULL;
   if (!finish_events(&parser, error))
     return NULL;

@@ -312,8 +312,9 @@ run(int argc, char **argv, GError **error)
 
 const FwSubcommand fw_report_command = {
     .name = "report",
-    .usage = "FILE [OPTION…]",
+    .usage = "[FILE] [OPTION…]",
     .help = N_("Print a session’s summary or one of its tables"),
     .options = options,
+    .has_default_session = TRUE,
     .run = run,
 };

@@ -81,8 +81,8 @@ fw_open_selection(const FwQuery *query, GError **error)
   if (fw_is_perf_data(query->path))
     return fw_fail_null(error, FW_ERROR_FORMAT,
                         _("“%s” is a perf.data file, not a session. Make one from it with "
-                          "“flamewatch-cli import”."),
-                        query->path);
+                          "“flamewatch-cli import %s -o FILE.flamewatch”."),
+                        query->path, query->path);
   profile = fw_session_load(query->path, NULL, error);
   if (!profile || !find_event(query, profile, &event, error))
     return NULL;

@@ -5,6 +5,9 @@ attach_wrappers = declare_dependency(link_args: [
 
 cases += [
   ['record', files('test-record.c'), []],
+  ['job', files('test-job.c'), []],
+  ['saving', files('test-saving.c'), []],
+  ['habits', files('test-habits.c'), []],
   ['record-waits', files('test-record-waits.c'), [capture]],
   ['executions', files('test-executions.c'), []],
   ['watch', files('test-watch.c'), [events]],

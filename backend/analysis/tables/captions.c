@@ -1,5 +1,6 @@
 #include "analysis/tables/captions.h"
 
+#include "analysis/select/nearest-name.h"
 #include "base/text.h"
 #include "system/caches.h"
 
@@ -127,6 +128,19 @@ why_no_blocks(const FwSelection *selection)
            "followed. The summary’s notes may say more.");
 }
 
+static char *
+why_no_match(const FwSelection *selection)
+{
+  const char *unknown;
+  const char *nearest = fw_nearest_name(selection->profile, selection->filter_tree, &unknown);
+
+  if (nearest)
+    return g_strdup_printf(_("No sample matches the filter, and nothing is called “%s”. Did you "
+                             "mean “%s”?"),
+                           unknown, nearest);
+  return g_strdup(_("No sample matches the filter. Remove a clause, or choose another event."));
+}
+
 char *
 fw_selection_why_empty(const FwSelection *selection)
 {
@@ -136,7 +150,7 @@ fw_selection_why_empty(const FwSelection *selection)
       (fw_counts_seen(&event->counts) == 0 || strcmp(selection->filter, FW_LIVE_CLAUSE) == 0))
     return g_strdup(why_no_blocks(selection));
   if (event->counts.kept > 0)
-    return g_strdup(_("No sample matches the filter. Remove a clause, or choose another event."));
+    return why_no_match(selection);
   if (event->counts.filtered > 0)
     return g_strdup(
         _("The recording’s filter dropped every sample. Record again with a wider one."));

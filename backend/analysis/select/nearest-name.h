@@ -1,0 +1,9 @@
+/* Finds the name that a filter was probably meant to have. Any thread. */
+#pragma once
+
+#include "filter/filter.h"
+#include "model/profile.h"
+
+/* If @filter asks for a function, binary or thread that @profile does not have, this returns the
+ * nearest name that it does have, and sets @unknown. Otherwise NULL. Both are untrusted text. */
+const char *fw_nearest_name(const FwProfile *profile, const FwFilter *filter, const char **unknown);
