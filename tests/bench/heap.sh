@@ -21,12 +21,12 @@ for _ in $(rounds); do
   seconds "${record[@]}" --heap -- >>sampled
   seconds "${record[@]}" --allocations=16 -- >>named
   lost_share $blocks >>unnamed
-  seconds heaptrack -o trace >>heaptrack
+  seconds heaptrack -o trace >>traced
 done
 echo "# ns a block, alone: $(ratios "a * 1e9 / $blocks" alone | median)"
-echo "# heaptrack, time against running alone: $(ratios 'b / a' alone heaptrack | median)"
+echo "# heaptrack, time against running alone: $(ratios 'b / a' alone traced | median)"
 report 'the loop with --heap, time against running alone' '<= 1.25' < <(ratios 'b / a' alone sampled)
-report 'the loop with --allocations=16, time against heaptrack' '< 1' < <(ratios 'b / a' heaptrack named)
+report 'the loop with --allocations=16, time against heaptrack' '< 1' < <(ratios 'b / a' traced named)
 report 'the same, percent of the blocks that got no name' '== 0' <unnamed
 
 for count in 200000 2000000; do

@@ -63,7 +63,7 @@ start_recording(Victim victim, Job *client)
   }
   /* With a name to watch, the command is held by ptrace. */
   *client = start(AS_OWNER "flamewatch-cli record -o s -e cpu-clock %s -- split 60000 2>/dev/null",
-                  g_test_rand_bit() ? "--watch main" : "");
+                  g_test_rand_bit() ? "--watch main" : "--waits --heap");
   return "s";
 }
 
