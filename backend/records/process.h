@@ -3,7 +3,7 @@
 #pragma once
 
 #include "records/binaries.h"
-#include "records/jit/jit.h"
+#include "records/jit.h"
 #include "records/space.h"
 
 typedef struct FwProcess FwProcess;

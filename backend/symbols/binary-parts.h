@@ -1,7 +1,7 @@
 /* The inside of an FwBinary. Private to the files that are called binary*.c. */
 #pragma once
 
-#include "symbols/binary.h"
+#include "isa/isa.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/variables.h"
 #include "symbols/elf/go-table.h"

@@ -2,6 +2,7 @@
  * is small and stays. What it was learnt from is large: the pages of its file, and libdw's tables.
  * Both can be had again, so they go when nothing new has been asked of the binary for a while. */
 #include "symbols/binary-parts.h"
+#include "symbols/binary.h"
 
 #include <sys/mman.h>
 

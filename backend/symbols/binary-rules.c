@@ -2,6 +2,7 @@
  * them the instructions are read, and the unwinder checks where that leads. */
 #include "isa/frames.h"
 #include "symbols/binary-parts.h"
+#include "symbols/binary.h"
 #include "symbols/elf/elf-file.h"
 
 /* The first instructions of a program or of the loader are shorter than this. */

@@ -1,7 +1,8 @@
 /* The frames are grouped by the function around their address. The functions are then kept, the
  * most sampled first, until a budget of bytes is spent. Those that only called others come last,
  * in the order in which they were met, and have a smaller budget. So the session's size and the
- * time that this takes are bounded, however much code a recording has touched.
+ * time that this takes are bounded, however much code a recording has touched. Within each of the
+ * two groups, the functions of binaries that rest come last, so that each of those wakes only once.
  *
  * Debug information rarely has checksums of its source. So a file counts as the compiled one if it
  * is no newer than the binary, and its checksum is taken now. From then on, only its contents

@@ -1,4 +1,4 @@
-/* The generated functions that a process has at one time. Private to this folder. */
+/* The generated functions that a process has at one time. Private to jit.c. */
 #pragma once
 
 #include "base/base.h"

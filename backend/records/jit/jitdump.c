@@ -2,7 +2,7 @@
  * is not all there yet is left for the next reading. */
 #include "records/jit/jitdump.h"
 
-#include "records/layout.h"
+#include "base/cursor.h"
 #include "symbols/unwind/cfi.h"
 
 #define MAGIC 0x4a695444

@@ -1,5 +1,5 @@
 /* Reads a jitdump file, in which a runtime logs each function with its time, its code, and perhaps
- * its lines and unwind rules. Private to this folder. */
+ * its lines and unwind rules. Private to jit.c. */
 #pragma once
 
 #include "records/jit/functions.h"

@@ -1,4 +1,4 @@
-/* Reads a perf map, which has a line "START SIZE NAME" for each function. Private to this folder.
+/* Reads a perf map, which has a line "START SIZE NAME" for each function. Private to jit.c.
  */
 #pragma once
 

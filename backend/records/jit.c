@@ -1,7 +1,7 @@
 /* A runtime may write a name long after its code has run: from a buffer, or only when it exits. So
  * an address without a name gets a site of its own, which remembers when it was first met. At the
  * end the files are read again from their start, and each such site is named as of that time. */
-#include "records/jit/jit.h"
+#include "records/jit.h"
 
 #include "records/jit/jitdump.h"
 #include "records/jit/perf-map.h"
