@@ -40,14 +40,15 @@ on_signal(int number, siginfo_t *info, void *context)
 static gboolean
 is_repeated_ctrl_c(void)
 {
-  gint64 before_us = last_ctrl_c_us;
+  gint64 now_us = g_get_monotonic_time();
 
-  last_ctrl_c_us = g_get_monotonic_time();
-  if (before_us == 0) {
-    fw_say(_("The command got Ctrl-C, and is recorded until it ends. Press it again to hurry it."));
-    return FALSE;
-  }
-  return last_ctrl_c_us - before_us < (gint64)REPEAT_SECONDS * G_USEC_PER_SEC;
+  if (last_ctrl_c_us != 0 && now_us - last_ctrl_c_us < (gint64)REPEAT_SECONDS * G_USEC_PER_SEC)
+    return TRUE;
+  last_ctrl_c_us = now_us;
+  fw_say(_("The command got Ctrl-C, and is recorded until it ends. Another within %d seconds sends "
+           "it SIGTERM."),
+         REPEAT_SECONDS);
+  return FALSE;
 }
 
 static gboolean

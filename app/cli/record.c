@@ -83,9 +83,9 @@ print_outcome(Recording *recording, const FwOutcome *outcome)
 
     fw_say("%s: %s", event->name, counts);
   }
-  if (!outcome->was_removed)
+  if (outcome->saving == FW_SAVED)
     fw_say(_("Recorded %s to “%s”."), duration, recording->plan->output);
-  else if (access(recording->plan->output, F_OK) == 0)
+  if (outcome->saving == FW_RESCUED)
     fw_say(_("Rescued %s to “%s”."), duration, recording->plan->output);
   if (outcome->running_pid)
     fw_say(_("The command did not end when it was asked to, and still runs as process %d."),

@@ -210,6 +210,12 @@ fw_output_keep_temporary(FwOutput *output)
 }
 
 gboolean
+fw_output_may_commit(const FwOutput *output)
+{
+  return check_existing(output->path, output->flags, NULL);
+}
+
+gboolean
 fw_output_commit(FwOutput *output, GError **error)
 {
   fw_autofd int fd = open(output->temporary, O_RDONLY | O_CLOEXEC);

@@ -20,6 +20,8 @@ typedef struct {
 FwOutput *fw_output_new(const char *path, FwOutputFlags flags, GError **error);
 /* Refuses an output that would replace @input. */
 gboolean fw_output_spares(const FwOutput *output, const char *input, GError **error);
+/* Whether its name is still free, or has a file that may be replaced. */
+gboolean fw_output_may_commit(const FwOutput *output);
 gboolean fw_output_commit(FwOutput *output, GError **error);
 /* Gives up its temporary file, which is then not removed. */
 void fw_output_keep_temporary(FwOutput *output);

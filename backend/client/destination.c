@@ -7,11 +7,14 @@
 #include "client/destination.h"
 
 #include "protocol/caller.h"
+#include "session/folder.h"
 #include "session/session.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
 #include <gio/gio.h>
+#include <sys/fsuid.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #define STAGING_TEMPLATE "/var/tmp/flamewatch-XXXXXX"
@@ -124,7 +127,7 @@ new_destination(const char *path, gboolean replace, gboolean may_lend, GError **
     return NULL;
   destination = g_new0(FwDestination, 1);
   destination->output = output;
-  destination->fd = -1;
+  destination->fd = destination->log_fd = -1;
   if (may_lend && create_lent_file(destination))
     return g_steal_pointer(&destination);
   if (needs_staging(output->path))
@@ -157,59 +160,103 @@ take_path(FwDestination *destination, char *path)
   destination->path = path;
 }
 
+/* The borrower controls the folder, and could turn any name in it into a link. So while a file is
+ * lent, this thread uses names with that user's rights. */
+static void
+act_as_owner(const FwDestination *destination)
+{
+  struct stat info;
+
+  if (destination->is_lent && fstat(destination->fd, &info) == 0) {
+    setfsgid(info.st_gid);
+    setfsuid(info.st_uid);
+  }
+}
+
+static void
+act_as_self(const FwDestination *destination)
+{
+  if (destination->is_lent) {
+    setfsuid(geteuid());
+    setfsgid(getegid());
+  }
+}
+
+static char *
+log_of(const char *path)
+{
+  return g_strconcat(path, "-wal", NULL);
+}
+
 void
 fw_destination_start(FwDestination *destination)
 {
+  g_autofree char *log = log_of(destination->path);
   FwOutput *output = destination->output;
 
   destination->has_started = TRUE;
+  act_as_owner(destination);
+  destination->log_fd = open(log, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  act_as_self(destination);
   if (!destination->is_replacing)
     return;
-  if (fw_session_rename(destination->path, output->path))
+  /* Another recording may have taken the name while this one waited for a password. */
+  if (fw_output_may_commit(output) && fw_session_rename(destination->path, output->path))
     take_path(destination, g_strdup(output->path));
   else
     fw_output_keep_temporary(output);
 }
 
-/* A name may lead through links, and the kernel's does not. */
+/* Whether the log beside @path is that of this recording. */
 static gboolean
-is_same_place(const char *real_path, const char *path)
+has_own_log(const FwDestination *destination, const char *path)
 {
-  g_autofree char *resolved = realpath(path, NULL);
+  g_autofree char *log = log_of(path);
+  struct stat named, held;
 
-  return g_strcmp0(real_path, resolved) == 0;
+  return lstat(log, &named) == 0 && fstat(destination->log_fd, &held) == 0 &&
+         named.st_dev == held.st_dev && named.st_ino == held.st_ino;
 }
 
 /* When a whole folder is renamed, the log has come along. */
 static void
-send_log_after(const char *from, const char *to)
+follow_rename(FwDestination *destination)
 {
-  g_autofree char *log = g_strconcat(from, "-wal", NULL);
+  g_autofree char *path = fw_current_path(destination->fd);
+  g_autofree char *resolved = realpath(destination->path, NULL);
 
-  if (access(log, F_OK) == 0)
-    fw_session_move_companions(from, to);
+  if (!path || g_strcmp0(path, resolved) == 0)
+    return;
+  if (has_own_log(destination, destination->path))
+    fw_session_move_companions(destination->path, path);
+  take_path(destination, g_steal_pointer(&path));
 }
 
-/* Returns a warning, or NULL. */
-static char *
-follow(FwDestination *destination)
+static void
+warn(const FwRecordObserver *observer, const char *format, const char *path)
 {
-  g_autofree char *path = NULL;
+  g_autofree char *text = g_strdup_printf(format, path);
+
+  if (observer->warn)
+    observer->warn(text, observer->data);
+}
+
+void
+fw_destination_check(FwDestination *destination, const FwRecordObserver *observer)
+{
   struct stat info;
 
   if (destination->is_removed || fstat(destination->fd, &info) != 0)
-    return NULL;
+    return;
   if (info.st_nlink == 0) {
     destination->is_removed = TRUE;
-    return g_strdup_printf(_("“%s” was removed. The recording goes on, and is saved when it ends."),
-                           destination->path);
+    warn(observer, _("“%s” was removed. The recording goes on, and is saved when it ends."),
+         destination->path);
+    return;
   }
-  path = fw_current_path(destination->fd);
-  if (path && !is_same_place(path, destination->path)) {
-    send_log_after(destination->path, path);
-    take_path(destination, g_steal_pointer(&path));
-  }
-  return NULL;
+  act_as_owner(destination);
+  follow_rename(destination);
+  act_as_self(destination);
 }
 
 /* Copies @from to @to, each with @suffix appended. A missing file is not an error. */
@@ -226,21 +273,70 @@ copy_file(const char *from, const char *to, const char *suffix, GError **error)
   return g_file_copy(source, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
 }
 
-/* Gives a removed file its name back, or else a place in a folder of our own. */
+static gboolean
+copy_descriptor(int fd, const char *to, GError **error)
+{
+  fw_autofd int copy = open(to, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+  off_t offset = 0;
+  gssize n_copied;
+
+  do
+    n_copied = sendfile(copy, fd, &offset, G_MAXINT32 / 2);
+  while (n_copied > 0);
+  return n_copied == 0 || fw_fail_output(to, error);
+}
+
+/* Makes a single file at the destination's path from the two that were written, whatever has become
+ * of their names. Whoever still reads those keeps them. */
+static gboolean
+rebuild(const FwDestination *destination, GError **error)
+{
+  g_autoptr(FwOutput) scratch =
+      fw_output_new(destination->path, FW_OUTPUT_SESSION | FW_OUTPUT_REPLACE, error);
+  g_autofree char *log = scratch ? log_of(scratch->temporary) : NULL;
+
+  if (!scratch || !copy_descriptor(destination->fd, scratch->temporary, error))
+    return FALSE;
+  if (fw_session_needs_log(destination->fd) && destination->log_fd >= 0 &&
+      !copy_descriptor(destination->log_fd, log, error))
+    return FALSE;
+  return fw_session_copy(scratch->temporary, destination->path, error);
+}
+
+/* A removed file gets its name back, or else a place in a folder of our own. */
 static gboolean
 rescue(FwDestination *destination, GError **error)
 {
-  g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", destination->fd);
-  g_autoptr(FwOutput) output = fw_output_new(destination->path, FW_OUTPUT_SESSION, NULL);
+  g_autoptr(FwOutput) free_name = fw_output_new(destination->path, FW_OUTPUT_SESSION, NULL);
 
-  if (!output) {
+  if (!free_name) {
     g_autofree char *folder = g_strdup(STAGING_TEMPLATE);
 
-    g_mkdtemp(folder);
+    if (!g_mkdtemp(folder))
+      return fw_fail_output(STAGING_TEMPLATE, error);
     take_path(destination, g_build_filename(folder, "rescued.flamewatch", NULL));
-    output = fw_output_new(destination->path, FW_OUTPUT_SESSION, error);
   }
-  return output && copy_file(link, output->temporary, "", error) && fw_output_commit(output, error);
+  return rebuild(destination, error);
+}
+
+static gboolean
+make_single_file(FwDestination *destination, const FwRecordObserver *observer, GError **error)
+{
+  g_autofree char *log = log_of(destination->path);
+
+  if (destination->is_removed)
+    return rescue(destination, error);
+  if (destination->may_be_written)
+    return TRUE;
+  fw_session_remove_spent_log(destination->fd);
+  if (!fw_session_needs_log(destination->fd))
+    return TRUE;
+  fw_session_unmark_live(destination->fd);
+  if (!has_own_log(destination, destination->path))
+    return rebuild(destination, error);
+  if (!fw_session_copy(destination->path, destination->path, NULL))
+    warn(observer, _("A part of the session is in “%s”. Keep and copy both files together."), log);
+  return TRUE;
 }
 
 static gboolean
@@ -259,53 +355,41 @@ move_out_of_staging(FwDestination *destination, GError **error)
   return FALSE;
 }
 
-/* A reader that stays keeps the last samples in the log. It keeps the old file, and a whole copy
- * takes the name. */
-static char *
-make_single_file(const char *path)
+static gboolean
+finish_as_owner(FwDestination *destination, const FwRecordObserver *observer, const char *folder,
+                GError **error)
 {
-  g_autofree char *log = g_strconcat(path, "-wal", NULL);
-
-  if (access(log, F_OK) != 0 || fw_session_copy(path, path, NULL))
-    return NULL;
-  return g_strdup_printf(_("A part of the session is in “%s”. Keep and copy both files together."),
-                         log);
-}
-
-static void
-take_warning(const FwRecordObserver *observer, char *text)
-{
-  if (text && observer->warn)
-    observer->warn(text, observer->data);
-  g_free(text);
-}
-
-void
-fw_destination_check(FwDestination *destination, const FwRecordObserver *observer)
-{
-  take_warning(observer, follow(destination));
+  if (!make_single_file(destination, observer, error))
+    return FALSE;
+  if (folder)
+    fw_session_add_folder(destination->path, folder);
+  return TRUE;
 }
 
 gboolean
-fw_destination_finish(FwDestination *destination, const FwRecordObserver *observer, char **name,
-                      GError **error)
+fw_destination_finish(FwDestination *destination, const FwRecordObserver *observer, FwPlan *plan,
+                      FwOutcome *outcome, GError **error)
 {
+  gboolean is_command = plan->request->target == FW_TARGET_COMMAND;
+  const char *folder = plan->folder ? plan->folder : ".";
+  gboolean is_whole;
+
   fw_destination_check(destination, observer);
-  fw_session_remove_spent_log(destination->fd);
+  act_as_owner(destination);
+  is_whole = finish_as_owner(destination, observer,
+                             is_command && !destination->may_be_written ? folder : NULL, error);
+  act_as_self(destination);
+  if (!is_whole)
+    return FALSE;
   if (destination->is_lent && fchown(destination->fd, geteuid(), destination->own_gid) != 0)
     return fw_fail_output(destination->path, error);
-  if (destination->is_removed && !rescue(destination, error))
-    return FALSE;
   if (destination->staging && !move_out_of_staging(destination, error))
     return FALSE;
-  if (!destination->may_be_written) {
-    fw_session_unmark_live(destination->fd);
-    take_warning(observer, make_single_file(destination->path));
-  }
   if (strcmp(destination->path, destination->output->path) != 0) {
-    g_free(*name);
-    *name = g_strdup(destination->path);
+    g_free(plan->output);
+    plan->output = g_strdup(destination->path);
   }
+  outcome->saving = destination->is_removed ? FW_RESCUED : FW_SAVED;
   return TRUE;
 }
 
@@ -317,6 +401,7 @@ fw_destination_free(FwDestination *destination)
   if (destination->staging)
     rmdir(destination->staging);
   fw_close(&destination->fd);
+  fw_close(&destination->log_fd);
   fw_output_free(destination->output);
   g_free(destination->staging);
   g_free(destination->path);

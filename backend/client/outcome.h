@@ -15,10 +15,16 @@ typedef struct {
   GCancellable *stop; /* ends the recording in good order, or gives up before it has started */
 } FwRecordObserver;
 
+typedef enum {
+  FW_NOT_SAVED,
+  FW_SAVED,
+  FW_RESCUED, /* its file was removed on the way, and was written again */
+} FwSaving;
+
 typedef struct {
   FwStatus *status;       /* the last one; NULL if it never started, and then there is no file */
   gboolean command_ended; /* by itself */
-  gboolean was_removed;   /* its file, on the way; unless there is an error, a new one has it all */
+  FwSaving saving;
   int wait_status;
   int running_pid; /* a command that outlived a failure, or did not end when asked to; or 0 */
 } FwOutcome;

@@ -10,7 +10,6 @@
 #include "client/preload.h"
 #include "client/remote.h"
 #include "client/simulate.h"
-#include "session/folder.h"
 #include "system/processes.h"
 
 #include <fcntl.h>
@@ -138,9 +137,11 @@ begin(Recording *recording, GError **error)
 {
   if (g_cancellable_is_cancelled(recording->observer->stop)) {
     stop(recording, NULL);
-  } else if (!fw_placing_start(recording->placing, error) ||
-             (recording->command &&
-              !fw_command_run(recording->command, on_command_end, recording, error))) {
+    return fw_fail(error, FW_ERROR_CANCELLED, _("Cancelled before the recording started."));
+  }
+  if (!fw_placing_start(recording->placing, error) ||
+      (recording->command &&
+       !fw_command_run(recording->command, on_command_end, recording, error))) {
     stop(recording, NULL);
     return FALSE;
   }
@@ -196,7 +197,6 @@ finish(Recording *recording, GError **error)
   const FwRecordObserver *observer = recording->observer;
   FwDestination *destination = recording->destination;
   FwOutcome *outcome = recording->outcome;
-  FwPlan *plan = recording->plan;
   g_autoptr(GError) file_error = NULL;
 
   if (!destination->has_started) {
@@ -207,10 +207,7 @@ finish(Recording *recording, GError **error)
     outcome->status = fw_status_new();
   if (!*error)
     *error = g_steal_pointer(&outcome->status->error);
-  if (fw_destination_finish(destination, observer, &plan->output, &file_error) && !*error &&
-      plan->request->target == FW_TARGET_COMMAND)
-    fw_session_add_folder(destination->path, plan->folder);
-  outcome->was_removed = destination->is_removed;
+  fw_destination_finish(destination, observer, recording->plan, outcome, &file_error);
   if (recording->command)
     outcome->running_pid = fw_command_conclude(recording->command, *error, observer);
   if (!*error)

@@ -2,7 +2,6 @@
 
 #include "client/command.h"
 #include "client/destination.h"
-#include "session/folder.h"
 #include "simulation/simulation.h"
 #include "simulation/valgrind.h"
 
@@ -184,10 +183,8 @@ fw_simulate(FwPlan *plan, const FwRecordObserver *observer, FwOutcome *outcome, 
   notice_start(&run);
   status = fw_simulation_steal_status(simulation);
   g_clear_pointer(&simulation, fw_simulation_free);
-  if (destination->has_started &&
-      fw_destination_finish(destination, observer, &plan->output, &file_error) && !status->error)
-    fw_session_add_folder(destination->path, plan->folder);
-  outcome->was_removed = destination->is_removed;
+  if (destination->has_started)
+    fw_destination_finish(destination, observer, plan, outcome, &file_error);
   outcome->running_pid = fw_command_conclude(command, status->error, observer);
   if (!destination->has_started)
     return fail_to_start(status, outcome, program, error);

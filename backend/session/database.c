@@ -199,13 +199,20 @@ fw_database_open_session(const char *path, GError **error)
   return g_steal_pointer(&db);
 }
 
+gboolean
+fw_session_needs_log(int fd)
+{
+  guint8 version;
+
+  return pread(fd, &version, sizeof version, READ_VERSION_OFFSET) != sizeof version ||
+         version == READ_VERSION_WAL;
+}
+
 void
 fw_session_remove_spent_log(int fd)
 {
   g_autofree char *path = fw_current_path(fd);
-  guint8 version = READ_VERSION_WAL;
 
-  if (path && pread(fd, &version, sizeof version, READ_VERSION_OFFSET) == sizeof version &&
-      version != READ_VERSION_WAL)
+  if (path && !fw_session_needs_log(fd))
     fw_session_remove_companions(path);
 }

@@ -11,6 +11,9 @@ FwProfile *fw_session_load(const char *path, const FwProgress *progress, GError 
  * started and ended. The profile has no samples. It takes as long for any size of file. */
 FwProfile *fw_session_load_heading(const char *path, GError **error);
 
+/* Whether a part of the session @fd may be in its write-ahead log. */
+gboolean fw_session_needs_log(int fd);
+
 /* For the descriptor of a session whose writer has closed it. SQLite removes the log under the name
  * that the file had at first, so after a rename this removes it under the new one. */
 void fw_session_remove_spent_log(int fd);

@@ -490,6 +490,17 @@ leave_wal_mode(sqlite3 *db)
   }
 }
 
+/* SQLite would remove the log under the file's first name, which another recording may have now. */
+static gboolean
+has_lost_its_name(const FwStore *store)
+{
+  g_autofree char *log = g_strconcat(store->path, "-wal", NULL);
+  int has_moved = FALSE;
+
+  sqlite3_file_control(store->inserter.db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+  return has_moved && access(log, F_OK) == 0;
+}
+
 gboolean
 fw_store_finish(FwStore *store, GError **error)
 {
@@ -500,8 +511,8 @@ fw_store_finish(FwStore *store, GError **error)
   fw_inserter_execute(inserter, "PRAGMA synchronous = NORMAL");
   if (!check(store, error))
     return FALSE;
-  status = leave_wal_mode(inserter->db);
-  /* If a reader stays, the session is whole only together with its log. */
+  status = has_lost_its_name(store) ? SQLITE_BUSY : leave_wal_mode(inserter->db);
+  /* If it must stay in WAL mode, the session is whole only together with its log. */
   if (status == SQLITE_BUSY)
     fw_inserter_execute(inserter, "PRAGMA wal_checkpoint(PASSIVE)");
   else if (status != SQLITE_OK)

@@ -80,7 +80,7 @@ test_removed(void)
 }
 
 static void
-test_reader_stays(void)
+test_reader_stays(gconstpointer meanwhile)
 {
   const char query[] = "BEGIN; " COUNT ";\n.shell touch reading\n";
   Job recording, reader;
@@ -91,10 +91,29 @@ test_reader_stays(void)
   reader = start("sqlite3 -readonly d/s >/dev/null");
   g_assert_cmpint(write(reader.input, query, strlen(query)), ==, strlen(query));
   wait_until("[ -e reading ]");
+  shell("rm reading; %s", (const char *)meanwhile);
   end_recording(&recording);
   assert_saved("d/s");
   finish(&reader, 0);
   assert_saved("d/s");
+}
+
+static void
+test_name_is_taken(void)
+{
+  Job first, second;
+
+  if (skip_unless_root())
+    return;
+  first = start_recording("d/s");
+  shell("mv d/s d/first");
+  wait_until("[ -e d/first-wal ]");
+  second = start("flamewatch-cli record -o d/s -- split 60000 2>/dev/null");
+  wait_until("flamewatch-cli report d/s --view functions | grep -q heavy");
+  end_recording(&first);
+  assert_saved("d/first");
+  shell("[ -e d/s-wal ] && flamewatch-cli report d/s --view functions | grep -q heavy");
+  g_assert_cmpint(finish(&second, SIGTERM), ==, 0);
 }
 
 /* A folder in the place of the log's index fails it as a folder without shared mappings does. */
@@ -149,7 +168,10 @@ main(int argc, char **argv)
   g_test_add_data_func("/saving/file-renamed", "mkdir e; mv d/s e", test_renamed);
   g_test_add_data_func("/saving/folder-renamed", "mv d e", test_renamed);
   g_test_add_func("/saving/removed", test_removed);
-  g_test_add_func("/saving/reader-stays", test_reader_stays);
+  g_test_add_data_func("/saving/reader-stays", "true", test_reader_stays);
+  g_test_add_data_func("/saving/reader-stays-on-removed", "rm d/*", test_reader_stays);
+  g_test_add_data_func("/saving/reader-stays-without-log", "rm d/s-*", test_reader_stays);
+  g_test_add_func("/saving/name-is-taken", test_name_is_taken);
   g_test_add_func("/saving/no-shared-index", test_no_shared_index);
   g_test_add_func("/saving/kill-while-replacing", test_kill_while_replacing);
   g_test_add_func("/saving/interrupt-leaves-nothing", test_interrupt_leaves_nothing);
