@@ -395,7 +395,7 @@ GArray *
 fw_heap_paint(const FwHeapLayout *layout, FwPen *pen)
 {
   GArray *items = g_array_new(FALSE, FALSE, sizeof(FwHeapItem));
-  g_autofree FwHeldBytes *columns = g_new(FwHeldBytes, (int)layout->scale.width);
+  g_autofree FwHeldBytes *columns = g_new0(FwHeldBytes, (int)layout->scale.width);
   Painter painter = {
       .layout = layout,
       .live = layout->chart.live,

@@ -241,7 +241,7 @@ fw_steered_watch_look(FwSteeredWatch *watch, gboolean is_held)
   guint64 address;
 
   /* The forks of a program that has ended still have its variables, but have other pointers. */
-  if (!fw_steered_watch_is_placed(watch))
+  if (!placed || !fw_steered_watch_is_placed(watch))
     return placed && placed->n_pointers == 0 ? watch->aim : aim;
   if (was_unloaded(watch)) {
     fw_steered_watch_add_caveat(watch,

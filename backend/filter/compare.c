@@ -193,7 +193,8 @@ compared_text(const FwFilter *comparison, FwTextSource source)
   gboolean names_function =
       field == FW_FIELD_SYMBOL || field == FW_FIELD_STACK || field == FW_FIELD_WAKER_STACK;
 
-  if (names_function && g_strcmp0(source.symbol->signature, comparison->value.text) == 0)
+  if (names_function && source.symbol &&
+      g_strcmp0(source.symbol->signature, comparison->value.text) == 0)
     return source.symbol->signature;
   source.wants_path = strchr(comparison->value.text, '/') != NULL;
   return fw_field_text(field, &source);

@@ -26,17 +26,17 @@ typedef struct {
 } FwAimShape;
 
 typedef struct {
-  guint32 event;     /* its place among the request's steered watchpoints */
-  guint32 pid;       /* the one process that it is watched in, with its forks unless it moves */
-  guint32 state;     /* an FwSpanState, but none of those of moving */
-  guint32 is_forced; /* the registers are to be set even if they seem right */
-  guint32 has_initial;
-  guint64 initial;                   /* what a watched scalar holds */
-  guint64 read_ns;                   /* a time from before the pointers were read */
-  guint64 address;                   /* of the watched bytes */
+  guint32 event;       /* its place among the request's steered watchpoints */
+  guint32 pid;         /* the one process that it is watched in, with its forks unless it moves */
+  guint32 state;       /* an FwSpanState, but none of those of moving */
+  guint32 is_forced;   /* the registers are to be set even if they seem right */
+  guint64 has_initial; /* this and @n_registers are wide, so that there is no padding */
+  guint64 initial;     /* what a watched scalar holds */
+  guint64 read_ns;     /* a time from before the pointers were read */
+  guint64 address;     /* of the watched bytes */
   guint32 n_pointers, pointer_bytes; /* as far as they lead */
   FwAimPointer pointers[FW_MAX_POINTERS];
-  guint32 n_registers;
+  guint64 n_registers;
   FwAimRegister registers[FW_DEBUG_REGISTERS];
   FwAimShape shape;
 } FwAim;

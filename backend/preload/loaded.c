@@ -279,6 +279,7 @@ fw_loaded_erase(const FwWord *addresses, unsigned count)
   if (fw_syscall(SYS_mprotect, page_of(lowest), bytes, PROT_READ | PROT_WRITE, 0, 0) != 0)
     return;
   for (unsigned i = 0; i < count; i++)
-    *(FwWord *)addresses[i] = 0;
+    if (addresses[i] != 0)
+      *(FwWord *)addresses[i] = 0;
   fw_syscall(SYS_mprotect, page_of(lowest), bytes, place.protection, 0, 0);
 }

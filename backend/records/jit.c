@@ -161,17 +161,19 @@ ensure_nameless_site(FwJit *jit, FwBinary *memory, guint64 address, guint64 time
 FwSite *
 fw_jit_site(FwJit *jit, const char *dump, FwBinary *memory, guint64 address, guint64 time)
 {
+  const FwJitFunction *function;
+
   if (dump && !jit->dump_path) {
     jit->dump_path = g_strdup(dump);
     jit->next_update_time = 0;
   }
-  for (FwJit *owner = jit; owner; owner = owner->parent) {
-    const FwJitFunction *function = owner == jit
-                                        ? find_function(jit, address, time)
-                                        : fw_jit_functions_find(&owner->functions, address);
-
+  function = find_function(jit, address, time);
+  if (function)
+    return ensure_site(jit, function, address);
+  for (FwJit *ancestor = jit->parent; ancestor; ancestor = ancestor->parent) {
+    function = fw_jit_functions_find(&ancestor->functions, address);
     if (function)
-      return ensure_site(owner, function, address);
+      return ensure_site(ancestor, function, address);
   }
   return ensure_nameless_site(jit, memory, address, time);
 }

@@ -71,13 +71,19 @@ inlined_caller(Fixture *fixture, guint32 pid, guint64 number)
   __asm__ volatile("");
 }
 
-static __attribute__((noinline, noclone)) void
+#ifdef __clang__
+#define OWN_FRAME __attribute__((noinline))
+#else
+#define OWN_FRAME __attribute__((noinline, noclone))
+#endif
+
+static OWN_FRAME void
 outer_caller(Fixture *fixture, guint32 pid, guint64 number)
 {
   inlined_caller(fixture, pid, number);
 }
 
-static __attribute__((noinline, noclone)) void
+static OWN_FRAME void
 plain_caller(Fixture *fixture, guint32 pid, guint64 number, int depth)
 {
   send_callers(fixture, pid, number, depth);

@@ -18,7 +18,11 @@
 #define KIB 1024UL
 #define MIB (1024 * KIB)
 
+#ifdef __clang__
+#define SITE __attribute__((noinline))
+#else
 #define SITE __attribute__((noinline, noclone))
+#endif
 
 static void *held[N_THREADS][N_HELD];
 static pthread_barrier_t barrier;

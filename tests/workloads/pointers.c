@@ -167,7 +167,9 @@ write_after_free(void)
 static void
 point_at_kernel(void)
 {
-  conn = (Connection *)strtoul(getenv("ADDRESS"), NULL, 16);
+  const char *address = getenv("ADDRESS");
+
+  conn = address ? (Connection *)strtoul(address, NULL, 16) : NULL;
   for (int i = 0; i < 100; i++)
     usleep(1);
 }

@@ -17,7 +17,11 @@
 #define N_PAIRS 6
 #define RACE_ROUNDS 1000
 
+#ifdef __clang__
+#define SITE __attribute__((noinline))
+#else
 #define SITE __attribute__((noipa, optimize("no-optimize-sibling-calls")))
+#endif
 
 static void *volatile last;
 
@@ -193,8 +197,12 @@ jump(void)
   void **volatile nowhere = NULL;
 
   signal(SIGSEGV, on_fault);
-  if (sigsetjmp(escape, 1) == 0 && posix_memalign(nowhere, 64, 100) >= 0)
-    abort();
+  if (sigsetjmp(escape, 1) == 0) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it is to fault in the allocator */
+    int status = posix_memalign(nowhere, 64, 100);
+
+    _exit(1 + status);
+  }
   site_after_jump();
 }
 

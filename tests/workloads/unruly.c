@@ -19,7 +19,11 @@
 #define N_BUSY_THREADS 3
 #define N_FORKS 40
 
+#ifdef __clang__
+#define SITE __attribute__((noinline))
+#else
 #define SITE __attribute__((noinline, noclone))
+#endif
 
 /* Programs test for jemalloc like this. */
 extern void sdallocx(void *block, size_t size, int flags) __attribute__((weak));
@@ -48,6 +52,7 @@ in_handler(int signal)
   if (n_signals == N_SIGNALS)
     return;
   n_signals++;
+  /* NOLINTNEXTLINE(bugprone-signal-handler): both are plain system calls */
   munmap(used(mmap(NULL, 256 * KIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)),
          256 * KIB);
 }

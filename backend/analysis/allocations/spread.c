@@ -53,7 +53,7 @@ split_around(Item *items, guint32 n_items, guint64 pivot)
 static guint64
 select_value(Item *items, guint32 n_items, guint64 rank, GRand *random)
 {
-  for (;;) {
+  while (n_items > 1) {
     guint64 pivot = items[g_rand_int(random) % n_items].value;
     Split split = split_around(items, n_items, pivot);
     guint32 n_greater = n_items - split.n_less - split.n_equal;
@@ -68,6 +68,7 @@ select_value(Item *items, guint32 n_items, guint64 rank, GRand *random)
       n_items = n_greater;
     }
   }
+  return items[0].value;
 }
 
 static FwSpread

@@ -90,6 +90,14 @@ fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 nam
   return outline->group_labels->pdata[name - profile->n_symbols];
 }
 
+static const char *
+bare_label(const FwOutline *outline, const FwProfile *profile, guint32 name)
+{
+  if (name < profile->n_symbols)
+    return profile->symbols[name].name;
+  return fw_outline_label(outline, profile, name);
+}
+
 int
 fw_outline_compare(const FwOutline *outline, const FwProfile *profile, guint32 name,
                    const FwOutline *other, const FwProfile *other_profile, guint32 other_name)
@@ -97,8 +105,8 @@ fw_outline_compare(const FwOutline *outline, const FwProfile *profile, guint32 n
   const FwSymbol *a = name < profile->n_symbols ? &profile->symbols[name] : NULL;
   const FwSymbol *b =
       other_name < other_profile->n_symbols ? &other_profile->symbols[other_name] : NULL;
-  int order = strcmp(a ? a->name : fw_outline_label(outline, profile, name),
-                     b ? b->name : fw_outline_label(other, other_profile, other_name));
+  int order =
+      strcmp(bare_label(outline, profile, name), bare_label(other, other_profile, other_name));
 
   if (order != 0 || !a || !b || !(a->has_namesake || b->has_namesake))
     return order;

@@ -168,10 +168,13 @@ read_stack_effect(const FwIsa *isa, const ZydisDecoder *decoder, const guint8 *c
   effect.control = fw_x86_control_of(&decoded.instruction);
   for (guint i = 0; i < decoded.instruction.operand_count; i++) {
     const ZydisDecodedOperand *operand = &decoded.operands[i];
+    guint reg;
 
-    if (fw_x86_written_register(operand) != FW_NO_REGISTER &&
-        dwarf_number(isa, operand->reg.value) != FW_NO_REGISTER)
-      effect.written |= 1U << dwarf_number(isa, operand->reg.value);
+    if (fw_x86_written_register(operand) == FW_NO_REGISTER)
+      continue;
+    reg = dwarf_number(isa, operand->reg.value);
+    if (reg < FW_MAX_REGISTERS)
+      effect.written |= 1U << reg;
   }
   effect.sp_is_lost = FW_HAS(effect.written, isa->sp);
   describe(&decoded, &effect);
