@@ -11,7 +11,7 @@
 static gboolean
 describe(gpointer key, gpointer value, gpointer dump)
 {
-  const FwJitFunction *function = value;
+  const FwJitFunction *function = key;
   guint64 length = function->end - function->start;
 
   g_assert(function->start < function->end);
