@@ -23,11 +23,9 @@ endforeach
 alone = ['memory', 'record', 'watch']
 executables = {}
 foreach case : cases
-  # Mesa and GTK's file chooser leak, so tests with a display look only for other faults.
-  env = case[1].contains(desktop[0]) ? {'ASAN_OPTIONS': 'detect_leaks=0'} : {}
   executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
   test(case[0], executables[case[0]],
-    env: env, protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: case[0] not in alone,
+    protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: case[0] not in alone,
     timeout: 400)
 endforeach
 

@@ -87,6 +87,7 @@ static const char *const allowed_calls[] = {
     "getrandom",
     "sysinfo",
     "uname",
+    NULL,
 };
 
 /* What SQLite, GLib and the C library need. Several other commands make the kernel send a signal:
@@ -96,9 +97,22 @@ static const int allowed_fcntl_commands[] = {
     F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_GETLK, F_SETLK, F_SETLKW,
 };
 
-/* Returns 0, or a negative error number. */
+/* @names ends with NULL. Like the next function, it returns 0 or a negative error number. */
 static int
-add_rules(scmp_filter_ctx filter)
+allow_calls(scmp_filter_ctx filter, const char *const *names)
+{
+  for (; *names; names++) {
+    /* A call that this architecture lacks has a number that libseccomp skips. */
+    int status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*names), 0);
+
+    if (status != 0)
+      return status;
+  }
+  return 0;
+}
+
+static int
+allow_limited_calls(scmp_filter_ctx filter)
 {
   const struct {
     int call;
@@ -114,14 +128,6 @@ add_rules(scmp_filter_ctx filter)
       {.call = SCMP_SYS(tgkill), .only_if = SCMP_A0(SCMP_CMP_EQ, getpid(), 0)},
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS(allowed_calls); i++) {
-    /* A call that this architecture lacks has a number that libseccomp skips. */
-    int call = seccomp_syscall_resolve_name(allowed_calls[i]);
-    int status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 0);
-
-    if (status != 0)
-      return status;
-  }
   for (guint i = 0; i < G_N_ELEMENTS(limited_calls); i++) {
     int status = seccomp_rule_add(filter, SCMP_ACT_ALLOW, limited_calls[i].call, 1,
                                   limited_calls[i].only_if);
@@ -157,12 +163,16 @@ enter_landlock_domain(void)
 }
 
 static gboolean
-load_seccomp_filter(GError **error)
+load_seccomp_filter(const char *const *further_calls, GError **error)
 {
   /* On this error, libraries fall back to an older call, such as from clone3() to clone(). */
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
-  int status = add_rules(filter);
+  int status = allow_calls(filter, allowed_calls);
 
+  if (status == 0)
+    status = allow_limited_calls(filter);
+  if (status == 0 && further_calls)
+    status = allow_calls(filter, further_calls);
   if (status == 0)
     status = seccomp_load(filter);
   seccomp_release(filter);
@@ -175,11 +185,11 @@ load_seccomp_filter(GError **error)
 }
 
 gboolean
-fw_confine(GError **error)
+fw_confine(const char *const *further_calls, GError **error)
 {
   /* With hidepid, the same check guards all of /proc/PID, and the target would seem to have ended.
    */
   if (!fw_proc_hides_processes())
     enter_landlock_domain();
-  return load_seccomp_filter(error);
+  return load_seccomp_filter(further_calls, error);
 }

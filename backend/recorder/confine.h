@@ -6,5 +6,6 @@
 
 #include "base/base.h"
 
-/* It cannot be undone, and holds for every thread that is started later. */
-gboolean fw_confine(GError **error);
+/* It cannot be undone, and holds for every thread that is started later. @further_calls is NULL,
+ * except in a build that checks for leaks. */
+gboolean fw_confine(const char *const *further_calls, GError **error);

@@ -11,6 +11,29 @@
 
 #define EXIT_USAGE 2
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* LeakSanitizer stops the threads from a process of its own. */
+static const char *const leak_check_calls[] = {"clone",  "getppid", "prctl",
+                                               "ptrace", "wait4",   NULL};
+
+/* Nobody sees the recorder's exit status, so a leak fails the recording. */
+static void
+check_for_leaks(FwStatus *status)
+{
+  if (__lsan_do_recoverable_leak_check() && !status->error)
+    fw_fail(&status->error, FW_ERROR_FAILED, "The recorder has leaked memory.");
+}
+#else
+static const char *const *const leak_check_calls = NULL;
+
+static void
+check_for_leaks(FwStatus *status)
+{
+}
+#endif
+
 /* The user to become. That is the caller, but root can name another by giving that user the
  * session's file, as the client does under sudo. */
 static FwCaller *
@@ -62,7 +85,7 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   /* No binary is read, and no session opened, until both of these have succeeded. */
   if (!fw_caller_become(user, error))
     return;
-  if (!fw_confine(error))
+  if (!fw_confine(leak_check_calls, error))
     return;
 
   setup = (FwRecordingSetup){
@@ -75,16 +98,6 @@ run(GSocket *helper, GSocket *broker, GVariant *start, GUnixFDList *fds, FwStatu
   };
   fw_recording_run(&setup, status);
 }
-
-#ifdef __SANITIZE_ADDRESS__
-/* The leak check needs ptrace, which the recorder has given up. */
-int __lsan_is_turned_off(void);
-int
-__lsan_is_turned_off(void)
-{
-  return 1;
-}
-#endif
 
 int
 main(void)
@@ -110,6 +123,7 @@ main(void)
   signal(SIGXFSZ, SIG_IGN);
 
   run(helper, broker, start, fds, status);
+  check_for_leaks(status);
   fw_channel_send(helper, g_variant_new("(b@a{sv})", is_final, fw_status_write(status)), NULL);
   return status->error ? EXIT_FAILURE : EXIT_SUCCESS;
 }

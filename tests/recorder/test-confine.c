@@ -45,7 +45,7 @@ test_calls(void)
 
   if (!is_in_child())
     return;
-  g_assert_true(fw_confine(NULL));
+  g_assert_true(fw_confine(NULL, NULL));
   g_assert_true(is_refused(execl("/bin/false", "false", NULL)));
   g_assert_true(is_refused(fork()));
   g_assert_true(is_refused(socket(AF_UNIX, SOCK_STREAM, 0)));
@@ -70,7 +70,7 @@ test_fcntl(void)
   if (!is_in_child())
     return;
   fd = memfd_create("file", 0);
-  g_assert_true(fw_confine(NULL));
+  g_assert_true(fw_confine(NULL, NULL));
   g_assert_true(is_refused(fcntl(fd, F_SETOWN, getpid())));
   g_assert_true(is_refused(fcntl(fd, F_SETOWN_EX, &owner)));
   g_assert_true(is_refused(fcntl(fd, F_SETSIG, SIGUSR1)));
@@ -118,7 +118,7 @@ test_other_memory(void)
   for (guint i = 0; i < G_N_ELEMENTS(guarded); i++)
     g_assert_true(can_open(task_fd, guarded[i], O_RDONLY));
 
-  g_assert_true(fw_confine(NULL));
+  g_assert_true(fw_confine(NULL, NULL));
   for (guint i = 0; i < G_N_ELEMENTS(guarded); i++)
     g_assert_false(can_open(task_fd, guarded[i], O_RDONLY));
   g_assert_false(can_open(task_fd, "mem", O_WRONLY));

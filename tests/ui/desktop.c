@@ -8,6 +8,8 @@ static void
 isolate_environment(void)
 {
   g_setenv("GSK_RENDERER", "cairo", TRUE);
+  /* Mesa is not needed for that, and leaks. */
+  g_setenv("GDK_DEBUG", "gl-disable", TRUE);
   g_setenv("GDK_BACKEND", "x11", TRUE);
   g_setenv("GTK_A11Y", "none", TRUE);
   g_setenv("GIO_USE_VFS", "local", TRUE);
