@@ -99,13 +99,21 @@ fw_session_unmark_live(int fd)
   fcntl(fd, F_OFD_SETLK, &lock);
 }
 
+/* A recording whose client was just killed needs a moment to end, so this waits a little. */
 static gboolean
 is_being_recorded(const char *path)
 {
+  enum { ATTEMPTS = 100, PAUSE_US = 30000 };
   fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
-  struct flock lock = recording_lock();
 
-  return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    struct flock lock = recording_lock();
+
+    if (fcntl(fd, F_OFD_GETLK, &lock) != 0 || lock.l_type == F_UNLCK)
+      return FALSE;
+    g_usleep(PAUSE_US);
+  }
+  return TRUE;
 }
 
 /* Refuses to go on unless @path is free, or is a file that may be replaced. */
