@@ -7,6 +7,11 @@
 /* The usual samples a second of an event that is recorded for its data addresses. */
 #define FW_MEMORY_FREQUENCY 3999
 
+/* The timer behind cpu-clock and task-clock keeps this period on every machine that we know. With a
+ * shorter one it may fire late, most of all in a virtual machine, and yet each sample claims one
+ * period. */
+#define FW_RELIABLE_CLOCK_PERIOD_NS 100000
+
 /* An event on one PMU. A hybrid CPU has one for each kind of core. */
 typedef struct {
   guint32 type;

@@ -17,6 +17,12 @@ describe_source(const FwSource *source, GPtrArray *notes)
 {
   const FwEventSpec *spec = source->spec;
 
+  if (source->was_slowed)
+    add_note(notes,
+             _("%s was sampled every %u ns, because its timer has no period under 10000 ns. For a "
+               "number of "
+               "samples a second, use -F."),
+             spec->name, (guint)spec->period);
   /* The client has a note on a steered one. */
   if (spec->watch.access && !spec->is_steered) {
     g_autofree char *range = fw_watch_describe(&spec->watch);

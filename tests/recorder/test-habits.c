@@ -20,8 +20,24 @@ test_rates(void)
   g_assert_cmpint(sql_number("s", "SELECT min(period) FROM samples"), ==, 1000000000 / most);
   expect_failure("*“k” does not suit -F*", RECORD "-F k -- true");
   expect_failure("*“9G” does not suit -F*", RECORD "-F 9G -- true");
-  expect_failure("*in nanoseconds*at least 10000*", RECORD "-e cpu-clock -c 1000 -- true");
-  expect_failure("*in nanoseconds*", RECORD "-e task-clock/period=9999/ -- true");
+  shell(RECORD "-e cpu-clock -c 1000 -- true");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT period FROM samples"), ==, "100000");
+  assert_matches(shell("flamewatch-cli report s"), "*cpu-clock was sampled every 100000 ns*");
+  shell(RECORD "-e task-clock/period=9999/ -- true");
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT period FROM samples"), ==, "100000");
+}
+
+/* Whether a timer keeps up depends on the machine, so its count is changed here. */
+static void
+test_late_timer(void)
+{
+  if (skip_unless_root())
+    return;
+  shell(RECORD "-e cpu-clock -c 50000 -- split 100");
+  sql("s", "UPDATE event SET throttled = 0, count = (filtered + kept + lost) * 50000");
+  g_assert_null(strstr(shell("flamewatch-cli report s"), "stand for only"));
+  sql("s", "UPDATE event SET count = 60000000000");
+  assert_matches(shell("flamewatch-cli report s"), "*cpu-clock stand for only * of the *timer*");
 }
 
 static void
@@ -74,6 +90,7 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   g_test_add_func("/habits/rates", test_rates);
+  g_test_add_func("/habits/late-timer", test_late_timer);
   g_test_add_func("/habits/hints", test_hints);
   g_test_add_func("/habits/default-files", test_default_files);
   g_test_add_func("/habits/nearest-name", test_nearest_name);

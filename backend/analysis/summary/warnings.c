@@ -38,6 +38,31 @@ warn_of_missing_end(const FwProfile *profile, GPtrArray *warnings)
     add_warning(warnings, "%s", damage);
 }
 
+/* A timer that is late skips its turns, and nothing tells the samples of that. */
+static void
+warn_of_late_timer(const FwEvent *event, GPtrArray *warnings)
+{
+  const double least_share = 0.8, least_turns = 100;
+  double period = event->frequency ? 1e9 / (double)event->frequency : (double)event->period;
+  guint64 seen = event->counts.filtered + event->counts.kept + event->counts.lost;
+  double sampled_ns = (double)seen * period;
+  double counted_ns = (double)event->count;
+
+  if (g_strcmp0(event->unit, "ns") != 0 || fw_event_is_waits(event) || event->throttled)
+    return;
+  if (period == 0 || period >= FW_RELIABLE_CLOCK_PERIOD_NS || counted_ns < least_turns * period)
+    return;
+  if (sampled_ns < least_share * counted_ns) {
+    g_autofree char *sampled = fw_format_duration(sampled_ns);
+    g_autofree char *counted = fw_format_duration(counted_ns);
+
+    add_warning(warnings,
+                _("The samples of %s stand for only %s of the %s that it counted. Its timer "
+                  "probably cannot fire so often, which makes all times too low. Lower the rate."),
+                event->name, sampled, counted);
+  }
+}
+
 static void
 warn_of_event(const FwEvent *event, GPtrArray *warnings)
 {
@@ -59,6 +84,7 @@ warn_of_event(const FwEvent *event, GPtrArray *warnings)
                   "recording, or use smaller stacks."),
                 lost, event->name, share);
   }
+  warn_of_late_timer(event, warnings);
   if (event->watch.caveat)
     g_ptr_array_add(warnings, fw_watchpoint_caveat(event));
   if (event->throttled)
@@ -106,7 +132,8 @@ warn_of_uncertain_values(const FwSelection *selection, GPtrArray *warnings)
     guint64 source =
         fw_profile_value(selection->profile, selection->samples[i], FW_FIELD_VALUE_SOURCE);
 
-    if (selection->profile->event[selection->samples[i]] != selection->event->index)
+    if (fw_profile_event_index(selection->profile, selection->samples[i]) !=
+        selection->event->index)
       continue;
     if (source == 0 || (source & FW_SOURCE_UNCERTAIN))
       count++;
@@ -169,6 +196,8 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
   GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
   char *weightless = fw_selection_weightless(selection);
 
+  if (profile->part)
+    g_ptr_array_add(warnings, g_strdup(profile->part));
   warn_of_missing_end(profile, warnings);
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];

@@ -168,11 +168,6 @@ check_rate(const FwEventSpec *spec, GError **error)
                    _("This kernel takes at most %s samples a second "
                      "(kernel.perf_event_max_sample_rate). Choose a lower frequency for %s."),
                    limit, spec->name);
-  if (outruns_timer(spec))
-    return fw_fail(error, FW_ERROR_EVENT,
-                   _("The period of %s is in nanoseconds, and its timer needs at least %d. For so "
-                     "many samples a second, use -F."),
-                   spec->name, SHORTEST_CLOCK_PERIOD_NS);
   return TRUE;
 }
 
@@ -239,6 +234,11 @@ prepare(FwSource *source, const FwCaptureOptions *options, GError **error)
 
   if (!parse_filter(source, error) || !check_rate(spec, error))
     return FALSE;
+  if (outruns_timer(spec)) {
+    spec->frequency = 0;
+    spec->period = FW_RELIABLE_CLOCK_PERIOD_NS;
+    source->was_slowed = TRUE;
+  }
   if (source->has_switches && !check_switches(source, options, error))
     return FALSE;
   if (spec->tracepoint) {

@@ -62,6 +62,7 @@ typedef struct {
   gboolean with_kernel;
   gboolean with_ids;     /* the user and group of its threads are known */
   gboolean only_counted; /* it cannot be sampled */
+  gboolean was_slowed;   /* it was asked for a shorter period than its timer has */
   gboolean is_probed;    /* it has no counters, and the probe of waits makes its samples */
   gboolean has_switches; /* it is for waits without BPF, and its counters write switch records */
   gboolean lacks_cpus;   /* some kind of core does not have it */
