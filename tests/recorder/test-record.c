@@ -106,7 +106,7 @@ test_call_graphs(void)
 {
   if (skip_unless_root())
     return;
-  shell(RECORD "--call-graph fp -- maze-fp 60000");
+  shell(RECORD "--call-graph fp -- maze-fp 300000");
   g_assert_cmpfloat(percent(HAS_FRAME("main")), >, 95);
   shell(RECORD "--call-graph none -- split 200");
   g_assert_cmpint(sql_number("s", "SELECT max(depth) FROM stack_frames"), ==, 0);

@@ -307,7 +307,7 @@ test_deep_stacks(void)
   assert_matches(record("scenes recursion 10000"), "scenes;[truncated];descend;*;descend;burn");
   g_assert_cmpint(shell_number(FOLDED "--filter 'symbol == \"burn\"' | wc -l"), ==, 1);
   assert_matches(shell("flamewatch-cli report s"),
-                 "*cut short, mostly in scenes*largest snapshot*");
+                 "*cut short, mostly in scenes*snapshot, which has at most 64 KiB*");
 }
 
 #define N_DAMAGED 24
