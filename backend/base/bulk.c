@@ -1,12 +1,12 @@
 #include "base/bulk.h"
 
+#include "base/cancel.h"
+
 #include <sys/mman.h>
 
 #define HUGE_PAGE_BYTES (2UL * 1024 * 1024)
 /* Fewer items than this are not worth starting a thread for. */
 #define LEAST_PART_ITEMS 65536
-/* So that no two parts share a word of a bit set. */
-#define PART_ALIGNMENT 64
 
 /* Returns @items. */
 static gpointer
@@ -45,6 +45,7 @@ typedef struct {
   gpointer data;
   guint number;
   gsize from, to;
+  const FwCancel *cancel;
   GThread *thread;
 } Part;
 
@@ -53,6 +54,7 @@ run_part(gpointer data)
 {
   const Part *part = data;
 
+  fw_cancel_swap(part->cancel);
   part->func(part->data, part->number, part->from, part->to);
   return NULL;
 }
@@ -60,7 +62,8 @@ run_part(gpointer data)
 void
 fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data)
 {
-  gsize each = (n_items / n_parts / PART_ALIGNMENT + 1) * PART_ALIGNMENT;
+  gsize alignment = n_items >= LEAST_PART_ITEMS ? FW_PART_ALIGNMENT : 1;
+  gsize each = (n_items / n_parts / alignment + 1) * alignment;
   Part parts[FW_MAX_PARTS];
 
   for (guint i = 1; i < n_parts; i++) {
@@ -70,6 +73,7 @@ fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data)
         .number = i,
         .from = MIN(i * each, n_items),
         .to = MIN((i + 1) * each, n_items),
+        .cancel = fw_cancel_current(),
     };
     parts[i].thread = g_thread_new("part", run_part, &parts[i]);
   }

@@ -17,7 +17,9 @@ gpointer fw_bulk_resize(gpointer items, gsize n_items, gsize item_bytes);
 guint fw_bulk_parts(gsize n_items);
 
 /* Cuts the items into @n_parts, calls @func for all parts in parallel, and waits for them. Part 0
- * runs on this thread. Each part starts at a multiple of 64. */
+ * runs on this thread. If fw_bulk_parts() gave @n_parts, each part starts at a multiple of
+ * FW_PART_ALIGNMENT, so that no two share a word of a bit set or a segment of a column. */
+#define FW_PART_ALIGNMENT 1024
 typedef void (*FwPartFunc)(gpointer data, guint part, gsize from, gsize to);
 void fw_bulk_run(gsize n_items, guint n_parts, FwPartFunc func, gpointer data);
 

@@ -11,6 +11,7 @@ model_sources = files(
   'fields.c',
   'generic-events.c',
   'own-work.c',
+  'packed-column.c',
   'profile.c',
   'source-text.c',
   'type.c',
