@@ -27,6 +27,7 @@ typedef enum {
   FW_ERROR_UNANSWERED,
   FW_ERROR_LIMIT,
   FW_ERROR_CANCELLED,
+  FW_ERROR_TOO_LARGE, /* a session, for the memory; it never crosses the bus */
 } FwError;
 
 GQuark fw_error_quark(void);

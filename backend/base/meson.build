@@ -2,6 +2,7 @@ base_uses = [declare_dependency(include_directories: includes), glib, cc.find_li
 base_sources = files(
   'base.c',
   'bulk.c',
+  'cancel.c',
   'int-map.c',
   'output.c',
   'signals.c',
