@@ -84,39 +84,39 @@ enum {
     .name = "tid", .kind = FW_KIND_NUMBER, .title = N_("TID"),                                     \
     .help = N_("One thread"))                                                                      \
   SLOT(x, CPU, FW_IN_SAMPLE_TABLE | FW_PUBLIC,                                                     \
-    .name = "cpu", .kind = FW_KIND_NUMBER, .column = "cpu", .width = 2, .title = N_("CPU"),        \
+    .name = "cpu", .kind = FW_KIND_NUMBER, .column = "cpu", .title = N_("CPU"),                    \
     .help = N_("The CPU that took the sample"))                                                    \
   SLOT(x, TIME, FW_IN_SAMPLE_TABLE | FW_PUBLIC,                                                    \
-    .name = "time", .kind = FW_KIND_TIME, .column = "time_ns", .width = 8, .title = N_("Time"),    \
+    .name = "time", .kind = FW_KIND_TIME, .column = "time_ns", .title = N_("Time"),                \
     .help = N_("With a unit, such as 1.5s, time since the start; bare, the perf clock"))           \
   TEXT(x, EVENT, FW_FROM_EVENT | FW_PUBLIC, event_text,                                            \
     .name = "event", .kind = FW_KIND_TEXT,                                                         \
     .help = N_("The name of the sample’s event"))                                                  \
   SLOT(x, PERIOD, FW_IN_SAMPLE_TABLE | FW_PUBLIC,                                                  \
-    .name = "period", .kind = FW_KIND_PERIOD, .column = "period", .width = 8,                      \
+    .name = "period", .kind = FW_KIND_PERIOD, .column = "period",                                  \
     .help = N_("How many events the sample stands for"))                                           \
   SLOT(x, IP, FW_IN_SAMPLE_TABLE | FW_PUBLIC,                                                      \
-    .name = "ip", .kind = FW_KIND_ADDRESS, .column = "ip", .width = 8,                             \
+    .name = "ip", .kind = FW_KIND_ADDRESS, .column = "ip",                                         \
     .title = N_("Instruction"),                                                                    \
     .help = N_("The address of the sampled instruction"))                                          \
   SLOT(x, ADDR, FW_IN_DETAIL_TABLE | FW_PUBLIC,                                                    \
-    .name = "addr", .kind = FW_KIND_ADDRESS, .column = "addr", .width = 8,                         \
+    .name = "addr", .kind = FW_KIND_ADDRESS, .column = "addr",                                     \
     .title = N_("Address"),                                                                        \
     .help = N_("The address of the data that was accessed"))                                       \
   SPECIAL(x, DATA_OBJECT, FW_FROM_DATA | FW_PUBLIC,                                                \
     .name = "data_object", .kind = FW_KIND_TEXT, .title = N_("Data"),                              \
     .help = N_("The name of the accessed data, or of the variable that it is a part of"))          \
   SLOT(x, ACCESS_SIZE, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                        \
-    .name = "access_size", .kind = FW_KIND_SIZE, .column = "access_size", .width = 2,              \
+    .name = "access_size", .kind = FW_KIND_SIZE, .column = "access_size",                          \
     .help = N_("How many bytes a decoded or simulated access touched"))                            \
   SLOT(x, PHYS_ADDR, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT,                                       \
-    .name = "phys_addr", .kind = FW_KIND_ADDRESS, .column = "phys_addr", .width = 8,               \
+    .name = "phys_addr", .kind = FW_KIND_ADDRESS, .column = "phys_addr",                           \
     .help = N_("The physical address of the data that was accessed"))                              \
   SLOT(x, CODE_PGSZ, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT,                                       \
-    .name = "code_pgsz", .kind = FW_KIND_SIZE, .column = "code_pgsz", .width = 4,                  \
+    .name = "code_pgsz", .kind = FW_KIND_SIZE, .column = "code_pgsz",                              \
     .help = N_("The size of the page that holds the instruction, such as 4K"))                     \
   SLOT(x, DATA_PGSZ, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT | FW_PUBLIC,                           \
-    .name = "data_pgsz", .kind = FW_KIND_SIZE, .column = "data_pgsz", .width = 4,                  \
+    .name = "data_pgsz", .kind = FW_KIND_SIZE, .column = "data_pgsz",                              \
     .title = N_("Page Size"),                                                                      \
     .help = N_("The size of the page that holds the data, such as 2M"))                            \
   SLOT(x, UID, FW_FROM_TASK | FW_IS_IDENTITY,                                                      \
@@ -154,83 +154,83 @@ enum {
     .name = "mem_hops", .kind = FW_KIND_LEVEL, .values = hops,                                     \
     .help = N_("How far away the data was: another core, node, socket or board"))                  \
   SLOT(x, WEIGHT, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT | FW_IS_WEIGHT | FW_PUBLIC,               \
-    .name = "weight", .kind = FW_KIND_COUNT, .column = "weight", .width = 4,                       \
+    .name = "weight", .kind = FW_KIND_COUNT, .column = "weight",                                   \
     .aliases = {"weight1"}, .title = N_("Latency"),                                                \
     .help = N_("The access’s latency in cycles"))                                                  \
   SLOT(x, WEIGHT2, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT | FW_IS_WEIGHT,                          \
-    .name = "weight2", .kind = FW_KIND_COUNT, .column = "weight2", .width = 2,                     \
+    .name = "weight2", .kind = FW_KIND_COUNT, .column = "weight2",                                 \
     .aliases = {"ins_lat"},                                                                        \
     .help = N_("The instruction’s latency in cycles"))                                             \
   SLOT(x, WEIGHT3, FW_IN_DETAIL_TABLE | FW_ZERO_IS_ABSENT | FW_IS_WEIGHT,                          \
-    .name = "weight3", .kind = FW_KIND_COUNT, .column = "weight3", .width = 2,                     \
+    .name = "weight3", .kind = FW_KIND_COUNT, .column = "weight3",                                 \
     .aliases = {"p_stage_cyc", "retire_lat"},                                                      \
     .help = N_("The retirement or pipeline-stage latency in cycles"))                              \
   SLOT(x, DATA_SRC, FW_IN_DETAIL_TABLE | FW_PUBLIC,                                                \
-    .name = "data_src", .kind = FW_KIND_NUMBER, .column = "data_src", .width = 8,                  \
+    .name = "data_src", .kind = FW_KIND_NUMBER, .column = "data_src",                              \
     .help = N_("The raw word behind the mem_ terms"))                                              \
   SLOT(x, TXN, FW_IN_DETAIL_TABLE,                                                                 \
-    .name = "txn", .kind = FW_KIND_NUMBER, .column = "txn", .width = 8,                            \
+    .name = "txn", .kind = FW_KIND_NUMBER, .column = "txn",                                        \
     .aliases = {"transaction"},                                                                    \
     .help = N_("The flags of a hardware transaction"))                                             \
   SLOT(x, ID, FW_IN_SAMPLE_TABLE,                                                                  \
-    .name = "id", .kind = FW_KIND_NUMBER, .column = "counter_id", .width = 8,                      \
+    .name = "id", .kind = FW_KIND_NUMBER, .column = "counter_id",                                  \
     .help = N_("The kernel’s id of the counter that took the sample"))                             \
   SLOT(x, DURATION, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                                \
-    .name = "duration", .kind = FW_KIND_DURATION, .column = "duration_ns", .width = 8,             \
+    .name = "duration", .kind = FW_KIND_DURATION, .column = "duration_ns",                         \
     .title = N_("Duration"),                                                                       \
     .help = N_("A wait’s own length, such as 5ms"))                                                \
   SLOT(x, WAIT_REASON, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                             \
-    .name = "wait_reason", .kind = FW_KIND_LEVEL, .column = "wait_reason", .width = 1,             \
+    .name = "wait_reason", .kind = FW_KIND_LEVEL, .column = "wait_reason",                         \
     .values = wait_reasons, .title = N_("Reason"),                                                 \
     .help = N_("What the thread waited for; poll is a socket, a pipe or a terminal"))              \
   SLOT(x, WAKER_TID, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_PUBLIC,                               \
-    .name = "waker_tid", .kind = FW_KIND_NUMBER, .column = "waker_tid", .width = 4,                \
+    .name = "waker_tid", .kind = FW_KIND_NUMBER, .column = "waker_tid",                            \
     .title = N_("Waker"),                                                                          \
     .help = N_("The thread that ended the wait"))                                                  \
   TEXT(x, WAKER_STACK, FW_FROM_WAKER_STACK | FW_IS_OF_WAIT, symbol_text,                           \
     .name = "waker_stack", .kind = FW_KIND_TEXT,                                                   \
     .help = N_("Any one function on the stack of the thread that ended the wait"))                 \
   SLOT(x, VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                        \
-    .name = "value", .kind = FW_KIND_VALUE, .column = "value", .width = 8,                         \
+    .name = "value", .kind = FW_KIND_VALUE, .column = "value",                                     \
     .help = N_("What a watchpoint’s hit wrote or read; signed if the variable is"))                \
   SLOT(x, OLD_VALUE, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE | FW_IN_SQL_VIEW,                    \
-    .name = "old_value", .kind = FW_KIND_VALUE, .column = "old_value", .width = 8,                 \
+    .name = "old_value", .kind = FW_KIND_VALUE, .column = "old_value",                             \
     .help = N_("What those bytes held after the hit before"))                                      \
   SLOT(x, CHANGED, FW_IN_DETAIL_TABLE | FW_IS_WATCHED_VALUE,                                       \
-    .name = "changed", .kind = FW_KIND_LEVEL, .column = "changed", .width = 1, .values = truths,   \
+    .name = "changed", .kind = FW_KIND_LEVEL, .column = "changed", .values = truths,               \
     .help = N_("Whether value differs from old_value; alone, it means true"))                      \
   SLOT(x, VALUE_SOURCE, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                       \
-    .name = "value_source", .kind = FW_KIND_FLAGS, .column = "value_source", .width = 1,           \
+    .name = "value_source", .kind = FW_KIND_FLAGS, .column = "value_source",                       \
     .values = value_sources,                                                                       \
     .help = N_("Where value is from; uncertain is memory that another thread may have written"))   \
   SLOT(x, PREFETCHED, FW_IN_DETAIL_TABLE | FW_IN_SQL_VIEW,                                         \
-    .name = "prefetched", .kind = FW_KIND_LEVEL, .column = "prefetched", .width = 1,               \
+    .name = "prefetched", .kind = FW_KIND_LEVEL, .column = "prefetched",                           \
     .values = truths,                                                                              \
     .help = N_("A simulated miss that a stride prefetcher would hide; alone, it means true"))      \
   SLOT(x, DATA_OFFSET, FW_IN_DETAIL_TABLE | FW_FROM_DATA,                                          \
-    .name = "data_offset", .kind = FW_KIND_SIZE, .column = "data_offset", .width = 4,              \
+    .name = "data_offset", .kind = FW_KIND_SIZE, .column = "data_offset",                          \
     .help = N_("How many bytes into its variable or heap block the access was"))                   \
   SPECIAL(x, DATA_FIELD, FW_FROM_DATA,                                                             \
     .name = "data_field", .kind = FW_KIND_TEXT,                                                    \
     .help = N_("Any one field that the access touched, without indexes, such as slots.next"))      \
   SLOT(x, WAIT_CUT, FW_IN_DETAIL_TABLE | FW_IS_OF_WAIT | FW_ZERO_IS_ABSENT | FW_PUBLIC,            \
-    .name = "wait_cut", .kind = FW_KIND_FLAGS, .column = "wait_cut", .width = 1,                   \
+    .name = "wait_cut", .kind = FW_KIND_FLAGS, .column = "wait_cut",                               \
     .values = wait_cuts, .title = N_("Cut"),                                                       \
     .help = N_("Which end of a wait lies outside the recording, so that it lasted longer"))        \
   SLOT(x, SIZE, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                   \
-    .name = "size", .kind = FW_KIND_SIZE, .column = "size", .width = 4, .title = N_("Size"),       \
+    .name = "size", .kind = FW_KIND_SIZE, .column = "size", .title = N_("Size"),                   \
     .help = N_("An allocated block’s own size, such as 4K"))                                       \
   SLOT(x, FREED, FW_IN_DETAIL_TABLE | FW_IS_OF_BLOCK | FW_PUBLIC,                                  \
-    .name = "freed", .kind = FW_KIND_TIME, .column = "freed_ns", .width = 8, .title = N_("Freed"), \
+    .name = "freed", .kind = FW_KIND_TIME, .column = "freed_ns", .title = N_("Freed"),             \
     .help = N_("When the block was freed, written like time; a hit has it if it came later"))     \
   SLOT(x, LIFETIME, FW_IS_OF_BLOCK,                                                                \
-    .name = "lifetime", .kind = FW_KIND_DURATION, .width = 8,                                      \
+    .name = "lifetime", .kind = FW_KIND_DURATION,                                                  \
     .help = N_("How long a block lived before it was freed, such as 1ms"))                         \
   SLOT(x, LIVE, FW_IS_OF_BLOCK,                                                                    \
-    .name = "live", .kind = FW_KIND_LEVEL, .width = 1, .values = truths,                           \
+    .name = "live", .kind = FW_KIND_LEVEL, .values = truths,                                       \
     .help = N_("Whether the block was still live at the end; alone, it means true"))               \
   SLOT(x, HELD_UNTIL, FW_IS_OF_BLOCK,                                                              \
-    .name = "held_until", .kind = FW_KIND_TIME, .width = 8,                                        \
+    .name = "held_until", .kind = FW_KIND_TIME,                                                    \
     .help = N_("When the block was freed, or else when its program or the recording ended"))        \
   TEXT(x, SIGNATURE, FW_FROM_SYMBOL | FW_PUBLIC, signature_text,                                   \
     .name = "signature", .kind = FW_KIND_TEXT,                                                     \

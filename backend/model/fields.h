@@ -36,9 +36,7 @@ typedef struct {
   const char *title;       /* of its column in a report, untranslated; NULL hides it from people */
   gboolean suggests_paths; /* completion offers whole paths, and not only file names */
 
-  /* These are for a slot that a session stores. */
-  const char *column; /* its name in SQL */
-  guint width;        /* the bytes that a value takes in a loaded profile: 1, 2, 4 or 8 */
+  const char *column; /* its name in SQL, if it is a slot that a session stores */
 } FwTerm;
 
 /* The name of a public column, in the `samples` SQL view and in the report of that name. */

@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "model/code.h"
 
@@ -31,6 +32,20 @@ clear_memo(FwMemo *memo)
     g_atomic_rc_box_release_full(g_steal_pointer(&memo->value), memo->clear);
 }
 
+void
+fw_profile_drop_samples(FwProfile *profile)
+{
+  profile->n_samples = 0;
+  g_clear_pointer(&profile->stack, g_free);
+  g_clear_pointer(&profile->datum, g_free);
+  g_clear_pointer(&profile->waker_stack, g_free);
+  g_clear_pointer(&profile->free_stack, g_free);
+  fw_packed_clear(&profile->event_indexes);
+  fw_packed_clear(&profile->task_ids);
+  for (guint slot = 0; slot < FW_N_SLOTS; slot++)
+    fw_packed_clear(&profile->columns[slot]);
+}
+
 static void
 clear(gpointer data)
 {
@@ -54,17 +69,8 @@ clear(gpointer data)
   g_free(profile->members);
   g_free(profile->executions);
   g_free(profile->resident_sizes);
-  g_free(profile->datum);
-  g_free(profile->waker_stack);
-  g_free(profile->free_stack);
   g_free(profile->watch_spans);
-  g_free(profile->event);
-  g_free(profile->task);
-  g_free(profile->stack);
-  for (guint slot = 0; slot < FW_N_SLOTS; slot++) {
-    g_free(profile->columns[slot].values);
-    g_free(profile->columns[slot].present);
-  }
+  fw_profile_drop_samples(profile);
 }
 
 void
@@ -73,6 +79,8 @@ fw_profile_unref(FwProfile *profile)
   g_atomic_rc_box_release_full(profile, clear);
 }
 
+/* The sums are of one selection, and may be cancelled with it. All else serves every selection, so
+ * it is made whole. */
 gpointer
 fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
                 gpointer (*make)(const FwProfile *profile, gconstpointer data),
@@ -80,14 +88,24 @@ fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
 {
   FwMemo *memo = &profile->memos[slot];
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
+  const FwCancel *cancel = fw_cancel_current();
+  gboolean is_whole;
+  gpointer value;
 
-  if (!memo->value || memo->key != key) {
-    clear_memo(memo);
-    memo->value = make(profile, data);
+  if (memo->value && memo->key == key)
+    return g_atomic_rc_box_acquire(memo->value);
+
+  clear_memo(memo);
+  fw_cancel_swap(slot == FW_MEMO_SUMS ? cancel : NULL);
+  value = make(profile, data);
+  is_whole = !fw_is_cancelled();
+  fw_cancel_swap(cancel);
+  if (is_whole) {
+    memo->value = g_atomic_rc_box_acquire(value);
     memo->key = key;
     memo->clear = clear_value;
   }
-  return g_atomic_rc_box_acquire(memo->value);
+  return value;
 }
 
 const char *
@@ -170,6 +188,7 @@ fw_profile_find_event_roles(FwProfile *profile)
     if (!profile->clock && is_cpu_clock(event))
       profile->clock = event;
   }
+  g_clear_pointer(&profile->wall_clock, fw_event_free);
   if (profile->waits && profile->clock)
     profile->wall_clock = make_wall_clock(profile->waits, profile->clock);
 }

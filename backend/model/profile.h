@@ -5,6 +5,7 @@
  * stack, so one pass in either direction visits parents or children first. */
 #pragma once
 
+#include "model/packed-column.h"
 #include "model/sample.h"
 
 typedef struct {
@@ -22,7 +23,6 @@ typedef enum {
   FW_MEMO_SUMS,
   FW_MEMO_LANES,
   FW_MEMO_HITS,
-  FW_MEMO_HEAP,
   FW_N_MEMOS
 } FwMemoSlot;
 
@@ -33,16 +33,10 @@ typedef struct {
   GDestroyNotify clear;
 } FwMemo;
 
-/* One slot of every sample. Both arrays are NULL if no sample has it. */
-typedef struct {
-  gpointer values;  /* unsigned numbers; 0 where a sample lacks the slot */
-  guint64 *present; /* a bit for each sample, set if it has the slot */
-  guint width;      /* the bytes of a value: as in the field's row, or 8 if one did not fit */
-} FwProfileColumn;
-
 typedef struct {
   GHashTable *meta; /* FW_META_* to text */
   GPtrArray *notes; /* what the user should know about this recording */
+  const char *part; /* if only some samples were loaded, a sentence that says which */
   GPtrArray *events;
   const FwEvent *waits; /* one of @events, or NULL */
   const FwEvent *heap;  /* the same */
@@ -51,7 +45,6 @@ typedef struct {
   guint64 start_ns, end_ns;
   gint64 saved_at; /* when its file was last written, in seconds since 1970 */
   FwFields fields; /* what at least one sample has */
-  FwFields common; /* the slots that every sample has */
 
   GStringChunk *strings;
   FwDso *dsos;
@@ -73,13 +66,12 @@ typedef struct {
   guint32 n_watch_spans;
 
   guint32 n_samples;
-  guint16 *event;
-  guint32 *task;
+  FwPackedColumn event_indexes, task_ids;
   guint32 *stack;
   guint32 *datum;       /* a row of @data; NULL if there are none */
   guint32 *waker_stack; /* a row of @stacks; NULL if there is no event of waits */
   guint32 *free_stack;  /* the same for a hit in a freed block; NULL without watchpoints */
-  FwProfileColumn columns[FW_N_SLOTS]; /* the slots of a task are in @tasks instead */
+  FwPackedColumn columns[FW_N_SLOTS]; /* the slots of a task are in @tasks instead */
 
   FwMemo memos[FW_N_MEMOS];
 } FwProfile;
@@ -111,6 +103,9 @@ FwProfile *fw_profile_ref(FwProfile *profile);
 void fw_profile_unref(FwProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwProfile, fw_profile_unref)
 
+/* Frees all that is kept for each sample. For the loader. */
+void fw_profile_drop_samples(FwProfile *profile);
+
 /* A new reference to what @slot holds for @key; @make fills an empty slot, or one with another key.
  * The value is an atomic reference-counted box, and @clear is for its contents. */
 gpointer fw_profile_memo(FwProfile *profile, FwMemoSlot slot, guint64 key,
@@ -139,39 +134,42 @@ fw_profile_leaf(const FwProfile *profile, guint32 stack)
   return profile->frames[profile->stacks[stack].frame].symbol;
 }
 
-/* Outside the loader and the filter's matcher, a sample's numbers are read only through the next
- * four, so that the layout of the columns can change. @field is a slot that is not a task's. */
+static inline guint
+fw_profile_event_index(const FwProfile *profile, guint32 sample)
+{
+  return (guint)fw_packed_value(&profile->event_indexes, sample);
+}
+
+static inline FwEvent *
+fw_profile_event(const FwProfile *profile, guint32 sample)
+{
+  return profile->events->pdata[fw_profile_event_index(profile, sample)];
+}
+
+static inline guint32
+fw_profile_task_id(const FwProfile *profile, guint32 sample)
+{
+  return (guint32)fw_packed_value(&profile->task_ids, sample);
+}
+
+static inline FwTask *
+fw_profile_task(const FwProfile *profile, guint32 sample)
+{
+  return &profile->tasks[fw_profile_task_id(profile, sample)];
+}
+
+/* Here and below, @field is a slot that is not a task's. */
 static inline gboolean
 fw_profile_has(const FwProfile *profile, guint32 sample, FwField field)
 {
-  const guint64 *present = profile->columns[field].present;
-
-  return present && FW_HAS(present[sample / 64], sample % 64);
+  return fw_packed_has(&profile->columns[field], sample);
 }
 
 /* 0 if the sample does not have it. */
 static inline guint64
 fw_profile_value(const FwProfile *profile, guint32 sample, FwField field)
 {
-  const FwProfileColumn *column = &profile->columns[field];
-
-  if (!column->values)
-    return 0;
-  if (column->width == sizeof(guint64))
-    return ((const guint64 *)column->values)[sample];
-  if (column->width == sizeof(guint32))
-    return ((const guint32 *)column->values)[sample];
-  if (column->width == sizeof(guint16))
-    return ((const guint16 *)column->values)[sample];
-  return ((const guint8 *)column->values)[sample];
-}
-
-/* For a tight loop over a field whose row has a width of 8, such as a time or an address. NULL if
- * no sample has it. */
-static inline const guint64 *
-fw_profile_wide_column(const FwProfile *profile, FwField field)
-{
-  return profile->columns[field].values;
+  return fw_packed_value(&profile->columns[field], sample);
 }
 
 /* All of a sample's numbers, as they were written. */
@@ -181,9 +179,10 @@ FwValues fw_profile_values(const FwProfile *profile, guint32 sample);
 static inline guint64
 fw_profile_cost(const FwProfile *profile, guint32 sample)
 {
-  if (G_LIKELY(profile->common & FW_BIT(PERIOD)) ||
-      fw_profile_has(profile, sample, FW_FIELD_PERIOD))
-    return fw_profile_wide_column(profile, FW_FIELD_PERIOD)[sample];
+  const FwSegment *periods = fw_packed_segment(&profile->columns[FW_FIELD_PERIOD], sample);
+
+  if (G_LIKELY(periods->is_full) || fw_profile_has(profile, sample, FW_FIELD_PERIOD))
+    return fw_segment_value(periods, sample % FW_SEGMENT_SAMPLES);
   return 1;
 }
 

@@ -39,7 +39,7 @@ fw_data_may_improve(const FwProfile *profile)
 static guint64
 bias_key(const FwProfile *profile, guint32 sample, guint32 dso_id)
 {
-  return fw_pair(profile->tasks[profile->task[sample]].pid, dso_id);
+  return fw_pair(fw_profile_task(profile, sample)->pid, dso_id);
 }
 
 static void

@@ -278,8 +278,8 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
   renamer->step_share = 1 - SEARCH_SHARE;
   for (guint32 i = 0; i < profile->n_samples; i++) {
     FwSample sample = {
-        .event = events->pdata[profile->event[i]],
-        .task = &profile->tasks[profile->task[i]],
+        .event = events->pdata[fw_profile_event_index(profile, i)],
+        .task = fw_profile_task(profile, i),
         .values = fw_profile_values(profile, i),
         .data = (FwData *)fw_profile_data(profile, i),
     };

@@ -1,6 +1,7 @@
 cases += [
   ['analysis', files('test-analysis.c'), [render]],
   ['transforms', files('test-transforms.c'), [render]],
+  ['cancel', files('test-cancel.c'), [views]],
   ['chart', files('test-chart.c'), [render]],
   ['costs', files('test-costs.c'), [render]],
   ['heap-sums', files('test-heap-sums.c'), [analysis]],

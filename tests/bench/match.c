@@ -1,5 +1,5 @@
 /* bench-match SESSION: prints, for each round, how long a filter on two columns takes, as a
- * multiple of summing them. */
+ * multiple of summing them in plain arrays. */
 #include "analysis/select/match.h"
 #include "session/session.h"
 
@@ -10,9 +10,13 @@ main(int argc, char **argv)
 {
   g_autoptr(FwProfile) profile = fw_session_load(argv[1], NULL, NULL);
   g_autoptr(FwFilter) filter = fw_filter_parse("time > 1s && ip & 0x10", NULL, NULL);
-  const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
-  const guint64 *ips = fw_profile_wide_column(profile, FW_FIELD_IP);
+  g_autofree guint64 *times = g_new(guint64, profile->n_samples);
+  g_autofree guint64 *ips = g_new(guint64, profile->n_samples);
 
+  for (guint32 i = 0; i < profile->n_samples; i++) {
+    times[i] = fw_profile_value(profile, i, FW_FIELD_TIME);
+    ips[i] = fw_profile_value(profile, i, FW_FIELD_IP);
+  }
   for (int round = 0; round < N_ROUNDS; round++) {
     guint64 start = fw_now_ns();
     guint64 sum = 0;

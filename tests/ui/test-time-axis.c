@@ -206,7 +206,8 @@ static guint32
 stray_hit(void)
 {
   for (guint32 sample = 0; sample < profile()->n_samples; sample++)
-    if (profile()->event[sample] == FLAG && fw_hit_time(profile(), sample) == SERVER_STRAY_NS)
+    if (fw_profile_event_index(profile(), sample) == FLAG &&
+        fw_hit_time(profile(), sample) == SERVER_STRAY_NS)
       return sample;
   g_assert_not_reached();
 }

@@ -225,7 +225,7 @@ add_levels(FwTable *table, const FwTree *tree)
     row->levels = &mixes[i];
     of_name[row->symbol->id] = &mixes[i];
   }
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     FwLevelMix *mix = of_name[names[tree->outline->stack_group_of[sample]]];
 

@@ -20,7 +20,8 @@ fw_stack_groups_find(const FwProfile *profile, const guint32 *group_of_task)
   g_auto(FwIntMap) further_pairs = {0};
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    FwStackGroup pair = {.group = group_of_task[profile->task[i]], .stack = profile->stack[i]};
+    FwStackGroup pair = {.group = group_of_task[fw_profile_task_id(profile, i)],
+                         .stack = profile->stack[i]};
     guint32 ahead = MIN(i + PREFETCH_DISTANCE, profile->n_samples - 1);
     guint32 number = first_pair_of_stack[pair.stack];
     guint32 new_number = list->len + 1;

@@ -95,7 +95,7 @@ weigh_tiers(FwTree *tree)
 {
   const FwSelection *selection = tree->selection;
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     add_to_part(tree, &tree->tier_sums[fw_profile_tier(selection->profile, sample)], sample);
@@ -109,7 +109,7 @@ weigh_waits(FwTree *tree)
   const FwSelection *selection = tree->selection;
   const FwProfile *profile = selection->profile;
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     add_to_part(tree, &tree->use_sums[fw_profile_time_use(profile, sample)], sample);

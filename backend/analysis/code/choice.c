@@ -54,10 +54,10 @@ weigh_own_stacks(const FwSelection *selection)
   const FwProfile *profile = selection->profile;
   FwWeight *weights = fw_weigh_waiting_stacks(selection);
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
-    if (profile->events->pdata[profile->event[sample]] != profile->waits)
+    if (fw_profile_event(profile, sample) != profile->waits)
       fw_weight_add(&weights[profile->stack[sample]],
                     (FwWeight){.samples = 1, .cost = fw_selection_cost(selection, sample)});
   }

@@ -198,7 +198,7 @@ count_accesses(const Weigher *weigher)
   /* A block has an address and a name, but the call that allocated it has not accessed it. */
   if (fw_selection_is_of_heap(selection))
     return;
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     guint running = weigher->running[profile->stack[sample]];
     const FwData *data = fw_profile_data(profile, sample);

@@ -211,7 +211,7 @@ static GArray *
 add_up_resident_sizes(const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
+  g_autofree FwWeight *weights = fw_selection_weigh_tasks(selection);
   GArray *sums = g_array_new(FALSE, FALSE, sizeof(FwResidentSize));
   g_auto(FwIntMap) has_blocks = {0};
 

@@ -153,10 +153,10 @@ bin_addresses(gpointer data, guint part, gsize from, gsize to)
   const FwSelection *selection = pass.bands->selection;
   const guint32 *samples = selection->samples;
   const guint32 *band_of = pass.bands->band_of;
-  const guint64 *addresses = fw_profile_wide_column(selection->profile, FW_FIELD_ADDR);
+  const FwPackedColumn addresses = selection->profile->columns[FW_FIELD_ADDR];
 
   for (gsize i = from; i < to; i++) {
-    guint64 address = addresses ? addresses[samples[i]] : 0;
+    guint64 address = fw_packed_value(&addresses, samples[i]);
 
     pass.bin_of[i] = row_of(&pass.placements[band_of[i]], address);
   }

@@ -151,22 +151,21 @@ find_chunks_in_part(gpointer data, guint part, gsize from, gsize to)
   Search *search = data;
   const FwSelection *selection = search->bands->selection;
   const FwProfile *profile = selection->profile;
-  const guint64 *addresses = fw_profile_wide_column(profile, FW_FIELD_ADDR);
-  const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
   guint32 *band_of = search->bands->band_of;
   guint64 first_ns = G_MAXUINT64, last_ns = 0;
   ChunkSet set = chunk_set_new();
 
   for (gsize i = from; i < to; i++) {
     guint32 sample = selection->samples[i];
-    guint64 address = addresses ? addresses[sample] : 0;
-    guint64 time = times ? times[sample] : 0;
+    guint64 address = fw_profile_value(profile, sample, FW_FIELD_ADDR);
+    guint64 time = fw_profile_value(profile, sample, FW_FIELD_TIME);
     Chunk one_sample = {
         .first = address,
         .last = address,
         .cost = fw_selection_cost(selection, sample),
         .object = search->objects[fw_profile_data_id(profile, sample)],
-        .process = fw_is_kernel_data(address) ? 0 : search->processes[profile->task[sample]],
+        .process =
+            fw_is_kernel_data(address) ? 0 : search->processes[fw_profile_task_id(profile, sample)],
         .has_samples = TRUE,
     };
 

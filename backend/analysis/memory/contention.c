@@ -85,7 +85,7 @@ time_of(const FwProfile *profile, guint32 sample)
 static gint64
 tid_of(const FwProfile *profile, guint32 sample)
 {
-  return profile->tasks[profile->task[sample]].tid;
+  return fw_profile_task(profile, sample)->tid;
 }
 
 /* The process whose memory a sample touched, or -1 for the kernel's. */
@@ -94,7 +94,7 @@ owner_of(const FwProfile *profile, guint32 sample)
 {
   if (fw_is_kernel_data(address_of(profile, sample)))
     return -1;
-  return profile->tasks[profile->task[sample]].pid;
+  return fw_profile_task(profile, sample)->pid;
 }
 
 static guint64

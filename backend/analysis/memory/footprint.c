@@ -101,7 +101,7 @@ survey(const FwSelection *selection, const guint32 *samples, guint32 n_samples, 
   for (guint32 i = 0; i < n_samples; i++) {
     guint64 address = fw_profile_value(profile, samples[i], FW_FIELD_ADDR);
     guint64 line = address / FW_LINE_BYTES;
-    guint64 pid = fw_is_kernel_data(address) ? 0 : profile->tasks[profile->task[samples[i]]].pid;
+    guint64 pid = fw_is_kernel_data(address) ? 0 : fw_profile_task(profile, samples[i])->pid;
     guint32 number;
 
     if (nearest != FW_TIER_L1 && fw_tier_plain(fw_profile_tier(profile, samples[i])) < nearest)

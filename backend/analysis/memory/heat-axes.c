@@ -64,11 +64,11 @@ bin_times(gpointer data, guint part, gsize from, gsize to)
 {
   const TimePass pass = *(TimePass *)data;
   const guint32 *samples = pass.selection->samples;
-  const guint64 *times = fw_profile_wide_column(pass.selection->profile, FW_FIELD_TIME);
+  const FwPackedColumn times = pass.selection->profile->columns[FW_FIELD_TIME];
   guint64 start_ns = pass.selection->profile->start_ns;
 
   for (gsize i = from; i < to; i++) {
-    guint64 time = times ? times[samples[i]] : 0;
+    guint64 time = fw_packed_value(&times, samples[i]);
     /* It is signed because x86 converts only signed numbers to doubles in one instruction. */
     gint64 since_start = (gint64)(MAX(time, start_ns) - start_ns);
     double bin = ((double)since_start - pass.from_ns) * pass.bins_per_ns;
@@ -288,7 +288,7 @@ find_thread_keys(const FwSelection *selection, guint32 *keys)
   g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, NULL);
 
   for (guint32 i = 0; i < selection->n_samples; i++) {
-    guint32 task = profile->task[selection->samples[i]];
+    guint32 task = fw_profile_task_id(profile, selection->samples[i]);
 
     keys[i] = threads.groups[threads.of_task[task]].last_task;
   }

@@ -72,7 +72,7 @@ columns_clause(const FwHeatmap *heatmap, guint left, guint right)
 {
   if (!heatmap->has_time)
     return bins_clause(heatmap->columns, left, right);
-  if (!fw_profile_wide_column(heatmap->bands->selection->profile, FW_FIELD_TIME))
+  if (!(heatmap->bands->selection->profile->fields & FW_BIT(TIME)))
     return NULL;
   return fw_time_clause((guint64)time_at(heatmap, left),
                         (guint64)ceil(time_at(heatmap, right + 1)));

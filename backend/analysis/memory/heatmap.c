@@ -196,7 +196,7 @@ fill_grid(gpointer data, guint part, gsize from, gsize to)
   const FwSelection selection = *pass.selection;
   const Grid grid = new_grid(&pass);
 
-  for (gsize i = from; i < to; i++) {
+  for (gsize i = from; fw_goes_on(i, to); i++) {
     guint32 sample = selection.samples[i];
     gsize cell = pass.row_of[i] * pass.n_columns + pass.column_of[i];
     guint64 cost, period, latency;

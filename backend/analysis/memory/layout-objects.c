@@ -29,7 +29,7 @@ list_all(const FwSelection *selection)
   GArray *objects = g_array_new(FALSE, TRUE, sizeof(FwLayoutObject));
   g_auto(FwIntMap) type_rows = {0};
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     row_costs[fw_profile_data_id(profile, sample)] += fw_selection_cost(selection, sample);

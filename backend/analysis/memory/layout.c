@@ -266,7 +266,7 @@ add_to_row(Builder *builder, guint index)
   Links *links = links_of(builder, index);
   guint32 sample = builder->sample;
   guint64 cost = fw_selection_cost(selection, sample);
-  guint32 task = profile->task[sample];
+  guint32 task = fw_profile_task_id(profile, sample);
 
   if (links->last_sample == sample + 1)
     return;

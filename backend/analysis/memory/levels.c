@@ -92,7 +92,7 @@ add_up_rows(const FwSelection *selection)
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
   Row by_number[FW_N_ACCESS_LEVELS] = {0};
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     guint64 data_src = fw_profile_data_src(profile, sample);
     guint64 cost = fw_selection_cost(selection, sample);

@@ -110,7 +110,7 @@ describe_measurement(const FwSelection *selection)
   GString *text = g_string_new(describe_source(selection->event));
   guint32 with_address = 0, with_level = 0, with_latency = 0;
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     if (fw_profile_has(profile, sample, FW_FIELD_ADDR))

@@ -227,7 +227,7 @@ add_up_rows(const FwSelection *selection, guint32 *row_indexes)
     guint32 field = fw_profile_data_id(profile, sample);
     gboolean has_address = fw_profile_has(profile, sample, FW_FIELD_ADDR);
     guint32 object = has_address ? objects[field] : no_address;
-    gint64 tid = profile->tasks[profile->task[sample]].tid;
+    gint64 tid = fw_profile_task(profile, sample)->tid;
     gsize known_threads = threads.used;
     Row *row;
 

@@ -61,7 +61,8 @@ list_uses(const FwSelection *selection, const FwContendedLine *line)
 
   for (guint32 i = 0; i < line->n_samples; i++) {
     guint32 sample = line->samples[i];
-    guint32 task_and_offset = profile->task[sample] * FW_LINE_BYTES + offset_of(profile, sample);
+    guint32 task_and_offset =
+        fw_profile_task_id(profile, sample) * FW_LINE_BYTES + offset_of(profile, sample);
     guint32 code = leaf_frame_id(profile, sample);
     const FwFrame *frame = &profile->frames[code];
     guint32 number;
@@ -269,7 +270,7 @@ get_use_row(const FwTable *table, guint index, FwCell *cells)
 {
   const FwProfile *profile = table->selection->profile;
   const Use *use = &g_array_index(table->rows, Use, index);
-  const FwTask *task = &profile->tasks[profile->task[use->sample]];
+  const FwTask *task = fw_profile_task(profile, use->sample);
   const FwFrame *frame = &profile->frames[leaf_frame_id(profile, use->sample)];
 
   *cells++ = FW_NUMBER(offset_of(profile, use->sample));
@@ -291,7 +292,7 @@ get_use_clause(const FwTable *table, guint index)
   guint32 sample = g_array_index(table->rows, Use, index).sample;
 
   return g_strdup_printf("addr == 0x%" G_GINT64_MODIFIER "x, tid == %" G_GINT64_FORMAT,
-                         address_of(profile, sample), profile->tasks[profile->task[sample]].tid);
+                         address_of(profile, sample), fw_profile_task(profile, sample)->tid);
 }
 
 FwTable *

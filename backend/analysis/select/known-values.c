@@ -72,6 +72,16 @@ text_of(const Tally *tally, FwTextSource source)
   return fw_field_text(tally->term->field, &source);
 }
 
+static guint64 *
+count_samples_of_tasks(const FwProfile *profile)
+{
+  guint64 *counts = g_new0(guint64, profile->n_tasks);
+
+  for (guint32 i = 0; i < profile->n_samples; i++)
+    counts[fw_profile_task_id(profile, i)]++;
+  return counts;
+}
+
 /* How many samples have each id. @ids has one for every sample. */
 static guint64 *
 count_samples(const FwProfile *profile, const guint32 *ids, guint32 n_ids)
@@ -103,7 +113,7 @@ add_tasks(Tally *tally)
 {
   const FwProfile *profile = tally->profile;
   FwField field = tally->term->field;
-  g_autofree guint64 *counts = count_samples(profile, profile->task, profile->n_tasks);
+  g_autofree guint64 *counts = count_samples_of_tasks(profile);
   g_autoptr(GHashTable) process_names = name_processes(profile);
 
   /* Backwards, so that a thread goes by the last name that it had. */

@@ -4,10 +4,11 @@
  * same text again and again. So the tree is walked once. Each comparison makes one pass over one
  * column and gives a bit for each sample, and `&&`, `||` and `!` combine those 64 at a time.
  *
- * A comparison of numbers is the range test that the kernel uses too. A comparison on a task, a
- * stack or the name of data is first decided once for each of those, in an array of verdicts, and
- * the pass over the samples only looks the verdict up. A stack's parent has a lower id, so the
- * verdict for a stack can build on that for its parent.
+ * A comparison of numbers is the range test that the kernel uses too. A segment of a column whose
+ * own range lies inside or outside of that is decided without a look at its samples. A comparison
+ * on a task, a stack or the name of data is first decided once for each of those, in an array of
+ * verdicts, and the pass over the samples only looks the verdict up. A stack's parent has a lower
+ * id, so the verdict for a stack can build on that for its parent.
  *
  * The cost is one pass over the samples for each comparison, on several cores for a large profile.
  * The result must be what fw_program_may_keep() gives for the same sample while it is recorded.
@@ -16,7 +17,10 @@
 #include "analysis/select/match.h"
 
 #include "base/bulk.h"
+#include "base/cancel.h"
 #include "filter/compare.h"
+
+G_STATIC_ASSERT(FW_PART_ALIGNMENT % FW_SEGMENT_SAMPLES == 0);
 
 /* Sets the bit of each sample in @from..@to to @test, which is 0 or 1, and may use the sample's
  * index `i`. It is a macro so that the test is compiled into the loop, and it gathers a whole word
@@ -35,39 +39,72 @@
   }                                                                                                \
   G_STMT_END
 
+static void
+set_bits(guint64 *bits, guint n_bits)
+{
+  memset(bits, 0xff, FW_MATCH_WORDS(n_bits) * sizeof *bits);
+}
+
 typedef struct {
-  const FwProfileColumn *column;
+  const FwPackedColumn *column;
   struct fw_range range;
   FwField field;
   guint64 *bits;
 } ColumnPass;
 
+static inline gboolean
+value_matches(const ColumnPass *pass, guint64 value)
+{
+  if (pass->field != fw_field_slot(pass->field))
+    value = fw_data_src_part(value, pass->field);
+  return fw_range_has(&pass->range, value);
+}
+
+/* Whether all values of @segment give the same answer, as far as its range tells. */
+static gboolean
+is_decided_by_range(const ColumnPass *pass, const FwSegment *segment)
+{
+  /* Counted from the start of the wanted range, round the circle of all numbers. */
+  guint64 start = segment->base - pass->range.low;
+
+  if (segment->span == 0)
+    return TRUE;
+  if (pass->field != fw_field_slot(pass->field) || pass->range.mask != G_MAXUINT64)
+    return FALSE;
+  if (start <= pass->range.span)
+    return segment->span <= pass->range.span - start;
+  return segment->span <= G_MAXUINT64 - start;
+}
+
+static void
+match_segment(const ColumnPass *pass, const FwSegment *segment, guint n_samples, guint64 *bits)
+{
+  /* These copies tell the compiler that storing bits does not change them. */
+  const FwSegment values = *segment;
+  const struct fw_range range = pass->range;
+
+  if (is_decided_by_range(pass, segment)) {
+    if (value_matches(pass, segment->base))
+      set_bits(bits, n_samples);
+  } else if (pass->field == fw_field_slot(pass->field)) {
+    FILL_BITS(bits, 0, n_samples, fw_range_has(&range, fw_segment_value(&values, i)));
+  } else {
+    FILL_BITS(bits, 0, n_samples, value_matches(pass, fw_segment_value(&values, i)));
+  }
+
+  /* A comparison is false for a sample that lacks the field. */
+  for (guint word = 0; word < FW_MATCH_WORDS(n_samples); word++)
+    bits[word] &= fw_segment_presence(segment, word);
+}
+
 static void
 match_column_part(gpointer data, guint part, gsize from, gsize to)
 {
-  /* These copies tell the compiler that storing bits does not change them. */
-  const ColumnPass pass = *(ColumnPass *)data;
-  const FwProfileColumn column = *pass.column;
-  const guint64 *values64 = column.values;
-  const guint32 *values32 = column.values;
-  const guint16 *values16 = column.values;
-  const guint8 *values8 = column.values;
+  const ColumnPass *pass = data;
 
-  if (pass.field != fw_field_slot(pass.field))
-    FILL_BITS(pass.bits, from, to,
-              fw_range_has(&pass.range, fw_data_src_part(values64[i], pass.field)));
-  else if (column.width == sizeof(guint64))
-    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values64[i]));
-  else if (column.width == sizeof(guint32))
-    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values32[i]));
-  else if (column.width == sizeof(guint16))
-    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values16[i]));
-  else
-    FILL_BITS(pass.bits, from, to, fw_range_has(&pass.range, values8[i]));
-
-  /* A comparison is false for a sample that lacks the field. */
-  for (gsize start = from; start < to; start += 64)
-    pass.bits[start / 64] &= column.present[start / 64];
+  for (gsize start = from; fw_goes_on(start, to); start += FW_SEGMENT_SAMPLES)
+    match_segment(pass, fw_packed_segment(pass->column, start), fw_segment_length(start, to),
+                  pass->bits + start / 64);
 }
 
 static void
@@ -81,7 +118,7 @@ match_column(const FwProfile *profile, const FwFilter *comparison, guint64 *bits
       .bits = bits,
   };
 
-  if (pass.column->values)
+  if (pass.column->segments)
     fw_bulk_pass(profile->n_samples, match_column_part, &pass);
 }
 
@@ -122,18 +159,19 @@ match_watched_value(const FwProfile *profile, const FwFilter *comparison, gboole
     by_event[i].range = fw_comparison_range(comparison, (FwBasis){.value_type = event->watch.type});
   }
   FILL_BITS(bits, 0, profile->n_samples,
-            watched_value_matches(profile, i, field, &by_event[profile->event[i]], !is_negated));
+            watched_value_matches(profile, i, field, &by_event[fw_profile_event_index(profile, i)],
+                                  !is_negated));
 }
 
-static void
-match_event(const FwProfile *profile, const FwFilter *comparison, guint64 *bits)
+static guint8 *
+judge_events(const FwProfile *profile, const FwFilter *comparison)
 {
-  g_autofree guint8 *verdicts = g_new0(guint8, profile->events->len);
+  guint8 *verdicts = g_new0(guint8, profile->events->len);
 
   for (guint i = 0; i < profile->events->len; i++)
     verdicts[i] = fw_comparison_holds_for_text(comparison,
                                                (FwTextSource){.event = profile->events->pdata[i]});
-  FILL_BITS(bits, 0, profile->n_samples, verdicts[profile->event[i]]);
+  return verdicts;
 }
 
 static guint8 *
@@ -186,7 +224,7 @@ judge_running_frames(const FwProfile *profile, const FwFilter *comparison)
     for (guint32 id = 1; id < profile->n_frames; id++)
       by_frame[id] = fw_comparison_holds_for_frame(comparison, &profile->frames[id]);
   }
-  for (guint32 id = 1; id < profile->n_stacks; id++)
+  for (guint32 id = 1; fw_goes_on(id, profile->n_stacks); id++)
     verdicts[id] = by_frame[profile->stacks[id].frame];
   return verdicts;
 }
@@ -199,7 +237,7 @@ judge_whole_stacks(const FwProfile *profile, const FwFilter *comparison)
       judge_frames_by_symbol(profile, comparison, fw_comparison_finds_text);
   guint8 *verdicts = g_new0(guint8, profile->n_stacks);
 
-  for (guint32 id = 1; id < profile->n_stacks; id++)
+  for (guint32 id = 1; fw_goes_on(id, profile->n_stacks); id++)
     verdicts[id] = by_frame[profile->stacks[id].frame] | verdicts[profile->stacks[id].parent];
   if (comparison->op == FW_OP_NE)
     for (guint32 id = 1; id < profile->n_stacks; id++)
@@ -301,8 +339,9 @@ judge_stacks(const FwProfile *profile, const FwFilter *comparison)
 }
 
 typedef struct {
-  const guint32 *ids;     /* by sample */
-  const guint8 *verdicts; /* by id */
+  const guint32 *ids;               /* by sample */
+  const FwPackedColumn *packed_ids; /* or these */
+  const guint8 *verdicts;           /* by id */
   guint64 *bits;
 } VerdictPass;
 
@@ -311,7 +350,8 @@ look_up_verdicts_part(gpointer data, guint part, gsize from, gsize to)
 {
   const VerdictPass pass = *(VerdictPass *)data;
 
-  FILL_BITS(pass.bits, from, to, pass.verdicts[pass.ids[i]]);
+  for (gsize start = from; fw_goes_on(start, to); start += FW_SEGMENT_SAMPLES)
+    FILL_BITS(pass.bits, start, start + fw_segment_length(start, to), pass.verdicts[pass.ids[i]]);
 }
 
 /* Frees @verdicts. */
@@ -321,6 +361,34 @@ look_up_verdicts(const FwProfile *profile, const guint32 *ids, guint8 *verdicts,
   VerdictPass pass = {.ids = ids, .verdicts = verdicts, .bits = bits};
 
   fw_bulk_pass(profile->n_samples, look_up_verdicts_part, &pass);
+  g_free(verdicts);
+}
+
+static void
+look_up_packed_verdicts_part(gpointer data, guint part, gsize from, gsize to)
+{
+  const VerdictPass pass = *(VerdictPass *)data;
+
+  for (gsize start = from; fw_goes_on(start, to); start += FW_SEGMENT_SAMPLES) {
+    const FwSegment ids = *fw_packed_segment(pass.packed_ids, start);
+    guint n_samples = fw_segment_length(start, to);
+    guint64 *bits = pass.bits + start / 64;
+
+    if (ids.span > 0)
+      FILL_BITS(bits, 0, n_samples, pass.verdicts[fw_segment_value(&ids, i)]);
+    else if (pass.verdicts[ids.base])
+      set_bits(bits, n_samples);
+  }
+}
+
+/* Frees @verdicts. */
+static void
+look_up_packed_verdicts(const FwProfile *profile, const FwPackedColumn *ids, guint8 *verdicts,
+                        guint64 *bits)
+{
+  VerdictPass pass = {.packed_ids = ids, .verdicts = verdicts, .bits = bits};
+
+  fw_bulk_pass(profile->n_samples, look_up_packed_verdicts_part, &pass);
   g_free(verdicts);
 }
 
@@ -434,9 +502,10 @@ match_comparison(const FwProfile *profile, const FwFilter *comparison, gboolean 
   guint traits = comparison->term->traits;
 
   if (traits & FW_FROM_EVENT)
-    match_event(profile, comparison, bits);
+    look_up_packed_verdicts(profile, &profile->event_indexes, judge_events(profile, comparison),
+                            bits);
   else if (traits & FW_FROM_TASK)
-    look_up_verdicts(profile, profile->task, judge_tasks(profile, comparison), bits);
+    look_up_packed_verdicts(profile, &profile->task_ids, judge_tasks(profile, comparison), bits);
   else if (traits & (FW_FROM_SYMBOL | FW_FROM_FRAME | FW_FROM_STACK))
     look_up_verdicts(profile, profile->stack, judge_stacks(profile, comparison), bits);
   else if (traits & FW_FROM_WAKER_STACK)
@@ -557,4 +626,10 @@ fw_match(const FwProfile *profile, const FwFilter *filter)
   g_autoptr(GArray) parts = NULL;
 
   return fw_match_with_parts(profile, filter, &parts);
+}
+
+guint64 *
+fw_match_any_filter(const FwProfile *profile, gconstpointer filter)
+{
+  return fw_match(profile, filter);
 }

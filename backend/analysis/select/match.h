@@ -13,3 +13,6 @@ guint64 *fw_match(const FwProfile *profile, const FwFilter *filter);
 /* The same, and it sets @parts to the FwWaitPieces that match, of the waits that a range of time
  * cuts through. */
 guint64 *fw_match_with_parts(const FwProfile *profile, const FwFilter *filter, GArray **parts);
+
+/* The same as fw_match(), for a caller that knows no filters, as the loader of sessions. */
+guint64 *fw_match_any_filter(const FwProfile *profile, gconstpointer filter);

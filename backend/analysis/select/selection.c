@@ -1,6 +1,9 @@
 /* A selection is made from fw_match()'s bits in two passes, each on several cores. The first counts
  * each part's matches by event. That decides the event if none was given, and tells each part where
- * its samples go in the list. The second pass writes them there, so the list is in order. */
+ * its samples go in the list. The second pass writes them there, so the list is in order.
+ *
+ * Both go segment by segment. Where a segment has one event and one period, as most have, they
+ * only count and list bits. */
 #include "analysis/select/selection.h"
 
 #include "analysis/select/match.h"
@@ -60,18 +63,39 @@ typedef struct {
   Part parts[FW_MAX_PARTS];
 } Selecting;
 
+static guint32
+count_bits(const guint64 *bits, gsize from, gsize to)
+{
+  guint32 count = 0;
+
+  for (gsize word = from / 64; word < to / 64; word++)
+    count += __builtin_popcountll(bits[word]);
+  if (to % 64 != 0)
+    count += __builtin_popcountll(bits[to / 64] & ((1ULL << to % 64) - 1));
+  return count;
+}
+
 static void
 count_part(gpointer data, guint part, gsize from, gsize to)
 {
   Selecting *selecting = data;
-  const guint16 *events = selecting->selection->profile->event;
-  gsize n_events = selecting->selection->profile->events->len;
+  const FwProfile *profile = selecting->selection->profile;
+  gsize n_events = profile->events->len;
   guint32 *restrict counters = g_new0(guint32, COUNTER_COPIES * n_events);
-  Matches matches = matches_in(selecting->bits, from, to);
-  gsize sample;
 
-  while (next_match(&matches, &sample))
-    counters[sample % COUNTER_COPIES * n_events + events[sample]]++;
+  for (gsize start = from; fw_goes_on(start, to); start += FW_SEGMENT_SAMPLES) {
+    const FwSegment events = *fw_packed_segment(&profile->event_indexes, start);
+    gsize end = start + fw_segment_length(start, to);
+    Matches matches = matches_in(selecting->bits, start, end);
+    gsize sample;
+
+    if (events.span == 0) {
+      counters[events.base] += count_bits(selecting->bits, start, end);
+      continue;
+    }
+    while (next_match(&matches, &sample))
+      counters[sample % COUNTER_COPIES * n_events + fw_segment_value(&events, sample - start)]++;
+  }
   for (gsize copy = 1; copy < COUNTER_COPIES; copy++)
     for (gsize event = 0; event < n_events; event++)
       counters[event] += counters[copy * n_events + event];
@@ -91,30 +115,80 @@ count_matches(Selecting *selecting)
       selection->matches[event] += selecting->parts[part].matches[event];
 }
 
+/* Writes the samples from @from to @to whose bits are set to @list. Returns the end of those. */
+static guint32 *
+list_bits(const guint64 *bits, gsize from, gsize to, guint32 *list)
+{
+  for (gsize start = from; start < to; start += 64) {
+    guint64 word = bits[start / 64];
+
+    if (to - start < 64)
+      word &= (1ULL << (to - start)) - 1;
+    if (word == G_MAXUINT64) {
+      /* The compiler makes vector instructions of this. */
+      for (guint32 i = 0; i < 64; i++)
+        list[i] = (guint32)start + i;
+      list += 64;
+      continue;
+    }
+    for (; word != 0; word &= word - 1)
+      *list++ = (guint32)start + __builtin_ctzll(word);
+  }
+  return list;
+}
+
+/* The same for the matches of the wanted events, in the segment at @start. */
+static guint32 *
+list_segment(const Selecting *selecting, gsize start, gsize end, guint32 *list)
+{
+  const FwSegment events = *fw_packed_segment(&selecting->selection->profile->event_indexes, start);
+  const guint8 *is_wanted_event = selecting->is_wanted;
+  Matches matches = matches_in(selecting->bits, start, end);
+  guint32 discarded;
+  gsize sample;
+
+  if (events.span == 0)
+    return is_wanted_event[events.base] ? list_bits(selecting->bits, start, end, list) : list;
+
+  /* The samples of several events are mixed at random, so a branch on the event would often be
+   * mispredicted. The plain version is: if (is_wanted) *list++ = sample. */
+  while (next_match(&matches, &sample)) {
+    guint is_wanted = is_wanted_event[fw_segment_value(&events, sample - start)];
+    guint32 *place = is_wanted ? list : &discarded;
+
+    *place = sample;
+    list += is_wanted;
+  }
+  return list;
+}
+
+/* All of @samples are in the segment at @start. */
+static guint64
+add_up_costs(const FwProfile *profile, gsize start, const guint32 *samples, gsize n_samples)
+{
+  const FwSegment *periods = fw_packed_segment(&profile->columns[FW_FIELD_PERIOD], start);
+  guint64 cost = 0;
+
+  if (periods->is_full && periods->span == 0)
+    return n_samples * periods->base;
+  for (gsize i = 0; i < n_samples; i++)
+    cost += fw_profile_cost(profile, samples[i]);
+  return cost;
+}
+
 static void
 list_part(gpointer data, guint part, gsize from, gsize to)
 {
   Selecting *selecting = data;
   const FwProfile *profile = selecting->selection->profile;
   guint32 *next = selecting->selection->samples + selecting->parts[part].first;
-  Matches matches = matches_in(selecting->bits, from, to);
-  const guint8 *is_wanted_event = selecting->is_wanted;
-  /* Usually every sample has a period, and the loop need not ask each whether it has. */
-  const guint64 *periods =
-      profile->common & FW_BIT(PERIOD) ? fw_profile_wide_column(profile, FW_FIELD_PERIOD) : NULL;
-  guint32 discarded;
   guint64 cost = 0;
-  gsize sample;
 
-  /* The samples of several events are mixed at random, so a branch on the event would often be
-   * mispredicted. The plain version is: if (is_wanted) { *next++ = sample; cost += its cost; }. */
-  while (next_match(&matches, &sample)) {
-    guint64 is_wanted = is_wanted_event[profile->event[sample]];
-    guint32 *place = is_wanted ? next : &discarded;
+  for (gsize start = from; fw_goes_on(start, to); start += FW_SEGMENT_SAMPLES) {
+    guint32 *first = next;
 
-    *place = sample;
-    next += is_wanted;
-    cost += is_wanted * (periods ? periods[sample] : fw_profile_cost(profile, sample));
+    next = list_segment(selecting, start, start + fw_segment_length(start, to), first);
+    cost += add_up_costs(profile, start, first, next - first);
   }
   selecting->parts[part].cost = cost;
 }
@@ -134,6 +208,10 @@ list_samples(Selecting *selecting)
   fw_bulk_run(selection->profile->n_samples, selecting->n_parts, list_part, selecting);
   for (guint part = 0; part < selecting->n_parts; part++)
     selection->cost += selecting->parts[part].cost;
+  if (fw_is_cancelled()) {
+    selection->n_samples = 0;
+    selection->cost = 0;
+  }
 }
 
 static void
@@ -163,7 +241,7 @@ weigh_waits(FwSelection *selection)
   if (selection->parts->len > 0)
     shorten_waits(selection);
   selection->cost = 0;
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     guint64 cost = fw_selection_cost(selection, sample);
 
@@ -172,7 +250,8 @@ weigh_waits(FwSelection *selection)
       selection->drawn_cost += cost;
     if (fw_profile_has(profile, sample, FW_FIELD_WAIT_CUT))
       selection->cut_cost += cost;
-    if (profile->stack[sample] == 0 && profile->event[sample] == profile->waits->index)
+    if (profile->stack[sample] == 0 &&
+        fw_profile_event_index(profile, sample) == profile->waits->index)
       selection->stackless_cost += cost;
   }
 }
@@ -198,7 +277,7 @@ count_blocks(FwSelection *selection)
   g_free(selection->costs);
   selection->costs = fw_bulk_new(guint64, profile->n_samples + 1);
   selection->cost = 0;
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     selection->costs[sample] = fw_block_count(profile, sample);
@@ -213,7 +292,7 @@ weigh_blocks(FwSelection *selection)
     count_blocks(selection);
   if (!fw_profile_heap_is_sampled(selection->profile))
     return;
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
 
     selection->variance +=
@@ -411,7 +490,7 @@ weigh_part(gpointer data, guint part, gsize from, gsize to)
   const guint32 *keys = weighing->keys;
   FwWeight *restrict weights = fw_bulk_new(FwWeight, weighing->n_keys + 1);
 
-  for (gsize i = from; i < to; i++) {
+  for (gsize i = from; fw_goes_on(i, to); i++) {
     guint32 sample = selection.samples[i];
     guint32 later = selection.samples[MIN(i + PREFETCH_DISTANCE, to - 1)];
 
@@ -436,4 +515,18 @@ fw_selection_weigh(const FwSelection *selection, const guint32 *keys, guint32 n_
     g_free(weighing.weights[part]);
   }
   return weighing.weights[0];
+}
+
+FwWeight *
+fw_selection_weigh_tasks(const FwSelection *selection)
+{
+  FwWeight *weights = g_new0(FwWeight, selection->profile->n_tasks);
+
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
+    guint32 sample = selection->samples[i];
+
+    fw_weight_add(&weights[fw_profile_task_id(selection->profile, sample)],
+                  (FwWeight){.samples = 1, .cost = fw_selection_cost(selection, sample)});
+  }
+  return weights;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/select/blocks.h"
 #include "analysis/select/transforms.h"
+#include "base/cancel.h"
 #include "filter/filter.h"
 #include "model/profile.h"
 
@@ -36,7 +37,8 @@ typedef struct FwSelection {
   FwTransforms *transforms; /* for the call trees and the tables of functions, or NULL */
 } FwSelection;
 
-/* A NULL @filter picks all. A NULL @event is the first that has a match. */
+/* A NULL @filter picks all. A NULL @event is the first that has a match. A selection that is
+ * cancelled while it is made is empty. */
 FwSelection *fw_selection_new(FwProfile *profile, const FwFilter *filter, const FwEvent *event);
 /* The samples that match the filter of @like, from all events that @wanted accepts. If @wanted is
  * NULL, they are from @event alone. */
@@ -86,3 +88,5 @@ fw_weight_add(FwWeight *sum, FwWeight more)
 /* What was sampled under each key, and then one empty weight. @keys has one for every sample, such
  * as the profile's stacks. */
 FwWeight *fw_selection_weigh(const FwSelection *selection, const guint32 *keys, guint32 n_keys);
+/* What was sampled in each task, by its id. */
+FwWeight *fw_selection_weigh_tasks(const FwSelection *selection);

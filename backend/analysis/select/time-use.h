@@ -12,7 +12,7 @@ enum { FW_USE_RUNNING = FW_N_WAIT_REASONS, FW_N_TIME_USES };
 static inline FwTimeUse
 fw_profile_time_use(const FwProfile *profile, guint32 sample)
 {
-  if (profile->waits && profile->event[sample] == profile->waits->index)
+  if (profile->waits && fw_profile_event_index(profile, sample) == profile->waits->index)
     return fw_profile_wait_reason(profile, sample);
   return FW_USE_RUNNING;
 }

@@ -7,7 +7,7 @@ static void
 find_resident_size(FwHeapTotals *totals, const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
+  g_autofree FwWeight *weights = fw_selection_weigh_tasks(selection);
   g_auto(FwIntMap) allocating = {0}; /* both are sets of pids */
   g_auto(FwIntMap) measured = {0};
 

@@ -26,7 +26,7 @@ fw_own_share_measure(const FwSelection *selection)
     return share;
   share.was_measured = TRUE;
   share.all = (FwWeight){.samples = selection->n_samples, .cost = selection->cost};
-  for (guint32 i = 0; own && i < selection->n_samples; i++) {
+  for (guint32 i = 0; own && fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     guint32 stack = profile->stack[sample];
 

@@ -75,7 +75,7 @@ describe_levels(const FwSelection *selection)
 {
   FwLevelMix mix = {0};
 
-  for (guint32 i = 0; i < selection->n_samples; i++)
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++)
     fw_level_mix_add(&mix, selection, selection->samples[i]);
   return fw_level_mix_describe(&mix);
 }

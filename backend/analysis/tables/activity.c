@@ -32,7 +32,7 @@ typedef struct {
 static gboolean
 is_shown(const FwProfile *profile, const FwEvent *event, guint32 sample)
 {
-  return fw_event_includes(event, profile->event[sample]) &&
+  return fw_event_includes(event, fw_profile_event_index(profile, sample)) &&
          fw_profile_has(profile, sample, FW_FIELD_TIME);
 }
 
@@ -48,7 +48,7 @@ cost_of(const FwProfile *profile, guint32 sample)
 static inline double
 time_of(const FwProfile *profile, guint32 sample)
 {
-  guint64 time = fw_profile_wide_column(profile, FW_FIELD_TIME)[sample];
+  guint64 time = fw_profile_value(profile, sample, FW_FIELD_TIME);
 
   return (double)(MAX(time, profile->start_ns) - profile->start_ns);
 }
@@ -81,7 +81,7 @@ add_up_part(gpointer data, guint part, gsize from, gsize to)
   guint64 *restrict costs = g_new0(guint64, (gsize)count_lanes_with_sums(lanes) * FW_ACTIVITY_BINS);
   guint64 n_added = 0;
 
-  for (gsize i = from; i < to; i++) {
+  for (gsize i = from; fw_goes_on(i, to); i++) {
     guint32 sample = pass->samples ? pass->samples[i] : (guint32)i;
     guint cell = cell_of_sample[sample];
     guint bin = cell % FW_ACTIVITY_BINS;
@@ -99,7 +99,8 @@ add_up_part(gpointer data, guint part, gsize from, gsize to)
     costs[cell / FW_ACTIVITY_BINS * FW_ACTIVITY_BINS + bin] += cost_of(profile, sample);
     n_added++;
     /* A process is more than the sum of its lanes if some of its threads are among the others. */
-    process = lanes->n_processes > 0 ? lanes->process_of_task[profile->task[sample]] : 0;
+    process =
+        lanes->n_processes > 0 ? lanes->process_of_task[fw_profile_task_id(profile, sample)] : 0;
     if (process != 0)
       costs[process * FW_ACTIVITY_BINS + bin] += cost_of(profile, sample);
   }
@@ -150,9 +151,9 @@ choose_lanes(const FwProfile *profile, const FwEvent *event)
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
     if (is_shown(profile, event, i))
-      weights[profile->task[i]].samples++;
+      weights[fw_profile_task_id(profile, i)].samples++;
     if (is_shown(profile, ranking, i))
-      weights[profile->task[i]].cost += cost_of(profile, i);
+      weights[fw_profile_task_id(profile, i)].cost += cost_of(profile, i);
   }
   return fw_lanes_choose(profile, weights);
 }
@@ -177,8 +178,9 @@ make_grid(const FwProfile *profile, gconstpointer data)
       continue;
     }
     bin = time_of(profile, i) * bins_per_ns;
-    grid->cell_of_sample[i] = grid->lanes.lane_of_task[profile->task[i]] * FW_ACTIVITY_BINS +
-                              (guint)MIN(bin, FW_ACTIVITY_BINS - 1);
+    grid->cell_of_sample[i] =
+        grid->lanes.lane_of_task[fw_profile_task_id(profile, i)] * FW_ACTIVITY_BINS +
+        (guint)MIN(bin, FW_ACTIVITY_BINS - 1);
   }
   grid->n_samples = fill_bins(pass, grid->lanes.lanes, ALL_SAMPLES);
   return grid;

@@ -73,9 +73,9 @@ list_lanes(const Strip *strip, guint32 sample, guint indexes[MAX_LANES_OF_SAMPLE
   const FwSelection *selection = strip->selection;
   const FwProfile *profile = selection->profile;
   const FwLanes *lanes = strip->lanes;
-  guint32 task = profile->task[sample];
+  guint32 task = fw_profile_task_id(profile, sample);
 
-  if (!fw_event_includes(selection->event, profile->event[sample]) ||
+  if (!fw_event_includes(selection->event, fw_profile_event_index(profile, sample)) ||
       !fw_profile_has(profile, sample, FW_FIELD_TIME))
     return 0;
   indexes[0] = lanes->lane_of_task[task];
@@ -120,7 +120,7 @@ add_selected(Strip *strip)
   const FwSelection *selection = strip->selection;
   guint next_part = 0;
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     gboolean is_whole = TRUE;
 

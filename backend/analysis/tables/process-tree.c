@@ -146,16 +146,16 @@ add_samples(Builder *builder)
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
     guint64 time = fw_profile_value(profile, sample, FW_FIELD_TIME);
-    FwProcessNode *node = node_of_task[profile->task[sample]];
+    FwProcessNode *node = node_of_task[fw_profile_task_id(profile, sample)];
 
     if (!node || !covers(node, time)) {
-      const FwTask *task = &profile->tasks[profile->task[sample]];
+      const FwTask *task = fw_profile_task(profile, sample);
       guint32 index = find_entry(builder, task->pid, (gint64)MIN(time, G_MAXINT64));
 
       if (index == NONE)
         continue;
       node = &builder->entries[index].node;
-      node_of_task[profile->task[sample]] = node;
+      node_of_task[fw_profile_task_id(profile, sample)] = node;
       if (fw_int_map_intern(&threads, fw_pair(index, task->tid), i + 1) == i + 1)
         node->n_threads++;
     }

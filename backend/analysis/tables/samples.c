@@ -170,8 +170,7 @@ text_cell(const Sample *sample, const FwTerm *term)
 {
   const FwProfile *profile = sample->profile;
   guint32 stack = profile->stack[sample->index];
-  FwTextSource source = {.task = &profile->tasks[profile->task[sample->index]],
-                         .event = sample->event};
+  FwTextSource source = {.task = fw_profile_task(profile, sample->index), .event = sample->event};
 
   if (FW_HAS(FW_FIELDS_OF_STACK, term->field)) {
     if (stack == 0)
@@ -188,7 +187,7 @@ static FwCell
 task_number_cell(const Sample *sample, FwField field)
 {
   const FwProfile *profile = sample->profile;
-  gint64 number = fw_task_number(&profile->tasks[profile->task[sample->index]], field);
+  gint64 number = fw_task_number(fw_profile_task(profile, sample->index), field);
 
   return fw_optional_cell(number >= 0, number);
 }
@@ -231,7 +230,7 @@ get_row(const FwTable *table, guint row, FwCell *cells)
                    .index = selection->samples[row]};
 
   if (sample.event->is_wall_clock)
-    sample.event = profile->events->pdata[profile->event[sample.index]];
+    sample.event = fw_profile_event(profile, sample.index);
   for (guint i = 0; i < layout.length; i++) {
     if (layout.terms[i])
       cells[i] = field_cell(&sample, layout.terms[i]);

@@ -29,7 +29,7 @@ task_of(const FwTable *table, guint index)
   const FwProfile *profile = table->selection->profile;
   const Row *row = &g_array_index(table->rows, Row, index);
 
-  return &profile->tasks[profile->task[row->last_sample]];
+  return fw_profile_task(profile, row->last_sample);
 }
 
 static void
@@ -85,9 +85,9 @@ add_up_rows(const FwSelection *selection, const FwTaskGroups *groups)
   g_autofree guint32 *row_numbers = g_new0(guint32, groups->n_groups + 1);
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
-    guint32 group = groups->of_task[profile->task[sample]];
+    guint32 group = groups->of_task[fw_profile_task_id(profile, sample)];
     Row *row;
 
     if (row_numbers[group] == 0) {

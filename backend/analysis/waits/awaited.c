@@ -154,11 +154,11 @@ fw_weigh_waiting_stacks(const FwSelection *selection)
   g_autofree guint32 *waiting = g_new0(guint32, profile->n_stacks);
   FwWeight *weights = g_new0(FwWeight, profile->n_stacks);
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     guint32 stack = profile->stack[sample];
 
-    if (stack == 0 || profile->events->pdata[profile->event[sample]] != profile->waits)
+    if (stack == 0 || fw_profile_event(profile, sample) != profile->waits)
       continue;
     if (waiting[stack] == 0)
       waiting[stack] = waiting_stack(profile, stack);

@@ -30,7 +30,7 @@ fw_chart_time_of(const FwChart *chart, guint32 sample)
 static gboolean
 is_of_event(const FwProfile *profile, guint32 sample, const FwEvent *event)
 {
-  return event && profile->event[sample] == event->index;
+  return event && fw_profile_event_index(profile, sample) == event->index;
 }
 
 static gboolean
@@ -69,7 +69,7 @@ list_threads(FwChart *chart)
 
   for (guint32 sample = 0; sample < profile->n_samples; sample++)
     if (is_charted(chart, sample))
-      counts[profile->task[sample]]++;
+      counts[fw_profile_task_id(profile, sample)]++;
   for (guint32 task = 0; task < profile->n_tasks; task++)
     if (counts[task] > 0)
       g_ptr_array_add(tasks, &profile->tasks[task]);
@@ -134,7 +134,7 @@ deal_samples(FwChart *chart)
     next_selected += is_selected;
     if (!is_charted(chart, sample))
       continue;
-    thread = &chart->threads[chart->thread_of_task[profile->task[sample]] - 1];
+    thread = &chart->threads[chart->thread_of_task[fw_profile_task_id(profile, sample)] - 1];
     thread->slices[thread->n_slices++] = new_slice(chart, sample, is_selected);
   }
 }
@@ -234,7 +234,7 @@ fw_chart_new(FwSelection *selection)
     thread->n_slices = fw_slices_arrange(thread->slices, thread->n_slices, profile, chart->sampled);
     index_slices(chart, thread);
     thread->usual_depth = find_usual_depth(chart, thread, depths);
-    thread->task = &profile->tasks[profile->task[thread->slices[thread->n_slices - 1].sample]];
+    thread->task = fw_profile_task(profile, thread->slices[thread->n_slices - 1].sample);
   }
   return chart;
 }
@@ -264,7 +264,7 @@ fw_chart_find_sample(const FwChart *chart, guint32 sample)
 
   if (sample >= profile->n_samples || !is_charted(chart, sample))
     return NULL;
-  thread = &chart->threads[chart->thread_of_task[profile->task[sample]] - 1];
+  thread = &chart->threads[chart->thread_of_task[fw_profile_task_id(profile, sample)] - 1];
   first = fw_chart_slice_after(thread, fw_chart_time_of(chart, sample));
   /* It is the second if it has lost its start to the first. */
   for (guint32 i = first; i < thread->n_slices && i <= first + 1; i++)
@@ -284,7 +284,7 @@ fw_chart_event_of(const FwChart *chart, const FwSlice *slice)
 guint
 fw_chart_thread_of(const FwChart *chart, const FwSlice *slice)
 {
-  return chart->thread_of_task[profile_of(chart)->task[slice->sample]] - 1;
+  return chart->thread_of_task[fw_profile_task_id(profile_of(chart), slice->sample)] - 1;
 }
 
 gboolean

@@ -70,7 +70,7 @@ measure_lives(const FwProfile *profile, const FwTaskGroups *threads)
   for (guint32 i = 0; i < threads->n_groups; i++)
     lives[i].start_ns = G_MAXUINT64;
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    Life *life = &lives[threads->of_task[profile->task[i]]];
+    Life *life = &lives[threads->of_task[fw_profile_task_id(profile, i)]];
 
     life->start_ns = MIN(life->start_ns, fw_profile_value(profile, i, FW_FIELD_TIME));
     life->end_ns = MAX(life->end_ns, fw_profile_end_time(profile, i));
@@ -97,11 +97,11 @@ gather_waits(const FwProfile *profile, const FwTaskGroups *threads, GArray *plac
   g_auto(FwIntMap) stay_numbers = {0};
 
   for (guint32 i = 0; i < profile->n_samples; i++) {
-    guint32 thread = threads->of_task[profile->task[i]];
+    guint32 thread = threads->of_task[fw_profile_task_id(profile, i)];
     FwWaitReason reason = fw_profile_wait_reason(profile, i);
     guint32 stack, place, stay;
 
-    if (profile->event[i] != profile->waits->index)
+    if (fw_profile_event_index(profile, i) != profile->waits->index)
       continue;
     stack = without_kernel(profile, profile->stack[i]);
     place = intern_item(places, &place_numbers,
@@ -234,7 +234,7 @@ find_mark(const FwProfile *profile, const GArray *places, const Place *idle, Mar
 static char *
 describe_place(const FwProfile *profile, const GArray *places, const Place *idle)
 {
-  gint64 tid = profile->tasks[profile->task[idle->sample]].tid;
+  gint64 tid = fw_profile_task(profile, idle->sample)->tid;
   g_autoptr(GString) text = g_string_new("event == \"" FW_WAITS "\"");
   Mark mark = {0};
 

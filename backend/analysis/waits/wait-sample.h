@@ -6,7 +6,7 @@
 static inline const FwTask *
 fw_wait_task(const FwProfile *profile, guint32 sample)
 {
-  return &profile->tasks[profile->task[sample]];
+  return fw_profile_task(profile, sample);
 }
 
 static inline guint64

@@ -42,7 +42,7 @@ add_samples(FwWallTime *wall, const FwSelection *selection)
 {
   const FwProfile *profile = selection->profile;
 
-  for (guint32 i = 0; i < selection->n_samples; i++) {
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
     guint32 sample = selection->samples[i];
     gint64 tid = fw_wait_task(profile, sample)->tid;
     guint64 cost = fw_selection_cost(selection, sample);

@@ -30,7 +30,7 @@ list_hits(const FwProfile *profile, const FwEvent *event)
   FwHitList hits = fw_hit_list_new(event->counts.kept);
 
   for (guint32 sample = 0; sample < profile->n_samples; sample++)
-    if (profile->event[sample] == event->index)
+    if (fw_profile_event_index(profile, sample) == event->index)
       hits.samples[hits.length++] = sample;
   g_qsort_with_data(hits.samples, (int)hits.length, sizeof *hits.samples, compare_samples,
                     (gpointer)profile);

@@ -9,7 +9,7 @@
 static char *
 format_value(const FwProfile *profile, guint32 sample, FwField field)
 {
-  const FwEvent *event = profile->events->pdata[profile->event[sample]];
+  const FwEvent *event = fw_profile_event(profile, sample);
 
   if (!fw_profile_has(profile, sample, field))
     return g_strdup("?");
@@ -28,7 +28,7 @@ is_in_block(const FwProfile *profile, guint32 sample)
 static char *
 explain_change(const FwProfile *profile, guint32 sample)
 {
-  const FwEvent *event = profile->events->pdata[profile->event[sample]];
+  const FwEvent *event = fw_profile_event(profile, sample);
   FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE);
   g_autofree char *object = fw_profile_data_name(profile, sample);
   g_autofree char *before = format_value(profile, sample, FW_FIELD_OLD_VALUE);
@@ -44,7 +44,7 @@ explain_change(const FwProfile *profile, guint32 sample)
 static char *
 explain_time_and_thread(const FwProfile *profile, guint32 sample)
 {
-  const FwTask *task = &profile->tasks[profile->task[sample]];
+  const FwTask *task = fw_profile_task(profile, sample);
   gint64 ns = (gint64)(fw_profile_value(profile, sample, FW_FIELD_TIME) - profile->start_ns);
 
   return g_strdup_printf(_("At %.6f s, in thread %lld, %s"), (double)ns / NS_PER_SECOND,

@@ -64,7 +64,7 @@ static const FwColumn hit_columns[] = {
 static const FwEvent *
 event_of_hit(const FwProfile *profile, guint32 sample)
 {
-  return profile->events->pdata[profile->event[sample]];
+  return fw_profile_event(profile, sample);
 }
 
 static FwCell
@@ -145,7 +145,7 @@ get_hit_row(const FwTable *table, guint row, FwCell *cells)
   const FwProfile *profile = table->selection->profile;
   guint32 sample = table->selection->samples[row];
   guint32 stack = profile->stack[sample];
-  const FwTask *task = &profile->tasks[profile->task[sample]];
+  const FwTask *task = fw_profile_task(profile, sample);
   FwCell data_src = fw_sample_cell(profile, sample, FW_FIELD_DATA_SRC);
   FwCell source = fw_sample_cell(profile, sample, FW_FIELD_VALUE_SOURCE);
   const char *access = NULL, *source_word = NULL, *source_note = NULL;
@@ -252,7 +252,8 @@ blame_key(const FwProfile *profile, guint32 stack)
 static guint32
 sort_of_hit(const FwProfile *profile, guint32 sample)
 {
-  return 2 * profile->event[sample] + (fw_hit_is_after_free(profile, sample) ? 1 : 0);
+  return 2 * fw_profile_event_index(profile, sample) +
+         (fw_hit_is_after_free(profile, sample) ? 1 : 0);
 }
 
 static GArray *
@@ -268,7 +269,7 @@ add_up_writers(const FwSelection *selection, gboolean by_stack)
   for (guint32 i = 0; i < selection->n_samples; i++) {
     guint32 sample = selection->samples[i];
     guint32 stack = profile->stack[sample];
-    gint64 tid = profile->tasks[profile->task[sample]].tid;
+    gint64 tid = fw_profile_task(profile, sample)->tid;
     FwWeight hit = {.samples = 1, .cost = fw_selection_cost(selection, sample)};
     gsize known_threads = threads.used;
     Writer *writer;

@@ -66,7 +66,7 @@ static FwTrack
 make_track(const FwSelection *selection, const FwHistory *history)
 {
   const FwProfile *profile = selection->profile;
-  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->task, profile->n_tasks);
+  g_autofree FwWeight *weights = fw_selection_weigh_tasks(selection);
   g_auto(FwTaskGroups) threads = fw_task_groups_find(profile, FW_GROUP_BY_THREAD, weights);
   guint n_rare_hits;
   g_autofree guint8 *is_rare = find_rare_stacks(selection, &n_rare_hits);
@@ -89,7 +89,7 @@ make_track(const FwSelection *selection, const FwHistory *history)
 
     if (!is_selected[sample])
       continue;
-    lane = lane_of_thread(threads.of_task[profile->task[sample]]);
+    lane = lane_of_thread(threads.of_task[fw_profile_task_id(profile, sample)]);
     fw_hit_list_append(&track.hits, time, sample);
     fw_hit_list_append(&g_array_index(track.threads, FwThreadHits, lane).hits, time, sample);
     if (is_rare[profile->stack[sample]])
