@@ -2,6 +2,7 @@
 
 #include "analysis/calls/changes.h"
 #include "analysis/heap/measure.h"
+#include "analysis/select/match.h"
 #include "analysis/summary/summary.h"
 #include "analysis/waits/idle.h"
 #include "base/output.h"
@@ -68,6 +69,23 @@ hide_idle(const FwQuery *query, const FwProfile *profile, FwFilter **filter, GEr
   return *filter != NULL;
 }
 
+/* Of a session that is too large, only what the filter picks is loaded. */
+static FwProfile *
+load(const FwQuery *query, const FwFilter *filter, GError **error)
+{
+  g_autoptr(GError) failure = NULL;
+  FwProfile *whole = fw_session_load(query->path, NULL, &failure);
+  FwSessionPart part = {
+      .match = fw_match_any_filter, .filter = filter, .filter_text = query->filter};
+
+  if (whole)
+    return whole;
+  if (query->filter && g_error_matches(failure, FW_ERROR, FW_ERROR_TOO_LARGE))
+    return fw_session_load_part(query->path, &part, NULL, error);
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return NULL;
+}
+
 FwSelection *
 fw_open_selection(const FwQuery *query, GError **error)
 {
@@ -83,7 +101,7 @@ fw_open_selection(const FwQuery *query, GError **error)
                         _("“%s” is a perf.data file, not a session. Make one from it with "
                           "“flamewatch-cli import %s -o FILE.flamewatch”."),
                         query->path, query->path);
-  profile = fw_session_load(query->path, NULL, error);
+  profile = load(query, filter, error);
   if (!profile || !find_event(query, profile, &event, error))
     return NULL;
   if (query->hides_idle && !hide_idle(query, profile, &filter, error))

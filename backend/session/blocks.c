@@ -66,53 +66,63 @@ find_program_end(const Derivation *derivation, gint64 pid, guint64 time)
   return derivation->profile->end_ns;
 }
 
-static void
-allocate_column(FwProfile *profile, FwField field)
-{
-  FwProfileColumn *column = &profile->columns[field];
-
-  column->width = fw_term_for_field(field)->width;
-  column->values = fw_bulk_alloc(profile->n_samples, column->width);
-  column->present = fw_bulk_new(guint64, profile->n_samples / 64 + 1);
-}
+/* One segment of a column, before it is packed. */
+typedef struct {
+  guint64 values[FW_SEGMENT_SAMPLES];
+  guint64 present[FW_SEGMENT_WORDS];
+} Unpacked;
 
 static inline void
-set_value(FwProfile *profile, guint32 sample, FwField field, guint64 value)
+set_value(Unpacked *unpacked, guint index, guint64 value)
 {
-  const FwProfileColumn *column = &profile->columns[field];
+  unpacked->values[index] = value;
+  unpacked->present[index / 64] |= 1ULL << (index % 64);
+}
 
-  if (column->width == sizeof(guint8))
-    ((guint8 *)column->values)[sample] = value;
-  else
-    ((guint64 *)column->values)[sample] = value;
-  column->present[sample / 64] |= 1ULL << (sample % 64);
+static void
+pack(const FwPackedColumn *column, gsize start, const Unpacked *unpacked, guint n_samples)
+{
+  if (column->segments)
+    fw_segment_pack(&column->segments[start / FW_SEGMENT_SAMPLES], unpacked->values,
+                    unpacked->present, n_samples);
 }
 
 /* Whatever the file says, no block ends before its start. */
 static void
-derive_part(gpointer data, guint part, gsize from, gsize to)
+derive_segment(const Derivation *derivation, gsize start, guint n_samples)
 {
-  const Derivation *derivation = data;
   FwProfile *profile = derivation->profile;
+  Unpacked live = {0}, held_until = {0}, lifetime = {0};
 
-  for (guint32 sample = from; sample < to; sample++) {
+  for (guint i = 0; i < n_samples; i++) {
+    guint32 sample = start + i;
     guint64 time = fw_profile_value(profile, sample, FW_FIELD_TIME);
     gboolean is_live = !fw_profile_has(profile, sample, FW_FIELD_FREED);
     guint64 end;
 
-    if (profile->event[sample] != profile->heap->index)
+    if (fw_profile_event(profile, sample) != profile->heap)
       continue;
     if (is_live)
-      end = find_program_end(derivation, profile->tasks[profile->task[sample]].pid, time);
+      end = find_program_end(derivation, fw_profile_task(profile, sample)->pid, time);
     else
       end = fw_profile_value(profile, sample, FW_FIELD_FREED);
     end = MAX(end, time);
 
-    set_value(profile, sample, FW_FIELD_LIVE, is_live);
-    set_value(profile, sample, FW_FIELD_HELD_UNTIL, end);
+    set_value(&live, i, is_live);
+    set_value(&held_until, i, end);
     if (!is_live)
-      set_value(profile, sample, FW_FIELD_LIFETIME, end - time);
+      set_value(&lifetime, i, end - time);
   }
+  pack(&profile->columns[FW_FIELD_LIVE], start, &live, n_samples);
+  pack(&profile->columns[FW_FIELD_HELD_UNTIL], start, &held_until, n_samples);
+  pack(&profile->columns[FW_FIELD_LIFETIME], start, &lifetime, n_samples);
+}
+
+static void
+derive_part(gpointer derivation, guint part, gsize from, gsize to)
+{
+  for (gsize start = from; start < to; start += FW_SEGMENT_SAMPLES)
+    derive_segment(derivation, start, fw_segment_length(start, to));
 }
 
 void
@@ -123,9 +133,9 @@ fw_blocks_derive_columns(FwProfile *profile)
   if (!profile->heap || profile->heap->counts.kept == 0)
     return;
   ends = list_program_ends(profile);
-  allocate_column(profile, FW_FIELD_LIVE);
-  allocate_column(profile, FW_FIELD_HELD_UNTIL);
-  if (profile->columns[FW_FIELD_FREED].values)
-    allocate_column(profile, FW_FIELD_LIFETIME);
+  fw_packed_init(&profile->columns[FW_FIELD_LIVE], profile->n_samples);
+  fw_packed_init(&profile->columns[FW_FIELD_HELD_UNTIL], profile->n_samples);
+  if (profile->columns[FW_FIELD_FREED].segments)
+    fw_packed_init(&profile->columns[FW_FIELD_LIFETIME], profile->n_samples);
   fw_bulk_pass(profile->n_samples, derive_part, &(Derivation){.profile = profile, .ends = ends});
 }

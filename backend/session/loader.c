@@ -1,542 +1,282 @@
-/* Loads a session: first the small tables, whose rows the samples refer to, then the stacks and the
- * samples (columns.c). Every id is checked as it is read, so no later code has to. */
+/* The ways to load a session. Each reads the small tables, whose rows the samples refer to, and
+ * then the samples that it chooses.
+ *
+ * A preview takes short stretches of samples at even distances, and weighs each sample by the
+ * number that it stands for.
+ *
+ * For a part, the file is read twice. The first pass loads one piece of the samples after the other
+ * and keeps only a bit for each, which says whether it matches. The second loads those that do. */
 #include "session/session.h"
-#include "session/symbols.h"
 
-#include "model/field-text.h"
+#include "base/text.h"
 #include "model/own-work.h"
 #include "session/blocks.h"
 #include "session/columns.h"
+#include "session/facts.h"
+#include "session/small-tables.h"
+#include "session/stack-runs.h"
+#include "session/symbols.h"
+#include "system/memory.h"
 
-#include <math.h>
+/* What a session takes once it is on show, with its selection and its call tree. These are a little
+ * above what tests/bench/open.sh measures. */
+#define SAMPLE_BYTES 26
+#define DETAIL_BYTES 24
+#define STACK_BYTES 40
 
-/* A sample holds its event's index in 16 bits. */
-#define MAX_EVENTS G_MAXUINT16
+#define PIECE_SAMPLES (1024 * FW_SEGMENT_SAMPLES)
 
-/* The paths of the source files, by id. A profile has no such table, as its frames have paths. */
-typedef struct {
-  const char **paths;
-  guint32 length;
-} SourceFiles;
-
-static gboolean
-read_meta(FwScan *scan, sqlite3_value **row)
-{
-  FwMetaRow meta = {0};
-
-  if (!fw_scan_unpack(scan, row, &meta))
-    return FALSE;
-  g_hash_table_insert(scan->profile->meta, (gpointer)meta.key, (gpointer)meta.value);
-  return TRUE;
-}
-
-static gboolean
-read_note(FwScan *scan, sqlite3_value **row)
-{
-  FwTextRow note = {0};
-
-  if (!fw_scan_unpack(scan, row, &note))
-    return FALSE;
-  g_ptr_array_add(scan->profile->notes, (gpointer)note.text);
-  return TRUE;
-}
-
-static gboolean
-read_event(FwScan *scan, sqlite3_value **row)
-{
-  FwEventRow stored = {0};
-  FwEvent *event = &stored.event;
-
-  if (!fw_scan_unpack(scan, row, &stored))
-    return FALSE;
-  if (stored.id > MAX_EVENTS || !isfinite(event->scale) || event->scale <= 0)
-    return FALSE;
-  event->index = stored.id - 1;
-  event->counts.kept = 0; /* counted from the samples themselves */
-  event->has_count = stored.count >= 0;
-  event->count = MAX(stored.count, 0);
-  event->time_enabled = MAX(stored.time_enabled, 0);
-  event->time_running = MAX(stored.time_running, 0);
-  g_ptr_array_add(scan->profile->events, fw_event_copy(event));
-  return TRUE;
-}
-
-static gboolean
-read_watch(FwScan *scan, sqlite3_value **row)
-{
-  GPtrArray *events = scan->profile->events;
-  FwWatchRow stored = {0};
-  const FwWatch *watch = &stored.watch;
-  FwEvent *event;
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.event_id == 0 || stored.event_id > events->len)
-    return FALSE;
-  if (watch->access == 0 || watch->access > FW_ACCESS_EXECUTE || watch->type > FW_VALUE_REAL)
-    return FALSE;
-  event = events->pdata[stored.event_id - 1];
-  if (event->watch.access)
-    return FALSE;
-  fw_watch_copy(&event->watch, watch);
-  return TRUE;
-}
-
-static void
-allocate_tasks(FwScan *scan, guint32 length)
-{
-  scan->profile->tasks = g_new0(FwTask, length);
-  scan->profile->n_tasks = length;
-}
-
-static gboolean
-read_task(FwScan *scan, sqlite3_value **row)
-{
-  return fw_scan_unpack(scan, row, &scan->profile->tasks[scan->id]);
-}
-
-static void
-allocate_executions(FwScan *scan, guint32 length)
-{
-  scan->profile->executions = g_new0(FwExecution, length);
-  scan->profile->n_executions = length;
-}
-
-static gboolean
-read_execution(FwScan *scan, sqlite3_value **row)
-{
-  return fw_scan_unpack(scan, row, &scan->profile->executions[scan->id]);
-}
-
-/* Unlike the other tables, this one has no row 0. */
-static void
-allocate_resident_sizes(FwScan *scan, guint32 length)
-{
-  scan->profile->resident_sizes = g_new0(FwResidentSize, length - 1);
-  scan->profile->n_resident_sizes = length - 1;
-}
-
-static gboolean
-read_resident_size(FwScan *scan, sqlite3_value **row)
-{
-  FwResidentSize *size = &scan->profile->resident_sizes[scan->id - 1];
-  FwResidentRow stored = {0};
-
-  if (!fw_scan_unpack(scan, row, &stored))
-    return FALSE;
-  *size = stored.size;
-  return scan->id == 1 || size[-1].time_ns <= size->time_ns;
-}
-
-/* This has no row 0 either. */
-static void
-allocate_spans(FwScan *scan, guint32 length)
-{
-  scan->profile->watch_spans = g_new0(FwWatchSpan, length - 1);
-  scan->profile->n_watch_spans = length - 1;
-}
-
-static gboolean
-read_span(FwScan *scan, sqlite3_value **row)
-{
-  FwWatchSpan *span = &scan->profile->watch_spans[scan->id - 1];
-  FwSpanRow stored = {0};
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.span.state >= FW_N_SPAN_STATES)
-    return FALSE;
-  if (stored.event_id == 0 || stored.event_id > scan->profile->events->len)
-    return FALSE;
-  *span = stored.span;
-  span->event = stored.event_id - 1;
-  return scan->id == 1 || span[-1].start_ns <= span->start_ns;
-}
-
-static void
-allocate_dsos(FwScan *scan, guint32 length)
-{
-  scan->profile->dsos = g_new0(FwDso, length);
-  scan->profile->n_dsos = length;
-}
-
-static gboolean
-read_dso(FwScan *scan, sqlite3_value **row)
-{
-  return fw_scan_unpack(scan, row, &scan->profile->dsos[scan->id]);
-}
-
-static void
-allocate_symbols(FwScan *scan, guint32 length)
-{
-  scan->profile->symbols = g_new0(FwSymbol, length);
-  scan->profile->n_symbols = length;
-}
-
-static gboolean
-read_symbol(FwScan *scan, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  FwSymbolRow stored = {0};
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.dso_id >= profile->n_dsos)
-    return FALSE;
-  if (stored.dso_id != 0)
-    stored.symbol.dso = &profile->dsos[stored.dso_id];
-  profile->symbols[scan->id] = stored.symbol;
-  return TRUE;
-}
-
-static void
-allocate_source_files(FwScan *scan, guint32 length)
-{
-  SourceFiles *files = scan->data;
-
-  files->paths = g_new0(const char *, length);
-  files->length = length;
-}
-
-static gboolean
-read_source_file(FwScan *scan, sqlite3_value **row)
-{
-  SourceFiles *files = scan->data;
-  FwSourceRow file = {0};
-
-  if (!fw_scan_unpack(scan, row, &file))
-    return FALSE;
-  files->paths[scan->id] = file.path;
-  if (file.checksum || file.built_ns >= 0)
-    fw_code_set_stamp(scan->profile->code, file.path, file.checksum, file.built_ns);
-  return TRUE;
-}
-
-static void
-allocate_frames(FwScan *scan, guint32 length)
-{
-  scan->profile->frames = g_new0(FwFrame, length);
-  scan->profile->n_frames = length;
-}
-
-static gboolean
-read_frame(FwScan *scan, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  const SourceFiles *files = scan->data;
-  FwFrameRow stored = {0};
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.file_id >= files->length)
-    return FALSE;
-  if (stored.symbol_id == 0 || stored.symbol_id >= profile->n_symbols)
-    return FALSE;
-  stored.frame.symbol = &profile->symbols[stored.symbol_id];
-  stored.frame.file = files->paths[stored.file_id];
-  stored.frame.line = MAX(stored.line, 0);
-  profile->frames[scan->id] = stored.frame;
-  if (stored.frame.file)
-    profile->fields |= FW_FIELDS_WITH(FW_FROM_FRAME);
-  return TRUE;
-}
-
-static void
-allocate_types(FwScan *scan, guint32 length)
-{
-  scan->profile->types = g_new0(FwType, length);
-  scan->profile->n_types = length;
-}
-
-static gboolean
-read_type(FwScan *scan, sqlite3_value **row)
-{
-  FwType *types = scan->profile->types;
-  FwTypeRow stored = {0};
-  FwType *type = &stored.type;
-
-  if (!fw_scan_unpack(scan, row, &stored) || type->kind >= FW_N_TYPE_KINDS)
-    return FALSE;
-  if (strlen(type->name) > FW_MAX_TYPE_NAME_BYTES)
-    return FALSE;
-  if (type->kind == FW_TYPE_KIND_ARRAY) {
-    /* This refuses row 0 too, which has no size. */
-    if (stored.element_id >= scan->id || types[stored.element_id].size == 0)
-      return FALSE;
-    type->element = &types[stored.element_id];
-  }
-  types[scan->id] = *type;
-  return TRUE;
-}
-
-static void
-allocate_members(FwScan *scan, guint32 length)
-{
-  scan->profile->members = g_new0(FwMember, length);
-  scan->profile->n_members = length;
-}
-
-static gboolean
-read_member(FwScan *scan, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  FwMember *member = &profile->members[scan->id];
-  FwMemberRow stored = {0};
-  FwType *owner;
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.owner_id >= profile->n_types)
-    return FALSE;
-  if (stored.type_id == 0 || stored.type_id >= stored.owner_id)
-    return FALSE;
-  owner = &profile->types[stored.owner_id];
-  if (owner->kind != FW_TYPE_KIND_STRUCT && owner->kind != FW_TYPE_KIND_UNION)
-    return FALSE;
-  *member = stored.member;
-  member->type = &profile->types[stored.type_id];
-
-  if (owner->n_members == 0)
-    owner->members = member;
-  else if (owner->members + owner->n_members != member || member[-1].offset > member->offset)
-    return FALSE;
-  owner->n_members++;
-  return strlen(member->name) <= FW_MAX_TYPE_NAME_BYTES;
-}
-
-static gboolean
-measure_types(FwScan *scan, GError **error)
-{
-  for (guint32 id = 1; id < scan->profile->n_types; id++)
-    if (!fw_type_measure(&scan->profile->types[id]))
-      return fw_fail_damaged(scan->path, fw_type_table.name, _("a type is too large"), error);
-  return TRUE;
-}
-
-static void
-allocate_data(FwScan *scan, guint32 length)
-{
-  scan->profile->data = g_new0(FwData, length);
-  scan->profile->n_data = length;
-}
-
-static gboolean
-read_data(FwScan *scan, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  FwDataRow stored = {0};
-
-  if (!fw_scan_unpack(scan, row, &stored) || stored.type_id >= profile->n_types)
-    return FALSE;
-  if (stored.type_id != 0)
-    stored.data.type = &profile->types[stored.type_id];
-  profile->data[scan->id] = stored.data;
-  return stored.data.kind < FW_N_DATA_KINDS;
-}
-
-static gboolean
-read_code(FwScan *scan, sqlite3_value **row)
-{
-  FwProfile *profile = scan->profile;
-  FwCodeRow stored = {0};
-  gboolean is_valid =
-      fw_scan_unpack(scan, row, &stored) && stored.dso_id != 0 && stored.dso_id < profile->n_dsos;
-
-  if (is_valid)
-    stored.code.dso = &profile->dsos[stored.dso_id];
-  /* The profile frees the bytes, also those of a row that is refused. */
-  g_array_append_val(profile->code->functions, stored.code);
-  return is_valid && g_bytes_get_size(stored.code.bytes) <= FW_MAX_FUNCTION_BYTES &&
-         stored.code.address <= G_MAXUINT64 - FW_MAX_FUNCTION_BYTES;
-}
+/* The share of the time for loading a part that its first pass is taken to need. */
+#define FIRST_PASS_SHARE 0.7
 
 typedef struct {
-  const FwSqlTable *table;
-  void (*allocate)(FwScan *scan, guint32 length); /* optional */
-  FwRowFunc read_row;
-} TableReader;
+  FwScan scan;
+  FwLargeTables tables;
+} Session;
 
-/* A table comes after those that it refers to. */
-static const TableReader readers[] = {
-    {.table = &fw_meta_table, .read_row = read_meta},
-    {.table = &fw_note_table, .read_row = read_note},
-    {.table = &fw_event_table, .read_row = read_event},
-    {.table = &fw_watch_table, .read_row = read_watch},
-    {.table = &fw_task_table, .allocate = allocate_tasks, .read_row = read_task},
-    {.table = &fw_execution_table, .allocate = allocate_executions, .read_row = read_execution},
-    {.table = &fw_resident_table,
-     .allocate = allocate_resident_sizes,
-     .read_row = read_resident_size},
-    {.table = &fw_span_table, .allocate = allocate_spans, .read_row = read_span},
-    {.table = &fw_dso_table, .allocate = allocate_dsos, .read_row = read_dso},
-    {.table = &fw_symbol_table, .allocate = allocate_symbols, .read_row = read_symbol},
-    {.table = &fw_source_file_table,
-     .allocate = allocate_source_files,
-     .read_row = read_source_file},
-    {.table = &fw_frame_table, .allocate = allocate_frames, .read_row = read_frame},
-    {.table = &fw_type_table, .allocate = allocate_types, .read_row = read_type},
-    {.table = &fw_member_table, .allocate = allocate_members, .read_row = read_member},
-    {.table = &fw_data_table, .allocate = allocate_data, .read_row = read_data},
-    {.table = &fw_code_table, .read_row = read_code},
-    {0},
-};
+static void
+clear_session(Session *session)
+{
+  fw_scan_clear(&session->scan);
+  fw_large_tables_clear(&session->tables);
+  g_clear_pointer(&session->scan.profile, fw_profile_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, clear_session)
 
 static gboolean
-read_table(FwScan *scan, const TableReader *reader, GError **error)
+open_session(Session *session, const char *path, GError **error)
 {
-  g_auto(FwScanTable) table = {0};
+  FwScan *scan = &session->scan;
 
-  if (!fw_scan_measure(scan, reader->table, FW_LEAST_ROW_BYTES, &table, error))
+  *scan = (FwScan){.path = path, .profile = fw_profile_new()};
+  if (!fw_scan_open(scan, error) || !fw_small_tables_read(scan, error))
     return FALSE;
-  if (reader->allocate)
-    reader->allocate(scan, table.length);
-  return fw_scan_rows(scan, &table, 1, table.length - 1, reader->read_row, error);
+  scan->profile->saved_at = scan->file.st_mtime;
+  fw_symbols_settle(scan->profile);
+  return fw_large_tables_measure(scan, &session->tables, error);
 }
 
-static gboolean
-read_small_tables(FwScan *scan, GError **error)
-{
-  SourceFiles files = {0};
-  gboolean succeeded = TRUE;
-
-  scan->data = &files;
-  for (const TableReader *reader = readers; reader->table && succeeded; reader++)
-    succeeded = read_table(scan, reader, error);
-  scan->data = NULL;
-  g_free(files.paths);
-
-  if (succeeded && scan->profile->events->len == 0)
-    return fw_fail_damaged(scan->path, fw_event_table.name, _("rows are missing"), error);
-  return succeeded && measure_types(scan, error);
-}
-
+/* The profile has its samples, its stacks, its start and its end. */
 static void
-count_kept_samples(FwProfile *profile)
+settle(FwProfile *profile)
 {
-  for (guint32 i = 0; i < profile->n_samples; i++) {
-    FwEvent *event = profile->events->pdata[profile->event[i]];
-
-    event->counts.kept++;
-  }
+  fw_profile_detach_own_work(profile);
+  fw_facts_count_samples(profile);
+  fw_profile_find_event_roles(profile);
+  fw_blocks_derive_columns(profile);
+  fw_facts_find_fields(profile);
 }
 
-/* The session says when it started and ended, unless it was imported or interrupted. */
-static void
-find_start_and_end(FwProfile *profile)
+/* The bytes that @n_samples of the session are likely to take. */
+static guint64
+estimate_memory(const FwLargeTables *tables, guint32 n_samples)
 {
-  const guint64 *times = fw_profile_wide_column(profile, FW_FIELD_TIME);
-  const guint64 *frees = fw_profile_wide_column(profile, FW_FIELD_FREED);
-  const char *stated_start = fw_profile_meta(profile, FW_META_START);
-  const char *stated_end = fw_profile_meta(profile, FW_META_END);
-  gboolean has_waits = profile->columns[FW_FIELD_DURATION].values != NULL;
-  guint64 earliest = times ? G_MAXUINT64 : 0;
-  guint64 latest = 0;
+  double whole = (double)tables->n_samples * SAMPLE_BYTES +
+                 (double)tables->details.length * DETAIL_BYTES +
+                 (double)tables->stacks.length * STACK_BYTES;
 
-  for (guint32 i = 0; times && i < profile->n_samples; i++) {
-    if (fw_profile_has(profile, i, FW_FIELD_TIME)) {
-      earliest = MIN(earliest, times[i]);
-      latest = MAX(latest, has_waits ? fw_profile_end_time(profile, i) : times[i]);
-    }
-  }
-  for (guint32 i = 0; frees && i < profile->n_samples; i++)
-    latest = MAX(latest, frees[i]);
-  profile->start_ns = stated_start ? g_ascii_strtoull(stated_start, NULL, 10) : earliest;
-  if (stated_end)
-    latest = MAX(latest, g_ascii_strtoull(stated_end, NULL, 10));
-  profile->end_ns = MAX(latest, profile->start_ns);
+  return (guint64)(whole * n_samples / MAX(tables->n_samples, 1));
 }
 
 static gboolean
-every_sample_has(const FwProfile *profile, const FwProfileColumn *column)
+check_memory(const Session *session, guint32 n_samples, GError **error)
 {
-  guint32 n_words = profile->n_samples / 64;
-  guint32 n_rest = profile->n_samples % 64;
+  guint64 needed = estimate_memory(&session->tables, n_samples);
+  guint64 available = fw_available_memory();
+  g_autofree char *count = fw_format_count(n_samples);
+  g_autofree char *need = fw_format_size(needed);
+  g_autofree char *have = fw_format_size(available);
 
-  for (guint32 i = 0; i < n_words; i++)
-    if (column->present[i] != G_MAXUINT64)
-      return FALSE;
-  return column->present[n_words] == (1ULL << n_rest) - 1;
+  if (needed <= available)
+    return TRUE;
+  return fw_fail(error, FW_ERROR_TOO_LARGE,
+                 _("%s samples of “%s” need about %s of memory, and %s is available. Open fewer, "
+                   "with a filter such as “time < 10s”."),
+                 count, session->scan.path, need, have);
 }
 
 static gboolean
-some_task_has(const FwProfile *profile, const FwTerm *term)
+load_whole(Session *session, const FwProgress *progress, GError **error)
 {
-  for (guint32 id = 1; id < profile->n_tasks; id++) {
-    const FwTask *task = &profile->tasks[id];
+  FwSampleChoice all = {.to = session->tables.n_samples, .with_all_stacks = TRUE};
 
-    if (term->kind == FW_KIND_TEXT) {
-      if (fw_field_text(term->field, &(FwTextSource){.task = task}))
-        return TRUE;
-    } else if (fw_task_number(task, term->field) >= 0) {
-      return TRUE;
-    }
-  }
-  return FALSE;
-}
-
-static gboolean
-some_wait_has_waker_stack(const FwProfile *profile)
-{
-  for (guint32 i = 0; profile->waker_stack && i < profile->n_samples; i++)
-    if (profile->waker_stack[i] != 0)
-      return TRUE;
-  return FALSE;
-}
-
-/* Works out which fields some samples have, and which slots all of them have. */
-static void
-find_fields(FwProfile *profile)
-{
-  for (FwField slot = 0; slot < FW_N_SLOTS; slot++) {
-    if (!profile->columns[slot].values)
-      continue;
-    profile->fields |= 1ULL << slot;
-    if (every_sample_has(profile, &profile->columns[slot]))
-      profile->common |= 1ULL << slot;
-  }
-  for (const FwTerm *term = fw_terms(); term->name; term++)
-    if ((term->traits & FW_FROM_TASK) && some_task_has(profile, term))
-      profile->fields |= 1ULL << term->field;
-
-  profile->fields |= FW_FIELDS_WITH(FW_FROM_EVENT);
-  if (profile->n_stacks > 1)
-    profile->fields |= FW_FIELDS_WITH(FW_FROM_SYMBOL | FW_FROM_STACK);
-  if (some_wait_has_waker_stack(profile))
-    profile->fields |= FW_BIT(WAKER_STACK);
-  if (profile->datum)
-    profile->fields |= FW_BIT(DATA_OBJECT);
-  if (profile->n_members > 1)
-    profile->fields |= FW_BIT(DATA_FIELD);
-  if (profile->fields & FW_BIT(DATA_SRC))
-    profile->fields |= FW_FIELDS_MEM;
+  if (!fw_columns_load(&session->scan, &session->tables, &all, progress, error))
+    return FALSE;
+  fw_facts_find_start_and_end(session->scan.profile);
+  settle(session->scan.profile);
+  return TRUE;
 }
 
 FwProfile *
 fw_session_load(const char *path, const FwProgress *progress, GError **error)
 {
-  g_autoptr(FwProfile) profile = fw_profile_new();
-  g_auto(FwScan) scan = {.path = path, .profile = profile};
+  g_auto(Session) session = {0};
 
-  if (!fw_scan_open(&scan, error) || !read_small_tables(&scan, error) ||
-      !fw_columns_load(&scan, progress, error))
+  if (!open_session(&session, path, error) ||
+      !check_memory(&session, session.tables.n_samples, error) ||
+      !load_whole(&session, progress, error))
     return NULL;
-  profile->saved_at = scan.file.st_mtime;
-  fw_code_set_sort(profile->code);
-  fw_profile_detach_own_work(profile);
-  count_kept_samples(profile);
-  fw_profile_find_event_roles(profile);
-  find_start_and_end(profile);
-  fw_blocks_derive_columns(profile);
-  fw_symbols_settle(profile);
-  find_fields(profile);
-  return g_steal_pointer(&profile);
+  return g_steal_pointer(&session.scan.profile);
 }
 
 FwProfile *
 fw_session_load_heading(const char *path, GError **error)
 {
-  static const TableReader meta = {.table = &fw_meta_table, .read_row = read_meta};
-  static const TableReader events = {.table = &fw_event_table, .read_row = read_event};
   g_autoptr(FwProfile) profile = fw_profile_new();
   g_auto(FwScan) scan = {.path = path, .profile = profile};
 
-  if (!fw_scan_open(&scan, error) || !read_table(&scan, &meta, error) ||
-      !read_table(&scan, &events, error))
+  if (!fw_scan_open(&scan, error) || !fw_small_tables_read_heading(&scan, error))
     return NULL;
-  if (profile->events->len == 0) {
-    fw_fail_damaged(path, fw_event_table.name, _("rows are missing"), error);
-    return NULL;
-  }
-  find_start_and_end(profile);
+  fw_facts_find_start_and_end(profile);
   return g_steal_pointer(&profile);
+}
+
+static gboolean
+load_wanted(Session *session, const guint64 *wanted, guint factor, const FwProgress *progress,
+            GError **error)
+{
+  FwSampleChoice choice = {.to = session->tables.n_samples, .wanted = wanted, .factor = factor};
+
+  return fw_columns_load(&session->scan, &session->tables, &choice, progress, error) &&
+         fw_stack_runs_read_sampled(&session->scan, &session->tables.stacks, error);
+}
+
+static gboolean
+load_one_in(Session *session, guint factor, GError **error)
+{
+  gsize n_words = session->tables.n_samples / 64 + 1;
+  g_autofree guint64 *wanted = g_new0(guint64, n_words);
+
+  for (gsize word = factor / 2; word < n_words; word += factor)
+    wanted[word] = G_MAXUINT64;
+  if (!load_wanted(session, wanted, factor, NULL, error))
+    return FALSE;
+  fw_facts_find_start_and_end(session->scan.profile);
+  settle(session->scan.profile);
+  return TRUE;
+}
+
+FwProfile *
+fw_session_load_preview(const char *path, guint *one_in, GError **error)
+{
+  g_auto(Session) session = {0};
+
+  if (!open_session(&session, path, error))
+    return NULL;
+  *one_in = session.tables.n_samples / FW_PREVIEW_SAMPLES + 1;
+  if (*one_in == 1 ? !load_whole(&session, NULL, error) : !load_one_in(&session, *one_in, error))
+    return NULL;
+  return g_steal_pointer(&session.scan.profile);
+}
+
+guint32
+fw_session_count_samples(const char *path)
+{
+  g_auto(FwScan) scan = {.path = path};
+  g_auto(FwScanTable) samples = {0};
+
+  if (!fw_scan_open(&scan, NULL) ||
+      !fw_scan_measure(&scan, &fw_sample_table, FW_LEAST_ROW_BYTES, &samples, NULL))
+    return 0;
+  return samples.length - 1;
+}
+
+/* What the first pass learns. */
+typedef struct {
+  guint64 *wanted;
+  guint32 n_wanted;
+  guint64 start_ns, end_ns;
+} Survey;
+
+/* A time in a filter counts from the start, so all pieces take that of the first. */
+static void
+survey_piece(Survey *survey, FwProfile *piece, guint32 from, const FwSessionPart *part)
+{
+  g_autofree guint64 *bits = NULL;
+
+  fw_facts_find_start_and_end(piece);
+  if (from == 0)
+    survey->start_ns = piece->start_ns;
+  survey->end_ns = MAX(survey->end_ns, piece->end_ns);
+  piece->start_ns = survey->start_ns;
+  settle(piece);
+
+  bits = part->match(piece, part->filter);
+  for (guint32 i = 0; i < piece->n_samples; i++) {
+    if (FW_HAS(bits[i / 64], i % 64)) {
+      survey->wanted[(from + i) / 64] |= 1ULL << i % 64;
+      survey->n_wanted++;
+    }
+  }
+}
+
+static gboolean
+survey_session(Session *session, const FwSessionPart *part, Survey *survey,
+               const FwProgress *progress, GError **error)
+{
+  guint32 n_samples = session->tables.n_samples;
+  FwProfile *piece = session->scan.profile;
+
+  for (guint32 from = 0; from < n_samples; from += PIECE_SAMPLES) {
+    FwSampleChoice choice = {
+        .from = from,
+        .to = MIN(from + PIECE_SAMPLES, n_samples),
+        .with_all_stacks = from == 0,
+    };
+
+    if (!fw_columns_load(&session->scan, &session->tables, &choice, NULL, error))
+      return FALSE;
+    survey_piece(survey, piece, from, part);
+    fw_profile_drop_samples(piece);
+    if (!fw_progress_report(progress, FIRST_PASS_SHARE * choice.to / n_samples, error))
+      return FALSE;
+  }
+  g_clear_pointer(&piece->stacks, g_free);
+  piece->n_stacks = 0;
+  return TRUE;
+}
+
+static gboolean
+report_second_pass(double fraction, gpointer progress)
+{
+  return fw_progress_report(progress, FIRST_PASS_SHARE + (1 - FIRST_PASS_SHARE) * fraction, NULL);
+}
+
+static void
+note_part(FwProfile *profile, guint32 n_samples, const char *filter)
+{
+  g_autofree char *loaded = fw_format_count(profile->n_samples);
+  g_autofree char *all = fw_format_count(n_samples);
+  g_autofree char *note = g_strdup_printf(
+      _("Only the %s of %s samples that match “%s” are loaded. Totals and shares are of those."),
+      loaded, all, filter);
+
+  profile->part = g_string_chunk_insert(profile->strings, note);
+}
+
+FwProfile *
+fw_session_load_part(const char *path, const FwSessionPart *part, const FwProgress *progress,
+                     GError **error)
+{
+  FwProgress second_pass = {.report = report_second_pass, .data = (gpointer)progress};
+  g_auto(Session) session = {0};
+  g_autofree guint64 *wanted = NULL;
+  FwProfile *profile;
+  Survey survey;
+
+  if (!open_session(&session, path, error))
+    return NULL;
+  wanted = g_new0(guint64, session.tables.n_samples / 64 + 1);
+  survey = (Survey){.wanted = wanted};
+  if (!survey_session(&session, part, &survey, progress, error) ||
+      !check_memory(&session, survey.n_wanted, error) ||
+      !load_wanted(&session, wanted, 1, &second_pass, error))
+    return NULL;
+
+  profile = g_steal_pointer(&session.scan.profile);
+  profile->start_ns = survey.start_ns;
+  profile->end_ns = MAX(survey.end_ns, survey.start_ns);
+  settle(profile);
+  note_part(profile, session.tables.n_samples, part->filter_text);
+  return profile;
 }

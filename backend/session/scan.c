@@ -100,7 +100,7 @@ fw_scan_measure(FwScan *scan, const FwSqlTable *table, guint least_bytes, FwScan
 
 gboolean
 fw_scan_rows(FwScan *scan, const FwScanTable *table, guint32 first, guint32 last,
-             FwRowFunc read_row, GError **error)
+             FwRowFunc read_row, gpointer data, GError **error)
 {
   const char *name = table->table->name;
   g_autofree char *sql = NULL;
@@ -109,6 +109,7 @@ fw_scan_rows(FwScan *scan, const FwScanTable *table, guint32 first, guint32 last
     return TRUE;
   scan->table = table->table;
   scan->read_row = read_row;
+  scan->data = data;
   scan->first = first;
   scan->last = last;
   scan->id = first - 1;

@@ -28,7 +28,6 @@ struct FwScan {
   /* The caller sets these. */
   const char *path;
   FwProfile *profile;
-  gpointer data;
 
   sqlite3 *db;
   struct stat file; /* what @path led to just before it was opened */
@@ -38,6 +37,7 @@ struct FwScan {
   /* These describe the rows that are being read. */
   const FwSqlTable *table;
   FwRowFunc read_row;
+  gpointer data; /* for @read_row */
   guint32 first, last;
   guint32 id; /* counts the rows, from @first */
 };
@@ -56,7 +56,7 @@ gboolean fw_scan_measure(FwScan *scan, const FwSqlTable *table, guint least_byte
 
 /* Reads the rows with ids from @first to @last. */
 gboolean fw_scan_rows(FwScan *scan, const FwScanTable *table, guint32 first, guint32 last,
-                      FwRowFunc read_row, GError **error);
+                      FwRowFunc read_row, gpointer data, GError **error);
 
 /* For an FwRowFunc: copies @row into the struct of its table's rows, with text that the profile
  * owns. Returns FALSE if required text is NULL, or if a number is too large for its member. */

@@ -82,6 +82,27 @@ find_stored_field(const char *column)
   g_error("No field has the column %s.", column);
 }
 
+G_STATIC_ASSERT(FW_BASE_SAMPLES == 1024); /* as in views.sql */
+
+static gboolean
+has_base(const FwTerm *term)
+{
+  for (const FwSqlColumn *column = fw_base_table.columns; column->name; column++)
+    if (strcmp(column->name, term->column) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* SQL has no exclusive or. It is the bits that either has, without those that both have. */
+static char *
+based_expression(const FwTerm *term)
+{
+  g_autofree char *base = g_strdup_printf("ifnull(sample_base.%s, 0)", term->column);
+
+  return g_strdup_printf("CAST((sample.%s | %s) - (sample.%s & %s) AS INTEGER)", term->column, base,
+                         term->column, base);
+}
+
 /* A field that is one of several named values appears as its word. True and false stay 1 and 0,
  * because SQL takes any word for false. */
 static char *
@@ -91,6 +112,8 @@ field_expression(const FwTerm *term)
   GString *sql;
 
   g_assert(term->column);
+  if (has_base(term))
+    return based_expression(term);
   if (term->kind != FW_KIND_LEVEL || fw_term_is_truth(term))
     return g_strdup_printf("%s.%s", table->name, term->column);
   sql = g_string_new(NULL);

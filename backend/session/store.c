@@ -25,7 +25,8 @@ struct FwStore {
   GHashTable *source_files; /* a path to its id */
   FwIntMap data_sources;    /* those that have a row */
   FwStackSet stacks;
-  guint32 n_notes, n_members, n_functions;
+  FwSampleBase base; /* of the last sample */
+  guint32 n_samples, n_notes, n_members, n_functions;
 };
 
 /* Writes the JSON array of a new run's callers, the nearest first, so that it ends just before
@@ -127,14 +128,49 @@ bind_sample(sqlite3_stmt *statement, int base, guint index, gpointer data)
   }
 }
 
+static guint64
+sample_value(const FwSampleRow *row, FwField slot)
+{
+  FwFields lower_slots = (1ULL << slot) - 1;
+
+  return FW_HAS(row->present, slot)
+             ? row->values[__builtin_popcountll(FW_SAMPLE_SLOTS & lower_slots)]
+             : 0;
+}
+
+/* Gives @row the values that are stored for it, and stores its base if that is new. */
+static void
+apply_base(FwStore *store, FwSampleRow *row)
+{
+  FwFields slots = FW_SAMPLE_SLOTS;
+
+  if (store->n_samples % FW_BASE_SAMPLES == 0) {
+    store->base = (FwSampleBase){
+        .id = store->base.id + 1,
+        .time = sample_value(row, FW_FIELD_TIME),
+        .period = sample_value(row, FW_FIELD_PERIOD),
+        .ip = sample_value(row, FW_FIELD_IP),
+        .counter_id = sample_value(row, FW_FIELD_ID),
+    };
+    fw_inserter_put(&store->inserter, &fw_base_table, &store->base);
+  }
+  store->n_samples++;
+  for (int i = 0; i < FW_N_SAMPLE_SLOTS; i++)
+    row->values[i] ^= fw_base_value(&store->base, fw_take_slot(&slots));
+}
+
 static void
 write_samples(FwStore *store, const FwBatch *batch)
 {
   g_autofree FwStackQuery *stacks = g_new0(FwStackQuery, batch->samples->len + 1);
   Samples samples = {.batch = batch, .stacks = stacks};
 
-  for (guint i = 0; i < batch->samples->len; i++)
-    stacks[i].n_frames = g_array_index(batch->samples, FwSampleRow, i).n_frames;
+  for (guint i = 0; i < batch->samples->len; i++) {
+    FwSampleRow *row = &g_array_index(batch->samples, FwSampleRow, i);
+
+    stacks[i].n_frames = row->n_frames;
+    apply_base(store, row);
+  }
   write_stacks(store, stacks, batch->samples->len, batch->stack_frames);
   fw_inserter_put_many(&store->inserter, &fw_sample_table, FW_SAMPLE_SLOTS, batch->samples->len,
                        bind_sample, &samples);

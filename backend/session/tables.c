@@ -261,6 +261,18 @@ static const FwSqlColumn sample_columns[] = {
 const FwSqlTable fw_sample_table = {
     .name = "sample", .columns = sample_columns, .slots = FW_SAMPLE_SLOTS, .has_ids = TRUE};
 
+/* Its columns are named like those of `sample` that they are the bases of. */
+static const FwSqlColumn base_columns[] = {
+    COLUMN("id", FwSampleBase, id, NUMBER, KEY),
+    COLUMN("time_ns", FwSampleBase, time, NUMBER, NOT_NULL),
+    COLUMN("period", FwSampleBase, period, NUMBER, NOT_NULL),
+    COLUMN("ip", FwSampleBase, ip, NUMBER, NOT_NULL),
+    COLUMN("counter_id", FwSampleBase, counter_id, NUMBER, NOT_NULL),
+    {0},
+};
+const FwSqlTable fw_base_table = {
+    .name = "sample_base", .columns = base_columns, .has_ids = TRUE, .is_optional = TRUE};
+
 /* What only some samples have. It is kept apart, because even a NULL takes a byte in every row. */
 static const FwSqlColumn detail_columns[] = {
     [FW_DETAIL_SAMPLE] = {.name = "sample_id", .type = FW_SQL_NUMBER, .flags = KEY},
@@ -273,11 +285,15 @@ const FwSqlTable fw_detail_table = {
     .name = "detail", .columns = detail_columns, .slots = FW_DETAIL_SLOTS};
 
 const FwSqlTable *const fw_sql_tables[] = {
-    &fw_meta_table,        &fw_note_table,        &fw_event_table,
-    &fw_watch_table,       &fw_task_table,        &fw_dso_table,
-    &fw_symbol_table,      &fw_source_file_table, &fw_frame_table,
-    &fw_data_source_table, &fw_type_table,        &fw_member_table,
-    &fw_data_table,        &fw_code_table,        &fw_stack_table,
-    &fw_sample_table,      &fw_detail_table,      &fw_execution_table,
-    &fw_resident_table,    &fw_span_table,        NULL,
+    &fw_meta_table,     &fw_note_table,
+    &fw_event_table,    &fw_watch_table,
+    &fw_task_table,     &fw_dso_table,
+    &fw_symbol_table,   &fw_source_file_table,
+    &fw_frame_table,    &fw_data_source_table,
+    &fw_type_table,     &fw_member_table,
+    &fw_data_table,     &fw_code_table,
+    &fw_stack_table,    &fw_sample_table,
+    &fw_detail_table,   &fw_execution_table,
+    &fw_resident_table, &fw_span_table,
+    &fw_base_table,     NULL,
 };

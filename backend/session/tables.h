@@ -118,6 +118,36 @@ typedef struct {
   FwWatchSpan span;
 } FwSpanRow;
 
+/* Neighbouring samples have nearly the same large numbers, and SQLite stores a small number in
+ * fewer bytes, and 0 in none. So every FW_BASE_SAMPLES samples share a row of these, which are the
+ * first one's. A sample's row has the exclusive or of each with its own. Unlike a difference, that
+ * cannot overflow in SQL. */
+#define FW_BASE_SAMPLES 1024
+
+typedef struct {
+  guint32 id;
+  guint64 time, period, ip, counter_id;
+} FwSampleBase;
+
+/* 0 for a slot that has no base. */
+static inline guint64
+fw_base_value(const FwSampleBase *base, FwField slot)
+{
+  switch (slot) {
+  case FW_FIELD_TIME:
+    return base->time;
+  case FW_FIELD_PERIOD:
+    return base->period;
+  case FW_FIELD_IP:
+    return base->ip;
+  case FW_FIELD_ID:
+    return base->counter_id;
+  default:
+    return 0;
+  }
+}
+
+extern const FwSqlTable fw_base_table;        /* FwSampleBase */
 extern const FwSqlTable fw_meta_table;        /* FwMetaRow */
 extern const FwSqlTable fw_note_table;        /* FwTextRow */
 extern const FwSqlTable fw_event_table;       /* FwEventRow */

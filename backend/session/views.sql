@@ -4,6 +4,7 @@
 CREATE VIEW samples AS
 SELECT $COLUMNS
 FROM sample
+LEFT JOIN sample_base ON sample_base.id = (sample.id - 1) / 1024 + 1
 LEFT JOIN detail ON detail.sample_id = sample.id
 LEFT JOIN data ON data.id = detail.data_id
 LEFT JOIN event ON event.id = sample.event_id

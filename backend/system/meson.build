@@ -5,6 +5,7 @@ system_sources = files(
   'cpus.c',
   'linux.c',
   'maps.c',
+  'memory.c',
   'processes.c',
 )
 system = declare_dependency(

@@ -169,7 +169,6 @@ test_value_wider_than_its_column(void)
   g_assert_false(fw_profile_has(profile, 1, FW_FIELD_CPU));
   g_assert_cmpuint(fw_profile_value(profile, 2, FW_FIELD_CPU), ==, 1ULL << 40);
   g_assert_cmpuint(fw_profile_value(profile, 1, FW_FIELD_WEIGHT), ==, G_MAXUINT32);
-  g_assert_cmpuint(profile->columns[FW_FIELD_WEIGHT].width, ==, sizeof(guint32));
 }
 
 /* Random stacks over three functions share their beginnings, so most enter runs in the middle. The
