@@ -18,6 +18,7 @@
     <file>filter/filter-builder.ui</file>
     <file>filter/filter-row.ui</file>
     <file>flame/flame-area.ui</file>
+    <file>flame/flame-preview.ui</file>
     <file>flame/flame-search.ui</file>
     <file>flame/flame-view.ui</file>
     <file>functions/function-details.ui</file>

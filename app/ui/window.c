@@ -8,6 +8,7 @@
 #include "ui/record/live-page.h"
 #include "ui/runs/runs.h"
 #include "ui/session/loading-page.h"
+#include "ui/session/part-dialog.h"
 #include "ui/session/session-page.h"
 #include "ui/shortcuts.h"
 #include "ui/welcome/welcome-page.h"
@@ -195,6 +196,17 @@ replace_session(FwWindow *self, FwDocument *document)
     fw_remember_file(self->opening);
 }
 
+/* @part may be NULL. */
+static void
+start_loading(GtkWindow *window, const FwFilter *part)
+{
+  FwWindow *self = FW_WINDOW(window);
+
+  hold_next(self, self->opening);
+  show_loading_page(self);
+  fw_loading_page_open(self->loading, self->opening, part);
+}
+
 /* The old session stays until the new one is there, so that a failure costs nothing. */
 static void
 on_loaded(FwWindow *self, FwDocument *document, const GError *error)
@@ -206,16 +218,10 @@ on_loaded(FwWindow *self, FwDocument *document, const GError *error)
     make_room(self);
   self->is_opening_recording = FALSE;
   show_idle_page(self);
-  if (error)
+  if (self->opening && g_error_matches(error, FW_ERROR, FW_ERROR_TOO_LARGE))
+    fw_ask_for_part(GTK_WINDOW(self), error, start_loading);
+  else if (error)
     fw_show_error(self, self->opening ? _("Could Not Open the File") : _("No Better Names"), error);
-}
-
-static void
-start_loading(FwWindow *self)
-{
-  hold_next(self, self->opening);
-  show_loading_page(self);
-  fw_loading_page_open(self->loading, self->opening);
 }
 
 static void
@@ -230,11 +236,13 @@ fw_window_open(FwWindow *self, const char *path)
 {
   if (is_recording(self))
     return;
-  if (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0)
+  /* Of a session that is open in part, the user may want another part. */
+  if (self->session && strcmp(path, fw_document_get_path(document_of(self))) == 0 &&
+      !fw_document_get_selection(document_of(self))->profile->part)
     return;
   set_opening(self, path);
   self->keeps_view = fw_is_run(path);
-  start_loading(self);
+  start_loading(GTK_WINDOW(self), NULL);
 }
 
 /* Recording */
@@ -263,7 +271,7 @@ on_recorded(FwWindow *self, const char *path, const GError *error)
   }
   set_opening(self, path);
   self->is_opening_recording = TRUE;
-  start_loading(self);
+  start_loading(GTK_WINDOW(self), NULL);
   if (error)
     fw_show_error(self, _("The Recording Ended Early"), error);
   else

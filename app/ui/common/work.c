@@ -1,5 +1,7 @@
 #include "ui/common/work.h"
 
+#include "base/cancel.h"
+
 typedef struct {
   const FwWork *work;
   gpointer owner;
@@ -14,15 +16,24 @@ fw_work_count(void)
   return n_jobs;
 }
 
+static gboolean
+is_cancelled(gpointer cancellable)
+{
+  return g_cancellable_is_cancelled(cancellable);
+}
+
 static void
 run_job(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   Job *job = data;
   GError *error = NULL;
   gpointer result = NULL;
+  FwCancel cancel = {.is_cancelled = is_cancelled, .data = cancellable};
 
+  fw_cancel_swap(job->work->ends_early ? &cancel : NULL);
   if (!g_cancellable_is_cancelled(cancellable))
     result = job->work->run(job->input, cancellable, &error);
+  fw_cancel_swap(NULL);
 
   if (error)
     g_task_return_error(task, error);

@@ -15,6 +15,8 @@ typedef struct {
   GDestroyNotify free_input;
   /* Optional. Frees the result of work that was cancelled. */
   GDestroyNotify free_result;
+  /* When it is cancelled, its passes over the samples end early, as base/cancel.h describes. */
+  gboolean ends_early;
 } FwWork;
 
 /* Cancels the work that @slot holds, and starts @work in its place. No reference to @owner is

@@ -225,6 +225,7 @@ start_selecting(FwDocument *self)
 {
   static const FwWork work = {
       .run = run_query,
+      .ends_early = TRUE,
       .done = on_selected,
       .free_input = free_query,
       .free_result = (GDestroyNotify)fw_selection_unref,

@@ -256,6 +256,7 @@ refresh(gpointer view, FwSelection *selection)
 {
   static const FwWork work = {
       .run = build_tree,
+      .ends_early = TRUE,
       .done = show_tree,
       .free_input = free_tree_request,
       .free_result = (GDestroyNotify)fw_tree_free,

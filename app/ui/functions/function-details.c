@@ -91,6 +91,7 @@ load_table(FwFunctionDetails *self)
 {
   static const FwWork work = {
       .run = make_table,
+      .ends_early = TRUE,
       .done = show_table,
       .free_input = free_request,
       .free_result = (GDestroyNotify)fw_table_unref,

@@ -164,6 +164,7 @@ refresh(gpointer view, FwSelection *selection)
 {
   static const FwWork work = {
       .run = make_table,
+      .ends_early = TRUE,
       .done = show_table,
       .free_input = free_request,
       .free_result = (GDestroyNotify)fw_table_unref,

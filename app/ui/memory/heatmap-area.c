@@ -108,6 +108,7 @@ rebin(FwHeatmapArea *self)
 {
   static const FwWork work = {
       .run = make_heatmap,
+      .ends_early = TRUE,
       .done = show_heatmap,
       .free_input = free_request,
       .free_result = (GDestroyNotify)fw_heatmap_free,

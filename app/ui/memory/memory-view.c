@@ -265,8 +265,8 @@ on_use_selected(FwMemoryView *self, guint row)
   guint32 sample = fw_cacheline_use_sample(uses, row);
   const char *tooltip;
 
-  fw_menu_button_set_stack(self->function, profile, profile->events->pdata[profile->event[sample]],
-                           NULL, profile->stack[sample]);
+  fw_menu_button_set_stack(self->function, profile, fw_profile_event(profile, sample), NULL,
+                           profile->stack[sample]);
   g_free(self->variable);
   self->variable = fw_cacheline_use_variable(uses, row);
   if (self->variable)

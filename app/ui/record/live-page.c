@@ -1,10 +1,9 @@
 #include "ui/record/live-page.h"
 
 #include "base/text.h"
-#include "session/session.h"
 #include "simulation/geometry.h"
 #include "ui/document/document.h"
-#include "ui/flame/flame-area.h"
+#include "ui/flame/flame-preview.h"
 #include "ui/heap/heap-preview.h"
 #include "ui/record/live-recording.h"
 
@@ -41,7 +40,7 @@ struct _FwLivePage {
   GtkLabel *filtered;
   GtkWidget *lost_card;
   GtkLabel *lost;
-  FwFlameArea *area;
+  FwFlamePreview *flame;
   FwHeapPreview *heap;
   GtkScrolledWindow *output_scroller;
   GtkLabel *output;
@@ -167,7 +166,7 @@ fw_live_page_get_running_pid(FwLivePage *self)
 /* The preview: a flame graph of what has been written so far, and a chart of its heap */
 
 typedef struct {
-  FwTree *tree;      /* or NULL */
+  FwPreview *flame;
   FwLiveBytes *heap; /* or NULL */
 } Preview;
 
@@ -176,7 +175,7 @@ free_preview(gpointer data)
 {
   Preview *preview = data;
 
-  g_clear_pointer(&preview->tree, fw_tree_free);
+  fw_preview_free(preview->flame);
   g_clear_pointer(&preview->heap, fw_live_bytes_unref);
   g_free(preview);
 }
@@ -185,19 +184,16 @@ free_preview(gpointer data)
 static gpointer
 load_preview(gpointer path, GCancellable *cancellable, GError **error)
 {
-  g_autoptr(FwProfile) profile = fw_session_load(path, NULL, NULL);
-  g_autoptr(FwSelection) selection = NULL;
+  FwPreview *flame = fw_preview_load(path);
+  const FwEvent *heap = flame ? flame->selection->profile->heap : NULL;
   Preview *preview;
 
-  if (!profile)
-    return NULL;
-  selection = fw_selection_new(profile, NULL, NULL);
-  if (selection->n_samples == 0)
+  if (!flame)
     return NULL;
   preview = g_new0(Preview, 1);
-  preview->tree = fw_tree_new(selection, (FwTreeOptions){.outline.grouping = FW_GROUP_BY_POOL});
-  if (profile->heap && profile->heap->counts.kept > 0)
-    preview->heap = fw_live_bytes_new(selection);
+  preview->flame = flame;
+  if (heap && heap->counts.kept > 0)
+    preview->heap = fw_live_bytes_new(flame->selection);
   return preview;
 }
 
@@ -210,7 +206,7 @@ show_preview(gpointer owner, gpointer result, const GError *error)
   gint64 took_us = now_us - self->preview_start_us;
 
   if (preview) {
-    fw_flame_area_take_tree(self->area, g_steal_pointer(&preview->tree));
+    fw_flame_preview_show(self->flame, preview->flame);
     fw_heap_preview_show(self->heap, preview->heap);
     free_preview(preview);
   }
@@ -315,7 +311,7 @@ on_recorded(gpointer owner, gpointer result, const GError *error)
   read_output(self);
   show_output(self);
   stop_following(self);
-  fw_flame_area_take_tree(self->area, NULL);
+  fw_flame_preview_show(self->flame, NULL);
   fw_heap_preview_show(self->heap, NULL);
   g_signal_emit_by_name(self, "finished", fw_live_recording_get_session(recording),
                         fw_live_recording_get_error(recording));
@@ -435,7 +431,7 @@ fw_live_page_class_init(FwLivePageClass *klass)
   g_signal_new("finished", FW_TYPE_LIVE_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                2, G_TYPE_STRING, G_TYPE_POINTER);
 
-  g_type_ensure(FW_TYPE_FLAME_AREA);
+  g_type_ensure(FW_TYPE_FLAME_PREVIEW);
   g_type_ensure(FW_TYPE_HEAP_PREVIEW);
   FW_TEMPLATE("record/live-page.ui");
   FW_CHILD(FwLivePage, title);
@@ -451,7 +447,7 @@ fw_live_page_class_init(FwLivePageClass *klass)
   FW_CHILD(FwLivePage, output);
   FW_CHILD(FwLivePage, stop);
   FW_CHILD(FwLivePage, stack);
-  FW_CHILD(FwLivePage, area);
+  FW_CHILD(FwLivePage, flame);
   FW_CHILD(FwLivePage, heap);
   FW_CHILD(FwLivePage, output_scroller);
   FW_CALLBACK(fw_live_page_stop);

@@ -1,10 +1,12 @@
 #include "ui/session/loading-page.h"
 
+#include "analysis/select/match.h"
 #include "base/output.h"
 #include "client/download.h"
 #include "import/import.h"
 #include "naming/rename.h"
 #include "session/session.h"
+#include "ui/flame/flame-preview.h"
 #include "ui/runs/runs.h"
 
 /* Importing or finding names takes about this part of the time, and loading takes the rest. */
@@ -14,8 +16,12 @@
 #define PROGRESS_STEPS 1000
 #define PROGRESS_INTERVAL_MS 50
 
+/* A smaller session is loaded about as soon as its preview would be. */
+#define LEAST_SAMPLES_FOR_PREVIEW 2000000
+
 typedef struct {
   char *path;
+  FwFilter *part;     /* if only the samples that match this are loaded */
   gboolean renames;   /* it opens a copy of @path with better names */
   gboolean downloads; /* and may ask servers for them */
 
@@ -30,11 +36,14 @@ struct _FwLoadingPage {
   GtkBox parent;
 
   /* From the template. */
+  GtkWidget *status;
   GtkLabel *name;
   GtkProgressBar *bar;
+  FwFlamePreview *preview;
 
   Load *load; /* the work owns it, so it is valid only while @timer runs */
   GCancellable *loading;
+  GCancellable *previewing;
   guint timer;
 };
 
@@ -59,12 +68,23 @@ begin_stage(Load *load, double end)
   return (FwProgress){.report = on_progress, .data = load};
 }
 
+static FwProfile *
+load_profile(const Load *load, const char *path, const FwProgress *progress, GError **error)
+{
+  g_autofree char *text = load->part ? fw_filter_print(load->part) : NULL;
+  FwSessionPart part = {.match = fw_match_any_filter, .filter = load->part, .filter_text = text};
+
+  if (load->part)
+    return fw_session_load_part(path, &part, progress, error);
+  return fw_session_load(path, progress, error);
+}
+
 /* The last stage, which loads the session @path. */
 static FwDocument *
 load_document(Load *load, const char *path, FwOrigin origin, GError **error)
 {
   FwProgress progress = begin_stage(load, 1);
-  g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
+  g_autoptr(FwProfile) profile = load_profile(load, path, &progress, error);
   g_autoptr(FwSelection) selection = NULL;
   g_autofree char *name = NULL;
 
@@ -147,10 +167,45 @@ run(gpointer input, GCancellable *cancellable, GError **error)
   return open_session(load, error);
 }
 
+static gpointer
+load_preview(gpointer path, GCancellable *cancellable, GError **error)
+{
+  if (fw_session_count_samples(path) < LEAST_SAMPLES_FOR_PREVIEW)
+    return NULL;
+  return fw_preview_load(path);
+}
+
+/* Without a preview, the progress bar is in the middle of the page. */
+static void
+show_preview(gpointer owner, gpointer preview, const GError *error)
+{
+  FwLoadingPage *self = owner;
+
+  fw_flame_preview_show(self->preview, preview);
+  gtk_widget_set_visible(GTK_WIDGET(self->preview), preview != NULL);
+  gtk_widget_set_vexpand(self->status, preview == NULL);
+  if (preview)
+    fw_preview_free(preview);
+}
+
+static void
+start_preview(FwLoadingPage *self, const char *path)
+{
+  static const FwWork work = {
+      .run = load_preview,
+      .done = show_preview,
+      .free_input = g_free,
+      .free_result = (GDestroyNotify)fw_preview_free,
+  };
+
+  fw_work_start(&self->previewing, &work, self, g_strdup(path));
+}
+
 static void
 stop(FwLoadingPage *self)
 {
   fw_work_cancel(&self->loading);
+  fw_work_cancel(&self->previewing);
   g_clear_handle_id(&self->timer, g_source_remove);
 }
 
@@ -160,6 +215,7 @@ on_loaded(gpointer owner, gpointer result, const GError *error)
   g_autoptr(FwDocument) document = result;
 
   stop(owner);
+  show_preview(owner, NULL, NULL);
   g_signal_emit_by_name(owner, "finished", document, error);
 }
 
@@ -175,6 +231,7 @@ free_load(gpointer input)
   Load *load = input;
 
   g_free(load->path);
+  g_clear_pointer(&load->part, fw_filter_free);
   g_free(load);
 }
 
@@ -215,11 +272,13 @@ start(FwLoadingPage *self, Load load, const char *title)
 }
 
 void
-fw_loading_page_open(FwLoadingPage *self, const char *path)
+fw_loading_page_open(FwLoadingPage *self, const char *path, const FwFilter *part)
 {
   g_autofree char *name = g_filename_display_basename(path);
 
-  start(self, (Load){.path = g_strdup(path)}, name);
+  start(self, (Load){.path = g_strdup(path), .part = part ? fw_filter_ref(part) : NULL}, name);
+  if (!part)
+    start_preview(self, path);
 }
 
 void
@@ -243,7 +302,10 @@ fw_loading_page_class_init(FwLoadingPageClass *klass)
   G_OBJECT_CLASS(klass)->dispose = dispose;
   g_signal_new("finished", FW_TYPE_LOADING_PAGE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 2, FW_TYPE_DOCUMENT, G_TYPE_POINTER);
+  g_type_ensure(FW_TYPE_FLAME_PREVIEW);
   FW_TEMPLATE("session/loading-page.ui");
+  FW_CHILD(FwLoadingPage, status);
+  FW_CHILD(FwLoadingPage, preview);
   FW_CHILD(FwLoadingPage, name);
   FW_CHILD(FwLoadingPage, bar);
   FW_CALLBACK(on_cancel);

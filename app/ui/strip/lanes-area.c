@@ -158,6 +158,7 @@ rebin(FwLanesArea *self)
 {
   static const FwWork work = {
       .run = make_activity,
+      .ends_early = TRUE,
       .done = show_activity,
       .free_input = free_request,
       .free_result = (GDestroyNotify)fw_activity_free,

@@ -36,6 +36,7 @@ refresh(gpointer table_view, FwSelection *selection)
 {
   static const FwWork work = {
       .run = list_threads,
+      .ends_early = TRUE,
       .done = show_threads,
       .free_input = (GDestroyNotify)fw_selection_unref,
       .free_result = (GDestroyNotify)fw_table_unref,

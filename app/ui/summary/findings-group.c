@@ -144,6 +144,7 @@ fw_findings_group_search(FwFindingsGroup *self, FwSelection *selection)
 {
   static const FwWork work = {
       .run = search,
+      .ends_early = TRUE,
       .done = show_findings,
       .free_input = (GDestroyNotify)fw_selection_unref,
       .free_result = (GDestroyNotify)fw_findings_free,

@@ -189,6 +189,7 @@ refresh(gpointer view, FwSelection *selection)
 {
   static const FwWork work = {
       .run = analyse,
+      .ends_early = TRUE,
       .done = show_result,
       .free_input = (GDestroyNotify)fw_selection_unref,
       .free_result = free_result,

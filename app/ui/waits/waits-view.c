@@ -154,6 +154,7 @@ refresh(gpointer view, FwSelection *selection)
   };
   static const FwWork waits = {
       .run = make_waits,
+      .ends_early = TRUE,
       .done = show_table,
       .free_input = (GDestroyNotify)fw_selection_unref,
       .free_result = (GDestroyNotify)fw_table_unref,

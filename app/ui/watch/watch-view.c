@@ -46,7 +46,7 @@ event_of_hit(FwWatchView *self, guint32 sample)
 {
   const FwProfile *profile = get_profile(self);
 
-  return profile->events->pdata[profile->event[sample]];
+  return fw_profile_event(profile, sample);
 }
 
 static void
