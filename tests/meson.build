@@ -71,6 +71,8 @@ if has_simulator
 endif
 executable('bench-ready', 'bench/ready.c', dependencies: protocol)
 executable('bench-match', 'bench/match.c', dependencies: [analysis, session])
+executable('bench-passes', 'bench/passes.c', dependencies: [analysis, session])
+executable('bench-repeat', 'bench/repeat.c', dependencies: session)
 executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
