@@ -25,27 +25,31 @@ spin(int turns)
 
 /* The store after each call keeps it from becoming a jump. */
 static APART void
-heavy(void)
+heavy(int turns)
 {
-  spin(3 * BATCH);
+  spin(3 * turns);
   sink = 1;
 }
 
 static APART void
-light(void)
+light(int turns)
 {
-  spin(BATCH);
+  spin(turns);
   sink = 2;
 }
 
+/* Rounds of one length could keep step with the sampling timer, which would then hit the same part
+ * of each. */
 static APART void
 divide_time(void)
 {
   clock_t end = clock() + 2 * PHASE_CLOCKS;
 
   while (clock() < end) {
-    heavy();
-    light();
+    int turns = BATCH / 2 + (int)(random() % BATCH);
+
+    heavy(turns);
+    light(turns);
   }
 }
 
