@@ -83,6 +83,15 @@ process_name(Victim victim)
   }
 }
 
+/* The client waits for its job, which may not have started yet. */
+static void
+end_job(Job *client, int signal)
+{
+  kill(client->pid, signal);
+  wait_until("pkill -9 -x split; ! pgrep -x -r D,R,S,T,t flamewatch-cli");
+  finish(client, 0);
+}
+
 /* Kills the victim, and waits for @client to end. */
 static void
 kill_victim(Victim victim, gboolean is_early, Job *client)
@@ -98,8 +107,13 @@ kill_victim(Victim victim, gboolean is_early, Job *client)
     /* The bus may start another helper for a client that had not reached the first. */
     g_usleep(HELPER_RESTART_US);
     shell(NOTE_PROGRAMS "true");
-    finish(client, SIGINT);
+    end_job(client, SIGINT);
+  } else if (is_early || victim == TARGET) {
+    end_job(client, 0);
   } else {
+    wait_until("! pgrep -x flamewatch-reco");
+    /* The job outlives its recording. */
+    shell("pkill -9 -x split");
     finish(client, 0);
   }
 }
@@ -242,9 +256,10 @@ test_bus_restart(void)
   committed = count_committed("cut");
   killed_us = g_get_monotonic_time();
   bus_restart();
+  wait_until("grep helper log && ! pgrep -x flamewatch-reco");
+  /* The job outlives its recording. */
+  shell("pkill -x split");
   g_assert_cmpint(finish(&client, 0), ==, 1);
-  assert_matches(shell("cat log"), "*helper*");
-  wait_until("! pgrep -x flamewatch-reco");
   assert_survived("cut", committed, killed_us);
   shell(AS_OWNER "flamewatch-cli record -o again -- split 100");
 }

@@ -690,7 +690,7 @@ test_unprivileged(void)
                   "1|1|0");
   expect_failure("*perf_event_paranoid is 2*",
                  AS_REFUSED RECORD "--force --unprivileged -a --filter 'pid == 1' -- true");
-  expect_failure("*does not allow*", AS_REFUSED RECORD "--force --unprivileged -p 1");
+  expect_failure("*another user’s*", AS_REFUSED RECORD "--force --unprivileged -p 1");
 }
 
 int

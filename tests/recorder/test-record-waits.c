@@ -327,10 +327,10 @@ test_overlay(void)
   shell(RECORD
         "--waits --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY " && cd merged && "
         "setpriv --reuid 65534 dd if=/dev/zero of=file bs=1M count=16 oflag=sync status=none'");
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM task JOIN sample ON task_id = task.id "
-                           "JOIN samples USING (time_ns, tid) "
-                           "WHERE event = 'waits' AND task.comm = 'dd' AND wait_reason = 'io'"),
-                  ==, "65534");
+  g_assert_cmpint(
+      sql_number("s", "SELECT count(*) FROM samples WHERE comm = 'dd' AND wait_reason = 'io'"), >,
+      0);
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM task WHERE comm = 'dd'"), ==, "65534");
 }
 
 /* A pipe stands in for the iterator. It is stuck for as long as its other end is open. */
