@@ -34,7 +34,12 @@ print_result(const FwImportResult *result, const char *output)
     fw_say_warning(result->damage);
   for (guint i = 0; i < result->notes->len; i++)
     fw_say_note(result->notes->pdata[i]);
-  fw_say(_("Imported %s samples to “%s”; perf had lost %s."), kept, output, lost);
+  if (result->is_summed)
+    fw_say(ngettext("Imported %s sum of a stack to “%s”.", "Imported %s sums of stacks to “%s”.",
+                    result->counts.kept),
+           kept, output);
+  else
+    fw_say(_("Imported %s samples to “%s”; perf had lost %s."), kept, output, lost);
 }
 
 static gboolean
@@ -74,8 +79,8 @@ run(int argc, char **argv, GError **error)
 
 const FwSubcommand fw_import_command = {
     .name = "import",
-    .usage = "PERF_DATA -o FILE [OPTION…]",
-    .help = N_("Make a session from a perf.data file, or with “-” from a pipe"),
+    .usage = "INPUT -o FILE [OPTION…]",
+    .help = N_("Make a session from perf.data, pprof or folded stacks; “-” reads a pipe"),
     .options = options,
     .run = run,
 };

@@ -86,6 +86,24 @@ load(const FwQuery *query, const FwFilter *filter, GError **error)
   return NULL;
 }
 
+static gboolean
+refuse_other_format(const char *path, GError **error)
+{
+  static const char *const titles[] = {
+      [FW_IMPORT_PERF] = N_("a perf.data file"),
+      [FW_IMPORT_PPROF] = N_("a pprof profile"),
+      [FW_IMPORT_FOLDED] = N_("a file of folded stacks"),
+  };
+  FwImportFormat format = fw_import_recognise(path);
+
+  if (format == FW_IMPORT_NONE)
+    return TRUE;
+  return fw_fail(error, FW_ERROR_FORMAT,
+                 _("“%s” is %s, not a session. Make one from it with “flamewatch-cli import %s -o "
+                   "FILE.flamewatch”."),
+                 path, _(titles[format]), path);
+}
+
 FwSelection *
 fw_open_selection(const FwQuery *query, GError **error)
 {
@@ -96,11 +114,8 @@ fw_open_selection(const FwQuery *query, GError **error)
 
   if (!filter)
     return NULL;
-  if (fw_is_perf_data(query->path))
-    return fw_fail_null(error, FW_ERROR_FORMAT,
-                        _("“%s” is a perf.data file, not a session. Make one from it with "
-                          "“flamewatch-cli import %s -o FILE.flamewatch”."),
-                        query->path, query->path);
+  if (!refuse_other_format(query->path, error))
+    return NULL;
   profile = load(query, filter, error);
   if (!profile || !find_event(query, profile, &event, error))
     return NULL;

@@ -1,5 +1,5 @@
-/* Makes a session from what `perf record` wrote: a file, a pipe, or a --threads folder. The input
- * is untrusted. Any thread. */
+/* Makes a session from another tool's file: what `perf record` wrote, a pprof profile, or folded
+ * stacks. The input is untrusted. Any thread. */
 #pragma once
 
 #include "import/common/options.h"
@@ -7,9 +7,11 @@
 void fw_import_result_clear(FwImportResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwImportResult, fw_import_result_clear)
 
-/* Whether @path starts like perf's output, or is a folder with such a file. */
-gboolean fw_is_perf_data(const char *path);
+typedef enum { FW_IMPORT_NONE, FW_IMPORT_PERF, FW_IMPORT_PPROF, FW_IMPORT_FOLDED } FwImportFormat;
 
-/* @input may be "-" for standard input. The session appears whole or not at all. */
-gboolean fw_import(const char *input, const char *output, gboolean replace,
+/* What the file or folder at @path starts like. */
+FwImportFormat fw_import_recognise(const char *path);
+
+/* @path may be "-" for standard input. The session appears whole or not at all. */
+gboolean fw_import(const char *path, const char *output, gboolean replace,
                    const FwImportOptions *options, FwImportResult *result, GError **error);

@@ -1,5 +1,8 @@
-importer_uses = [records, session, system, dependency('libzstd')]
+importer_uses = [pprof, records, session, system, dependency('libzstd'), dependency('zlib')]
 importer_sources = files(
+  'common/input.c',
+  'common/sums.c',
+  'folded/folded.c',
   'import.c',
   'perf/container.c',
   'perf/deferred.c',
@@ -12,6 +15,8 @@ importer_sources = files(
   'perf/stream.c',
   'perf/tracing.c',
   'perf/waits.c',
+  'pprof/message.c',
+  'pprof/reader.c',
 )
 importer = declare_dependency(
   link_with: static_library('import', importer_sources, dependencies: importer_uses),

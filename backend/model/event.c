@@ -167,6 +167,12 @@ translate_unit(const FwEvent *event, guint64 count)
     return ngettext("allocation", "allocations", count);
   if (strcmp(event->unit, "cycles") == 0)
     return ngettext("cycle", "cycles", count);
+  if (strcmp(event->unit, "counts") == 0)
+    return ngettext("count", "counts", count);
+  if (strcmp(event->unit, "objects") == 0)
+    return ngettext("object", "objects", count);
+  if (strcmp(event->unit, "samples") == 0)
+    return ngettext("sample", "samples", count);
   return event->unit;
 }
 
@@ -177,7 +183,7 @@ fw_event_format_cost(const FwEvent *event, guint64 periods)
 
   if (ns != 0)
     return fw_format_duration((double)periods * ns);
-  if (fw_event_is_heap(event))
+  if (g_strcmp0(event->unit, FW_HEAP_UNIT) == 0 && event->scale == 1)
     return fw_format_size(periods);
   return fw_format_quantity((double)periods * event->scale, translate_unit(event, periods));
 }

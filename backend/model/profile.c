@@ -178,6 +178,7 @@ make_wall_clock(const FwEvent *waits, const FwEvent *clock)
 void
 fw_profile_find_event_roles(FwProfile *profile)
 {
+  profile->is_summed = fw_profile_meta(profile, FW_META_SUMMED) != NULL;
   for (guint i = 0; i < profile->events->len; i++) {
     const FwEvent *event = profile->events->pdata[i];
 

@@ -45,6 +45,10 @@ typedef struct {
   guint64 start_ns, end_ns;
   gint64 saved_at; /* when its file was last written, in seconds since 1970 */
   FwFields fields; /* what at least one sample has */
+  /* Each sample is another tool's sum for one stack. It has no time and no address, and the number
+   * of samples says nothing. An event's period is what one of the original samples stood for, or 0
+   * if that is not known. */
+  gboolean is_summed;
 
   GStringChunk *strings;
   FwDso *dsos;
@@ -96,6 +100,7 @@ typedef struct {
 #define FW_META_CODE "code" /* "kept" or "omitted"; unset if no machine code was looked for */
 #define FW_META_NAMED_BYTES "named_bytes" /* the least size of a named block; unset if none are */
 #define FW_META_IMPORTED "imported_from"
+#define FW_META_SUMMED "summed" /* "folded" or "pprof", if it was imported from those */
 #define FW_META_DAMAGE "damage" /* why an import has only a part of its file */
 
 FwProfile *fw_profile_new(void);
@@ -118,7 +123,8 @@ const char *fw_profile_meta(const FwProfile *profile, const char *key);
 /* When it was recorded, in seconds since 1970. If it does not say, that is when it was saved. */
 gint64 fw_profile_date(const FwProfile *profile);
 
-/* Sets @waits, @heap, @clock and @wall_clock. For the loader, once the samples are counted. */
+/* Sets @is_summed, @waits, @heap, @clock and @wall_clock. For the loader, once the samples are
+ * counted. */
 void fw_profile_find_event_roles(FwProfile *profile);
 
 /* The event called @name, which may be the wall clock; for NULL, the first that has samples. */

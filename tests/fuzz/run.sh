@@ -42,6 +42,12 @@ elif [ "$2" = jit ]; then
   printf '1000 20 first\n0x1010 0x40 second\n' >"$corpus/map"
   node --perf-prof -e 'for (let i = 0, sum = 0; i < 1e7; i++) sum += i' >&2
   head -c 30000 jit-*.dump >"$corpus/first-functions"
+elif [ "$2" = folded ]; then
+  printf '\357\273\277main;a b;c_[k] 12\r\n\n# note\n[truncated];d 0.5e1\n' | tee "$corpus/plain" | gzip >"$corpus/packed"
+elif [ "$2" = pprof ]; then
+  /usr/bin/go run "$top/tests/import/profiled.go"
+  for name in cpu heap; do zcat $name.pprof >"$corpus/$name"; done
+  "$1/flamewatch-cli" export "$top/tests/session/formats/1/import.flamewatch" -o - --format pprof | zcat >"$corpus/own"
 elif [ "$2" = loader ]; then
   # The released formats, with the log of an interrupted recording, and one session in today's format.
   cp "$top"/tests/session/formats/*/*.flamewatch* .

@@ -272,3 +272,11 @@ shared_recording(const char *name)
       "the recordings from real hardware are absent; FLAMEWATCH_PERF_DATA names their folder");
   return NULL;
 }
+
+void
+build_go(const char *arguments)
+{
+  shell("GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=" BUILD_ROOT
+        "/tests/go-cache /usr/bin/go build %s",
+        arguments);
+}

@@ -31,6 +31,9 @@ void expect_failure(const char *message, const char *format, ...) G_GNUC_PRINTF(
 /* Runs the command again and again until it succeeds, for up to a minute. */
 void wait_until(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Runs `go build` with Debian's packages of Go source, among which is Google's pprof. */
+void build_go(const char *arguments);
+
 /* A command that runs in the background. It is killed if the test program ends first. */
 typedef struct {
   GPid pid;

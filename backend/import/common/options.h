@@ -11,7 +11,8 @@ typedef struct {
 } FwImportOptions;
 
 typedef struct {
-  FwCounts counts; /* of all events */
-  char *damage;    /* why only a part of the input was read, or NULL */
+  FwCounts counts;    /* of all events */
+  gboolean is_summed; /* so @counts are of stacks; see `is_summed` in FwProfile */
+  char *damage;       /* why only a part of the input was read, or NULL */
   GPtrArray *notes;
 } FwImportResult;

@@ -34,24 +34,12 @@ typedef struct {
   guint64 features[4]; /* a bit for each */
 } FileHeader;
 
-static char *
-main_file(const char *path)
-{
-  if (g_file_test(path, G_FILE_TEST_IS_DIR))
-    return g_build_filename(path, "data", NULL);
-  return g_strdup(path);
-}
-
 gboolean
-fw_container_is_recognised(const char *path)
+fw_container_is_recognised(const FwImportInput *input)
 {
   static const char *const magics[] = {MAGIC, SWAPPED_MAGIC, ANCIENT_MAGIC, NULL};
-  g_autofree char *file = main_file(path);
-  fw_autofd int fd = fw_open_regular(file);
-  char magic[MAGIC_BYTES + 1] = "";
+  g_autofree char *magic = g_strndup(input->start, MAGIC_BYTES);
 
-  if (fd < 0 || read(fd, magic, MAGIC_BYTES) != MAGIC_BYTES)
-    return FALSE;
   return g_strv_contains(magics, magic);
 }
 
@@ -61,19 +49,6 @@ fw_container_fail_damaged(const char *name, const char *cause, GError **error)
   return fw_fail(error, FW_ERROR_FORMAT,
                  _("“%s” is damaged: %s. Copy it again in binary mode, or record again."), name,
                  cause);
-}
-
-gboolean
-fw_container_fail_to_open(const char *name, GError **error)
-{
-  if (errno == EACCES)
-    return fw_fail(
-        error, FW_ERROR_FORMAT,
-        _("“%s” cannot be opened: %s. If perf ran as root, make the file yours with chown."), name,
-        g_strerror(errno));
-  return fw_fail(error, FW_ERROR_FORMAT,
-                 _("“%s” cannot be opened: %s. Check its name and permissions."), name,
-                 g_strerror(errno));
 }
 
 /* NULL unless all of the section is in the file, whose size thus bounds the allocation. */
@@ -281,31 +256,13 @@ read_sections(FwContainer *container, const char *path, FwHeader *header, GError
   return TRUE;
 }
 
-/* Returns how many bytes it read, which is fewer than @size only at the end or after an error. */
-static gsize
-read_fully(int fd, char *buffer, gsize size)
-{
-  gsize length = 0;
-
-  while (length < size) {
-    gssize got = TEMP_FAILURE_RETRY(read(fd, buffer + length, size - length));
-
-    if (got <= 0)
-      break;
-    length += got;
-  }
-  return length;
-}
-
 static gboolean
-read_magic(const FwContainer *container, PipeHeader *start, GError **error)
+read_magic(const FwImportInput *input, PipeHeader *start, GError **error)
 {
-  const char *name = container->name;
-  gsize length = read_fully(container->fd, (char *)start, sizeof *start);
+  const char *name = input->name;
 
-  if (length == 0)
-    return fw_fail(error, FW_ERROR_FORMAT,
-                   _("“%s” is empty. Check that perf record ran and could write it."), name);
+  G_STATIC_ASSERT(sizeof *start == sizeof input->start);
+  memcpy(start, input->start, sizeof *start);
   if (memcmp(start->magic, SWAPPED_MAGIC, MAGIC_BYTES) == 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is from a big-endian machine, which Flamewatch does not read. Use perf "
@@ -314,50 +271,37 @@ read_magic(const FwContainer *container, PipeHeader *start, GError **error)
   if (memcmp(start->magic, ANCIENT_MAGIC, MAGIC_BYTES) == 0)
     return fw_fail(error, FW_ERROR_FORMAT,
                    _("“%s” is from a perf older than 3.4. Record again with a newer one."), name);
-  if (memcmp(start->magic, MAGIC, MAGIC_BYTES) != 0)
-    return fw_fail(error, FW_ERROR_FORMAT,
-                   _("“%s” is not a perf.data file. Choose what “perf record” wrote; if it was "
-                     "packed with gzip or tar, unpack it first."),
-                   name);
-  if (length < sizeof *start)
+  if (input->start_length < sizeof *start)
     return fw_container_fail_damaged(name, _("its header is cut short"), error);
   return TRUE;
 }
 
 gboolean
-fw_container_open(FwContainer *container, const char *path, FwHeader *header, GError **error)
+fw_container_open(FwContainer *container, FwImportInput *input, FwHeader *header, GError **error)
 {
-  g_autofree char *file = main_file(path);
-  PipeHeader start = {0};
-  struct stat info;
+  gboolean is_regular = S_ISREG(input->status.st_mode);
+  PipeHeader start;
 
   *container = (FwContainer){
+      .name = g_strdup(input->name),
+      .fd = fw_steal_fd(&input->fd),
       .offset = sizeof start,
       .length = FW_TO_THE_END,
       .more_files = g_ptr_array_new_with_free_func(g_free),
   };
-  if (strcmp(path, "-") == 0) {
-    container->name = g_strdup(_("standard input"));
-    container->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-  } else {
-    container->name = g_strdup(path);
-    container->fd = open(file, O_RDONLY | O_CLOEXEC);
-  }
-  if (container->fd < 0 || fstat(container->fd, &info) != 0)
-    return fw_container_fail_to_open(file, error);
-  if (S_ISREG(info.st_mode)) {
-    container->total_bytes = info.st_size;
-    header->finder->recorded_by = info.st_mtime;
+  if (is_regular) {
+    container->total_bytes = input->status.st_size;
+    header->finder->recorded_by = input->status.st_mtime;
   }
 
-  if (!read_magic(container, &start, error))
+  if (!read_magic(input, &start, error))
     return FALSE;
   /* The form for pipes has nothing else before its records. */
   if (start.size == sizeof start)
     return TRUE;
-  if (!S_ISREG(info.st_mode) && !copy_to_scratch(container, &start, error))
+  if (!is_regular && !copy_to_scratch(container, &start, error))
     return FALSE;
-  return read_sections(container, file, header, error);
+  return read_sections(container, input->file, header, error);
 }
 
 void

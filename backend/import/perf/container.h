@@ -2,6 +2,7 @@
  * to this folder. One thread. */
 #pragma once
 
+#include "import/common/input.h"
 #include "import/perf/header.h"
 
 #include <stdio.h>
@@ -16,15 +17,12 @@ typedef struct {
   GPtrArray *more_files;   /* of a --threads folder */
 } FwContainer;
 
-/* Whether @path starts like perf's output, or is a folder with such a file. */
-gboolean fw_container_is_recognised(const char *path);
+gboolean fw_container_is_recognised(const FwImportInput *input);
 
-/* @path may be "-" for standard input. It tells @header all that it reads. */
-gboolean fw_container_open(FwContainer *container, const char *path, FwHeader *header,
+/* It takes the descriptor of an @input that is recognised, and tells @header all that it reads. */
+gboolean fw_container_open(FwContainer *container, FwImportInput *input, FwHeader *header,
                            GError **error);
 void fw_container_clear(FwContainer *container);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwContainer, fw_container_clear)
 
 gboolean fw_container_fail_damaged(const char *name, const char *cause, GError **error);
-/* Reports errno. */
-gboolean fw_container_fail_to_open(const char *name, GError **error);

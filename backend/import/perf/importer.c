@@ -199,7 +199,7 @@ read_all_files(Importer *importer, GError **error)
     fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
 
     if (fd < 0)
-      return fw_container_fail_to_open(path, error);
+      return fw_input_fail_to_open(path, error);
     if (!read_file(importer, path, fd, 0, FW_TO_THE_END, error))
       return FALSE;
   }
@@ -222,7 +222,7 @@ load_given_kallsyms(Importer *importer, const char *path, GError **error)
 }
 
 static gboolean
-run(Importer *importer, const char *input, GError **error)
+run(Importer *importer, FwImportInput *input, GError **error)
 {
   const FwImportOptions *options = importer->options;
 
@@ -244,7 +244,7 @@ run(Importer *importer, const char *input, GError **error)
 }
 
 gboolean
-fw_import_perf_data(const char *input, const char *session, const FwImportOptions *options,
+fw_import_perf_data(FwImportInput *input, const char *session, const FwImportOptions *options,
                     FwImportResult *result, GError **error)
 {
   FwWriter *writer = fw_writer_new(session, FALSE, error);

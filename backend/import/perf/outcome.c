@@ -40,7 +40,7 @@ fw_outcome_judge_end(const FwContainer *container, const char *name, const FwRec
   g_autofree char *cause = NULL;
 
   if (end == FW_END_UNREADABLE)
-    return fw_container_fail_to_open(name, error);
+    return fw_input_fail_to_open(name, error);
 
   if (end == FW_END_DAMAGED_ZSTD)
     cause = g_strdup_printf(_("the compressed records before byte %llu do not unpack"), offset);
