@@ -28,7 +28,7 @@ number_kind_of(const FwSelection *selection)
   const FwEvent *event = selection->event;
 
   if (fw_event_is_simulated(event) || fw_event_has_waits(event) ||
-      fw_selection_is_of_heap(selection))
+      fw_selection_is_of_heap(selection) || selection->profile->is_summed)
     return NUMBER_IS_COST;
   return NUMBER_IS_SAMPLES;
 }
@@ -49,6 +49,19 @@ name_of_node(const FwTree *tree, guint32 node, GPtrArray *cache)
   if (!cache->pdata[name])
     cache->pdata[name] = escape_name(fw_tree_label(tree, node));
   return cache->pdata[name];
+}
+
+static void
+write_number(const FwEvent *event, NumberKind kind, FwWeight weight, FILE *out)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  /* Only counts that were imported with fractions have a scale. */
+  if (kind == NUMBER_IS_COST && event->scale != 1)
+    fprintf(out, " %s\n",
+            g_ascii_formatd(text, sizeof text, "%.15g", (double)weight.cost * event->scale));
+  else
+    fprintf(out, " %" G_GUINT64_FORMAT "\n", kind == NUMBER_IS_COST ? weight.cost : weight.samples);
 }
 
 void
@@ -78,7 +91,7 @@ fw_write_folded(FwSelection *selection, FILE *out)
     if (self.samples == 0)
       continue;
     fwrite(line->str, 1, line->len, out);
-    fprintf(out, " %" G_GUINT64_FORMAT "\n", kind == NUMBER_IS_COST ? self.cost : self.samples);
+    write_number(selection->event, kind, self, out);
     if (ferror_unlocked(out))
       return;
   }

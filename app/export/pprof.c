@@ -13,7 +13,7 @@
 #include "base/int-map.h"
 #include "base/text.h"
 #include "export/pprof-heap.h"
-#include "export/pprof.pb-c.h"
+#include "pprof/pprof.pb-c.h"
 
 #include <math.h>
 #include <zlib.h>
@@ -123,6 +123,34 @@ write_mapping(Writer *writer, const FwDso *dso)
 
   WRITE_PROFILE(writer, .n_mappings = 1, .mappings = &mapping);
   writer->has_mapping[dso->id] = TRUE;
+}
+
+/* pprof takes the first mapping for the main binary. That is the program with the most cost under
+ * it, which need not be the command: a shell script's work is done by what it starts. */
+static void
+write_main_mapping(Writer *writer, const FwSelection *selection)
+{
+  const FwProfile *profile = writer->profile;
+  g_autofree FwWeight *weights = fw_selection_weigh(selection, profile->stack, profile->n_stacks);
+  g_autofree guint32 *programs = g_new0(guint32, profile->n_stacks);
+  g_autofree guint64 *costs = g_new0(guint64, profile->n_dsos);
+  const FwDso *main_binary;
+
+  /* A stack counts for its outermost program. It has a higher id than its caller. */
+  for (guint32 stack = 1; stack < profile->n_stacks; stack++) {
+    const FwDso *dso = fw_profile_leaf(profile, stack)->dso;
+
+    programs[stack] = programs[profile->stacks[stack].parent];
+    if (programs[stack] == 0 && dso &&
+        (dso->kind == FW_CODE_PROGRAM || dso->kind == FW_CODE_RUNTIME))
+      programs[stack] = dso->id;
+    /* A program without selected samples is still better than a library. */
+    if (programs[stack] != 0)
+      costs[programs[stack]] = MAX(costs[programs[stack]] + weights[stack].cost, 1);
+  }
+  main_binary = fw_profile_take_heaviest(profile, costs);
+  if (main_binary)
+    write_mapping(writer, main_binary);
 }
 
 static void
@@ -355,12 +383,13 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   intern_string(&writer, "");
   WRITE_PROFILE(&writer, .time_ns = time_of_recording(profile),
                 .duration_ns = (gint64)(profile->end_ns - profile->start_ns));
+  write_main_mapping(&writer, selection);
   if (fw_selection_is_of_heap(selection)) {
     write_heap_heading(&writer, selection);
     write_comments(&writer, selection);
     write_heap_samples(&writer, selection);
   } else {
-    write_quantity(&writer, "samples", "count");
+    write_quantity(&writer, profile->is_summed ? "stacks" : "samples", "count");
     write_quantity(&writer, selection->event->name, unit.name);
     write_comments(&writer, selection);
     write_samples(&writer, selection, &unit);

@@ -71,11 +71,12 @@ add_filter(GtkFileChooser *chooser, const char *name, const char *const *pattern
 static void
 add_session_filters(GtkFileChooser *chooser)
 {
-  static const char *const sessions[] = {"*.flamewatch", "*.data", "*.data.*",
-                                         "data",         "*.perf", NULL};
+  static const char *const sessions[] = {
+      "*.flamewatch", "*.data",  "*.data.*",   "data",     "*.perf",      "*.pprof",     "*.prof",
+      "*.pb",         "*.pb.gz", "*.pprof.gz", "*.folded", "*.folded.gz", "*.collapsed", NULL};
   static const char *const everything[] = {"*", NULL};
 
-  add_filter(chooser, _("Sessions and perf recordings"), sessions);
+  add_filter(chooser, _("Sessions and profiles"), sessions);
   add_filter(chooser, _("All files"), everything);
 }
 

@@ -201,9 +201,10 @@ show_text(GtkLabel *label, const FwTable *table, const FwColumn *column, const F
   limit_shortening(label, table->kind, column);
   mark_match(label, cell->is_set && fw_column_is_searched(column) ? style->highlight : NULL);
   g_object_set_data_full(G_OBJECT(label), FULL_TEXT_KEY, dup_full_text(cell, text), g_free);
-  fw_set_css_class(label, "more", is_change && cell->real > 0);
-  fw_set_css_class(label, "less", is_change && cell->real < 0);
-  fw_set_css_class(label, "dim-label", !cell->is_set || (is_weight && cell->number == 0));
+  fw_set_css_class(label, "more", is_change && !cell->is_noise && cell->real > 0);
+  fw_set_css_class(label, "less", is_change && !cell->is_noise && cell->real < 0);
+  fw_set_css_class(label, "dim-label",
+                   !cell->is_set || cell->is_noise || (is_weight && cell->number == 0));
 }
 
 static void

@@ -1,6 +1,8 @@
 #include "ui/session/baseline-bar.h"
 
 #include "analysis/calls/changes.h"
+#include "base/output.h"
+#include "import/import.h"
 #include "session/session.h"
 #include "ui/common/dialogs.h"
 #include "ui/runs/runs.h"
@@ -50,11 +52,29 @@ is_still_wanted(double fraction, gpointer cancellable)
   return !g_cancellable_is_cancelled(cancellable);
 }
 
+/* Another tool's file passes through a session in the cache. */
+static FwProfile *
+load_any_format(const char *path, const FwProgress *progress, GError **error)
+{
+  g_autofree char *session = NULL;
+  g_auto(FwImportResult) result = {0};
+  FwProfile *profile;
+
+  if (fw_import_recognise(path) == FW_IMPORT_NONE)
+    return fw_session_load(path, progress, error);
+  session = fw_cache_new_path("import");
+  if (!fw_import(path, session, FALSE, &(FwImportOptions){.progress = progress}, &result, error))
+    return NULL;
+  profile = fw_session_load(session, progress, error);
+  fw_session_remove(session);
+  return profile;
+}
+
 static gpointer
 load(gpointer path, GCancellable *cancellable, GError **error)
 {
   FwProgress progress = {.report = is_still_wanted, .data = cancellable};
-  g_autoptr(FwProfile) profile = fw_session_load(path, &progress, error);
+  g_autoptr(FwProfile) profile = load_any_format(path, &progress, error);
 
   if (!profile)
     return NULL;

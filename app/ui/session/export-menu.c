@@ -21,6 +21,7 @@ fw_export_menu_new(const FwSelection *selection)
   g_autoptr(GMenu) csv = g_menu_new();
   g_autoptr(GMenu) json = g_menu_new();
 
+  add_item(top, _("We_b Page to Share…"), "flame", "html");
   for (const FwView *view = fw_views(); view->name; view++) {
     if (!fw_view_is_available(view, selection))
       continue;

@@ -129,7 +129,7 @@ open_with_better_names(Load *load, GError **error)
 }
 
 static FwDocument *
-open_perf_data(Load *load, GError **error)
+open_other_format(Load *load, GError **error)
 {
   g_autofree char *session = fw_cache_new_path("import");
   FwProgress progress = begin_stage(load, CONVERSION_SHARE);
@@ -147,10 +147,10 @@ open_session(Load *load, GError **error)
   FwOrigin origin = fw_is_run(load->path) ? FW_ORIGIN_RECORDED : FW_ORIGIN_SAVED;
   FwDocument *document = load_document(load, load->path, origin, error);
 
-  /* A file with another name may have been meant as either kind. */
+  /* A file with another name may have been meant as any kind. */
   if (g_error_matches(*error, FW_ERROR, FW_ERROR_FORMAT) &&
       !g_str_has_suffix(load->path, ".flamewatch"))
-    g_prefix_error(error, _("This is not a perf.data file. "));
+    g_prefix_error(error, _("This is not a perf.data file, a pprof profile or folded stacks. "));
   return document;
 }
 
@@ -162,8 +162,8 @@ run(gpointer input, GCancellable *cancellable, GError **error)
   load->cancellable = cancellable;
   if (load->renames)
     return open_with_better_names(load, error);
-  if (fw_is_perf_data(load->path))
-    return open_perf_data(load, error);
+  if (fw_import_recognise(load->path) != FW_IMPORT_NONE)
+    return open_other_format(load, error);
   return open_session(load, error);
 }
 

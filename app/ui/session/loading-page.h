@@ -1,4 +1,4 @@
-/* Opens a session, or imports a perf.data file into the cache, with progress and Cancel.
+/* Opens a session, or imports another tool's file into the cache, with progress and Cancel.
  *
  * It emits "finished" with the document and an error; both are NULL if it was cancelled. */
 #pragma once

@@ -9,5 +9,5 @@ G_DECLARE_FINAL_TYPE(FwWelcomePage, fw_welcome_page, FW, WELCOME_PAGE, GtkBox)
 
 void fw_welcome_page_set_menu(FwWelcomePage *self, GMenuModel *menu);
 
-/* Adds a session or a perf.data file to the recent ones. */
+/* Adds a session or another tool's file to the recent ones. */
 void fw_remember_file(const char *path);

@@ -508,6 +508,9 @@ fw_outline_get(FwProfile *profile, FwOutlineOptions options, const FwTransforms 
   /* Most programs have no pool, and their flame graph can then share the outline of the tables. */
   if (options.grouping == FW_GROUP_BY_POOL && !has_pools(profile))
     request.options.grouping = FW_GROUP_BY_NAME;
+  /* One nameless group would only stand below every stack. */
+  if (profile->is_summed && !FW_HAS(profile->fields, FW_FIELD_COMM))
+    request.options.grouping = FW_GROUP_NONE;
   key = request_key(&request);
   slot = key == 0 ? FW_MEMO_USUAL_OUTLINE : FW_MEMO_OTHER_OUTLINE;
   return fw_profile_memo(profile, slot, key, make_outline, clear_outline, &request);

@@ -71,6 +71,10 @@ describe_cost(const FwListing *listing, FwWeight self, FwWeight total)
 
   if (total.samples == 0)
     return g_strdup(_("no samples"));
+  if (listing->selection->profile->is_summed) {
+    g_free(samples);
+    samples = fw_event_format_cost(listing->selection->event, total.cost);
+  }
   if (total.samples == self.samples)
     return g_strdup_printf("%s (%s)", own, samples);
   if (self.samples == 0)

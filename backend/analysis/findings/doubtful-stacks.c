@@ -98,7 +98,13 @@ fw_check_doubtful_stacks(FwSearch *search)
 {
   gboolean has_cut = FALSE, has_uncertain = FALSE;
   gboolean has_stacks = FALSE, was_judged = FALSE, has_frame_pointers = FALSE;
+  const FwSelection *first = search->selections->pdata[0];
 
+  if (first->profile->is_summed) {
+    fw_search_remark(search, FW_OUTCOME_UNKNOWN,
+                     _("The imported file does not say whether its stacks are whole."));
+    return;
+  }
   for (guint i = 0; i < search->selections->len; i++) {
     FwSelection *selection = search->selections->pdata[i];
     g_auto(FwCoverage) stacks = {0};

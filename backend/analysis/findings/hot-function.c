@@ -102,13 +102,26 @@ measures_time(const FwEvent *event)
          strstr(event->name, "cycles");
 }
 
+/* Whether at least @n_samples are behind @weight. Imported sums may not say, and are then taken at
+ * their word. */
+static gboolean
+has_enough(const FwSelection *selection, FwWeight weight, guint n_samples)
+{
+  guint64 period = selection->event->period;
+
+  if (!selection->profile->is_summed)
+    return weight.samples >= n_samples;
+  return period == 0 ? weight.cost > 0 : weight.cost / period >= n_samples;
+}
+
 static gboolean
 is_ranked(const FwSearch *search, const FwEvent *event)
 {
   for (guint i = 0; i < search->selections->len && !measures_time(event); i++) {
     const FwSelection *other = search->selections->pdata[i];
 
-    if (measures_time(other->event) && other->n_samples >= FW_LEAST_SAMPLES)
+    if (measures_time(other->event) &&
+        has_enough(other, (FwWeight){other->n_samples, other->cost}, FW_LEAST_SAMPLES))
       return FALSE;
   }
   return TRUE;
@@ -178,7 +191,7 @@ check_event(FwSearch *search, FwSelection *selection, const guint32 *own_frames)
   FwFinding finding;
   double share;
 
-  if (selection->n_samples >= FW_LEAST_SAMPLES)
+  if (has_enough(selection, (FwWeight){selection->n_samples, selection->cost}, FW_LEAST_SAMPLES))
     hottest = find_hottest(selection, own_frames);
   share = fw_ratio(hottest.weight.cost, selection->cost);
   if (hottest.symbol && 100 * share < LEAST_PERCENT) {
@@ -187,7 +200,7 @@ check_event(FwSearch *search, FwSelection *selection, const guint32 *own_frames)
                      LEAST_PERCENT, measure);
     return;
   }
-  if (!hottest.symbol || hottest.weight.samples < FW_LEAST_EVIDENCE) {
+  if (!hottest.symbol || !has_enough(selection, hottest.weight, FW_LEAST_EVIDENCE)) {
     fw_search_remark(search, FW_OUTCOME_UNKNOWN, _("%s has too few samples to tell."), event);
     return;
   }

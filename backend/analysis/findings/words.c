@@ -72,7 +72,10 @@ fw_measure_of(const FwSelection *selection)
                                 : _("of the bytes allocated"));
   if (selection->n_samples > selection->matches[event->index])
     return g_strdup(is_narrowed ? _("of the selected memory events") : _("of the memory events"));
-  if (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock"))
+  if (g_strcmp0(event->unit, "counts") == 0)
+    return g_strdup(is_narrowed ? _("of the selected counts") : _("of the counts"));
+  if (g_str_has_prefix(name, "cpu-clock") || g_str_has_prefix(name, "task-clock") ||
+      strcmp(name, "cpu") == 0)
     return g_strdup(is_narrowed ? _("of the selected CPU time") : _("of the CPU time"));
   /* Translators: %s is an event, as in “35% of all page-faults”. */
   return g_strdup_printf(is_narrowed ? _("of the selected %s") : _("of all %s"), name);
@@ -93,6 +96,8 @@ fw_describe_evidence(const FwSelection *selection, guint64 n_samples)
   g_autofree char *some = fw_format_count(n_samples);
   g_autofree char *all = fw_format_count(selection->n_samples);
 
+  if (selection->profile->is_summed)
+    return g_strdup_printf(_("Rests on the sums of %s of %s imported stacks."), some, all);
   if (*selection->filter)
     return g_strdup_printf(_("Rests on %s of the %s samples that match the filter."), some, all);
   if (selection->event->filter)

@@ -54,8 +54,10 @@ get_row(const FwTable *table, guint index, FwCell *cells)
 }
 
 static char *
-describe_rate(const FwEvent *event)
+describe_rate(const FwProfile *profile, const FwEvent *event)
 {
+  if (profile->is_summed)
+    return g_strdup("sums by stack");
   /* Each level has a rate of its own, which changes during the run. */
   if (fw_event_is_simulated(event))
     return g_strdup("varies");
@@ -87,6 +89,7 @@ fw_events_table(FwSelection *selection)
   g_array_set_size(rows, events->len);
   table = fw_table_new(&kind, selection, rows);
   for (guint i = 0; i < events->len; i++)
-    g_array_index(rows, Row, i).rate = fw_table_keep(table, describe_rate(events->pdata[i]));
+    g_array_index(rows, Row, i).rate =
+        fw_table_keep(table, describe_rate(selection->profile, events->pdata[i]));
   return table;
 }

@@ -194,6 +194,12 @@ add_coverage(FwSummary *summary, FwSelection *selection)
   summary->frames = names.all.samples;
   summary->named_frames = names.good.samples;
 
+  if (selection->profile->is_summed) {
+    add_fact(summary, _("Contents"),
+             _("A sum for each stack. The file has no single samples, times or data addresses."));
+    add_names_fact(summary, &names);
+    return;
+  }
   add_stacks_fact(summary, selection->event, &stacks);
   add_names_fact(summary, &names);
   if (fw_coverage_is_poor(&stacks))

@@ -61,13 +61,27 @@ fw_selection_qualify(const FwSelection *selection)
   return text->len > 0 ? g_strdup(text->str) : NULL;
 }
 
+static char *
+count_samples(const FwSelection *selection, gboolean out_of_all)
+{
+  g_autofree char *matching = fw_format_count(selection->n_samples);
+  g_autofree char *kept = fw_format_count(selection->event->counts.kept);
+  gboolean is_summed = selection->profile->is_summed;
+
+  if (out_of_all)
+    return g_strdup_printf(is_summed ? _("%s of %s stacks") : _("%s of %s samples"), matching,
+                           kept);
+  if (is_summed)
+    return g_strdup_printf(ngettext("%s stack", "%s stacks", selection->n_samples), matching);
+  return g_strdup_printf(ngettext("%s sample", "%s samples", selection->n_samples), matching);
+}
+
 char *
 fw_selection_describe(const FwSelection *selection)
 {
   const FwEvent *event = selection->event;
   g_autofree char *name = fw_printable(event->name);
-  g_autofree char *matching = fw_format_count(selection->n_samples);
-  g_autofree char *kept = fw_format_count(event->counts.kept);
+  g_autofree char *count = count_samples(selection, *selection->filter);
   g_autofree char *lost = fw_format_count(event->counts.lost);
   g_autofree char *cost = fw_event_format_cost(event, selection->cost);
   GString *text = g_string_new(name);
@@ -75,11 +89,7 @@ fw_selection_describe(const FwSelection *selection)
   g_string_append(text, SEPARATOR);
   if (fw_selection_is_of_heap(selection))
     g_string_append_printf(text, "%s" SEPARATOR, fw_measure_title(selection->measure));
-  if (*selection->filter)
-    g_string_append_printf(text, _("%s of %s samples"), matching, kept);
-  else
-    g_string_append_printf(text, ngettext("%s sample", "%s samples", selection->n_samples),
-                           matching);
+  g_string_append(text, count);
   /* The cost is left out where it would only repeat the number of samples. */
   if (event->unit || selection->cost != selection->n_samples) {
     g_string_append(text, SEPARATOR);
@@ -104,15 +114,13 @@ fw_selection_describe(const FwSelection *selection)
 char *
 fw_selection_describe_briefly(const FwSelection *selection)
 {
-  g_autofree char *matching = fw_format_count(selection->n_samples);
-  g_autofree char *kept = fw_format_count(selection->event->counts.kept);
   g_autofree char *cost = fw_event_format_cost(selection->event, selection->cost);
 
   if (fw_selection_is_of_heap(selection))
     return g_strconcat(is_of_sampled_heap(selection) ? "≈" : "", cost, NULL);
   if (selection->profile->waits)
     return g_strconcat(selection->drawn_cost > 0 ? "≈" : "", cost, NULL);
-  return g_strdup_printf(_("%s of %s samples"), matching, kept);
+  return count_samples(selection, TRUE);
 }
 
 static const char *
@@ -151,6 +159,8 @@ fw_selection_why_empty(const FwSelection *selection)
     return g_strdup(why_no_blocks(selection));
   if (event->counts.kept > 0)
     return why_no_match(selection);
+  if (selection->profile->is_summed)
+    return g_strdup(_("The imported file has only zeros for this event. Choose another."));
   if (event->counts.filtered > 0)
     return g_strdup(
         _("The recording’s filter dropped every sample. Record again with a wider one."));

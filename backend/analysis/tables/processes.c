@@ -147,6 +147,8 @@ explain_missing_arguments(const FwProfile *profile)
 {
   const char *source = fw_profile_meta(profile, FW_META_ARGUMENTS);
 
+  if (profile->is_summed)
+    return _("The imported file has no processes.");
   if (!source)
     return _("This session has no tree of processes, and no arguments. Record again to get them.");
   if (strcmp(source, FW_ARGUMENTS_OMITTED) == 0)

@@ -121,6 +121,8 @@ append_if_shown(FwShownColumns *shown, const FwTable *table, guint index)
 
   if (!column->title || (table->hidden & column_bit(index)))
     return;
+  if (g_str_has_suffix(column->key, "samples") && table->selection->profile->is_summed)
+    return;
   if (column->needs == 0 || (column->needs & table->selection->profile->fields))
     shown->indexes[shown->n_columns++] = index;
 }
@@ -167,22 +169,12 @@ take_printable(char *text)
   return printable;
 }
 
-static const char *
-sign_of(double real)
-{
-  if (real > 0)
-    return "+";
-  if (real < 0)
-    return "−";
-  return "";
-}
-
 static char *
 format_change(const FwEvent *event, double change)
 {
   g_autofree char *cost = fw_event_format_cost(event, (guint64)MIN(fabs(change), MAX_CHANGE));
 
-  return g_strconcat(sign_of(change), cost, NULL);
+  return g_strconcat(fw_sign_of(change), cost, NULL);
 }
 
 static char *
@@ -258,7 +250,7 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_CHANGE:
     return format_change(event, cell->real);
   case FW_CELL_POINTS:
-    return g_strdup_printf("%s%.1f", sign_of(cell->real), fabs(cell->real));
+    return g_strdup_printf("%s%.1f", fw_sign_of(cell->real), fabs(cell->real));
   case FW_CELL_REAL:
   default:
     return fw_format_quantity(cell->real, NULL);

@@ -58,7 +58,8 @@ typedef struct {
 
 typedef struct {
   gboolean is_set;
-  const char *text; /* it lives as long as the table */
+  gboolean is_noise; /* it is a change that may be chance, and is shown in grey */
+  const char *text;  /* it lives as long as the table */
   guint64 number, whole;
   double real;
   const FwEvent *event;   /* of a cost or a value, if it is not the selection's */
