@@ -15,6 +15,10 @@
 #define NAME_INDENT "  "
 #define FIGURES_INDENT "    "
 
+/* A terminal shows the text between these in grey. */
+#define DIM "\033[2m"
+#define NORMAL "\033[22m"
+
 static guint
 row_at(const guint32 *order, guint position)
 {
@@ -160,6 +164,15 @@ write_row_description(const FwTable *table, guint row, FILE *out)
   fputc('\n', out);
 }
 
+static gboolean
+starts_with_noise(const FwTable *table, const TextLayout *layout, guint row)
+{
+  FwCell cells[FW_MAX_COLUMNS];
+
+  table->kind->get_row(table, row, cells);
+  return cells[layout->shown.indexes[0]].is_noise;
+}
+
 void
 fw_write_text_table(const FwTable *table, const guint32 *order, guint max_rows, FILE *out)
 {
@@ -167,6 +180,7 @@ fw_write_text_table(const FwTable *table, const guint32 *order, guint max_rows, 
   guint n_left_out = table->n_rows - n_rows;
   TextLayout layout = lay_out_text(table, order, n_rows);
   g_auto(GStrv) heading = format_heading(table, &layout);
+  gboolean can_dim = isatty(fileno(out)) && !g_getenv("NO_COLOR");
 
   if (table->caption)
     write_caption(table->caption, out);
@@ -176,7 +190,13 @@ fw_write_text_table(const FwTable *table, const guint32 *order, guint max_rows, 
 
     if (table->kind->has_long_names)
       write_long_name(texts[0], out);
-    write_text_line(table, &layout, texts, out);
+    if (can_dim && starts_with_noise(table, &layout, row_at(order, row))) {
+      fputs(DIM, out);
+      write_text_line(table, &layout, texts, out);
+      fputs(NORMAL, out);
+    } else {
+      write_text_line(table, &layout, texts, out);
+    }
     if (table->describe_row)
       write_row_description(table, row_at(order, row), out);
   }

@@ -1,6 +1,5 @@
 #include "render/flame-colours.h"
 
-#include "analysis/memory/memory.h"
 #include "model/code.h"
 #include "render/heatmap-colours.h"
 #include "render/wait-colours.h"
@@ -25,9 +24,6 @@
 #define CHANGE_GAIN 1.6
 
 #define LEGEND_SHADE 0.3
-/* In pixels, for a sentence that takes the place of a legend. */
-#define SENTENCE_WIDTH 800
-#define SENTENCE_GAP 16
 
 typedef enum {
   CODE_PROGRAM,
@@ -127,6 +123,18 @@ change_colour(double change)
                        MIN(CHANGE_GAIN * fabs(change), 1));
 }
 
+/* The part of a change that is beyond the noise, from -1 to 1. So a box that is only just beyond it
+ * is nearly grey, as one in twenty is by chance. */
+static double
+certain_part(FwChange change)
+{
+  double size = fw_change_size(change);
+
+  if (fw_change_is_noise(change))
+    return 0;
+  return copysign(fabs(size) - change.margin, size) / fmax(change.before, change.after);
+}
+
 static FwTimeUse
 main_use(const FwTree *tree, guint32 node)
 {
@@ -142,7 +150,7 @@ fw_flame_is_plain(const FwTree *tree, guint32 node)
 {
   if (tree->is_gone)
     return !tree->is_gone[node];
-  return !tree->before && !fw_tree_symbol(tree, node);
+  return !tree->changes && !fw_tree_symbol(tree, node);
 }
 
 FwColour
@@ -152,15 +160,8 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 
   if (fw_flame_is_plain(tree, node))
     return fw_colour_mix(pen->paper, pen->ink, GROUP_INK);
-  if (tree->is_gone)
-    return change_colour(-1);
-  if (tree->before) {
-    double before = tree->before[node];
-    double after = (double)fw_tree_total(tree, node).cost;
-    double larger = MAX(before, after);
-
-    return change_colour((after - before) / MAX(larger, 1));
-  }
+  if (tree->changes)
+    return change_colour(certain_part(tree->changes[node]));
   if (fw_flame_shows_waits(tree))
     return fw_flame_use_colour(pen, main_use(tree, node));
   if (tree->options.colour == FW_FLAME_BY_BINARY && symbol->dso)
@@ -171,7 +172,7 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
 gboolean
 fw_flame_shows_tiers(const FwTree *tree)
 {
-  return tree->options.colour == FW_FLAME_BY_LEVEL && !tree->before && !tree->is_gone;
+  return tree->options.colour == FW_FLAME_BY_LEVEL && !tree->changes;
 }
 
 FwColour
@@ -184,7 +185,7 @@ gboolean
 fw_flame_shows_waits(const FwTree *tree)
 {
   return tree->options.colour == FW_FLAME_BY_KIND && fw_event_has_waits(tree->selection->event) &&
-         !tree->before && !tree->is_gone;
+         !tree->changes;
 }
 
 FwColour
@@ -196,116 +197,84 @@ fw_flame_use_colour(const FwPen *pen, FwTimeUse use)
   return pen->is_dark ? fw_colour_mix(colour, pen->paper, DARK_DIMMING) : colour;
 }
 
-/* Each of these paints one kind of legend from @x on, and returns where it ends. */
-
-static double
-paint_changes_legend(FwPen *pen, double x, double middle)
+static void
+add_entry(GArray *legend, FwColour colour, const char *text)
 {
-  static const struct {
-    const char *title;
-    double change;
-  } steps[] = {
-      {.title = N_("Much less, or gone"), .change = -0.6},
-      {.title = N_("Less"), .change = -0.3},
-      {.title = N_("The same"), .change = 0},
-      {.title = N_("More"), .change = 0.3},
-      {.title = N_("Much more, or new"), .change = 0.6},
-  };
+  FwLegendEntry entry = {.colour = colour, .text = g_strdup(text)};
 
-  for (guint i = 0; i < G_N_ELEMENTS(steps); i++)
-    x = fw_pen_legend(pen, change_colour(steps[i].change), _(steps[i].title), x, middle);
-  return x;
+  g_array_append_val(legend, entry);
 }
 
-static double
-paint_tiers_legend(const FwTree *tree, FwPen *pen, double x, double middle)
+static void
+clear_entry(gpointer entry)
 {
-  const char *why_not = fw_why_no_levels(tree->selection);
+  g_free(((FwLegendEntry *)entry)->text);
+}
 
-  if (why_not)
-    return x + fw_pen_text(pen, pen->ink, why_not, x, middle, SENTENCE_WIDTH, 0) + SENTENCE_GAP;
+static void
+list_changes(GArray *legend)
+{
+  add_entry(legend, change_colour(-0.6), _("Much less, or gone"));
+  add_entry(legend, change_colour(-0.3), _("Less"));
+  add_entry(legend, change_colour(0), _("Within the noise"));
+  add_entry(legend, change_colour(0.3), _("More"));
+  add_entry(legend, change_colour(0.6), _("Much more, or new"));
+}
+
+static void
+list_tiers(const FwTree *tree, GArray *legend)
+{
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     if (fw_tree_tier_samples(tree, 0, tier) > 0)
-      x = fw_pen_legend(pen, fw_flame_tier_colour(tier), fw_tier_title(tier), x, middle);
-  return x;
+      add_entry(legend, fw_flame_tier_colour(tier), fw_tier_title(tier));
 }
 
-static char *
-describe_use(const FwTree *tree, FwTimeUse use)
+static void
+list_uses(const FwTree *tree, const FwPen *pen, gboolean with_shares, GArray *legend)
 {
-  return fw_time_use_describe(use, fw_tree_part(tree, tree->use_sums[use], 0).cost,
-                              tree->selection->cost);
-}
-
-/* It has each use's share, unless that makes it wider than @width. */
-static double
-paint_waits_legend(const FwTree *tree, FwPen *pen, double x, double middle, double width)
-{
-  double full_width = 0;
-
-  for (FwTimeUse use = 0; use < FW_N_TIME_USES; use++) {
-    g_autofree char *text = describe_use(tree, use);
-
-    if (tree->use_sums[use])
-      full_width += FW_LEGEND_INDENT + fw_pen_measure(pen, text) + SENTENCE_GAP;
-  }
   for (guint place = 0; place < FW_N_TIME_USES; place++) {
     FwTimeUse use = fw_time_use_at(place);
-    g_autofree char *text = describe_use(tree, use);
+    g_autofree char *text = fw_time_use_describe(
+        use, fw_tree_part(tree, tree->use_sums[use], 0).cost, tree->selection->cost);
 
     if (tree->use_sums[use])
-      x = fw_pen_legend(pen, fw_flame_use_colour(pen, use),
-                        full_width <= width ? text : fw_time_use_title(use), x, middle);
+      add_entry(legend, fw_flame_use_colour(pen, use), with_shares ? text : fw_time_use_title(use));
   }
-  return x;
 }
 
-static double
-paint_binaries_legend(const FwTree *tree, FwPen *pen, double x, double middle)
+static void
+list_binaries(const FwTree *tree, GArray *legend)
 {
   for (guint rank = 0; rank < FW_COLOURED_BINARIES; rank++) {
     if (!tree->binaries[rank])
-      return x;
-    x = fw_pen_legend(pen, binary_colour(rank), tree->binaries[rank], x, middle);
+      return;
+    add_entry(legend, binary_colour(rank), tree->binaries[rank]);
   }
-  return fw_pen_legend(pen, binary_colour(FW_COLOURED_BINARIES), _("Others"), x, middle);
+  add_entry(legend, binary_colour(FW_COLOURED_BINARIES), _("Others"));
 }
 
-static double
-paint_kinds_legend(FwPen *pen, double x, double middle)
+static void
+list_kinds(const FwPen *pen, GArray *legend)
 {
   for (CodeKind kind = 0; kind < N_CODE_KINDS; kind++)
-    x = fw_pen_legend(pen, kind_colour(pen, kind, LEGEND_SHADE), _(code_kinds[kind].title), x,
-                      middle);
-  return x;
+    add_entry(legend, kind_colour(pen, kind, LEGEND_SHADE), _(code_kinds[kind].title));
 }
 
-/* Its swatch is only the underline that inlined functions have. */
-static void
-paint_inlined_legend(FwPen *pen, double x, double middle)
+GArray *
+fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean with_shares)
 {
-  const double underline_drop = 3, underline_height = 2, text_width = 200;
+  GArray *legend = g_array_new(FALSE, FALSE, sizeof(FwLegendEntry));
 
-  fw_pen_fill(pen, pen->faint_ink, round(x), round(middle + underline_drop), FW_SWATCH_SIZE,
-              underline_height);
-  fw_pen_text(pen, pen->faint_ink, _("Inlined"), x + FW_LEGEND_INDENT, middle, text_width, 0);
-}
-
-void
-fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double width, double middle)
-{
-  double x = 0;
-
-  if (tree->before)
-    x = paint_changes_legend(pen, x, middle);
+  g_array_set_clear_func(legend, clear_entry);
+  if (tree->changes)
+    list_changes(legend);
   else if (tree->options.colour == FW_FLAME_BY_LEVEL)
-    x = paint_tiers_legend(tree, pen, x, middle);
+    list_tiers(tree, legend);
   else if (tree->options.colour == FW_FLAME_BY_BINARY)
-    x = paint_binaries_legend(tree, pen, x, middle);
+    list_binaries(tree, legend);
   else if (fw_flame_shows_waits(tree))
-    x = paint_waits_legend(tree, pen, x, middle, width);
+    list_uses(tree, pen, with_shares, legend);
   else
-    x = paint_kinds_legend(pen, x, middle);
-  if (tree->outline->has_inlined)
-    paint_inlined_legend(pen, x, middle);
+    list_kinds(pen, legend);
+  return legend;
 }

@@ -1,4 +1,4 @@
-/* The colours of a flame graph's boxes, and the legend that explains them. All are light enough for
+/* The colours of a flame graph's boxes, and what each means. All are light enough for
  * dark text, except the plain ones. */
 #pragma once
 
@@ -23,4 +23,11 @@ FwColour fw_flame_tier_colour(FwTier tier);
 gboolean fw_flame_shows_waits(const FwTree *tree);
 FwColour fw_flame_use_colour(const FwPen *pen, FwTimeUse use);
 
-void fw_flame_paint_legend(const FwTree *tree, FwPen *pen, double width, double middle);
+typedef struct {
+  FwColour colour;
+  char *text; /* untrusted */
+} FwLegendEntry;
+
+/* An FwLegendEntry for each colour. With @with_shares, those of waits say how much time they have.
+ */
+GArray *fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean with_shares);

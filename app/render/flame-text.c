@@ -1,6 +1,7 @@
 #include "render/flame-text.h"
 
 #include "analysis/calls/baseline.h"
+#include "analysis/calls/change-text.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -25,7 +26,10 @@ add_weight(GString *text, const char *title, const FwTree *tree, FwWeight weight
   g_autofree char *samples = fw_format_count(weight.samples);
 
   begin_line(text);
-  g_string_append_printf(text, "%s: %s (%s), ", title, cost, share);
+  g_string_append_printf(text, "%s: %s (%s)", title, cost, share);
+  if (tree->selection->profile->is_summed)
+    return;
+  g_string_append(text, ", ");
   g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
 }
 
@@ -36,7 +40,7 @@ round_cost(double cost)
   return (guint64)MIN(round(cost), (double)G_MAXINT64);
 }
 
-/* When shares are compared, the tree's `before` is scaled. People are told what was measured. */
+/* When shares are compared, the cost before is scaled. People are told what was measured. */
 static void
 add_baseline(GString *text, const FwTree *tree, guint32 node)
 {
@@ -53,14 +57,35 @@ add_baseline(GString *text, const FwTree *tree, guint32 node)
       g_string_append(text, _("There are no shares to compare."));
       return;
     }
-    measured = round_cost(tree->before[node] / factor);
+    measured = round_cost(tree->changes[node].before / factor);
     share = fw_format_share(measured, selection->baseline->cost);
     cost = fw_event_format_cost(selection->baseline->event, measured);
     g_string_append_printf(text, _("Before: %s (%s)"), cost, share);
   } else {
-    cost = fw_event_format_cost(selection->event, round_cost(tree->before[node]));
+    cost = fw_event_format_cost(selection->event, round_cost(tree->changes[node].before));
     g_string_append_printf(text, _("Before: %s"), cost);
   }
+}
+
+static char *
+describe_change(const FwSelection *selection, FwChange change)
+{
+  double points = 100 * fw_change_size(change) / (double)MAX(selection->cost, 1);
+
+  if (!selection->by_share)
+    return fw_change_describe(selection->event, change);
+  return g_strdup_printf(fw_change_is_noise(change) ? _("%s%.1f points, within the noise")
+                                                    : _("%s%.1f points"),
+                         fw_sign_of(points), fabs(points));
+}
+
+static void
+add_change(GString *text, const FwSelection *selection, FwChange change)
+{
+  g_autofree char *size = describe_change(selection, change);
+
+  begin_line(text);
+  g_string_append_printf(text, _("Change of the total: %s"), size);
 }
 
 /* Adds a line for the part of @node that is in @sums, unless that is empty. */
@@ -79,13 +104,15 @@ add_own_figures(GString *text, const FwTree *tree, guint32 node)
   const FwSymbol *symbol = fw_tree_symbol(tree, node);
 
   add_weight(text, _("Total"), tree, fw_tree_total(tree, node));
-  if (tree->before)
+  if (tree->changes)
     add_baseline(text, tree, node);
   if (symbol && fw_symbol_is_truncation(symbol))
     g_string_append_printf(text, "\n%s",
                            _("These stacks were cut short, so their outer callers are unknown."));
   else if (symbol && !tree->options.outline.bottom_up)
     add_weight(text, _("Self"), tree, fw_tree_self(tree, node));
+  if (tree->changes)
+    add_change(text, tree->selection, tree->changes[node]);
   for (FwTier tier = 0; tier < FW_N_TIERS; tier++)
     add_part(text, fw_tier_title(tier), tree, tree->tier_sums[tier], node);
   for (guint place = 0; place < FW_N_TIME_USES; place++) {
@@ -109,6 +136,8 @@ fw_flame_figures(const FwTree *tree, guint32 item)
         own->is_gone[node] ? _("Only in the baseline") : _("Calls from here that are gone");
 
     add_weight(text, title, own, fw_tree_total(own, node));
+    if (own->is_gone[node])
+      add_change(text, tree->selection, own->changes[node]);
   } else {
     add_own_figures(text, own, node);
   }
@@ -173,6 +202,23 @@ fw_flame_explain_briefly(const FwTree *tree, guint32 item)
     g_string_append_printf(text, "\n\n%s", with_arguments);
   }
   return g_string_free(text, FALSE);
+}
+
+char *
+fw_flame_describe_largest_change(const FwTree *tree)
+{
+  const FwTree *own = tree->vanished && tree->vanished->largest_change ? tree->vanished : tree;
+  g_autofree char *shortened = NULL;
+  g_autofree char *name = NULL;
+  g_autofree char *size = NULL;
+
+  if (own->largest_change == 0)
+    return NULL;
+  shortened = fw_short_name(fw_tree_label(own, own->largest_change));
+  name = abridge(shortened);
+  size = describe_change(tree->selection, own->changes[own->largest_change]);
+  /* Translators: as in “Largest change: −120 ms ± 9.00 ms in parse”. */
+  return g_strdup_printf(_("Largest change: %s in %s"), size, name);
 }
 
 /* A qualified name that would be cut loses its outer scopes first, because many start alike. */

@@ -14,3 +14,6 @@ char *fw_flame_explain_briefly(const FwTree *tree, guint32 item);
 
 /* What to write of the function @name in @width pixels. It is one line of untrusted text. */
 char *fw_flame_fit_label(const char *name, double width);
+
+/* A printable line, or NULL unless the tree is a comparison with a change beyond the noise. */
+char *fw_flame_describe_largest_change(const FwTree *tree);

@@ -18,6 +18,7 @@
 
 /* These are in pixels. */
 #define MIN_BOX_WIDTH 0.6
+#define MIN_FRAME_WIDTH 10
 #define MIN_WIDTH_FOR_GAP 3
 #define MIN_WIDTH_FOR_UNDERLINE 5
 #define MIN_WIDTH_FOR_LABEL 26
@@ -151,7 +152,7 @@ lay_out(const Graph *graph, guint max_depth)
           .width = (double)amount(fw_tree_total(tree, child), whole) * scale,
       };
 
-      if (box.width >= MIN_BOX_WIDTH)
+      if (box.width >= MIN_BOX_WIDTH || fw_tree_leads_to_largest_change(tree, child))
         g_array_append_val(boxes, box);
       x += box.width;
     }
@@ -286,20 +287,39 @@ paint_box(const Graph *graph, FwPen *pen, const Box *box, double y)
 }
 
 static void
+frame_box(FwPen *pen, const Box *box, double y)
+{
+  double width = MAX(round(box->width), MIN_FRAME_WIDTH);
+
+  fw_flame_paint_frame(pen, MAX(round(box->x + (box->width - width) / 2), 0), y - GAP, width,
+                       FW_FLAME_ROW + GAP);
+}
+
+static void
 paint_graph(const Graph *graph, FwPen *pen, double scroll, double height)
 {
   guint max_depth = (guint)((scroll + height) / FW_FLAME_ROW);
   g_autoptr(GArray) boxes = lay_out(graph, max_depth);
   gboolean is_root_at_top = graph->tree->options.outline.bottom_up;
+  const Box *framed = NULL;
+  double framed_y = 0;
 
   for (guint i = 0; i < boxes->len; i++) {
     const Box *box = &g_array_index(boxes, Box, i);
     double from_root = round((double)box->depth * FW_FLAME_ROW - scroll);
     double y = is_root_at_top ? from_root : height - from_root - FW_FLAME_ROW;
 
-    if (from_root > -FW_FLAME_ROW && from_root < height)
-      paint_box(graph, pen, box, y);
+    if (from_root <= -FW_FLAME_ROW || from_root >= height)
+      continue;
+    paint_box(graph, pen, box, y);
+    if (box->node != FW_FLAME_ROOT && box->node == graph->tree->largest_change) {
+      framed = box;
+      framed_y = y;
+    }
   }
+  /* It comes last, because it may reach over its neighbours. */
+  if (framed)
+    frame_box(pen, framed, framed_y);
 }
 
 void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "render/flame-colours.h"
+#include "render/flame-legend.h"
 #include "render/flame-text.h"
 
 /* The height of a row, in pixels. */

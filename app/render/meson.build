@@ -5,6 +5,7 @@ render_sources = files(
   'chart-picture.c',
   'chart.c',
   'flame-colours.c',
+  'flame-legend.c',
   'flame-text.c',
   'flame.c',
   'heap-histograms.c',

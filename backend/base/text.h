@@ -21,6 +21,15 @@ fw_file_name(const char *path)
   return slash ? slash + 1 : path;
 }
 
+/* "+", a true minus sign, or nothing for zero. */
+static inline const char *
+fw_sign_of(double number)
+{
+  if (number > 0)
+    return "+";
+  return number < 0 ? "−" : "";
+}
+
 char *fw_format_count(guint64 count);
 char *fw_format_duration(double ns);
 /* Three significant digits, never an exponent. @unit may be NULL. */

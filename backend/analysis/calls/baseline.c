@@ -18,6 +18,14 @@ fw_selection_compare(FwSelection *selection, FwSelection *baseline, gboolean by_
   selection->by_share = by_share;
 }
 
+void
+fw_selection_add_run(FwSelection *selection, FwSelection *run)
+{
+  if (!selection->other_runs)
+    selection->other_runs = g_ptr_array_new_with_free_func((GDestroyNotify)fw_selection_unref);
+  g_ptr_array_add(selection->other_runs, fw_selection_ref(run));
+}
+
 static gboolean
 is_clock(const FwEvent *event)
 {
@@ -62,16 +70,19 @@ fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **err
 }
 
 double
-fw_baseline_factor(const FwSelection *selection)
+fw_unit_factor(const FwSelection *selection, const FwSelection *run)
 {
-  const FwEvent *before = selection->baseline->event;
-  const FwEvent *after = selection->event;
+  if (is_clock(run->event) && is_clock(selection->event))
+    return fw_event_nanoseconds(run->event) / fw_event_nanoseconds(selection->event);
+  return run->event->scale / selection->event->scale;
+}
 
+double
+fw_run_factor(const FwSelection *selection, const FwSelection *run)
+{
   if (selection->by_share)
-    return (double)selection->cost / (double)MAX(selection->baseline->cost, 1);
-  if (is_clock(before) && is_clock(after))
-    return fw_event_nanoseconds(before) / fw_event_nanoseconds(after);
-  return before->scale / after->scale;
+    return (double)selection->cost / (double)MAX(run->cost, 1);
+  return fw_unit_factor(selection, run);
 }
 
 void

@@ -7,12 +7,25 @@
 /* Gives a new @selection its baseline. With @by_share, the two count as equally large. */
 void fw_selection_compare(FwSelection *selection, FwSelection *baseline, gboolean by_share);
 
+/* Gives a new @selection one more @run for its side of a comparison. */
+void fw_selection_add_run(FwSelection *selection, FwSelection *run);
+
 /* The event of @profile that can be compared with @event: the one that has its name, or else any
  * clock if @event is a clock. */
 const FwEvent *fw_comparable_event(const FwProfile *profile, const FwEvent *event, GError **error);
 
-/* A cost in the baseline is multiplied by this before it is compared with one in @selection. */
-double fw_baseline_factor(const FwSelection *selection);
+/* A cost in @run is multiplied by this to be in the unit of @selection. */
+double fw_unit_factor(const FwSelection *selection, const FwSelection *run);
+
+/* A cost in @run is multiplied by this before it is compared with one in @selection. When shares
+ * are compared, that makes their totals equal. */
+double fw_run_factor(const FwSelection *selection, const FwSelection *run);
+
+static inline double
+fw_baseline_factor(const FwSelection *selection)
+{
+  return fw_run_factor(selection, selection->baseline);
+}
 
 /* A printable line that says what the baseline is, by what tells it from @selection. */
 char *fw_baseline_describe(const FwSelection *selection);

@@ -1,9 +1,11 @@
 analysis_sources += files(
   'baseline.c',
   'binaries.c',
+  'change-text.c',
   'changes.c',
   'functions.c',
   'lines.c',
+  'noise.c',
   'outline.c',
   'stack-groups.c',
   'tree-clauses.c',

@@ -72,8 +72,10 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = FW_SHARE(total.cost, table->selection->cost);
   *cells++ = FW_NUMBER(total.cost);
   *cells++ = FW_NUMBER(total.samples);
-  if (tree->before)
-    *cells++ = fw_real_cell((double)total.cost - tree->before[row->node]);
+  if (tree->changes)
+    *cells++ = (FwCell){.is_set = TRUE,
+                        .real = fw_change_size(tree->changes[row->node]),
+                        .is_noise = fw_change_is_noise(tree->changes[row->node])};
   else
     *cells++ = fw_empty_cell();
   *cells++ = FW_SHARE(self.cost, table->selection->cost);
@@ -193,7 +195,7 @@ list_rows(SharedTree *shared, const guint8 *is_open, guint64 least_cost)
 
   table = fw_table_new(bottom_up ? &bottom_up_kind : &top_down_kind, tree->selection, rows);
   table->details = shared;
-  if (!tree->before)
+  if (!tree->changes)
     fw_table_hide(table, "total_change");
   if (bottom_up) {
     fw_table_hide(table, "self_percent");

@@ -150,37 +150,145 @@ rank_binaries(FwTree *tree)
   }
 }
 
-/* Fills in `before` for @node and its subtree, from the node @old_node of the baseline's tree.
- * Children are in order of name in both trees, so they are paired as in a merge of sorted lists. A
- * node that finds no partner is new, and its cost before stays 0. One of the baseline that finds
- * none is gone, with its subtree. */
+double *
+fw_tree_sum_variances(const FwTree *tree)
+{
+  const FwSelection *selection = tree->selection;
+  const FwOutline *outline = tree->outline;
+  double *sums = fw_bulk_new(double, outline->n_stack_groups + 1);
+
+  for (guint32 i = 0; fw_goes_on(i, selection->n_samples); i++) {
+    guint32 sample = selection->samples[i];
+
+    sums[outline->stack_group_of[sample] + 1] += fw_sample_variance(selection, sample);
+  }
+  for (guint32 group = 0; group < outline->n_stack_groups; group++)
+    sums[group + 1] += sums[group];
+  return sums;
+}
+
+/* Comparing. A node's partner in another tree is the node that has the same path. */
+
+/* Children are in order of name in both trees, so they are paired as in a merge of sorted lists. */
 static void
-compare_subtrees(FwTree *tree, guint32 node, FwTree *old, guint32 old_node, double factor)
+pair_children(const FwTree *tree, guint32 node, const FwTree *other, guint32 *partners)
 {
   guint32 child = fw_tree_first_child(tree, node);
-  guint32 old_child = fw_tree_first_child(old, old_node);
+  guint32 candidate = fw_tree_first_child(other, partners[node]);
 
-  tree->before[node] = factor * (double)fw_tree_total(old, old_node).cost;
-  while (old_child != 0) {
+  while (child != 0 && candidate != 0) {
     int order;
 
-    if (child == 0)
-      order = 1;
-    else if (tree->outline == old->outline)
-      order = FW_COMPARE(child, old_child); /* siblings are numbered in the order of their names */
+    if (tree->outline == other->outline)
+      order = FW_COMPARE(child, candidate); /* siblings are numbered in the order of their names */
     else
       order = fw_outline_compare(tree->outline, tree->selection->profile, tree->nodes[child].name,
-                                 old->outline, old->selection->profile, old->nodes[old_child].name);
-
+                                 other->outline, other->selection->profile,
+                                 other->nodes[candidate].name);
     if (order == 0)
-      compare_subtrees(tree, child, old, old_child, factor);
-    if (order > 0)
-      memset(&old->is_gone[old_child], TRUE, old->nodes[old_child].end - old_child);
+      partners[child] = candidate;
     if (order <= 0)
       child = fw_tree_next_sibling(tree, child);
     if (order >= 0)
-      old_child = fw_tree_next_sibling(old, old_child);
+      candidate = fw_tree_next_sibling(other, candidate);
   }
+}
+
+/* For each node but the root, its partner in @other, or 0. */
+static guint32 *
+find_partners(const FwTree *tree, const FwTree *other)
+{
+  guint32 *partners = fw_bulk_new(guint32, tree->outline->n_nodes);
+
+  for (guint32 node = 0; node < tree->outline->n_nodes; node++)
+    if (node == 0 || partners[node] != 0)
+      pair_children(tree, node, other, partners);
+  return partners;
+}
+
+typedef FwRunSums NodeSums[FW_N_SIDES];
+
+static void
+add_run(const FwTree *tree, FwSide side, FwSelection *run, const FwSelection *selection,
+        NodeSums *sums)
+{
+  g_autoptr(FwTree) of_run = weigh_outline(run, tree->options, selection->transforms);
+  g_autofree double *variances = fw_tree_sum_variances(of_run);
+  g_autofree guint32 *partners = find_partners(tree, of_run);
+  double factor = fw_run_factor(selection, run);
+
+  for (guint32 node = 0; node < tree->outline->n_nodes; node++) {
+    guint32 partner = partners[node];
+
+    if (node == 0 || partner != 0)
+      fw_run_sums_add(
+          &sums[node][side], fw_tree_total(of_run, partner).cost,
+          fw_tree_variance_between(of_run, variances, partner, of_run->nodes[partner].end), factor);
+  }
+}
+
+/* @tree is that of @selection or of its baseline. */
+static void
+estimate_changes(FwTree *tree, const FwSelection *selection)
+{
+  g_autofree NodeSums *sums = fw_bulk_new(NodeSums, tree->outline->n_nodes);
+
+  for (FwSide side = 0; side < FW_N_SIDES; side++)
+    for (guint i = 0; i < fw_count_runs(selection, side); i++)
+      add_run(tree, side, fw_get_run(selection, side, i), selection, sums);
+  tree->changes = fw_bulk_new(FwChange, tree->outline->n_nodes);
+  tree->changes[0] = fw_change_estimate(selection, sums[0]);
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node))
+    tree->changes[node] = fw_change_estimate(selection, sums[node]);
+}
+
+/* For each node, its change without those of its children. */
+static double *
+find_own_changes(const FwTree *tree)
+{
+  double *own = fw_bulk_new(double, tree->outline->n_nodes);
+
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
+    own[node] += fw_change_size(tree->changes[node]);
+    own[tree->nodes[node].parent] -= fw_change_size(tree->changes[node]);
+  }
+  return own;
+}
+
+/* Returns the size of that change. */
+static double
+mark_largest_change(FwTree *tree, const double *own_changes, double least)
+{
+  for (guint32 node = fw_tree_next(tree, 0); node != 0; node = fw_tree_next(tree, node)) {
+    FwChange change = tree->changes[node];
+    /* A change that its callees cancel out, or that is in the noise, is not seen in its box. */
+    double size = own_changes[node] * fw_change_size(change) > 0 ? ABS(own_changes[node]) : 0;
+
+    if (size > least && !fw_change_is_noise(change) && fw_tree_symbol(tree, node) &&
+        (!tree->is_gone || tree->is_gone[node])) {
+      tree->largest_change = node;
+      least = size;
+    }
+  }
+  return least;
+}
+
+static void
+find_largest_change(FwTree *tree, FwTree *old, const guint32 *partners_of_old)
+{
+  g_autofree double *own = find_own_changes(tree);
+  g_autofree double *own_of_old = find_own_changes(old);
+
+  /* A call that is gone was a child too. */
+  for (guint32 node = fw_tree_next(old, 0); node != 0; node = fw_tree_next(old, node)) {
+    guint32 parent = old->nodes[node].parent;
+
+    if (old->is_gone[node] && !old->is_gone[parent])
+      own[partners_of_old[parent]] -= fw_change_size(old->changes[node]);
+  }
+  mark_largest_change(old, own_of_old, mark_largest_change(tree, own, 0));
+  if (old->largest_change != 0)
+    tree->largest_change = 0;
 }
 
 /* Gives @old sums of its own, which have only the stacks that end in nodes that are gone. */
@@ -206,10 +314,14 @@ compare_with_baseline(FwTree *tree)
 {
   const FwSelection *selection = tree->selection;
   g_autoptr(FwTree) old = weigh_outline(selection->baseline, tree->options, selection->transforms);
+  g_autofree guint32 *partners_of_old = find_partners(old, tree);
 
-  tree->before = fw_bulk_new(double, tree->outline->n_nodes);
   old->is_gone = fw_bulk_new(guint8, old->outline->n_nodes);
-  compare_subtrees(tree, 0, old, 0, fw_baseline_factor(selection));
+  for (guint32 node = 1; node < old->outline->n_nodes; node++)
+    old->is_gone[node] = partners_of_old[node] == 0;
+  estimate_changes(tree, selection);
+  estimate_changes(old, selection);
+  find_largest_change(tree, old, partners_of_old);
   keep_only_gone(old);
   if (fw_tree_total(old, 0).samples > 0)
     tree->vanished = g_steal_pointer(&old);
@@ -270,7 +382,7 @@ fw_tree_free(FwTree *tree)
     g_free(tree->use_sums[use]);
   g_free(tree->drawn_sums);
   g_free(tree->cut_sums);
-  g_free(tree->before);
+  g_free(tree->changes);
   g_clear_pointer(&tree->vanished, fw_tree_free);
   g_free(tree->is_gone);
   g_free(tree);

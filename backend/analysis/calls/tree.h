@@ -2,6 +2,7 @@
  * any thread may read it. */
 #pragma once
 
+#include "analysis/calls/noise.h"
 #include "analysis/calls/outline.h"
 #include "analysis/memory/access.h"
 #include "analysis/select/time-use.h"
@@ -34,8 +35,11 @@ typedef struct FwTree {
   FwWeight *drawn_sums, *cut_sums;
   /* With FW_FLAME_BY_BINARY, the names of the costliest binaries, and then NULL. */
   const char *binaries[FW_COLOURED_BINARIES];
-  /* If the selection has a baseline, each node's cost there. Otherwise NULL. */
-  double *before;
+  /* If the selection has a baseline, how each node's total has changed. Otherwise NULL. */
+  FwChange *changes;
+  /* The node whose own cost has changed most, beyond the noise. It is 0 if there is none, or if
+   * that node is in the other of this tree and its @vanished one. */
+  guint32 largest_change;
   /* The tree of the baseline's stacks that go through a call that this tree lacks, or NULL. */
   struct FwTree *vanished;
   /* Only in such a tree. For each node, whether it is gone, and does not just lead to one that is.
@@ -136,6 +140,13 @@ fw_tree_next_sibling(const FwTree *tree, guint32 node)
   return fw_tree_skip(tree, tree->nodes[node].end, tree->nodes[parent].end);
 }
 
+/* Code that got much faster may have next to no width left, and must still be drawn. */
+static inline gboolean
+fw_tree_leads_to_largest_change(const FwTree *tree, guint32 node)
+{
+  return node <= tree->largest_change && tree->largest_change < tree->nodes[node].end;
+}
+
 /* 0 if it has none. */
 guint32 fw_tree_widest_child(const FwTree *tree, guint32 node);
 
@@ -147,6 +158,15 @@ typedef struct {
 
 /* Returns a weight for each of the outline's names. */
 FwNameWeight *fw_tree_weigh_names(const FwTree *tree);
+
+/* Returns sums of the samples' variances, which lie like the tree's @sums. */
+double *fw_tree_sum_variances(const FwTree *tree);
+
+static inline double
+fw_tree_variance_between(const FwTree *tree, const double *sums, guint32 from, guint32 to)
+{
+  return sums[tree->nodes[to].first] - sums[tree->nodes[from].first];
+}
 
 /* The functions from the outermost to @node, joined by @separator. */
 char *fw_tree_path(const FwTree *tree, guint32 node, const char *separator);

@@ -1,6 +1,7 @@
 #include "analysis/select/nearest-name.h"
 
 #include "base/text.h"
+#include "filter/compare.h"
 
 static void
 add_name(GPtrArray *names, const char *name)
@@ -57,4 +58,28 @@ fw_nearest_name(const FwProfile *profile, const FwFilter *filter, const char **u
   for (guint i = 0; i < filter->children->len && !nearest; i++)
     nearest = fw_nearest_name(profile, filter->children->pdata[i], unknown);
   return nearest;
+}
+
+static gboolean
+is_unknown(const FwProfile *profile, const FwFilter *comparison)
+{
+  g_autoptr(GPtrArray) names = list_names(profile, comparison->term->field);
+
+  if (comparison->op != FW_OP_EQ && comparison->op != FW_OP_GLOB)
+    return FALSE;
+  for (guint i = 0; i < names->len; i++)
+    if (fw_comparison_finds(comparison, names->pdata[i]))
+      return FALSE;
+  return names->len > 0;
+}
+
+gboolean
+fw_filter_has_unknown_name(const FwProfile *profile, const FwFilter *filter)
+{
+  if (filter->kind == FW_FILTER_COMPARISON)
+    return is_unknown(profile, filter);
+  for (guint i = 0; filter->kind != FW_FILTER_NOT && i < filter->children->len; i++)
+    if (fw_filter_has_unknown_name(profile, filter->children->pdata[i]))
+      return TRUE;
+  return FALSE;
 }

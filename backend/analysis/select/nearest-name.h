@@ -7,3 +7,6 @@
 /* If @filter asks for a function, binary or thread that @profile does not have, this returns the
  * nearest name that it does have, and sets @unknown. Otherwise NULL. Both are untrusted text. */
 const char *fw_nearest_name(const FwProfile *profile, const FwFilter *filter, const char **unknown);
+
+/* Whether @filter asks for such a name at all, even if no other is near it. */
+gboolean fw_filter_has_unknown_name(const FwProfile *profile, const FwFilter *filter);

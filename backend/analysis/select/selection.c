@@ -427,6 +427,7 @@ fw_selection_by_latency(FwSelection *selection)
   fw_transforms_ref(copy->transforms);
   copy->serial = g_atomic_int_add(&n_selections, 1);
   copy->baseline = NULL;
+  copy->other_runs = NULL;
   copy->filter = g_strdup(selection->filter);
   copy->filter_tree = fw_filter_ref(selection->filter_tree);
   copy->samples = g_memdup2(selection->samples, (selection->n_samples + 1) * sizeof(guint32));
@@ -465,6 +466,7 @@ clear(gpointer data)
   g_free(selection->costs);
   fw_transforms_unref(selection->transforms);
   g_clear_pointer(&selection->baseline, fw_selection_unref);
+  g_clear_pointer(&selection->other_runs, g_ptr_array_unref);
   g_clear_pointer(&selection->in_cycles, fw_event_free);
   g_clear_pointer(&selection->in_blocks, fw_event_free);
 }

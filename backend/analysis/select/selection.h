@@ -34,6 +34,7 @@ typedef struct FwSelection {
   FwMeasure measure;            /* what its cost is of, if it is of the heap */
   struct FwSelection *baseline; /* to compare it with, or NULL */
   gboolean by_share;
+  GPtrArray *other_runs; /* the same selection of more runs on its side of a comparison, or NULL */
   FwTransforms *transforms; /* for the call trees and the tables of functions, or NULL */
 } FwSelection;
 
