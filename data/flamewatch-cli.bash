@@ -26,9 +26,9 @@ _flamewatch_cli() {
   *" --cwd" | *" --sysroot") _filedir -d && return ;;
   *"report --view" | *"export --view") choices=$(_flamewatch_cli_views "$program" "${words[1]}") ;;
   *"report --format") choices="text csv json" ;;
-  *"export --format") choices="folded pprof svg png" ;;
-  *"diff --format") choices="text csv json svg png" ;;
-  *" --object") return ;; # a name in the session, and never a file
+  *"export --format") choices="html folded pprof svg png" ;;
+  *"diff --format") choices="text csv json html svg png" ;;
+  *" --object" | *" --fail-over") return ;; # never a file
   *" --measure") choices="allocated peak end count" ;;
   *" --call-graph") choices="dwarf fp none" ;;
   *" --group") choices="name process thread none" ;;

@@ -1,9 +1,11 @@
-/* `diff`: shows session B with session A as its baseline. */
+/* `diff`: shows session B with session A as its baseline. Each side may be several runs. */
 #include "analysis/calls/changes.h"
+#include "analysis/calls/noise.h"
 #include "analysis/heap/measure.h"
 #include "analysis/summary/summary.h"
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/gate.h"
 #include "cli/sessions.h"
 #include "cli/terminal.h"
 #include "cli/transform-options.h"
@@ -11,9 +13,12 @@
 
 #define TABLE_VIEW "changes"
 #define PICTURE_VIEW "flame"
-#define CONTENTS (FW_CONTENT_TABLE | FW_CONTENT_PICTURE)
+#define CONTENTS (FW_CONTENT_TABLE | FW_CONTENT_PICTURE | FW_CONTENT_PAGE)
 
 enum {
+  BEFORE,
+  AFTER,
+  FAIL_OVER,
   EVENT,
   FILTER,
   FILTER_A,
@@ -34,6 +39,17 @@ enum {
 };
 
 static const FwOption options[N_OPTIONS + 1] = {
+    [BEFORE] = {.name = "before",
+                .argument = "FILE…",
+                .help = N_("Several runs in place of A"),
+                .takes_list = TRUE},
+    [AFTER] = {.name = "after",
+               .argument = "FILE…",
+               .help = N_("Several runs in place of B"),
+               .takes_list = TRUE},
+    [FAIL_OVER] = {.name = "fail-over",
+                   .argument = "PERCENT",
+                   .help = N_("Exit with 3 if the cost grew by more, beyond the noise")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = {.name = "filter",
                 .argument = "EXPR",
@@ -47,7 +63,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [SHARES] = {.name = "shares", .help = N_("Compare shares, as if both had the same total")},
     [FORMAT] = {.name = "format",
                 .argument = "FORMAT",
-                .help = N_("text, csv, json, svg or png; by default as OUT ends, or text")},
+                .help = N_("text, csv, json, html, svg or png; by default as OUT ends, or text")},
     [LIMIT] = FW_LIMIT_OPTION,
     [SORT] = FW_SORT_OPTION,
     [REVERSE] = FW_REVERSE_OPTION,
@@ -62,8 +78,10 @@ static const FwOption options[N_OPTIONS + 1] = {
 typedef struct {
   const char *values[N_OPTIONS];
   char *common_filter;
-  FwQuery before; /* session A, without @common_filter */
-  FwQuery after;  /* session B */
+  FwQuery before;               /* session A, without @common_filter */
+  FwQuery after;                /* session B */
+  GPtrArray *paths[FW_N_SIDES]; /* of the runs */
+  double fail_over;
   FwExport export;
 } Settings;
 
@@ -73,6 +91,8 @@ clear_settings(Settings *settings)
   g_free(settings->common_filter);
   fw_query_clear(&settings->before);
   fw_query_clear(&settings->after);
+  g_ptr_array_unref(settings->paths[FW_BEFORE]);
+  g_ptr_array_unref(settings->paths[FW_AFTER]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, clear_settings)
 
@@ -81,6 +101,10 @@ take_option(guint option, const char *value, gpointer data, GError **error)
 {
   Settings *settings = data;
 
+  if (option == BEFORE || option == AFTER)
+    g_ptr_array_add(settings->paths[option == BEFORE ? FW_BEFORE : FW_AFTER], (gpointer)value);
+  if (option == FAIL_OVER && !fw_gate_parse(value, &settings->fail_over, error))
+    return FALSE;
   if (option == FILTER)
     fw_append_filter(&settings->common_filter, value);
   if (option == FILTER_A)
@@ -101,7 +125,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
 static gboolean
 plan_export(const char *const *values, FwExport *export, GError **error)
 {
-  gboolean is_picture;
+  gboolean is_table;
 
   export->format = FW_FORMAT_TEXT;
   if (values[FORMAT]) {
@@ -112,34 +136,59 @@ plan_export(const char *const *values, FwExport *export, GError **error)
   }
   if (values[LIMIT] && !fw_parse_limit(values[LIMIT], &export->max_rows, error))
     return FALSE;
-  is_picture = fw_format_content(export->format) == FW_CONTENT_PICTURE;
-  export->view = fw_view_find(is_picture ? PICTURE_VIEW : TABLE_VIEW);
+  is_table = fw_format_content(export->format) == FW_CONTENT_TABLE;
+  export->view = fw_view_find(is_table ? TABLE_VIEW : PICTURE_VIEW);
   export->options.tree.outline.grouping = FW_GROUP_NONE;
   export->options.sort = (FwSort){.column = values[SORT], .is_reversed = values[REVERSE] != NULL};
   export->is_dark = values[DARK] != NULL;
   return fw_check_sort_option(export, error);
 }
 
+/* A run that counted twice would make its side look steadier than it is. */
+static gboolean
+check_distinct(const GPtrArray *paths, GError **error)
+{
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < paths->len; i++)
+    if (!g_hash_table_add(seen, g_canonicalize_filename(paths->pdata[i], NULL)))
+      return fw_fail(error, FW_ERROR_INVALID,
+                     _("“%s” is named twice on one side, which would hide the noise between runs. "
+                       "Name each run once."),
+                     (const char *)paths->pdata[i]);
+  return TRUE;
+}
+
 static gboolean
 read_settings(Settings *settings, int argc, char **argv, GError **error)
 {
   char **files = fw_parse_options(&fw_diff_command, argc, argv, take_option, settings, error);
+  GPtrArray *before = settings->paths[FW_BEFORE], *after = settings->paths[FW_AFTER];
 
   if (!files)
     return FALSE;
-  if (g_strv_length(files) != 2)
+  /* A side that has no option takes one of the arguments. */
+  for (FwSide side = 0; side < FW_N_SIDES; side++)
+    if (settings->paths[side]->len == 0 && *files)
+      g_ptr_array_add(settings->paths[side], *files++);
+  if (*files || before->len == 0 || after->len == 0)
+    return fw_fail(
+        error, FW_ERROR_INVALID,
+        _("diff takes two sessions, the earlier one first, or several runs with --before "
+          "and --after. To compare within one, name it twice, with --filter-a and "
+          "--filter-b."));
+  if (settings->values[FAIL_OVER] && settings->values[SHARES])
     return fw_fail(error, FW_ERROR_INVALID,
-                   _("diff takes two sessions, the earlier one first. To compare within one, name "
-                     "it twice, with --filter-a and --filter-b."));
-  settings->before.path = files[0];
-  settings->after.path = files[1];
+                   _("--shares makes the totals equal, so --fail-over could never fail. Leave out "
+                     "one of them."));
   settings->after.event = settings->values[EVENT];
-  return plan_export(settings->values, &settings->export, error);
+  return check_distinct(before, error) && check_distinct(after, error) &&
+         plan_export(settings->values, &settings->export, error);
 }
 
-/* fw_write_output() protects one session from being replaced, and this protects the other. */
+/* fw_write_output() protects one session from being replaced, and this protects them all. */
 static gboolean
-check_output_spares(const char *path, const char *session, GError **error)
+check_output_spares(const char *path, const Settings *settings, GError **error)
 {
   g_autoptr(FwOutput) output = NULL;
 
@@ -147,42 +196,117 @@ check_output_spares(const char *path, const char *session, GError **error)
     return TRUE;
   /* If this fails, so does the real writing, which then says why. */
   output = fw_output_new(path, FW_OUTPUT_REPLACE, NULL);
-  if (!output)
-    return TRUE;
-  return fw_output_spares(output, session, error);
+  for (FwSide side = 0; output && side < FW_N_SIDES; side++)
+    for (guint i = 0; i < settings->paths[side]->len; i++)
+      if (!fw_output_spares(output, settings->paths[side]->pdata[i], error))
+        return FALSE;
+  return TRUE;
 }
 
-/* The common filter is about session B, and is translated for session A. */
+/* Takes the samples of @own that match @filter too. That is about the profile of @first, and is
+ * translated. */
 static FwSelection *
-open_baseline(Settings *settings, const FwSelection *after, GError **error)
+narrow_like(FwSelection *own, const char *filter, const FwSelection *first, GError **error)
 {
-  g_autoptr(FwSelection) own = NULL;
   g_autoptr(FwFilter) common = NULL;
   g_autoptr(FwFilter) translated = NULL;
   g_autoptr(FwFilter) both = NULL;
   g_autofree char *printed = NULL;
   g_autofree char *joined = NULL;
 
-  settings->before.comparable_with = after->event;
-  own = fw_open_selection(&settings->before, error);
-  if (!own)
-    return NULL;
-  fw_baseline_name_file(own->profile, settings->before.path);
-  if (!settings->common_filter)
-    return g_steal_pointer(&own);
-
-  common = fw_filter_parse_marked(settings->common_filter, error);
+  if (!filter)
+    return fw_selection_ref(own);
+  common = fw_filter_parse_marked(filter, error);
   if (!common)
     return NULL;
-  translated = fw_baseline_translate(common, after->profile, own->profile);
+  translated = fw_baseline_translate(common, first->profile, own->profile);
   printed = fw_filter_print(translated);
   joined = fw_filter_join(printed, own->filter);
   both = fw_filter_parse_marked(joined, error);
   return both ? fw_selection_new(own->profile, both, own->event) : NULL;
 }
 
+static FwSelection *
+measure(const Settings *settings, FwSelection *selection)
+{
+  if (!settings->after.has_measure)
+    return fw_selection_ref(selection);
+  return fw_heap_measure(selection, settings->after.measure);
+}
+
+/* Opens any run but @first, which is the first one after. */
+static FwSelection *
+open_run(const Settings *settings, FwSide side, const char *path, const FwSelection *first,
+         GError **error)
+{
+  FwQuery query = {
+      .path = path,
+      .filter = side == FW_BEFORE ? settings->before.filter : NULL,
+      .comparable_with = first->event,
+  };
+  const char *filter = side == FW_BEFORE ? settings->common_filter : settings->after.filter;
+  g_autoptr(FwSelection) own = fw_open_selection(&query, error);
+  g_autoptr(FwSelection) run = own ? narrow_like(own, filter, first, error) : NULL;
+
+  if (!run)
+    return NULL;
+  fw_baseline_name_file(run->profile, path);
+  fw_selection_transform(run, first->transforms);
+  return measure(settings, run);
+}
+
+static FwSelection *
+open_comparison(Settings *settings, GError **error)
+{
+  g_autoptr(FwSelection) first = NULL;
+  g_autoptr(FwSelection) after = NULL;
+
+  settings->after.path = settings->paths[FW_AFTER]->pdata[0];
+  first = fw_open_selection(&settings->after, error);
+  if (!first)
+    return NULL;
+  after = measure(settings, first);
+  for (FwSide side = 0; side < FW_N_SIDES; side++) {
+    for (guint i = side == FW_AFTER ? 1 : 0; i < settings->paths[side]->len; i++) {
+      g_autoptr(FwSelection) run =
+          open_run(settings, side, settings->paths[side]->pdata[i], first, error);
+
+      if (!run)
+        return NULL;
+      if (!after->baseline)
+        fw_selection_compare(after, run, settings->values[SHARES] != NULL);
+      else
+        fw_selection_add_run(fw_get_run(after, side, 0), run);
+    }
+  }
+  return g_steal_pointer(&after);
+}
+
+/* A run that failed has probably done less work, which would look like a gain. */
 static void
-describe_comparison(const FwSelection *before, const FwSelection *after)
+warn_of_runs(const Settings *settings, const FwSelection *after)
+{
+  const char *usual = fw_profile_meta(after->baseline->profile, FW_META_EXIT_STATUS);
+
+  for (FwSide side = 0; side < FW_N_SIDES; side++) {
+    for (guint i = 0; i < fw_count_runs(after, side); i++) {
+      const FwSelection *run = fw_get_run(after, side, i);
+      const char *status = fw_profile_meta(run->profile, FW_META_EXIT_STATUS);
+      gboolean was_killed = fw_profile_meta(run->profile, FW_META_EXIT_SIGNAL) != NULL;
+      g_autofree char *warning = g_strdup_printf(
+          _("The command of “%s” ended otherwise than that of the first run, so it may not have "
+            "done the same work."),
+          (const char *)settings->paths[side]->pdata[i]);
+
+      fw_print_warnings(run);
+      if (usual && (was_killed || (status && strcmp(status, usual) != 0)))
+        fw_say_warning(warning);
+    }
+  }
+}
+
+static void
+describe_comparison(const Settings *settings, const FwSelection *after)
 {
   g_autofree char *description = fw_selection_describe(after);
   g_autofree char *baseline = fw_baseline_describe(after);
@@ -192,44 +316,32 @@ describe_comparison(const FwSelection *before, const FwSelection *after)
     fw_say("%s", simulation);
   fw_say("%s", description);
   fw_say("%s", baseline);
-  fw_print_warnings(before);
-  fw_print_warnings(after);
+  warn_of_runs(settings, after);
 }
 
 static int
 run(int argc, char **argv, GError **error)
 {
-  g_auto(Settings) settings = {0};
-  g_autoptr(FwSelection) before = NULL;
+  g_auto(Settings) settings = {.paths = {g_ptr_array_new(), g_ptr_array_new()}};
   g_autoptr(FwSelection) after = NULL;
   const char *output;
 
   if (!read_settings(&settings, argc, argv, error))
     return EXIT_FAILURE;
-  after = fw_open_selection(&settings.after, error);
-  if (!after)
-    return EXIT_FAILURE;
-  before = open_baseline(&settings, after, error);
-  if (!before)
-    return EXIT_FAILURE;
   output = settings.values[OUTPUT] ? settings.values[OUTPUT] : "-";
-  if (!check_output_spares(output, settings.before.path, error))
+  after = open_comparison(&settings, error);
+  if (!after || !check_output_spares(output, &settings, error) ||
+      !fw_check_transforms(settings.export.view, after, error))
     return EXIT_FAILURE;
-
-  fw_selection_transform(before, after->transforms);
-  fw_selection_compare(after, before, settings.values[SHARES] != NULL);
-  if (!fw_check_transforms(settings.export.view, after, error))
+  if (settings.values[FAIL_OVER] && !fw_gate_check(after, error))
     return EXIT_FAILURE;
-  if (settings.after.has_measure) {
-    g_autoptr(FwSelection) unmeasured = after;
-
-    after = fw_heap_measure(unmeasured, settings.after.measure);
-  }
-  describe_comparison(after->baseline, after);
   if (!fw_write_output(&settings.export, after, settings.after.path, output,
                        settings.values[FORCE] != NULL, error))
     return EXIT_FAILURE;
-  return EXIT_SUCCESS;
+  /* On a terminal, the overall change stays first and the verdict comes last. */
+  fflush(stdout);
+  describe_comparison(&settings, after);
+  return settings.values[FAIL_OVER] ? fw_gate_judge(after, settings.fail_over) : EXIT_SUCCESS;
 }
 
 const FwSubcommand fw_diff_command = {

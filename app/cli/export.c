@@ -1,11 +1,11 @@
-/* `export`: writes a session's stacks for another tool, or draws one of its pictures. */
+/* `export`: writes a session's stacks for another tool, a web page, or one of its pictures. */
 #include "cli/commands.h"
 #include "cli/sessions.h"
 #include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "flame"
-#define CONTENTS (FW_CONTENT_STACKS | FW_CONTENT_PICTURE)
+#define CONTENTS (FW_CONTENT_STACKS | FW_CONTENT_PICTURE | FW_CONTENT_PAGE)
 
 /* In pixels. */
 #define MIN_WIDTH 400
@@ -57,7 +57,7 @@ static const FwOption options[N_OPTIONS + 1] = {
     [VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
     [FORMAT] = {.name = "format",
                 .argument = "FORMAT",
-                .help = N_("folded, pprof, svg or png; by default as OUT ends")},
+                .help = N_("html, folded, pprof, svg or png; by default as OUT ends")},
     [EVENT] = FW_EVENT_OPTION,
     [FILTER] = FW_FILTER_OPTION,
     [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
@@ -203,7 +203,7 @@ finish_settings(Settings *settings, GError **error)
                    _("No output was named. Add -o OUT, or “-o -” for standard output."));
   if (!settings->has_format && !fw_guess_format(settings->output, CONTENTS, &export->format))
     return fw_fail(error, FW_ERROR_INVALID,
-                   _("No format was named. Add --format folded, pprof, svg or png."));
+                   _("No format was named. Add --format html, folded, pprof, svg or png."));
   if (!fw_check_object_option(export, error) ||
       !fw_check_measure_option(export, settings->query, error))
     return FALSE;
@@ -266,7 +266,7 @@ run(int argc, char **argv, GError **error)
 const FwSubcommand fw_export_command = {
     .name = "export",
     .usage = "FILE -o OUT --format FORMAT [OPTION…]",
-    .help = N_("Write a session as folded stacks, pprof or a picture"),
+    .help = N_("Write a session as a web page, folded stacks, pprof or a picture"),
     .options = options,
     .run = run,
 };

@@ -5,6 +5,7 @@ cli_sources = files(
   'doctor.c',
   'events.c',
   'export.c',
+  'gate.c',
   'import.c',
   'interrupts.c',
   'main.c',

@@ -144,6 +144,18 @@ index_of_code(const FwSubcommand *command, int code)
   return index;
 }
 
+static gboolean
+take_values(const FwSubcommand *command, guint option, char **argv, FwOptionFunc func,
+            gpointer data, GError **error)
+{
+  if (!func(option, optarg, data, error))
+    return FALSE;
+  while (command->options[option].takes_list && argv[optind] && argv[optind][0] != '-')
+    if (!func(option, argv[optind++], data, error))
+      return FALSE;
+  return TRUE;
+}
+
 char **
 fw_parse_options(const FwSubcommand *command, int argc, char **argv, FwOptionFunc func,
                  gpointer data, GError **error)
@@ -168,7 +180,7 @@ fw_parse_options(const FwSubcommand *command, int argc, char **argv, FwOptionFun
       set_unknown_option_error(command, argv, error);
       return NULL;
     default:
-      if (!func(index_of_code(command, code), optarg, data, error))
+      if (!take_values(command, index_of_code(command, code), argv, func, data, error))
         return NULL;
     }
   }

@@ -9,6 +9,7 @@ typedef struct {
   /* What the help calls its value, in brackets if the value is optional. NULL if it takes none. */
   const char *argument;
   const char *help;         /* untranslated */
+  gboolean takes_list;      /* the arguments that follow its value are further values */
   char *(*make_help)(void); /* in place of @help, for a text that lists what a table has */
 } FwOption;
 

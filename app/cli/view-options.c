@@ -45,6 +45,8 @@ fw_guess_format(const char *path, FwContent contents, FwFormat *format)
   /* These are the names that pprof gives its own files. */
   if (g_str_has_suffix(path, ".pb.gz") || g_str_has_suffix(path, ".pprof.gz"))
     return fw_parse_format("pprof", contents, format, NULL);
+  if (g_ascii_strcasecmp(dot, ".htm") == 0)
+    return fw_parse_format("html", contents, format, NULL);
   return fw_parse_format(dot + 1, contents, format, NULL);
 }
 
