@@ -1,10 +1,10 @@
 #include "export/export.h"
 
-#include "analysis/calls/changes.h"
 #include "base/output.h"
 #include "export/findings.h"
 #include "export/folded.h"
-#include "export/picture.h"
+#include "export/html-page.h"
+#include "export/picture-view.h"
 #include "export/pprof.h"
 #include "export/summary.h"
 #include "export/tables.h"
@@ -47,70 +47,20 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GErr
   return TRUE;
 }
 
-/* The lines above a picture: what a reader who has only the picture needs to know. */
-static GPtrArray *
-make_captions(const FwView *view, const FwSelection *selection)
-{
-  GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
-  const char *target = fw_profile_meta(selection->profile, FW_META_TARGET);
-  char *source = fw_view_describe_source(view, selection);
-  char *qualification = fw_selection_qualify(selection);
-
-  if (target)
-    g_ptr_array_add(lines, g_strdup(target));
-  /* A need's description has the amounts in it. */
-  if (!view->need || !view->need->describe)
-    g_ptr_array_add(lines, fw_selection_describe(selection));
-  if (source)
-    g_ptr_array_add(lines, source);
-  if (qualification)
-    g_ptr_array_add(lines, qualification);
-  if (*selection->filter)
-    g_ptr_array_add(lines, g_strdup_printf(_("Filter: %s"), selection->filter));
-  if (selection->transforms && view->follows_transforms)
-    g_ptr_array_add(lines, fw_transforms_describe(selection->transforms));
-  if (selection->baseline && view->draws_call_tree)
-    g_ptr_array_add(lines, fw_baseline_describe(selection));
-  g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
-  if (selection->n_samples == 0)
-    g_ptr_array_add(lines, fw_selection_why_empty(selection));
-  return lines;
-}
-
-static gboolean
-write_picture_view(const FwExport *export, FwSelection *given, FILE *out, GError **error)
-{
-  const FwView *view = export->view;
-  FwPictureFile file = {
-      .format = export->format,
-      .width = export->width,
-      .is_dark = export->is_dark,
-  };
-  g_autoptr(FwSelection) selection = NULL;
-  g_autoptr(FwPicture) picture = NULL;
-  g_autoptr(GPtrArray) captions = NULL;
-
-  /* The captions must give the same cost as the boxes. */
-  if (view->draws_call_tree && export->options.tree.by_latency)
-    selection = fw_selection_by_latency(given);
-  else
-    selection = fw_selection_ref(given);
-  picture = view->picture(selection, &export->options, error);
-  if (!picture)
-    return FALSE;
-  captions = make_captions(view, selection);
-  fw_write_picture(picture, captions, &file, out);
-  return TRUE;
-}
-
 gboolean
 fw_export_write(const FwExport *export, FwSelection *selection, FILE *out, GError **error)
 {
+  FwPictureFile file = {
+      .format = export->format, .width = export->width, .is_dark = export->is_dark};
+
   switch (fw_format_content(export->format)) {
   case FW_CONTENT_TABLE:
     return write_table_view(export, selection, out, error);
   case FW_CONTENT_PICTURE:
-    return write_picture_view(export, selection, out, error);
+    return fw_write_picture_view(export->view, selection, &export->options, &file, out, error);
+  case FW_CONTENT_PAGE:
+    fw_write_html(selection, &export->options, out);
+    return TRUE;
   case FW_CONTENT_STACKS:
     break;
   }

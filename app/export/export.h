@@ -9,7 +9,8 @@
 
 typedef struct {
   FwFormat format;
-  const FwView *view; /* it has the table or picture that the format holds; stacks need no view */
+  const FwView
+      *view; /* it has the table or picture that the format holds; stacks and a page need none */
   FwViewOptions options;
   guint max_rows; /* of text; 0 for all */
   guint width;    /* of a picture; 0 for the default */

@@ -11,6 +11,7 @@ static const struct {
     [FW_FORMAT_PPROF] = {.name = "pprof", .content = FW_CONTENT_STACKS},
     [FW_FORMAT_SVG] = {.name = "svg", .content = FW_CONTENT_PICTURE},
     [FW_FORMAT_PNG] = {.name = "png", .content = FW_CONTENT_PICTURE},
+    [FW_FORMAT_HTML] = {.name = "html", .content = FW_CONTENT_PAGE},
 };
 
 FwContent

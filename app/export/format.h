@@ -11,6 +11,7 @@ typedef enum {
   FW_FORMAT_PPROF,
   FW_FORMAT_SVG,
   FW_FORMAT_PNG,
+  FW_FORMAT_HTML,
   FW_N_FORMATS
 } FwFormat;
 
@@ -19,6 +20,7 @@ typedef enum {
   FW_CONTENT_TABLE = 1 << 0,
   FW_CONTENT_STACKS = 1 << 1,
   FW_CONTENT_PICTURE = 1 << 2,
+  FW_CONTENT_PAGE = 1 << 3, /* several views together */
 } FwContent;
 
 FwContent fw_format_content(FwFormat format);

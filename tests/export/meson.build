@@ -1,4 +1,6 @@
 cases += [
+  ['noise', files('test-noise.c'), []],
+  ['page', files('test-page.c'), []],
   ['export', files('test-export.c'), []],
   ['reports', files('test-reports.c'), []],
   ['heap-reports', files('test-heap-reports.c'), []],

@@ -173,9 +173,7 @@ int
 main(int argc, char **argv)
 {
   support_init(&argc, &argv);
-  /* Debian ships Google's pprof as source only. */
-  shell("GO111MODULE=off GOPATH=/usr/share/gocode GOCACHE=" BUILD_ROOT
-        "/tests/go-cache /usr/bin/go build -o pprof github.com/google/pprof");
+  build_go("-o pprof github.com/google/pprof");
   script_session("plain", (const char *[]){"2 ui|main", "4 ui|main|f|g", "3 io|main|g",
                                            "1 io|[truncated]|f", NULL});
   g_test_add_func("/export/folded", test_folded);
