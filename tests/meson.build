@@ -21,12 +21,14 @@ endforeach
 
 # These need threads that really run at the same time, or a recorder that keeps up with them.
 alone = ['memory', 'record', 'watch']
+# This one builds everything a second time.
+slow = ['install']
 executables = {}
 foreach case : cases
   executables += {case[0]: executable('test-' + case[0], case[1], dependencies: [support, case[2]])}
   test(case[0], executables[case[0]],
     protocol: 'tap', depends: [programs, workloads, runtime_data], is_parallel: case[0] not in alone,
-    timeout: 400)
+    suite: case[0] in slow ? 'slow' : [], timeout: 400)
 endforeach
 
 build_root = meson.project_build_root()
@@ -50,6 +52,8 @@ endif
 fuzzed = {
   'parsers': [events, filter],
   'importer': [importer],
+  'folded': [importer],
+  'pprof': [importer],
   'loader': [views, session],
   'request': [protocol],
   'receiver': [simulation],
@@ -57,11 +61,13 @@ fuzzed = {
   'jit': [records],
 }
 foreach name, uses : fuzzed
+  # The importers have one entrance, and differ in their first inputs.
+  harness = 'fuzz' / (name in ['folded', 'pprof'] ? 'importer' : name) + '.c'
   test('fuzz-' + name, files('fuzz/run.sh'), args: [build_root, name], suite: 'slow', is_parallel: false, kwargs: long)
   if get_option('fuzz')
-    executable('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses, link_args: '-fsanitize=fuzzer')
+    executable('fuzz-' + name, harness, dependencies: uses, link_args: '-fsanitize=fuzzer')
   else
-    static_library('fuzz-' + name, 'fuzz' / name + '.c', dependencies: uses)
+    static_library('fuzz-' + name, harness, dependencies: uses)
   endif
 endforeach
 if has_simulator
@@ -77,7 +83,7 @@ executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'waits', 'heap', 'open', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
+  foreach name : ['record', 'waits', 'heap', 'open', 'large', 'gate', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

@@ -35,7 +35,7 @@ report() {
   lines=$((lines + 1))
   sort -g | awk -v title="$1" -v target="$2" -v n=$lines "{v[NR] = \$1} END {
     m = v[int((NR + 1) / 2)]
-    printf \"%s %d %s: %.3g (%.3g to %.3g; target %s)\\n\", (m $2) ? \"ok\" : \"not ok\", n, title, m, v[1], v[NR], target}"
+    printf \"%s %d %s: %.4g (%.4g to %.4g; target %s)\\n\", (m $2) ? \"ok\" : \"not ok\", n, title, m, v[1], v[NR], target}"
 }
 
 finish() {
@@ -65,7 +65,11 @@ recorder_peak() {
 }
 
 median() {
-  sort -g | awk '{v[NR] = $1} END {printf "%.3g", v[int((NR + 1) / 2)]}'
+  sort -g | awk '{v[NR] = $1} END {printf "%.4g", v[int((NR + 1) / 2)]}'
+}
+
+samples() {
+  sqlite3 "$1" 'SELECT kept FROM events'
 }
 
 megabytes() {

@@ -3,16 +3,22 @@
 # shellcheck source=tests/bench/bench.sh
 . "$(dirname "$0")/bench.sh"
 
-clock=(/usr/bin/time -a -f %e -o)
-for _ in $(rounds); do
-  "${clock[@]}" alone maze 1500000
-  flamewatch-cli record --force -o s -F 999 -- "${clock[@]}" recorded maze 1500000 2>/dev/null &
-  recorder_peak $! >>peak
-  wait
-  sqlite3 s 'SELECT lost FROM events' >>lost
+# Short rounds in turn see the same machine, which long ones do not.
+for work in 'multiply 300000000' 'chase 60000000'; do
+  read -r kind turns <<<"$work"
+  for _ in $(seq 21); do
+    steady "$kind" "$turns" >>"$kind-alone"
+    flamewatch-cli record --force -o s -F 999 -- steady "$kind" "$turns" >>"$kind-ours" 2>/dev/null
+    sqlite3 s 'SELECT lost FROM events' >>lost
+    perf record -q -N -g -F 999 -o perf.data steady "$kind" "$turns" >>"$kind-perf"
+  done
+  echo "# $kind under perf record -g, against running alone: $(ratios 'b / a' "$kind-alone" "$kind-perf" | median)"
+  report "$kind at 999 Hz, time against running alone" '<= 1.05' < <(ratios 'b / a' "$kind-alone" "$kind-ours")
 done
-report 'at 999 Hz, time against running alone' '<= 1.05' < <(ratios 'b / a' alone recorded)
-report 'at 999 Hz, samples lost' '== 0' <lost
+report 'at 999 Hz, samples lost' '== 0' < <(sort -g lost | tail -1)
+flamewatch-cli record --force -o s -F 999 -- maze 1500000 2>/dev/null &
+recorder_peak $! >peak
+wait
 report 'at 999 Hz, the peak MB of the recorder' '< 150' <peak
 
 for _ in $(rounds); do

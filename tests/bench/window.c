@@ -1,6 +1,7 @@
 /* bench-window SESSION VIEW FILTER…: times the real window. Each line of its output has a name and
  * a number of milliseconds:
  *
+ *   first     from the start until a large session's preview is drawn
  *   filter    from setting a filter until the view is drawn
  *   hover     one frame after the pointer has moved to a box
  *   zoom      one frame after a zoom
@@ -11,6 +12,7 @@
 #include "ui/chart/chart-area.h"
 #include "ui/common/canvas.h"
 #include "ui/flame/flame-area.h"
+#include "ui/flame/flame-preview.h"
 #include "ui/memory/heatmap-area.h"
 #include "ui/time-axis/time-axis.h"
 #include "ui/watch/timeline-area.h"
@@ -29,6 +31,7 @@
 #define Y_STEP 7
 #define MAX_Y_STEPS 1000
 
+static guint64 started_at_ns;
 static guint64 woke_at_ns; /* when the main thread last stopped waiting */
 static guint64 longest_busy_ns;
 static guint64 frame_start_ns;
@@ -192,18 +195,39 @@ find_drawn_area(FwSessionPage *page)
   return NULL;
 }
 
+static void
+time_first_picture(GdkFrameClock *clock, FwWindow *window)
+{
+  if (!drive_find(window, FW_TYPE_FLAME_PREVIEW))
+    return;
+  print_time("first", fw_now_ns() - started_at_ns);
+  g_signal_handlers_disconnect_by_func(clock, time_first_picture, window);
+}
+
+static FwWindow *
+open_window(const char *session)
+{
+  FwWindow *window;
+
+  started_at_ns = fw_now_ns();
+  window = drive_new_window();
+  g_signal_connect_after(gtk_widget_get_frame_clock(GTK_WIDGET(window)), "after-paint",
+                         G_CALLBACK(time_first_picture), window);
+  fw_window_open(window, session);
+  drive_settle(window);
+  return window;
+}
+
 int
 main(int argc, char **argv)
 {
   const char *session = argv[1];
   const char *view = argv[2];
   char **filters = argv + 3;
-  FwWindow *window = drive_new_window();
+  FwWindow *window = open_window(session);
   FwSessionPage *page;
   GtkWidget *area;
 
-  fw_window_open(window, session);
-  drive_settle(window);
   page = drive_find(window, FW_TYPE_SESSION_PAGE);
   gtk_widget_activate_action(GTK_WIDGET(page), "session.view", "s", view);
   drive_settle(window);

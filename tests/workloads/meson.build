@@ -2,7 +2,7 @@
 as_shipped = ['optimization=2', 'debug=true', 'b_sanitize=none']
 threads = dependency('threads')
 workloads = []
-foreach name : ['split', 'pages', 'maze', 'refault']
+foreach name : ['split', 'pages', 'maze', 'refault', 'steady']
   workloads += executable(name, name + '.c',
     c_args: '-fomit-frame-pointer', dependencies: threads, override_options: as_shipped)
   workloads += executable(name + '-fp', name + '.c',
