@@ -247,7 +247,7 @@ group_by_task(const FwProfile *profile)
 
   for (guint32 task = 0; task < profile->n_tasks; task++)
     group_of_task[task] = task;
-  return fw_stack_groups_find(profile, group_of_task);
+  return fw_stack_groups_find(profile, group_of_task, NULL);
 }
 
 static void

@@ -192,6 +192,8 @@ site_or_unknown(FwStacks *stacks, FwSite *site)
 static void
 push(FwStacks *stacks, FwSite *site)
 {
+  /* A large program has more sites than the cache holds, and expand_sites() soon reads this one. */
+  __builtin_prefetch(site);
   stacks->sites[stacks->n_sites++] = site_or_unknown(stacks, site);
 }
 

@@ -12,7 +12,7 @@
 #define FW_MAX_FRAMES 4096
 #define FW_MAX_FRAMES_WITH_INLINED (2 * FW_MAX_FRAMES)
 
-#define FW_SITE_CACHE_BITS 14
+#define FW_SITE_CACHE_BITS 16
 
 typedef struct {
   guint64 mappings_id, address;

@@ -1,5 +1,6 @@
 #include "ui/session/loading-page.h"
 
+#include "analysis/calls/outline.h"
 #include "analysis/select/match.h"
 #include "base/output.h"
 #include "client/download.h"
@@ -77,6 +78,32 @@ load_profile(const Load *load, const char *path, const FwProgress *progress, GEr
   if (load->part)
     return fw_session_load_part(path, &part, progress, error);
   return fw_session_load(path, progress, error);
+}
+
+static gpointer
+make_outline(gpointer profile, GCancellable *cancellable, GError **error)
+{
+  fw_outline_unref(fw_outline_get(profile, (FwOutlineOptions){0}, NULL));
+  return NULL;
+}
+
+static void
+ignore_result(gpointer owner, gpointer result, const GError *error)
+{
+}
+
+/* The first view needs the outline, which can be made while the main thread makes the widgets. */
+static void
+start_outline(FwDocument *document)
+{
+  static const FwWork work = {
+      .run = make_outline,
+      .done = ignore_result,
+      .free_input = (GDestroyNotify)fw_profile_unref,
+  };
+  static GCancellable *slot;
+
+  fw_work_start(&slot, &work, NULL, fw_profile_ref(fw_document_get_selection(document)->profile));
 }
 
 /* The last stage, which loads the session @path. */
@@ -216,6 +243,8 @@ on_loaded(gpointer owner, gpointer result, const GError *error)
 
   stop(owner);
   show_preview(owner, NULL, NULL);
+  if (document)
+    start_outline(document);
   g_signal_emit_by_name(owner, "finished", document, error);
 }
 

@@ -5,6 +5,7 @@ analysis_sources += files(
   'changes.c',
   'functions.c',
   'lines.c',
+  'merged-stacks.c',
   'noise.c',
   'outline.c',
   'stack-groups.c',

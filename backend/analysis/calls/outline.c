@@ -1,9 +1,7 @@
 /* Builds the outline.
  *
- * A profile's stacks form a tree of frames, in which two calls from different lines of a function
- * are different stacks. The outline is the tree of functions that is left when those are merged,
- * perhaps turned upside down, and perhaps without recursive or inlined frames, or those that
- * transforms leave out.
+ * The outline is the tree of the profile's merged stacks, with a subtree for each group of tasks,
+ * with its children in order, perhaps turned upside down, and perhaps without recursive frames.
  *
  * It is built depth first, much as a radix sort orders strings by their first letters. A node has
  * a range of cursors, each of which is somewhere on a stack. Every cursor moves on by one frame,
@@ -16,8 +14,8 @@
  *    are first given links to their callees. A cursor then stands for all the stack groups below
  *    its stack, and splits into one cursor for each callee.
  *
- * Nodes come out in depth-first order, and a stack group gets the next number when its stack ends.
- * So the stack groups of any subtree have consecutive numbers, which tree.c relies on.
+ * Nodes come out in depth-first order, and the stack groups that end in a node become one, which
+ * gets the next number. So those of any subtree have consecutive numbers, which tree.c relies on.
  *
  * Top down, the work grows with the number of distinct stacks in each group of tasks. Bottom up, it
  * grows with the summed depths of the stack groups. */
@@ -25,12 +23,8 @@
 
 #include "base/bulk.h"
 
-/* A name and whether it was called or inlined, in 32 bits. There is one in every cursor and link,
- * and their size decides how fast a large outline is built. */
-typedef guint32 Step;
-
 typedef struct {
-  Step step;           /* the frame that it has reached */
+  FwStep step;         /* the frame that it has reached */
   guint32 stack;       /* top down, the stack of that frame; bottom up, the frames still to come */
   guint32 stack_group; /* an index of the list; unused once a top-down cursor is on a frame */
 } Cursor;
@@ -39,7 +33,7 @@ typedef struct {
  * are zero again when the next group begins. */
 typedef struct {
   guint32 first_callee, next_sibling;
-  Step step;           /* of the stack's last frame; 0 while the stack is not linked */
+  FwStep step;         /* of the stack's last frame; 0 while the stack is not linked */
   guint32 stack_group; /* 1 + the index of the one that ends here, or 0 */
 } Link;
 
@@ -49,38 +43,20 @@ typedef struct {
   FwOutlineOptions options;
   gsize node_capacity;
 
-  Step *step_of_frame;
-  guint32 *transformed;   /* from fw_transforms_map_stacks(), or NULL */
+  const FwMergedStack *stacks;
   Link *links;            /* for each stack; only top down */
   guint32 *rank_of_name;  /* its place in the order of the labels */
   guint32 *times_on_path; /* for each name, how often it is on the way to the current node */
 
   guint32 *new_numbers; /* for each stack group in the list, its number in the outline */
   guint32 n_numbered;
+  gboolean has_ending; /* some stack ends in the node that is being added */
 
   /* Scratch space for sorting. */
   Cursor *sorted_cursors;
   guint32 *count_of_name; /* all zero between two sorts */
   guint32 *distinct_names;
 } Builder;
-
-static inline Step
-make_step(guint32 name, gboolean was_called)
-{
-  return name << 1 | (was_called ? 1 : 0);
-}
-
-static inline guint32
-step_name(Step step)
-{
-  return step >> 1;
-}
-
-static inline gboolean
-step_was_called(Step step)
-{
-  return (step & 1) != 0;
-}
 
 const char *
 fw_outline_label(const FwOutline *outline, const FwProfile *profile, guint32 name)
@@ -148,6 +124,26 @@ compare_ranks(gconstpointer a, gconstpointer b, gpointer data)
   return FW_COMPARE(rank_of_name[*(const guint32 *)a], rank_of_name[*(const guint32 *)b]);
 }
 
+/* Most nodes have a few children, for which an insertion sort is several times faster. */
+static void
+sort_names(guint32 *rank_of_name, guint32 *names, guint32 n_names)
+{
+  const guint32 few = 16;
+
+  if (n_names > few) {
+    g_qsort_with_data(names, (int)n_names, sizeof *names, compare_ranks, rank_of_name);
+    return;
+  }
+  for (guint32 i = 1; i < n_names; i++) {
+    guint32 name = names[i];
+    guint32 place = i;
+
+    for (; place > 0 && rank_of_name[names[place - 1]] > rank_of_name[name]; place--)
+      names[place] = names[place - 1];
+    names[place] = name;
+  }
+}
+
 /* Orders cursors by name. It is a counting sort, because many cursors share few names. */
 static void
 sort_cursors(Builder *builder, Cursor *cursors, guint32 n_cursors)
@@ -157,19 +153,19 @@ sort_cursors(Builder *builder, Cursor *cursors, guint32 n_cursors)
   guint32 n_names = 0;
 
   for (guint32 i = 0; i < n_cursors; i++) {
-    guint32 name = step_name(cursors[i].step);
+    guint32 name = fw_step_name(cursors[i].step);
 
     if (counts[name] == 0)
       names[n_names++] = name;
     counts[name]++;
   }
   if (n_names > 1) {
-    g_qsort_with_data(names, (int)n_names, sizeof *names, compare_ranks, builder->rank_of_name);
+    sort_names(builder->rank_of_name, names, n_names);
     /* Each count becomes the end of its name's run, and the runs are filled from their ends. */
     for (guint32 i = 1; i < n_names; i++)
       counts[names[i]] += counts[names[i - 1]];
     for (guint32 i = 0; i < n_cursors; i++) {
-      guint32 name = step_name(cursors[i].step);
+      guint32 name = fw_step_name(cursors[i].step);
 
       counts[name]--;
       builder->sorted_cursors[counts[name]] = cursors[i];
@@ -180,37 +176,46 @@ sort_cursors(Builder *builder, Cursor *cursors, guint32 n_cursors)
     counts[names[i]] = 0;
 }
 
-/* Whether @step, the last frame of @stack, is left out where it comes after a node called @name. */
+/* Whether @step is left out where it comes after a node called @name. */
 static inline gboolean
-is_skipped(const Builder *builder, guint32 stack, Step step, guint32 name)
+is_skipped(const Builder *builder, FwStep step, guint32 name)
 {
-  if (builder->transformed && builder->transformed[stack] != stack)
-    return TRUE;
-  if (builder->options.collapse_recursion && step_name(step) == name)
-    return TRUE;
-  return builder->options.hide_inlined && !step_was_called(step);
+  return builder->options.collapse_recursion && fw_step_name(step) == name;
 }
 
 static inline void
 number_stack_group(Builder *builder, guint32 index)
 {
-  builder->new_numbers[index] = builder->n_numbered++;
+  builder->new_numbers[index] = builder->n_numbered;
+  builder->has_ending = TRUE;
 }
 
 /* Links the way from the root to the stack of @cursor, as far as it is not linked yet. */
 static void
 link_stack(Builder *builder, Cursor cursor)
 {
-  const FwStack *stacks = builder->profile->stacks;
+  const FwMergedStack *stacks = builder->stacks;
   Link *links = builder->links;
 
   links[cursor.stack].stack_group = cursor.stack_group + 1;
   for (guint32 id = cursor.stack; id != 0 && links[id].step == 0; id = stacks[id].parent) {
     Link *caller = &links[stacks[id].parent];
 
-    links[id].step = builder->step_of_frame[stacks[id].frame];
+    links[id].step = stacks[id].step;
     links[id].next_sibling = caller->first_callee;
     caller->first_callee = id;
+  }
+}
+
+/* Stacks lie in no order, so that of a later cursor is fetched into the cache meanwhile. */
+static inline void
+prefetch_stack(const Builder *builder, const Cursor *cursor, const Cursor *end)
+{
+  const gssize distance = 8;
+
+  if (end - cursor > distance) {
+    __builtin_prefetch(&builder->links[cursor[distance].stack]);
+    __builtin_prefetch(&builder->stacks[cursor[distance].stack]);
   }
 }
 
@@ -229,7 +234,7 @@ step_down(Builder *builder, guint32 stack, guint32 name, Cursor *out)
     /* This is a copy, because stepping into the callee clears its link. */
     Link link = builder->links[callee];
 
-    if (is_skipped(builder, callee, link.step, name))
+    if (is_skipped(builder, link.step, name))
       out = step_down(builder, callee, name, out);
     else
       *out++ = (Cursor){.step = link.step, .stack = callee};
@@ -244,12 +249,11 @@ static Cursor *
 step_up(Builder *builder, Cursor cursor, guint32 name, Cursor *out)
 {
   while (cursor.stack != 0) {
-    guint32 id = cursor.stack;
-    FwStack stack = builder->profile->stacks[id];
+    FwMergedStack stack = builder->stacks[cursor.stack];
 
-    cursor.step = builder->step_of_frame[stack.frame];
+    cursor.step = stack.step;
     cursor.stack = stack.parent;
-    if (!is_skipped(builder, id, cursor.step, name)) {
+    if (!is_skipped(builder, cursor.step, name)) {
       *out = cursor;
       return out + 1;
     }
@@ -284,10 +288,14 @@ advance(Builder *builder, guint32 name, Range cursors, Cursor *unused)
 
   out = unused;
   if (is_root || is_group) {
-    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
+    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++) {
+      prefetch_stack(builder, cursor, cursors.end);
       link_stack(builder, *cursor);
+    }
     out = step_down(builder, 0, name, out);
   } else {
+    for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
+      __builtin_prefetch(&builder->links[builder->links[cursor->stack].first_callee]);
     for (const Cursor *cursor = cursors.start; cursor < cursors.end; cursor++)
       out = step_down(builder, cursor->stack, name, out);
   }
@@ -312,16 +320,19 @@ add_subtree(Builder *builder, FwNode node, Range cursors, Cursor *unused)
   node.is_repeat = builder->times_on_path[node.name] > 0;
   builder->times_on_path[node.name]++;
 
+  builder->has_ending = FALSE;
   below = advance(builder, node.name, cursors, unused);
+  if (builder->has_ending)
+    builder->n_numbered++;
   if (below.end - below.start > 1)
     sort_cursors(builder, below.start, below.end - below.start);
   for (run.start = below.start; run.start < below.end; run.start = run.end) {
-    guint32 name = step_name(run.start->step);
+    guint32 name = fw_step_name(run.start->step);
     gboolean was_called = FALSE;
 
     run.end = run.start;
-    while (run.end < below.end && step_name(run.end->step) == name) {
-      was_called |= step_was_called(run.end->step);
+    while (run.end < below.end && fw_step_name(run.end->step) == name) {
+      was_called |= fw_step_was_called(run.end->step);
       run.end++;
     }
     add_subtree(builder, (FwNode){.parent = id, .name = name, .was_called = was_called}, run,
@@ -336,8 +347,6 @@ add_subtree(Builder *builder, FwNode node, Range cursors, Cursor *unused)
 static void
 clear_builder(Builder *builder)
 {
-  g_free(builder->step_of_frame);
-  g_free(builder->transformed);
   g_free(builder->links);
   g_free(builder->rank_of_name);
   g_free(builder->times_on_path);
@@ -355,12 +364,11 @@ typedef struct {
 
 /* It takes the array `of_sample` out of @stack_groups. */
 static void
-add_nodes(FwOutline *outline, const FwProfile *profile, const Request *request,
-          FwStackGroups *stack_groups)
+add_nodes(FwOutline *outline, const FwProfile *profile, FwOutlineOptions options,
+          const FwMergedStacks *merged, FwStackGroups *stack_groups)
 {
-  FwOutlineOptions options = request->options;
   gsize n_stack_groups = stack_groups->list->len;
-  gsize n_links = options.bottom_up ? 0 : profile->n_stacks;
+  gsize n_links = options.bottom_up ? 0 : merged->n_stacks;
   /* Top down, the cursors on the way to any node are all on different stacks. */
   g_autofree Cursor *cursors = fw_bulk_new(Cursor, n_stack_groups + n_links);
   Range all = {.start = cursors, .end = cursors + n_stack_groups};
@@ -369,9 +377,8 @@ add_nodes(FwOutline *outline, const FwProfile *profile, const Request *request,
       .profile = profile,
       .options = options,
       /* This is a first guess, with room for the root and for the node after the last. */
-      .node_capacity = profile->n_stacks + outline->group_labels->len + 2,
-      .step_of_frame = g_new0(Step, profile->n_frames),
-      .transformed = fw_transforms_map_stacks(request->transforms, profile),
+      .node_capacity = merged->n_stacks + outline->group_labels->len + 2,
+      .stacks = merged->stacks,
       .links = fw_bulk_new(Link, n_links),
       .rank_of_name = g_new0(guint32, outline->n_names),
       .times_on_path = g_new0(guint32, outline->n_names),
@@ -382,16 +389,11 @@ add_nodes(FwOutline *outline, const FwProfile *profile, const Request *request,
   };
 
   rank_names(&builder);
-  for (guint32 id = 1; id < profile->n_frames; id++) {
-    const FwFrame *frame = &profile->frames[id];
-
-    builder.step_of_frame[id] = make_step(frame->symbol->id, !frame->is_inlined);
-  }
   for (guint32 i = 0; i < n_stack_groups; i++) {
     FwStackGroup stack_group = g_array_index(stack_groups->list, FwStackGroup, i);
 
     cursors[i] = (Cursor){
-        .step = make_step(profile->n_symbols + stack_group.group, TRUE),
+        .step = fw_step_new(profile->n_symbols + stack_group.group, TRUE),
         .stack = stack_group.stack,
         .stack_group = i,
     };
@@ -399,9 +401,9 @@ add_nodes(FwOutline *outline, const FwProfile *profile, const Request *request,
 
   outline->nodes = fw_bulk_new(FwNode, builder.node_capacity);
   add_subtree(&builder, (FwNode){.was_called = TRUE}, all, all.end);
-  outline->nodes[outline->n_nodes].first = n_stack_groups;
+  outline->nodes[outline->n_nodes].first = builder.n_numbered;
 
-  outline->n_stack_groups = n_stack_groups;
+  outline->n_stack_groups = builder.n_numbered;
   outline->stack_group_of = g_steal_pointer(&stack_groups->of_sample);
   for (guint32 i = 0; i < profile->n_samples; i++)
     outline->stack_group_of[i] = builder.new_numbers[outline->stack_group_of[i]];
@@ -459,7 +461,9 @@ make_outline(const FwProfile *profile, gconstpointer data)
   const Request *request = data;
   const FwOutlineOptions *options = &request->options;
   g_auto(FwTaskGroups) task_groups = fw_task_groups_find(profile, options->grouping, NULL);
-  g_auto(FwStackGroups) stack_groups = fw_stack_groups_find(profile, task_groups.of_task);
+  g_auto(FwMergedStacks) merged =
+      fw_merge_stacks(profile, request->transforms, options->hide_inlined);
+  g_auto(FwStackGroups) stack_groups = fw_stack_groups_find(profile, task_groups.of_task, &merged);
   FwOutline *outline = g_atomic_rc_box_new0(FwOutline);
 
   outline->key = request_key(request);
@@ -474,7 +478,7 @@ make_outline(const FwProfile *profile, gconstpointer data)
   }
   if (options->grouping == FW_GROUP_BY_POOL)
     label_pools(outline, profile, &task_groups);
-  add_nodes(outline, profile, request, &stack_groups);
+  add_nodes(outline, profile, *options, &merged, &stack_groups);
   return outline;
 }
 

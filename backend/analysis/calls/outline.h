@@ -13,7 +13,7 @@ typedef struct {
 } FwOutlineOptions;
 
 /* Node 0 is the root. Each node is followed by its subtree, with the children in order of name.
- * Stack groups are numbered in the order of the nodes where their stacks end. */
+ * The samples whose stacks end in one node are one stack group, and are numbered in that order. */
 typedef struct {
   guint32 parent;
   guint32 end;   /* the node after its subtree */

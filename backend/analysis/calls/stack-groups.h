@@ -3,7 +3,7 @@
  * Any thread. */
 #pragma once
 
-#include "model/profile.h"
+#include "analysis/calls/merged-stacks.h"
 
 typedef struct {
   guint32 group; /* of the samples' tasks */
@@ -15,7 +15,9 @@ typedef struct {
   guint32 *of_sample; /* for each sample, an index of @list */
 } FwStackGroups;
 
-/* @group_of_task has a number for each task's id. */
-FwStackGroups fw_stack_groups_find(const FwProfile *profile, const guint32 *group_of_task);
+/* @group_of_task has a number for each task's id. With @merged, which may be NULL, the stacks are
+ * those. */
+FwStackGroups fw_stack_groups_find(const FwProfile *profile, const guint32 *group_of_task,
+                                   const FwMergedStacks *merged);
 void fw_stack_groups_clear(FwStackGroups *stack_groups);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwStackGroups, fw_stack_groups_clear)
