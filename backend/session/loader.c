@@ -19,10 +19,10 @@
 #include "system/memory.h"
 
 /* What a session takes once it is on show, with its selection and its call tree. These are a little
- * above what tests/bench/open.sh measures. */
+ * above what tests/bench/large.sh measures. */
 #define SAMPLE_BYTES 26
 #define DETAIL_BYTES 24
-#define STACK_BYTES 40
+#define STACK_BYTES 24
 
 #define PIECE_SAMPLES (1024 * FW_SEGMENT_SAMPLES)
 

@@ -10,6 +10,7 @@ if get_option('gui')
     ['flame', files('test-flame.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['frame', files('test-frame.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['heap-page', files('test-heap-page.c', 'drive.c', 'input.c') + desktop, [ui]],
+    ['opening', files('test-opening.c', 'drive.c') + desktop, [ui]],
     ['runs', files('test-runs.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['tables', files('test-tables.c', 'drive.c', 'input.c') + desktop, [ui]],
     ['time-axis', files('test-time-axis.c', 'drive.c', 'input.c') + desktop, [ui]],

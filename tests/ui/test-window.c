@@ -171,6 +171,37 @@ test_open_perf_data(void)
   g_assert_cmpstr(shell("ls .cache/flamewatch"), ==, "");
 }
 
+/* The kernel's part is blue, and the rest orange. */
+static void
+test_open_folded(void)
+{
+  Job window;
+
+  shell("printf 'work 1\\r\\ncopy_[k] 3\\r\\n' >stacks.txt");
+  window = open_window("stacks.txt", "stacks.txt – Flamewatch");
+  await_orange(22, 26);
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+}
+
+static void
+test_open_part(void)
+{
+  Job window;
+
+  if (skip_unless_root())
+    return;
+  script_session("huge", (const char *[]){"100 a|main", "400000 a|[truncated]", NULL});
+  window = start("unshare -m sh -c 'echo MemAvailable: 5000 kB >meminfo; "
+                 "mount --bind meminfo /proc/meminfo; exec " BUILD_ROOT "/flamewatch huge'");
+  desktop_await("Too Large for the Memory");
+  shell("xdotool key ctrl+a type 'time < 400ms' && xdotool key Return");
+  desktop_await("huge – Flamewatch");
+  await_orange(22, 26);
+  shell("xdotool key ctrl+q");
+  g_assert_cmpint(finish(&window, 0), ==, 0);
+}
+
 /* The demo's recording shows each of the faults that need no simulation. */
 static void
 test_demo(void)
@@ -231,6 +262,8 @@ main(int argc, char **argv)
   g_test_add_func("/window/explore", test_explore);
   g_test_add_func("/window/heatmap", test_heatmap);
   g_test_add_func("/window/open-perf-data", test_open_perf_data);
+  g_test_add_func("/window/open-folded", test_open_folded);
+  g_test_add_func("/window/open-part", test_open_part);
   g_test_add_func("/window/demo", test_demo);
   g_test_add_func("/window/remembered", test_remembered);
   return support_run(NULL);

@@ -15,7 +15,7 @@
 
 /* The worker reports its progress as an integer, which can be written atomically. */
 #define PROGRESS_STEPS 1000
-#define PROGRESS_INTERVAL_MS 50
+#define PROGRESS_INTERVAL_MS 40
 
 /* A smaller session is loaded about as soon as its preview would be. */
 #define LEAST_SAMPLES_FOR_PREVIEW 2000000
@@ -30,7 +30,8 @@ typedef struct {
   GCancellable *cancellable;
   double stage_start, stage_end; /* the current stage's part of the progress bar */
 
-  gint progress; /* out of PROGRESS_STEPS; the main thread reads it */
+  gint progress;      /* out of PROGRESS_STEPS; the main thread reads it */
+  FwPreview *preview; /* atomic; the main thread takes it */
 } Load;
 
 struct _FwLoadingPage {
@@ -44,7 +45,6 @@ struct _FwLoadingPage {
 
   Load *load; /* the work owns it, so it is valid only while @timer runs */
   GCancellable *loading;
-  GCancellable *previewing;
   guint timer;
 };
 
@@ -191,23 +191,16 @@ run(gpointer input, GCancellable *cancellable, GError **error)
     return open_with_better_names(load, error);
   if (fw_import_recognise(load->path) != FW_IMPORT_NONE)
     return open_other_format(load, error);
+  /* The preview comes first, because beside the loading it would get only a share of the CPUs. */
+  if (!load->part && fw_session_count_samples(load->path) >= LEAST_SAMPLES_FOR_PREVIEW)
+    g_atomic_pointer_set(&load->preview, fw_preview_load(load->path));
   return open_session(load, error);
-}
-
-static gpointer
-load_preview(gpointer path, GCancellable *cancellable, GError **error)
-{
-  if (fw_session_count_samples(path) < LEAST_SAMPLES_FOR_PREVIEW)
-    return NULL;
-  return fw_preview_load(path);
 }
 
 /* Without a preview, the progress bar is in the middle of the page. */
 static void
-show_preview(gpointer owner, gpointer preview, const GError *error)
+show_preview(FwLoadingPage *self, FwPreview *preview)
 {
-  FwLoadingPage *self = owner;
-
   fw_flame_preview_show(self->preview, preview);
   gtk_widget_set_visible(GTK_WIDGET(self->preview), preview != NULL);
   gtk_widget_set_vexpand(self->status, preview == NULL);
@@ -216,23 +209,9 @@ show_preview(gpointer owner, gpointer preview, const GError *error)
 }
 
 static void
-start_preview(FwLoadingPage *self, const char *path)
-{
-  static const FwWork work = {
-      .run = load_preview,
-      .done = show_preview,
-      .free_input = g_free,
-      .free_result = (GDestroyNotify)fw_preview_free,
-  };
-
-  fw_work_start(&self->previewing, &work, self, g_strdup(path));
-}
-
-static void
 stop(FwLoadingPage *self)
 {
   fw_work_cancel(&self->loading);
-  fw_work_cancel(&self->previewing);
   g_clear_handle_id(&self->timer, g_source_remove);
 }
 
@@ -242,7 +221,7 @@ on_loaded(gpointer owner, gpointer result, const GError *error)
   g_autoptr(FwDocument) document = result;
 
   stop(owner);
-  show_preview(owner, NULL, NULL);
+  show_preview(owner, NULL);
   if (document)
     start_outline(document);
   g_signal_emit_by_name(owner, "finished", document, error);
@@ -260,6 +239,7 @@ free_load(gpointer input)
   Load *load = input;
 
   g_free(load->path);
+  g_clear_pointer(&load->preview, fw_preview_free);
   g_clear_pointer(&load->part, fw_filter_free);
   g_free(load);
 }
@@ -277,7 +257,10 @@ show_progress(gpointer data)
 {
   FwLoadingPage *self = data;
   int progress = g_atomic_int_get(&self->load->progress);
+  FwPreview *preview = g_atomic_pointer_exchange(&self->load->preview, NULL);
 
+  if (preview)
+    show_preview(self, preview);
   gtk_progress_bar_set_fraction(self->bar, (double)progress / PROGRESS_STEPS);
   return G_SOURCE_CONTINUE;
 }
@@ -306,8 +289,6 @@ fw_loading_page_open(FwLoadingPage *self, const char *path, const FwFilter *part
   g_autofree char *name = g_filename_display_basename(path);
 
   start(self, (Load){.path = g_strdup(path), .part = part ? fw_filter_ref(part) : NULL}, name);
-  if (!part)
-    start_preview(self, path);
 }
 
 void
