@@ -5,6 +5,7 @@
  * only our own script, which it knows by its hash, and fetch nothing. */
 #include "export/html-page.h"
 
+#include "analysis/calls/change-text.h"
 #include "base/text.h"
 #include "export/html-graph.h"
 #include "export/picture-view.h"
@@ -68,18 +69,30 @@ add_paragraphs(FwPageText *page, const char *open, const GPtrArray *lines)
     fw_page_omit(page, _("Remarks and warnings that are left out: %u."), lines->len - MAX_LINES);
 }
 
-/* The captions of a flame graph's picture, with the warnings set apart. */
+static gboolean
+has_line(GPtrArray *lines, const char *line)
+{
+  return g_ptr_array_find_with_equal_func(lines, line, g_str_equal, NULL);
+}
+
+/* The captions of a flame graph's picture, with the overall change and the warnings set apart. */
 static void
 add_header(FwPageText *page, FwSelection *selection, const char *title, const FwSummary *summary)
 {
   g_autoptr(GPtrArray) captions = fw_make_captions(fw_view_find("flame"), selection);
+  g_autoptr(GPtrArray) headlines =
+      selection->baseline ? fw_comparison_headlines(selection) : g_ptr_array_new();
   g_autoptr(GPtrArray) plain = g_ptr_array_new();
 
-  for (guint i = 0; i < captions->len; i++)
-    if (strcmp(captions->pdata[i], title) != 0 &&
-        !g_ptr_array_find_with_equal_func(summary->warnings, captions->pdata[i], g_str_equal, NULL))
-      g_ptr_array_add(plain, captions->pdata[i]);
+  for (guint i = 0; i < captions->len; i++) {
+    char *line = captions->pdata[i];
+
+    if (strcmp(line, title) != 0 && !has_line(headlines, line) &&
+        !has_line(summary->warnings, line))
+      g_ptr_array_add(plain, line);
+  }
   fw_page_add_text(page, "<header>\n<h1>", title, "</h1>\n");
+  add_paragraphs(page, "<p class=\"overall\">", headlines);
   add_paragraphs(page, "<p>", plain);
   add_paragraphs(page, "<p class=\"warning\">", summary->warnings);
   if (selection->baseline) {

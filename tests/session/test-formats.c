@@ -123,7 +123,8 @@ static void
 add_for_each_session(const char *name, GTestDataFunc test)
 {
   static const char *const sessions[] = {
-      "1/time", "1/memory", "1/watchpoints", "1/import", "1/interrupted", "1/combined",
+      "1/time",     "1/memory",     "1/watchpoints", "1/import", "1/interrupted",
+      "1/combined", "2/everything", "2/simulated",   "2/summed",
   };
 
   for (guint i = 0; i < G_N_ELEMENTS(sessions); i++) {
