@@ -54,7 +54,7 @@ for view in flame functions summary; do
   use_window s1 $view 30 "${filters[@]}"
   use_window s10 $view 100 "${filters[@]}"
   use_window s100 $view 600 "${filters[@]}"
-  figures used first >>first
+  figures used first >>first-pictures
 done
-report '100 million, ms to the first picture' '<= 1000' <first
+report '100 million, ms to the first picture' '<= 1000' <first-pictures
 finish

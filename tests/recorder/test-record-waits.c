@@ -312,6 +312,14 @@ test_threads_of_descendants(void)
                   ==, "0|1102");
 }
 
+static gint64
+count_waits_of_dd(const char *filter)
+{
+  return shell_number("flamewatch-cli report s -e waits --view samples --format json "
+                      "--filter 'comm == \"dd\", wait_reason == io, %s' | jq length",
+                      filter);
+}
+
 /* During I/O, overlayfs lends a thread the credentials of root, who mounted it. */
 static void
 test_overlay(void)
@@ -327,10 +335,8 @@ test_overlay(void)
   shell(RECORD
         "--waits --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY " && cd merged && "
         "setpriv --reuid 65534 dd if=/dev/zero of=file bs=1M count=16 oflag=sync status=none'");
-  g_assert_cmpint(
-      sql_number("s", "SELECT count(*) FROM samples WHERE comm = 'dd' AND wait_reason = 'io'"), >,
-      0);
-  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM task WHERE comm = 'dd'"), ==, "65534");
+  g_assert_cmpint(count_waits_of_dd("uid == 65534"), >, 0);
+  g_assert_cmpint(count_waits_of_dd("uid != 65534"), ==, 0);
 }
 
 /* A pipe stands in for the iterator. It is stuck for as long as its other end is open. */
