@@ -21,6 +21,11 @@ fw_query_clear(FwQuery *query)
 static const FwEvent *
 find_heap(const FwQuery *query, const FwProfile *profile, GError **error)
 {
+  if (profile->is_summed)
+    return fw_fail_null(error, FW_ERROR_EVENT,
+                        _("“%s” has imported sums, and no single blocks to measure. In place of "
+                          "--measure, choose an event, such as -e alloc_space."),
+                        query->path);
   if (!profile->heap)
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("“%s” has no allocations to measure. Record with --heap, or leave out "

@@ -326,6 +326,20 @@ write_quantity(Writer *writer, const char *name, const char *unit)
   WRITE_PROFILE(writer, .n_quantities = 1, .quantities = &quantity);
 }
 
+/* What one sample stands for, where that is the same for all. */
+static void
+write_period(Writer *writer, const FwEvent *event, const CostUnit *unit)
+{
+  gint64 name = intern_string(writer, event->name);
+  gint64 unit_name = intern_string(writer, unit->name);
+  gint64 period = cost_in_unit(event->period, unit);
+
+  if (event->frequency && fw_event_nanoseconds(event) != 0)
+    period = NANO_PER_UNIT / (gint64)event->frequency;
+  WRITE_PROFILE(writer, .period = period,
+                .period_quantity = MESSAGE(Quantity, quantity, .name = name, .unit = unit_name));
+}
+
 static void
 write_heap_heading(Writer *writer, const FwSelection *selection)
 {
@@ -391,6 +405,7 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   } else {
     write_quantity(&writer, profile->is_summed ? "stacks" : "samples", "count");
     write_quantity(&writer, selection->event->name, unit.name);
+    write_period(&writer, selection->event, &unit);
     write_comments(&writer, selection);
     write_samples(&writer, selection, &unit);
   }

@@ -40,7 +40,7 @@ fw_view_select(const FwView *view, FwSelection *selection, const FwViewOptions *
     return fw_fail_null(error, FW_ERROR_EVENT,
                         _("The view %s needs single samples with their times or addresses, and the "
                           "imported file has none. It has only a sum for each stack, which the "
-                          "views flame, tree and functions show."),
+                          "views tree and functions show."),
                         view->name);
   if (!is_met(need, selection, options))
     return fw_fail_null(error, FW_ERROR_EVENT, _(need->lacking), view->name,

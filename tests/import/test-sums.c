@@ -98,6 +98,18 @@ test_what_is_said(void)
                  "*No sample in this session has time*");
 }
 
+static void
+test_other_counts(void)
+{
+  shell("printf 'a 10 20\\na;b 3 0\\n' | " IMPORT "- 2>&1 | grep 'ends in two numbers'");
+  /* These are 100 samples of 10 ms, and not a thousand million samples. */
+  shell("for n in 10 11 20 29 30; do echo f$n ${n}0000000; done | " IMPORT "-");
+  assert_matches(shell("flamewatch-cli diff s s"), "Overall: 0.0% ± 27.7%*");
+  round_trip("f 0.5");
+  g_assert_cmpstr(shell("flamewatch-cli diff s s --format json | jq '.[0].self_margin'"), ==,
+                  "null");
+}
+
 /* Each function's self and total cost, by both programs. */
 static void
 assert_equals_pprof(const char *file, const char *event, const char *unit)
@@ -178,6 +190,7 @@ main(int argc, char **argv)
   g_test_add_func("/sums/folded-faults", test_folded_faults);
   g_test_add_func("/sums/deep-stack", test_deep_stack);
   g_test_add_func("/sums/what-is-said", test_what_is_said);
+  g_test_add_func("/sums/other-counts", test_other_counts);
   g_test_add_func("/sums/go-cpu", test_go_cpu);
   g_test_add_func("/sums/go-heap", test_go_heap);
   g_test_add_func("/sums/pprof-faults", test_pprof_faults);

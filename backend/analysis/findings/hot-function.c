@@ -102,8 +102,8 @@ measures_time(const FwEvent *event)
          strstr(event->name, "cycles");
 }
 
-/* Whether at least @n_samples are behind @weight. Imported sums may not say, and are then taken at
- * their word. */
+/* Whether at least @n_samples are behind @weight. Imported sums may not say. Counts with
+ * fractions are then taken at their word, but pprof's objects can be one sample blown up. */
 static gboolean
 has_enough(const FwSelection *selection, FwWeight weight, guint n_samples)
 {
@@ -111,7 +111,9 @@ has_enough(const FwSelection *selection, FwWeight weight, guint n_samples)
 
   if (!selection->profile->is_summed)
     return weight.samples >= n_samples;
-  return period == 0 ? weight.cost > 0 : weight.cost / period >= n_samples;
+  if (period == 0)
+    return weight.cost > 0 && g_strcmp0(selection->event->unit, "objects") != 0;
+  return weight.cost / period >= n_samples;
 }
 
 static gboolean

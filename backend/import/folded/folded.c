@@ -14,6 +14,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_DECIMAL_PLACES 9
 #define MAX_COUNT_BYTES 64
+#define LEAST_LINES_FOR_PERIOD 5
+#define LEAST_PERIOD 10000
 #define MAX_QUOTED_BYTES 40
 /* The sum of all counts, in units of their last place, stays below this. */
 #define MAX_SCALED_TOTAL 4e18L
@@ -160,12 +162,35 @@ count_decimal_places(long double count)
   return places;
 }
 
-/* The first pass. @units becomes the power of ten that makes the counts whole. */
+static guint64
+greatest_common_divisor(guint64 a, guint64 b)
+{
+  return b == 0 ? a : greatest_common_divisor(b, a % b);
+}
+
 static gboolean
-check_lines(const GString *text, const char *name, guint64 *units, GError **error)
+has_second_count(const Line *line)
+{
+  Line rest;
+
+  return line->stack.start < line->stack.end && split_line(line->stack, &rest) &&
+         rest.stack.start < rest.stack.end;
+}
+
+typedef struct {
+  guint64 units;  /* the power of ten that makes the counts whole */
+  guint64 period; /* what one sample seems to count, or 0 */
+  gboolean has_two_counts;
+} Survey;
+
+/* The first pass. Whole counts are usually samples, and fractions cannot be. But if many counts
+ * have a large common factor, they are samples times a period, such as nanoseconds. */
+static gboolean
+check_lines(const GString *text, const char *name, Survey *survey, GError **error)
 {
   Lines lines = lines_of(text);
   long double total = 0;
+  guint64 divisor = 0, n_two_counts = 0, n_lines = 0;
   guint places = 0;
   Span span;
   Line line;
@@ -175,10 +200,15 @@ check_lines(const GString *text, const char *name, guint64 *units, GError **erro
       return fail_at(name, lines.number, &line, error);
     places = MAX(places, count_decimal_places(line.count));
     total += line.count;
+    divisor = greatest_common_divisor((guint64)MIN(line.count, MAX_SCALED_TOTAL), divisor);
+    n_two_counts += has_second_count(&line);
+    n_lines++;
   }
-  *units = 1;
-  for (guint i = 0; i < places && total * *units * 10 < MAX_SCALED_TOTAL; i++)
-    *units *= 10;
+  *survey = (Survey){.units = 1, .has_two_counts = n_lines > 1 && n_two_counts == n_lines};
+  for (guint i = 0; i < places && total * survey->units * 10 < MAX_SCALED_TOTAL; i++)
+    survey->units *= 10;
+  if (places == 0)
+    survey->period = n_lines >= LEAST_LINES_FOR_PERIOD && divisor >= LEAST_PERIOD ? divisor : 1;
   return TRUE;
 }
 
@@ -243,23 +273,26 @@ fw_folded_read(const GString *text, const char *name, FwSums *sums, FwImportResu
   FwTask *task = fw_sums_task(sums, (FwTask){.pid = -1, .tid = -1, .uid = -1, .gid = -1});
   FwEvent *event = fw_writer_add_event(fw_sums_writer(sums), "folded");
   Lines lines = lines_of(text);
-  guint64 units;
+  Survey survey;
   Span span;
   Line line;
 
-  if (!check_lines(text, name, &units, error))
+  if (!check_lines(text, name, &survey, error))
     return FALSE;
   event->unit = g_strdup("counts");
-  event->scale = 1 / (double)units;
-  /* Whole counts are usually samples. Fractions cannot be. */
-  event->period = units == 1 ? 1 : 0;
+  event->scale = 1 / (double)survey.units;
+  event->period = survey.period;
+  if (survey.has_two_counts)
+    g_ptr_array_add(
+        result->notes,
+        g_strdup(_("Every line ends in two numbers, as in a difference of two profiles. "
+                   "Only the last was taken as the count. Import the two profiles, "
+                   "and compare them here.")));
 
-  while (next_line(&lines, &span)) {
+  while (next_line(&lines, &span) && split_line(span, &line)) {
     double fraction = (double)(span.end - text->str) / (double)text->len;
-    guint64 sum;
+    guint64 sum = (guint64)MIN(roundl(line.count * survey.units), (long double)G_MAXUINT64);
 
-    split_line(span, &line);
-    sum = (guint64)MIN(roundl(line.count * units), (long double)G_MAXUINT64);
     list_frames(&reader, line.stack, frames);
     if (!fw_sums_add(sums, event, task, frames, sum, error) ||
         !fw_sums_report(sums, fraction, error))

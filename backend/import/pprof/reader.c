@@ -189,6 +189,8 @@ add_event(Reader *reader, gsize index, GHashTable *names)
 
   if (!unit && g_str_has_suffix(name, "_objects"))
     unit = "objects";
+  if (!unit && strcmp(name, "goroutine") == 0)
+    unit = "goroutines";
   if (!unit && strcmp(name, "samples") == 0)
     unit = "samples";
   fw_event_make_name_unique(names, &name);
