@@ -173,7 +173,8 @@ fw_describe_outcome(const FwSource *source, const FwEvent *event, GPtrArray *not
 
   if (event->watch.access && !event->watch.caveat && fw_counts_seen(&event->counts) == 0)
     add_note(notes, _("The watchpoint %s had no hits."), event->name);
-  if (samples_all_thread_time(source) &&
+  /* With a shorter period the cause is rather a late timer, of which the summary warns. */
+  if (samples_all_thread_time(source) && period >= FW_RELIABLE_CLOCK_PERIOD_NS &&
       (double)event->count > UNDERSAMPLED_FACTOR * sampled + UNDERSAMPLED_PERIODS * period)
     add_note(
         notes,

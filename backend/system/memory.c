@@ -1,5 +1,7 @@
 #include "system/memory.h"
 
+#include <sys/resource.h>
+
 /* The value of a line of /proc/meminfo, or @otherwise. */
 static guint64
 meminfo_bytes(const char *meminfo, const char *name, guint64 otherwise)
@@ -58,11 +60,23 @@ cgroup_bytes(void)
   return lowest;
 }
 
+/* Libraries, the stacks of threads and the untouched parts of arrays take address space too. */
+static guint64
+address_space_bytes(void)
+{
+  struct rlimit limit;
+
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return G_MAXUINT64;
+  return limit.rlim_cur / 3;
+}
+
 guint64
 fw_available_memory(void)
 {
   guint64 of_machine = machine_bytes();
   guint64 of_cgroup = cgroup_bytes();
+  guint64 of_limit = address_space_bytes();
 
-  return MIN(of_machine, of_cgroup);
+  return MIN(MIN(of_machine, of_cgroup), of_limit);
 }

@@ -64,7 +64,7 @@ warn_of_late_timer(const FwEvent *event, GPtrArray *warnings)
 }
 
 static void
-warn_of_event(const FwEvent *event, GPtrArray *warnings)
+warn_of_event(const FwProfile *profile, const FwEvent *event, GPtrArray *warnings)
 {
   if (event->counts.lost > 0 && fw_event_is_heap(event)) {
     g_autofree char *lost = fw_format_count(event->counts.lost);
@@ -84,7 +84,9 @@ warn_of_event(const FwEvent *event, GPtrArray *warnings)
                   "recording, or use smaller stacks."),
                 lost, event->name, share);
   }
-  warn_of_late_timer(event, warnings);
+  /* The count is of the whole recording. */
+  if (!profile->part)
+    warn_of_late_timer(event, warnings);
   if (event->watch.caveat)
     g_ptr_array_add(warnings, fw_watchpoint_caveat(event));
   if (event->throttled)
@@ -204,7 +206,7 @@ list_warnings(const FwSelection *selection, gboolean of_all_events)
 
     if (of_all_events || fw_event_includes(selection->event, i) ||
         (selection->wanted && selection->wanted(event)))
-      warn_of_event(event, warnings);
+      warn_of_event(profile, event, warnings);
   }
   warn_of_absent_terms(selection, warnings);
   warn_of_uncertain_values(selection, warnings);
