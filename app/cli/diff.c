@@ -1,6 +1,6 @@
 /* `diff`: shows session B with session A as its baseline. Each side may be several runs. */
+#include "analysis/calls/change-text.h"
 #include "analysis/calls/changes.h"
-#include "analysis/calls/noise.h"
 #include "analysis/heap/measure.h"
 #include "analysis/summary/summary.h"
 #include "base/output.h"
@@ -282,41 +282,50 @@ open_comparison(Settings *settings, GError **error)
   return g_steal_pointer(&after);
 }
 
-/* A run that failed has probably done less work, which would look like a gain. */
 static void
 warn_of_runs(const Settings *settings, const FwSelection *after)
 {
-  const char *usual = fw_profile_meta(after->baseline->profile, FW_META_EXIT_STATUS);
-
   for (FwSide side = 0; side < FW_N_SIDES; side++) {
+    int failed = fw_find_failed_run(after, side);
+
     for (guint i = 0; i < fw_count_runs(after, side); i++) {
       const FwSelection *run = fw_get_run(after, side, i);
-      const char *status = fw_profile_meta(run->profile, FW_META_EXIT_STATUS);
-      gboolean was_killed = fw_profile_meta(run->profile, FW_META_EXIT_SIGNAL) != NULL;
+
+      /* A gate says for itself whether nothing is a result. */
+      if (run->n_samples > 0 || !settings->values[FAIL_OVER])
+        fw_print_warnings(run);
+    }
+    if (failed >= 0) {
       g_autofree char *warning = g_strdup_printf(
           _("The command of “%s” ended otherwise than that of the first run, so it may not have "
             "done the same work."),
-          (const char *)settings->paths[side]->pdata[i]);
+          (const char *)settings->paths[side]->pdata[failed]);
 
-      fw_print_warnings(run);
-      if (usual && (was_killed || (status && strcmp(status, usual) != 0)))
-        fw_say_warning(warning);
+      fw_say_warning(warning);
     }
   }
 }
 
+/* Text on standard output has the overall change already. */
 static void
-describe_comparison(const Settings *settings, const FwSelection *after)
+describe_comparison(const Settings *settings, const FwSelection *after, const char *output)
 {
-  g_autofree char *description = fw_selection_describe(after);
-  g_autofree char *baseline = fw_baseline_describe(after);
-  g_autofree char *simulation = fw_profile_describe_simulation(after->profile);
+  g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+  char *simulation = fw_profile_describe_simulation(after->profile);
 
+  if (settings->export.format != FW_FORMAT_TEXT || strcmp(output, "-") != 0) {
+    g_ptr_array_extend_and_steal(lines, fw_comparison_headlines(after));
+    g_ptr_array_add(lines, fw_comparison_describe_noise(after));
+  }
   if (simulation)
-    fw_say("%s", simulation);
-  fw_say("%s", description);
-  fw_say("%s", baseline);
-  warn_of_runs(settings, after);
+    g_ptr_array_add(lines, simulation);
+  /* These two are of one run each. */
+  if (!after->other_runs && !after->baseline->other_runs) {
+    g_ptr_array_add(lines, fw_selection_describe(after));
+    g_ptr_array_add(lines, fw_baseline_describe(after));
+  }
+  for (guint i = 0; i < lines->len; i++)
+    fw_say("%s", (const char *)lines->pdata[i]);
 }
 
 static int
@@ -324,6 +333,8 @@ run(int argc, char **argv, GError **error)
 {
   g_auto(Settings) settings = {.paths = {g_ptr_array_new(), g_ptr_array_new()}};
   g_autoptr(FwSelection) after = NULL;
+  g_autofree char *verdict = NULL;
+  gboolean fails = FALSE;
   const char *output;
 
   if (!read_settings(&settings, argc, argv, error))
@@ -333,15 +344,24 @@ run(int argc, char **argv, GError **error)
   if (!after || !check_output_spares(output, &settings, error) ||
       !fw_check_transforms(settings.export.view, after, error))
     return EXIT_FAILURE;
-  if (settings.values[FAIL_OVER] && !fw_gate_check(after, error))
-    return EXIT_FAILURE;
+  if (settings.values[FAIL_OVER]) {
+    if (!fw_gate_check(after, error)) {
+      warn_of_runs(&settings, after);
+      return EXIT_FAILURE;
+    }
+    fails = fw_gate_fails(after, settings.fail_over, &verdict);
+    settings.export.verdict = verdict;
+  }
   if (!fw_write_output(&settings.export, after, settings.after.path, output,
                        settings.values[FORCE] != NULL, error))
     return EXIT_FAILURE;
   /* On a terminal, the overall change stays first and the verdict comes last. */
   fflush(stdout);
-  describe_comparison(&settings, after);
-  return settings.values[FAIL_OVER] ? fw_gate_judge(after, settings.fail_over) : EXIT_SUCCESS;
+  describe_comparison(&settings, after, output);
+  warn_of_runs(&settings, after);
+  if (verdict)
+    fw_say("%s", verdict);
+  return fails ? FW_EXIT_REGRESSION : EXIT_SUCCESS;
 }
 
 const FwSubcommand fw_diff_command = {

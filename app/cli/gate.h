@@ -1,7 +1,7 @@
 /* `diff --fail-over`: decides whether a comparison fails a build. Only the main thread. */
 #pragma once
 
-#include "analysis/select/selection.h"
+#include "analysis/calls/noise.h"
 
 #define FW_EXIT_REGRESSION 3
 
@@ -11,5 +11,9 @@ gboolean fw_gate_parse(const char *text, double *percent, GError **error);
 /* Refuses a comparison that could never fail, and would so pass without having looked. */
 gboolean fw_gate_check(const FwSelection *selection, GError **error);
 
-/* Prints the verdict, and returns the exit status. */
-int fw_gate_judge(const FwSelection *selection, double percent);
+/* Whether the comparison fails. @verdict becomes a sentence that says why. */
+gboolean fw_gate_fails(const FwSelection *selection, double percent, char **verdict);
+
+/* The position of a run on @side whose command ended otherwise than the first one before, or -1. It
+ * has probably done less work, which would look like a gain. */
+int fw_find_failed_run(const FwSelection *selection, FwSide side);

@@ -59,7 +59,7 @@ fw_export_write(const FwExport *export, FwSelection *selection, FILE *out, GErro
   case FW_CONTENT_PICTURE:
     return fw_write_picture_view(export->view, selection, &export->options, &file, out, error);
   case FW_CONTENT_PAGE:
-    fw_write_html(selection, &export->options, out);
+    fw_write_html(selection, &export->options, export->verdict, out);
     return TRUE;
   case FW_CONTENT_STACKS:
     break;

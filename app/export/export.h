@@ -15,6 +15,7 @@ typedef struct {
   guint max_rows; /* of text; 0 for all */
   guint width;    /* of a picture; 0 for the default */
   gboolean is_dark;
+  const char *verdict; /* of a gate, for the top of a page; or NULL */
 } FwExport;
 
 /* @selection comes from fw_view_select(). This fails only if the view cannot be made, and then

@@ -77,7 +77,8 @@ has_line(GPtrArray *lines, const char *line)
 
 /* The captions of a flame graph's picture, with the overall change and the warnings set apart. */
 static void
-add_header(FwPageText *page, FwSelection *selection, const char *title, const FwSummary *summary)
+add_header(FwPageText *page, FwSelection *selection, const char *title, const char *verdict,
+           const FwSummary *summary)
 {
   g_autoptr(GPtrArray) captions = fw_make_captions(fw_view_find("flame"), selection);
   g_autoptr(GPtrArray) headlines =
@@ -92,6 +93,8 @@ add_header(FwPageText *page, FwSelection *selection, const char *title, const Fw
       g_ptr_array_add(plain, line);
   }
   fw_page_add_text(page, "<header>\n<h1>", title, "</h1>\n");
+  if (verdict)
+    fw_page_add_text(page, "<p class=\"overall\">", verdict, "</p>\n");
   add_paragraphs(page, "<p class=\"overall\">", headlines);
   add_paragraphs(page, "<p>", plain);
   add_paragraphs(page, "<p class=\"warning\">", summary->warnings);
@@ -325,12 +328,15 @@ add_omissions(FwPageText *page, const FwSelection *selection)
   const FwProfile *profile = selection->profile;
 
   if (selection->baseline)
-    fw_page_omit(page, _("Only the flame graph and the table compare. The rest is about the first "
-                         "run after."));
+    fw_page_omit(page, _("Only the flame graph and the table compare. The rest is about one run of "
+                         "the new version."));
   if (profile->events->len > 1)
     fw_page_omit(page, _("The flame graph and the table are of the event %s alone."),
                  selection->event->name);
-  fw_page_omit(page, _("Single samples, source code and machine code are only in the session."));
+  if (!profile->is_summed)
+    fw_page_omit(page, _("Single samples, source code and machine code are only in the session."));
+  if (page->omissions->len == 0)
+    return;
   begin_section(page, "omissions", _("Left Out"));
   fw_page_add(page, "<ul>\n");
   for (guint i = 0; i < page->omissions->len; i++)
@@ -351,7 +357,7 @@ title_of(const FwProfile *profile)
 }
 
 void
-fw_write_html(FwSelection *selection, const FwViewOptions *options, FILE *out)
+fw_write_html(FwSelection *selection, const FwViewOptions *options, const char *verdict, FILE *out)
 {
   g_autoptr(GString) html = g_string_new(NULL);
   g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
@@ -360,7 +366,7 @@ fw_write_html(FwSelection *selection, const FwViewOptions *options, FILE *out)
   FwPageText page = {.html = html, .omissions = omissions};
 
   add_head(&page, title);
-  add_header(&page, selection, title, summary);
+  add_header(&page, selection, title, verdict, summary);
   /* A comparison is opened for its changes. */
   if (!selection->baseline)
     add_findings(&page, selection, options);

@@ -5,4 +5,6 @@
 
 #include <stdio.h>
 
-void fw_write_html(FwSelection *selection, const FwViewOptions *options, FILE *out);
+/* @verdict is that of a gate, or NULL. */
+void fw_write_html(FwSelection *selection, const FwViewOptions *options, const char *verdict,
+                   FILE *out);

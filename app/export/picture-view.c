@@ -29,7 +29,8 @@ fw_make_captions(const FwView *view, const FwSelection *selection)
     g_ptr_array_extend_and_steal(lines, fw_comparison_headlines(selection));
     g_ptr_array_add(lines, fw_comparison_describe_noise(selection));
     if (selection->other_runs)
-      g_ptr_array_add(lines, g_strdup(_("Widths and totals are those of the first run after.")));
+      g_ptr_array_add(lines,
+                      g_strdup(_("Widths and totals are those of the first of the new runs.")));
   }
   g_ptr_array_extend_and_steal(lines, fw_selection_warnings(selection));
   if (selection->n_samples == 0)

@@ -33,13 +33,6 @@ add_weight(GString *text, const char *title, const FwTree *tree, FwWeight weight
   g_string_append_printf(text, ngettext("%s sample", "%s samples", weight.samples), samples);
 }
 
-static guint64
-round_cost(double cost)
-{
-  /* A larger real might not convert to a 64-bit integer. */
-  return (guint64)MIN(round(cost), (double)G_MAXINT64);
-}
-
 /* When shares are compared, the cost before is scaled. People are told what was measured. */
 static void
 add_baseline(GString *text, const FwTree *tree, guint32 node)
@@ -57,12 +50,12 @@ add_baseline(GString *text, const FwTree *tree, guint32 node)
       g_string_append(text, _("There are no shares to compare."));
       return;
     }
-    measured = round_cost(tree->changes[node].before / factor);
+    measured = fw_round_cost(tree->changes[node].before / factor);
     share = fw_format_share(measured, selection->baseline->cost);
     cost = fw_event_format_cost(selection->baseline->event, measured);
     g_string_append_printf(text, _("Before: %s (%s)"), cost, share);
   } else {
-    cost = fw_event_format_cost(selection->event, round_cost(tree->changes[node].before));
+    cost = fw_event_format_cost(selection->event, fw_round_cost(tree->changes[node].before));
     g_string_append_printf(text, _("Before: %s"), cost);
   }
 }

@@ -183,6 +183,13 @@ double fw_event_nanoseconds(const FwEvent *event);
  * frees its keys. */
 void fw_event_make_name_unique(GHashTable *taken, char **name);
 
+/* The nearest whole number of periods. A larger real might not convert to a 64-bit integer. */
+static inline guint64
+fw_round_cost(double cost)
+{
+  return (guint64)MIN(cost + 0.5, (double)G_MAXINT64);
+}
+
 /* A sum of periods for people to read, in the event's unit: "6.06 s", "12.4 Joules", "1.20 M". */
 char *fw_event_format_cost(const FwEvent *event, guint64 periods);
 

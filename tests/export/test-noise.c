@@ -57,7 +57,7 @@ test_single_runs(void)
   g_assert_cmpint(status_of("a slower --fail-over 5 --filter 'symbol == \"rest\"'"), ==, 0);
   assert_matches(shell(DIFF "a alike --fail-over 1 2>&1"), "*Passed*+3.0% ± 6.2%*may be chance*");
   g_assert_cmpint(status_of("a slower --fail-over 5 -o gate.html"), ==, REGRESSION);
-  shell("test -s gate.html");
+  shell("grep -q 'Failed: the change is +20.0%%' gate.html");
 }
 
 static void
@@ -98,6 +98,20 @@ test_refusals(void)
                  DIFF "a a --fail-over 5 --filter 'stack == \"wrok\"'");
   expect_failure("*nothing to judge*", DIFF "a a --fail-over 5 --filter 'stack ~ \"zz*\"'");
   expect_failure("*nothing to judge*", DIFF "a a --fail-over 5 --filter 'mem_lvl == ram'");
+  expect_failure("*no run has “rset”*",
+                 DIFF "a a --fail-over 5 --filter 'stack == \"work\" || stack == \"rset\"'");
+  expect_failure("*nothing to judge*", DIFF "a a --fail-over 5 --filter 'time > 10s'");
+
+  shell("cp a ended; cp a crashed");
+  sql("ended", "INSERT INTO meta VALUES ('command', 'app'), ('exit_status', '0')");
+  sql("crashed", "INSERT INTO meta VALUES ('command', 'app'), ('exit_signal', '6')");
+  expect_failure("*“crashed” ended otherwise*cannot judge*", DIFF "ended crashed --fail-over 5");
+
+  script_waits_session(
+      "vague",
+      (const ScriptSpan[]){{.stack = "app|main", .length = 9, .reason = FW_WAIT_OTHER}, {0}});
+  expect_failure("*no reasons but cpu and other*",
+                 DIFF "vague vague -e waits --fail-over 5 --filter 'wait_reason == lock'");
   expect_failure("*is the input*", "cp a b; cp a c; " DIFF "--before a b --after c -o b --force");
 }
 

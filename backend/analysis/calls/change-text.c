@@ -7,14 +7,13 @@
 static char *
 format_cost(const FwEvent *event, double cost)
 {
-  /* A larger real might not convert to a 64-bit integer. */
-  g_autofree char *text = fw_event_format_cost(event, (guint64)MIN(round(cost), G_MAXINT64 / 2));
+  g_autofree char *text = fw_event_format_cost(event, fw_round_cost(cost));
 
   return fw_printable(text);
 }
 
-char *
-fw_format_change(const FwEvent *event, double change)
+static char *
+format_change(const FwEvent *event, double change)
 {
   g_autofree char *cost = format_cost(event, fabs(change));
 
@@ -34,7 +33,7 @@ join(FwChange change, const char *size, const char *margin)
 char *
 fw_change_describe(const FwEvent *event, FwChange change)
 {
-  g_autofree char *size = fw_format_change(event, fw_change_size(change));
+  g_autofree char *size = format_change(event, fw_change_size(change));
   g_autofree char *margin = format_cost(event, change.margin);
 
   return join(change, size, margin);
@@ -101,7 +100,7 @@ describe_single_runs(const FwSelection *selection)
 {
   const char *format = fw_profile_meta(selection->profile, FW_META_SUMMED);
 
-  if (format && (selection->event->period == 0 || selection->baseline->event->period == 0))
+  if (!fw_has_margins(selection))
     return _("The imported files do not tell their sampling error. With one run on each side, "
              "run-to-run noise is unknown too.");
   if (g_strcmp0(format, "folded") == 0)

@@ -3,9 +3,6 @@
 
 #include "analysis/calls/noise.h"
 
-/* Such as "+213 ms", for a number of @event's periods. */
-char *fw_format_change(const FwEvent *event, double change);
-
 /* Such as "+213 ms ± 41.0 ms". It says so if the change is within the noise. */
 char *fw_change_describe(const FwEvent *event, FwChange change);
 

@@ -135,9 +135,13 @@ judge(FwChange change)
 
 /* Writes the margin and the verdict. Returns the cell after them. */
 static FwCell *
-put_noise(FwChange change, FwCell *cells)
+put_noise(const FwTable *table, FwChange change, FwCell *cells)
 {
-  cells[0] = FW_NUMBER((guint64)MIN(round(change.margin), G_MAXINT64 / 2));
+  if (!fw_has_margins(table->selection)) {
+    cells[0] = cells[1] = fw_empty_cell();
+    return cells + 2;
+  }
+  cells[0] = FW_NUMBER(fw_round_cost(change.margin));
   cells[1] = fw_text_cell(judge(change));
   cells[0].is_noise = cells[1].is_noise = fw_change_is_noise(change);
   return cells + 2;
@@ -157,8 +161,8 @@ get_row(const FwTable *table, guint index, FwCell *cells)
   *cells++ = fw_text_cell(table->selection->event->unit);
   for (FwSide side = 0; table->selection->by_share && side < FW_N_SIDES; side++)
     *cells++ = FW_SHARE(row->self.costs[side], details->totals[side]);
-  cells = put_noise(row->self.change, cells);
-  put_noise(row->total.change, cells);
+  cells = put_noise(table, row->self.change, cells);
+  put_noise(table, row->total.change, cells);
 }
 
 static char *

@@ -11,6 +11,7 @@
 #include "analysis/calls/noise.h"
 
 #include "analysis/calls/baseline.h"
+#include "analysis/memory/access.h"
 
 #include <math.h>
 
@@ -137,6 +138,65 @@ fw_change_estimate(const FwSelection *selection, const FwRunSums sums[FW_N_SIDES
   };
 }
 
+typedef struct {
+  double all, selected, variance, largest;
+} Level;
+
+/* The simulator takes one access from each stretch of a level, so a whole level's sum is off only
+ * by the few stretches that were cut short. A part of a level is as uncertain as its share. */
+static double
+variance_of_simulation(const FwSelection *run)
+{
+  const double cut_stretches = 16, variance_of_cut = 0.25;
+  const FwProfile *profile = run->profile;
+  Level levels[FW_N_TIERS] = {0};
+  double variance = 0;
+
+  for (guint32 i = 0; fw_goes_on(i, profile->n_samples); i++)
+    if (fw_profile_event_index(profile, i) == run->event->index)
+      levels[fw_profile_tier(profile, i)].all += (double)fw_profile_cost(profile, i);
+  for (guint32 i = 0; fw_goes_on(i, run->n_samples); i++) {
+    Level *level = &levels[fw_profile_tier(profile, run->samples[i])];
+    double own = fw_sample_variance(run, run->samples[i]);
+
+    level->selected += (double)fw_profile_cost(profile, run->samples[i]);
+    level->variance += own;
+    level->largest = fmax(level->largest, own);
+  }
+  for (const Level *level = levels; level < levels + FW_N_TIERS; level++)
+    if (level->selected > 0)
+      variance += fmin(level->variance, level->variance * (1 - level->selected / level->all) +
+                                            cut_stretches * variance_of_cut * level->largest);
+  return variance;
+}
+
+static double
+variance_of_total(const FwSelection *run)
+{
+  double variance = 0;
+
+  /* After a filter at recording time, the sums of whole levels are not known. */
+  if (fw_event_is_simulated(run->event) && !run->event->filter)
+    return variance_of_simulation(run);
+  for (guint32 i = 0; fw_goes_on(i, run->n_samples); i++)
+    variance += fw_sample_variance(run, run->samples[i]);
+  return variance;
+}
+
+gboolean
+fw_has_margins(const FwSelection *selection)
+{
+  if (selection->other_runs || selection->baseline->other_runs)
+    return TRUE;
+  for (FwSide side = 0; side < FW_N_SIDES; side++) {
+    const FwSelection *run = first_run(selection, side);
+
+    if (run->profile->is_summed && run->event->period == 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 FwChange
 fw_total_change(const FwSelection *selection)
 {
@@ -145,11 +205,9 @@ fw_total_change(const FwSelection *selection)
   for (FwSide side = 0; side < FW_N_SIDES; side++) {
     for (guint index = 0; index < fw_count_runs(selection, side); index++) {
       const FwSelection *run = fw_get_run(selection, side, index);
-      double variance = 0;
 
-      for (guint32 i = 0; fw_goes_on(i, run->n_samples); i++)
-        variance += fw_sample_variance(run, run->samples[i]);
-      fw_run_sums_add(&sums[side], run->cost, variance, fw_unit_factor(selection, run));
+      fw_run_sums_add(&sums[side], run->cost, variance_of_total(run),
+                      fw_unit_factor(selection, run));
     }
   }
   return fw_change_estimate(selection, sums);

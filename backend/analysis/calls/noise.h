@@ -29,6 +29,9 @@ typedef struct {
 
 FwChange fw_change_estimate(const FwSelection *selection, const FwRunSums sums[FW_N_SIDES]);
 
+/* FALSE for single imported files that do not tell how they were sampled. */
+gboolean fw_has_margins(const FwSelection *selection);
+
 /* That of all selected samples. It takes a pass over them. */
 FwChange fw_total_change(const FwSelection *selection);
 

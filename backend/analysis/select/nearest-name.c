@@ -60,26 +60,20 @@ fw_nearest_name(const FwProfile *profile, const FwFilter *filter, const char **u
   return nearest;
 }
 
-static gboolean
-is_unknown(const FwProfile *profile, const FwFilter *comparison)
+gboolean
+fw_profile_lacks_name(const FwProfile *profile, const FwFilter *comparison)
 {
-  g_autoptr(GPtrArray) names = list_names(profile, comparison->term->field);
+  FwField field = comparison->term->field;
+  g_autoptr(GPtrArray) names = list_names(profile, field);
 
-  if (comparison->op != FW_OP_EQ && comparison->op != FW_OP_GLOB)
+  if (names->len == 0 || (comparison->op != FW_OP_EQ && comparison->op != FW_OP_GLOB))
     return FALSE;
+  for (guint32 i = 1; field == FW_FIELD_DSO && i < profile->n_dsos; i++)
+    add_name(names, profile->dsos[i].path);
+  for (guint32 i = 1; FW_HAS(FW_BIT(SYMBOL) | FW_BIT(STACK), field) && i < profile->n_symbols; i++)
+    add_name(names, profile->symbols[i].signature);
   for (guint i = 0; i < names->len; i++)
     if (fw_comparison_finds(comparison, names->pdata[i]))
       return FALSE;
-  return names->len > 0;
-}
-
-gboolean
-fw_filter_has_unknown_name(const FwProfile *profile, const FwFilter *filter)
-{
-  if (filter->kind == FW_FILTER_COMPARISON)
-    return is_unknown(profile, filter);
-  for (guint i = 0; filter->kind != FW_FILTER_NOT && i < filter->children->len; i++)
-    if (fw_filter_has_unknown_name(profile, filter->children->pdata[i]))
-      return TRUE;
-  return FALSE;
+  return TRUE;
 }

@@ -8,5 +8,5 @@
  * nearest name that it does have, and sets @unknown. Otherwise NULL. Both are untrusted text. */
 const char *fw_nearest_name(const FwProfile *profile, const FwFilter *filter, const char **unknown);
 
-/* Whether @filter asks for such a name at all, even if no other is near it. */
-gboolean fw_filter_has_unknown_name(const FwProfile *profile, const FwFilter *filter);
+/* Whether one @comparison asks for such a name, even if no other is near it. */
+gboolean fw_profile_lacks_name(const FwProfile *profile, const FwFilter *comparison);

@@ -83,7 +83,7 @@ cost_before(const FwProfile *profile, guint32 sample, guint64 time)
   guint64 start = fw_profile_value(profile, sample, FW_FIELD_TIME);
   guint64 length = fw_profile_end_time(profile, sample) - start;
 
-  return (guint64)((Product)fw_profile_cost(profile, sample) * (time - start) / length);
+  return (guint64)((Product)fw_profile_cost(profile, sample) * (time - start) / MAX(length, 1));
 }
 
 guint64

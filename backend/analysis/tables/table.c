@@ -7,8 +7,6 @@
 
 #define STRING_CHUNK_BYTES 1024
 #define NS_PER_SECOND 1e9
-/* A larger real might not convert to a 64-bit integer. */
-#define MAX_CHANGE ((double)G_MAXINT64)
 
 FwTable *
 fw_table_new(const FwTableKind *kind, FwSelection *selection, GArray *rows)
@@ -172,7 +170,7 @@ take_printable(char *text)
 static char *
 format_change(const FwEvent *event, double change)
 {
-  g_autofree char *cost = fw_event_format_cost(event, (guint64)MIN(fabs(change), MAX_CHANGE));
+  g_autofree char *cost = fw_event_format_cost(event, fw_round_cost(fabs(change)));
 
   return g_strconcat(fw_sign_of(change), cost, NULL);
 }
