@@ -10,6 +10,7 @@
 #include "analysis/findings/checks.h"
 #include "analysis/findings/words.h"
 #include "analysis/watch/blame.h"
+#include "base/bulk.h"
 #include "base/text.h"
 #include "model/code.h"
 
@@ -24,24 +25,44 @@ typedef struct {
   guint64 self_cost;
 } Candidate;
 
+typedef struct {
+  guint8 is_own, is_inlined, is_mark;
+} FrameKind;
+
+/* There are far fewer frames than stacks, and judging one compares several texts. */
+static FrameKind *
+judge_frames(const FwProfile *profile)
+{
+  FrameKind *kinds = g_new0(FrameKind, profile->n_frames);
+
+  for (guint32 id = 1; id < profile->n_frames; id++) {
+    const FwFrame *frame = &profile->frames[id];
+
+    kinds[id] = (FrameKind){
+        .is_own = fw_frame_is_program_code(frame),
+        .is_inlined = frame->is_inlined,
+        .is_mark = fw_symbol_is_mark(frame->symbol),
+    };
+  }
+  return kinds;
+}
+
 /* The stack of the innermost frame that is the program's own, or 0. A frame that was inlined into a
  * library's function, as a comparison is into a sort, is a part of that library. An uncertain
  * caller gets no blame. */
 static guint32 *
 find_own_frames(const FwProfile *profile)
 {
-  guint32 *own = g_new0(guint32, profile->n_stacks);
+  guint32 *own = fw_bulk_new(guint32, profile->n_stacks);
+  g_autofree FrameKind *kinds = judge_frames(profile);
 
   for (guint32 id = 1; id < profile->n_stacks; id++) {
-    const FwFrame *frame = &profile->frames[profile->stacks[id].frame];
+    FrameKind kind = kinds[profile->stacks[id].frame];
     guint32 parent = profile->stacks[id].parent;
-    gboolean is_own = fw_frame_is_program_code(frame);
 
-    if (frame->is_inlined && own[parent] != parent)
-      is_own = FALSE;
-    if (is_own)
+    if (kind.is_own && (!kind.is_inlined || own[parent] == parent))
       own[id] = id;
-    else if (!fw_symbol_is_mark(frame->symbol))
+    else if (!kind.is_mark)
       own[id] = own[parent];
   }
   return own;
@@ -56,7 +77,7 @@ add_up_blame(const FwSelection *selection, const guint32 *own_frames)
   guint64 *blame = g_new0(guint64, profile->n_symbols);
 
   for (guint32 id = 1; id < profile->n_stacks; id++)
-    if (own_frames[id] != 0)
+    if (weights[id].samples > 0 && own_frames[id] != 0)
       blame[fw_profile_leaf(profile, own_frames[id])->id] += weights[id].cost;
   return blame;
 }
