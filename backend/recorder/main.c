@@ -15,15 +15,16 @@
 #include <sanitizer/lsan_interface.h>
 
 /* LeakSanitizer stops the threads from a process of its own. */
-static const char *const leak_check_calls[] = {"clone",  "getppid", "prctl",
-                                               "ptrace", "wait4",   NULL};
+static const char *const leak_check_calls[] = {"clone",  "getdents", "getppid", "prctl",
+                                               "ptrace", "wait4",    NULL};
 
 /* Nobody sees the recorder's exit status, so a leak fails the recording. */
 static void
 check_for_leaks(FwStatus *status)
 {
   if (__lsan_do_recoverable_leak_check() && !status->error)
-    fw_fail(&status->error, FW_ERROR_FAILED, "The recorder has leaked memory.");
+    g_set_error_literal(&status->error, FW_ERROR, FW_ERROR_FAILED,
+                        "The recorder has leaked memory.");
 }
 #else
 static const char *const *const leak_check_calls = NULL;

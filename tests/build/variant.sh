@@ -26,6 +26,8 @@ address)
   set -- -Db_sanitize=address,undefined -Dc_args="$stop"
   tests='--no-suite slow'
   export LSAN_OPTIONS="suppressions=$top/tests/build/leaks.txt:print_suppressions=0"
+  # The system's libraries have no frame pointers, and one test preloads a library of its own.
+  export ASAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=8:verify_asan_link_order=0
   ;;
 thread)
   [ -e "$build-glib/lib" ] || build_glib "$build-glib" >&2

@@ -224,15 +224,17 @@ try_variable(Search *search, Dwarf_Die *variable)
   Dwarf_Die type;
   FwTrailPlace place;
   guint64 offset;
+  guint reg;
 
   if (!op || !name || !fw_die_type(variable, &type))
     return;
   search->offset = step->stored_offset;
-  if (register_of(op) != FW_NO_REGISTER) {
-    if (step->stores && step->place.base == register_of(op))
+  reg = register_of(op);
+  if (reg < G_N_ELEMENTS(step->holders.offsets)) {
+    if (step->stores && step->place.base == reg)
       add_receiver_behind(search, &type, name);
-    search->offset = step->holders.offsets[register_of(op)];
-    if (FW_HAS(step->holders.registers, register_of(op)))
+    search->offset = step->holders.offsets[reg];
+    if (FW_HAS(step->holders.registers, reg))
       add_receiver(search, &type, name);
     return;
   }
