@@ -26,7 +26,7 @@ func readClock() {
 //go:noinline
 func listCallers() {
 	var frames [8]uintptr
-	for i := 0; i < 2000; i++ {
+	for i := 0; i < 12000; i++ {
 		runtime.Callers(0, frames[:])
 	}
 }
