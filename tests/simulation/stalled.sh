@@ -15,7 +15,8 @@ trap 'kill -CONT $recorder 2>/dev/null || true; rm -rf "$folder"' EXIT
 read -r <started
 kill -STOP $recorder
 echo >gate
-timeout 200 cat finished
+timeout 200 cat finished >&2
 kill -CONT $recorder
 wait $recorder
-flamewatch-cli report s | grep 'The rest of the run is missing'
+flamewatch-cli report s | grep 'The rest of the run is missing' >&2
+printf 'ok 1 a command outlives a stalled recorder\n1..1\n'
