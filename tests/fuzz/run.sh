@@ -1,6 +1,6 @@
 #!/bin/sh
-# run.sh BUILD TARGET: fuzzes under ASan and UBSan for FUZZ_SECONDS. The corpus stays in the build
-# folder, and so does any input that fails.
+# run.sh BUILD TARGET: fuzzes under ASan and UBSan for FUZZ_SECONDS of CPU time, so that a busy machine
+# fuzzes no less. The corpus stays in the build folder, and so does any input that fails.
 set -eu
 top=$(cd "$(dirname "$0")/../.." && pwd)
 build=$1/fuzz
@@ -76,8 +76,11 @@ else
   FLAMEWATCH_SEEDS=$corpus "$1/tests/test-switches" >&2
 fi
 # Under another host name, so that no input makes the importer read this kernel's symbols.
-if G_SLICE=always-malloc unshare -u sh -c 'hostname fuzz; exec "$@"' sh "$build/tests/fuzz-$2" "$corpus" \
-  -max_total_time="${FUZZ_SECONDS:-600}" -timeout=20 -max_len=32768 -artifact_prefix="$build/" 2>"$build/$2.log"; then
+status=0
+G_SLICE=always-malloc unshare -u sh -c 'hostname fuzz; exec "$@"' sh prlimit --core=0 --cpu="${FUZZ_SECONDS:-600}": \
+  "$build/tests/fuzz-$2" "$corpus" -timeout=20 -max_len=32768 -artifact_prefix="$build/" 2>"$build/$2.log" || status=$?
+# Without a finding, only the limit on its time ends a fuzzer.
+if [ "$status" -gt 128 ] && [ "$(kill -l "$status")" = XCPU ]; then
   echo "ok 1 fuzz $2"
 else
   echo "not ok 1 fuzz $2"
