@@ -28,7 +28,8 @@ struct FwReader {
   gint is_ending;
   guint n_cpus;
 
-  GMutex lock; /* guards these two, which are 0 until they are known */
+  GMutex lock; /* guards these three, which are 0 until they are known */
+  GSocket *helper;
   guint64 deadline_ns, end_ns;
 
   /* The reading thread's own. */
@@ -97,11 +98,13 @@ enqueue(const guint8 *record, const FwStackCopy *stack, gpointer data)
 }
 
 void
-fw_reader_set_deadline(FwReader *reader, guint64 start_ns, guint64 duration_ns)
+fw_reader_watch_for_end(FwReader *reader, GSocket *helper, guint64 start_ns, guint64 duration_ns)
 {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
 
-  reader->deadline_ns = start_ns + MIN(duration_ns, G_MAXINT64);
+  reader->helper = helper;
+  if (duration_ns > 0)
+    reader->deadline_ns = start_ns + MIN(duration_ns, G_MAXINT64);
 }
 
 guint64
@@ -117,11 +120,14 @@ fw_reader_stop_capture(FwReader *reader)
 }
 
 static gboolean
-is_past_deadline(FwReader *reader)
+is_time_to_stop(FwReader *reader)
 {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&reader->lock);
 
-  return reader->deadline_ns != 0 && fw_now_ns() >= reader->deadline_ns;
+  if (reader->deadline_ns != 0 && fw_now_ns() >= reader->deadline_ns)
+    return TRUE;
+  /* All that the helper ever says is to stop. Its message is left for the main thread. */
+  return reader->helper && g_socket_condition_check(reader->helper, G_IO_IN | G_IO_HUP);
 }
 
 static gpointer
@@ -132,7 +138,7 @@ read_until_ended(gpointer data)
 
   while (!g_atomic_int_get(&reader->is_ending)) {
     fw_capture_wait(reader->capture, POLL_MS);
-    if (is_past_deadline(reader))
+    if (is_time_to_stop(reader))
       fw_reader_stop_capture(reader);
     fw_capture_read(reader->capture, &output);
     /* While the decoder is behind, chunks are filled before they are handed over. */

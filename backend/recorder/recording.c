@@ -312,8 +312,8 @@ start(Recording *recording)
 
   recording->start_ns = fw_capture_start(recording->capture);
   fw_writer_set_meta(recording->writer, FW_META_START, "%" G_GUINT64_FORMAT, recording->start_ns);
-  if (recording->setup->request->duration_ns > 0)
-    fw_reader_set_deadline(reader, recording->start_ns, recording->setup->request->duration_ns);
+  fw_reader_watch_for_end(reader, recording->setup->helper, recording->start_ns,
+                          recording->setup->request->duration_ns);
   for (guint i = 0; i < recording->sources->len; i++) {
     const FwSource *source = recording->sources->pdata[i];
 

@@ -151,6 +151,32 @@ test_full_disk(void)
   assert_matches(shell("tr -d , <told"), counts);
 }
 
+/* The decoder waits for a stopped broker as it would for a large debug file. */
+static void
+test_end_while_decoder_is_held_up(void)
+{
+  gint64 broker, released_ns;
+  Job job;
+
+  if (skip_unless_root())
+    return;
+  shell("rm -f s ready done");
+  job = start(RECORD "-- sh -c 'touch ready; read word; split 200; touch done'");
+  wait_until("[ -e ready ]");
+  broker = shell_number("pgrep -P $(pgrep -d, -P %d) -f -- --broker", job.pid);
+  g_assert_no_errno(kill((pid_t)broker, SIGSTOP));
+  g_assert_cmpint(write(job.input, "\n", 1), ==, 1);
+  wait_until("[ -e done ]");
+  shell("sleep 2");
+  released_ns = g_get_monotonic_time() * 1000;
+  g_assert_no_errno(kill((pid_t)broker, SIGCONT));
+  g_assert_cmpint(finish(&job, 0), ==, 0);
+
+  g_assert_cmpint(sql_number("s", "SELECT value FROM meta WHERE key = 'end_ns'"), <, released_ns);
+  g_assert_cmpint(sql_number("s", "SELECT count(*) FROM samples WHERE symbol = 'heavy'"), >, 0);
+  g_assert_cmpint(sql_number("s", "SELECT lost FROM events"), ==, 0);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -166,5 +192,6 @@ main(int argc, char **argv)
   g_test_add_func("/job/second-ctrl-c", test_second_ctrl_c);
   g_test_add_func("/job/hang-up", test_hang_up);
   g_test_add_func("/job/full-disk", test_full_disk);
+  g_test_add_func("/job/end-while-decoder-is-held-up", test_end_while_decoder_is_held_up);
   return support_run(NULL);
 }
