@@ -146,7 +146,7 @@ void
 fw_objects_free(FwObjects *objects)
 {
   g_array_unref(objects->all);
-  dwarf_end(objects->dwarf);
+  fw_dwarf_close(objects->dwarf);
   fw_elf_close(objects->debug_elf);
   fw_elf_close(objects->elf);
   fw_close(&objects->debug_fd);

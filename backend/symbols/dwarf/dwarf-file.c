@@ -14,8 +14,15 @@ fw_dwarf_open(Elf *elf)
   /* dwz moves what several binaries have in common to a file of its own. */
   fw_truncation_begin_open();
   shared = dwarf_getalt(dwarf);
-  fw_truncation_end_open(shared ? dwarf_getelf(shared) : NULL, elf);
+  fw_truncation_end_open(shared ? dwarf_getelf(shared) : NULL, dwarf);
   return dwarf;
+}
+
+void
+fw_dwarf_close(Dwarf *dwarf)
+{
+  fw_truncation_release(dwarf);
+  dwarf_end(dwarf);
 }
 
 Dwarf_Die
@@ -30,7 +37,7 @@ fw_dwarf_full_unit(Dwarf *dwarf, const Dwarf_Die *unit)
     fw_truncation_end_open(NULL, NULL);
     return *unit;
   }
-  fw_truncation_end_open(dwarf_getelf(dwarf_cu_getdwarf(split.cu)), dwarf_getelf(dwarf));
+  fw_truncation_end_open(dwarf_getelf(dwarf_cu_getdwarf(split.cu)), dwarf);
   return split;
 }
 

@@ -6,8 +6,9 @@
 
 #include <elfutils/libdw.h>
 
-/* NULL if @elf has no DWARF. Call dwarf_end() just before closing @elf. */
+/* NULL if @elf has no DWARF. Close it before @elf. */
 Dwarf *fw_dwarf_open(Elf *elf);
+void fw_dwarf_close(Dwarf *dwarf);
 
 /* The root of a unit's entries. With -gsplit-dwarf, @unit is only a skeleton, and the entries are
  * in a .dwo file. */

@@ -62,7 +62,7 @@ fw_lines_free(FwLines *lines)
   g_hash_table_unref(lines->callees);
   g_hash_table_unref(lines->paths);
   g_array_unref(lines->units);
-  dwarf_end(lines->dwarf);
+  fw_dwarf_close(lines->dwarf);
   g_free(lines);
 }
 

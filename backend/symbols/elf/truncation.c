@@ -4,14 +4,13 @@
 #include <sys/mman.h>
 
 typedef struct {
-  const Elf *owner;
   gsize start, size;
 } GuardedFile;
 
 /* The handler takes this lock too. That cannot deadlock, because it does so only for a fault in a
  * mapped file, and no code reads one while it holds the lock. */
 static GMutex lock;
-static GArray *guarded_files;
+static GHashTable *files_by_owner; /* each a GArray of GuardedFile */
 
 static _Thread_local volatile sig_atomic_t is_opening;
 
@@ -20,16 +19,28 @@ static struct sigaction previous_action;
 static gsize page_bytes;
 
 static gboolean
+is_in_any(const GArray *files, gsize address)
+{
+  for (guint i = 0; i < files->len; i++) {
+    const GuardedFile *file = &g_array_index(files, GuardedFile, i);
+
+    if (address >= file->start && address - file->start < file->size)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 is_guarded(gsize address)
 {
   gboolean found = is_opening;
+  GHashTableIter iter;
+  gpointer files;
 
   g_mutex_lock(&lock);
-  for (guint i = 0; i < guarded_files->len && !found; i++) {
-    const GuardedFile *file = &g_array_index(guarded_files, GuardedFile, i);
-
-    found = address >= file->start && address - file->start < file->size;
-  }
+  g_hash_table_iter_init(&iter, files_by_owner);
+  while (!found && g_hash_table_iter_next(&iter, NULL, &files))
+    found = is_in_any(files, address);
   g_mutex_unlock(&lock);
   return found;
 }
@@ -83,7 +94,7 @@ install_handler(gpointer unused)
 {
   struct sigaction action = {.sa_sigaction = on_bus_error};
 
-  guarded_files = g_array_new(FALSE, FALSE, sizeof(GuardedFile));
+  files_by_owner = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   page_bytes = getpagesize();
   sigaction(SIGBUS, NULL, &previous_action);
   /* The previous handler is called from ours, so it needs the conditions that it asked for. */
@@ -103,30 +114,30 @@ fw_truncation_begin_open(void)
 }
 
 void
-fw_truncation_end_open(Elf *opened, const Elf *owner)
+fw_truncation_end_open(Elf *opened, gconstpointer owner)
 {
-  GuardedFile file = {.owner = owner};
+  GuardedFile file = {0};
+  GArray *files;
 
   file.start = GPOINTER_TO_SIZE(elf_rawfile(opened, &file.size));
   is_opening = FALSE;
   if (!file.start)
     return;
   g_mutex_lock(&lock);
-  g_array_append_val(guarded_files, file);
+  files = g_hash_table_lookup(files_by_owner, owner);
+  if (!files) {
+    files = g_array_new(FALSE, FALSE, sizeof(GuardedFile));
+    g_hash_table_insert(files_by_owner, (gpointer)owner, files);
+  }
+  g_array_append_val(files, file);
   g_mutex_unlock(&lock);
 }
 
 void
-fw_truncation_release(const Elf *owner)
+fw_truncation_release(gconstpointer owner)
 {
-  guint i = 0;
-
   g_mutex_lock(&lock);
-  while (guarded_files && i < guarded_files->len) {
-    if (g_array_index(guarded_files, GuardedFile, i).owner == owner)
-      g_array_remove_index_fast(guarded_files, i);
-    else
-      i++;
-  }
+  if (files_by_owner)
+    g_hash_table_remove(files_by_owner, owner);
   g_mutex_unlock(&lock);
 }

@@ -15,6 +15,6 @@
  * Put such a call, and nothing else, between these two. @opened is then guarded until @owner is
  * released. It may be NULL, and may be @owner itself. */
 void fw_truncation_begin_open(void);
-void fw_truncation_end_open(Elf *opened, const Elf *owner);
+void fw_truncation_end_open(Elf *opened, gconstpointer owner);
 
-void fw_truncation_release(const Elf *owner);
+void fw_truncation_release(gconstpointer owner);
