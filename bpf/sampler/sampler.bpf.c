@@ -60,9 +60,13 @@ struct {
 #define IS_KERNEL_ADDRESS(address) ((__s64)(address) < 0)
 #define WANTED(name) (config.fields & FW_BIT(name))
 
-/* The halves of a result of bpf_get_current_uid_gid(). */
-#define UID_OF(both) ((__u32)(both))
-#define GID_OF(both) ((__u32)((both) >> 32))
+/* Not bpf_get_current_uid_gid(), which gives the ids that overlayfs lends a thread during I/O. */
+static __always_inline const struct cred *own_credentials(void)
+{
+	struct task_struct *task = (void *)bpf_get_current_task();
+
+	return BPF_CORE_READ(task, real_cred);
+}
 
 /*
  * Whether the sample is from user space, in a thread with the caller's ids and no capabilities.
@@ -130,10 +134,10 @@ static __always_inline void read_task(FwValues *values)
 		fw_values_set(values, FW_FIELD_TID, TID_OF(both));
 	}
 	if (WANTED(UID) || WANTED(GID)) {
-		__u64 both = bpf_get_current_uid_gid();
+		const struct cred *cred = own_credentials();
 
-		fw_values_set(values, FW_FIELD_UID, UID_OF(both));
-		fw_values_set(values, FW_FIELD_GID, GID_OF(both));
+		fw_values_set(values, FW_FIELD_UID, READ_ID(cred, uid));
+		fw_values_set(values, FW_FIELD_GID, READ_ID(cred, gid));
 	}
 	if (WANTED(COMM_HEAD)) {
 		/* The name fills two slots that lie side by side. */
@@ -230,7 +234,7 @@ static __always_inline int write_note(struct sample_context *ctx, __u32 cpu,
 				      const struct fw_hit *hit)
 {
 	struct fw_note *note = bpf_map_lookup_elem(&drafts, &cpu);
-	__u64 ids = bpf_get_current_uid_gid();
+	const struct cred *cred = own_credentials();
 	struct task_struct *task;
 	__u64 stack_bytes;
 
@@ -238,8 +242,8 @@ static __always_inline int write_note(struct sample_context *ctx, __u32 cpu,
 		return 0;
 	*note = (struct fw_note){
 		.header = {.type = FW_RING_NOTE, .event = config.event},
-		.uid = UID_OF(ids),
-		.gid = GID_OF(ids),
+		.uid = READ_ID(cred, uid),
+		.gid = READ_ID(cred, gid),
 		.hit = *hit,
 	};
 	task = (void *)bpf_get_current_task();

@@ -333,10 +333,12 @@ test_overlay(void)
     return;
   }
   shell(RECORD
-        "--waits --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY " && cd merged && "
+        "--waits --kernel --filter 'uid >= 0' -- unshare -m sh -c '" MOUNT_OVERLAY
+        " && cd merged && "
         "setpriv --reuid 65534 dd if=/dev/zero of=file bs=1M count=16 oflag=sync status=none'");
   g_assert_cmpint(count_waits_of_dd("uid == 65534"), >, 0);
   g_assert_cmpint(count_waits_of_dd("uid != 65534"), ==, 0);
+  g_assert_cmpstr(sql("s", "SELECT DISTINCT uid FROM task WHERE comm = 'dd'"), ==, "65534");
 }
 
 /* A pipe stands in for the iterator. It is stuck for as long as its other end is open. */
