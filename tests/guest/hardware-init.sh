@@ -131,8 +131,11 @@ MODES='SELECT sum(ip < 0) > 0 FROM samples'
 become amd-6.1
 beside_stranger check 'amd-6.1: BPF follows the target' "$ALL 0 1" "$SCENES; $TARGET_ONLY; $MODES" --mem -- sh -c 'latched; true'
 says 'and says so' 'only for whole CPUs'
-sh -c 'sleep 3; latched; true' &
-beside_stranger check 'amd-6.1: a running process' "$ALL 0" "$SCENES; ${TARGET_ONLY%)}, 'sleep')" --mem -p $!
+rm s
+mkfifo gate
+(until sqlite3 -readonly s 'SELECT key FROM meta' 2>/dev/null | grep -qx start_ns; do sleep 0.2; done && echo >gate) &
+sh -c 'read -r word <gate; latched; true' &
+beside_stranger check 'amd-6.1: a running process' "$ALL 0" "$SCENES; $TARGET_ONLY" --mem -p $!
 check 'amd-6.1: --no-kernel' "$ALL 0" "$SCENES; $MODES" --mem --no-kernel -- latched
 check 'amd-6.1: stacks after a skid' "$USER_STACKS entered: main;entered" "$STACKS" --mem -- latched skid
 as_owner check 'amd-6.1: record-own decodes' 'cpu-clock|decoded' "$SOURCES" --mem -- latched
