@@ -83,7 +83,7 @@ executable('bench-chart', 'bench/chart.c', dependencies: [render, support])
 executable('bench-heatmap', 'bench/heatmap.c', dependencies: [analysis, support])
 if get_option('gui')
   executable('bench-window', 'bench/window.c', 'ui/drive.c', dependencies: ui)
-  foreach name : ['record', 'waits', 'heap', 'open', 'large', 'gate', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
+  foreach name : ['record', 'waits', 'heap', 'open', 'large', 'gate', 'growth', 'endurance', 'watch', 'memory', 'chart', 'split-struct']
     benchmark(name, files('bench' / name + '.sh'), args: build_root, kwargs: long)
   endforeach
 endif

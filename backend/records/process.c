@@ -4,7 +4,7 @@
 #define MAX_MAPPINGS_AFTER_END 512
 
 struct FwProcess {
-  GArray *mappings; /* FwMapping of code, sorted and without overlaps; each holds its file */
+  GTree *mappings; /* its keys are FwMapping of code, without overlaps; each holds its file */
   gboolean may_share_mappings; /* with a parent or a child, until one of them changes them */
   guint64 mappings_id;
   FwSpace space;
@@ -13,33 +13,49 @@ struct FwProcess {
   char *jitdump;
 };
 
-static FwMapping *
-mapping_at(const FwProcess *process, guint index)
+static int
+compare_ends(gconstpointer a, gconstpointer b, gpointer unused)
 {
-  return &g_array_index(process->mappings, FwMapping, index);
+  return FW_COMPARE(((const FwMapping *)a)->end, ((const FwMapping *)b)->end);
 }
 
 static void
-clear_mapping(gpointer data)
+free_mapping(gpointer data)
 {
   FwMapping *mapping = data;
 
   fw_mapped_file_unref(mapping->file);
+  g_free(mapping);
 }
 
-static GArray *
+static GTree *
 new_mappings(void)
 {
-  GArray *mappings = g_array_new(FALSE, FALSE, sizeof(FwMapping));
+  return g_tree_new_full(compare_ends, NULL, free_mapping, NULL);
+}
 
-  g_array_set_clear_func(mappings, clear_mapping);
-  return mappings;
+/* Inserts what @mapping has from @start to @end, unless that is nothing. */
+static void
+insert_part(GTree *mappings, const FwMapping *mapping, guint64 start, guint64 end)
+{
+  FwMapping *part;
+
+  if (start >= end)
+    return;
+  part = g_new(FwMapping, 1);
+  *part = (FwMapping){
+      .start = start,
+      .end = end,
+      .offset = mapping->offset + (start - mapping->start),
+      .file = fw_mapped_file_ref(mapping->file),
+  };
+  g_tree_insert(mappings, part, NULL);
 }
 
 static void
-take_mappings(FwProcess *process, GArray *mappings, gboolean is_shared)
+take_mappings(FwProcess *process, GTree *mappings, gboolean is_shared)
 {
-  g_array_unref(process->mappings);
+  g_tree_unref(process->mappings);
   process->mappings = mappings;
   process->may_share_mappings = is_shared;
 }
@@ -47,13 +63,17 @@ take_mappings(FwProcess *process, GArray *mappings, gboolean is_shared)
 static void
 own_mappings(FwProcess *process)
 {
-  GArray *copy;
+  GTree *copy;
 
   if (!process->may_share_mappings)
     return;
-  copy = g_array_append_vals(new_mappings(), process->mappings->data, process->mappings->len);
-  for (guint i = 0; i < copy->len; i++)
-    fw_mapped_file_ref(mapping_at(process, i)->file);
+  copy = new_mappings();
+  for (GTreeNode *node = g_tree_node_first(process->mappings); node;
+       node = g_tree_node_next(node)) {
+    const FwMapping *mapping = g_tree_node_key(node);
+
+    insert_part(copy, mapping, mapping->start, mapping->end);
+  }
   take_mappings(process, copy, FALSE);
 }
 
@@ -70,7 +90,7 @@ void
 fw_process_free(FwProcess *process)
 {
   fw_process_reset(process, 0);
-  g_array_unref(process->mappings);
+  g_tree_unref(process->mappings);
   g_free(process);
 }
 
@@ -102,7 +122,7 @@ fw_process_inherit(FwProcess *process, FwProcess *parent)
   process->program = parent->program ? fw_mapped_file_ref(parent->program) : NULL;
   process->parents_jit = parent->jit ? parent->jit : parent->parents_jit;
   fw_space_inherit(&process->space, &parent->space);
-  take_mappings(process, g_array_ref(parent->mappings), TRUE);
+  take_mappings(process, g_tree_ref(parent->mappings), TRUE);
   parent->may_share_mappings = TRUE;
 }
 
@@ -111,38 +131,39 @@ fw_process_shrink(FwProcess *process, guint64 new_id)
 {
   fw_space_forget_blocks(&process->space);
   fw_space_forget_regions(&process->space);
-  if (process->mappings->len > MAX_MAPPINGS_AFTER_END)
+  if (g_tree_nnodes(process->mappings) > MAX_MAPPINGS_AFTER_END)
     fw_process_reset(process, new_id);
 }
 
-/* The index of the first mapping that ends after @address, or else the number of mappings. */
-static guint
+/* NULL if there is none. */
+static GTreeNode *
 first_ending_after(const FwProcess *process, guint64 address)
 {
-  guint low = 0;
-  guint high = process->mappings->len;
+  FwMapping key = {.end = address};
 
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-
-    if (mapping_at(process, middle)->end <= address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return g_tree_upper_bound(process->mappings, &key);
 }
 
-/* The result has a reference of its own to the file. */
-static FwMapping
-part_of(const FwMapping *mapping, guint64 start, guint64 end)
+static const FwMapping *
+first_overlapping(const FwProcess *process, const FwMapping *range)
 {
-  return (FwMapping){
-      .start = start,
-      .end = end,
-      .offset = mapping->offset + (start - mapping->start),
-      .file = fw_mapped_file_ref(mapping->file),
-  };
+  const FwMapping *mapping = fw_process_mapping_beside(process, range->start, TRUE);
+
+  return mapping && mapping->start < range->end ? mapping : NULL;
+}
+
+/* Keeps only the parts of the mappings that lie outside @range. */
+static void
+unmap(FwProcess *process, const FwMapping *range)
+{
+  const FwMapping *old;
+
+  while ((old = first_overlapping(process, range))) {
+    g_tree_steal(process->mappings, old);
+    insert_part(process->mappings, old, old->start, range->start);
+    insert_part(process->mappings, old, range->end, old->end);
+    free_mapping((gpointer)old);
+  }
 }
 
 /* Some programs copy their code to huge pages, and put those in its place. A program is never
@@ -159,42 +180,19 @@ is_copy_of_program(const FwProcess *process, const FwMapping *mapping)
 void
 fw_process_map(FwProcess *process, const FwMapping *mapping, guint64 new_id)
 {
-  guint first = first_ending_after(process, mapping->start);
-  guint end = first; /* the mappings from @first up to here overlap the new one */
-  /* They give way to what is left below the new one, the new one, and what is left above it. */
-  FwMapping pieces[3];
-  guint n_pieces = 0;
-  gboolean overlaps;
-
   if (mapping->end <= mapping->start || is_copy_of_program(process, mapping))
     return;
   if (mapping->file && !process->program && !fw_path_is_anonymous(mapping->file->path))
     process->program = fw_mapped_file_ref(mapping->file);
   if (mapping->file && !process->jitdump && fw_path_is_jitdump(mapping->file->path))
     process->jitdump = g_strdup(mapping->file->path);
-  while (end < process->mappings->len && mapping_at(process, end)->start < mapping->end)
-    end++;
-  overlaps = end > first;
-  if (!overlaps && !mapping->file)
+  if (!mapping->file && !first_overlapping(process, mapping))
     return;
 
   own_mappings(process);
-  if (overlaps && mapping_at(process, first)->start < mapping->start) {
-    const FwMapping *lowest = mapping_at(process, first);
-
-    pieces[n_pieces++] = part_of(lowest, lowest->start, mapping->start);
-  }
+  unmap(process, mapping);
   if (mapping->file)
-    pieces[n_pieces++] = part_of(mapping, mapping->start, mapping->end);
-  if (overlaps && mapping_at(process, end - 1)->end > mapping->end) {
-    const FwMapping *highest = mapping_at(process, end - 1);
-
-    pieces[n_pieces++] = part_of(highest, mapping->end, highest->end);
-  }
-
-  if (overlaps)
-    g_array_remove_range(process->mappings, first, end - first);
-  g_array_insert_vals(process->mappings, first, pieces, n_pieces);
+    insert_part(process->mappings, mapping, mapping->start, mapping->end);
   process->mappings_id = new_id;
 }
 
@@ -209,11 +207,11 @@ fw_process_mapping(const FwProcess *process, guint64 address)
 const FwMapping *
 fw_process_mapping_beside(const FwProcess *process, guint64 address, gboolean is_above)
 {
-  guint index = first_ending_after(process, address);
+  GTreeNode *node = first_ending_after(process, address);
 
-  if (is_above)
-    return index < process->mappings->len ? mapping_at(process, index) : NULL;
-  return index > 0 ? mapping_at(process, index - 1) : NULL;
+  if (!is_above)
+    node = node ? g_tree_node_previous(node) : g_tree_node_last(process->mappings);
+  return node ? g_tree_node_key(node) : NULL;
 }
 
 FwSpace *

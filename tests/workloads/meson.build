@@ -19,7 +19,7 @@ workloads += [
   executable('race', 'race.c', dependencies: threads, override_options: as_shipped),
   executable('race-fixed', 'race.c', link_args: '-no-pie', kwargs: fixed),
 ]
-foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints', 'dozing']
+foreach name : ['phases', 'neighbours', 'places', 'scenes', 'caches', 'layouts', 'footprints', 'dozing', 'crowd']
   workloads += executable(name, name + '.c', dependencies: threads, override_options: as_shipped)
 endforeach
 workloads += [
@@ -30,5 +30,7 @@ foreach name : ['waiter', 'allocating', 'ledger', 'simulated-heap', 'unruly', 'p
   workloads += executable(name, name + '.c',
     c_args: '-fno-optimize-sibling-calls', dependencies: threads, override_options: as_shipped)
 endforeach
-workloads += shared_module('scenes-plugin', 'scenes-plugin.c', override_options: as_shipped)
+foreach name : ['scenes-plugin', 'crowd-library']
+  workloads += shared_module(name, name + '.c', override_options: as_shipped)
+endforeach
 workloads += import('fs').copyfile('on-every-core')
