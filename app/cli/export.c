@@ -1,7 +1,6 @@
 /* `export`: writes a session's stacks for another tool, a web page, or one of its pictures. */
 #include "cli/commands.h"
 #include "cli/sessions.h"
-#include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "flame"
@@ -29,16 +28,7 @@ make_view_help(void)
 }
 
 enum {
-  VIEW,
-  FORMAT,
-  EVENT,
-  FILTER,
-  HIDE_IDLE,
-  MEASURE,
-  MERGE,
-  COLLAPSE,
-  HIDE_INTERPRETER,
-  OUTPUT,
+  OUTPUT = FW_FIRST_OWN_OPTION,
   FORCE,
   GROUP,
   BOTTOM_UP,
@@ -54,17 +44,11 @@ enum {
 };
 
 static const FwOption options[N_OPTIONS + 1] = {
-    [VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
-    [FORMAT] = {.name = "format",
-                .argument = "FORMAT",
-                .help = N_("html, folded, pprof, svg or png; by default as OUT ends")},
-    [EVENT] = FW_EVENT_OPTION,
-    [FILTER] = FW_FILTER_OPTION,
-    [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
-    [MEASURE] = FW_MEASURE_OPTION,
-    [MERGE] = FW_MERGE_OPTION,
-    [COLLAPSE] = FW_COLLAPSE_OPTION,
-    [HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION,
+    [FW_OPTION_VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
+    [FW_OPTION_FORMAT] = {.name = "format",
+                          .argument = "FORMAT",
+                          .help = N_("html, folded, pprof, svg or png; by default as OUT ends")},
+    FW_QUERY_OPTIONS,
     [OUTPUT] = {.name = "output",
                 .letter = 'o',
                 .argument = "OUT",
@@ -115,30 +99,11 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   FwTreeOptions *tree = &export->options.tree;
 
   switch (option) {
-  case VIEW:
+  case FW_OPTION_VIEW:
     return fw_parse_view(value, fw_view_has_picture, &export->view, error);
-  case FORMAT:
+  case FW_OPTION_FORMAT:
     settings->has_format = TRUE;
     return fw_parse_format(value, CONTENTS, &export->format, error);
-  case EVENT:
-    settings->query->event = value;
-    return TRUE;
-  case FILTER:
-    return fw_parse_filter_option(value, &settings->query->filter, error);
-  case HIDE_IDLE:
-    settings->query->hides_idle = TRUE;
-    return TRUE;
-  case MEASURE:
-    return fw_parse_measure(value, settings->query, error);
-  case MERGE:
-    fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
-    return TRUE;
-  case HIDE_INTERPRETER:
-    fw_add_transform(&settings->query->transforms, FW_HIDE_INTERPRETER, "");
-    return TRUE;
-  case COLLAPSE:
-    fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);
-    return TRUE;
   case OUTPUT:
     settings->output = value;
     return TRUE;
@@ -173,7 +138,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
     export->is_dark = TRUE;
     return TRUE;
   default:
-    g_assert_not_reached();
+    return fw_take_query_option(option, value, settings->query, error);
   }
 }
 

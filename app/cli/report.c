@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/sessions.h"
 #include "cli/terminal.h"
-#include "cli/transform-options.h"
 #include "cli/view-options.h"
 
 #define DEFAULT_VIEW "summary"
@@ -32,16 +31,7 @@ make_view_help(void)
 }
 
 enum {
-  VIEW,
-  FORMAT,
-  EVENT,
-  FILTER,
-  HIDE_IDLE,
-  MEASURE,
-  MERGE,
-  COLLAPSE,
-  HIDE_INTERPRETER,
-  OBJECT,
+  OBJECT = FW_FIRST_OWN_OPTION,
   FUNCTION,
   SOURCE_FOLDER,
   LIMIT,
@@ -58,17 +48,11 @@ enum {
 };
 
 static const FwOption options[N_OPTIONS + 1] = {
-    [VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
-    [FORMAT] = {.name = "format",
-                .argument = "FORMAT",
-                .help = N_("text, csv or json; by default text")},
-    [EVENT] = FW_EVENT_OPTION,
-    [FILTER] = FW_FILTER_OPTION,
-    [HIDE_IDLE] = FW_HIDE_IDLE_OPTION,
-    [MEASURE] = FW_MEASURE_OPTION,
-    [MERGE] = FW_MERGE_OPTION,
-    [COLLAPSE] = FW_COLLAPSE_OPTION,
-    [HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION,
+    [FW_OPTION_VIEW] = {.name = "view", .argument = "VIEW", .make_help = make_view_help},
+    [FW_OPTION_FORMAT] = {.name = "format",
+                          .argument = "FORMAT",
+                          .help = N_("text, csv or json; by default text")},
+    FW_QUERY_OPTIONS,
     [OBJECT] = FW_OBJECT_OPTION,
     [FUNCTION] = {.name = "function",
                   .argument = "NAME",
@@ -136,29 +120,10 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   Settings *settings = data;
 
   switch (option) {
-  case VIEW:
+  case FW_OPTION_VIEW:
     return fw_parse_view(value, is_offered, &settings->export.view, error);
-  case FORMAT:
+  case FW_OPTION_FORMAT:
     return fw_parse_format(value, FW_CONTENT_TABLE, &settings->export.format, error);
-  case EVENT:
-    settings->query->event = value;
-    return TRUE;
-  case FILTER:
-    return fw_parse_filter_option(value, &settings->query->filter, error);
-  case HIDE_IDLE:
-    settings->query->hides_idle = TRUE;
-    return TRUE;
-  case MEASURE:
-    return fw_parse_measure(value, settings->query, error);
-  case MERGE:
-    fw_add_transform(&settings->query->transforms, FW_MERGE_FUNCTION, value);
-    return TRUE;
-  case HIDE_INTERPRETER:
-    fw_add_transform(&settings->query->transforms, FW_HIDE_INTERPRETER, "");
-    return TRUE;
-  case COLLAPSE:
-    fw_add_transform(&settings->query->transforms, FW_COLLAPSE_LIBRARY, value);
-    return TRUE;
   case OBJECT:
     settings->export.options.layout.object = value;
     return TRUE;
@@ -191,7 +156,7 @@ take_option(guint option, const char *value, gpointer data, GError **error)
   case MIN_PERCENT:
     return take_tree_option(option, value, settings, error);
   default:
-    g_assert_not_reached();
+    return fw_take_query_option(option, value, settings->query, error);
   }
 }
 

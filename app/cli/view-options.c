@@ -82,8 +82,9 @@ fw_check_measure_option(const FwExport *export, const FwQuery *query, GError **e
   return TRUE;
 }
 
-gboolean
-fw_parse_filter_option(const char *text, char **filter, GError **error)
+/* Checks one `--filter`, so that an error points into that one, and adds it to @filter. */
+static gboolean
+parse_filter_option(const char *text, char **filter, GError **error)
 {
   g_autoptr(FwFilter) parsed = fw_filter_parse_marked(text, error);
 
@@ -118,4 +119,32 @@ fw_check_object_option(const FwExport *export, GError **error)
                    _("--object is for --view layout or allocations. To narrow another view to an "
                      "object, use --filter 'data_object == \"NAME\"'."));
   return TRUE;
+}
+
+gboolean
+fw_take_query_option(guint option, const char *value, FwQuery *query, GError **error)
+{
+  switch (option) {
+  case FW_OPTION_EVENT:
+    query->event = value;
+    return TRUE;
+  case FW_OPTION_FILTER:
+    return parse_filter_option(value, &query->filter, error);
+  case FW_OPTION_HIDE_IDLE:
+    query->hides_idle = TRUE;
+    return TRUE;
+  case FW_OPTION_MEASURE:
+    return fw_parse_measure(value, query, error);
+  case FW_OPTION_MERGE:
+    fw_add_transform(&query->transforms, FW_MERGE_FUNCTION, value);
+    return TRUE;
+  case FW_OPTION_HIDE_INTERPRETER:
+    fw_add_transform(&query->transforms, FW_HIDE_INTERPRETER, "");
+    return TRUE;
+  case FW_OPTION_COLLAPSE:
+    fw_add_transform(&query->transforms, FW_COLLAPSE_LIBRARY, value);
+    return TRUE;
+  default:
+    g_assert_not_reached();
+  }
 }

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "cli/sessions.h"
+#include "cli/transform-options.h"
 #include "views/registry.h"
 
 #define FW_EVENT_OPTION                                                                            \
@@ -43,6 +44,30 @@
     .name = "reverse", .help = N_("Turn the order of --sort around")                               \
   }
 
+/* The first options of `report` and `export`. Each describes the first two in its own words. The
+ * others make the query. */
+enum {
+  FW_OPTION_VIEW,
+  FW_OPTION_FORMAT,
+  FW_OPTION_EVENT,
+  FW_OPTION_FILTER,
+  FW_OPTION_HIDE_IDLE,
+  FW_OPTION_MEASURE,
+  FW_OPTION_MERGE,
+  FW_OPTION_COLLAPSE,
+  FW_OPTION_HIDE_INTERPRETER,
+  FW_FIRST_OWN_OPTION
+};
+
+#define FW_QUERY_OPTIONS                                                                           \
+  [FW_OPTION_EVENT] = FW_EVENT_OPTION, [FW_OPTION_FILTER] = FW_FILTER_OPTION,                      \
+  [FW_OPTION_HIDE_IDLE] = FW_HIDE_IDLE_OPTION, [FW_OPTION_MEASURE] = FW_MEASURE_OPTION,            \
+  [FW_OPTION_MERGE] = FW_MERGE_OPTION, [FW_OPTION_COLLAPSE] = FW_COLLAPSE_OPTION,                  \
+  [FW_OPTION_HIDE_INTERPRETER] = FW_HIDE_INTERPRETER_OPTION
+
+/* Reads one of FW_QUERY_OPTIONS into @query. */
+gboolean fw_take_query_option(guint option, const char *value, FwQuery *query, GError **error);
+
 /* Reads `--view`, which may name any view that @is_offered accepts. */
 gboolean fw_parse_view(const char *text, FwViewPredicate is_offered, const FwView **view,
                        GError **error);
@@ -69,6 +94,3 @@ gboolean fw_check_object_option(const FwExport *export, GError **error);
 
 /* Refuses `--sort` where no table is written, and `--reverse` without it. */
 gboolean fw_check_sort_option(const FwExport *export, GError **error);
-
-/* Checks one `--filter`, so that an error points into that one, and adds it to @filter. */
-gboolean fw_parse_filter_option(const char *text, char **filter, GError **error);
