@@ -222,11 +222,9 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwChartArea *self = owner;
   const FwChartItem *item = item_at(self, drag->x, drag->y);
-  double from = fw_time_axis_part_at(self->axis, self->canvas, drag->x);
-  double to = fw_time_axis_part_at(self->axis, self->canvas, drag->x + drag->width);
 
   if (drag->width > 0)
-    fw_time_axis_pick(self->axis, self->canvas, from, to);
+    fw_time_axis_pick_drag(self->axis, self->canvas, drag);
   else if (item && item->kind == FW_CHART_NAME)
     toggle_lane(self, item->thread);
   else if (item && item->first)
@@ -330,10 +328,7 @@ fw_chart_area_set_document(FwChartArea *self, FwDocument *document)
       .drags_x = TRUE,
   };
 
-  self->axis = fw_time_axis_of(document);
-  fw_canvas_set_painter(self->canvas, &painter, self);
-  fw_time_axis_attach(self->axis, self->canvas);
-  fw_time_axis_follow_wheel(self->axis, self->canvas);
+  self->axis = fw_time_axis_join(document, self->canvas, &painter, self);
 }
 
 static void

@@ -201,11 +201,9 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwHeapArea *self = owner;
   const FwHeapItem *item = item_at(self, drag->x, drag->y);
-  double from = fw_time_axis_part_at(self->axis, self->canvas, drag->x);
-  double to = fw_time_axis_part_at(self->axis, self->canvas, drag->x + drag->width);
 
   if (drag->width > 0)
-    fw_time_axis_pick(self->axis, self->canvas, from, to);
+    fw_time_axis_pick_drag(self->axis, self->canvas, drag);
   else if (item && item->has_moment)
     go_to_site(self, moment_at(item->held.time_ns), site_of(self, item));
   else if (item && site_of(self, item))
@@ -379,10 +377,7 @@ fw_heap_area_set_document(FwHeapArea *self, FwDocument *document)
   };
 
   self->document = document;
-  self->axis = fw_time_axis_of(document);
-  fw_canvas_set_painter(self->canvas, &painter, self);
-  fw_time_axis_attach(self->axis, self->canvas);
-  fw_time_axis_follow_wheel(self->axis, self->canvas);
+  self->axis = fw_time_axis_join(document, self->canvas, &painter, self);
   g_signal_connect_object(self->axis, "pointer-moved", G_CALLBACK(drop_cursor), self,
                           G_CONNECT_SWAPPED);
 }

@@ -248,11 +248,9 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
   const Part *part = owner;
   FwTimeAxis *axis = part->area->axis;
   const FwBox *box = fw_canvas_box_at(part->canvas, drag->x, drag->y);
-  double from = fw_time_axis_part_at(axis, part->canvas, drag->x);
-  double to = fw_time_axis_part_at(axis, part->canvas, drag->x + drag->width);
 
   if (drag->width > 0)
-    fw_time_axis_pick(axis, part->canvas, from, to);
+    fw_time_axis_pick_drag(axis, part->canvas, drag);
   else if (box && (box->item & FW_STRIP_ARROW))
     toggle_fold(part->area, box->item & ~FW_STRIP_ARROW);
   else if (box)

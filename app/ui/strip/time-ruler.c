@@ -62,8 +62,7 @@ pick(gpointer owner, const cairo_rectangle_t *drag)
 {
   FwTimeRuler *self = owner;
 
-  fw_time_axis_pick(self->time, self->axis, fw_time_axis_part_at(self->time, self->axis, drag->x),
-                    fw_time_axis_part_at(self->time, self->axis, drag->x + drag->width));
+  fw_time_axis_pick_drag(self->time, self->axis, drag);
 }
 
 /* The scrollbar is as wide as the time above it. */

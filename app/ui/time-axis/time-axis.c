@@ -212,6 +212,13 @@ fw_time_axis_pick(FwTimeAxis *self, FwCanvas *canvas, double from, double to)
   return TRUE;
 }
 
+gboolean
+fw_time_axis_pick_drag(FwTimeAxis *self, FwCanvas *canvas, const cairo_rectangle_t *drag)
+{
+  return fw_time_axis_pick(self, canvas, fw_time_axis_part_at(self, canvas, drag->x),
+                           fw_time_axis_part_at(self, canvas, drag->x + drag->width));
+}
+
 /* The pointer */
 
 static void
@@ -373,4 +380,15 @@ fw_time_axis_init(FwTimeAxis *self)
   self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
   g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(on_scrolled), self,
                           G_CONNECT_SWAPPED);
+}
+
+FwTimeAxis *
+fw_time_axis_join(FwDocument *document, FwCanvas *canvas, const FwPainter *painter, gpointer owner)
+{
+  FwTimeAxis *self = fw_time_axis_of(document);
+
+  fw_canvas_set_painter(canvas, painter, owner);
+  fw_time_axis_attach(self, canvas);
+  fw_time_axis_follow_wheel(self, canvas);
+  return self;
 }

@@ -70,3 +70,10 @@ gboolean fw_time_axis_answer_key(FwTimeAxis *self, guint key, double anchor);
 /* Picks the time between two parts of the viewport for the session's filter. If no time lies
  * between them, as after a click, this does nothing and returns FALSE. */
 gboolean fw_time_axis_pick(FwTimeAxis *self, FwCanvas *canvas, double from, double to);
+/* The same for a painter's @drag. */
+gboolean fw_time_axis_pick_drag(FwTimeAxis *self, FwCanvas *canvas, const cairo_rectangle_t *drag);
+
+/* For a canvas that always has time across it: gives it @painter, attaches it, and makes it follow
+ * the wheel. Returns the axis of @document. */
+FwTimeAxis *fw_time_axis_join(FwDocument *document, FwCanvas *canvas, const FwPainter *painter,
+                              gpointer owner);
