@@ -242,24 +242,6 @@ list_frames(const Renamer *renamer, guint32 stack, GPtrArray *frames)
   }
 }
 
-/* Nobody else has this profile, so its rows can go to the writer, which numbers them anew. */
-static void
-forget_ids(FwProfile *profile)
-{
-  for (guint32 id = 0; id < profile->n_dsos; id++)
-    profile->dsos[id].id = 0;
-  for (guint32 id = 0; id < profile->n_symbols; id++)
-    profile->symbols[id].id = 0;
-  for (guint32 id = 0; id < profile->n_frames; id++)
-    profile->frames[id].id = 0;
-  for (guint32 id = 0; id < profile->n_tasks; id++)
-    profile->tasks[id].id = 0;
-  for (guint32 id = 0; id < profile->n_data; id++)
-    profile->data[id].id = 0;
-  for (guint32 id = 0; id < profile->n_types; id++)
-    profile->types[id].id = 0;
-}
-
 static void
 write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
 {
@@ -270,7 +252,7 @@ write_samples(Renamer *renamer, FwDataRenamer *data, FwWriter *writer)
   g_autoptr(GPtrArray) free_frames = g_ptr_array_new();
   FwSink *sink = fw_writer_sink(writer);
 
-  forget_ids(profile);
+  fw_forget_row_ids(profile);
   for (guint i = 0; i < profile->events->len; i++)
     g_ptr_array_add(events, fw_writer_copy_event(writer, profile->events->pdata[i]));
 

@@ -447,3 +447,20 @@ fw_writer_finish(FwWriter *writer, GError **error)
     return FALSE;
   return fw_store_finish(writer->store, error);
 }
+
+void
+fw_forget_row_ids(FwProfile *profile)
+{
+  for (guint32 id = 0; id < profile->n_dsos; id++)
+    profile->dsos[id].id = 0;
+  for (guint32 id = 0; id < profile->n_symbols; id++)
+    profile->symbols[id].id = 0;
+  for (guint32 id = 0; id < profile->n_frames; id++)
+    profile->frames[id].id = 0;
+  for (guint32 id = 0; id < profile->n_tasks; id++)
+    profile->tasks[id].id = 0;
+  for (guint32 id = 0; id < profile->n_data; id++)
+    profile->data[id].id = 0;
+  for (guint32 id = 0; id < profile->n_types; id++)
+    profile->types[id].id = 0;
+}

@@ -5,6 +5,7 @@
 
 #include "model/code.h"
 #include "model/execution.h"
+#include "model/profile.h"
 
 typedef struct FwWriter FwWriter;
 
@@ -64,3 +65,7 @@ void fw_writer_list_stored_events(FwWriter *writer, GPtrArray *events);
 
 /* Stores the rest, and marks the session as complete. */
 gboolean fw_writer_finish(FwWriter *writer, GError **error);
+
+/* Lets the rows of a loaded @profile go to a writer, which numbers them anew. Nobody else may use
+ * the profile after this. */
+void fw_forget_row_ids(FwProfile *profile);

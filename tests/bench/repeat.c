@@ -5,20 +5,6 @@
 
 #include <stdlib.h>
 
-/* The writer gives out ids of its own. */
-static void
-forget_ids(FwProfile *profile)
-{
-  for (guint32 id = 1; id < profile->n_dsos; id++)
-    profile->dsos[id].id = 0;
-  for (guint32 id = 1; id < profile->n_symbols; id++)
-    profile->symbols[id].id = 0;
-  for (guint32 id = 1; id < profile->n_frames; id++)
-    profile->frames[id].id = 0;
-  for (guint32 id = 1; id < profile->n_tasks; id++)
-    profile->tasks[id].id = 0;
-}
-
 static void
 add_round(FwSink *sink, const FwProfile *profile, FwEvent *event, guint64 shift_ns)
 {
@@ -50,7 +36,7 @@ main(int argc, char **argv)
   g_file_set_contents(argv[2], "", 0, NULL);
   writer = fw_writer_new(argv[2], FALSE, NULL);
   event = fw_writer_copy_event(writer, profile->events->pdata[0]);
-  forget_ids(profile);
+  fw_forget_row_ids(profile);
   for (guint64 round = 0; round < n_rounds; round++)
     add_round(fw_writer_sink(writer), profile, event,
               round * (profile->end_ns - profile->start_ns));

@@ -44,8 +44,7 @@ warn_of_late_timer(const FwEvent *event, GPtrArray *warnings)
 {
   const double least_share = 0.8, least_turns = 100;
   double period = event->frequency ? 1e9 / (double)event->frequency : (double)event->period;
-  guint64 seen = event->counts.filtered + event->counts.kept + event->counts.lost;
-  double sampled_ns = (double)seen * period;
+  double sampled_ns = (double)fw_counts_seen(&event->counts) * period;
   double counted_ns = (double)event->count;
 
   if (g_strcmp0(event->unit, "ns") != 0 || fw_event_is_waits(event) || event->throttled)
