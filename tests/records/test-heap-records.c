@@ -54,12 +54,17 @@ send_callers(Fixture *fixture, guint32 pid, guint64 number, int depth)
 {
   g_autofree FwTypedCallers *record = g_malloc(sizeof *record + MAX_DEPTH * sizeof(guint64));
   void *addresses[MAX_DEPTH];
+  int n_addresses = backtrace(addresses, MAX_DEPTH);
+  int first = 0;
 
-  depth = backtrace(addresses, MIN(depth + 1, MAX_DEPTH)) - 1;
+  /* A sanitizer adds a frame of its own. */
+  while (first < n_addresses && addresses[first] != __builtin_return_address(0))
+    first++;
+  depth = MIN(depth, n_addresses - first);
   record->header = header(fixture, pid, FW_TYPED_CALLERS, sizeof *record + depth * sizeof(guint64));
   record->number = number;
   for (int i = 0; i < depth; i++)
-    record->return_addresses[i] = GPOINTER_TO_SIZE(addresses[i + 1]);
+    record->return_addresses[i] = GPOINTER_TO_SIZE(addresses[first + i]);
   fw_decoder_feed(fixture->decoder, (FwRecord)record);
 }
 
