@@ -26,7 +26,7 @@ write_table_view(const FwExport *export, FwSelection *selection, FILE *out, GErr
   if (fw_export_is_summary(export)) {
     g_autoptr(FwSummary) summary = export->view->summary(selection);
 
-    fw_write_summary(summary, selection, export->format, out);
+    fw_write_summary(summary, selection, export->format, export->max_rows, out);
     return TRUE;
   }
   if (export->view->findings && export->format == FW_FORMAT_TEXT && !export->options.sort.column) {

@@ -6,7 +6,7 @@
 #include "analysis/memory/objects.h"
 #include "export/tables.h"
 
-/* How many functions and data objects the text lists. */
+/* How many functions and data objects the text lists by default. */
 #define HOTTEST_ROWS 10
 /* And how many allocation sites, which take more room. */
 #define LARGEST_SITES 5
@@ -28,7 +28,7 @@ write_facts(const GArray *facts, FILE *out)
 }
 
 static void
-write_hottest(FwSelection *selection, FILE *out)
+write_hottest(FwSelection *selection, guint max_rows, FILE *out)
 {
   g_autoptr(FwTable) functions = fw_functions_table(selection);
   g_autofree char *heading =
@@ -36,24 +36,24 @@ write_hottest(FwSelection *selection, FILE *out)
 
   fprintf(out, "%s\n", heading);
   if (functions->n_rows > 0)
-    fw_write_table(functions, FW_FORMAT_TEXT, HOTTEST_ROWS, out);
+    fw_write_table(functions, FW_FORMAT_TEXT, max_rows, out);
   if (fw_profile_has_addresses(selection->profile)) {
     g_autoptr(FwTable) objects = fw_objects_table(selection);
 
     fputc('\n', out);
-    fw_write_table(objects, FW_FORMAT_TEXT, HOTTEST_ROWS, out);
+    fw_write_table(objects, FW_FORMAT_TEXT, max_rows, out);
   }
 }
 
 static void
-write_largest_sites(FwSelection *selection, FILE *out)
+write_largest_sites(FwSelection *selection, guint max_rows, FILE *out)
 {
   g_autoptr(FwTable) sites = fw_allocations_table(selection, FW_MEASURE_PEAK);
 
   if (sites->n_rows == 0)
     return;
   fputc('\n', out);
-  fw_write_table(sites, FW_FORMAT_TEXT, LARGEST_SITES, out);
+  fw_write_table(sites, FW_FORMAT_TEXT, max_rows, out);
 }
 
 static void
@@ -64,7 +64,7 @@ write_remarks(const char *prefix, const GPtrArray *remarks, FILE *out)
 }
 
 static void
-write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
+write_text(const FwSummary *summary, FwSelection *selection, guint max_rows, FILE *out)
 {
   write_facts(summary->facts, out);
   fputc('\n', out);
@@ -74,9 +74,9 @@ write_text(const FwSummary *summary, FwSelection *selection, FILE *out)
     fw_write_table(summary->wall_time, FW_FORMAT_TEXT, 0, out);
     fputc('\n', out);
   }
-  write_hottest(selection, out);
+  write_hottest(selection, max_rows ? max_rows : HOTTEST_ROWS, out);
   if (summary->heap)
-    write_largest_sites(selection, out);
+    write_largest_sites(selection, max_rows ? max_rows : LARGEST_SITES, out);
   if (summary->warnings->len > 0 || summary->notes->len > 0)
     fputc('\n', out);
   write_remarks(_("Warning:"), summary->warnings, out);
@@ -209,10 +209,11 @@ write_json(const FwSummary *summary, const FwSelection *selection, FILE *out)
 }
 
 void
-fw_write_summary(const FwSummary *summary, FwSelection *selection, FwFormat format, FILE *out)
+fw_write_summary(const FwSummary *summary, FwSelection *selection, FwFormat format, guint max_rows,
+                 FILE *out)
 {
   if (format == FW_FORMAT_JSON)
     write_json(summary, selection, out);
   else
-    write_text(summary, selection, out);
+    write_text(summary, selection, max_rows, out);
 }

@@ -6,5 +6,7 @@
 
 #include <stdio.h>
 
-/* @summary is that of @selection. @format is FW_FORMAT_TEXT or FW_FORMAT_JSON. */
-void fw_write_summary(const FwSummary *summary, FwSelection *selection, FwFormat format, FILE *out);
+/* @summary is that of @selection. @format is FW_FORMAT_TEXT or FW_FORMAT_JSON. In text, @max_rows
+ * limits the tables of what costs most; with 0, each has its usual length. */
+void fw_write_summary(const FwSummary *summary, FwSelection *selection, FwFormat format,
+                      guint max_rows, FILE *out);

@@ -71,6 +71,12 @@ test_binaries_and_processes(void)
 }
 
 static void
+test_limit_of_summary(void)
+{
+  assert_matches(shell(REPORT "s -n 2"), "*less*copy*… and 5 more rows*");
+}
+
+static void
 test_sort(void)
 {
   g_assert_cmpstr(rows("s --view functions --sort total", "[.symbol]"), ==,
@@ -108,6 +114,7 @@ main(int argc, char **argv)
   support_init(&argc, &argv);
   write_session();
   g_test_add_func("/reports/tree", test_tree);
+  g_test_add_func("/reports/limit-of-summary", test_limit_of_summary);
   g_test_add_func("/reports/hide-inlined", test_hide_inlined);
   g_test_add_func("/reports/binaries-and-processes", test_binaries_and_processes);
   g_test_add_func("/reports/sort", test_sort);
