@@ -4,8 +4,9 @@
  * whole is never in memory.
  *
  * Samples with the same task and stack become one pprof sample. Whatever a sample refers to is
- * written when it is first needed. Our frames become locations, and our binaries become mappings,
- * with the same ids. Strings have no ids: a string's number is its place in the file. */
+ * written when it is first needed. A frame and those that were inlined into it become a location.
+ * Our binaries become mappings, with the same ids. Strings have no ids: a string's number is its
+ * place in the file. */
 #include "export/pprof.h"
 
 #include "analysis/calls/stack-groups.h"
@@ -43,7 +44,8 @@ typedef struct {
   /* What has been written so far. */
   GHashTable *strings; /* from a string to its number */
   FwIntMap functions;  /* from a symbol and the number of a file's name to the function's id */
-  guint8 *has_location;
+  FwIntMap frame_runs; /* from the id of some frames and their caller, to the id of them all */
+  FwIntMap locations;  /* from the id of a run of frames to its location's */
   guint8 *has_mapping;
 } Writer;
 
@@ -153,39 +155,70 @@ write_main_mapping(Writer *writer, const FwSelection *selection)
     write_mapping(writer, main_binary);
 }
 
+/* @frames are at one address, the innermost first. */
 static void
-write_location(Writer *writer, const FwFrame *frame)
+write_location(Writer *writer, guint32 id, const GPtrArray *frames)
 {
-  const FwDso *dso = frame->symbol->dso;
-  guint32 function = intern_function(writer, frame);
-  Fw__Pprof__Line *line = MESSAGE(Line, line, .function = function, .line = frame->line);
+  const FwFrame *outermost = frames->pdata[frames->len - 1];
+  const FwDso *dso = outermost->symbol->dso;
+  g_autofree Fw__Pprof__Line *lines = g_new(Fw__Pprof__Line, frames->len);
+  g_autofree Fw__Pprof__Line **pointers = g_new(Fw__Pprof__Line *, frames->len);
   Fw__Pprof__Location *location =
-      MESSAGE(Location, location, .id = frame->id, .mapping = dso ? dso->id : 0,
-              .address = frame->address, .n_lines = 1, .lines = &line);
+      MESSAGE(Location, location, .id = id, .mapping = dso ? dso->id : 0,
+              .address = outermost->address, .n_lines = frames->len, .lines = pointers);
 
+  for (guint i = 0; i < frames->len; i++) {
+    const FwFrame *frame = frames->pdata[i];
+
+    lines[i] =
+        *MESSAGE(Line, line, .function = intern_function(writer, frame), .line = frame->line);
+    pointers[i] = &lines[i];
+  }
   if (dso && !writer->has_mapping[dso->id])
     write_mapping(writer, dso);
   WRITE_PROFILE(writer, .n_locations = 1, .locations = &location);
-  writer->has_location[frame->id] = TRUE;
 }
 
-/* Returns the ids of the locations of @stack, the innermost first, and writes those that are new.
- */
+/* Appends the location of @frames to @locations, and writes it if it is new. It empties @frames. */
+static void
+add_location(Writer *writer, GPtrArray *frames, GArray *locations)
+{
+  guint32 next_id = writer->locations.used + 1;
+  guint32 run = 0;
+  guint64 id;
+
+  if (frames->len == 0)
+    return;
+  for (guint i = 0; i < frames->len; i++) {
+    const FwFrame *frame = frames->pdata[i];
+
+    run = fw_int_map_intern(&writer->frame_runs, fw_pair(run, frame->id),
+                            writer->frame_runs.used + 1);
+  }
+  id = fw_int_map_intern(&writer->locations, run, next_id);
+  if (id == next_id)
+    write_location(writer, next_id, frames);
+  g_array_append_val(locations, id);
+  g_ptr_array_set_size(frames, 0);
+}
+
+/* Returns the ids of the locations of @stack, the innermost first. */
 static GArray *
 intern_locations(Writer *writer, guint32 stack)
 {
   const FwProfile *profile = writer->profile;
   GArray *locations = g_array_new(FALSE, FALSE, sizeof(guint64));
+  g_autoptr(GPtrArray) frames = g_ptr_array_new();
 
   for (guint32 at = stack; at != 0; at = profile->stacks[at].parent) {
-    guint64 frame = profile->stacks[at].frame;
+    FwFrame *frame = &profile->frames[profile->stacks[at].frame];
 
-    if (writer->transformed && writer->transformed[at] != at)
-      continue;
-    if (!writer->has_location[frame])
-      write_location(writer, &profile->frames[frame]);
-    g_array_append_val(locations, frame);
+    if (!writer->transformed || writer->transformed[at] == at)
+      g_ptr_array_add(frames, frame);
+    if (!frame->is_inlined)
+      add_location(writer, frames, locations);
   }
+  add_location(writer, frames, locations);
   return locations;
 }
 
@@ -387,7 +420,6 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
       .profile = profile,
       .transformed = fw_transforms_map_stacks(selection->transforms, profile),
       .strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-      .has_location = g_new0(guint8, profile->n_frames),
       .has_mapping = g_new0(guint8, profile->n_dsos),
   };
 
@@ -414,8 +446,9 @@ fw_write_pprof(const FwSelection *selection, FILE *out)
   deflateEnd(&writer.gzip);
   g_hash_table_unref(writer.strings);
   fw_int_map_clear(&writer.functions);
+  fw_int_map_clear(&writer.frame_runs);
+  fw_int_map_clear(&writer.locations);
   g_free(writer.transformed);
-  g_free(writer.has_location);
   g_free(writer.has_mapping);
   g_free(unit.name);
 }

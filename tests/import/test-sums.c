@@ -30,6 +30,7 @@ test_folded_as_saved(void)
        "a 2\na;b 3"},
       {"\n\n# by some tool\nmain (app.py:3);Thread 12 5", "main (app.py:3);Thread 12 5"},
       {"a 0.5\na;b 1.25\nc 2\nd 1e3\n", "a 0.5\na;b 1.25\nc 2\nd 1000"},
+      {"a;b 3\ra 2\r", "a 2\na;b 3"},
       {"a 0.1\na 0.2\n", "a 0.3"},
       {"a;;b; 1\nzero 0\n 4\n", "[unknown] 4\na;b 1"},
       {"a 9007199254740993\n", "a 9007199254740993"},
@@ -93,6 +94,8 @@ test_what_is_said(void)
                   ==, "[kernel]|300|NULL");
   expect_failure("*the imported file has none*", "flamewatch-cli report s --view objects");
   expect_failure("*the imported file has none*", "flamewatch-cli export s --view heatmap -o x.png");
+  assert_matches(shell("flamewatch-cli report s --view code 2>&1"),
+                 "*The imported file has no machine code*");
   expect_failure("*have no times*", "flamewatch-cli export s --view chart -o x.png");
   assert_matches(shell("flamewatch-cli report s --view functions --filter 'time < 1s' 2>&1"),
                  "*No sample in this session has time*");
@@ -133,6 +136,10 @@ test_go_cpu(void)
   shell(IMPORT "cpu.pprof");
   assert_equals_pprof("cpu.pprof", "cpu", "ns");
   assert_equals_pprof("cpu.pprof", "samples", "count");
+  assert_matches(
+      shell("flamewatch-cli export s --force -o again.pprof && ./pprof -top again.pprof"),
+      "*main.step (inline)*");
+  assert_equals_pprof("again.pprof", "cpu", "ns");
   g_assert_cmpstr(sql("s", "SELECT name, unit FROM events"), ==, "cpu|ns\nsamples|samples");
   g_assert_cmpstr(shell("flamewatch-cli report s --view functions --format json | "
                         "jq -r '.[] | select(.symbol == \"main.step\") | .inlined, .dso'"),

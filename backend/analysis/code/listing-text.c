@@ -31,6 +31,9 @@ explain_lack(const FwListing *listing)
   if (fw_dso_is_jit(dso))
     return g_strdup(_("A JIT made this function, and its instructions are not kept. Only a jitdump "
                       "file gives it lines."));
+  if (listing->selection->profile->is_summed && !(dso && dso->build_id))
+    return g_strdup(_("The imported file has no machine code. Only the lines and addresses that it "
+                      "names are listed."));
   if (dso && dso->is_kernel)
     reason = _("A session keeps none of the kernel’s machine code.");
   else if (!dso || (!dso->was_read && !dso->build_id))

@@ -64,15 +64,28 @@ is_comment(Span line)
   return *line.start == '#' && (line.end - line.start == 1 || g_ascii_isspace(line.start[1]));
 }
 
+/* A line ends in LF, CRLF or CR. */
+static Span
+take_line(Span *rest)
+{
+  Span line = {.start = rest->start, .end = rest->start};
+
+  while (line.end < rest->end && *line.end != '\n' && *line.end != '\r')
+    line.end++;
+  rest->start = line.end;
+  if (starts_with(*rest, "\r"))
+    rest->start++;
+  if (starts_with(*rest, "\n"))
+    rest->start++;
+  return line;
+}
+
 /* Finds the next line that is neither blank nor a comment. */
 static gboolean
 next_line(Lines *lines, Span *line)
 {
   while (lines->rest.start < lines->rest.end) {
-    const char *end = memchr(lines->rest.start, '\n', lines->rest.end - lines->rest.start);
-
-    *line = (Span){.start = lines->rest.start, .end = end ? end : lines->rest.end};
-    lines->rest.start = end ? end + 1 : lines->rest.end;
+    *line = take_line(&lines->rest);
     lines->number++;
     /* Files that were joined have a mark in the middle too. */
     if (starts_with(*line, BYTE_ORDER_MARK))
