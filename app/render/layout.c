@@ -357,7 +357,7 @@ explain_picture(FwPicture *picture, guint32 item)
 static void
 free_picture(FwPicture *picture)
 {
-  fw_layout_unref(((LayoutPicture *)picture)->layout);
+  fw_layout_free(((LayoutPicture *)picture)->layout);
   g_free(picture);
 }
 

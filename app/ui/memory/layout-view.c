@@ -61,7 +61,7 @@ free_analysis(gpointer input)
 {
   Analysis *analysis = input;
 
-  g_clear_pointer(&analysis->layout, fw_layout_unref);
+  g_clear_pointer(&analysis->layout, fw_layout_free);
   g_clear_error(&analysis->why_none);
   g_ptr_array_unref(analysis->choices);
   g_ptr_array_unref(analysis->labels);
@@ -153,7 +153,7 @@ forget_layout(FwLayoutView *self)
 {
   g_clear_pointer(&self->listed, g_array_unref);
   g_clear_pointer(&self->choices, g_ptr_array_unref);
-  g_clear_pointer(&self->layout, fw_layout_unref);
+  g_clear_pointer(&self->layout, fw_layout_free);
 }
 
 static void

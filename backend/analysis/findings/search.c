@@ -134,7 +134,7 @@ fw_search_clear(FwSearch *search)
 {
   g_clear_pointer(&search->selections, g_ptr_array_unref);
   g_clear_pointer(&search->memory, fw_selection_unref);
-  g_clear_pointer(&search->heap, fw_heap_sites_unref);
+  g_clear_pointer(&search->heap, fw_heap_sites_free);
   g_clear_pointer(&search->objects, g_array_unref);
   g_clear_pointer(&search->findings, g_array_unref);
   g_clear_pointer(&search->remarks, g_array_unref);

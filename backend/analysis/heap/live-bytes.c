@@ -259,7 +259,7 @@ clear(gpointer data)
 {
   FwLiveBytes *live = data;
 
-  fw_heap_sites_unref(live->sites);
+  fw_heap_sites_free(live->sites);
   g_array_unref(live->resident);
   g_free(live->steps);
   g_free(live->chunks);

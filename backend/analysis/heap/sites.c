@@ -68,7 +68,7 @@ add_site(FwHeapSite *total, const FwHeapSite *site)
 FwHeapSites *
 fw_heap_sites_new(FwSelection *selection)
 {
-  FwHeapSites *sites = g_atomic_rc_box_new0(FwHeapSites);
+  FwHeapSites *sites = g_new0(FwHeapSites, 1);
 
   sites->selection = fw_selection_for_heap(selection);
   sites->peak = fw_heap_find_peak(sites->selection);
@@ -84,26 +84,13 @@ fw_heap_sites_new(FwSelection *selection)
   return sites;
 }
 
-FwHeapSites *
-fw_heap_sites_ref(FwHeapSites *sites)
+void
+fw_heap_sites_free(FwHeapSites *sites)
 {
-  return g_atomic_rc_box_acquire(sites);
-}
-
-static void
-clear(gpointer data)
-{
-  FwHeapSites *sites = data;
-
   fw_selection_unref(sites->selection);
   g_free(sites->sites);
   g_free(sites->site_of_data);
-}
-
-void
-fw_heap_sites_unref(FwHeapSites *sites)
-{
-  g_atomic_rc_box_release_full(sites, clear);
+  g_free(sites);
 }
 
 guint64

@@ -2,7 +2,7 @@
  *
  * A site is the name of a sample's data, such as "heap: grow (table.c:40) < main (main.c:12)". The
  * accesses to its blocks have the same name, and so one clause selects both. The result never
- * changes, so any thread may read it, and it is reference counted. */
+ * changes, so any thread may read it. */
 #pragma once
 
 #include "analysis/heap/peak.h"
@@ -31,9 +31,8 @@ typedef struct {
 
 /* It uses only the filter of @selection. The profile must have a heap. */
 FwHeapSites *fw_heap_sites_new(FwSelection *selection);
-FwHeapSites *fw_heap_sites_ref(FwHeapSites *sites);
-void fw_heap_sites_unref(FwHeapSites *sites);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwHeapSites, fw_heap_sites_unref)
+void fw_heap_sites_free(FwHeapSites *sites);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwHeapSites, fw_heap_sites_free)
 
 #define FW_NO_HEAP_SITE G_MAXUINT32
 

@@ -414,7 +414,7 @@ fill(FwLayout *layout, const char *path, GError **error)
 FwLayout *
 fw_layout_new(FwSelection *given, FwLayoutOptions options, GError **error)
 {
-  g_autoptr(FwLayout) layout = g_atomic_rc_box_new0(FwLayout);
+  g_autoptr(FwLayout) layout = g_new0(FwLayout, 1);
   g_autofree char *path = NULL;
   gboolean is_found;
 
@@ -437,27 +437,14 @@ fw_layout_new(FwSelection *given, FwLayoutOptions options, GError **error)
   return g_steal_pointer(&layout);
 }
 
-FwLayout *
-fw_layout_ref(FwLayout *layout)
+void
+fw_layout_free(FwLayout *layout)
 {
-  return g_atomic_rc_box_acquire(layout);
-}
-
-static void
-clear_layout(gpointer data)
-{
-  FwLayout *layout = data;
-
   if (layout->stretches)
     g_free(layout->stretches->members);
   g_free(layout->stretches);
   g_array_unref(layout->rows);
   g_string_chunk_free(layout->strings);
   fw_selection_unref(layout->selection);
-}
-
-void
-fw_layout_unref(FwLayout *layout)
-{
-  g_atomic_rc_box_release_full(layout, clear_layout);
+  g_free(layout);
 }

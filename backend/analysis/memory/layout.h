@@ -1,6 +1,6 @@
 /* One object as its fields, holes and cache lines, with the accesses to each field. All elements of
  * an array are added up, and so are all blocks of a heap site. A layout never changes, so any
- * thread may read it, and it is reference counted. */
+ * thread may read it. */
 #pragma once
 
 #include "analysis/memory/layout-objects.h"
@@ -61,9 +61,8 @@ typedef struct {
 
 /* The error says why there is no such layout, and which objects have one. */
 FwLayout *fw_layout_new(FwSelection *selection, FwLayoutOptions options, GError **error);
-FwLayout *fw_layout_ref(FwLayout *layout);
-void fw_layout_unref(FwLayout *layout);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwLayout, fw_layout_unref)
+void fw_layout_free(FwLayout *layout);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwLayout, fw_layout_free)
 
 static inline FwLayoutRow *
 fw_layout_row(const FwLayout *layout, guint index)

@@ -245,14 +245,6 @@ fw_site_uses_are_narrowed(const FwSiteUses *uses)
   return FALSE;
 }
 
-double
-fw_site_use_per_byte(const FwSiteUse *use)
-{
-  if (use->peak_bytes == 0 || use->accesses.samples == 0)
-    return -1;
-  return (double)use->accesses.cost / (double)use->peak_bytes;
-}
-
 const char *
 fw_site_verdict_word(FwSiteVerdict verdict)
 {

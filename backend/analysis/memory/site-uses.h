@@ -57,8 +57,5 @@ FwSiteUse *fw_site_uses_find(const FwSiteUses *uses, const FwData *data);
 /* Whether the recording kept only some accesses, by a filter or a choice of CPUs. */
 gboolean fw_site_uses_are_narrowed(const FwSiteUses *uses);
 
-/* The cost of its accesses for each byte of its peak; negative if either is not known. */
-double fw_site_use_per_byte(const FwSiteUse *use);
-
 /* Such as "no sampled access". It is a keyword of tables, and so is not translated. */
 const char *fw_site_verdict_word(FwSiteVerdict verdict);
