@@ -117,6 +117,21 @@ test_wakers(void)
   g_assert_null(fw_chart_mark_next(&mark)->wait);
 }
 
+/* A waker's own wait is in sight only if it ended shortly before. */
+static void
+test_time_of_mark(void)
+{
+  const FwSlice wait = {.start_ns = 1000 * MS, .end_ns = 1010 * MS};
+  const FwSlice recent = {.end_ns = 990 * MS}, long_ago = {.end_ns = 5 * MS};
+  guint64 from_ns, to_ns;
+
+  fw_chart_mark_time(&(FwChartMark){.slice = &wait, .earlier = &recent}, &from_ns, &to_ns);
+  g_assert_cmpuint(from_ns, ==, recent.end_ns);
+  fw_chart_mark_time(&(FwChartMark){.slice = &wait, .earlier = &long_ago}, &from_ns, &to_ns);
+  g_assert_cmpuint(from_ns, ==, wait.start_ns);
+  g_assert_cmpuint(to_ns, ==, wait.end_ns);
+}
+
 /* The plain twin of fw_chart_bars(), which visits every slice for every bar. */
 static FwChartBar
 plain_bar(const FwChartThread *thread, guint64 from, guint64 to)
@@ -305,6 +320,7 @@ main(int argc, char **argv)
   relay_session("relay");
   g_test_add_func("/chart/slices", test_slices);
   g_test_add_func("/chart/odd-slices", test_odd_slices);
+  g_test_add_func("/chart/time-of-mark", test_time_of_mark);
   g_test_add_func("/chart/wakers", test_wakers);
   g_test_add_func("/chart/levels-of-detail", test_levels_of_detail);
   g_test_add_func("/chart/short-waits", test_short_waits);

@@ -103,10 +103,14 @@ fw_chart_mark_thread(const FwChart *chart, const FwChartMark *mark)
 void
 fw_chart_mark_time(const FwChartMark *mark, guint64 *from_ns, guint64 *to_ns)
 {
+  const guint64 most_lengths_back = 3;
+  guint64 length = mark->slice->end_ns - mark->slice->start_ns;
+
   *from_ns = mark->slice->start_ns;
   *to_ns = mark->slice->end_ns;
-  /* The chain leads on from the end of the waker's own wait. */
-  if (mark->earlier)
+  /* The chain leads on from the end of the waker's own wait. If that was long ago, showing it would
+   * hide what the waker did while the other thread waited. */
+  if (mark->earlier && mark->earlier->end_ns + most_lengths_back * length >= *from_ns)
     *from_ns = MIN(*from_ns, mark->earlier->end_ns);
 }
 
