@@ -11,6 +11,10 @@
 #define UNCHANGED_GREY 0xe4e3e6
 #define MORE_RED 0xf66151
 #define LESS_BLUE 0x5a9cea
+/* The same in the dark style, where the text on them is light. */
+#define DARK_UNCHANGED_GREY 0x47464b
+#define DARK_MORE_RED 0xc9252d
+#define DARK_LESS_BLUE 0x1c68c9
 
 /* How much white lightens the colours that other views use at full strength. */
 #define TIER_WHITENING 0.35
@@ -116,10 +120,13 @@ rank_of_binary(const FwTree *tree, const FwDso *dso)
 
 /* @change runs from -1, for a function that is gone, to 1, for one that is new. */
 static FwColour
-change_colour(double change)
+change_colour(const FwPen *pen, double change)
 {
-  return fw_colour_mix(fw_colour_hex(UNCHANGED_GREY),
-                       fw_colour_hex(change > 0 ? MORE_RED : LESS_BLUE),
+  guint32 grey = pen->is_dark ? DARK_UNCHANGED_GREY : UNCHANGED_GREY;
+  guint32 red = pen->is_dark ? DARK_MORE_RED : MORE_RED;
+  guint32 blue = pen->is_dark ? DARK_LESS_BLUE : LESS_BLUE;
+
+  return fw_colour_mix(fw_colour_hex(grey), fw_colour_hex(change > 0 ? red : blue),
                        MIN(CHANGE_GAIN * fabs(change), 1));
 }
 
@@ -161,7 +168,7 @@ fw_flame_node_colour(const FwTree *tree, const FwPen *pen, guint32 node)
   if (fw_flame_is_plain(tree, node))
     return fw_colour_mix(pen->paper, pen->ink, GROUP_INK);
   if (tree->changes)
-    return change_colour(certain_part(tree->changes[node]));
+    return change_colour(pen, certain_part(tree->changes[node]));
   if (fw_flame_shows_waits(tree))
     return fw_flame_use_colour(pen, main_use(tree, node));
   if (tree->options.colour == FW_FLAME_BY_BINARY && symbol->dso)
@@ -212,13 +219,15 @@ clear_entry(gpointer entry)
 }
 
 static void
-list_changes(GArray *legend)
+list_changes(const FwPen *pen, gboolean in_full, GArray *legend)
 {
-  add_entry(legend, change_colour(-0.6), _("Much less, or gone"));
-  add_entry(legend, change_colour(-0.3), _("Less"));
-  add_entry(legend, change_colour(0), _("Within the noise"));
-  add_entry(legend, change_colour(0.3), _("More"));
-  add_entry(legend, change_colour(0.6), _("Much more, or new"));
+  if (in_full)
+    add_entry(legend, change_colour(pen, -0.6), _("Much less, or gone"));
+  add_entry(legend, change_colour(pen, -0.3), _("Less"));
+  add_entry(legend, change_colour(pen, 0), _("Within the noise"));
+  add_entry(legend, change_colour(pen, 0.3), _("More"));
+  if (in_full)
+    add_entry(legend, change_colour(pen, 0.6), _("Much more, or new"));
 }
 
 static void
@@ -261,19 +270,19 @@ list_kinds(const FwPen *pen, GArray *legend)
 }
 
 GArray *
-fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean with_shares)
+fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean in_full)
 {
   GArray *legend = g_array_new(FALSE, FALSE, sizeof(FwLegendEntry));
 
   g_array_set_clear_func(legend, clear_entry);
   if (tree->changes)
-    list_changes(legend);
+    list_changes(pen, in_full, legend);
   else if (tree->options.colour == FW_FLAME_BY_LEVEL)
     list_tiers(tree, legend);
   else if (tree->options.colour == FW_FLAME_BY_BINARY)
     list_binaries(tree, legend);
   else if (fw_flame_shows_waits(tree))
-    list_uses(tree, pen, with_shares, legend);
+    list_uses(tree, pen, in_full, legend);
   else
     list_kinds(pen, legend);
   return legend;

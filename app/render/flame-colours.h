@@ -28,6 +28,6 @@ typedef struct {
   char *text; /* untrusted */
 } FwLegendEntry;
 
-/* An FwLegendEntry for each colour. With @with_shares, those of waits say how much time they have.
- */
-GArray *fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean with_shares);
+/* An FwLegendEntry for each colour. With @in_full, those of waits say how much time they have, and
+ * changes have more steps. */
+GArray *fw_flame_list_colours(const FwTree *tree, const FwPen *pen, gboolean in_full);

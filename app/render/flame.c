@@ -242,7 +242,7 @@ style_of(const Graph *graph, const FwPen *pen, guint32 node)
     style.shows_tiers = TRUE;
   } else if (fw_flame_shows_waits(tree)) {
     style.shows_waits = TRUE;
-  } else if (fw_flame_is_plain(tree, node)) {
+  } else if (fw_flame_is_plain(tree, node) || (tree->changes && pen->is_dark)) {
     style.ink = pen->ink;
   }
   return style;
