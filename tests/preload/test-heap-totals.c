@@ -30,7 +30,7 @@ test_known(gconstpointer library)
 {
   if (skip_unless_root())
     return;
-  shell("LD_PRELOAD=%s " RECORD "--heap=1 -- sh -c 'ledger known; true'", (const char *)library);
+  shell(RECORD "--env LD_PRELOAD=%s --heap=1 -- sh -c 'ledger known; true'", (const char *)library);
   g_assert_cmpstr(sums_of("leak"), ==, "500|150000|150000");
   g_assert_cmpstr(sums_of("churn"), ==, "10000|480000|0");
   g_assert_cmpstr(sums_of("grow"), ==, "60|2097088|0");

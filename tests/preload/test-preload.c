@@ -133,8 +133,9 @@ test_users_preload_is_kept(void)
 {
   if (skip_unless_root())
     return;
-  assert_matches(shell("LD_PRELOAD=libjemalloc.so.2 " RECORD "--heap -- printenv LD_PRELOAD"),
-                 "*/libflamewatch-heap.so:libjemalloc.so.2");
+  /* It is preloaded into Flamewatch too, where another allocator would crash a sanitizer. */
+  assert_matches(shell("LD_PRELOAD=libm.so.6 " RECORD "--heap -- printenv LD_PRELOAD"),
+                 "*/libflamewatch-heap.so:libm.so.6");
   assert_matches(shell("flamewatch-cli report s"), "*libflamewatch-heap.so was preloaded*");
   /* Nothing is added unless it was asked for. */
   g_assert_cmpstr(shell(RECORD "-- sh -c 'env | grep -c \"PRELOAD\\|_HEAP\" || true'"), ==, "0");

@@ -290,8 +290,10 @@ test_go(void)
 static void
 test_node(void)
 {
+  /* That /tmp goes with the process, so the process waits for a slow recorder. */
+  shell("(cat " WORKLOADS "languages/burn.js; echo 'setTimeout(() => {}, 3000);') >lingering.js");
   assert_matches(record("unshare -mpf sh -c 'mount -t tmpfs none /tmp; cd /tmp; exec node "
-                        "--perf-basic-prof -' <" WORKLOADS "languages/burn.js"),
+                        "--perf-basic-prof -' <lingering.js"),
                  "*;_start;*;node::Start*;*count *");
 }
 
