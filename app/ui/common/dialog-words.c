@@ -20,6 +20,7 @@ static const struct {
     {.option = "--mem=simulated", .control = N_("_Data Addresses"), .choice = N_("Simulated")},
     {.option = "--allocations", .control = N_("Name Heap Blocks")},
     {.option = "--allocations=16", .control = N_("Name Heap Blocks"), .choice = "16"},
+    {.option = "--waits", .control = N_("Waits")},
     {.option = "--heap", .control = N_("Heap")},
     {.option = "--heap=1", .control = N_("Heap"), .choice = N_("Every block")},
     {.option = "--watch", .control = N_("Watchpoints")},

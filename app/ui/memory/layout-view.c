@@ -11,6 +11,8 @@
 
 #define MAX_CHOICES 100
 #define MAX_CHOICE_CHARS 72
+/* The list of choices is only as wide as they insist on. */
+#define UNCUT_CHOICE_CHARS 40
 
 struct _FwLayoutView {
   AdwBin parent;
@@ -370,8 +372,11 @@ set_up_choice(GtkListItemFactory *factory, GtkListItem *item)
 static void
 bind_choice(GtkListItemFactory *factory, GtkListItem *item)
 {
-  gtk_label_set_text(GTK_LABEL(gtk_list_item_get_child(item)),
-                     gtk_string_object_get_string(gtk_list_item_get_item(item)));
+  GtkLabel *label = GTK_LABEL(gtk_list_item_get_child(item));
+  const char *text = gtk_string_object_get_string(gtk_list_item_get_item(item));
+
+  gtk_label_set_text(label, text);
+  gtk_label_set_width_chars(label, (int)MIN(g_utf8_strlen(text, -1), UNCUT_CHOICE_CHARS));
 }
 
 static void

@@ -207,6 +207,7 @@ static const FwPage pages[] = {
         .name = "chart",
         .title = N_("Timeline"),
         .icon = "fw-chart-symbolic",
+        .needs_times = TRUE,
         .create = create_chart,
         .views = VIEWS("chart"),
         .get_options = get_chart_options,

@@ -22,6 +22,7 @@ typedef struct {
   /* What the page needs in order to be the one that a session opens on; NULL if it never is. Of the
    * pages whose need is met, the last wins. @all is the session's selection without a filter. */
   gboolean (*need)(const FwSelection *all);
+  gboolean needs_times; /* which imported sums do not have */
 
   GtkWidget *(*create)(const FwPageContext *context);
 

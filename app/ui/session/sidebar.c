@@ -84,12 +84,20 @@ describe_page(const FwPage *page, gboolean has_data)
   return g_strdup_printf(_("%s (%s): not recorded in this session"), _(page->title), keys);
 }
 
+static gboolean
+has_data_for(const FwPage *page, const FwProfile *profile)
+{
+  const FwNeed *need = fw_page_get_need(page);
+
+  if (page->needs_times && profile->is_summed)
+    return FALSE;
+  return !need || need->is_in_profile(profile);
+}
+
 static void
 add_button(FwSidebar *self, const FwPage *page, GtkSizeGroup *labels)
 {
-  const FwNeed *need = fw_page_get_need(page);
-  gboolean has_data =
-      !need || need->is_in_profile(fw_document_get_selection(self->document)->profile);
+  gboolean has_data = has_data_for(page, fw_document_get_selection(self->document)->profile);
   g_autofree char *tooltip = describe_page(page, has_data);
   GtkWidget *content = gtk_box_new(GTK_ORIENTATION_VERTICAL, 3);
   GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "accessible-role", GTK_ACCESSIBLE_ROLE_TAB,

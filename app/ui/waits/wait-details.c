@@ -123,8 +123,10 @@ fw_wait_details_show(FwWaitDetails *self, FwSelection *waits, guint32 sample, gb
   gtk_label_set_text(self->headline, is_example ? example : sentence);
   gtk_label_set_text(self->waiter_title, time);
   gtk_label_set_text(self->waker_title, waker);
-  link_button(self->in_time,
-              &(FwPlace){.view = "chart", .filter = "", .sample = FW_PLACE_SAMPLE(sample)});
+  link_button(self->in_time, &(FwPlace){.view = "chart",
+                                        .filter = "",
+                                        .event = profile->waits,
+                                        .sample = FW_PLACE_SAMPLE(sample)});
   show_stack(self->waiter, waits, telling_part(profile, sample, profile->stack[sample]));
   show_stack(self->waker, waits, telling_part(profile, sample, waker_stack));
   gtk_widget_set_child_visible(self->waiter_code, profile->stack[sample] != 0);

@@ -100,6 +100,7 @@ on_row_menu(FwWaitsView *self, guint row, FwTableView *view)
   FwPlace time = {
       .view = "chart",
       .filter = "",
+      .event = table->selection->profile->waits,
       .sample = FW_PLACE_SAMPLE(fw_wait_of_row(table, row)),
   };
   GMenu *menu;
