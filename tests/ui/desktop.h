@@ -17,3 +17,7 @@ void desktop_choose_file(const char *title, const char *name);
 
 /* Starts a recording of @command, through the record dialog of the window that has the focus. */
 void desktop_record(const char *command);
+
+/* A prefix for a window that will open GTK's file chooser. That leaks, in functions which have no
+ * names to suppress them by. */
+#define WITHOUT_LEAK_CHECK "env ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 "

@@ -37,7 +37,8 @@ test_record_save_reopen(void)
 
   if (skip_unless_root())
     return;
-  window = open_window("", "Flamewatch");
+  window = start(WITHOUT_LEAK_CHECK "G_DEBUG=fatal-warnings flamewatch");
+  desktop_await("Flamewatch");
   await_orange(0, 5);
   desktop_record("split 1000");
   desktop_await(RUN_TITLE);
