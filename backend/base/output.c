@@ -99,11 +99,12 @@ fw_session_unmark_live(int fd)
   fcntl(fd, F_OFD_SETLK, &lock);
 }
 
-/* A recording whose client was just killed needs a moment to end, so this waits a little. */
+/* A recording whose client was just killed needs a moment to end, so this waits a little. With a
+ * longer wait, --force would replace a recording that was still running when it was asked. */
 static gboolean
 is_being_recorded(const char *path)
 {
-  enum { ATTEMPTS = 100, PAUSE_US = 30000 };
+  enum { ATTEMPTS = 5, PAUSE_US = 20000 };
   fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
 
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {

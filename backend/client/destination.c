@@ -400,6 +400,9 @@ fw_destination_free(FwDestination *destination)
     fw_session_remove(destination->path);
   if (destination->staging)
     rmdir(destination->staging);
+  /* The recorder shares the lock, and may not have exited yet. */
+  if (destination->fd >= 0 && !destination->may_be_written)
+    fw_session_unmark_live(destination->fd);
   fw_close(&destination->fd);
   fw_close(&destination->log_fd);
   fw_output_free(destination->output);

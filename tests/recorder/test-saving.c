@@ -46,6 +46,9 @@ test_force_over_live(void)
   recording = start_recording("d/s");
   expect_failure("*still being recorded*", "flamewatch-cli record --force -o d/s -- true");
   expect_failure("*still being recorded*", "flamewatch-cli import --force -o d/s - </dev/null");
+  /* It does not wait for a recording that is about to end, either. */
+  expect_failure("*still being recorded*", "(sleep 2; touch over) >/dev/null 2>&1 & "
+                                           "flamewatch-cli record --force -o d/s -- true");
   end_recording(&recording);
   assert_saved("d/s");
 }
