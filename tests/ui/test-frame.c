@@ -178,6 +178,10 @@ test_keys_after_export(void)
 {
   GtkWidget *button;
 
+#ifdef __SANITIZE_ADDRESS__
+  g_test_skip("GTK's file chooser leaks.");
+  return;
+#endif
   open_session("s.flamewatch");
   button = input_find(window, "Export");
   input_click(button, GDK_BUTTON_PRIMARY);

@@ -29,6 +29,15 @@ close_window(Job *window)
   shell("rm -f .cache/flamewatch/* runs");
 }
 
+/* A slow window may not show the button yet, so this tries until the command @has_worked succeeds.
+ */
+static void
+click_offer(const char *has_worked)
+{
+  wait_until("%s || { xdotool key alt+8; sleep 1; " CLICK_OFFER "; sleep 2; %s; }", has_worked,
+             has_worked);
+}
+
 /* Waits until the window shows a simulation, and returns its session. */
 static const char *
 await_simulation(void)
@@ -90,7 +99,8 @@ test_demo(void)
   window = open_window("", "Flamewatch");
   shell("xdotool key alt+d");
   desktop_await(RUN_TITLE);
-  shell("rm " SESSIONS "; xdotool key alt+8; sleep 1; " CLICK_OFFER);
+  shell("rm " SESSIONS);
+  click_offer("ls " SESSIONS);
   session = await_simulation();
 
   /* Seven of a line's eight customers are in L1, and the next line is prefetched from L2. */
@@ -113,7 +123,7 @@ test_command_from_file(void)
     return;
   shell("mkdir 'a b' && flamewatch-cli record -o file --mem=faults --cwd 'a b' -- %s", WITNESS);
   window = open_window("file", "file – Flamewatch");
-  shell("sleep 0.5; " CLICK_OFFER);
+  click_offer("xdotool getactivewindow getwindowname | grep -qx 'New Recording'");
   desktop_await("New Recording");
   shell("xdotool key Escape");
   desktop_await("file – Flamewatch");
