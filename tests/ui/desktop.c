@@ -1,8 +1,5 @@
 #include "tests/ui/desktop.h"
 
-/* How long a window may take to draw after it has got the focus. */
-#define FIRST_FRAME_US 400000
-
 /* Keeps the programs away from the user's desktop, settings and files. */
 static void
 isolate_environment(void)
@@ -44,14 +41,14 @@ desktop_await(const char *title)
 {
   wait_until("xdotool getactivewindow getwindowname | grep -qx '%s'", title);
   /* A window gets the focus before it has drawn, but takes keys only afterwards. */
-  g_usleep(FIRST_FRAME_US);
+  shell(PAUSE);
 }
 
 void
 desktop_choose_file(const char *title, const char *name)
 {
   desktop_await(title);
-  shell("xdotool key ctrl+a type --delay 40 \"$PWD/%s\"; sleep 0.5; xdotool key Return", name);
+  shell("xdotool key ctrl+a type --delay 40 \"$PWD/%s\"; " PAUSE "; xdotool key Return", name);
 }
 
 void

@@ -21,3 +21,11 @@ void desktop_record(const char *command);
 /* A prefix for a window that will open GTK's file chooser. That leaks, in functions which have no
  * names to suppress them by. */
 #define WITHOUT_LEAK_CHECK "env ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 "
+
+/* A command that lets a window catch up where nothing shows that it has. The leak check unwinds the
+ * stack at every allocation, which makes GTK many times slower. */
+#ifdef __SANITIZE_ADDRESS__
+#define PAUSE "sleep 3"
+#else
+#define PAUSE "sleep 0.5"
+#endif

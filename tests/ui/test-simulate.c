@@ -52,7 +52,7 @@ await_simulation(void)
 static void
 choose_simulated(void)
 {
-  shell("xdotool key alt+d; sleep 0.5; xdotool key End Return; sleep 0.5");
+  shell("xdotool key alt+d; " PAUSE "; xdotool key End Return; " PAUSE);
 }
 
 static void

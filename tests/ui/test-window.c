@@ -100,8 +100,8 @@ test_watchpoint(void)
   window = open_window("", "Flamewatch");
   shell("xdotool key ctrl+r");
   desktop_await("New Recording");
-  shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; sleep 0.5; xdotool type shared; "
-        "sleep 0.5; xdotool key Return");
+  shell("xdotool type 'race 2 3000 store'; xdotool key alt+t; " PAUSE
+        "; xdotool type shared; " PAUSE "; xdotool key Return");
   desktop_await(RUN_TITLE);
   /* Wait for the colour that marks a hit from rare code. */
   wait_until("import -window root ppm:- | convert - -crop 800x+200+0 -format %%c histogram:info: | "
@@ -145,7 +145,7 @@ test_heatmap(void)
   script_memory_session("m.flamewatch", 20000);
   window = open_window("m.flamewatch", "m.flamewatch – Flamewatch");
   shell("sleep 1; xdotool mousemove 1100 300 mousedown 1 mousemove 1130 340 mousemove 1170 400 "
-        "mouseup 1; sleep 0.5; xdotool key alt+2 ctrl+f type rehash");
+        "mouseup 1; " PAUSE "; xdotool key alt+2 ctrl+f type rehash");
   /* Wait for enough pixels in the colour of a match to fill a row of the graph. */
   wait_until("[ $(import -window root ppm:- | convert - -format %%c histogram:info: | awk "
              "'/6F6FDCDC9E9E|#6FDC9E/ {print $1 + 0}') -gt 17000 ]");
