@@ -1,67 +1,27 @@
-/* The reading thread copies records into chunks, without the unused room of their stack snapshots.
- * Full chunks go to the main thread through one queue, and come back empty through another. Chunks
- * are made as they are needed, up to MAX_CHUNKS. After that the reading thread waits for one. */
+/* The reading thread copies records into the queue, without the unused room of their stack
+ * snapshots. The main thread takes them from there in chunks. */
 #include "recorder/reader.h"
 
-#define CHUNK_BYTES (256 * 1024UL)
-/* Unpacking a large debug file holds the decoder up for seconds, and the queue must last that long.
- * Only some of its chunks are kept once it has drained. */
-#define MAX_CHUNKS 2048
-#define MAX_SPARE_CHUNKS 64
+#include "recorder/record-queue.h"
+
 /* A backlog is decoded in batches, with one unwinding thread for every few chunks. */
 #define MAX_CHUNKS_IN_BATCH 64
 #define CHUNKS_FOR_A_THREAD 8
 /* Short, so that the files of a short-lived process are looked for while it still runs. */
 #define POLL_MS 20
 
-typedef struct {
-  gsize used;
-  gboolean is_last;
-  _Alignas(8) guint8 records[CHUNK_BYTES];
-} Chunk;
-
 struct FwReader {
   FwCapture *capture;
   FwDecoder *decoder;
   GThread *thread;
-  GAsyncQueue *full, *empty;
+  FwRecordQueue *queue;
   gint is_ending;
   guint n_cpus;
 
   GMutex lock; /* guards these three, which are 0 until they are known */
   GSocket *helper;
   guint64 deadline_ns, end_ns;
-
-  /* The reading thread's own. */
-  Chunk *chunk;
-  guint n_chunks;
 };
-
-static Chunk *
-take_empty_chunk(FwReader *reader)
-{
-  Chunk *chunk = g_async_queue_try_pop(reader->empty);
-
-  while (chunk && g_async_queue_length(reader->empty) > MAX_SPARE_CHUNKS) {
-    g_free(g_async_queue_pop(reader->empty));
-    reader->n_chunks--;
-  }
-  if (chunk)
-    return chunk;
-  if (reader->n_chunks >= MAX_CHUNKS)
-    return g_async_queue_pop(reader->empty);
-  reader->n_chunks++;
-  return g_new(Chunk, 1);
-}
-
-static void
-hand_over(FwReader *reader)
-{
-  g_async_queue_push(reader->full, reader->chunk);
-  reader->chunk = take_empty_chunk(reader);
-  reader->chunk->used = 0;
-  reader->chunk->is_last = FALSE;
-}
 
 /* Returns the size of the @copy, which is 0 for a sample of no known stream. */
 static gsize
@@ -84,17 +44,14 @@ enqueue(const guint8 *record, const FwStackCopy *stack, gpointer data)
 {
   FwReader *reader = data;
   struct perf_event_header header = fw_record_header(record);
-  guint8 *copy;
+  guint8 *copy = fw_record_queue_room(reader->queue);
+  gsize size = header.size;
 
-  if (CHUNK_BYTES - reader->chunk->used < FW_MAX_RECORD_BYTES)
-    hand_over(reader);
-  copy = reader->chunk->records + reader->chunk->used;
-  if (header.type == PERF_RECORD_SAMPLE) {
-    reader->chunk->used += copy_sample(reader, record, stack, copy);
-  } else {
-    memcpy(copy, record, header.size);
-    reader->chunk->used += header.size;
-  }
+  if (header.type == PERF_RECORD_SAMPLE)
+    size = copy_sample(reader, record, stack, copy);
+  else
+    memcpy(copy, record, size);
+  fw_record_queue_advance(reader->queue, size);
 }
 
 void
@@ -141,13 +98,10 @@ read_until_ended(gpointer data)
     if (is_time_to_stop(reader))
       fw_reader_stop_capture(reader);
     fw_capture_read(reader->capture, &output);
-    /* While the decoder is behind, chunks are filled before they are handed over. */
-    if (reader->chunk->used > 0 && g_async_queue_length(reader->full) <= 0)
-      hand_over(reader);
+    fw_record_queue_flush_if_empty(reader->queue);
   }
   fw_capture_read_rest(reader->capture, &output);
-  reader->chunk->is_last = TRUE;
-  g_async_queue_push(reader->full, reader->chunk);
+  fw_record_queue_close(reader->queue);
   return NULL;
 }
 
@@ -160,15 +114,13 @@ fw_reader_start(FwCapture *capture, FwDecoder *decoder)
   reader->decoder = decoder;
   reader->n_cpus = g_get_num_processors();
   g_mutex_init(&reader->lock);
-  reader->full = g_async_queue_new();
-  reader->empty = g_async_queue_new_full(g_free);
-  reader->chunk = g_new0(Chunk, 1);
+  reader->queue = fw_record_queue_new();
   reader->thread = g_thread_new("reader", read_until_ended, reader);
   return reader;
 }
 
 static void
-list_records(Chunk *chunk, GPtrArray *records)
+list_records(FwChunk *chunk, GPtrArray *records)
 {
   gsize at = 0;
 
@@ -182,16 +134,16 @@ list_records(Chunk *chunk, GPtrArray *records)
 
 /* Decodes @first, and the chunks that wait behind it. Returns whether more can come. */
 static gboolean
-feed_batch(FwReader *reader, Chunk *first)
+feed_batch(FwReader *reader, FwChunk *first)
 {
   g_autoptr(GPtrArray) records = g_ptr_array_new();
-  Chunk *chunks[MAX_CHUNKS_IN_BATCH] = {first};
+  FwChunk *chunks[MAX_CHUNKS_IN_BATCH] = {first};
   guint n_chunks = 1;
   gboolean is_last;
   guint n_threads;
 
   while (n_chunks < MAX_CHUNKS_IN_BATCH) {
-    Chunk *next = g_async_queue_try_pop(reader->full);
+    FwChunk *next = fw_record_queue_take(reader->queue, 0);
 
     if (!next)
       break;
@@ -203,16 +155,15 @@ feed_batch(FwReader *reader, Chunk *first)
 
   n_threads = MIN(n_chunks / CHUNKS_FOR_A_THREAD, reader->n_cpus);
   fw_decoder_feed_many(reader->decoder, (const FwRecord *)records->pdata, records->len, n_threads);
-  /* At the front, so that chunks that are still in the cache are used first. */
   for (guint i = 0; i < n_chunks; i++)
-    g_async_queue_push_front(reader->empty, chunks[i]);
+    fw_record_queue_give_back(reader->queue, chunks[i]);
   return !is_last;
 }
 
 void
 fw_reader_feed(FwReader *reader, gint64 timeout_us)
 {
-  Chunk *chunk = g_async_queue_timeout_pop(reader->full, MAX(timeout_us, 0));
+  FwChunk *chunk = fw_record_queue_take(reader->queue, timeout_us);
 
   if (chunk)
     feed_batch(reader, chunk);
@@ -224,11 +175,14 @@ fw_reader_finish(FwReader *reader)
   gboolean has_more = TRUE;
 
   g_atomic_int_set(&reader->is_ending, TRUE);
-  while (has_more)
-    has_more = feed_batch(reader, g_async_queue_pop(reader->full));
+  while (has_more) {
+    FwChunk *chunk = fw_record_queue_take(reader->queue, G_USEC_PER_SEC);
+
+    if (chunk)
+      has_more = feed_batch(reader, chunk);
+  }
   g_thread_join(reader->thread);
-  g_async_queue_unref(reader->full);
-  g_async_queue_unref(reader->empty);
+  fw_record_queue_free(reader->queue);
   g_mutex_clear(&reader->lock);
   g_free(reader);
 }

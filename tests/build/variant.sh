@@ -32,7 +32,7 @@ address)
 thread)
   [ -e "$build-glib/lib" ] || build_glib "$build-glib" >&2
   set -- -Db_sanitize=thread -Dgui=false -Dc_link_args="-Wl,--disable-new-dtags,-rpath,$build-glib/lib"
-  tests='session scale heatmap parallel-unwind import record'
+  tests='session scale heatmap parallel-unwind record-queue import record'
   export TSAN_OPTIONS="halt_on_error=1:suppressions=$top/tests/build/races.txt"
   ;;
 current-gtk)
