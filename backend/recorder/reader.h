@@ -17,7 +17,8 @@ FwReader *fw_reader_start(FwCapture *capture, FwDecoder *decoder);
 void fw_reader_feed(FwReader *reader, gint64 timeout_us);
 
 /* Call it once the capture has started. The reading thread then stops the capture when @helper says
- * so, or after @duration_ns unless that is 0, even if the decoder is held up. */
+ * so, or after @duration_ns unless that is 0, even if the decoder is held up, as long as the queue
+ * has room. */
 void fw_reader_watch_for_end(FwReader *reader, GSocket *helper, guint64 start_ns,
                              guint64 duration_ns);
 

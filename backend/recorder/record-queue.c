@@ -16,6 +16,8 @@
 
 #define CHUNK_BYTES (256 * 1024UL)
 #define MAX_WAITING_BYTES (512 * 1024 * 1024UL)
+/* What is packed must still be decoded after a stop, so its full size has a limit too. */
+#define MAX_UNPACKED_BYTES (4ULL * 1024 * 1024 * 1024)
 #define MAX_SPARE_CHUNKS 64
 /* The decoder counts as held up once so many chunks have come without its taking one. */
 #define CHUNKS_UNTIL_HELD_UP 64
@@ -27,6 +29,7 @@ struct FwRecordQueue {
   GCond changed;
   GQueue waiting, spare;
   gsize waiting_bytes;
+  guint64 record_bytes; /* the same, when unpacked */
   guint chunks_since_taken;
 
   /* The writing thread's own. */
@@ -87,10 +90,11 @@ push(FwRecordQueue *queue, FwChunk *chunk)
 {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->lock);
 
-  while (queue->waiting_bytes >= MAX_WAITING_BYTES)
+  while (queue->waiting_bytes >= MAX_WAITING_BYTES || queue->record_bytes >= MAX_UNPACKED_BYTES)
     g_cond_wait(&queue->changed, &queue->lock);
   g_queue_push_tail(&queue->waiting, chunk);
   queue->waiting_bytes += memory_of(chunk);
+  queue->record_bytes += chunk->used;
   queue->chunks_since_taken++;
   g_cond_broadcast(&queue->changed);
 }
@@ -192,6 +196,7 @@ pop(FwRecordQueue *queue, gint64 timeout_us)
   }
   chunk = g_queue_pop_head(&queue->waiting);
   queue->waiting_bytes -= memory_of(chunk);
+  queue->record_bytes -= chunk->used;
   queue->chunks_since_taken = 0;
   g_cond_broadcast(&queue->changed);
   return chunk;

@@ -1,5 +1,6 @@
 /* Carries records from the thread that reads the rings to the one that decodes them, in order. It
- * takes at most 512 MiB; then the writing thread waits. One thread writes, and one takes. */
+ * holds up to 4 GiB of them, in at most 512 MiB; then the writing thread waits. One thread writes,
+ * and one takes. */
 #pragma once
 
 #include "base/base.h"
