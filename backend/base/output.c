@@ -82,6 +82,26 @@ recording_lock(void)
   return (struct flock){.l_type = F_WRLCK, .l_start = G_MAXINT32 - 1, .l_len = 1};
 }
 
+/* The byte before that, which only the client locks. */
+static struct flock
+client_lock(void)
+{
+  struct flock lock = recording_lock();
+
+  lock.l_start--;
+  return lock;
+}
+
+int
+fw_session_mark_attended(const char *path)
+{
+  struct flock lock = client_lock();
+  int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+
+  fcntl(fd, F_OFD_SETLK, &lock);
+  return fd;
+}
+
 void
 fw_session_mark_live(int fd)
 {
@@ -99,19 +119,25 @@ fw_session_unmark_live(int fd)
   fcntl(fd, F_OFD_SETLK, &lock);
 }
 
-/* A recording whose client was just killed needs a moment to end, so this waits a little. With a
- * longer wait, --force would replace a recording that was still running when it was asked. */
+static gboolean
+is_locked(int fd, struct flock lock)
+{
+  return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/* A recorder whose client has gone needs a moment to end, so this waits for that. It does not wait
+ * for any other, or --force would replace a recording that was still running when it was asked. */
 static gboolean
 is_being_recorded(const char *path)
 {
-  enum { ATTEMPTS = 5, PAUSE_US = 20000 };
+  enum { ATTEMPTS = 100, PAUSE_US = 30000 };
   fw_autofd int fd = open(path, O_RDONLY | O_CLOEXEC);
 
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-    struct flock lock = recording_lock();
-
-    if (fcntl(fd, F_OFD_GETLK, &lock) != 0 || lock.l_type == F_UNLCK)
+    if (!is_locked(fd, recording_lock()))
       return FALSE;
+    if (is_locked(fd, client_lock()))
+      return TRUE;
     g_usleep(PAUSE_US);
   }
   return TRUE;

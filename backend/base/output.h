@@ -41,6 +41,8 @@ void fw_session_remove_companions(const char *path);
 /* No output replaces the file of @fd, until every copy of that descriptor is closed. */
 void fw_session_mark_live(int fd);
 void fw_session_unmark_live(int fd);
+/* Shows that a live session's client is still there, until the returned descriptor is closed. */
+int fw_session_mark_attended(const char *path);
 
 /* The name that the file of @fd has now, or NULL if it has none that we can reach. */
 char *fw_current_path(int fd);

@@ -86,6 +86,7 @@ create_file(FwDestination *destination)
   if (destination->fd < 0)
     return FALSE;
   fw_session_mark_live(destination->fd);
+  destination->attendance_fd = fw_session_mark_attended(destination->path);
   return TRUE;
 }
 
@@ -109,6 +110,7 @@ create_lent_file(FwDestination *destination)
   if (destination->fd >= 0)
     unlink(destination->path);
   fw_close(&destination->fd);
+  fw_close(&destination->attendance_fd);
   g_clear_pointer(&destination->path, g_free);
   return FALSE;
 }
@@ -127,7 +129,7 @@ new_destination(const char *path, gboolean replace, gboolean may_lend, GError **
     return NULL;
   destination = g_new0(FwDestination, 1);
   destination->output = output;
-  destination->fd = destination->log_fd = -1;
+  destination->fd = destination->attendance_fd = destination->log_fd = -1;
   if (may_lend && create_lent_file(destination))
     return g_steal_pointer(&destination);
   if (needs_staging(output->path))
@@ -400,10 +402,8 @@ fw_destination_free(FwDestination *destination)
     fw_session_remove(destination->path);
   if (destination->staging)
     rmdir(destination->staging);
-  /* The recorder shares the lock, and may not have exited yet. */
-  if (destination->fd >= 0 && !destination->may_be_written)
-    fw_session_unmark_live(destination->fd);
   fw_close(&destination->fd);
+  fw_close(&destination->attendance_fd);
   fw_close(&destination->log_fd);
   fw_output_free(destination->output);
   g_free(destination->staging);

@@ -11,7 +11,8 @@ typedef struct {
   char *path;    /* where the recorder writes */
   char *staging; /* a folder of our own, if the recorder cannot reach the real one */
   int fd;
-  int log_fd; /* once it has started */
+  int attendance_fd; /* the same file, but never passed on */
+  int log_fd;        /* once it has started */
   gboolean is_replacing, has_started, is_removed;
   gboolean may_be_written; /* the recorder was lost sight of, and may not have finished */
   gboolean is_lent;        /* to the user who ran sudo, until the recording ends */

@@ -49,7 +49,7 @@ test_force_over_live(void)
   /* It does not wait for a recording that is about to end, either. */
   expect_failure("*still being recorded*", "(sleep 2; touch over) >/dev/null 2>&1 & "
                                            "flamewatch-cli record --force -o d/s -- true");
-  end_recording(&recording);
+  g_assert_cmpint(finish(&recording, 0), ==, 0);
   assert_saved("d/s");
 }
 
