@@ -109,7 +109,9 @@ test_call_graphs(void)
   shell(RECORD "--call-graph fp -- maze-fp 300000");
   g_assert_cmpfloat(percent(HAS_FRAME("main")), >, 95);
   shell(RECORD "--call-graph none -- split 200");
-  g_assert_cmpint(sql_number("s", "SELECT max(depth) FROM stack_frames"), ==, 0);
+  g_assert_cmpstr(
+      sql("s", "SELECT DISTINCT count(*) FROM stack_frames WHERE NOT inlined GROUP BY stack_id"),
+      ==, "1");
   shell(RECORD "--call-graph dwarf,64 -- maze 60000");
   g_assert_cmpfloat(percent(HAS_FRAME("[truncated]")), >, 95);
   assert_matches(

@@ -127,9 +127,6 @@ input_click(gpointer widget, int button)
   drive_settle(gtk_widget_get_native(widget));
   g_assert_true(gtk_widget_compute_bounds(widget, widget, &bounds));
   input_point(widget, bounds.size.width / 2, bounds.size.height / 2);
-  /* The tooltip of a neighbour may lie there, and would take the click. */
-  drive_settle(gtk_widget_get_native(widget));
-  gdk_display_sync(gtk_widget_get_display(widget));
   shell("xdotool click --delay 0 %d", button);
 }
 

@@ -43,6 +43,9 @@ click_page(const char *name)
 {
   g_autofree char *tooltip = g_strdup_printf("%s (*", fw_page_find(name)->title);
 
+  /* The tooltip of the button above would cover this one, and take the click. */
+  input_point(drive_find(window, ADW_TYPE_HEADER_BAR), 1, 1);
+  drive_settle(window);
   input_click_on(drive_find(window, FW_TYPE_SIDEBAR), tooltip);
   await_that(shows_page(name));
 }
