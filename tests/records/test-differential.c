@@ -109,6 +109,21 @@ has_rule(Dwfl_Module *module, Dwarf_Addr pc)
   return dwarf_cfi_addrframe(table, pc - bias, &row) == 0;
 }
 
+/* Go preempts a goroutine by making it call this function from wherever it is. So the address in
+ * the frame above is exact, which the reference does not know. */
+static gboolean
+follows_preemption(Dwfl_Module *module, Dwarf_Addr bias, const GArray *addresses)
+{
+  const char *callee = NULL;
+
+  if (addresses->len > 0)
+    callee =
+        dwfl_module_addrname(module, g_array_index(addresses, guint64, addresses->len - 1) + bias);
+  return callee &&
+         g_strv_contains(
+             (const char *[]){"runtime.asyncPreempt", "runtime.asyncPreempt.abi0", NULL}, callee);
+}
+
 /* It stops where the reference would have to guess. */
 static int
 add_reference_frame(Dwfl_Frame *frame, void *addresses)
@@ -123,6 +138,8 @@ add_reference_frame(Dwfl_Frame *frame, void *addresses)
   module = dwfl_addrmodule(dwfl_thread_dwfl(dwfl_frame_thread(frame)), pc);
   if (!module || !dwfl_module_getelf(module, &bias))
     return DWARF_CB_ABORT;
+  if (!is_exact && follows_preemption(module, bias, addresses))
+    pc++;
   address = pc - bias;
   g_array_append_val(addresses, address);
   /* Above Go's scheduler lies only what its stack held before. */
