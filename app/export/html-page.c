@@ -181,6 +181,14 @@ is_change(const FwColumn *column)
 }
 
 static const char *
+class_of_heading(const FwColumn *column)
+{
+  if (column->type == FW_CELL_FUNCTION)
+    return "function";
+  return fw_cell_type_is_text(column->type) ? "" : "figure";
+}
+
+static const char *
 class_of_cell(const FwColumn *column, const FwCell *cell)
 {
   if (cell->is_noise || !cell->is_set)
@@ -223,7 +231,7 @@ add_table(FwPageText *page, FwSelection *selection, const FwViewOptions *options
     const FwColumn *column = &table->kind->columns[shown.indexes[i]];
 
     fw_page_add(page, "<th class=\"%s\"><button type=\"button\">%s</button></th>",
-                fw_cell_type_is_text(column->type) ? "" : "figure", fw_table_title(table, column));
+                class_of_heading(column), fw_table_title(table, column));
   }
   fw_page_add(page, "</tr></thead>\n<tbody>\n");
   for (row = 0; row < MIN(table->n_rows, MAX_ROWS) && page->html->len - start < MAX_TABLE_BYTES;

@@ -131,6 +131,11 @@ def comparison(page):
     page.box("gone").click()
     expect(page.percent("gone"), 100)
 
+    page.browser.set_window_size(420, 800)
+    table = page.one("#functions .scroller").rect
+    for cell in page.one("th.function").rect, page.one("td.function").rect:
+        assert cell["x"] + cell["width"] <= table["x"] + table["width"], "Names are out of sight"
+
 
 def pictures(page):
     sources = set()
