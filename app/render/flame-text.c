@@ -69,7 +69,7 @@ describe_change(const FwSelection *selection, FwChange change)
     return fw_change_describe(selection->event, change);
   return g_strdup_printf(fw_change_is_noise(change) ? _("%s%.1f points, within the noise")
                                                     : _("%s%.1f points"),
-                         fw_sign_of(points), fabs(points));
+                         fw_sign_of_tenths(points), fabs(points));
 }
 
 static void

@@ -138,6 +138,12 @@ scale_down(double *value, guint most)
   return steps;
 }
 
+const char *
+fw_sign_of_tenths(double number)
+{
+  return fabs(number) < 0.05 ? "" : fw_sign_of(number);
+}
+
 char *
 fw_format_duration(double ns)
 {

@@ -30,6 +30,9 @@ fw_sign_of(double number)
   return number < 0 ? "−" : "";
 }
 
+/* The sign for a number that is shown with one decimal, so that there is no "−0.0". */
+const char *fw_sign_of_tenths(double number);
+
 char *fw_format_count(guint64 count);
 char *fw_format_duration(double ns);
 /* Three significant digits, never an exponent. @unit may be NULL. */

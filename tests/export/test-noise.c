@@ -61,6 +61,15 @@ test_single_runs(void)
 }
 
 static void
+test_tiny_change_has_no_sign(void)
+{
+  make_run("long", 2000, 2000);
+  make_run("shorter", 2000, 1999);
+  assert_matches(shell(DIFF "long shorter"), "Overall: 0.0% ± *");
+  shell("! " DIFF "long shorter --shares | grep -E '(\\+|−)0\\.0( |$)'");
+}
+
+static void
 test_several_runs(void)
 {
   static const guint before[] = {800, 1000, 1200}, after[] = {1100, 1300, 1500};
@@ -198,6 +207,7 @@ main(int argc, char **argv)
 {
   support_init(&argc, &argv);
   g_test_add_func("/noise/single-runs", test_single_runs);
+  g_test_add_func("/noise/tiny-change-has-no-sign", test_tiny_change_has_no_sign);
   g_test_add_func("/noise/several-runs", test_several_runs);
   g_test_add_func("/noise/refusals", test_refusals);
   g_test_add_func("/noise/exact-costs", test_exact_costs);

@@ -43,7 +43,7 @@ char *
 fw_change_describe_percent(FwChange change)
 {
   double percent = 100 * fw_change_size(change) / change.before;
-  g_autofree char *size = g_strdup_printf("%s%.1f%%", fw_sign_of(percent), fabs(percent));
+  g_autofree char *size = g_strdup_printf("%s%.1f%%", fw_sign_of_tenths(percent), fabs(percent));
   g_autofree char *margin = g_strdup_printf("%.1f%%", 100 * change.margin / change.before);
 
   return join(change, size, margin);

@@ -248,7 +248,7 @@ fw_table_format(const FwTable *table, const FwColumn *column, const FwCell *cell
   case FW_CELL_CHANGE:
     return format_change(event, cell->real);
   case FW_CELL_POINTS:
-    return g_strdup_printf("%s%.1f", fw_sign_of(cell->real), fabs(cell->real));
+    return g_strdup_printf("%s%.1f", fw_sign_of_tenths(cell->real), fabs(cell->real));
   case FW_CELL_REAL:
   default:
     return fw_format_quantity(cell->real, NULL);
