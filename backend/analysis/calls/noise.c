@@ -12,6 +12,7 @@
 
 #include "analysis/calls/baseline.h"
 #include "analysis/memory/access.h"
+#include "analysis/select/blocks.h"
 
 #include <math.h>
 
@@ -46,21 +47,22 @@ own_size(const FwProfile *profile, guint32 sample)
 {
   if (fw_profile_has(profile, sample, FW_FIELD_DURATION))
     return fw_profile_value(profile, sample, FW_FIELD_DURATION);
-  if (profile->heap && fw_profile_event_index(profile, sample) == profile->heap->index)
-    return fw_profile_value(profile, sample, FW_FIELD_SIZE);
   return 1;
 }
 
 double
 fw_sample_variance(const FwSelection *run, guint32 sample)
 {
+  const FwProfile *profile = run->profile;
   double cost = (double)fw_selection_cost(run, sample);
-  guint64 period = fw_profile_cost(run->profile, sample);
-  guint64 size = own_size(run->profile, sample);
+  guint64 period = fw_profile_cost(profile, sample);
+  guint64 size = own_size(profile, sample);
 
   /* An imported sum is of many samples. It is the only kind whose event's period is not its own. */
-  if (run->profile->is_summed)
+  if (profile->is_summed)
     return cost * (double)run->event->period;
+  if (profile->heap && fw_profile_event_index(profile, sample) == profile->heap->index)
+    return fw_block_variance(profile, sample, fw_selection_cost(run, sample));
   if (size >= period)
     return 0;
   return cost * cost * (1 - (double)size / (double)period);
