@@ -182,8 +182,12 @@ press_offer(FwWindow *window)
 static FwWindow *
 show_levels(const char *command)
 {
-  FwWindow *window = drive_new_window();
+  FwWindow *window;
 
+  /* No sooner, or GTK would ask the windows that the other tests have killed for their selections,
+   * and leak the requests. */
+  adw_init();
+  window = drive_new_window();
   shell("cp " SOURCE_ROOT "/tests/session/formats/1/combined.flamewatch s && sqlite3 s \"DELETE "
         "FROM meta WHERE key = 'command'; INSERT INTO meta SELECT 'command', %s AS v WHERE v "
         "NOTNULL\"",
@@ -238,7 +242,6 @@ main(int argc, char **argv)
   desktop_start();
   /* The window in this process looks for the simulator beside this program. */
   shell("ln -sfn ../backend " BUILD_ROOT "/tests/backend");
-  adw_init();
   g_test_add_func("/simulate/dialog", test_dialog);
   g_test_add_func("/simulate/demo", test_demo);
   g_test_add_func("/simulate/command-from-file", test_command_from_file);
