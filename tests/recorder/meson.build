@@ -13,6 +13,7 @@ cases += [
   ['watch', files('test-watch.c'), [events]],
   ['watch-pointers', files('test-watch-pointers.c'), []],
   ['watch-names', files('test-watch-names.c'), []],
+  ['rings', files('test-rings.c'), [capture]],
   ['record-queue', files('test-record-queue.c', '../../backend/recorder/record-queue.c'), [capture, dependency('libzstd')]],
   ['attach', attach_sources, [protocol, capture, attach_wrappers]],
   ['confine', files('test-confine.c', '../../backend/recorder/confine.c'), [protocol, dependency('libseccomp')]],

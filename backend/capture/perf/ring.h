@@ -32,12 +32,18 @@ fw_ring_refresh(FwRing *ring)
   ring->head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
 }
 
-/* Gives all that has been read back to the kernel. */
-static inline void
+/* Gives all that has been read back to the kernel, and returns whether the ring was nearly full
+ * until then. Only a release makes room, so no overflow goes unnoticed, wherever the reader was
+ * held up. */
+static inline gboolean
 fw_ring_release(FwRing *ring)
 {
-  ring->released = ring->at;
+  guint64 used;
+
   __atomic_store_n(&ring->page->data_tail, ring->at, __ATOMIC_RELEASE);
+  used = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) - ring->released;
+  ring->released = ring->at;
+  return used + FW_MAX_RECORD_BYTES > ring->size;
 }
 
 /* The 8 bytes at @position. Records are aligned, so no word lies across the buffer's end. */

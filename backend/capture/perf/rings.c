@@ -246,8 +246,6 @@ consume(FwRings *rings, Input *input, guint64 time, const FwRingsReader *reader,
     reader->perf_record(record, FW_NO_EVENT, NULL, data);
   }
   ring->at += header->size;
-  if (!must_keep_notes(rings, input))
-    fw_ring_release(ring);
 }
 
 static void
@@ -259,12 +257,6 @@ enqueue_if_due(FwRings *rings, Input *input, guint64 limit)
     fw_time_queue_push(&rings->queue, time, input);
 }
 
-static gboolean
-is_nearly_full(const FwRing *ring)
-{
-  return ring->size - (ring->head - ring->released) < FW_MAX_RECORD_BYTES;
-}
-
 gboolean
 fw_rings_read(FwRings *rings, guint64 limit, const FwRingsReader *reader, gpointer data)
 {
@@ -274,15 +266,19 @@ fw_rings_read(FwRings *rings, guint64 limit, const FwRingsReader *reader, gpoint
     Input *input = &rings->inputs[i];
 
     fw_ring_refresh(&input->ring);
-    if (input->use == FW_RING_FOR_SAMPLES && is_nearly_full(&input->ring))
-      was_full = TRUE;
     enqueue_if_due(rings, input, limit);
   }
   while (rings->queue.length > 0) {
     FwTimeQueueItem next = fw_time_queue_pop(&rings->queue);
+    Input *input = next.data;
 
-    consume(rings, next.data, next.time, reader, data);
-    enqueue_if_due(rings, next.data, limit);
+    consume(rings, input, next.time, reader, data);
+    if (!must_keep_notes(rings, input)) {
+      gboolean was_nearly_full = fw_ring_release(&input->ring);
+
+      was_full |= was_nearly_full && input->use == FW_RING_FOR_SAMPLES;
+    }
+    enqueue_if_due(rings, input, limit);
   }
   return was_full;
 }
