@@ -93,6 +93,7 @@ make_tracking_attr(GPtrArray *specs, const FwCaptureOptions *options)
   attr.comm_exec = 1;
   attr.task = 1;
   attr.cgroup = fw_trial_cgroups();
+  attr.read_format = fw_trial_lost_totals() ? PERF_FORMAT_LOST : 0;
   attr.inherit = options->per_task;
   attr.enable_on_exec = options->on_exec;
   for (guint i = 0; i < specs->len; i++) {
@@ -599,14 +600,45 @@ fw_capture_describe_setup(const FwCapture *capture, GPtrArray *notes)
   }
 }
 
+/* A ring reports a loss with its next record, which may never come. The totals have those too. */
+static guint64
+count_lost_tracking(const FwCapture *capture)
+{
+  guint64 total = 0;
+
+  for (guint i = 0; i < capture->trackers->len; i++) {
+    struct {
+      guint64 value, lost;
+    } reading = {0};
+
+    if (read(g_array_index(capture->trackers, int, i), &reading, sizeof reading) > 0)
+      total += reading.lost;
+  }
+  return MAX(total, capture->lost_tracking);
+}
+
+static gboolean
+may_have_uncounted_losses(const FwCapture *capture)
+{
+  const FwSource *first = capture->sources->pdata[0];
+  gboolean has_totals = (capture->tracking.read_format & PERF_FORMAT_LOST) != 0;
+
+  return !capture->options.is_privileged && first->ring_full_ns > 0 && !has_totals;
+}
+
 void
 fw_capture_describe_losses(const FwCapture *capture, GPtrArray *notes)
 {
-  if (capture->lost_tracking > 0)
+  guint64 lost_tracking = count_lost_tracking(capture);
+
+  if (may_have_uncounted_losses(capture))
+    add_note(notes, g_strdup(_("A buffer was full, and a kernel before 6.0 may lose more samples "
+                               "than it reports. Lower the rate.")));
+  if (lost_tracking > 0)
     add_note(notes,
              g_strdup_printf(_("%llu records of processes and their code were lost, so some names "
                                "may be missing or out of date. Record fewer processes."),
-                             (unsigned long long)capture->lost_tracking));
+                             (unsigned long long)lost_tracking));
   for (guint i = 0; i < capture->probes->len; i++) {
     const FwProbe *probe = capture->probes->pdata[i];
 

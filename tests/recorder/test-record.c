@@ -328,6 +328,21 @@ test_events(void)
   }
 }
 
+/* Records the whole run of @workload into "s" with a recorder that stands still, so that its rings
+ * overflow. No record comes after that, with which the kernel could report the loss. */
+static void
+record_while_stopped(const char *options, Job *workload)
+{
+  Job recorder = start_recording(options, workload->pid);
+  int pid = (int)shell_number("pgrep -P $(pgrep -P %d) flamewatch-reco", recorder.pid);
+
+  kill(pid, SIGSTOP);
+  wait_until("! grep -h ^State /proc/%d/task/*/status | grep -v stopped", pid);
+  finish(workload, 0);
+  kill(pid, SIGCONT);
+  g_assert_cmpint(finish(&recorder, 0), ==, 0);
+}
+
 static void
 test_losses(void)
 {
@@ -337,20 +352,30 @@ test_losses(void)
     return;
   for (guint i = 0; i < G_N_ELEMENTS(modes); i++) {
     Job workload = start("pages 20000 wait");
-    Job recorder;
-    gint64 pid;
 
     wait_until("grep -q early /proc/%d/task/*/comm", workload.pid);
-    recorder = start_recording(modes[i], workload.pid);
-    pid = shell_number("pgrep -P $(pgrep -P %d) flamewatch-reco", recorder.pid);
-    /* While the recorder is stopped, the rings overflow. */
-    kill((int)pid, SIGSTOP);
-    finish(&workload, 0);
-    kill((int)pid, SIGCONT);
-    g_assert_cmpint(finish(&recorder, 0), ==, 0);
+    record_while_stopped(modes[i], &workload);
     g_assert_cmpstr(sql("s", "SELECT lost > 0, kept > 0, seen = count FROM events"), ==, "1|1|1");
     assert_matches(shell("flamewatch-cli report s"), "*Warning: * were lost to a full buffer*");
   }
+}
+
+static void
+test_lost_mappings(void)
+{
+  Job workload;
+
+  if (skip_unless_root())
+    return;
+  /* The record of the new name leaves the full ring no room for that of the exit. */
+  workload = start("taskset -c 0 /usr/bin/python3 -c 'import mmap, sys\n"
+                   "open(\"ready\", \"w\"); sys.stdin.read()\n"
+                   "open(\"/proc/self/comm\", \"w\").write(\"mapper\")\n"
+                   "for i in range(30000): mmap.mmap(-1, 4096).close()'");
+  wait_until("test -e ready");
+  record_while_stopped(FAULTS "-p %d", &workload);
+  assert_matches(shell("flamewatch-cli report s"),
+                 "* records of processes and their code were lost*");
 }
 
 static void
@@ -516,6 +541,7 @@ main(int argc, char **argv)
   g_test_add_func("/record/each-term", test_each_term);
   g_test_add_func("/record/events", test_events);
   g_test_add_func("/record/losses", test_losses);
+  g_test_add_func("/record/lost-mappings", test_lost_mappings);
   g_test_add_func("/record/command", test_command);
   g_test_add_func("/record/stopping", test_stopping);
   g_test_add_func("/record/private-folder", test_private_folder);

@@ -41,6 +41,12 @@ fw_trial_cgroups(void)
 }
 
 gboolean
+fw_trial_lost_totals(void)
+{
+  return kernel_knows(0, PERF_FORMAT_LOST);
+}
+
+gboolean
 fw_trial_kernel(void)
 {
   struct perf_event_attr attr = fw_attr_base(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
@@ -54,7 +60,7 @@ drop_unknown_features(struct perf_event_attr *attr)
 {
   const guint64 page_sizes = PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE;
 
-  if (!kernel_knows(0, PERF_FORMAT_LOST))
+  if (!fw_trial_lost_totals())
     attr->read_format &= ~(guint64)PERF_FORMAT_LOST;
   if (!fw_trial_cgroups())
     attr->sample_type &= ~(guint64)PERF_SAMPLE_CGROUP;

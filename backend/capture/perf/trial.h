@@ -16,6 +16,9 @@ gboolean fw_trial_kernel(void);
 /* Whether samples can say which control group they are from. */
 gboolean fw_trial_cgroups(void);
 
+/* Whether an event knows how many of its records were lost, as from Linux 6.0. */
+gboolean fw_trial_lost_totals(void);
+
 /* In errno, this says that none of the chosen CPUs has the event. perf_event_open(2) has no use for
  * the number. */
 #define FW_ENOCPUS EHOSTDOWN
